@@ -1,0 +1,358 @@
+/// Buckram keeps deforming meshes from passing through each other.
+///
+/// In a step every vertex moves on a straight line from `start` to `end` as t goes from 0 to 1.
+/// The library copies what it needs from the caller's arrays before a call returns. A context and
+/// its scenes serve one thread at a time; separate contexts are independent.
+#ifndef BUCKRAM_BUCKRAM_H
+#define BUCKRAM_BUCKRAM_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#if defined(__GNUC__)
+#define BK_API __attribute__((visibility("default")))
+#else
+#define BK_API
+#endif
+
+/// The library's version, as "major.minor.patch".
+BK_API const char *bk_version(void);
+
+// ---- Errors ------------------------------------------------------------------------------------
+
+typedef enum bk_status {
+    BK_OK = 0,
+    BK_PINCHED = 1,         ///< bk_resolve wrote its output, but some pairs still collide.
+    BK_ERROR_INPUT = 2,     ///< A bad argument, or a file that is missing or malformed.
+    BK_ERROR_MEMORY = 3,    ///< An allocation failed, or the memory budget is too small.
+    BK_ERROR_DEVICE = 4,    ///< OpenCL is absent, or the device or its driver failed.
+    BK_ERROR_DISK = 5,      ///< A file could not be written.
+    BK_ERROR_CANCELLED = 6, ///< The progress callback stopped the step.
+} bk_status;
+
+/// Every call that can fail takes one of these, or NULL, and fills it unless it returns BK_OK.
+typedef struct bk_error {
+    bk_status status;
+    char message[508]; ///< One line that names the cause and the argument, index or place.
+} bk_error;
+
+// ---- Arrays ------------------------------------------------------------------------------------
+
+typedef enum bk_scalar { BK_FLOAT = 1, BK_DOUBLE = 2 } bk_scalar;
+
+/// `count` points of three consecutive scalars, `stride` bytes apart (0: packed), at any alignment.
+typedef struct bk_view {
+    const void *data;
+    size_t count, stride;
+    bk_scalar scalar;
+} bk_view;
+
+/// A bk_view that the library writes. Bytes between the points are left alone.
+typedef struct bk_output {
+    void *data;
+    size_t count, stride;
+    bk_scalar scalar;
+} bk_output;
+
+/// `count` triangles of three vertex indices each.
+typedef struct bk_triangles {
+    const uint32_t *indices;
+    size_t count;
+} bk_triangles;
+
+static inline bk_view bk_floats(const void *data, size_t count, size_t stride) {
+    const bk_view view = {data, count, stride, BK_FLOAT};
+    return view;
+}
+
+static inline bk_view bk_doubles(const void *data, size_t count, size_t stride) {
+    const bk_view view = {data, count, stride, BK_DOUBLE};
+    return view;
+}
+
+static inline bk_output bk_floats_out(void *data, size_t count, size_t stride) {
+    const bk_output output = {data, count, stride, BK_FLOAT};
+    return output;
+}
+
+static inline bk_output bk_doubles_out(void *data, size_t count, size_t stride) {
+    const bk_output output = {data, count, stride, BK_DOUBLE};
+    return output;
+}
+
+static inline bk_triangles bk_indices(const uint32_t *indices, size_t triangle_count) {
+    const bk_triangles triangles = {indices, triangle_count};
+    return triangles;
+}
+
+// ---- Contexts ----------------------------------------------------------------------------------
+// Option structs begin with their size and grow at the end. Start from the _INIT macro, or pass
+// NULL for all defaults. Zero is every field's default.
+
+#ifdef __cplusplus
+#define BK_OPTIONS_INIT(type) \
+    [] { \
+        type options{}; \
+        options.size = sizeof options; \
+        return options; \
+    }()
+#else
+#define BK_OPTIONS_INIT(type) \
+    { .size = sizeof(type) }
+#endif
+
+/// A device, its threads and its memory budget.
+typedef struct bk_context bk_context;
+
+typedef enum bk_backend {
+    BK_BACKEND_AUTO = 0,   ///< A GPU that passes the self-test, else the CPU path.
+    BK_BACKEND_CPU = 1,    ///< The threaded, vectorised CPU path.
+    BK_BACKEND_OPENCL = 2, ///< An OpenCL device, or an error: it never falls back.
+} bk_backend;
+
+typedef enum bk_instruction_set {
+    BK_ISA_BEST = 0,
+    BK_ISA_PORTABLE = 1, ///< 128-bit vectors: SSE2 or NEON.
+    BK_ISA_AVX2 = 2,
+    BK_ISA_AVX512 = 3,
+} bk_instruction_set;
+
+typedef enum bk_log_level { BK_LOG_WARNING = 1, BK_LOG_INFO = 2 } bk_log_level;
+
+typedef enum bk_stage {
+    BK_STAGE_SETUP = 0,    ///< Topology and the first tree; not a part of BK_STAGE_TOTAL.
+    BK_STAGE_TOTAL = 1,    ///< From the caller's arrays to results in host memory.
+    BK_STAGE_REFIT = 2,    ///< Upload, boxes, and rebuilding a tree that has decayed.
+    BK_STAGE_PAIRS = 3,    ///< Tree traversal and the float filter.
+    BK_STAGE_CCD = 4,      ///< The double solver, and ordering and describing its hits.
+    BK_STAGE_RESPONSE = 5, ///< Contacts, zones, Jacobi sweeps and the fail-safe.
+} bk_stage;
+
+enum {
+    BK_CONTEXT_SKIP_SELF_TEST = 1, ///< Open a device even if its arithmetic is wrong.
+    BK_CONTEXT_NO_FP64 = 2,        ///< Treat the device as one without doubles.
+    BK_CONTEXT_NO_CACHE = 4,       ///< Neither read nor write built programs on disk.
+};
+
+typedef struct bk_context_options {
+    size_t size;
+    bk_backend backend;
+    uint32_t device;  ///< 1 + the index of a device in bk_device_list; 0 picks one.
+    uint32_t threads; ///< 0: one for each core that the process may use.
+    bk_instruction_set instruction_set;
+    size_t max_memory; ///< Bytes of working memory for all scenes, results apart; 0: no limit.
+    /// Both callbacks run on the calling thread, and may not call into this context.
+    void (*log)(void *user, bk_log_level level, const char *message);
+    /// Called between batches; `round` counts bk_resolve's detections. Non-zero cancels the step.
+    int (*progress)(void *user, bk_stage stage, uint32_t round);
+    void *user;
+    /// For built programs. NULL: $XDG_CACHE_HOME/buckram, else $HOME/.cache/buckram.
+    const char *cache_directory;
+    const char *kernel_flags; ///< Added to the OpenCL compiler's options, to diagnose a driver.
+    uint32_t work_group_size; ///< 0: chosen for the device.
+    uint32_t flags;           ///< BK_CONTEXT_ bits.
+} bk_context_options;
+
+#define BK_CONTEXT_OPTIONS_INIT BK_OPTIONS_INIT(bk_context_options)
+
+/// On failure `*context` is NULL.
+BK_API bk_status bk_context_create(const bk_context_options *options, bk_context **context,
+                                   bk_error *error);
+
+/// Accepts NULL. Destroy the context's scenes first.
+BK_API void bk_context_destroy(bk_context *context);
+
+/// Always allocated by the library, so that it can grow at the end. No string is NULL.
+typedef struct bk_device_info {
+    bk_backend backend; ///< BK_BACKEND_CPU or BK_BACKEND_OPENCL.
+    uint32_t index;     ///< The place of an OpenCL device in bk_device_list.
+    const char *name;
+    const char *platform; ///< The OpenCL platform, or the CPU path's instruction set.
+    const char *driver;
+    const char *locality;  ///< The cores nearest to the device, such as "0-15"; may be empty.
+    const char *reason;    ///< For a context: why this device was taken.
+    const char *build_log; ///< For a context: what the OpenCL compiler said.
+    const char *defect;    ///< Why the device is unusable or failed its self-test; else empty.
+    uint64_t memory;       ///< Bytes.
+    uint64_t cache;        ///< Bytes: a core's level 2 cache, or the device's global cache.
+    uint32_t threads;      ///< Threads of the CPU path, or the device's compute units.
+    uint32_t is_gpu;
+    uint32_t has_doubles; ///< Without them, the double stages run on the CPU path.
+} bk_device_info;
+
+/// What the context runs on. Valid while the context lives.
+BK_API const bk_device_info *bk_context_device(const bk_context *context);
+
+/// The OpenCL devices of all platforms. Without a loader or a platform the list is empty.
+typedef struct bk_device_list bk_device_list;
+
+BK_API bk_status bk_device_list_create(bk_device_list **list, bk_error *error);
+
+/// Accepts NULL.
+BK_API void bk_device_list_destroy(bk_device_list *list);
+
+/// Valid while the list lives; NULL past the last device.
+BK_API const bk_device_info *bk_device_list_get(const bk_device_list *list, size_t index);
+
+// ---- Scenes ------------------------------------------------------------------------------------
+
+/// A mesh's topology, with the trees and buffers that its steps reuse.
+typedef struct bk_scene bk_scene;
+
+enum {
+    BK_SCENE_WELD = 1, ///< An object's vertices that coincide in `rest` move as one.
+};
+
+/// Objects a and b collide if (groups[a] & masks[b]) and (groups[b] & masks[a]) are both non-zero.
+/// An object collides with itself unless `self_collision` turns that off.
+typedef struct bk_scene_options {
+    size_t size;
+    const uint32_t *edges; ///< Loose edges (rods), two vertex indices each.
+    size_t edge_count;
+    const uint32_t *prescribed; ///< Vertices of obstacles and pins, which always reach `end`.
+    size_t prescribed_count;
+    const double *masses;    ///< One for each vertex, positive unless prescribed; NULL: all equal.
+    const double *thickness; ///< One for each vertex; the larger of it and a step's own counts.
+    const uint32_t *objects; ///< Each vertex's object, below `object_count`; NULL: one object.
+    size_t object_count;
+    const uint32_t *groups;        ///< Bits for each object; NULL: all set.
+    const uint32_t *masks;         ///< Bits for each object; NULL: all set.
+    const uint8_t *self_collision; ///< For each object, zero to ignore itself; NULL: all on.
+    uint64_t flags;                ///< BK_SCENE_ bits.
+} bk_scene_options;
+
+#define BK_SCENE_OPTIONS_INIT BK_OPTIONS_INIT(bk_scene_options)
+
+/// Takes any triangle soup. A vertex in no triangle or edge is a loose point. `rest` is the shape
+/// in which distances along the surface are measured: usually the first step's start.
+/// On failure `*scene` is NULL.
+BK_API bk_status bk_scene_create(bk_context *context, bk_view rest, bk_triangles triangles,
+                                 const bk_scene_options *options, bk_scene **scene,
+                                 bk_error *error);
+
+/// Accepts NULL.
+BK_API void bk_scene_destroy(bk_scene *scene);
+
+// ---- Steps -------------------------------------------------------------------------------------
+
+enum {
+    BK_DETECT_EARLIEST = 1, ///< Find only the first collision, which is faster.
+};
+
+typedef struct bk_detect_options {
+    size_t size;
+    double thickness; ///< The whole gap within which a pair collides, in the mesh's units.
+    uint64_t flags;   ///< BK_DETECT_ bits.
+} bk_detect_options;
+
+#define BK_DETECT_OPTIONS_INIT BK_OPTIONS_INIT(bk_detect_options)
+
+/// Finds the step's collisions, for bk_scene_result. None is missed and no time is late.
+BK_API bk_status bk_detect(bk_scene *scene, bk_view start, bk_view end,
+                           const bk_detect_options *options, bk_error *error);
+
+typedef struct bk_resolve_options {
+    size_t size;
+    uint64_t rounds; ///< Rounds of the solver before the fail-safe ends the step; 0: 128.
+} bk_resolve_options;
+
+#define BK_RESOLVE_OPTIONS_INIT BK_OPTIONS_INIT(bk_resolve_options)
+
+/// Writes positions near `end` such that the move from `start` to them, in the very numbers
+/// written, has no collision, but for pairs that touch at the start and for BK_PINCHED.
+/// `resolved` may be `end`'s memory, must be as precise as both inputs, and is left alone on error.
+BK_API bk_status bk_resolve(bk_scene *scene, bk_view start, bk_view end,
+                            const bk_resolve_options *options, bk_output resolved, bk_error *error);
+
+// ---- Results -----------------------------------------------------------------------------------
+
+/// What a scene's last step found. A step that fails leaves it empty.
+typedef struct bk_result bk_result;
+
+/// The scene owns the result and its arrays, until its next step.
+BK_API const bk_result *bk_scene_result(const bk_scene *scene);
+
+typedef enum bk_count {
+    BK_COUNT_PAIRS = 0,          ///< Rows in the pair arrays; 0 after bk_resolve.
+    BK_COUNT_VERTEX_FACE = 1,    ///< Colliding vertex-face pairs in the input.
+    BK_COUNT_EDGE_EDGE = 2,      ///< Colliding edge-edge pairs in the input.
+    BK_COUNT_CAPPED = 3,         ///< Of both kinds, those called hits at the solver's work cap.
+    BK_COUNT_ROUNDS = 4,         ///< Detections that bk_resolve ran.
+    BK_COUNT_ZONES = 5,          ///< Impact zones: connected sets of vertices that had contacts.
+    BK_COUNT_SWEEPS = 6,         ///< Jacobi sweeps, over all rounds.
+    BK_COUNT_MOVED = 7,          ///< Vertices that did not end at `end`.
+    BK_COUNT_RIGID_VERTICES = 8, ///< Vertices that the fail-safe moved.
+    BK_COUNT_TOUCHING = 9,       ///< Length of bk_result_touching.
+    BK_COUNT_PINCHED = 10,       ///< Length of bk_result_pinched.
+    BK_COUNT_MEMORY = 11,        ///< The context's peak working memory, in bytes.
+} bk_count;
+
+BK_API size_t bk_result_count(const bk_result *result, bk_count what);
+
+BK_API double bk_result_seconds(const bk_result *result, bk_stage stage);
+
+/// The input's first time of impact, or infinity if nothing collides.
+BK_API double bk_result_earliest(const bk_result *result);
+
+// The pair arrays have BK_COUNT_PAIRS rows. Vertex-face pairs come first, ordered by vertex and
+// then by face; edge-edge pairs follow, ordered by their vertices.
+
+/// Four a row: the vertex and the face's corners, or the ends of both edges, the lower first.
+BK_API const uint32_t *bk_result_vertices(const bk_result *result);
+
+/// One a row: the triangle's index, or UINT32_MAX for an edge-edge pair.
+BK_API const uint32_t *bk_result_faces(const bk_result *result);
+
+/// One a row: the time of impact.
+BK_API const double *bk_result_times(const bk_result *result);
+
+/// Three a row: the unit direction in which the vertex or first edge lay just before the impact.
+BK_API const double *bk_result_normals(const bk_result *result);
+
+/// Four a row. The first side's sum to 1 and the second's to -1, so that the weighted sum of the
+/// four positions is the vector between the closest points.
+BK_API const double *bk_result_weights(const bk_result *result);
+
+/// Three a row: midway between the closest points, at the time of impact.
+BK_API const double *bk_result_points(const bk_result *result);
+
+/// Writes, for each vertex of the scene, the first time of impact of its pairs, or 1 if it has
+/// none. Fails unless the last step was a bk_detect of all pairs.
+BK_API bk_status bk_result_safe_times(const bk_result *result, double *times, size_t vertex_count,
+                                      bk_error *error);
+
+/// After bk_resolve: the vertices of pairs that touch at the start, ascending.
+BK_API const uint32_t *bk_result_touching(const bk_result *result);
+
+/// After bk_resolve: the free vertices of the other pairs that still collide, ascending.
+BK_API const uint32_t *bk_result_pinched(const bk_result *result);
+
+// ---- Single pairs ------------------------------------------------------------------------------
+
+typedef enum bk_pair_kind { BK_VERTEX_FACE = 0, BK_EDGE_EDGE = 1 } bk_pair_kind;
+
+typedef struct bk_ccd_options {
+    size_t size;
+    double thickness;
+    double *normals; ///< If not NULL, receives three a pair as in bk_result_normals; 0 for a miss.
+    double *weights; ///< If not NULL, receives four a pair as in bk_result_weights; 0 for a miss.
+    uint8_t *capped; ///< If not NULL, receives 1 for a pair called a hit at the work cap, else 0.
+} bk_ccd_options;
+
+#define BK_CCD_OPTIONS_INIT BK_OPTIONS_INIT(bk_ccd_options)
+
+/// Solves independent pairs, for callers with a broad phase of their own. The views hold four
+/// points a pair: a vertex and a face's corners, or the ends of two edges. `times` receives each
+/// pair's time of impact, or infinity for a miss.
+BK_API bk_status bk_ccd(bk_context *context, bk_pair_kind kind, bk_view start, bk_view end,
+                        const bk_ccd_options *options, double *times, bk_error *error);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,21 @@
+pkg_check_modules(CRITERION REQUIRED IMPORTED_TARGET criterion)
+
+# buckram_test(NAME SOURCES ... LIBRARIES ...) builds tests/test-NAME and registers it with CTest.
+function(buckram_test name)
+  cmake_parse_arguments(TEST "" "" "SOURCES;LIBRARIES" ${ARGN})
+  add_executable(test-${name} ${TEST_SOURCES})
+  set_target_properties(test-${name} PROPERTIES
+                        RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+  target_include_directories(test-${name} PRIVATE ${PROJECT_SOURCE_DIR})
+  target_compile_definitions(test-${name} PRIVATE
+    BK_SOURCE_DIR="${PROJECT_SOURCE_DIR}" BK_SHARED_DIR="${PROJECT_SOURCE_DIR}/../shared")
+  target_link_libraries(test-${name} PRIVATE PkgConfig::CRITERION m ${TEST_LIBRARIES})
+  add_test(NAME ${name} COMMAND test-${name})
+endfunction()
+
+add_subdirectory(support)
+add_subdirectory(core)
+add_subdirectory(exact)
+add_subdirectory(io)
+add_subdirectory(scenes)
+add_subdirectory(cli)
