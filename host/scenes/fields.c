@@ -64,7 +64,7 @@ bk_flutter bk_flutter_at(uint32_t layer, double u, double v, double span) {
     const double lift = 0.1 * bk_noise(seed, u, v);
     return (bk_flutter){
         .lift_before = lift,
-        .lift_after = lift + 0.8 * bk_noise(seed + 1, u, v),
+        .lift_after = lift + (1 + 2.5 / span) * bk_noise(seed + 1, u, v),
         .slide_u = 0.4 * bk_noise(seed + 2, u / 4, v / 4),
         .slide_v = 0.4 * bk_noise(seed + 3, u / 4, v / 4),
     };

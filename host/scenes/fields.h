@@ -35,7 +35,8 @@ typedef struct bk_flutter {
     double slide_u, slide_v;        ///< Along the layer, during the step.
 } bk_flutter;
 
-/// `span` is the size of the cloth: a small one flutters in smaller patches, so that it collides.
+/// `span` is the size of the cloth: a small one flutters more, and in smaller patches, so that it
+/// collides too.
 bk_flutter bk_flutter_at(uint32_t layer, double u, double v, double span);
 
 #endif

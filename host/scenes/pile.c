@@ -31,7 +31,7 @@ static bk_motion place_sheet(const void *data, uint32_t sheet, double u, double 
     // Each sheet skids its own way, and the higher ones fall further.
     const double end_u = u + flutter.slide_u + 0.3 * bk_random(7, sheet, 3);
     const double end_v = v + flutter.slide_v + 0.3 * bk_random(7, sheet, 4);
-    const double settled = 0.9 * sheet - 1;
+    const double settled = 0.9 * sheet - 2.5;
     return (bk_motion){place_at_level(scene, sheet, u, v, sheet + flutter.lift_before),
                        place_at_level(scene, sheet, end_u, end_v, settled + flutter.lift_after)};
 }

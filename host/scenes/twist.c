@@ -25,8 +25,8 @@ static bk_point place_on_roll(const roll *scene, double u, double v, double lift
 static bk_motion place_twist(const void *data, uint32_t sheet, double u, double v) {
     const roll *scene = data;
     const bk_flutter flutter = bk_flutter_at(sheet, u, v, scene->length);
-    // The ends turn against each other, and the windings tighten.
-    const double turned = 2 * v / (scene->length + 8);
+    // The roll spins, its ends turn against each other, and the windings tighten.
+    const double turned = 0.5 + 3 * v / (scene->length + 8);
     const double tightened = -0.1 * u / (BK_TURN * scene->radius);
     return (bk_motion){place_on_roll(scene, u, v, flutter.lift_before),
                        place_on_roll(scene, u + flutter.slide_u + turned, v + flutter.slide_v,
