@@ -77,7 +77,7 @@ static size_t ring_size(size_t ring) {
 
 /// Joins a ring to the next one towards the equator, given their first vertices.
 static void join_rings(bk_step *step, size_t ring, size_t inner, size_t outer, bool southern) {
-    const size_t inner_size = ring_size(ring), outer_size = ring_size(ring + 1);
+    const size_t inner_size = ring_size(ring), outer_size = 4 * (ring + 1);
     for (size_t i = 0; i < outer_size; i++) {
         const size_t quadrant = i / (ring + 1);
         const size_t a = inner + (i - quadrant) % inner_size;

@@ -1,0 +1,16 @@
+#ifndef BUCKRAM_TESTS_SCENES_GENERATE_H
+#define BUCKRAM_TESTS_SCENES_GENERATE_H
+
+#include "scenes.h"
+
+#include <criterion/criterion.h>
+
+/// The step, or a failed test.
+static inline bk_step generate(const char *name, size_t triangles) {
+    bk_step step;
+    bk_error error;
+    cr_assert_eq(bk_step_generate(name, triangles, &step, &error), BK_OK, "%s", error.message);
+    return step;
+}
+
+#endif
