@@ -1,0 +1,64 @@
+#!/usr/bin/env bash
+# Installs what is missing of the named groups, and says so.
+# Usage: scripts/install.sh GROUP...    (build, opencl, test, lint, bench, python, archive)
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+packages_of() {
+    case $1 in
+    build) echo gcc libc6-dev make cmake pkg-config libhwloc-dev opencl-c-headers \
+        libjansson-dev libxxhash-dev ;;
+    opencl) echo ocl-icd-libopencl1 pocl-opencl-icd ;;
+    # llvm names the functions in a sanitizer's report, which the leak suppressions match.
+    test) echo libcriterion-dev libgmp-dev oclgrind clang libclang-rt-dev llvm ;;
+    lint) echo clang-format clang-tidy shellcheck ;;
+    bench) echo g++ libembree-dev libcgal-dev ;;
+    python) echo python3 python3-venv ;;
+    archive) echo xz-utils ;;
+    *) echo "install.sh: no group is named '$1'" >&2 && return 2 ;;
+    esac
+}
+
+install_packages() {
+    if ! command -v apt-get >/dev/null; then
+        echo "No apt here; going on as if the equivalents of these were installed: $*"
+        return
+    fi
+    local package missing=() as_root=()
+    for package in "$@"; do
+        [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed* ]] ||
+            missing+=("$package")
+    done
+    ((${#missing[@]})) || return 0
+
+    echo "Installing with apt: ${missing[*]}"
+    if ((EUID != 0)); then
+        if ! command -v sudo >/dev/null; then
+            echo "install.sh: that needs root or sudo; install them and run this again" >&2
+            return 1
+        fi
+        as_root=(sudo)
+    fi
+    # One unreachable source need not stop us: the install fails if a package is really absent.
+    "${as_root[@]}" apt-get update -qq || echo "apt-get update failed; using the lists at hand"
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+        apt-get install -qq -y --no-install-recommends "${missing[@]}"
+}
+
+install_python_tools() {
+    local venv=build-venv wanted=scripts/requirements.txt
+    if cmp -s $wanted $venv/requirements.txt && [[ -x $venv/bin/python ]]; then return; fi
+    echo "Installing with pip into $venv: $(xargs <$wanted)"
+    python3 -m venv --clear $venv
+    $venv/bin/python -m pip install --quiet --disable-pip-version-check -r $wanted
+    cp $wanted $venv/requirements.txt
+}
+
+packages=()
+for group in "$@"; do
+    names=$(packages_of "$group")
+    read -ra members <<<"$names"
+    packages+=("${members[@]}")
+done
+install_packages "${packages[@]}"
+if [[ " $* " == *" python "* ]]; then install_python_tools; fi

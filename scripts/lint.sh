@@ -1,0 +1,52 @@
+#!/usr/bin/env bash
+# Runs every linter, and fails at the end if any did. clang-tidy needs the `test` preset built.
+# Usage: scripts/lint.sh [--format]    (--format rewrites the files instead of checking them)
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+# The project's files that match a `find` expression, each ended by a NUL.
+sources() {
+    find . \( -path './.*' -o -path ./build -o -path './build-*' -o -path ./carry \) -prune \
+        -o -type f \( "$@" \) -print0 | sort -z
+}
+
+# The judges are C++, so these lists leave them as they were adopted.
+mapfile -d '' formatted < <(sources -name '*.[ch]' -o -name '*.cl')
+mapfile -d '' compiled < <(sources -name '*.c')
+mapfile -d '' python < <(sources -name '*.py')
+mapfile -d '' typed < <(sources -name '*.py' ! -name 'test_*' ! -path './tests/*')
+mapfile -d '' shell < <(sources -name '*.sh')
+tools=(build-venv/bin/python -m)
+
+if [[ ${1-} == --format ]]; then
+    clang-format -i "${formatted[@]}"
+    "${tools[@]}" ruff check --quiet --select I --fix "${python[@]}"
+    "${tools[@]}" ruff format --quiet "${python[@]}"
+    exit
+fi
+
+# Headers, the kernels' bodies among them, are checked where they are included.
+tidy() {
+    printf '%s\0' "${compiled[@]}" |
+        xargs -0 -n 1 -P "$(nproc)" clang-tidy --quiet -p build \
+            --extra-arg=-Wno-unknown-warning-option 2>&1 |
+        sed -E '/^[0-9]+ warnings? generated\.$/d'
+}
+
+failed=()
+check() {
+    echo "-- $1"
+    "${@:2}" || failed+=("$1")
+}
+
+check clang-format clang-format --dry-run --Werror "${formatted[@]}"
+check "ruff format" "${tools[@]}" ruff format --quiet --diff "${python[@]}"
+check "ruff check" "${tools[@]}" ruff check --quiet "${python[@]}"
+check mypy "${tools[@]}" mypy --no-error-summary "${typed[@]}"
+check shellcheck shellcheck dev .ci/run "${shell[@]}"
+check clang-tidy tidy
+
+if ((${#failed[@]})); then
+    printf 'lint: %s failed\n' "${failed[@]}" >&2
+    exit 1
+fi
