@@ -1,0 +1,28 @@
+enable_language(CXX)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bench)
+set(BUCKRAM_JUDGE_ARCH native CACHE STRING "The processor that the judges are built for")
+
+add_executable(peak_memory peak_memory.c)
+
+# The judges are built as their headers say, whatever the build type.
+function(buckram_judge name)
+  add_executable(${name} judges/${name}.cpp)
+  set_target_properties(${name} PROPERTIES
+                        CXX_STANDARD 17 CXX_EXTENSIONS OFF POSITION_INDEPENDENT_CODE OFF)
+  target_compile_options(${name} PRIVATE -O3 -march=${BUCKRAM_JUDGE_ARCH})
+  target_link_libraries(${name} PRIVATE ${ARGN})
+endfunction()
+
+find_library(EMBREE_LIBRARY embree3 REQUIRED)
+buckram_judge(embree_baseline ${EMBREE_LIBRARY} Threads::Threads)
+
+# scripts/gpu-report.sh brings this judge ready-built to machines that lack CGAL and Boost.
+find_path(CGAL_INCLUDE_DIR CGAL/box_intersection_d.h)
+if(CGAL_INCLUDE_DIR)
+  buckram_judge(count_intersections mpfr gmp)
+  target_include_directories(count_intersections SYSTEM PRIVATE ${CGAL_INCLUDE_DIR})
+  # CGAL's filters change the rounding mode, and their error bounds assume unfused products.
+  target_compile_options(count_intersections PRIVATE -frounding-math -ffp-contract=off)
+else()
+  message(NOTICE "CGAL was not found, so count_intersections is not built")
+endif()

@@ -1,0 +1,60 @@
+"""Runs Buckram and the judges."""
+
+import json
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from formats import BenchError, Mesh
+
+Report = dict[str, Any]
+
+EXIT_DONE_IN_PART = 3
+
+
+@dataclass(frozen=True)
+class Programs:
+    build: Path
+
+    def buckram(self, *arguments: str | Path) -> Report:
+        return self._report([self.build / "buckram", *arguments, "--json"])
+
+    def generate(self, name: str, triangles: int, folder: Path) -> None:
+        self._run(
+            [self.build / "buckram", "generate", name, f"--triangles={triangles}", "-o", folder]
+        )
+
+    def baseline(self, start: Mesh, end: Mesh, repeats: int, pairs: Path) -> Report:
+        command: list[str | Path] = [self.build / "bench/embree_baseline", str(repeats), pairs]
+        return self._report(command, _judge_input(start.triangles, start.positions, end.positions))
+
+    def intersections(self, mesh: Mesh) -> int:
+        judge = self.build / "bench/count_intersections"
+        output, _ = self._run([judge], _judge_input(mesh.triangles, mesh.positions))
+        return int(output.split()[0])
+
+    def _report(self, command: list[str | Path], stdin: bytes = b"") -> Report:
+        output, peak = self._run(command, stdin)
+        return {**json.loads(output), "peak_resident_bytes": peak}
+
+    def _run(self, command: list[str | Path], stdin: bytes = b"") -> tuple[str, int]:
+        """The command's output and its peak memory."""
+        launcher = self.build / "bench/peak_memory"
+        for program in (Path(command[0]), launcher):
+            if not program.exists():
+                raise BenchError(f"{program} is missing; `./dev bench` builds it")
+        done = subprocess.run([launcher, *command], input=stdin, capture_output=True, check=False)
+        if done.returncode not in (0, EXIT_DONE_IN_PART):
+            words, cause = " ".join(map(str, command)), done.stderr.decode(errors="replace")
+            raise BenchError(f"`{words}` ended with {done.returncode}: {cause.strip()}")
+        output, _, peak = done.stdout.decode().rstrip().rpartition("\n")
+        return output, int(peak)
+
+
+def _judge_input(triangles: NDArray[np.int32], *frames: NDArray[np.float64]) -> bytes:
+    counts = np.array([len(frames[0]), len(triangles)], np.int64)
+    return b"".join([counts.tobytes(), *(frame.tobytes() for frame in frames), triangles.tobytes()])
