@@ -28,31 +28,14 @@ Test(oracle, reproduces_the_published_answers) {
     }
 }
 
-#define VF(...) \
-    { \
-        QUERY_VERTEX_FACE, { \
-            __VA_ARGS__ \
-        } \
-    }
-#define EE(...) \
-    { \
-        QUERY_EDGE_EDGE, { \
-            __VA_ARGS__ \
-        } \
-    }
-#define FLOOR \
-    {0, 0, 0}, {4, 0, 0}, { \
-        0, 4, 0 \
-    }
-#define ROD \
-    {0, 0, 0}, { \
-        4, 0, 0 \
-    }
-#define DOT \
-    {0, 0, 0}, { \
-        0, 0, 0 \
-    }
+// clang-format off
+#define VF(...) {QUERY_VERTEX_FACE, {__VA_ARGS__}}
+#define EE(...) {QUERY_EDGE_EDGE, {__VA_ARGS__}}
+#define FLOOR {0, 0, 0}, {4, 0, 0}, {0, 4, 0}
+#define ROD {0, 0, 0}, {4, 0, 0}
+#define DOT {0, 0, 0}, {0, 0, 0}
 #define TINY DBL_TRUE_MIN
+// clang-format on
 
 /// Each first contact is a double, or infinity.
 static const struct {
