@@ -1,0 +1,24 @@
+#include "array.h"
+
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+
+bool bk_io_array_reserve(bk_io_array *array, size_t extra, size_t item_size) {
+    if (extra <= array->capacity - array->count) return true;
+    if (extra > SIZE_MAX / 2 / item_size - array->count) return false;
+    const size_t capacity = array->count + (extra > array->count ? extra : array->count);
+    void *data = realloc(array->data, capacity * item_size);
+    if (!data) return false;
+    array->data = data;
+    array->capacity = capacity;
+    return true;
+}
+
+bool bk_io_array_append(bk_io_array *array, const void *items, size_t count, size_t item_size) {
+    if (count == 0) return true;
+    if (!bk_io_array_reserve(array, count, item_size)) return false;
+    memcpy((char *)array->data + array->count * item_size, items, count * item_size);
+    array->count += count;
+    return true;
+}

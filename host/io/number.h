@@ -1,0 +1,30 @@
+/// Numbers in text, with a decimal point whatever the locale of the process.
+#ifndef BUCKRAM_IO_NUMBER_H
+#define BUCKRAM_IO_NUMBER_H
+
+#include "text.h"
+
+#include <locale.h>
+
+/// Prints a double, or a float's exact value, so that it reads back the same.
+#define BK_EXACT "%.17g"
+
+/// Room for a number's text; the exact decimal expansion of any double fits.
+enum { BK_LONGEST_NUMBER = 1100 };
+
+/// Switches the calling thread to the C locale. Returns what bk_locale_leave needs, or 0 if memory
+/// ran out.
+locale_t bk_locale_enter(void);
+
+void bk_locale_leave(locale_t previous);
+
+/// Reads a whole span, rounding once, to `scalar`. NaN and infinity are numbers here.
+bool bk_parse_real(bk_span span, bk_scalar scalar, double *value);
+
+/// Reads a whole span as a signed decimal of at most 18 digits.
+bool bk_parse_integer(bk_span span, int64_t *value);
+
+/// "NaN" or "infinite", or NULL for a finite value.
+const char *bk_non_finite_name(double value);
+
+#endif

@@ -1,0 +1,44 @@
+/// A file that appears whole or not at all: it is written beside its target and then renamed.
+/// Pipes, devices and names of open descriptors, such as /dev/stdout, are written directly.
+#ifndef BUCKRAM_IO_OUTPUT_FILE_H
+#define BUCKRAM_IO_OUTPUT_FILE_H
+
+#include <buckram/buckram.h>
+#include <stdbool.h>
+
+typedef struct bk_output_file bk_output_file;
+
+/// The descriptor that a name such as /dev/stdout or /dev/fd/3 stands for, or -1.
+int bk_path_descriptor(const char *path);
+
+/// Whether `path` would be written directly.
+bool bk_path_is_stream(const char *path);
+
+/// Returns "directory/name", which the caller frees, or NULL if memory runs out.
+char *bk_path_join(const char *directory, const char *name);
+
+/// Touches nothing, and fails with BK_ERROR_INPUT where `path` could not be written.
+bk_status bk_output_file_check(const char *path, bk_error *error);
+
+/// The same for a directory that bk_output_directory_create is to make or reuse.
+bk_status bk_output_directory_check(const char *path, bk_error *error);
+
+/// Makes the directory and its parents, where they are missing.
+bk_status bk_output_directory_create(const char *path, bk_error *error);
+
+/// `path` must outlive the file. On failure `*file` is NULL.
+bk_status bk_output_file_open(const char *path, bk_output_file **file, bk_error *error);
+
+// A write that fails is remembered, and reported when the file is closed.
+
+void bk_output_file_write(bk_output_file *file, const void *bytes, size_t size);
+
+/// Prints in the C locale.
+__attribute__((format(printf, 2, 3))) void bk_output_file_print(bk_output_file *file,
+                                                                const char *format, ...);
+
+/// Frees the file, which may be NULL. If `status` is BK_OK the file replaces its target; otherwise
+/// it is discarded and `status` comes back, with `error` left as it is.
+bk_status bk_output_file_close(bk_output_file *file, bk_status status, bk_error *error);
+
+#endif

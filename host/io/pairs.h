@@ -1,0 +1,21 @@
+/// The tables that detection writes. Each takes the rows of one step after another.
+#ifndef BUCKRAM_IO_PAIRS_H
+#define BUCKRAM_IO_PAIRS_H
+
+#include "output_file.h"
+
+/// The pair arrays of a bk_result.
+typedef struct bk_pair_rows {
+    size_t count;
+    const uint32_t *vertices, *faces;
+    const double *times, *normals, *weights, *points;
+} bk_pair_rows;
+
+/// Step 0 writes the header too. `objects` has each vertex's object, or is NULL for one object.
+void bk_pairs_write(bk_output_file *file, size_t step, const bk_pair_rows *pairs,
+                    const uint32_t *objects);
+
+/// Writes `step,vertex,toi`. Step 0 writes the header too.
+void bk_safe_times_write(bk_output_file *file, size_t step, const double *times, size_t count);
+
+#endif

@@ -1,0 +1,215 @@
+#include "step.h"
+
+#include "error.h"
+#include "lists.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+typedef struct object {
+    bk_frame_files files;
+    bk_mesh *first;
+    bk_mesh *latest; ///< NULL while the first frame is the latest.
+} object;
+
+struct bk_step_reader {
+    const bk_step_files *files;
+    object *objects;
+    size_t object_count, frame;
+    bk_mesh *topology;    ///< The triangles and edges of all objects.
+    bk_mesh *start, *end; ///< Their positions.
+    bk_io_array vertex_objects, prescribed;
+    double *masses, *thickness;
+};
+
+// A missing last frame should not come to light after an hour's work.
+static bk_status check_files(bk_frame_files files, size_t frames, bk_error *error) {
+    if (files.count != 1 && files.count != frames)
+        return BK_IO_BAD_INPUT(error, files.paths[0],
+                               "this obstacle has %zu files; give 1, or one for each of the %zu "
+                               "frames",
+                               files.count, frames);
+    for (size_t i = 0; i < files.count; i++)
+        if (access(files.paths[i], R_OK) != 0)
+            return BK_IO_BAD_INPUT(error, files.paths[i], "cannot open: %s",
+                                   bk_io_errno_text(errno).text);
+    return BK_OK;
+}
+
+static bool append_shifted(bk_io_array *to, const bk_io_array *from, size_t width, uint32_t shift) {
+    const size_t first = width * to->count;
+    if (!bk_io_array_append(to, from->data, from->count, width * sizeof shift)) return false;
+    for (size_t i = first; i < width * to->count; i++) ((uint32_t *)to->data)[i] += shift;
+    return true;
+}
+
+static bool add_topology(bk_step_reader *reader, uint32_t id) {
+    const bk_mesh *mesh = reader->objects[id].first;
+    const uint32_t shift = (uint32_t)reader->vertex_objects.count;
+    for (uint32_t vertex = shift; vertex < shift + mesh->positions.count; vertex++) {
+        if (!bk_io_array_append(&reader->vertex_objects, &id, 1, sizeof id)) return false;
+        if (id && !bk_io_array_append(&reader->prescribed, &vertex, 1, sizeof vertex)) return false;
+    }
+    return append_shifted(&reader->topology->triangles, &mesh->triangles, 3, shift) &&
+           append_shifted(&reader->topology->edges, &mesh->edges, 2, shift);
+}
+
+static bk_status read_first_frames(bk_step_reader *reader, bk_error *error) {
+    const bk_step_files *files = reader->files;
+    for (size_t i = 0; i < reader->object_count; i++) {
+        reader->objects[i].files = i ? files->obstacles[i - 1] : files->mesh;
+        BK_IO_TRY(check_files(reader->objects[i].files, files->mesh.count, error));
+    }
+    for (size_t i = 0; i < reader->object_count; i++) {
+        object *part = &reader->objects[i];
+        const char *path = part->files.paths[0];
+        BK_IO_TRY(bk_mesh_read(path, &part->first, error));
+        if (part->first->positions.count > BK_MOST_VERTICES - reader->vertex_objects.count)
+            return BK_IO_BAD_INPUT(error, path, "more than %u vertices in all", BK_MOST_VERTICES);
+        if (!add_topology(reader, (uint32_t)i)) return BK_IO_NO_MEMORY(error, path);
+    }
+    return BK_OK;
+}
+
+// Obstacles get 0: they are prescribed, so they need no mass.
+static bk_status read_values(const bk_step_reader *reader, const char *path, const char *what,
+                             double **values, bk_error *error) {
+    if (!path) return BK_OK;
+    *values = calloc(reader->vertex_objects.count, sizeof **values);
+    if (!*values) return BK_IO_NO_MEMORY(error, path);
+    return bk_values_read(path, what, bk_step_reader_mesh(reader)->positions.count, *values, error);
+}
+
+static bk_status check_free_vertices_have_mass(const bk_step_reader *reader, bk_error *error) {
+    const size_t count = reader->vertex_objects.count;
+    bool *prescribed = calloc(count, sizeof *prescribed);
+    if (!prescribed) return BK_IO_NO_MEMORY(error, reader->files->masses);
+    for (size_t i = 0; i < reader->prescribed.count; i++)
+        prescribed[((const uint32_t *)reader->prescribed.data)[i]] = true;
+    size_t vertex = 0;
+    while (vertex < count && (prescribed[vertex] || reader->masses[vertex] > 0)) vertex++;
+    free(prescribed);
+    if (vertex == count) return BK_OK;
+    return BK_IO_BAD_INPUT(error, reader->files->masses, "vertex %zu has mass 0 but is not pinned",
+                           vertex);
+}
+
+static bk_status read_lists(bk_step_reader *reader, bk_error *error) {
+    const bk_step_files *files = reader->files;
+    if (files->pins)
+        BK_IO_TRY(bk_indices_read(files->pins, bk_step_reader_mesh(reader)->positions.count,
+                                  &reader->prescribed, error));
+    BK_IO_TRY(read_values(reader, files->thickness, "thickness", &reader->thickness, error));
+    BK_IO_TRY(read_values(reader, files->masses, "mass", &reader->masses, error));
+    return reader->masses ? check_free_vertices_have_mass(reader, error) : BK_OK;
+}
+
+static const bk_mesh *latest_frame(const object *part) {
+    return part->latest ? part->latest : part->first;
+}
+
+static bool append_positions(bk_mesh *to, const bk_mesh *from) {
+    const bk_view view = bk_mesh_positions(from);
+    if (view.scalar == to->scalar)
+        return bk_io_array_append(&to->positions, view.data, view.count, view.stride);
+    for (size_t i = 0; i < view.count; i++) {
+        double point[3];
+        bk_view_point(view, i, point);
+        if (!bk_mesh_add_vertex(to, point)) return false;
+    }
+    return true;
+}
+
+static bk_mesh *empty_mesh(bk_scalar scalar) {
+    bk_mesh *mesh = calloc(1, sizeof *mesh);
+    if (mesh) mesh->scalar = scalar;
+    return mesh;
+}
+
+// The end becomes the start, and the objects' latest frames the end, both in the wider scalar.
+static bool shift_positions(bk_step_reader *reader) {
+    bk_scalar scalar = reader->end ? reader->end->scalar : BK_FLOAT;
+    for (size_t i = 0; i < reader->object_count; i++)
+        if (latest_frame(&reader->objects[i])->scalar == BK_DOUBLE) scalar = BK_DOUBLE;
+
+    bk_mesh_destroy(reader->start);
+    reader->start = empty_mesh(scalar);
+    bool done = reader->start && append_positions(reader->start, reader->end);
+    bk_mesh_destroy(reader->end);
+    reader->end = empty_mesh(scalar);
+    for (size_t i = 0; i < reader->object_count; i++)
+        done =
+            done && reader->end && append_positions(reader->end, latest_frame(&reader->objects[i]));
+    return done;
+}
+
+bk_status bk_step_reader_advance(bk_step_reader *reader, bk_error *error) {
+    reader->frame++;
+    for (size_t i = 0; i < reader->object_count; i++) {
+        object *part = &reader->objects[i];
+        if (part->files.count == 1) continue;
+        bk_mesh_destroy(part->latest);
+        BK_IO_TRY(bk_mesh_read_frame(part->files.paths[reader->frame], part->first, &part->latest,
+                                     error));
+    }
+    return shift_positions(reader) ? BK_OK : BK_IO_NO_MEMORY(error, NULL);
+}
+
+static bk_status read_first_step(bk_step_reader *reader, bk_error *error) {
+    reader->topology = empty_mesh(BK_FLOAT);
+    reader->objects = calloc(reader->files->obstacle_count + 1, sizeof *reader->objects);
+    if (!reader->topology || !reader->objects) return BK_IO_NO_MEMORY(error, NULL);
+    reader->object_count = reader->files->obstacle_count + 1;
+    BK_IO_TRY(read_first_frames(reader, error));
+    BK_IO_TRY(read_lists(reader, error));
+    if (!shift_positions(reader)) return BK_IO_NO_MEMORY(error, NULL);
+    return bk_step_reader_advance(reader, error);
+}
+
+bk_status bk_step_reader_open(const bk_step_files *files, bk_step_reader **reader,
+                              bk_error *error) {
+    *reader = calloc(1, sizeof **reader);
+    if (!*reader) return BK_IO_NO_MEMORY(error, NULL);
+    (*reader)->files = files;
+    const bk_status status = read_first_step(*reader, error);
+    if (status != BK_OK) {
+        bk_step_reader_close(*reader);
+        *reader = NULL;
+    }
+    return status;
+}
+
+bk_step_input bk_step_reader_input(const bk_step_reader *reader) {
+    bk_step_input step = {bk_mesh_positions(reader->start), bk_mesh_positions(reader->end),
+                          bk_mesh_triangles(reader->topology), BK_SCENE_OPTIONS_INIT};
+    step.options.edges = bk_mesh_edges(reader->topology, &step.options.edge_count);
+    step.options.prescribed = reader->prescribed.data;
+    step.options.prescribed_count = reader->prescribed.count;
+    step.options.masses = reader->masses;
+    step.options.thickness = reader->thickness;
+    step.options.objects = reader->vertex_objects.data;
+    step.options.object_count = reader->object_count;
+    return step;
+}
+
+const bk_mesh *bk_step_reader_mesh(const bk_step_reader *reader) {
+    return reader->objects[0].first;
+}
+
+void bk_step_reader_close(bk_step_reader *reader) {
+    if (!reader) return;
+    for (size_t i = 0; i < reader->object_count; i++) {
+        bk_mesh_destroy(reader->objects[i].first);
+        bk_mesh_destroy(reader->objects[i].latest);
+    }
+    free(reader->objects);
+    bk_mesh_destroy(reader->topology);
+    bk_mesh_destroy(reader->start);
+    bk_mesh_destroy(reader->end);
+    free(reader->vertex_objects.data);
+    free(reader->prescribed.data);
+    free(reader->masses);
+    free(reader->thickness);
+    free(reader);
+}

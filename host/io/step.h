@@ -1,0 +1,46 @@
+/// Joins the frames of a mesh and of its obstacles into the arrays that one scene takes.
+#ifndef BUCKRAM_IO_STEP_H
+#define BUCKRAM_IO_STEP_H
+
+#include "mesh.h"
+
+/// One file for each frame, or, for an obstacle that stands still, one for all.
+typedef struct bk_frame_files {
+    const char *const *paths;
+    size_t count;
+} bk_frame_files;
+
+typedef struct bk_step_files {
+    bk_frame_files mesh; ///< At least two.
+    const bk_frame_files *obstacles;
+    size_t obstacle_count;
+    const char *pins, *masses, *thickness; ///< Lists for the main mesh; each may be NULL.
+} bk_step_files;
+
+/// A scene and one step of it, in memory that somebody else owns.
+typedef struct bk_step_input {
+    bk_view start, end;
+    bk_triangles triangles;
+    bk_scene_options options;
+} bk_step_input;
+
+/// Holds two frames at a time, however many there are.
+typedef struct bk_step_reader bk_step_reader;
+
+/// Reads the first step. `files` must outlive the reader. On failure `*reader` is NULL.
+bk_status bk_step_reader_open(const bk_step_files *files, bk_step_reader **reader, bk_error *error);
+
+/// Reads the next frame, which must exist; the last step's end becomes the start.
+bk_status bk_step_reader_advance(bk_step_reader *reader, bk_error *error);
+
+/// Valid until the reader advances. The main mesh is object 0 and comes first; obstacles follow as
+/// objects 1, 2, ... and are prescribed. Positions are doubles if any file so far had doubles.
+bk_step_input bk_step_reader_input(const bk_step_reader *reader);
+
+/// The main mesh's first frame, without the obstacles.
+const bk_mesh *bk_step_reader_mesh(const bk_step_reader *reader);
+
+/// Accepts NULL.
+void bk_step_reader_close(bk_step_reader *reader);
+
+#endif

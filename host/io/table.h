@@ -1,0 +1,42 @@
+/// Rows, cells and numbers of tables, as people type them and spreadsheets save them.
+#ifndef BUCKRAM_IO_TABLE_H
+#define BUCKRAM_IO_TABLE_H
+
+#include "text.h"
+
+/// A number that was read, kept to quote if the rest of the file shows it to be ambiguous.
+typedef struct bk_table_sighting {
+    bk_span cell;
+    size_t line; ///< 0: there was none.
+} bk_table_sighting;
+
+/// A copy of this struct is a bookmark, like one of bk_text.
+typedef struct bk_table {
+    bk_text text;
+    const char *separators; ///< Any of these characters ends a cell.
+    bk_span row;            ///< What is left of the row.
+    bool row_ended;
+    bk_table_sighting point, comma; ///< The first number with each decimal mark.
+    bool comma_is_decimal;          ///< Some comma, as in 0,5, cannot be a thousands separator.
+} bk_table;
+
+/// Moves to the next row that is neither blank nor a `#` comment. False at the end.
+bool bk_table_next_row(bk_table *table);
+
+/// Takes the row's next cell, without its quotes and padding. False at the end of the row.
+bool bk_table_next_cell(bk_table *table, bk_span *cell);
+
+/// Whether the cell reads as a number, finite or not.
+bool bk_table_is_number(bk_span cell);
+
+/// Whether `mark` might separate thousands in the cell, as the comma in 12,345 might.
+bool bk_table_may_be_grouped(bk_span cell, char mark);
+
+/// Reads a finite number with a decimal point or comma. `what` names the cell in a message.
+bk_status bk_table_number(bk_table *table, bk_span cell, const char *what, double *value,
+                          bk_error *error);
+
+/// After the last number: fails unless the file shows that its commas are decimal marks.
+bk_status bk_table_check_decimal_marks(const bk_table *table, bk_error *error);
+
+#endif

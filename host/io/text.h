@@ -1,0 +1,57 @@
+/// A file in memory, and the lines and words in it.
+#ifndef BUCKRAM_IO_TEXT_H
+#define BUCKRAM_IO_TEXT_H
+
+#include <buckram/buckram.h>
+#include <stdbool.h>
+
+typedef struct bk_span {
+    const char *begin, *end;
+} bk_span;
+
+/// The arguments for "%.*s" that quote a span, or the beginning of a long one.
+#define BK_SPAN_QUOTE(span) \
+    (int)(bk_span_length(span) < 40 ? bk_span_length(span) : 40), (span).begin
+
+static inline size_t bk_span_length(bk_span span) {
+    return (size_t)(span.end - span.begin);
+}
+
+static inline bool bk_span_is_empty(bk_span span) {
+    return span.begin == span.end;
+}
+
+bk_span bk_span_of(const char *string);
+
+/// Compares with a lower-case word, ignoring the span's case.
+bool bk_span_is(bk_span span, const char *word);
+
+/// Whether the span begins with these very bytes.
+bool bk_span_starts_with(bk_span span, const char *prefix);
+
+/// The part before the first `mark`, or all of it.
+bk_span bk_span_before(bk_span span, char mark);
+
+/// Drops blanks, no-break spaces among them, from both ends.
+bk_span bk_span_trim(bk_span span);
+
+/// Takes the next run of non-blanks from `rest`. Empty at the end.
+bk_span bk_span_next_word(bk_span *rest);
+
+/// A copy of this struct is a bookmark: reading from it leaves the original where it was.
+typedef struct bk_text {
+    const char *path;
+    char *memory;
+    bk_span rest; ///< What has not been read.
+    size_t line;  ///< The number of the last line read.
+} bk_text;
+
+/// Reads a whole file or pipe. It drops a byte-order mark and turns UTF-16 into UTF-8.
+bk_status bk_text_load(const char *path, bk_text *text, bk_error *error);
+
+void bk_text_free(bk_text *text);
+
+/// Takes a line that ends in LF, CRLF, CR or the end of the file. False if none is left.
+bool bk_text_next_line(bk_text *text, bk_span *line);
+
+#endif
