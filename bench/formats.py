@@ -53,7 +53,7 @@ def _read_header(file: BinaryIO) -> tuple[str, list[Element]]:
 
 
 def _read_rows(file: BinaryIO, encoding: str, element: Element) -> NDArray[np.void]:
-    row = np.dtype(element.fields).newbyteorder(BYTE_ORDERS[encoding])
+    row = np.dtype([(name, BYTE_ORDERS[encoding] + scalar) for name, scalar in element.fields])
     if encoding == "ascii":
         return np.array([tuple(file.readline().split()) for _ in range(element.count)], row)
     return np.frombuffer(file.read(row.itemsize * element.count), row, element.count)

@@ -1,5 +1,6 @@
 """Lays the measurements out as Markdown, aligned so that it reads in a terminal too."""
 
+from devices import describe
 from measure import pair_count
 from programs import Report
 
@@ -8,7 +9,8 @@ Row = dict[str, str]
 
 def _table(rows: list[Row]) -> str:
     """A row may leave columns out. Names go to the left, figures to the right."""
-    names = list(max(rows, key=len))
+    fullest = max(rows, key=len)
+    names = list(fullest)
     lines = [names] + [[row.get(name, "-") for name in names] for row in rows]
     widths = [max(3, *map(len, column)) for column in zip(*lines, strict=True)]
     left = [name in ("scene", "program") for name in names]
@@ -36,7 +38,8 @@ def _times(report: Report, *stages: str) -> Row:
 
 
 def _memory(report: Report) -> Row:
-    return {"peak MiB": f"{report['peak_resident_bytes'] / 2**20:.0f}"}
+    columns = {"work MiB": "peak_memory", "peak MiB": "peak_resident_bytes"}
+    return {name: f"{report[key] / 2**20:.0f}" for name, key in columns.items() if key in report}
 
 
 def _pairs(report: Report) -> Row:
@@ -76,10 +79,10 @@ def _resolution(step: Report) -> list[Row]:
 def render(results: Report) -> str:
     steps = results["steps"]
     parts = [
-        "\n".join(f"- {backend}: {device}" for backend, device in results["devices"].items()),
+        "\n".join(f"- {device['backend']}: {describe(device)}" for device in results["devices"]),
         f"Times are milliseconds, the median of {results['repeats']}. `x Embree` is the baseline's "
-        "time to detect, on the\nhost's cores, divided by the total. `peak MiB` is the whole "
-        "process, without a GPU's own memory.",
+        "time to detect, on the\nhost's cores, divided by the total. `work MiB` is the library's "
+        "working memory, on any device;\n`peak MiB` is the most that the process held on the host.",
         "Detection; `missed` and `extra` are against truth.csv:",
         _table([row for step in steps for row in _detection(step)]),
     ]
