@@ -159,4 +159,4 @@ for step in "${steps[@]}"; do
 done
 
 printf '%s\n' "== OpenCL, $device" "${outcomes[@]}" "wrote $folder/report.md"
-exit $status
+((status == 0))
