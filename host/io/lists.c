@@ -121,11 +121,21 @@ bk_status bk_indices_read(const char *path, size_t limit, bk_io_array *indices, 
     return status;
 }
 
+// Whether 1,5 is one value or two. It is one if every word of the file then reads as a number.
+// Only where that is all the file holds does the count decide.
+static bool commas_are_decimal_marks(bk_table table, size_t count) {
+    const bool halves_fit = count_cells(table, next_in_file) == count;
+    table.separators = SEPARATORS_BUT_COMMA;
+    size_t cells = 0;
+    for (bk_span cell; next_in_file(&table, &cell); cells++)
+        if (!bk_table_is_number(cell)) return false;
+    return cells > 1 || !halves_fit;
+}
+
 static bk_status read_values(bk_table *table, const char *what, size_t count, double *values,
                              bk_error *error) {
     BK_IO_TRY(skip_titles(table, error));
-    // The count tells whether 1,5 is one value or two.
-    if (count_cells(*table, next_in_file) != count) table->separators = SEPARATORS_BUT_COMMA;
+    if (commas_are_decimal_marks(*table, count)) table->separators = SEPARATORS_BUT_COMMA;
     size_t found = 0;
     for (bk_span cell; next_in_file(table, &cell); found++) {
         double value = 0;

@@ -21,7 +21,6 @@ typedef struct field_name {
 
 typedef struct layout {
     bk_io_array fields; ///< An int for each column.
-    bool has_header;
 } layout;
 
 static field_name name_of(int field) {
@@ -65,12 +64,12 @@ static bool find_first_row(bk_table *table) {
 }
 
 static bk_status read_layout(bk_table table, layout *columns, bk_error *error) {
-    columns->has_header = is_header(table);
+    const bool has_header = is_header(table);
     bool seen[FIELDS] = {false};
     for (bk_span cell; bk_table_next_cell(&table, &cell);) {
         const size_t column = columns->fields.count;
         int field = NO_FIELD;
-        if (columns->has_header) field = field_named(cell);
+        if (has_header) field = field_named(cell);
         else if (column < FIELDS) field = column == 0 ? TYPE : (int)column - 1;
         if (field != NO_FIELD) {
             if (seen[field]) return BAD_LINE(&table, "a second column %s", name_of(field).text);
@@ -112,7 +111,10 @@ static bk_status read_rows(bk_table *table, layout *columns, bk_io_array *querie
                                "no header with the columns type, x0_t0, y0_t0, ... z3_t1");
     BK_IO_TRY(read_layout(*table, columns, error));
     for (bool more = true; more; more = bk_table_next_row(table)) {
-        if (!is_data(*table) && is_header(*table)) continue; // Also where files were joined.
+        if (!is_data(*table) && is_header(*table)) { // Also where files were joined.
+            for (bk_span cell; bk_table_next_cell(table, &cell);) continue; // It may span lines.
+            continue;
+        }
         bk_query query = {0};
         BK_IO_TRY(read_row(table, columns, &query, error));
         if (!bk_io_array_append(queries, &query, 1, sizeof query))

@@ -1,0 +1,136 @@
+#include "scratch.h"
+
+#include "io/mesh.h"
+#include "io/output_file.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+extern char **environ;
+
+// Each test runs in a process of its own.
+static char *folder;
+static bk_io_array texts, meshes;
+
+void scratch_enter(void) {
+    const char *parent = getenv("TMPDIR");
+    folder = bk_path_join(parent && *parent == '/' ? parent : "/tmp", "buckram-test-XXXXXX");
+    cr_assert(folder && mkdtemp(folder) && chdir(folder) == 0);
+}
+
+static int remove_entry(const char *path, const struct stat *about, int kind, struct FTW *place) {
+    (void)about, (void)kind, (void)place;
+    return remove(path);
+}
+
+void scratch_leave(void) {
+    for (size_t i = 0; i < texts.count; i++) free(((void **)texts.data)[i]);
+    for (size_t i = 0; i < meshes.count; i++) bk_mesh_destroy(((void **)meshes.data)[i]);
+    free(texts.data);
+    free(meshes.data);
+    nftw(folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+    free(folder);
+}
+
+static void *keep(bk_io_array *kept, void *pointer) {
+    cr_assert(bk_io_array_append(kept, &pointer, 1, sizeof pointer));
+    return pointer;
+}
+
+void write_bytes(const char *path, const void *bytes, size_t size) {
+    FILE *file = fopen(path, "wb");
+    cr_assert(file, "cannot create %s", path);
+    cr_assert_eq(fwrite(bytes, 1, size, file), size);
+    cr_assert_eq(fclose(file), 0);
+}
+
+void write_text(const char *path, const char *text) {
+    write_bytes(path, text, strlen(text));
+}
+
+const char *read_text(const char *path) {
+    struct stat about;
+    cr_assert_eq(stat(path, &about), 0, "%s is missing", path);
+    const size_t size = (size_t)about.st_size;
+    char *text = keep(&texts, calloc(size + 1, 1));
+    FILE *file = fopen(path, "rb");
+    cr_assert(text && file && fread(text, 1, size, file) == size);
+    fclose(file);
+    return text;
+}
+
+size_t count_files(void) {
+    DIR *directory = opendir(".");
+    cr_assert(directory);
+    size_t count = 0;
+    while (readdir(directory)) count++;
+    closedir(directory);
+    return count - 2;
+}
+
+int run_program(char *const argv[], const char *out_path, const char *err_path) {
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    const int mode = O_WRONLY | O_CREAT | O_TRUNC;
+    posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, out_path, mode, 0600);
+    posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, err_path, mode, 0600);
+    pid_t child = 0;
+    const int failure = posix_spawnp(&child, argv[0], &actions, NULL, argv, environ);
+    posix_spawn_file_actions_destroy(&actions);
+    if (failure) return -1;
+    int status = 0;
+    cr_assert_eq(waitpid(child, &status, 0), child);
+    cr_assert(WIFEXITED(status), "%s died of signal %d", argv[0], WTERMSIG(status));
+    return WEXITSTATUS(status);
+}
+
+const bk_mesh *good_mesh(const char *path) {
+    bk_mesh *mesh = NULL;
+    bk_error error = {0};
+    cr_assert_eq(bk_mesh_read(path, &mesh, &error), BK_OK, "%s", error.message);
+    return keep(&meshes, mesh);
+}
+
+void expect_contains(const char *text, const char *part) {
+    cr_expect(strstr(text, part), "\"%s\" is not in \"%s\"", part, text);
+}
+
+void expect_refusal(bk_status status, const bk_error *error, const char *part) {
+    cr_assert_eq(status, BK_ERROR_INPUT, "expected a refusal with \"%s\"", part);
+    cr_expect_eq(error->status, BK_ERROR_INPUT);
+    expect_contains(error->message, part);
+}
+
+void expect_bad_mesh(const char *path, const char *part) {
+    bk_mesh *mesh = NULL;
+    bk_error error = {0};
+    expect_refusal(bk_mesh_read(path, &mesh, &error), &error, part);
+    cr_expect_null(mesh);
+}
+
+void expect_mesh(const bk_mesh *mesh, const double *points, size_t vertex_count,
+                 const uint32_t *triangles, size_t triangle_count) {
+    cr_assert_eq(bk_mesh_positions(mesh).count, vertex_count);
+    cr_assert_eq(bk_mesh_triangles(mesh).count, triangle_count);
+    for (size_t i = 0; i < vertex_count; i++) {
+        double point[3];
+        bk_view_point(bk_mesh_positions(mesh), i, point);
+        cr_expect_arr_eq(point, points + 3 * i, sizeof point, "vertex %zu is %a %a %a", i, point[0],
+                         point[1], point[2]);
+    }
+    if (triangle_count)
+        cr_expect_arr_eq(bk_mesh_triangles(mesh).indices, triangles,
+                         3 * triangle_count * sizeof *triangles);
+}
+
+void require_shared(const char *path) {
+    if (access(path, R_OK) != 0) cr_skip_test("%s is absent", path);
+}

@@ -1,0 +1,89 @@
+#include "scratch.h"
+
+#include "io/lists.h"
+
+#include <stdlib.h>
+
+SCRATCH_SUITE(lists);
+
+Test(lists, every_spelling_gives_the_same_pins) {
+    static const char *const spellings[] = {
+        "0\n12\n345\n",
+        "0 12\t345",
+        "0,12,345\n",
+        "[0, 12, 345]\n",
+        "\xef\xbb\xbf"
+        "0;\r\n12;\r\n;\r\n345;\r\n",
+        "Pins of step 2, revised\n\nvertex\n\"0\"\n\"12\"\n\"345\"\n",
+        "# corners\n0 # left\n12#right\n345\xc2\xa0\n",
+        "0.000000000000000000e+00\n1.2e+01\n345.0\n",
+    };
+    const uint32_t expected[] = {0, 12, 345};
+    for (size_t i = 0; i < LENGTH(spellings); i++) {
+        write_text("pins", spellings[i]);
+        bk_io_array pins = {0};
+        bk_error error = {0};
+        cr_assert_eq(bk_indices_read("pins", 2000, &pins, &error), BK_OK, "%s", error.message);
+        cr_assert_eq(pins.count, 3, "%s", spellings[i]);
+        cr_expect_arr_eq(pins.data, expected, sizeof expected);
+        free(pins.data);
+    }
+}
+
+Test(lists, doubtful_pins_are_refused) {
+    static const char *const cases[][2] = {
+        {"1\n2000\n", "pins:2: vertex index 2000 is out of range; there are 2000 vertices"},
+        {"-1\n", "pins:1: vertex index -1 is out of range"},
+        {"1\n2.5\n", "pins:2: vertex index 2.5 is not a whole number"},
+        {"1\ntwo\n", "pins:2: vertex index: 'two' is not a number"},
+        {"1-5\n7\n", "pins:1: vertex index: '1-5' is not a number"},
+        {"7\n1,234\n", "pins:2: '1,234' is ambiguous"},
+        {"7\n1.000\n", "pins:2: '1.000' is ambiguous"},
+        {"row,vertex\n0,7\n", "pins:1: the table has 2 columns"},
+        {"hem\n", "pins:1: there is text but no list of numbers"},
+    };
+    for (size_t i = 0; i < LENGTH(cases); i++) {
+        write_text("pins", cases[i][0]);
+        bk_io_array pins = {0};
+        bk_error error;
+        expect_refusal(bk_indices_read("pins", 2000, &pins, &error), &error, cases[i][1]);
+        free(pins.data);
+    }
+}
+
+Test(lists, every_spelling_gives_the_same_masses) {
+    static const char *const spellings[] = {
+        "0.5\n2\n1.125\n",       "0.5,2,1.125",   "mass (kg)\r\n0,5\r\n2\r\n1,125\r\n",
+        "\"0,5\"\n2\n\"1,125\"", "0,5;2;1,125\n", "5E-01,\n2,\n1.125,\n,\n",
+    };
+    const double expected[] = {0.5, 2, 1.125};
+    for (size_t i = 0; i < LENGTH(spellings); i++) {
+        write_text("masses", spellings[i]);
+        double masses[3];
+        bk_error error = {0};
+        cr_assert_eq(bk_values_read("masses", "mass", 3, masses, &error), BK_OK, "%s",
+                     error.message);
+        cr_expect_arr_eq(masses, expected, sizeof expected, "%s", spellings[i]);
+    }
+}
+
+Test(lists, doubtful_masses_are_refused) {
+    static const char *const cases[][2] = {
+        {"1\n2\n", "expected one mass for each of 3 vertices, but found 2"},
+        {"1\n2\n3\n4\n", "but found 4"},
+        {"1,2,3,4\n", "but found 4"},
+        {"0,5\n1,5\n", "but found"},
+        {"0,5\n2\n", "but found 2"},
+        {"nan\n2\n3\n", "masses:1: mass is NaN"},
+        {"1\n-2\n3\n", "masses:2: mass -2 is negative"},
+        {"1\n1,250\n3\n", "masses:2: '1,250' is ambiguous"},
+        {"0.5\n1,5\n3\n", "masses:2: '1,5' has a comma, but '0.5' on line 1 has a point"},
+        {"vertex,mass\n0,1\n1,1\n2,1\n", "masses:1: the table has 2 columns"},
+    };
+    for (size_t i = 0; i < LENGTH(cases); i++) {
+        write_text("masses", cases[i][0]);
+        double masses[3];
+        bk_error error;
+        expect_refusal(bk_values_read("masses", "mass", 3, masses, &error), &error, cases[i][1]);
+    }
+}
