@@ -5,6 +5,11 @@
 #include "output_file.h"
 #include "table.h"
 
+#include <string.h>
+
+// The first bytes of the digits that an East Asian keyboard types.
+#define FULL_WIDTH_FORM "\xef\xbc"
+
 // Brackets part numbers too, so that a list pasted from Python or JSON reads as it is.
 #define SEPARATORS_BUT_COMMA "; \t[]"
 #define SEPARATORS "," SEPARATORS_BUT_COMMA
@@ -14,7 +19,7 @@
 
 static bool next_in_row(bk_table *table, bk_span *cell) {
     while (bk_table_next_cell(table, cell)) {
-        const bk_span data = bk_span_before(*cell, '#');
+        const bk_span data = bk_table_is_missing_value(*cell) ? *cell : bk_span_before(*cell, '#');
         if (data.end != cell->end) table->row_ended = true;
         for (*cell = data; cell->begin < cell->end && cell->end[-1] == ',';) cell->end--;
         if (!bk_span_is_empty(*cell)) return true;
@@ -34,24 +39,26 @@ static size_t count_cells(bk_table table, bool (*next)(bk_table *, bk_span *)) {
     return count;
 }
 
-// A title is text that does not even begin like a number, so that a mistyped first value is an
-// error and not a value skipped. Nor is "pins: 1 2" one, since it ends in data.
-static bool is_title(bk_table table) {
+// A damaged first value must be an error, and not a title that is skipped. So a title does not
+// begin like a number, nor end in data, as "pins: 1 2" does, or "about 5" right under a header.
+static bool is_title(bk_table table, bool follows_title) {
     bk_span first, last;
     if (!next_in_row(&table, &first)) return true;
     last = first;
     size_t numbers = 0;
     for (bk_span cell; next_in_row(&table, &cell); last = cell) numbers += bk_table_is_number(cell);
-    const char c = *first.begin;
-    return !bk_table_is_number(first) && !(c >= '0' && c <= '9') && c != '-' && c != '.' &&
-           !(numbers >= 2 && bk_table_is_number(last));
+    const bool begins_like_value = strchr("0123456789-.", *first.begin) ||
+                                   bk_span_starts_with(first, FULL_WIDTH_FORM) ||
+                                   bk_table_is_number(first) || bk_table_is_missing_value(first);
+    return !begins_like_value && !(bk_table_is_number(last) && (numbers >= 2 || follows_title));
 }
 
 // Leaves the table in its first row of data.
 static bk_status skip_titles(bk_table *table, bk_error *error) {
     bk_table header = {0};
     for (; bk_table_next_row(table); header = *table) {
-        if (is_title(*table)) continue;
+        if (is_title(*table, header.text.line && header.text.line + 1 == table->text.line))
+            continue;
         if (!header.text.line) return BK_OK;
         // Columns such as "vertex,mass" would otherwise be read as one long list.
         header.separators = ",;\t";

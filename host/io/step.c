@@ -75,7 +75,7 @@ static bk_status read_first_frames(bk_step_reader *reader, bk_error *error) {
 // Obstacles get 0: they are prescribed, so they need no mass.
 static bk_status read_values(const bk_step_reader *reader, const char *path, const char *what,
                              double **values, bk_error *error) {
-    if (!path) return BK_OK;
+    if (!path || reader->vertex_objects.count == 0) return BK_OK;
     *values = calloc(reader->vertex_objects.count, sizeof **values);
     if (!*values) return BK_IO_NO_MEMORY(error, path);
     return bk_values_read(path, what, bk_step_reader_mesh(reader)->positions.count, *values, error);

@@ -15,13 +15,23 @@ static bool is_separator(const bk_table *table, char c) {
     return c && strchr(table->separators, c);
 }
 
+bool bk_table_is_missing_value(bk_span text) {
+    static const char *const marks[] = {"n/a",   "na",     "null",  "none",   "#n/a",   "#div/0!",
+                                        "#ref!", "#name?", "#num!", "#null!", "#value!"};
+    const bk_span word = bk_span_before(bk_span_before(bk_span_next_word(&text), ','), ';');
+    for (size_t i = 0; i < sizeof marks / sizeof *marks; i++)
+        if (bk_span_is(word, marks[i])) return true;
+    return false;
+}
+
 bool bk_table_next_row(bk_table *table) {
     table->row_ended = false;
     while (bk_text_next_line(&table->text, &table->row)) {
         // A spreadsheet saves an empty row as its separators, and a line break within its quotes.
         const char *c = table->row.begin;
         while (c < table->row.end && *c && strchr(",;\"| \t\x1a", *c)) c++;
-        if (c < table->row.end && *c != '#') return true;
+        if (c == table->row.end) continue;
+        if (*c != '#' || bk_table_is_missing_value((bk_span){c, table->row.end})) return true;
     }
     return false;
 }

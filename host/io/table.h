@@ -26,6 +26,10 @@ bool bk_table_next_row(bk_table *table);
 /// Takes the row's next cell, without its quotes and padding. False at the end of the row.
 bool bk_table_next_cell(bk_table *table, bk_span *cell);
 
+/// Whether the text begins with a mark for a missing value, such as n/a or a spreadsheet's #REF!,
+/// which must not pass for a title or a comment.
+bool bk_table_is_missing_value(bk_span text);
+
 /// Whether the cell reads as a number, finite or not.
 bool bk_table_is_number(bk_span cell);
 

@@ -12,8 +12,7 @@ Test(lists, every_spelling_gives_the_same_pins) {
         "0 12\t345",
         "0,12,345\n",
         "[0, 12, 345]\n",
-        "\xef\xbb\xbf"
-        "0;\r\n12;\r\n;\r\n345;\r\n",
+        "\ufeff0;\r\n12;\r\n;\r\n345;\r\n",
         "Pins of step 2, revised\n\nvertex\n\"0\"\n\"12\"\n\"345\"\n",
         "# corners\n0 # left\n12#right\n345\xc2\xa0\n",
         "0.000000000000000000e+00\n1.2e+01\n345.0\n",
@@ -40,6 +39,9 @@ Test(lists, doubtful_pins_are_refused) {
         {"7\n1,234\n", "pins:2: '1,234' is ambiguous"},
         {"7\n1.000\n", "pins:2: '1.000' is ambiguous"},
         {"row,vertex\n0,7\n", "pins:1: the table has 2 columns"},
+        {"vertex\nN/A\n7\n", "pins:2: vertex index: 'N/A' is not a number"},
+        {"vertex\nabout 5\n7\n", "pins:2: vertex index: 'about' is not a number"},
+        {"5\n#REF!\n7\n", "pins:2: vertex index: '#REF!' is not a number"},
         {"hem\n", "pins:1: there is text but no list of numbers"},
     };
     for (size_t i = 0; i < LENGTH(cases); i++) {
