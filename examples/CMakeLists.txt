@@ -1,0 +1,2 @@
+add_executable(example-first first.c)
+target_link_libraries(example-first PRIVATE buckram)

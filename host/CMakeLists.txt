@@ -1,0 +1,43 @@
+pkg_check_modules(HWLOC REQUIRED IMPORTED_TARGET hwloc>=2.1)
+find_path(OPENCL_INCLUDE_DIR CL/cl.h REQUIRED)
+
+set(root ${PROJECT_SOURCE_DIR})
+file(GLOB_RECURSE kernel_files CONFIGURE_DEPENDS ${root}/kernels/*.h ${root}/kernels/*.cl)
+add_custom_command(
+  OUTPUT kernel_source.c
+  COMMAND ${CMAKE_COMMAND} -DENTRY=${root}/kernels/program.cl -DOUTPUT=kernel_source.c
+          -P ${root}/cmake/embed_kernels.cmake
+  DEPENDS ${kernel_files} ${root}/cmake/embed_kernels.cmake
+  VERBATIM)
+
+add_library(buckram_objects OBJECT
+  backend/engine.c backend/launch.c backend/status.c
+  opencl/cache.c opencl/devices.c opencl/dispatch.c opencl/loader.c opencl/opencl.c
+  opencl/program.c opencl/sort.c kernel_source.c
+  pipeline/ccd.c pipeline/context.c pipeline/detect.c pipeline/failsafe.c pipeline/groups.c
+  pipeline/hits.c pipeline/positions.c pipeline/resolve.c pipeline/result.c pipeline/scene.c
+  pipeline/search.c pipeline/self_test.c pipeline/solver.c pipeline/step.c pipeline/surface.c
+  pipeline/topology.c pipeline/trees.c
+  ${root}/fallback_cpu/cpu.c ${root}/fallback_cpu/loops_portable.c ${root}/fallback_cpu/machine.c
+  ${root}/fallback_cpu/pool.c ${root}/fallback_cpu/sort.c)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64|amd64")
+  target_sources(buckram_objects PRIVATE
+    ${root}/fallback_cpu/loops_avx2.c ${root}/fallback_cpu/loops_avx512.c)
+  set_source_files_properties(${root}/fallback_cpu/loops_avx2.c PROPERTIES
+    COMPILE_OPTIONS "-mavx2;-mbmi")
+  set_source_files_properties(${root}/fallback_cpu/loops_avx512.c PROPERTIES
+    COMPILE_OPTIONS "-mavx512f;-mavx512dq;-mavx512vl;-mbmi")
+endif()
+target_include_directories(buckram_objects PRIVATE include ${root})
+target_include_directories(buckram_objects SYSTEM PRIVATE ${OPENCL_INCLUDE_DIR})
+target_compile_definitions(buckram_objects PRIVATE BK_VERSION="${PROJECT_VERSION}")
+target_link_libraries(buckram_objects PRIVATE PkgConfig::HWLOC Threads::Threads)
+
+add_library(buckram SHARED $<TARGET_OBJECTS:buckram_objects>)
+add_library(buckram_static STATIC $<TARGET_OBJECTS:buckram_objects>)
+set_target_properties(buckram PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
+set_target_properties(buckram_static PROPERTIES OUTPUT_NAME buckram)
+foreach(library buckram buckram_static)
+  target_include_directories(${library} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}/include)
+  target_link_libraries(${library} PRIVATE PkgConfig::HWLOC Threads::Threads m ${CMAKE_DL_LIBS})
+endforeach()

@@ -1,0 +1,103 @@
+#include "cpu.h"
+
+#include <stdlib.h>
+
+enum { MOST_THREADS = 1024, ASSUMED_CACHE = 512 << 10 };
+
+static bool supports(bk_instruction_set set) {
+#ifdef __x86_64__
+    if (set == BK_ISA_AVX2) return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi");
+    if (set == BK_ISA_AVX512)
+        return __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") &&
+               __builtin_cpu_supports("avx512vl");
+#endif
+    return set == BK_ISA_PORTABLE;
+}
+
+static bk_task *const *loops_for(bk_instruction_set set) {
+#ifdef __x86_64__
+    if (set == BK_ISA_AVX2) return bk_avx2_loops;
+    if (set == BK_ISA_AVX512) return bk_avx512_loops;
+#endif
+    (void)set;
+    return bk_portable_loops;
+}
+
+bool bk_cpu_open(bk_cpu *cpu, const bk_context_options *options, bk_error *error) {
+    static const char *const names[] = {"", "portable", "avx2", "avx512"};
+    bk_instruction_set set = options->instruction_set;
+    if (set == BK_ISA_BEST)
+        set = supports(BK_ISA_AVX512) ? BK_ISA_AVX512
+              : supports(BK_ISA_AVX2) ? BK_ISA_AVX2
+                                      : BK_ISA_PORTABLE;
+    if ((unsigned)set > BK_ISA_AVX512)
+        bk_fail(error, BK_ERROR_INPUT, "options.instruction_set is %d, which names none", (int)set);
+    else if (options->threads > MOST_THREADS)
+        bk_fail(error, BK_ERROR_INPUT, "%u threads were asked for; the limit is %d",
+                options->threads, MOST_THREADS);
+    else if (!supports(set))
+        bk_fail(error, BK_ERROR_DEVICE, "this processor does not have %s", names[set]);
+    if (error->status != BK_OK) return false;
+
+    bk_machine_probe(&cpu->machine);
+    const uint32_t threads =
+        options->threads ? options->threads : BK_MIN(cpu->machine.threads, MOST_THREADS);
+    cpu->loops = loops_for(set);
+    cpu->info = (bk_device_info){.backend = BK_BACKEND_CPU,
+                                 .name = cpu->machine.model,
+                                 .platform = names[set],
+                                 .driver = names[set],
+                                 .locality = cpu->machine.cores,
+                                 .reason = "",
+                                 .build_log = "",
+                                 .defect = "",
+                                 .memory = cpu->machine.memory,
+                                 .cache = cpu->machine.cache,
+                                 .threads = threads,
+                                 .has_doubles = 1};
+    cpu->blocks = threads;
+    cpu->tallies = bk_allocate_aligned(sizeof(uint32_t) * cpu->blocks << BK_CPU_DIGIT_BITS, error);
+    cpu->pool = bk_pool_create(threads, error);
+    return error->status == BK_OK;
+}
+
+void bk_cpu_close(bk_cpu *cpu) {
+    bk_pool_destroy(cpu->pool);
+    free(cpu->tallies);
+}
+
+void bk_cpu_launch(bk_cpu *cpu, bk_kernel kernel, uint32_t begin, uint32_t end, const void *call) {
+    bk_parallel_for(cpu->pool, begin, end, bk_kernel_infos[kernel].task, cpu->loops[kernel], call);
+}
+
+static void allocate(bk_engine *engine, bk_storage *storage) {
+    storage->host = bk_allocate_aligned(storage->size, &engine->error);
+}
+
+static void copy(bk_engine *engine, const bk_storage *to, const bk_storage *from, size_t size) {
+    (void)engine;
+    memcpy(to->host, from->host, size);
+}
+
+static void clear(bk_engine *engine, const bk_storage *storage, size_t offset, size_t size) {
+    (void)engine;
+    memset((char *)storage->host + offset, 0, size);
+}
+
+static void launch(bk_engine *engine, bk_kernel kernel, uint32_t begin, uint32_t end,
+                   const void *call) {
+    bk_cpu_launch(engine->backend, kernel, begin, end, call);
+}
+
+bk_engine bk_cpu_engine(bk_cpu *cpu) {
+    static const bk_engine_methods methods = {.allocate = allocate,
+                                              .copy = copy,
+                                              .clear = clear,
+                                              .launch = launch,
+                                              .sort = bk_cpu_sort,
+                                              .scan = bk_cpu_scan};
+    // A batch fills about a quarter of a list, so this keeps it near the size of the cores' caches.
+    const size_t cache = cpu->machine.cache ? cpu->machine.cache : ASSUMED_CACHE;
+    return (bk_engine){
+        .methods = &methods, .backend = cpu, .largest_list = cache * cpu->info.threads};
+}

@@ -1,0 +1,40 @@
+// The CPU path: the kernels' bodies in loops, on all cores and in vector lanes.
+#ifndef BK_CPU_CPU_H
+#define BK_CPU_CPU_H
+
+#include "host/backend/engine.h"
+#include "machine.h"
+#include "pool.h"
+
+typedef struct {
+    bk_machine machine;
+    bk_pool *pool;
+    bk_task *const *loops;
+    uint32_t *tallies; ///< Scratch for the sort and the scan.
+    uint32_t blocks;   ///< Into how many they cut their input, at most.
+    bk_device_info info;
+} bk_cpu;
+
+extern bk_task *const bk_portable_loops[BK_KERNEL_COUNT];
+extern bk_task *const bk_avx2_loops[BK_KERNEL_COUNT];
+extern bk_task *const bk_avx512_loops[BK_KERNEL_COUNT];
+
+/// `cpu` must be zeroed, and closed even if this fails.
+bool bk_cpu_open(bk_cpu *cpu, const bk_context_options *options, bk_error *error);
+
+void bk_cpu_close(bk_cpu *cpu);
+
+bk_engine bk_cpu_engine(bk_cpu *cpu);
+
+/// The call's buffers must have their contents in `host`.
+void bk_cpu_launch(bk_cpu *cpu, bk_kernel kernel, uint32_t begin, uint32_t end, const void *call);
+
+// sort.c
+
+enum { BK_CPU_DIGIT_BITS = 10 };
+
+void bk_cpu_sort(bk_engine *engine, bk_sorter *sorter, uint32_t count, uint32_t bits);
+
+void bk_cpu_scan(bk_engine *engine, const bk_storage *words, uint32_t count);
+
+#endif

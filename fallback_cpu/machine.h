@@ -1,0 +1,23 @@
+// What hwloc knows about the machine.
+#ifndef BK_CPU_MACHINE_H
+#define BK_CPU_MACHINE_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+typedef struct {
+    char model[128];
+    char cores[128];  ///< The processors that this process may use, as a list such as "0-3,8".
+    uint32_t threads; ///< Their number.
+    uint64_t cache;   ///< Bytes of level 2 cache for a core, or 0 if unknown.
+    uint64_t memory;
+} bk_machine;
+
+/// Falls back on one thread where the machine cannot be read.
+void bk_machine_probe(bk_machine *machine);
+
+/// Lists the processors nearest to a PCI device (domain, bus, device, function), or leaves `cores`
+/// empty if it is unknown.
+void bk_pci_locality(const uint32_t address[4], char *cores, size_t size);
+
+#endif

@@ -1,0 +1,161 @@
+// The lanes of kernels/lanes.h on GCC vector types. The includer sets BK_LANES to the floats in a
+// register and, on x86, BK_X86 to the prefix of the intrinsics that compilers fail to find.
+#ifndef BK_CPU_VECTOR_LANES_H
+#define BK_CPU_VECTOR_LANES_H
+
+#include "kernels/portable.h"
+
+#ifndef BK_LANES
+#define BK_LANES 4
+#endif
+#ifdef BK_X86
+#include <immintrin.h>
+#endif
+
+/// A tree node has eight slots, so a row of them stops at eight lanes.
+#define BK_ROW_LANES (BK_LANES < 8 ? BK_LANES : 8)
+#define BK_WIDE_LANES (BK_LANES / 2)
+#define BK_LANE(lanes, index) (lanes)[index]
+
+typedef float bk_lanes __attribute__((vector_size(4 * BK_LANES)));
+typedef int32_t bk_mask __attribute__((vector_size(4 * BK_LANES)));
+typedef double bk_wide __attribute__((vector_size(4 * BK_LANES)));
+typedef int64_t bk_wide_mask __attribute__((vector_size(4 * BK_LANES)));
+typedef float bk_row __attribute__((vector_size(4 * BK_ROW_LANES)));
+typedef uint32_t bk_index_row __attribute__((vector_size(4 * BK_ROW_LANES)));
+typedef int32_t bk_row_mask __attribute__((vector_size(4 * BK_ROW_LANES)));
+
+#define bk_wide_all(value) ((double)(value) - (bk_wide){0})
+
+BK_INLINE bk_row bk_load_row(const float *floats) {
+    bk_row row;
+    memcpy(&row, floats, sizeof row);
+    return row;
+}
+
+BK_INLINE bk_index_row bk_load_index_row(const uint32_t *indices) {
+    bk_index_row row;
+    memcpy(&row, indices, sizeof row);
+    return row;
+}
+
+BK_INLINE bk_lanes bk_lanes_abs(bk_lanes a) {
+    return (bk_lanes)((bk_mask)a & INT32_MAX);
+}
+BK_INLINE bk_wide bk_wide_abs(bk_wide a) {
+    return (bk_wide)((bk_wide_mask)a & INT64_MAX);
+}
+
+BK_INLINE bk_wide bk_wide_select(bk_wide_mask mask, bk_wide a, bk_wide b) {
+    return (bk_wide)((mask & (bk_wide_mask)a) | (~mask & (bk_wide_mask)b));
+}
+
+#ifdef BK_X86
+
+// These instructions compute exactly BK_MIN and BK_MAX, NaN and the sign of zero included.
+BK_INLINE bk_lanes bk_lanes_min(bk_lanes a, bk_lanes b) {
+    return BK_X86(min_ps)(a, b);
+}
+BK_INLINE bk_lanes bk_lanes_max(bk_lanes a, bk_lanes b) {
+    return BK_X86(max_ps)(a, b);
+}
+BK_INLINE bk_wide bk_wide_min(bk_wide a, bk_wide b) {
+    return BK_X86(min_pd)(a, b);
+}
+BK_INLINE bk_wide bk_wide_max(bk_wide a, bk_wide b) {
+    return BK_X86(max_pd)(a, b);
+}
+BK_INLINE bk_wide bk_wide_sqrt(bk_wide a) {
+    return BK_X86(sqrt_pd)(a);
+}
+
+#define bk_row_bits(mask) ((uint32_t)_mm256_movemask_ps((__m256)(mask)))
+#if BK_LANES == 16
+#define bk_mask_bits(mask) ((uint32_t)_mm512_movepi32_mask((__m512i)(mask)))
+#define bk_wide_bits(mask) ((uint32_t)_mm512_movepi64_mask((__m512i)(mask)))
+#else
+#define bk_mask_bits bk_row_bits
+#define bk_wide_bits(mask) ((uint32_t)_mm256_movemask_pd((__m256d)(mask)))
+#endif
+
+#else
+
+BK_INLINE bk_lanes bk_lanes_select(bk_mask mask, bk_lanes a, bk_lanes b) {
+    return (bk_lanes)((mask & (bk_mask)a) | (~mask & (bk_mask)b));
+}
+
+BK_INLINE bk_lanes bk_lanes_min(bk_lanes a, bk_lanes b) {
+    return bk_lanes_select(a < b, a, b);
+}
+BK_INLINE bk_lanes bk_lanes_max(bk_lanes a, bk_lanes b) {
+    return bk_lanes_select(a > b, a, b);
+}
+BK_INLINE bk_wide bk_wide_min(bk_wide a, bk_wide b) {
+    return bk_wide_select(a < b, a, b);
+}
+BK_INLINE bk_wide bk_wide_max(bk_wide a, bk_wide b) {
+    return bk_wide_select(a > b, a, b);
+}
+
+BK_INLINE bk_wide bk_wide_sqrt(bk_wide a) {
+    for (int lane = 0; lane < BK_WIDE_LANES; lane++) a[lane] = sqrt(a[lane]);
+    return a;
+}
+
+#define BK_DEFINE_BITS(name, type, lanes) \
+    BK_INLINE uint32_t name(type mask) { \
+        uint32_t bits = 0; \
+        for (int lane = 0; lane < (lanes); lane++) bits |= (uint32_t)mask[lane] & 1u << lane; \
+        return bits; \
+    }
+BK_DEFINE_BITS(bk_mask_bits, bk_mask, BK_LANES)
+BK_DEFINE_BITS(bk_row_bits, bk_row_mask, BK_ROW_LANES)
+BK_DEFINE_BITS(bk_wide_bits, bk_wide_mask, BK_WIDE_LANES)
+
+#endif
+
+/// Transposes a square of BK_ROW_LANES rows in place.
+BK_INLINE void bk_transpose_square(bk_row *m) {
+    bk_row pairs[BK_ROW_LANES];
+#if BK_LANES >= 8
+    bk_row quads[8];
+    for (int k = 0; k < 8; k += 2) {
+        pairs[k] = __builtin_shufflevector(m[k], m[k + 1], 0, 8, 1, 9, 4, 12, 5, 13);
+        pairs[k + 1] = __builtin_shufflevector(m[k], m[k + 1], 2, 10, 3, 11, 6, 14, 7, 15);
+    }
+    for (int k = 0; k < 8; k += 2) {
+        const int from = (k & 4) + (k >> 1 & 1);
+        quads[k] = __builtin_shufflevector(pairs[from], pairs[from + 2], 0, 1, 8, 9, 4, 5, 12, 13);
+        quads[k + 1] =
+            __builtin_shufflevector(pairs[from], pairs[from + 2], 2, 3, 10, 11, 6, 7, 14, 15);
+    }
+    for (int k = 0; k < 4; k++) {
+        m[k] = __builtin_shufflevector(quads[k], quads[k + 4], 0, 1, 2, 3, 8, 9, 10, 11);
+        m[k + 4] = __builtin_shufflevector(quads[k], quads[k + 4], 4, 5, 6, 7, 12, 13, 14, 15);
+    }
+#else
+    for (int k = 0; k < 4; k += 2) {
+        pairs[k] = __builtin_shufflevector(m[k], m[k + 1], 0, 4, 1, 5);
+        pairs[k + 1] = __builtin_shufflevector(m[k], m[k + 1], 2, 6, 3, 7);
+    }
+    for (int k = 0; k < 4; k += 2) {
+        m[k] = __builtin_shufflevector(pairs[k / 2], pairs[k / 2 + 2], 0, 1, 4, 5);
+        m[k + 1] = __builtin_shufflevector(pairs[k / 2], pairs[k / 2 + 2], 2, 3, 6, 7);
+    }
+#endif
+}
+
+/// Turns eight floats for each lane into eight values in lanes.
+BK_INLINE void bk_transpose(const float *rows, bk_lanes *columns) {
+    for (size_t lane = 0; lane < BK_LANES; lane += BK_ROW_LANES)
+        for (size_t column = 0; column < 8; column += BK_ROW_LANES) {
+            bk_row square[BK_ROW_LANES];
+            for (size_t k = 0; k < BK_ROW_LANES; k++)
+                square[k] = bk_load_row(rows + 8 * (lane + k) + column);
+            bk_transpose_square(square);
+            for (size_t k = 0; k < BK_ROW_LANES; k++)
+                memcpy((float *)&columns[column + k] + lane, &square[k], sizeof square[k]);
+        }
+}
+
+#endif

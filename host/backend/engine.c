@@ -1,0 +1,156 @@
+#include "engine.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { CACHE_LINE = 64, MEBIBYTE = 1 << 20 };
+
+static void *checked(void *memory, size_t size, bk_error *error) {
+    if (!memory) bk_fail(error, BK_ERROR_MEMORY, "out of memory for %zu bytes", size);
+    return memory;
+}
+
+void *bk_allocate_aligned(size_t size, bk_error *error) {
+    return checked(aligned_alloc(CACHE_LINE, (size / CACHE_LINE + 1) * CACHE_LINE), size, error);
+}
+
+void *bk_allocate(size_t count, size_t size, bk_error *error) {
+    return checked(calloc(count ? count : 1, size), count * size, error);
+}
+
+uint32_t bk_bit_width(uint64_t value) {
+    return value ? 64 - (uint32_t)__builtin_clzll(value) : 0;
+}
+
+void bk_engine_begin(bk_engine *engine) {
+    engine->error.status = BK_OK;
+    engine->refused = 0;
+}
+
+void bk_finish(bk_engine *engine) {
+    if (engine->methods->finish) engine->methods->finish(engine);
+}
+
+bk_status bk_engine_end(bk_engine *engine, bk_error *error) {
+    bk_finish(engine);
+    // Reservations go on being counted after the first refusal, so that one message has the total.
+    if (engine->refused)
+        (void)snprintf(engine->error.message, sizeof engine->error.message,
+                       "the memory budget is too small: %zuM is needed",
+                       (engine->used + engine->refused) / MEBIBYTE + 1);
+    return bk_report(&engine->error, error);
+}
+
+static void release(bk_engine *engine, bk_storage *storage, bool is_result) {
+    if (storage->device) engine->methods->release(engine, storage);
+    free(storage->host);
+    if (!is_result) engine->used -= storage->size;
+    *storage = (bk_storage){0};
+}
+
+static bool fits(const bk_engine *engine, const bk_buffer *buffer, size_t size) {
+    return buffer->is_result || !engine->budget ||
+           engine->used - buffer->storage.size + size <= engine->budget;
+}
+
+static void resize(bk_workspace *workspace, bk_buffer *buffer, size_t size, size_t kept) {
+    bk_engine *engine = workspace->engine;
+    if (engine->refused || (bk_is_ok(engine) && !fits(engine, buffer, size))) {
+        bk_fail(&engine->error, BK_ERROR_MEMORY, "the memory budget is too small");
+        if (!buffer->is_result) engine->refused += size - buffer->storage.size;
+    }
+    if (!bk_is_ok(engine)) return;
+    if (!buffer->is_listed) {
+        buffer->is_listed = true;
+        buffer->next = workspace->first;
+        workspace->first = buffer;
+    }
+    if (!kept) release(engine, &buffer->storage, buffer->is_result);
+    bk_storage fresh = {.size = size};
+    engine->methods->allocate(engine, &fresh);
+    if (!bk_is_ok(engine)) return;
+    if (kept) engine->methods->copy(engine, &fresh, &buffer->storage, kept);
+    release(engine, &buffer->storage, buffer->is_result);
+    buffer->storage = fresh;
+    if (!buffer->is_result) engine->used += size;
+    engine->peak = BK_MAX(engine->peak, engine->used);
+}
+
+void bk_reserve(bk_workspace *workspace, bk_buffer *buffer, size_t size) {
+    if (size > buffer->storage.size) resize(workspace, buffer, size, 0);
+}
+
+void bk_grow(bk_workspace *workspace, bk_buffer *buffer, size_t size, size_t kept) {
+    if (size <= buffer->storage.size) return;
+    // Under a budget, room to spare could be the very memory that another buffer needs.
+    const bool is_frugal = workspace->engine->budget && !buffer->is_result;
+    resize(workspace, buffer, is_frugal ? size : size + size / 2, kept);
+}
+
+void bk_workspace_release(bk_workspace *workspace) {
+    for (bk_buffer *buffer = workspace->first; buffer; buffer = buffer->next) {
+        release(workspace->engine, &buffer->storage, buffer->is_result);
+        buffer->is_listed = false;
+    }
+    workspace->first = NULL;
+}
+
+void bk_swap_storage(bk_buffer *a, bk_buffer *b) {
+    const bk_storage held = a->storage;
+    a->storage = b->storage;
+    b->storage = held;
+}
+
+void bk_clear(bk_engine *engine, const bk_buffer *buffer, size_t offset, size_t size) {
+    if (bk_is_ok(engine) && size) engine->methods->clear(engine, &buffer->storage, offset, size);
+}
+
+void *bk_host_memory(bk_engine *engine, bk_buffer *buffer) {
+    if (!bk_is_ok(engine)) return NULL;
+    if (!buffer->storage.host)
+        buffer->storage.host = bk_allocate_aligned(buffer->storage.size, &engine->error);
+    return buffer->storage.host;
+}
+
+void bk_upload(bk_engine *engine, const bk_buffer *buffer, size_t size) {
+    if (bk_is_ok(engine) && size && engine->methods->upload)
+        engine->methods->upload(engine, &buffer->storage, size);
+}
+
+void bk_store(bk_workspace *workspace, bk_buffer *buffer, const void *data, size_t size) {
+    bk_engine *engine = workspace->engine;
+    bk_reserve(workspace, buffer, size);
+    if (!bk_is_ok(engine) || !size) return;
+    if (!engine->methods->upload) {
+        memcpy(buffer->storage.host, data, size);
+        return;
+    }
+    const bk_storage from_data = {(void *)data, buffer->storage.device, size};
+    engine->methods->upload(engine, &from_data, size);
+}
+
+const void *bk_download(bk_engine *engine, bk_buffer *buffer, size_t size) {
+    if (!size || !bk_host_memory(engine, buffer)) return NULL;
+    if (engine->methods->download) engine->methods->download(engine, &buffer->storage, size);
+    return bk_is_ok(engine) ? buffer->storage.host : NULL;
+}
+
+void bk_launch(bk_engine *engine, bk_kernel kernel, uint32_t begin, uint32_t end,
+               const void *call) {
+    if (bk_is_ok(engine) && begin < end) engine->methods->launch(engine, kernel, begin, end, call);
+}
+
+void bk_sorter_grow(bk_workspace *workspace, bk_sorter *sorter, size_t count) {
+    bk_grow(workspace, &sorter->keys, count * sizeof(uint64_t), 0);
+    bk_grow(workspace, &sorter->spare_keys, count * sizeof(uint64_t), 0);
+    bk_grow(workspace, &sorter->values, count * sizeof(uint32_t), 0);
+    bk_grow(workspace, &sorter->spare_values, count * sizeof(uint32_t), 0);
+}
+
+void bk_sort(bk_engine *engine, bk_sorter *sorter, uint32_t count, uint32_t bits) {
+    if (bk_is_ok(engine) && count > 1 && bits) engine->methods->sort(engine, sorter, count, bits);
+}
+
+void bk_scan(bk_engine *engine, const bk_buffer *words, uint32_t count) {
+    if (bk_is_ok(engine) && count) engine->methods->scan(engine, &words->storage, count);
+}

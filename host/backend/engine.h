@@ -1,0 +1,107 @@
+// An engine is a backend as the pipeline sees it: buffers, launches, a sort and a scan.
+// Failure is sticky. After one, every call does nothing and reads give zeros, so control flow needs
+// to ask only where it loops or touches host memory.
+#ifndef BK_BACKEND_ENGINE_H
+#define BK_BACKEND_ENGINE_H
+
+#include "launch.h"
+#include "status.h"
+
+typedef struct bk_engine bk_engine;
+
+/// Keys and values to sort, with room to do it.
+typedef struct {
+    bk_buffer keys, values, spare_keys, spare_values;
+} bk_sorter;
+
+typedef struct {
+    /// Sets `host` or `device` for `storage->size` bytes.
+    void (*allocate)(bk_engine *, bk_storage *storage);
+    void (*release)(bk_engine *, bk_storage *storage);
+    void (*copy)(bk_engine *, const bk_storage *to, const bk_storage *from, size_t size);
+    void (*clear)(bk_engine *, const bk_storage *, size_t offset, size_t size);
+    /// Between the start of `host` and that of `device`; NULL where they are the same memory.
+    void (*upload)(bk_engine *, const bk_storage *, size_t size);
+    void (*download)(bk_engine *, const bk_storage *, size_t size);
+    void (*launch)(bk_engine *, bk_kernel, uint32_t begin, uint32_t end, const void *call);
+    /// Stable, on the keys' low `bits`. It may exchange a buffer's storage with its spare's.
+    void (*sort)(bk_engine *, bk_sorter *, uint32_t count, uint32_t bits);
+    /// Exclusive, in place.
+    void (*scan)(bk_engine *, const bk_storage *words, uint32_t count);
+    /// Waits for queued work; may be NULL.
+    void (*finish)(bk_engine *);
+} bk_engine_methods;
+
+struct bk_engine {
+    const bk_engine_methods *methods;
+    void *backend;
+    bk_error error;
+    size_t budget, used, peak;
+    size_t refused;      ///< Bytes asked for since the budget ran out.
+    size_t largest_list; ///< Entries in a list of pairs beyond which the backend gains nothing.
+};
+
+/// Buffers that are released together.
+typedef struct {
+    bk_engine *engine;
+    bk_buffer *first;
+} bk_workspace;
+
+static inline bool bk_is_ok(const bk_engine *engine) {
+    return engine->error.status == BK_OK;
+}
+
+/// Forgets an earlier call's failure.
+void bk_engine_begin(bk_engine *engine);
+
+/// Waits for the backend, and hands any failure to the caller.
+bk_status bk_engine_end(bk_engine *engine, bk_error *error);
+
+void bk_finish(bk_engine *engine);
+
+/// Makes a buffer hold exactly `size` bytes unless it holds more. Its contents may be lost.
+void bk_reserve(bk_workspace *workspace, bk_buffer *buffer, size_t size);
+
+/// For sizes that change from step to step: leaves room to grow, and keeps the first `kept` bytes.
+void bk_grow(bk_workspace *workspace, bk_buffer *buffer, size_t size, size_t kept);
+
+void bk_workspace_release(bk_workspace *workspace);
+
+void bk_swap_storage(bk_buffer *a, bk_buffer *b);
+
+void bk_clear(bk_engine *engine, const bk_buffer *buffer, size_t offset, size_t size);
+
+/// Host memory to fill before bk_upload; NULL after a failure.
+void *bk_host_memory(bk_engine *engine, bk_buffer *buffer);
+
+void bk_upload(bk_engine *engine, const bk_buffer *buffer, size_t size);
+
+/// Reserves a buffer and copies `data` into it.
+void bk_store(bk_workspace *workspace, bk_buffer *buffer, const void *data, size_t size);
+
+/// The buffer's first `size` bytes, valid until it changes; NULL after a failure or for no bytes.
+const void *bk_download(bk_engine *engine, bk_buffer *buffer, size_t size);
+
+void bk_launch(bk_engine *engine, bk_kernel kernel, uint32_t begin, uint32_t end, const void *call);
+
+/// BK_LAUNCH(engine, kernel, count, .argument = ...). Arrays are given as bk_buffer pointers.
+#define BK_LAUNCH(engine, name, count, ...) \
+    bk_launch(engine, BK_KERNEL_##name, 0, (uint32_t)(count), \
+              &(const bk_##name##_call){__VA_ARGS__})
+
+void bk_sorter_grow(bk_workspace *workspace, bk_sorter *sorter, size_t count);
+
+void bk_sort(bk_engine *engine, bk_sorter *sorter, uint32_t count, uint32_t bits);
+
+void bk_scan(bk_engine *engine, const bk_buffer *words, uint32_t count);
+
+/// The bits needed to write `value`.
+uint32_t bk_bit_width(uint64_t value);
+
+/// Aligned to a cache line; release with free.
+void *bk_allocate_aligned(size_t size, bk_error *error);
+
+/// Zeroed; records a failure in `error`.
+void *bk_allocate(size_t count, size_t size, bk_error *error);
+
+#endif

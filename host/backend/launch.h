@@ -1,0 +1,54 @@
+// The host's view of kernels/list.h: an id, a typed call and a table of arguments for each kernel.
+#ifndef BK_BACKEND_LAUNCH_H
+#define BK_BACKEND_LAUNCH_H
+
+#ifndef BK_LANES
+#define BK_LANES 1
+#endif
+#include "kernels/list.h"
+
+/// Storage on a backend. `host` is the storage itself on the CPU path, and otherwise a copy that
+/// exists once the host has asked for it.
+typedef struct bk_storage {
+    void *host, *device;
+    size_t size;
+} bk_storage;
+
+typedef struct bk_buffer {
+    bk_storage storage;
+    struct bk_buffer *next; ///< In its workspace.
+    bool is_listed;
+    bool is_result; ///< Results don't count against the budget.
+} bk_buffer;
+
+#define BK_KERNEL_ID(name, task) BK_KERNEL_##name,
+typedef enum { BK_KERNELS(BK_KERNEL_ID, BK_KERNEL_ID) BK_KERNEL_COUNT } bk_kernel;
+
+#define BK_BUFFER_FIELD(type, name) const bk_buffer *name;
+#define BK_CALL_TYPE(name, task) \
+    typedef struct { \
+        BK_ARGS_##name(BK_BUFFER_FIELD, BK_VALUE_FIELD) \
+    } bk_##name##_call;
+BK_KERNELS(BK_CALL_TYPE, BK_CALL_TYPE)
+
+/// A field of a call, in order. Fields are aligned as in any C struct.
+typedef struct {
+    size_t size, alignment;
+    bool is_buffer;
+} bk_parameter;
+
+enum { BK_MOST_PARAMETERS = 16 };
+
+typedef struct {
+    const char *name;
+    uint32_t task; ///< The least count of items that is worth a task on a CPU.
+    bool is_range, needs_doubles;
+    bk_parameter parameters[BK_MOST_PARAMETERS + 1]; ///< Ended by a size of 0.
+} bk_kernel_info;
+
+extern const bk_kernel_info bk_kernel_infos[BK_KERNEL_COUNT];
+
+/// Returns the field at or after `*offset` in a call, and moves `*offset` past it.
+const void *bk_next_argument(const void *call, const bk_parameter *parameter, size_t *offset);
+
+#endif

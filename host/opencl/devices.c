@@ -1,0 +1,132 @@
+#include "devices.h"
+
+#include "fallback_cpu/machine.h"
+#include "host/backend/engine.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { MOST_PLATFORMS = 16, MOST_DEVICES = 64 };
+
+// From cl_khr_pci_bus_info and cl_nv_device_attribute_query.
+enum { PCI_KHR = 0x410F, PCI_BUS_NV = 0x4008, PCI_SLOT_NV = 0x4009, PCI_DOMAIN_NV = 0x400A };
+
+/// Leaves the value as it is where the driver has no answer.
+#define QUERY(cl, id, key, value) \
+    ((cl)->GetDeviceInfo(id, key, sizeof(value), &(value), NULL) == CL_SUCCESS)
+
+static void find_locality(const bk_loader *cl, bk_device *device) {
+    uint32_t address[4] = {0};
+    if (!QUERY(cl, device->id, PCI_KHR, address)) {
+        cl_uint slot = 0;
+        if (!QUERY(cl, device->id, PCI_BUS_NV, address[1]) ||
+            !QUERY(cl, device->id, PCI_SLOT_NV, slot))
+            return;
+        (void)QUERY(cl, device->id, PCI_DOMAIN_NV, address[0]);
+        address[2] = slot >> 3;
+        address[3] = slot & 7;
+    }
+    bk_pci_locality(address, device->locality, sizeof device->locality);
+}
+
+static const char *find_defect(const bk_loader *cl, const bk_device *device) {
+    cl_bool is_available = 0, has_compiler = 0, is_little_endian = 0;
+    cl_device_fp_config floats = 0;
+    (void)QUERY(cl, device->id, CL_DEVICE_AVAILABLE, is_available);
+    (void)QUERY(cl, device->id, CL_DEVICE_COMPILER_AVAILABLE, has_compiler);
+    (void)QUERY(cl, device->id, CL_DEVICE_ENDIAN_LITTLE, is_little_endian);
+    (void)QUERY(cl, device->id, CL_DEVICE_SINGLE_FP_CONFIG, floats);
+    if (!is_available) return "it is not available";
+    if (!has_compiler) return "it has no compiler";
+    if (strncmp(device->version, "OpenCL 1.0", 10) == 0 ||
+        strncmp(device->version, "OpenCL 1.1", 10) == 0)
+        return "it is older than OpenCL 1.2";
+    if (!is_little_endian != (__BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__))
+        return "its byte order is not the host's";
+    if (!(floats & CL_FP_ROUND_TO_NEAREST) || !(floats & CL_FP_INF_NAN))
+        return "its floats lack rounding to nearest, or infinities";
+    return "";
+}
+
+static void describe(const bk_loader *cl, bk_device *device, uint32_t index) {
+    cl_device_id id = device->id;
+    cl->GetDeviceInfo(id, CL_DEVICE_NAME, BK_NAME_SIZE - 1, device->name, NULL);
+    cl->GetDeviceInfo(id, CL_DRIVER_VERSION, BK_NAME_SIZE - 1, device->driver, NULL);
+    cl->GetDeviceInfo(id, CL_DEVICE_VERSION, BK_NAME_SIZE - 1, device->version, NULL);
+    cl->GetPlatformInfo(device->platform_id, CL_PLATFORM_NAME, BK_NAME_SIZE - 1, device->platform,
+                        NULL);
+    bk_device_info *info = &device->info;
+    *info = (bk_device_info){.backend = BK_BACKEND_OPENCL,
+                             .index = index,
+                             .name = device->name,
+                             .platform = device->platform,
+                             .driver = device->driver,
+                             .locality = device->locality,
+                             .reason = "",
+                             .build_log = "",
+                             .defect = find_defect(cl, device)};
+    cl_device_type type = 0;
+    cl_device_fp_config doubles = 0;
+    (void)QUERY(cl, id, CL_DEVICE_TYPE, type);
+    (void)QUERY(cl, id, CL_DEVICE_DOUBLE_FP_CONFIG, doubles);
+    (void)QUERY(cl, id, CL_DEVICE_GLOBAL_MEM_SIZE, info->memory);
+    (void)QUERY(cl, id, CL_DEVICE_GLOBAL_MEM_CACHE_SIZE, info->cache);
+    (void)QUERY(cl, id, CL_DEVICE_MAX_COMPUTE_UNITS, info->threads);
+    (void)QUERY(cl, id, CL_DEVICE_MAX_MEM_ALLOC_SIZE, device->largest_buffer);
+    // Simulators claim every type at once.
+    device->is_cpu = type & CL_DEVICE_TYPE_CPU;
+    info->is_gpu = (type & CL_DEVICE_TYPE_GPU) && !device->is_cpu;
+    info->has_doubles = doubles != 0;
+    if (info->is_gpu) find_locality(cl, device);
+}
+
+static void enumerate(bk_device_list *list) {
+    cl_platform_id platforms[MOST_PLATFORMS];
+    cl_uint platform_count = 0;
+    if (list->cl.GetPlatformIDs(MOST_PLATFORMS, platforms, &platform_count) != CL_SUCCESS)
+        platform_count = 0;
+    for (cl_uint p = 0; p < BK_MIN(platform_count, MOST_PLATFORMS); p++) {
+        cl_device_id ids[MOST_DEVICES];
+        cl_uint count = 0;
+        if (list->cl.GetDeviceIDs(platforms[p], CL_DEVICE_TYPE_ALL, MOST_DEVICES, ids, &count) !=
+            CL_SUCCESS)
+            continue;
+        for (cl_uint d = 0; d < count && list->count < MOST_DEVICES; d++) {
+            bk_device *device = &list->devices[list->count];
+            device->platform_id = platforms[p];
+            device->id = ids[d];
+            describe(&list->cl, device, (uint32_t)list->count++);
+        }
+    }
+    if (list->count == 0)
+        bk_fail(&list->absence, BK_ERROR_DEVICE,
+                platform_count ? "no OpenCL platform has a device"
+                               : "no OpenCL platform is installed");
+}
+
+bk_status bk_device_list_create(bk_device_list **list, bk_error *error) {
+    bk_error failure = {0};
+    if (!list) {
+        bk_fail(&failure, BK_ERROR_INPUT, "list is NULL");
+        return bk_report(&failure, error);
+    }
+    *list = NULL;
+    bk_device_list *made = bk_allocate(1, sizeof *made, &failure);
+    if (made) made->devices = bk_allocate(MOST_DEVICES, sizeof *made->devices, &failure);
+    if (!made || !made->devices) {
+        bk_device_list_destroy(made);
+        return bk_report(&failure, error);
+    }
+    if (bk_loader_open(&made->cl, &made->absence)) enumerate(made);
+    *list = made;
+    return BK_OK;
+}
+
+void bk_device_list_destroy(bk_device_list *list) {
+    if (list) free(list->devices);
+    free(list);
+}
+
+const bk_device_info *bk_device_list_get(const bk_device_list *list, size_t index) {
+    return list && index < list->count ? &list->devices[index].info : NULL;
+}

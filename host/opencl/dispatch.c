@@ -1,0 +1,163 @@
+// The engine's methods on an OpenCL queue.
+#include "opencl.h"
+
+/// Watchdogs end long launches, so a launch takes no more items than this.
+enum { LARGEST_LAUNCH = 1 << 21 };
+
+/// Room for any call, with its parameters' alignment.
+enum { CALL_WORDS = 64 };
+
+static void allocate(bk_engine *engine, bk_storage *storage) {
+    const bk_opencl *opencl = engine->backend;
+    if (storage->size > opencl->device->largest_buffer) {
+        bk_fail(&engine->error, BK_ERROR_MEMORY,
+                "a buffer of %zu bytes is needed, and %s allows %llu", storage->size,
+                opencl->info.name, (unsigned long long)opencl->device->largest_buffer);
+        return;
+    }
+    cl_int code = CL_SUCCESS;
+    storage->device =
+        opencl->cl->CreateBuffer(opencl->context, CL_MEM_READ_WRITE, storage->size, NULL, &code);
+    bk_opencl_check(code, "clCreateBuffer", &engine->error);
+}
+
+static void release(bk_engine *engine, bk_storage *storage) {
+    const bk_opencl *opencl = engine->backend;
+    opencl->cl->ReleaseMemObject(storage->device);
+}
+
+static void copy(bk_engine *engine, const bk_storage *to, const bk_storage *from, size_t size) {
+    const bk_opencl *opencl = engine->backend;
+    bk_opencl_check(opencl->cl->EnqueueCopyBuffer(opencl->queue, from->device, to->device, 0, 0,
+                                                  size, 0, NULL, NULL),
+                    "clEnqueueCopyBuffer", &engine->error);
+}
+
+static void clear(bk_engine *engine, const bk_storage *storage, size_t offset, size_t size) {
+    const bk_opencl *opencl = engine->backend;
+    static const cl_uint zero = 0;
+    bk_opencl_check(opencl->cl->EnqueueFillBuffer(opencl->queue, storage->device, &zero,
+                                                  sizeof zero, offset, size, 0, NULL, NULL),
+                    "clEnqueueFillBuffer", &engine->error);
+}
+
+static void upload(bk_engine *engine, const bk_storage *storage, size_t size) {
+    const bk_opencl *opencl = engine->backend;
+    bk_opencl_check(opencl->cl->EnqueueWriteBuffer(opencl->queue, storage->device, CL_TRUE, 0, size,
+                                                   storage->host, 0, NULL, NULL),
+                    "clEnqueueWriteBuffer", &engine->error);
+}
+
+static void download(bk_engine *engine, const bk_storage *storage, size_t size) {
+    const bk_opencl *opencl = engine->backend;
+    bk_opencl_check(opencl->cl->EnqueueReadBuffer(opencl->queue, storage->device, CL_TRUE, 0, size,
+                                                  storage->host, 0, NULL, NULL),
+                    "clEnqueueReadBuffer", &engine->error);
+}
+
+static void finish(bk_engine *engine) {
+    const bk_opencl *opencl = engine->backend;
+    bk_opencl_check(opencl->cl->Finish(opencl->queue), "clFinish", &engine->error);
+}
+
+void bk_opencl_enqueue(bk_engine *engine, int entry, size_t work_items,
+                       const bk_argument *arguments, size_t argument_count) {
+    const bk_opencl *opencl = engine->backend;
+    cl_kernel kernel = opencl->entries[entry];
+    for (cl_uint k = 0; k < argument_count && bk_is_ok(engine); k++)
+        bk_opencl_check(opencl->cl->SetKernelArg(kernel, k, arguments[k].size, arguments[k].value),
+                        "clSetKernelArg", &engine->error);
+    if (!bk_is_ok(engine)) return;
+    const size_t local = opencl->group_sizes[entry];
+    const size_t global = (BK_MAX(work_items, 1) + local - 1) / local * local;
+    bk_opencl_check(opencl->cl->EnqueueNDRangeKernel(opencl->queue, kernel, 1, NULL, &global,
+                                                     &local, 0, NULL, NULL),
+                    "clEnqueueNDRangeKernel", &engine->error);
+}
+
+/// For a device without doubles: maps the call's buffers, and runs the CPU path's loop on them.
+static void launch_on_cpu(bk_engine *engine, bk_kernel kernel, uint32_t begin, uint32_t end,
+                          const void *call) {
+    const bk_opencl *opencl = engine->backend;
+    uint64_t mapped_call[CALL_WORDS] = {0};
+    bk_buffer mapped[BK_MOST_PARAMETERS];
+    size_t count = 0, offset = 0;
+    for (const bk_parameter *p = bk_kernel_infos[kernel].parameters; p->size && bk_is_ok(engine);
+         p++) {
+        const void *field = bk_next_argument(call, p, &offset);
+        char *mapped_field = (char *)mapped_call + offset - p->size;
+        memcpy(mapped_field, field, p->size);
+        const bk_buffer *buffer = p->is_buffer ? *(const bk_buffer *const *)field : NULL;
+        if (!buffer || !buffer->storage.device) continue;
+        bk_buffer *view = &mapped[count];
+        cl_int code = CL_SUCCESS;
+        view->storage = buffer->storage;
+        view->storage.host = opencl->cl->EnqueueMapBuffer(
+            opencl->queue, buffer->storage.device, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0,
+            buffer->storage.size, 0, NULL, NULL, &code);
+        memcpy(mapped_field, &view, p->size);
+        count += bk_opencl_check(code, "clEnqueueMapBuffer", &engine->error);
+    }
+    if (bk_is_ok(engine)) bk_cpu_launch(opencl->cpu, kernel, begin, end, mapped_call);
+    for (size_t k = 0; k < count; k++)
+        bk_opencl_check(opencl->cl->EnqueueUnmapMemObject(opencl->queue, mapped[k].storage.device,
+                                                          mapped[k].storage.host, 0, NULL, NULL),
+                        "clEnqueueUnmapMemObject", &engine->error);
+}
+
+static void launch(bk_engine *engine, bk_kernel kernel, uint32_t begin, uint32_t end,
+                   const void *call) {
+    const bk_opencl *opencl = engine->backend;
+    if (!opencl->entries[kernel]) {
+        launch_on_cpu(engine, kernel, begin, end, call);
+        return;
+    }
+    bk_argument arguments[BK_MOST_PARAMETERS + 3];
+    size_t count = 0, offset = 0;
+    cl_mem no_buffer = NULL;
+    for (const bk_parameter *p = bk_kernel_infos[kernel].parameters; p->size; p++) {
+        const void *field = bk_next_argument(call, p, &offset);
+        if (p->is_buffer) {
+            const bk_buffer *buffer = *(const bk_buffer *const *)field;
+            field = buffer ? (const void *)&buffer->storage.device : &no_buffer;
+        }
+        arguments[count++] = (bk_argument){p->size, field};
+    }
+    const uint32_t grain = opencl->is_coarse ? bk_kernel_infos[kernel].task : 1;
+    uint32_t last = begin;
+    arguments[count++] = (bk_argument){sizeof begin, &begin};
+    arguments[count++] = (bk_argument){sizeof last, &last};
+    arguments[count++] = (bk_argument){sizeof grain, &grain};
+    do {
+        begin = last;
+        last = end - begin > LARGEST_LAUNCH ? begin + LARGEST_LAUNCH : end;
+        bk_opencl_enqueue(engine, (int)kernel, (last - begin + grain - 1) / grain, arguments,
+                          count);
+    } while (last < end);
+}
+
+void bk_opencl_warm_up(bk_engine *engine) {
+    const bk_opencl *opencl = engine->backend;
+    const uint64_t empty_call[CALL_WORDS] = {0};
+    for (int kernel = 0; kernel < BK_KERNEL_COUNT; kernel++)
+        if (opencl->entries[kernel]) launch(engine, (bk_kernel)kernel, 0, 0, empty_call);
+}
+
+bk_engine bk_opencl_engine(bk_opencl *opencl) {
+    static const bk_engine_methods methods = {.allocate = allocate,
+                                              .release = release,
+                                              .copy = copy,
+                                              .clear = clear,
+                                              .upload = upload,
+                                              .download = download,
+                                              .launch = launch,
+                                              .sort = bk_opencl_sort,
+                                              .scan = bk_opencl_scan,
+                                              .finish = finish};
+    // Each batch costs a read-back, so a GPU gets long lists: up to 1/128 of its memory each.
+    const size_t share = (size_t)(opencl->info.memory / 128 / sizeof(bk_pair));
+    return (bk_engine){
+        .methods = &methods,
+        .backend = opencl,
+        .largest_list = opencl->device->is_cpu ? bk_cpu_engine(opencl->cpu).largest_list : share};
+}

@@ -1,0 +1,85 @@
+// Opening and closing a device.
+#include "opencl.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+/// A multiple of every vendor's warp, and small enough for kernels with many registers.
+enum { GPU_GROUP_SIZE = 64 };
+
+/// The sort keeps 64 bytes of local memory for each work-item, and OpenCL promises 16 KiB or more.
+enum { LARGEST_GROUP = 256 };
+
+static void create_entry(bk_opencl *opencl, int entry, size_t group_size, bk_error *error) {
+    static const char *const own_names[] = {"count_digits", "scatter_digits", "scan_tiles",
+                                            "offset_tiles"};
+    char name[64];
+    if (entry < BK_KERNEL_COUNT)
+        (void)snprintf(name, sizeof name, "%s_entry", bk_kernel_infos[entry].name);
+    else (void)snprintf(name, sizeof name, "%s", own_names[entry - BK_KERNEL_COUNT]);
+    cl_int code = CL_SUCCESS;
+    opencl->entries[entry] = opencl->cl->CreateKernel(opencl->program, name, &code);
+    size_t largest = 1;
+    if (code == CL_SUCCESS)
+        code = opencl->cl->GetKernelWorkGroupInfo(opencl->entries[entry], opencl->device->id,
+                                                  CL_KERNEL_WORK_GROUP_SIZE, sizeof largest,
+                                                  &largest, NULL);
+    bk_opencl_check(code, "clCreateKernel", error);
+    opencl->group_sizes[entry] = BK_MIN(group_size, largest);
+}
+
+static void create_entries(bk_opencl *opencl, size_t group_size, bk_error *error) {
+    for (int entry = 0; entry < BK_ENTRY_COUNT && error->status == BK_OK; entry++)
+        if (entry >= BK_KERNEL_COUNT || opencl->info.has_doubles ||
+            !bk_kernel_infos[entry].needs_doubles)
+            create_entry(opencl, entry, group_size, error);
+    // The kernels of the sort and the scan must cut their input into the same tiles.
+    for (int entry = BK_KERNEL_COUNT; entry < BK_ENTRY_COUNT; entry++)
+        group_size = BK_MIN(group_size, opencl->group_sizes[entry]);
+    for (int entry = BK_KERNEL_COUNT; entry < BK_ENTRY_COUNT; entry++)
+        opencl->group_sizes[entry] = group_size;
+}
+
+bool bk_opencl_open(bk_opencl *opencl, const bk_device_list *list, size_t index, bk_cpu *cpu,
+                    const bk_context_options *options, bk_error *error) {
+    const bk_device *device = &list->devices[index];
+    *opencl = (bk_opencl){.cl = &list->cl, .device = device, .cpu = cpu, .info = device->info};
+    if (options->flags & BK_CONTEXT_NO_FP64) opencl->info.has_doubles = 0;
+    if (options->work_group_size > LARGEST_GROUP)
+        bk_fail(error, BK_ERROR_INPUT, "the work-group size is %u; the limit is %d",
+                options->work_group_size, LARGEST_GROUP);
+    if (device->info.defect[0])
+        bk_fail(error, BK_ERROR_DEVICE, "%s cannot be used: %s", device->name, device->info.defect);
+    if (error->status != BK_OK) return false;
+
+    const cl_context_properties properties[] = {CL_CONTEXT_PLATFORM,
+                                                (cl_context_properties)device->platform_id, 0};
+    cl_int code = CL_SUCCESS;
+    opencl->context = opencl->cl->CreateContext(properties, 1, &device->id, NULL, NULL, &code);
+    if (!bk_opencl_check(code, "clCreateContext", error)) return false;
+    opencl->queue = opencl->cl->CreateCommandQueue(opencl->context, device->id, 0, &code);
+    if (!bk_opencl_check(code, "clCreateCommandQueue", error)) return false;
+    if (!bk_opencl_build(opencl, options, error)) return false;
+
+    opencl->is_coarse = device->is_cpu && !options->work_group_size;
+    create_entries(opencl,
+                   options->work_group_size ? options->work_group_size
+                   : opencl->is_coarse      ? 1
+                                            : GPU_GROUP_SIZE,
+                   error);
+    return error->status == BK_OK;
+}
+
+void bk_opencl_close(bk_opencl *opencl) {
+    const bk_loader *cl = opencl->cl;
+    if (opencl->queue) cl->Finish(opencl->queue);
+    for (int k = 0; k < BK_SCRATCH_COUNT; k++)
+        if (opencl->scratch[k].device) cl->ReleaseMemObject(opencl->scratch[k].device);
+    for (int entry = 0; entry < BK_ENTRY_COUNT; entry++)
+        if (opencl->entries[entry]) cl->ReleaseKernel(opencl->entries[entry]);
+    if (opencl->program) cl->ReleaseProgram(opencl->program);
+    if (opencl->queue) cl->ReleaseCommandQueue(opencl->queue);
+    if (opencl->context) cl->ReleaseContext(opencl->context);
+    free(opencl->build_log);
+    *opencl = (bk_opencl){0};
+}

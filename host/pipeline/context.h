@@ -1,0 +1,38 @@
+// A context: the CPU path, perhaps an OpenCL device, and the engine that steps run on.
+#ifndef BK_PIPELINE_CONTEXT_H
+#define BK_PIPELINE_CONTEXT_H
+
+#include "host/opencl/opencl.h"
+
+#include <fenv.h>
+
+struct bk_context {
+    bk_context_options options;
+    bk_cpu cpu;
+    bk_device_list *devices;
+    bk_opencl opencl;
+    bk_engine engine;
+    bk_device_info info;
+    bk_error defect; ///< From the self-test.
+    char reason[sizeof(bk_error) + BK_NAME_SIZE];
+    fenv_t callers_modes;
+};
+
+/// Begins a public call: rounding to nearest, with denormals and without traps, whatever the caller
+/// uses, and no failure so far.
+bk_engine *bk_enter(bk_context *context);
+
+/// Ends it, and gives the caller's modes back.
+bk_status bk_leave(bk_context *context, bk_error *error);
+
+/// For a call that cannot even enter.
+bk_status bk_refuse_null(const char *name, bk_error *error);
+
+void bk_log(const bk_context *context, bk_log_level level, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
+/// Compares the device's arithmetic, sort and scan with the CPU path's. A wrong answer goes to
+/// `defect`, and a failed call to the engine.
+void bk_self_test(bk_engine *device, bk_cpu *cpu, bk_error *defect);
+
+#endif

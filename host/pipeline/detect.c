@@ -1,0 +1,65 @@
+#include "scene.h"
+
+/// The earliest collision is first bounded from every so many leaves, and then sought in full in
+/// the part of the step before that bound. Where nothing collides this costs a few percent.
+enum { SAMPLE_STRIDE = 32 };
+
+static double bound_earliest(bk_scene *scene) {
+    bk_find_hits(scene, 1, SAMPLE_STRIDE);
+    const double horizon = bk_min(bk_least_time(&scene->workspace, &scene->hits), 1);
+    if (horizon < 1) bk_refit_trees(scene, horizon, false);
+    return horizon;
+}
+
+/// Narrows the result to the first of its rows that has the earliest time.
+static void keep_earliest(bk_scene *scene) {
+    bk_result *result = &scene->result;
+    bk_hits *hits = &scene->hits;
+    const uint32_t *order =
+        bk_download(scene->engine, &hits->sorter.values, hits->count * sizeof *order);
+    const bk_hit *records =
+        bk_download(scene->engine, &hits->records, hits->count * sizeof *records);
+    if (!order || !records) return;
+    size_t row = 0;
+    while (row + 1 < hits->count && result->times[row] != result->earliest) row++;
+    result->vertices += 4 * row;
+    result->faces += row;
+    result->times += row;
+    result->normals += 3 * row;
+    result->weights += 4 * row;
+    result->points += 3 * row;
+    result->counts[BK_COUNT_PAIRS] = 1;
+    result->counts[BK_COUNT_EDGE_EDGE] = records[order[row]].is_edges;
+    result->counts[BK_COUNT_VERTEX_FACE] = !records[order[row]].is_edges;
+    result->counts[BK_COUNT_CAPPED] = records[order[row]].is_capped;
+}
+
+static void detect(bk_scene *scene, const bk_motion_input *input, bool is_earliest) {
+    bk_load_step(scene, input);
+    if (scene->is_thick) bk_update_surface(scene, input->thickness);
+    bk_refit_trees(scene, 1, true);
+    bk_find_hits(scene, is_earliest ? bound_earliest(scene) : 1, 1);
+    bk_summarise_hits(scene);
+    bk_sort_hits(&scene->workspace, &scene->hits, scene->starts[BK_KINDS]);
+    bk_describe(&scene->workspace, &scene->hits, &scene->primitives, &scene->paths, &scene->result);
+    if (is_earliest) keep_earliest(scene);
+    scene->result.has_all_pairs = !is_earliest;
+}
+
+bk_status bk_detect(bk_scene *scene, bk_view start, bk_view end, const bk_detect_options *options,
+                    bk_error *error) {
+    if (!scene) return bk_refuse_null("scene", error);
+    bk_begin_step(scene);
+    bk_error *failure = &scene->engine->error;
+    bk_detect_options own;
+    bk_read_options(options, &own, sizeof own, failure);
+    if (own.flags & ~(uint64_t)BK_DETECT_EARLIEST)
+        bk_fail(failure, BK_ERROR_INPUT, "options.flags has unknown bits: %#llx",
+                (unsigned long long)own.flags);
+    if (bk_check_thickness(own.thickness, failure) &&
+        bk_check_view(&start, "start", scene->vertex_count, failure) &&
+        bk_check_view(&end, "end", scene->vertex_count, failure))
+        detect(scene, &(bk_motion_input){start, end, own.thickness, scene->thickness},
+               own.flags & BK_DETECT_EARLIEST);
+    return bk_end_step(scene, error);
+}

@@ -1,0 +1,31 @@
+// Drives the kernels of kernels/groups.h.
+#include "scene.h"
+
+void bk_groups_grow(bk_scene *scene, bk_groups *groups, size_t count) {
+    bk_sorter_grow(&scene->workspace, &groups->sorter, count);
+    bk_grow(&scene->workspace, &groups->group_of, (count + 1) * sizeof(uint32_t), 0);
+    bk_grow(&scene->workspace, &groups->starts,
+            (BK_MIN(count, scene->vertex_count) + 1) * sizeof(uint32_t), 0);
+}
+
+void bk_find_groups(bk_scene *scene, bk_groups *groups, uint32_t count) {
+    bk_engine *engine = scene->engine;
+    const uint32_t limit = scene->vertex_count;
+    bk_sort(engine, &groups->sorter, count, bk_bit_width(limit));
+    BK_LAUNCH(engine, mark_groups, count + 1, .keys = &groups->sorter.keys,
+              .marks = &groups->group_of, .count = count, .limit = limit);
+    bk_scan(engine, &groups->group_of, count + 1);
+    bk_clear_counters(scene, BK_COUNTER_GROUPS, 2);
+    BK_LAUNCH(engine, place_groups, count, .keys = &groups->sorter.keys,
+              .group_of = &groups->group_of, .starts = &groups->starts,
+              .counters = &scene->counters, .count = count, .limit = limit);
+    const uint32_t *counters = bk_read_counters(scene);
+    groups->count = counters[BK_COUNTER_GROUPS];
+    groups->member_count = counters[BK_COUNTER_MEMBERS];
+}
+
+void bk_sum_groups(bk_scene *scene, const bk_groups *groups, uint32_t width) {
+    BK_LAUNCH(scene->engine, sum_blocks, (groups->member_count + BK_SUM_BLOCK - 1) / BK_SUM_BLOCK,
+              .group_of = &groups->group_of, .rows = &scene->response.rows,
+              .row_count = groups->member_count, .width = width);
+}

@@ -1,0 +1,122 @@
+#include "positions.h"
+
+enum { MOST_BLOCKS = 64, LEAST_BLOCK = 2048 };
+
+bool bk_check_view(bk_view *view, const char *name, size_t count, bk_error *error) {
+    const size_t point_size = view->scalar == BK_FLOAT ? 3 * sizeof(float) : 3 * sizeof(double);
+    if (view->stride == 0) view->stride = point_size;
+    if (view->scalar != BK_FLOAT && view->scalar != BK_DOUBLE)
+        bk_fail(error, BK_ERROR_INPUT, "%s.scalar is %d, neither BK_FLOAT nor BK_DOUBLE", name,
+                (int)view->scalar);
+    else if (view->count != count)
+        bk_fail(error, BK_ERROR_INPUT, "%s has %zu vertices, but %zu are needed", name, view->count,
+                count);
+    else if (!view->data && count) bk_fail(error, BK_ERROR_INPUT, "%s.data is NULL", name);
+    else if (view->stride < point_size || view->stride > PTRDIFF_MAX / (count ? count : 1))
+        bk_fail(error, BK_ERROR_INPUT, "%s.stride is %zu, but a point takes %zu bytes", name,
+                view->stride, point_size);
+    return error->status == BK_OK;
+}
+
+bool bk_check_thickness(double thickness, bk_error *error) {
+    if (!(thickness >= 0 && thickness <= BK_LARGEST_COORDINATE))
+        bk_fail(error, BK_ERROR_INPUT, "the thickness is %g; it must be from 0 to %g", thickness,
+                BK_LARGEST_COORDINATE);
+    return error->status == BK_OK;
+}
+
+bk_vec bk_point_of(bk_view view, size_t index) {
+    const char *bytes = (const char *)view.data + index * view.stride;
+    if (view.scalar == BK_FLOAT) {
+        float axes[3];
+        memcpy(axes, bytes, sizeof axes);
+        return bk_vec_of(axes[0], axes[1], axes[2]);
+    }
+    bk_vec point;
+    memcpy(&point, bytes, sizeof point);
+    return point;
+}
+
+bool bk_check_coordinates(bk_view view, const char *name, bk_error *error) {
+    for (size_t v = 0; v < view.count && error->status == BK_OK; v++) {
+        const bk_vec point = bk_point_of(view, v);
+        const double axes[3] = {point.x, point.y, point.z};
+        for (int k = 0; k < 3; k++)
+            if (!(fabs(axes[k]) <= BK_LARGEST_COORDINATE))
+                bk_fail(
+                    error, BK_ERROR_INPUT,
+                    "%s: %c of vertex %zu is %g; coordinates must be finite and at most %g in size",
+                    name, "xyz"[k], v, axes[k], BK_LARGEST_COORDINATE);
+    }
+    return error->status == BK_OK;
+}
+
+static bk_bounds join(bk_bounds a, bk_vec low, bk_vec high) {
+    return (bk_bounds){
+        {bk_min(a.low.x, low.x), bk_min(a.low.y, low.y), bk_min(a.low.z, low.z)},
+        {bk_max(a.high.x, high.x), bk_max(a.high.y, high.y), bk_max(a.high.z, high.z)}};
+}
+
+typedef struct {
+    bk_bounds bounds;
+    double sum; ///< Of all coordinates: NaN if any is, which comparisons would let pass.
+} block_summary;
+
+typedef struct {
+    bk_motion_input input;
+    bk_path *paths;
+    block_summary *summaries;
+    size_t first;
+    uint32_t count, blocks;
+} packing;
+
+static void pack_blocks(const void *data, uint32_t begin, uint32_t end) {
+    const packing p = *(const packing *)data;
+    for (uint64_t block = begin; block < end; block++) {
+        bk_bounds bounds = {{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}};
+        bk_vec sum = {0, 0, 0};
+        const size_t last = p.count * (block + 1) / p.blocks;
+        for (size_t v = p.count * block / p.blocks; v < last; v++) {
+            const bk_vec from = bk_point_of(p.input.start, p.first + v),
+                         to = bk_point_of(p.input.end, p.first + v);
+            const double own = p.input.vertex_thickness ? p.input.vertex_thickness[p.first + v] : 0;
+            p.paths[v] = (bk_path){from, to, bk_max(own, p.input.thickness), 0};
+            bounds = join(join(bounds, from, from), to, to);
+            sum = bk_vec_add(sum, bk_vec_add(from, to));
+        }
+        p.summaries[block] = (block_summary){bounds, sum.x + sum.y + sum.z};
+    }
+}
+
+bk_bounds bk_upload_paths(bk_context *context, bk_buffer *paths, const bk_motion_input *input,
+                          size_t first, uint32_t count) {
+    bk_engine *engine = &context->engine;
+    block_summary summaries[MOST_BLOCKS];
+    const packing p = {*input, count ? bk_host_memory(engine, paths) : NULL, summaries, first,
+                       count,  BK_MIN(count / LEAST_BLOCK + 1, MOST_BLOCKS)};
+    if (!p.paths) return (bk_bounds){0};
+    bk_parallel_for(context->cpu.pool, 0, p.blocks, 1, pack_blocks, &p);
+    block_summary all = summaries[0];
+    for (uint32_t block = 1; block < p.blocks; block++) {
+        all.bounds = join(all.bounds, summaries[block].bounds.low, summaries[block].bounds.high);
+        all.sum += summaries[block].sum;
+    }
+    const double size = bk_max(bk_vec_largest(all.bounds.low), bk_vec_largest(all.bounds.high));
+    if (isnan(all.sum) || size > BK_LARGEST_COORDINATE) {
+        bk_check_coordinates(input->start, "start", &engine->error);
+        bk_check_coordinates(input->end, "end", &engine->error);
+        return (bk_bounds){0};
+    }
+    bk_upload(engine, paths, count * sizeof(bk_path));
+    return all.bounds;
+}
+
+bk_units bk_units_of(bk_bounds bounds) {
+    // The point of the bounds nearest to zero never costs a coordinate any digits.
+    const bk_vec origin = {bk_min(bk_max(bounds.low.x, 0), bounds.high.x),
+                           bk_min(bk_max(bounds.low.y, 0), bounds.high.y),
+                           bk_min(bk_max(bounds.low.z, 0), bounds.high.z)};
+    const double size = bk_max(bk_vec_largest(bk_vec_sub(bounds.low, origin)),
+                               bk_vec_largest(bk_vec_sub(bounds.high, origin)));
+    return (bk_units){origin, bk_unit_scale(size * 16 / BK_FILTER_RANGE)};
+}

@@ -1,0 +1,39 @@
+// The caller's strided arrays: checking them, and turning them into the kernels' paths.
+#ifndef BK_PIPELINE_POSITIONS_H
+#define BK_PIPELINE_POSITIONS_H
+
+#include "context.h"
+
+/// Far enough below a double's range that squares of distances cannot overflow.
+#define BK_LARGEST_COORDINATE 1e100
+
+typedef struct {
+    bk_vec low, high;
+} bk_bounds;
+
+/// Checks a view's description and gives it an explicit stride.
+bool bk_check_view(bk_view *view, const char *name, size_t count, bk_error *error);
+
+bool bk_check_thickness(double thickness, bk_error *error);
+
+/// Reports the first coordinate that is not finite or is too large.
+bool bk_check_coordinates(bk_view view, const char *name, bk_error *error);
+
+bk_vec bk_point_of(bk_view view, size_t index);
+
+/// What bk_upload_paths reads: checked views, and the least thickness beside each vertex's own.
+typedef struct {
+    bk_view start, end;
+    double thickness;
+    const double *vertex_thickness;
+} bk_motion_input;
+
+/// Uploads `count` vertices from `first` on, checking their coordinates, and returns their bounds.
+bk_bounds bk_upload_paths(bk_context *context, bk_buffer *paths, const bk_motion_input *input,
+                          size_t first, uint32_t count);
+
+/// Filter units in which the bounds lie within a sixteenth of BK_FILTER_RANGE, which leaves the
+/// response room to move vertices out of them.
+bk_units bk_units_of(bk_bounds bounds);
+
+#endif

@@ -1,0 +1,71 @@
+// The accessors of a result. Each gives an empty answer for NULL.
+#include "scene.h"
+
+const bk_result *bk_scene_result(const bk_scene *scene) {
+    return scene ? &scene->result : NULL;
+}
+
+size_t bk_result_count(const bk_result *result, bk_count what) {
+    return result && (unsigned)what < BK_COUNT_COUNT ? result->counts[what] : 0;
+}
+
+double bk_result_seconds(const bk_result *result, bk_stage stage) {
+    return result && (unsigned)stage < BK_STAGE_COUNT ? result->seconds[stage] : 0;
+}
+
+double bk_result_earliest(const bk_result *result) {
+    return result ? result->earliest : INFINITY;
+}
+
+const uint32_t *bk_result_vertices(const bk_result *result) {
+    return result ? result->vertices : NULL;
+}
+
+const uint32_t *bk_result_faces(const bk_result *result) {
+    return result ? result->faces : NULL;
+}
+
+const double *bk_result_times(const bk_result *result) {
+    return result ? result->times : NULL;
+}
+
+const double *bk_result_normals(const bk_result *result) {
+    return result ? result->normals : NULL;
+}
+
+const double *bk_result_weights(const bk_result *result) {
+    return result ? result->weights : NULL;
+}
+
+const double *bk_result_points(const bk_result *result) {
+    return result ? result->points : NULL;
+}
+
+const uint32_t *bk_result_touching(const bk_result *result) {
+    return result ? result->touching : NULL;
+}
+
+const uint32_t *bk_result_pinched(const bk_result *result) {
+    return result ? result->pinched : NULL;
+}
+
+bk_status bk_result_safe_times(const bk_result *result, double *times, size_t vertex_count,
+                               bk_error *error) {
+    if (!result) return bk_refuse_null("result", error);
+    if (!times && vertex_count) return bk_refuse_null("times", error);
+    const bk_scene *scene = result->scene;
+    bk_error failure = {0};
+    if (!result->has_all_pairs)
+        bk_fail(&failure, BK_ERROR_INPUT,
+                "safe times need a detection of all pairs as the last step");
+    if (vertex_count != scene->vertex_count)
+        bk_fail(&failure, BK_ERROR_INPUT, "times has %zu vertices, but %u are needed", vertex_count,
+                scene->vertex_count);
+    if (failure.status != BK_OK || vertex_count == 0) return bk_report(&failure, error);
+
+    for (size_t v = 0; v < vertex_count; v++) times[v] = 1;
+    for (size_t k = 0; k < 4 * result->counts[BK_COUNT_PAIRS]; k++)
+        times[result->vertices[k]] = bk_min(times[result->vertices[k]], result->times[k / 4]);
+    for (size_t v = 0; scene->leaders && v < vertex_count; v++) times[v] = times[scene->leaders[v]];
+    return BK_OK;
+}

@@ -1,0 +1,259 @@
+// Creating a scene: checking the caller's description, and storing what stays constant.
+#include "scene.h"
+
+#include <stdlib.h>
+
+/// Of vertices, of triangles and of loose edges: keeps every index and corner within 32 bits.
+enum { LARGEST_COUNT = 1 << 27 };
+
+/// Between the masses of free vertices: keeps their products within a double's range.
+#define LARGEST_MASS_RATIO 1e30
+
+static void check_indices(const uint32_t *indices, size_t count, size_t width, const char *name,
+                          size_t vertex_count, bk_error *error) {
+    if (count > LARGEST_COUNT)
+        bk_fail(error, BK_ERROR_INPUT, "the %s count is %zu; the limit is %d", name, count,
+                LARGEST_COUNT);
+    else if (count && !indices)
+        bk_fail(error, BK_ERROR_INPUT, "the %s count is %zu, but the indices are NULL", name,
+                count);
+    else
+        for (size_t k = 0; k < count * width && error->status == BK_OK; k++)
+            if (indices[k] >= vertex_count)
+                bk_fail(error, BK_ERROR_INPUT, "%s %zu names vertex %u, but there are %zu vertices",
+                        name, k / width, indices[k], vertex_count);
+}
+
+static void check_one_object(const uint32_t *indices, size_t count, size_t width, const char *name,
+                             const uint32_t *objects, bk_error *error) {
+    for (size_t k = 0; k < count * width && error->status == BK_OK; k++)
+        if (objects[indices[k]] != objects[indices[k - k % width]])
+            bk_fail(error, BK_ERROR_INPUT, "%s %zu has vertices in two objects", name, k / width);
+}
+
+static bool check_description(bk_view *rest, bk_triangles triangles,
+                              const bk_scene_options *options, bk_error *error) {
+    const size_t count = rest->count;
+    if (count > LARGEST_COUNT)
+        bk_fail(error, BK_ERROR_INPUT, "the vertex count is %zu; the limit is %d", count,
+                LARGEST_COUNT);
+    if (options->flags & ~(uint64_t)BK_SCENE_WELD)
+        bk_fail(error, BK_ERROR_INPUT, "options.flags has unknown bits: %#llx",
+                (unsigned long long)options->flags);
+    if (!bk_check_view(rest, "rest", count, error) || !bk_check_coordinates(*rest, "rest", error))
+        return false;
+    check_indices(triangles.indices, triangles.count, 3, "triangle", count, error);
+    check_indices(options->edges, options->edge_count, 2, "edge", count, error);
+    check_indices(options->prescribed, options->prescribed_count, 1, "prescribed entry", count,
+                  error);
+    for (size_t v = 0; v < count && error->status == BK_OK; v++) {
+        if (options->thickness &&
+            !(options->thickness[v] >= 0 && options->thickness[v] <= BK_LARGEST_COORDINATE))
+            bk_fail(error, BK_ERROR_INPUT,
+                    "the thickness of vertex %zu is %g; it must be from 0 to %g", v,
+                    options->thickness[v], BK_LARGEST_COORDINATE);
+        if (options->objects && options->objects[v] >= options->object_count)
+            bk_fail(error, BK_ERROR_INPUT, "vertex %zu is in object %u, but object_count is %zu", v,
+                    options->objects[v], options->object_count);
+    }
+    if (options->objects) {
+        check_one_object(triangles.indices, triangles.count, 3, "triangle", options->objects,
+                         error);
+        check_one_object(options->edges, options->edge_count, 2, "edge", options->objects, error);
+    }
+    return error->status == BK_OK;
+}
+
+/// For each vertex, the first of its object that lies at the same place.
+static uint32_t *find_coincident(const bk_scene *scene, const uint32_t *objects) {
+    bk_error *error = &scene->engine->error;
+    struct {
+        bk_vec place;
+        uint64_t object;
+    } *records = bk_allocate(scene->vertex_count, sizeof *records, error);
+    if (!records) return NULL;
+    for (uint32_t v = 0; v < scene->vertex_count; v++) {
+        // Adding zero gives -0 the bytes of 0.
+        records[v].place = bk_vec_add(scene->rest[v], bk_vec_of(0, 0, 0));
+        records[v].object = objects ? objects[v] : 0;
+    }
+    uint32_t *firsts = bk_first_equal_records(records, sizeof *records, scene->vertex_count, error);
+    free(records);
+    return firsts;
+}
+
+/// Welds coincident vertices or warns of them. A prescribed one leads those welded to it.
+static void weld(bk_scene *scene, const bk_scene_options *options, const uint32_t *states) {
+    const bool should_weld = options->flags & BK_SCENE_WELD;
+    if (!should_weld && !scene->context->options.log) return;
+    uint32_t *leaders = find_coincident(scene, options->objects);
+    if (!leaders) return;
+    uint32_t count = 0, example = 0;
+    for (uint32_t v = 0; v < scene->vertex_count; v++)
+        if (leaders[v] != v && (should_weld || states[v] || states[leaders[v]]) && count++ == 0)
+            example = v;
+    if (count && !should_weld)
+        bk_log(scene->context, BK_LOG_WARNING,
+               "%u vertices coincide with an earlier one (%u with %u, for one), and so touch it; "
+               "welding treats them as one",
+               count, example, leaders[example]);
+    if (!count || !should_weld) {
+        free(leaders);
+        return;
+    }
+    // The first vertex of each place notes its first prescribed one, and the rest then look there.
+    for (uint32_t v = 0; v < scene->vertex_count; v++)
+        if (!states[v] && leaders[v] < v && states[leaders[leaders[v]]]) leaders[leaders[v]] = v;
+    for (uint32_t v = 0; v < scene->vertex_count; v++)
+        if (leaders[v] < v) leaders[v] = leaders[leaders[v]];
+    scene->leaders = leaders;
+}
+
+/// Inverse masses are relative to the heaviest vertex, and zero for a prescribed one.
+static void store_masses(bk_scene *scene, const double *masses, const uint32_t *states,
+                         double *values) {
+    bk_error *error = &scene->engine->error;
+    double heaviest = masses ? 0 : 1;
+    for (uint32_t v = 0; masses && v < scene->vertex_count; v++) {
+        if (!states[v]) continue;
+        if (!(masses[v] > 0 && isfinite(masses[v])))
+            bk_fail(error, BK_ERROR_INPUT,
+                    "the mass of vertex %u is %g; it must be positive and finite", v, masses[v]);
+        heaviest = bk_max(heaviest, masses[v]);
+    }
+    memset(values, 0, scene->vertex_count * sizeof *values);
+    for (uint32_t v = 0; masses && v < scene->vertex_count; v++) {
+        if (!states[v]) continue;
+        if (heaviest / masses[v] > LARGEST_MASS_RATIO)
+            bk_fail(error, BK_ERROR_INPUT,
+                    "the mass of vertex %u is %g, over %g times below the largest", v, masses[v],
+                    LARGEST_MASS_RATIO);
+        values[bk_leader_of(scene->leaders, v)] += masses[v] / heaviest;
+    }
+    for (uint32_t v = 0; v < scene->vertex_count; v++)
+        values[v] = !states[v] ? 0 : values[v] > 0 ? 1 / values[v] : 1;
+    bk_store(&scene->workspace, &scene->inverse_masses, values,
+             scene->vertex_count * sizeof *values);
+}
+
+/// A vertex's spacing is the mean length of its edges at rest.
+static void store_spacings(bk_scene *scene, const bk_topology *topology, double *values) {
+    uint32_t *degrees = bk_allocate(scene->vertex_count, sizeof *degrees, &scene->engine->error);
+    if (!degrees) return;
+    memset(values, 0, scene->vertex_count * sizeof *values);
+    for (uint32_t e = topology->starts[BK_EDGES]; e < topology->starts[BK_KINDS]; e++) {
+        const uint32_t *ends = topology->primitives[e].corner;
+        const double length = bk_vec_length(bk_vec_sub(scene->rest[ends[0]], scene->rest[ends[1]]));
+        for (int c = 0; c < 2; c++) {
+            values[ends[c]] += length;
+            degrees[ends[c]]++;
+        }
+    }
+    for (uint32_t v = 0; v < scene->vertex_count; v++) values[v] /= BK_MAX(degrees[v], 1);
+    bk_store(&scene->workspace, &scene->spacings, values, scene->vertex_count * sizeof *values);
+    free(degrees);
+}
+
+static void store_rules(bk_scene *scene, const bk_scene_options *options) {
+    if (!options->groups && !options->masks && !options->self_collision) return;
+    bk_rule *rules = bk_allocate(scene->vertex_count, sizeof *rules, &scene->engine->error);
+    if (!rules) return;
+    for (uint32_t v = 0; v < scene->vertex_count; v++) {
+        const uint32_t object = options->objects ? options->objects[v] : 0;
+        rules[v] = (bk_rule){object, options->groups ? options->groups[object] : UINT32_MAX,
+                             options->masks ? options->masks[object] : UINT32_MAX,
+                             options->self_collision ? options->self_collision[object] : 1};
+    }
+    bk_store(&scene->workspace, &scene->rules, rules, scene->vertex_count * sizeof *rules);
+    free(rules);
+}
+
+static void keep_thickness(bk_scene *scene, const double *thickness) {
+    for (uint32_t v = 0; thickness && v < scene->vertex_count; v++) {
+        if (thickness[v] == 0) continue;
+        if (!scene->thickness)
+            scene->thickness =
+                bk_allocate(scene->vertex_count, sizeof(double), &scene->engine->error);
+        if (!scene->thickness) return;
+        double *own = &scene->thickness[bk_leader_of(scene->leaders, v)];
+        *own = bk_max(*own, thickness[v]);
+    }
+}
+
+static void fill_scene(bk_scene *scene, bk_triangles triangles, const bk_scene_options *options,
+                       uint32_t *states, double *values) {
+    const size_t count = scene->vertex_count;
+    for (size_t v = 0; v < count; v++) states[v] = BK_IS_FREE;
+    for (size_t k = 0; k < options->prescribed_count; k++) states[options->prescribed[k]] = 0;
+    weld(scene, options, states);
+    keep_thickness(scene, options->thickness);
+    const bk_topology topology =
+        bk_topology_of(&scene->context->cpu, scene->vertex_count, triangles, options,
+                       scene->leaders, &scene->engine->error);
+    if (bk_is_ok(scene->engine)) {
+        memcpy(scene->starts, topology.starts, sizeof scene->starts);
+        store_masses(scene, options->masses, states, values);
+        store_spacings(scene, &topology, values);
+        store_rules(scene, options);
+        bk_workspace *workspace = &scene->workspace;
+        bk_store(workspace, &scene->primitives, topology.primitives,
+                 topology.starts[BK_KINDS] * sizeof(bk_primitive));
+        bk_store(workspace, &scene->states, states, count * sizeof *states);
+        bk_reserve(workspace, &scene->paths, count * sizeof(bk_path));
+        bk_reserve(workspace, &scene->counters, BK_COUNTER_COUNT * sizeof(uint32_t));
+        bk_hits_init(&scene->hits);
+        bk_reserve_trees(scene);
+        bk_reserve_lists(scene);
+    }
+    free(topology.primitives);
+}
+
+static bk_scene *make_scene(bk_context *context, bk_view rest, bk_triangles triangles,
+                            const bk_scene_options *options) {
+    bk_error *error = &context->engine.error;
+    bk_scene *scene = bk_allocate(1, sizeof *scene, error);
+    if (!scene) return NULL;
+    scene->context = context;
+    scene->engine = scene->workspace.engine = &context->engine;
+    scene->vertex_count = (uint32_t)rest.count;
+    scene->result = (bk_result){.scene = scene, .earliest = INFINITY};
+    scene->rest = bk_allocate(rest.count, sizeof *scene->rest, error);
+    uint32_t *states = bk_allocate(rest.count, sizeof *states, error);
+    double *values = bk_allocate(rest.count, sizeof *values, error);
+    if (scene->rest && states && values) {
+        for (size_t v = 0; v < rest.count; v++) scene->rest[v] = bk_point_of(rest, v);
+        fill_scene(scene, triangles, options, states, values);
+    }
+    free(values);
+    free(states);
+    return scene;
+}
+
+bk_status bk_scene_create(bk_context *context, bk_view rest, bk_triangles triangles,
+                          const bk_scene_options *options, bk_scene **scene, bk_error *error) {
+    if (!scene) return bk_refuse_null("scene", error);
+    *scene = NULL;
+    if (!context) return bk_refuse_null("context", error);
+    bk_engine *engine = bk_enter(context);
+    const double began = bk_now();
+    bk_scene_options own;
+    bk_scene *made = NULL;
+    if (bk_read_options(options, &own, sizeof own, &engine->error) &&
+        check_description(&rest, triangles, &own, &engine->error))
+        made = make_scene(context, rest, triangles, &own);
+    if (made) made->setup_seconds = made->result.seconds[BK_STAGE_SETUP] = bk_now() - began;
+    const bk_status status = bk_leave(context, error);
+    if (status == BK_OK) *scene = made;
+    else bk_scene_destroy(made);
+    return status;
+}
+
+void bk_scene_destroy(bk_scene *scene) {
+    if (!scene) return;
+    bk_workspace_release(&scene->workspace);
+    free(scene->response.reported);
+    free(scene->thickness);
+    free(scene->leaders);
+    free(scene->rest);
+    free(scene);
+}

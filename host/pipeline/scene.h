@@ -1,0 +1,178 @@
+// A scene: a mesh's constant data, and the state that each stage keeps from step to step.
+#ifndef BK_PIPELINE_SCENE_H
+#define BK_PIPELINE_SCENE_H
+
+#include "positions.h"
+#include "topology.h"
+
+enum {
+    BK_STAGE_COUNT = BK_STAGE_RESPONSE + 1,
+    BK_COUNT_COUNT = BK_COUNT_MEMORY + 1,
+    BK_MOST_LEVELS = 11
+};
+
+struct bk_result {
+    const bk_scene *scene;
+    size_t counts[BK_COUNT_COUNT];
+    double seconds[BK_STAGE_COUNT], earliest;
+    bool has_all_pairs;
+    const uint32_t *vertices, *faces, *touching, *pinched;
+    const double *times, *normals, *weights, *points;
+};
+
+/// A tree's nodes, level by level from the leaves up.
+typedef struct {
+    uint32_t levels, starts[BK_MOST_LEVELS], counts[BK_MOST_LEVELS];
+} bk_tree;
+
+typedef struct {
+    bk_tree of[BK_KINDS];
+    uint32_t leaf_count, node_count;
+    bk_buffer vertices, leaves, nodes, boxes, measures;
+    bk_sorter sorter;
+    bool is_built;
+    double best_measure; ///< The least since the last build, in the caller's units.
+} bk_trees;
+
+/// A list of pairs that a stage fills in batches.
+typedef struct {
+    bk_buffer pairs;
+    uint32_t capacity;
+    double yields[2]; ///< Entries for each input item lately, for vertex-face and edge-edge pairs.
+} bk_list;
+
+/// The hits of a detection, and their rows for the caller.
+typedef struct {
+    bk_buffer records, least_times;
+    bk_sorter sorter;
+    bk_buffer vertices, faces, times, normals, weights, points;
+    uint32_t count, vertex_face_count, capped_count;
+} bk_hits;
+
+/// For each vertex, the edges that are close to it along the surface, at the given thickness.
+typedef struct {
+    bk_buffer starts, edges;
+    double thickness;
+    bool is_current, has_any;
+} bk_surface;
+
+/// Runs of equal keys among sorted ones; see kernels/groups.h.
+typedef struct {
+    bk_sorter sorter;
+    bk_buffer group_of, starts;
+    uint32_t count, member_count;
+} bk_groups;
+
+typedef struct {
+    bk_buffer history, parents, rows;
+    bk_groups zones, corners;
+    bk_buffer contacts, spare_contacts, multipliers, pushes, zone_states;
+    bk_buffer movers, corner_weights, loads, shifts;
+    bk_buffer members, verdicts, motions;
+    uint32_t contact_count;
+    uint32_t *reported; ///< Host memory for the lists of touching and pinched vertices.
+} bk_response;
+
+struct bk_scene {
+    bk_context *context;
+    bk_engine *engine;
+    bk_workspace workspace;
+
+    uint32_t vertex_count, starts[BK_KINDS + 1];
+    bk_vec *rest;
+    uint32_t *leaders; ///< NULL unless some vertices are welded.
+    double *thickness; ///< NULL unless some vertex has its own.
+    bk_buffer primitives, inverse_masses, spacings, rules;
+
+    bk_buffer paths, states, counters;
+    bk_bounds bounds;
+    bk_units units;
+    bool is_thick, is_padded;
+    bk_trees trees;
+    bk_list leaf_pairs, candidates, survivors;
+    bk_surface surface;
+    bk_hits hits;
+    bk_response response;
+
+    bk_result result;
+    bk_stage stage; ///< The one whose clock is running,
+    double since;   ///< and since when.
+    double setup_seconds;
+};
+
+// step.c
+
+/// Enters the context, empties the result and starts its clocks.
+void bk_begin_step(bk_scene *scene);
+
+/// Uploads the step, and makes every vertex active.
+void bk_load_step(bk_scene *scene, const bk_motion_input *input);
+
+bk_status bk_end_step(bk_scene *scene, bk_error *error);
+
+/// Charges the time so far to the running stage, starts another, and reports progress.
+void bk_switch_stage(bk_scene *scene, bk_stage stage);
+
+void bk_clear_counters(bk_scene *scene, uint32_t first, uint32_t count);
+
+/// All counters, valid until the next launch; zeros after a failure.
+const uint32_t *bk_read_counters(bk_scene *scene);
+
+// trees.c
+
+void bk_reserve_trees(bk_scene *scene);
+
+/// Fits the trees to the step up to `horizon`. With `may_rebuild`, one that decayed is built anew.
+void bk_refit_trees(bk_scene *scene, double horizon, bool may_rebuild);
+
+// search.c
+
+/// Sizes the lists from what the budget leaves, so it comes after a scene's other reservations.
+void bk_reserve_lists(bk_scene *scene);
+
+/// Fills `scene->hits` with the collisions up to `horizon`, asking only every `stride`-th leaf.
+void bk_find_hits(bk_scene *scene, double horizon, uint32_t stride);
+
+// hits.c
+
+void bk_hits_init(bk_hits *hits);
+
+/// Makes room for `more` records.
+void bk_hits_grow(bk_workspace *workspace, bk_hits *hits, uint32_t more);
+
+/// Leaves the records' canonical order in the sorter's values.
+void bk_sort_hits(bk_workspace *workspace, bk_hits *hits, uint32_t primitive_count);
+
+/// Infinity if there are none.
+double bk_least_time(bk_workspace *workspace, bk_hits *hits);
+
+/// Describes sorted hits, and points the result's pair arrays at them.
+void bk_describe(bk_workspace *workspace, bk_hits *hits, const bk_buffer *primitives,
+                 const bk_buffer *paths, bk_result *result);
+
+/// Gives the result the counts and the earliest time of the scene's hits.
+void bk_summarise_hits(bk_scene *scene);
+
+// surface.c
+
+void bk_update_surface(bk_scene *scene, double thickness);
+
+// groups.c
+
+/// Makes room for `count` keys and values in the sorter, which the caller then fills.
+void bk_groups_grow(bk_scene *scene, bk_groups *groups, size_t count);
+
+/// Sorts the keys and finds their runs. Keys are vertices; the vertex count marks one to leave out.
+void bk_find_groups(bk_scene *scene, bk_groups *groups, uint32_t count);
+
+/// Adds up `response.rows`, one for each member, as far as bk_group_sum needs.
+void bk_sum_groups(bk_scene *scene, const bk_groups *groups, uint32_t width);
+
+// solver.c and failsafe.c: each takes a round of hits, and returns false if none called for work.
+
+bool bk_solve_round(bk_scene *scene, bk_limits limits);
+
+/// `round` counts from the fail-safe's first.
+bool bk_failsafe_round(bk_scene *scene, bk_limits limits, uint64_t round);
+
+#endif

@@ -1,0 +1,60 @@
+// What every step does: its upload, its clocks, its progress reports and its counters.
+#include "scene.h"
+
+void bk_begin_step(bk_scene *scene) {
+    bk_enter(scene->context);
+    scene->result = (bk_result){.scene = scene, .earliest = INFINITY};
+    scene->stage = BK_STAGE_REFIT;
+    scene->since = bk_now();
+}
+
+void bk_load_step(bk_scene *scene, const bk_motion_input *input) {
+    scene->bounds = bk_upload_paths(scene->context, &scene->paths, input, 0, scene->vertex_count);
+    scene->units = bk_units_of(scene->bounds);
+    scene->is_thick = input->thickness > 0 || input->vertex_thickness;
+    BK_LAUNCH(scene->engine, change_states, scene->vertex_count, .states = &scene->states,
+              .keep = BK_IS_FREE, .set = BK_IS_ACTIVE);
+}
+
+static void stop_clock(bk_scene *scene) {
+    bk_finish(scene->engine);
+    const double now = bk_now(), seconds = now - scene->since;
+    scene->since = now;
+    if (scene->stage == BK_STAGE_SETUP) {
+        scene->setup_seconds += seconds;
+        return;
+    }
+    scene->result.seconds[scene->stage] += seconds;
+    scene->result.seconds[BK_STAGE_TOTAL] += seconds;
+}
+
+void bk_switch_stage(bk_scene *scene, bk_stage stage) {
+    stop_clock(scene);
+    scene->stage = stage;
+    const bk_context_options *options = &scene->context->options;
+    if (!options->progress || !bk_is_ok(scene->engine)) return;
+    if (options->progress(options->user, stage, (uint32_t)scene->result.counts[BK_COUNT_ROUNDS]))
+        bk_fail(&scene->engine->error, BK_ERROR_CANCELLED,
+                "the progress callback cancelled the step");
+    fesetenv(FE_DFL_ENV);
+}
+
+bk_status bk_end_step(bk_scene *scene, bk_error *error) {
+    stop_clock(scene);
+    const bk_status status = scene->engine->error.status;
+    if (status != BK_OK && status != BK_PINCHED)
+        scene->result = (bk_result){.scene = scene, .earliest = INFINITY};
+    scene->result.seconds[BK_STAGE_SETUP] = scene->setup_seconds;
+    scene->result.counts[BK_COUNT_MEMORY] = scene->engine->peak;
+    return bk_leave(scene->context, error);
+}
+
+void bk_clear_counters(bk_scene *scene, uint32_t first, uint32_t count) {
+    bk_clear(scene->engine, &scene->counters, first * sizeof(uint32_t), count * sizeof(uint32_t));
+}
+
+const uint32_t *bk_read_counters(bk_scene *scene) {
+    static const uint32_t zeros[BK_COUNTER_COUNT] = {0};
+    const uint32_t *counters = bk_download(scene->engine, &scene->counters, sizeof zeros);
+    return counters ? counters : zeros;
+}

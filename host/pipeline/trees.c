@@ -1,0 +1,128 @@
+// The trees of vertices, faces and edges: their layout, building and refitting.
+#include "scene.h"
+
+/// Runs up to this length are split at their medians; the Morton order decides the rest.
+enum { LONGEST_RUN = 4096 };
+
+/// How far the sum of the boxes' squared sizes may grow before a tree is built anew.
+#define DECAY_LIMIT 1.5
+
+static uint32_t eighth(uint32_t count) {
+    return (count + 7) / 8;
+}
+
+static uint32_t count_of(const bk_scene *scene, int kind) {
+    return scene->starts[kind + 1] - scene->starts[kind];
+}
+
+static uint32_t measure_count(const bk_trees *trees) {
+    return (trees->node_count + BK_MEASURE_BLOCK - 1) / BK_MEASURE_BLOCK;
+}
+
+void bk_reserve_trees(bk_scene *scene) {
+    bk_trees *trees = &scene->trees;
+    uint32_t nodes = 0, largest = 0;
+    for (int kind = 0; kind < BK_KINDS; kind++) {
+        trees->of[kind] = (bk_tree){1, {nodes}, {eighth(count_of(scene, kind))}};
+        nodes += trees->of[kind].counts[0];
+        largest = BK_MAX(largest, count_of(scene, kind));
+    }
+    trees->leaf_count = nodes;
+    // Vertices only ask, so their leaves need nothing above them. The others get a root that is no
+    // leaf.
+    for (bk_tree *tree = &trees->of[BK_FACES]; tree < trees->of + BK_KINDS; tree++)
+        for (; tree->levels == 1 || tree->counts[tree->levels - 1] > 1; tree->levels++) {
+            tree->starts[tree->levels] = nodes;
+            tree->counts[tree->levels] = eighth(tree->counts[tree->levels - 1]);
+            nodes += tree->counts[tree->levels];
+        }
+    trees->node_count = nodes;
+
+    bk_workspace *workspace = &scene->workspace;
+    bk_reserve(workspace, &trees->vertices, scene->vertex_count * sizeof(bk_split_vertex));
+    bk_reserve(workspace, &trees->leaves, trees->leaf_count * sizeof(bk_leaf));
+    bk_reserve(workspace, &trees->nodes, nodes * sizeof(bk_node));
+    bk_reserve(workspace, &trees->boxes, nodes * sizeof(bk_box));
+    bk_reserve(workspace, &trees->measures, measure_count(trees) * sizeof(float));
+    bk_sorter_grow(workspace, &trees->sorter, largest);
+}
+
+static bk_grid morton_grid(const bk_scene *scene) {
+    const bk_vec low =
+        bk_vec_scale(bk_vec_sub(scene->bounds.low, scene->units.origin), scene->units.scale);
+    const double size =
+        bk_vec_largest(bk_vec_sub(scene->bounds.high, scene->bounds.low)) * scene->units.scale;
+    return (bk_grid){{(float)low.x, (float)low.y, (float)low.z},
+                     (float)((1 << BK_MORTON_BITS) / bk_max(size, 1))};
+}
+
+static void build(bk_scene *scene) {
+    bk_engine *engine = scene->engine;
+    bk_trees *trees = &scene->trees;
+    bk_sorter *sorter = &trees->sorter;
+    for (int kind = 0; kind < BK_KINDS; kind++) {
+        const uint32_t count = count_of(scene, kind);
+        BK_LAUNCH(engine, morton_keys, count, .primitives = &scene->primitives,
+                  .vertices = &trees->vertices, .keys = &sorter->keys, .order = &sorter->values,
+                  .grid = morton_grid(scene), .first_primitive = scene->starts[kind]);
+        bk_sort(engine, sorter, count, 3 * BK_MORTON_BITS);
+        for (uint32_t run = LONGEST_RUN; run > 8; run /= 2)
+            BK_LAUNCH(engine, split_runs, (count + run - 1) / run, .primitives = &scene->primitives,
+                      .vertices = &trees->vertices, .keys = &sorter->keys, .order = &sorter->values,
+                      .run = run, .count = count);
+        BK_LAUNCH(engine, fill_leaves, 8 * eighth(count), .primitives = &scene->primitives,
+                  .order = &sorter->values, .leaves = &trees->leaves,
+                  .first_leaf = trees->of[kind].starts[0], .count = count);
+    }
+}
+
+static void fit_boxes(bk_scene *scene) {
+    bk_trees *trees = &scene->trees;
+    BK_LAUNCH(scene->engine, refit_leaves, trees->leaf_count, .leaves = &trees->leaves,
+              .vertices = &trees->vertices, .states = &scene->states, .nodes = &trees->nodes,
+              .boxes = &trees->boxes);
+    for (const bk_tree *tree = trees->of; tree < trees->of + BK_KINDS; tree++)
+        for (uint32_t level = 1; level < tree->levels; level++)
+            BK_LAUNCH(scene->engine, refit_level, tree->counts[level], .nodes = &trees->nodes,
+                      .boxes = &trees->boxes, .first_node = tree->starts[level],
+                      .first_child = tree->starts[level - 1],
+                      .child_count = tree->counts[level - 1], .first_leaf = tree->starts[0],
+                      .leaf_shift = 3 * (level - 1));
+}
+
+/// A length in the caller's units that grows with the boxes.
+static double measure(bk_scene *scene) {
+    bk_trees *trees = &scene->trees;
+    const uint32_t count = measure_count(trees);
+    BK_LAUNCH(scene->engine, measure_boxes, count, .boxes = &trees->boxes, .sums = &trees->measures,
+              .box_count = trees->node_count);
+    const float *sums = bk_download(scene->engine, &trees->measures, count * sizeof *sums);
+    double total = 0;
+    for (uint32_t k = 0; sums && k < count; k++) total += sums[k];
+    return sqrt(total) / scene->units.scale;
+}
+
+void bk_refit_trees(bk_scene *scene, double horizon, bool may_rebuild) {
+    bk_trees *trees = &scene->trees;
+    bk_switch_stage(scene, BK_STAGE_REFIT);
+    scene->is_padded = scene->is_thick || horizon < 1;
+    BK_LAUNCH(scene->engine, split_vertices, scene->vertex_count, .paths = &scene->paths,
+              .vertices = &trees->vertices, .units = scene->units, .horizon = horizon,
+              .is_padded = scene->is_padded);
+    if (trees->is_built) {
+        fit_boxes(scene);
+        if (!may_rebuild) return;
+        const double now = measure(scene);
+        if (!bk_is_ok(scene->engine)) return;
+        trees->best_measure = bk_min(trees->best_measure, now);
+        if (now <= trees->best_measure * sqrt(DECAY_LIMIT)) return;
+        bk_log(scene->context, BK_LOG_INFO, "rebuilding the trees");
+    } else {
+        bk_switch_stage(scene, BK_STAGE_SETUP);
+    }
+    build(scene);
+    bk_switch_stage(scene, BK_STAGE_REFIT);
+    fit_boxes(scene);
+    trees->best_measure = measure(scene);
+    trees->is_built = bk_is_ok(scene->engine);
+}

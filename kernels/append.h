@@ -1,0 +1,51 @@
+// Appending to a shared list with one atomic for a batch. The order that results is arbitrary, so
+// whatever is kept gets sorted.
+#ifndef BK_KERNELS_APPEND_H
+#define BK_KERNELS_APPEND_H
+
+#include "types.h"
+
+#if BK_LANES == 1
+#define BK_BATCH 32
+#else
+#define BK_BATCH 512
+#endif
+
+typedef struct {
+    BK_GLOBAL bk_pair *list;
+    BK_GLOBAL uint32_t *length;
+    uint32_t capacity, waiting;
+    bk_pair batch[BK_BATCH];
+} bk_appender;
+
+BK_INLINE void bk_appender_open(bk_appender *out, BK_GLOBAL bk_pair *list, uint32_t capacity,
+                                BK_GLOBAL uint32_t *counters) {
+    out->list = list;
+    out->length = counters + BK_COUNTER_LISTED;
+    out->capacity = capacity;
+    out->waiting = 0;
+}
+
+/// Returns false once the list is full. Its length then exceeds its capacity, which tells the host
+/// to run the same items again in smaller ranges.
+BK_INLINE bool bk_appender_flush(bk_appender *out) {
+    const uint32_t count = out->waiting;
+    if (count == 0) return true;
+    out->waiting = 0;
+    const uint32_t first = bk_atomic_add(out->length, count);
+    if (first + count > out->capacity) return false;
+    for (uint32_t k = 0; k < count; k++) out->list[first + k] = out->batch[k];
+    return true;
+}
+
+/// Makes room for `count` calls of bk_append; false once the list is full.
+BK_INLINE bool bk_appender_reserve(bk_appender *out, uint32_t count) {
+    return out->waiting + count <= BK_BATCH || bk_appender_flush(out);
+}
+
+BK_INLINE void bk_append(bk_appender *out, uint32_t first, uint32_t second) {
+    const bk_pair pair = {first, second};
+    out->batch[out->waiting++] = pair;
+}
+
+#endif

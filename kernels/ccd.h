@@ -1,0 +1,166 @@
+// Stage 3: the double solver on what the filter kept, and the description of its hits.
+#ifndef BK_KERNELS_CCD_H
+#define BK_KERNELS_CCD_H
+
+#include "math/impact.h"
+#include "math/march.h"
+#include "math/simple_root.h"
+#include "surface.h"
+
+/// The mean of the two sides, each as thick as its thickest vertex.
+BK_INLINE double bk_pair_thickness(BK_GLOBAL const bk_path *paths, bk_quad quad, bool edges) {
+    const double first = paths[quad.index[0]].thickness, second = paths[quad.index[1]].thickness;
+    const double last = bk_max(paths[quad.index[2]].thickness, paths[quad.index[3]].thickness);
+    return (edges ? bk_max(first, second) + last : first + bk_max(second, last)) * 0.5;
+}
+
+BK_INLINE void bk_set_lane(bk_wvec *lanes, uint32_t lane, bk_vec value) {
+    (void)lane;
+    BK_LANE(lanes->x, lane) = value.x;
+    BK_LANE(lanes->y, lane) = value.y;
+    BK_LANE(lanes->z, lane) = value.z;
+}
+
+BK_INLINE void bk_set_frame_lane(bk_wvec_frame *f, uint32_t lane, int time, const bk_vec *x,
+                                 bool edges) {
+    bk_set_lane(&f->u[time], lane, edges ? bk_vec_sub(x[1], x[0]) : bk_vec_sub(x[2], x[1]));
+    bk_set_lane(&f->v[time], lane, edges ? bk_vec_sub(x[2], x[3]) : bk_vec_sub(x[3], x[1]));
+    bk_set_lane(&f->w[time], lane, edges ? bk_vec_sub(x[2], x[0]) : bk_vec_sub(x[0], x[1]));
+}
+
+BK_INLINE void bk_scale_frame(bk_wvec_frame *f) {
+    bk_wide scale =
+        bk_wide_max(bk_wide_max(bk_wvec_largest_of_two(f->u), bk_wvec_largest_of_two(f->v)),
+                    bk_wvec_largest_of_two(f->w));
+    for (uint32_t lane = 0; lane < BK_WIDE_LANES; lane++)
+        BK_LANE(scale, lane) = bk_unit_scale(BK_LANE(scale, lane));
+    for (int time = 0; time < 2; time++) {
+        f->u[time] = bk_wvec_scale(f->u[time], scale);
+        f->v[time] = bk_wvec_scale(f->v[time], scale);
+        f->w[time] = bk_wvec_scale(f->w[time], scale);
+    }
+}
+
+#define BK_HIT_BATCH (BK_WIDE_LANES == 1 ? 1 : 128)
+
+BK_INLINE void bk_append_hits(const bk_hit *batch, uint32_t count, BK_GLOBAL bk_hit *hits,
+                              BK_GLOBAL uint32_t *counters) {
+    const uint32_t first = bk_atomic_add(counters + BK_COUNTER_HITS, count);
+    for (uint32_t k = 0; k < count; k++) hits[first + k] = batch[k];
+}
+
+/// Item i is a pair of primitives. `hits` has room for all of them.
+#define BK_ARGS_solve_pairs(ARRAY, VALUE) \
+    BK_SURFACE_ARGS(ARRAY, VALUE) ARRAY(const bk_pair, pairs) \
+    ARRAY(const bk_primitive, primitives) \
+    ARRAY(const bk_path, paths) \
+    ARRAY(bk_hit, hits) \
+    ARRAY(uint32_t, counters) \
+    VALUE(double, horizon) \
+    VALUE(uint32_t, is_edges)
+BK_RANGE_KERNEL(solve_pairs) {
+    const bool edges = a->is_edges != 0;
+    bk_hit batch[BK_HIT_BATCH];
+    uint32_t waiting = 0;
+    for (uint32_t first = begin; first < end; first += BK_WIDE_LANES) {
+        bk_quad quads[BK_WIDE_LANES];
+        bk_vec x0[4], x1[4];
+        bk_wvec_frame frame;
+        bk_wide thickness;
+        for (uint32_t lane = 0; lane < BK_WIDE_LANES; lane++) {
+            const bk_quad quad =
+                bk_vertices_of(a->primitives, a->pairs[BK_MIN(first + lane, end - 1)], edges);
+            const bool is_near =
+                a->has_near && bk_is_near_along_surface(a->near_starts, a->near_edges, quad, edges);
+            quads[lane] = quad;
+            BK_LANE(thickness, lane) = is_near ? 0 : bk_pair_thickness(a->paths, quad, edges);
+            bk_load_paths(a->paths, quad, x0, x1);
+            bk_set_frame_lane(&frame, lane, 0, x0, edges);
+            bk_set_frame_lane(&frame, lane, 1, x1, edges);
+        }
+        bk_scale_frame(&frame);
+        const bk_verdicts quick = bk_solve_simple_roots(&frame, thickness == 0.0, edges);
+
+        for (uint32_t lane = 0; lane < BK_WIDE_LANES && first + lane < end; lane++) {
+            if (quick.miss >> lane & 1) continue;
+            double time = BK_LANE(quick.time, lane);
+            int outcome = BK_HIT;
+            if (!(quick.hit >> lane & 1)) {
+                bk_load_paths(a->paths, quads[lane], x0, x1);
+                outcome = bk_march(x0, x1, BK_LANE(thickness, lane), edges, a->horizon, &time);
+            }
+            if (outcome == BK_MISS || time > a->horizon) continue;
+            if (outcome == BK_CAPPED) bk_atomic_add(a->counters + BK_COUNTER_CAPPED, 1u);
+            const bk_hit hit = {a->pairs[first + lane], time, outcome == BK_CAPPED, a->is_edges};
+            batch[waiting++] = hit;
+            if (waiting < BK_HIT_BATCH) continue;
+            bk_append_hits(batch, waiting, a->hits, a->counters);
+            waiting = 0;
+        }
+    }
+    if (waiting > 0) bk_append_hits(batch, waiting, a->hits, a->counters);
+}
+
+#define BK_ARGS_hit_keys(ARRAY, VALUE) \
+    ARRAY(const bk_hit, hits) \
+    ARRAY(uint64_t, keys) \
+    ARRAY(uint32_t, order) \
+    VALUE(uint32_t, shift)
+BK_KERNEL(hit_keys) {
+    a->keys[i] = (uint64_t)a->hits[i].pair.first << a->shift | a->hits[i].pair.second;
+    a->order[i] = i;
+}
+
+#define BK_TIME_BLOCK 1024u
+
+/// Item i is a block of hits.
+#define BK_ARGS_least_times(ARRAY, VALUE) \
+    ARRAY(const bk_hit, hits) \
+    ARRAY(double, least) \
+    VALUE(uint32_t, hit_count)
+BK_KERNEL(least_times) {
+    const uint32_t first = i * BK_TIME_BLOCK;
+    double least = 1;
+    for (uint32_t h = first; h < BK_MIN(first + BK_TIME_BLOCK, a->hit_count); h++)
+        least = bk_min(least, a->hits[h].time);
+    a->least[i] = least;
+}
+
+BK_INLINE bk_impact bk_impact_of(const bk_vec *start, const bk_vec *end, bk_hit hit) {
+    bk_sweep sweep;
+    bk_sweep_of(start, end, 0, hit.is_edges != 0, &sweep);
+    return bk_impact_at(&sweep, hit.time);
+}
+
+/// Item i is a row of the results, in canonical order.
+#define BK_ARGS_describe_hits(ARRAY, VALUE) \
+    ARRAY(const bk_hit, hits) \
+    ARRAY(const uint32_t, order) \
+    ARRAY(const bk_primitive, primitives) \
+    ARRAY(const bk_path, paths) \
+    ARRAY(bk_quad, vertices) \
+    ARRAY(uint32_t, faces) \
+    ARRAY(double, times) \
+    ARRAY(bk_vec, normals) \
+    ARRAY(double, weights) \
+    ARRAY(bk_vec, points)
+BK_KERNEL(describe_hits) {
+    const bk_hit hit = a->hits[a->order[i]];
+    const bk_quad quad = bk_vertices_of(a->primitives, hit.pair, hit.is_edges != 0);
+    bk_vec start[4], end[4];
+    bk_load_paths(a->paths, quad, start, end);
+    const bk_impact impact = bk_impact_of(start, end, hit);
+    bk_vec point = bk_vec_of(0, 0, 0);
+    for (size_t c = 0; c < 4; c++) {
+        const bk_vec at = bk_vec_step(start[c], bk_vec_sub(end[c], start[c]), hit.time);
+        point = bk_vec_step(point, at, fabs(impact.weights[c]) * 0.5);
+        a->weights[4 * (size_t)i + c] = impact.weights[c];
+    }
+    a->vertices[i] = quad;
+    a->faces[i] = a->primitives[hit.pair.second].face;
+    a->times[i] = hit.time;
+    a->normals[i] = impact.normal;
+    a->points[i] = point;
+}
+
+#endif

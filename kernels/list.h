@@ -1,0 +1,67 @@
+// Every kernel. This one list gives the OpenCL entry points, the CPU loops and the host's launches.
+// The number is the least count of items that is worth a task of its own on a CPU.
+#ifndef BK_KERNELS_LIST_H
+#define BK_KERNELS_LIST_H
+
+#include "build.h"
+#include "groups.h"
+#include "pairs.h"
+#include "refit.h"
+#include "selftest.h"
+#include "zones.h"
+#if BK_HAS_DOUBLES
+#include "ccd.h"
+#include "contacts.h"
+#include "failsafe.h"
+#include "jacobi.h"
+#endif
+
+#define BK_FLOAT_KERNELS(EACH, RANGE) \
+    EACH(probe_floats, 1024) \
+    EACH(morton_keys, 1024) \
+    EACH(split_runs, 1) \
+    EACH(fill_leaves, 2048) \
+    EACH(refit_leaves, 128) \
+    EACH(refit_level, 256) \
+    EACH(measure_boxes, 16) \
+    RANGE(pair_leaves, 32) \
+    RANGE(pair_primitives, 256) \
+    RANGE(filter_pairs, 1024) \
+    EACH(mark_groups, 8192) \
+    EACH(place_groups, 8192) \
+    EACH(separate_vertices, 32768) \
+    EACH(change_states, 32768) \
+    EACH(count_zones, 16384)
+
+// On a device without fp64 these run on the CPU path.
+#define BK_DOUBLE_KERNELS(EACH, RANGE) \
+    EACH(probe_doubles, 1024) \
+    EACH(split_vertices, 1024) \
+    EACH(split_pairs, 256) \
+    RANGE(solve_pairs, 64) \
+    EACH(hit_keys, 4096) \
+    EACH(least_times, 16) \
+    EACH(describe_hits, 128) \
+    EACH(sum_blocks, 32) \
+    EACH(add_contacts, 128) \
+    EACH(unite_contacts, 1024) \
+    EACH(zone_keys, 2048) \
+    EACH(gather_contacts, 1024) \
+    EACH(prepare_movers, 256) \
+    EACH(prepare_multipliers, 512) \
+    EACH(sweep_contacts, 512) \
+    EACH(sweep_vertices, 128) \
+    EACH(check_contacts, 512) \
+    EACH(check_zones, 1024) \
+    EACH(age_contacts, 1024) \
+    EACH(apply_shifts, 1024) \
+    EACH(enlist_members, 4096) \
+    EACH(judge_hits, 256) \
+    EACH(relabel_members, 4096) \
+    EACH(member_moments, 512) \
+    EACH(fit_motions, 64) \
+    EACH(move_members, 1024)
+
+#define BK_KERNELS(EACH, RANGE) BK_FLOAT_KERNELS(EACH, RANGE) BK_DOUBLE_KERNELS(EACH, RANGE)
+
+#endif

@@ -1,0 +1,116 @@
+// The general solver: advances time only as far as some direction provably keeps the polygon beyond
+// the thickness. Any direction is sound, so degenerate pairs can cost advances but never a
+// collision.
+#ifndef BK_MATH_MARCH_H
+#define BK_MATH_MARCH_H
+
+#include "polygon.h"
+
+enum { BK_MISS, BK_HIT, BK_CAPPED };
+
+/// How far from 0, up to `limit`, c0 + c1 s + c2 s^2 stays positive; c0 is positive.
+BK_INLINE double bk_first_root(double c0, double c1, double c2, double limit) {
+    if (c0 + limit * (c1 + limit * bk_min(c2, 0)) > 0) return limit;
+    const double discriminant = c1 * c1 - 4 * c0 * c2;
+    if (discriminant < 0) return limit;
+    const double root = sqrt(discriminant);
+    const double above = c1 < 0 ? 2 * c0 : c1 + root, below = c1 < 0 ? root - c1 : -2 * c2;
+    return above < below * limit ? above / below : limit;
+}
+
+BK_INLINE double bk_sum_of_sizes(bk_vec a) {
+    return fabs(a.x) + fabs(a.y) + fabs(a.z);
+}
+
+/// A time up to `limit` for which n(s) . corner(s) stays above thickness |n(s)| at every corner.
+/// Terms beyond the square are bounded over `limit`, so a shorter limit is a tighter one.
+BK_FUNCTION double bk_safe_time_within(const bk_sweep *sweep, const bk_polygon *p,
+                                       const bk_direction *n, double extent, double limit) {
+    // Rounding, as the cubic BK_ROUNDING (extent + s sweep->extent) (1 + s |turn| + s^2 |bend|).
+    const double turn = bk_sum_of_sizes(n->turn), bend = bk_sum_of_sizes(n->bend);
+    const double error = BK_ROUNDING * extent, growth = BK_ROUNDING * sweep->extent;
+    double keep[4] = {error, error * turn + growth, error * bend + growth * turn, growth * bend};
+
+    const double h = sweep->thickness;
+    if (h > 0) {
+        // With n(s) split along and across `unit`, |n| <= along + across^2 / (2 along).
+        const double along1 = bk_vec_dot(n->turn, n->unit), along2 = bk_vec_dot(n->bend, n->unit);
+        const double shrink1 = bk_min(along1, 0), shrink2 = bk_min(along2, 0);
+        limit = bk_first_root(0.5, shrink1, shrink2, limit);
+        const double least_along = 1 + limit * (shrink1 + limit * shrink2);
+        const double across = bk_vec_length(bk_vec_step(n->turn, n->unit, -along1)) +
+                              limit * bk_vec_length(bk_vec_step(n->bend, n->unit, -along2));
+        keep[0] += h;
+        keep[1] += h * along1;
+        keep[2] += h * (along2 + across * across / (2 * least_along));
+    }
+
+    for (int c = 0; c < p->corners; c++) {
+        const bk_vec q = p->at[c], d = p->velocity[c];
+        const double c0 = bk_vec_dot(n->unit, q) - keep[0];
+        const double c1 = bk_vec_dot(n->unit, d) + bk_vec_dot(n->turn, q) - keep[1];
+        const double c2 = bk_vec_dot(n->turn, d) + bk_vec_dot(n->bend, q) - keep[2];
+        const double c3 = bk_vec_dot(n->bend, d) - keep[3];
+        if (!(c0 > 0)) return 0;
+        limit = bk_first_root(c0, c1, c2 + bk_min(c3, 0) * limit, limit);
+    }
+    return limit;
+}
+
+/// The longest advance, up to `rest`, that one of the surveyed directions allows.
+BK_FUNCTION double bk_advance(const bk_sweep *sweep, const bk_polygon *p, const bk_survey *survey,
+                              const bk_direction *best, double extent, double rest) {
+    double advance = bk_safe_time_within(sweep, p, best, extent, rest);
+    if (advance < rest && survey->side.clearance > sweep->thickness)
+        advance = bk_max(advance, bk_safe_time_within(sweep, p, &survey->side, extent, rest));
+    if (advance < rest && survey->face.clearance > sweep->thickness) {
+        const double first = bk_safe_time_within(sweep, p, &survey->face, extent, rest);
+        advance = bk_max(advance, first);
+        // Only the face has high terms, and a limit far beyond its advance overstates them.
+        if (advance * 4 < rest)
+            advance = bk_max(advance, bk_safe_time_within(sweep, p, &survey->face, extent,
+                                                          sqrt(advance * rest)));
+    }
+    return advance;
+}
+
+BK_INLINE bool bk_is_contact(double clearance, double thickness, double extent) {
+    return !(clearance >
+             thickness + bk_max(BK_TOLERANCE * extent, BK_THICKNESS_TOLERANCE * thickness));
+}
+
+/// Whether the pair is a hit when held still at `x`.
+BK_FUNCTION bool bk_touches(const bk_vec *x, double thickness, bool edges) {
+    bk_sweep sweep;
+    if (!bk_sweep_of(x, x, thickness, edges, &sweep)) return false;
+    bk_polygon polygon;
+    bk_survey survey;
+    bk_polygon_at(&sweep, 0, &polygon);
+    return bk_is_contact(bk_survey_polygon(&polygon, &survey).clearance, sweep.thickness,
+                         sweep.extent);
+}
+
+/// Finds the first time of contact, never late. A pair with none up to `horizon` is a miss.
+BK_FUNCTION int bk_march(const bk_vec *start, const bk_vec *end, double thickness, bool edges,
+                         double horizon, double *time) {
+    bk_sweep sweep;
+    if (!bk_sweep_of(start, end, thickness, edges, &sweep)) return BK_MISS;
+    *time = 0;
+    for (int advances = 0; advances < BK_WORK_CAP; advances++) {
+        bk_polygon polygon;
+        bk_survey survey;
+        bk_polygon_at(&sweep, *time, &polygon);
+        const bk_direction best = bk_survey_polygon(&polygon, &survey);
+        const double extent = bk_extent_at(&sweep, *time);
+        if (bk_is_contact(best.clearance, sweep.thickness, extent)) return BK_HIT;
+        const double rest = 1 - *time;
+        const double advance = bk_advance(&sweep, &polygon, &survey, &best, extent, rest);
+        *time = advance < rest ? bk_min(*time + advance, 1) : 1;
+        if (*time > horizon) return BK_MISS;
+        // The next step starts here, so an end that it would call touching is a hit now.
+        if (*time == 1) return bk_touches(end, thickness, edges) ? BK_HIT : BK_MISS;
+    }
+    return BK_CAPPED;
+}
+
+#endif

@@ -1,0 +1,94 @@
+// The records that kernels share with each other and with the host.
+#ifndef BK_KERNELS_TYPES_H
+#define BK_KERNELS_TYPES_H
+
+#include "math/vector.h"
+
+/// Vertices come first, then faces, then edges, each in the caller's order. So pairs sorted by
+/// their two primitives are in canonical order. Unused corners repeat the last one.
+typedef struct {
+    uint32_t corner[3];
+    uint32_t face; ///< The caller's index of a face, else BK_NONE.
+} bk_primitive;
+
+/// Two primitives, or two leaves.
+typedef struct {
+    uint32_t first, second;
+} bk_pair;
+
+typedef struct {
+    uint32_t index[4];
+} bk_quad;
+
+/// Bits of a vertex's state.
+enum {
+    BK_IS_FREE = 1,   ///< Not prescribed. A pair needs one such vertex to be looked at,
+    BK_IS_ACTIVE = 2, ///< and one such: moved or hit since the last detection.
+    BK_IS_TOUCHING = 4,
+    BK_IS_PINCHED = 8,
+    BK_IS_RIGID = 16,
+    BK_IS_IN_ZONE = 32,
+};
+
+/// Slots of the counter buffer, the only thing that the host reads in the middle of a step.
+enum {
+    BK_COUNTER_LISTED,
+    BK_COUNTER_HITS,
+    BK_COUNTER_CAPPED,
+    BK_COUNTER_OPEN,
+    BK_COUNTER_GROUPS,
+    BK_COUNTER_MEMBERS,
+    BK_COUNTER_COUNT,
+};
+
+/// A vertex for the float stages, in filter units: from an origin near the scene, scaled by a power
+/// of two. `high` is the start and end, half the thickness, and the margin of its box; `low` is
+/// what rounding took from the first six.
+typedef struct {
+    float high[8], low[8];
+} bk_split_vertex;
+
+enum { BK_RADIUS = 6, BK_BOX_MARGIN = 7 };
+
+/// Coordinates in filter units stay within this, which the filter's bounds rely on.
+#define BK_FILTER_RANGE 0x1p20f
+/// The radius of a padded vertex without thickness: the solver's tolerance for the largest pair.
+#define BK_LEAST_RADIUS 0x1p-18f
+
+BK_INLINE bk_quad bk_vertices_of(BK_GLOBAL const bk_primitive *primitives, bk_pair pair,
+                                 bool edges) {
+    BK_GLOBAL const uint32_t *a = primitives[pair.first].corner,
+                             *b = primitives[pair.second].corner;
+    const bk_quad quad = {{a[0], edges ? a[1] : b[0], edges ? b[0] : b[1], b[2]}};
+    return quad;
+}
+
+#if BK_HAS_DOUBLES
+/// A vertex's step, in one cache line.
+typedef struct {
+    bk_vec start, end;
+    double thickness, unused;
+} bk_path;
+
+/// The map from the caller's units to filter units.
+typedef struct {
+    bk_vec origin;
+    double scale;
+} bk_units;
+
+typedef struct {
+    bk_pair pair;
+    double time;
+    uint32_t is_capped, is_edges;
+} bk_hit;
+
+BK_INLINE void bk_load_paths(BK_GLOBAL const bk_path *paths, bk_quad quad, bk_vec *start,
+                             bk_vec *end) {
+    for (int c = 0; c < 4; c++) {
+        start[c] = paths[quad.index[c]].start;
+        end[c] = paths[quad.index[c]].end;
+    }
+}
+#endif
+
+#endif

@@ -1,0 +1,69 @@
+// Labelling connected vertices by a union-find that never waits. A larger root always joins a
+// smaller one, so a zone's label is its least vertex in whatever order the items run.
+#ifndef BK_KERNELS_ZONES_H
+#define BK_KERNELS_ZONES_H
+
+#include "types.h"
+
+BK_INLINE uint32_t bk_find_root(BK_GLOBAL uint32_t *parents, uint32_t vertex) {
+    uint32_t parent = bk_atomic_load(parents + vertex);
+    while (parent != vertex) {
+        // Any ancestor is a valid parent, so items that shorten the same path do no harm.
+        const uint32_t ancestor = bk_atomic_load(parents + parent);
+        if (ancestor != parent) bk_atomic_store(parents + vertex, ancestor);
+        vertex = parent;
+        parent = ancestor;
+    }
+    return vertex;
+}
+
+BK_INLINE void bk_unite(BK_GLOBAL uint32_t *parents, uint32_t a, uint32_t b) {
+    for (;;) {
+        a = bk_find_root(parents, a);
+        b = bk_find_root(parents, b);
+        const uint32_t high = BK_MAX(a, b), low = BK_MIN(a, b);
+        if (high == low || bk_atomic_swap_if(parents + high, high, low) == high) return;
+    }
+}
+
+/// Unites the corners of a quad that have a bit in `corners`.
+BK_INLINE void bk_unite_corners(BK_GLOBAL uint32_t *parents, bk_quad quad, uint32_t corners) {
+    const uint32_t first = quad.index[bk_lowest_bit(corners)];
+    for (corners &= corners - 1; corners; corners &= corners - 1)
+        bk_unite(parents, first, quad.index[bk_lowest_bit(corners)]);
+}
+
+/// Gives the free corners of a quad some state bits, and returns a bit for each of them.
+BK_INLINE uint32_t bk_mark_free_corners(BK_GLOBAL uint32_t *states, bk_quad quad, uint32_t bits) {
+    uint32_t corners = 0;
+    for (int c = 0; c < 4; c++) {
+        if (!(bk_atomic_load(states + quad.index[c]) & BK_IS_FREE)) continue;
+        bk_mark(states + quad.index[c], bits);
+        corners |= 1u << c;
+    }
+    return corners;
+}
+
+#define BK_ARGS_separate_vertices(ARRAY, VALUE) ARRAY(uint32_t, parents)
+BK_KERNEL(separate_vertices) {
+    a->parents[i] = i;
+}
+
+#define BK_ARGS_change_states(ARRAY, VALUE) \
+    ARRAY(uint32_t, states) \
+    VALUE(uint32_t, keep) \
+    VALUE(uint32_t, set)
+BK_KERNEL(change_states) {
+    a->states[i] = (a->states[i] & a->keep) | a->set;
+}
+
+#define BK_ARGS_count_zones(ARRAY, VALUE) \
+    ARRAY(const uint32_t, parents) \
+    ARRAY(const uint32_t, states) \
+    ARRAY(uint32_t, counters)
+BK_KERNEL(count_zones) {
+    if (a->parents[i] == i && a->states[i] & BK_IS_IN_ZONE)
+        bk_atomic_add(a->counters + BK_COUNTER_GROUPS, 1u);
+}
+
+#endif
