@@ -1,0 +1,34 @@
+/// A command line, parsed and checked.
+#ifndef BUCKRAM_CLI_ARGUMENTS_H
+#define BUCKRAM_CLI_ARGUMENTS_H
+
+#include "io/error.h"
+#include "io/step.h"
+#include "options.h"
+
+#define BAD_USAGE(error, ...) BK_IO_BAD_INPUT(error, NULL, __VA_ARGS__)
+
+typedef struct command command;
+
+/// Its strings point into argv.
+typedef struct arguments {
+    /// Each option's text: NULL if it is absent, and empty for a switch.
+    const char *given[OPTION_COUNT];
+    const char **operands;
+    size_t operand_count;
+    bk_io_array obstacles; ///< bk_frame_files, each owning its array of paths.
+    bk_context_options context;
+    double thickness;
+    uint64_t rounds, repeat, triangles;
+} arguments;
+
+/// `argv[0]` is the command's name. Free the arguments even if this fails.
+bk_status arguments_parse(const command *chosen, int argc, char **argv, arguments *args,
+                          bk_error *error);
+
+void arguments_free(arguments *args);
+
+/// The files of the step that the operands name.
+bk_step_files arguments_step_files(const arguments *args);
+
+#endif

@@ -1,0 +1,40 @@
+#include "commands.h"
+#include "scenes/scenes.h"
+
+void print_overview(const command *commands, size_t count) {
+    printf("Buckram keeps deforming meshes from passing through each other.\n\n"
+           "usage: buckram COMMAND [OPTIONS]\n\n");
+    for (size_t i = 0; i < count; i++)
+        printf("  %-9s %-18s %s\n", commands[i].name, commands[i].operands, commands[i].summary);
+    printf("\nMeshes are PLY or OBJ. 'buckram COMMAND --help' lists a command's options, and\n"
+           "'buckram --version' prints the version.\n\n"
+           "exit: 0 done, 1 verify found a difference, 2 bad usage or input,\n"
+           "      3 vertices are pinched, 4 the device, memory or disk failed\n");
+}
+
+static void print_options(const command *chosen, const char *heading, int first, int end) {
+    for (int id = first; id < end; id++) {
+        const option_entry *option = &option_table[id];
+        if (!(option->commands & ~option->unsupported & chosen->bit)) continue;
+        if (heading) printf("\n%s:\n", heading);
+        heading = NULL;
+        char form[64];
+        snprintf(form, sizeof form, "%s--%s %s", id == OPTION_OUTPUT ? "-o, " : "", option->name,
+                 option->value ? option->value : "");
+        printf("  %-27s %s\n", form, option->help);
+    }
+}
+
+void print_command_help(const command *chosen) {
+    printf("usage: buckram %s %s%s[OPTIONS]\n\n%s.\n", chosen->name, chosen->operands,
+           *chosen->operands ? " " : "", chosen->summary);
+    if (chosen->bit == FOR_GENERATE) {
+        printf("NAME is one of:");
+        for (size_t i = 0; bk_step_name(i); i++) printf(" %s", bk_step_name(i));
+        printf("\n");
+    }
+    if (chosen->bit == FOR_VERIFY)
+        printf("Without files it runs a built-in suite; with DIR it replays a dump.\n");
+    print_options(chosen, "options", 0, OPTION_ISA);
+    print_options(chosen, "for diagnosis", OPTION_ISA, OPTION_COUNT);
+}

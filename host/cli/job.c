@@ -1,0 +1,139 @@
+#include "job.h"
+
+#include "io/formats.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+static bk_status create_scene(job *work) {
+    const arguments *args = &work->call->args;
+    bk_scene_options options = work->step.options;
+    if (args->given[OPTION_WELD]) options.flags |= BK_SCENE_WELD;
+    if (args->given[OPTION_NO_SELF_COLLISION]) {
+        // Obstacles are prescribed, so they never collide with themselves anyway.
+        work->self_collision = calloc(options.object_count, sizeof *work->self_collision);
+        if (!work->self_collision) return BK_IO_NO_MEMORY(&work->call->error, NULL);
+        options.self_collision = work->self_collision;
+    }
+    return bk_scene_create(work->context, work->step.start, work->step.triangles, &options,
+                           &work->scene, &work->call->error);
+}
+
+bk_status job_open(invocation *call, job *work) {
+    *work = (job){.call = call, .files = arguments_step_files(&call->args)};
+    BK_IO_TRY(check_table_output(call, OPTION_PAIRS));
+    BK_IO_TRY(check_table_output(call, OPTION_SAFE_TIMES));
+    BK_IO_TRY(bk_step_reader_open(&work->files, &work->reader, &call->error));
+    work->step = bk_step_reader_input(work->reader);
+    BK_IO_TRY(bk_context_create(&call->args.context, &work->context, &call->error));
+    work->ran = (summary){.device = bk_context_device(work->context),
+                          .vertices = work->step.start.count,
+                          .triangles = work->step.triangles.count};
+    return create_scene(work);
+}
+
+void job_close(job *work) {
+    bk_scene_destroy(work->scene);
+    bk_context_destroy(work->context);
+    bk_step_reader_close(work->reader);
+    free(work->self_collision);
+}
+
+bk_status job_detect(job *work) {
+    bk_detect_options options = BK_DETECT_OPTIONS_INIT;
+    options.thickness = work->call->args.thickness;
+    if (work->call->args.given[OPTION_EARLIEST]) options.flags |= BK_DETECT_EARLIEST;
+    return bk_detect(work->scene, work->step.start, work->step.end, &options, &work->call->error);
+}
+
+void job_step_seconds(const job *work, double seconds[BK_STAGE_COUNT]) {
+    for (int stage = BK_STAGE_TOTAL; stage < BK_STAGE_COUNT; stage++)
+        seconds[stage] = bk_result_seconds(bk_scene_result(work->scene), (bk_stage)stage);
+}
+
+json_t *job_result_json(const job *work, const bk_outcome *outcome) {
+    const bk_result *result = bk_scene_result(work->scene);
+    const double earliest = bk_result_earliest(result);
+    return json_pack("{sI sI sI so so sI}", "vertex_face",
+                     (json_int_t)bk_result_count(result, BK_COUNT_VERTEX_FACE), "edge_edge",
+                     (json_int_t)bk_result_count(result, BK_COUNT_EDGE_EDGE), "capped",
+                     (json_int_t)bk_result_count(result, BK_COUNT_CAPPED), "earliest_toi",
+                     isinf(earliest) ? json_null() : json_real(earliest), "digest",
+                     bk_json_digest(bk_outcome_digest(outcome, 0)), "peak_memory",
+                     (json_int_t)bk_result_count(result, BK_COUNT_MEMORY));
+}
+
+void job_report_collisions(const job *work) {
+    const invocation *call = work->call;
+    const bk_result *result = bk_scene_result(work->scene);
+    if (isinf(bk_result_earliest(result))) {
+        report_line(call, "collisions", "none\n");
+        return;
+    }
+    if (!call->args.given[OPTION_EARLIEST])
+        report_line(call, "collisions", "%zu vertex-face, %zu edge-edge\n",
+                    bk_result_count(result, BK_COUNT_VERTEX_FACE),
+                    bk_result_count(result, BK_COUNT_EDGE_EDGE));
+    if (bk_result_count(result, BK_COUNT_CAPPED))
+        report_line(call, "capped", "%zu called hits at the solver's work cap\n",
+                    bk_result_count(result, BK_COUNT_CAPPED));
+    report_line(call, "earliest", "t = %.17g\n", bk_result_earliest(result));
+}
+
+static int ascending(const void *a, const void *b) {
+    const double x = *(const double *)a, y = *(const double *)b;
+    return (x > y) - (x < y);
+}
+
+static double median(double *values, size_t count) {
+    qsort(values, count, sizeof *values, ascending);
+    return (values[(count - 1) / 2] + values[count / 2]) / 2;
+}
+
+bk_status run_repeatedly(invocation *call, timed_run *run, void *subject,
+                         double seconds[BK_STAGE_COUNT]) {
+    const size_t count = call->args.repeat;
+    double *samples = calloc(BK_STAGE_COUNT * count, sizeof *samples);
+    if (!samples) return BK_IO_NO_MEMORY(&call->error, NULL);
+    seconds[BK_STAGE_SETUP] = bk_wall_seconds() - call->began;
+    bk_status status = BK_OK;
+    for (size_t i = 0; i < count && (status == BK_OK || status == BK_PINCHED); i++) {
+        double sample[BK_STAGE_COUNT] = {0};
+        status = run(subject, sample);
+        for (size_t stage = 0; stage < BK_STAGE_COUNT; stage++)
+            samples[stage * count + i] = sample[stage];
+    }
+    for (size_t stage = BK_STAGE_TOTAL; stage < BK_STAGE_COUNT; stage++)
+        seconds[stage] = median(samples + stage * count, count);
+    free(samples);
+    return status;
+}
+
+static bool same_file(const char *path, const char *other) {
+    struct stat a, b;
+    return other && (strcmp(path, other) == 0 || (stat(path, &a) == 0 && stat(other, &b) == 0 &&
+                                                  a.st_dev == b.st_dev && a.st_ino == b.st_ino));
+}
+
+bk_status check_table_output(invocation *call, option_id id) {
+    static const option_id files[] = {OPTION_PAIRS, OPTION_SAFE_TIMES, OPTION_PIN, OPTION_MASS,
+                                      OPTION_VERTEX_THICKNESS};
+    const arguments *args = &call->args;
+    const char *path = args->given[id];
+    if (!path) return BK_OK;
+    const bk_mesh_format format = bk_mesh_format_of(path);
+    if (format == BK_FORMAT_PLY || format == BK_FORMAT_OBJ)
+        return BK_IO_BAD_INPUT(&call->error, path, "--%s writes a CSV table, not a mesh",
+                               option_table[id].name);
+    bool clashes = false;
+    for (size_t i = 0; i < args->operand_count; i++) clashes |= same_file(path, args->operands[i]);
+    for (size_t i = 0; i < sizeof files / sizeof *files; i++)
+        clashes |= files[i] != id && same_file(path, args->given[files[i]]);
+    if (clashes && !bk_path_is_stream(path))
+        return BK_IO_BAD_INPUT(&call->error, path,
+                               "--%s would overwrite another file of this command",
+                               option_table[id].name);
+    return bk_output_file_check(path, &call->error);
+}

@@ -1,0 +1,47 @@
+/// What the commands that run on a backend have in common.
+#ifndef BUCKRAM_CLI_JOB_H
+#define BUCKRAM_CLI_JOB_H
+
+#include "report.h"
+
+/// The files, context and scene of `detect` or `resolve`.
+typedef struct job {
+    invocation *call;
+    bk_step_files files;
+    bk_step_reader *reader;
+    bk_step_input step;
+    uint8_t *self_collision;
+    bk_context *context;
+    bk_scene *scene;
+    summary ran;
+} job;
+
+/// Reads the first step and makes its scene. Close the job even if this fails.
+bk_status job_open(invocation *call, job *work);
+
+void job_close(job *work);
+
+/// Detects the step's collisions under the command line's options.
+bk_status job_detect(job *work);
+
+/// Fills `seconds` with the stage times of the scene's last step.
+void job_step_seconds(const job *work, double seconds[BK_STAGE_COUNT]);
+
+/// The keys that count the input's collisions, and the digest.
+json_t *job_result_json(const job *work, const bk_outcome *outcome);
+
+void job_report_collisions(const job *work);
+
+/// One run of the work that --repeat measures. It fills the stage times that it knows.
+typedef bk_status timed_run(void *subject, double seconds[BK_STAGE_COUNT]);
+
+/// Ends the setup, runs as often as --repeat says, and leaves the median of each stage. BK_PINCHED
+/// does not stop it.
+bk_status run_repeatedly(invocation *call, timed_run *run, void *subject,
+                         double seconds[BK_STAGE_COUNT]);
+
+/// Checks, if the option is given, that its table can be written and would replace no other file
+/// of this command line.
+bk_status check_table_output(invocation *call, option_id id);
+
+#endif

@@ -1,0 +1,74 @@
+#include "report.h"
+
+#include <stdarg.h>
+#include <stdlib.h>
+
+json_t *seconds_json(const double seconds[BK_STAGE_COUNT]) {
+    json_t *object = json_object();
+    for (int stage = 0; stage < BK_STAGE_COUNT; stage++)
+        json_object_set_new(object, bk_stage_label((bk_stage)stage), json_real(seconds[stage]));
+    return object;
+}
+
+bk_status report_json(invocation *call, const summary *ran, json_t *details) {
+    static const bk_device_info host = {
+        .backend = BK_BACKEND_CPU, .name = "", .driver = "", .reason = "", .threads = 1};
+    const bk_device_info *device = ran->device ? ran->device : &host;
+    json_t *object =
+        json_pack("{ss ss so so so sI sI sI}", "version", bk_version(), "backend",
+                  device->backend == BK_BACKEND_OPENCL ? "opencl" : "cpu", "device",
+                  bk_json_text(device->name), "driver", bk_json_text(device->driver), "reason",
+                  bk_json_text(device->reason), "threads", (json_int_t)device->threads, "vertices",
+                  (json_int_t)ran->vertices, "triangles", (json_int_t)ran->triangles);
+    const bool complete = json_object_update_new(object, details) == 0 &&
+                          json_object_set_new(object, "seconds", seconds_json(ran->seconds)) == 0;
+    char *line = complete ? json_dumps(object, JSON_ENSURE_ASCII) : NULL;
+    json_decref(object);
+    if (!line) return BK_IO_NO_MEMORY(&call->error, NULL);
+    fprintf(call->report, "%s\n", line);
+    fflush(call->report);
+    free(line);
+    return BK_OK;
+}
+
+void report_line(const invocation *call, const char *label, const char *format, ...) {
+    fprintf(call->report, "%-11s ", label);
+    va_list values;
+    va_start(values, format);
+    vfprintf(call->report, format, values);
+    va_end(values);
+}
+
+void report_device(const invocation *call, const char *label, const bk_device_info *device) {
+    const bool is_opencl = device->backend == BK_BACKEND_OPENCL;
+    report_line(call, label, "%s (%s, %u %s%s)\n", device->name, device->platform, device->threads,
+                is_opencl ? "compute unit" : "thread", device->threads == 1 ? "" : "s");
+}
+
+void report_backend(const invocation *call, const bk_device_info *device) {
+    const bool is_opencl = device->backend == BK_BACKEND_OPENCL;
+    report_device(call, is_opencl ? "opencl" : "cpu", device);
+    if (is_opencl && !device->has_doubles)
+        report_line(call, "", "without doubles, ccd and response run on the CPU\n");
+    if (!is_opencl && call->args.context.backend == BK_BACKEND_AUTO)
+        report_line(call, "", "%s\n", device->reason);
+}
+
+void report_mesh(const invocation *call, const summary *ran) {
+    report_line(call, "mesh", "%zu vertices, %zu triangles\n", ran->vertices, ran->triangles);
+}
+
+void report_seconds(const invocation *call, const char *label,
+                    const double seconds[BK_STAGE_COUNT]) {
+    report_line(call, label, "%.2f ms", 1e3 * seconds[BK_STAGE_TOTAL]);
+    const char *separator = ": ";
+    for (int stage = BK_STAGE_REFIT; stage < BK_STAGE_COUNT; stage++) {
+        if (seconds[stage] == 0) continue;
+        fprintf(call->report, "%s%s %.2f", separator, bk_stage_label((bk_stage)stage),
+                1e3 * seconds[stage]);
+        separator = ", ";
+    }
+    if (call->args.repeat > 1)
+        fprintf(call->report, " (medians of %llu)", (unsigned long long)call->args.repeat);
+    fprintf(call->report, "; setup %.0f ms\n", 1e3 * seconds[BK_STAGE_SETUP]);
+}

@@ -1,0 +1,33 @@
+/// What every command reports, as JSON or for a reader: what ran, on what, and for how long.
+#ifndef BUCKRAM_CLI_REPORT_H
+#define BUCKRAM_CLI_REPORT_H
+
+#include "commands.h"
+#include "verify/json.h"
+
+typedef struct summary {
+    const bk_device_info *device; ///< NULL if nothing ran on a backend.
+    size_t vertices, triangles;
+    double seconds[BK_STAGE_COUNT];
+} summary;
+
+json_t *seconds_json(const double seconds[BK_STAGE_COUNT]);
+
+/// Prints the common keys and those of `details` on one line, and frees `details`.
+bk_status report_json(invocation *call, const summary *ran, json_t *details);
+
+/// Starts a line of the readable report, with the label in its own column.
+__attribute__((format(printf, 3, 4))) void report_line(const invocation *call, const char *label,
+                                                       const char *format, ...);
+
+void report_device(const invocation *call, const char *label, const bk_device_info *device);
+
+/// The device, and the reason where `auto` took the CPU path.
+void report_backend(const invocation *call, const bk_device_info *device);
+
+void report_mesh(const invocation *call, const summary *ran);
+
+void report_seconds(const invocation *call, const char *label,
+                    const double seconds[BK_STAGE_COUNT]);
+
+#endif

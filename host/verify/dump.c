@@ -1,0 +1,242 @@
+#include "dump.h"
+
+#include "io/error.h"
+#include "io/lists.h"
+#include "io/text.h"
+#include "json.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { FORMAT_VERSION = 1 };
+
+enum { REPORT, BUILD_LOG, QUERIES, START, END, PRESCRIBED, OBJECTS, MASSES, FILE_COUNT };
+
+static const char *const file_names[FILE_COUNT] = {"report.json", "build.log", "queries.csv",
+                                                   "t0.ply",      "t1.ply",    "prescribed.txt",
+                                                   "objects.txt", "masses.txt"};
+
+struct bk_dump {
+    char *paths[FILE_COUNT];
+    json_t *report; ///< Owns the strings of `input`, `options` and `device_name`.
+    bk_case input;
+    bk_context_options options;
+    const char *device_name;
+    bk_query *queries;
+    bk_step_files files;
+    bk_step_reader *reader;
+    bk_io_array objects;
+};
+
+static bk_status join_paths(const char *directory, char *paths[FILE_COUNT], bk_error *error) {
+    for (int i = 0; i < FILE_COUNT; i++) {
+        paths[i] = bk_path_join(directory, file_names[i]);
+        if (!paths[i]) return BK_IO_NO_MEMORY(error, directory);
+    }
+    return BK_OK;
+}
+
+static void free_paths(char *paths[FILE_COUNT]) {
+    for (int i = 0; i < FILE_COUNT; i++) free(paths[i]);
+}
+
+// ---- Writing -----------------------------------------------------------------------------------
+
+static bk_status write_text(const char *path, const char *text, bk_error *error) {
+    if (!text) return BK_IO_NO_MEMORY(error, path);
+    bk_output_file *file = NULL;
+    BK_IO_TRY(bk_output_file_open(path, &file, error));
+    bk_output_file_print(file, "%s\n", text);
+    return bk_output_file_close(file, BK_OK, error);
+}
+
+static bk_status write_inputs(char *const paths[FILE_COUNT], const bk_case *input,
+                              bk_error *error) {
+    if (input->queries)
+        return bk_queries_write(paths[QUERIES], input->queries, input->query_count, error);
+    const bk_step_input *step = &input->step;
+    const bk_scene_options *scene = &step->options;
+    BK_IO_TRY(bk_mesh_write(paths[START], step->start, step->triangles, scene->edges,
+                            scene->edge_count, error));
+    BK_IO_TRY(bk_mesh_write(paths[END], step->end, step->triangles, scene->edges, scene->edge_count,
+                            error));
+    BK_IO_TRY(
+        bk_indices_write(paths[PRESCRIBED], scene->prescribed, scene->prescribed_count, error));
+    BK_IO_TRY(bk_indices_write(paths[OBJECTS], scene->objects, step->start.count, error));
+    return scene->masses ? bk_values_write(paths[MASSES], scene->masses, step->start.count, error)
+                         : BK_OK;
+}
+
+static json_t *input_json(const bk_case *input) {
+    const bk_scene_options *scene = &input->step.options;
+    return json_pack("{sb sb sI sb sf sI}", "queries", input->queries != NULL, "masses",
+                     scene->masses != NULL, "objects", (json_int_t)scene->object_count, "weld",
+                     (scene->flags & BK_SCENE_WELD) != 0, "thickness", input->thickness, "rounds",
+                     (json_int_t)input->rounds);
+}
+
+static json_t *options_json(const bk_context_options *options) {
+    return json_pack("{so sI sI sI sI sb}", "kernel_flags",
+                     bk_json_text(options->kernel_flags ? options->kernel_flags : ""), "work_group",
+                     (json_int_t)options->work_group_size, "threads", (json_int_t)options->threads,
+                     "instruction_set", (json_int_t)options->instruction_set, "max_memory",
+                     (json_int_t)options->max_memory, "no_fp64",
+                     (options->flags & BK_CONTEXT_NO_FP64) != 0);
+}
+
+bk_status bk_dump_write(const char *directory, const bk_case *input,
+                        const bk_context_options *options, const bk_device_info *device,
+                        const bk_verdict *verdict, const char *failure, bk_error *error) {
+    json_t *report = json_pack(
+        "{si ss so so so so so so}", "format", FORMAT_VERSION, "version", bk_version(), "device",
+        bk_json_device(device), "stages", bk_json_stages(device), "options", options_json(options),
+        "input", input_json(input), "failure", failure ? bk_json_text(failure) : json_null(),
+        "case", bk_json_verdict(input, verdict));
+    char *text = json_dumps(report, JSON_INDENT(2));
+    json_decref(report);
+
+    char *paths[FILE_COUNT] = {NULL};
+    bk_status status = join_paths(directory, paths, error);
+    if (status == BK_OK) status = bk_output_directory_create(directory, error);
+    if (status == BK_OK) status = write_inputs(paths, input, error);
+    if (status == BK_OK) status = write_text(paths[BUILD_LOG], device->build_log, error);
+    if (status == BK_OK) status = write_text(paths[REPORT], text, error);
+    free_paths(paths);
+    free(text);
+    return status;
+}
+
+// ---- Reading -----------------------------------------------------------------------------------
+
+static bk_status malformed(const bk_dump *dump, const char *cause, bk_error *error) {
+    return BK_IO_BAD_INPUT(error, dump->paths[REPORT], "not a report of buckram verify: %s", cause);
+}
+
+static bk_status load_report(bk_dump *dump, bk_error *error) {
+    bk_text text;
+    BK_IO_TRY(bk_text_load(dump->paths[REPORT], &text, error));
+    json_error_t problem;
+    dump->report = json_loadb(text.rest.begin, bk_span_length(text.rest), 0, &problem);
+    bk_text_free(&text);
+    if (!dump->report)
+        return BK_IO_BAD_LINE(error, dump->paths[REPORT],
+                              problem.line > 0 ? (size_t)problem.line : 0, "%s", problem.text);
+    if (json_integer_value(json_object_get(dump->report, "format")) == FORMAT_VERSION) return BK_OK;
+    return malformed(dump, "\"format\" is not 1", error);
+}
+
+static bool in_range(json_int_t value, json_int_t most) {
+    return value >= 0 && value <= most;
+}
+
+static bk_status read_options(bk_dump *dump, bk_error *error) {
+    bk_context_options *options = &dump->options;
+    json_int_t work_group = 0, threads = 0, instruction_set = 0, max_memory = 0;
+    int no_fp64 = 0;
+    json_error_t problem;
+    if (json_unpack_ex(dump->report, &problem, 0, "{s{ss} s{ss sI sI sI sI sb}}", "device", "name",
+                       &dump->device_name, "options", "kernel_flags", &options->kernel_flags,
+                       "work_group", &work_group, "threads", &threads, "instruction_set",
+                       &instruction_set, "max_memory", &max_memory, "no_fp64", &no_fp64) != 0)
+        return malformed(dump, problem.text, error);
+    if (!in_range(work_group, UINT32_MAX) || !in_range(threads, UINT32_MAX) ||
+        !in_range(instruction_set, BK_ISA_AVX512) || max_memory < 0)
+        return malformed(dump, "a number in \"options\" is out of range", error);
+    options->work_group_size = (uint32_t)work_group;
+    options->threads = (uint32_t)threads;
+    options->instruction_set = (bk_instruction_set)instruction_set;
+    options->max_memory = (size_t)max_memory;
+    options->flags = no_fp64 ? BK_CONTEXT_NO_FP64 : 0;
+    return BK_OK;
+}
+
+static bk_status read_step(bk_dump *dump, bool has_masses, size_t object_count, bk_error *error) {
+    dump->files = (bk_step_files){.mesh = {(const char *const *)&dump->paths[START], 2},
+                                  .pins = dump->paths[PRESCRIBED],
+                                  .masses = has_masses ? dump->paths[MASSES] : NULL};
+    BK_IO_TRY(bk_step_reader_open(&dump->files, &dump->reader, error));
+    bk_step_input *step = &dump->input.step;
+    *step = bk_step_reader_input(dump->reader);
+    BK_IO_TRY(bk_indices_read(dump->paths[OBJECTS], object_count, &dump->objects, error));
+    if (dump->objects.count != step->start.count)
+        return BK_IO_BAD_INPUT(error, dump->paths[OBJECTS], "%zu objects for %zu vertices",
+                               dump->objects.count, step->start.count);
+    step->options.objects = dump->objects.data;
+    step->options.object_count = object_count;
+    return BK_OK;
+}
+
+static bk_status read_case(bk_dump *dump, bk_error *error) {
+    bk_case *input = &dump->input;
+    int has_queries = 0, has_masses = 0, weld = 0;
+    json_int_t object_count = 0, rounds = 0;
+    json_t *recorded = NULL;
+    json_error_t problem;
+    if (json_unpack_ex(dump->report, &problem, 0, "{s{sb sb sI sb sF sI} s{ss so}}", "input",
+                       "queries", &has_queries, "masses", &has_masses, "objects", &object_count,
+                       "weld", &weld, "thickness", &input->thickness, "rounds", &rounds, "case",
+                       "name", &input->name, "recorded_digest", &recorded) != 0)
+        return malformed(dump, problem.text, error);
+    if (!in_range(object_count, UINT32_MAX) || rounds < 0)
+        return malformed(dump, "a number in \"input\" is out of range", error);
+    input->rounds = (uint64_t)rounds;
+    input->has_recorded_digest = json_is_string(recorded);
+    if (input->has_recorded_digest)
+        input->recorded_digest = strtoull(json_string_value(recorded), NULL, 16);
+
+    if (!has_queries) {
+        BK_IO_TRY(read_step(dump, has_masses, (size_t)object_count, error));
+        input->step.options.flags = weld ? BK_SCENE_WELD : 0;
+        return BK_OK;
+    }
+    BK_IO_TRY(bk_queries_read(dump->paths[QUERIES], &dump->queries, &input->query_count, error));
+    input->queries = dump->queries;
+    return input->queries ? BK_OK : BK_IO_BAD_INPUT(error, dump->paths[QUERIES], "no queries");
+}
+
+bk_status bk_dump_read(const char *directory, bk_dump **dump, bk_error *error) {
+    *dump = calloc(1, sizeof **dump);
+    if (!*dump) return BK_IO_NO_MEMORY(error, directory);
+    bk_status status = join_paths(directory, (*dump)->paths, error);
+    if (status == BK_OK) status = load_report(*dump, error);
+    if (status == BK_OK) status = read_options(*dump, error);
+    if (status == BK_OK) status = read_case(*dump, error);
+    if (status != BK_OK) {
+        bk_dump_close(*dump);
+        *dump = NULL;
+    }
+    return status;
+}
+
+const bk_case *bk_dump_case(const bk_dump *dump) {
+    return &dump->input;
+}
+
+bk_status bk_dump_restore_options(const bk_dump *dump, bk_context_options *options,
+                                  bk_error *error) {
+    const bk_context_options *saved = &dump->options;
+    if (!options->kernel_flags) options->kernel_flags = saved->kernel_flags;
+    if (!options->work_group_size) options->work_group_size = saved->work_group_size;
+    if (!options->threads) options->threads = saved->threads;
+    if (!options->instruction_set) options->instruction_set = saved->instruction_set;
+    if (!options->max_memory) options->max_memory = saved->max_memory;
+    options->flags |= saved->flags;
+
+    bk_device_list *list = NULL;
+    BK_IO_TRY(bk_device_list_create(&list, error));
+    for (uint32_t i = 0; !options->device && bk_device_list_get(list, i); i++)
+        if (strcmp(bk_device_list_get(list, i)->name, dump->device_name) == 0)
+            options->device = i + 1;
+    bk_device_list_destroy(list);
+    return BK_OK;
+}
+
+void bk_dump_close(bk_dump *dump) {
+    if (!dump) return;
+    bk_step_reader_close(dump->reader);
+    free(dump->objects.data);
+    free(dump->queries);
+    json_decref(dump->report);
+    free_paths(dump->paths);
+    free(dump);
+}

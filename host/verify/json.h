@@ -1,0 +1,24 @@
+/// The JSON that reports and dumps share. Each function returns a new value, or NULL without
+/// memory.
+#ifndef BUCKRAM_VERIFY_JSON_H
+#define BUCKRAM_VERIFY_JSON_H
+
+#include "compare.h"
+
+#include <jansson.h>
+
+/// A string from any bytes: those that are not UTF-8 become U+FFFD.
+json_t *bk_json_text(const char *bytes);
+
+/// Sixteen hexadecimal digits.
+json_t *bk_json_digest(uint64_t digest);
+
+json_t *bk_json_device(const bk_device_info *device);
+
+/// Where each stage runs on this device.
+json_t *bk_json_stages(const bk_device_info *device);
+
+/// A case's name, digests and first difference.
+json_t *bk_json_verdict(const bk_case *input, const bk_verdict *verdict);
+
+#endif

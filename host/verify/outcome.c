@@ -1,0 +1,115 @@
+#include "outcome.h"
+
+#include <string.h>
+#include <xxhash.h>
+
+static void add(bk_outcome *outcome, bk_stage stage, const char *name, const void *data,
+                size_t rows, size_t width, size_t value_size) {
+    outcome->arrays[outcome->array_count++] =
+        (bk_outcome_array){stage, name, data, rows, width, value_size, false};
+}
+
+// The array's rows are the values of bk_count from 0 to `last`.
+static void add_statistics(bk_outcome *outcome, bk_stage stage, const bk_result *result,
+                           bk_count last) {
+    for (unsigned what = 0; what <= last; what++)
+        outcome->statistics[what] = bk_result_count(result, (bk_count)what);
+    add(outcome, stage, "counts", outcome->statistics, last + 1, 1, sizeof(uint64_t));
+    outcome->arrays[outcome->array_count - 1].is_statistic = true;
+}
+
+bk_pair_rows bk_result_pair_rows(const bk_result *result) {
+    return (bk_pair_rows){.count = bk_result_count(result, BK_COUNT_PAIRS),
+                          .vertices = bk_result_vertices(result),
+                          .faces = bk_result_faces(result),
+                          .times = bk_result_times(result),
+                          .normals = bk_result_normals(result),
+                          .weights = bk_result_weights(result),
+                          .points = bk_result_points(result)};
+}
+
+void bk_outcome_of_detect(const bk_result *result, bk_outcome *outcome) {
+    *outcome = (bk_outcome){.earliest = bk_result_earliest(result)};
+    const bk_pair_rows pairs = bk_result_pair_rows(result);
+    add(outcome, BK_STAGE_PAIRS, "vertices", pairs.vertices, pairs.count, 4, sizeof(uint32_t));
+    add(outcome, BK_STAGE_PAIRS, "faces", pairs.faces, pairs.count, 1, sizeof(uint32_t));
+    add(outcome, BK_STAGE_CCD, "times", pairs.times, pairs.count, 1, sizeof(double));
+    add(outcome, BK_STAGE_CCD, "normals", pairs.normals, pairs.count, 3, sizeof(double));
+    add(outcome, BK_STAGE_CCD, "weights", pairs.weights, pairs.count, 4, sizeof(double));
+    add(outcome, BK_STAGE_CCD, "points", pairs.points, pairs.count, 3, sizeof(double));
+    add(outcome, BK_STAGE_CCD, "earliest", &outcome->earliest, 1, 1, sizeof(double));
+    add_statistics(outcome, BK_STAGE_CCD, result, BK_COUNT_CAPPED);
+}
+
+void bk_outcome_of_resolve(const bk_result *result, bk_output positions, bk_outcome *outcome) {
+    _Static_assert((int)BK_COUNT_MOVED < (int)BK_MOST_STATISTICS, "the statistics must fit");
+    *outcome = (bk_outcome){0};
+    add(outcome, BK_STAGE_RESPONSE, "positions", positions.data, positions.count, 3,
+        positions.scalar == BK_FLOAT ? sizeof(float) : sizeof(double));
+    add(outcome, BK_STAGE_RESPONSE, "touching", bk_result_touching(result),
+        bk_result_count(result, BK_COUNT_TOUCHING), 1, sizeof(uint32_t));
+    add(outcome, BK_STAGE_RESPONSE, "pinched", bk_result_pinched(result),
+        bk_result_count(result, BK_COUNT_PINCHED), 1, sizeof(uint32_t));
+    add_statistics(outcome, BK_STAGE_RESPONSE, result, BK_COUNT_MOVED);
+}
+
+void bk_outcome_of_answers(const bk_answers *answers, bk_outcome *outcome) {
+    *outcome = (bk_outcome){0};
+    add(outcome, BK_STAGE_CCD, "times", answers->times, answers->count, 1, sizeof(double));
+    add(outcome, BK_STAGE_CCD, "normals", answers->normals, answers->count, 3, sizeof(double));
+    add(outcome, BK_STAGE_CCD, "weights", answers->weights, answers->count, 4, sizeof(double));
+    add(outcome, BK_STAGE_CCD, "capped", answers->capped, answers->count, 1, sizeof(uint8_t));
+}
+
+uint64_t bk_outcome_digest(const bk_outcome *outcome, uint64_t seed) {
+    for (size_t i = 0; i < outcome->array_count; i++) {
+        const bk_outcome_array *array = &outcome->arrays[i];
+        if (!array->is_statistic)
+            seed = XXH3_64bits_withSeed(array->data, array->rows * array->width * array->value_size,
+                                        seed);
+    }
+    return seed;
+}
+
+const char *bk_stage_label(bk_stage stage) {
+    static const char *const labels[] = {"setup", "total", "refit", "pairs", "ccd", "response"};
+    return labels[stage];
+}
+
+static uint64_t bits_at(const bk_outcome_array *array, size_t index) {
+    const unsigned char *bytes = (const unsigned char *)array->data + index * array->value_size;
+    if (array->value_size == sizeof(uint8_t)) return *bytes;
+    if (array->value_size == sizeof(uint32_t)) {
+        uint32_t narrow;
+        memcpy(&narrow, bytes, sizeof narrow);
+        return narrow;
+    }
+    uint64_t wide;
+    memcpy(&wide, bytes, sizeof wide);
+    return wide;
+}
+
+static bk_difference compare_arrays(const bk_outcome_array *cpu, const bk_outcome_array *device) {
+    bk_difference difference = {
+        .stage = cpu->stage, .value_size = cpu->value_size, .rows = {cpu->rows, device->rows}};
+    const size_t rows = cpu->rows < device->rows ? cpu->rows : device->rows;
+    for (size_t i = 0; i < rows * cpu->width; i++) {
+        if (bits_at(cpu, i) == bits_at(device, i)) continue;
+        const size_t slot = difference.count++;
+        if (slot >= BK_LISTED_DIFFERENCES) continue;
+        difference.values[slot].row = i / cpu->width;
+        difference.values[slot].column = i % cpu->width;
+        difference.values[slot].bits[0] = bits_at(cpu, i);
+        difference.values[slot].bits[1] = bits_at(device, i);
+    }
+    if (difference.count || cpu->rows != device->rows) difference.array = cpu->name;
+    return difference;
+}
+
+bk_difference bk_outcome_compare(const bk_outcome *cpu, const bk_outcome *device) {
+    for (size_t i = 0; i < cpu->array_count; i++) {
+        const bk_difference difference = compare_arrays(&cpu->arrays[i], &device->arrays[i]);
+        if (difference.array) return difference;
+    }
+    return (bk_difference){0};
+}

@@ -1,0 +1,57 @@
+/// The bytes that a call promises to be the same everywhere: their digest and their differences.
+#ifndef BUCKRAM_VERIFY_OUTCOME_H
+#define BUCKRAM_VERIFY_OUTCOME_H
+
+#include "answers.h"
+#include "io/pairs.h"
+
+typedef struct bk_outcome_array {
+    bk_stage stage; ///< The stage that computes it.
+    const char *name;
+    const void *data;
+    size_t rows, width, value_size; ///< A value has 1, 4 or 8 bytes.
+    bool is_statistic;              ///< Compared, but no part of the digest.
+} bk_outcome_array;
+
+enum { BK_MOST_OUTCOME_ARRAYS = 8, BK_MOST_STATISTICS = 8, BK_LISTED_DIFFERENCES = 16 };
+
+/// Arrays in the order of their stages. It borrows them, and some lie in the struct itself.
+typedef struct bk_outcome {
+    bk_outcome_array arrays[BK_MOST_OUTCOME_ARRAYS];
+    size_t array_count;
+    double earliest;
+    uint64_t statistics[BK_MOST_STATISTICS];
+} bk_outcome;
+
+bk_pair_rows bk_result_pair_rows(const bk_result *result);
+
+void bk_outcome_of_detect(const bk_result *result, bk_outcome *outcome);
+
+/// `positions` must be packed.
+void bk_outcome_of_resolve(const bk_result *result, bk_output positions, bk_outcome *outcome);
+
+void bk_outcome_of_answers(const bk_answers *answers, bk_outcome *outcome);
+
+/// Continues the digest `seed`, which is 0 at first.
+uint64_t bk_outcome_digest(const bk_outcome *outcome, uint64_t seed);
+
+/// The stage's name in reports.
+const char *bk_stage_label(bk_stage stage);
+
+/// The first array in which two outcomes differ. Pairs of values are the CPU's, then the device's.
+typedef struct bk_difference {
+    bk_stage stage;
+    const char *array; ///< NULL: the outcomes are identical.
+    size_t value_size;
+    size_t rows[2];
+    size_t count; ///< Values that differ, in the rows that both have.
+    struct {
+        size_t row, column;
+        uint64_t bits[2];
+    } values[BK_LISTED_DIFFERENCES]; ///< The first of them.
+} bk_difference;
+
+/// Compares two outcomes of the same call.
+bk_difference bk_outcome_compare(const bk_outcome *cpu, const bk_outcome *device);
+
+#endif

@@ -1,0 +1,116 @@
+#include "suite.h"
+
+#include "degenerate.h"
+#include "io/error.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { TRIANGLES = 1500, QUERIES = 2000, PIN_SPACING = 37, MASS_CLASSES = 7 };
+
+typedef struct recipe {
+    const char *name;
+    const char *scene; ///< NULL: single queries.
+    double thickness;
+    uint64_t rounds;
+    bool in_floats, with_obstacle, with_pins_and_masses;
+} recipe;
+
+static const recipe recipes[] = {
+    {.name = "layers-double", .scene = "layers"},
+    {.name = "layers-obstacle", .scene = "layers", .in_floats = true, .with_obstacle = true},
+    {.name = "twist-float", .scene = "twist", .in_floats = true},
+    {.name = "twist-thickness", .scene = "twist", .thickness = 0.004},
+    {.name = "pile-pins-masses", .scene = "pile", .with_pins_and_masses = true},
+    {.name = "pile-fail-safe", .scene = "pile", .in_floats = true, .rounds = 1},
+    {.name = "queries"},
+    {.name = "queries-thickness", .thickness = 1e-3},
+};
+
+static const struct {
+    const char *name;
+    uint64_t digest;
+} records[] = {
+#include "digests.inc"
+};
+
+size_t bk_suite_size(void) {
+    return sizeof recipes / sizeof *recipes;
+}
+
+// A case without a record gets 0, and so fails until it is recorded.
+static uint64_t recorded_digest(const char *name) {
+    for (size_t i = 0; i < sizeof records / sizeof *records; i++)
+        if (strcmp(records[i].name, name) == 0) return records[i].digest;
+    return 0;
+}
+
+static bool round_to_floats(bk_suite_case *made) {
+    const size_t count = made->generated.vertex_count;
+    made->floats = malloc(6 * count * sizeof *made->floats);
+    if (!made->floats) return false;
+    for (size_t i = 0; i < 3 * count; i++) {
+        made->floats[i] = (float)made->generated.start[i];
+        made->floats[3 * count + i] = (float)made->generated.end[i];
+    }
+    made->input.step.start = bk_floats(made->floats, count, 0);
+    made->input.step.end = bk_floats(made->floats + 3 * count, count, 0);
+    return true;
+}
+
+static bool describe_vertices(const recipe *how, bk_suite_case *made) {
+    const size_t count = made->generated.vertex_count;
+    made->prescribed = malloc(count * sizeof *made->prescribed);
+    made->objects = malloc(count * sizeof *made->objects);
+    made->masses = malloc(count * sizeof *made->masses);
+    if (!made->prescribed || !made->objects || !made->masses) return false;
+
+    bk_scene_options *options = &made->input.step.options;
+    for (uint32_t v = 0; v < count; v++) {
+        made->objects[v] = how->with_obstacle && v >= count - made->generated.body_vertex_count;
+        made->masses[v] = 0.3 * (1 + v % MASS_CLASSES);
+        if (made->objects[v] || (how->with_pins_and_masses && v % PIN_SPACING == 0))
+            made->prescribed[options->prescribed_count++] = v;
+    }
+    options->prescribed = made->prescribed;
+    options->objects = made->objects;
+    options->object_count = how->with_obstacle ? 2 : 1;
+    if (how->with_pins_and_masses) options->masses = made->masses;
+    return true;
+}
+
+static bk_status make_step(const recipe *how, bk_suite_case *made, bk_error *error) {
+    const bk_step *step = &made->generated;
+    BK_IO_TRY(bk_step_generate(how->scene, TRIANGLES, &made->generated, error));
+    made->input.step =
+        (bk_step_input){bk_doubles(step->start, step->vertex_count, 0),
+                        bk_doubles(step->end, step->vertex_count, 0),
+                        bk_indices(step->triangles, step->triangle_count), BK_SCENE_OPTIONS_INIT};
+    if (describe_vertices(how, made) && (!how->in_floats || round_to_floats(made))) return BK_OK;
+    return BK_IO_NO_MEMORY(error, NULL);
+}
+
+bk_status bk_suite_case_make(size_t index, bk_suite_case *made, bk_error *error) {
+    const recipe *how = &recipes[index];
+    *made = (bk_suite_case){.input = {.name = how->name,
+                                      .thickness = how->thickness,
+                                      .rounds = how->rounds,
+                                      .has_recorded_digest = true,
+                                      .recorded_digest = recorded_digest(how->name)}};
+    if (how->scene) return make_step(how, made, error);
+    made->queries = malloc(QUERIES * sizeof *made->queries);
+    if (!made->queries) return BK_IO_NO_MEMORY(error, NULL);
+    bk_degenerate_queries(index, made->queries, QUERIES);
+    made->input.queries = made->queries;
+    made->input.query_count = QUERIES;
+    return BK_OK;
+}
+
+void bk_suite_case_free(bk_suite_case *made) {
+    bk_step_free(&made->generated);
+    free(made->floats);
+    free(made->prescribed);
+    free(made->objects);
+    free(made->masses);
+    free(made->queries);
+}

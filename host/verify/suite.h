@@ -1,0 +1,25 @@
+/// The cases that `buckram verify` runs without files, with their recorded digests.
+#ifndef BUCKRAM_VERIFY_SUITE_H
+#define BUCKRAM_VERIFY_SUITE_H
+
+#include "compare.h"
+#include "scenes/scenes.h"
+
+/// A case and the memory behind it.
+typedef struct bk_suite_case {
+    bk_case input;
+    bk_step generated;
+    float *floats;
+    uint32_t *prescribed, *objects;
+    double *masses;
+    bk_query *queries;
+} bk_suite_case;
+
+size_t bk_suite_size(void);
+
+/// Free the case even if this fails.
+bk_status bk_suite_case_make(size_t index, bk_suite_case *made, bk_error *error);
+
+void bk_suite_case_free(bk_suite_case *made);
+
+#endif
