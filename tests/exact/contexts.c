@@ -1,0 +1,36 @@
+#include "contexts.h"
+
+#include <criterion/criterion.h>
+
+checker test_checker;
+
+static void open_context(bk_backend backend, const char *kernel_flags) {
+    cr_assert(checker_open(&test_checker, backend, kernel_flags), "%s", test_checker.error.message);
+}
+
+void check_cpu(void) {
+    open_context(BK_BACKEND_CPU, NULL);
+}
+
+void check_opencl(const char *kernel_flags) {
+    bk_device_list *devices = NULL;
+    cr_assert_eq(bk_device_list_create(&devices, NULL), BK_OK);
+    const bool present = bk_device_list_get(devices, 0) != NULL;
+    bk_device_list_destroy(devices);
+    if (!present) cr_skip_test("there is no OpenCL device");
+    open_context(BK_BACKEND_OPENCL, kernel_flags);
+}
+
+void check_both(void) {
+    check_opencl(NULL);
+    check_cpu();
+}
+
+void close_contexts(void) {
+    checker_close(&test_checker);
+}
+
+void expect_no_faults(const tally *sum, const char *name) {
+    tally_print_faults(sum, name, stderr);
+    cr_expect_eq(sum->faulty, 0, "%s has faulty answers", name);
+}
