@@ -27,7 +27,10 @@ static uint32_t next_vertex(const bk_step *step, size_t corner) {
 
 static void check_clean_start(const char *name, bk_step *step) {
     cr_expect_eq(count_crossings(step, step->start), 0, "%s %zu", name, step->triangle_count);
-    for (size_t i = 0; i < 3 * step->vertex_count; i++) step->start[i] = (float)step->start[i];
+    for (size_t i = 0; i < 3 * step->vertex_count; i++) {
+        const volatile float rounded = (float)step->start[i]; // So that no optimiser skips it.
+        step->start[i] = rounded;
+    }
     cr_expect_eq(count_crossings(step, step->start), 0, "%s %zu", name, step->triangle_count);
 }
 
