@@ -1,0 +1,7 @@
+buckram_test(cli
+  SOURCES program.c test_detect.c test_errors.c test_other_commands.c test_outcome.c test_resolve.c
+          test_verify.c
+  LIBRARIES test_scratch buckram_verify)
+add_dependencies(test-cli buckram_cli)
+target_compile_definitions(test-cli PRIVATE
+  BK_PROGRAM="$<TARGET_FILE:buckram_cli>" BK_CACHE_DIR="${PROJECT_BINARY_DIR}/cache")

@@ -1,0 +1,105 @@
+#include "program.h"
+
+#include <unistd.h>
+
+PROGRAM_SUITE(errors);
+
+static void expect_bad_usage(const char *line, const char *message) {
+    const size_t files = count_files();
+    const printed result = buckram(2, line);
+    cr_expect_eq(count_lines(result.err), 1, "%s: %s", line, result.err);
+    expect_contains(result.err, message);
+    cr_expect_eq(count_files(), files, "%s left a file", line);
+}
+
+Test(errors, bad_input_names_its_place_and_touches_no_output) {
+    write_text("other.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 4\nv 0 0 1\n");
+    write_text("range.obj", FLOOR "v 0 0 1\nf 1 2 5\n");
+    write_text("nan.obj", FLOOR "v 0 nan 1\n");
+    write_text("list", "0\n4\n");
+    write_text("out.obj", "earlier");
+    static const char *const cases[][2] = {
+        {"resolve t0.obj absent.ply -o out.obj", "absent.ply: cannot open"},
+        {"resolve t0.obj other.obj -o out.obj", "other.obj: the frames differ: triangle 0"},
+        {"resolve t0.obj range.obj -o out.obj", "range.obj:6: vertex index 5 is out of range"},
+        {"resolve nan.obj t1.obj -o out.obj", "nan.obj:5: vertex 3: y is NaN"},
+        {"resolve t0.obj t1.obj -o out.obj --pin list", "list:2: vertex index 4 is out of range"},
+        {"resolve t0.obj t1.obj -o out.obj --mass list", "list: expected one mass for each of 4"},
+        {"detect t0.obj t1.obj nan.obj --pairs pairs.csv", "nan.obj:5:"},
+        {"detect t0.obj t1.obj --obstacle nan.obj", "nan.obj:5:"},
+        {"detect t0.obj t1.obj t0.obj --obstacle t0.obj,t1.obj", "has 2 files; give 1, or one for"},
+        {"verify t0.obj nan.obj --dump dump", "nan.obj:5:"},
+        {"verify absent", "absent/report.json: cannot open"},
+        {"ccd list -o hits.csv", "list: no header"},
+    };
+    for (size_t i = 0; i < LENGTH(cases); i++) expect_bad_usage(cases[i][0], cases[i][1]);
+    cr_expect_str_eq(read_text("out.obj"), "earlier");
+}
+
+Test(errors, bad_usage_says_what_is_wrong) {
+    static const char *const cases[][2] = {
+        {"", "no command given"},
+        {"collide", "unknown command 'collide'"},
+        {"detect t0.obj", "too few arguments"},
+        {"resolve t0.obj t1.obj t0.obj -o out.obj", "unexpected argument 't0.obj'"},
+        {"resolve t0.obj t1.obj", "-o is missing"},
+        {"detect t0.obj t1.obj --fast", "unknown option '--fast'"},
+        {"detect t0.obj t1.obj -json", "unknown option '-json'"},
+        {"detect t0.obj t1.obj --json=1", "--json takes no value"},
+        {"detect t0.obj t1.obj --pairs", "--pairs needs a value"},
+        {"detect t0.obj t1.obj --rounds 3", "detect does not take --rounds"},
+        {"detect t0.obj t1.obj --thickness -1", "--thickness takes"},
+        {"detect t0.obj t1.obj --thickness nan", "--thickness takes"},
+        {"detect t0.obj t1.obj --threads 2x", "--threads takes"},
+        {"detect t0.obj t1.obj --repeat 0", "--repeat takes"},
+        {"detect t0.obj t1.obj --max-memory 5Q", "--max-memory takes"},
+        {"detect t0.obj t1.obj --backend cuda", "auto|opencl|cpu"},
+        {"detect t0.obj t1.obj --backend cpu --device 0", "--backend is cpu"},
+        {"detect t0.obj t1.obj --obstacle floor.obj,", "empty file name"},
+        {"detect t0.obj t1.obj --earliest --safe-times times.csv", "--earliest"},
+        {"detect t0.obj t1.obj --pairs t1.obj", "not a mesh"},
+        {"detect t0.obj t1.obj --pairs a.csv --safe-times a.csv", "would overwrite"},
+        {"resolve t0.obj t1.obj -o out.obj --rounds 0", "--rounds takes"},
+        {"resolve t0.obj t1.obj -o out.obj --thickness 0.1", "does not support --thickness yet"},
+        {"resolve t0.obj t1.obj -o out.obj --friction 0.3", "does not support --friction yet"},
+        {"resolve t0.obj t1.obj -o out.obj --release", "does not support --release yet"},
+        {"verify --backend cpu", "cannot be cpu"},
+        {"verify --weld", "--weld needs the frames"},
+        {"verify t0.obj", "needs two frames"},
+        {"generate teapot -o step", "teapot"},
+        {"generate pile --triangles 1 -o step", "--triangles takes"},
+    };
+    for (size_t i = 0; i < LENGTH(cases); i++) expect_bad_usage(cases[i][0], cases[i][1]);
+}
+
+Test(errors, outputs_are_checked_before_any_input_is_read) {
+    expect_bad_usage("resolve absent.obj t1.obj -o out.stl", "out.stl: unknown mesh format");
+    expect_bad_usage("resolve absent.obj t1.obj -o no/out.ply", "no/out.ply: cannot write");
+    expect_bad_usage("detect absent.obj t1.obj --pairs .", ".: cannot write");
+    expect_bad_usage("verify absent.obj t1.obj --dump t0.obj/dump", "t0.obj/dump: cannot write");
+}
+
+Test(errors, a_warning_is_printed_but_never_beside_bad_input) {
+    write_text("seam.obj", FLOOR "v 0 0 0\n");
+    expect_contains(buckram(0, "detect seam.obj seam.obj --backend cpu").err, "buckram: warning: ");
+    expect_bad_usage("detect seam.obj seam.obj floor.obj --backend cpu", "the frames differ");
+}
+
+Test(errors, a_small_budget_or_a_full_disk_is_exit_4) {
+    expect_contains(buckram(4, "detect t0.obj t1.obj --backend cpu --max-memory 16").err, "need");
+    if (access("/dev/full", W_OK) != 0) cr_skip_test("there is no /dev/full");
+    expect_contains(buckram(4, "resolve t0.obj t1.obj -o /dev/full").err, "cannot write");
+}
+
+Test(errors, without_a_platform_only_auto_falls_back) {
+    hide_opencl();
+    const json_t *report = buckram_json(0, "detect t0.obj t1.obj");
+    cr_expect_str_eq(text_at(report, "backend"), "cpu");
+    expect_contains(text_at(report, "reason"), "OpenCL");
+    expect_contains(buckram(0, "detect t0.obj t1.obj").out, text_at(report, "reason"));
+    expect_json(buckram_json(0, "devices"), "devices", "[]");
+    expect_contains(buckram(4, "detect t0.obj t1.obj --backend opencl").err, "OpenCL");
+    expect_contains(buckram(4, "detect t0.obj t1.obj --device 0").err, "OpenCL");
+    expect_contains(buckram(4, "verify").err, "OpenCL");
+    expect_contains(buckram(4, "verify t0.obj t1.obj").err, "OpenCL");
+}

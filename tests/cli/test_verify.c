@@ -1,0 +1,84 @@
+#include "program.h"
+
+#include "verify/suite.h"
+
+PROGRAM_SUITE(verify);
+
+Test(verify, the_recorded_digests_are_those_of_the_cpu_path) {
+    hide_opencl();
+    const char *recorded = read_text(BK_SOURCE_DIR "/host/verify/digests.inc");
+    cr_expect_str_eq(buckram(0, "verify --print-digests --threads 3").out, recorded);
+    cr_expect_str_eq(buckram(0, "verify --print-digests --threads 1 --isa portable").out, recorded);
+}
+
+Test(verify, the_suite_passes_and_every_case_collides) {
+    require_opencl();
+    const json_t *report = buckram_json(0, "verify");
+    expect_common_keys(report);
+    expect_json(report, "identical", "true");
+    expect_json(report, "backend", "\"opencl\"");
+    expect_json(report, "defect", "\"\"");
+    const json_t *cases = json_object_get(report, "cases");
+    cr_assert_eq(json_array_size(cases), bk_suite_size());
+    for (size_t i = 0; i < bk_suite_size(); i++) {
+        const json_t *one = json_array_get(cases, i);
+        cr_expect_gt(number_at(one, "hits"), 0, "%s", text_at(one, "name"));
+        cr_expect_str_eq(text_at(one, "opencl_digest"), text_at(one, "recorded_digest"));
+    }
+}
+
+Test(verify, it_says_where_each_stage_ran) {
+    require_opencl();
+    expect_json(buckram_json(0, "verify t0.obj t1.obj --no-fp64"), "stages",
+                "{\"refit\":\"opencl\",\"pairs\":\"opencl\",\"ccd\":\"cpu\",\"response\":\"cpu\"}");
+    expect_contains(buckram(0, "verify t0.obj t1.obj --no-fp64").out, "the CPU with itself");
+}
+
+static const char *cpu_digest(const json_t *report) {
+    return text_at(json_array_get(json_object_get(report, "cases"), 0), "cpu_digest");
+}
+
+Test(verify, a_dump_holds_the_whole_case) {
+    require_opencl();
+    write_text("low.obj", "v -9 -9 -0.5\nv 9 -9 -0.5\nv 0 9 -0.5\nf 1 2 3\nv 5 5 5\nl 3 4\n");
+    write_text("masses", "0 0.1 2 3");
+    write_text("pins", "0");
+    const json_t *first = buckram_json(0, "verify t0.obj t1.obj --obstacle low.obj --mass masses "
+                                          "--pin pins --weld --thickness 0.01 --dump a/dump");
+    const json_t *replay = buckram_json(0, "verify a/dump");
+    expect_json(replay, "identical", "true");
+    cr_expect_str_eq(cpu_digest(replay), cpu_digest(first));
+    cr_expect_str_neq(cpu_digest(replay), cpu_digest(buckram_json(0, "verify t0.obj t1.obj")));
+}
+
+Test(verify, contraction_fails_and_its_dump_replays) {
+    require_opencl();
+    const json_t *report = buckram_json(1, "verify --kernel-flags -DBK_CONTRACT --dump dump");
+    expect_json(report, "identical", "false");
+    cr_expect_str_not_empty(text_at(report, "defect"));
+    const json_t *difference = json_object_get(report, "difference");
+    const json_t *value = json_array_get(json_object_get(difference, "values"), 0);
+    cr_expect_str_neq(text_at(value, "cpu"), text_at(value, "opencl"));
+    expect_contains(read_text("dump/report.json"), text_at(value, "opencl"));
+    expect_contains(read_text("dump/report.json"), text_at(report, "driver"));
+
+    cr_expect(
+        json_equal(difference, json_object_get(buckram_json(1, "verify dump"), "difference")));
+    expect_contains(buckram(1, "verify dump").out, text_at(value, "opencl"));
+    expect_json(buckram_json(0, "verify dump --kernel-flags="), "identical", "true");
+}
+
+// Two backends that share a bug agree with each other, and only the record shows it.
+Test(verify, agreement_on_an_unrecorded_digest_fails) {
+    require_opencl();
+    buckram(0, "verify --dump dump");
+    buckram(0, "verify dump");
+    json_t *report = json_load_file("dump/report.json", 0, NULL);
+    json_object_set_new(json_object_get(report, "case"), "recorded_digest", json_string("1"));
+    cr_assert_eq(json_dump_file(report, "dump/report.json", 0), 0);
+    json_decref(report);
+    expect_contains(buckram(1, "verify dump").out, "differs from the recorded digest");
+
+    write_text("dump/report.json", "{\"format\": 1}");
+    expect_contains(buckram(2, "verify dump").err, "dump/report.json: not a report");
+}
