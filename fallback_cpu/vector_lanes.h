@@ -33,6 +33,10 @@ BK_INLINE bk_row bk_load_row(const float *floats) {
     return row;
 }
 
+BK_INLINE void bk_store_row(float *floats, bk_row row) {
+    memcpy(floats, &row, sizeof row);
+}
+
 BK_INLINE bk_index_row bk_load_index_row(const uint32_t *indices) {
     bk_index_row row;
     memcpy(&row, indices, sizeof row);
@@ -46,8 +50,10 @@ BK_INLINE bk_wide bk_wide_abs(bk_wide a) {
     return (bk_wide)((bk_wide_mask)a & INT64_MAX);
 }
 
+#define BK_BLEND(type, bits, mask, a, b) ((type)(((mask) & (bits)(a)) | (~(mask) & (bits)(b))))
+
 BK_INLINE bk_wide bk_wide_select(bk_wide_mask mask, bk_wide a, bk_wide b) {
-    return (bk_wide)((mask & (bk_wide_mask)a) | (~mask & (bk_wide_mask)b));
+    return BK_BLEND(bk_wide, bk_wide_mask, mask, a, b);
 }
 
 #ifdef BK_X86
@@ -69,6 +75,13 @@ BK_INLINE bk_wide bk_wide_sqrt(bk_wide a) {
     return BK_X86(sqrt_pd)(a);
 }
 
+BK_INLINE bk_row bk_row_min(bk_row a, bk_row b) {
+    return _mm256_min_ps(a, b);
+}
+BK_INLINE bk_row bk_row_max(bk_row a, bk_row b) {
+    return _mm256_max_ps(a, b);
+}
+
 #define bk_row_bits(mask) ((uint32_t)_mm256_movemask_ps((__m256)(mask)))
 #if BK_LANES == 16
 #define bk_mask_bits(mask) ((uint32_t)_mm512_movepi32_mask((__m512i)(mask)))
@@ -80,15 +93,17 @@ BK_INLINE bk_wide bk_wide_sqrt(bk_wide a) {
 
 #else
 
-BK_INLINE bk_lanes bk_lanes_select(bk_mask mask, bk_lanes a, bk_lanes b) {
-    return (bk_lanes)((mask & (bk_mask)a) | (~mask & (bk_mask)b));
-}
-
 BK_INLINE bk_lanes bk_lanes_min(bk_lanes a, bk_lanes b) {
-    return bk_lanes_select(a < b, a, b);
+    return BK_BLEND(bk_lanes, bk_mask, a < b, a, b);
 }
 BK_INLINE bk_lanes bk_lanes_max(bk_lanes a, bk_lanes b) {
-    return bk_lanes_select(a > b, a, b);
+    return BK_BLEND(bk_lanes, bk_mask, a > b, a, b);
+}
+BK_INLINE bk_row bk_row_min(bk_row a, bk_row b) {
+    return BK_BLEND(bk_row, bk_row_mask, a < b, a, b);
+}
+BK_INLINE bk_row bk_row_max(bk_row a, bk_row b) {
+    return BK_BLEND(bk_row, bk_row_mask, a > b, a, b);
 }
 BK_INLINE bk_wide bk_wide_min(bk_wide a, bk_wide b) {
     return bk_wide_select(a < b, a, b);

@@ -6,7 +6,7 @@
 #include "types.h"
 
 #if BK_LANES == 1
-#define BK_BATCH 32
+#define BK_BATCH 64
 #else
 #define BK_BATCH 512
 #endif

@@ -2,7 +2,6 @@
 #ifndef BK_KERNELS_CCD_H
 #define BK_KERNELS_CCD_H
 
-#include "math/impact.h"
 #include "math/march.h"
 #include "math/simple_root.h"
 #include "surface.h"
@@ -41,7 +40,20 @@ BK_INLINE void bk_scale_frame(bk_wvec_frame *f) {
     }
 }
 
-#define BK_HIT_BATCH (BK_WIDE_LANES == 1 ? 1 : 128)
+BK_INLINE bk_vec bk_meeting_point(BK_GLOBAL const bk_path *paths, bk_quad quad, double time,
+                                  bk_impact impact, bool edges) {
+    double weights[4];
+    bk_weights_of(impact, edges, weights);
+    bk_vec point = bk_vec_of(0, 0, 0);
+    for (int c = 0; c < 4; c++) {
+        const bk_vec start = paths[quad.index[c]].start, end = paths[quad.index[c]].end;
+        point = bk_vec_step(point, bk_vec_step(start, bk_vec_sub(end, start), time),
+                            fabs(weights[c]) * 0.5);
+    }
+    return point;
+}
+
+#define BK_HIT_BATCH (BK_WIDE_LANES == 1 ? 1 : 64)
 
 BK_INLINE void bk_append_hits(const bk_hit *batch, uint32_t count, BK_GLOBAL bk_hit *hits,
                               BK_GLOBAL uint32_t *counters) {
@@ -84,15 +96,26 @@ BK_RANGE_KERNEL(solve_pairs) {
         for (uint32_t lane = 0; lane < BK_WIDE_LANES && first + lane < end; lane++) {
             if (quick.miss >> lane & 1) continue;
             double time = BK_LANE(quick.time, lane);
+            bk_impact impact = {{BK_LANE(quick.normal.x, lane), BK_LANE(quick.normal.y, lane),
+                                 BK_LANE(quick.normal.z, lane)},
+                                BK_LANE(quick.s, lane),
+                                BK_LANE(quick.r, lane)};
             int outcome = BK_HIT;
             if (!(quick.hit >> lane & 1)) {
                 bk_load_paths(a->paths, quads[lane], x0, x1);
-                outcome = bk_march(x0, x1, BK_LANE(thickness, lane), edges, a->horizon, &time);
+                outcome =
+                    bk_march(x0, x1, BK_LANE(thickness, lane), edges, a->horizon, &time, &impact);
             }
             if (outcome == BK_MISS || time > a->horizon) continue;
             if (outcome == BK_CAPPED) bk_atomic_add(a->counters + BK_COUNTER_CAPPED, 1u);
-            const bk_hit hit = {a->pairs[first + lane], time, outcome == BK_CAPPED, a->is_edges};
-            batch[waiting++] = hit;
+            bk_hit *hit = batch + waiting++;
+            hit->pair = a->pairs[first + lane];
+            hit->vertices = quads[lane];
+            hit->time = time;
+            hit->impact = impact;
+            hit->point = bk_meeting_point(a->paths, quads[lane], time, impact, edges);
+            hit->face = a->primitives[hit->pair.second].face;
+            hit->is_capped = outcome == BK_CAPPED;
             if (waiting < BK_HIT_BATCH) continue;
             bk_append_hits(batch, waiting, a->hits, a->counters);
             waiting = 0;
@@ -126,18 +149,10 @@ BK_KERNEL(least_times) {
     a->least[i] = least;
 }
 
-BK_INLINE bk_impact bk_impact_of(const bk_vec *start, const bk_vec *end, bk_hit hit) {
-    bk_sweep sweep;
-    bk_sweep_of(start, end, 0, hit.is_edges != 0, &sweep);
-    return bk_impact_at(&sweep, hit.time);
-}
-
 /// Item i is a row of the results, in canonical order.
 #define BK_ARGS_describe_hits(ARRAY, VALUE) \
     ARRAY(const bk_hit, hits) \
     ARRAY(const uint32_t, order) \
-    ARRAY(const bk_primitive, primitives) \
-    ARRAY(const bk_path, paths) \
     ARRAY(bk_quad, vertices) \
     ARRAY(uint32_t, faces) \
     ARRAY(double, times) \
@@ -145,22 +160,15 @@ BK_INLINE bk_impact bk_impact_of(const bk_vec *start, const bk_vec *end, bk_hit 
     ARRAY(double, weights) \
     ARRAY(bk_vec, points)
 BK_KERNEL(describe_hits) {
-    const bk_hit hit = a->hits[a->order[i]];
-    const bk_quad quad = bk_vertices_of(a->primitives, hit.pair, hit.is_edges != 0);
-    bk_vec start[4], end[4];
-    bk_load_paths(a->paths, quad, start, end);
-    const bk_impact impact = bk_impact_of(start, end, hit);
-    bk_vec point = bk_vec_of(0, 0, 0);
-    for (size_t c = 0; c < 4; c++) {
-        const bk_vec at = bk_vec_step(start[c], bk_vec_sub(end[c], start[c]), hit.time);
-        point = bk_vec_step(point, at, fabs(impact.weights[c]) * 0.5);
-        a->weights[4 * (size_t)i + c] = impact.weights[c];
-    }
-    a->vertices[i] = quad;
-    a->faces[i] = a->primitives[hit.pair.second].face;
-    a->times[i] = hit.time;
-    a->normals[i] = impact.normal;
-    a->points[i] = point;
+    BK_GLOBAL const bk_hit *hit = a->hits + a->order[i];
+    double weights[4];
+    bk_weights_of(hit->impact, bk_is_between_edges(hit), weights);
+    for (size_t c = 0; c < 4; c++) a->weights[4 * (size_t)i + c] = weights[c];
+    a->vertices[i] = hit->vertices;
+    a->faces[i] = hit->face;
+    a->times[i] = hit->time;
+    a->normals[i] = hit->impact.normal;
+    a->points[i] = hit->point;
 }
 
 #endif

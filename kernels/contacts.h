@@ -36,7 +36,8 @@ typedef struct {
 /// A place that the filter could not represent, or NaN, leaves it where it is.
 BK_INLINE void bk_move_vertex(BK_GLOBAL bk_path *path, BK_GLOBAL uint32_t *state, bk_vec to,
                               bk_limits limits) {
-    if (limits.is_float) to = bk_vec_of((float)to.x, (float)to.y, (float)to.z);
+    if (limits.is_float)
+        to = bk_vec_of(bk_round_to_float(to.x), bk_round_to_float(to.y), bk_round_to_float(to.z));
     const bk_vec scaled = bk_vec_scale(bk_vec_sub(to, limits.units.origin), limits.units.scale);
     if (!(bk_sum_of_sizes(scaled) <= BK_FILTER_RANGE)) return;
     if (to.x == path->end.x && to.y == path->end.y && to.z == path->end.z) return;
@@ -52,10 +53,10 @@ BK_INLINE double bk_gap(const bk_contact *contact, const bk_vec *x) {
 }
 
 /// A pair that touches at the start collides whatever its end: it is reported and left alone.
-BK_INLINE bool bk_report_if_touching(bk_hit hit, bk_quad quad, const bk_vec *start,
+BK_INLINE bool bk_report_if_touching(BK_GLOBAL const bk_hit *hit, const bk_vec *start,
                                      BK_GLOBAL uint32_t *states) {
-    if (hit.time > 0 || !bk_touches(start, 0, hit.is_edges != 0)) return false;
-    for (int c = 0; c < 4; c++) bk_mark(states + quad.index[c], BK_IS_TOUCHING);
+    if (hit->time > 0 || !bk_touches(start, 0, bk_is_between_edges(hit))) return false;
+    for (int c = 0; c < 4; c++) bk_mark(states + hit->vertices.index[c], BK_IS_TOUCHING);
     return true;
 }
 
@@ -81,7 +82,7 @@ BK_INLINE double bk_target_gap(const bk_contact *contact, const bk_vec *start, c
 #define BK_ARGS_add_contacts(ARRAY, VALUE) \
     ARRAY(const bk_hit, hits) \
     ARRAY(const uint32_t, order) \
-    ARRAY(const bk_primitive, primitives) \
+\
     ARRAY(const bk_path, paths) \
     ARRAY(const double, spacings) \
     ARRAY(uint32_t, states) \
@@ -91,18 +92,17 @@ BK_INLINE double bk_target_gap(const bk_contact *contact, const bk_vec *start, c
     VALUE(bk_limits, limits) \
     VALUE(uint32_t, first_contact)
 BK_KERNEL(add_contacts) {
-    const bk_hit hit = a->hits[a->order[i]];
+    BK_GLOBAL const bk_hit *hit = a->hits + a->order[i];
     bk_contact contact;
-    contact.vertices = bk_vertices_of(a->primitives, hit.pair, hit.is_edges != 0);
+    contact.vertices = hit->vertices;
     contact.free_corners = contact.age = contact.idle = contact.unused = 0;
     bk_vec start[4], end[4];
     bk_load_paths(a->paths, contact.vertices, start, end);
-    const bk_impact impact = bk_impact_of(start, end, hit);
-    contact.normal = impact.normal;
-    for (int c = 0; c < 4; c++) contact.weights[c] = impact.weights[c];
+    contact.normal = hit->impact.normal;
+    bk_weights_of(hit->impact, bk_is_between_edges(hit), contact.weights);
     contact.target = bk_target_gap(&contact, start, end, a->spacings, a->limits);
 
-    if (!bk_report_if_touching(hit, contact.vertices, start, a->states)) {
+    if (!bk_report_if_touching(hit, start, a->states)) {
         bk_mark(a->counters + BK_COUNTER_OPEN, 1);
         const uint32_t corners =
             bk_mark_free_corners(a->states, contact.vertices, BK_IS_ACTIVE | BK_IS_IN_ZONE);

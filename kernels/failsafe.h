@@ -50,7 +50,7 @@ BK_KERNEL(enlist_members) {
 /// A zone that stays can only collide within itself through a prescribed vertex: that is a pinch.
 #define BK_ARGS_judge_hits(ARRAY, VALUE) \
     ARRAY(const bk_hit, hits) \
-    ARRAY(const bk_primitive, primitives) \
+\
     ARRAY(const bk_path, paths) \
     ARRAY(const bk_member, members) \
     ARRAY(bk_verdict, verdicts) \
@@ -59,11 +59,10 @@ BK_KERNEL(enlist_members) {
     ARRAY(uint32_t, history) \
     ARRAY(uint32_t, counters)
 BK_KERNEL(judge_hits) {
-    const bk_hit hit = a->hits[i];
-    const bk_quad quad = bk_vertices_of(a->primitives, hit.pair, hit.is_edges != 0);
+    const bk_quad quad = a->hits[i].vertices;
     bk_vec start[4], end[4];
     bk_load_paths(a->paths, quad, start, end);
-    if (bk_report_if_touching(hit, quad, start, a->states)) return;
+    if (bk_report_if_touching(a->hits + i, start, a->states)) return;
     const bk_member first = a->members[quad.index[0]];
     bool is_internal = true;
     for (int c = 1; c < 4; c++) is_internal &= a->members[quad.index[c]].label == first.label;

@@ -26,6 +26,10 @@ typedef uint32_t bk_index_row;
 #define bk_mask_bits(mask) ((uint32_t)(mask))
 #define bk_row_bits(mask) ((uint32_t)(mask))
 #define bk_load_row(floats) (*(floats))
+#define bk_store_row(floats, row) (*(floats) = (row))
+#define bk_row_min bk_lanes_min
+#define bk_row_max bk_lanes_max
+#define bk_transpose_square(rows) (void)(rows)
 #define bk_load_index_row(indices) (*(indices))
 #define bk_lanes_abs fabsf
 

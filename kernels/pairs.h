@@ -72,6 +72,9 @@ BK_INLINE bool bk_rules_allow(bk_rule p, bk_rule q) {
     return (p.groups & q.mask) != 0 && (q.groups & p.mask) != 0;
 }
 
+/// Of an 8 by 8 matrix of bits, with a row in each byte.
+#define BK_ABOVE_DIAGONAL 0x0080c0e0f0f8fcfeUL
+
 /// Item i is a pair of leaves.
 #define BK_ARGS_pair_primitives(ARRAY, VALUE) \
     BK_LIST_ARGS(ARRAY, VALUE) ARRAY(const bk_pair, leaf_pairs) \
@@ -90,22 +93,27 @@ BK_RANGE_KERNEL(pair_primitives) {
         BK_GLOBAL const bk_box *box = a->boxes + pair.second;
         uint32_t rows = bk_overlapping_slots(node, box->low, box->high, 1) &
                         bk_partner_slots(node, other_node->free_slots, other_node->active_slots);
+        // All rows first: one loop over their bits mispredicts far less than one for each row.
+        uint64_t found = 0;
         for (; rows; rows &= rows - 1) {
-            const uint32_t row = bk_lowest_bit(rows), v0 = leaf->corner[0][row];
-            uint32_t slots =
+            const uint32_t row = bk_lowest_bit(rows);
+            const uint32_t slots =
                 bk_overlapping_slots(other_node, node->low[0] + row, node->high[0] + row, 8) &
                 bk_partner_slots(other_node, node->free_slots >> row & 1,
                                  node->active_slots >> row & 1) &
-                ~bk_adjacent_slots(other, v0, leaf->corner[1][row]);
-            if (pair.first == pair.second) slots &= 0xfeu << row;
-            if (!bk_appender_reserve(&out, 8)) return;
-            for (; slots; slots &= slots - 1) {
-                const uint32_t slot = bk_lowest_bit(slots);
-                if (a->has_rules && !bk_rules_allow(a->rules[v0], a->rules[other->corner[0][slot]]))
-                    continue;
-                const uint32_t p = leaf->primitive[row], q = other->primitive[slot];
-                bk_append(&out, BK_MIN(p, q), BK_MAX(p, q));
-            }
+                ~bk_adjacent_slots(other, leaf->corner[0][row], leaf->corner[1][row]);
+            found |= (uint64_t)slots << 8 * row;
+        }
+        if (pair.first == pair.second) found &= BK_ABOVE_DIAGONAL;
+        if (!bk_appender_reserve(&out, 64)) return;
+        for (; found; found &= found - 1) {
+            const uint32_t row = bk_lowest_long_bit(found) / 8,
+                           slot = bk_lowest_long_bit(found) % 8;
+            if (a->has_rules &&
+                !bk_rules_allow(a->rules[leaf->corner[0][row]], a->rules[other->corner[0][slot]]))
+                continue;
+            const uint32_t p = leaf->primitive[row], q = other->primitive[slot];
+            bk_append(&out, BK_MIN(p, q), BK_MAX(p, q));
         }
     }
     bk_appender_flush(&out);

@@ -14,8 +14,8 @@ BK_INLINE void bk_split_path(BK_GLOBAL const bk_path *path, bk_units units, doub
     if (horizon < 1) end = bk_vec_step(start, bk_vec_sub(end, start), horizon);
     const double exact[6] = {start.x, start.y, start.z, end.x, end.y, end.z};
     for (int k = 0; k < 6; k++) {
-        const float high = (float)exact[k];
-        vertex->high[k] = high;
+        const double high = bk_round_to_float(exact[k]);
+        vertex->high[k] = (float)high;
         vertex->low[k] = (float)(exact[k] - high);
     }
     // The solver's tolerances and this function's roundings: see docs/guarantees.md.
@@ -57,7 +57,7 @@ BK_KERNEL(split_pairs) {
         bk_split_path(a->paths + c, units, 1, a->is_padded, a->vertices + c);
     const uint32_t step = a->is_edges ? 1 : 0;
     const bk_primitive first = {{v, v + step, v + step}, BK_NONE};
-    const bk_primitive second = {{v + 1 + step, v + 2 + step, v + 3}, BK_NONE};
+    const bk_primitive second = {{v + 1 + step, v + 2 + step, v + 3}, a->is_edges ? BK_NONE : i};
     const bk_pair pair = {2 * i, 2 * i + 1};
     a->primitives[pair.first] = first;
     a->primitives[pair.second] = second;
@@ -74,20 +74,32 @@ BK_INLINE bk_box bk_empty_box(void) {
     return box;
 }
 
+/// Writes the low or the high halves of eight boxes into a node, by coordinate.
+BK_INLINE void bk_store_by_coordinate(const bk_box *slots, bool is_high, BK_GLOBAL bk_node *node) {
+    for (int slot = 0; slot < 8; slot += BK_ROW_LANES)
+        for (int k = 0; k < 6; k += BK_ROW_LANES) {
+            bk_row square[BK_ROW_LANES];
+            for (int r = 0; r < BK_ROW_LANES; r++)
+                square[r] = bk_load_row((is_high ? slots[slot + r].high : slots[slot + r].low) + k);
+            bk_transpose_square(square);
+            for (int r = 0; r < BK_ROW_LANES && k + r < 6; r++)
+                bk_store_row((is_high ? node->high[k + r] : node->low[k + r]) + slot, square[r]);
+        }
+}
+
 /// Writes the boxes of eight slots into their node, and their union beside it.
 BK_INLINE void bk_store_slots(const bk_box *slots, BK_GLOBAL bk_node *node, BK_GLOBAL bk_box *box) {
-    bk_box all = slots[0];
-    for (int slot = 1; slot < 8; slot++)
-        for (int k = 0; k < 8; k++) {
-            all.low[k] = BK_MIN(all.low[k], slots[slot].low[k]);
-            all.high[k] = BK_MAX(all.high[k], slots[slot].high[k]);
+    for (int k = 0; k < 8; k += BK_ROW_LANES) {
+        bk_row low = bk_load_row(slots[0].low + k), high = bk_load_row(slots[0].high + k);
+        for (int slot = 1; slot < 8; slot++) {
+            low = bk_row_min(low, bk_load_row(slots[slot].low + k));
+            high = bk_row_max(high, bk_load_row(slots[slot].high + k));
         }
-    *box = all;
-    for (int k = 0; k < 6; k++)
-        for (int slot = 0; slot < 8; slot++) {
-            node->low[k][slot] = slots[slot].low[k];
-            node->high[k][slot] = slots[slot].high[k];
-        }
+        bk_store_row(box->low + k, low);
+        bk_store_row(box->high + k, high);
+    }
+    bk_store_by_coordinate(slots, false, node);
+    bk_store_by_coordinate(slots, true, node);
 }
 
 #define BK_ARGS_refit_leaves(ARRAY, VALUE) \
@@ -111,10 +123,10 @@ BK_KERNEL(refit_leaves) {
         BK_GLOBAL const float *r = a->vertices[v2].high;
         float margin = BK_MAX(p[BK_BOX_MARGIN], q[BK_BOX_MARGIN]);
         margin = BK_MAX(margin, r[BK_BOX_MARGIN]);
-        for (int k = 0; k < 8; k++) {
-            const float low = BK_MIN(p[k], q[k]), high = BK_MAX(p[k], q[k]);
-            slots[slot].low[k] = BK_MIN(low, r[k]) - margin;
-            slots[slot].high[k] = BK_MAX(high, r[k]) + margin;
+        for (int k = 0; k < 8; k += BK_ROW_LANES) {
+            const bk_row x = bk_load_row(p + k), y = bk_load_row(q + k), z = bk_load_row(r + k);
+            bk_store_row(slots[slot].low + k, bk_row_min(bk_row_min(x, y), z) - margin);
+            bk_store_row(slots[slot].high + k, bk_row_max(bk_row_max(x, y), z) + margin);
         }
         const uint32_t state = a->states[v0] | a->states[v1] | a->states[v2];
         free_slots |= (state & BK_IS_FREE ? 1u : 0u) << slot;

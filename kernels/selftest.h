@@ -2,7 +2,7 @@
 #ifndef BK_KERNELS_SELFTEST_H
 #define BK_KERNELS_SELFTEST_H
 
-#include "portable.h"
+#include "math/vector.h"
 
 /// Each row holds three operands, and receives a product and sum, and three more results.
 enum { BK_PROBE_WIDTH = 8, BK_PROBE_FUSED = 3 };
@@ -23,7 +23,7 @@ BK_KERNEL(probe_doubles) {
     row[BK_PROBE_FUSED] = row[0] * row[1] + row[2];
     row[4] = row[0] / row[1];
     row[5] = sqrt(fabs(row[2]));
-    row[6] = (float)row[0];
+    row[6] = bk_round_to_float(row[0]);
     row[7] = row[1] * 0x1p-1000 * 0x1p-40;
 }
 #endif

@@ -3,6 +3,9 @@
 #define BK_KERNELS_TYPES_H
 
 #include "math/vector.h"
+#if BK_HAS_DOUBLES
+#include "math/impact.h"
+#endif
 
 /// Vertices come first, then faces, then edges, each in the caller's order. So pairs sorted by
 /// their two primitives are in canonical order. Unused corners repeat the last one.
@@ -78,9 +81,17 @@ typedef struct {
 
 typedef struct {
     bk_pair pair;
+    bk_quad vertices;
     double time;
-    uint32_t is_capped, is_edges;
+    bk_impact impact;
+    bk_vec point;
+    uint32_t face; ///< BK_NONE between edges.
+    uint32_t is_capped;
 } bk_hit;
+
+BK_INLINE bool bk_is_between_edges(BK_GLOBAL const bk_hit *hit) {
+    return hit->face == BK_NONE;
+}
 
 BK_INLINE void bk_load_paths(BK_GLOBAL const bk_path *paths, bk_quad quad, bk_vec *start,
                              bk_vec *end) {

@@ -1,9 +1,13 @@
+// NOLINTNEXTLINE(bugprone-reserved-identifier): the C library's switch for madvise.
+#define _DEFAULT_SOURCE
+
 #include "engine.h"
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 
-enum { CACHE_LINE = 64, MEBIBYTE = 1 << 20 };
+enum { CACHE_LINE = 64, MEBIBYTE = 1 << 20, HUGE_PAGE = 2 * MEBIBYTE };
 
 static void *checked(void *memory, size_t size, bk_error *error) {
     if (!memory) bk_fail(error, BK_ERROR_MEMORY, "out of memory for %zu bytes", size);
@@ -11,7 +15,13 @@ static void *checked(void *memory, size_t size, bk_error *error) {
 }
 
 void *bk_allocate_aligned(size_t size, bk_error *error) {
-    return checked(aligned_alloc(CACHE_LINE, (size / CACHE_LINE + 1) * CACHE_LINE), size, error);
+    const size_t unit = size < HUGE_PAGE ? CACHE_LINE : HUGE_PAGE;
+    void *memory = aligned_alloc(unit, (size / unit + 1) * unit);
+#ifdef MADV_HUGEPAGE
+    // Kernels gather from all over their arrays, and small pages would make them wait for the TLB.
+    if (memory && unit == HUGE_PAGE) (void)madvise(memory, size, MADV_HUGEPAGE);
+#endif
+    return checked(memory, size, error);
 }
 
 void *bk_allocate(size_t count, size_t size, bk_error *error) {

@@ -46,11 +46,6 @@ static void find_hits(batch *b, size_t first, uint32_t count) {
 
 static void write_answers(batch *b, size_t first, uint32_t count) {
     const bk_ccd_options *options = &b->options;
-    bk_result rows = {0};
-    if (options->normals || options->weights) {
-        bk_sort_hits(&b->workspace, &b->hits, 2 * count);
-        bk_describe(&b->workspace, &b->hits, &b->primitives, &b->paths, &rows);
-    }
     const bk_hit *hits =
         bk_download(b->workspace.engine, &b->hits.records, b->hits.count * sizeof *hits);
     if (!bk_is_ok(b->workspace.engine)) return;
@@ -63,13 +58,9 @@ static void write_answers(batch *b, size_t first, uint32_t count) {
         const size_t i = first + hits[h].pair.first / 2;
         b->times[i] = hits[h].time;
         if (options->capped) options->capped[i] = (uint8_t)hits[h].is_capped;
-    }
-    for (size_t row = 0; row < rows.counts[BK_COUNT_PAIRS]; row++) {
-        const size_t i = first + rows.vertices[4 * row] / 4;
         if (options->normals)
-            memcpy(options->normals + 3 * i, rows.normals + 3 * row, sizeof(double[3]));
-        if (options->weights)
-            memcpy(options->weights + 4 * i, rows.weights + 4 * row, sizeof(double[4]));
+            memcpy(options->normals + 3 * i, &hits[h].impact.normal, sizeof(bk_vec));
+        if (options->weights) bk_weights_of(hits[h].impact, b->is_edges, options->weights + 4 * i);
     }
 }
 

@@ -29,8 +29,8 @@ static void keep_earliest(bk_scene *scene) {
     result->weights += 4 * row;
     result->points += 3 * row;
     result->counts[BK_COUNT_PAIRS] = 1;
-    result->counts[BK_COUNT_EDGE_EDGE] = records[order[row]].is_edges;
-    result->counts[BK_COUNT_VERTEX_FACE] = !records[order[row]].is_edges;
+    result->counts[BK_COUNT_EDGE_EDGE] = result->faces[0] == BK_NONE;
+    result->counts[BK_COUNT_VERTEX_FACE] = result->faces[0] != BK_NONE;
     result->counts[BK_COUNT_CAPPED] = records[order[row]].is_capped;
 }
 
@@ -41,7 +41,7 @@ static void detect(bk_scene *scene, const bk_motion_input *input, bool is_earlie
     bk_find_hits(scene, is_earliest ? bound_earliest(scene) : 1, 1);
     bk_summarise_hits(scene);
     bk_sort_hits(&scene->workspace, &scene->hits, scene->starts[BK_KINDS]);
-    bk_describe(&scene->workspace, &scene->hits, &scene->primitives, &scene->paths, &scene->result);
+    bk_describe(&scene->workspace, &scene->hits, &scene->result);
     if (is_earliest) keep_earliest(scene);
     scene->result.has_all_pairs = !is_earliest;
 }

@@ -38,9 +38,9 @@ bool bk_failsafe_round(bk_scene *scene, bk_limits limits, uint64_t round) {
     }
     bk_clear(engine, &r->verdicts, 0, count * sizeof(bk_verdict));
     BK_LAUNCH(engine, judge_hits, scene->hits.count, .hits = &scene->hits.records,
-              .primitives = &scene->primitives, .paths = &scene->paths, .members = &r->members,
-              .verdicts = &r->verdicts, .states = &scene->states, .parents = &r->parents,
-              .history = &r->history, .counters = &scene->counters);
+              .paths = &scene->paths, .members = &r->members, .verdicts = &r->verdicts,
+              .states = &scene->states, .parents = &r->parents, .history = &r->history,
+              .counters = &scene->counters);
     if (!bk_read_counters(scene)[BK_COUNTER_OPEN]) return false;
     BK_LAUNCH(engine, relabel_members, count, .members = &r->members, .verdicts = &r->verdicts,
               .states = &scene->states, .parents = &r->parents, .keys = &r->zones.sorter.keys,

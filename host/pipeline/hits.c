@@ -41,8 +41,7 @@ double bk_least_time(bk_workspace *workspace, bk_hits *hits) {
     return least;
 }
 
-void bk_describe(bk_workspace *workspace, bk_hits *hits, const bk_buffer *primitives,
-                 const bk_buffer *paths, bk_result *result) {
+void bk_describe(bk_workspace *workspace, bk_hits *hits, bk_result *result) {
     enum { COLUMNS = 6 };
     bk_buffer *columns[COLUMNS] = {&hits->vertices, &hits->faces,   &hits->times,
                                    &hits->normals,  &hits->weights, &hits->points};
@@ -50,9 +49,9 @@ void bk_describe(bk_workspace *workspace, bk_hits *hits, const bk_buffer *primit
                                    sizeof(bk_vec),  4 * sizeof(double), sizeof(bk_vec)};
     for (int k = 0; k < COLUMNS; k++) bk_grow(workspace, columns[k], hits->count * sizes[k], 0);
     BK_LAUNCH(workspace->engine, describe_hits, hits->count, .hits = &hits->records,
-              .order = &hits->sorter.values, .primitives = primitives, .paths = paths,
-              .vertices = &hits->vertices, .faces = &hits->faces, .times = &hits->times,
-              .normals = &hits->normals, .weights = &hits->weights, .points = &hits->points);
+              .order = &hits->sorter.values, .vertices = &hits->vertices, .faces = &hits->faces,
+              .times = &hits->times, .normals = &hits->normals, .weights = &hits->weights,
+              .points = &hits->points);
     const void *rows[COLUMNS];
     for (int k = 0; k < COLUMNS; k++)
         rows[k] = bk_download(workspace->engine, columns[k], hits->count * sizes[k]);

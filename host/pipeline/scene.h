@@ -147,8 +147,7 @@ void bk_sort_hits(bk_workspace *workspace, bk_hits *hits, uint32_t primitive_cou
 double bk_least_time(bk_workspace *workspace, bk_hits *hits);
 
 /// Describes sorted hits, and points the result's pair arrays at them.
-void bk_describe(bk_workspace *workspace, bk_hits *hits, const bk_buffer *primitives,
-                 const bk_buffer *paths, bk_result *result);
+void bk_describe(bk_workspace *workspace, bk_hits *hits, bk_result *result);
 
 /// Gives the result the counts and the earliest time of the scene's hits.
 void bk_summarise_hits(bk_scene *scene);

@@ -36,10 +36,9 @@ static bool add_contacts(bk_scene *scene, bk_limits limits) {
     bk_sort_hits(&scene->workspace, hits, scene->starts[BK_KINDS]);
     reserve_round(scene, (size_t)r->contact_count + hits->count);
     BK_LAUNCH(scene->engine, add_contacts, hits->count, .hits = &hits->records,
-              .order = &hits->sorter.values, .primitives = &scene->primitives,
-              .paths = &scene->paths, .spacings = &scene->spacings, .states = &scene->states,
-              .history = &r->history, .contacts = &r->contacts, .counters = &scene->counters,
-              .limits = limits, .first_contact = r->contact_count);
+              .order = &hits->sorter.values, .paths = &scene->paths, .spacings = &scene->spacings,
+              .states = &scene->states, .history = &r->history, .contacts = &r->contacts,
+              .counters = &scene->counters, .limits = limits, .first_contact = r->contact_count);
     r->contact_count += hits->count;
     return bk_read_counters(scene)[BK_COUNTER_OPEN];
 }

@@ -10,8 +10,17 @@
 
 typedef struct {
     bk_vec normal;
-    double weights[4];
+    double s,
+        r; ///< The shares of the face's second and third corners, or of the edges' second ends.
 } bk_impact;
+
+/// The first side's sum to 1 and the second's to -1. Subtracting from zero avoids -0.
+BK_INLINE void bk_weights_of(bk_impact impact, bool edges, double *weights) {
+    weights[0] = edges ? 1 - impact.s : 1;
+    weights[1] = edges ? impact.s : bk_min(impact.s + impact.r - 1, 0);
+    weights[2] = edges ? impact.r - 1 : 0 - impact.s;
+    weights[3] = 0 - impact.r;
+}
 
 /// How far along a side, from 0 to 1, its point nearest to the origin lies.
 BK_INLINE double bk_closest_on_side(bk_vec from, bk_vec side) {
@@ -84,10 +93,8 @@ BK_FUNCTION bk_impact bk_impact_at(const bk_sweep *sweep, double t) {
     const bool is_inside = bk_closest_point(&p, &plane, shares);
     const bool edges = p.corners == 4;
     bk_impact impact;
-    impact.weights[0] = edges ? bk_min(shares[0] + shares[3], 1) : 1;
-    impact.weights[1] = edges ? 1 - impact.weights[0] : 0 - shares[0];
-    impact.weights[2] = edges ? 0 - bk_min(shares[0] + shares[1], 1) : 0 - shares[1];
-    impact.weights[3] = edges ? -1 - impact.weights[2] : 0 - shares[2];
+    impact.s = edges ? bk_min(shares[1] + shares[2], 1) : shares[1];
+    impact.r = edges ? bk_min(shares[2] + shares[3], 1) : shares[2];
 
     const bk_vec gap = bk_blend(p.at, shares), velocity = bk_blend(p.velocity, shares);
     const bk_vec across = bk_vec_cross(plane.length, plane.width);

@@ -4,7 +4,7 @@
 #ifndef BK_MATH_MARCH_H
 #define BK_MATH_MARCH_H
 
-#include "polygon.h"
+#include "impact.h"
 
 enum { BK_MISS, BK_HIT, BK_CAPPED };
 
@@ -92,25 +92,30 @@ BK_FUNCTION bool bk_touches(const bk_vec *x, double thickness, bool edges) {
 
 /// Finds the first time of contact, never late. A pair with none up to `horizon` is a miss.
 BK_FUNCTION int bk_march(const bk_vec *start, const bk_vec *end, double thickness, bool edges,
-                         double horizon, double *time) {
+                         double horizon, double *time, bk_impact *impact) {
     bk_sweep sweep;
     if (!bk_sweep_of(start, end, thickness, edges, &sweep)) return BK_MISS;
-    *time = 0;
-    for (int advances = 0; advances < BK_WORK_CAP; advances++) {
+    double t = 0;
+    int outcome = BK_CAPPED;
+    for (int advances = 0; advances < BK_WORK_CAP && outcome == BK_CAPPED; advances++) {
         bk_polygon polygon;
         bk_survey survey;
-        bk_polygon_at(&sweep, *time, &polygon);
+        bk_polygon_at(&sweep, t, &polygon);
         const bk_direction best = bk_survey_polygon(&polygon, &survey);
-        const double extent = bk_extent_at(&sweep, *time);
-        if (bk_is_contact(best.clearance, sweep.thickness, extent)) return BK_HIT;
-        const double rest = 1 - *time;
-        const double advance = bk_advance(&sweep, &polygon, &survey, &best, extent, rest);
-        *time = advance < rest ? bk_min(*time + advance, 1) : 1;
-        if (*time > horizon) return BK_MISS;
-        // The next step starts here, so an end that it would call touching is a hit now.
-        if (*time == 1) return bk_touches(end, thickness, edges) ? BK_HIT : BK_MISS;
+        const double extent = bk_extent_at(&sweep, t);
+        if (bk_is_contact(best.clearance, sweep.thickness, extent)) {
+            outcome = BK_HIT;
+            break;
+        }
+        const double advance = bk_advance(&sweep, &polygon, &survey, &best, extent, 1 - t);
+        t = advance < 1 - t ? bk_min(t + advance, 1) : 1;
+        // The next step starts at the end, so one that it would call touching is a hit now.
+        if (t > horizon || (t == 1 && !bk_touches(end, thickness, edges))) return BK_MISS;
+        if (t == 1) outcome = BK_HIT;
     }
-    return BK_CAPPED;
+    *time = t;
+    *impact = bk_impact_at(&sweep, t);
+    return outcome;
 }
 
 #endif

@@ -12,7 +12,8 @@
 #define BK_ROOT_ITERATIONS 16
 
 typedef struct {
-    bk_wide time;
+    bk_wide time, s, r; ///< For a hit: when, and where as w = s u + r v.
+    bk_wvec normal;
     uint32_t hit, miss; ///< A bit for each lane; a lane with neither is open.
 } bk_verdicts;
 
@@ -74,7 +75,8 @@ BK_INLINE bk_verdicts bk_solve_simple_roots(const bk_wvec_frame *f, bk_wide_mask
     bk_wide p[4] = {b[0], (b[1] - b[0]) * 3.0, ((b[2] - b[1]) - (b[1] - b[0])) * 3.0,
                     (b[3] - b[0]) - (b[2] - b[1]) * 3.0};
     bk_wide sign = bk_wide_select(b[0] < 0.0, bk_wide_all(-1), bk_wide_all(1));
-    bk_wide t = bk_wide_all(0);
+    bk_wide side = edges ? -sign : sign, t = bk_wide_all(0), s = t, r = t, area = t;
+    bk_wvec n = normal[0];
     bk_wide_mask hit = {0}, miss = {0};
     // After three changes of sign a cubic has no root left; a fourth pass finds that.
     for (int pass = 0; pass < 4 && bk_wide_bits(open) != 0; pass++) {
@@ -85,10 +87,11 @@ BK_INLINE bk_verdicts bk_solve_simple_roots(const bk_wvec_frame *f, bk_wide_mask
         open &= (beyond < 1.0) & (bk_cubic_at(p, beyond) < error * -2.0);
 
         const bk_wvec u = bk_wvec_at(f->u, t), v = bk_wvec_at(f->v, t), w = bk_wvec_at(f->w, t);
-        const bk_wvec n = bk_wvec_cross(u, v);
-        const bk_wide area = bk_wvec_dot(n, n);
-        const bk_wide s = bk_wvec_dot(bk_wvec_cross(w, v), n);
-        const bk_wide r = bk_wvec_dot(bk_wvec_cross(u, w), n);
+        // A lane that has hit keeps its time, so later passes only repeat these for it.
+        n = bk_wvec_cross(u, v);
+        area = bk_wvec_dot(n, n);
+        s = bk_wvec_dot(bk_wvec_cross(w, v), n);
+        r = bk_wvec_dot(bk_wvec_cross(u, w), n);
         const bk_wide far_side = area - (edges ? bk_wide_max(s, r) : s + r);
         const bk_wide depth = bk_wide_min(bk_wide_min(s, r), far_side);
         const bk_wide margin =
@@ -97,9 +100,16 @@ BK_INLINE bk_verdicts bk_solve_simple_roots(const bk_wvec_frame *f, bk_wide_mask
         hit |= open & (depth > margin) & (height * height <= tolerance * tolerance * area);
         open &= (depth < -margin) & (area > margin);
         t = bk_wide_select(open, beyond, t);
+        side = bk_wide_select(open, -side, side);
         sign = bk_wide_all(-1);
     }
-    const bk_verdicts verdicts = {t, bk_wide_bits(hit), bk_wide_bits(miss)};
+    const bk_wide inverse = 1.0 / area;
+    const bk_verdicts verdicts = {t,
+                                  s * inverse,
+                                  r * inverse,
+                                  bk_wvec_scale(n, side * bk_wide_sqrt(inverse)),
+                                  bk_wide_bits(hit),
+                                  bk_wide_bits(miss)};
     return verdicts;
 }
 

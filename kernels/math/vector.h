@@ -68,6 +68,12 @@ BK_INLINE double bk_max(double a, double b) {
 BK_DEFINE_VECTOR(bk_vec, double, 0x1.5555555555555p-2, fabs, bk_max)
 BK_DEFINE_VECTOR(bk_wvec, bk_wide, 0x1.5555555555555p-2, bk_wide_abs, bk_wide_max)
 
+/// Through memory, since GCC 12's vectoriser takes a narrowing and a widening for nothing at all.
+BK_INLINE double bk_round_to_float(double value) {
+    const volatile float narrow = (float)value;
+    return narrow;
+}
+
 BK_INLINE double bk_vec_length(bk_vec a) {
     return sqrt(bk_vec_dot(a, a));
 }
