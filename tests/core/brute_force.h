@@ -1,0 +1,28 @@
+/// Detection without trees: every pair that may collide goes through bk_ccd.
+#ifndef BUCKRAM_TESTS_CORE_BRUTE_FORCE_H
+#define BUCKRAM_TESTS_CORE_BRUTE_FORCE_H
+
+#include "tests/exact/query.h"
+#include "tests/support/steps.h"
+
+typedef struct candidate {
+    uint32_t vertices[4], face; ///< As in the pair arrays.
+    double thickness, time, normal[3], weights[4];
+    bool is_capped;
+} candidate;
+
+typedef struct candidate_list {
+    candidate *items;
+    size_t count;
+} candidate_list;
+
+/// All pairs, hits and misses, in the documented order. It knows nothing of welding, or of pairs
+/// that are close along the surface: a mesh with a thickness must consist of single primitives.
+candidate_list brute_force(bk_context *context, const test_mesh *mesh);
+
+ccd_query candidate_query(const test_mesh *mesh, const candidate *pair);
+
+/// Expects exactly the candidates that hit, in their order and with their bytes.
+void expect_hits_of(candidate_list list, const outcome *found, unsigned seed);
+
+#endif

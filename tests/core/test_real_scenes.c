@@ -1,0 +1,187 @@
+// Steps of real simulations, against their published collisions. They lie outside the repository.
+#include "tests/support/steps.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+LIBRARY_SUITE(real_scenes);
+
+enum { MOST_FALSE_ALARMS = 5, PATH_SIZE = 4096 };
+
+static const char *path_of(const char *scene, const char *file) {
+    char *path = test_allocate(PATH_SIZE, 1);
+    (void)snprintf(path, PATH_SIZE, "%s/scenes/%s/%s", BK_SHARED_DIR, scene, file);
+    require_shared(path);
+    return path;
+}
+
+static void copy_points(bk_view view, vector *points) {
+    const float *floats = view.data;
+    if (view.scalar == BK_DOUBLE) memcpy(points, view.data, view.count * sizeof *points);
+    else
+        for (size_t v = 0; v < view.count; v++)
+            points[v] = xyz(floats[3 * v], floats[3 * v + 1], floats[3 * v + 2]);
+}
+
+static test_mesh *read_step(const char *scene) {
+    bk_mesh *first = NULL, *second = NULL;
+    bk_error error = {0};
+    if (bk_mesh_read(path_of(scene, "t0.ply"), &first, &error) != BK_OK ||
+        bk_mesh_read_frame(path_of(scene, "t1.ply"), first, &second, &error) != BK_OK)
+        cr_assert_fail("%s", error.message);
+    const bk_view start = bk_mesh_positions(first), end = bk_mesh_positions(second);
+    const bk_triangles triangles = bk_mesh_triangles(first);
+    test_mesh *mesh = mesh_create(start.count);
+    mesh->vertex_count = start.count;
+    mesh->scalar = start.scalar == end.scalar ? start.scalar : BK_DOUBLE;
+    copy_points(start, mesh->start);
+    copy_points(end, mesh->end);
+    for (const uint32_t *c = triangles.indices; c < triangles.indices + 3 * triangles.count; c += 3)
+        mesh_add_face(mesh, c[0], c[1], c[2]);
+    bk_mesh_destroy(second);
+    bk_mesh_destroy(first);
+    return mesh;
+}
+
+/// A pair, in a form that forgets the order of corners, ends and edges.
+typedef struct pair_key {
+    uint32_t is_edges, vertices[4];
+} pair_key;
+
+static void put_in_order(uint32_t *a, uint32_t *b, bool should_swap) {
+    const uint32_t held = *a;
+    *a = should_swap ? *b : *a;
+    *b = should_swap ? held : *b;
+}
+
+static pair_key key_of(bool is_edges, const uint32_t vertices[4]) {
+    pair_key key = {is_edges, {vertices[0], vertices[1], vertices[2], vertices[3]}};
+    uint32_t *v = key.vertices;
+    put_in_order(v + 2, v + 3, v[2] > v[3]);
+    if (is_edges) {
+        put_in_order(v, v + 1, v[0] > v[1]);
+        put_in_order(v + 1, v + 3, v[0] > v[2]);
+        put_in_order(v, v + 2, v[0] > v[2]);
+    } else {
+        put_in_order(v + 1, v + 2, v[1] > v[2]);
+        put_in_order(v + 2, v + 3, v[2] > v[3]);
+    }
+    return key;
+}
+
+static int compare_keys(const void *a, const void *b) {
+    return memcmp(a, b, sizeof(pair_key));
+}
+
+static void expect_true_pairs(bk_context *context, const char *name) {
+    FILE *truth = fopen(path_of(name, "truth.csv"), "r");
+    cr_assert(truth);
+    const test_mesh *mesh = read_step(name);
+    bk_scene *scene = open_scene(context, mesh);
+    const outcome found = detect_in(scene, mesh, 0);
+    const outcome earliest = detect_in(scene, mesh, BK_DETECT_EARLIEST);
+    cr_expect_eq(found.counts[BK_COUNT_CAPPED], 0, "%s", name);
+    expect_earliest_of(&earliest, &found);
+    expect_described(&found);
+
+    pair_key *keys = test_allocate(found.pair_count, sizeof *keys);
+    for (size_t row = 0; row < found.pair_count; row++)
+        keys[row] = key_of(found.faces[row] == UINT32_MAX, found.vertices + 4 * row);
+    qsort(keys, found.pair_count, sizeof *keys, compare_keys);
+    size_t repeated = 0, true_pairs = 0, missed = 0;
+    for (size_t row = 1; row < found.pair_count; row++)
+        repeated += compare_keys(keys + row - 1, keys + row) == 0;
+
+    char line[128];
+    cr_assert(fgets(line, sizeof line, truth), "the header is missing");
+    for (; fgets(line, sizeof line, truth); true_pairs++) {
+        uint32_t vertices[4];
+        char *comma = line + strlen("ee");
+        for (int c = 0; c < 4; c++) vertices[c] = (uint32_t)strtoul(comma + 1, &comma, 10);
+        const pair_key key = key_of(line[0] == 'e', vertices);
+        missed += !bsearch(&key, keys, found.pair_count, sizeof key, compare_keys);
+    }
+    (void)fclose(truth);
+    cr_expect_eq(missed, 0, "%s: %zu of %zu pairs are missed", name, missed, true_pairs);
+    cr_expect_eq(repeated, 0, "%s: %zu pairs come twice", name, repeated);
+    cr_expect_leq(found.pair_count, true_pairs + MOST_FALSE_ALARMS,
+                  "%s: %zu pairs for %zu true ones", name, found.pair_count, true_pairs);
+}
+
+BACKEND_TEST(real_scenes, every_true_pair_is_found_once) {
+    expect_true_pairs(context, "cloth-funnel");
+    expect_true_pairs(context, "armadillo-rollers");
+    expect_true_pairs(context, "cloth-ball");
+}
+
+/// Staying at the start scores 1.
+static double deviation(const test_mesh *mesh, const vector *positions) {
+    double change = 0, motion = 0;
+    for (size_t v = 0; v < mesh->vertex_count; v++) {
+        const vector changed = vector_subtract(positions[v], mesh->end[v]);
+        const vector moved = vector_subtract(mesh->end[v], mesh->start[v]);
+        change += vector_dot(changed, changed);
+        motion += vector_dot(moved, moved);
+    }
+    return sqrt(change / motion);
+}
+
+/// Later rounds add contacts that a caller never sees, so this asks it of the vertices whose whole
+/// neighbourhood is calm: those in a cell of a coarse grid that no pair's vertex is in or next to.
+static void expect_calm_parts_unchanged(bk_context *context, const test_mesh *mesh,
+                                        const outcome *resolved) {
+    enum { CELLS = 24, SIDE = CELLS + 3 };
+    vector low = mesh->end[0], high = low;
+    for (const vector *p = mesh->end; p < mesh->end + mesh->vertex_count; p++) {
+        low = xyz(fmin(low.x, p->x), fmin(low.y, p->y), fmin(low.z, p->z));
+        high = xyz(fmax(high.x, p->x), fmax(high.y, p->y), fmax(high.z, p->z));
+    }
+    const double width = fmax(fmax(high.x - low.x, high.y - low.y), high.z - low.z) / CELLS;
+    int *cells = test_allocate(mesh->vertex_count, sizeof *cells);
+    for (size_t v = 0; v < mesh->vertex_count; v++) {
+        const vector p = vector_step(xyz(1, 1, 1), 1 / width, vector_subtract(mesh->end[v], low));
+        cells[v] = ((int)p.x * SIDE + (int)p.y) * SIDE + (int)p.z;
+    }
+    const outcome found = detect(context, mesh);
+    bool *is_busy = test_allocate((size_t)SIDE * SIDE * SIDE, sizeof *is_busy);
+    for (size_t k = 0; k < 4 * found.pair_count; k++)
+        for (int n = 0; n < 27; n++)
+            is_busy[cells[found.vertices[k]] + ((n / 9 - 1) * SIDE + n / 3 % 3 - 1) * SIDE + n % 3 -
+                    1] = true;
+    size_t calm = 0, changed = 0;
+    for (size_t v = 0; v < mesh->vertex_count; v++) {
+        calm += !is_busy[cells[v]];
+        changed += !is_busy[cells[v]] && !same_point(resolved->positions[v], mesh->end[v]);
+    }
+    cr_expect(calm > 0 && changed == 0, "%zu of %zu vertices far from any contact moved", changed,
+              calm);
+}
+
+static void expect_resolution(bk_context *context, const char *name, double most_deviation) {
+    const test_mesh *mesh = read_step(name);
+    const outcome resolved = resolve_certified(context, mesh, 0);
+    cr_expect_eq(resolved.counts[BK_COUNT_TOUCHING], 0, "%s", name);
+    cr_expect_leq(deviation(mesh, resolved.positions), most_deviation, "%s deviates by %g", name,
+                  deviation(mesh, resolved.positions));
+    expect_calm_parts_unchanged(context, mesh, &resolved);
+    cr_expect_eq(resolve_certified(context, mesh, 1).counts[BK_COUNT_TOUCHING], 0, "%s", name);
+}
+
+BACKEND_TEST(real_scenes, thick_cloth_is_resolved) {
+    expect_resolution(context, "thick-cloth", 0.08);
+}
+
+BACKEND_TEST(real_scenes, cloth_funnel_is_resolved) {
+    expect_resolution(context, "cloth-funnel", 0.002);
+}
+
+BACKEND_TEST(real_scenes, armadillo_rollers_is_resolved) {
+    expect_resolution(context, "armadillo-rollers", 0.25);
+}
+
+Test(real_scenes, cloth_ball_is_resolved_on_cpu) {
+    if (UNDER_SANITIZER) cr_skip_test("it takes too long under a sanitizer");
+    expect_resolution(open_context((bk_context_options){.backend = BK_BACKEND_CPU}), "cloth-ball",
+                      0.20);
+}
