@@ -48,8 +48,9 @@ BK_INLINE void bk_add_side(bk_lanes b0, bk_lanes b1, bk_lanes b2, bk_lanes bound
 }
 
 BK_INLINE bk_mask bk_never_coplanar(const bk_lanes *b, bk_lanes bound) {
-    return (bk_lanes_min(bk_lanes_min(b[0], b[1]), bk_lanes_min(b[2], b[3])) > bound) |
-           (bk_lanes_max(bk_lanes_max(b[0], b[1]), bk_lanes_max(b[2], b[3])) < -bound);
+    const bk_mask above = bk_lanes_min(bk_lanes_min(b[0], b[1]), bk_lanes_min(b[2], b[3])) > bound;
+    const bk_mask below = bk_lanes_max(bk_lanes_max(b[0], b[1]), bk_lanes_max(b[2], b[3])) < -bound;
+    return above | below;
 }
 
 /// At contact the areas that w spans with the polygon's sides share a sign.
