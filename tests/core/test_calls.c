@@ -80,11 +80,13 @@ BACKEND_TEST(calls, meshes_may_be_empty_or_have_no_pair) {
     cr_expect_eq(bk_ccd(context, BK_EDGE_EDGE, none, none, NULL, NULL, NULL), BK_OK);
     bk_scene_destroy(scene);
 
-    test_mesh *meshes[] = {mesh_create(0), mesh_create(1), mesh_create(3), colliding_sheets()};
+    enum { MESHES = 4 };
+    test_mesh *meshes[MESHES] = {mesh_create(0), mesh_create(1), mesh_create(3),
+                                 colliding_sheets()};
     mesh_add_vertex(meshes[1], xyz(1, 2, 3), xyz(1, 0, 0));
     mesh_add_triangle(meshes[2], xyz(0, 0, 0), xyz(1, 0, 0), xyz(0, 1, 0), xyz(0, 0, 1));
     mesh_prescribe(meshes[3], (vertex_range){0, (uint32_t)meshes[3]->vertex_count});
-    for (size_t k = 0; k < LENGTH(meshes); k++) {
+    for (size_t k = 0; k < MESHES; k++) {
         meshes[k]->thickness = 0.1;
         scene = open_scene(context, meshes[k]);
         for (uint64_t flags = 0; flags <= BK_DETECT_EARLIEST; flags++) {

@@ -204,11 +204,12 @@ BACKEND_TEST(detection_cases, a_resting_sheet_is_three_edges_thick) {
 
 BACKEND_TEST(detection_cases, scaling_changes_no_pair_and_no_time) {
     random_stream random = random_open(4, 0);
-    test_mesh *meshes[] = {sample_generated("twist", 600), sample_soup(&random, 30, 2),
-                           sample_pieces(&random, 40, 40), sample_stack(&random, 2, 6, 0.1)};
+    enum { MESHES = 4 };
+    test_mesh *meshes[MESHES] = {sample_generated("twist", 600), sample_soup(&random, 30, 2),
+                                 sample_pieces(&random, 40, 40), sample_stack(&random, 2, 6, 0.1)};
     meshes[2]->thickness = 0.01;
     meshes[3]->thickness = 0.13;
-    for (size_t k = 0; k < LENGTH(meshes); k++) {
+    for (size_t k = 0; k < MESHES; k++) {
         const outcome wanted = detect(context, meshes[k]);
         cr_expect_gt(wanted.pair_count, 0);
         for (int power = -20; power <= 20; power += 40) {

@@ -162,13 +162,14 @@ static void expect_modes(int rounding, bool is_flushing) {
 }
 
 BACKEND_TEST(identity, under_the_callers_floating_point_modes) {
-    test_mesh *meshes[] = {sample_generated("pile", 400), sample_generated("twist", 300),
-                           sample_generated("twist", 300)};
+    enum { MESHES = 3 };
+    test_mesh *meshes[MESHES] = {sample_generated("pile", 400), sample_generated("twist", 300),
+                                 sample_generated("twist", 300)};
     mesh_round_to_float(meshes[1]);
     meshes[1]->thickness = 0.01;
     mesh_transform(meshes[2], 0x1p-1020, xyz(0, 0, 0));
-    outcome wanted[LENGTH(meshes)][2];
-    for (size_t k = 0; k < LENGTH(meshes); k++) {
+    outcome wanted[MESHES][2];
+    for (size_t k = 0; k < MESHES; k++) {
         wanted[k][0] = detect(context, meshes[k]);
         wanted[k][1] = resolve(context, meshes[k], 2);
         cr_expect_gt(wanted[k][0].pair_count, 0);
@@ -179,7 +180,7 @@ BACKEND_TEST(identity, under_the_callers_floating_point_modes) {
         const bool is_flushing = flush_denormals();
         bk_context *guest = open_backend(backend_of(context));
         expect_modes(roundings[r], is_flushing);
-        for (size_t k = 0; k < LENGTH(meshes); k++) {
+        for (size_t k = 0; k < MESHES; k++) {
             const outcome found = detect(guest, meshes[k]);
             expect_modes(roundings[r], is_flushing);
             const outcome resolved = resolve(guest, meshes[k], 2);

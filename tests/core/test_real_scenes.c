@@ -180,6 +180,39 @@ BACKEND_TEST(real_scenes, armadillo_rollers_is_resolved) {
     expect_resolution(context, "armadillo-rollers", 0.25);
 }
 
+/// Prescribes every connected piece but the largest, and returns their number.
+static size_t prescribe_small_pieces(test_mesh *mesh) {
+    uint32_t *piece = test_allocate(mesh->vertex_count, sizeof *piece);
+    for (uint32_t v = 0; v < mesh->vertex_count; v++) piece[v] = v;
+    for (bool has_changed = true; has_changed;) {
+        has_changed = false;
+        for (size_t k = 0; k < 3 * mesh->triangle_count; k++) {
+            const uint32_t own = mesh->triangles[k],
+                           next = mesh->triangles[k - k % 3 + (k + 1) % 3];
+            if (piece[own] <= piece[next]) continue;
+            piece[own] = piece[next];
+            has_changed = true;
+        }
+    }
+    size_t *sizes = test_allocate(mesh->vertex_count, sizeof *sizes), largest = 0, count = 0;
+    for (size_t v = 0; v < mesh->vertex_count; v++)
+        if (++sizes[piece[v]] > sizes[largest]) largest = piece[v];
+    for (size_t v = 0; v < mesh->vertex_count; v++) {
+        mesh->is_prescribed[v] = piece[v] != largest;
+        count += piece[v] == v && v != largest;
+    }
+    return count;
+}
+
+Test(real_scenes, pinned_rollers_do_not_pinch_the_armadillo_on_cpu) {
+    test_mesh *mesh = read_step("armadillo-rollers");
+    cr_assert_eq(prescribe_small_pieces(mesh), 6);
+    const outcome resolved = resolve_certified(open_backend(BK_BACKEND_CPU), mesh, 0);
+    cr_expect_eq(resolved.status, BK_OK, "%zu are pinched", resolved.counts[BK_COUNT_PINCHED]);
+    cr_expect_leq(deviation(mesh, resolved.positions), 0.35, "it deviates by %g",
+                  deviation(mesh, resolved.positions));
+}
+
 Test(real_scenes, cloth_ball_is_resolved_on_cpu) {
     if (UNDER_SANITIZER) cr_skip_test("it takes too long under a sanitizer");
     expect_resolution(open_context((bk_context_options){.backend = BK_BACKEND_CPU}), "cloth-ball",

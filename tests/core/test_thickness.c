@@ -37,15 +37,16 @@ BACKEND_TEST(thickness, vertex_thickness_equals_a_loop_over_all_pairs) {
 }
 
 BACKEND_TEST(thickness, neighbours_along_the_surface_ignore_it) {
-    test_mesh *meshes[] = {mesh_create(121), mesh_create(3 * 65), mesh_create(41 * 5),
-                           mesh_create(65)};
+    enum { MESHES = 4 };
+    test_mesh *meshes[MESHES] = {mesh_create(121), mesh_create(3 * 65), mesh_create(41 * 5),
+                                 mesh_create(65)};
     const vector motion = {0.3, 0.2, 0.1};
     mesh_add_square(meshes[0], 10, still, 1, motion);
     mesh_add_sheet(meshes[1], 64, 2, still, xyz(1, 0, 0), xyz(0, 4, 0), motion);
     mesh_add_sheet(meshes[2], 40, 4, still, xyz(1, 0, 0), xyz(3, 0.5, 0), motion);
     mesh_add_rod(meshes[3], 64, still, xyz(1, 0.5, 0.25), motion);
     const double thicknesses[] = {0.05, 0.35, 10};
-    for (size_t k = 0; k < LENGTH(meshes); k++)
+    for (size_t k = 0; k < MESHES; k++)
         for (unsigned variant = 0; variant < 2 * LENGTH(thicknesses); variant++) {
             meshes[k]->thickness = thicknesses[variant / 2];
             const outcome found = detect(context, mesh_vary(meshes[k], variant, 1e-3));
@@ -75,12 +76,12 @@ static void fold(test_mesh *mesh, double gap) {
 }
 
 BACKEND_TEST(thickness, a_fold_collides_away_from_its_crease) {
-    enum { CELLS = 32 };
+    enum { CELLS = 32, MESHES = 2 };
     const double thickness = 0.25, cell = 2.0 / CELLS;
-    test_mesh *meshes[] = {mesh_create((CELLS + 1) * 5), mesh_create(CELLS + 1)};
+    test_mesh *meshes[MESHES] = {mesh_create((CELLS + 1) * 5), mesh_create(CELLS + 1)};
     mesh_add_sheet(meshes[0], CELLS, 4, xyz(-1, 0, 0), xyz(2, 0, 0), xyz(0, 0.25, 0), still);
     mesh_add_rod(meshes[1], CELLS, xyz(-1, 0, 0), xyz(1, 0, 0), still);
-    for (size_t k = 0; k < LENGTH(meshes); k++) {
+    for (size_t k = 0; k < MESHES; k++) {
         test_mesh *mesh = meshes[k];
         const test_mesh *flat = mesh_copy(mesh);
         bk_scene *scene = open_scene(context, flat);

@@ -1,0 +1,39 @@
+// PoCL runs a work-group's items in turn and so hides races. Oclgrind reports them.
+#include "tests/support/samples.h"
+#include "tests/support/steps.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+SCRATCH_LIBRARY_SUITE(oclgrind);
+
+Test(oclgrind, finds_no_fault_in_any_stage) {
+    if (access(BK_OCLGRIND_ICD, R_OK) != 0) cr_skip_test("Oclgrind is not installed");
+    write_text("oclgrind.icd", BK_OCLGRIND_ICD "\n");
+    // OCLGRIND_UNINITIALIZED stays off: version 21.10 flags even a counter that was just cleared.
+    cr_assert(setenv("OCLGRIND_DATA_RACES", "1", 1) == 0);
+    cr_assert(setenv("OCLGRIND_LOG", "reports.log", 1) == 0);
+    use_drivers_of_scratch();
+
+    bk_context *device = NULL, *cpu = open_backend(BK_BACKEND_CPU);
+    bk_error error = {0};
+    // Oclgrind cannot interpret an intrinsic that LLVM's inliner leaves behind.
+    const bk_context_options options = {
+        .backend = BK_BACKEND_OPENCL, .kernel_flags = "-cl-opt-disable", .work_group_size = 32};
+    const bk_status status = try_context(options, &device, &error);
+    cr_assert_eq(status, BK_OK, "%s", error.message);
+    expect_contains(bk_context_device(device)->platform, "Oclgrind");
+
+    random_stream random = random_open(22, 0);
+    test_mesh *mesh = sample_stack(&random, 2, 2, 0.35);
+    mesh->thickness = 0.02;
+    const outcome found = detect(device, mesh), wanted = detect(cpu, mesh);
+    cr_expect_gt(found.pair_count, 0);
+    expect_same_bytes(&found, &wanted, "a detection");
+    const outcome resolved = resolve(device, mesh, 1), wanted_resolved = resolve(cpu, mesh, 1);
+    cr_expect_gt(resolved.counts[BK_COUNT_RIGID_VERTICES], 0);
+    expect_same_bytes(&resolved, &wanted_resolved, "a resolution");
+
+    const char *reports = read_text("reports.log");
+    cr_expect(reports[0] == '\0', "Oclgrind reports:%.3000s", reports);
+}
