@@ -13,6 +13,12 @@ BK_INLINE double bk_pair_thickness(BK_GLOBAL const bk_path *paths, bk_quad quad,
     return (edges ? bk_max(first, second) + last : first + bk_max(second, last)) * 0.5;
 }
 
+/// For a kernel that has `paths` and BK_SURFACE_ARGS.
+#define BK_THICKNESS_OF(a, quad, edges) \
+    ((a)->has_near && bk_is_near_along_surface((a)->near_starts, (a)->near_edges, quad, edges) \
+         ? 0 \
+         : bk_pair_thickness((a)->paths, quad, edges))
+
 BK_INLINE void bk_set_lane(bk_wvec *lanes, uint32_t lane, bk_vec value) {
     (void)lane;
     BK_LANE(lanes->x, lane) = value.x;
@@ -45,35 +51,67 @@ BK_INLINE bk_vec bk_meeting_point(BK_GLOBAL const bk_path *paths, bk_quad quad, 
     double weights[4];
     bk_weights_of(impact, edges, weights);
     bk_vec point = bk_vec_of(0, 0, 0);
-    for (int c = 0; c < 4; c++) {
-        const bk_vec start = paths[quad.index[c]].start, end = paths[quad.index[c]].end;
-        point = bk_vec_step(point, bk_vec_step(start, bk_vec_sub(end, start), time),
-                            fabs(weights[c]) * 0.5);
-    }
+    for (int c = 0; c < 4; c++)
+        point =
+            bk_vec_step(point, bk_place_at(paths + quad.index[c], time), fabs(weights[c]) * 0.5);
     return point;
 }
 
 #define BK_HIT_BATCH (BK_WIDE_LANES == 1 ? 1 : 64)
 
-BK_INLINE void bk_append_hits(const bk_hit *batch, uint32_t count, BK_GLOBAL bk_hit *hits,
-                              BK_GLOBAL uint32_t *counters) {
-    const uint32_t first = bk_atomic_add(counters + BK_COUNTER_HITS, count);
-    for (uint32_t k = 0; k < count; k++) hits[first + k] = batch[k];
+/// As bk_appender, for a list that has room for every item.
+typedef struct {
+    BK_GLOBAL bk_hit *list;
+    BK_GLOBAL uint32_t *counters;
+    uint32_t waiting;
+    bk_hit batch[BK_HIT_BATCH];
+} bk_hit_appender;
+
+BK_INLINE void bk_hit_appender_open(bk_hit_appender *out, BK_GLOBAL bk_hit *list,
+                                    BK_GLOBAL uint32_t *counters) {
+    out->list = list;
+    out->counters = counters;
+    out->waiting = 0;
 }
 
-/// Item i is a pair of primitives. `hits` has room for all of them.
-#define BK_ARGS_solve_pairs(ARRAY, VALUE) \
+BK_INLINE void bk_hit_appender_flush(bk_hit_appender *out) {
+    if (out->waiting == 0) return;
+    const uint32_t first = bk_atomic_add(out->counters + BK_COUNTER_HITS, out->waiting);
+    for (uint32_t k = 0; k < out->waiting; k++) out->list[first + k] = out->batch[k];
+    out->waiting = 0;
+}
+
+BK_INLINE void bk_append_hit(bk_hit_appender *out, BK_GLOBAL const bk_primitive *primitives,
+                             BK_GLOBAL const bk_path *paths, bk_pair pair, bk_quad quad,
+                             double time, bk_impact impact, bool is_capped) {
+    bk_hit *hit = out->batch + out->waiting++;
+    hit->pair = pair;
+    hit->vertices = quad;
+    hit->time = time;
+    hit->impact = impact;
+    hit->face = primitives[pair.second].face;
+    hit->point = bk_meeting_point(paths, quad, time, impact, hit->face == BK_NONE);
+    hit->is_capped = is_capped;
+    if (is_capped) bk_atomic_add(out->counters + BK_COUNTER_CAPPED, 1u);
+    if (out->waiting == BK_HIT_BATCH) bk_hit_appender_flush(out);
+}
+
+/// A search's solver looks at `pairs` up to `horizon`, with each thickness times `reach`.
+#define BK_SOLVE_ARGS(ARRAY, VALUE) \
     BK_SURFACE_ARGS(ARRAY, VALUE) ARRAY(const bk_pair, pairs) \
     ARRAY(const bk_primitive, primitives) \
     ARRAY(const bk_path, paths) \
     ARRAY(bk_hit, hits) \
     ARRAY(uint32_t, counters) \
     VALUE(double, horizon) \
+    VALUE(double, reach) \
     VALUE(uint32_t, is_edges)
+
+#define BK_ARGS_solve_pairs BK_SOLVE_ARGS
 BK_RANGE_KERNEL(solve_pairs) {
     const bool edges = a->is_edges != 0;
-    bk_hit batch[BK_HIT_BATCH];
-    uint32_t waiting = 0;
+    bk_hit_appender out;
+    bk_hit_appender_open(&out, a->hits, a->counters);
     for (uint32_t first = begin; first < end; first += BK_WIDE_LANES) {
         bk_quad quads[BK_WIDE_LANES];
         bk_vec x0[4], x1[4];
@@ -82,10 +120,9 @@ BK_RANGE_KERNEL(solve_pairs) {
         for (uint32_t lane = 0; lane < BK_WIDE_LANES; lane++) {
             const bk_quad quad =
                 bk_vertices_of(a->primitives, a->pairs[BK_MIN(first + lane, end - 1)], edges);
-            const bool is_near =
-                a->has_near && bk_is_near_along_surface(a->near_starts, a->near_edges, quad, edges);
             quads[lane] = quad;
-            BK_LANE(thickness, lane) = is_near ? 0 : bk_pair_thickness(a->paths, quad, edges);
+            BK_LANE(thickness, lane) =
+                a->reach > 0 ? BK_THICKNESS_OF(a, quad, edges) * a->reach : 0;
             bk_load_paths(a->paths, quad, x0, x1);
             bk_set_frame_lane(&frame, lane, 0, x0, edges);
             bk_set_frame_lane(&frame, lane, 1, x1, edges);
@@ -107,21 +144,11 @@ BK_RANGE_KERNEL(solve_pairs) {
                     bk_march(x0, x1, BK_LANE(thickness, lane), edges, a->horizon, &time, &impact);
             }
             if (outcome == BK_MISS || time > a->horizon) continue;
-            if (outcome == BK_CAPPED) bk_atomic_add(a->counters + BK_COUNTER_CAPPED, 1u);
-            bk_hit *hit = batch + waiting++;
-            hit->pair = a->pairs[first + lane];
-            hit->vertices = quads[lane];
-            hit->time = time;
-            hit->impact = impact;
-            hit->point = bk_meeting_point(a->paths, quads[lane], time, impact, edges);
-            hit->face = a->primitives[hit->pair.second].face;
-            hit->is_capped = outcome == BK_CAPPED;
-            if (waiting < BK_HIT_BATCH) continue;
-            bk_append_hits(batch, waiting, a->hits, a->counters);
-            waiting = 0;
+            bk_append_hit(&out, a->primitives, a->paths, a->pairs[first + lane], quads[lane], time,
+                          impact, outcome == BK_CAPPED);
         }
     }
-    if (waiting > 0) bk_append_hits(batch, waiting, a->hits, a->counters);
+    bk_hit_appender_flush(&out);
 }
 
 #define BK_ARGS_hit_keys(ARRAY, VALUE) \
@@ -130,7 +157,7 @@ BK_RANGE_KERNEL(solve_pairs) {
     ARRAY(uint32_t, order) \
     VALUE(uint32_t, shift)
 BK_KERNEL(hit_keys) {
-    a->keys[i] = (uint64_t)a->hits[i].pair.first << a->shift | a->hits[i].pair.second;
+    a->keys[i] = bk_pair_key(a->hits[i].pair, a->shift);
     a->order[i] = i;
 }
 

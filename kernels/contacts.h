@@ -1,117 +1,225 @@
-// Stage 4, first part: hits become contacts, contacts form zones, and stale ones retire.
+// Stage 4, first part: hits, attachments and edges become contacts, and contacts form zones.
 #ifndef BK_KERNELS_CONTACTS_H
 #define BK_KERNELS_CONTACTS_H
 
 #include "ccd.h"
-#include "zones.h"
+#include "contact.h"
+#include "neighbours.h"
 
-/// Asks that normal . sum(weights x) be `target`. It keeps the weights and normal of its impact:
-/// a pair that hits again gets another contact.
-typedef struct {
-    bk_quad vertices;
-    double weights[4];
-    bk_vec normal;
-    double target;
-    uint32_t free_corners; ///< A bit for each; none marks a contact to be dropped.
-    uint32_t age, idle;    ///< Rounds since it was made, and since it last pushed.
-    uint32_t unused;
-} bk_contact;
-
-/// What the output's type and the scene's size allow a position to be.
-typedef struct {
-    bk_units units;
-    uint32_t is_float, unused;
-} bk_limits;
-
-/// A contact aims at half its gap in the start, kept between these shares of an edge's length.
+/// An impact aims at half its gap in the start, kept between these shares of an edge's length.
 /// Without the lower one, the gaps in a resting stack would decay to nothing, step by step.
 #define BK_LEAST_GAP 1e-4
 #define BK_MOST_GAP 3e-3
 /// A gap must outlast rounding to the output's type, and exceed the solver's tolerance.
 #define BK_GAP_IN_ULPS 4
+/// A pair that starts closer than its thickness regains this share of the difference in a step.
+#define BK_PUSH 0.25
+/// A pair that ends within this share of its target needs no further round.
+#define BK_NEAR_ENOUGH 0x1p-6
 /// Free vertices with less weight than this would have to fly off to open a gap.
 #define BK_LEAST_LEVER 0x1p-10
 
-/// Stores a vertex's new end, rounded, and marks it for the next detection if it moved.
-/// A place that the filter could not represent, or NaN, leaves it where it is.
-BK_INLINE void bk_move_vertex(BK_GLOBAL bk_path *path, BK_GLOBAL uint32_t *state, bk_vec to,
-                              bk_limits limits) {
-    if (limits.is_float)
-        to = bk_vec_of(bk_round_to_float(to.x), bk_round_to_float(to.y), bk_round_to_float(to.z));
-    const bk_vec scaled = bk_vec_scale(bk_vec_sub(to, limits.units.origin), limits.units.scale);
-    if (!(bk_sum_of_sizes(scaled) <= BK_FILTER_RANGE)) return;
-    if (to.x == path->end.x && to.y == path->end.y && to.z == path->end.z) return;
-    path->end = to;
-    *state |= BK_IS_ACTIVE;
+#define BK_CONTACT_ARGS(ARRAY, VALUE) \
+    ARRAY(const bk_path, paths) \
+    ARRAY(const double, spacings) \
+    ARRAY(uint32_t, states) \
+    ARRAY(bk_contact, contacts) \
+    VALUE(bk_limits, limits) \
+    VALUE(uint32_t, first_contact)
+
+BK_INLINE bk_contact bk_blank_contact(uint8_t kind) {
+    const bk_contact contact = {{{0, 0, 0, 0}}, {0, 0, 0, 0}, {0, 0, 1}, 0, 0, {0, 0, 0}, {0, 0}, 0,
+                                BK_NONE,        kind,         BK_LIVE,   0, 0, 0,         0};
+    return contact;
 }
 
-/// Taken from differences, so that it keeps its digits far from the origin.
-BK_INLINE double bk_gap(const bk_contact *contact, const bk_vec *x) {
-    bk_vec sum = bk_vec_of(0, 0, 0);
-    for (int c = 1; c < 4; c++) sum = bk_vec_step(sum, bk_vec_sub(x[c], x[0]), contact->weights[c]);
-    return bk_vec_dot(contact->normal, sum);
+/// Drops a contact that its free vertices cannot meet.
+BK_INLINE void bk_store_contact(bk_contact contact, BK_GLOBAL uint32_t *states,
+                                BK_GLOBAL bk_contact *to) {
+    contact.free_corners = (uint8_t)bk_mark_free_corners(states, contact.vertices, 0);
+    double lever = 0;
+    for (int c = 0; c < 4; c++)
+        lever += contact.free_corners >> c & 1 ? fabs(contact.weights[c]) : 0;
+    if (!(lever > BK_LEAST_LEVER)) contact.standing = BK_DROPPED;
+    *to = contact;
 }
 
-/// A pair that touches at the start collides whatever its end: it is reported and left alone.
-BK_INLINE bool bk_report_if_touching(BK_GLOBAL const bk_hit *hit, const bk_vec *start,
-                                     BK_GLOBAL uint32_t *states) {
-    if (hit->time > 0 || !bk_touches(start, 0, bk_is_between_edges(hit))) return false;
-    for (int c = 0; c < 4; c++) bk_mark(states + hit->vertices.index[c], BK_IS_TOUCHING);
-    return true;
-}
-
-BK_INLINE double bk_target_gap(const bk_contact *contact, const bk_vec *start, const bk_vec *end,
-                               BK_GLOBAL const double *spacings, bk_limits limits) {
-    double spacing = INFINITY, extent = 0, size = 0;
+/// The gap that a pair without thickness is given.
+BK_INLINE double bk_thin_gap(const bk_contact *contact, const bk_vec *start, const bk_vec *end,
+                             BK_GLOBAL const double *spacings, bk_limits limits) {
+    double spacing = INFINITY, extent = 0;
     for (int c = 0; c < 4; c++) {
         const double own = spacings[contact->vertices.index[c]];
         if (own > 0) spacing = bk_min(spacing, own);
         extent = bk_max(extent, bk_max(bk_vec_largest(bk_vec_sub(start[c], start[0])),
                                        bk_vec_largest(bk_vec_sub(end[c], end[0]))));
-        const bk_vec n = contact->normal;
-        size = bk_max(size, fabs(n.x * end[c].x) + fabs(n.y * end[c].y) + fabs(n.z * end[c].z));
     }
     spacing = bk_min(spacing, 2 * extent);
     const double least =
-        bk_max(size * (limits.is_float ? 0x1p-23 : 0x1p-52), extent * BK_PROMISED_TOLERANCE);
+        bk_max(bk_rounding_along(contact->normal, end, limits), extent * BK_PROMISED_TOLERANCE);
     const double wanted = bk_min(BK_MOST_GAP * spacing, bk_gap(contact, start) * 0.5);
     return bk_max(bk_max(BK_LEAST_GAP * spacing, BK_GAP_IN_ULPS * least), wanted);
 }
 
-/// Item i is a hit, in canonical order. `history` unites every vertex that was ever in a contact.
+/// Only a pair that starts too close is pushed apart. Every other target is met at the start, so
+/// meeting it at the end cannot add energy.
+BK_INLINE double bk_target_gap(const bk_contact *contact, const bk_vec *start, double thickness,
+                               double thin, bk_limits limits) {
+    const double gap = bk_gap(contact, start), kept = bk_min(thickness, gap);
+    if (contact->kind == BK_NEAR_AT_END) return kept;
+    if (contact->kind == BK_IMPACT) return bk_max(thin, gap < thickness ? gap * 0.5 : thickness);
+    if (contact->kind == BK_HOLD) return bk_max(thin, BK_PUSH * thickness);
+    const bool is_too_close =
+        thickness - gap > BK_GAP_IN_ULPS * bk_rounding_along(contact->normal, start, limits);
+    return is_too_close ? gap + BK_PUSH * (thickness - gap) : kept;
+}
+
+/// A touching pair has no side of its own. Its first side is held where its neighbours lie, or else
+/// before the front of the side that is prescribed. Returns false if nothing tells.
+BK_FUNCTION bool bk_find_side(const bk_shape *shape, const bk_vec *start, bool edges,
+                              bk_side_states sides, bk_contact *contact) {
+    const int split = edges ? 2 : 1;
+    const bool is_led = !(sides.any[0] & sides.any[1] & BK_IS_FREE),
+               first_leads = !(sides.any[0] & BK_IS_FREE);
+    const bk_vec u = edges ? bk_vec_sub(start[1], start[0]) : bk_vec_sub(start[2], start[1]);
+    const bk_vec across =
+        bk_vec_cross(bk_unit_or_zero(u), bk_unit_or_zero(bk_vec_sub(start[3], start[split])));
+    const bool has_plane = bk_vec_length(across) > (edges ? BK_CLEAR_CROSSING : BK_LEVEL);
+    bk_vec up = bk_unit_or_zero(across);
+    const bk_vec front = bk_surroundings_of(shape, contact->vertices, contact->weights,
+                                            first_leads ? 0 : split, first_leads ? split : 4, up)
+                             .front;
+    if (!has_plane) up = bk_unit_or_zero(front);
+    const double first_rise =
+        bk_surroundings_of(shape, contact->vertices, contact->weights, 0, split, up).rise;
+    const double second_rise =
+        bk_surroundings_of(shape, contact->vertices, contact->weights, split, 4, up).rise;
+
+    // Free pieces that meet at their rims are an unwelded seam, which is left alone.
+    double least_weight = 1;
+    for (int c = 0; c < 4; c++) least_weight = bk_min(least_weight, fabs(contact->weights[c]));
+    if (!is_led && (!has_plane || least_weight < BK_GRAZING)) return false;
+    double side = first_rise - second_rise;
+    if (fabs(side) < BK_LEVEL) side = !is_led ? 0 : bk_vec_dot(front, up) * (first_leads ? -1 : 1);
+    contact->normal = bk_vec_scale(up, side < 0 ? -1 : 1);
+    return side != 0;
+}
+
+/// Item i is a hit, in canonical order. `kind` says how the hits were found. Touching pairs hit in
+/// every round and get their contacts in the one that `holds`. A bare contact has no thickness and
+/// no friction.
 #define BK_ARGS_add_contacts(ARRAY, VALUE) \
-    ARRAY(const bk_hit, hits) \
+    BK_CONTACT_ARGS(ARRAY, VALUE) \
+    BK_SURFACE_ARGS(ARRAY, VALUE) BK_WEDGE_ARGS(ARRAY, VALUE) ARRAY(const bk_hit, hits) \
     ARRAY(const uint32_t, order) \
-\
-    ARRAY(const bk_path, paths) \
-    ARRAY(const double, spacings) \
-    ARRAY(uint32_t, states) \
-    ARRAY(uint32_t, history) \
-    ARRAY(bk_contact, contacts) \
     ARRAY(uint32_t, counters) \
-    VALUE(bk_limits, limits) \
-    VALUE(uint32_t, first_contact)
+    VALUE(uint32_t, is_bare) \
+    VALUE(uint32_t, kind) \
+    VALUE(uint32_t, holds)
 BK_KERNEL(add_contacts) {
     BK_GLOBAL const bk_hit *hit = a->hits + a->order[i];
-    bk_contact contact;
-    contact.vertices = hit->vertices;
-    contact.free_corners = contact.age = contact.idle = contact.unused = 0;
-    bk_vec start[4], end[4];
-    bk_load_paths(a->paths, contact.vertices, start, end);
+    const bool edges = bk_is_between_edges(hit);
+    const bk_quad quad = hit->vertices;
+    bk_contact contact = bk_blank_contact((uint8_t)a->kind);
+    contact.vertices = quad;
+    contact.pair = hit->pair;
+    contact.time = hit->time;
+    contact.face = hit->face;
     contact.normal = hit->impact.normal;
-    bk_weights_of(hit->impact, bk_is_between_edges(hit), contact.weights);
-    contact.target = bk_target_gap(&contact, start, end, a->spacings, a->limits);
+    if (!a->is_bare)
+        contact.friction =
+            sqrt(a->paths[quad.index[0]].friction * a->paths[quad.index[3]].friction);
+    bk_weights_of(hit->impact, edges, contact.weights);
+    bk_vec start[4], end[4];
+    bk_load_paths(a->paths, quad, start, end);
 
-    if (!bk_report_if_touching(hit, start, a->states)) {
-        bk_mark(a->counters + BK_COUNTER_OPEN, 1);
-        const uint32_t corners =
-            bk_mark_free_corners(a->states, contact.vertices, BK_IS_ACTIVE | BK_IS_IN_ZONE);
-        bk_unite_corners(a->history, contact.vertices, corners);
-        double lever = 0;
-        for (int c = 0; c < 4; c++) lever += corners >> c & 1 ? fabs(contact.weights[c]) : 0;
-        contact.free_corners = lever > BK_LEAST_LEVER ? corners : 0;
+    bool is_wanted = true;
+    if (a->kind == BK_IMPACT && bk_report_if_touching(hit, start, a->states)) {
+        const bk_shape shape = {a->wedge_starts, a->wedges, a->paths, 0};
+        contact.kind = BK_HOLD;
+        is_wanted = a->holds &&
+                    bk_find_side(&shape, start, edges, bk_side_states_of(hit, a->states), &contact);
     }
-    a->contacts[a->first_contact + i] = contact;
+    is_wanted = is_wanted && !bk_report_if_released(hit, a->states);
+    const double thickness = a->is_bare ? 0 : BK_THICKNESS_OF(a, quad, edges);
+    contact.target =
+        bk_target_gap(&contact, start, thickness,
+                      bk_thin_gap(&contact, start, end, a->spacings, a->limits), a->limits);
+    if (!is_wanted || (contact.kind == BK_NEAR_AT_END && contact.target <= 0)) {
+        contact.standing = BK_DROPPED;
+    } else if (contact.kind == BK_IMPACT) {
+        bk_mark_free_corners(a->states, quad, BK_IS_ACTIVE);
+        bk_mark(a->counters + BK_COUNTER_OPEN, 1);
+    } else if (contact.kind != BK_NEAR_AT_END ||
+               bk_gap(&contact, end) < contact.target * (1 - BK_NEAR_ENOUGH)) {
+        if (contact.kind == BK_NEAR_AT_START && contact.target > bk_gap(&contact, start))
+            bk_mark(a->counters + BK_COUNTER_PUSHES, 1);
+        if (contact.kind == BK_HOLD) bk_mark_free_corners(a->states, quad, BK_IS_HELD);
+        bk_mark(a->counters + BK_COUNTER_OPEN, 1);
+    }
+    bk_store_contact(contact, a->states, a->contacts + a->first_contact + i);
+}
+
+/// Cloth that slides in the plane of a floor meets its edges side on, which ends once it is lifted.
+/// So in the round that holds a vertex, its impacts wait.
+#define BK_ARGS_defer_impacts(ARRAY, VALUE) \
+    ARRAY(bk_contact, contacts) \
+    ARRAY(const uint32_t, states)
+BK_KERNEL(defer_impacts) {
+    BK_GLOBAL bk_contact *contact = a->contacts + i;
+    for (int c = 0; c < 4; c++)
+        if (contact->kind == BK_IMPACT && a->states[contact->vertices.index[c]] & BK_IS_HELD)
+            contact->standing = BK_DROPPED;
+}
+
+/// Ends thickness, friction and tethers, where they keep the solver from parting what collides.
+#define BK_ARGS_retire_contacts(ARRAY, VALUE) ARRAY(bk_contact, contacts)
+BK_KERNEL(retire_contacts) {
+    BK_GLOBAL bk_contact *contact = a->contacts + i;
+    if (contact->standing == BK_LIVE && contact->kind != BK_HOLD) bk_retire(contact);
+}
+
+/// A vertex that stays within `length` of a weighted sum of three others.
+typedef struct {
+    bk_quad vertices;
+    double weights[3], length;
+} bk_tether;
+
+BK_INLINE bk_contact bk_tether_contact(bk_tether tether) {
+    bk_contact contact = bk_blank_contact(BK_TETHER);
+    contact.vertices = tether.vertices;
+    contact.weights[0] = 1;
+    for (int c = 1; c < 4; c++) contact.weights[c] = 0 - tether.weights[c - 1];
+    contact.target = tether.length;
+    return contact;
+}
+
+/// Attached points are left the gap that their contact would ask for, so the two don't fight.
+#define BK_ARGS_add_attachments(ARRAY, VALUE) \
+    BK_CONTACT_ARGS(ARRAY, VALUE) ARRAY(const bk_tether, tethers)
+BK_KERNEL(add_attachments) {
+    bk_contact contact = bk_tether_contact(a->tethers[i]);
+    const uint32_t first = contact.vertices.index[0], second = contact.vertices.index[1];
+    const double thin = BK_MOST_GAP * bk_max(a->spacings[first], a->spacings[second]);
+    contact.target =
+        bk_max(contact.target, bk_max(thin, bk_pair_thickness(a->paths, contact.vertices, false)));
+    bk_store_contact(contact, a->states, a->contacts + a->first_contact + i);
+}
+
+/// Item i is an edge.
+#define BK_ARGS_limit_edges(ARRAY, VALUE) \
+    BK_CONTACT_ARGS(ARRAY, VALUE) ARRAY(const bk_primitive, primitives) \
+    ARRAY(const double, lengths) \
+    VALUE(double, factor) \
+    VALUE(uint32_t, first_edge)
+BK_KERNEL(limit_edges) {
+    const bk_primitive edge = a->primitives[a->first_edge + i];
+    const bk_tether tether = {{{edge.corner[0], edge.corner[1], edge.corner[1], edge.corner[1]}},
+                              {1, 0, 0},
+                              a->lengths[i] * a->factor};
+    bk_contact contact = bk_tether_contact(tether);
+    if (a->lengths[i] == 0) contact.standing = BK_DROPPED;
+    bk_store_contact(contact, a->states, a->contacts + a->first_contact + i);
 }
 
 /// Prescribed vertices pass nothing on, so they join no zones.
@@ -119,25 +227,35 @@ BK_KERNEL(add_contacts) {
     ARRAY(const bk_contact, contacts) \
     ARRAY(uint32_t, parents)
 BK_KERNEL(unite_contacts) {
-    const uint32_t corners = a->contacts[i].free_corners;
-    if (corners) bk_unite_corners(a->parents, a->contacts[i].vertices, corners);
+    if (a->contacts[i].standing == BK_LIVE)
+        bk_unite_corners(a->parents, a->contacts[i].vertices, a->contacts[i].free_corners);
 }
 
+/// Live contacts sort by zone; retired ones follow, and are counted, and dropped ones come last.
 #define BK_ARGS_zone_keys(ARRAY, VALUE) \
     ARRAY(const bk_contact, contacts) \
     ARRAY(uint32_t, parents) \
     ARRAY(uint64_t, keys) \
     ARRAY(uint32_t, order) \
+    ARRAY(uint32_t, counters) \
     VALUE(uint32_t, vertex_count)
-BK_KERNEL(zone_keys) {
-    const uint32_t corners = a->contacts[i].free_corners;
-    a->keys[i] =
-        corners ? bk_find_root(a->parents, a->contacts[i].vertices.index[bk_lowest_bit(corners)])
-                : a->vertex_count;
-    a->order[i] = i;
+BK_RANGE_KERNEL(zone_keys) {
+    uint32_t retired = 0;
+    for (uint32_t i = begin; i < end; i++) {
+        BK_GLOBAL const bk_contact *contact = a->contacts + i;
+        a->keys[i] =
+            contact->standing == BK_LIVE
+                ? bk_find_root(
+                      a->parents,
+                      contact->vertices.index[bk_lowest_bit((uint32_t)contact->free_corners)])
+                : a->vertex_count + contact->standing - BK_RETIRED;
+        a->order[i] = i;
+        retired += contact->standing == BK_RETIRED;
+    }
+    if (retired) bk_atomic_add(a->counters + BK_COUNTER_LISTED, retired);
 }
 
-/// Puts the contacts that are kept in order of zones, and lists their corners by vertex.
+/// Puts the contacts that are kept in order, and lists the corners of live ones by vertex.
 #define BK_ARGS_gather_contacts(ARRAY, VALUE) \
     ARRAY(const bk_contact, from) \
     ARRAY(const uint32_t, order) \
@@ -148,7 +266,7 @@ BK_KERNEL(zone_keys) {
 BK_KERNEL(gather_contacts) {
     const bk_contact contact = a->from[a->order[i]];
     a->contacts[i] = contact;
-    for (uint32_t c = 0; c < 4; c++) {
+    for (uint32_t c = 0; c < 4 && contact.standing == BK_LIVE; c++) {
         const bool moves = (contact.free_corners >> c & 1) && contact.weights[c] != 0;
         a->corner_keys[4 * i + c] = moves ? contact.vertices.index[c] : a->vertex_count;
         a->corners[4 * i + c] = 4 * i + c;

@@ -4,7 +4,7 @@
 #ifndef BK_KERNELS_FAILSAFE_H
 #define BK_KERNELS_FAILSAFE_H
 
-#include "contacts.h"
+#include "contact.h"
 #include "groups.h"
 
 enum { BK_LOOSE, BK_AFFINE, BK_TRANSLATES, BK_STAYS };
@@ -62,7 +62,9 @@ BK_KERNEL(judge_hits) {
     const bk_quad quad = a->hits[i].vertices;
     bk_vec start[4], end[4];
     bk_load_paths(a->paths, quad, start, end);
-    if (bk_report_if_touching(a->hits + i, start, a->states)) return;
+    if (bk_report_if_touching(a->hits + i, start, a->states) ||
+        bk_report_if_released(a->hits + i, a->states))
+        return;
     const bk_member first = a->members[quad.index[0]];
     bool is_internal = true;
     for (int c = 1; c < 4; c++) is_internal &= a->members[quad.index[c]].label == first.label;
@@ -100,7 +102,8 @@ BK_KERNEL(relabel_members) {
     a->keys[i] = member->label = label;
     uint32_t mode = member->mode + 1;
     if (events & BK_ZONE_MERGED) mode = a->may_retry ? BK_AFFINE : BK_MAX(member->mode, BK_AFFINE);
-    bk_atomic_max(&a->verdicts[label].mode, mode);
+    // A guided vertex cannot follow its zone, but the start is on its line or plane.
+    bk_atomic_max(&a->verdicts[label].mode, a->states[i] & BK_IS_GUIDED ? BK_STAYS : mode);
     if (!(a->states[i] & BK_IS_FREE)) bk_mark(&a->verdicts[label].is_led, 1);
 }
 
@@ -218,7 +221,8 @@ BK_KERNEL(move_members) {
         shift = bk_vec_add(shift, bk_vec_of(bk_vec_dot(motion.matrix[0], r),
                                             bk_vec_dot(motion.matrix[1], r),
                                             bk_vec_dot(motion.matrix[2], r)));
-    a->states[v] |= BK_IS_RIGID;
+    a->states[v] = (a->states[v] & ~(uint32_t)BK_HAS_STAYED) | BK_IS_RIGID |
+                   (mode == BK_STAYS ? BK_HAS_STAYED : 0);
     bk_move_vertex(a->paths + v, a->states + v, mode == BK_STAYS ? start : bk_vec_add(start, shift),
                    a->limits);
 }

@@ -11,9 +11,12 @@
 #include "zones.h"
 #if BK_HAS_DOUBLES
 #include "ccd.h"
+#include "conjugate.h"
 #include "contacts.h"
 #include "failsafe.h"
 #include "jacobi.h"
+#include "outcome.h"
+#include "proximity.h"
 #endif
 
 #define BK_FLOAT_KERNELS(EACH, RANGE) \
@@ -31,7 +34,7 @@
     EACH(place_groups, 8192) \
     EACH(separate_vertices, 32768) \
     EACH(change_states, 32768) \
-    EACH(count_zones, 16384)
+    EACH(label_zones, 8192)
 
 // On a device without fp64 these run on the CPU path.
 #define BK_DOUBLE_KERNELS(EACH, RANGE) \
@@ -39,28 +42,49 @@
     EACH(split_vertices, 1024) \
     EACH(split_pairs, 256) \
     RANGE(solve_pairs, 64) \
+    RANGE(measure_pairs, 128) \
+    EACH(cross_pairs, 1024) \
+    EACH(find_travel, 8192) \
     EACH(hit_keys, 4096) \
     EACH(least_times, 16) \
     EACH(describe_hits, 128) \
     EACH(sum_blocks, 32) \
     EACH(add_contacts, 128) \
+    EACH(defer_impacts, 4096) \
+    EACH(retire_contacts, 4096) \
+    EACH(add_attachments, 1024) \
+    EACH(limit_edges, 1024) \
     EACH(unite_contacts, 1024) \
-    EACH(zone_keys, 2048) \
+    RANGE(zone_keys, 2048) \
     EACH(gather_contacts, 1024) \
     EACH(prepare_movers, 256) \
-    EACH(prepare_multipliers, 512) \
+    EACH(prepare_constraints, 512) \
     EACH(sweep_contacts, 512) \
     EACH(sweep_vertices, 128) \
+    EACH(find_residuals, 512) \
+    EACH(weigh_directions, 1024) \
+    EACH(turn_directions, 1024) \
+    EACH(find_curvatures, 512) \
+    EACH(weigh_strides, 1024) \
+    EACH(take_strides, 512) \
     EACH(check_contacts, 512) \
     EACH(check_zones, 1024) \
     EACH(age_contacts, 1024) \
+    EACH(lower_targets, 1024) \
     EACH(apply_shifts, 1024) \
     EACH(enlist_members, 4096) \
     EACH(judge_hits, 256) \
     EACH(relabel_members, 4096) \
     EACH(member_moments, 512) \
     EACH(fit_motions, 64) \
-    EACH(move_members, 1024)
+    EACH(move_members, 1024) \
+    EACH(keep_motions, 8192) \
+    EACH(revive_contacts, 2048) \
+    EACH(shift_motions, 4096) \
+    RANGE(pushed_keys, 2048) \
+    EACH(describe_contacts, 512) \
+    EACH(remember_impulses, 2048) \
+    EACH(recall_impulses, 512)
 
 #define BK_KERNELS(EACH, RANGE) BK_FLOAT_KERNELS(EACH, RANGE) BK_DOUBLE_KERNELS(EACH, RANGE)
 

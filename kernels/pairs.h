@@ -19,7 +19,8 @@
     ARRAY(const bk_box, boxes) \
     VALUE(uint32_t, first_leaf) \
     VALUE(uint32_t, stride) \
-    VALUE(uint32_t, root)
+    VALUE(uint32_t, root) \
+    VALUE(uint32_t, is_own_tree)
 BK_RANGE_KERNEL(pair_leaves) {
     bk_appender out;
     bk_appender_open(&out, a->list, a->capacity, a->counters);
@@ -33,7 +34,7 @@ BK_RANGE_KERNEL(pair_leaves) {
             BK_GLOBAL const bk_node *node = a->nodes + stack[--depth];
             uint32_t slots = bk_overlapping_slots(node, box->low, box->high, 1) &
                              bk_partner_slots(node, is_free, is_active);
-            if (leaf > node->first_leaf)
+            if (a->is_own_tree && leaf > node->first_leaf)
                 slots &= 0xffu << ((leaf - node->first_leaf) >> node->leaf_shift);
             if (node->leaf_shift > 0) {
                 for (; slots; slots &= slots - 1)
@@ -55,9 +56,10 @@ BK_INLINE uint32_t bk_adjacent_slots(BK_GLOBAL const bk_leaf *leaf, uint32_t v0,
         const bk_index_row c0 = bk_load_index_row(leaf->corner[0] + slot);
         const bk_index_row c1 = bk_load_index_row(leaf->corner[1] + slot);
         const bk_index_row c2 = bk_load_index_row(leaf->corner[2] + slot);
-        // Only an edge has a second vertex, and it meets only edges, whose third corner repeats.
-        slots |= bk_row_bits((c0 == v0) | (c1 == v0) | (c2 == v0) | (c0 == v1) | (c1 == v1))
-                 << slot;
+
+        slots |=
+            bk_row_bits((c0 == v0) | (c1 == v0) | (c2 == v0) | (c0 == v1) | (c1 == v1) | (c2 == v1))
+            << slot;
     }
     return slots;
 }

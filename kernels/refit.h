@@ -6,12 +6,13 @@
 
 #if BK_HAS_DOUBLES
 /// Every operation here keeps order, so boxes of unpadded vertices need no outward rounding.
-/// Only the step's part up to `horizon` is kept.
-BK_INLINE void bk_split_path(BK_GLOBAL const bk_path *path, bk_units units, double horizon,
+
+BK_INLINE void bk_split_path(BK_GLOBAL const bk_path *path, bk_units units, bk_window window,
                              bool is_padded, BK_GLOBAL bk_split_vertex *vertex) {
-    const bk_vec start = bk_vec_scale(bk_vec_sub(path->start, units.origin), units.scale);
+    const bk_vec start =
+        bk_vec_scale(bk_vec_sub(bk_place_at(path, window.from), units.origin), units.scale);
     bk_vec end = bk_vec_scale(bk_vec_sub(path->end, units.origin), units.scale);
-    if (horizon < 1) end = bk_vec_step(start, bk_vec_sub(end, start), horizon);
+    if (window.to < 1) end = bk_vec_step(start, bk_vec_sub(end, start), window.to);
     const double exact[6] = {start.x, start.y, start.z, end.x, end.y, end.z};
     for (int k = 0; k < 6; k++) {
         const double high = bk_round_to_float(exact[k]);
@@ -19,7 +20,8 @@ BK_INLINE void bk_split_path(BK_GLOBAL const bk_path *path, bk_units units, doub
         vertex->low[k] = (float)(exact[k] - high);
     }
     // The solver's tolerances and this function's roundings: see docs/guarantees.md.
-    const double half_thickness = bk_min(path->thickness * units.scale * 0.5, 4 * BK_FILTER_RANGE);
+    const double half_thickness =
+        bk_min(path->thickness * window.reach * units.scale * 0.5, 4 * BK_FILTER_RANGE);
     const double radius = half_thickness * (1 + 0x1p-9) + BK_LEAST_RADIUS;
     const double margin = radius + bk_max(bk_vec_largest(start), bk_vec_largest(end)) * 0x1p-22;
     vertex->high[BK_RADIUS] = is_padded ? (float)radius : 0;
@@ -31,10 +33,10 @@ BK_INLINE void bk_split_path(BK_GLOBAL const bk_path *path, bk_units units, doub
     ARRAY(const bk_path, paths) \
     ARRAY(bk_split_vertex, vertices) \
     VALUE(bk_units, units) \
-    VALUE(double, horizon) \
+    VALUE(bk_window, window) \
     VALUE(uint32_t, is_padded)
 BK_KERNEL(split_vertices) {
-    bk_split_path(a->paths + i, a->units, a->horizon, a->is_padded, a->vertices + i);
+    bk_split_path(a->paths + i, a->units, a->window, a->is_padded, a->vertices + i);
 }
 
 /// For independent pairs of four vertices each, which may differ in size by any factor.
@@ -48,13 +50,14 @@ BK_KERNEL(split_vertices) {
 BK_KERNEL(split_pairs) {
     const uint32_t v = 4 * i;
     bk_units units = {a->paths[v].start, 0};
+    const bk_window whole = {0, 1, 1};
     double size = 0;
     for (uint32_t c = v; c < v + 4; c++)
         size = bk_max(size, bk_max(bk_vec_largest(bk_vec_sub(a->paths[c].start, units.origin)),
                                    bk_vec_largest(bk_vec_sub(a->paths[c].end, units.origin))));
     units.scale = bk_unit_scale(size / BK_FILTER_RANGE);
     for (uint32_t c = v; c < v + 4; c++)
-        bk_split_path(a->paths + c, units, 1, a->is_padded, a->vertices + c);
+        bk_split_path(a->paths + c, units, whole, a->is_padded, a->vertices + c);
     const uint32_t step = a->is_edges ? 1 : 0;
     const bk_primitive first = {{v, v + step, v + step}, BK_NONE};
     const bk_primitive second = {{v + 1 + step, v + 2 + step, v + 3}, a->is_edges ? BK_NONE : i};

@@ -20,7 +20,7 @@ __kernel void count_digits(__global const ulong *keys, __global uint *counts, __
     const uint size = (uint)get_local_size(0);
     for (uint digit = (uint)get_local_id(0); digit < BK_DIGITS; digit += size) {
         uint sum = 0;
-        for (uint item = 0; item < size; item++) sum += table[digit * size + item];
+        for (uint at = digit * size; at < (digit + 1) * size; at++) sum += table[at];
         counts[digit * get_num_groups(0) + get_group_id(0)] = sum;
     }
 }
@@ -33,9 +33,9 @@ __kernel void scatter_digits(__global const ulong *keys, __global const uint *va
     const uint self = (uint)get_local_id(0), size = (uint)get_local_size(0);
     for (uint digit = self; digit < BK_DIGITS; digit += size) {
         uint place = places[digit * get_num_groups(0) + get_group_id(0)];
-        for (uint item = 0; item < size; item++) {
-            const uint own = table[digit * size + item];
-            table[digit * size + item] = place;
+        for (uint at = digit * size; at < (digit + 1) * size; at++) {
+            const uint own = table[at];
+            table[at] = place;
             place += own;
         }
     }

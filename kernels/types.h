@@ -31,6 +31,12 @@ enum {
     BK_IS_PINCHED = 8,
     BK_IS_RIGID = 16,
     BK_IS_IN_ZONE = 32,
+    BK_IS_CROSSING = 64,  ///< In an edge and a face that intersect at the start,
+    BK_IS_RELEASED = 128, ///< and therefore allowed to pass.
+    BK_IS_TANGLED = 256,  ///< Released, or in a pair that passed.
+    BK_IS_HELD = 512,
+    BK_IS_GUIDED = 1024,
+    BK_HAS_STAYED = 2048,
 };
 
 /// Slots of the counter buffer, the only thing that the host reads in the middle of a step.
@@ -39,6 +45,7 @@ enum {
     BK_COUNTER_HITS,
     BK_COUNTER_CAPPED,
     BK_COUNTER_OPEN,
+    BK_COUNTER_PUSHES,
     BK_COUNTER_GROUPS,
     BK_COUNTER_MEMBERS,
     BK_COUNTER_COUNT,
@@ -66,11 +73,21 @@ BK_INLINE bk_quad bk_vertices_of(BK_GLOBAL const bk_primitive *primitives, bk_pa
     return quad;
 }
 
+BK_INLINE uint64_t bk_pair_key(bk_pair pair, uint32_t shift) {
+    return (uint64_t)pair.first << shift | pair.second;
+}
+
 #if BK_HAS_DOUBLES
+/// What a search looks at: the step from `from` to `to`, with each thickness times `reach`.
+/// Either `from` is 0, or both are 1.
+typedef struct {
+    double from, to, reach;
+} bk_window;
+
 /// A vertex's step, in one cache line.
 typedef struct {
     bk_vec start, end;
-    double thickness, unused;
+    double thickness, friction;
 } bk_path;
 
 /// The map from the caller's units to filter units.
@@ -91,6 +108,13 @@ typedef struct {
 
 BK_INLINE bool bk_is_between_edges(BK_GLOBAL const bk_hit *hit) {
     return hit->face == BK_NONE;
+}
+
+/// Exact at both ends.
+BK_INLINE bk_vec bk_place_at(BK_GLOBAL const bk_path *path, double time) {
+    if (time == 0) return path->start;
+    return time == 1 ? path->end
+                     : bk_vec_step(path->start, bk_vec_sub(path->end, path->start), time);
 }
 
 BK_INLINE void bk_load_paths(BK_GLOBAL const bk_path *paths, bk_quad quad, bk_vec *start,

@@ -57,13 +57,12 @@ BK_KERNEL(change_states) {
     a->states[i] = (a->states[i] & a->keep) | a->set;
 }
 
-#define BK_ARGS_count_zones(ARRAY, VALUE) \
-    ARRAY(const uint32_t, parents) \
+#define BK_ARGS_label_zones(ARRAY, VALUE) \
+    ARRAY(uint32_t, parents) \
     ARRAY(const uint32_t, states) \
-    ARRAY(uint32_t, counters)
-BK_KERNEL(count_zones) {
-    if (a->parents[i] == i && a->states[i] & BK_IS_IN_ZONE)
-        bk_atomic_add(a->counters + BK_COUNTER_GROUPS, 1u);
+    ARRAY(uint32_t, labels)
+BK_KERNEL(label_zones) {
+    a->labels[i] = a->states[i] & BK_IS_IN_ZONE ? bk_find_root(a->parents, i) : BK_NONE;
 }
 
 #endif

@@ -40,7 +40,7 @@ static void find_hits(batch *b, size_t first, uint32_t count) {
     bk_hits_grow(&b->workspace, &b->hits, survivors);
     BK_LAUNCH(engine, solve_pairs, survivors, .pairs = &b->survivors, .primitives = &b->primitives,
               .paths = &b->paths, .hits = &b->hits.records, .counters = &b->counters, .horizon = 1,
-              .is_edges = b->is_edges);
+              .reach = 1, .is_edges = b->is_edges);
     b->hits.count = read_counter(b, BK_COUNTER_HITS);
 }
 
@@ -99,10 +99,10 @@ bk_status bk_ccd(bk_context *context, bk_pair_kind kind, bk_view start, bk_view 
     if (start.count % 4 != 0)
         bk_fail(failure, BK_ERROR_INPUT, "start has %zu points, but each pair takes four",
                 start.count);
-    if (bk_check_thickness(b.options.thickness, failure) &&
+    if (bk_check_range(b.options.thickness, "thickness", BK_LARGEST_COORDINATE, failure) &&
         bk_check_view(&start, "start", start.count, failure) &&
         bk_check_view(&end, "end", start.count, failure)) {
-        b.input = (bk_motion_input){start, end, b.options.thickness, NULL};
+        b.input = (bk_motion_input){start, end, b.options.thickness, 0, NULL, NULL};
         solve_all(&b, start.count / 4);
     }
     const bk_status status = bk_leave(context, error);

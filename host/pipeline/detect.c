@@ -4,11 +4,10 @@
 /// the part of the step before that bound. Where nothing collides this costs a few percent.
 enum { SAMPLE_STRIDE = 32 };
 
-static double bound_earliest(bk_scene *scene) {
-    bk_find_hits(scene, 1, SAMPLE_STRIDE);
-    const double horizon = bk_min(bk_least_time(&scene->workspace, &scene->hits), 1);
-    if (horizon < 1) bk_refit_trees(scene, horizon, false);
-    return horizon;
+static void narrow_to_earliest(bk_scene *scene) {
+    bk_find_hits(scene, BK_KERNEL_solve_pairs, SAMPLE_STRIDE);
+    const double horizon = bk_least_time(&scene->workspace, &scene->hits);
+    if (horizon < 1) bk_refit_trees(scene, (bk_window){0, horizon, 1});
 }
 
 /// Narrows the result to the first of its rows that has the earliest time.
@@ -36,9 +35,9 @@ static void keep_earliest(bk_scene *scene) {
 
 static void detect(bk_scene *scene, const bk_motion_input *input, bool is_earliest) {
     bk_load_step(scene, input);
-    if (scene->is_thick) bk_update_surface(scene, input->thickness);
-    bk_refit_trees(scene, 1, true);
-    bk_find_hits(scene, is_earliest ? bound_earliest(scene) : 1, 1);
+    bk_update_trees(scene, (bk_window){0, 1, 1});
+    if (is_earliest) narrow_to_earliest(scene);
+    bk_find_hits(scene, BK_KERNEL_solve_pairs, 1);
     bk_summarise_hits(scene);
     bk_sort_hits(&scene->workspace, &scene->hits, scene->starts[BK_KINDS]);
     bk_describe(&scene->workspace, &scene->hits, &scene->result);
@@ -56,10 +55,10 @@ bk_status bk_detect(bk_scene *scene, bk_view start, bk_view end, const bk_detect
     if (own.flags & ~(uint64_t)BK_DETECT_EARLIEST)
         bk_fail(failure, BK_ERROR_INPUT, "options.flags has unknown bits: %#llx",
                 (unsigned long long)own.flags);
-    if (bk_check_thickness(own.thickness, failure) &&
+    if (bk_check_range(own.thickness, "thickness", BK_LARGEST_COORDINATE, failure) &&
         bk_check_view(&start, "start", scene->vertex_count, failure) &&
         bk_check_view(&end, "end", scene->vertex_count, failure))
-        detect(scene, &(bk_motion_input){start, end, own.thickness, scene->thickness},
+        detect(scene, &(bk_motion_input){start, end, own.thickness, 0, scene->thickness, NULL},
                own.flags & BK_DETECT_EARLIEST);
     return bk_end_step(scene, error);
 }

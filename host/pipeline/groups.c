@@ -11,7 +11,7 @@ void bk_groups_grow(bk_scene *scene, bk_groups *groups, size_t count) {
 void bk_find_groups(bk_scene *scene, bk_groups *groups, uint32_t count) {
     bk_engine *engine = scene->engine;
     const uint32_t limit = scene->vertex_count;
-    bk_sort(engine, &groups->sorter, count, bk_bit_width(limit));
+    bk_sort(engine, &groups->sorter, count, bk_bit_width(limit + 1));
     BK_LAUNCH(engine, mark_groups, count + 1, .keys = &groups->sorter.keys,
               .marks = &groups->group_of, .count = count, .limit = limit);
     bk_scan(engine, &groups->group_of, count + 1);

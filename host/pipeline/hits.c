@@ -9,7 +9,8 @@ void bk_hits_init(bk_hits *hits) {
     bk_buffer *results[] = {&hits->records,  &hits->least_times,  &sorter->keys,
                             &sorter->values, &sorter->spare_keys, &sorter->spare_values,
                             &hits->vertices, &hits->faces,        &hits->times,
-                            &hits->normals,  &hits->weights,      &hits->points};
+                            &hits->normals,  &hits->weights,      &hits->points,
+                            &hits->impulses};
     for (size_t k = 0; k < sizeof results / sizeof(bk_buffer *); k++) results[k]->is_result = true;
 }
 

@@ -18,10 +18,10 @@ bool bk_check_view(bk_view *view, const char *name, size_t count, bk_error *erro
     return error->status == BK_OK;
 }
 
-bool bk_check_thickness(double thickness, bk_error *error) {
-    if (!(thickness >= 0 && thickness <= BK_LARGEST_COORDINATE))
-        bk_fail(error, BK_ERROR_INPUT, "the thickness is %g; it must be from 0 to %g", thickness,
-                BK_LARGEST_COORDINATE);
+bool bk_check_range(double value, const char *name, double largest, bk_error *error) {
+    if (!(value >= 0 && value <= largest))
+        bk_fail(error, BK_ERROR_INPUT, "the %s is %g; it must be from 0 to %g", name, value,
+                largest);
     return error->status == BK_OK;
 }
 
@@ -79,8 +79,12 @@ static void pack_blocks(const void *data, uint32_t begin, uint32_t end) {
         for (size_t v = p.count * block / p.blocks; v < last; v++) {
             const bk_vec from = bk_point_of(p.input.start, p.first + v),
                          to = bk_point_of(p.input.end, p.first + v);
-            const double own = p.input.vertex_thickness ? p.input.vertex_thickness[p.first + v] : 0;
-            p.paths[v] = (bk_path){from, to, bk_max(own, p.input.thickness), 0};
+            const double thickness =
+                p.input.vertex_thickness ? p.input.vertex_thickness[p.first + v] : 0;
+            const double friction =
+                p.input.vertex_friction ? p.input.vertex_friction[p.first + v] : 0;
+            p.paths[v] = (bk_path){from, to, bk_max(thickness, p.input.thickness),
+                                   bk_max(friction, p.input.friction)};
             bounds = join(join(bounds, from, from), to, to);
             sum = bk_vec_add(sum, bk_vec_add(from, to));
         }

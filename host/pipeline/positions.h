@@ -6,6 +6,7 @@
 
 /// Far enough below a double's range that squares of distances cannot overflow.
 #define BK_LARGEST_COORDINATE 1e100
+#define BK_LARGEST_FRICTION 1e6
 
 typedef struct {
     bk_vec low, high;
@@ -14,18 +15,20 @@ typedef struct {
 /// Checks a view's description and gives it an explicit stride.
 bool bk_check_view(bk_view *view, const char *name, size_t count, bk_error *error);
 
-bool bk_check_thickness(double thickness, bk_error *error);
+/// Checks that a setting is from 0 to `largest`.
+bool bk_check_range(double value, const char *name, double largest, bk_error *error);
 
 /// Reports the first coordinate that is not finite or is too large.
 bool bk_check_coordinates(bk_view view, const char *name, bk_error *error);
 
 bk_vec bk_point_of(bk_view view, size_t index);
 
-/// What bk_upload_paths reads: checked views, and the least thickness beside each vertex's own.
+/// What bk_upload_paths reads: checked views, and the least thickness and friction beside each
+/// vertex's own.
 typedef struct {
     bk_view start, end;
-    double thickness;
-    const double *vertex_thickness;
+    double thickness, friction;
+    const double *vertex_thickness, *vertex_friction;
 } bk_motion_input;
 
 /// Uploads `count` vertices from `first` on, checking their coordinates, and returns their bounds.

@@ -1,128 +1,177 @@
 // Rounds of detection and response, until a detection of every pair certifies the stored numbers.
-#include "scene.h"
+#include "response.h"
 
-enum { DEFAULT_ROUNDS = 128 };
+/// Close pairs are sought this far beyond their thickness, so that a resting stack is seen whole.
+#define PROXIMITY_REACH 1.125
+
+enum {
+    PRECISE_ROUNDS =
+        10,          ///< Collisions that outlast these are worth more than thickness and friction.
+    REFINEMENTS = 3, ///< Solves for pairs that end too close.
+    STALLED_ROUNDS = 48, ///< Without a new least count of hits: the solver has met a pinch.
+};
+
+static const bk_window whole_step = {0, 1, 0};
 
 static void change_states(bk_scene *scene, uint32_t clear, uint32_t set) {
     BK_LAUNCH(scene->engine, change_states, scene->vertex_count, .states = &scene->states,
               .keep = ~clear, .set = set);
 }
 
-static void run_rounds(bk_scene *scene, bk_limits limits, uint64_t solver_rounds) {
+static void warn_of_tangle(bk_scene *scene) {
+    const uint32_t *states =
+        bk_download(scene->engine, &scene->states, scene->vertex_count * sizeof *states);
+    uint32_t count = 0, first = 0;
+    for (uint32_t v = 0; states && v < scene->vertex_count; v++)
+        if ((states[v] & BK_IS_CROSSING) && count++ == 0) first = v;
+    const bk_path *paths =
+        count ? bk_download(scene->engine, &scene->paths, (first + 1) * sizeof *paths) : NULL;
+    if (paths)
+        bk_log(scene->context, BK_LOG_WARNING,
+               "the start is tangled: %u vertices are in faces that intersect, the first being %u "
+               "at (%g, %g, %g); "
+               "intersections are kept unless they are released",
+               count, first, paths[first].start.x, paths[first].start.y, paths[first].start.z);
+}
+
+/// Without release, only a scene's first start is looked at: certified steps add no tangles.
+static void find_tangles(bk_resolution *job) {
+    bk_scene *scene = job->scene;
+    const bool releases = job->options.flags & BK_RESOLVE_RELEASE;
+    const bool warns =
+        !releases && !scene->response.has_sought_tangles && scene->context->options.log;
+    if (!releases && !warns) return;
+    bk_switch_stage(scene, BK_STAGE_PAIRS);
+    scene->is_setting_up = warns;
+    bk_refit_trees(scene, (bk_window){0, 0, 0});
+    bk_find_crossings(scene, releases ? BK_IS_RELEASED | BK_IS_TANGLED : BK_IS_CROSSING);
+    if (warns) warn_of_tangle(scene);
+    scene->response.has_sought_tangles = bk_is_ok(scene->engine);
+    bk_switch_stage(scene, BK_STAGE_RESPONSE);
+    scene->is_setting_up = false;
+}
+
+static void search(bk_scene *scene, bk_window window, bool sees_all) {
+    scene->result.counts[BK_COUNT_ROUNDS]++;
+    if (sees_all) change_states(scene, 0, BK_IS_ACTIVE);
+    bk_refit_trees(scene, window);
+    bk_find_hits(scene, window.from == window.to ? BK_KERNEL_measure_pairs : BK_KERNEL_solve_pairs,
+                 1);
+    bk_switch_stage(scene, BK_STAGE_RESPONSE);
+}
+
+static bool add_close_pairs(bk_resolution *job, double time) {
+    search(job->scene, (bk_window){time, time, PROXIMITY_REACH}, true);
+    return bk_add_hits(job, time == 0 ? BK_NEAR_AT_START : BK_NEAR_AT_END, false);
+}
+
+/// Whether a pair that was beyond reach at the start can be within its thickness now.
+static bool may_have_come_close(bk_scene *scene) {
+    bk_clear_counters(scene, BK_COUNTER_OPEN, 1);
+    BK_LAUNCH(scene->engine, find_travel, scene->vertex_count, .paths = &scene->paths,
+              .counters = &scene->counters, .share = (PROXIMITY_REACH - 1) / 2);
+    return bk_read_counters(scene)[BK_COUNTER_OPEN];
+}
+
+typedef struct {
+    uint32_t least_hits, rounds_since_least, refinements;
+    bool is_first;
+} progress;
+
+/// Answers the hits of a detection. Returns false if none called for it.
+static bool respond(bk_resolution *job, progress *so_far) {
+    bk_scene *scene = job->scene;
+    const bool is_first = so_far->is_first;
+    so_far->is_first = false;
+    change_states(scene, BK_IS_ACTIVE | BK_IS_PINCHED, 0);
+    if (scene->hits.count == 0) return false;
+    if (job->solves >= job->options.rounds || so_far->rounds_since_least >= STALLED_ROUNDS)
+        return bk_failsafe_round(job);
+    if (job->is_precise && !job->is_bare && job->solves >= PRECISE_ROUNDS) {
+        job->is_bare = true;
+        BK_LAUNCH(scene->engine, retire_contacts, scene->response.contact_count,
+                  .contacts = &scene->response.contacts);
+    }
+    if (!bk_add_hits(job, BK_IMPACT, is_first)) return false;
+    so_far->rounds_since_least =
+        scene->hits.count < so_far->least_hits ? 0 : so_far->rounds_since_least + 1;
+    so_far->least_hits = BK_MIN(so_far->least_hits, scene->hits.count);
+    job->solves++;
+    bk_solve_positions(job);
+    return true;
+}
+
+/// Once nothing collides, every pair is on its right side at the end, and can be measured there.
+static bool refine(bk_resolution *job, progress *so_far) {
+    bk_scene *scene = job->scene;
+    if (!scene->is_thick || so_far->refinements >= REFINEMENTS ||
+        job->solves >= job->options.rounds || job->is_bare || job->rigid_rounds > 0)
+        return false;
+    if (!may_have_come_close(scene) || !add_close_pairs(job, 1)) {
+        so_far->refinements = REFINEMENTS;
+        return false;
+    }
+    *so_far = (progress){UINT32_MAX, 0, so_far->refinements + 1, false};
+    job->solves++;
+    bk_solve_positions(job);
+    return true;
+}
+
+static void run_rounds(bk_resolution *job) {
+    bk_scene *scene = job->scene;
+    progress so_far = {.least_hits = UINT32_MAX, .is_first = true};
+    // The input's own collisions are counted before anything moves. If something then does, they
+    // are stale.
+    search(scene, whole_step, false);
+    bk_summarise_hits(scene);
+    bool sees_all = true;
+    if (scene->is_thick || job->options.attachment_count || job->options.stretch_limit > 0) {
+        const bool has_close_pairs = scene->is_thick && add_close_pairs(job, 0);
+        if (has_close_pairs && bk_read_counters(scene)[BK_COUNTER_PUSHES]) bk_temper_pushes(job);
+        if (bk_add_tethers(job) || has_close_pairs) bk_solve_positions(job);
+        search(scene, whole_step, true);
+    }
+    // After a response, only pairs with a vertex that moved or was hit are looked at.
+    while (bk_is_ok(scene->engine)) {
+        if (respond(job, &so_far)) sees_all = false;
+        else if (refine(job, &so_far) || !sees_all) sees_all = true;
+        else return;
+        search(scene, whole_step, sees_all);
+    }
+}
+
+static void resolve(bk_resolution *job) {
+    bk_scene *scene = job->scene;
     bk_response *r = &scene->response;
+    const bk_resolve_options *options = &job->options;
+    bk_load_step(scene, &(bk_motion_input){job->start, job->end, options->thickness,
+                                           options->friction, scene->thickness, scene->friction});
+    job->limits = (bk_limits){.units = scene->units, .is_float = job->positions.scalar == BK_FLOAT};
+    job->is_precise = scene->is_thick || options->friction > 0 || scene->friction ||
+                      options->attachment_count || options->stretch_limit > 0;
+    r->contact_count = 0;
+    if (!(options->flags & BK_RESOLVE_WARM_START)) r->memory_count = 0;
+    bk_prepare_wedges(scene);
+    bk_switch_stage(scene, BK_STAGE_RESPONSE);
     bk_reserve(&scene->workspace, &r->history, scene->vertex_count * sizeof(uint32_t));
     bk_reserve(&scene->workspace, &r->parents, scene->vertex_count * sizeof(uint32_t));
     BK_LAUNCH(scene->engine, separate_vertices, scene->vertex_count, .parents = &r->history);
-    r->contact_count = 0;
-
-    // In between, only pairs with a vertex that moved or was hit are looked at.
-    bool sees_all = true;
-    for (uint64_t responses = 0; bk_is_ok(scene->engine);) {
-        const bool is_first = scene->result.counts[BK_COUNT_ROUNDS]++ == 0;
-        bk_refit_trees(scene, 1, is_first);
-        bk_find_hits(scene, 1, 1);
-        if (is_first) bk_summarise_hits(scene);
-        bk_switch_stage(scene, BK_STAGE_RESPONSE);
-        change_states(scene, BK_IS_ACTIVE | BK_IS_PINCHED, 0);
-        const bool has_responded =
-            scene->hits.count > 0 &&
-            (responses < solver_rounds
-                 ? bk_solve_round(scene, limits)
-                 : bk_failsafe_round(scene, limits, responses - solver_rounds));
-        if (!has_responded && sees_all) return;
-        responses += has_responded;
-        sees_all = !has_responded;
-        if (sees_all) change_states(scene, 0, BK_IS_ACTIVE);
+    if (job->velocities.scalar) {
+        bk_reserve(&scene->workspace, &r->motions, scene->vertex_count * sizeof(bk_vec));
+        BK_LAUNCH(scene->engine, keep_motions, scene->vertex_count, .paths = &scene->paths,
+                  .motions = &r->motions);
     }
-}
-
-/// Writes the vertices that have a state bit, if `list` is given, and returns their number.
-static size_t list_vertices(const bk_scene *scene, const uint32_t *states, uint32_t bit,
-                            uint32_t *list) {
-    size_t count = 0;
-    for (uint32_t v = 0; v < scene->vertex_count; v++) {
-        if (!(states[bk_leader_of(scene->leaders, v)] & bit)) continue;
-        if (list) list[count] = v;
-        count++;
-    }
-    return count;
-}
-
-static void report_vertices(bk_scene *scene, const uint32_t *states) {
-    bk_result *result = &scene->result;
-    bk_response *r = &scene->response;
-    if (!r->reported)
-        r->reported =
-            bk_allocate(2 * (size_t)scene->vertex_count, sizeof(uint32_t), &scene->engine->error);
-    if (!r->reported) return;
-    result->touching = r->reported;
-    result->pinched = r->reported + scene->vertex_count;
-    result->counts[BK_COUNT_TOUCHING] = list_vertices(scene, states, BK_IS_TOUCHING, r->reported);
-    result->counts[BK_COUNT_PINCHED] =
-        list_vertices(scene, states, BK_IS_PINCHED, r->reported + scene->vertex_count);
-    result->counts[BK_COUNT_RIGID_VERTICES] = list_vertices(scene, states, BK_IS_RIGID, NULL);
-}
-
-static void write_positions(bk_scene *scene, const bk_path *paths, const uint32_t *states,
-                            bk_view end, bk_output output) {
-    size_t moved = 0;
-    for (uint32_t v = 0; v < scene->vertex_count; v++) {
-        const bk_vec to = paths[states[v] & BK_IS_FREE ? bk_leader_of(scene->leaders, v) : v].end,
-                     wanted = bk_point_of(end, v);
-        moved += to.x != wanted.x || to.y != wanted.y || to.z != wanted.z;
-        char *bytes = (char *)output.data + v * output.stride;
-        if (output.scalar == BK_DOUBLE) {
-            memcpy(bytes, &to, sizeof to);
-        } else {
-            const float axes[3] = {(float)to.x, (float)to.y, (float)to.z};
-            memcpy(bytes, axes, sizeof axes);
-        }
-    }
-    scene->result.counts[BK_COUNT_MOVED] = moved;
-}
-
-static void resolve(bk_scene *scene, const bk_motion_input *input, uint64_t solver_rounds,
-                    bk_output output) {
-    bk_engine *engine = scene->engine;
-    bk_load_step(scene, input);
-    run_rounds(scene, (bk_limits){.units = scene->units, .is_float = output.scalar == BK_FLOAT},
-               solver_rounds);
-    bk_clear_counters(scene, BK_COUNTER_GROUPS, 1);
-    BK_LAUNCH(engine, count_zones, scene->vertex_count, .parents = &scene->response.history,
-              .states = &scene->states, .counters = &scene->counters);
-    scene->result.counts[BK_COUNT_ZONES] = bk_read_counters(scene)[BK_COUNTER_GROUPS];
-
-    const uint32_t *states =
-        bk_download(engine, &scene->states, scene->vertex_count * sizeof *states);
-    const bk_path *paths = bk_download(engine, &scene->paths, scene->vertex_count * sizeof *paths);
-    if (!states || !paths) return;
-    report_vertices(scene, states);
-    if (!bk_is_ok(engine)) return;
-    write_positions(scene, paths, states, input->end, output);
-    if (scene->result.counts[BK_COUNT_PINCHED])
-        bk_fail(&engine->error, BK_PINCHED,
-                "%zu vertices are pinched by prescribed motion, vertex %u first",
-                scene->result.counts[BK_COUNT_PINCHED], scene->result.pinched[0]);
+    bk_update_trees(scene, whole_step);
+    find_tangles(job);
+    run_rounds(job);
+    bk_report_outcome(job);
 }
 
 bk_status bk_resolve(bk_scene *scene, bk_view start, bk_view end, const bk_resolve_options *options,
                      bk_output resolved, bk_error *error) {
     if (!scene) return bk_refuse_null("scene", error);
     bk_begin_step(scene);
-    bk_error *failure = &scene->engine->error;
-    bk_resolve_options own;
-    bk_read_options(options, &own, sizeof own, failure);
-    bk_view output = {resolved.data, resolved.count, resolved.stride, resolved.scalar};
-    bk_check_view(&start, "start", scene->vertex_count, failure);
-    bk_check_view(&end, "end", scene->vertex_count, failure);
-    bk_check_view(&output, "resolved", scene->vertex_count, failure);
-    resolved.stride = output.stride;
-    // The last resort is to stay at the start, and prescribed vertices must reach the end.
-    if (resolved.scalar == BK_FLOAT && (start.scalar == BK_DOUBLE || end.scalar == BK_DOUBLE))
-        bk_fail(failure, BK_ERROR_INPUT,
-                "resolved holds floats, but it must be as precise as start and end");
-    if (bk_is_ok(scene->engine))
-        resolve(scene, &(bk_motion_input){start, end, 0, NULL},
-                own.rounds ? own.rounds : DEFAULT_ROUNDS, resolved);
+    bk_resolution job = {.scene = scene, .start = start, .end = end, .positions = resolved};
+    if (bk_check_resolution(&job, options)) resolve(&job);
     return bk_end_step(scene, error);
 }

@@ -49,6 +49,22 @@ const uint32_t *bk_result_pinched(const bk_result *result) {
     return result ? result->pinched : NULL;
 }
 
+const uint32_t *bk_result_tangled(const bk_result *result) {
+    return result ? result->tangled : NULL;
+}
+
+const uint32_t *bk_result_zones(const bk_result *result) {
+    return result ? result->zones : NULL;
+}
+
+const double *bk_result_impulses(const bk_result *result) {
+    return result ? result->impulses : NULL;
+}
+
+bk_ending bk_result_ending(const bk_result *result) {
+    return result ? result->ending : BK_ENDED_UNCHANGED;
+}
+
 bk_status bk_result_safe_times(const bk_result *result, double *times, size_t vertex_count,
                                bk_error *error) {
     if (!result) return bk_refuse_null("result", error);

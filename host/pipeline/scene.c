@@ -1,68 +1,10 @@
-// Creating a scene: checking the caller's description, and storing what stays constant.
+// Creating a scene: storing what stays constant.
 #include "scene.h"
 
 #include <stdlib.h>
 
-/// Of vertices, of triangles and of loose edges: keeps every index and corner within 32 bits.
-enum { LARGEST_COUNT = 1 << 27 };
-
 /// Between the masses of free vertices: keeps their products within a double's range.
 #define LARGEST_MASS_RATIO 1e30
-
-static void check_indices(const uint32_t *indices, size_t count, size_t width, const char *name,
-                          size_t vertex_count, bk_error *error) {
-    if (count > LARGEST_COUNT)
-        bk_fail(error, BK_ERROR_INPUT, "the %s count is %zu; the limit is %d", name, count,
-                LARGEST_COUNT);
-    else if (count && !indices)
-        bk_fail(error, BK_ERROR_INPUT, "the %s count is %zu, but the indices are NULL", name,
-                count);
-    else
-        for (size_t k = 0; k < count * width && error->status == BK_OK; k++)
-            if (indices[k] >= vertex_count)
-                bk_fail(error, BK_ERROR_INPUT, "%s %zu names vertex %u, but there are %zu vertices",
-                        name, k / width, indices[k], vertex_count);
-}
-
-static void check_one_object(const uint32_t *indices, size_t count, size_t width, const char *name,
-                             const uint32_t *objects, bk_error *error) {
-    for (size_t k = 0; k < count * width && error->status == BK_OK; k++)
-        if (objects[indices[k]] != objects[indices[k - k % width]])
-            bk_fail(error, BK_ERROR_INPUT, "%s %zu has vertices in two objects", name, k / width);
-}
-
-static bool check_description(bk_view *rest, bk_triangles triangles,
-                              const bk_scene_options *options, bk_error *error) {
-    const size_t count = rest->count;
-    if (count > LARGEST_COUNT)
-        bk_fail(error, BK_ERROR_INPUT, "the vertex count is %zu; the limit is %d", count,
-                LARGEST_COUNT);
-    if (options->flags & ~(uint64_t)BK_SCENE_WELD)
-        bk_fail(error, BK_ERROR_INPUT, "options.flags has unknown bits: %#llx",
-                (unsigned long long)options->flags);
-    if (!bk_check_view(rest, "rest", count, error) || !bk_check_coordinates(*rest, "rest", error))
-        return false;
-    check_indices(triangles.indices, triangles.count, 3, "triangle", count, error);
-    check_indices(options->edges, options->edge_count, 2, "edge", count, error);
-    check_indices(options->prescribed, options->prescribed_count, 1, "prescribed entry", count,
-                  error);
-    for (size_t v = 0; v < count && error->status == BK_OK; v++) {
-        if (options->thickness &&
-            !(options->thickness[v] >= 0 && options->thickness[v] <= BK_LARGEST_COORDINATE))
-            bk_fail(error, BK_ERROR_INPUT,
-                    "the thickness of vertex %zu is %g; it must be from 0 to %g", v,
-                    options->thickness[v], BK_LARGEST_COORDINATE);
-        if (options->objects && options->objects[v] >= options->object_count)
-            bk_fail(error, BK_ERROR_INPUT, "vertex %zu is in object %u, but object_count is %zu", v,
-                    options->objects[v], options->object_count);
-    }
-    if (options->objects) {
-        check_one_object(triangles.indices, triangles.count, 3, "triangle", options->objects,
-                         error);
-        check_one_object(options->edges, options->edge_count, 2, "edge", options->objects, error);
-    }
-    return error->status == BK_OK;
-}
 
 /// For each vertex, the first of its object that lies at the same place.
 static uint32_t *find_coincident(const bk_scene *scene, const uint32_t *objects) {
@@ -121,6 +63,7 @@ static void store_masses(bk_scene *scene, const double *masses, const uint32_t *
                     "the mass of vertex %u is %g; it must be positive and finite", v, masses[v]);
         heaviest = bk_max(heaviest, masses[v]);
     }
+    scene->mass_unit = heaviest;
     memset(values, 0, scene->vertex_count * sizeof *values);
     for (uint32_t v = 0; masses && v < scene->vertex_count; v++) {
         if (!states[v]) continue;
@@ -168,16 +111,42 @@ static void store_rules(bk_scene *scene, const bk_scene_options *options) {
     free(rules);
 }
 
-static void keep_thickness(bk_scene *scene, const double *thickness) {
-    for (uint32_t v = 0; thickness && v < scene->vertex_count; v++) {
-        if (thickness[v] == 0) continue;
-        if (!scene->thickness)
-            scene->thickness =
-                bk_allocate(scene->vertex_count, sizeof(double), &scene->engine->error);
-        if (!scene->thickness) return;
-        double *own = &scene->thickness[bk_leader_of(scene->leaders, v)];
-        *own = bk_max(*own, thickness[v]);
+/// A value for each vertex, or NULL if all are zero. If `is_shared`, those given are for each
+/// object.
+static double *keep_values(const bk_scene *scene, const double *given, const uint32_t *owners,
+                           bool is_shared) {
+    double *kept = NULL;
+    for (uint32_t v = 0; given && v < scene->vertex_count; v++) {
+        const double value = given[owners ? owners[v] : is_shared ? 0 : v];
+        if (value == 0) continue;
+        if (!kept) kept = bk_allocate(scene->vertex_count, sizeof *kept, &scene->engine->error);
+        if (!kept) break;
+        double *own = &kept[bk_leader_of(scene->leaders, v)];
+        *own = bk_max(*own, value);
     }
+    return kept;
+}
+
+static void store_guides(bk_scene *scene, const bk_scene_options *options, uint32_t *states) {
+    if (options->guide_count == 0) return;
+    bk_error *error = &scene->engine->error;
+    bk_freedom *freedoms = bk_allocate(scene->vertex_count, sizeof *freedoms, error);
+    if (!freedoms) return;
+    for (uint32_t v = 0; v < scene->vertex_count; v++) freedoms[v] = (bk_freedom){{0, 0, 0}, 1, 1};
+    for (size_t k = 0; k < options->guide_count; k++) {
+        const bk_guide *guide = &options->guides[k];
+        const uint32_t v = bk_leader_of(scene->leaders, guide->vertex);
+        if (states[v] & BK_IS_GUIDED)
+            bk_fail(error, BK_ERROR_INPUT, "guide %zu is the second on vertex %u", k,
+                    guide->vertex);
+        if (states[v] & BK_IS_FREE) states[v] |= BK_IS_GUIDED;
+        const bk_vec direction =
+            bk_vec_of(guide->direction[0], guide->direction[1], guide->direction[2]);
+        freedoms[v] = (bk_freedom){bk_unit_or_zero(direction), guide->kind == BK_GUIDE_LINE,
+                                   guide->kind == BK_GUIDE_PLANE};
+    }
+    bk_store(&scene->workspace, &scene->freedoms, freedoms, scene->vertex_count * sizeof *freedoms);
+    free(freedoms);
 }
 
 static void fill_scene(bk_scene *scene, bk_triangles triangles, const bk_scene_options *options,
@@ -186,7 +155,8 @@ static void fill_scene(bk_scene *scene, bk_triangles triangles, const bk_scene_o
     for (size_t v = 0; v < count; v++) states[v] = BK_IS_FREE;
     for (size_t k = 0; k < options->prescribed_count; k++) states[options->prescribed[k]] = 0;
     weld(scene, options, states);
-    keep_thickness(scene, options->thickness);
+    scene->thickness = keep_values(scene, options->thickness, NULL, false);
+    scene->friction = keep_values(scene, options->friction, options->objects, true);
     const bk_topology topology =
         bk_topology_of(&scene->context->cpu, scene->vertex_count, triangles, options,
                        scene->leaders, &scene->engine->error);
@@ -195,6 +165,7 @@ static void fill_scene(bk_scene *scene, bk_triangles triangles, const bk_scene_o
         store_masses(scene, options->masses, states, values);
         store_spacings(scene, &topology, values);
         store_rules(scene, options);
+        store_guides(scene, options, states);
         bk_workspace *workspace = &scene->workspace;
         bk_store(workspace, &scene->primitives, topology.primitives,
                  topology.starts[BK_KINDS] * sizeof(bk_primitive));
@@ -239,7 +210,7 @@ bk_status bk_scene_create(bk_context *context, bk_view rest, bk_triangles triang
     bk_scene_options own;
     bk_scene *made = NULL;
     if (bk_read_options(options, &own, sizeof own, &engine->error) &&
-        check_description(&rest, triangles, &own, &engine->error))
+        bk_check_description(&rest, triangles, &own, &engine->error))
         made = make_scene(context, rest, triangles, &own);
     if (made) made->setup_seconds = made->result.seconds[BK_STAGE_SETUP] = bk_now() - began;
     const bk_status status = bk_leave(context, error);
@@ -252,6 +223,7 @@ void bk_scene_destroy(bk_scene *scene) {
     if (!scene) return;
     bk_workspace_release(&scene->workspace);
     free(scene->response.reported);
+    free(scene->friction);
     free(scene->thickness);
     free(scene->leaders);
     free(scene->rest);

@@ -7,7 +7,7 @@
 
 enum {
     BK_STAGE_COUNT = BK_STAGE_RESPONSE + 1,
-    BK_COUNT_COUNT = BK_COUNT_MEMORY + 1,
+    BK_COUNT_COUNT = BK_COUNT_STAYED + 1,
     BK_MOST_LEVELS = 11
 };
 
@@ -16,8 +16,9 @@ struct bk_result {
     size_t counts[BK_COUNT_COUNT];
     double seconds[BK_STAGE_COUNT], earliest;
     bool has_all_pairs;
-    const uint32_t *vertices, *faces, *touching, *pinched;
-    const double *times, *normals, *weights, *points;
+    bk_ending ending;
+    const uint32_t *vertices, *faces, *touching, *pinched, *tangled, *zones;
+    const double *times, *normals, *weights, *points, *impulses;
 };
 
 /// A tree's nodes, level by level from the leaves up.
@@ -31,6 +32,7 @@ typedef struct {
     bk_buffer vertices, leaves, nodes, boxes, measures;
     bk_sorter sorter;
     bool is_built;
+    bool is_fresh;       ///< bk_update_trees has just fitted them, and nothing has changed since.
     double best_measure; ///< The least since the last build, in the caller's units.
 } bk_trees;
 
@@ -45,7 +47,7 @@ typedef struct {
 typedef struct {
     bk_buffer records, least_times;
     bk_sorter sorter;
-    bk_buffer vertices, faces, times, normals, weights, points;
+    bk_buffer vertices, faces, times, normals, weights, points, impulses;
     uint32_t count, vertex_face_count, capped_count;
 } bk_hits;
 
@@ -64,13 +66,16 @@ typedef struct {
 } bk_groups;
 
 typedef struct {
+    bk_buffer wedge_starts, wedges, edge_lengths;
+    bool has_wedges, has_edge_lengths, has_sought_tangles;
+    bk_buffer contacts, spare_contacts, tethers, memories;
+    uint32_t contact_count, memory_count;
     bk_buffer history, parents, rows;
     bk_groups zones, corners;
-    bk_buffer contacts, spare_contacts, multipliers, pushes, zone_states;
-    bk_buffer movers, corner_weights, loads, shifts;
-    bk_buffer members, verdicts, motions;
-    uint32_t contact_count;
-    uint32_t *reported; ///< Host memory for the lists of touching and pinched vertices.
+    bk_buffer constraints, pushes, noises, zone_states, residuals, directions;
+    bk_buffer movers, corner_weights, loads, shifts, motions;
+    bk_buffer members, verdicts, zone_motions;
+    uint32_t *reported; ///< Host memory for the result's lists of vertices.
 } bk_response;
 
 struct bk_scene {
@@ -80,13 +85,15 @@ struct bk_scene {
 
     uint32_t vertex_count, starts[BK_KINDS + 1];
     bk_vec *rest;
-    uint32_t *leaders; ///< NULL unless some vertices are welded.
-    double *thickness; ///< NULL unless some vertex has its own.
-    bk_buffer primitives, inverse_masses, spacings, rules;
+    uint32_t *leaders;            ///< NULL unless some vertices are welded.
+    double *thickness, *friction; ///< Each NULL unless some vertex has its own.
+    double mass_unit;             ///< The mass whose inverse is stored as 1.
+    bk_buffer primitives, inverse_masses, spacings, rules, freedoms;
 
     bk_buffer paths, states, counters;
     bk_bounds bounds;
     bk_units units;
+    bk_window window; ///< What the trees are fitted to.
     bool is_thick, is_padded;
     bk_trees trees;
     bk_list leaf_pairs, candidates, survivors;
@@ -98,7 +105,13 @@ struct bk_scene {
     bk_stage stage; ///< The one whose clock is running,
     double since;   ///< and since when.
     double setup_seconds;
+    bool is_setting_up; ///< Charges every stage to the set-up.
 };
+
+// scene_options.c
+
+bool bk_check_description(bk_view *rest, bk_triangles triangles, const bk_scene_options *options,
+                          bk_error *error);
 
 // step.c
 
@@ -122,16 +135,22 @@ const uint32_t *bk_read_counters(bk_scene *scene);
 
 void bk_reserve_trees(bk_scene *scene);
 
-/// Fits the trees to the step up to `horizon`. With `may_rebuild`, one that decayed is built anew.
-void bk_refit_trees(bk_scene *scene, double horizon, bool may_rebuild);
+/// Fits the trees to a new step, having built them if they are missing or have decayed.
+void bk_update_trees(bk_scene *scene, bk_window window);
+
+void bk_refit_trees(bk_scene *scene, bk_window window);
 
 // search.c
 
 /// Sizes the lists from what the budget leaves, so it comes after a scene's other reservations.
 void bk_reserve_lists(bk_scene *scene);
 
-/// Fills `scene->hits` with the collisions up to `horizon`, asking only every `stride`-th leaf.
-void bk_find_hits(bk_scene *scene, double horizon, uint32_t stride);
+/// Fills `scene->hits` with what `solver`, a kernel with BK_SOLVE_ARGS, finds in the trees' window.
+/// Only every `stride`-th leaf asks.
+void bk_find_hits(bk_scene *scene, bk_kernel solver, uint32_t stride);
+
+/// Gives state bits to the vertices of the edges and faces that cross at the start.
+void bk_find_crossings(bk_scene *scene, uint32_t marks);
 
 // hits.c
 
@@ -156,6 +175,10 @@ void bk_summarise_hits(bk_scene *scene);
 
 void bk_update_surface(bk_scene *scene, double thickness);
 
+#define BK_SURFACE_ARGUMENTS(scene) \
+    .near_starts = &(scene)->surface.starts, .near_edges = &(scene)->surface.edges, \
+    .has_near = (scene)->is_thick && (scene)->surface.has_any
+
 // groups.c
 
 /// Makes room for `count` keys and values in the sorter, which the caller then fills.
@@ -166,12 +189,5 @@ void bk_find_groups(bk_scene *scene, bk_groups *groups, uint32_t count);
 
 /// Adds up `response.rows`, one for each member, as far as bk_group_sum needs.
 void bk_sum_groups(bk_scene *scene, const bk_groups *groups, uint32_t width);
-
-// solver.c and failsafe.c: each takes a round of hits, and returns false if none called for work.
-
-bool bk_solve_round(bk_scene *scene, bk_limits limits);
-
-/// `round` counts from the fail-safe's first.
-bool bk_failsafe_round(bk_scene *scene, bk_limits limits, uint64_t round);
 
 #endif

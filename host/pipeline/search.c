@@ -11,8 +11,9 @@ enum { LEAST_CAPACITY = 1024, ENTRIES_PER_PRIMITIVE = 64, LARGEST_CAPACITY = 1 <
 
 typedef struct {
     bk_scene *scene;
-    double horizon;
-    uint32_t is_edges;
+    bk_kernel solver;
+    uint32_t is_edges; ///< Edges ask, rather than vertices.
+    uint32_t marks;    ///< For crossings.
 } search;
 
 void bk_reserve_lists(bk_scene *scene) {
@@ -66,14 +67,17 @@ static uint32_t fill_list(const search *s, bk_list *list, bk_kernel kernel, cons
 
 static void solve_candidates(const search *s, uint32_t count) {
     bk_scene *scene = s->scene;
-    const bk_surface *surface = &scene->surface;
-    const uint32_t has_near = scene->is_thick && surface->has_any;
+    if (s->solver == BK_KERNEL_cross_pairs) {
+        bk_switch_stage(scene, BK_STAGE_CCD);
+        BK_LAUNCH(scene->engine, cross_pairs, count, .pairs = &scene->candidates.pairs,
+                  .primitives = &scene->primitives, .paths = &scene->paths,
+                  .states = &scene->states, .scale = scene->units.scale, .marks = s->marks);
+        return;
+    }
     const bk_filter_pairs_call filter = {.list = &scene->survivors.pairs,
                                          .counters = &scene->counters,
                                          .capacity = scene->survivors.capacity,
-                                         .near_starts = &surface->starts,
-                                         .near_edges = &surface->edges,
-                                         .has_near = has_near,
+                                         BK_SURFACE_ARGUMENTS(scene),
                                          .candidates = &scene->candidates.pairs,
                                          .primitives = &scene->primitives,
                                          .vertices = &scene->trees.vertices,
@@ -84,11 +88,17 @@ static void solve_candidates(const search *s, uint32_t count) {
 
     bk_switch_stage(scene, BK_STAGE_CCD);
     bk_hits_grow(&scene->workspace, &scene->hits, survivors);
-    BK_LAUNCH(scene->engine, solve_pairs, survivors, .near_starts = &surface->starts,
-              .near_edges = &surface->edges, .has_near = has_near, .pairs = &scene->survivors.pairs,
-              .primitives = &scene->primitives, .paths = &scene->paths,
-              .hits = &scene->hits.records, .counters = &scene->counters, .horizon = s->horizon,
-              .is_edges = s->is_edges);
+#define SOLVE_ARGUMENTS \
+    BK_SURFACE_ARGUMENTS(scene), \
+        .pairs = &scene->survivors.pairs, .primitives = &scene->primitives, \
+        .paths = &scene->paths, .hits = &scene->hits.records, .counters = &scene->counters, \
+        .horizon = scene->window.to, .reach = scene->is_thick ? scene->window.reach : 0, \
+        .is_edges = s->is_edges
+    if (s->solver == BK_KERNEL_solve_pairs)
+        BK_LAUNCH(scene->engine, solve_pairs, survivors, SOLVE_ARGUMENTS);
+    else
+        BK_LAUNCH(scene->engine, measure_pairs, survivors, SOLVE_ARGUMENTS,
+                  .wedge_starts = &scene->response.wedge_starts, .wedges = &scene->response.wedges);
     const uint32_t *counters = bk_read_counters(scene);
     scene->hits.count = counters[BK_COUNTER_HITS];
     scene->hits.capped_count = counters[BK_COUNTER_CAPPED];
@@ -124,18 +134,25 @@ static void search_tree(const search *s, const bk_tree *askers, const bk_tree *t
                                       .boxes = &scene->trees.boxes,
                                       .first_leaf = askers->starts[0],
                                       .stride = stride,
-                                      .root = tree->starts[tree->levels - 1]};
+                                      .root = tree->starts[tree->levels - 1],
+                                      .is_own_tree = askers == tree};
     for (uint32_t next = 0; next < count && bk_is_ok(scene->engine);)
         search_leaf_pairs(
             s, fill_list(s, &scene->leaf_pairs, BK_KERNEL_pair_leaves, &call, &next, count));
 }
 
-void bk_find_hits(bk_scene *scene, double horizon, uint32_t stride) {
+void bk_find_hits(bk_scene *scene, bk_kernel solver, uint32_t stride) {
     const bk_tree *trees = scene->trees.of;
     bk_clear_counters(scene, 0, BK_COUNTER_COUNT);
     scene->hits.count = scene->hits.capped_count = 0;
-    search_tree(&(search){scene, horizon, false}, &trees[BK_VERTICES], &trees[BK_FACES], stride);
+    search_tree(&(search){scene, solver, false, 0}, &trees[BK_VERTICES], &trees[BK_FACES], stride);
     scene->hits.vertex_face_count = scene->hits.count;
-    search_tree(&(search){scene, horizon, true}, &trees[BK_EDGES], &trees[BK_EDGES], stride);
+    search_tree(&(search){scene, solver, true, 0}, &trees[BK_EDGES], &trees[BK_EDGES], stride);
     bk_switch_stage(scene, BK_STAGE_CCD);
+}
+
+void bk_find_crossings(bk_scene *scene, uint32_t marks) {
+    const bk_tree *trees = scene->trees.of;
+    search_tree(&(search){scene, BK_KERNEL_cross_pairs, true, marks}, &trees[BK_EDGES],
+                &trees[BK_FACES], 1);
 }

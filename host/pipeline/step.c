@@ -13,14 +13,15 @@ void bk_load_step(bk_scene *scene, const bk_motion_input *input) {
     scene->units = bk_units_of(scene->bounds);
     scene->is_thick = input->thickness > 0 || input->vertex_thickness;
     BK_LAUNCH(scene->engine, change_states, scene->vertex_count, .states = &scene->states,
-              .keep = BK_IS_FREE, .set = BK_IS_ACTIVE);
+              .keep = BK_IS_FREE | BK_IS_GUIDED, .set = BK_IS_ACTIVE);
+    if (scene->is_thick) bk_update_surface(scene, input->thickness);
 }
 
 static void stop_clock(bk_scene *scene) {
     bk_finish(scene->engine);
     const double now = bk_now(), seconds = now - scene->since;
     scene->since = now;
-    if (scene->stage == BK_STAGE_SETUP) {
+    if (scene->stage == BK_STAGE_SETUP || scene->is_setting_up) {
         scene->setup_seconds += seconds;
         return;
     }

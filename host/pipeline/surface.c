@@ -1,6 +1,6 @@
 // For each vertex, the edges that are close to it along the surface: those that the rest shape
 // joins to it without leaving a ball around it. Layers that merely lie close are not joined so.
-#include "scene.h"
+#include "adjacency.h"
 
 #include <stdlib.h>
 
@@ -9,11 +9,6 @@
 #define REACH 1.5
 
 enum { MOST_ENTRIES = 1 << 28, LEAST_BLOCK = 1024 };
-
-/// Node n's neighbours are items[starts[n]] up to items[starts[n + 1]].
-typedef struct {
-    uint32_t *starts, *items;
-} adjacency;
 
 /// What one thread finds, for a run of vertices.
 typedef struct {
@@ -24,9 +19,9 @@ typedef struct {
 
 typedef struct {
     const bk_scene *scene;
-    const bk_primitive *faces, *edges;
-    uint32_t face_count, edge_count, block_count;
-    adjacency edges_at_vertex, edges_beside_edge;
+    bk_elements mesh;
+    uint32_t block_count;
+    bk_adjacency edges_at_vertex, edges_beside_edge;
     double thickness;
     double *ring_thickness;  ///< The largest among a vertex and its neighbours,
     double *piece_thickness; ///< and in its connected piece. Both NULL for an even thickness.
@@ -35,52 +30,20 @@ typedef struct {
     size_t most_in_block;
 } flood;
 
-/// Called twice with the same links: first to count them, and then, once `items` exists, to store
-/// them.
-static void link_nodes(adjacency *graph, uint32_t from, uint32_t to) {
-    if (graph->items) graph->items[--graph->starts[from]] = to;
-    else graph->starts[from]++;
+static void link_ends(const bk_elements *mesh, bk_adjacency *graph) {
+    for (uint32_t e = 0; e < mesh->edge_count; e++)
+        for (int c = 0; c < 2; c++) bk_link(graph, mesh->edges[e].corner[c], e, e);
 }
 
-static void link_ends(const flood *f, adjacency *graph) {
-    for (uint32_t e = 0; e < f->edge_count; e++)
-        for (int c = 0; c < 2; c++) link_nodes(graph, f->edges[e].corner[c], e);
-}
-
-static uint32_t find_edge(const flood *f, uint32_t a, uint32_t b) {
-    const uint64_t key = bk_edge_key(a, b);
-    uint32_t low = 0, high = f->edge_count;
-    while (low < high) {
-        const uint32_t middle = low + (high - low) / 2;
-        if (bk_edge_key(f->edges[middle].corner[0], f->edges[middle].corner[1]) < key)
-            low = middle + 1;
-        else high = middle;
+static void link_sides(const bk_elements *mesh, bk_adjacency *graph) {
+    for (const bk_primitive *face = mesh->faces; face < mesh->faces + mesh->face_count; face++) {
+        if (!bk_has_three_corners(face)) continue;
+        uint32_t sides[3];
+        for (int c = 0; c < 3; c++)
+            sides[c] = bk_find_edge(mesh, face->corner[c], face->corner[(c + 1) % 3]);
+        for (int c = 0; c < 3; c++)
+            bk_link(graph, sides[c], sides[(c + 1) % 3], sides[(c + 2) % 3]);
     }
-    return low;
-}
-
-static void link_sides(const flood *f, adjacency *graph) {
-    for (uint32_t face = 0; face < f->face_count; face++) {
-        const uint32_t *v = f->faces[face].corner;
-        if (v[0] == v[1] || v[1] == v[2] || v[2] == v[0]) continue;
-        const uint32_t sides[3] = {find_edge(f, v[0], v[1]), find_edge(f, v[1], v[2]),
-                                   find_edge(f, v[2], v[0])};
-        for (int c = 0; c < 3; c++) {
-            link_nodes(graph, sides[c], sides[(c + 1) % 3]);
-            link_nodes(graph, sides[c], sides[(c + 2) % 3]);
-        }
-    }
-}
-
-static adjacency make_adjacency(const flood *f, size_t nodes,
-                                void (*link)(const flood *, adjacency *), bk_error *error) {
-    adjacency graph = {bk_allocate(nodes + 1, sizeof(uint32_t), error), NULL};
-    if (!graph.starts) return graph;
-    link(f, &graph);
-    for (size_t n = 0; n < nodes; n++) graph.starts[n + 1] += graph.starts[n];
-    graph.items = bk_allocate(graph.starts[nodes], sizeof(uint32_t), error);
-    if (graph.items) link(f, &graph);
-    return graph;
 }
 
 static void spread_thickness(flood *f, bk_error *error) {
@@ -91,8 +54,8 @@ static void spread_thickness(flood *f, bk_error *error) {
     uint32_t *parents = bk_allocate(scene->vertex_count, sizeof *parents, error);
     if (ring && piece && parents) {
         for (uint32_t v = 0; v < scene->vertex_count; v++) parents[v] = v;
-        for (uint32_t e = 0; e < f->edge_count; e++) {
-            const uint32_t *ends = f->edges[e].corner;
+        for (uint32_t e = 0; e < f->mesh.edge_count; e++) {
+            const uint32_t *ends = f->mesh.edges[e].corner;
             const double larger = bk_max(bk_max(own[ends[0]], own[ends[1]]), f->thickness);
             for (int c = 0; c < 2; c++) ring[ends[c]] = bk_max(ring[ends[c]], larger);
             bk_unite(parents, ends[0], ends[1]);
@@ -109,7 +72,7 @@ static void spread_thickness(flood *f, bk_error *error) {
 
 static double distance_to_edge(const flood *f, uint32_t vertex, uint32_t edge) {
     const bk_vec *rest = f->scene->rest;
-    const uint32_t *ends = f->edges[edge].corner;
+    const uint32_t *ends = f->mesh.edges[edge].corner;
     const bk_vec from = bk_vec_sub(rest[ends[0]], rest[vertex]),
                  side = bk_vec_sub(rest[ends[1]], rest[ends[0]]);
     return bk_vec_length(bk_vec_step(from, side, bk_closest_on_side(from, side)));
@@ -138,11 +101,15 @@ typedef struct {
     uint32_t stamp;
 } frontier;
 
-static void visit_neighbours(frontier *front, const adjacency *graph, uint32_t node) {
+static void visit(frontier *front, uint32_t edge) {
+    if (front->seen[edge] != front->stamp) front->queue[front->length++] = edge;
+    front->seen[edge] = front->stamp;
+}
+
+static void visit_neighbours(frontier *front, const bk_adjacency *graph, uint32_t node) {
     for (uint32_t k = graph->starts[node]; k < graph->starts[node + 1]; k++) {
-        const uint32_t edge = graph->items[k];
-        if (front->seen[edge] != front->stamp) front->queue[front->length++] = edge;
-        front->seen[edge] = front->stamp;
+        visit(front, graph->items[k].first);
+        visit(front, graph->items[k].second);
     }
 }
 
@@ -160,7 +127,7 @@ static void flood_from(const flood *f, uint32_t vertex, frontier *front, block *
     front->length = 0;
     visit_neighbours(front, &f->edges_at_vertex, vertex);
     for (uint32_t k = 0; k < front->length; k++) {
-        const uint32_t edge = front->queue[k], *ends = f->edges[edge].corner;
+        const uint32_t edge = front->queue[k], *ends = f->mesh.edges[edge].corner;
         const double distance = distance_to_edge(f, vertex, edge);
         if (distance > radius) continue;
         const double local =
@@ -169,7 +136,7 @@ static void flood_from(const flood *f, uint32_t vertex, frontier *front, block *
             keep_edge(f, out, bk_edge_key(ends[0], ends[1]));
         visit_neighbours(front, &f->edges_beside_edge, edge);
         for (int c = 0; c < 2; c++) {
-            uint32_t *seen = &front->seen[f->edge_count + ends[c]];
+            uint32_t *seen = &front->seen[f->mesh.edge_count + ends[c]];
             if (*seen != front->stamp &&
                 bk_vec_length(bk_vec_sub(rest[ends[c]], rest[vertex])) <= radius)
                 visit_neighbours(front, &f->edges_at_vertex, ends[c]);
@@ -186,9 +153,9 @@ static void flood_blocks(const void *data, uint32_t begin, uint32_t end) {
     const uint64_t count = f->scene->vertex_count;
     for (uint32_t b = begin; b < end; b++) {
         block *out = &f->blocks[b];
-        frontier front = {.queue = bk_allocate(f->edge_count, sizeof(uint32_t), &out->error),
-                          .seen =
-                              bk_allocate(f->edge_count + count, sizeof(uint32_t), &out->error)};
+        frontier front = {
+            .queue = bk_allocate(f->mesh.edge_count, sizeof(uint32_t), &out->error),
+            .seen = bk_allocate(f->mesh.edge_count + count, sizeof(uint32_t), &out->error)};
         for (uint64_t v = count * b / f->block_count;
              v < count * (b + 1) / f->block_count && out->error.status == BK_OK; v++)
             flood_from(f, (uint32_t)v, &front, out);
@@ -220,21 +187,14 @@ void bk_update_surface(bk_scene *scene, double thickness) {
     if (surface->is_current && surface->thickness == thickness) return;
     bk_switch_stage(scene, BK_STAGE_SETUP);
     bk_error *error = &scene->engine->error;
-    const uint32_t *starts = scene->starts;
-    const bk_primitive *primitives =
-        bk_download(scene->engine, &scene->primitives, starts[BK_KINDS] * sizeof *primitives);
-    if (!primitives) return;
     flood f = {.scene = scene,
-               .faces = primitives + starts[BK_FACES],
-               .edges = primitives + starts[BK_EDGES],
-               .face_count = starts[BK_EDGES] - starts[BK_FACES],
-               .edge_count = starts[BK_KINDS] - starts[BK_EDGES],
+               .mesh = bk_elements_of(scene),
                .block_count =
                    BK_MIN(scene->vertex_count / LEAST_BLOCK + 1, scene->context->cpu.info.threads),
                .thickness = thickness};
     f.most_in_block = MOST_ENTRIES / f.block_count;
-    f.edges_at_vertex = make_adjacency(&f, scene->vertex_count, link_ends, error);
-    f.edges_beside_edge = make_adjacency(&f, f.edge_count, link_sides, error);
+    f.edges_at_vertex = bk_adjacency_of(&f.mesh, scene->vertex_count, link_ends, error);
+    f.edges_beside_edge = bk_adjacency_of(&f.mesh, f.mesh.edge_count, link_sides, error);
     if (scene->thickness) spread_thickness(&f, error);
     f.counts = bk_allocate(scene->vertex_count + 1, sizeof *f.counts, error);
     f.blocks = bk_allocate(f.block_count, sizeof *f.blocks, error);
@@ -246,13 +206,10 @@ void bk_update_surface(bk_scene *scene, double thickness) {
     surface->is_current = bk_is_ok(scene->engine);
 
     for (uint32_t b = 0; f.blocks && b < f.block_count; b++) free(f.blocks[b].edges);
-    void *held[] = {f.blocks,
-                    f.counts,
-                    f.ring_thickness,
-                    f.piece_thickness,
-                    f.edges_at_vertex.starts,
-                    f.edges_at_vertex.items,
-                    f.edges_beside_edge.starts,
-                    f.edges_beside_edge.items};
-    for (size_t k = 0; k < sizeof held / sizeof *held; k++) free(held[k]);
+    free(f.blocks);
+    free(f.counts);
+    free(f.ring_thickness);
+    free(f.piece_thickness);
+    bk_adjacency_free(&f.edges_at_vertex);
+    bk_adjacency_free(&f.edges_beside_edge);
 }

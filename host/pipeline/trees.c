@@ -102,16 +102,31 @@ static double measure(bk_scene *scene) {
     return sqrt(total) / scene->units.scale;
 }
 
-void bk_refit_trees(bk_scene *scene, double horizon, bool may_rebuild) {
-    bk_trees *trees = &scene->trees;
+static void split_vertices(bk_scene *scene, bk_window window) {
     bk_switch_stage(scene, BK_STAGE_REFIT);
-    scene->is_padded = scene->is_thick || horizon < 1;
+    scene->window = window;
+    scene->is_padded = (scene->is_thick && window.reach > 0) || (window.to > 0 && window.to < 1);
     BK_LAUNCH(scene->engine, split_vertices, scene->vertex_count, .paths = &scene->paths,
-              .vertices = &trees->vertices, .units = scene->units, .horizon = horizon,
+              .vertices = &scene->trees.vertices, .units = scene->units, .window = window,
               .is_padded = scene->is_padded);
+}
+
+void bk_refit_trees(bk_scene *scene, bk_window window) {
+    const bk_window fitted = scene->window;
+    const bool is_fitted = scene->trees.is_fresh && window.from == fitted.from &&
+                           window.to == fitted.to && window.reach == fitted.reach;
+    scene->trees.is_fresh = false;
+    if (is_fitted) return;
+    split_vertices(scene, window);
+    fit_boxes(scene);
+}
+
+void bk_update_trees(bk_scene *scene, bk_window window) {
+    bk_trees *trees = &scene->trees;
+    trees->is_fresh = true;
+    split_vertices(scene, window);
     if (trees->is_built) {
         fit_boxes(scene);
-        if (!may_rebuild) return;
         const double now = measure(scene);
         if (!bk_is_ok(scene->engine)) return;
         trees->best_measure = bk_min(trees->best_measure, now);

@@ -85,16 +85,19 @@ BK_FUNCTION bk_vec bk_normal_without_plane(const bk_plane *plane, bk_vec velocit
     return bk_vec_scale(choices[first], bk_inverse_length(choices[first]));
 }
 
+BK_INLINE bk_impact bk_impact_of(const double *shares, bool edges, bk_vec normal) {
+    const bk_impact impact = {normal, edges ? bk_min(shares[1] + shares[2], 1) : shares[1],
+                              edges ? bk_min(shares[2] + shares[3], 1) : shares[2]};
+    return impact;
+}
+
 BK_FUNCTION bk_impact bk_impact_at(const bk_sweep *sweep, double t) {
     bk_polygon p;
     bk_polygon_at(sweep, t, &p);
     const bk_plane plane = bk_plane_of(&p);
     double shares[4];
     const bool is_inside = bk_closest_point(&p, &plane, shares);
-    const bool edges = p.corners == 4;
-    bk_impact impact;
-    impact.s = edges ? bk_min(shares[1] + shares[2], 1) : shares[1];
-    impact.r = edges ? bk_min(shares[2] + shares[3], 1) : shares[2];
+    bk_impact impact = bk_impact_of(shares, p.corners == 4, bk_vec_of(0, 0, 0));
 
     const bk_vec gap = bk_blend(p.at, shares), velocity = bk_blend(p.velocity, shares);
     const bk_vec across = bk_vec_cross(plane.length, plane.width);

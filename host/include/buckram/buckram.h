@@ -207,6 +207,17 @@ enum {
     BK_SCENE_WELD = 1, ///< An object's vertices that coincide in `rest` move as one.
 };
 
+typedef enum bk_guide_kind { BK_GUIDE_LINE = 1, BK_GUIDE_PLANE = 2 } bk_guide_kind;
+
+/// Gives a vertex an inverse-mass matrix: bk_resolve corrects it only along a line or within a
+/// plane. The caller's own step should keep to the same, since the last resort is to stay at the
+/// start.
+typedef struct bk_guide {
+    uint32_t vertex;
+    bk_guide_kind kind;
+    double direction[3]; ///< Along the line, or the plane's normal; of any length but zero.
+} bk_guide;
+
 /// Objects a and b collide if (groups[a] & masks[b]) and (groups[b] & masks[a]) are both non-zero.
 /// An object collides with itself unless `self_collision` turns that off.
 typedef struct bk_scene_options {
@@ -223,6 +234,9 @@ typedef struct bk_scene_options {
     const uint32_t *masks;         ///< Bits for each object; NULL: all set.
     const uint8_t *self_collision; ///< For each object, zero to ignore itself; NULL: all on.
     uint64_t flags;                ///< BK_SCENE_ bits.
+    const double *friction;        ///< For each object; the larger of it and a step's own counts.
+    const bk_guide *guides;        ///< At most one for a vertex.
+    size_t guide_count;
 } bk_scene_options;
 
 #define BK_SCENE_OPTIONS_INIT BK_OPTIONS_INIT(bk_scene_options)
@@ -255,15 +269,46 @@ typedef struct bk_detect_options {
 BK_API bk_status bk_detect(bk_scene *scene, bk_view start, bk_view end,
                            const bk_detect_options *options, bk_error *error);
 
+/// An elastic: keeps `vertex` within `length` of a point of a face, edge or vertex. The pull is
+/// solved together with the contacts, which win. It stops short at the thickness, or a hair's
+/// breadth.
+typedef struct bk_attachment {
+    uint32_t vertex, anchors[3];
+    double weights[3]; ///< Of the anchors: none negative, and 1 in sum. {1, 0, 0} makes a seam.
+    double length;
+} bk_attachment;
+
+typedef enum bk_solver {
+    BK_SOLVER_JACOBI = 0,
+    BK_SOLVER_CONJUGATE_GRADIENTS = 1,
+} bk_solver;
+
+enum {
+    BK_RESOLVE_RELEASE = 1,    ///< Let primitives that intersect at the start pass, to come apart.
+    BK_RESOLVE_WARM_START = 2, ///< Start from the last step's impulses, if it had this flag too.
+    BK_RESOLVE_CONTACTS = 4,   ///< Fill the result's pair arrays with the contacts that pushed.
+};
+
 typedef struct bk_resolve_options {
     size_t size;
-    uint64_t rounds; ///< Rounds of the solver before the fail-safe ends the step; 0: 128.
+    uint64_t rounds;  ///< Rounds of the solver before the fail-safe ends the step; 0: 128.
+    double thickness; ///< The whole gap at which layers are held, in the mesh's units.
+    double friction;  ///< Coulomb's coefficient. A pair takes the geometric mean of its sides'.
+    double duration;  ///< Of the step, for velocities and impulses; 0: 1.
+    /// If not NULL, receives the step's velocities, corrected so that no contact goes on closing.
+    const bk_output *velocities;
+    double restitution;   ///< From 0 to 1: the share of its speed at which a contact rebounds.
+    double stretch_limit; ///< How much longer than in `rest` an edge may be, such as 0.1; 0: any.
+    const bk_attachment *attachments;
+    size_t attachment_count;
+    bk_solver solver;
+    uint32_t flags; ///< BK_RESOLVE_ bits.
 } bk_resolve_options;
 
 #define BK_RESOLVE_OPTIONS_INIT BK_OPTIONS_INIT(bk_resolve_options)
 
 /// Writes positions near `end` such that the move from `start` to them, in the very numbers
-/// written, has no collision, but for pairs that touch at the start and for BK_PINCHED.
+/// written, has no collision, but for the touching, pinched and tangled pairs of the result.
 /// `resolved` may be `end`'s memory, must be as precise as both inputs, and is left alone on error.
 BK_API bk_status bk_resolve(bk_scene *scene, bk_view start, bk_view end,
                             const bk_resolve_options *options, bk_output resolved, bk_error *error);
@@ -277,18 +322,20 @@ typedef struct bk_result bk_result;
 BK_API const bk_result *bk_scene_result(const bk_scene *scene);
 
 typedef enum bk_count {
-    BK_COUNT_PAIRS = 0,          ///< Rows in the pair arrays; 0 after bk_resolve.
+    BK_COUNT_PAIRS = 0,          ///< Rows in the pair arrays.
     BK_COUNT_VERTEX_FACE = 1,    ///< Colliding vertex-face pairs in the input.
     BK_COUNT_EDGE_EDGE = 2,      ///< Colliding edge-edge pairs in the input.
     BK_COUNT_CAPPED = 3,         ///< Of both kinds, those called hits at the solver's work cap.
     BK_COUNT_ROUNDS = 4,         ///< Detections that bk_resolve ran.
-    BK_COUNT_ZONES = 5,          ///< Impact zones: connected sets of vertices that had contacts.
-    BK_COUNT_SWEEPS = 6,         ///< Jacobi sweeps, over all rounds.
+    BK_COUNT_ZONES = 5,          ///< Impact zones: sets of vertices that contacts joined.
+    BK_COUNT_SWEEPS = 6,         ///< The solver's iterations, over all rounds.
     BK_COUNT_MOVED = 7,          ///< Vertices that did not end at `end`.
     BK_COUNT_RIGID_VERTICES = 8, ///< Vertices that the fail-safe moved.
     BK_COUNT_TOUCHING = 9,       ///< Length of bk_result_touching.
     BK_COUNT_PINCHED = 10,       ///< Length of bk_result_pinched.
     BK_COUNT_MEMORY = 11,        ///< The context's peak working memory, in bytes.
+    BK_COUNT_TANGLED = 12,       ///< Length of bk_result_tangled.
+    BK_COUNT_STAYED = 13, ///< Rigid vertices that stayed at the start, losing their momentum.
 } bk_count;
 
 BK_API size_t bk_result_count(const bk_result *result, bk_count what);
@@ -330,6 +377,26 @@ BK_API const uint32_t *bk_result_touching(const bk_result *result);
 
 /// After bk_resolve: the free vertices of the other pairs that still collide, ascending.
 BK_API const uint32_t *bk_result_pinched(const bk_result *result);
+
+/// After BK_RESOLVE_RELEASE: the vertices that were tangled or were let pass, ascending.
+BK_API const uint32_t *bk_result_tangled(const bk_result *result);
+
+/// After bk_resolve: each vertex's zone, below BK_COUNT_ZONES, or UINT32_MAX for none.
+BK_API const uint32_t *bk_result_zones(const bk_result *result);
+
+/// After BK_RESOLVE_CONTACTS, three a row: a vertex receives its weight times this. The impulses
+/// account for the solver's change of the velocities if those were asked for, else of the
+/// positions. A pair may have several rows, and their points are those at the end of the step.
+BK_API const double *bk_result_impulses(const bk_result *result);
+
+typedef enum bk_ending {
+    BK_ENDED_UNCHANGED = 0, ///< Nothing had to move.
+    BK_ENDED_BY_SOLVER = 1,
+    BK_ENDED_BY_FAIL_SAFE = 2,
+} bk_ending;
+
+/// After bk_resolve: the stage that finished the step.
+BK_API bk_ending bk_result_ending(const bk_result *result);
 
 // ---- Single pairs ------------------------------------------------------------------------------
 

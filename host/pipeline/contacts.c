@@ -1,0 +1,120 @@
+// The list of contacts: adding to it, and forming its zones.
+#include "response.h"
+
+enum { MOST_CONTACTS = 1 << 29 };
+
+#define CONTACT_ARGUMENTS(job) \
+    .paths = &(job)->scene->paths, .spacings = &(job)->scene->spacings, \
+    .states = &(job)->scene->states, .contacts = &(job)->scene->response.contacts, \
+    .limits = (job)->limits, .first_contact = (job)->scene->response.contact_count
+
+/// All that a round needs at once, so that a budget that is too small learns the whole need.
+static void make_room(const bk_resolution *job, size_t more) {
+    bk_scene *scene = job->scene;
+    bk_workspace *workspace = &scene->workspace;
+    bk_response *r = &scene->response;
+    const size_t count = r->contact_count + more, vertices = BK_MIN(4 * count, scene->vertex_count);
+    if (count > MOST_CONTACTS)
+        bk_fail(&scene->engine->error, BK_ERROR_MEMORY,
+                "the step has more than %d contacts, the limit", MOST_CONTACTS);
+    bk_grow(workspace, &r->contacts, count * sizeof(bk_contact),
+            r->contact_count * sizeof(bk_contact));
+    bk_grow(workspace, &r->spare_contacts, count * sizeof(bk_contact), 0);
+    bk_groups_grow(scene, &r->zones, count);
+    bk_groups_grow(scene, &r->corners, 4 * count);
+    bk_grow(workspace, &r->constraints, count * sizeof(bk_constraint), 0);
+    bk_grow(workspace, &r->pushes, count * sizeof(bk_padded), 0);
+    bk_grow(workspace, &r->noises, count * sizeof(double), 0);
+    bk_grow(workspace, &r->rows, count * BK_CHECK_WIDTH * sizeof(double), 0);
+    bk_grow(workspace, &r->corner_weights, 4 * count * sizeof(double), 0);
+    bk_grow(workspace, &r->zone_states, vertices * sizeof(bk_zone), 0);
+    bk_grow(workspace, &r->movers, vertices * sizeof(bk_mover), 0);
+    bk_reserve(workspace, &r->loads, scene->vertex_count * sizeof(double));
+    bk_reserve(workspace, &r->shifts, scene->vertex_count * sizeof(bk_padded));
+    if (job->options.solver != BK_SOLVER_CONJUGATE_GRADIENTS) return;
+    bk_grow(workspace, &r->residuals, count * sizeof(bk_padded), 0);
+    bk_grow(workspace, &r->directions, count * sizeof(bk_padded), 0);
+}
+
+bool bk_add_hits(bk_resolution *job, uint32_t kind, bool holds) {
+    bk_scene *scene = job->scene;
+    bk_response *r = &scene->response;
+    bk_hits *hits = &scene->hits;
+    if (hits->count == 0) return false;
+    bk_sort_hits(&scene->workspace, hits, scene->starts[BK_KINDS]);
+    make_room(job, hits->count);
+    bk_clear_counters(scene, BK_COUNTER_OPEN, 1);
+    BK_LAUNCH(scene->engine, add_contacts, hits->count, CONTACT_ARGUMENTS(job),
+              BK_SURFACE_ARGUMENTS(scene), .wedge_starts = &r->wedge_starts, .wedges = &r->wedges,
+              .hits = &hits->records, .order = &hits->sorter.values, .counters = &scene->counters,
+              .is_bare = job->is_bare, .kind = kind, .holds = holds);
+    const bool is_open = bk_read_counters(scene)[BK_COUNTER_OPEN];
+    if (is_open) r->contact_count += hits->count;
+    if (holds)
+        BK_LAUNCH(scene->engine, defer_impacts, r->contact_count, .contacts = &r->contacts,
+                  .states = &scene->states);
+    return is_open;
+}
+
+static void add_attachments(bk_resolution *job) {
+    bk_scene *scene = job->scene;
+    bk_response *r = &scene->response;
+    const size_t count = job->options.attachment_count;
+    make_room(job, count);
+    bk_grow(&scene->workspace, &r->tethers, count * sizeof(bk_tether), 0);
+    bk_tether *tethers = bk_host_memory(scene->engine, &r->tethers);
+    for (size_t k = 0; tethers && k < count; k++) {
+        const bk_attachment *given = &job->options.attachments[k];
+        // Weights that sum to exactly 1 are what keeps momentum.
+        const double sum = given->weights[0] + given->weights[1] + given->weights[2];
+        tethers[k].vertices.index[0] = bk_leader_of(scene->leaders, given->vertex);
+        tethers[k].length = given->length;
+        for (int c = 0; c < 3; c++) {
+            tethers[k].vertices.index[c + 1] = bk_leader_of(scene->leaders, given->anchors[c]);
+            tethers[k].weights[c] = given->weights[c] / sum;
+        }
+    }
+    bk_upload(scene->engine, &r->tethers, count * sizeof(bk_tether));
+    BK_LAUNCH(scene->engine, add_attachments, count, CONTACT_ARGUMENTS(job),
+              .tethers = &r->tethers);
+    r->contact_count += (uint32_t)count;
+}
+
+static void limit_edges(bk_resolution *job) {
+    bk_scene *scene = job->scene;
+    const uint32_t count = scene->starts[BK_KINDS] - scene->starts[BK_EDGES];
+    bk_prepare_edge_lengths(scene);
+    bk_switch_stage(scene, BK_STAGE_RESPONSE);
+    make_room(job, count);
+    BK_LAUNCH(scene->engine, limit_edges, count, CONTACT_ARGUMENTS(job),
+              .primitives = &scene->primitives, .lengths = &scene->response.edge_lengths,
+              .factor = 1 + job->options.stretch_limit, .first_edge = scene->starts[BK_EDGES]);
+    scene->response.contact_count += count;
+}
+
+bool bk_add_tethers(bk_resolution *job) {
+    const uint32_t before = job->scene->response.contact_count;
+    if (job->options.attachment_count) add_attachments(job);
+    if (job->options.stretch_limit > 0) limit_edges(job);
+    return job->scene->response.contact_count > before;
+}
+
+void bk_form_zones(bk_scene *scene) {
+    bk_engine *engine = scene->engine;
+    bk_response *r = &scene->response;
+    BK_LAUNCH(engine, separate_vertices, scene->vertex_count, .parents = &r->parents);
+    BK_LAUNCH(engine, unite_contacts, r->contact_count, .contacts = &r->contacts,
+              .parents = &r->parents);
+    bk_clear_counters(scene, BK_COUNTER_LISTED, 1);
+    BK_LAUNCH(engine, zone_keys, r->contact_count, .contacts = &r->contacts, .parents = &r->parents,
+              .keys = &r->zones.sorter.keys, .order = &r->zones.sorter.values,
+              .counters = &scene->counters, .vertex_count = scene->vertex_count);
+    bk_find_groups(scene, &r->zones, r->contact_count);
+    r->contact_count = r->zones.member_count + bk_read_counters(scene)[BK_COUNTER_LISTED];
+    bk_swap_storage(&r->contacts, &r->spare_contacts);
+    BK_LAUNCH(engine, gather_contacts, r->contact_count, .from = &r->spare_contacts,
+              .order = &r->zones.sorter.values, .contacts = &r->contacts,
+              .corner_keys = &r->corners.sorter.keys, .corners = &r->corners.sorter.values,
+              .vertex_count = scene->vertex_count);
+    bk_find_groups(scene, &r->corners, 4 * r->zones.member_count);
+}

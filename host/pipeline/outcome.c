@@ -1,0 +1,153 @@
+// After the last round: velocities, the contacts' rows, the lists of vertices, and the positions.
+#include "response.h"
+
+enum { TOUCHING_LIST, PINCHED_LIST, TANGLED_LIST, ZONE_LIST, LIST_COUNT };
+
+/// Sorts the contacts that pushed by their pairs, in the hits' sorter, and returns their number.
+static uint32_t list_pushed_contacts(bk_scene *scene) {
+    const bk_response *r = &scene->response;
+    bk_sorter *sorter = &scene->hits.sorter;
+    const uint32_t shift = bk_bit_width(scene->starts[BK_KINDS]);
+    bk_sorter_grow(&scene->workspace, sorter, r->contact_count);
+    bk_clear_counters(scene, BK_COUNTER_LISTED, 1);
+    BK_LAUNCH(scene->engine, pushed_keys, r->contact_count, .contacts = &r->contacts,
+              .keys = &sorter->keys, .order = &sorter->values, .counters = &scene->counters,
+              .shift = shift);
+    bk_sort(scene->engine, sorter, r->contact_count, 2 * shift);
+    return bk_read_counters(scene)[BK_COUNTER_LISTED];
+}
+
+static void remember_impulses(bk_scene *scene) {
+    bk_response *r = &scene->response;
+    const bk_sorter *sorter = &scene->hits.sorter;
+    const uint32_t count = list_pushed_contacts(scene);
+    bk_grow(&scene->workspace, &r->memories, count * sizeof(bk_memory), 0);
+    BK_LAUNCH(scene->engine, remember_impulses, count, .contacts = &r->contacts,
+              .keys = &sorter->keys, .order = &sorter->values, .memories = &r->memories);
+    r->memory_count = bk_is_ok(scene->engine) ? count : 0;
+}
+
+static void describe_contacts(const bk_resolution *job) {
+    bk_scene *scene = job->scene;
+    bk_hits *hits = &scene->hits;
+    const uint32_t count = list_pushed_contacts(scene);
+    hits->count = 0;
+    bk_hits_grow(&scene->workspace, hits, count);
+    bk_grow(&scene->workspace, &hits->impulses, count * sizeof(bk_vec), 0);
+    BK_LAUNCH(scene->engine, describe_contacts, count, .contacts = &scene->response.contacts,
+              .order = &hits->sorter.values, .paths = &scene->paths, .hits = &hits->records,
+              .impulses = &hits->impulses, .factor = scene->mass_unit / job->options.duration);
+    hits->count = count;
+    bk_describe(&scene->workspace, hits, &scene->result);
+    scene->result.impulses = bk_download(scene->engine, &hits->impulses, count * sizeof(bk_vec));
+}
+
+/// Writes the vertices that have a state bit, if `list` is given, and returns their number.
+static size_t list_vertices(const bk_scene *scene, const uint32_t *states, uint32_t bit,
+                            uint32_t *list) {
+    size_t count = 0;
+    for (uint32_t v = 0; v < scene->vertex_count; v++) {
+        if (!(states[bk_leader_of(scene->leaders, v)] & bit)) continue;
+        if (list) list[count] = v;
+        count++;
+    }
+    return count;
+}
+
+/// A label is its zone's least vertex, so zones are numbered as their first vertices come.
+static size_t number_zones(const bk_scene *scene, const uint32_t *labels, uint32_t *zones) {
+    uint32_t count = 0;
+    for (uint32_t v = 0; v < scene->vertex_count; v++)
+        zones[v] = labels[v] == BK_NONE ? BK_NONE : labels[v] == v ? count++ : zones[labels[v]];
+    for (uint32_t v = 0; scene->leaders && v < scene->vertex_count; v++)
+        zones[v] = zones[scene->leaders[v]];
+    return count;
+}
+
+static void report_vertices(bk_scene *scene, const uint32_t *states) {
+    bk_result *result = &scene->result;
+    bk_response *r = &scene->response;
+    const size_t count = scene->vertex_count;
+    BK_LAUNCH(scene->engine, label_zones, count, .parents = &r->history, .states = &scene->states,
+              .labels = &r->parents);
+    const uint32_t *labels = bk_download(scene->engine, &r->parents, count * sizeof *labels);
+    if (!r->reported)
+        r->reported = bk_allocate(LIST_COUNT * count, sizeof(uint32_t), &scene->engine->error);
+    if (!r->reported || !labels) return;
+    uint32_t *lists[LIST_COUNT], seen = 0;
+    for (size_t k = 0; k < LIST_COUNT; k++) lists[k] = r->reported + k * count;
+    result->touching = lists[TOUCHING_LIST];
+    result->pinched = lists[PINCHED_LIST];
+    result->tangled = lists[TANGLED_LIST];
+    result->zones = lists[ZONE_LIST];
+    result->counts[BK_COUNT_ZONES] = number_zones(scene, labels, lists[ZONE_LIST]);
+    const struct {
+        bk_count what;
+        uint32_t bit, *list;
+    } kinds[] = {{BK_COUNT_TOUCHING, BK_IS_TOUCHING, lists[TOUCHING_LIST]},
+                 {BK_COUNT_PINCHED, BK_IS_PINCHED, lists[PINCHED_LIST]},
+                 {BK_COUNT_TANGLED, BK_IS_TANGLED, lists[TANGLED_LIST]},
+                 {BK_COUNT_RIGID_VERTICES, BK_IS_RIGID, NULL},
+                 {BK_COUNT_STAYED, BK_HAS_STAYED, NULL}};
+    for (size_t v = 0; v < count; v++) seen |= states[v];
+    for (size_t k = 0; k < sizeof kinds / sizeof *kinds; k++)
+        if (seen & kinds[k].bit)
+            result->counts[kinds[k].what] =
+                list_vertices(scene, states, kinds[k].bit, kinds[k].list);
+}
+
+static void write_point(bk_output output, size_t index, bk_vec point) {
+    char *bytes = (char *)output.data + index * output.stride;
+    const float axes[3] = {(float)point.x, (float)point.y, (float)point.z};
+    if (output.scalar == BK_DOUBLE) memcpy(bytes, &point, sizeof point);
+    else memcpy(bytes, axes, sizeof axes);
+}
+
+static void write_outputs(const bk_resolution *job, const uint32_t *states, const bk_path *paths,
+                          const bk_vec *motions) {
+    bk_scene *scene = job->scene;
+    const double duration = job->options.duration;
+    size_t moved = 0;
+    for (uint32_t v = 0; v < scene->vertex_count; v++) {
+        const uint32_t from = states[v] & BK_IS_FREE ? bk_leader_of(scene->leaders, v) : v;
+        const bk_vec to = paths[from].end, wanted = bk_point_of(job->end, v);
+        moved += to.x != wanted.x || to.y != wanted.y || to.z != wanted.z;
+        write_point(job->positions, v, to);
+        if (motions)
+            write_point(job->velocities, v,
+                        bk_vec_of(motions[from].x / duration, motions[from].y / duration,
+                                  motions[from].z / duration));
+    }
+    scene->result.counts[BK_COUNT_MOVED] = moved;
+    scene->result.ending = job->rigid_rounds ? BK_ENDED_BY_FAIL_SAFE
+                           : moved           ? BK_ENDED_BY_SOLVER
+                                             : BK_ENDED_UNCHANGED;
+}
+
+void bk_report_outcome(bk_resolution *job) {
+    bk_scene *scene = job->scene;
+    bk_engine *engine = scene->engine;
+    bk_response *r = &scene->response;
+    const size_t count = scene->vertex_count;
+    if (job->options.flags & BK_RESOLVE_WARM_START) remember_impulses(scene);
+    if (job->velocities.scalar) {
+        // No contact accounts for what the fail-safe did, so its result stands in for the input.
+        if (job->rigid_rounds)
+            BK_LAUNCH(engine, keep_motions, count, .paths = &scene->paths, .motions = &r->motions);
+        bk_solve_velocities(job);
+    }
+    if (job->options.flags & BK_RESOLVE_CONTACTS) describe_contacts(job);
+
+    const uint32_t *states = bk_download(engine, &scene->states, count * sizeof *states);
+    const bk_path *paths = bk_download(engine, &scene->paths, count * sizeof *paths);
+    const bk_vec *motions =
+        job->velocities.scalar ? bk_download(engine, &r->motions, count * sizeof *motions) : NULL;
+    if (!states || !paths) return;
+    report_vertices(scene, states);
+    if (!bk_is_ok(engine)) return;
+    write_outputs(job, states, paths, motions);
+    if (scene->result.counts[BK_COUNT_PINCHED])
+        bk_fail(&engine->error, BK_PINCHED,
+                "%zu vertices are pinched by prescribed motion, vertex %u first",
+                scene->result.counts[BK_COUNT_PINCHED], scene->result.pinched[0]);
+}

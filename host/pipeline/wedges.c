@@ -1,0 +1,78 @@
+// What the response derives from the topology when it first needs it.
+#include "adjacency.h"
+#include "response.h"
+
+#include <stdlib.h>
+
+static bool has_neighbour(const bk_adjacency *faces, uint32_t vertex, uint32_t other) {
+    for (uint32_t k = faces->starts[vertex]; k < faces->starts[vertex + 1]; k++)
+        if (faces->items[k].first == other || faces->items[k].second == other) return true;
+    return false;
+}
+
+static void link_faces(const bk_elements *mesh, bk_adjacency *graph) {
+    for (const bk_primitive *face = mesh->faces; face < mesh->faces + mesh->face_count; face++)
+        for (int c = 0; c < 3 && bk_has_three_corners(face); c++)
+            bk_link(graph, face->corner[c], face->corner[(c + 1) % 3], face->corner[(c + 2) % 3]);
+}
+
+static void link_faces_and_edges(const bk_elements *mesh, bk_adjacency *graph) {
+    link_faces(mesh, graph);
+    for (const bk_primitive *edge = mesh->edges; edge < mesh->edges + mesh->edge_count; edge++)
+        for (int c = 0; c < 2; c++)
+            bk_link(graph, edge->corner[c], edge->corner[1 - c], edge->corner[1 - c]);
+}
+
+/// Copies the edges that are a side of no face, looking from the end that has fewer faces.
+static uint32_t find_loose_edges(const bk_elements *mesh, const bk_adjacency *faces,
+                                 bk_primitive *loose) {
+    uint32_t count = 0;
+    for (uint32_t e = 0; e < mesh->edge_count; e++) {
+        const uint32_t a = mesh->edges[e].corner[0], b = mesh->edges[e].corner[1],
+                       *starts = faces->starts;
+        const bool from_a = starts[a + 1] - starts[a] < starts[b + 1] - starts[b];
+        if (a != b && !has_neighbour(faces, from_a ? a : b, from_a ? b : a))
+            loose[count++] = mesh->edges[e];
+    }
+    return count;
+}
+
+void bk_prepare_wedges(bk_scene *scene) {
+    bk_response *r = &scene->response;
+    if (r->has_wedges) return;
+    bk_switch_stage(scene, BK_STAGE_SETUP);
+    bk_error *error = &scene->engine->error;
+    bk_elements mesh = bk_elements_of(scene);
+    bk_adjacency wedges = bk_adjacency_of(&mesh, scene->vertex_count, link_faces, error);
+    bk_primitive *loose = bk_allocate(mesh.edge_count, sizeof *loose, error);
+    mesh.edge_count = wedges.items && loose ? find_loose_edges(&mesh, &wedges, loose) : 0;
+    mesh.edges = loose;
+    if (mesh.edge_count) {
+        bk_adjacency_free(&wedges);
+        wedges = bk_adjacency_of(&mesh, scene->vertex_count, link_faces_and_edges, error);
+    }
+    if (wedges.items) {
+        bk_store(&scene->workspace, &r->wedge_starts, wedges.starts,
+                 (scene->vertex_count + 1) * sizeof(uint32_t));
+        bk_store(&scene->workspace, &r->wedges, wedges.items,
+                 wedges.starts[scene->vertex_count] * sizeof(bk_pair));
+    }
+    r->has_wedges = bk_is_ok(scene->engine);
+    free(loose);
+    bk_adjacency_free(&wedges);
+}
+
+void bk_prepare_edge_lengths(bk_scene *scene) {
+    bk_response *r = &scene->response;
+    if (r->has_edge_lengths) return;
+    bk_switch_stage(scene, BK_STAGE_SETUP);
+    const bk_elements mesh = bk_elements_of(scene);
+    double *lengths = bk_allocate(mesh.edge_count, sizeof *lengths, &scene->engine->error);
+    if (!lengths) return;
+    for (uint32_t e = 0; e < mesh.edge_count; e++)
+        lengths[e] = bk_vec_length(
+            bk_vec_sub(scene->rest[mesh.edges[e].corner[0]], scene->rest[mesh.edges[e].corner[1]]));
+    bk_store(&scene->workspace, &r->edge_lengths, lengths, mesh.edge_count * sizeof *lengths);
+    r->has_edge_lengths = bk_is_ok(scene->engine);
+    free(lengths);
+}

@@ -1,0 +1,127 @@
+// What a response leaves beside positions: velocities, impulses, zones, and a warm start.
+#ifndef BK_KERNELS_OUTCOME_H
+#define BK_KERNELS_OUTCOME_H
+
+#include "ccd.h"
+#include "constraints.h"
+#include "neighbours.h"
+
+#define BK_ARGS_keep_motions(ARRAY, VALUE) \
+    ARRAY(const bk_path, paths) \
+    ARRAY(bk_vec, motions)
+BK_KERNEL(keep_motions) {
+    a->motions[i] = bk_vec_sub(a->paths[i].end, a->paths[i].start);
+}
+
+/// The velocities are solved afresh over the contacts that pushed. So the push that parts a close
+/// pair adds no speed, and a pair that closed its gap in this step stops. A taut tether becomes a
+/// wall.
+#define BK_ARGS_revive_contacts(ARRAY, VALUE) ARRAY(bk_contact, contacts)
+BK_KERNEL(revive_contacts) {
+    BK_GLOBAL bk_contact *contact = a->contacts + i;
+    const bool has_pushed = contact->standing != BK_DROPPED && bk_has_pushed(contact->impulse);
+    contact->standing = has_pushed ? BK_LIVE : BK_DROPPED;
+    if (has_pushed && contact->kind == BK_TETHER) {
+        contact->normal = bk_unit_or_zero(contact->impulse);
+        contact->kind = BK_TAUT_TETHER;
+    }
+    contact->impulse = bk_vec_of(0, 0, 0);
+    contact->target = 0;
+    contact->age = 0;
+    contact->idle = 0;
+}
+
+#define BK_ARGS_shift_motions(ARRAY, VALUE) \
+    ARRAY(const bk_mover, movers) \
+    ARRAY(const bk_padded, shifts) \
+    ARRAY(bk_vec, motions)
+BK_KERNEL(shift_motions) {
+    const uint32_t v = a->movers[i].vertex;
+    a->motions[v] = bk_vec_add(a->motions[v], bk_unpadded(a->shifts + v));
+}
+
+/// Lists the contacts of pairs that pushed, in the pairs' canonical order; the others sort last.
+#define BK_ARGS_pushed_keys(ARRAY, VALUE) \
+    ARRAY(const bk_contact, contacts) \
+    ARRAY(uint64_t, keys) \
+    ARRAY(uint32_t, order) \
+    ARRAY(uint32_t, counters) \
+    VALUE(uint32_t, shift)
+BK_RANGE_KERNEL(pushed_keys) {
+    uint32_t count = 0;
+    for (uint32_t i = begin; i < end; i++) {
+        BK_GLOBAL const bk_contact *contact = a->contacts + i;
+        const bool is_listed = contact->kind < BK_TETHER && contact->standing != BK_DROPPED &&
+                               bk_has_pushed(contact->impulse);
+        a->keys[i] =
+            is_listed ? bk_pair_key(contact->pair, a->shift) : ((uint64_t)1 << 2 * a->shift) - 1;
+        a->order[i] = i;
+        count += is_listed;
+    }
+    if (count) bk_atomic_add(a->counters + BK_COUNTER_LISTED, count);
+}
+
+/// Item i is a listed contact. It becomes a hit again, for the result's rows.
+#define BK_ARGS_describe_contacts(ARRAY, VALUE) \
+    ARRAY(const bk_contact, contacts) \
+    ARRAY(uint32_t, order) \
+    ARRAY(const bk_path, paths) \
+    ARRAY(bk_hit, hits) \
+    ARRAY(bk_vec, impulses) \
+    VALUE(double, factor)
+BK_KERNEL(describe_contacts) {
+    const bk_contact contact = a->contacts[a->order[i]];
+    const bool edges = contact.face == BK_NONE;
+    const bk_impact impact = {contact.normal, edges ? contact.weights[1] : 0 - contact.weights[2],
+                              0 - contact.weights[3]};
+    const bk_hit hit = {contact.pair,
+                        contact.vertices,
+                        contact.time,
+                        impact,
+                        bk_meeting_point(a->paths, contact.vertices, 1, impact, edges),
+                        contact.face,
+                        0};
+    a->hits[i] = hit;
+    a->impulses[i] = bk_vec_scale(contact.impulse, a->factor);
+    a->order[i] = i;
+}
+
+/// A pair's impulse in the last step.
+typedef struct {
+    uint64_t key;
+    bk_vec impulse;
+} bk_memory;
+
+#define BK_ARGS_remember_impulses(ARRAY, VALUE) \
+    ARRAY(const bk_contact, contacts) \
+    ARRAY(const uint64_t, keys) \
+    ARRAY(const uint32_t, order) \
+    ARRAY(bk_memory, memories)
+BK_KERNEL(remember_impulses) {
+    const bk_memory memory = {a->keys[i], a->contacts[a->order[i]].impulse};
+    a->memories[i] = memory;
+}
+
+/// Starts each contact from the sum of its pair's impulses in the last step.
+#define BK_ARGS_recall_impulses(ARRAY, VALUE) \
+    BK_SOLVER_ARGS(ARRAY, VALUE) ARRAY(const bk_memory, memories) \
+    VALUE(uint32_t, memory_count) \
+    VALUE(uint32_t, shift)
+BK_KERNEL(recall_impulses) {
+    BK_GLOBAL bk_constraint *row = a->constraints + i;
+    if (a->zones[row->zone].is_done || a->contacts[i].kind == BK_TETHER) return;
+    const uint64_t key = bk_pair_key(a->contacts[i].pair, a->shift);
+    uint32_t low = 0, high = a->memory_count;
+    while (low < high) {
+        const uint32_t middle = low + (high - low) / 2;
+        if (a->memories[middle].key < key) low = middle + 1;
+        else high = middle;
+    }
+    bk_vec sum = bk_vec_of(0, 0, 0);
+    for (; low < a->memory_count && a->memories[low].key == key; low++)
+        sum = bk_vec_add(sum, a->memories[low].impulse);
+    row->value = bk_allowed_impulse(row, a->contacts + i, sum);
+    bk_store_padded(a->pushes + i, row->value);
+}
+
+#endif
