@@ -1,5 +1,5 @@
 add_executable(buckram_cli
-  arguments.c ccd.c detect.c devices.c generate.c help.c job.c main.c options.c report.c
-  resolve.c verify.c)
+  arguments.c bench.c ccd.c detect.c devices.c generate.c help.c job.c main.c options.c report.c
+  resolve.c statistics.c values.c verify.c)
 set_target_properties(buckram_cli PROPERTIES OUTPUT_NAME buckram)
 target_link_libraries(buckram_cli PRIVATE buckram_verify m)

@@ -1,10 +1,7 @@
 #include "commands.h"
-#include "io/number.h"
-#include "scenes/scenes.h"
+#include "io/folder.h"
 
 #include <getopt.h>
-#include <inttypes.h>
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -13,145 +10,47 @@ enum {
     FIRST_OPTION_CODE = 256, // Above every short option.
     OPERAND_CODE = 1,
     DEFAULT_TRIANGLES = 100000,
-    MOST_THREADS = 4096,
-    MOST_REPEATS = 1000000,
 };
 
-// ---- Values ------------------------------------------------------------------------------------
-// Each parser leaves its output alone if the option is absent.
-
-static bk_status bad_value(const arguments *args, option_id id, const char *wanted,
-                           bk_error *error) {
-    return BAD_USAGE(error, "--%s takes %s, not '%.100s'", option_table[id].name, wanted,
-                     args->given[id]);
-}
-
-static bk_status parse_count(const arguments *args, option_id id, int64_t least, int64_t most,
-                             uint64_t *count, bk_error *error) {
-    if (!args->given[id]) return BK_OK;
-    int64_t value = 0;
-    if (bk_parse_integer(bk_span_of(args->given[id]), &value) && value >= least && value <= most) {
-        *count = (uint64_t)value;
+/// Appends the folder's frames to `paths`, which borrows them from the arguments.
+static bk_status list_frames(arguments *args, const char *folder, bk_io_array *paths,
+                             bk_error *error) {
+    const size_t first = args->listed.count;
+    BK_IO_TRY(bk_folder_frames(folder, &args->listed, error));
+    char *const *listed = args->listed.data;
+    if (bk_io_array_append(paths, listed + first, args->listed.count - first, sizeof *listed))
         return BK_OK;
-    }
-    char wanted[80];
-    snprintf(wanted, sizeof wanted, "a whole number from %" PRId64 " to %" PRId64, least, most);
-    return bad_value(args, id, wanted, error);
+    return BK_IO_NO_MEMORY(error, folder);
 }
 
-static bk_status parse_amount(const arguments *args, option_id id, double *amount,
-                              bk_error *error) {
-    if (!args->given[id]) return BK_OK;
-    if (bk_parse_real(bk_span_of(args->given[id]), BK_DOUBLE, amount) && isfinite(*amount) &&
-        *amount >= 0)
-        return BK_OK;
-    return bad_value(args, id, "a finite number that is not negative", error);
-}
-
-/// The three choices are those of the option's help, as in "a|b|c", and `values` are theirs.
-static bk_status parse_choice(const arguments *args, option_id id, const int values[3], int *chosen,
-                              bk_error *error) {
-    if (!args->given[id]) return BK_OK;
-    const char *choice = option_table[id].value;
-    for (int i = 0; i < 3; i++) {
-        const size_t length = strcspn(choice, "|");
-        if (strlen(args->given[id]) == length && strncmp(choice, args->given[id], length) == 0) {
-            *chosen = values[i];
-            return BK_OK;
-        }
-        choice += length + 1;
-    }
-    return bad_value(args, id, option_table[id].value, error);
-}
-
-static bk_status parse_size(const arguments *args, option_id id, size_t *size, bk_error *error) {
-    static const char *const units[][3] = {{"", "b", "b"},
-                                           {"k", "kb", "kib"},
-                                           {"m", "mb", "mib"},
-                                           {"g", "gb", "gib"},
-                                           {"t", "tb", "tib"}};
-    const char *text = args->given[id];
-    if (!text) return BK_OK;
-    const bk_span number = {text, text + strspn(text, "0123456789.")};
-    double amount = 0;
-    if (bk_parse_real(number, BK_DOUBLE, &amount))
-        for (int i = 0; i < (int)(sizeof units / sizeof **units); i++) {
-            const double bytes = ldexp(amount, 10 * (i / 3));
-            if (bk_span_is(bk_span_of(number.end), units[i / 3][i % 3]) && bytes >= 1 &&
-                bytes < (double)(SIZE_MAX / 2)) {
-                *size = (size_t)bytes;
-                return BK_OK;
-            }
-        }
-    return bad_value(args, id, "a size such as 256M or 2G", error);
-}
-
-static bk_status parse_context(arguments *args, bk_error *error) {
-    static const int backends[] = {BK_BACKEND_AUTO, BK_BACKEND_OPENCL, BK_BACKEND_CPU};
-    static const int instruction_sets[] = {BK_ISA_PORTABLE, BK_ISA_AVX2, BK_ISA_AVX512};
-    int backend = BK_BACKEND_AUTO, instruction_set = BK_ISA_BEST;
-    uint64_t device = 0, threads = 0, work_group = 0;
-    bk_context_options *context = &args->context;
-    BK_IO_TRY(parse_choice(args, OPTION_BACKEND, backends, &backend, error));
-    BK_IO_TRY(parse_choice(args, OPTION_ISA, instruction_sets, &instruction_set, error));
-    BK_IO_TRY(parse_count(args, OPTION_DEVICE, 0, INT32_MAX, &device, error));
-    BK_IO_TRY(parse_count(args, OPTION_THREADS, 0, MOST_THREADS, &threads, error));
-    BK_IO_TRY(parse_count(args, OPTION_WORK_GROUP, 1, INT32_MAX, &work_group, error));
-    BK_IO_TRY(parse_size(args, OPTION_MAX_MEMORY, &context->max_memory, error));
-    if (args->given[OPTION_DEVICE]) {
-        if (backend == BK_BACKEND_CPU)
-            return BAD_USAGE(error, "--device names an OpenCL device, but --backend is cpu");
-        backend = BK_BACKEND_OPENCL;
-        context->device = (uint32_t)device + 1;
-    }
-    context->backend = (bk_backend)backend;
-    context->instruction_set = (bk_instruction_set)instruction_set;
-    context->threads = (uint32_t)threads;
-    context->work_group_size = (uint32_t)work_group;
-    context->kernel_flags = args->given[OPTION_KERNEL_FLAGS];
-    if (args->given[OPTION_NO_FP64]) context->flags |= BK_CONTEXT_NO_FP64;
-    return BK_OK;
-}
-
-// Zero asks for nothing, so scripts may pass it to a command that lacks the feature.
-static bk_status refuse_unsupported(const command *chosen, const arguments *args, bk_error *error) {
-    for (int id = 0; id < OPTION_COUNT; id++) {
-        if (!args->given[id] || !(option_table[id].unsupported & chosen->bit)) continue;
-        double amount = 1;
-        if (id == OPTION_THICKNESS || id == OPTION_FRICTION)
-            BK_IO_TRY(parse_amount(args, (option_id)id, &amount, error));
-        if (amount != 0)
-            return BAD_USAGE(error, "%s does not support --%s yet", chosen->name,
-                             option_table[id].name);
-    }
-    return BK_OK;
-}
-
-static bk_status parse_values(const command *chosen, arguments *args, bk_error *error) {
-    BK_IO_TRY(refuse_unsupported(chosen, args, error));
-    BK_IO_TRY(parse_context(args, error));
-    BK_IO_TRY(parse_amount(args, OPTION_THICKNESS, &args->thickness, error));
-    BK_IO_TRY(parse_count(args, OPTION_ROUNDS, 1, INT32_MAX, &args->rounds, error));
-    BK_IO_TRY(parse_count(args, OPTION_REPEAT, 1, MOST_REPEATS, &args->repeat, error));
-    return parse_count(args, OPTION_TRIANGLES, BK_STEP_MIN_TRIANGLES, BK_STEP_MAX_TRIANGLES,
-                       &args->triangles, error);
-}
-
-// ---- The line ----------------------------------------------------------------------------------
-
-static bk_status add_obstacle(arguments *args, char *list, bk_error *error) {
+static bk_status split_frames(char *list, bk_io_array *paths, bk_error *error) {
     // A file may have a comma in its own name.
     const char *separator = access(list, F_OK) == 0 ? "" : ",";
     if (*separator && (*list == ',' || list[strlen(list) - 1] == ',' || strstr(list, ",,")))
         return BAD_USAGE(error, "--obstacle '%.100s' has an empty file name", list);
-    bk_io_array paths = {0};
-    bool stored = true;
     for (char *path = strtok(list, separator); path; path = strtok(NULL, separator))
-        stored = stored && bk_io_array_append(&paths, &path, 1, sizeof path);
+        if (!bk_io_array_append(paths, &path, 1, sizeof path)) return BK_IO_NO_MEMORY(error, NULL);
+    return BK_OK;
+}
+
+static bk_status add_obstacle(arguments *args, char *list, bk_error *error) {
+    bk_io_array paths = {0};
+    bk_status status = bk_path_is_folder(list) ? list_frames(args, list, &paths, error)
+                                               : split_frames(list, &paths, error);
     const bk_frame_files files = {paths.data, paths.count};
-    if (stored && bk_io_array_append(&args->obstacles, &files, 1, sizeof files)) return BK_OK;
-    free(paths.data);
-    return BK_IO_NO_MEMORY(error, NULL);
+    if (status == BK_OK && !bk_io_array_append(&args->obstacles, &files, 1, sizeof files))
+        status = BK_IO_NO_MEMORY(error, NULL);
+    if (status != BK_OK) free(paths.data);
+    return status;
+}
+
+static bk_status expand_folder(arguments *args, bk_error *error) {
+    bk_io_array paths = {0};
+    BK_IO_TRY(list_frames(args, args->operands[0], &paths, error));
+    free(args->operands);
+    args->operands = paths.data;
+    args->operand_count = paths.count;
+    return BK_OK;
 }
 
 static bk_status take_option(const command *chosen, option_id id, char *value, arguments *args,
@@ -162,9 +61,11 @@ static bk_status take_option(const command *chosen, option_id id, char *value, a
                          option->name, chosen->name);
     if (value && !*value && id != OPTION_KERNEL_FLAGS)
         return BAD_USAGE(error, "--%s needs a value", option->name);
-    // To drop the first of two pin lists in silence would give a wrong result.
-    if (args->given[id] && id == OPTION_PIN)
-        return BAD_USAGE(error, "--pin is given twice; put the indices in one file");
+    // To drop the first of two lists in silence would give a wrong result.
+    if (args->given[id] && (id == OPTION_PIN || id == OPTION_GUIDES || id == OPTION_ATTACH))
+        return BAD_USAGE(error, "--%s is given twice; join the two files", option->name);
+    if (args->given[id] && id == OPTION_OBSTACLE_FRICTION)
+        return BAD_USAGE(error, "--%s is given twice; join the values with commas", option->name);
     args->given[id] = value ? value : "";
     return id == OPTION_OBSTACLE && value ? add_obstacle(args, value, error) : BK_OK;
 }
@@ -201,6 +102,7 @@ bk_status arguments_parse(const command *chosen, int argc, char **argv, argument
                           bk_error *error) {
     *args = (arguments){.operands = calloc((size_t)argc, sizeof *args->operands),
                         .context = BK_CONTEXT_OPTIONS_INIT,
+                        .response = BK_RESOLVE_OPTIONS_INIT,
                         .repeat = 1,
                         .triangles = DEFAULT_TRIANGLES};
     if (!args->operands) return BK_IO_NO_MEMORY(error, NULL);
@@ -215,14 +117,22 @@ bk_status arguments_parse(const command *chosen, int argc, char **argv, argument
     if ((option_table[OPTION_OUTPUT].commands & chosen->bit) && !args->given[OPTION_OUTPUT])
         return BAD_USAGE(error, "-o is missing; usage: buckram %s %s", chosen->name,
                          chosen->operands);
-    return parse_values(chosen, args, error);
+    if (chosen->bit == FOR_BENCH && args->operand_count == 1 && bk_path_is_folder(*args->operands))
+        BK_IO_TRY(expand_folder(args, error));
+    return arguments_parse_values(args, error);
 }
 
 void arguments_free(arguments *args) {
     const bk_frame_files *obstacles = args->obstacles.data;
     for (size_t i = 0; i < args->obstacles.count; i++) free((void *)obstacles[i].paths);
+    for (size_t i = 0; i < args->listed.count; i++) free(((char **)args->listed.data)[i]);
     free(args->obstacles.data);
+    free(args->listed.data);
     free(args->operands);
+    free(args->friction);
+    free(args->groups);
+    free(args->masks);
+    free(args->self_collision);
 }
 
 bk_step_files arguments_step_files(const arguments *args) {
@@ -231,5 +141,22 @@ bk_step_files arguments_step_files(const arguments *args) {
                            .obstacle_count = args->obstacles.count,
                            .pins = args->given[OPTION_PIN],
                            .masses = args->given[OPTION_MASS],
-                           .thickness = args->given[OPTION_VERTEX_THICKNESS]};
+                           .thickness = args->given[OPTION_VERTEX_THICKNESS],
+                           .guides = args->given[OPTION_GUIDES],
+                           .attachments = args->given[OPTION_ATTACH]};
+}
+
+bk_step_input arguments_step(const arguments *args, const bk_step_reader *reader) {
+    bk_step_input step = bk_step_reader_input(reader);
+    if (args->given[OPTION_WELD]) step.options.flags |= BK_SCENE_WELD;
+    step.options.friction = args->friction;
+    step.options.groups = args->groups;
+    step.options.masks = args->masks;
+    step.options.self_collision = args->self_collision;
+    bk_resolve_options response = args->response;
+    response.attachments = step.response.attachments;
+    response.attachment_count = step.response.attachment_count;
+    step.response = response;
+    step.wants_velocities = args->given[OPTION_VELOCITIES];
+    return step;
 }

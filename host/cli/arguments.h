@@ -10,25 +10,36 @@
 
 typedef struct command command;
 
-/// Its strings point into argv.
+/// Its strings point into argv, or into `listed`.
 typedef struct arguments {
     /// Each option's text: NULL if it is absent, and empty for a switch.
     const char *given[OPTION_COUNT];
     const char **operands;
     size_t operand_count;
     bk_io_array obstacles; ///< bk_frame_files, each owning its array of paths.
+    bk_io_array listed;    ///< The paths that were found in folders.
     bk_context_options context;
-    double thickness;
-    uint64_t rounds, repeat, triangles;
+    bk_resolve_options response; ///< Its thickness holds for detection too.
+    /// For each object, or NULL where the option is absent.
+    double *friction;
+    uint32_t *groups, *masks;
+    uint8_t *self_collision;
+    uint64_t repeat, triangles;
 } arguments;
 
 /// `argv[0]` is the command's name. Free the arguments even if this fails.
 bk_status arguments_parse(const command *chosen, int argc, char **argv, arguments *args,
                           bk_error *error);
 
+/// Fills the typed fields from the options' texts.
+bk_status arguments_parse_values(arguments *args, bk_error *error);
+
 void arguments_free(arguments *args);
 
 /// The files of the step that the operands name.
 bk_step_files arguments_step_files(const arguments *args);
+
+/// The reader's step, under the command line's settings.
+bk_step_input arguments_step(const arguments *args, const bk_step_reader *reader);
 
 #endif

@@ -17,8 +17,8 @@ static bk_status solve_once(void *subject, double seconds[BK_STAGE_COUNT]) {
     bk_answers_free(&work->answers);
     const double began = bk_wall_seconds();
     const bk_status status =
-        bk_answers_solve(work->context, work->queries, work->count, work->call->args.thickness,
-                         &work->answers, &work->call->error);
+        bk_answers_solve(work->context, work->queries, work->count,
+                         work->call->args.response.thickness, &work->answers, &work->call->error);
     seconds[BK_STAGE_TOTAL] = seconds[BK_STAGE_CCD] = bk_wall_seconds() - began;
     return status;
 }

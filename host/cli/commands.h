@@ -35,6 +35,7 @@ bk_status run_detect(invocation *call);
 bk_status run_resolve(invocation *call);
 bk_status run_verify(invocation *call);
 bk_status run_generate(invocation *call);
+bk_status run_bench(invocation *call);
 bk_status run_ccd(invocation *call);
 
 void print_overview(const command *commands, size_t count);

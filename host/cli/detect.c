@@ -69,8 +69,7 @@ static bk_status detect_steps(job *work, tables *out) {
     for (size_t step = 0; step + 1 < call->args.operand_count; step++) {
         if (step > 0) {
             call->began = bk_wall_seconds();
-            BK_IO_TRY(bk_step_reader_advance(work->reader, &call->error));
-            work->step = bk_step_reader_input(work->reader);
+            BK_IO_TRY(job_advance(work));
         }
         BK_IO_TRY(run_repeatedly(call, detect_once, work, work->ran.seconds));
         BK_IO_TRY(write_rows(work, step, out));

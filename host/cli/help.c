@@ -15,13 +15,13 @@ void print_overview(const command *commands, size_t count) {
 static void print_options(const command *chosen, const char *heading, int first, int end) {
     for (int id = first; id < end; id++) {
         const option_entry *option = &option_table[id];
-        if (!(option->commands & ~option->unsupported & chosen->bit)) continue;
+        if (!(option->commands & chosen->bit)) continue;
         if (heading) printf("\n%s:\n", heading);
         heading = NULL;
         char form[64];
         snprintf(form, sizeof form, "%s--%s %s", id == OPTION_OUTPUT ? "-o, " : "", option->name,
                  option->value ? option->value : "");
-        printf("  %-27s %s\n", form, option->help);
+        printf("  %-31s %s\n", form, option->help);
     }
 }
 
@@ -35,6 +35,8 @@ void print_command_help(const command *chosen) {
     }
     if (chosen->bit == FOR_VERIFY)
         printf("Without files it runs a built-in suite; with DIR it replays a dump.\n");
+    if (chosen->bit == FOR_BENCH)
+        printf("FRAMES are two files or more, or one folder, in which frame 2 comes before 10.\n");
     print_options(chosen, "options", 0, OPTION_ISA);
     print_options(chosen, "for diagnosis", OPTION_ISA, OPTION_COUNT);
 }

@@ -1,32 +1,28 @@
 #include "job.h"
 
 #include "io/formats.h"
+#include "statistics.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
+static bk_status read_first_step(job *work) {
+    BK_IO_TRY(bk_step_reader_open(&work->files, &work->reader, &work->call->error));
+    work->step = arguments_step(&work->call->args, work->reader);
+    return BK_OK;
+}
+
 static bk_status create_scene(job *work) {
-    const arguments *args = &work->call->args;
-    bk_scene_options options = work->step.options;
-    if (args->given[OPTION_WELD]) options.flags |= BK_SCENE_WELD;
-    if (args->given[OPTION_NO_SELF_COLLISION]) {
-        // Obstacles are prescribed, so they never collide with themselves anyway.
-        work->self_collision = calloc(options.object_count, sizeof *work->self_collision);
-        if (!work->self_collision) return BK_IO_NO_MEMORY(&work->call->error, NULL);
-        options.self_collision = work->self_collision;
-    }
-    return bk_scene_create(work->context, work->step.start, work->step.triangles, &options,
-                           &work->scene, &work->call->error);
+    return bk_scene_create(work->context, work->step.start, work->step.triangles,
+                           &work->step.options, &work->scene, &work->call->error);
 }
 
 bk_status job_open(invocation *call, job *work) {
     *work = (job){.call = call, .files = arguments_step_files(&call->args)};
-    BK_IO_TRY(check_table_output(call, OPTION_PAIRS));
-    BK_IO_TRY(check_table_output(call, OPTION_SAFE_TIMES));
-    BK_IO_TRY(bk_step_reader_open(&work->files, &work->reader, &call->error));
-    work->step = bk_step_reader_input(work->reader);
+    for (int id = FIRST_TABLE_OPTION; id <= LAST_TABLE_OPTION; id++)
+        BK_IO_TRY(check_table_output(call, (option_id)id));
+    BK_IO_TRY(read_first_step(work));
     BK_IO_TRY(bk_context_create(&call->args.context, &work->context, &call->error));
     work->ran = (summary){.device = bk_context_device(work->context),
                           .vertices = work->step.start.count,
@@ -34,16 +30,29 @@ bk_status job_open(invocation *call, job *work) {
     return create_scene(work);
 }
 
+bk_status job_advance(job *work) {
+    BK_IO_TRY(bk_step_reader_advance(work->reader, &work->call->error));
+    work->step = arguments_step(&work->call->args, work->reader);
+    return BK_OK;
+}
+
+bk_status job_restart(job *work) {
+    bk_scene_destroy(work->scene);
+    work->scene = NULL;
+    bk_step_reader_close(work->reader);
+    BK_IO_TRY(read_first_step(work));
+    return create_scene(work);
+}
+
 void job_close(job *work) {
     bk_scene_destroy(work->scene);
     bk_context_destroy(work->context);
     bk_step_reader_close(work->reader);
-    free(work->self_collision);
 }
 
 bk_status job_detect(job *work) {
     bk_detect_options options = BK_DETECT_OPTIONS_INIT;
-    options.thickness = work->call->args.thickness;
+    options.thickness = work->step.response.thickness;
     if (work->call->args.given[OPTION_EARLIEST]) options.flags |= BK_DETECT_EARLIEST;
     return bk_detect(work->scene, work->step.start, work->step.end, &options, &work->call->error);
 }
@@ -82,32 +91,18 @@ void job_report_collisions(const job *work) {
     report_line(call, "earliest", "t = %.17g\n", bk_result_earliest(result));
 }
 
-static int ascending(const void *a, const void *b) {
-    const double x = *(const double *)a, y = *(const double *)b;
-    return (x > y) - (x < y);
-}
-
-static double median(double *values, size_t count) {
-    qsort(values, count, sizeof *values, ascending);
-    return (values[(count - 1) / 2] + values[count / 2]) / 2;
-}
-
 bk_status run_repeatedly(invocation *call, timed_run *run, void *subject,
                          double seconds[BK_STAGE_COUNT]) {
-    const size_t count = call->args.repeat;
-    double *samples = calloc(BK_STAGE_COUNT * count, sizeof *samples);
-    if (!samples) return BK_IO_NO_MEMORY(&call->error, NULL);
     seconds[BK_STAGE_SETUP] = bk_wall_seconds() - call->began;
+    timings runs = {0};
     bk_status status = BK_OK;
-    for (size_t i = 0; i < count && (status == BK_OK || status == BK_PINCHED); i++) {
+    for (uint64_t i = 0; i < call->args.repeat && bk_is_resolved(status); i++) {
         double sample[BK_STAGE_COUNT] = {0};
         status = run(subject, sample);
-        for (size_t stage = 0; stage < BK_STAGE_COUNT; stage++)
-            samples[stage * count + i] = sample[stage];
+        if (!timings_add(&runs, sample)) status = BK_IO_NO_MEMORY(&call->error, NULL);
     }
-    for (size_t stage = BK_STAGE_TOTAL; stage < BK_STAGE_COUNT; stage++)
-        seconds[stage] = median(samples + stage * count, count);
-    free(samples);
+    timings_quantile(&runs, 0.5, seconds);
+    timings_free(&runs);
     return status;
 }
 
@@ -118,8 +113,8 @@ static bool same_file(const char *path, const char *other) {
 }
 
 bk_status check_table_output(invocation *call, option_id id) {
-    static const option_id files[] = {OPTION_PAIRS, OPTION_SAFE_TIMES, OPTION_PIN, OPTION_MASS,
-                                      OPTION_VERTEX_THICKNESS};
+    static const option_id inputs[] = {OPTION_PIN, OPTION_MASS, OPTION_VERTEX_THICKNESS,
+                                       OPTION_GUIDES, OPTION_ATTACH};
     const arguments *args = &call->args;
     const char *path = args->given[id];
     if (!path) return BK_OK;
@@ -129,8 +124,10 @@ bk_status check_table_output(invocation *call, option_id id) {
                                option_table[id].name);
     bool clashes = false;
     for (size_t i = 0; i < args->operand_count; i++) clashes |= same_file(path, args->operands[i]);
-    for (size_t i = 0; i < sizeof files / sizeof *files; i++)
-        clashes |= files[i] != id && same_file(path, args->given[files[i]]);
+    for (size_t i = 0; i < sizeof inputs / sizeof *inputs; i++)
+        clashes |= same_file(path, args->given[inputs[i]]);
+    for (int other = FIRST_TABLE_OPTION; other <= LAST_TABLE_OPTION; other++)
+        clashes |= other != (int)id && same_file(path, args->given[other]);
     if (clashes && !bk_path_is_stream(path))
         return BK_IO_BAD_INPUT(&call->error, path,
                                "--%s would overwrite another file of this command",

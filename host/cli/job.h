@@ -4,13 +4,12 @@
 
 #include "report.h"
 
-/// The files, context and scene of `detect` or `resolve`.
+/// The files, context and scene of `detect`, `resolve` or `bench`.
 typedef struct job {
     invocation *call;
     bk_step_files files;
     bk_step_reader *reader;
     bk_step_input step;
-    uint8_t *self_collision;
     bk_context *context;
     bk_scene *scene;
     summary ran;
@@ -18,6 +17,12 @@ typedef struct job {
 
 /// Reads the first step and makes its scene. Close the job even if this fails.
 bk_status job_open(invocation *call, job *work);
+
+/// Reads the next step.
+bk_status job_advance(job *work);
+
+/// Goes back to the first step, with a new scene on the same context.
+bk_status job_restart(job *work);
 
 void job_close(job *work);
 

@@ -17,6 +17,8 @@ static const command commands[] = {
      run_verify},
     {"generate", FOR_GENERATE, 1, 1, "NAME -o DIR", "Write a benchmark step, as t0.ply and t1.ply",
      run_generate},
+    {"bench", FOR_BENCH, 1, SIZE_MAX, "FRAMES...", "Time the steps between recorded frames",
+     run_bench},
     {"ccd", FOR_CCD, 1, 1, "QUERIES -o OUT", "Solve a CSV table of single queries", run_ccd},
 };
 
@@ -46,12 +48,14 @@ static void print_warnings(const bk_io_array *kept) {
         fprintf(stderr, "buckram: warning: %s\n", (char *)kept->data + at);
 }
 
+static bool is_standard_output(const char *path) {
+    return path && bk_path_descriptor(path) == STDOUT_FILENO;
+}
+
 static FILE *report_stream(const arguments *args) {
-    static const option_id outputs[] = {OPTION_OUTPUT, OPTION_PAIRS, OPTION_SAFE_TIMES};
-    for (size_t i = 0; i < sizeof outputs / sizeof *outputs; i++)
-        if (args->given[outputs[i]] && bk_path_descriptor(args->given[outputs[i]]) == STDOUT_FILENO)
-            return stderr;
-    return stdout;
+    for (int id = FIRST_TABLE_OPTION; id <= LAST_TABLE_OPTION; id++)
+        if (is_standard_output(args->given[id])) return stderr;
+    return is_standard_output(args->given[OPTION_OUTPUT]) ? stderr : stdout;
 }
 
 static bk_status run_command(const command *chosen, int argc, char **argv, invocation *call,

@@ -9,24 +9,39 @@ enum {
     FOR_VERIFY = 8,
     FOR_GENERATE = 16,
     FOR_CCD = 32,
+    FOR_BENCH = 64,
 };
 
 typedef enum option_id {
     OPTION_OUTPUT,
     OPTION_TRIANGLES,
+    OPTION_EARLIEST,
+    OPTION_RESOLVE,
     OPTION_THICKNESS,
     OPTION_VERTEX_THICKNESS,
-    OPTION_EARLIEST,
-    OPTION_NO_SELF_COLLISION,
-    OPTION_PAIRS,
-    OPTION_SAFE_TIMES,
     OPTION_OBSTACLE,
     OPTION_PIN,
     OPTION_WELD,
-    OPTION_MASS,
-    OPTION_ROUNDS,
+    OPTION_NO_SELF_COLLISION,
+    OPTION_GROUPS,
+    OPTION_MASKS,
     OPTION_FRICTION,
+    OPTION_OBSTACLE_FRICTION,
+    OPTION_MASS,
+    OPTION_GUIDES,
+    OPTION_ATTACH,
+    OPTION_STRETCH_LIMIT,
     OPTION_RELEASE,
+    OPTION_SOLVER,
+    OPTION_ROUNDS,
+    OPTION_WARM_START,
+    OPTION_DURATION,
+    OPTION_RESTITUTION,
+    OPTION_PAIRS,
+    OPTION_SAFE_TIMES,
+    OPTION_VELOCITIES,
+    OPTION_CONTACTS,
+    OPTION_ZONES,
     OPTION_DUMP,
     OPTION_PRINT_DIGESTS,
     OPTION_BACKEND,
@@ -43,12 +58,21 @@ typedef enum option_id {
     OPTION_COUNT
 } option_id;
 
+/// Runs of the options: those that describe a step, those of them that only a response heeds, and
+/// those that name a table to write.
+enum {
+    FIRST_STEP_OPTION = OPTION_THICKNESS,
+    LAST_STEP_OPTION = OPTION_RESTITUTION,
+    FIRST_RESPONSE_OPTION = OPTION_FRICTION,
+    LAST_RESPONSE_OPTION = OPTION_RESTITUTION,
+    FIRST_TABLE_OPTION = OPTION_PAIRS,
+    LAST_TABLE_OPTION = OPTION_ZONES,
+};
+
 typedef struct option_entry {
     const char *name;
     const char *value; ///< What the help calls its value; NULL for a switch.
     unsigned commands; ///< FOR_ bits.
-    /// The commands whose help leaves it out, as they take it only to say that they lack it.
-    unsigned unsupported;
     const char *help;
 } option_entry;
 

@@ -58,8 +58,8 @@ void report_mesh(const invocation *call, const summary *ran) {
     report_line(call, "mesh", "%zu vertices, %zu triangles\n", ran->vertices, ran->triangles);
 }
 
-void report_seconds(const invocation *call, const char *label,
-                    const double seconds[BK_STAGE_COUNT]) {
+void report_stages(const invocation *call, const char *label, const double seconds[BK_STAGE_COUNT],
+                   const char *ending) {
     report_line(call, label, "%.2f ms", 1e3 * seconds[BK_STAGE_TOTAL]);
     const char *separator = ": ";
     for (int stage = BK_STAGE_REFIT; stage < BK_STAGE_COUNT; stage++) {
@@ -68,6 +68,12 @@ void report_seconds(const invocation *call, const char *label,
                 1e3 * seconds[stage]);
         separator = ", ";
     }
+    fputs(ending, call->report);
+}
+
+void report_seconds(const invocation *call, const char *label,
+                    const double seconds[BK_STAGE_COUNT]) {
+    report_stages(call, label, seconds, "");
     if (call->args.repeat > 1)
         fprintf(call->report, " (medians of %llu)", (unsigned long long)call->args.repeat);
     fprintf(call->report, "; setup %.0f ms\n", 1e3 * seconds[BK_STAGE_SETUP]);

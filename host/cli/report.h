@@ -27,6 +27,11 @@ void report_backend(const invocation *call, const bk_device_info *device);
 
 void report_mesh(const invocation *call, const summary *ran);
 
+/// The total and its parts, followed by `ending`.
+void report_stages(const invocation *call, const char *label, const double seconds[BK_STAGE_COUNT],
+                   const char *ending);
+
+/// The stages and the setup, as one line.
 void report_seconds(const invocation *call, const char *label,
                     const double seconds[BK_STAGE_COUNT]);
 

@@ -2,28 +2,34 @@
 #include "job.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
 typedef struct resolution {
     job work;
-    bk_output positions; ///< Of the obstacles too.
+    bk_resolved resolved;
+    /// By their options. They stay open until the mesh is written, so that a failure leaves none.
+    bk_output_file *tables[OPTION_COUNT];
 } resolution;
 
+static const char *ending_name(const bk_result *result) {
+    static const char *const names[] = {[BK_ENDED_UNCHANGED] = "unchanged",
+                                        [BK_ENDED_BY_SOLVER] = "solver",
+                                        [BK_ENDED_BY_FAIL_SAFE] = "fail-safe"};
+    return names[bk_result_ending(result)];
+}
+
 static bk_status resolve_once(void *subject, double seconds[BK_STAGE_COUNT]) {
-    const resolution *state = subject;
+    resolution *state = subject;
     const job *work = &state->work;
-    bk_resolve_options options = BK_RESOLVE_OPTIONS_INIT;
-    options.rounds = work->call->args.rounds;
-    const bk_status status = bk_resolve(work->scene, work->step.start, work->step.end, &options,
-                                        state->positions, &work->call->error);
+    const bk_status status =
+        bk_step_resolve(work->scene, &work->step, &state->resolved, &work->call->error);
     job_step_seconds(work, seconds);
     return status;
 }
 
 static bk_status write_mesh(const resolution *state) {
     const bk_mesh *mesh = bk_step_reader_mesh(state->work.reader);
-    const bk_view own = {state->positions.data, bk_mesh_positions(mesh).count, 0,
-                         state->positions.scalar};
+    const bk_output *all = &state->resolved.positions;
+    const bk_view own = {all->data, bk_mesh_positions(mesh).count, 0, all->scalar};
     size_t edge_count = 0;
     const uint32_t *edges = bk_mesh_edges(mesh, &edge_count);
     invocation *call = state->work.call;
@@ -43,6 +49,25 @@ static bk_status write_pairs(job *work, bk_output_file **file) {
     return BK_OK;
 }
 
+static bk_status write_response_tables(resolution *state) {
+    const job *work = &state->work;
+    const char *const *given = work->call->args.given;
+    bk_output_file **tables = state->tables;
+    const bk_result *result = bk_scene_result(work->scene);
+    const bk_pair_rows contacts = bk_result_pair_rows(result);
+    const size_t own_count = bk_mesh_positions(bk_step_reader_mesh(work->reader)).count;
+    for (int id = OPTION_VELOCITIES; id <= OPTION_ZONES; id++) {
+        if (!given[id]) continue;
+        BK_IO_TRY(bk_output_file_open(given[id], &tables[id], &work->call->error));
+        if (id == OPTION_VELOCITIES)
+            bk_velocities_write(tables[id], state->resolved.velocities.data, own_count);
+        if (id == OPTION_CONTACTS)
+            bk_contacts_write(tables[id], &contacts, work->step.options.objects);
+        if (id == OPTION_ZONES) bk_zones_write(tables[id], bk_result_zones(result), own_count);
+    }
+    return BK_OK;
+}
+
 static json_t *indices_json(const uint32_t *indices, size_t count) {
     json_t *list = json_array();
     for (size_t i = 0; i < count; i++) {
@@ -57,16 +82,18 @@ static json_t *resolution_json(const job *work, const bk_outcome *outcome) {
     const bk_result *result = bk_scene_result(work->scene);
     json_t *details = job_result_json(work, outcome);
     json_t *own = json_pack(
-        "{sI sI sI sI sI so so s[]}", "rounds",
+        "{ss sI sI sI sI sI sI so so so}", "ending", ending_name(result), "rounds",
         (json_int_t)bk_result_count(result, BK_COUNT_ROUNDS), "zones",
         (json_int_t)bk_result_count(result, BK_COUNT_ZONES), "sweeps",
         (json_int_t)bk_result_count(result, BK_COUNT_SWEEPS), "moved_vertices",
         (json_int_t)bk_result_count(result, BK_COUNT_MOVED), "rigid_vertices",
-        (json_int_t)bk_result_count(result, BK_COUNT_RIGID_VERTICES), "touching",
+        (json_int_t)bk_result_count(result, BK_COUNT_RIGID_VERTICES), "stayed_vertices",
+        (json_int_t)bk_result_count(result, BK_COUNT_STAYED), "touching",
         indices_json(bk_result_touching(result), bk_result_count(result, BK_COUNT_TOUCHING)),
         "pinched",
         indices_json(bk_result_pinched(result), bk_result_count(result, BK_COUNT_PINCHED)),
-        "tangled");
+        "tangled",
+        indices_json(bk_result_tangled(result), bk_result_count(result, BK_COUNT_TANGLED)));
     if (json_object_update_new(details, own) == 0) return details;
     json_decref(details);
     return NULL;
@@ -90,7 +117,7 @@ static bk_status report_resolution(const resolution *state) {
     invocation *call = work->call;
     const bk_result *result = bk_scene_result(work->scene);
     bk_outcome outcome;
-    bk_outcome_of_resolve(result, state->positions, &outcome);
+    bk_outcome_of_resolve(result, &state->resolved, &outcome);
     if (call->args.given[OPTION_JSON])
         return report_json(call, &work->ran, resolution_json(work, &outcome));
 
@@ -103,10 +130,16 @@ static bk_status report_resolution(const resolution *state) {
     report_line(call, "moved", "%zu vertices, %zu of them by the fail-safe\n",
                 bk_result_count(result, BK_COUNT_MOVED),
                 bk_result_count(result, BK_COUNT_RIGID_VERTICES));
+    if (bk_result_count(result, BK_COUNT_STAYED))
+        report_line(call, "stayed", "%zu vertices at T0, which lose their momentum\n",
+                    bk_result_count(result, BK_COUNT_STAYED));
+    report_line(call, "ending", "%s\n", ending_name(result));
     report_vertices(call, "touching", bk_result_touching(result),
                     bk_result_count(result, BK_COUNT_TOUCHING));
     report_vertices(call, "pinched", bk_result_pinched(result),
                     bk_result_count(result, BK_COUNT_PINCHED));
+    report_vertices(call, "tangled", bk_result_tangled(result),
+                    bk_result_count(result, BK_COUNT_TANGLED));
     report_line(call, "digest", "%016" PRIx64 "\n", bk_outcome_digest(&outcome, 0));
     report_seconds(call, "time", work->ran.seconds);
     report_line(call, "wrote", "%s\n", call->args.given[OPTION_OUTPUT]);
@@ -116,26 +149,26 @@ static bk_status report_resolution(const resolution *state) {
 static bk_status resolve_and_write(resolution *state) {
     job *work = &state->work;
     invocation *call = work->call;
-    const bk_view end = work->step.end;
-    state->positions =
-        (bk_output){calloc(end.count, bk_point_size(end.scalar)), end.count, 0, end.scalar};
-    if (!state->positions.data) return BK_IO_NO_MEMORY(&call->error, NULL);
-
-    bk_output_file *pairs = NULL;
-    if (call->args.given[OPTION_PAIRS]) BK_IO_TRY(write_pairs(work, &pairs));
+    if (call->args.given[OPTION_PAIRS]) BK_IO_TRY(write_pairs(work, &state->tables[OPTION_PAIRS]));
     const bk_status solved = run_repeatedly(call, resolve_once, state, work->ran.seconds);
-    const bk_status written = solved == BK_OK || solved == BK_PINCHED ? write_mesh(state) : solved;
-    BK_IO_TRY(bk_output_file_close(pairs, written, &call->error));
+    bk_status written = bk_is_resolved(solved) ? write_response_tables(state) : solved;
+    if (written == BK_OK) written = write_mesh(state);
+    for (int id = FIRST_TABLE_OPTION; id <= LAST_TABLE_OPTION; id++)
+        written = bk_output_file_close(state->tables[id], written, &call->error);
+    BK_IO_TRY(written);
     BK_IO_TRY(report_resolution(state));
     return solved;
 }
 
 bk_status run_resolve(invocation *call) {
+    if (call->args.response.restitution > 0 && !call->args.given[OPTION_VELOCITIES])
+        return BAD_USAGE(&call->error,
+                         "--restitution acts on velocities, so it needs --velocities");
     BK_IO_TRY(bk_mesh_check_output(call->args.given[OPTION_OUTPUT], &call->error));
     resolution state = {0};
     bk_status status = job_open(call, &state.work);
     if (status == BK_OK) status = resolve_and_write(&state);
-    free(state.positions.data);
+    bk_resolved_free(&state.resolved);
     job_close(&state.work);
     return status;
 }

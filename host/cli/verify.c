@@ -137,11 +137,8 @@ static bk_status verify_files(verification *work) {
     const bk_step_files files = arguments_step_files(args);
     bk_step_reader *reader = NULL;
     BK_IO_TRY(bk_step_reader_open(&files, &reader, &work->call->error));
-    bk_case input = {.name = args->operands[0],
-                     .step = bk_step_reader_input(reader),
-                     .thickness = args->thickness,
-                     .rounds = args->rounds};
-    if (args->given[OPTION_WELD]) input.step.options.flags |= BK_SCENE_WELD;
+    bk_case input = {.name = args->operands[0], .step = arguments_step(args, reader)};
+    input.step.wants_velocities = true;
     const bk_status status = verify_one(work, &input);
     bk_step_reader_close(reader);
     return status;
@@ -197,12 +194,9 @@ static bk_status print_digests(verification *work) {
 }
 
 static bk_status check_usage(const arguments *args, bk_error *error) {
-    static const option_id of_a_step[] = {OPTION_THICKNESS, OPTION_OBSTACLE, OPTION_PIN,
-                                          OPTION_WELD,      OPTION_MASS,     OPTION_ROUNDS};
-    for (size_t i = 0; i < sizeof of_a_step / sizeof *of_a_step; i++)
-        if (args->given[of_a_step[i]] && args->operand_count != 2)
-            return BAD_USAGE(error, "--%s needs the frames T0 and T1",
-                             option_table[of_a_step[i]].name);
+    for (int id = FIRST_STEP_OPTION; id <= LAST_STEP_OPTION; id++)
+        if (args->given[id] && args->operand_count != 2)
+            return BAD_USAGE(error, "--%s needs the frames T0 and T1", option_table[id].name);
     if (args->given[OPTION_PRINT_DIGESTS]) {
         if (!args->operand_count && !args->given[OPTION_DUMP] && !args->given[OPTION_JSON])
             return BK_OK;

@@ -197,3 +197,7 @@ bk_status bk_output_file_close(bk_output_file *file, bk_status status, bk_error 
     free(file);
     return status;
 }
+
+void bk_output_file_cells(bk_output_file *file, const double *values, size_t count) {
+    for (size_t i = 0; i < count; i++) bk_output_file_print(file, "," BK_EXACT, values[i]);
+}

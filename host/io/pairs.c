@@ -2,28 +2,64 @@
 
 #include "number.h"
 
-static void write_reals(bk_output_file *file, const double *values, size_t width, size_t row) {
-    for (size_t i = 0; i < width; i++)
-        bk_output_file_print(file, "," BK_EXACT, values[width * row + i]);
+#define PAIR_COLUMNS "type,v0,v1,v2,v3"
+#define PLACE_COLUMNS "face,object0,object1,px,py,pz,nx,ny,nz,w0,w1,w2,w3"
+
+static long long index_or_none(uint32_t index) {
+    return index == UINT32_MAX ? -1LL : (long long)index;
+}
+
+static void write_pair(bk_output_file *file, const bk_pair_rows *pairs, size_t row) {
+    const uint32_t *v = pairs->vertices + 4 * row;
+    bk_output_file_print(file, "%s,%u,%u,%u,%u", pairs->faces[row] == UINT32_MAX ? "ee" : "vf",
+                         v[0], v[1], v[2], v[3]);
+}
+
+static void write_place(bk_output_file *file, const bk_pair_rows *pairs, size_t row,
+                        const uint32_t *objects) {
+    const uint32_t *v = pairs->vertices + 4 * row;
+    bk_output_file_print(file, ",%lld,%u,%u", index_or_none(pairs->faces[row]),
+                         objects ? objects[v[0]] : 0, objects ? objects[v[3]] : 0);
+    bk_output_file_cells(file, pairs->points + 3 * row, 3);
+    bk_output_file_cells(file, pairs->normals + 3 * row, 3);
+    bk_output_file_cells(file, pairs->weights + 4 * row, 4);
 }
 
 void bk_pairs_write(bk_output_file *file, size_t step, const bk_pair_rows *pairs,
                     const uint32_t *objects) {
-    if (step == 0)
-        bk_output_file_print(file, "type,v0,v1,v2,v3,toi,step,face,object0,object1,"
-                                   "px,py,pz,nx,ny,nz,w0,w1,w2,w3\n");
+    if (step == 0) bk_output_file_print(file, PAIR_COLUMNS ",toi,step," PLACE_COLUMNS "\n");
     for (size_t row = 0; row < pairs->count; row++) {
-        const uint32_t *v = pairs->vertices + 4 * row;
-        const bool has_face = pairs->faces[row] != UINT32_MAX;
-        bk_output_file_print(file, "%s,%u,%u,%u,%u," BK_EXACT ",%zu,%lld,%u,%u",
-                             has_face ? "vf" : "ee", v[0], v[1], v[2], v[3], pairs->times[row],
-                             step, has_face ? (long long)pairs->faces[row] : -1LL,
-                             objects ? objects[v[0]] : 0, objects ? objects[v[3]] : 0);
-        write_reals(file, pairs->points, 3, row);
-        write_reals(file, pairs->normals, 3, row);
-        write_reals(file, pairs->weights, 4, row);
+        write_pair(file, pairs, row);
+        bk_output_file_print(file, "," BK_EXACT ",%zu", pairs->times[row], step);
+        write_place(file, pairs, row, objects);
         bk_output_file_print(file, "\n");
     }
+}
+
+void bk_contacts_write(bk_output_file *file, const bk_pair_rows *contacts,
+                       const uint32_t *objects) {
+    bk_output_file_print(file, PAIR_COLUMNS "," PLACE_COLUMNS ",jx,jy,jz\n");
+    for (size_t row = 0; row < contacts->count; row++) {
+        write_pair(file, contacts, row);
+        write_place(file, contacts, row, objects);
+        bk_output_file_cells(file, contacts->impulses + 3 * row, 3);
+        bk_output_file_print(file, "\n");
+    }
+}
+
+void bk_velocities_write(bk_output_file *file, const double *velocities, size_t count) {
+    bk_output_file_print(file, "vertex,vx,vy,vz\n");
+    for (size_t vertex = 0; vertex < count; vertex++) {
+        bk_output_file_print(file, "%zu", vertex);
+        bk_output_file_cells(file, velocities + 3 * vertex, 3);
+        bk_output_file_print(file, "\n");
+    }
+}
+
+void bk_zones_write(bk_output_file *file, const uint32_t *zones, size_t count) {
+    bk_output_file_print(file, "vertex,zone\n");
+    for (size_t vertex = 0; vertex < count; vertex++)
+        bk_output_file_print(file, "%zu,%lld\n", vertex, index_or_none(zones[vertex]));
 }
 
 void bk_safe_times_write(bk_output_file *file, size_t step, const double *times, size_t count) {

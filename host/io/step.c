@@ -1,5 +1,6 @@
 #include "step.h"
 
+#include "constraints.h"
 #include "error.h"
 #include "lists.h"
 
@@ -19,7 +20,7 @@ struct bk_step_reader {
     size_t object_count, frame;
     bk_mesh *topology;    ///< The triangles and edges of all objects.
     bk_mesh *start, *end; ///< Their positions.
-    bk_io_array vertex_objects, prescribed;
+    bk_io_array vertex_objects, prescribed, guides, attachments;
     double *masses, *thickness;
 };
 
@@ -97,9 +98,12 @@ static bk_status check_free_vertices_have_mass(const bk_step_reader *reader, bk_
 
 static bk_status read_lists(bk_step_reader *reader, bk_error *error) {
     const bk_step_files *files = reader->files;
-    if (files->pins)
-        BK_IO_TRY(bk_indices_read(files->pins, bk_step_reader_mesh(reader)->positions.count,
-                                  &reader->prescribed, error));
+    const size_t own_count = bk_step_reader_mesh(reader)->positions.count;
+    if (files->pins) BK_IO_TRY(bk_indices_read(files->pins, own_count, &reader->prescribed, error));
+    if (files->guides) BK_IO_TRY(bk_guides_read(files->guides, own_count, &reader->guides, error));
+    if (files->attachments)
+        BK_IO_TRY(bk_attachments_read(files->attachments, reader->vertex_objects.count,
+                                      &reader->attachments, error));
     BK_IO_TRY(read_values(reader, files->thickness, "thickness", &reader->thickness, error));
     BK_IO_TRY(read_values(reader, files->masses, "mass", &reader->masses, error));
     return reader->masses ? check_free_vertices_have_mass(reader, error) : BK_OK;
@@ -181,8 +185,11 @@ bk_status bk_step_reader_open(const bk_step_files *files, bk_step_reader **reade
 }
 
 bk_step_input bk_step_reader_input(const bk_step_reader *reader) {
-    bk_step_input step = {bk_mesh_positions(reader->start), bk_mesh_positions(reader->end),
-                          bk_mesh_triangles(reader->topology), BK_SCENE_OPTIONS_INIT};
+    bk_step_input step = {.start = bk_mesh_positions(reader->start),
+                          .end = bk_mesh_positions(reader->end),
+                          .triangles = bk_mesh_triangles(reader->topology),
+                          .options = BK_SCENE_OPTIONS_INIT,
+                          .response = BK_RESOLVE_OPTIONS_INIT};
     step.options.edges = bk_mesh_edges(reader->topology, &step.options.edge_count);
     step.options.prescribed = reader->prescribed.data;
     step.options.prescribed_count = reader->prescribed.count;
@@ -190,6 +197,10 @@ bk_step_input bk_step_reader_input(const bk_step_reader *reader) {
     step.options.thickness = reader->thickness;
     step.options.objects = reader->vertex_objects.data;
     step.options.object_count = reader->object_count;
+    step.options.guides = reader->guides.data;
+    step.options.guide_count = reader->guides.count;
+    step.response.attachments = reader->attachments.data;
+    step.response.attachment_count = reader->attachments.count;
     return step;
 }
 
@@ -209,6 +220,8 @@ void bk_step_reader_close(bk_step_reader *reader) {
     bk_mesh_destroy(reader->end);
     free(reader->vertex_objects.data);
     free(reader->prescribed.data);
+    free(reader->guides.data);
+    free(reader->attachments.data);
     free(reader->masses);
     free(reader->thickness);
     free(reader);

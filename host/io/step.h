@@ -14,7 +14,8 @@ typedef struct bk_step_files {
     bk_frame_files mesh; ///< At least two.
     const bk_frame_files *obstacles;
     size_t obstacle_count;
-    const char *pins, *masses, *thickness; ///< Lists for the main mesh; each may be NULL.
+    const char *pins, *masses, *thickness, *guides; ///< For the main mesh; each may be NULL.
+    const char *attachments; ///< May name the obstacles' vertices too; may be NULL.
 } bk_step_files;
 
 /// A scene and one step of it, in memory that somebody else owns.
@@ -22,6 +23,8 @@ typedef struct bk_step_input {
     bk_view start, end;
     bk_triangles triangles;
     bk_scene_options options;
+    bk_resolve_options response; ///< Its thickness holds for detection too.
+    bool wants_velocities;
 } bk_step_input;
 
 /// Holds two frames at a time, however many there are.

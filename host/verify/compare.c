@@ -10,7 +10,7 @@
 typedef struct run {
     bk_context *context;
     bk_scene *scene;
-    void *resolved;
+    bk_resolved resolved;
     bk_answers answers;
     bk_outcome outcome; ///< Of the last call.
     size_t hits;
@@ -54,7 +54,7 @@ static bk_status detect(const bk_case *input, run *side, bk_error *error) {
     BK_IO_TRY(bk_scene_create(side->context, step->start, step->triangles, &step->options,
                               &side->scene, error));
     bk_detect_options options = BK_DETECT_OPTIONS_INIT;
-    options.thickness = input->thickness;
+    options.thickness = step->response.thickness;
     BK_IO_TRY(bk_detect(side->scene, step->start, step->end, &options, error));
     add_seconds(side, BK_STAGE_SETUP);
     side->hits = bk_result_count(bk_scene_result(side->scene), BK_COUNT_PAIRS);
@@ -63,24 +63,19 @@ static bk_status detect(const bk_case *input, run *side, bk_error *error) {
 }
 
 static bk_status resolve(const bk_case *input, run *side, bk_error *error) {
-    const bk_step_input *step = &input->step;
-    side->resolved = calloc(step->end.count, bk_point_size(step->end.scalar));
-    if (!side->resolved) return BK_IO_NO_MEMORY(error, NULL);
-    const bk_output positions = {side->resolved, step->end.count, 0, step->end.scalar};
-    bk_resolve_options options = BK_RESOLVE_OPTIONS_INIT;
-    options.rounds = input->rounds;
-    const bk_status status =
-        bk_resolve(side->scene, step->start, step->end, &options, positions, error);
-    if (status != BK_OK && status != BK_PINCHED) return status;
+    bk_step_input step = input->step;
+    step.response.flags |= BK_RESOLVE_CONTACTS;
+    const bk_status status = bk_step_resolve(side->scene, &step, &side->resolved, error);
+    if (!bk_is_resolved(status)) return status;
     add_seconds(side, BK_STAGE_TOTAL);
-    bk_outcome_of_resolve(bk_scene_result(side->scene), positions, &side->outcome);
+    bk_outcome_of_resolve(bk_scene_result(side->scene), &side->resolved, &side->outcome);
     return BK_OK;
 }
 
 static bk_status solve_queries(const bk_case *input, run *side, bk_error *error) {
     const double began = bk_wall_seconds();
-    BK_IO_TRY(bk_answers_solve(side->context, input->queries, input->query_count, input->thickness,
-                               &side->answers, error));
+    BK_IO_TRY(bk_answers_solve(side->context, input->queries, input->query_count,
+                               input->step.response.thickness, &side->answers, error));
     side->seconds[BK_STAGE_TOTAL] = side->seconds[BK_STAGE_CCD] = bk_wall_seconds() - began;
     for (size_t i = 0; i < side->answers.count; i++) side->hits += !isinf(side->answers.times[i]);
     bk_outcome_of_answers(&side->answers, &side->outcome);
@@ -116,7 +111,7 @@ static bk_status run_case(const bk_case *input, bk_context *const *contexts, siz
         if (input->has_recorded_digest && verdict->digests[i] != input->recorded_digest)
             verdict->matches_record = false;
         bk_scene_destroy(sides[i].scene);
-        free(sides[i].resolved);
+        bk_resolved_free(&sides[i].resolved);
         bk_answers_free(&sides[i].answers);
     }
     return status;

@@ -10,11 +10,9 @@ enum { BK_STAGE_COUNT = BK_STAGE_RESPONSE + 1 };
 /// A step, which is detected and then resolved, or else single queries. It owns nothing.
 typedef struct bk_case {
     const char *name;
-    bk_step_input step;
+    bk_step_input step;      ///< Queries take only its thickness.
     const bk_query *queries; ///< NULL for a step.
     size_t query_count;
-    double thickness; ///< For detection.
-    uint64_t rounds;
     bool has_recorded_digest;
     uint64_t recorded_digest;
 } bk_case;

@@ -1,5 +1,6 @@
 #include "dump.h"
 
+#include "io/constraints.h"
 #include "io/error.h"
 #include "io/lists.h"
 #include "io/text.h"
@@ -8,13 +9,30 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { FORMAT_VERSION = 1 };
+enum { FORMAT_VERSION = 2 };
 
-enum { REPORT, BUILD_LOG, QUERIES, START, END, PRESCRIBED, OBJECTS, MASSES, FILE_COUNT };
+enum {
+    REPORT,
+    BUILD_LOG,
+    QUERIES,
+    START,
+    END,
+    PRESCRIBED,
+    OBJECTS,
+    MASSES,
+    THICKNESS,
+    GUIDES,
+    ATTACHMENTS,
+    FRICTION,
+    GROUPS,
+    MASKS,
+    FILE_COUNT
+};
 
-static const char *const file_names[FILE_COUNT] = {"report.json", "build.log", "queries.csv",
-                                                   "t0.ply",      "t1.ply",    "prescribed.txt",
-                                                   "objects.txt", "masses.txt"};
+static const char *const file_names[FILE_COUNT] = {
+    "report.json",     "build.log",    "queries.csv", "t0.ply",        "t1.ply",
+    "prescribed.txt",  "objects.txt",  "masses.txt",  "thickness.txt", "guides.csv",
+    "attachments.csv", "friction.txt", "groups.txt",  "masks.txt"};
 
 struct bk_dump {
     char *paths[FILE_COUNT];
@@ -25,7 +43,8 @@ struct bk_dump {
     bk_query *queries;
     bk_step_files files;
     bk_step_reader *reader;
-    bk_io_array objects;
+    bk_io_array objects, groups, masks;
+    double *friction;
 };
 
 static bk_status join_paths(const char *directory, char *paths[FILE_COUNT], bk_error *error) {
@@ -50,6 +69,25 @@ static bk_status write_text(const char *path, const char *text, bk_error *error)
     return bk_output_file_close(file, BK_OK, error);
 }
 
+static bk_status write_lists(char *const paths[FILE_COUNT], const bk_step_input *step,
+                             bk_error *error) {
+    const bk_scene_options *scene = &step->options;
+    const size_t vertices = step->start.count, objects = scene->object_count;
+    BK_IO_TRY(
+        bk_indices_write(paths[PRESCRIBED], scene->prescribed, scene->prescribed_count, error));
+    BK_IO_TRY(bk_indices_write(paths[OBJECTS], scene->objects, vertices, error));
+    if (scene->masses) BK_IO_TRY(bk_values_write(paths[MASSES], scene->masses, vertices, error));
+    if (scene->thickness)
+        BK_IO_TRY(bk_values_write(paths[THICKNESS], scene->thickness, vertices, error));
+    if (scene->friction)
+        BK_IO_TRY(bk_values_write(paths[FRICTION], scene->friction, objects, error));
+    if (scene->groups) BK_IO_TRY(bk_indices_write(paths[GROUPS], scene->groups, objects, error));
+    if (scene->masks) BK_IO_TRY(bk_indices_write(paths[MASKS], scene->masks, objects, error));
+    BK_IO_TRY(bk_guides_write(paths[GUIDES], scene->guides, scene->guide_count, error));
+    return bk_attachments_write(paths[ATTACHMENTS], step->response.attachments,
+                                step->response.attachment_count, error);
+}
+
 static bk_status write_inputs(char *const paths[FILE_COUNT], const bk_case *input,
                               bk_error *error) {
     if (input->queries)
@@ -60,19 +98,26 @@ static bk_status write_inputs(char *const paths[FILE_COUNT], const bk_case *inpu
                             scene->edge_count, error));
     BK_IO_TRY(bk_mesh_write(paths[END], step->end, step->triangles, scene->edges, scene->edge_count,
                             error));
-    BK_IO_TRY(
-        bk_indices_write(paths[PRESCRIBED], scene->prescribed, scene->prescribed_count, error));
-    BK_IO_TRY(bk_indices_write(paths[OBJECTS], scene->objects, step->start.count, error));
-    return scene->masses ? bk_values_write(paths[MASSES], scene->masses, step->start.count, error)
-                         : BK_OK;
+    return write_lists(paths, step, error);
 }
 
 static json_t *input_json(const bk_case *input) {
     const bk_scene_options *scene = &input->step.options;
-    return json_pack("{sb sb sI sb sf sI}", "queries", input->queries != NULL, "masses",
-                     scene->masses != NULL, "objects", (json_int_t)scene->object_count, "weld",
-                     (scene->flags & BK_SCENE_WELD) != 0, "thickness", input->thickness, "rounds",
-                     (json_int_t)input->rounds);
+    return json_pack("{sb sb sb sb sb sb sI sb}", "queries", input->queries != NULL, "masses",
+                     scene->masses != NULL, "vertex_thickness", scene->thickness != NULL,
+                     "object_friction", scene->friction != NULL, "groups", scene->groups != NULL,
+                     "masks", scene->masks != NULL, "objects", (json_int_t)scene->object_count,
+                     "weld", (scene->flags & BK_SCENE_WELD) != 0);
+}
+
+static json_t *response_json(const bk_step_input *step) {
+    const bk_resolve_options *response = &step->response;
+    return json_pack(
+        "{sf sf sf sf sf sI sb sb sb}", "thickness", response->thickness, "friction",
+        response->friction, "duration", response->duration, "restitution", response->restitution,
+        "stretch_limit", response->stretch_limit, "rounds", (json_int_t)response->rounds,
+        "conjugate_gradients", response->solver == BK_SOLVER_CONJUGATE_GRADIENTS, "release",
+        (response->flags & BK_RESOLVE_RELEASE) != 0, "velocities", step->wants_velocities);
 }
 
 static json_t *options_json(const bk_context_options *options) {
@@ -88,10 +133,10 @@ bk_status bk_dump_write(const char *directory, const bk_case *input,
                         const bk_context_options *options, const bk_device_info *device,
                         const bk_verdict *verdict, const char *failure, bk_error *error) {
     json_t *report = json_pack(
-        "{si ss so so so so so so}", "format", FORMAT_VERSION, "version", bk_version(), "device",
+        "{si ss so so so so so so so}", "format", FORMAT_VERSION, "version", bk_version(), "device",
         bk_json_device(device), "stages", bk_json_stages(device), "options", options_json(options),
-        "input", input_json(input), "failure", failure ? bk_json_text(failure) : json_null(),
-        "case", bk_json_verdict(input, verdict));
+        "input", input_json(input), "response", response_json(&input->step), "failure",
+        failure ? bk_json_text(failure) : json_null(), "case", bk_json_verdict(input, verdict));
     char *text = json_dumps(report, JSON_INDENT(2));
     json_decref(report);
 
@@ -122,7 +167,7 @@ static bk_status load_report(bk_dump *dump, bk_error *error) {
         return BK_IO_BAD_LINE(error, dump->paths[REPORT],
                               problem.line > 0 ? (size_t)problem.line : 0, "%s", problem.text);
     if (json_integer_value(json_object_get(dump->report, "format")) == FORMAT_VERSION) return BK_OK;
-    return malformed(dump, "\"format\" is not 1", error);
+    return malformed(dump, "\"format\" is not 2", error);
 }
 
 static bool in_range(json_int_t value, json_int_t most) {
@@ -150,42 +195,91 @@ static bk_status read_options(bk_dump *dump, bk_error *error) {
     return BK_OK;
 }
 
-static bk_status read_step(bk_dump *dump, bool has_masses, size_t object_count, bk_error *error) {
+// A reused folder may hold the files of an earlier case, so the report says which belong to this.
+static const char *path_if(const bk_dump *dump, const char *key, int file) {
+    const json_t *input = json_object_get(dump->report, "input");
+    return json_is_true(json_object_get(input, key)) ? dump->paths[file] : NULL;
+}
+
+static bk_status read_list(const char *path, size_t limit, size_t count, bk_io_array *list,
+                           bk_error *error) {
+    if (!path) return BK_OK;
+    BK_IO_TRY(bk_indices_read(path, limit, list, error));
+    if (list->count == count) return BK_OK;
+    return BK_IO_BAD_INPUT(error, path, "expected %zu numbers, but found %zu", count, list->count);
+}
+
+static bk_status read_objects(bk_dump *dump, size_t count, bk_error *error) {
+    bk_step_input *step = &dump->input.step;
+    const size_t past_all_bits = (size_t)UINT32_MAX + 1;
+    BK_IO_TRY(read_list(dump->paths[OBJECTS], count, step->start.count, &dump->objects, error));
+    BK_IO_TRY(
+        read_list(path_if(dump, "groups", GROUPS), past_all_bits, count, &dump->groups, error));
+    BK_IO_TRY(read_list(path_if(dump, "masks", MASKS), past_all_bits, count, &dump->masks, error));
+    const char *friction = path_if(dump, "object_friction", FRICTION);
+    if (friction && count) {
+        dump->friction = calloc(count, sizeof *dump->friction);
+        if (!dump->friction) return BK_IO_NO_MEMORY(error, friction);
+        BK_IO_TRY(bk_values_read(friction, "friction", count, dump->friction, error));
+    }
+    step->options.objects = dump->objects.data;
+    step->options.object_count = count;
+    step->options.groups = dump->groups.data;
+    step->options.masks = dump->masks.data;
+    step->options.friction = dump->friction;
+    return BK_OK;
+}
+
+static bk_status read_step(bk_dump *dump, size_t object_count, bk_error *error) {
     dump->files = (bk_step_files){.mesh = {(const char *const *)&dump->paths[START], 2},
                                   .pins = dump->paths[PRESCRIBED],
-                                  .masses = has_masses ? dump->paths[MASSES] : NULL};
+                                  .masses = path_if(dump, "masses", MASSES),
+                                  .thickness = path_if(dump, "vertex_thickness", THICKNESS),
+                                  .guides = dump->paths[GUIDES],
+                                  .attachments = dump->paths[ATTACHMENTS]};
     BK_IO_TRY(bk_step_reader_open(&dump->files, &dump->reader, error));
-    bk_step_input *step = &dump->input.step;
-    *step = bk_step_reader_input(dump->reader);
-    BK_IO_TRY(bk_indices_read(dump->paths[OBJECTS], object_count, &dump->objects, error));
-    if (dump->objects.count != step->start.count)
-        return BK_IO_BAD_INPUT(error, dump->paths[OBJECTS], "%zu objects for %zu vertices",
-                               dump->objects.count, step->start.count);
-    step->options.objects = dump->objects.data;
-    step->options.object_count = object_count;
+    dump->input.step = bk_step_reader_input(dump->reader);
+    return read_objects(dump, object_count, error);
+}
+
+static bk_status read_response(bk_dump *dump, bk_error *error) {
+    bk_resolve_options *response = &dump->input.step.response;
+    json_int_t rounds = 0;
+    int conjugate = 0, release = 0, velocities = 0;
+    json_error_t problem;
+    if (json_unpack_ex(dump->report, &problem, 0, "{s{sF sF sF sF sF sI sb sb sb}}", "response",
+                       "thickness", &response->thickness, "friction", &response->friction,
+                       "duration", &response->duration, "restitution", &response->restitution,
+                       "stretch_limit", &response->stretch_limit, "rounds", &rounds,
+                       "conjugate_gradients", &conjugate, "release", &release, "velocities",
+                       &velocities) != 0)
+        return malformed(dump, problem.text, error);
+    if (rounds < 0) return malformed(dump, "\"rounds\" is negative", error);
+    response->rounds = (uint64_t)rounds;
+    response->solver = conjugate ? BK_SOLVER_CONJUGATE_GRADIENTS : BK_SOLVER_JACOBI;
+    response->flags = release ? BK_RESOLVE_RELEASE : 0;
+    dump->input.step.wants_velocities = velocities;
     return BK_OK;
 }
 
 static bk_status read_case(bk_dump *dump, bk_error *error) {
     bk_case *input = &dump->input;
-    int has_queries = 0, has_masses = 0, weld = 0;
-    json_int_t object_count = 0, rounds = 0;
+    int has_queries = 0, weld = 0;
+    json_int_t object_count = 0;
     json_t *recorded = NULL;
     json_error_t problem;
-    if (json_unpack_ex(dump->report, &problem, 0, "{s{sb sb sI sb sF sI} s{ss so}}", "input",
-                       "queries", &has_queries, "masses", &has_masses, "objects", &object_count,
-                       "weld", &weld, "thickness", &input->thickness, "rounds", &rounds, "case",
-                       "name", &input->name, "recorded_digest", &recorded) != 0)
+    if (json_unpack_ex(dump->report, &problem, 0, "{s{sb sI sb} s{ss so}}", "input", "queries",
+                       &has_queries, "objects", &object_count, "weld", &weld, "case", "name",
+                       &input->name, "recorded_digest", &recorded) != 0)
         return malformed(dump, problem.text, error);
-    if (!in_range(object_count, UINT32_MAX) || rounds < 0)
-        return malformed(dump, "a number in \"input\" is out of range", error);
-    input->rounds = (uint64_t)rounds;
+    if (!in_range(object_count, UINT32_MAX))
+        return malformed(dump, "\"objects\" is out of range", error);
     input->has_recorded_digest = json_is_string(recorded);
     if (input->has_recorded_digest)
         input->recorded_digest = strtoull(json_string_value(recorded), NULL, 16);
 
     if (!has_queries) {
-        BK_IO_TRY(read_step(dump, has_masses, (size_t)object_count, error));
+        BK_IO_TRY(read_step(dump, (size_t)object_count, error));
         input->step.options.flags = weld ? BK_SCENE_WELD : 0;
         return BK_OK;
     }
@@ -201,6 +295,7 @@ bk_status bk_dump_read(const char *directory, bk_dump **dump, bk_error *error) {
     if (status == BK_OK) status = load_report(*dump, error);
     if (status == BK_OK) status = read_options(*dump, error);
     if (status == BK_OK) status = read_case(*dump, error);
+    if (status == BK_OK) status = read_response(*dump, error);
     if (status != BK_OK) {
         bk_dump_close(*dump);
         *dump = NULL;
@@ -235,6 +330,9 @@ void bk_dump_close(bk_dump *dump) {
     if (!dump) return;
     bk_step_reader_close(dump->reader);
     free(dump->objects.data);
+    free(dump->groups.data);
+    free(dump->masks.data);
+    free(dump->friction);
     free(dump->queries);
     json_decref(dump->report);
     free_paths(dump->paths);

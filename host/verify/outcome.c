@@ -9,11 +9,13 @@ static void add(bk_outcome *outcome, bk_stage stage, const char *name, const voi
         (bk_outcome_array){stage, name, data, rows, width, value_size, false};
 }
 
-// The array's rows are the values of bk_count from 0 to `last`.
+// The array's rows are the values of bk_count from 0 to `last`. Memory differs between backends,
+// and is 0.
 static void add_statistics(bk_outcome *outcome, bk_stage stage, const bk_result *result,
                            bk_count last) {
     for (unsigned what = 0; what <= last; what++)
-        outcome->statistics[what] = bk_result_count(result, (bk_count)what);
+        outcome->statistics[what] =
+            what == BK_COUNT_MEMORY ? 0 : bk_result_count(result, (bk_count)what);
     add(outcome, stage, "counts", outcome->statistics, last + 1, 1, sizeof(uint64_t));
     outcome->arrays[outcome->array_count - 1].is_statistic = true;
 }
@@ -25,7 +27,8 @@ bk_pair_rows bk_result_pair_rows(const bk_result *result) {
                           .times = bk_result_times(result),
                           .normals = bk_result_normals(result),
                           .weights = bk_result_weights(result),
-                          .points = bk_result_points(result)};
+                          .points = bk_result_points(result),
+                          .impulses = bk_result_impulses(result)};
 }
 
 void bk_outcome_of_detect(const bk_result *result, bk_outcome *outcome) {
@@ -41,16 +44,37 @@ void bk_outcome_of_detect(const bk_result *result, bk_outcome *outcome) {
     add_statistics(outcome, BK_STAGE_CCD, result, BK_COUNT_CAPPED);
 }
 
-void bk_outcome_of_resolve(const bk_result *result, bk_output positions, bk_outcome *outcome) {
-    _Static_assert((int)BK_COUNT_MOVED < (int)BK_MOST_STATISTICS, "the statistics must fit");
-    *outcome = (bk_outcome){0};
+static void add_contacts(bk_outcome *outcome, const bk_pair_rows *contacts) {
+    const size_t rows = contacts->count;
+    add(outcome, BK_STAGE_RESPONSE, "vertices", contacts->vertices, rows, 4, sizeof(uint32_t));
+    add(outcome, BK_STAGE_RESPONSE, "faces", contacts->faces, rows, 1, sizeof(uint32_t));
+    add(outcome, BK_STAGE_RESPONSE, "normals", contacts->normals, rows, 3, sizeof(double));
+    add(outcome, BK_STAGE_RESPONSE, "weights", contacts->weights, rows, 4, sizeof(double));
+    add(outcome, BK_STAGE_RESPONSE, "points", contacts->points, rows, 3, sizeof(double));
+    add(outcome, BK_STAGE_RESPONSE, "impulses", contacts->impulses, rows, 3, sizeof(double));
+}
+
+void bk_outcome_of_resolve(const bk_result *result, const bk_resolved *resolved,
+                           bk_outcome *outcome) {
+    _Static_assert((int)BK_COUNT_STAYED < (int)BK_MOST_STATISTICS, "the statistics must fit");
+    *outcome = (bk_outcome){.ending = bk_result_ending(result)};
+    const bk_output positions = resolved->positions, velocities = resolved->velocities;
     add(outcome, BK_STAGE_RESPONSE, "positions", positions.data, positions.count, 3,
         positions.scalar == BK_FLOAT ? sizeof(float) : sizeof(double));
     add(outcome, BK_STAGE_RESPONSE, "touching", bk_result_touching(result),
         bk_result_count(result, BK_COUNT_TOUCHING), 1, sizeof(uint32_t));
     add(outcome, BK_STAGE_RESPONSE, "pinched", bk_result_pinched(result),
         bk_result_count(result, BK_COUNT_PINCHED), 1, sizeof(uint32_t));
-    add_statistics(outcome, BK_STAGE_RESPONSE, result, BK_COUNT_MOVED);
+    add(outcome, BK_STAGE_RESPONSE, "tangled", bk_result_tangled(result),
+        bk_result_count(result, BK_COUNT_TANGLED), 1, sizeof(uint32_t));
+    add(outcome, BK_STAGE_RESPONSE, "zones", bk_result_zones(result), positions.count, 1,
+        sizeof(uint32_t));
+    add(outcome, BK_STAGE_RESPONSE, "ending", &outcome->ending, 1, 1, sizeof(uint32_t));
+    add(outcome, BK_STAGE_RESPONSE, "velocities", velocities.data, velocities.count, 3,
+        sizeof(double));
+    const bk_pair_rows contacts = bk_result_pair_rows(result);
+    add_contacts(outcome, &contacts);
+    add_statistics(outcome, BK_STAGE_RESPONSE, result, BK_COUNT_STAYED);
 }
 
 void bk_outcome_of_answers(const bk_answers *answers, bk_outcome *outcome) {

@@ -4,6 +4,7 @@
 
 #include "answers.h"
 #include "io/pairs.h"
+#include "resolved.h"
 
 typedef struct bk_outcome_array {
     bk_stage stage; ///< The stage that computes it.
@@ -13,13 +14,14 @@ typedef struct bk_outcome_array {
     bool is_statistic;              ///< Compared, but no part of the digest.
 } bk_outcome_array;
 
-enum { BK_MOST_OUTCOME_ARRAYS = 8, BK_MOST_STATISTICS = 8, BK_LISTED_DIFFERENCES = 16 };
+enum { BK_MOST_OUTCOME_ARRAYS = 16, BK_MOST_STATISTICS = 16, BK_LISTED_DIFFERENCES = 16 };
 
 /// Arrays in the order of their stages. It borrows them, and some lie in the struct itself.
 typedef struct bk_outcome {
     bk_outcome_array arrays[BK_MOST_OUTCOME_ARRAYS];
     size_t array_count;
     double earliest;
+    uint32_t ending;
     uint64_t statistics[BK_MOST_STATISTICS];
 } bk_outcome;
 
@@ -27,8 +29,9 @@ bk_pair_rows bk_result_pair_rows(const bk_result *result);
 
 void bk_outcome_of_detect(const bk_result *result, bk_outcome *outcome);
 
-/// `positions` must be packed.
-void bk_outcome_of_resolve(const bk_result *result, bk_output positions, bk_outcome *outcome);
+/// With the velocities and contacts, if the step asked for them.
+void bk_outcome_of_resolve(const bk_result *result, const bk_resolved *resolved,
+                           bk_outcome *outcome);
 
 void bk_outcome_of_answers(const bk_answers *answers, bk_outcome *outcome);
 

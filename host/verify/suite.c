@@ -11,20 +11,42 @@ enum { TRIANGLES = 1500, QUERIES = 2000, PIN_SPACING = 37, MASS_CLASSES = 7 };
 typedef struct recipe {
     const char *name;
     const char *scene; ///< NULL: single queries.
-    double thickness;
-    uint64_t rounds;
-    bool in_floats, with_obstacle, with_pins_and_masses;
+    uint64_t query_seed;
+    bk_resolve_options response;
+    bool in_floats, with_obstacle, with_pins_and_masses, with_guides, with_tethers, with_velocities;
+    bool is_reversed; ///< From the tangled end back to the clean start.
 } recipe;
 
 static const recipe recipes[] = {
     {.name = "layers-double", .scene = "layers"},
     {.name = "layers-obstacle", .scene = "layers", .in_floats = true, .with_obstacle = true},
     {.name = "twist-float", .scene = "twist", .in_floats = true},
-    {.name = "twist-thickness", .scene = "twist", .thickness = 0.004},
+    {.name = "twist-thickness", .scene = "twist", .response = {.thickness = 0.004}},
     {.name = "pile-pins-masses", .scene = "pile", .with_pins_and_masses = true},
-    {.name = "pile-fail-safe", .scene = "pile", .in_floats = true, .rounds = 1},
-    {.name = "queries"},
-    {.name = "queries-thickness", .thickness = 1e-3},
+    {.name = "pile-fail-safe", .scene = "pile", .in_floats = true, .response = {.rounds = 1}},
+    {.name = "layers-friction",
+     .scene = "layers",
+     .response = {.thickness = 0.002, .friction = 0.3},
+     .with_obstacle = true},
+    {.name = "pile-tethers",
+     .scene = "pile",
+     .response = {.stretch_limit = 0.1},
+     .with_tethers = true},
+    {.name = "twist-guides", .scene = "twist", .with_guides = true},
+    {.name = "pile-release",
+     .scene = "pile",
+     .response = {.flags = BK_RESOLVE_RELEASE},
+     .is_reversed = true},
+    {.name = "layers-velocities",
+     .scene = "layers",
+     .response = {.duration = 0.01, .restitution = 0.5},
+     .in_floats = true,
+     .with_velocities = true},
+    {.name = "twist-conjugate",
+     .scene = "twist",
+     .response = {.solver = BK_SOLVER_CONJUGATE_GRADIENTS}},
+    {.name = "queries", .query_seed = 6},
+    {.name = "queries-thickness", .query_seed = 7, .response = {.thickness = 1e-3}},
 };
 
 static const struct {
@@ -79,13 +101,35 @@ static bool describe_vertices(const recipe *how, bk_suite_case *made) {
     return true;
 }
 
+static void spread_constraints(const recipe *how, bk_suite_case *made) {
+    const bk_step *generated = &made->generated;
+    for (uint32_t k = 0; k < BK_SUITE_CONSTRAINTS; k++) {
+        const uint32_t vertex = k * (uint32_t)(generated->vertex_count / BK_SUITE_CONSTRAINTS);
+        made->guides[k] =
+            (bk_guide){vertex, k % 2 ? BK_GUIDE_LINE : BK_GUIDE_PLANE, {0.3, 1, 0.1 * k}};
+        // Each is tied to its neighbours in the row, closer than it lies.
+        made->attachments[k] =
+            (bk_attachment){vertex, {vertex + 1, vertex + 2, vertex + 3}, {0.7, 0.2, 0.1}, 0.04};
+    }
+    bk_step_input *step = &made->input.step;
+    step->options.guides = made->guides;
+    step->options.guide_count = how->with_guides ? BK_SUITE_CONSTRAINTS : 0;
+    step->response.attachments = made->attachments;
+    step->response.attachment_count = how->with_tethers ? BK_SUITE_CONSTRAINTS : 0;
+}
+
 static bk_status make_step(const recipe *how, bk_suite_case *made, bk_error *error) {
-    const bk_step *step = &made->generated;
-    BK_IO_TRY(bk_step_generate(how->scene, TRIANGLES, &made->generated, error));
-    made->input.step =
-        (bk_step_input){bk_doubles(step->start, step->vertex_count, 0),
-                        bk_doubles(step->end, step->vertex_count, 0),
-                        bk_indices(step->triangles, step->triangle_count), BK_SCENE_OPTIONS_INIT};
+    bk_step *step = &made->generated;
+    BK_IO_TRY(bk_step_generate(how->scene, TRIANGLES, step, error));
+    if (how->is_reversed) {
+        double *clean = step->start;
+        step->start = step->end;
+        step->end = clean;
+    }
+    made->input.step.start = bk_doubles(step->start, step->vertex_count, 0);
+    made->input.step.end = bk_doubles(step->end, step->vertex_count, 0);
+    made->input.step.triangles = bk_indices(step->triangles, step->triangle_count);
+    spread_constraints(how, made);
     if (describe_vertices(how, made) && (!how->in_floats || round_to_floats(made))) return BK_OK;
     return BK_IO_NO_MEMORY(error, NULL);
 }
@@ -93,14 +137,16 @@ static bk_status make_step(const recipe *how, bk_suite_case *made, bk_error *err
 bk_status bk_suite_case_make(size_t index, bk_suite_case *made, bk_error *error) {
     const recipe *how = &recipes[index];
     *made = (bk_suite_case){.input = {.name = how->name,
-                                      .thickness = how->thickness,
-                                      .rounds = how->rounds,
+                                      .step = {.options = BK_SCENE_OPTIONS_INIT,
+                                               .response = how->response,
+                                               .wants_velocities = how->with_velocities},
                                       .has_recorded_digest = true,
                                       .recorded_digest = recorded_digest(how->name)}};
+    made->input.step.response.size = sizeof how->response;
     if (how->scene) return make_step(how, made, error);
     made->queries = malloc(QUERIES * sizeof *made->queries);
     if (!made->queries) return BK_IO_NO_MEMORY(error, NULL);
-    bk_degenerate_queries(index, made->queries, QUERIES);
+    bk_degenerate_queries(how->query_seed, made->queries, QUERIES);
     made->input.queries = made->queries;
     made->input.query_count = QUERIES;
     return BK_OK;

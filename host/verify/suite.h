@@ -5,6 +5,8 @@
 #include "compare.h"
 #include "scenes/scenes.h"
 
+enum { BK_SUITE_CONSTRAINTS = 16 };
+
 /// A case and the memory behind it.
 typedef struct bk_suite_case {
     bk_case input;
@@ -12,6 +14,8 @@ typedef struct bk_suite_case {
     float *floats;
     uint32_t *prescribed, *objects;
     double *masses;
+    bk_guide guides[BK_SUITE_CONSTRAINTS];
+    bk_attachment attachments[BK_SUITE_CONSTRAINTS];
     bk_query *queries;
 } bk_suite_case;
 

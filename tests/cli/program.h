@@ -12,6 +12,9 @@
 
 #define PROGRAM_SUITE(name) TestSuite(name, .init = program_enter, .fini = program_leave)
 #define FLOOR "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n"
+/// A second triangle that stands through FLOOR, and the same one above it.
+#define PIERCING "v 0.2 0.2 -1\nv 0.1 0.2 1\nv 0.3 0.2 1\nf 4 5 6\n"
+#define LIFTED "v 0.2 0.2 1\nv 0.1 0.2 3\nv 0.3 0.2 3\nf 4 5 6\n"
 
 void program_enter(void);
 void program_leave(void);

@@ -9,7 +9,8 @@ PROGRAM_SUITE(commands);
 Test(commands, each_has_help) {
     static const char *const cases[][2] = {{"devices", "--json"},     {"detect", "--earliest"},
                                            {"resolve", "--rounds N"}, {"verify", "--dump DIR"},
-                                           {"generate", "layers"},    {"ccd", "--thickness H"}};
+                                           {"generate", "layers"},    {"ccd", "--thickness H"},
+                                           {"bench", "--resolve"}};
     const char *overview = buckram(0, "--help").out;
     for (size_t i = 0; i < LENGTH(cases); i++) {
         char line[64];

@@ -9,21 +9,24 @@ static bk_context *context;
 static bk_scene *scene;
 
 // A large floor and a lid, both prescribed. The lid closes on vertex 6; vertex 7 lies on the floor.
-static const double start[][3] = {{-9, -9, 0}, {9, -9, 0}, {0, 9, 0}, {-2, -2, 2},
-                                  {2, -2, 2},  {0, 2, 2},  {0, 0, 1}, {5, -8, 0}};
-static const double end[][3] = {{-9, -9, 0}, {9, -9, 0}, {0, 9, 0}, {-2, -2, -2},
-                                {2, -2, -2}, {0, 2, -2}, {0, 0, 1}, {5, -8, 0}};
+// A free triangle stands through the floor, and vertex 11 falls onto it.
+static const double start[][3] = {{-9, -9, 0}, {9, -9, 0},   {0, 9, 0},    {-2, -2, 2},
+                                  {2, -2, 2},  {0, 2, 2},    {0, 0, 1},    {5, -8, 0},
+                                  {-5, -8, 1}, {-6, -8, -1}, {-4, -8, -1}, {0, -6, 1}};
+static const double end[][3] = {{-9, -9, 0}, {9, -9, 0},   {0, 9, 0},    {-2, -2, -2},
+                                {2, -2, -2}, {0, 2, -2},   {0, 0, 1},    {5, -8, 0},
+                                {-5, -8, 1}, {-6, -8, -1}, {-4, -8, -1}, {0, -6, -1}};
 
 static void open_scene(void) {
-    static const uint32_t corners[] = {0, 1, 2, 3, 4, 5};
+    static const uint32_t corners[] = {0, 1, 2, 3, 4, 5, 8, 9, 10};
     bk_context_options cpu = BK_CONTEXT_OPTIONS_INIT;
     cpu.backend = BK_BACKEND_CPU;
     bk_scene_options options = BK_SCENE_OPTIONS_INIT;
     options.prescribed = corners;
-    options.prescribed_count = LENGTH(corners);
+    options.prescribed_count = 6;
     cr_assert_eq(bk_context_create(&cpu, &context, NULL), BK_OK);
     cr_assert_eq(bk_scene_create(context, bk_doubles(start, LENGTH(start), 0),
-                                 bk_indices(corners, 2), &options, &scene, NULL),
+                                 bk_indices(corners, 3), &options, &scene, NULL),
                  BK_OK);
 }
 
@@ -79,7 +82,8 @@ static void expect_every_bit_compared(const bk_outcome *cpu, const expected_arra
 }
 
 Test(outcome, one_flipped_bit_of_a_detection_is_caught) {
-    cr_assert_eq(bk_detect(scene, bk_doubles(start, 8, 0), bk_doubles(end, 8, 0), NULL, NULL),
+    cr_assert_eq(bk_detect(scene, bk_doubles(start, LENGTH(start), 0),
+                           bk_doubles(end, LENGTH(end), 0), NULL, NULL),
                  BK_OK);
     const bk_result *result = bk_scene_result(scene);
     const size_t rows = bk_result_count(result, BK_COUNT_PAIRS);
@@ -97,21 +101,37 @@ Test(outcome, one_flipped_bit_of_a_detection_is_caught) {
 }
 
 Test(outcome, one_flipped_bit_of_a_resolution_is_caught) {
-    double resolved[8][3];
-    const bk_output positions = bk_doubles_out(resolved, 8, 0);
-    cr_assert_eq(
-        bk_resolve(scene, bk_doubles(start, 8, 0), bk_doubles(end, 8, 0), NULL, positions, NULL),
-        BK_PINCHED);
+    const bk_step_input step = {.start = bk_doubles(start, LENGTH(start), 0),
+                                .end = bk_doubles(end, LENGTH(end), 0),
+                                .response = {.size = sizeof step.response,
+                                             .flags = BK_RESOLVE_RELEASE | BK_RESOLVE_CONTACTS},
+                                .wants_velocities = true};
+    bk_resolved resolved = {0};
+    cr_assert_eq(bk_step_resolve(scene, &step, &resolved, NULL), BK_PINCHED);
     const bk_result *result = bk_scene_result(scene);
+    const size_t rows = bk_result_count(result, BK_COUNT_PAIRS);
     bk_outcome cpu;
-    bk_outcome_of_resolve(result, positions, &cpu);
-    const expected_array expected[] = {{"positions", "response", resolved, sizeof resolved},
-                                       {"touching", "response", bk_result_touching(result),
-                                        4 * bk_result_count(result, BK_COUNT_TOUCHING)},
-                                       {"pinched", "response", bk_result_pinched(result),
-                                        4 * bk_result_count(result, BK_COUNT_PINCHED)},
-                                       {"counts", "response", cpu.statistics, 64}};
+    bk_outcome_of_resolve(result, &resolved, &cpu);
+    const expected_array expected[] = {
+        {"positions", "response", resolved.positions.data, sizeof end},
+        {"touching", "response", bk_result_touching(result),
+         4 * bk_result_count(result, BK_COUNT_TOUCHING)},
+        {"pinched", "response", bk_result_pinched(result),
+         4 * bk_result_count(result, BK_COUNT_PINCHED)},
+        {"tangled", "response", bk_result_tangled(result),
+         4 * bk_result_count(result, BK_COUNT_TANGLED)},
+        {"zones", "response", bk_result_zones(result), 4 * LENGTH(end)},
+        {"ending", "response", &cpu.ending, 4},
+        {"velocities", "response", resolved.velocities.data, sizeof end},
+        {"vertices", "response", bk_result_vertices(result), 16 * rows},
+        {"faces", "response", bk_result_faces(result), 4 * rows},
+        {"normals", "response", bk_result_normals(result), 24 * rows},
+        {"weights", "response", bk_result_weights(result), 32 * rows},
+        {"points", "response", bk_result_points(result), 24 * rows},
+        {"impulses", "response", bk_result_impulses(result), 24 * rows},
+        {"counts", "response", cpu.statistics, 112}};
     expect_every_bit_compared(&cpu, expected, LENGTH(expected));
+    bk_resolved_free(&resolved);
 }
 
 Test(outcome, one_flipped_bit_of_single_queries_is_caught) {

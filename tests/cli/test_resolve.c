@@ -3,13 +3,26 @@
 #include "io/mesh.h"
 
 #include <math.h>
+#include <stdlib.h>
+#include <string.h>
 
 PROGRAM_SUITE(resolve);
 
-static double z_of(const char *path, size_t vertex) {
+static double coordinate(const char *path, size_t vertex, int axis) {
     double point[3];
     bk_view_point(bk_mesh_positions(good_mesh(path)), vertex, point);
-    return point[2];
+    return point[axis];
+}
+
+static double z_of(const char *path, size_t vertex) {
+    return coordinate(path, vertex, 2);
+}
+
+/// The number that ends a table.
+static double last_cell(const char *path) {
+    const char *comma = strrchr(read_text(path), ',');
+    cr_assert(comma);
+    return strtod(comma + 1, NULL);
 }
 
 Test(resolve, the_written_step_is_free_of_collisions) {
@@ -24,6 +37,8 @@ Test(resolve, the_written_step_is_free_of_collisions) {
     expect_json(report, "touching", "[]");
     expect_json(report, "pinched", "[]");
     expect_json(report, "tangled", "[]");
+    expect_json(report, "stayed_vertices", "0");
+    expect_json(report, "ending", "\"solver\"");
     cr_expect_geq(number_at(report, "rounds"), 2);
     expect_contains(read_text("pairs.csv"), "\nvf,3,0,1,2,");
     expect_json(buckram_json(0, "detect t0.obj out.obj"), "earliest_toi", "null");
@@ -87,5 +102,83 @@ Test(resolve, the_fail_safe_ends_one_round) {
     buckram(0, "generate twist --triangles 600 -o .");
     const json_t *report = buckram_json(0, "resolve t0.ply t1.ply -o out.ply --rounds 1");
     cr_expect_gt(number_at(report, "rigid_vertices"), 0);
+    expect_json(report, "ending", "\"fail-safe\"");
     expect_json(buckram_json(0, "detect t0.ply out.ply"), "earliest_toi", "null");
+}
+
+#define DROP "resolve drop0.obj drop1.obj -o out.ply --obstacle floor.obj "
+
+Test(resolve, the_thickness_is_held) {
+    buckram(0, DROP "--thickness 0.1");
+    cr_expect_float_eq(z_of("out.ply", 0), 0.1, 0.01);
+    write_text("thick", "0.4");
+    buckram(0, DROP "--vertex-thickness thick");
+    cr_expect_float_eq(z_of("out.ply", 0), 0.2, 0.02);
+}
+
+Test(resolve, friction_is_the_geometric_mean_of_the_sides) {
+    write_text("drop1.obj", "v 0.65 0.25 -1\n");
+    buckram(0, DROP "--friction 0.1");
+    cr_expect_float_eq(coordinate("out.ply", 0, 0), 0.55, 0.01);
+    buckram(0, DROP "--friction 0.1 --obstacle-friction 0.4");
+    cr_expect_float_eq(coordinate("out.ply", 0, 0), 0.45, 0.01);
+    write_text("far.obj", "v 9 9 9\n");
+    buckram(0, DROP "--obstacle far.obj --friction 0.1 --obstacle-friction 0,5");
+    cr_expect_float_eq(coordinate("out.ply", 0, 0), 0.65, 1e-9);
+}
+
+Test(resolve, velocities_impulses_and_zones_are_written) {
+    buckram(0, DROP
+            "--duration 0.5 --restitution 0.25 --velocities v.csv --contacts c.csv --zones z.csv");
+    expect_contains(read_text("v.csv"), "vertex,vx,vy,vz\n0,");
+    cr_expect_eq(count_lines(read_text("v.csv")), 2);
+    cr_expect_float_eq(last_cell("v.csv"), 2, 0.05);
+    expect_contains(read_text("c.csv"), "w3,jx,jy,jz\nvf,0,1,2,3,0,0,1,");
+    cr_expect_float_eq(last_cell("c.csv"), 10, 0.05);
+    cr_expect_str_eq(read_text("z.csv"), "vertex,zone\n0,0\n");
+    const json_t *still = buckram_json(0, "resolve drop0.obj drop0.obj -o out.ply --zones z.csv");
+    expect_json(still, "ending", "\"unchanged\"");
+    cr_expect_str_eq(read_text("z.csv"), "vertex,zone\n0,-1\n");
+}
+
+Test(resolve, a_guide_confines_the_correction) {
+    write_text("guides.csv", "vertex,kind,x,y,z\n0,line,0.1,0,1\n");
+    buckram(0, DROP "--guides guides.csv");
+    cr_expect_float_eq(coordinate("out.ply", 0, 0) - 0.25, 0.1 * (z_of("out.ply", 0) + 3), 1e-9);
+    cr_expect_gt(z_of("out.ply", 0), 0);
+}
+
+Test(resolve, attachments_and_the_stretch_limit_hold_back) {
+    write_text("drop1.obj", "v 0.25 0.25 5\n");
+    write_text("ties.csv", "0,1,2,3,0.5,0.25,0.25,2\n");
+    buckram(0, DROP "--attach ties.csv");
+    cr_expect_float_eq(z_of("out.ply", 0), 2, 0.05);
+    write_text("rod0.obj", "v 0 0 0\nv 0 0 1\nl 1 2\n");
+    write_text("rod1.obj", "v 0 0 0\nv 0 0 2\nl 1 2\n");
+    buckram(0, "resolve rod0.obj rod1.obj -o out.ply --stretch-limit 0.25");
+    cr_expect_float_eq(z_of("out.ply", 1) - z_of("out.ply", 0), 1.25, 0.02);
+}
+
+Test(resolve, release_lets_a_tangle_part_and_lists_it) {
+    write_text("through.obj", FLOOR PIERCING);
+    write_text("apart.obj", FLOOR LIFTED);
+    const char *line = "resolve through.obj apart.obj -o out.ply --release";
+    expect_json(buckram_json(0, line), "tangled", "[0,1,2,3,4,5]");
+    cr_expect_eq(z_of("out.ply", 3), 1);
+    expect_contains(buckram(0, line).out, "tangled     6 vertices: 0-5\n");
+    buckram(0, "resolve through.obj apart.obj -o out.ply");
+    cr_expect_lt(z_of("out.ply", 3), 1);
+}
+
+Test(resolve, conjugate_gradients_end_free_of_collisions_too) {
+    buckram(0, "generate twist --triangles 600 -o .");
+    const json_t *jacobi = buckram_json(0, "resolve t0.ply t1.ply -o out.ply --solver jacobi");
+    const json_t *conjugate = buckram_json(0, "resolve t0.ply t1.ply -o out.ply --solver cg");
+    cr_expect_str_neq(text_at(jacobi, "digest"), text_at(conjugate, "digest"));
+    expect_json(buckram_json(0, "detect t0.ply out.ply"), "earliest_toi", "null");
+}
+
+Test(resolve, groups_and_masks_choose_what_collides) {
+    expect_json(buckram_json(0, DROP "--groups 1,2 --masks 2,1"), "moved_vertices", "1");
+    expect_json(buckram_json(0, DROP "--groups 1,2 --masks 1"), "moved_vertices", "0");
 }

@@ -2,6 +2,8 @@
 
 #include "verify/suite.h"
 
+#include <stdio.h>
+
 PROGRAM_SUITE(verify);
 
 Test(verify, the_recorded_digests_are_those_of_the_cpu_path) {
@@ -51,6 +53,49 @@ Test(verify, a_dump_holds_the_whole_case) {
     cr_expect_str_neq(cpu_digest(replay), cpu_digest(buckram_json(0, "verify t0.obj t1.obj")));
 }
 
+Test(verify, each_setting_changes_the_digest_and_survives_a_dump) {
+    require_opencl();
+    write_text("slide.obj", FLOOR "v 0.5 0.25 -3\n");
+    write_text("low.obj", "v -9 -9 -0.5\nv 9 -9 -0.5\nv 0 9 -0.5\nf 1 2 3\n");
+    write_text("thick", "0 0 0 0.2");
+    write_text("guides", "3,line,0.1,0,1");
+    write_text("ties", "3,0,1,2,0.1,0.2,0.7,0.3");
+    static const char *const settings[] = {"",
+                                           "--thickness 0.1",
+                                           "--vertex-thickness thick",
+                                           "--friction 0.01",
+                                           "--obstacle-friction 0",
+                                           "--guides guides",
+                                           "--attach ties",
+                                           "--stretch-limit 1e-6",
+                                           "--solver cg",
+                                           "--duration 0.5",
+                                           "--restitution 0.5",
+                                           "--groups 4294967295,0",
+                                           "--masks 1,0"};
+    const char *plain = NULL;
+    for (size_t i = 0; i < LENGTH(settings); i++) {
+        char line[256];
+        snprintf(line, sizeof line,
+                 "verify t0.obj slide.obj --obstacle low.obj --dump dump --friction 0.1 %s",
+                 settings[i]);
+        const char *digest = cpu_digest(buckram_json(0, line));
+        if (plain) cr_expect_str_neq(digest, plain, "%s", settings[i]);
+        else plain = digest;
+        cr_expect_str_eq(cpu_digest(buckram_json(0, "verify dump")), digest, "%s", settings[i]);
+    }
+}
+
+Test(verify, a_release_survives_a_dump) {
+    require_opencl();
+    write_text("through.obj", FLOOR PIERCING);
+    write_text("apart.obj", FLOOR LIFTED);
+    const char *released =
+        cpu_digest(buckram_json(0, "verify through.obj apart.obj --release --dump dump"));
+    cr_expect_str_eq(cpu_digest(buckram_json(0, "verify dump")), released);
+    cr_expect_str_neq(cpu_digest(buckram_json(0, "verify through.obj apart.obj")), released);
+}
+
 Test(verify, contraction_fails_and_its_dump_replays) {
     require_opencl();
     const json_t *report = buckram_json(1, "verify --kernel-flags -DBK_CONTRACT --dump dump");
@@ -79,6 +124,6 @@ Test(verify, agreement_on_an_unrecorded_digest_fails) {
     json_decref(report);
     expect_contains(buckram(1, "verify dump").out, "differs from the recorded digest");
 
-    write_text("dump/report.json", "{\"format\": 1}");
+    write_text("dump/report.json", "{\"format\": 2}");
     expect_contains(buckram(2, "verify dump").err, "dump/report.json: not a report");
 }
