@@ -1,100 +1,156 @@
-"""Times one step on each backend and on the baseline, and judges the answers."""
+"""Times the chosen parts of the benchmark on one step."""
 
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 
+from checks import faults, pair_count, quality, score
 from formats import Mesh, Pair, read_pairs, read_ply
-from programs import Programs, Report
+from programs import Programs, Report, ResourceError, Toolkit
+
+FRICTION = 0.3
+BUDGET_SHARES = (0.5, 0.7, 0.8, 0.9, 0.95, 0.99)
 
 
 @dataclass(frozen=True)
 class Plan:
     programs: Programs
-    backends: list[list[str]]
-    """For each backend, the options that select it."""
+    backends: dict[str, list[str]]
+    """For each backend, the options that select it. Variants of a setting run on the first."""
+    parts: frozenset[str]
     repeats: int
-    resolve: bool
+    resolve_repeats: int
+    toolkit: Toolkit | None
 
 
-def pair_count(report: Report) -> int:
-    return int(report["vertex_face"] + report["edge_edge"])
+def median_edge(mesh: Mesh) -> float:
+    """Each edge counts once, however many faces share it."""
+    ends = np.sort(mesh.triangles[:, [0, 1, 1, 2, 2, 0]].reshape(-1, 2)).astype(np.int64)
+    first, second = np.divmod(np.unique(ends[:, 0] << 32 | ends[:, 1]), 1 << 32)
+    return float(np.median(np.linalg.norm(mesh.positions[first] - mesh.positions[second], axis=1)))
 
 
-def score(found: list[Pair], truth: set[Pair]) -> Report:
-    """A pair that is listed twice counts as an extra."""
-    hits = len(truth.intersection(found))
-    return {"missed": len(truth) - hits, "extra": len(found) - hits}
-
-
-def quality(start: Mesh, end: Mesh, resolved: Mesh) -> Report:
-    """Deviation is |OUT - T1| / |T1 - T0|, so staying at the start scores 1."""
-    motion = float(np.linalg.norm(end.positions - start.positions))
-    change = float(np.linalg.norm(resolved.positions - end.positions))
-    return {
-        "deviation": change / motion if motion else 0.0,
-        "moved_vertices": int(np.any(resolved.positions != end.positions, axis=1).sum()),
-    }
-
-
-def faults(step: Report) -> list[str]:
-    """The guarantees that a measured step breaks."""
-    found = []
-    for run in step["runs"]:
-        backend, resolve = run["detect"]["backend"], run.get("resolve")
-        if run["detect"].get("missed"):
-            found.append(f"{backend} missed {run['detect']['missed']} pairs")
-        if resolve and resolve["pairs_after"] and not resolve["touching"]:
-            found.append(f"{backend} left {resolve['pairs_after']} collisions")
-        if resolve and resolve["intersections"] != step["intersections"]:
-            found.append(f"{backend} changed the number of intersections")
-    for command in ("detect", "resolve"):
-        if len({run[command]["digest"] for run in step["runs"] if command in run}) > 1:
-            found.append(f"the backends' bytes differ in {command}")
-    return found
-
-
-def measure(plan: Plan, name: str, folder: Path, scratch: Path) -> Report:
+class Step:
     """`folder` holds t0.ply, t1.ply and perhaps truth.csv."""
-    programs, repeat = plan.programs, f"--repeat={plan.repeats}"
-    t0, t1, truth_file = folder / "t0.ply", folder / "t1.ply", folder / "truth.csv"
-    pairs, out = scratch / "pairs.csv", scratch / "out.ply"
-    start, end = read_ply(t0), read_ply(t1)
-    truth = set(read_pairs(truth_file)) if truth_file.exists() else None
 
-    def scored(report: Report) -> Report:
-        return report if truth is None else report | score(read_pairs(pairs), truth)
-
-    def detect(backend: list[str]) -> Report:
-        listing = [] if truth is None else [f"--pairs={pairs}"]
-        return scored(programs.buckram("detect", t0, t1, *backend, repeat, *listing))
-
-    def resolve(backend: list[str]) -> Report:
-        report = programs.buckram("resolve", t0, t1, "-o", out, *backend, repeat)
-        resolved = read_ply(out)
-        return {
-            **report,
-            **quality(start, end, resolved),
-            "pairs_after": pair_count(programs.buckram("detect", t0, out, *backend)),
-            "intersections": programs.intersections(resolved),
+    def __init__(self, plan: Plan, name: str, folder: Path, scratch: Path) -> None:
+        self.plan, self.programs, self.folder, self.scratch = plan, plan.programs, folder, scratch
+        self.frames = folder / "t0.ply", folder / "t1.ply"
+        self.pairs = scratch / "pairs.csv"
+        self.start, self.end = map(read_ply, self.frames)
+        self.runs: list[Report] = [{"backend": backend} for backend in plan.backends]
+        self.report: Report = {
+            "scene": name,
+            "vertices": len(self.start.positions),
+            "triangles": len(self.start.triangles),
+            "runs": self.runs,
         }
 
-    baseline = scored(programs.baseline(start, end, plan.repeats, pairs))
-    runs = [{"detect": detect(backend)} for backend in plan.backends]
-    step: Report = {
-        "scene": name,
-        "vertices": len(start.positions),
-        "triangles": len(start.triangles),
-        "baseline": baseline,
-        "runs": runs,
+    @cached_property
+    def truth(self) -> set[Pair] | None:
+        path = self.folder / "truth.csv"
+        return set(read_pairs(path)) if path.exists() else None
+
+    def scores(self) -> Report:
+        """Of the pairs that were last listed."""
+        return {} if self.truth is None else score(read_pairs(self.pairs), self.truth)
+
+    def options(self, run: Report) -> list[str]:
+        return self.plan.backends[run["backend"]]
+
+    def detect(self, *options: str) -> Report:
+        repeat = f"--repeat={self.plan.repeats}"
+        return self.programs.buckram("detect", *self.frames, repeat, *options)
+
+    def resolve(self, *options: str) -> Report:
+        repeat, out = f"--repeat={self.plan.resolve_repeats}", self.scratch / "out.ply"
+        return self.programs.buckram("resolve", *self.frames, "-o", out, repeat, *options)
+
+    def judged_resolution(self, run: Report, *settings: str) -> Report:
+        report, out = self.resolve(*self.options(run), *settings), self.scratch / "out.ply"
+        resolved = read_ply(out)
+        after = self.programs.buckram("detect", self.frames[0], out, *self.options(run))
+        if "intersections" not in self.report:
+            self.report["intersections"] = self.programs.intersections(self.start)
+        return {
+            **report,
+            **quality(self.start, self.end, resolved),
+            "pairs_after": pair_count(after),
+            "intersections": self.programs.intersections(resolved),
+        }
+
+    def finish(self) -> Report:
+        return self.report | {"faults": faults(self.report)}
+
+
+def _against_toolkit(step: Step, toolkit: Toolkit) -> Report:
+    def run(task: str) -> Report:
+        return step.programs.toolkit(toolkit, task, step.folder, step.plan.repeats, step.pairs)
+
+    report = run("step-size") | {"broad_phase": toolkit.broad_phase, "limit": toolkit.seconds}
+    if step.truth is not None and "listed" in run("pairs"):
+        report |= step.scores()
+    return report
+
+
+def _under_budget(step: Step, run: Report) -> Report | None:
+    """Detection under the least share of its free peak that it accepts."""
+    for share in BUDGET_SHARES:
+        budget = int(share * run["detect"]["peak_memory"])
+        with suppress(ResourceError):
+            return step.detect(*step.options(run), f"--max-memory={budget}") | {"budget": budget}
+    return None
+
+
+def _by_threads(step: Step) -> Report:
+    commands = {"detect": step.detect}
+    if "resolve" in step.plan.parts:
+        commands["resolve"] = step.resolve
+    return {
+        name: [command("--backend=cpu", f"--threads={threads}") for threads in (1, 2)]
+        for name, command in commands.items()
     }
-    if plan.resolve:
-        step["intersections"] = programs.intersections(start)
-        for run, backend in zip(runs, plan.backends, strict=True):
-            run["resolve"] = resolve(backend)
-    for run in runs:
-        for report in run.values():
-            report["speedup"] = baseline["seconds"] / report["seconds"]["total"]
-    step["faults"] = faults(step)
-    return step
+
+
+def measure(step: Step) -> Report:
+    plan, parts, first = step.plan, step.plan.parts, step.runs[0]
+    if parts & {"detect", "resolve"}:
+        baseline = step.programs.baseline(step.start, step.end, plan.repeats, step.pairs)
+        step.report["baseline"] = baseline | step.scores()
+    for run in step.runs:
+        if parts & {"detect", "budget"}:
+            listing = [] if step.truth is None else [f"--pairs={step.pairs}"]
+            run["detect"] = step.detect(*step.options(run), *listing) | step.scores()
+        if "earliest" in parts:
+            run["earliest"] = step.detect(*step.options(run), "--earliest")
+        if "resolve" in parts or ("solvers" in parts and run is first):
+            run["resolve"] = step.judged_resolution(run)
+    if "earliest" in parts and plan.toolkit:
+        step.report["toolkit"] = _against_toolkit(step, plan.toolkit)
+    if "solvers" in parts:
+        first["conjugate"] = step.judged_resolution(first, "--solver=cg")
+    if "thick" in parts:
+        thickness = step.report["thickness"] = median_edge(step.start) / 10
+        settings = f"--thickness={thickness!r}", f"--friction={FRICTION}"
+        first["thick"] = step.judged_resolution(first, *settings)
+    if "budget" in parts:
+        first["limited"] = _under_budget(step, first)
+    if "threads" in parts:
+        step.report["threads"] = _by_threads(step)
+    return step.finish()
+
+
+def measure_at_rest(step: Step, generated: Report) -> Report:
+    """The stack on its pinned floor: resolution beside detection under the same settings."""
+    pins, vertices = step.scratch / "floor.txt", generated["vertices"]
+    floor = range(vertices - generated["body_vertices"], vertices)
+    pins.write_text("".join(f"{vertex}\n" for vertex in floor))
+    settings = f"--pin={pins}", f"--thickness={generated['thickness']!r}"
+    step.report["thickness"] = generated["thickness"]
+    for run in step.runs:
+        run["detect"] = step.detect(*step.options(run), *settings)
+        run["resting"] = step.judged_resolution(run, *settings, f"--friction={FRICTION}")
+    return step.finish()

@@ -1,7 +1,9 @@
-"""Runs Buckram and the judges."""
+"""Runs Buckram and the peers and judges."""
 
 import json
+import signal
 import subprocess
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -13,7 +15,21 @@ from formats import BenchError, Mesh
 
 Report = dict[str, Any]
 
-EXIT_DONE_IN_PART = 3
+EXIT_DONE_IN_PART, EXIT_RESOURCE_FAILED = 3, 4
+EXIT_OUT_OF_TIME = 128 + signal.SIGALRM
+
+
+class ResourceError(BenchError):
+    """A device, the memory or a memory budget did not suffice."""
+
+
+@dataclass(frozen=True)
+class Toolkit:
+    """How the IPC Toolkit runs."""
+
+    broad_phase: str
+    seconds: float
+    """The limit for each of its tasks."""
 
 
 @dataclass(frozen=True)
@@ -23,10 +39,14 @@ class Programs:
     def buckram(self, *arguments: str | Path) -> Report:
         return self._report([self.build / "buckram", *arguments, "--json"])
 
-    def generate(self, name: str, triangles: int, folder: Path) -> None:
-        self._run(
-            [self.build / "buckram", "generate", name, f"--triangles={triangles}", "-o", folder]
-        )
+    def generate(self, name: str, triangles: int, folder: Path) -> Report:
+        return self.buckram("generate", name, f"--triangles={triangles}", "-o", folder)
+
+    def toolkit(self, how: Toolkit, task: str, folder: Path, repeats: int, pairs: Path) -> Report:
+        """What the task had found when it ended, or when its time did."""
+        script = Path(__file__).with_name("toolkit.py")
+        settings = how.broad_phase, str(how.seconds), str(repeats)
+        return self._report([sys.executable, script, task, folder, *settings, pairs])
 
     def baseline(self, start: Mesh, end: Mesh, repeats: int, pairs: Path) -> Report:
         command: list[str | Path] = [self.build / "bench/embree_baseline", str(repeats), pairs]
@@ -39,7 +59,7 @@ class Programs:
 
     def _report(self, command: list[str | Path], stdin: bytes = b"") -> Report:
         output, peak = self._run(command, stdin)
-        return {**json.loads(output), "peak_resident_bytes": peak}
+        return {**json.loads(output.splitlines()[-1]), "peak_resident_bytes": peak}
 
     def _run(self, command: list[str | Path], stdin: bytes = b"") -> tuple[str, int]:
         """The command's output and its peak memory."""
@@ -48,9 +68,10 @@ class Programs:
             if not program.exists():
                 raise BenchError(f"{program} is missing; `./dev bench` builds it")
         done = subprocess.run([launcher, *command], input=stdin, capture_output=True, check=False)
-        if done.returncode not in (0, EXIT_DONE_IN_PART):
+        if done.returncode not in (0, EXIT_DONE_IN_PART, EXIT_OUT_OF_TIME):
             words, cause = " ".join(map(str, command)), done.stderr.decode(errors="replace")
-            raise BenchError(f"`{words}` ended with {done.returncode}: {cause.strip()}")
+            kind = ResourceError if done.returncode == EXIT_RESOURCE_FAILED else BenchError
+            raise kind(f"`{words}` ended with {done.returncode}: {cause.strip()}")
         output, _, peak = done.stdout.decode().rstrip().rpartition("\n")
         return output, int(peak)
 

@@ -1,20 +1,36 @@
-"""Times Buckram's detection and resolution beside the Embree baseline, and checks the answers."""
+"""Times Buckram's work beside the Embree baseline and the IPC Toolkit, and checks the answers."""
 
 import argparse
 import json
 import sys
 import tempfile
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from importlib.util import find_spec
 from pathlib import Path
 
 import devices
 import tables
 from formats import BenchError
-from measure import Plan, measure
-from programs import Programs, Report
+from measure import Plan, Step, measure, measure_at_rest
+from programs import Programs, Report, Toolkit
 
 ROOT = Path(__file__).resolve().parent.parent
 GENERATED = ["layers", "twist", "pile"]
+AT_REST = "stack"
+PARTS = {
+    "detect": "all pairs, beside the Embree baseline",
+    "earliest": "the first impact, beside the IPC Toolkit's collision-free step size",
+    "resolve": "resolution, beside the baseline's detection",
+    "solvers": "conjugate gradients beside Jacobi",
+    "thick": "resolution with a tenth of the median edge as thickness, and friction 0.3",
+    "resting": "resolution of the scene `stack`, beside its detection",
+    "threads": "one thread beside two; of resolution too, with the part `resolve`",
+    "budget": "detection under --max-memory",
+}
+# What keeps the default run short: above LARGE triangles it takes only these parts.
+LARGE = 200_000
+LARGE_PARTS = {"detect", "threads", "budget"}
+BROAD_PHASES = ["LBVH", "HashGrid", "SpatialHash", "SweepAndPrune"]
 EXIT_FAULT, EXIT_ERROR = 1, 2
 
 
@@ -34,16 +50,32 @@ def count(text: str) -> int:
 
 
 def parse_arguments() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
+    parser = argparse.ArgumentParser(
+        prog="./dev bench",
+        description=__doc__,
+        epilog="parts:\n" + "\n".join(f"  {name:9} {what}" for name, what in PARTS.items()),
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
     add = parser.add_argument
     add(
         "--scenes", nargs="+", metavar="NAME", help="names, or folders with t0.ply and t1.ply (all)"
     )
+    add("--parts", nargs="+", choices=PARTS, metavar="PART",
+        help=f"see below (all; above {LARGE:,} triangles: detect, threads, budget)")  # fmt: skip
     add("--sizes", nargs="+", type=count, metavar="N", default=[10**4, 10**5, 10**6],
         help="triangles of the generated scenes (1e4 1e5 1e6)")  # fmt: skip
     add("--backends", nargs="+", choices=["cpu", "opencl"], help="(those that are present)")
-    add("--repeats", type=count, metavar="N", default=3, help="report the median of N runs (3)")
-    add("--detect-only", action="store_true", help="skip resolution and the exact counts")
+    add(
+        "--repeats",
+        type=count,
+        metavar="N",
+        default=3,
+        help="report the median of N detections (3)",
+    )
+    add("--resolve-repeats", type=count, metavar="N", default=1, help="those of resolutions (1)")
+    add("--toolkit-seconds", type=count, metavar="N", default=10,
+        help="the IPC Toolkit's limit for a step size, and for listing pairs (10)")  # fmt: skip
+    add("--broad-phase", choices=BROAD_PHASES, default="LBVH", help="the IPC Toolkit's (LBVH)")
     add("--device", type=int, metavar="N", help="an index from `buckram devices`")
     add("--build", type=Path, metavar="DIR", default=ROOT / "build", help="the build (build)")
     add("--shared", type=Path, metavar="DIR", default=ROOT.parent / "shared",
@@ -60,11 +92,11 @@ def choose_scenes(names: list[str] | None, sizes: list[int], shared: Path) -> li
     recorded = {t0.parent.name: t0.parent for t0 in sorted(shared.glob("scenes/*/t0.ply"))}
     if not names and not recorded:
         say(f"{shared} holds no scenes, so only generated ones run")
-    known = [*recorded, *GENERATED]
+    known = [*recorded, *GENERATED, AT_REST]
     scenes = []
     for name in names or known:
         folder = recorded.get(name, Path(name)).resolve()
-        if name in GENERATED:
+        if name in (*GENERATED, AT_REST):
             scenes += [Scene(name, size) for size in sizes]
         elif (folder / "t0.ply").exists():
             scenes.append(Scene(folder.name, folder))
@@ -75,7 +107,7 @@ def choose_scenes(names: list[str] | None, sizes: list[int], shared: Path) -> li
 
 def choose_backends(
     programs: Programs, names: list[str] | None, device: int | None
-) -> list[list[str]]:
+) -> dict[str, list[str]]:
     """A backend or device that was asked for is never skipped."""
     options = {"cpu": ["--backend=cpu"], "opencl": ["--backend=opencl"]}
     if device is not None:
@@ -83,7 +115,22 @@ def choose_backends(
     elif not names and not devices.has_opencl(programs):
         say(f"{devices.NO_OPENCL}, so only the CPU path runs")
         del options["opencl"]
-    return [options[name] for name in dict.fromkeys(names or options)]
+    return {name: options[name] for name in names or options}
+
+
+def choose_toolkit(arguments: argparse.Namespace) -> Toolkit | None:
+    if find_spec("ipctk"):
+        return Toolkit(arguments.broad_phase, arguments.toolkit_seconds)
+    say("ipctk is not installed, so the IPC Toolkit does not run")
+    return None
+
+
+def choose_parts(scene: Scene, asked: list[str] | None) -> frozenset[str]:
+    """A part that was asked for runs at every size."""
+    is_generated = isinstance(scene.source, int)
+    is_large = isinstance(scene.source, int) and scene.source > LARGE
+    parts = frozenset(asked or (LARGE_PARTS if is_large else PARTS))
+    return parts & {"resting"} if is_generated and scene.name == AT_REST else parts - {"resting"}
 
 
 def run_scene(plan: Plan, scene: Scene) -> Report:
@@ -92,34 +139,52 @@ def run_scene(plan: Plan, scene: Scene) -> Report:
         scratch = Path(temporary)
         if isinstance(scene.source, Path):
             say(f"measuring {scene.name}")
-            return measure(plan, scene.name, scene.source, scratch)
+            return measure(Step(plan, scene.name, scene.source, scratch))
         say(f"measuring {scene.name} at {scene.source:,} triangles")
-        plan.programs.generate(scene.name, scene.source, scratch)
-        return measure(plan, scene.name, scratch, scratch)
+        generated = plan.programs.generate(scene.name, scene.source, scratch)
+        step = Step(plan, scene.name, scratch, scratch)
+        return measure_at_rest(step, generated) if scene.name == AT_REST else measure(step)
+
+
+def draw_plot(results: Report, path: Path) -> None:
+    path.unlink(missing_ok=True)  # An earlier run's plot must not pass for this one's.
+    if not find_spec("matplotlib"):
+        say("matplotlib is not installed, so there is no plot")
+        return
+    import plot  # Only here, since a GPU machine may have nothing but NumPy.
+
+    if plot.draw(results, path):
+        say(f"wrote {path}")
 
 
 def run(arguments: argparse.Namespace) -> int:
     programs = Programs(arguments.build.resolve())
     scenes = choose_scenes(arguments.scenes, arguments.sizes, arguments.shared)
+    work = [(scene, parts) for scene in scenes if (parts := choose_parts(scene, arguments.parts))]
+    if not work:
+        raise BenchError(f"nothing to run: the part resting and the scene {AT_REST} go together")
     backends = choose_backends(programs, arguments.backends, arguments.device)
-    plan = Plan(programs, backends, arguments.repeats, not arguments.detect_only)
+    repeats = arguments.repeats, arguments.resolve_repeats
+    plan = Plan(programs, backends, frozenset(), *repeats, choose_toolkit(arguments))
     steps: list[Report] = []
     results = {
-        "devices": [devices.identify(programs, backend) for backend in backends],
+        "devices": [devices.identify(programs, backend) for backend in backends.values()],
         "repeats": plan.repeats,
+        "resolve_repeats": plan.resolve_repeats,
         "steps": steps,
     }
     output = arguments.output or programs.build / "bench/results.json"
     output.parent.mkdir(parents=True, exist_ok=True)
     try:
-        for scene in scenes:
-            steps.append(run_scene(plan, scene))
+        for scene, parts in work:
+            steps.append(run_scene(replace(plan, parts=parts), scene))
             # After every scene, so that a long run that is cut short keeps what it has.
             output.write_text(json.dumps(results, indent=2) + "\n")
     finally:
         if steps:
             print(tables.render(results), flush=True)
     say(f"wrote {output}")
+    draw_plot(results, output.with_suffix(".png"))
     return EXIT_FAULT if any(step["faults"] for step in steps) else 0
 
 

@@ -1,7 +1,9 @@
 """Lays the measurements out as Markdown, aligned so that it reads in a terminal too."""
 
+from collections.abc import Iterator
+
+from checks import pair_count
 from devices import describe
-from measure import pair_count
 from programs import Report
 
 Row = dict[str, str]
@@ -9,11 +11,10 @@ Row = dict[str, str]
 
 def _table(rows: list[Row]) -> str:
     """A row may leave columns out. Names go to the left, figures to the right."""
-    fullest = max(rows, key=len)
-    names = list(fullest)
+    names = list(dict.fromkeys(name for row in sorted(rows, key=len, reverse=True) for name in row))
     lines = [names] + [[row.get(name, "-") for name in names] for row in rows]
     widths = [max(3, *map(len, column)) for column in zip(*lines, strict=True)]
-    left = [name in ("scene", "program") for name in names]
+    left = [name in ("scene", "program", "setting", "command") for name in names]
     rule = ["-" * (w - 1) + ("-" if flush else ":") for w, flush in zip(widths, left, strict=True)]
     lines.insert(1, rule)
 
@@ -32,65 +33,173 @@ def _heading(step: Report, program: str) -> Row:
     return {"scene": step["scene"], "triangles": f"{step['triangles']:,}", "program": program}
 
 
-def _times(report: Report, *stages: str) -> Row:
-    times = {stage: _milliseconds(report["seconds"][stage]) for stage in ("total", *stages)}
-    return times | {"x Embree": f"{report['speedup']:.2f}"}
+def _total(report: Report) -> float:
+    return float(report["seconds"]["total"])
 
 
-def _memory(report: Report) -> Row:
-    columns = {"work MiB": "peak_memory", "peak MiB": "peak_resident_bytes"}
-    return {name: f"{report[key] / 2**20:.0f}" for name, key in columns.items() if key in report}
+def _runs(step: Report, key: str) -> Iterator[tuple[Row, Report, Report]]:
+    """The heading, the run and the report, for each backend that has this report."""
+    for run in step["runs"]:
+        if key in run:
+            yield _heading(step, run["backend"]), run, run[key]
+
+
+def _times(step: Report, report: Report, *stages: str) -> Row:
+    row = {stage: _milliseconds(report["seconds"][stage]) for stage in ("total", *stages)}
+    if "baseline" in step:
+        row["x Embree"] = f"{step['baseline']['seconds'] / _total(report):.2f}"
+    return row | {"ns/tri": f"{1e9 * _total(report) / step['triangles']:,.0f}"}
+
+
+def _memory(step: Report, report: Report) -> Row:
+    columns = {"work B/tri": "peak_memory", "peak B/tri": "peak_resident_bytes"}
+    size = step["triangles"]
+    return {name: f"{report[key] / size:,.0f}" for name, key in columns.items() if key in report}
+
+
+def _scores(report: Report) -> Row:
+    return {key: str(report[key]) for key in ("missed", "extra") if key in report}
 
 
 def _pairs(report: Report) -> Row:
-    scores = {key: str(report.get(key, "-")) for key in ("missed", "extra")}
-    return {"hits": f"{pair_count(report):,}"} | scores
+    return {"hits": f"{pair_count(report):,}"} | _scores(report)
 
 
-def _detection(step: Report) -> list[Row]:
-    baseline = step["baseline"]
-    time = {"total": _milliseconds(baseline["seconds"])}
-    return [_heading(step, "embree") | time | _memory(baseline) | _pairs(baseline)] + [
-        _heading(step, report["backend"])
-        | _times(report, "refit", "pairs", "ccd")
-        | _memory(report)
-        | _pairs(report)
-        for report in (run["detect"] for run in step["runs"])
-    ]
+def _sameness(one: Report, other: Report) -> Row:
+    return {"bytes": "same" if one["digest"] == other["digest"] else "DIFFERENT"}
 
 
-def _resolution(step: Report) -> list[Row]:
-    return [
-        _heading(step, report["backend"])
-        | _times(report, "refit", "pairs", "ccd", "response")
-        | _memory(report)
-        | {
-            "rounds": str(report["rounds"]),
-            "deviation": f"{report['deviation']:.4f}",
-            "moved": f"{report['moved_vertices']:,}",
-            "rigid": f"{report['rigid_vertices']:,}",
-            "hits after": str(report["pairs_after"]),
-            "crossings": f"{step['intersections']} to {report['intersections']}",
+def _outcome(step: Report, report: Report) -> Row:
+    return {
+        "rounds": str(report["rounds"]),
+        "sweeps": f"{report['sweeps']:,}",
+        "deviation": f"{report['deviation']:.4f}",
+        "moved": f"{report['moved_vertices']:,}",
+        "rigid": f"{report['rigid_vertices']:,}",
+        "hits after": str(report["pairs_after"]),
+        "crossings": f"{step['intersections']} to {report['intersections']}",
+    }
+
+
+def _detection(step: Report) -> Iterator[Row]:
+    if baseline := step.get("baseline"):
+        time = {"total": _milliseconds(baseline["seconds"])}
+        yield _heading(step, "embree") | time | _memory(step, baseline) | _pairs(baseline)
+    for heading, _, report in _runs(step, "detect"):
+        times = _times(step, report, "refit", "pairs", "ccd")
+        yield heading | times | _memory(step, report) | _pairs(report)
+
+
+def _earliest(step: Report) -> Iterator[Row]:
+    toolkit = step.get("toolkit", {})
+    seconds = toolkit.get("seconds", toolkit.get("limit"))
+    bound = "" if "seconds" in toolkit else "> "
+    if toolkit:
+        row = _heading(step, f"ipctk {toolkit['version']} {toolkit['broad_phase']}")
+        row["total"] = bound + _milliseconds(seconds)
+        row["x ipctk"] = "-"
+        row["t"] = f"{toolkit['step_size']:.6g}" if "step_size" in toolkit else "-"
+        yield row | {"work B/tri": "-"} | _memory(step, toolkit) | _scores(toolkit)
+    for heading, _, report in _runs(step, "earliest"):
+        row = heading | {"total": _milliseconds(_total(report))}
+        if toolkit:
+            row["x ipctk"] = f"{bound}{seconds / _total(report):.1f}"
+        row["t"] = "none" if report["earliest_toi"] is None else f"{report['earliest_toi']:.6g}"
+        yield row | _memory(step, report)
+
+
+def _resolution(step: Report) -> Iterator[Row]:
+    for key, setting in (("resolve", "jacobi"), ("conjugate", "cg"), ("thick", "thick")):
+        for heading, _, report in _runs(step, key):
+            times = _times(step, report, "refit", "pairs", "ccd", "response")
+            figures = times | _memory(step, report) | _outcome(step, report)
+            yield heading | {"setting": setting} | figures
+
+
+def _resting(step: Report) -> Iterator[Row]:
+    for heading, run, report in _runs(step, "resting"):
+        yield (
+            heading
+            | _times(step, report, "refit", "pairs", "ccd", "response")
+            | {"detect": _milliseconds(_total(run["detect"]))}
+            | {"detections": f"{_total(report) / _total(run['detect']):.1f}"}
+            | _outcome(step, report)
+        )
+
+
+def _threads(step: Report) -> Iterator[Row]:
+    for command, (one, two) in step.get("threads", {}).items():
+        speedup = _total(one) / _total(two)
+        figures = {
+            "command": command,
+            "1 thread": _milliseconds(_total(one)),
+            "2 threads": _milliseconds(_total(two)),
+            "speedup": f"{speedup:.2f}",
+            "serial": f"{2 / speedup - 1:.1%}",
         }
-        for report in (run["resolve"] for run in step["runs"] if "resolve" in run)
-    ]
+        yield _heading(step, "cpu") | figures | _sameness(one, two)
+
+
+def _budget(step: Report) -> Iterator[Row]:
+    for heading, run, limited in _runs(step, "limited"):
+        free = run["detect"]
+        row = heading | {"free MiB": f"{free['peak_memory'] / 2**20:.1f}"}
+        if limited is None:
+            yield row | {"budget MiB": "none below it is accepted"}
+            continue
+        row["budget MiB"] = f"{limited['budget'] / 2**20:.1f}"
+        row["used MiB"] = f"{limited['peak_memory'] / 2**20:.1f}"
+        row["x time"] = f"{_total(limited) / _total(free):.2f}"
+        yield row | _sameness(free, limited)
+
+
+def _scaling(steps: list[Report]) -> Iterator[Row]:
+    last: dict[tuple[str, str, str], tuple[int, float]] = {}
+    for step in sorted(steps, key=lambda step: (step["scene"], step["triangles"])):
+        for command in ("detect", "earliest", "resolve", "resting"):
+            for heading, run, report in _runs(step, command):
+                series, cost = (
+                    (step["scene"], run["backend"], command),
+                    _total(report) / step["triangles"],
+                )
+                if series in last:
+                    size, earlier_cost = last[series]
+                    yield heading | {
+                        "command": command,
+                        "ns/tri": f"{1e9 * cost:,.0f}",
+                        "from": f"{size:,}",
+                        "growth": f"{cost / earlier_cost:.2f}",
+                    }
+                last[series] = step["triangles"], cost
+
+
+SECTIONS = {
+    _detection: "Detection; `missed` and `extra` are against truth.csv:",
+    _earliest: "The earliest impact; the IPC Toolkit's `t` is its collision-free step size,\n"
+    "and `>` marks a run that met its time limit:",
+    _resolution: "Resolution; `thick` has a tenth of the median edge as thickness, and\n"
+    "friction 0.3. `hits after` is `detect T0 OUT`, and `crossings` is the exact count of\n"
+    "intersecting triangle pairs in T0 and in OUT:",
+    _resting: "Resting cloth, with friction 0.3; `detections` is the total over that of\n"
+    "`detect` with the same thickness and pins:",
+    _threads: "Threads; `serial` is the share that Amdahl's law gives for the speedup:",
+    _budget: "Detection under the least of the budgets tried that it accepts:",
+}
 
 
 def render(results: Report) -> str:
     steps = results["steps"]
     parts = [
         "\n".join(f"- {device['backend']}: {describe(device)}" for device in results["devices"]),
-        f"Times are milliseconds, the median of {results['repeats']}. `x Embree` is the baseline's "
-        "time to detect, on the\nhost's cores, divided by the total. `work MiB` is the library's "
-        "working memory, on any device;\n`peak MiB` is the most that the process held on the host.",
-        "Detection; `missed` and `extra` are against truth.csv:",
-        _table([row for step in steps for row in _detection(step)]),
+        f"Times are milliseconds, the median of {results['repeats']} detections or of "
+        f"{results['resolve_repeats']} resolutions. `x Embree` is the\nbaseline's time to detect, "
+        "on the host's cores, divided by the total. `work` is the library's\nworking memory, on "
+        "any device; `peak` is the most that the process held on the host.",
     ]
-    if resolution := [row for step in steps for row in _resolution(step)]:
-        parts += [
-            "Resolution; `hits after` is `detect T0 OUT`, and `crossings` is the exact count of\n"
-            "intersecting triangle pairs in T0 and in OUT:",
-            _table(resolution),
-        ]
+    for section, caption in SECTIONS.items():
+        if rows := [row for step in steps for row in section(step)]:
+            parts += [caption, _table(rows)]
+    if rows := list(_scaling(steps)):
+        parts += ["Growth of the time a triangle, from the next smaller size:", _table(rows)]
     parts += [f"FAULT in {step['scene']}: {fault}" for step in steps for fault in step["faults"]]
     return "\n\n".join(parts)

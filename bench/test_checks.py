@@ -8,8 +8,10 @@ from pathlib import Path
 
 import numpy as np
 
+from checks import faults, quality, score
 from formats import BenchError, Mesh, read_pairs, read_ply
-from measure import faults, quality, score
+from measure import median_edge
+from tables import render
 
 HEADER = """ply
 format {} 1.0
@@ -64,20 +66,52 @@ class Judgements(unittest.TestCase):
             quality(mesh(0, 0), mesh(3, 4), mesh(3, 3)), {"deviation": 0.2, "moved_vertices": 1}
         )
 
+    def test_the_median_edge_counts_a_shared_edge_once(self):
+        points = np.array([[0.0, 0, 0], [3, 0, 0], [0, 4, 0], [-1, 0, 0]])
+        self.assertEqual(median_edge(Mesh(points, np.array([[0, 1, 2], [1, 0, 3]], np.int32))), 4)
+
     def test_each_broken_guarantee_is_a_fault(self):
+        resolution = {"digest": "2", "pairs_after": 0, "touching": [], "intersections": 7}
         run = {
-            "detect": {"backend": "cpu", "digest": "1", "missed": 0},
-            "resolve": {"digest": "2", "pairs_after": 0, "touching": [], "intersections": 7},
+            "backend": "cpu",
+            "detect": {"digest": "1", "missed": 0, "earliest_toi": 0.5},
+            "earliest": {"digest": "3", "earliest_toi": 0.5},
+            "resolve": resolution,
+            "thick": dict(resolution),
+            "limited": {"digest": "1", "budget": 9, "peak_memory": 9},
         }
         self.assertEqual(faults({"intersections": 7, "runs": [run, run]}), [])
         for command, key, value, words in (
             ("detect", "missed", 1, "missed 1"),
             ("detect", "digest", "0", "differ in detect"),
+            ("earliest", "earliest_toi", 0.6, "not the least"),
             ("resolve", "digest", "0", "differ in resolve"),
             ("resolve", "pairs_after", 2, "left 2"),
-            ("resolve", "intersections", 8, "intersections"),
+            ("thick", "intersections", 8, "intersections in thick"),
+            ("limited", "digest", "0", "under a memory budget"),
+            ("limited", "peak_memory", 10, "exceeded"),
         ):
             broken = copy.deepcopy(run)
             broken[command][key] = value
-            (fault,) = faults({"intersections": 7, "runs": [run, broken]})
-            self.assertIn(words, fault)
+            self.assertIn(words, faults({"intersections": 7, "runs": [run, broken]})[-1])
+        (fault,) = faults({"runs": [], "threads": {"detect": [run["detect"], run["earliest"]]}})
+        self.assertIn("one thread", fault)
+
+
+class Tables(unittest.TestCase):
+    def test_ratios_and_bounds(self):
+        def step(triangles, seconds, toolkit):
+            earliest = {"seconds": {"total": seconds}, "earliest_toi": None}
+            return {
+                "scene": "pile",
+                "triangles": triangles,
+                "toolkit": {"version": "1", "broad_phase": "LBVH", "limit": 10, **toolkit},
+                "runs": [{"backend": "cpu", "earliest": earliest}],
+                "faults": [],
+            }
+
+        steps = [step(100, 0.25, {"seconds": 2, "step_size": 1}), step(1000, 4, {})]
+        text = render({"devices": [], "repeats": 1, "resolve_repeats": 1, "steps": steps})
+        self.assertRegex(text, r"cpu +\| +250 \| +8.0 \|")
+        self.assertRegex(text, r"cpu +\| +4000 \| +> 2.5 \|")
+        self.assertRegex(text, r"4,000,000 \| +100 \| +1.60 \|")

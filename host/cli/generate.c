@@ -24,11 +24,14 @@ static bk_status write_and_report(invocation *call, const bk_step *step) {
     ran.seconds[BK_STAGE_SETUP] = bk_wall_seconds() - call->began;
     if (call->args.given[OPTION_JSON])
         return report_json(call, &ran,
-                           json_pack("{sI}", "body_vertices", (json_int_t)step->body_vertex_count));
+                           json_pack("{sI sf}", "body_vertices",
+                                     (json_int_t)step->body_vertex_count, "thickness",
+                                     step->thickness));
     report_mesh(call, &ran);
     if (step->body_vertex_count)
         report_line(call, "rigid body", "vertices %zu-%zu\n",
                     step->vertex_count - step->body_vertex_count, step->vertex_count - 1);
+    if (step->thickness > 0) report_line(call, "thickness", "%.17g\n", step->thickness);
     report_line(call, "wrote", "t0.ply and t1.ply in %s\n", directory);
     return BK_OK;
 }

@@ -9,6 +9,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define LENGTH(array) (sizeof(array) / sizeof *(array))
+
 enum { MOST_THREADS = 4096, MOST_REPEATS = 1000000 };
 
 static bk_status bad_value(const arguments *args, option_id id, const char *wanted,
@@ -42,17 +44,17 @@ static bk_status parse_amount(const arguments *args, option_id id, double *amoun
 }
 
 /// The choices are those of the option's help, as in "a|b|c", and `values` are theirs.
-static bk_status parse_choice(const arguments *args, option_id id, const int *values, int *chosen,
-                              bk_error *error) {
+static bk_status parse_choice(const arguments *args, option_id id, const int *values, size_t count,
+                              int *chosen, bk_error *error) {
     if (!args->given[id]) return BK_OK;
     const char *choice = option_table[id].value;
-    for (int i = 0; *choice; i++) {
+    for (size_t i = 0; i < count; i++) {
         const size_t length = strcspn(choice, "|");
         if (strlen(args->given[id]) == length && strncmp(choice, args->given[id], length) == 0) {
             *chosen = values[i];
             return BK_OK;
         }
-        choice += length + (choice[length] == '|');
+        choice += length + 1;
     }
     return bad_value(args, id, option_table[id].value, error);
 }
@@ -85,8 +87,9 @@ static bk_status parse_context(arguments *args, bk_error *error) {
     int backend = BK_BACKEND_AUTO, instruction_set = BK_ISA_BEST;
     uint64_t device = 0, threads = 0, work_group = 0;
     bk_context_options *context = &args->context;
-    BK_IO_TRY(parse_choice(args, OPTION_BACKEND, backends, &backend, error));
-    BK_IO_TRY(parse_choice(args, OPTION_ISA, instruction_sets, &instruction_set, error));
+    BK_IO_TRY(parse_choice(args, OPTION_BACKEND, backends, LENGTH(backends), &backend, error));
+    BK_IO_TRY(parse_choice(args, OPTION_ISA, instruction_sets, LENGTH(instruction_sets),
+                           &instruction_set, error));
     BK_IO_TRY(parse_count(args, OPTION_DEVICE, 0, INT32_MAX, &device, error));
     BK_IO_TRY(parse_count(args, OPTION_THREADS, 0, MOST_THREADS, &threads, error));
     BK_IO_TRY(parse_count(args, OPTION_WORK_GROUP, 1, INT32_MAX, &work_group, error));
@@ -110,7 +113,7 @@ static bk_status parse_response(arguments *args, bk_error *error) {
     static const int solvers[] = {BK_SOLVER_JACOBI, BK_SOLVER_CONJUGATE_GRADIENTS};
     bk_resolve_options *response = &args->response;
     int solver = BK_SOLVER_JACOBI;
-    BK_IO_TRY(parse_choice(args, OPTION_SOLVER, solvers, &solver, error));
+    BK_IO_TRY(parse_choice(args, OPTION_SOLVER, solvers, LENGTH(solvers), &solver, error));
     response->solver = (bk_solver)solver;
     BK_IO_TRY(parse_count(args, OPTION_ROUNDS, 1, INT32_MAX, &response->rounds, error));
     BK_IO_TRY(parse_amount(args, OPTION_THICKNESS, &response->thickness, error));

@@ -14,5 +14,6 @@
 bool bk_generate_layers(size_t cells, bk_step *step);
 bool bk_generate_twist(size_t cells, bk_step *step);
 bool bk_generate_pile(size_t cells, bk_step *step);
+bool bk_generate_stack(size_t cells, bk_step *step);
 
 #endif

@@ -15,6 +15,7 @@ static const struct {
     {"layers", bk_generate_layers},
     {"twist", bk_generate_twist},
     {"pile", bk_generate_pile},
+    {"stack", bk_generate_stack},
 };
 
 const char *bk_step_name(size_t index) {
@@ -50,6 +51,7 @@ static void scale_to_unit_size(bk_step *step) {
     for (size_t i = 0; i < count; i++)
         if (fabs(step->start[i]) > reach) reach = fabs(step->start[i]);
     const double scale = 0.5 / reach;
+    step->thickness *= scale;
     for (size_t i = 0; i < count; i++) {
         step->start[i] *= scale;
         step->end[i] *= scale;

@@ -15,6 +15,7 @@ typedef struct bk_step {
     uint32_t *triangles; ///< Three for each triangle.
     /// The last vertices belong to a rigid body, such as the ball, which a caller may prescribe.
     size_t body_vertex_count;
+    double thickness; ///< The gap at which the layers rest; 0 for a scene that is not at rest.
 } bk_step;
 
 /// Makes the scene `name` with `triangles` triangles, rounded down to an even number. The caller

@@ -22,7 +22,8 @@ double orientation(const double *a, const double *b, const double *c, const doub
 static bool pierces(const double *p, const double *q, const triangle *face) {
     const double *a = face->corners[0], *b = face->corners[1], *c = face->corners[2];
     if (p == a || p == b || p == c || q == a || q == b || q == c) return false;
-    if (orientation(a, b, c, p) * orientation(a, b, c, q) > 0) return false;
+    const double from = orientation(a, b, c, p), to = orientation(a, b, c, q);
+    if (from * to > 0 || (from == 0 && to == 0)) return false;
     const double side = orientation(p, q, a, b);
     return side * orientation(p, q, b, c) >= 0 && side * orientation(p, q, c, a) >= 0;
 }

@@ -1,5 +1,6 @@
 /// A plain search for edges that pierce triangles, which shares nothing with the library.
-/// It computes in doubles, so it suits only meshes in general position.
+/// It computes in doubles, so it suits only meshes in general position. An edge within a
+/// triangle's plane, as in a flat sheet, does not pierce it.
 #ifndef BUCKRAM_TESTS_SCENES_CROSSINGS_H
 #define BUCKRAM_TESTS_SCENES_CROSSINGS_H
 

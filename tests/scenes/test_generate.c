@@ -8,7 +8,8 @@ Test(generate, lists_its_scenes) {
     cr_assert_str_eq(bk_step_name(0), "layers");
     cr_assert_str_eq(bk_step_name(1), "twist");
     cr_assert_str_eq(bk_step_name(2), "pile");
-    cr_assert_null(bk_step_name(3));
+    cr_assert_str_eq(bk_step_name(3), "stack");
+    cr_assert_null(bk_step_name(4));
     cr_assert_null(bk_step_name(SIZE_MAX));
 }
 
@@ -67,7 +68,8 @@ static uint64_t hash_doubles(uint64_t hash, const double *values, size_t count) 
 
 // Other tests record digests of results on these scenes, so a change here changes those too.
 Test(generate, gives_the_same_bytes_everywhere) {
-    const uint64_t recorded[] = {0xcd15015c6c32dbcaU, 0x16fdd7517ec6569dU, 0xbd5a08cedb77f891U};
+    const uint64_t recorded[] = {0xcd15015c6c32dbcaU, 0x16fdd7517ec6569dU, 0xbd5a08cedb77f891U,
+                                 0x4b2d0b66b5eb24b2U};
     for (size_t scene = 0; scene < sizeof recorded / sizeof recorded[0]; scene++) {
         bk_step step = generate(bk_step_name(scene), 20000);
         uint64_t hash = hash_doubles(0xcbf29ce484222325U, step.start, 3 * step.vertex_count);

@@ -4,6 +4,7 @@
 #include "generate.h"
 
 #include <math.h>
+#include <stdbool.h>
 #include <stdlib.h>
 
 static void for_each_step(void (*check)(const char *name, bk_step *step)) {
@@ -14,6 +15,10 @@ static void for_each_step(void (*check)(const char *name, bk_step *step)) {
             check(bk_step_name(scene), &step);
             bk_step_free(&step);
         }
+}
+
+static bool is_at_rest(const bk_step *step) {
+    return step->thickness > 0;
 }
 
 static double distance(const double *a, const double *b) {
@@ -39,6 +44,7 @@ Test(geometry, the_start_is_clean_in_double_and_float) {
 }
 
 static void check_tangled_end(const char *name, bk_step *step) {
+    if (is_at_rest(step)) return;
     const double share = (double)count_crossings(step, step->end) / (double)step->triangle_count;
     cr_expect(share > 0.05 && share < 1, "%s %zu: %g", name, step->triangle_count, share);
 }
@@ -58,6 +64,7 @@ static void check_lengths(const char *name, bk_step *step) {
         motion += distance(step->start + 3 * a, step->end + 3 * a) / (double)corners;
     }
     cr_expect_gt(shortest, 0.25 * edge, "%s %zu", name, step->triangle_count);
+    if (is_at_rest(step)) return;
     cr_expect(motion > 0.5 * edge && motion < 3 * edge, "%s %zu: %g edges", name,
               step->triangle_count, motion / edge);
 }
@@ -91,11 +98,11 @@ static void check_topology(const char *name, bk_step *step) {
     cr_expect_eq(edges[corners - 1] >> 32, step->vertex_count - 1, "%s", name);
     cr_expect_eq(used, step->vertex_count, "%s has loose points", name);
     cr_expect_eq(repeated, 0, "%s is not an oriented manifold", name);
-    cr_expect_eq(open_in_body, 0, "%s has a hole in its body", name);
+    if (!is_at_rest(step)) cr_expect_eq(open_in_body, 0, "%s has a hole in its body", name);
     free(edges);
 }
 
-Test(geometry, meshes_are_oriented_manifolds_and_bodies_are_closed) {
+Test(geometry, meshes_are_oriented_manifolds_and_the_ball_is_closed) {
     for_each_step(check_topology);
 }
 
@@ -116,6 +123,23 @@ Test(geometry, the_ball_is_rigid_and_faces_outward) {
     }
     cr_expect_lt(stretch, 1e-15);
     cr_expect_gt(volume, 0);
+    bk_step_free(&step);
+}
+
+Test(geometry, the_stack_lies_a_thickness_apart_and_falls_onto_a_still_floor) {
+    bk_step step = generate("stack", 5000);
+    cr_assert(step.thickness > 0 && step.body_vertex_count > 0);
+    double level = 1;
+    for (size_t v = 0; v < step.vertex_count - step.body_vertex_count; v++) {
+        const double height = step.start[3 * v + 1] / step.thickness;
+        if (height > level + 0.5) level++;
+        cr_assert_float_eq(height, level, 1e-12);
+        cr_assert_float_eq(step.end[3 * v + 1] / step.thickness, level - 0.5, 1e-12);
+    }
+    cr_expect_eq(level, 8);
+    for (size_t v = step.vertex_count - step.body_vertex_count; v < step.vertex_count; v++)
+        cr_assert(step.start[3 * v + 1] == 0 &&
+                  distance(step.start + 3 * v, step.end + 3 * v) == 0);
     bk_step_free(&step);
 }
 
