@@ -38,6 +38,8 @@ BK_KERNEL(find_residuals) {
     sums[BK_NUMERATOR] = bk_scaled_dot(residual, residual, a->scale) / row->step;
     sums[BK_OVERLAP] = bk_scaled_dot(residual, bk_unpadded(a->residuals + i), a->scale) / row->step;
     bk_store_padded(a->residuals + i, residual);
+    // Until the stride is taken, the push is not needed, and its place keeps the error.
+    bk_store_padded(a->pushes + i, error);
 }
 
 #define BK_ZONE_FACTOR_ARGS(ARRAY, VALUE) \
@@ -52,8 +54,7 @@ BK_KERNEL(weigh_directions) {
     const double product = bk_group_sum(a->rows, BK_CONJUGATE_WIDTH, BK_NUMERATOR, a->starts, i);
     const double overlap = bk_group_sum(a->rows, BK_CONJUGATE_WIDTH, BK_OVERLAP, a->starts, i);
     BK_GLOBAL bk_zone *zone = a->zones + i;
-    zone->factor =
-        zone->product > 0 ? bk_min(bk_max((product - overlap) / zone->product, 0), 1) : 0;
+    zone->factor = zone->product > 0 ? bk_max((product - overlap) / zone->product, 0) : 0;
     zone->product = product;
 }
 
@@ -68,7 +69,8 @@ BK_KERNEL(turn_directions) {
                                                    is_active ? a->zones[row->zone].factor : 0));
 }
 
-/// `shifts` are those of the directions here.
+/// The curvature is the residual's fall over one whole direction, so that it includes the bounds on
+/// friction and the turning of tethers. `shifts` are those of the directions here.
 #define BK_ARGS_find_curvatures BK_CONJUGATE_ARGS
 BK_KERNEL(find_curvatures) {
     BK_GLOBAL const bk_constraint *row = a->constraints + i;
@@ -77,11 +79,16 @@ BK_KERNEL(find_curvatures) {
     const bk_vec direction = bk_unpadded(a->directions + i);
     sums[BK_NUMERATOR] =
         bk_scaled_dot(direction, bk_unpadded(a->residuals + i), a->scale) / row->step;
-    sums[BK_OVERLAP] = bk_scaled_dot(direction, bk_shift_of(row, a->shifts), a->scale);
+    const bk_vec trial = bk_vec_add(row->value, direction);
+    const bk_vec error = bk_vec_add(bk_unpadded(a->pushes + i), bk_shift_of(row, a->shifts));
+    const bk_vec left = bk_vec_sub(bk_updated_impulse(row, a->contacts + i, trial, error), trial);
+    sums[BK_OVERLAP] =
+        bk_scaled_dot(direction, bk_vec_sub(bk_unpadded(a->residuals + i), left), a->scale) /
+        row->step;
 }
 
 /// Beyond this many Jacobi steps, projection would undo more than the line search gains.
-#define BK_LONGEST_STRIDE 8
+#define BK_LONGEST_STRIDE 16
 
 #define BK_ARGS_weigh_strides BK_ZONE_FACTOR_ARGS
 BK_KERNEL(weigh_strides) {

@@ -296,6 +296,10 @@ BK_KERNEL(age_contacts) {
     if (contact->kind != BK_TETHER && (is_stale || is_idle)) bk_retire(contact);
 }
 
+/// A target may stay this share of itself above the gap reached. Within a deep stack a short solve
+/// gains nothing, and without this the solver's errors would add up to a slow sinking.
+#define BK_UNTEMPERED 0x1p-12
+
 /// Lowers each target to the gap that a short solve for the start has reached. The targets then
 /// agree with each other, which pushes in a tangle or a jam otherwise don't.
 #define BK_ARGS_lower_targets(ARRAY, VALUE) \
@@ -307,7 +311,8 @@ BK_KERNEL(lower_targets) {
     const double error =
         bk_vec_dot(bk_vec_add(row->offset, bk_shift_of(row, a->shifts)), row->normal);
     const double start_gap = a->contacts[i].target + bk_vec_dot(row->offset, row->normal);
-    a->contacts[i].target = bk_max(a->contacts[i].target + bk_min(error, 0), start_gap * 0.5);
+    const double shortfall = bk_min(error + a->contacts[i].target * BK_UNTEMPERED, 0);
+    a->contacts[i].target = bk_max(a->contacts[i].target + shortfall, start_gap * 0.5);
 }
 
 #define BK_ARGS_apply_shifts(ARRAY, VALUE) \

@@ -33,7 +33,7 @@ typedef struct {
     uint8_t free_corners; ///< A bit for each.
     uint8_t age;          ///< Rounds since it was made, up to 255.
     uint32_t idle;        ///< Rounds since it last pushed.
-    uint32_t unused;
+    uint32_t side;        ///< For a hold: how its side was found.
 } bk_contact;
 
 /// What the output's type and the scene's size allow a position to be.

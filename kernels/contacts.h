@@ -44,9 +44,9 @@ BK_INLINE void bk_store_contact(bk_contact contact, BK_GLOBAL uint32_t *states,
     *to = contact;
 }
 
-/// The gap that a pair without thickness is given.
+/// The least gap that an impact is given. Only what safety needs may exceed a thickness.
 BK_INLINE double bk_thin_gap(const bk_contact *contact, const bk_vec *start, const bk_vec *end,
-                             BK_GLOBAL const double *spacings, bk_limits limits) {
+                             BK_GLOBAL const double *spacings, double thickness, bk_limits limits) {
     double spacing = INFINITY, extent = 0;
     for (int c = 0; c < 4; c++) {
         const double own = spacings[contact->vertices.index[c]];
@@ -57,7 +57,8 @@ BK_INLINE double bk_thin_gap(const bk_contact *contact, const bk_vec *start, con
     spacing = bk_min(spacing, 2 * extent);
     const double least =
         bk_max(bk_rounding_along(contact->normal, end, limits), extent * BK_PROMISED_TOLERANCE);
-    const double wanted = bk_min(BK_MOST_GAP * spacing, bk_gap(contact, start) * 0.5);
+    const double most = bk_min(BK_MOST_GAP * spacing, thickness > 0 ? thickness : INFINITY);
+    const double wanted = bk_min(most, bk_gap(contact, start) * 0.5);
     return bk_max(bk_max(BK_LEAST_GAP * spacing, BK_GAP_IN_ULPS * least), wanted);
 }
 
@@ -74,10 +75,18 @@ BK_INLINE double bk_target_gap(const bk_contact *contact, const bk_vec *start, d
     return is_too_close ? gap + BK_PUSH * (thickness - gap) : kept;
 }
 
+/// How a touching pair's side was found.
+enum {
+    BK_NO_SIDE,
+    BK_BY_NEIGHBOURS,
+    BK_BEHIND_OBSTACLE, ///< By neighbours too, of a free vertex that lies behind a flat obstacle.
+    BK_BY_FRONT,        ///< All is level, so the obstacle's front is a guess.
+};
+
 /// A touching pair has no side of its own. Its first side is held where its neighbours lie, or else
-/// before the front of the side that is prescribed. Returns false if nothing tells.
-BK_FUNCTION bool bk_find_side(const bk_shape *shape, const bk_vec *start, bool edges,
-                              bk_side_states sides, bk_contact *contact) {
+/// before the front of the side that is prescribed.
+BK_FUNCTION uint32_t bk_find_side(const bk_shape *shape, const bk_vec *start, bool edges,
+                                  bk_side_states sides, bk_contact *contact) {
     const int split = edges ? 2 : 1;
     const bool is_led = !(sides.any[0] & sides.any[1] & BK_IS_FREE),
                first_leads = !(sides.any[0] & BK_IS_FREE);
@@ -98,11 +107,35 @@ BK_FUNCTION bool bk_find_side(const bk_shape *shape, const bk_vec *start, bool e
     // Free pieces that meet at their rims are an unwelded seam, which is left alone.
     double least_weight = 1;
     for (int c = 0; c < 4; c++) least_weight = bk_min(least_weight, fabs(contact->weights[c]));
-    if (!is_led && (!has_plane || least_weight < BK_GRAZING)) return false;
-    double side = first_rise - second_rise;
-    if (fabs(side) < BK_LEVEL) side = !is_led ? 0 : bk_vec_dot(front, up) * (first_leads ? -1 : 1);
+    if (!is_led && (!has_plane || least_weight < BK_GRAZING)) return BK_NO_SIDE;
+    const double facing = is_led ? bk_vec_dot(front, up) * (first_leads ? -1 : 1) : 0;
+    const bool is_level = fabs(first_rise - second_rise) < BK_LEVEL;
+    const double side = is_level ? facing : first_rise - second_rise;
     contact->normal = bk_vec_scale(up, side < 0 ? -1 : 1);
-    return side != 0;
+    if (is_level) return side != 0 ? BK_BY_FRONT : BK_NO_SIDE;
+    // Cloth that hangs over a rim is also lower than the obstacle's front, but is not behind it.
+    return !edges && !first_leads && fabs(second_rise) < BK_LEVEL && side * facing < 0
+               ? BK_BEHIND_OBSTACLE
+               : BK_BY_NEIGHBOURS;
+}
+
+/// Joins a held pair's free vertices with their level neighbours, so that a patch that lies on an
+/// obstacle takes one side as a whole. Patches known to lie behind join the extra node `behind`.
+BK_FUNCTION void bk_join_patch(const bk_shape *shape, const bk_contact *contact,
+                               uint32_t free_corners, BK_GLOBAL uint32_t *patches,
+                               uint32_t behind) {
+    for (int c = 0; c < 4; c++) {
+        const uint32_t v = contact->vertices.index[c];
+        if (!(free_corners >> c & 1) || fabs(contact->weights[c]) <= BK_GRAZING) continue;
+        if (contact->side == BK_BEHIND_OBSTACLE) bk_unite(patches, v, behind);
+        for (uint32_t k = shape->starts[v]; k < shape->starts[v + 1]; k++) {
+            const uint32_t next = shape->wedges[k].first;
+            const bk_vec step = bk_vec_sub(bk_place(shape, next), bk_place(shape, v));
+            if (!bk_rises(step, contact->normal) &&
+                !bk_rises(step, bk_vec_scale(contact->normal, -1)))
+                bk_unite(patches, v, next);
+        }
+    }
 }
 
 /// Item i is a hit, in canonical order. `kind` says how the hits were found. Touching pairs hit in
@@ -113,6 +146,8 @@ BK_FUNCTION bool bk_find_side(const bk_shape *shape, const bk_vec *start, bool e
     BK_SURFACE_ARGS(ARRAY, VALUE) BK_WEDGE_ARGS(ARRAY, VALUE) ARRAY(const bk_hit, hits) \
     ARRAY(const uint32_t, order) \
     ARRAY(uint32_t, counters) \
+    ARRAY(uint32_t, patches) \
+    VALUE(uint32_t, behind) \
     VALUE(uint32_t, is_bare) \
     VALUE(uint32_t, kind) \
     VALUE(uint32_t, holds)
@@ -137,14 +172,19 @@ BK_KERNEL(add_contacts) {
     if (a->kind == BK_IMPACT && bk_report_if_touching(hit, start, a->states)) {
         const bk_shape shape = {a->wedge_starts, a->wedges, a->paths, 0};
         contact.kind = BK_HOLD;
-        is_wanted = a->holds &&
-                    bk_find_side(&shape, start, edges, bk_side_states_of(hit, a->states), &contact);
+        if (a->holds)
+            contact.side =
+                bk_find_side(&shape, start, edges, bk_side_states_of(hit, a->states), &contact);
+        is_wanted = contact.side != BK_NO_SIDE;
+        if (is_wanted)
+            bk_join_patch(&shape, &contact, bk_mark_free_corners(a->states, quad, 0), a->patches,
+                          a->behind);
     }
     is_wanted = is_wanted && !bk_report_if_released(hit, a->states);
     const double thickness = a->is_bare ? 0 : BK_THICKNESS_OF(a, quad, edges);
-    contact.target =
-        bk_target_gap(&contact, start, thickness,
-                      bk_thin_gap(&contact, start, end, a->spacings, a->limits), a->limits);
+    contact.target = bk_target_gap(
+        &contact, start, thickness,
+        bk_thin_gap(&contact, start, end, a->spacings, thickness, a->limits), a->limits);
     if (!is_wanted || (contact.kind == BK_NEAR_AT_END && contact.target <= 0)) {
         contact.standing = BK_DROPPED;
     } else if (contact.kind == BK_IMPACT) {
@@ -161,15 +201,24 @@ BK_KERNEL(add_contacts) {
 }
 
 /// Cloth that slides in the plane of a floor meets its edges side on, which ends once it is lifted.
-/// So in the round that holds a vertex, its impacts wait.
+/// So in the round that holds a vertex, its impacts wait. A hold whose side was a guess follows its
+/// patch.
 #define BK_ARGS_defer_impacts(ARRAY, VALUE) \
     ARRAY(bk_contact, contacts) \
-    ARRAY(const uint32_t, states)
+    ARRAY(const uint32_t, states) \
+    ARRAY(uint32_t, patches) \
+    VALUE(uint32_t, behind)
 BK_KERNEL(defer_impacts) {
     BK_GLOBAL bk_contact *contact = a->contacts + i;
-    for (int c = 0; c < 4; c++)
-        if (contact->kind == BK_IMPACT && a->states[contact->vertices.index[c]] & BK_IS_HELD)
-            contact->standing = BK_DROPPED;
+    bool is_behind = false;
+    for (int c = 0; c < 4; c++) {
+        const uint32_t v = contact->vertices.index[c];
+        if (!(a->states[v] & BK_IS_HELD)) continue;
+        if (contact->kind == BK_IMPACT) contact->standing = BK_DROPPED;
+        is_behind |= contact->side == BK_BY_FRONT &&
+                     bk_find_root(a->patches, v) == bk_find_root(a->patches, a->behind);
+    }
+    if (is_behind) contact->normal = bk_vec_scale(contact->normal, -1);
 }
 
 /// Ends thickness, friction and tethers, where they keep the solver from parting what collides.

@@ -89,6 +89,18 @@ BK_INLINE bk_vec bk_unit_or_zero(bk_vec a) {
     return bk_vec_scale(a, bk_inverse_length(a));
 }
 
+/// Whether a wedge at `vertex` holds a side's closest point: it has every corner that has weight.
+BK_INLINE bool bk_holds_point(uint32_t vertex, bk_pair wedge, bk_quad quad, const double *weights,
+                              int first, int end) {
+    for (int c = first; c < end; c++) {
+        const uint32_t v = quad.index[c];
+        if (fabs(weights[c]) > BK_GRAZING && v != vertex && v != wedge.first && v != wedge.second)
+            return false;
+    }
+    return true;
+}
+
+/// Only faces that hold the point count. Others may bend away, as cloth does beyond a table's rim.
 BK_FUNCTION bk_surroundings bk_surroundings_of(const bk_shape *shape, bk_quad quad,
                                                const double *weights, int first, int end,
                                                bk_vec up) {
@@ -97,6 +109,7 @@ BK_FUNCTION bk_surroundings bk_surroundings_of(const bk_shape *shape, bk_quad qu
         const uint32_t vertex = quad.index[c];
         const bk_vec base = bk_place(shape, vertex);
         for (uint32_t k = shape->starts[vertex]; k < shape->starts[vertex + 1]; k++) {
+            if (!bk_holds_point(vertex, shape->wedges[k], quad, weights, first, end)) continue;
             const bk_vec next =
                 bk_unit_or_zero(bk_vec_sub(bk_place(shape, shape->wedges[k].first), base));
             const bk_vec last =

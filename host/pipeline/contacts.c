@@ -44,15 +44,19 @@ bool bk_add_hits(bk_resolution *job, uint32_t kind, bool holds) {
     bk_sort_hits(&scene->workspace, hits, scene->starts[BK_KINDS]);
     make_room(job, hits->count);
     bk_clear_counters(scene, BK_COUNTER_OPEN, 1);
+    if (holds)
+        BK_LAUNCH(scene->engine, separate_vertices, scene->vertex_count + 1,
+                  .parents = &r->parents);
     BK_LAUNCH(scene->engine, add_contacts, hits->count, CONTACT_ARGUMENTS(job),
               BK_SURFACE_ARGUMENTS(scene), .wedge_starts = &r->wedge_starts, .wedges = &r->wedges,
               .hits = &hits->records, .order = &hits->sorter.values, .counters = &scene->counters,
-              .is_bare = job->is_bare, .kind = kind, .holds = holds);
+              .patches = &r->parents, .behind = scene->vertex_count, .is_bare = job->is_bare,
+              .kind = kind, .holds = holds);
     const bool is_open = bk_read_counters(scene)[BK_COUNTER_OPEN];
     if (is_open) r->contact_count += hits->count;
     if (holds)
         BK_LAUNCH(scene->engine, defer_impacts, r->contact_count, .contacts = &r->contacts,
-                  .states = &scene->states);
+                  .states = &scene->states, .patches = &r->parents, .behind = scene->vertex_count);
     return is_open;
 }
 

@@ -148,13 +148,14 @@ static void resolve(bk_resolution *job) {
                                            options->friction, scene->thickness, scene->friction});
     job->limits = (bk_limits){.units = scene->units, .is_float = job->positions.scalar == BK_FLOAT};
     job->is_precise = scene->is_thick || options->friction > 0 || scene->friction ||
-                      options->attachment_count || options->stretch_limit > 0;
+                      options->attachment_count || options->stretch_limit > 0 ||
+                      scene->freedoms.storage.size > 0;
     r->contact_count = 0;
     if (!(options->flags & BK_RESOLVE_WARM_START)) r->memory_count = 0;
     bk_prepare_wedges(scene);
     bk_switch_stage(scene, BK_STAGE_RESPONSE);
     bk_reserve(&scene->workspace, &r->history, scene->vertex_count * sizeof(uint32_t));
-    bk_reserve(&scene->workspace, &r->parents, scene->vertex_count * sizeof(uint32_t));
+    bk_reserve(&scene->workspace, &r->parents, (scene->vertex_count + 1) * sizeof(uint32_t));
     BK_LAUNCH(scene->engine, separate_vertices, scene->vertex_count, .parents = &r->history);
     if (job->velocities.scalar) {
         bk_reserve(&scene->workspace, &r->motions, scene->vertex_count * sizeof(bk_vec));

@@ -11,7 +11,7 @@ typedef struct {
     bk_view start, end;
     bk_output positions, velocities; ///< `velocities.scalar` is 0 if they were not asked for.
     bk_limits limits;
-    bool is_precise;       ///< Thickness, friction or tethers make the exact answer matter.
+    bool is_precise;       ///< Thickness, friction, guides or tethers make the exact answer matter.
     bool is_bare;          ///< They have given way, so that the solver can end.
     uint64_t solves;       ///< Rounds of the solver so far that count against `options.rounds`.
     uint64_t rigid_rounds; ///< Rounds of the fail-safe so far.

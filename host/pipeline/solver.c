@@ -77,6 +77,10 @@ static void update_by_conjugate_gradients(bk_scene *scene) {
 static void iterate(bk_resolution *job, uint32_t most, bool is_precise, bool is_warm) {
     bk_scene *scene = job->scene;
     bk_response *r = &scene->response;
+    // Conjugate gradients wander where contacts contradict each other, and Jacobi does not. So
+    // Jacobi ends a solve that has not settled in half its sweeps.
+    const uint32_t conjugate_sweeps =
+        job->options.solver == BK_SOLVER_CONJUGATE_GRADIENTS ? most / 2 : 0;
     uint32_t sweep = 0;
     for (;
          sweep < most && (sweep % SWEEPS_PER_CHECK != 0 || has_open_zone(scene, sweep, is_precise));
@@ -86,8 +90,7 @@ static void iterate(bk_resolution *job, uint32_t most, bool is_precise, bool is_
             BK_LAUNCH(scene->engine, recall_impulses, r->zones.member_count, SOLVER_ARGUMENTS(r),
                       .memories = &r->memories, .memory_count = r->memory_count,
                       .shift = bk_bit_width(scene->starts[BK_KINDS]));
-        else if (job->options.solver == BK_SOLVER_CONJUGATE_GRADIENTS)
-            update_by_conjugate_gradients(scene);
+        else if (sweep < conjugate_sweeps) update_by_conjugate_gradients(scene);
         else
             BK_LAUNCH(scene->engine, sweep_contacts, r->zones.member_count, SOLVER_ARGUMENTS(r),
                       .sweep = sweep);
