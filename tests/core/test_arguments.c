@@ -93,6 +93,22 @@ BACKEND_TEST(arguments, of_a_scene) {
         {{.objects = split, .object_count = 2}, "triangle 0 has vertices in two objects"},
         {{.edges = indices, .edge_count = 1, .objects = apart, .object_count = 2},
          "edge 0 has vertices in two objects"},
+        {{.friction = (const double[]){-1}}, "friction of object 0 is -1"},
+        {{.objects = apart, .object_count = 2, .friction = (const double[]){0, NAN}},
+         "friction of object 1"},
+        {{.guide_count = 1}, "the guides are NULL"},
+        {{.guides = &(bk_guide){4, BK_GUIDE_LINE, {1, 0, 0}}, .guide_count = 1},
+         "guide 0 names vertex 4"},
+        {{.guides = &(bk_guide){0, (bk_guide_kind)0, {1, 0, 0}}, .guide_count = 1},
+         "kind of guide 0 is 0"},
+        {{.guides = &(bk_guide){0, BK_GUIDE_LINE, {0, 0, 0}}, .guide_count = 1},
+         "direction of guide 0"},
+        {{.guides = &(bk_guide){0, BK_GUIDE_PLANE, {1, NAN, 0}}, .guide_count = 1},
+         "direction of guide 0"},
+        {{.guides =
+              (const bk_guide[]){{2, BK_GUIDE_LINE, {1, 0, 0}}, {2, BK_GUIDE_PLANE, {0, 1, 0}}},
+          .guide_count = 2},
+         "guide 1 is the second on vertex 2"},
     };
     for (size_t k = 0; k < LENGTH(cases); k++)
         refused_scene(context, rest, face, cases[k].options, cases[k].part);
@@ -162,6 +178,50 @@ BACKEND_TEST(arguments, of_a_step) {
     refused(bk_ccd(context, (bk_pair_kind)2, x, x, NULL, output, &error), "kind is 2");
     const bk_view three = bk_doubles(x.data, 3, 0);
     refused(bk_ccd(context, BK_EDGE_EDGE, three, three, NULL, output, &error), "takes four");
+}
+
+Test(arguments, of_a_resolution) {
+    const test_mesh *mesh = point_through_triangle();
+    bk_scene *scene = open_scene(open_backend(BK_BACKEND_CPU), mesh);
+    double output[12] = {0};
+    const double untouched[12] = {0};
+    const bk_attachment bad[] = {{4, {0, 1, 2}, {1, 0, 0}, 0},   {3, {0, 1, 9}, {1, 0, 0}, 0},
+                                 {3, {0, 1, 2}, {2, -1, 0}, 0},  {3, {0, 1, 2}, {0.5, 0, 0}, 0},
+                                 {3, {0, 1, 2}, {1, NAN, 0}, 0}, {3, {0, 1, 2}, {1, 0, 0}, -1}};
+    const struct {
+        bk_resolve_options options;
+        const char *part;
+    } cases[] = {
+        {{.thickness = -1}, "thickness is -1"},
+        {{.thickness = NAN}, "thickness is"},
+        {{.friction = -1}, "friction is -1"},
+        {{.friction = INFINITY}, "friction is inf"},
+        {{.duration = -1}, "duration is -1"},
+        {{.duration = NAN}, "duration is"},
+        {{.restitution = 1.5}, "restitution is 1.5"},
+        {{.stretch_limit = -0.1}, "stretch limit is -0.1"},
+        {{.solver = (bk_solver)2}, "options.solver is 2"},
+        {{.flags = 8}, "options.flags"},
+        {{.velocities = &(bk_output){NULL, 4, 0, BK_DOUBLE}}, "velocities.data is NULL"},
+        {{.velocities = &(bk_output){output, 3, 0, BK_DOUBLE}}, "velocities has 3"},
+        {{.velocities = &(bk_output){output, 4, 0, (bk_scalar)0}}, "velocities.scalar is 0"},
+        {{.attachment_count = 1}, "the attachments are NULL"},
+        {{.attachments = bad, .attachment_count = SIZE_MAX}, "the attachment count"},
+        {{.attachments = bad, .attachment_count = 1}, "attachment 0 names vertex 4"},
+        {{.attachments = bad + 1, .attachment_count = 1}, "attachment 0 names vertex 9"},
+        {{.attachments = bad + 2, .attachment_count = 1}, "weights 2, -1 and 0"},
+        {{.attachments = bad + 3, .attachment_count = 1}, "weights 0.5, 0 and 0"},
+        {{.attachments = bad + 4, .attachment_count = 1}, "attachment 0 has the weights"},
+        {{.attachments = bad + 5, .attachment_count = 1}, "length of attachment 0 is -1"},
+    };
+    for (size_t k = 0; k < LENGTH(cases); k++) {
+        bk_resolve_options options = cases[k].options;
+        options.size = sizeof options;
+        refused(bk_resolve(scene, mesh_view(mesh, mesh->start), mesh_view(mesh, mesh->end),
+                           &options, bk_doubles_out(output, 4, 0), &error),
+                cases[k].part);
+        cr_expect_arr_eq(output, untouched, sizeof output);
+    }
 }
 
 Test(arguments, of_safe_times) {

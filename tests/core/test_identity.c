@@ -60,6 +60,17 @@ static void record_swarm(transcript *run, bk_context *context) {
     cr_expect_gt(count_logged(BK_LOG_INFO, "rebuilding"), earlier_rebuilds);
 }
 
+static void record_features(transcript *run, bk_context *context, bk_solver solver) {
+    test_mesh *mesh = sample_with_every_feature(5, solver);
+    if (solver == BK_SOLVER_JACOBI) mesh_round_to_float(mesh);
+    bk_scene *scene = open_scene(context, mesh);
+    const outcome *first = record(run, resolve_in(scene, mesh, 4));
+    cr_expect(first->pair_count && first->counts[BK_COUNT_TOUCHING] &&
+              first->counts[BK_COUNT_TANGLED]);
+    advance(mesh, first->positions, xyz(0, 0, -0.01));
+    cr_expect_gt(record(run, resolve_in(scene, mesh, 12))->pair_count, 0);
+}
+
 static const transcript *run_everything(bk_context *context) {
     transcript *run = test_allocate(1, sizeof *run);
     random_stream random = random_open(19, 0);
@@ -70,6 +81,8 @@ static const transcript *run_everything(bk_context *context) {
     record_step(run, context, twist, 0);
     record_step(run, context, soup, 4);
     record_swarm(run, context);
+    record_features(run, context, BK_SOLVER_JACOBI);
+    record_features(run, context, BK_SOLVER_CONJUGATE_GRADIENTS);
     return run;
 }
 

@@ -34,6 +34,17 @@ Test(oclgrind, finds_no_fault_in_any_stage) {
     cr_expect_gt(resolved.counts[BK_COUNT_RIGID_VERTICES], 0);
     expect_same_bytes(&resolved, &wanted_resolved, "a resolution");
 
+    // The second step starts warm, and takes the other solver.
+    test_mesh *featured = sample_with_every_feature(1, BK_SOLVER_JACOBI);
+    bk_scene *scene = open_scene(device, featured), *cpu_scene = open_scene(cpu, featured);
+    for (int step = 0; step < 2; step++) {
+        const outcome got = resolve_in(scene, featured, 1),
+                      expected = resolve_in(cpu_scene, featured, 1);
+        cr_expect_gt(got.pair_count, 0);
+        expect_same_bytes(&got, &expected, "a resolution with every feature");
+        featured->response.solver = BK_SOLVER_CONJUGATE_GRADIENTS;
+    }
+
     const char *reports = read_text("reports.log");
     cr_expect(reports[0] == '\0', "Oclgrind reports:%.3000s", reports);
 }

@@ -1,6 +1,6 @@
 // The pairs of random meshes, against a loop over all pairs and against exact arithmetic.
-#include "brute_force.h"
 #include "tests/exact/oracle.h"
+#include "tests/support/brute_force.h"
 #include "tests/support/samples.h"
 
 LIBRARY_SUITE(pairs);

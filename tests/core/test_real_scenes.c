@@ -1,5 +1,5 @@
 // Steps of real simulations, against their published collisions. They lie outside the repository.
-#include "tests/support/steps.h"
+#include "tests/support/real_scenes.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -7,42 +7,7 @@
 
 LIBRARY_SUITE(real_scenes);
 
-enum { MOST_FALSE_ALARMS = 5, PATH_SIZE = 4096 };
-
-static const char *path_of(const char *scene, const char *file) {
-    char *path = test_allocate(PATH_SIZE, 1);
-    (void)snprintf(path, PATH_SIZE, "%s/scenes/%s/%s", BK_SHARED_DIR, scene, file);
-    require_shared(path);
-    return path;
-}
-
-static void copy_points(bk_view view, vector *points) {
-    const float *floats = view.data;
-    if (view.scalar == BK_DOUBLE) memcpy(points, view.data, view.count * sizeof *points);
-    else
-        for (size_t v = 0; v < view.count; v++)
-            points[v] = xyz(floats[3 * v], floats[3 * v + 1], floats[3 * v + 2]);
-}
-
-static test_mesh *read_step(const char *scene) {
-    bk_mesh *first = NULL, *second = NULL;
-    bk_error error = {0};
-    if (bk_mesh_read(path_of(scene, "t0.ply"), &first, &error) != BK_OK ||
-        bk_mesh_read_frame(path_of(scene, "t1.ply"), first, &second, &error) != BK_OK)
-        cr_assert_fail("%s", error.message);
-    const bk_view start = bk_mesh_positions(first), end = bk_mesh_positions(second);
-    const bk_triangles triangles = bk_mesh_triangles(first);
-    test_mesh *mesh = mesh_create(start.count);
-    mesh->vertex_count = start.count;
-    mesh->scalar = start.scalar == end.scalar ? start.scalar : BK_DOUBLE;
-    copy_points(start, mesh->start);
-    copy_points(end, mesh->end);
-    for (const uint32_t *c = triangles.indices; c < triangles.indices + 3 * triangles.count; c += 3)
-        mesh_add_face(mesh, c[0], c[1], c[2]);
-    bk_mesh_destroy(second);
-    bk_mesh_destroy(first);
-    return mesh;
-}
+enum { MOST_FALSE_ALARMS = 5 };
 
 /// A pair, in a form that forgets the order of corners, ends and edges.
 typedef struct pair_key {
@@ -75,9 +40,9 @@ static int compare_keys(const void *a, const void *b) {
 }
 
 static void expect_true_pairs(bk_context *context, const char *name) {
-    FILE *truth = fopen(path_of(name, "truth.csv"), "r");
+    FILE *truth = fopen(real_scene_path(name, "truth.csv"), "r");
     cr_assert(truth);
-    const test_mesh *mesh = read_step(name);
+    const test_mesh *mesh = read_real_scene(name);
     bk_scene *scene = open_scene(context, mesh);
     const outcome found = detect_in(scene, mesh, 0);
     const outcome earliest = detect_in(scene, mesh, BK_DETECT_EARLIEST);
@@ -115,18 +80,6 @@ BACKEND_TEST(real_scenes, every_true_pair_is_found_once) {
     expect_true_pairs(context, "cloth-ball");
 }
 
-/// Staying at the start scores 1.
-static double deviation(const test_mesh *mesh, const vector *positions) {
-    double change = 0, motion = 0;
-    for (size_t v = 0; v < mesh->vertex_count; v++) {
-        const vector changed = vector_subtract(positions[v], mesh->end[v]);
-        const vector moved = vector_subtract(mesh->end[v], mesh->start[v]);
-        change += vector_dot(changed, changed);
-        motion += vector_dot(moved, moved);
-    }
-    return sqrt(change / motion);
-}
-
 /// Later rounds add contacts that a caller never sees, so this asks it of the vertices whose whole
 /// neighbourhood is calm: those in a cell of a coarse grid that no pair's vertex is in or next to.
 static void expect_calm_parts_unchanged(bk_context *context, const test_mesh *mesh,
@@ -158,26 +111,32 @@ static void expect_calm_parts_unchanged(bk_context *context, const test_mesh *me
               calm);
 }
 
-static void expect_resolution(bk_context *context, const char *name, double most_deviation) {
-    const test_mesh *mesh = read_step(name);
+static void expect_resolution(bk_context *context, const char *name, double most_deviation,
+                              size_t most_moved) {
+    const test_mesh *mesh = read_real_scene(name);
     const outcome resolved = resolve_certified(context, mesh, 0);
     cr_expect_eq(resolved.counts[BK_COUNT_TOUCHING], 0, "%s", name);
     cr_expect_leq(deviation(mesh, resolved.positions), most_deviation, "%s deviates by %g", name,
                   deviation(mesh, resolved.positions));
+    const size_t *counts = resolved.counts;
+    cr_expect_leq(counts[BK_COUNT_MOVED], most_moved, "%s: %zu moved", name,
+                  counts[BK_COUNT_MOVED]);
+    cr_expect_leq(counts[BK_COUNT_ROUNDS], 30, "%s: %zu rounds", name, counts[BK_COUNT_ROUNDS]);
+    cr_expect_eq(counts[BK_COUNT_RIGID_VERTICES], 0, "%s", name);
     expect_calm_parts_unchanged(context, mesh, &resolved);
     cr_expect_eq(resolve_certified(context, mesh, 1).counts[BK_COUNT_TOUCHING], 0, "%s", name);
 }
 
 BACKEND_TEST(real_scenes, thick_cloth_is_resolved) {
-    expect_resolution(context, "thick-cloth", 0.08);
+    expect_resolution(context, "thick-cloth", 0.05, 40);
 }
 
 BACKEND_TEST(real_scenes, cloth_funnel_is_resolved) {
-    expect_resolution(context, "cloth-funnel", 0.002);
+    expect_resolution(context, "cloth-funnel", 0.001, 150);
 }
 
 BACKEND_TEST(real_scenes, armadillo_rollers_is_resolved) {
-    expect_resolution(context, "armadillo-rollers", 0.25);
+    expect_resolution(context, "armadillo-rollers", 0.17, 5500);
 }
 
 /// Prescribes every connected piece but the largest, and returns their number.
@@ -205,7 +164,7 @@ static size_t prescribe_small_pieces(test_mesh *mesh) {
 }
 
 Test(real_scenes, pinned_rollers_do_not_pinch_the_armadillo_on_cpu) {
-    test_mesh *mesh = read_step("armadillo-rollers");
+    test_mesh *mesh = read_real_scene("armadillo-rollers");
     cr_assert_eq(prescribe_small_pieces(mesh), 6);
     const outcome resolved = resolve_certified(open_backend(BK_BACKEND_CPU), mesh, 0);
     cr_expect_eq(resolved.status, BK_OK, "%zu are pinched", resolved.counts[BK_COUNT_PINCHED]);
@@ -216,5 +175,12 @@ Test(real_scenes, pinned_rollers_do_not_pinch_the_armadillo_on_cpu) {
 Test(real_scenes, cloth_ball_is_resolved_on_cpu) {
     if (UNDER_SANITIZER) cr_skip_test("it takes too long under a sanitizer");
     expect_resolution(open_context((bk_context_options){.backend = BK_BACKEND_CPU}), "cloth-ball",
-                      0.20);
+                      0.15, 15000);
+}
+
+Test(real_scenes, are_resolved_with_thickness_and_friction_on_cpu) {
+    bk_context *context = open_backend(BK_BACKEND_CPU);
+    expect_resolved_with_thickness(context, "thick-cloth");
+    expect_resolved_with_thickness(context, "cloth-funnel");
+    expect_resolved_with_thickness(context, "armadillo-rollers");
 }

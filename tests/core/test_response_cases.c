@@ -10,20 +10,11 @@ enum { VARIANTS = 4 };
 static const double least_gap = 1e-6;
 static const vector still = {0, 0, 0};
 
-/// Along a varied mesh's `along` or `up`, in the units of the original.
-static double measured(vector offset, vector axis) {
-    return vector_dot(offset, axis) / vector_dot(axis, axis);
-}
-
 static outcome expect_resolved_cleanly(bk_context *context, const test_mesh *mesh) {
     const outcome resolved = resolve_certified(context, mesh, 0);
     cr_expect_eq(resolved.status, BK_OK, "%zu are pinched", resolved.counts[BK_COUNT_PINCHED]);
     cr_expect_eq(resolved.counts[BK_COUNT_TOUCHING], 0);
     return resolved;
-}
-
-static void add_floor(test_mesh *mesh) {
-    mesh_prescribe(mesh, mesh_add_square(mesh, 1, xyz(-4, -3, 0), 8, still));
 }
 
 BACKEND_TEST(response_cases, ten_thousand_vertices_land_on_one_triangle) {
@@ -65,7 +56,7 @@ BACKEND_TEST(response_cases, cloth_folds_onto_itself_while_it_lands) {
             xyz(fabs(flat.x) - 0.1 * upper, flat.y + 0.03 * upper, 0.05 + 0.3 * upper);
         cloth->end[v] = vector_add(cloth->start[v], xyz(0.02, 0, -0.1 - 0.5 * upper));
     }
-    add_floor(cloth);
+    mesh_add_floor(cloth, 1, still);
     for (unsigned variant = 0; variant < VARIANTS; variant++) {
         const test_mesh *mesh = mesh_vary(cloth, variant, least_gap);
         const outcome resolved = expect_resolved_cleanly(context, mesh);
@@ -86,7 +77,7 @@ BACKEND_TEST(response_cases, layers_fall_onto_a_floor_and_never_touch) {
         const vector shift = vector_scale(0.02, random_vector(&random, 40));
         mesh_add_square(layers, 1, xyz(shift.x, shift.y, 0.01 * layer), 1, still);
     }
-    add_floor(layers);
+    mesh_add_floor(layers, 1, still);
     test_mesh *mesh = mesh_vary(layers, 2, least_gap);
     bk_scene *scene = open_scene(context, mesh);
     advance(mesh, mesh_copy(mesh)->start, vector_scale(-1e-3, mesh->up));
@@ -133,7 +124,7 @@ BACKEND_TEST(response_cases, cloth_that_starts_on_a_floor_is_reported_as_touchin
     test_mesh *cloth = mesh_create(2 * 25 + 4);
     const vertex_range lying = mesh_add_square(cloth, 4, still, 1, xyz(0, 0, -0.01));
     const vertex_range falling = mesh_add_square(cloth, 4, xyz(2, 0, 0.005), 1, xyz(0, 0, -0.01));
-    add_floor(cloth);
+    mesh_add_floor(cloth, 1, still);
     for (unsigned variant = 0; variant < VARIANTS; variant++) {
         const test_mesh *mesh = mesh_vary(cloth, variant, least_gap);
         const outcome resolved = resolve_certified(context, mesh, 0);
@@ -219,6 +210,7 @@ BACKEND_TEST(response_cases, a_tangled_start_gains_no_intersection) {
         const size_t before = count_piercings(mesh, mesh->start);
         cr_assert(before > 0 && count_piercings(mesh, mesh->end) > before);
         const outcome resolved = expect_resolved_cleanly(context, mesh);
+        cr_expect_eq(count_logged(BK_LOG_WARNING, "the start is tangled"), variant + 1);
         // An edge may pass from one triangle to the next only by a collision.
         cr_expect_eq(count_piercings(mesh, resolved.positions), before);
     }

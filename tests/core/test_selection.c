@@ -1,5 +1,5 @@
 // Which pairs count: groups, masks, self-collision and welding.
-#include "brute_force.h"
+#include "tests/support/brute_force.h"
 #include "tests/support/samples.h"
 
 LIBRARY_SUITE(selection);

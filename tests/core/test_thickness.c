@@ -1,5 +1,5 @@
 // Thickness for each vertex, and thickness that exceeds the edges.
-#include "brute_force.h"
+#include "tests/support/brute_force.h"
 #include "tests/support/samples.h"
 
 LIBRARY_SUITE(thickness);

@@ -98,6 +98,12 @@ void mesh_prescribe(test_mesh *mesh, vertex_range range) {
     for (uint32_t v = range.first; v < range.end; v++) mesh->is_prescribed[v] = true;
 }
 
+vertex_range mesh_add_floor(test_mesh *mesh, uint32_t cells, vector motion) {
+    const vertex_range floor = mesh_add_square(mesh, cells, xyz(-4, -3, 0), 8, motion);
+    mesh_prescribe(mesh, floor);
+    return floor;
+}
+
 void mesh_shake(test_mesh *mesh, random_stream *random, double size) {
     for (size_t v = 0; v < mesh->vertex_count; v++)
         if (!mesh->is_prescribed[v])
@@ -110,6 +116,7 @@ void mesh_transform(test_mesh *mesh, double scale, vector shift) {
         mesh->end[v] = vector_step(shift, scale, mesh->end[v]);
     }
     mesh->thickness *= scale;
+    mesh->response.thickness *= scale;
 }
 
 /// Volatile, so that no optimiser drops the round trip.
@@ -183,6 +190,10 @@ bk_view mesh_view(const test_mesh *mesh, const vector *points) {
         floats[3 * v + 2] = (float)points[v].z;
     }
     return bk_floats(floats, mesh->vertex_count, 0);
+}
+
+double mesh_mass(const test_mesh *mesh, size_t vertex) {
+    return mesh->options.masses ? mesh->options.masses[vertex] : 1;
 }
 
 bk_scene_options mesh_options(const test_mesh *mesh) {

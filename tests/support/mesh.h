@@ -12,9 +12,11 @@ typedef struct test_mesh {
     vector *start, *end;
     uint32_t *triangles, *edges;
     bool *is_prescribed;
-    bk_scalar scalar;         ///< In which the library is given positions and returns them.
-    double thickness;         ///< For detection.
-    bk_scene_options options; ///< All but the size, the edges and the prescribed vertices.
+    bk_scalar scalar;            ///< In which the library is given positions and returns them.
+    double thickness;            ///< For detection.
+    bk_scene_options options;    ///< All but the size, the edges and the prescribed vertices.
+    bk_resolve_options response; ///< All but the size, the rounds and the velocities.
+    bool wants_velocities;
 
     // What mesh_vary did: where each vertex went, and what became of the unit vectors x and z.
     uint32_t *new_index;
@@ -28,6 +30,11 @@ typedef struct vertex_range {
 
 static inline vector xyz(double x, double y, double z) {
     return (vector){x, y, z};
+}
+
+/// Along a varied mesh's `along` or `up`, in the units of the original.
+static inline double measured(vector offset, vector axis) {
+    return vector_dot(offset, axis) / vector_dot(axis, axis);
 }
 
 /// Has room for `capacity` vertices, and three times as many triangles and loose edges.
@@ -58,10 +65,13 @@ vertex_range mesh_add_square(test_mesh *mesh, uint32_t cells, vector corner, dou
 
 void mesh_prescribe(test_mesh *mesh, vertex_range range);
 
+/// A prescribed square around the origin, 8 wide and at z = 0, whose front is above.
+vertex_range mesh_add_floor(test_mesh *mesh, uint32_t cells, vector motion);
+
 /// Adds up to `size` on each axis to the ends of the free vertices.
 void mesh_shake(test_mesh *mesh, random_stream *random, double size);
 
-/// Scales the positions and the thickness, and then shifts the positions.
+/// Scales the positions and the thicknesses, and then shifts the positions.
 void mesh_transform(test_mesh *mesh, double scale, vector shift);
 
 void mesh_round_to_float(test_mesh *mesh);
@@ -73,6 +83,8 @@ test_mesh *mesh_vary(const test_mesh *mesh, unsigned variant, double gap);
 
 /// One of the mesh's arrays of positions, in its scalar.
 bk_view mesh_view(const test_mesh *mesh, const vector *points);
+
+double mesh_mass(const test_mesh *mesh, size_t vertex);
 
 bk_scene_options mesh_options(const test_mesh *mesh);
 

@@ -67,3 +67,31 @@ test_mesh *sample_stack(random_stream *random, uint32_t sheets, uint32_t cells, 
     mesh_shake(mesh, random, violence);
     return mesh;
 }
+
+test_mesh *sample_with_every_feature(uint32_t cells, bk_solver solver) {
+    const uint32_t sheet = (cells + 1) * (cells + 1), last = 2 * sheet - 1;
+    test_mesh *mesh = mesh_create(2 * (size_t)sheet + 4);
+    mesh_add_square(mesh, cells, xyz(0, 0, 0), 1, xyz(0.02, 0, -0.02));
+    mesh_add_square(mesh, cells, xyz(0.07, 0.03, 0.015), 1, xyz(0, 0, -0.05));
+    mesh->start[sheet].z = -0.01;
+    mesh_add_floor(mesh, 1, xyz(0.01, 0, 0));
+    random_stream random = random_open(23, 0);
+    mesh_shake(mesh, &random, 0.3 / cells);
+    const bk_guide guides[] = {{last, BK_GUIDE_LINE, {0, 1, 2}},
+                               {last - 1, BK_GUIDE_PLANE, {1, 0, 0}}};
+    mesh->options.guides = test_copy(guides, 2, sizeof *guides);
+    mesh->options.guide_count = 2;
+    const bk_attachment seam = {cells, {sheet + cells, 0, 0}, {1, 0, 0}, 0.03};
+    mesh->response = (bk_resolve_options){.thickness = 0.02,
+                                          .friction = 0.3,
+                                          .duration = 0.1,
+                                          .restitution = 0.2,
+                                          .stretch_limit = 0.1,
+                                          .attachments = test_copy(&seam, 1, sizeof seam),
+                                          .attachment_count = 1,
+                                          .solver = solver,
+                                          .flags = BK_RESOLVE_RELEASE | BK_RESOLVE_WARM_START |
+                                                   BK_RESOLVE_CONTACTS};
+    mesh->wants_velocities = true;
+    return mesh;
+}

@@ -15,11 +15,13 @@ outcome outcome_of(const bk_scene *scene) {
                     .weights = test_copy(bk_result_weights(result), rows, sizeof(double[4])),
                     .points = test_copy(bk_result_points(result), rows, sizeof(double[3]))};
     for (size_t k = 0; k < LENGTH(copy.counts); k++)
-        copy.counts[k] = bk_result_count(result, (bk_count)k);
+        copy.counts[k] = k == BK_COUNT_MEMORY ? 0 : bk_result_count(result, (bk_count)k);
     copy.touching =
         test_copy(bk_result_touching(result), copy.counts[BK_COUNT_TOUCHING], sizeof(uint32_t));
     copy.pinched =
         test_copy(bk_result_pinched(result), copy.counts[BK_COUNT_PINCHED], sizeof(uint32_t));
+    copy.tangled =
+        test_copy(bk_result_tangled(result), copy.counts[BK_COUNT_TANGLED], sizeof(uint32_t));
     return copy;
 }
 
@@ -33,21 +35,40 @@ outcome detect_in(bk_scene *scene, const test_mesh *mesh, uint64_t flags) {
     return outcome_of(scene);
 }
 
+static bk_output output_for(const test_mesh *mesh) {
+    return (bk_output){test_allocate(mesh->vertex_count, sizeof(vector)), mesh->vertex_count, 0,
+                       mesh->scalar};
+}
+
+static const vector *points_of(bk_output output) {
+    if (output.scalar == BK_DOUBLE) return output.data;
+    const float *floats = output.data;
+    vector *points = test_allocate(output.count, sizeof *points);
+    for (size_t v = 0; v < output.count; v++)
+        points[v] = xyz(floats[3 * v], floats[3 * v + 1], floats[3 * v + 2]);
+    return points;
+}
+
 outcome try_resolve(bk_scene *scene, const test_mesh *mesh, uint64_t rounds, bk_error *error) {
-    const size_t count = mesh->vertex_count;
-    const bool is_float = mesh->scalar == BK_FLOAT;
-    vector *positions = test_allocate(count, sizeof *positions);
-    float *floats = test_allocate(is_float ? count : 0, sizeof(float[3]));
-    const bk_resolve_options options = {.size = sizeof options, .rounds = rounds};
-    const bk_status status = bk_resolve(
-        scene, mesh_view(mesh, mesh->start), mesh_view(mesh, mesh->end), &options,
-        is_float ? bk_floats_out(floats, count, 0) : bk_doubles_out(positions, count, 0), error);
-    for (size_t v = 0; is_float && v < count; v++)
-        positions[v] = xyz(floats[3 * v], floats[3 * v + 1], floats[3 * v + 2]);
+    const bk_output positions = output_for(mesh), velocities = output_for(mesh);
+    bk_resolve_options options = mesh->response;
+    options.size = sizeof options;
+    options.rounds = rounds;
+    options.velocities = mesh->wants_velocities ? &velocities : NULL;
+    const bk_status status = bk_resolve(scene, mesh_view(mesh, mesh->start),
+                                        mesh_view(mesh, mesh->end), &options, positions, error);
     outcome resolved = outcome_of(scene);
     resolved.status = status;
-    resolved.positions = positions;
-    resolved.position_count = count;
+    resolved.positions = points_of(positions);
+    resolved.position_count = mesh->vertex_count;
+    if (status != BK_OK && status != BK_PINCHED) return resolved;
+    const bk_result *result = bk_scene_result(scene);
+    resolved.ending = bk_result_ending(result);
+    resolved.zones = test_copy(bk_result_zones(result), mesh->vertex_count, sizeof(uint32_t));
+    if (mesh->wants_velocities) resolved.velocities = points_of(velocities);
+    if (options.flags & BK_RESOLVE_CONTACTS)
+        resolved.impulses =
+            test_copy(bk_result_impulses(result), resolved.pair_count, sizeof(vector));
     return resolved;
 }
 
@@ -77,6 +98,17 @@ outcome resolve_certified(bk_context *context, const test_mesh *mesh, uint64_t r
     const outcome resolved = resolve(context, mesh, rounds);
     expect_certified(context, mesh, &resolved);
     return resolved;
+}
+
+double deviation(const test_mesh *mesh, const vector *positions) {
+    double change = 0, motion = 0;
+    for (size_t v = 0; v < mesh->vertex_count; v++) {
+        const vector changed = vector_subtract(positions[v], mesh->end[v]);
+        const vector moved = vector_subtract(mesh->end[v], mesh->start[v]);
+        change += vector_dot(changed, changed);
+        motion += vector_dot(moved, moved);
+    }
+    return sqrt(change / motion);
 }
 
 bool same_point(vector a, vector b) {
@@ -145,7 +177,7 @@ void expect_momentum_kept(const test_mesh *mesh, const outcome *resolved) {
     vector change = {0, 0, 0};
     double size = 0;
     for (size_t v = 0; v < mesh->vertex_count; v++) {
-        const double mass = mesh->options.masses ? mesh->options.masses[v] : 1;
+        const double mass = mesh_mass(mesh, v);
         change = vector_step(change, mass, vector_subtract(resolved->positions[v], mesh->end[v]));
         size += mass * (vector_length(mesh->start[v]) + vector_length(mesh->end[v]));
     }
@@ -216,6 +248,17 @@ void expect_same_bytes(const outcome *got, const outcome *wanted, const char *la
     cr_assert_eq(got->position_count, wanted->position_count, "%s", label);
     expect_equal_rows(got->positions, wanted->positions, got->position_count, sizeof(vector),
                       "positions", label);
+    expect_equal_rows(got->tangled, wanted->tangled, got->counts[BK_COUNT_TANGLED],
+                      sizeof(uint32_t), "tangled vertices", label);
+    cr_expect_eq(got->ending, wanted->ending, "%s", label);
+    if (wanted->zones)
+        expect_equal_rows(got->zones, wanted->zones, got->position_count, sizeof(uint32_t), "zones",
+                          label);
+    if (wanted->velocities)
+        expect_equal_rows(got->velocities, wanted->velocities, got->position_count, sizeof(vector),
+                          "velocities", label);
+    if (wanted->impulses)
+        expect_equal_rows(got->impulses, wanted->impulses, rows, sizeof(vector), "impulses", label);
 }
 
 void expect_earliest_of(const outcome *earliest, const outcome *full) {

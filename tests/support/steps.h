@@ -7,12 +7,16 @@
 /// A copy of a bk_result, which lasts until the test ends.
 typedef struct outcome {
     bk_status status;
-    size_t counts[BK_COUNT_PINCHED + 1]; ///< All that are the same on every backend.
+    size_t counts[BK_COUNT_STAYED + 1]; ///< The memory, which depends on the backend, is left 0.
     size_t pair_count, position_count;
     double earliest;
-    const uint32_t *vertices, *faces, *touching, *pinched;
+    const uint32_t *vertices, *faces, *touching, *pinched, *tangled;
     const double *times, *normals, *weights, *points;
-    const vector *positions; ///< After a resolution.
+
+    // After a resolution. Velocities and impulses are NULL unless the mesh asked for them.
+    const vector *positions, *velocities, *impulses;
+    const uint32_t *zones;
+    bk_ending ending;
 } outcome;
 
 outcome outcome_of(const bk_scene *scene);
@@ -20,7 +24,8 @@ outcome outcome_of(const bk_scene *scene);
 /// At the mesh's thickness.
 outcome detect_in(bk_scene *scene, const test_mesh *mesh, uint64_t flags);
 
-/// Returns BK_OK or BK_PINCHED in the outcome, or an error and no more than that.
+/// With the mesh's `response`. Returns BK_OK or BK_PINCHED in the outcome, or an error and no more
+/// than that.
 outcome try_resolve(bk_scene *scene, const test_mesh *mesh, uint64_t rounds, bk_error *error);
 outcome resolve_in(bk_scene *scene, const test_mesh *mesh, uint64_t rounds);
 
@@ -50,6 +55,9 @@ void expect_same_bytes(const outcome *got, const outcome *wanted, const char *la
 
 /// BK_DETECT_EARLIEST must give the first of the full run's rows with the least time.
 void expect_earliest_of(const outcome *earliest, const outcome *full);
+
+/// How far the result is from the mesh's end. Staying at the start scores 1.
+double deviation(const test_mesh *mesh, const vector *positions);
 
 bool same_point(vector a, vector b);
 bool is_listed(const uint32_t *list, size_t count, uint32_t vertex);

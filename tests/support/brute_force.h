@@ -1,9 +1,9 @@
 /// Detection without trees: every pair that may collide goes through bk_ccd.
-#ifndef BUCKRAM_TESTS_CORE_BRUTE_FORCE_H
-#define BUCKRAM_TESTS_CORE_BRUTE_FORCE_H
+#ifndef BUCKRAM_TESTS_SUPPORT_BRUTE_FORCE_H
+#define BUCKRAM_TESTS_SUPPORT_BRUTE_FORCE_H
 
+#include "steps.h"
 #include "tests/exact/query.h"
-#include "tests/support/steps.h"
 
 typedef struct candidate {
     uint32_t vertices[4], face; ///< As in the pair arrays.
@@ -15,6 +15,9 @@ typedef struct candidate_list {
     candidate *items;
     size_t count;
 } candidate_list;
+
+/// Every pair that may collide, in the documented order, and not yet solved.
+candidate_list all_candidates(const test_mesh *mesh);
 
 /// All pairs, hits and misses, in the documented order. It knows nothing of welding, or of pairs
 /// that are close along the surface: a mesh with a thickness must consist of single primitives.

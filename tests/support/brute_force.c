@@ -99,7 +99,7 @@ static void solve_alike(bk_context *context, const test_mesh *mesh, candidate *f
     }
 }
 
-candidate_list brute_force(bk_context *context, const test_mesh *mesh) {
+candidate_list all_candidates(const test_mesh *mesh) {
     uint32_t *ends = test_allocate(3 * mesh->triangle_count + mesh->edge_count + mesh->vertex_count,
                                    sizeof(uint32_t[2]));
     const size_t edges = list_edges(mesh, ends);
@@ -115,6 +115,11 @@ candidate_list brute_force(bk_context *context, const test_mesh *mesh) {
         for (const uint32_t *b = a + 2; b < ends + 2 * edges; b += 2)
             consider(mesh, (candidate){.vertices = {a[0], a[1], b[0], b[1]}, .face = UINT32_MAX},
                      &list);
+    return list;
+}
+
+candidate_list brute_force(bk_context *context, const test_mesh *mesh) {
+    const candidate_list list = all_candidates(mesh);
     for (size_t k = 0; k < list.count; k++)
         if (isnan(list.items[k].time)) solve_alike(context, mesh, list.items + k, list.count - k);
     return list;
