@@ -34,8 +34,10 @@ Test(oclgrind, finds_no_fault_in_any_stage) {
     cr_expect_gt(resolved.counts[BK_COUNT_RIGID_VERTICES], 0);
     expect_same_bytes(&resolved, &wanted_resolved, "a resolution");
 
-    // The second step starts warm, and takes the other solver.
+    // The second step starts warm, and takes the other solver. Release would free all of so small
+    // a mesh; its search for crossings runs anyway, for the warning.
     test_mesh *featured = sample_with_every_feature(1, BK_SOLVER_JACOBI);
+    featured->response.flags &= ~(uint32_t)BK_RESOLVE_RELEASE;
     bk_scene *scene = open_scene(device, featured), *cpu_scene = open_scene(cpu, featured);
     for (int step = 0; step < 2; step++) {
         const outcome got = resolve_in(scene, featured, 1),
