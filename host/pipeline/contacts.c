@@ -9,7 +9,7 @@ enum { MOST_CONTACTS = 1 << 29 };
     .limits = (job)->limits, .first_contact = (job)->scene->response.contact_count
 
 /// All that a round needs at once, so that a budget that is too small learns the whole need.
-static void make_room(const bk_resolution *job, size_t more) {
+static void reserve_round(const bk_resolution *job, size_t more) {
     bk_scene *scene = job->scene;
     bk_workspace *workspace = &scene->workspace;
     bk_response *r = &scene->response;
@@ -34,6 +34,14 @@ static void make_room(const bk_resolution *job, size_t more) {
     if (job->options.solver != BK_SOLVER_CONJUGATE_GRADIENTS) return;
     bk_grow(workspace, &r->residuals, count * sizeof(bk_padded), 0);
     bk_grow(workspace, &r->directions, count * sizeof(bk_padded), 0);
+}
+
+static void make_room(const bk_resolution *job, size_t more) {
+    const bk_engine *engine = job->scene->engine;
+    const bool was_ok = bk_is_ok(job->scene->engine);
+    reserve_round(job, more);
+    // Later rounds add contacts, so the size that a refusal names leaves room for them.
+    if (was_ok && engine->refused) reserve_round(job, 2 * more);
 }
 
 bool bk_add_hits(bk_resolution *job, uint32_t kind, bool holds) {
