@@ -74,6 +74,31 @@ BK_FUNCTION double bk_advance(const bk_sweep *sweep, const bk_polygon *p, const 
     return advance;
 }
 
+/// How long, up to `rest`, all corners stay strictly on the positive side of `axis`, a signed unit
+/// axis. A coordinate's rounding is relative to that coordinate alone, so this parts pairs that are
+/// far within the tolerance, as those of axis-aligned models often are.
+BK_INLINE double bk_advance_along(const bk_sweep *sweep, const bk_polygon *p, bk_vec axis,
+                                  double rest) {
+    for (int c = 0; c < p->corners; c++) {
+        const double size =
+            fabs(bk_vec_dot(axis, sweep->start[c])) + fabs(bk_vec_dot(axis, sweep->end[c]));
+        const double error = size * BK_ROUNDING + BK_LEAST_SQUARE,
+                     room = bk_vec_dot(axis, p->at[c]) - error;
+        if (!(room > error)) return 0;
+        const double fall = -bk_vec_dot(axis, p->velocity[c]);
+        if (room < fall * rest) rest = room / fall;
+    }
+    return rest;
+}
+
+BK_FUNCTION double bk_advance_by_axes(const bk_sweep *sweep, const bk_polygon *p, double rest) {
+    const bk_vec q = p->at[0];
+    const double along_x = bk_advance_along(sweep, p, bk_vec_of(q.x < 0 ? -1 : 1, 0, 0), rest);
+    const double along_y = bk_advance_along(sweep, p, bk_vec_of(0, q.y < 0 ? -1 : 1, 0), rest);
+    const double along_z = bk_advance_along(sweep, p, bk_vec_of(0, 0, q.z < 0 ? -1 : 1), rest);
+    return bk_max(bk_max(along_x, along_y), along_z);
+}
+
 BK_INLINE bool bk_is_contact(double clearance, double thickness, double extent) {
     return !(clearance >
              thickness + bk_max(BK_TOLERANCE * extent, BK_THICKNESS_TOLERANCE * thickness));
@@ -103,11 +128,15 @@ BK_FUNCTION int bk_march(const bk_vec *start, const bk_vec *end, double thicknes
         bk_polygon_at(&sweep, t, &polygon);
         const bk_direction best = bk_survey_polygon(&polygon, &survey);
         const double extent = bk_extent_at(&sweep, t);
-        if (bk_is_contact(best.clearance, sweep.thickness, extent)) {
+        const bool is_close = bk_is_contact(best.clearance, sweep.thickness, extent);
+        const double advance = !is_close
+                                   ? bk_advance(&sweep, &polygon, &survey, &best, extent, 1 - t)
+                               : thickness == 0 ? bk_advance_by_axes(&sweep, &polygon, 1 - t)
+                                                : 0;
+        if (is_close && advance == 0) {
             outcome = BK_HIT;
             break;
         }
-        const double advance = bk_advance(&sweep, &polygon, &survey, &best, extent, 1 - t);
         t = advance < 1 - t ? bk_min(t + advance, 1) : 1;
         // The next step starts at the end, so one that it would call touching is a hit now.
         if (t > horizon || (t == 1 && !bk_touches(end, thickness, edges))) return BK_MISS;
