@@ -22,19 +22,18 @@ typedef int32_t bk_mask __attribute__((vector_size(4 * BK_LANES)));
 typedef double bk_wide __attribute__((vector_size(4 * BK_LANES)));
 typedef int64_t bk_wide_mask __attribute__((vector_size(4 * BK_LANES)));
 typedef float bk_row __attribute__((vector_size(4 * BK_ROW_LANES)));
+typedef bk_row bk_loose_row __attribute__((aligned(4), may_alias));
 typedef uint32_t bk_index_row __attribute__((vector_size(4 * BK_ROW_LANES)));
 typedef int32_t bk_row_mask __attribute__((vector_size(4 * BK_ROW_LANES)));
 
 #define bk_wide_all(value) ((double)(value) - (bk_wide){0})
 
 BK_INLINE bk_row bk_load_row(const float *floats) {
-    bk_row row;
-    memcpy(&row, floats, sizeof row);
-    return row;
+    return *(const bk_loose_row *)floats;
 }
 
 BK_INLINE void bk_store_row(float *floats, bk_row row) {
-    memcpy(floats, &row, sizeof row);
+    *(bk_loose_row *)floats = row;
 }
 
 BK_INLINE bk_index_row bk_load_index_row(const uint32_t *indices) {
@@ -160,13 +159,13 @@ BK_INLINE void bk_transpose_square(bk_row *m) {
 #endif
 }
 
-/// Turns eight floats for each lane into eight values in lanes.
-BK_INLINE void bk_transpose(const float *rows, bk_lanes *columns) {
+/// Turns eight floats from `offset` on in each lane's row into eight values in lanes.
+BK_INLINE void bk_transpose(const float *const *rows, int offset, bk_lanes *columns) {
     for (size_t lane = 0; lane < BK_LANES; lane += BK_ROW_LANES)
         for (size_t column = 0; column < 8; column += BK_ROW_LANES) {
             bk_row square[BK_ROW_LANES];
             for (size_t k = 0; k < BK_ROW_LANES; k++)
-                square[k] = bk_load_row(rows + 8 * (lane + k) + column);
+                square[k] = bk_load_row(rows[lane + k] + offset + column);
             bk_transpose_square(square);
             for (size_t k = 0; k < BK_ROW_LANES; k++)
                 memcpy((float *)&columns[column + k] + lane, &square[k], sizeof square[k]);

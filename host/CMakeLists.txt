@@ -25,7 +25,7 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64|amd64")
   target_sources(buckram_objects PRIVATE
     ${root}/fallback_cpu/loops_avx2.c ${root}/fallback_cpu/loops_avx512.c)
   set_source_files_properties(${root}/fallback_cpu/loops_avx2.c PROPERTIES
-    COMPILE_OPTIONS "-mavx2;-mbmi")
+    COMPILE_OPTIONS "-mavx2;-mbmi;-mbmi2;-mtune=znver2")
   set_source_files_properties(${root}/fallback_cpu/loops_avx512.c PROPERTIES
     COMPILE_OPTIONS "-mavx512f;-mavx512dq;-mavx512vl;-mbmi")
 endif()

@@ -11,6 +11,11 @@
 #define BK_BATCH 512
 #endif
 
+#define BK_LIST_ARGS(ARRAY, VALUE) \
+    ARRAY(bk_pair, list) \
+    ARRAY(uint32_t, counters) \
+    VALUE(uint32_t, capacity)
+
 typedef struct {
     BK_GLOBAL bk_pair *list;
     BK_GLOBAL uint32_t *length;

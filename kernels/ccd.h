@@ -26,11 +26,18 @@ BK_INLINE void bk_set_lane(bk_wvec *lanes, uint32_t lane, bk_vec value) {
     BK_LANE(lanes->z, lane) = value.z;
 }
 
-BK_INLINE void bk_set_frame_lane(bk_wvec_frame *f, uint32_t lane, int time, const bk_vec *x,
-                                 bool edges) {
-    bk_set_lane(&f->u[time], lane, edges ? bk_vec_sub(x[1], x[0]) : bk_vec_sub(x[2], x[1]));
-    bk_set_lane(&f->v[time], lane, edges ? bk_vec_sub(x[2], x[3]) : bk_vec_sub(x[3], x[1]));
-    bk_set_lane(&f->w[time], lane, edges ? bk_vec_sub(x[2], x[0]) : bk_vec_sub(x[0], x[1]));
+BK_INLINE void bk_set_difference(bk_wvec *ends, uint32_t lane, BK_GLOBAL const bk_path *to,
+                                 BK_GLOBAL const bk_path *from) {
+    bk_set_lane(ends, lane, bk_vec_sub(to->start, from->start));
+    bk_set_lane(ends + 1, lane, bk_vec_sub(to->end, from->end));
+}
+
+BK_INLINE void bk_set_frame_lane(bk_wvec_frame *f, uint32_t lane, BK_GLOBAL const bk_path *paths,
+                                 bk_quad quad, bool edges) {
+    const uint32_t *v = quad.index;
+    bk_set_difference(f->u, lane, paths + (edges ? v[1] : v[2]), paths + (edges ? v[0] : v[1]));
+    bk_set_difference(f->v, lane, paths + (edges ? v[2] : v[3]), paths + (edges ? v[3] : v[1]));
+    bk_set_difference(f->w, lane, paths + (edges ? v[2] : v[0]), paths + (edges ? v[0] : v[1]));
 }
 
 BK_INLINE void bk_scale_frame(bk_wvec_frame *f) {
@@ -107,45 +114,58 @@ BK_INLINE void bk_append_hit(bk_hit_appender *out, BK_GLOBAL const bk_primitive 
     VALUE(double, reach) \
     VALUE(uint32_t, is_edges)
 
+/// How many sets of lanes the quick solver takes at once.
+#define BK_SEARCHES (BK_WIDE_LANES == 1 ? 1 : 4)
+#define BK_SOLVE_BLOCK (BK_SEARCHES * BK_WIDE_LANES)
+
 #define BK_ARGS_solve_pairs BK_SOLVE_ARGS
 BK_RANGE_KERNEL(solve_pairs) {
     const bool edges = a->is_edges != 0;
     bk_hit_appender out;
     bk_hit_appender_open(&out, a->hits, a->counters);
-    for (uint32_t first = begin; first < end; first += BK_WIDE_LANES) {
-        bk_quad quads[BK_WIDE_LANES];
-        bk_vec x0[4], x1[4];
-        bk_wvec_frame frame;
-        bk_wide thickness;
-        for (uint32_t lane = 0; lane < BK_WIDE_LANES; lane++) {
-            const bk_quad quad =
-                bk_vertices_of(a->primitives, a->pairs[BK_MIN(first + lane, end - 1)], edges);
-            quads[lane] = quad;
-            BK_LANE(thickness, lane) =
-                a->reach > 0 ? BK_THICKNESS_OF(a, quad, edges) * a->reach : 0;
-            bk_load_paths(a->paths, quad, x0, x1);
-            bk_set_frame_lane(&frame, lane, 0, x0, edges);
-            bk_set_frame_lane(&frame, lane, 1, x1, edges);
+    for (uint32_t first = begin; first < end; first += BK_SOLVE_BLOCK) {
+        bk_quad quads[BK_SOLVE_BLOCK];
+        bk_wide thicknesses[BK_SEARCHES];
+        bk_root_search searches[BK_SEARCHES];
+        for (uint32_t k = 0; k < BK_SOLVE_BLOCK; k++)
+            quads[k] = bk_vertices_of(a->primitives, a->pairs[BK_MIN(first + k, end - 1)], edges);
+        for (uint32_t k = 0; k < BK_SOLVE_BLOCK; k++) {
+            const uint32_t set = k / BK_WIDE_LANES, lane = k % BK_WIDE_LANES;
+            BK_LANE(thicknesses[set], lane) =
+                a->reach > 0 ? BK_THICKNESS_OF(a, quads[k], edges) * a->reach : 0;
+            bk_set_frame_lane(&searches[set].frame, lane, a->paths, quads[k], edges);
         }
-        bk_scale_frame(&frame);
-        const bk_verdicts quick = bk_solve_simple_roots(&frame, thickness == 0.0, edges);
+        for (uint32_t set = 0; set < BK_SEARCHES; set++) {
+            bk_scale_frame(&searches[set].frame);
+            bk_begin_roots(searches + set, thicknesses[set] == 0.0, edges);
+        }
+        bk_solve_simple_roots(searches, BK_SEARCHES, edges);
 
-        for (uint32_t lane = 0; lane < BK_WIDE_LANES && first + lane < end; lane++) {
-            if (quick.miss >> lane & 1) continue;
-            double time = BK_LANE(quick.time, lane);
-            bk_impact impact = {{BK_LANE(quick.normal.x, lane), BK_LANE(quick.normal.y, lane),
-                                 BK_LANE(quick.normal.z, lane)},
-                                BK_LANE(quick.s, lane),
-                                BK_LANE(quick.r, lane)};
+        uint32_t hits = 0, misses = 0;
+        for (uint32_t set = 0; set < BK_SEARCHES; set++) {
+            hits |= bk_wide_bits(searches[set].hit) << set * BK_WIDE_LANES;
+            misses |= bk_wide_bits(searches[set].miss) << set * BK_WIDE_LANES;
+        }
+        for (uint32_t left = ~misses & BK_NONE >> (32 - BK_MIN(end - first, BK_SOLVE_BLOCK)); left;
+             left &= left - 1) {
+            const uint32_t k = bk_lowest_bit(left), set = k / BK_WIDE_LANES;
+#define BK_OWN(lanes) BK_LANE(lanes, k % BK_WIDE_LANES)
+            const bk_root_search *quick = searches + set;
+            double time = BK_OWN(quick->time);
+            bk_impact impact = {
+                {BK_OWN(quick->normal.x), BK_OWN(quick->normal.y), BK_OWN(quick->normal.z)},
+                BK_OWN(quick->s),
+                BK_OWN(quick->r)};
             int outcome = BK_HIT;
-            if (!(quick.hit >> lane & 1)) {
-                bk_load_paths(a->paths, quads[lane], x0, x1);
+            if (!(hits >> k & 1)) {
+                bk_vec x0[4], x1[4];
+                bk_load_paths(a->paths, quads[k], x0, x1);
                 outcome =
-                    bk_march(x0, x1, BK_LANE(thickness, lane), edges, a->horizon, &time, &impact);
+                    bk_march(x0, x1, BK_OWN(thicknesses[set]), edges, a->horizon, &time, &impact);
             }
-            if (outcome == BK_MISS || time > a->horizon) continue;
-            bk_append_hit(&out, a->primitives, a->paths, a->pairs[first + lane], quads[lane], time,
-                          impact, outcome == BK_CAPPED);
+            if (outcome != BK_MISS && time <= a->horizon)
+                bk_append_hit(&out, a->primitives, a->paths, a->pairs[first + k], quads[k], time,
+                              impact, outcome == BK_CAPPED);
         }
     }
     bk_hit_appender_flush(&out);

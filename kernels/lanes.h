@@ -40,9 +40,9 @@ BK_INLINE bk_lanes bk_lanes_max(bk_lanes a, bk_lanes b) {
     return BK_MAX(a, b);
 }
 
-/// Turns eight floats for each lane into eight values in lanes.
-BK_INLINE void bk_transpose(const float *rows, bk_lanes *columns) {
-    for (int k = 0; k < 8; k++) columns[k] = rows[k];
+/// Turns eight floats from `offset` on in each lane's row into eight values in lanes.
+BK_INLINE void bk_transpose(const float *const *rows, int offset, bk_lanes *columns) {
+    for (int k = 0; k < 8; k++) columns[k] = rows[0][offset + k];
 }
 
 #if BK_HAS_DOUBLES

@@ -8,6 +8,7 @@
 #include "pairs.h"
 #include "refit.h"
 #include "selftest.h"
+#include "sieve.h"
 #include "zones.h"
 #if BK_HAS_DOUBLES
 #include "ccd.h"

@@ -1,17 +1,10 @@
-// Stage 2: leaves that overlap, then their primitives that overlap, then those the filter keeps.
+// Stage 2, first part: leaves that overlap, then their primitives that overlap.
 // Leaves ask in Morton order, so neighbouring items touch neighbouring memory.
 #ifndef BK_KERNELS_PAIRS_H
 #define BK_KERNELS_PAIRS_H
 
 #include "append.h"
-#include "math/filter.h"
-#include "surface.h"
 #include "tree.h"
-
-#define BK_LIST_ARGS(ARRAY, VALUE) \
-    ARRAY(bk_pair, list) \
-    ARRAY(uint32_t, counters) \
-    VALUE(uint32_t, capacity)
 
 /// Item i is the leaf first_leaf + i * stride. Against its own tree it skips the leaves before it.
 #define BK_ARGS_pair_leaves(ARRAY, VALUE) \
@@ -74,6 +67,19 @@ BK_INLINE bool bk_rules_allow(bk_rule p, bk_rule q) {
     return (p.groups & q.mask) != 0 && (q.groups & p.mask) != 0;
 }
 
+/// A CPU fetches the leaf that it will need this many pairs on, since mispredicted loops keep it
+/// from running that far ahead by itself.
+#define BK_PAIRS_AHEAD 4
+
+BK_INLINE void bk_prefetch_leaf(BK_GLOBAL const bk_node *nodes, BK_GLOBAL const bk_box *boxes,
+                                BK_GLOBAL const bk_leaf *leaves, uint32_t leaf) {
+    bk_prefetch(boxes + leaf);
+    bk_prefetch(leaves[leaf].primitive);
+    bk_prefetch(leaves[leaf].corner[2]);
+    for (size_t at = 0; at < sizeof(bk_node); at += 64)
+        bk_prefetch((const char *)(nodes + leaf) + at);
+}
+
 /// Of an 8 by 8 matrix of bits, with a row in each byte.
 #define BK_ABOVE_DIAGONAL 0x0080c0e0f0f8fcfeUL
 
@@ -90,6 +96,8 @@ BK_RANGE_KERNEL(pair_primitives) {
     bk_appender_open(&out, a->list, a->capacity, a->counters);
     for (uint32_t i = begin; i < end; i++) {
         const bk_pair pair = a->leaf_pairs[i];
+        bk_prefetch_leaf(a->nodes, a->boxes, a->leaves,
+                         a->leaf_pairs[BK_MIN(i + BK_PAIRS_AHEAD, end - 1)].second);
         BK_GLOBAL const bk_node *node = a->nodes + pair.first, *other_node = a->nodes + pair.second;
         BK_GLOBAL const bk_leaf *leaf = a->leaves + pair.first, *other = a->leaves + pair.second;
         BK_GLOBAL const bk_box *box = a->boxes + pair.second;
@@ -116,74 +124,6 @@ BK_RANGE_KERNEL(pair_primitives) {
                 continue;
             const uint32_t p = leaf->primitive[row], q = other->primitive[slot];
             bk_append(&out, BK_MIN(p, q), BK_MAX(p, q));
-        }
-    }
-    bk_appender_flush(&out);
-}
-
-/// Subtracts before the high and low floats are added, so that nothing is lost far from the origin.
-BK_INLINE void bk_difference(BK_GLOBAL const bk_split_vertex *to,
-                             BK_GLOBAL const bk_split_vertex *from, float *difference) {
-    for (int k = 0; k < 8; k++)
-        difference[k] = (to->high[k] - from->high[k]) + (to->low[k] - from->low[k]);
-}
-
-BK_INLINE void bk_load_ends(const float *rows, bk_fvec *ends) {
-    bk_lanes columns[8];
-    bk_transpose(rows, columns);
-    ends[0] = bk_fvec_of(columns[0], columns[1], columns[2]);
-    ends[1] = bk_fvec_of(columns[3], columns[4], columns[5]);
-}
-
-/// The second vertex belongs to the first side between edges, and to the second for a face.
-BK_INLINE float bk_sum_of_radii(BK_GLOBAL const bk_split_vertex *vertices, bk_quad quad,
-                                bool edges) {
-    float radius[4];
-    for (int c = 0; c < 4; c++) radius[c] = vertices[quad.index[c]].high[BK_RADIUS];
-    const float last = BK_MAX(radius[2], radius[3]);
-    return edges ? BK_MAX(radius[0], radius[1]) + last : radius[0] + BK_MAX(radius[1], last);
-}
-
-/// Item i is a candidate pair of primitives.
-#define BK_ARGS_filter_pairs(ARRAY, VALUE) \
-    BK_LIST_ARGS(ARRAY, VALUE) BK_SURFACE_ARGS(ARRAY, VALUE) ARRAY(const bk_pair, candidates) \
-    ARRAY(const bk_primitive, primitives) \
-    ARRAY(const bk_split_vertex, vertices) \
-    VALUE(uint32_t, is_edges) \
-    VALUE(uint32_t, is_padded)
-BK_RANGE_KERNEL(filter_pairs) {
-    const bool edges = a->is_edges != 0;
-    bk_appender out;
-    bk_appender_open(&out, a->list, a->capacity, a->counters);
-    for (uint32_t first = begin; first < end; first += BK_LANES) {
-        float u[8 * BK_LANES], v[8 * BK_LANES], w[8 * BK_LANES];
-        bk_lanes thickness = {0};
-        for (size_t lane = 0; lane < BK_LANES; lane++) {
-            const bk_pair pair = a->candidates[BK_MIN(first + lane, end - 1)];
-            const bk_quad quad = bk_vertices_of(a->primitives, pair, edges);
-            BK_GLOBAL const bk_split_vertex *x0 = a->vertices + quad.index[0];
-            BK_GLOBAL const bk_split_vertex *x1 = a->vertices + quad.index[1];
-            BK_GLOBAL const bk_split_vertex *x2 = a->vertices + quad.index[2];
-            BK_GLOBAL const bk_split_vertex *x3 = a->vertices + quad.index[3];
-            bk_difference(edges ? x1 : x2, edges ? x0 : x1, u + 8 * lane);
-            bk_difference(edges ? x2 : x3, edges ? x3 : x1, v + 8 * lane);
-            bk_difference(edges ? x2 : x0, edges ? x0 : x1, w + 8 * lane);
-            if (!a->is_padded) continue;
-            const bool is_near =
-                a->has_near && bk_is_near_along_surface(a->near_starts, a->near_edges, quad, edges);
-            BK_LANE(thickness, lane) =
-                is_near ? 2 * BK_LEAST_RADIUS : bk_sum_of_radii(a->vertices, quad, edges);
-        }
-        bk_fvec_frame frame;
-        bk_load_ends(u, frame.u);
-        bk_load_ends(v, frame.v);
-        bk_load_ends(w, frame.w);
-        uint32_t kept = bk_surely_apart(&frame, thickness, a->is_padded != 0, edges) ^ BK_ALL_LANES;
-        if (end - first < BK_LANES) kept &= (1u << (end - first)) - 1;
-        if (!bk_appender_reserve(&out, BK_LANES)) return;
-        for (; kept; kept &= kept - 1) {
-            const bk_pair pair = a->candidates[first + bk_lowest_bit(kept)];
-            bk_append(&out, pair.first, pair.second);
         }
     }
     bk_appender_flush(&out);

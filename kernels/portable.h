@@ -29,6 +29,7 @@
 #define bk_atomic_store atomic_xchg
 #define bk_lowest_bit(bits) (31u - clz((bits) & (0u - (bits))))
 #define bk_lowest_long_bit(bits) (63u - (uint)clz((bits) & (0UL - (bits))))
+#define bk_prefetch(address)
 #define bk_double_bits as_ulong
 #define bk_bits_double as_double
 
@@ -52,6 +53,7 @@
 #define bk_atomic_store(word, value) __atomic_store_n(word, value, __ATOMIC_RELAXED)
 #define bk_lowest_bit(bits) ((uint32_t)__builtin_ctz(bits))
 #define bk_lowest_long_bit(bits) ((uint32_t)__builtin_ctzll(bits))
+#define bk_prefetch(address) __builtin_prefetch(address)
 
 /// Returns what the word held.
 BK_INLINE uint32_t bk_atomic_swap_if(uint32_t *word, uint32_t expected, uint32_t value) {

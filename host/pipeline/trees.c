@@ -2,7 +2,7 @@
 #include "scene.h"
 
 /// Runs up to this length are split at their medians; the Morton order decides the rest.
-enum { LONGEST_RUN = 4096 };
+enum { LONGEST_RUN = 32768 };
 
 /// How far the sum of the boxes' squared sizes may grow before a tree is built anew.
 #define DECAY_LIMIT 1.5

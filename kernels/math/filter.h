@@ -118,28 +118,52 @@ BK_INLINE uint32_t bk_clear_in_pieces(const bk_piece *whole, const bk_filter_bou
     return clear_in_both;
 }
 
-/// A bit for each lane whose pair surely stays beyond `thickness` and the solver's tolerance.
+/// A pair's sizes, and its coplanarity cubic with the bound on it.
+typedef struct {
+    bk_lanes w_size, uv_size, side_size, reach;
+    bk_fvec normal[3];
+    bk_lanes volume[4], volume_bound;
+} bk_volume_test;
+
 /// `is_thick` buys tighter bounds, which only a thickness makes worth their cost.
-BK_INLINE uint32_t bk_surely_apart(const bk_fvec_frame *f, bk_lanes thickness, bool is_thick,
-                                   bool edges) {
+BK_INLINE void bk_test_volume(const bk_fvec_frame *f, bk_lanes thickness, bool is_thick,
+                              bk_volume_test *test) {
     const bk_lanes u_size = bk_fvec_largest_of_two(f->u) + BK_FILTER_FLOOR;
     const bk_lanes v_size = bk_fvec_largest_of_two(f->v) + BK_FILTER_FLOOR;
-    const bk_lanes w_size = bk_fvec_largest_of_two(f->w) + BK_FILTER_FLOOR;
-    const bk_lanes uv_size = u_size * v_size, side_size = u_size + v_size;
-    const bk_lanes reach = thickness + ((side_size + w_size) * BK_FILTER_SLACK + BK_FILTER_FLOOR);
+    test->w_size = bk_fvec_largest_of_two(f->w) + BK_FILTER_FLOOR;
+    test->uv_size = u_size * v_size;
+    test->side_size = u_size + v_size;
+    test->reach =
+        thickness + ((test->side_size + test->w_size) * BK_FILTER_SLACK + BK_FILTER_FLOOR);
+    bk_fvec_volume(f, test->normal, test->volume);
+    bk_lanes normal_length = test->uv_size * 3.5f;
+    if (is_thick)
+        normal_length = bk_lanes_max(bk_longer_of(test->normal[0], test->normal[2]),
+                                     bk_length_bound(test->normal[1]) * 0.5f) +
+                        test->uv_size * BK_FILTER_ROUNDING;
+    test->volume_bound =
+        test->uv_size * test->w_size * BK_FILTER_ROUNDING + test->reach * normal_length;
+}
 
+/// The cheap first test: a bit for each lane whose pair surely stays off its plane.
+BK_INLINE uint32_t bk_surely_off_plane(const bk_fvec_frame *f, bk_lanes thickness, bool is_thick) {
+    bk_volume_test test;
+    bk_test_volume(f, thickness, is_thick, &test);
+    return bk_mask_bits(bk_never_coplanar(test.volume, test.volume_bound));
+}
+
+/// A bit for each lane whose pair surely stays beyond `thickness` and the solver's tolerance.
+BK_INLINE uint32_t bk_surely_apart(const bk_fvec_frame *f, bk_lanes thickness, bool is_thick,
+                                   bool edges) {
+    bk_volume_test test;
+    bk_test_volume(f, thickness, is_thick, &test);
+    const bk_lanes w_size = test.w_size, uv_size = test.uv_size, side_size = test.side_size,
+                   reach = test.reach;
+    const bk_fvec *normal = test.normal;
     bk_piece whole;
     bk_filter_bounds bound;
-    bk_fvec normal[3];
-    bk_fvec_volume(f, normal, whole.volume);
-    bk_lanes normal_length = uv_size * 3.5f;
-    if (is_thick)
-        normal_length =
-            bk_lanes_max(bk_longer_of(normal[0], normal[2]), bk_length_bound(normal[1]) * 0.5f) +
-            uv_size * BK_FILTER_ROUNDING;
-    bound.volume = uv_size * w_size * BK_FILTER_ROUNDING + reach * normal_length;
-    const uint32_t off_plane = bk_mask_bits(bk_never_coplanar(whole.volume, bound.volume));
-    if (off_plane == BK_ALL_LANES) return off_plane;
+    for (int k = 0; k < 4; k++) whole.volume[k] = test.volume[k];
+    bound.volume = test.volume_bound;
 
     // Any fixed direction is sound; the normal at mid-step is a good one.
     const bk_fvec n = bk_fvec_add(bk_fvec_add(normal[0], normal[2]), normal[1]);
