@@ -19,7 +19,8 @@
 typedef struct {
     BK_GLOBAL bk_pair *list;
     BK_GLOBAL uint32_t *length;
-    uint32_t capacity, waiting;
+    uint32_t capacity;
+    size_t waiting; ///< Of another type than a pair's, so that it can stay in a register.
     bk_pair batch[BK_BATCH];
 } bk_appender;
 
@@ -34,7 +35,7 @@ BK_INLINE void bk_appender_open(bk_appender *out, BK_GLOBAL bk_pair *list, uint3
 /// Returns false once the list is full. Its length then exceeds its capacity, which tells the host
 /// to run the same items again in smaller ranges.
 BK_INLINE bool bk_appender_flush(bk_appender *out) {
-    const uint32_t count = out->waiting;
+    const uint32_t count = (uint32_t)out->waiting;
     if (count == 0) return true;
     out->waiting = 0;
     const uint32_t first = bk_atomic_add(out->length, count);

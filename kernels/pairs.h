@@ -83,6 +83,25 @@ BK_INLINE void bk_prefetch_leaf(BK_GLOBAL const bk_node *nodes, BK_GLOBAL const 
 /// Of an 8 by 8 matrix of bits, with a row in each byte.
 #define BK_ABOVE_DIAGONAL 0x0080c0e0f0f8fcfeUL
 
+BK_FUNCTION uint64_t bk_allowed_bits(uint64_t found, BK_GLOBAL const bk_rule *rules,
+                                     BK_GLOBAL const bk_leaf *leaf,
+                                     BK_GLOBAL const bk_leaf *other) {
+    for (uint64_t left = found; left; left &= left - 1) {
+        const uint32_t bit = bk_lowest_long_bit(left);
+        if (!bk_rules_allow(rules[leaf->corner[0][bit / 8]], rules[other->corner[0][bit % 8]]))
+            found ^= (uint64_t)1 << bit;
+    }
+    return found;
+}
+
+/// The same matrix, with a bit wherever its row is in `rows` or its column in `columns`.
+BK_INLINE uint64_t bk_either_bits(uint32_t rows, uint32_t columns) {
+    const uint64_t each_byte = 0x0101010101010101UL;
+    if (rows == 0xff) return each_byte * 0xff;
+    const uint64_t own_bits = rows * each_byte & 0x8040201008040201UL;
+    return ((own_bits + each_byte * 0x7f) >> 7 & each_byte) * 0xff | columns * each_byte;
+}
+
 /// Item i is a pair of leaves.
 #define BK_ARGS_pair_primitives(ARRAY, VALUE) \
     BK_LIST_ARGS(ARRAY, VALUE) ARRAY(const bk_pair, leaf_pairs) \
@@ -106,23 +125,21 @@ BK_RANGE_KERNEL(pair_primitives) {
         // All rows first: one loop over their bits mispredicts far less than one for each row.
         uint64_t found = 0;
         for (; rows; rows &= rows - 1) {
-            const uint32_t row = bk_lowest_bit(rows);
+            const size_t row = bk_lowest_bit(rows);
             const uint32_t slots =
                 bk_overlapping_slots(other_node, node->low[0] + row, node->high[0] + row, 8) &
-                bk_partner_slots(other_node, node->free_slots >> row & 1,
-                                 node->active_slots >> row & 1) &
+
                 ~bk_adjacent_slots(other, leaf->corner[0][row], leaf->corner[1][row]);
             found |= (uint64_t)slots << 8 * row;
         }
+        found &= bk_either_bits(node->free_slots, other_node->free_slots) &
+                 bk_either_bits(node->active_slots, other_node->active_slots);
         if (pair.first == pair.second) found &= BK_ABOVE_DIAGONAL;
         if (!bk_appender_reserve(&out, 64)) return;
+        if (a->has_rules) found = bk_allowed_bits(found, a->rules, leaf, other);
         for (; found; found &= found - 1) {
-            const uint32_t row = bk_lowest_long_bit(found) / 8,
-                           slot = bk_lowest_long_bit(found) % 8;
-            if (a->has_rules &&
-                !bk_rules_allow(a->rules[leaf->corner[0][row]], a->rules[other->corner[0][slot]]))
-                continue;
-            const uint32_t p = leaf->primitive[row], q = other->primitive[slot];
+            const size_t bit = bk_lowest_long_bit(found);
+            const uint32_t p = leaf->primitive[bit / 8], q = other->primitive[bit % 8];
             bk_append(&out, BK_MIN(p, q), BK_MAX(p, q));
         }
     }

@@ -38,9 +38,11 @@ static void detect(bk_scene *scene, const bk_motion_input *input, bool is_earlie
     bk_update_trees(scene, (bk_window){0, 1, 1});
     if (is_earliest) narrow_to_earliest(scene);
     bk_find_hits(scene, BK_KERNEL_solve_pairs, 1);
-    bk_summarise_hits(scene);
+    bk_count_hits(scene);
     bk_sort_hits(&scene->workspace, &scene->hits, scene->starts[BK_KINDS]);
     bk_describe(&scene->workspace, &scene->hits, &scene->result);
+    for (size_t row = 0; row < scene->result.counts[BK_COUNT_PAIRS]; row++)
+        scene->result.earliest = bk_min(scene->result.times[row], scene->result.earliest);
     if (is_earliest) keep_earliest(scene);
     scene->result.has_all_pairs = !is_earliest;
 }

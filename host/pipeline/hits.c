@@ -65,10 +65,9 @@ void bk_describe(bk_workspace *workspace, bk_hits *hits, bk_result *result) {
     result->counts[BK_COUNT_PAIRS] = bk_is_ok(workspace->engine) ? hits->count : 0;
 }
 
-void bk_summarise_hits(bk_scene *scene) {
+void bk_count_hits(bk_scene *scene) {
     bk_result *result = &scene->result;
     result->counts[BK_COUNT_VERTEX_FACE] = scene->hits.vertex_face_count;
     result->counts[BK_COUNT_EDGE_EDGE] = scene->hits.count - scene->hits.vertex_face_count;
     result->counts[BK_COUNT_CAPPED] = scene->hits.capped_count;
-    result->earliest = bk_least_time(&scene->workspace, &scene->hits);
 }

@@ -123,7 +123,8 @@ static void run_rounds(bk_resolution *job) {
     // The input's own collisions are counted before anything moves. If something then does, they
     // are stale.
     search(scene, whole_step, false);
-    bk_summarise_hits(scene);
+    bk_count_hits(scene);
+    scene->result.earliest = bk_least_time(&scene->workspace, &scene->hits);
     bool sees_all = true;
     if (scene->is_thick || job->options.attachment_count || job->options.stretch_limit > 0) {
         const bool has_close_pairs = scene->is_thick && add_close_pairs(job, 0);

@@ -168,8 +168,8 @@ double bk_least_time(bk_workspace *workspace, bk_hits *hits);
 /// Describes sorted hits, and points the result's pair arrays at them.
 void bk_describe(bk_workspace *workspace, bk_hits *hits, bk_result *result);
 
-/// Gives the result the counts and the earliest time of the scene's hits.
-void bk_summarise_hits(bk_scene *scene);
+/// Gives the result the counts of the scene's hits.
+void bk_count_hits(bk_scene *scene);
 
 // surface.c
 

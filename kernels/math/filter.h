@@ -19,17 +19,6 @@
 /// underflow.
 #define BK_FILTER_FLOOR (0x1p-20f * BK_FILTER_ERROR_SCALE)
 
-/// The Bernstein coefficients of a pair's polynomials on a piece of the step.
-typedef struct {
-    bk_lanes volume[4];
-    bk_lanes s[3], r[3], area[3]; ///< (w x v) . N, (u x w) . N and (u x v) . N, for a fixed N.
-} bk_piece;
-
-/// How far from zero each polynomial can be while the pair is in contact.
-typedef struct {
-    bk_lanes volume, s, r, diagonal;
-} bk_filter_bounds;
-
 /// An upper bound on the length, at most 12% high, without a square root.
 BK_INLINE bk_lanes bk_length_bound(bk_fvec a) {
     const bk_lanes sum = bk_lanes_abs(a.x) + bk_lanes_abs(a.y) + bk_lanes_abs(a.z);
@@ -40,35 +29,11 @@ BK_INLINE bk_lanes bk_longer_of(bk_fvec a, bk_fvec b) {
     return bk_lanes_max(bk_length_bound(a), bk_length_bound(b));
 }
 
-/// A polynomial stays between its Bernstein coefficients. These add a side whose sign is sure.
-BK_INLINE void bk_add_side(bk_lanes b0, bk_lanes b1, bk_lanes b2, bk_lanes bound, bk_mask *positive,
-                           bk_mask *negative) {
-    *positive |= bk_lanes_min(bk_lanes_min(b0, b1), b2) > bound;
-    *negative |= bk_lanes_max(bk_lanes_max(b0, b1), b2) < -bound;
-}
-
+/// A polynomial stays between its Bernstein coefficients, so four of one sure sign leave no root.
 BK_INLINE bk_mask bk_never_coplanar(const bk_lanes *b, bk_lanes bound) {
     const bk_mask above = bk_lanes_min(bk_lanes_min(b[0], b[1]), bk_lanes_min(b[2], b[3])) > bound;
     const bk_mask below = bk_lanes_max(bk_lanes_max(b[0], b[1]), bk_lanes_max(b[2], b[3])) < -bound;
     return above | below;
-}
-
-/// At contact the areas that w spans with the polygon's sides share a sign.
-BK_INLINE bk_mask bk_piece_is_clear(const bk_piece *p, const bk_filter_bounds *bound, bool edges) {
-    bk_mask positive = {0}, negative = {0};
-    bk_add_side(p->s[0], p->s[1], p->s[2], bound->s, &positive, &negative);
-    bk_add_side(p->r[0], p->r[1], p->r[2], bound->r, &positive, &negative);
-    const bk_lanes rest0 = p->area[0] - p->s[0], rest1 = p->area[1] - p->s[1];
-    const bk_lanes rest2 = p->area[2] - p->s[2];
-    if (edges) {
-        bk_add_side(rest0, rest1, rest2, bound->s, &positive, &negative);
-        bk_add_side(p->area[0] - p->r[0], p->area[1] - p->r[1], p->area[2] - p->r[2], bound->r,
-                    &positive, &negative);
-    } else {
-        bk_add_side(rest0 - p->r[0], rest1 - p->r[1], rest2 - p->r[2], bound->diagonal, &positive,
-                    &negative);
-    }
-    return (positive & negative) | bk_never_coplanar(p->volume, bound->volume);
 }
 
 BK_INLINE void bk_halve_quadratic(const bk_lanes *b, bk_lanes *early, bk_lanes *late) {
@@ -79,15 +44,30 @@ BK_INLINE void bk_halve_quadratic(const bk_lanes *b, bk_lanes *early, bk_lanes *
     early[2] = late[0] = (early[1] + late[1]) * 0.5f;
 }
 
-BK_INLINE void bk_halve_piece(const bk_piece *whole, bk_piece *halves) {
-    const bk_lanes *b = whole->volume;
+BK_INLINE void bk_halve_cubic(const bk_lanes *b, bk_lanes *early, bk_lanes *late) {
     const bk_lanes means[3] = {(b[0] + b[1]) * 0.5f, (b[1] + b[2]) * 0.5f, (b[2] + b[3]) * 0.5f};
-    halves[0].volume[0] = b[0];
-    halves[1].volume[3] = b[3];
-    bk_halve_quadratic(means, halves[0].volume + 1, halves[1].volume);
-    bk_halve_quadratic(whole->s, halves[0].s, halves[1].s);
-    bk_halve_quadratic(whole->r, halves[0].r, halves[1].r);
-    bk_halve_quadratic(whole->area, halves[0].area, halves[1].area);
+    early[0] = b[0];
+    late[3] = b[3];
+    bk_halve_quadratic(means, early + 1, late);
+}
+
+/// Over a piece of the step, the largest lower bound and the least upper bound among some
+/// quadratics.
+typedef struct {
+    bk_lanes above, below;
+} bk_signs;
+
+/// A side that is not the first must beat those before it.
+BK_INLINE void bk_add_side(const bk_lanes *b, bool is_first, bk_signs *signs) {
+    const bk_lanes least = bk_lanes_min(bk_lanes_min(b[0], b[1]), b[2]),
+                   most = bk_lanes_max(bk_lanes_max(b[0], b[1]), b[2]);
+    signs->above = is_first ? least : bk_lanes_max(signs->above, least);
+    signs->below = is_first ? most : bk_lanes_min(signs->below, most);
+}
+
+/// At contact the areas that w spans with the polygon's sides share a sign.
+BK_INLINE bk_mask bk_signs_differ(bk_signs signs, bk_lanes bound) {
+    return bk_lanes_min(signs.above, -signs.below) > bound;
 }
 
 /// The Bernstein coefficients of a(t) . b(t), both linear.
@@ -97,25 +77,35 @@ BK_INLINE void bk_linear_dot(const bk_fvec *a, const bk_fvec *b, bk_lanes *produ
     product[2] = bk_fvec_dot(a[1], b[1]);
 }
 
-/// Looks at the whole step, its halves and its quarters. A lane's answer ignores its neighbours:
-/// work is skipped only where it could change none.
-BK_INLINE uint32_t bk_clear_in_pieces(const bk_piece *whole, const bk_filter_bounds *bound,
-                                      bool edges) {
-    const uint32_t clear = bk_mask_bits(bk_piece_is_clear(whole, bound, edges));
-    if (clear == BK_ALL_LANES) return clear;
-    bk_piece halves[2], quarters[2];
-    bk_halve_piece(whole, halves);
-    uint32_t clear_in_both = BK_ALL_LANES;
-    for (int h = 0; h < 2; h++) {
-        uint32_t in_half = clear | bk_mask_bits(bk_piece_is_clear(&halves[h], bound, edges));
-        if ((in_half & clear_in_both) != clear_in_both) {
-            bk_halve_piece(&halves[h], quarters);
-            in_half |= bk_mask_bits(bk_piece_is_clear(&quarters[0], bound, edges) &
-                                    bk_piece_is_clear(&quarters[1], bound, edges));
+/// Tests each quarter of the step. A mean of two floats stays between them, so whatever holds of
+/// the whole step holds of its quarters, and leaving early changes no lane's answer.
+BK_INLINE uint32_t bk_clear_in_quarters(const bk_lanes *volume, bk_lanes volume_bound,
+                                        const bk_lanes *sides, int side_count,
+                                        bk_lanes side_bound) {
+    bk_signs whole, quarters[4];
+    for (int side = 0; side < side_count; side++) bk_add_side(sides + 3 * side, side == 0, &whole);
+    if (bk_mask_bits(bk_signs_differ(whole, side_bound)) == BK_ALL_LANES) return BK_ALL_LANES;
+    for (int side = 0; side < side_count; side++) {
+        bk_lanes halves[2][3], early[3], late[3];
+        bk_halve_quadratic(sides + 3 * side, halves[0], halves[1]);
+        for (int h = 0; h < 2; h++) {
+            bk_halve_quadratic(halves[h], early, late);
+            bk_add_side(early, side == 0, quarters + 2 * h);
+            bk_add_side(late, side == 0, quarters + 2 * h + 1);
         }
-        clear_in_both &= in_half;
     }
-    return clear_in_both;
+    bk_lanes halves[2][4], early[4], late[4];
+    bk_halve_cubic(volume, halves[0], halves[1]);
+    uint32_t clear = BK_ALL_LANES;
+    for (int h = 0; h < 2; h++) {
+        bk_halve_cubic(halves[h], early, late);
+        const bk_mask early_off_plane = bk_never_coplanar(early, volume_bound),
+                      late_off_plane = bk_never_coplanar(late, volume_bound);
+        const bk_mask early_beside = bk_signs_differ(quarters[2 * h], side_bound),
+                      late_beside = bk_signs_differ(quarters[2 * h + 1], side_bound);
+        clear &= bk_mask_bits((early_off_plane | early_beside) & (late_off_plane | late_beside));
+    }
+    return clear;
 }
 
 /// A pair's sizes, and its coplanarity cubic with the bound on it.
@@ -160,33 +150,36 @@ BK_INLINE uint32_t bk_surely_apart(const bk_fvec_frame *f, bk_lanes thickness, b
     const bk_lanes w_size = test.w_size, uv_size = test.uv_size, side_size = test.side_size,
                    reach = test.reach;
     const bk_fvec *normal = test.normal;
-    bk_piece whole;
-    bk_filter_bounds bound;
-    for (int k = 0; k < 4; k++) whole.volume[k] = test.volume[k];
-    bound.volume = test.volume_bound;
 
     // Any fixed direction is sound; the normal at mid-step is a good one.
     const bk_fvec n = bk_fvec_add(bk_fvec_add(normal[0], normal[2]), normal[1]);
     const bk_fvec across_v[2] = {bk_fvec_cross(f->v[0], n), bk_fvec_cross(f->v[1], n)};
     const bk_fvec across_u[2] = {bk_fvec_cross(n, f->u[0]), bk_fvec_cross(n, f->u[1])};
-    bk_linear_dot(f->w, across_v, whole.s);
-    bk_linear_dot(f->w, across_u, whole.r);
-    whole.area[0] = bk_fvec_dot(normal[0], n);
-    whole.area[1] = bk_fvec_dot(normal[1], n) * 0.5f;
-    whole.area[2] = bk_fvec_dot(normal[2], n);
+    // Three coefficients for each side: (w x v) . n, (u x w) . n, and their complements to (u x v)
+    // . n.
+    bk_lanes sides[12];
+    bk_linear_dot(f->w, across_v, sides);
+    bk_linear_dot(f->w, across_u, sides + 3);
+    const bk_lanes area[3] = {bk_fvec_dot(normal[0], n), bk_fvec_dot(normal[1], n) * 0.5f,
+                              bk_fvec_dot(normal[2], n)};
+    for (int k = 0; k < 3; k++) {
+        sides[6 + k] = edges ? area[k] - sides[k] : (area[k] - sides[k]) - sides[3 + k];
+        sides[9 + k] = area[k] - sides[3 + k];
+    }
 
     const bk_lanes n_size = bk_fvec_largest(n) + BK_FILTER_FLOOR * BK_FILTER_FLOOR;
-    const bk_lanes rounding = (w_size * side_size + uv_size) * n_size * BK_FILTER_ROUNDING;
-    const bk_lanes across_size = side_size * n_size;
-    bound.s = bound.r = bound.diagonal = rounding + reach * across_size * 3.0f;
+    bk_lanes across = side_size * n_size * 3.0f;
     if (is_thick) {
-        const bk_lanes base = rounding + reach * across_size * BK_FILTER_ROUNDING;
-        bound.s = base + reach * bk_longer_of(across_v[0], across_v[1]);
-        bound.r = base + reach * bk_longer_of(across_u[0], across_u[1]);
-        bound.diagonal = base + reach * bk_longer_of(bk_fvec_add(across_v[0], across_u[0]),
-                                                     bk_fvec_add(across_v[1], across_u[1]));
+        bk_lanes longest = bk_lanes_max(bk_longer_of(across_v[0], across_v[1]),
+                                        bk_longer_of(across_u[0], across_u[1]));
+        if (!edges)
+            longest = bk_lanes_max(longest, bk_longer_of(bk_fvec_add(across_v[0], across_u[0]),
+                                                         bk_fvec_add(across_v[1], across_u[1])));
+        across = longest + across * BK_FILTER_ROUNDING;
     }
-    return bk_clear_in_pieces(&whole, &bound, edges);
+    const bk_lanes bound =
+        (w_size * side_size + uv_size) * n_size * BK_FILTER_ROUNDING + reach * across;
+    return bk_clear_in_quarters(test.volume, test.volume_bound, sides, edges ? 4 : 3, bound);
 }
 
 #endif
