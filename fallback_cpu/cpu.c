@@ -74,16 +74,6 @@ static void allocate(bk_engine *engine, bk_storage *storage) {
     storage->host = bk_allocate_aligned(storage->size, &engine->error);
 }
 
-static void copy(bk_engine *engine, const bk_storage *to, const bk_storage *from, size_t size) {
-    (void)engine;
-    memcpy(to->host, from->host, size);
-}
-
-static void clear(bk_engine *engine, const bk_storage *storage, size_t offset, size_t size) {
-    (void)engine;
-    memset((char *)storage->host + offset, 0, size);
-}
-
 static void launch(bk_engine *engine, bk_kernel kernel, uint32_t begin, uint32_t end,
                    const void *call) {
     bk_cpu_launch(engine->backend, kernel, begin, end, call);
@@ -91,8 +81,7 @@ static void launch(bk_engine *engine, bk_kernel kernel, uint32_t begin, uint32_t
 
 bk_engine bk_cpu_engine(bk_cpu *cpu) {
     static const bk_engine_methods methods = {.allocate = allocate,
-                                              .copy = copy,
-                                              .clear = clear,
+
                                               .launch = launch,
                                               .sort = bk_cpu_sort,
                                               .scan = bk_cpu_scan};

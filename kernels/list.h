@@ -4,11 +4,13 @@
 #define BK_KERNELS_LIST_H
 
 #include "build.h"
+
 #include "groups.h"
 #include "pairs.h"
 #include "refit.h"
 #include "selftest.h"
 #include "sieve.h"
+#include "words.h"
 #include "zones.h"
 #if BK_HAS_DOUBLES
 #include "ccd.h"
@@ -21,6 +23,7 @@
 #endif
 
 #define BK_FLOAT_KERNELS(EACH, RANGE) \
+    EACH(fill_words, 65536) \
     EACH(probe_floats, 1024) \
     EACH(morton_keys, 1024) \
     EACH(split_runs, 1) \

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
-enum { CACHE_LINE = 64, MEBIBYTE = 1 << 20, HUGE_PAGE = 2 * MEBIBYTE };
+enum { CACHE_LINE = 64, LONGEST_FILL = 1 << 30, MEBIBYTE = 1 << 20, HUGE_PAGE = 2 * MEBIBYTE };
 
 static void *checked(void *memory, size_t size, bk_error *error) {
     if (!memory) bk_fail(error, BK_ERROR_MEMORY, "out of memory for %zu bytes", size);
@@ -58,6 +58,15 @@ static void release(bk_engine *engine, bk_storage *storage, bool is_result) {
     *storage = (bk_storage){0};
 }
 
+/// Copies from a buffer, or writes zeros if there is none.
+static void fill(bk_engine *engine, const bk_buffer *to, const bk_buffer *from, size_t offset,
+                 size_t size) {
+    // A launch counts its items in 32 bits.
+    for (size_t word = offset / 4, end = word + size / 4; word < end; word += LONGEST_FILL)
+        BK_LAUNCH(engine, fill_words, BK_MIN(end - word, LONGEST_FILL), .to = to, .from = from,
+                  .offset = word, .is_copy = from != NULL);
+}
+
 static bool fits(const bk_engine *engine, const bk_buffer *buffer, size_t size) {
     return buffer->is_result || !engine->budget ||
            engine->used - buffer->storage.size + size <= engine->budget;
@@ -79,7 +88,7 @@ static void resize(bk_workspace *workspace, bk_buffer *buffer, size_t size, size
     bk_storage fresh = {.size = size};
     engine->methods->allocate(engine, &fresh);
     if (!bk_is_ok(engine)) return;
-    if (kept) engine->methods->copy(engine, &fresh, &buffer->storage, kept);
+    fill(engine, &(bk_buffer){.storage = fresh}, buffer, 0, kept);
     release(engine, &buffer->storage, buffer->is_result);
     buffer->storage = fresh;
     if (!buffer->is_result) engine->used += size;
@@ -112,7 +121,7 @@ void bk_swap_storage(bk_buffer *a, bk_buffer *b) {
 }
 
 void bk_clear(bk_engine *engine, const bk_buffer *buffer, size_t offset, size_t size) {
-    if (bk_is_ok(engine) && size) engine->methods->clear(engine, &buffer->storage, offset, size);
+    fill(engine, buffer, NULL, offset, size);
 }
 
 void *bk_host_memory(bk_engine *engine, bk_buffer *buffer) {

@@ -18,8 +18,7 @@ typedef struct {
     /// Sets `host` or `device` for `storage->size` bytes.
     void (*allocate)(bk_engine *, bk_storage *storage);
     void (*release)(bk_engine *, bk_storage *storage);
-    void (*copy)(bk_engine *, const bk_storage *to, const bk_storage *from, size_t size);
-    void (*clear)(bk_engine *, const bk_storage *, size_t offset, size_t size);
+
     /// Between the start of `host` and that of `device`; NULL where they are the same memory.
     void (*upload)(bk_engine *, const bk_storage *, size_t size);
     void (*download)(bk_engine *, const bk_storage *, size_t size);
@@ -69,6 +68,7 @@ void bk_workspace_release(bk_workspace *workspace);
 
 void bk_swap_storage(bk_buffer *a, bk_buffer *b);
 
+/// Offset and size are multiples of four.
 void bk_clear(bk_engine *engine, const bk_buffer *buffer, size_t offset, size_t size);
 
 /// Host memory to fill before bk_upload; NULL after a failure.

@@ -26,21 +26,6 @@ static void release(bk_engine *engine, bk_storage *storage) {
     opencl->cl->ReleaseMemObject(storage->device);
 }
 
-static void copy(bk_engine *engine, const bk_storage *to, const bk_storage *from, size_t size) {
-    const bk_opencl *opencl = engine->backend;
-    bk_opencl_check(opencl->cl->EnqueueCopyBuffer(opencl->queue, from->device, to->device, 0, 0,
-                                                  size, 0, NULL, NULL),
-                    "clEnqueueCopyBuffer", &engine->error);
-}
-
-static void clear(bk_engine *engine, const bk_storage *storage, size_t offset, size_t size) {
-    const bk_opencl *opencl = engine->backend;
-    static const cl_uint zero = 0;
-    bk_opencl_check(opencl->cl->EnqueueFillBuffer(opencl->queue, storage->device, &zero,
-                                                  sizeof zero, offset, size, 0, NULL, NULL),
-                    "clEnqueueFillBuffer", &engine->error);
-}
-
 static void upload(bk_engine *engine, const bk_storage *storage, size_t size) {
     const bk_opencl *opencl = engine->backend;
     bk_opencl_check(opencl->cl->EnqueueWriteBuffer(opencl->queue, storage->device, CL_TRUE, 0, size,
@@ -146,8 +131,7 @@ void bk_opencl_warm_up(bk_engine *engine) {
 bk_engine bk_opencl_engine(bk_opencl *opencl) {
     static const bk_engine_methods methods = {.allocate = allocate,
                                               .release = release,
-                                              .copy = copy,
-                                              .clear = clear,
+
                                               .upload = upload,
                                               .download = download,
                                               .launch = launch,

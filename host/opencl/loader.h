@@ -30,8 +30,7 @@
     EACH(ReleaseMemObject) \
     EACH(EnqueueReadBuffer) \
     EACH(EnqueueWriteBuffer) \
-    EACH(EnqueueCopyBuffer) \
-    EACH(EnqueueFillBuffer) \
+\
     EACH(EnqueueMapBuffer) \
     EACH(EnqueueUnmapMemObject) \
     EACH(EnqueueNDRangeKernel) \
