@@ -111,6 +111,8 @@ BK_FUNCTION bk_impact bk_impact_at(const bk_sweep *sweep, double t) {
     // A gap tells the side; at a true touch only the motion does.
     if (is_inside && fabs(height) > noise) {
         impact.normal = height > 0 ? front : back;
+    } else if (bk_vec_largest(gap) > BK_GRAZING) {
+        impact.normal = bk_vec_scale(gap, bk_inverse_length(gap));
     } else if (!is_apart && t > 0 && has_plane &&
                fabs(rise) > BK_GRAZING * bk_vec_largest(velocity)) {
         impact.normal = rise < 0 ? front : back;

@@ -104,6 +104,16 @@ BK_INLINE bool bk_is_contact(double clearance, double thickness, double extent) 
              thickness + bk_max(BK_TOLERANCE * extent, BK_THICKNESS_TOLERANCE * thickness));
 }
 
+/// Pairs that rest on each other start within their thickness, which one point shows more cheaply
+/// than the survey. The survey would agree, as its tolerance covers this point's rounding.
+BK_INLINE bool bk_is_well_within(const bk_polygon *p, double thickness) {
+    const bk_plane plane = bk_plane_of(p);
+    double shares[4];
+    bk_closest_point(p, &plane, shares);
+    const bk_vec gap = bk_blend(p->at, shares);
+    return bk_vec_dot(gap, gap) < thickness * thickness * (1 + BK_THICKNESS_TOLERANCE);
+}
+
 /// Whether the pair is a hit when held still at `x`.
 BK_FUNCTION bool bk_touches(const bk_vec *x, double thickness, bool edges) {
     bk_sweep sweep;
@@ -126,6 +136,10 @@ BK_FUNCTION int bk_march(const bk_vec *start, const bk_vec *end, double thicknes
         bk_polygon polygon;
         bk_survey survey;
         bk_polygon_at(&sweep, t, &polygon);
+        if (t == 0 && thickness > 0 && bk_is_well_within(&polygon, sweep.thickness)) {
+            outcome = BK_HIT;
+            break;
+        }
         const bk_direction best = bk_survey_polygon(&polygon, &survey);
         const double extent = bk_extent_at(&sweep, t);
         const bool is_close = bk_is_contact(best.clearance, sweep.thickness, extent);
