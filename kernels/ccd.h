@@ -118,6 +118,43 @@ BK_INLINE void bk_append_hit(bk_hit_appender *out, BK_GLOBAL const bk_primitive 
 #define BK_SEARCHES (BK_WIDE_LANES == 1 ? 1 : 4)
 #define BK_SOLVE_BLOCK (BK_SEARCHES * BK_WIDE_LANES)
 
+/// Returns a lane's time of impact.
+BK_INLINE double bk_quick_answer(const bk_root_search *search, uint32_t lane, bk_impact *impact) {
+    (void)lane;
+    impact->normal = bk_vec_of(BK_LANE(search->normal.x, lane), BK_LANE(search->normal.y, lane),
+                               BK_LANE(search->normal.z, lane));
+    impact->s = BK_LANE(search->s, lane);
+    impact->r = BK_LANE(search->r, lane);
+    return BK_LANE(search->time, lane);
+}
+
+/// Runs the quick solver on a block's pairs without thickness. Returns a bit for each of its hits,
+/// and gives `misses` one for each of its misses.
+BK_INLINE uint32_t bk_solve_quickly(BK_GLOBAL const bk_path *paths, const bk_quad *quads,
+                                    const double *thicknesses, bool edges, bk_root_search *searches,
+                                    uint32_t *misses) {
+    for (uint32_t set = 0; set < BK_SEARCHES; set++) {
+        bk_wide thickness;
+        for (uint32_t lane = 0; lane < BK_WIDE_LANES; lane++) {
+            BK_LANE(thickness, lane) = thicknesses[set * BK_WIDE_LANES + lane];
+            bk_set_frame_lane(&searches[set].frame, lane, paths, quads[set * BK_WIDE_LANES + lane],
+                              edges);
+        }
+        searches[set].open = thickness == 0.0;
+    }
+    for (uint32_t set = 0; set < BK_SEARCHES; set++) {
+        bk_scale_frame(&searches[set].frame);
+        bk_begin_roots(searches + set, searches[set].open, edges);
+    }
+    bk_solve_simple_roots(searches, BK_SEARCHES, edges);
+    uint32_t hits = 0;
+    for (uint32_t set = 0; set < BK_SEARCHES; set++) {
+        hits |= bk_wide_bits(searches[set].hit) << set * BK_WIDE_LANES;
+        *misses |= bk_wide_bits(searches[set].miss) << set * BK_WIDE_LANES;
+    }
+    return hits;
+}
+
 #define BK_ARGS_solve_pairs BK_SOLVE_ARGS
 BK_RANGE_KERNEL(solve_pairs) {
     const bool edges = a->is_edges != 0;
@@ -125,43 +162,30 @@ BK_RANGE_KERNEL(solve_pairs) {
     bk_hit_appender_open(&out, a->hits, a->counters);
     for (uint32_t first = begin; first < end; first += BK_SOLVE_BLOCK) {
         bk_quad quads[BK_SOLVE_BLOCK];
-        bk_wide thicknesses[BK_SEARCHES];
-        bk_root_search searches[BK_SEARCHES];
+        double thicknesses[BK_SOLVE_BLOCK], thinnest = 1;
         for (uint32_t k = 0; k < BK_SOLVE_BLOCK; k++)
             quads[k] = bk_vertices_of(a->primitives, a->pairs[BK_MIN(first + k, end - 1)], edges);
         for (uint32_t k = 0; k < BK_SOLVE_BLOCK; k++) {
-            const uint32_t set = k / BK_WIDE_LANES, lane = k % BK_WIDE_LANES;
-            BK_LANE(thicknesses[set], lane) =
-                a->reach > 0 ? BK_THICKNESS_OF(a, quads[k], edges) * a->reach : 0;
-            bk_set_frame_lane(&searches[set].frame, lane, a->paths, quads[k], edges);
+            thicknesses[k] = a->reach > 0 ? BK_THICKNESS_OF(a, quads[k], edges) * a->reach : 0;
+            thinnest = bk_min(thinnest, thicknesses[k]);
         }
-        for (uint32_t set = 0; set < BK_SEARCHES; set++) {
-            bk_scale_frame(&searches[set].frame);
-            bk_begin_roots(searches + set, thicknesses[set] == 0.0, edges);
-        }
-        bk_solve_simple_roots(searches, BK_SEARCHES, edges);
-
+        bk_root_search searches[BK_SEARCHES];
         uint32_t hits = 0, misses = 0;
-        for (uint32_t set = 0; set < BK_SEARCHES; set++) {
-            hits |= bk_wide_bits(searches[set].hit) << set * BK_WIDE_LANES;
-            misses |= bk_wide_bits(searches[set].miss) << set * BK_WIDE_LANES;
-        }
+        if (thinnest == 0)
+            hits = bk_solve_quickly(a->paths, quads, thicknesses, edges, searches, &misses);
+
         for (uint32_t left = ~misses & BK_NONE >> (32 - BK_MIN(end - first, BK_SOLVE_BLOCK)); left;
              left &= left - 1) {
-            const uint32_t k = bk_lowest_bit(left), set = k / BK_WIDE_LANES;
-#define BK_OWN(lanes) BK_LANE(lanes, k % BK_WIDE_LANES)
-            const bk_root_search *quick = searches + set;
-            double time = BK_OWN(quick->time);
-            bk_impact impact = {
-                {BK_OWN(quick->normal.x), BK_OWN(quick->normal.y), BK_OWN(quick->normal.z)},
-                BK_OWN(quick->s),
-                BK_OWN(quick->r)};
+            const uint32_t k = bk_lowest_bit(left);
+            double time = 0;
+            bk_impact impact;
             int outcome = BK_HIT;
-            if (!(hits >> k & 1)) {
+            if (hits >> k & 1) {
+                time = bk_quick_answer(searches + k / BK_WIDE_LANES, k % BK_WIDE_LANES, &impact);
+            } else {
                 bk_vec x0[4], x1[4];
                 bk_load_paths(a->paths, quads[k], x0, x1);
-                outcome =
-                    bk_march(x0, x1, BK_OWN(thicknesses[set]), edges, a->horizon, &time, &impact);
+                outcome = bk_march(x0, x1, thicknesses[k], edges, a->horizon, &time, &impact);
             }
             if (outcome != BK_MISS && time <= a->horizon)
                 bk_append_hit(&out, a->primitives, a->paths, a->pairs[first + k], quads[k], time,
