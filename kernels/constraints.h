@@ -43,9 +43,8 @@ typedef struct {
     double product, factor; ///< For conjugate gradients.
 } bk_zone;
 
-/// Rounds after which a contact retires if it has not pushed, or is still violated.
+/// Rounds after which a contact retires if it is still violated.
 /// Stale contacts contradict newer ones, which looks like a pinch.
-#define BK_IDLE_ROUNDS 3
 #define BK_STALE_ROUNDS 4
 /// A precise solve ends when its residuals have fallen to this share.
 #define BK_PRECISION 0x1p-14
@@ -219,7 +218,7 @@ BK_KERNEL(sweep_vertices) {
                                        freedom.direction, part * (freedom.along - freedom.across)));
 }
 
-enum { BK_VIOLATIONS, BK_NEWS, BK_RESIDUAL, BK_PROGRESS, BK_CHECK_WIDTH };
+enum { BK_VIOLATIONS, BK_NEWS, BK_RESIDUAL, BK_TARGETS, BK_PROGRESS, BK_CHECK_WIDTH };
 
 /// A residual is how far one more update would move a contact, beyond the noise of rounding.
 /// Progress is negative where momentum runs uphill. Lengths are in filter units, for their range.
@@ -227,6 +226,7 @@ enum { BK_VIOLATIONS, BK_NEWS, BK_RESIDUAL, BK_PROGRESS, BK_CHECK_WIDTH };
     BK_SOLVER_ARGS(ARRAY, VALUE) ARRAY(const double, noises) \
     ARRAY(double, rows) \
     VALUE(double, scale)
+
 BK_KERNEL(check_contacts) {
     BK_GLOBAL const bk_constraint *row = a->constraints + i;
     BK_GLOBAL double *sums = a->rows + BK_CHECK_WIDTH * (size_t)i;
@@ -241,8 +241,17 @@ BK_KERNEL(check_contacts) {
     sums[BK_VIOLATIONS] = bk_is_violated(row, contact, error) ? 1 : 0;
     sums[BK_NEWS] = contact->age == 0 ? residual : 0;
     sums[BK_RESIDUAL] = residual * residual;
+    sums[BK_TARGETS] = contact->kind == BK_TETHER
+                           ? 0
+                           : (contact->target * a->scale) * (contact->target * a->scale);
     sums[BK_PROGRESS] = bk_vec_dot(change, bk_vec_sub(next, row->value));
 }
+
+/// The bulk of a large zone settles long before a few contacts at its rims do. So there it is
+/// enough that the residuals have fallen to one share, and are another share of the targets.
+#define BK_LARGE_ZONE 8192
+#define BK_TAIL_FALL 0x1p-8
+#define BK_TAIL_GAP 0x1p-10
 
 /// A zone is done when no contact is violated. Where friction, thickness or tethers make the solve
 /// `is_precise`, a zone that a new contact disturbs must also settle.
@@ -253,6 +262,7 @@ BK_KERNEL(check_contacts) {
     ARRAY(uint32_t, counters) \
     VALUE(uint32_t, sweep) \
     VALUE(uint32_t, is_precise)
+
 BK_KERNEL(check_zones) {
     BK_GLOBAL bk_zone *zone = a->zones + i;
     if (zone->is_done) return;
@@ -260,9 +270,14 @@ BK_KERNEL(check_zones) {
     for (uint32_t k = 0; k < BK_CHECK_WIDTH; k++)
         sums[k] = bk_group_sum(a->rows, BK_CHECK_WIDTH, k, a->starts, i);
     if (a->sweep == 0) zone->first_residual = sums[BK_RESIDUAL];
+    const double residual = sums[BK_RESIDUAL];
+    const bool is_in_tail = a->starts[i + 1] - a->starts[i] > BK_LARGE_ZONE &&
+                            residual <= zone->first_residual * (BK_TAIL_FALL * BK_TAIL_FALL) &&
+                            residual <= sums[BK_TARGETS] * (BK_TAIL_GAP * BK_TAIL_GAP);
     const bool is_settled =
-        a->sweep == 0 ? sums[BK_NEWS] == 0
-                      : sums[BK_RESIDUAL] <= zone->first_residual * (BK_PRECISION * BK_PRECISION);
+        a->sweep == 0
+            ? sums[BK_NEWS] == 0
+            : is_in_tail || residual <= zone->first_residual * (BK_PRECISION * BK_PRECISION);
     zone->is_done = sums[BK_VIOLATIONS] == 0 && (is_settled || !a->is_precise);
     if (!zone->is_done) bk_mark(a->counters + BK_COUNTER_OPEN, 1);
     if (sums[BK_PROGRESS] < 0) zone->restart = a->sweep;
@@ -276,7 +291,8 @@ BK_KERNEL(check_zones) {
     ARRAY(const bk_padded, shifts) \
     ARRAY(const bk_padded, pushes) \
     ARRAY(uint32_t, states) \
-    ARRAY(uint32_t, history)
+    ARRAY(uint32_t, history) \
+    VALUE(uint32_t, idle_rounds)
 
 BK_KERNEL(age_contacts) {
     BK_GLOBAL bk_contact *contact = a->contacts + i;
@@ -287,12 +303,13 @@ BK_KERNEL(age_contacts) {
                          bk_mark_free_corners(a->states, contact->vertices, BK_IS_IN_ZONE));
     contact->impulse = bk_vec_add(contact->impulse, push);
     contact->age += contact->age < 255 ? 1 : 0;
+
     contact->idle = bk_has_pushed(row->value) ? 0 : contact->idle + 1;
     const bool is_stale =
         contact->age >= BK_STALE_ROUNDS &&
         bk_is_violated(row, contact, bk_vec_add(row->offset, bk_shift_of(row, a->shifts)));
     // Contacts that keep a thickness or hold a touch are never found again by their impacts.
-    const bool is_idle = contact->idle >= BK_IDLE_ROUNDS && contact->kind == BK_IMPACT;
+    const bool is_idle = contact->idle >= a->idle_rounds && contact->kind == BK_IMPACT;
     if (contact->kind != BK_TETHER && (is_stale || is_idle)) bk_retire(contact);
 }
 

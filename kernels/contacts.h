@@ -150,7 +150,8 @@ BK_FUNCTION void bk_join_patch(const bk_shape *shape, const bk_contact *contact,
     VALUE(uint32_t, behind) \
     VALUE(uint32_t, is_bare) \
     VALUE(uint32_t, kind) \
-    VALUE(uint32_t, holds)
+    VALUE(uint32_t, holds) \
+    VALUE(uint32_t, is_choosy)
 BK_KERNEL(add_contacts) {
     BK_GLOBAL const bk_hit *hit = a->hits + a->order[i];
     const bool edges = bk_is_between_edges(hit);
@@ -188,6 +189,11 @@ BK_KERNEL(add_contacts) {
     if (!is_wanted || (contact.kind == BK_NEAR_AT_END && contact.target <= 0)) {
         contact.standing = BK_DROPPED;
     } else if (contact.kind == BK_IMPACT) {
+        // Most edges that cross do so beside a vertex that crosses a face, and part with it. Those
+        // that don't will hit again.
+        const bk_shape shape = {a->wedge_starts, a->wedges, a->paths, hit->time};
+        if (a->is_choosy && edges && !bk_is_local_minimum(&shape, quad, hit->impact, edges))
+            contact.standing = BK_DROPPED;
         bk_mark_free_corners(a->states, quad, BK_IS_ACTIVE);
         bk_mark(a->counters + BK_COUNTER_OPEN, 1);
     } else if (contact.kind != BK_NEAR_AT_END ||
@@ -203,12 +209,12 @@ BK_KERNEL(add_contacts) {
 /// Cloth that slides in the plane of a floor meets its edges side on, which ends once it is lifted.
 /// So in the round that holds a vertex, its impacts wait. A hold whose side was a guess follows its
 /// patch.
-#define BK_ARGS_defer_impacts(ARRAY, VALUE) \
+#define BK_ARGS_finish_holds(ARRAY, VALUE) \
     ARRAY(bk_contact, contacts) \
     ARRAY(const uint32_t, states) \
     ARRAY(uint32_t, patches) \
     VALUE(uint32_t, behind)
-BK_KERNEL(defer_impacts) {
+BK_KERNEL(finish_holds) {
     BK_GLOBAL bk_contact *contact = a->contacts + i;
     bool is_behind = false;
     for (int c = 0; c < 4; c++) {

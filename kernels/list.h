@@ -54,7 +54,7 @@
     EACH(describe_hits, 128) \
     EACH(sum_blocks, 32) \
     EACH(add_contacts, 128) \
-    EACH(defer_impacts, 4096) \
+    EACH(finish_holds, 4096) \
     EACH(retire_contacts, 4096) \
     EACH(add_attachments, 1024) \
     EACH(limit_edges, 1024) \

@@ -3,6 +3,10 @@
 
 enum { MOST_CONTACTS = 1 << 29 };
 
+/// Rounds that leave out most impacts between edges, where there are plenty more to come.
+/// A precise solve needs them all: what a partial one overshoots is never taken back.
+enum { CHOOSY_ROUNDS = 2 };
+
 #define CONTACT_ARGUMENTS(job) \
     .paths = &(job)->scene->paths, .spacings = &(job)->scene->spacings, \
     .states = &(job)->scene->states, .contacts = &(job)->scene->response.contacts, \
@@ -59,11 +63,13 @@ bool bk_add_hits(bk_resolution *job, uint32_t kind, bool holds) {
               BK_SURFACE_ARGUMENTS(scene), .wedge_starts = &r->wedge_starts, .wedges = &r->wedges,
               .hits = &hits->records, .order = &hits->sorter.values, .counters = &scene->counters,
               .patches = &r->parents, .behind = scene->vertex_count, .is_bare = job->is_bare,
-              .kind = kind, .holds = holds);
+              .kind = kind, .holds = holds,
+              .is_choosy = !job->is_precise && job->solves < CHOOSY_ROUNDS &&
+                           job->options.rounds > 4 * CHOOSY_ROUNDS);
     const bool is_open = bk_read_counters(scene)[BK_COUNTER_OPEN];
     if (is_open) r->contact_count += hits->count;
     if (holds)
-        BK_LAUNCH(scene->engine, defer_impacts, r->contact_count, .contacts = &r->contacts,
+        BK_LAUNCH(scene->engine, finish_holds, r->contact_count, .contacts = &r->contacts,
                   .states = &scene->states, .patches = &r->parents, .behind = scene->vertex_count);
     return is_open;
 }

@@ -2,7 +2,11 @@
 #include "response.h"
 
 /// Early rounds stop short, since the next detection changes their problem anyway.
-enum { FIRST_SWEEPS = 200, MORE_SWEEPS = 50, MOST_SWEEPS = 1000, SWEEPS_PER_CHECK = 8 };
+enum { SWEEPS_PER_ROUND = 48, PRECISE_SWEEPS = 400, MOST_SWEEPS = 1000, SWEEPS_PER_CHECK = 8 };
+
+/// An impact that does not push retires at once, unless it may yet be needed for friction or
+/// thickness.
+enum { PRECISE_IDLE_ROUNDS = 3 };
 
 /// Few enough that pushes which contradict each other cannot lever a vertex far.
 enum { PUSH_SWEEPS = 16 };
@@ -100,11 +104,12 @@ static void iterate(bk_resolution *job, uint32_t most, bool is_precise, bool is_
     scene->result.counts[BK_COUNT_SWEEPS] += sweep;
 }
 
-static void book_impulses(bk_scene *scene) {
+static void book_impulses(bk_scene *scene, bool is_precise) {
     const bk_response *r = &scene->response;
     BK_LAUNCH(scene->engine, age_contacts, r->zones.member_count, .contacts = &r->contacts,
               .constraints = &r->constraints, .shifts = &r->shifts, .pushes = &r->pushes,
-              .states = &scene->states, .history = &r->history);
+              .states = &scene->states, .history = &r->history,
+              .idle_rounds = is_precise ? PRECISE_IDLE_ROUNDS : 1);
 }
 
 void bk_temper_pushes(bk_resolution *job) {
@@ -119,13 +124,15 @@ void bk_solve_positions(bk_resolution *job) {
     bk_scene *scene = job->scene;
     bk_response *r = &scene->response;
     // What lies close at the start is known in full, so that solve is worth finishing.
-    const uint64_t most = job->solves == 0
-                              ? MOST_SWEEPS
-                              : BK_MIN(FIRST_SWEEPS + job->solves * MORE_SWEEPS, MOST_SWEEPS);
+    const bool is_precise = job->is_precise && !job->is_bare;
+    const uint64_t most =
+        job->solves == 0
+            ? MOST_SWEEPS
+            : BK_MIN(job->solves * SWEEPS_PER_ROUND + (is_precise ? PRECISE_SWEEPS : 0),
+                     MOST_SWEEPS);
     prepare(job, BK_FOR_END);
-    iterate(job, (uint32_t)most, job->is_precise && !job->is_bare,
-            !job->has_swept && r->memory_count > 0);
-    book_impulses(scene);
+    iterate(job, (uint32_t)most, is_precise, !job->has_swept && r->memory_count > 0);
+    book_impulses(scene, is_precise);
     job->has_swept = true;
     BK_LAUNCH(scene->engine, apply_shifts, r->corners.count, .movers = &r->movers,
               .shifts = &r->shifts, .paths = &scene->paths, .states = &scene->states,
@@ -139,7 +146,7 @@ void bk_solve_velocities(bk_resolution *job) {
     BK_LAUNCH(scene->engine, revive_contacts, r->contact_count, .contacts = &r->contacts);
     prepare(job, BK_FOR_MOTIONS);
     iterate(job, MOST_SWEEPS, true, false);
-    book_impulses(scene);
+    book_impulses(scene, true);
     BK_LAUNCH(scene->engine, shift_motions, r->corners.count, .movers = &r->movers,
               .shifts = &r->shifts, .motions = &r->motions);
 }

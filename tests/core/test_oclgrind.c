@@ -7,23 +7,34 @@
 
 SCRATCH_LIBRARY_SUITE(oclgrind);
 
-Test(oclgrind, finds_no_fault_in_any_stage) {
+static bk_context *open_oclgrind(uint32_t work_group_size, uint32_t flags) {
     if (access(BK_OCLGRIND_ICD, R_OK) != 0) cr_skip_test("Oclgrind is not installed");
     write_text("oclgrind.icd", BK_OCLGRIND_ICD "\n");
-    // OCLGRIND_UNINITIALIZED stays off: version 21.10 flags even a counter that was just cleared.
+    cr_assert(setenv("OCLGRIND_UNINITIALIZED", "1", 1) == 0);
     cr_assert(setenv("OCLGRIND_DATA_RACES", "1", 1) == 0);
     cr_assert(setenv("OCLGRIND_LOG", "reports.log", 1) == 0);
     use_drivers_of_scratch();
 
-    bk_context *device = NULL, *cpu = open_backend(BK_BACKEND_CPU);
+    bk_context *device = NULL;
     bk_error error = {0};
     // Oclgrind cannot interpret an intrinsic that LLVM's inliner leaves behind.
-    const bk_context_options options = {
-        .backend = BK_BACKEND_OPENCL, .kernel_flags = "-cl-opt-disable", .work_group_size = 32};
+    const bk_context_options options = {.backend = BK_BACKEND_OPENCL,
+                                        .kernel_flags = "-cl-opt-disable",
+                                        .work_group_size = work_group_size,
+                                        .flags = flags};
     const bk_status status = try_context(options, &device, &error);
     cr_assert_eq(status, BK_OK, "%s", error.message);
     expect_contains(bk_context_device(device)->platform, "Oclgrind");
+    return device;
+}
 
+static void expect_no_reports(void) {
+    const char *reports = read_text("reports.log");
+    cr_expect(reports[0] == '\0', "Oclgrind reports:%.3000s", reports);
+}
+
+static void expect_clean_step(bk_context *device) {
+    bk_context *cpu = open_backend(BK_BACKEND_CPU);
     random_stream random = random_open(22, 0);
     test_mesh *mesh = sample_stack(&random, 2, 2, 0.35);
     mesh->thickness = 0.02;
@@ -33,7 +44,27 @@ Test(oclgrind, finds_no_fault_in_any_stage) {
     const outcome resolved = resolve(device, mesh, 1), wanted_resolved = resolve(cpu, mesh, 1);
     cr_expect_gt(resolved.counts[BK_COUNT_RIGID_VERTICES], 0);
     expect_same_bytes(&resolved, &wanted_resolved, "a resolution");
+    expect_no_reports();
+}
 
+Test(oclgrind, finds_no_fault_in_work_groups_of_1) {
+    expect_clean_step(open_oclgrind(1, 0));
+}
+
+Test(oclgrind, finds_no_fault_in_work_groups_of_64) {
+    expect_clean_step(open_oclgrind(64, 0));
+}
+
+Test(oclgrind, finds_no_fault_in_work_groups_of_256) {
+    expect_clean_step(open_oclgrind(256, 0));
+}
+
+Test(oclgrind, finds_no_fault_without_doubles) {
+    expect_clean_step(open_oclgrind(8, BK_CONTEXT_NO_FP64));
+}
+
+Test(oclgrind, finds_no_fault_in_any_feature) {
+    bk_context *device = open_oclgrind(8, 0), *cpu = open_backend(BK_BACKEND_CPU);
     // The second step starts warm, and takes the other solver. Release would free all of so small
     // a mesh; its search for crossings runs anyway, for the warning.
     test_mesh *featured = sample_with_every_feature(1, BK_SOLVER_JACOBI);
@@ -46,7 +77,5 @@ Test(oclgrind, finds_no_fault_in_any_stage) {
         expect_same_bytes(&got, &expected, "a resolution with every feature");
         featured->response.solver = BK_SOLVER_CONJUGATE_GRADIENTS;
     }
-
-    const char *reports = read_text("reports.log");
-    cr_expect(reports[0] == '\0', "Oclgrind reports:%.3000s", reports);
+    expect_no_reports();
 }
