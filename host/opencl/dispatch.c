@@ -77,9 +77,10 @@ static void launch_on_cpu(bk_engine *engine, bk_kernel kernel, uint32_t begin, u
         bk_buffer *view = &mapped[count];
         cl_int code = CL_SUCCESS;
         view->storage = buffer->storage;
+        // A mapping for writing holds the latest contents too.
         view->storage.host = opencl->cl->EnqueueMapBuffer(
-            opencl->queue, buffer->storage.device, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0,
-            buffer->storage.size, 0, NULL, NULL, &code);
+            opencl->queue, buffer->storage.device, CL_TRUE, CL_MAP_WRITE, 0, buffer->storage.size,
+            0, NULL, NULL, &code);
         memcpy(mapped_field, &view, p->size);
         count += bk_opencl_check(code, "clEnqueueMapBuffer", &engine->error);
     }

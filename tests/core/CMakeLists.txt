@@ -11,6 +11,7 @@ buckram_test(interface SOURCES test_arguments.c test_calls.c test_devices.c LIBR
 buckram_test(real-scenes SOURCES test_real_scenes.c LIBRARIES test_support)
 
 buckram_test(oclgrind SOURCES test_oclgrind.c LIBRARIES test_support)
+target_include_directories(test-oclgrind SYSTEM PRIVATE ${OPENCL_INCLUDE_DIR})
 find_file(OCLGRIND_ICD liboclgrind-rt-icd.so PATHS /usr /usr/local
           PATH_SUFFIXES lib lib64 lib/oclgrind lib64/oclgrind)
 target_compile_definitions(test-oclgrind PRIVATE BK_OCLGRIND_ICD="${OCLGRIND_ICD}")

@@ -1,4 +1,5 @@
 // PoCL runs a work-group's items in turn and so hides races. Oclgrind reports them.
+#include "host/pipeline/context.h"
 #include "tests/support/samples.h"
 #include "tests/support/steps.h"
 
@@ -6,6 +7,31 @@
 #include <unistd.h>
 
 SCRATCH_LIBRARY_SUITE(oclgrind);
+
+// Oclgrind 21.10 gives a new buffer the number of a released one, and with it the old one's record
+// of what is initialised, in the old size. So these tests use up the free numbers, and free no
+// more.
+static struct {
+    bk_loader *cl;
+    __typeof__(clReleaseMemObject) *release;
+    cl_mem buffers[1024];
+    size_t count;
+} held;
+
+static cl_int hold_buffer(cl_mem buffer) {
+    cr_assert_lt(held.count, LENGTH(held.buffers));
+    held.buffers[held.count++] = buffer;
+    return CL_SUCCESS;
+}
+
+static void start_holding_buffers(bk_context *device) {
+    held.cl = &device->devices->cl;
+    held.release = held.cl->ReleaseMemObject;
+    held.cl->ReleaseMemObject = hold_buffer;
+    for (int k = 0; k < 32; k++)
+        hold_buffer(
+            held.cl->CreateBuffer(device->opencl.context, CL_MEM_READ_WRITE, 4, NULL, NULL));
+}
 
 static bk_context *open_oclgrind(uint32_t work_group_size, uint32_t flags) {
     if (access(BK_OCLGRIND_ICD, R_OK) != 0) cr_skip_test("Oclgrind is not installed");
@@ -25,10 +51,13 @@ static bk_context *open_oclgrind(uint32_t work_group_size, uint32_t flags) {
     const bk_status status = try_context(options, &device, &error);
     cr_assert_eq(status, BK_OK, "%s", error.message);
     expect_contains(bk_context_device(device)->platform, "Oclgrind");
+    start_holding_buffers(device);
     return device;
 }
 
 static void expect_no_reports(void) {
+    held.cl->ReleaseMemObject = held.release;
+    while (held.count) held.release(held.buffers[--held.count]);
     const char *reports = read_text("reports.log");
     cr_expect(reports[0] == '\0', "Oclgrind reports:%.3000s", reports);
 }
