@@ -13,7 +13,11 @@
 #endif
 
 /// A tree node has eight slots, so a row of them stops at eight lanes.
-#define BK_ROW_LANES (BK_LANES < 8 ? BK_LANES : 8)
+#if BK_LANES < 8
+#define BK_ROW_LANES BK_LANES
+#else
+#define BK_ROW_LANES 8
+#endif
 #define BK_WIDE_LANES (BK_LANES / 2)
 #define BK_LANE(lanes, index) (lanes)[index]
 

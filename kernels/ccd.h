@@ -211,12 +211,13 @@ BK_KERNEL(hit_keys) {
 #define BK_ARGS_least_times(ARRAY, VALUE) \
     ARRAY(const bk_hit, hits) \
     ARRAY(double, least) \
-    VALUE(uint32_t, hit_count)
+    VALUE(uint32_t, hit_count) \
+    VALUE(uint32_t, skips_capped)
 BK_KERNEL(least_times) {
     const uint32_t first = i * BK_TIME_BLOCK;
     double least = 1;
     for (uint32_t h = first; h < BK_MIN(first + BK_TIME_BLOCK, a->hit_count); h++)
-        least = bk_min(least, a->hits[h].time);
+        if (!(a->skips_capped && a->hits[h].is_capped)) least = bk_min(least, a->hits[h].time);
     a->least[i] = least;
 }
 

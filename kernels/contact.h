@@ -110,10 +110,19 @@ BK_INLINE bool bk_report_if_touching(BK_GLOBAL const bk_hit *hit, const bk_vec *
     return true;
 }
 
-/// A pair with a released vertex on each side may pass, and is reported.
-BK_INLINE bool bk_report_if_released(BK_GLOBAL const bk_hit *hit, BK_GLOBAL uint32_t *states) {
-    const bk_side_states sides = bk_side_states_of(hit, states);
-    if (!(sides.any[0] & sides.any[1] & BK_IS_RELEASED)) return false;
+/// A pair may pass, and is reported, if its two sides have released vertices of the same tangle.
+BK_INLINE bool bk_report_if_released(BK_GLOBAL const bk_hit *hit, BK_GLOBAL uint32_t *states,
+                                     BK_GLOBAL uint32_t *tangles) {
+    const int split = bk_is_between_edges(hit) ? 2 : 1;
+    uint32_t roots[4];
+    bool is_shared = false;
+    for (int c = 0; c < 4; c++) {
+        const uint32_t v = hit->vertices.index[c];
+        roots[c] = bk_atomic_load(states + v) & BK_IS_RELEASED ? bk_find_root(tangles, v) : BK_NONE;
+        is_shared |= c >= split && roots[c] != BK_NONE &&
+                     (roots[c] == roots[0] || roots[c] == roots[split - 1]);
+    }
+    if (!is_shared) return false;
     bk_mark_corners(states, hit->vertices, BK_IS_TANGLED);
     return true;
 }

@@ -146,6 +146,7 @@ BK_FUNCTION void bk_join_patch(const bk_shape *shape, const bk_contact *contact,
     BK_SURFACE_ARGS(ARRAY, VALUE) BK_WEDGE_ARGS(ARRAY, VALUE) ARRAY(const bk_hit, hits) \
     ARRAY(const uint32_t, order) \
     ARRAY(uint32_t, counters) \
+    ARRAY(uint32_t, tangles) \
     ARRAY(uint32_t, patches) \
     VALUE(uint32_t, behind) \
     VALUE(uint32_t, is_bare) \
@@ -181,7 +182,7 @@ BK_KERNEL(add_contacts) {
             bk_join_patch(&shape, &contact, bk_mark_free_corners(a->states, quad, 0), a->patches,
                           a->behind);
     }
-    is_wanted = is_wanted && !bk_report_if_released(hit, a->states);
+    is_wanted = is_wanted && !bk_report_if_released(hit, a->states, a->tangles);
     const double thickness = a->is_bare ? 0 : BK_THICKNESS_OF(a, quad, edges);
     contact.target = bk_target_gap(
         &contact, start, thickness,

@@ -57,13 +57,14 @@ BK_KERNEL(enlist_members) {
     ARRAY(uint32_t, states) \
     ARRAY(uint32_t, parents) \
     ARRAY(uint32_t, history) \
+    ARRAY(uint32_t, tangles) \
     ARRAY(uint32_t, counters)
 BK_KERNEL(judge_hits) {
     const bk_quad quad = a->hits[i].vertices;
     bk_vec start[4], end[4];
     bk_load_paths(a->paths, quad, start, end);
     if (bk_report_if_touching(a->hits + i, start, a->states) ||
-        bk_report_if_released(a->hits + i, a->states))
+        bk_report_if_released(a->hits + i, a->states, a->tangles))
         return;
     const bk_member first = a->members[quad.index[0]];
     bool is_internal = true;

@@ -5,6 +5,7 @@
 
 #include "ccd.h"
 #include "neighbours.h"
+#include "zones.h"
 
 /// Returns false if the pair is beyond `reach`, or so close that it has no side.
 BK_INLINE bool bk_closest_approach(const bk_vec *x, double reach, bool edges, bk_impact *impact) {
@@ -63,6 +64,7 @@ BK_INLINE int bk_sure_sign(bk_vec u, bk_vec v, bk_vec w) {
     ARRAY(const bk_primitive, primitives) \
     ARRAY(const bk_path, paths) \
     ARRAY(uint32_t, states) \
+    ARRAY(uint32_t, tangles) \
     VALUE(double, scale) \
     VALUE(uint32_t, marks)
 BK_KERNEL(cross_pairs) {
@@ -84,6 +86,8 @@ BK_KERNEL(cross_pairs) {
     }
     if (least < 0 && most > 0) return;
     for (int c = 0; c < 5; c++) bk_mark(a->states + vertices[c], a->marks);
+    for (int c = 1; c < 5 && a->marks & BK_IS_RELEASED; c++)
+        bk_unite(a->tangles, vertices[0], vertices[c]);
 }
 
 /// Notes whether any vertex moves by more than `share` of its thickness.

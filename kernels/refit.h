@@ -12,6 +12,7 @@ BK_INLINE void bk_split_path(BK_GLOBAL const bk_path *path, bk_units units, bk_w
     const bk_vec start =
         bk_vec_scale(bk_vec_sub(bk_place_at(path, window.from), units.origin), units.scale);
     bk_vec end = bk_vec_scale(bk_vec_sub(path->end, units.origin), units.scale);
+    const double size = bk_max(bk_vec_largest(start), bk_vec_largest(end));
     if (window.to < 1) end = bk_vec_step(start, bk_vec_sub(end, start), window.to);
     const double exact[6] = {start.x, start.y, start.z, end.x, end.y, end.z};
     for (int k = 0; k < 6; k++) {
@@ -22,7 +23,7 @@ BK_INLINE void bk_split_path(BK_GLOBAL const bk_path *path, bk_units units, bk_w
     // The solver's tolerances and this function's roundings: see docs/guarantees.md.
     const double half_thickness =
         bk_min(path->thickness * window.reach * units.scale * 0.5, 4 * BK_FILTER_RANGE);
-    const double radius = half_thickness * (1 + 0x1p-9) + BK_LEAST_RADIUS;
+    const double radius = half_thickness * (1 + 0x1p-9) + size * 0x1p-38 + 0x1p-100;
     const double margin = radius + bk_max(bk_vec_largest(start), bk_vec_largest(end)) * 0x1p-22;
     vertex->high[BK_RADIUS] = is_padded ? (float)radius : 0;
     vertex->high[BK_BOX_MARGIN] = is_padded ? (float)margin : 0;

@@ -123,7 +123,7 @@ BK_INLINE void bk_sift(const bk_filter_pairs_args *a, uint32_t begin, uint32_t e
             if (bk_is_near_along_surface(a->near_starts, a->near_edges,
                                          bk_vertices_of(a->primitives, candidates[left[k]], edges),
                                          edges))
-                rows[left[k]].floats[BK_THICKNESS_SLOT] = 2 * BK_LEAST_RADIUS;
+                rows[left[k]].floats[BK_THICKNESS_SLOT] = BK_LARGEST_TOLERANCE;
         if (!bk_appender_reserve(&out, BK_SIEVE)) return;
         for (uint32_t k = 0; k < count; k += BK_LANES) {
             bk_fvec_frame frame;

@@ -62,8 +62,8 @@ enum { BK_RADIUS = 6, BK_BOX_MARGIN = 7 };
 
 /// Coordinates in filter units stay within this, which the filter's bounds rely on.
 #define BK_FILTER_RANGE 0x1p20f
-/// The radius of a padded vertex without thickness: the solver's tolerance for the largest pair.
-#define BK_LEAST_RADIUS 0x1p-18f
+/// The solver's tolerance for the largest pair, with room to spare.
+#define BK_LARGEST_TOLERANCE 0x1p-17f
 
 BK_INLINE bk_quad bk_vertices_of(BK_GLOBAL const bk_primitive *primitives, bk_pair pair,
                                  bool edges) {

@@ -37,7 +37,7 @@ typedef struct {
     bool is_buffer;
 } bk_parameter;
 
-enum { BK_MOST_PARAMETERS = 20 };
+enum { BK_MOST_PARAMETERS = 24 };
 
 typedef struct {
     const char *name;

@@ -62,8 +62,8 @@ bool bk_add_hits(bk_resolution *job, uint32_t kind, bool holds) {
     BK_LAUNCH(scene->engine, add_contacts, hits->count, CONTACT_ARGUMENTS(job),
               BK_SURFACE_ARGUMENTS(scene), .wedge_starts = &r->wedge_starts, .wedges = &r->wedges,
               .hits = &hits->records, .order = &hits->sorter.values, .counters = &scene->counters,
-              .patches = &r->parents, .behind = scene->vertex_count, .is_bare = job->is_bare,
-              .kind = kind, .holds = holds,
+              .tangles = &r->tangles, .patches = &r->parents, .behind = scene->vertex_count,
+              .is_bare = job->is_bare, .kind = kind, .holds = holds,
               .is_choosy = !job->is_precise && job->solves < CHOOSY_ROUNDS &&
                            job->options.rounds > 4 * CHOOSY_ROUNDS);
     const bool is_open = bk_read_counters(scene)[BK_COUNTER_OPEN];

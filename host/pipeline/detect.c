@@ -6,7 +6,8 @@ enum { SAMPLE_STRIDE = 32 };
 
 static void narrow_to_earliest(bk_scene *scene) {
     bk_find_hits(scene, BK_KERNEL_solve_pairs, SAMPLE_STRIDE);
-    const double horizon = bk_least_time(&scene->workspace, &scene->hits);
+    // A capped pair bounds nothing: the filter might prove it apart in the shorter step.
+    const double horizon = bk_least_time(&scene->workspace, &scene->hits, true);
     if (horizon < 1) bk_refit_trees(scene, (bk_window){0, horizon, 1});
 }
 

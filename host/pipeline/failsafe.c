@@ -42,7 +42,7 @@ bool bk_failsafe_round(bk_resolution *job) {
     BK_LAUNCH(engine, judge_hits, scene->hits.count, .hits = &scene->hits.records,
               .paths = &scene->paths, .members = &r->members, .verdicts = &r->verdicts,
               .states = &scene->states, .parents = &r->parents, .history = &r->history,
-              .counters = &scene->counters);
+              .tangles = &r->tangles, .counters = &scene->counters);
     if (!bk_read_counters(scene)[BK_COUNTER_OPEN]) return false;
     BK_LAUNCH(engine, relabel_members, count, .members = &r->members, .verdicts = &r->verdicts,
               .states = &scene->states, .parents = &r->parents, .keys = &r->zones.sorter.keys,

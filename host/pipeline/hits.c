@@ -30,11 +30,11 @@ void bk_sort_hits(bk_workspace *workspace, bk_hits *hits, uint32_t primitive_cou
     bk_sort(workspace->engine, &hits->sorter, hits->count, 2 * shift);
 }
 
-double bk_least_time(bk_workspace *workspace, bk_hits *hits) {
+double bk_least_time(bk_workspace *workspace, bk_hits *hits, bool skips_capped) {
     const size_t blocks = (hits->count + BK_TIME_BLOCK - 1) / BK_TIME_BLOCK;
     bk_grow(workspace, &hits->least_times, blocks * sizeof(double), 0);
     BK_LAUNCH(workspace->engine, least_times, blocks, .hits = &hits->records,
-              .least = &hits->least_times, .hit_count = hits->count);
+              .least = &hits->least_times, .hit_count = hits->count, .skips_capped = skips_capped);
     const double *times =
         bk_download(workspace->engine, &hits->least_times, blocks * sizeof *times);
     double least = INFINITY;

@@ -115,12 +115,12 @@ bk_bounds bk_upload_paths(bk_context *context, bk_buffer *paths, const bk_motion
     return all.bounds;
 }
 
-bk_units bk_units_of(bk_bounds bounds) {
+bk_units bk_units_of(bk_bounds bounds, double thickness) {
     // The point of the bounds nearest to zero never costs a coordinate any digits.
     const bk_vec origin = {bk_min(bk_max(bounds.low.x, 0), bounds.high.x),
                            bk_min(bk_max(bounds.low.y, 0), bounds.high.y),
                            bk_min(bk_max(bounds.low.z, 0), bounds.high.z)};
     const double size = bk_max(bk_vec_largest(bk_vec_sub(bounds.low, origin)),
                                bk_vec_largest(bk_vec_sub(bounds.high, origin)));
-    return (bk_units){origin, bk_unit_scale(size * 16 / BK_FILTER_RANGE)};
+    return (bk_units){origin, bk_unit_scale(bk_max(size, thickness) * 16 / BK_FILTER_RANGE)};
 }

@@ -35,8 +35,8 @@ typedef struct {
 bk_bounds bk_upload_paths(bk_context *context, bk_buffer *paths, const bk_motion_input *input,
                           size_t first, uint32_t count);
 
-/// Filter units in which the bounds lie within a sixteenth of BK_FILTER_RANGE, which leaves the
-/// response room to move vertices out of them.
-bk_units bk_units_of(bk_bounds bounds);
+/// Filter units in which the bounds and the largest thickness lie within a sixteenth of
+/// BK_FILTER_RANGE, which leaves the response room to move vertices out of them.
+bk_units bk_units_of(bk_bounds bounds, double thickness);
 
 #endif

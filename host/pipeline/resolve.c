@@ -43,6 +43,12 @@ static void find_tangles(bk_resolution *job) {
     if (!releases && !warns) return;
     bk_switch_stage(scene, BK_STAGE_PAIRS);
     scene->is_setting_up = warns;
+    if (releases) {
+        bk_reserve(&scene->workspace, &scene->response.tangles,
+                   scene->vertex_count * sizeof(uint32_t));
+        BK_LAUNCH(scene->engine, separate_vertices, scene->vertex_count,
+                  .parents = &scene->response.tangles);
+    }
     bk_refit_trees(scene, (bk_window){0, 0, 0});
     bk_find_crossings(scene, releases ? BK_IS_RELEASED | BK_IS_TANGLED : BK_IS_CROSSING);
     if (warns) warn_of_tangle(scene);
@@ -124,7 +130,7 @@ static void run_rounds(bk_resolution *job) {
     // are stale.
     search(scene, whole_step, false);
     bk_count_hits(scene);
-    scene->result.earliest = bk_least_time(&scene->workspace, &scene->hits);
+    scene->result.earliest = bk_least_time(&scene->workspace, &scene->hits, false);
     bool sees_all = true;
     if (scene->is_thick || job->options.attachment_count || job->options.stretch_limit > 0) {
         const bool has_close_pairs = scene->is_thick && add_close_pairs(job, 0);

@@ -24,12 +24,26 @@ static uint32_t *find_coincident(const bk_scene *scene, const uint32_t *objects)
     return firsts;
 }
 
+/// An obstacle meets only free vertices of other objects, so its own need no welding, and may part.
+static void keep_obstacles_apart(const bk_scene *scene, const bk_scene_options *options,
+                                 const uint32_t *states, uint32_t *leaders) {
+    const uint32_t *objects = options->objects;
+    bool *has_free =
+        bk_allocate(objects ? options->object_count : 1, sizeof *has_free, &scene->engine->error);
+    for (uint32_t v = 0; has_free && v < scene->vertex_count; v++)
+        has_free[objects ? objects[v] : 0] |= states[v] != 0;
+    for (uint32_t v = 0; has_free && v < scene->vertex_count; v++)
+        if (!has_free[objects ? objects[v] : 0]) leaders[v] = v;
+    free(has_free);
+}
+
 /// Welds coincident vertices or warns of them. A prescribed one leads those welded to it.
 static void weld(bk_scene *scene, const bk_scene_options *options, const uint32_t *states) {
     const bool should_weld = options->flags & BK_SCENE_WELD;
     if (!should_weld && !scene->context->options.log) return;
     uint32_t *leaders = find_coincident(scene, options->objects);
     if (!leaders) return;
+    keep_obstacles_apart(scene, options, states, leaders);
     uint32_t count = 0, example = 0;
     for (uint32_t v = 0; v < scene->vertex_count; v++)
         if (leaders[v] != v && (should_weld || states[v] || states[leaders[v]]) && count++ == 0)
@@ -49,6 +63,10 @@ static void weld(bk_scene *scene, const bk_scene_options *options, const uint32_
     for (uint32_t v = 0; v < scene->vertex_count; v++)
         if (leaders[v] < v) leaders[v] = leaders[leaders[v]];
     scene->leaders = leaders;
+    scene->is_free =
+        bk_allocate(scene->vertex_count, sizeof *scene->is_free, &scene->engine->error);
+    for (uint32_t v = 0; scene->is_free && v < scene->vertex_count; v++)
+        scene->is_free[v] = states[v] != 0;
 }
 
 /// Inverse masses are relative to the heaviest vertex, and zero for a prescribed one.
@@ -156,6 +174,8 @@ static void fill_scene(bk_scene *scene, bk_triangles triangles, const bk_scene_o
     for (size_t k = 0; k < options->prescribed_count; k++) states[options->prescribed[k]] = 0;
     weld(scene, options, states);
     scene->thickness = keep_values(scene, options->thickness, NULL, false);
+    for (size_t v = 0; scene->thickness && v < count; v++)
+        scene->largest_thickness = bk_max(scene->largest_thickness, scene->thickness[v]);
     scene->friction = keep_values(scene, options->friction, options->objects, true);
     const bk_topology topology =
         bk_topology_of(&scene->context->cpu, scene->vertex_count, triangles, options,
@@ -225,6 +245,7 @@ void bk_scene_destroy(bk_scene *scene) {
     free(scene->response.reported);
     free(scene->friction);
     free(scene->thickness);
+    free(scene->is_free);
     free(scene->leaders);
     free(scene->rest);
     free(scene);

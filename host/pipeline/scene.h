@@ -70,7 +70,7 @@ typedef struct {
     bool has_wedges, has_edge_lengths, has_sought_tangles;
     bk_buffer contacts, spare_contacts, tethers, memories;
     uint32_t contact_count, memory_count;
-    bk_buffer history, parents, rows;
+    bk_buffer history, tangles, parents, rows;
     bk_groups zones, corners;
     bk_buffer constraints, pushes, noises, zone_states, residuals, directions;
     bk_buffer movers, corner_weights, loads, shifts, motions;
@@ -85,9 +85,11 @@ struct bk_scene {
 
     uint32_t vertex_count, starts[BK_KINDS + 1];
     bk_vec *rest;
-    uint32_t *leaders;            ///< NULL unless some vertices are welded.
+    uint32_t *leaders;            ///< NULL unless some vertices are welded,
+    bool *is_free;                ///< and so is this.
     double *thickness, *friction; ///< Each NULL unless some vertex has its own.
-    double mass_unit;             ///< The mass whose inverse is stored as 1.
+    double largest_thickness;
+    double mass_unit; ///< The mass whose inverse is stored as 1.
     bk_buffer primitives, inverse_masses, spacings, rules, freedoms;
 
     bk_buffer paths, states, counters;
@@ -162,8 +164,8 @@ void bk_hits_grow(bk_workspace *workspace, bk_hits *hits, uint32_t more);
 /// Leaves the records' canonical order in the sorter's values.
 void bk_sort_hits(bk_workspace *workspace, bk_hits *hits, uint32_t primitive_count);
 
-/// Infinity if there are none.
-double bk_least_time(bk_workspace *workspace, bk_hits *hits);
+/// Infinity if there are none, and 1 if all are skipped.
+double bk_least_time(bk_workspace *workspace, bk_hits *hits, bool skips_capped);
 
 /// Describes sorted hits, and points the result's pair arrays at them.
 void bk_describe(bk_workspace *workspace, bk_hits *hits, bk_result *result);

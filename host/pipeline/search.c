@@ -71,7 +71,8 @@ static void solve_candidates(const search *s, uint32_t count) {
         bk_switch_stage(scene, BK_STAGE_CCD);
         BK_LAUNCH(scene->engine, cross_pairs, count, .pairs = &scene->candidates.pairs,
                   .primitives = &scene->primitives, .paths = &scene->paths,
-                  .states = &scene->states, .scale = scene->units.scale, .marks = s->marks);
+                  .states = &scene->states, .scale = scene->units.scale,
+                  .tangles = &scene->response.tangles, .marks = s->marks);
         return;
     }
     const bk_filter_pairs_call filter = {.list = &scene->survivors.pairs,

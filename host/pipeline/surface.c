@@ -25,6 +25,7 @@ typedef struct {
     double thickness;
     double *ring_thickness;  ///< The largest among a vertex and its neighbours,
     double *piece_thickness; ///< and in its connected piece. Both NULL for an even thickness.
+    bool *is_face;           ///< For each vertex: some face has it for all three corners.
     uint32_t *counts;
     block *blocks;
     size_t most_in_block;
@@ -138,8 +139,10 @@ static void flood_from(const flood *f, uint32_t vertex, frontier *front, block *
         for (int c = 0; c < 2; c++) {
             uint32_t *seen = &front->seen[f->mesh.edge_count + ends[c]];
             if (*seen != front->stamp &&
-                bk_vec_length(bk_vec_sub(rest[ends[c]], rest[vertex])) <= radius)
+                bk_vec_length(bk_vec_sub(rest[ends[c]], rest[vertex])) <= radius) {
                 visit_neighbours(front, &f->edges_at_vertex, ends[c]);
+                if (f->is_face[ends[c]]) keep_edge(f, out, bk_edge_key(ends[c], ends[c]));
+            }
             *seen = front->stamp;
         }
     }
@@ -196,9 +199,14 @@ void bk_update_surface(bk_scene *scene, double thickness) {
     f.edges_at_vertex = bk_adjacency_of(&f.mesh, scene->vertex_count, link_ends, error);
     f.edges_beside_edge = bk_adjacency_of(&f.mesh, f.mesh.edge_count, link_sides, error);
     if (scene->thickness) spread_thickness(&f, error);
+    f.is_face = bk_allocate(scene->vertex_count, sizeof *f.is_face, error);
+    for (uint32_t k = 0; f.is_face && k < f.mesh.face_count; k++) {
+        const uint32_t *v = f.mesh.faces[k].corner;
+        f.is_face[v[0]] |= v[0] == v[1] && v[1] == v[2];
+    }
     f.counts = bk_allocate(scene->vertex_count + 1, sizeof *f.counts, error);
     f.blocks = bk_allocate(f.block_count, sizeof *f.blocks, error);
-    if (f.counts && f.blocks && bk_is_ok(scene->engine)) {
+    if (f.is_face && f.counts && f.blocks && bk_is_ok(scene->engine)) {
         bk_parallel_for(scene->context->cpu.pool, 0, f.block_count, 1, flood_blocks, &f);
         store_lists(scene, &f);
     }
@@ -208,6 +216,7 @@ void bk_update_surface(bk_scene *scene, double thickness) {
     for (uint32_t b = 0; f.blocks && b < f.block_count; b++) free(f.blocks[b].edges);
     free(f.blocks);
     free(f.counts);
+    free(f.is_face);
     free(f.ring_thickness);
     free(f.piece_thickness);
     bk_adjacency_free(&f.edges_at_vertex);

@@ -8,18 +8,20 @@
 
 SCRATCH_LIBRARY_SUITE(oclgrind);
 
+enum { MOST_HELD = 1024 };
+
 // Oclgrind 21.10 gives a new buffer the number of a released one, and with it the old one's record
 // of what is initialised, in the old size. So these tests use up the free numbers, and free no
 // more.
 static struct {
     bk_loader *cl;
     __typeof__(clReleaseMemObject) *release;
-    cl_mem buffers[1024];
+    cl_mem buffers[MOST_HELD];
     size_t count;
 } held;
 
 static cl_int hold_buffer(cl_mem buffer) {
-    cr_assert_lt(held.count, LENGTH(held.buffers));
+    cr_assert_lt(held.count, MOST_HELD);
     held.buffers[held.count++] = buffer;
     return CL_SUCCESS;
 }

@@ -204,7 +204,11 @@ BK_API const bk_device_info *bk_device_list_get(const bk_device_list *list, size
 typedef struct bk_scene bk_scene;
 
 enum {
-    BK_SCENE_WELD = 1, ///< An object's vertices that coincide in `rest` move as one.
+    /// An object's vertices that coincide in `rest` move as one: as a prescribed one among them,
+    /// else as
+    /// the first. A step that parts two prescribed ones is refused, unless their object is all
+    /// prescribed.
+    BK_SCENE_WELD = 1,
 };
 
 typedef enum bk_guide_kind { BK_GUIDE_LINE = 1, BK_GUIDE_PLANE = 2 } bk_guide_kind;
