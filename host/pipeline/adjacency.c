@@ -6,7 +6,8 @@ bk_elements bk_elements_of(bk_scene *scene) {
     const uint32_t *starts = scene->starts;
     const bk_primitive *all =
         bk_download(scene->engine, &scene->primitives, starts[BK_KINDS] * sizeof *all);
-    if (!all) return (bk_elements){0};
+    static const bk_primitive none = {{0, 0, 0}, BK_NONE};
+    if (!all) return (bk_elements){&none, &none, 0, 0};
     return (bk_elements){all + starts[BK_FACES], all + starts[BK_EDGES],
                          starts[BK_EDGES] - starts[BK_FACES], starts[BK_KINDS] - starts[BK_EDGES]};
 }

@@ -16,7 +16,7 @@ typedef struct {
     bk_pair *items;
 } bk_adjacency;
 
-/// Empty after a failure. Valid until the next step.
+/// Empty after a failure, but never NULL. Valid until the next step.
 bk_elements bk_elements_of(bk_scene *scene);
 
 /// The index among the edges of one that exists.

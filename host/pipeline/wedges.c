@@ -46,8 +46,8 @@ void bk_prepare_wedges(bk_scene *scene) {
     bk_adjacency wedges = bk_adjacency_of(&mesh, scene->vertex_count, link_faces, error);
     bk_primitive *loose = bk_allocate(mesh.edge_count, sizeof *loose, error);
     mesh.edge_count = wedges.items && loose ? find_loose_edges(&mesh, &wedges, loose) : 0;
-    mesh.edges = loose;
     if (mesh.edge_count) {
+        mesh.edges = loose;
         bk_adjacency_free(&wedges);
         wedges = bk_adjacency_of(&mesh, scene->vertex_count, link_faces_and_edges, error);
     }

@@ -159,7 +159,7 @@ static double draw_out_tangle(bk_context *context, bk_resolve_options response) 
 }
 
 BACKEND_TEST(reports, release_lets_a_tangle_come_apart) {
-    for (int is_thick = 0; is_thick < 2; is_thick++) {
+    for (unsigned is_thick = 0; is_thick < 2; is_thick++) {
         bk_resolve_options response = {.thickness = 0.005 * is_thick, .flags = BK_RESOLVE_RELEASE};
         cr_expect_float_eq(draw_out_tangle(context, response), 0.08, 1e-9);
         cr_expect_eq(count_logged(BK_LOG_WARNING, "tangled"), is_thick);
