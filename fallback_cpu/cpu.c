@@ -87,6 +87,8 @@ bk_engine bk_cpu_engine(bk_cpu *cpu) {
                                               .scan = bk_cpu_scan};
     // A batch fills about a quarter of a list, so this keeps it near the size of the cores' caches.
     const size_t cache = cpu->machine.cache ? cpu->machine.cache : ASSUMED_CACHE;
-    return (bk_engine){
-        .methods = &methods, .backend = cpu, .largest_list = cache * cpu->info.threads};
+    return (bk_engine){.methods = &methods,
+                       .backend = cpu,
+                       .largest_list = cache * cpu->info.threads,
+                       .list_share = 1};
 }

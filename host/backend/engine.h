@@ -37,7 +37,8 @@ struct bk_engine {
     bk_error error;
     size_t budget, used, peak;
     size_t refused;      ///< Bytes asked for since the budget ran out.
-    size_t largest_list; ///< Entries in a list of pairs beyond which the backend gains nothing.
+    size_t largest_list; ///< Entries in a list of pairs beyond which the backend gains nothing,
+    size_t list_share;   ///< and the same for each primitive of a small scene.
 };
 
 /// Buffers that are released together.

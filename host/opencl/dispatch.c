@@ -4,6 +4,9 @@
 /// Watchdogs end long launches, so a launch takes no more items than this.
 enum { LARGEST_LAUNCH = 1 << 21 };
 
+/// Enough for most steps to pass through each stage in one batch.
+enum { GPU_LIST_SHARE = 64 };
+
 /// Room for any call, with its parameters' alignment.
 enum { CALL_WORDS = 64 };
 
@@ -141,8 +144,9 @@ bk_engine bk_opencl_engine(bk_opencl *opencl) {
                                               .finish = finish};
     // Each batch costs a read-back, so a GPU gets long lists: up to 1/128 of its memory each.
     const size_t share = (size_t)(opencl->info.memory / 128 / sizeof(bk_pair));
-    return (bk_engine){
-        .methods = &methods,
-        .backend = opencl,
-        .largest_list = opencl->device->is_cpu ? bk_cpu_engine(opencl->cpu).largest_list : share};
+    return (bk_engine){.methods = &methods,
+                       .backend = opencl,
+                       .largest_list =
+                           opencl->device->is_cpu ? bk_cpu_engine(opencl->cpu).largest_list : share,
+                       .list_share = opencl->device->is_cpu ? 1 : GPU_LIST_SHARE};
 }

@@ -7,7 +7,7 @@
 #define LEAST_YIELD 0.5
 #define FIRST_YIELD 16.0
 
-enum { LEAST_CAPACITY = 1024, ENTRIES_PER_PRIMITIVE = 64, LARGEST_CAPACITY = 1 << 26 };
+enum { LEAST_CAPACITY = 1024, LARGEST_CAPACITY = 1 << 26 };
 
 typedef struct {
     bk_scene *scene;
@@ -19,7 +19,7 @@ typedef struct {
 void bk_reserve_lists(bk_scene *scene) {
     const bk_engine *engine = scene->engine;
     size_t capacity =
-        BK_MIN(engine->largest_list, (size_t)scene->starts[BK_KINDS] * ENTRIES_PER_PRIMITIVE);
+        BK_MIN(engine->largest_list, (size_t)scene->starts[BK_KINDS] * engine->list_share);
     capacity = BK_MIN(capacity, LARGEST_CAPACITY);
     if (engine->budget) {
         // The three lists take an eighth of what is left: the response needs the rest more.
