@@ -1,0 +1,76 @@
+/// What a scene file describes. It is constant while a simulation runs; units are SI.
+#ifndef BUCKRAM_SIM_MODEL_H
+#define BUCKRAM_SIM_MODEL_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+typedef enum bk_sim_kind { BK_SIM_CLOTH, BK_SIM_ROD, BK_SIM_OBSTACLE } bk_sim_kind;
+
+typedef enum bk_sim_response {
+    BK_SIM_RESPONSE_DEFAULT,
+    BK_SIM_RESPONSE_QP_COLLIDE,
+    BK_SIM_RESPONSE_GUARANTEED_SPRINGS,
+    BK_SIM_RESPONSE_SEGMENTS,
+} bk_sim_response;
+
+/// The numbers that a scene file may give an object; material.c names them and has their defaults.
+typedef struct bk_sim_material {
+    double thickness;    ///< The whole gap that two such surfaces keep; a rod's is its diameter.
+    double friction;     ///< Coulomb's coefficient.
+    double density;      ///< kg/m^2 of cloth, kg/m of rod.
+    double stretch;      ///< N/m for cloth, N for a rod.
+    double shear;        ///< N/m.
+    double bending;      ///< N m for cloth, N m^2 for a rod.
+    double damping;      ///< Seconds: the viscosity of deformation, as a share of the stiffness.
+    double drag;         ///< Of the air.
+    double strain_limit; ///< How much longer than at rest an edge may be, such as 0.1; 0: any.
+} bk_sim_material;
+
+/// An object's vertices, triangles and edges are ranges of the model's.
+typedef struct bk_sim_object {
+    bk_sim_kind kind;
+    bk_sim_material material;
+    bool self_collision;
+    uint32_t first_vertex, vertex_count;
+    uint32_t first_triangle, triangle_count;
+    uint32_t first_edge, edge_count;
+} bk_sim_object;
+
+/// Joins two vertices, of one object or two, and draws them to within `length` of each other.
+typedef struct bk_sim_seam {
+    uint32_t vertices[2];
+    double length;
+} bk_sim_seam;
+
+/// Moves prescribed vertices, by key frames or by a sequence of meshes; see motion.h.
+typedef struct bk_sim_motion bk_sim_motion;
+
+typedef struct bk_sim_model {
+    uint32_t frames;
+    double frame_rate;
+    uint32_t substeps; ///< The fewest steps of a frame; 0: the stepper's choice.
+    double gravity[3];
+    double wind[3];
+    bk_sim_response response;
+
+    bk_sim_object *objects;
+    uint32_t object_count;
+
+    uint32_t vertex_count, triangle_count, edge_count;
+    double (*rest)[3];     ///< The shape without strain.
+    double (*start)[3];    ///< Frame 0.
+    double (*velocity)[3]; ///< At frame 0.
+    double *added_mass;    ///< Weights that hang on each vertex, beside the material's own.
+    uint8_t *prescribed;   ///< 1 for the vertices of obstacles, pins and handles.
+    uint32_t (*triangles)[3];
+    uint32_t (*edges)[2]; ///< Of rods, and the loose ones of other objects.
+
+    bk_sim_seam *seams;
+    uint32_t seam_count;
+    bk_sim_motion *motions;
+    uint32_t motion_count;
+} bk_sim_model;
+
+#endif

@@ -1,0 +1,44 @@
+/// Advances a model's state in time, a frame at a call.
+#ifndef BUCKRAM_SIM_STEPPER_H
+#define BUCKRAM_SIM_STEPPER_H
+
+#include "model.h"
+#include <buckram/buckram.h>
+
+typedef struct bk_stepper bk_stepper;
+
+/// Of one frame, summed over its steps.
+typedef struct bk_frame_report {
+    uint32_t steps, retries, rounds, iterations, contacts;
+    uint32_t rigid_vertices;   ///< Moved by the fail-safe.
+    uint32_t pinched, tangled; ///< Vertices, at the frame's last step.
+    double seconds_dynamics, seconds_collision;
+} bk_frame_report;
+
+/// The context and the model outlive the stepper, which starts at frame 0.
+bk_status bk_stepper_create(bk_context *context, const bk_sim_model *model, bk_stepper **stepper,
+                            bk_error *error);
+
+/// Accepts NULL.
+void bk_stepper_destroy(bk_stepper *stepper);
+
+/// Goes from `frame` to the next. On an error the state is still that of `frame`.
+bk_status bk_stepper_advance(bk_stepper *stepper, uint32_t frame, bk_frame_report *report,
+                             bk_error *error);
+
+/// Three for each vertex of the model.
+const double *bk_stepper_positions(const bk_stepper *stepper);
+const double *bk_stepper_velocities(const bk_stepper *stepper);
+
+/// Pulls a free vertex towards `target` until it is called with NULL. One vertex is held at a time.
+void bk_stepper_drag(bk_stepper *stepper, uint32_t vertex, const double *target);
+
+/// The size of all that a later frame depends on, and those bytes, without pointers or padding.
+size_t bk_stepper_state_size(const bk_stepper *stepper);
+void bk_stepper_save(const bk_stepper *stepper, unsigned char *bytes);
+
+/// Checks the bytes against the model, and changes nothing if they do not fit.
+bk_status bk_stepper_restore(bk_stepper *stepper, const unsigned char *bytes, size_t size,
+                             bk_error *error);
+
+#endif
