@@ -161,3 +161,26 @@ void bk_context_destroy(bk_context *context) {
 const bk_device_info *bk_context_device(const bk_context *context) {
     return context ? &context->info : NULL;
 }
+
+typedef struct {
+    bk_range_task *task;
+    void *data;
+    size_t count, grain;
+} callers_loop;
+
+static void run_grains(const void *data, uint32_t begin, uint32_t end) {
+    const callers_loop *loop = data;
+    const size_t last = (end - 1) * loop->grain;
+    loop->task(loop->data, begin * loop->grain, last + BK_MIN(loop->grain, loop->count - last));
+}
+
+void bk_context_parallel_for(bk_context *context, size_t count, size_t grain, bk_range_task *task,
+                             void *data) {
+    if (!context || !task || count == 0) return;
+    grain = BK_MAX(grain, 1);
+    while ((count - 1) / grain >= UINT32_MAX) grain *= 2;
+    bk_enter(context);
+    bk_parallel_for(context->cpu.pool, 0, (uint32_t)((count - 1) / grain + 1), 1, run_grains,
+                    &(callers_loop){task, data, count, grain});
+    fesetenv(&context->callers_modes);
+}

@@ -187,6 +187,16 @@ typedef struct bk_device_info {
 /// What the context runs on. Valid while the context lives.
 BK_API const bk_device_info *bk_context_device(const bk_context *context);
 
+/// Works on the items from `begin` up to `end`.
+typedef void bk_range_task(void *data, size_t begin, size_t end);
+
+/// Lends the context's threads to the caller's own solver, so that two pools don't fight for the
+/// cores. Runs `task` under the default floating-point modes on ranges that cover [0, count), each
+/// beginning at a multiple of `grain`, and returns when all are done. A task may not call into the
+/// context. Does nothing if `context` or `task` is NULL.
+BK_API void bk_context_parallel_for(bk_context *context, size_t count, size_t grain,
+                                    bk_range_task *task, void *data);
+
 /// The OpenCL devices of all platforms. Without a loader or a platform the list is empty.
 typedef struct bk_device_list bk_device_list;
 
