@@ -1,7 +1,7 @@
 """Reads meshes and pair lists without Buckram's own readers, so that the checks stand alone."""
 
 import csv
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import BinaryIO
 
@@ -25,6 +25,7 @@ class BenchError(Exception):
 class Mesh:
     positions: NDArray[np.float64]
     triangles: NDArray[np.int32]
+    edges: NDArray[np.int32] = field(default_factory=lambda: np.empty((0, 2), np.int32))
 
 
 @dataclass
@@ -66,9 +67,11 @@ def read_ply(path: Path) -> Mesh:
             rows = {e.name: _read_rows(file, encoding, e) for e in elements if e.fields}
         if np.any(rows["face"]["size"] != 3):
             raise ValueError("a face is not a triangle")
+        rods = rows.get("edge", np.empty(0, [("vertex1", "i4"), ("vertex2", "i4")]))
         return Mesh(
             np.column_stack([rows["vertex"][axis] for axis in "xyz"]).astype(np.float64),
             np.column_stack([rows["face"][corner] for corner in "abc"]).astype(np.int32),
+            np.column_stack([rods["vertex1"], rods["vertex2"]]).astype(np.int32),
         )
     except (LookupError, ValueError) as error:
         raise BenchError(f"{path} is not a triangle mesh in PLY: {error!r}") from error
