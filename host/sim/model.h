@@ -24,7 +24,7 @@ typedef struct bk_sim_material {
     double shear;        ///< N/m.
     double bending;      ///< N m for cloth, N m^2 for a rod.
     double damping;      ///< Seconds: the viscosity of deformation, as a share of the stiffness.
-    double drag;         ///< Of the air.
+    double drag;         ///< 1/s: the rate at which the air slows what moves across it.
     double strain_limit; ///< How much longer than at rest an edge may be, such as 0.1; 0: any.
 } bk_sim_material;
 
@@ -54,6 +54,7 @@ typedef struct bk_sim_model {
     double gravity[3];
     double wind[3];
     bk_sim_response response;
+    uint32_t seed; ///< Of the responses that take random samples.
 
     bk_sim_object *objects;
     uint32_t object_count;

@@ -1,0 +1,39 @@
+/// A model while its objects are read, one after the other.
+#ifndef BUCKRAM_SIM_SCENE_DRAFT_H
+#define BUCKRAM_SIM_SCENE_DRAFT_H
+
+#include "geometry.h"
+#include "sim/motion.h"
+
+enum { BK_SIM_MOST_OBJECTS = 10000 };
+
+/// An item of the file's `objects`, which seams refer to.
+typedef struct bk_draft_entry {
+    const char *name; ///< The document's; may be empty.
+    uint32_t first_object, copies;
+    bk_geometry geometry; ///< In the object's own coordinates.
+} bk_draft_entry;
+
+/// The arrays hold what the model's of the same names will.
+typedef struct bk_draft {
+    const bk_sim_options *options;
+    uint32_t resolution;
+    double frame_rate;
+    size_t pose_vertices; ///< Of all motions so far.
+    bk_io_array entries;  ///< bk_draft_entry.
+    bk_io_array objects, rest, start, velocity, added_mass, prescribed, triangles, edges;
+    bk_io_array seams, motions;
+} bk_draft;
+
+/// Adds an entry, and an object for each of its copies.
+bool bk_draft_add_object(bk_draft *draft, bk_node object);
+
+/// Gives the object that was added last its pins, motions and masses.
+bool bk_draft_rig_object(bk_draft *draft, bk_node object, const double *poses, uint32_t pose_count);
+
+bool bk_draft_add_seam(bk_draft *draft, bk_node seam);
+
+/// What selections see of an entry: its first copy.
+bk_selectable bk_draft_selectable(const bk_draft *draft, const bk_draft_entry *entry);
+
+#endif

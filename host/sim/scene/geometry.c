@@ -1,0 +1,62 @@
+#include "geometry.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+void bk_geometry_free(bk_geometry *geometry) {
+    free(geometry->points.data);
+    free(geometry->triangles.data);
+    free(geometry->edges.data);
+    *geometry = (bk_geometry){0};
+}
+
+void bk_geometry_add_point(bk_geometry *geometry, double x, double y, double z) {
+    const double point[3] = {x, y, z};
+    geometry->lacks_memory |= !bk_io_array_append(&geometry->points, point, 1, sizeof point);
+    geometry->vertex_count++;
+}
+
+void bk_geometry_add_triangle(bk_geometry *geometry, uint32_t a, uint32_t b, uint32_t c) {
+    if (a == b || b == c || c == a) return;
+    const uint32_t corners[3] = {a, b, c};
+    geometry->lacks_memory |= !bk_io_array_append(&geometry->triangles, corners, 1, sizeof corners);
+}
+
+void bk_geometry_add_quad(bk_geometry *geometry, const uint32_t corners[4], bool other_diagonal) {
+    const int k = other_diagonal;
+    bk_geometry_add_triangle(geometry, corners[k], corners[k + 1], corners[k + 2]);
+    bk_geometry_add_triangle(geometry, corners[k], corners[k + 2], corners[(k + 3) % 4]);
+}
+
+bool bk_geometry_fits(bk_node node, double vertices, size_t room) {
+    return vertices <= (double)room ||
+           BK_NODE_FAIL(node, "its %.0f vertices bring the scene above the limit of %d", vertices,
+                        BK_SIM_MOST_VERTICES);
+}
+
+double bk_geometry_distance(const double a[3], const double b[3]) {
+    const double x = a[0] - b[0], y = a[1] - b[1], z = a[2] - b[2];
+    return sqrt(x * x + y * y + z * z);
+}
+
+void bk_geometry_bounds(const double *points, size_t count, double low[3], double high[3]) {
+    for (int k = 0; k < 3; k++) {
+        low[k] = high[k] = points[k];
+        for (size_t i = 1; i < count; i++) {
+            const double value = points[3 * i + k];
+            if (value < low[k]) low[k] = value;
+            if (value > high[k]) high[k] = value;
+        }
+    }
+}
+
+static bool same_indices(const bk_io_array *a, const bk_io_array *b, size_t width) {
+    return a->count == b->count &&
+           (!a->count || memcmp(a->data, b->data, a->count * width * sizeof(uint32_t)) == 0);
+}
+
+bool bk_geometry_matches(const bk_geometry *a, const bk_geometry *b) {
+    return a->vertex_count == b->vertex_count && same_indices(&a->triangles, &b->triangles, 3) &&
+           same_indices(&a->edges, &b->edges, 2);
+}

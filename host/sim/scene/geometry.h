@@ -1,0 +1,68 @@
+/// One object's mesh while a scene is read, and the ways to get it.
+#ifndef BUCKRAM_SIM_SCENE_GEOMETRY_H
+#define BUCKRAM_SIM_SCENE_GEOMETRY_H
+
+#include "io/array.h"
+#include "node.h"
+
+#include <buckram/sim.h>
+
+enum {
+    BK_SIM_MOST_VERTICES = 10000000,
+    BK_SIM_MOST_POSE_VERTICES = 100000000,
+    BK_SIM_MOST_GRID = 100000,
+    BK_SIM_DEFAULT_RESOLUTION = 40,
+};
+
+/// Starts zeroed.
+typedef struct bk_geometry {
+    bk_io_array points;    ///< Three doubles each; a sequence's later poses follow its first.
+    bk_io_array triangles; ///< Three uint32_t each.
+    bk_io_array edges;     ///< Two uint32_t each.
+    uint32_t vertex_count;
+    bool follows_resolution;
+    bool lacks_memory; ///< An addition failed, and the rest is meaningless.
+} bk_geometry;
+
+void bk_geometry_free(bk_geometry *geometry);
+void bk_geometry_add_point(bk_geometry *geometry, double x, double y, double z);
+
+/// Skips a triangle with a repeated corner, as the poles of a sphere give.
+void bk_geometry_add_triangle(bk_geometry *geometry, uint32_t a, uint32_t b, uint32_t c);
+
+/// Splits by one diagonal or the other. Alternating them leaves cloth without a favoured direction.
+void bk_geometry_add_quad(bk_geometry *geometry, const uint32_t corners[4], bool other_diagonal);
+
+/// Fails if the scene, which has `room` left, cannot take that many more vertices.
+bool bk_geometry_fits(bk_node node, double vertices, size_t room);
+
+double bk_geometry_distance(const double a[3], const double b[3]);
+
+/// Of `count` points, of which there must be one.
+void bk_geometry_bounds(const double *points, size_t count, double low[3], double high[3]);
+
+// Each reader fills an empty geometry, which the caller frees also on failure.
+
+/// `resolution` is 0 for an obstacle, which does not follow it.
+bool bk_read_shape(bk_node shape, uint32_t resolution, size_t room, bk_geometry *geometry);
+
+/// A file under the options' `directory`, or one of their meshes.
+bool bk_read_mesh(bk_node name, const bk_sim_options *options, bk_geometry *geometry);
+
+/// `room` bounds the vertices of all its meshes together.
+bool bk_read_sequence(bk_node sequence, const bk_sim_options *options, size_t room,
+                      bk_geometry *geometry);
+
+/// Whether the vertex counts, triangles and edges are the same.
+bool bk_geometry_matches(const bk_geometry *a, const bk_geometry *b);
+
+/// An object's vertices in its own coordinates, and where they stand in the scene.
+typedef struct bk_selectable {
+    const double *own, *placed;
+    uint32_t count;
+} bk_selectable;
+
+/// Fills an empty array, which the caller frees, with distinct uint32_t indices into the object.
+bool bk_read_selection(bk_node selection, bk_selectable object, bk_io_array *vertices);
+
+#endif

@@ -1,0 +1,141 @@
+// Meshes and sequences of them, from files or from the caller's memory.
+#include "geometry.h"
+#include "io/folder.h"
+#include "io/output_file.h"
+
+#include <buckram/io.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+static bool pass_on(bk_node node, const bk_error *cause) {
+    bk_node_describe(node, cause->status, "%s", cause->message);
+    return false;
+}
+
+static char *full_path(const bk_sim_options *options, const char *name) {
+    return *name == '/' || !options->directory ? strdup(name)
+                                               : bk_path_join(options->directory, name);
+}
+
+static bool copy_points(bk_node node, bk_view view, bk_geometry *geometry) {
+    const size_t size = view.scalar == BK_FLOAT ? sizeof(float[3]) : sizeof(double[3]);
+    if (!view.data || !view.count || (view.stride && view.stride < size) ||
+        (view.scalar != BK_FLOAT && view.scalar != BK_DOUBLE))
+        return BK_NODE_FAIL(node, "the mesh's positions are empty, or no view of points");
+    if (!bk_geometry_fits(node, (double)view.count, BK_SIM_MOST_VERTICES)) return false;
+    for (size_t i = 0; i < view.count; i++) {
+        const char *bytes = (const char *)view.data + i * (view.stride ? view.stride : size);
+        float narrow[3] = {0};
+        double point[3] = {0};
+        memcpy(view.scalar == BK_FLOAT ? (void *)narrow : (void *)point, bytes, size);
+        for (int k = 0; k < 3; k++) {
+            if (view.scalar == BK_FLOAT) point[k] = narrow[k];
+            if (!isfinite(point[k])) return BK_NODE_FAIL(node, "vertex %zu is not finite", i);
+        }
+        bk_geometry_add_point(geometry, point[0], point[1], point[2]);
+    }
+    return !geometry->lacks_memory || BK_NODE_NO_MEMORY(node);
+}
+
+static bool copy_indices(bk_node node, const char *what, size_t width, const uint32_t *indices,
+                         size_t count, uint32_t vertex_count, bk_io_array *copy) {
+    if (!count) return true;
+    if (!indices) return BK_NODE_FAIL(node, "the %s indices are NULL", what);
+    if (count > 4 * (size_t)BK_SIM_MOST_VERTICES) return BK_NODE_FAIL(node, "too many %ss", what);
+    for (size_t i = 0; i < width * count; i++)
+        if (indices[i] >= vertex_count)
+            return BK_NODE_FAIL(node, "%s %zu has vertex %u, but there are %u vertices", what,
+                                i / width, indices[i], vertex_count);
+    return bk_io_array_append(copy, indices, count, width * sizeof *indices) ||
+           BK_NODE_NO_MEMORY(node);
+}
+
+static bool copy_mesh(bk_node node, const bk_sim_mesh *mesh, bk_geometry *geometry) {
+    return copy_points(node, mesh->positions, geometry) &&
+           copy_indices(node, "triangle", 3, mesh->triangles.indices, mesh->triangles.count,
+                        geometry->vertex_count, &geometry->triangles) &&
+           copy_indices(node, "edge", 2, mesh->edges, mesh->edge_count, geometry->vertex_count,
+                        &geometry->edges);
+}
+
+/// The first file that is read stays in `*first`, so that later ones split polygons as it does.
+static bool read_file(bk_node node, const char *path, bk_mesh **first, bk_geometry *geometry) {
+    bk_mesh *mesh = NULL;
+    bk_error cause;
+    const bk_status status = *first ? bk_mesh_read_frame(path, *first, &mesh, &cause)
+                                    : bk_mesh_read(path, &mesh, &cause);
+    if (status != BK_OK) return pass_on(node, &cause);
+    bk_sim_mesh parts = {.positions = bk_mesh_positions(mesh),
+                         .triangles = bk_mesh_triangles(mesh)};
+    parts.edges = bk_mesh_edges(mesh, &parts.edge_count);
+    const bool is_copied = copy_mesh(node, &parts, geometry);
+    if (*first) bk_mesh_destroy(mesh);
+    else *first = mesh;
+    return is_copied;
+}
+
+static bool read_named(bk_node node, const bk_sim_options *options, bk_mesh **first,
+                       bk_geometry *geometry) {
+    const char *name = "";
+    if (!bk_node_text(node, &name)) return false;
+    for (size_t i = 0; i < options->mesh_count; i++)
+        if (strcmp(options->meshes[i].name, name) == 0)
+            return copy_mesh(node, &options->meshes[i], geometry);
+    char *path = full_path(options, name);
+    const bool is_read = path ? read_file(node, path, first, geometry) : BK_NODE_NO_MEMORY(node);
+    free(path);
+    return is_read;
+}
+
+bool bk_read_mesh(bk_node name, const bk_sim_options *options, bk_geometry *geometry) {
+    bk_mesh *file = NULL;
+    const bool is_read = read_named(name, options, &file, geometry);
+    bk_mesh_destroy(file);
+    return is_read;
+}
+
+static bool list_folder(bk_node node, const bk_sim_options *options, bk_io_array *paths) {
+    char *folder = full_path(options, json_string_value(node.value));
+    if (!folder) return BK_NODE_NO_MEMORY(node);
+    bk_error cause;
+    const bk_status status = bk_folder_frames(folder, paths, &cause);
+    free(folder);
+    return status == BK_OK || pass_on(node, &cause);
+}
+
+static bool add_pose(bk_node node, const bk_geometry *pose, bk_geometry *sequence) {
+    if (!bk_geometry_matches(pose, sequence))
+        return BK_NODE_FAIL(node, "its vertices, faces or edges differ from the first mesh's");
+    return bk_io_array_append(&sequence->points, pose->points.data, pose->points.count,
+                              sizeof(double[3])) ||
+           BK_NODE_NO_MEMORY(node);
+}
+
+bool bk_read_sequence(bk_node sequence, const bk_sim_options *options, size_t room,
+                      bk_geometry *geometry) {
+    const bool is_folder = json_string_length(sequence.value) > 0;
+    if (!is_folder && !json_array_size(sequence.value))
+        return bk_node_refuse(sequence, "a folder, or a list of meshes");
+    bk_io_array paths = {0};
+    bool is_read = !is_folder || list_folder(sequence, options, &paths);
+    const size_t count = is_folder ? paths.count : json_array_size(sequence.value);
+    bk_mesh *first = NULL;
+    for (size_t i = 0; is_read && i < count; i++) {
+        bk_geometry later = {0}, *pose = i ? &later : geometry;
+        const bk_node node = is_folder ? sequence : bk_node_item(sequence, i);
+        is_read = is_folder ? read_file(node, ((char **)paths.data)[i], &first, pose)
+                            : read_named(node, options, &first, pose);
+        if (is_read && i) is_read = add_pose(node, pose, geometry);
+        if (is_read && count > room / geometry->vertex_count)
+            is_read = BK_NODE_FAIL(sequence,
+                                   "%zu meshes of %u vertices bring the scene's sequences above "
+                                   "the limit of %d vertices",
+                                   count, geometry->vertex_count, BK_SIM_MOST_POSE_VERTICES);
+        bk_geometry_free(&later);
+    }
+    bk_mesh_destroy(first);
+    for (size_t i = 0; i < paths.count; i++) free(((char **)paths.data)[i]);
+    free(paths.data);
+    return is_read;
+}

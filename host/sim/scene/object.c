@@ -1,0 +1,286 @@
+// An object's kind, material, mesh and place.
+#include "draft.h"
+#include "sim/material.h"
+#include "sim/turn.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_KEYS = 64 };
+
+static bool check_keys(bk_node node) {
+    const char *keys[MOST_KEYS] = {
+        "kind",   "name",      "mesh",    "shape",      "sequence", "sequence_rate",  "scale",
+        "rotate", "translate", "rest",    "rest_scale", "radius",   "self_collision", "velocity",
+        "pin",    "motion",    "handles", "masses",     "copies"};
+    size_t count = 0;
+    while (keys[count]) count++;
+    for (size_t i = 0; bk_sim_material_keys[i].key && count + 1 < MOST_KEYS; i++)
+        keys[count++] = bk_sim_material_keys[i].key;
+    return bk_node_keys(node, keys);
+}
+
+static bool forbid(bk_node node, const char *const *keys, const char *reason) {
+    for (; *keys; keys++)
+        if (bk_node_at(node, *keys).value)
+            return BK_NODE_FAIL(bk_node_at(node, *keys), "%s", reason);
+    return true;
+}
+
+static bool read_kind(bk_node node, bk_sim_kind *kind) {
+    int index = 0;
+    if (!bk_node_require(bk_node_at(node, "kind")) ||
+        !bk_node_choice(bk_node_at(node, "kind"), BK_WORDS("cloth", "rod", "obstacle"), &index))
+        return false;
+    *kind = (bk_sim_kind)index;
+    if (*kind != BK_SIM_OBSTACLE)
+        return forbid(node, BK_WORDS("sequence"), "is only for obstacles");
+    return forbid(node, BK_WORDS("pin", "masses", "velocity", "rest", "rest_scale"),
+                  "is not for obstacles, which only their \"motion\" or \"sequence\" moves");
+}
+
+static bool read_material(bk_node node, bk_sim_object *object) {
+    object->material = bk_sim_default_material(object->kind);
+    for (const bk_sim_material_key *key = bk_sim_material_keys; key->key; key++) {
+        const bk_range range = {key->least, key->most, key->excludes_least};
+        double *field = (double *)((char *)&object->material + key->offset);
+        if (!bk_node_number(bk_node_at(node, key->key), range, field)) return false;
+        if (field != &object->material.thickness || !bk_node_at(node, "radius").value) continue;
+        const bk_range radii = {range.least / 2, range.most / 2, range.excludes_least};
+        if (!forbid(node, BK_WORDS("thickness"), "says the same as \"radius\"; keep one") ||
+            !bk_node_number(bk_node_at(node, "radius"), radii, field))
+            return false;
+        *field *= 2;
+    }
+    return bk_node_flag(bk_node_at(node, "self_collision"), &object->self_collision);
+}
+
+static bool read_geometry(const bk_draft *draft, bk_node node, bk_sim_kind kind, uint32_t copies,
+                          bk_geometry *geometry) {
+    const bk_node mesh = bk_node_at(node, "mesh"), shape = bk_node_at(node, "shape");
+    const bk_node sequence = bk_node_at(node, "sequence");
+    if (!!mesh.value + !!shape.value + !!sequence.value != 1)
+        return BK_NODE_FAIL(node, "needs exactly one of \"mesh\", \"shape\" and \"sequence\"");
+    if (!sequence.value && !forbid(node, BK_WORDS("sequence_rate"), "needs a \"sequence\""))
+        return false;
+    const size_t room = BK_SIM_MOST_VERTICES - draft->start.count;
+    const size_t pose_room = (BK_SIM_MOST_POSE_VERTICES - draft->pose_vertices) / copies;
+    const uint32_t resolution = kind == BK_SIM_OBSTACLE ? 0 : draft->resolution;
+    if ((mesh.value && !bk_read_mesh(mesh, draft->options, geometry)) ||
+        (shape.value && !bk_read_shape(shape, resolution, room, geometry)) ||
+        (sequence.value && !bk_read_sequence(sequence, draft->options, pose_room, geometry)))
+        return false;
+    if (kind == BK_SIM_CLOTH && !geometry->triangles.count)
+        return BK_NODE_FAIL(node, "cloth needs triangles; for edges the \"kind\" is \"rod\"");
+    if (kind == BK_SIM_ROD && (geometry->triangles.count || !geometry->edges.count))
+        return BK_NODE_FAIL(node, "a rod needs edges and no faces, as \"polyline\" has");
+    const size_t primitives = geometry->triangles.count + geometry->edges.count;
+    if (draft->triangles.count + draft->edges.count + primitives * copies >
+        4 * (size_t)BK_SIM_MOST_VERTICES)
+        return BK_NODE_FAIL(node, "brings the scene above the limit of %d triangles and edges",
+                            4 * BK_SIM_MOST_VERTICES);
+    return bk_geometry_fits(node, (double)geometry->vertex_count * copies, room);
+}
+
+/// Takes a point from an object's own coordinates into the scene.
+typedef struct placement {
+    double axes[3][3]; ///< Where the unit vectors go.
+    double translate[3];
+} placement;
+
+typedef struct copying {
+    uint32_t count;
+    double offset[3], axis[3], degrees;
+} copying;
+
+static void turn_placement(placement *place, const double axis[3], double degrees) {
+    for (int k = 0; k < 3; k++) bk_sim_rotate(axis, bk_sim_turn_of(degrees), place->axes[k]);
+}
+
+static bool read_rotation(bk_node node, placement *place) {
+    double axis[3] = {0, 1, 0}, degrees = 0;
+    if (!bk_node_keys(node, BK_WORDS("axis", "degrees")) ||
+        !bk_node_direction(bk_node_at(node, "axis"), axis) ||
+        !bk_node_require(bk_node_at(node, "degrees")) ||
+        !bk_node_number(bk_node_at(node, "degrees"), BK_RANGE_DEGREES, &degrees))
+        return false;
+    turn_placement(place, axis, degrees);
+    return true;
+}
+
+static bool read_placement(bk_node node, placement *place) {
+    double scale[3] = {1, 1, 1};
+    if (!bk_node_sizes(bk_node_at(node, "scale"), 3, scale)) return false;
+    *place = (placement){.axes = {{scale[0], 0, 0}, {0, scale[1], 0}, {0, 0, scale[2]}}};
+    const bk_node rotate = bk_node_at(node, "rotate");
+    if (rotate.value && !json_is_array(rotate.value) && !read_rotation(rotate, place)) return false;
+    for (size_t i = 0; i < json_array_size(rotate.value); i++)
+        if (!read_rotation(bk_node_item(rotate, i), place)) return false;
+    return bk_node_point(bk_node_at(node, "translate"), place->translate);
+}
+
+static bool read_copying(bk_node node, copying *copies) {
+    *copies = (copying){.count = 1, .axis = {0, 1, 0}};
+    return !node.value ||
+           (bk_node_keys(node, BK_WORDS("count", "offset", "axis", "degrees")) &&
+            bk_node_require(bk_node_at(node, "count")) &&
+            bk_node_whole(bk_node_at(node, "count"), 1, BK_SIM_MOST_OBJECTS, &copies->count) &&
+            bk_node_point(bk_node_at(node, "offset"), copies->offset) &&
+            bk_node_direction(bk_node_at(node, "axis"), copies->axis) &&
+            bk_node_number(bk_node_at(node, "degrees"), BK_RANGE_DEGREES, &copies->degrees));
+}
+
+static bool append_placed(bk_node node, const placement *place, const bk_io_array *own,
+                          bk_io_array *placed) {
+    if (!bk_io_array_reserve(placed, own->count, sizeof(double[3]))) return BK_NODE_NO_MEMORY(node);
+    for (size_t i = 0; i < own->count; i++) {
+        const double *from = (const double *)own->data + 3 * i;
+        double *to = (double *)placed->data + 3 * placed->count++;
+        for (int k = 0; k < 3; k++) {
+            to[k] = from[0] * place->axes[0][k] + from[1] * place->axes[1][k] +
+                    from[2] * place->axes[2][k] + place->translate[k];
+            if (!(fabs(to[k]) <= BK_SIM_MOST_LENGTH))
+                return BK_NODE_FAIL(node, "a vertex lies at %c = %g, beyond the limit of %g m",
+                                    'x' + k, to[k], BK_SIM_MOST_LENGTH);
+        }
+    }
+    return true;
+}
+
+/// The rest shape as the file gives it.
+typedef struct resting {
+    bk_geometry mesh; ///< Empty where it is the object's own.
+    bool is_straight;
+    double scale;
+} resting;
+
+static bool is_chain(const bk_geometry *geometry) {
+    const uint32_t *ends = geometry->edges.data;
+    bool is_in_order = !geometry->triangles.count;
+    for (size_t e = 0; e < geometry->edges.count; e++)
+        is_in_order &= ends[2 * e] == e && ends[2 * e + 1] == e + 1;
+    return is_in_order && geometry->edges.count + 1 == geometry->vertex_count;
+}
+
+static bool read_rest(const bk_draft *draft, bk_node node, const bk_geometry *geometry,
+                      resting *rest) {
+    const bk_node name = bk_node_at(node, "rest");
+    if (!bk_node_number(bk_node_at(node, "rest_scale"), BK_RANGE(0.01, 100), &rest->scale))
+        return false;
+    if (!name.value) return true;
+    rest->is_straight =
+        json_is_string(name.value) && strcmp(json_string_value(name.value), "straight") == 0;
+    if (rest->is_straight)
+        return is_chain(geometry) ||
+               BK_NODE_FAIL(name, "only a rod that joins each vertex to the next can be straight");
+    if (!bk_read_mesh(name, draft->options, &rest->mesh)) return false;
+    // Only the counts: the two files may split a polygon differently.
+    return (rest->mesh.vertex_count == geometry->vertex_count &&
+            rest->mesh.triangles.count == geometry->triangles.count) ||
+           BK_NODE_FAIL(name, "has %u vertices and %zu triangles, but the object has %u and %zu",
+                        rest->mesh.vertex_count, rest->mesh.triangles.count, geometry->vertex_count,
+                        geometry->triangles.count);
+}
+
+static void reshape_rest(const resting *rest, double (*points)[3], uint32_t count) {
+    double previous[3] = {points[0][0], points[0][1], points[0][2]};
+    for (uint32_t v = 1; rest->is_straight && v < count; v++) {
+        const double length = bk_geometry_distance(points[v], previous);
+        memcpy(previous, points[v], sizeof previous);
+        memcpy(points[v], points[v - 1], sizeof previous);
+        points[v][0] += length;
+    }
+    for (uint32_t v = 1; rest->scale != 1 && v < count; v++)
+        for (int k = 0; k < 3; k++)
+            points[v][k] = points[0][k] + rest->scale * (points[v][k] - points[0][k]);
+}
+
+static bool append_indices(const bk_io_array *own, size_t width, uint32_t first, bk_io_array *all) {
+    if (!own->count) return true;
+    if (!bk_io_array_append(all, own->data, own->count, width * sizeof first)) return false;
+    for (size_t i = width * (all->count - own->count); i < width * all->count; i++)
+        ((uint32_t *)all->data)[i] += first;
+    return true;
+}
+
+static bool append_vertices(bk_draft *draft, const bk_sim_object *object, const double *start,
+                            const double velocity[3]) {
+    const uint8_t is_prescribed = object->kind == BK_SIM_OBSTACLE;
+    const double no_mass = 0;
+    bool is_stored =
+        bk_io_array_append(&draft->start, start, object->vertex_count, sizeof(double[3]));
+    for (uint32_t v = 0; is_stored && v < object->vertex_count; v++)
+        is_stored = bk_io_array_append(&draft->velocity, velocity, 1, sizeof(double[3])) &&
+                    bk_io_array_append(&draft->added_mass, &no_mass, 1, sizeof no_mass) &&
+                    bk_io_array_append(&draft->prescribed, &is_prescribed, 1, 1);
+    return is_stored;
+}
+
+static bool add_copy(bk_draft *draft, bk_node node, bk_sim_object object, const placement *place,
+                     const bk_geometry *geometry, const resting *rest) {
+    object.first_vertex = (uint32_t)draft->start.count;
+    object.vertex_count = geometry->vertex_count;
+    object.first_triangle = (uint32_t)draft->triangles.count;
+    object.triangle_count = (uint32_t)geometry->triangles.count;
+    object.first_edge = (uint32_t)draft->edges.count;
+    object.edge_count = (uint32_t)geometry->edges.count;
+    bk_io_array own_rest = rest->mesh.vertex_count ? rest->mesh.points : geometry->points;
+    own_rest.count = geometry->vertex_count;
+    double velocity[3] = {0};
+    if (!bk_node_point(bk_node_at(node, "velocity"), velocity) ||
+        !append_placed(node, place, &own_rest, &draft->rest))
+        return false;
+    reshape_rest(rest, (double(*)[3])draft->rest.data + object.first_vertex, object.vertex_count);
+
+    bk_io_array poses = {0};
+    const bool is_added =
+        append_placed(node, place, &geometry->points, &poses) &&
+        ((append_vertices(draft, &object, poses.data, velocity) &&
+          append_indices(&geometry->triangles, 3, object.first_vertex, &draft->triangles) &&
+          append_indices(&geometry->edges, 2, object.first_vertex, &draft->edges) &&
+          bk_io_array_append(&draft->objects, &object, 1, sizeof object)) ||
+         BK_NODE_NO_MEMORY(node)) &&
+        bk_draft_rig_object(draft, node, poses.data, (uint32_t)(poses.count / object.vertex_count));
+    free(poses.data);
+    return is_added;
+}
+
+static bool add_entry(bk_draft *draft, bk_node node, uint32_t copies) {
+    bk_draft_entry entry = {
+        .name = "", .first_object = (uint32_t)draft->objects.count, .copies = copies};
+    const bk_node name = bk_node_at(node, "name");
+    if (!bk_node_text(name, &entry.name)) return false;
+    const bk_draft_entry *others = draft->entries.data;
+    for (size_t i = 0; name.value && i < draft->entries.count; i++)
+        if (strcmp(others[i].name, entry.name) == 0)
+            return BK_NODE_FAIL(name, "objects[%zu] has this name already", i);
+    if (draft->objects.count + copies > BK_SIM_MOST_OBJECTS)
+        return BK_NODE_FAIL(node, "brings the scene above the limit of %d objects",
+                            BK_SIM_MOST_OBJECTS);
+    return bk_io_array_append(&draft->entries, &entry, 1, sizeof entry) || BK_NODE_NO_MEMORY(node);
+}
+
+bool bk_draft_add_object(bk_draft *draft, bk_node object) {
+    bk_sim_object common = {.self_collision = true};
+    placement first;
+    copying copies;
+    if (!check_keys(object) || !read_kind(object, &common.kind) ||
+        !read_material(object, &common) || !read_placement(object, &first) ||
+        !read_copying(bk_node_at(object, "copies"), &copies) ||
+        !add_entry(draft, object, copies.count))
+        return false;
+    bk_geometry *geometry =
+        &((bk_draft_entry *)draft->entries.data)[draft->entries.count - 1].geometry;
+    resting rest = {.scale = 1};
+    bool is_added = read_geometry(draft, object, common.kind, copies.count, geometry) &&
+                    read_rest(draft, object, geometry, &rest);
+    for (uint32_t copy = 0; is_added && copy < copies.count; copy++) {
+        placement place = first;
+        turn_placement(&place, copies.axis, copy * copies.degrees);
+        for (int k = 0; k < 3; k++) place.translate[k] += copy * copies.offset[k];
+        is_added = add_copy(draft, object, common, &place, geometry, &rest);
+    }
+    bk_geometry_free(&rest.mesh);
+    return is_added;
+}

@@ -1,0 +1,209 @@
+// What holds, moves, weighs down and joins an object's vertices.
+#include "draft.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define MOST_SECONDS 1e9
+
+bk_selectable bk_draft_selectable(const bk_draft *draft, const bk_draft_entry *entry) {
+    const bk_sim_object *first = (const bk_sim_object *)draft->objects.data + entry->first_object;
+    return (bk_selectable){entry->geometry.points.data,
+                           (const double *)draft->start.data + 3 * first->first_vertex,
+                           first->vertex_count};
+}
+
+static bool read_keys(bk_node list, bk_sim_motion *motion) {
+    if (!bk_node_list(list, 0)) return false;
+    motion->keys = calloc(json_array_size(list.value) + 1, sizeof *motion->keys);
+    if (!motion->keys) return BK_NODE_NO_MEMORY(list);
+    bk_sim_key key = {.scale = {1, 1, 1}};
+    motion->keys[motion->key_count++] = key;
+    for (size_t i = 0; i < json_array_size(list.value); i++) {
+        const bk_node item = bk_node_item(list, i), time = bk_node_at(item, "time");
+        if (!bk_node_keys(item, BK_WORDS("time", "translate", "degrees", "scale")) ||
+            !bk_node_require(time) ||
+            !bk_node_number(time, (bk_range){key.time, MOST_SECONDS, i > 0}, &key.time) ||
+            !bk_node_point(bk_node_at(item, "translate"), key.translate) ||
+            !bk_node_number(bk_node_at(item, "degrees"), BK_RANGE_DEGREES, &key.degrees) ||
+            !bk_node_sizes(bk_node_at(item, "scale"), 3, key.scale))
+            return false;
+        motion->keys[key.time == 0 ? 0 : motion->key_count++] = key;
+    }
+    return true;
+}
+
+static bool read_motion(bk_node node, bk_sim_motion *motion) {
+    double low[3], high[3];
+    bk_geometry_bounds(*motion->poses, motion->vertex_count, low, high);
+    for (int k = 0; k < 3; k++) motion->pivot[k] = (low[k] + high[k]) / 2;
+    motion->axis[1] = 1;
+    return bk_node_keys(node, BK_WORDS("pivot", "axis", "keys", "smooth", "spin")) &&
+           bk_node_point(bk_node_at(node, "pivot"), motion->pivot) &&
+           bk_node_direction(bk_node_at(node, "axis"), motion->axis) &&
+           bk_node_flag(bk_node_at(node, "smooth"), &motion->smooth) &&
+           bk_node_number(bk_node_at(node, "spin"), BK_RANGE_DEGREES, &motion->spin) &&
+           read_keys(bk_node_at(node, "keys"), motion);
+}
+
+/// The object that was added last.
+typedef struct rigging {
+    bk_draft *draft;
+    bk_selectable selectable;
+    uint32_t first_vertex;
+    const double *poses;
+    uint32_t pose_count;
+    double pose_rate;
+} rigging;
+
+/// `chosen` lists `count` vertices of the object, or is NULL for all of them.
+static bool add_motion(const rigging *rig, bk_node node, const uint32_t *chosen, size_t count) {
+    bk_draft *draft = rig->draft;
+    if (count == 0)
+        return BK_NODE_FAIL(node, "has no vertex to move; select some, or \"pin\" them");
+    const size_t places = count * rig->pose_count;
+    if (places > BK_SIM_MOST_POSE_VERTICES - draft->pose_vertices)
+        return BK_NODE_FAIL(node, "brings the scene above the limit of %d moving vertices",
+                            BK_SIM_MOST_POSE_VERTICES);
+    draft->pose_vertices += places;
+    bk_sim_motion motion = {.vertices = calloc(count, sizeof *motion.vertices),
+                            .vertex_count = (uint32_t)count,
+                            .poses = calloc(places, sizeof *motion.poses),
+                            .pose_count = rig->pose_count,
+                            .pose_rate = rig->pose_count > 1 ? rig->pose_rate : 0};
+    bool is_added = (motion.vertices && motion.poses) || BK_NODE_NO_MEMORY(node);
+    for (size_t i = 0; is_added && i < count; i++) {
+        const uint32_t vertex = chosen ? chosen[i] : (uint32_t)i;
+        motion.vertices[i] = rig->first_vertex + vertex;
+        ((uint8_t *)draft->prescribed.data)[motion.vertices[i]] = 1;
+        for (size_t pose = 0; pose < rig->pose_count; pose++)
+            memcpy(motion.poses[pose * count + i],
+                   rig->poses + 3 * (pose * rig->selectable.count + vertex), sizeof *motion.poses);
+    }
+    is_added =
+        is_added && read_motion(node, &motion) &&
+        (bk_io_array_append(&draft->motions, &motion, 1, sizeof motion) || BK_NODE_NO_MEMORY(node));
+    if (!is_added) bk_sim_motion_free(&motion);
+    return is_added;
+}
+
+static bool add_pins(const rigging *rig, bk_node object) {
+    const bk_node motion = bk_node_at(object, "motion");
+    bk_io_array pins = {0};
+    bool is_added = bk_read_selection(bk_node_at(object, "pin"), rig->selectable, &pins);
+    for (size_t i = 0; is_added && i < pins.count; i++)
+        ((uint8_t *)rig->draft->prescribed.data)[rig->first_vertex + ((uint32_t *)pins.data)[i]] =
+            1;
+    is_added = is_added && (!motion.value || add_motion(rig, motion, pins.data, pins.count));
+    free(pins.data);
+    return is_added;
+}
+
+static bool add_handle(const rigging *rig, bk_node handle) {
+    const bk_node vertices = bk_node_at(handle, "vertices"), motion = bk_node_at(handle, "motion");
+    bk_io_array chosen = {0};
+    const bool is_added = bk_node_keys(handle, BK_WORDS("vertices", "motion")) &&
+                          bk_node_require(vertices) && bk_node_require(motion) &&
+                          bk_read_selection(vertices, rig->selectable, &chosen) &&
+                          add_motion(rig, motion, chosen.data, chosen.count);
+    free(chosen.data);
+    return is_added;
+}
+
+static bool add_mass(const rigging *rig, bk_node weight) {
+    const bk_node vertices = bk_node_at(weight, "vertices"), mass = bk_node_at(weight, "mass");
+    bk_io_array chosen = {0};
+    double kilograms = 0;
+    const bool is_added = bk_node_keys(weight, BK_WORDS("vertices", "mass")) &&
+                          bk_node_require(vertices) && bk_node_require(mass) &&
+                          bk_node_number(mass, BK_RANGE(0, 1e6), &kilograms) &&
+                          bk_read_selection(vertices, rig->selectable, &chosen);
+    double *masses = (double *)rig->draft->added_mass.data + rig->first_vertex;
+    for (size_t i = 0; is_added && i < chosen.count; i++)
+        masses[((uint32_t *)chosen.data)[i]] += kilograms;
+    free(chosen.data);
+    return is_added;
+}
+
+static bool add_each(const rigging *rig, bk_node list, bool (*add)(const rigging *, bk_node)) {
+    bool is_added = bk_node_list(list, 0);
+    for (size_t i = 0; is_added && i < json_array_size(list.value); i++)
+        is_added = add(rig, bk_node_item(list, i));
+    return is_added;
+}
+
+bool bk_draft_rig_object(bk_draft *draft, bk_node object, const double *poses,
+                         uint32_t pose_count) {
+    const bk_sim_object *last = (bk_sim_object *)draft->objects.data + draft->objects.count - 1;
+    const bk_draft_entry *entry = (bk_draft_entry *)draft->entries.data + draft->entries.count - 1;
+    rigging rig = {draft,
+                   bk_draft_selectable(draft, entry),
+                   last->first_vertex,
+                   poses,
+                   pose_count,
+                   draft->frame_rate};
+    if (!bk_node_number(bk_node_at(object, "sequence_rate"), BK_RANGE_POSITIVE, &rig.pose_rate))
+        return false;
+    const bk_node motion = bk_node_at(object, "motion");
+    const bool is_held = last->kind != BK_SIM_OBSTACLE
+                             ? add_pins(&rig, object)
+                             : (!motion.value && pose_count == 1) ||
+                                   add_motion(&rig, motion, NULL, last->vertex_count);
+    return is_held && add_each(&rig, bk_node_at(object, "handles"), add_handle) &&
+           add_each(&rig, bk_node_at(object, "masses"), add_mass);
+}
+
+static bool find_entry(const bk_draft *draft, bk_node node, uint32_t *index) {
+    const char *name = json_string_value(node.value);
+    if (!name) return bk_node_whole(node, 0, (uint32_t)draft->entries.count - 1, index);
+    const bk_draft_entry *entries = draft->entries.data;
+    for (*index = 0; *name && *index < draft->entries.count; ++*index)
+        if (strcmp(entries[*index].name, name) == 0) return true;
+    return BK_NODE_FAIL(node, "no object has the name \"%.40s\"", name);
+}
+
+/// Lists the vertices by their indices in the model.
+static bool read_seam_side(const bk_draft *draft, bk_node side, bk_io_array *vertices) {
+    uint32_t index = 0, copy = 0;
+    if (!bk_node_require(side) || !bk_node_keys(side, BK_WORDS("object", "copy", "vertices")) ||
+        !bk_node_require(bk_node_at(side, "object")) ||
+        !bk_node_require(bk_node_at(side, "vertices")) ||
+        !find_entry(draft, bk_node_at(side, "object"), &index))
+        return false;
+    const bk_draft_entry *entry = (const bk_draft_entry *)draft->entries.data + index;
+    if (!bk_node_whole(bk_node_at(side, "copy"), 0, entry->copies - 1, &copy) ||
+        !bk_read_selection(bk_node_at(side, "vertices"), bk_draft_selectable(draft, entry),
+                           vertices))
+        return false;
+    const bk_sim_object *objects = draft->objects.data;
+    for (size_t i = 0; i < vertices->count; i++)
+        ((uint32_t *)vertices->data)[i] += objects[entry->first_object + copy].first_vertex;
+    return true;
+}
+
+bool bk_draft_add_seam(bk_draft *draft, bk_node seam) {
+    bk_io_array from = {0}, to = {0};
+    double length = 0;
+    bool is_added =
+        bk_node_keys(seam, BK_WORDS("from", "to", "length")) &&
+        bk_node_number(bk_node_at(seam, "length"), BK_RANGE(0, BK_SIM_MOST_LENGTH), &length) &&
+        read_seam_side(draft, bk_node_at(seam, "from"), &from) &&
+        read_seam_side(draft, bk_node_at(seam, "to"), &to) &&
+        (from.count == to.count ||
+         BK_NODE_FAIL(seam, "\"from\" selects %zu vertices and \"to\" %zu", from.count,
+                      to.count)) &&
+        (draft->seams.count + from.count <= BK_SIM_MOST_VERTICES ||
+         BK_NODE_FAIL(seam, "brings the scene above the limit of %d stitches",
+                      BK_SIM_MOST_VERTICES));
+    for (size_t i = 0; is_added && i < from.count; i++) {
+        const bk_sim_seam stitch = {{((uint32_t *)from.data)[i], ((uint32_t *)to.data)[i]}, length};
+        if (stitch.vertices[0] == stitch.vertices[1])
+            is_added = BK_NODE_FAIL(seam, "its pair %zu joins a vertex to itself", i);
+        else
+            is_added = bk_io_array_append(&draft->seams, &stitch, 1, sizeof stitch) ||
+                       BK_NODE_NO_MEMORY(seam);
+    }
+    free(from.data);
+    free(to.data);
+    return is_added;
+}

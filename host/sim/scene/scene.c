@@ -1,0 +1,182 @@
+// The document as a whole.
+#include "scene.h"
+
+#include "draft.h"
+#include "io/error.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
+enum { FORMAT_VERSION = 1, MOST_FRAMES = 1000000, MOST_SUBSTEPS = 10000 };
+
+// In the order of bk_sim_response and bk_sim_kind.
+static const char *const responses[] = {"default", "qp-collide", "guaranteed-springs", "segments",
+                                        NULL};
+static const char *const kinds[] = {"cloth", "rod", "obstacle"};
+
+// Before any other check, since a newer file's keys would look misspelt.
+static bool check_version(bk_node root) {
+    const bk_node node = bk_node_at(root, "version");
+    uint32_t version = FORMAT_VERSION;
+    return bk_node_whole(node, 1, UINT32_MAX, &version) &&
+           (version <= FORMAT_VERSION ||
+            BK_NODE_FAIL(node, "the scene is of version %u, and this Buckram reads version %d",
+                         version, FORMAT_VERSION));
+}
+
+static bool read_settings(bk_node root, bk_sim_model *model, uint32_t *resolution) {
+    *model = (bk_sim_model){.frames = 60, .frame_rate = 30, .gravity = {0, -9.81, 0}};
+    int response = BK_SIM_RESPONSE_DEFAULT;
+    const bool is_read =
+        bk_node_keys(root,
+                     BK_WORDS("version", "frames", "frame_rate", "substeps", "gravity", "wind",
+                              "resolution", "response", "seed", "objects", "seams")) &&
+        bk_node_whole(bk_node_at(root, "frames"), 0, MOST_FRAMES, &model->frames) &&
+        bk_node_number(bk_node_at(root, "frame_rate"), BK_RANGE(0.1, 1e6), &model->frame_rate) &&
+        bk_node_whole(bk_node_at(root, "substeps"), 1, MOST_SUBSTEPS, &model->substeps) &&
+        bk_node_point(bk_node_at(root, "gravity"), model->gravity) &&
+        bk_node_point(bk_node_at(root, "wind"), model->wind) &&
+        bk_node_whole(bk_node_at(root, "resolution"), 2, BK_SIM_MOST_GRID, resolution) &&
+        bk_node_choice(bk_node_at(root, "response"), responses, &response) &&
+        bk_node_whole(bk_node_at(root, "seed"), 0, UINT32_MAX, &model->seed);
+    model->response = (bk_sim_response)response;
+    return is_read;
+}
+
+static bool apply_options(const bk_sim_options *options, bk_sim_model *model, uint32_t *resolution,
+                          bk_error *error) {
+    bk_node node = {.error = error, .path = "resolution"};
+    if (options->resolution == 1 || options->resolution > BK_SIM_MOST_GRID)
+        return BK_NODE_FAIL(node, "must be from 2 to %d", BK_SIM_MOST_GRID);
+    if (options->resolution) *resolution = (uint32_t)options->resolution;
+    if (!options->response) return true;
+    node = (bk_node){json_string_nocheck(options->response), NULL, error, "response"};
+    int response = 0;
+    const bool is_known =
+        node.value ? bk_node_choice(node, responses, &response) : BK_NODE_NO_MEMORY(node);
+    json_decref(node.value);
+    model->response = (bk_sim_response)response;
+    return is_known;
+}
+
+static bool add_each(bk_draft *draft, bk_node list, size_t least,
+                     bool (*add)(bk_draft *, bk_node)) {
+    bool is_added = bk_node_list(list, least);
+    for (size_t i = 0; is_added && i < json_array_size(list.value); i++)
+        is_added = add(draft, bk_node_item(list, i));
+    return is_added;
+}
+
+static void hand_over(const bk_draft *draft, bk_sim_model *model) {
+    model->objects = draft->objects.data;
+    model->object_count = (uint32_t)draft->objects.count;
+    model->vertex_count = (uint32_t)draft->start.count;
+    model->rest = draft->rest.data;
+    model->start = draft->start.data;
+    model->velocity = draft->velocity.data;
+    model->added_mass = draft->added_mass.data;
+    model->prescribed = draft->prescribed.data;
+    model->triangles = draft->triangles.data;
+    model->triangle_count = (uint32_t)draft->triangles.count;
+    model->edges = draft->edges.data;
+    model->edge_count = (uint32_t)draft->edges.count;
+    model->seams = draft->seams.data;
+    model->seam_count = (uint32_t)draft->seams.count;
+    model->motions = draft->motions.data;
+    model->motion_count = (uint32_t)draft->motions.count;
+}
+
+static bool describe_objects(const bk_draft *draft, bk_sim_scene *scene) {
+    scene->objects = calloc(scene->model.object_count, sizeof *scene->objects);
+    if (!scene->objects) return false;
+    const bk_draft_entry *entry = draft->entries.data;
+    for (uint32_t i = 0; i < scene->model.object_count; i++) {
+        const bk_sim_object *object = &scene->model.objects[i];
+        if (i == entry->first_object + entry->copies) entry++;
+        scene->follows_resolution |= entry->geometry.follows_resolution;
+        scene->objects[i] = (bk_sim_object_info){.name = strdup(entry->name),
+                                                 .kind = kinds[object->kind],
+                                                 .thickness = object->material.thickness,
+                                                 .first_vertex = object->first_vertex,
+                                                 .vertex_count = object->vertex_count,
+                                                 .first_triangle = object->first_triangle,
+                                                 .triangle_count = object->triangle_count,
+                                                 .first_edge = object->first_edge,
+                                                 .edge_count = object->edge_count};
+        if (!scene->objects[i].name) return false;
+    }
+    return true;
+}
+
+// A key at time 0 may move its vertices, and `velocity` is not for those that are held.
+static void settle_prescribed(bk_sim_model *model) {
+    bk_sim_place_prescribed(model, 0, model->start);
+    for (uint32_t v = 0; v < model->vertex_count; v++)
+        if (model->prescribed[v]) memset(model->velocity[v], 0, sizeof model->velocity[v]);
+}
+
+static bool read_document(bk_node root, const bk_sim_options *options, bk_sim_scene *scene) {
+    bk_draft draft = {.options = options, .resolution = BK_SIM_DEFAULT_RESOLUTION};
+    if (!check_version(root) || !read_settings(root, &scene->model, &draft.resolution) ||
+        !apply_options(options, &scene->model, &draft.resolution, root.error) ||
+        !bk_node_require(bk_node_at(root, "objects")))
+        return false;
+    draft.frame_rate = scene->model.frame_rate;
+    bool is_read = add_each(&draft, bk_node_at(root, "objects"), 1, bk_draft_add_object) &&
+                   add_each(&draft, bk_node_at(root, "seams"), 0, bk_draft_add_seam);
+    hand_over(&draft, &scene->model);
+    is_read = is_read && (describe_objects(&draft, scene) || BK_NODE_NO_MEMORY(root));
+    if (is_read) settle_prescribed(&scene->model);
+    for (size_t i = 0; i < draft.entries.count; i++)
+        bk_geometry_free(&((bk_draft_entry *)draft.entries.data)[i].geometry);
+    free(draft.entries.data);
+    return is_read;
+}
+
+static bk_status bad_syntax(const json_error_t *cause, const char *file, bk_error *error) {
+    if (json_error_code(cause) == json_error_out_of_memory) return BK_IO_NO_MEMORY(error, file);
+    return BK_IO_BAD_INPUT(
+        error, file, "line %d, column %d: %s%s", cause->line, cause->column,
+        json_error_code(cause) == json_error_duplicate_key ? "" : "not JSON: ", cause->text);
+}
+
+bk_status bk_sim_scene_read(const char *text, size_t size, const char *file,
+                            const bk_sim_options *options, bk_sim_scene *scene, bk_error *error) {
+    *scene = (bk_sim_scene){0};
+    if (size > BK_SIM_MOST_SCENE_BYTES)
+        return BK_IO_BAD_INPUT(error, file, "a scene may be %d MiB at most",
+                               BK_SIM_MOST_SCENE_BYTES >> 20);
+    const size_t mark = strlen(BYTE_ORDER_MARK);
+    const size_t skipped = size >= mark && memcmp(text, BYTE_ORDER_MARK, mark) == 0 ? mark : 0;
+    json_error_t syntax;
+    json_t *document = json_loadb(text + skipped, size - skipped,
+                                  JSON_REJECT_DUPLICATES | JSON_DECODE_INT_AS_REAL, &syntax);
+    if (!document) return bad_syntax(&syntax, file, error);
+    bk_error cause = {0};
+    const bool is_read = read_document((bk_node){document, file, &cause, ""}, options, scene);
+    json_decref(document);
+    if (!is_read && error) *error = cause;
+    return is_read ? BK_OK : cause.status;
+}
+
+void bk_sim_scene_free(bk_sim_scene *scene) {
+    bk_sim_model *model = &scene->model;
+    for (uint32_t i = 0; scene->objects && i < model->object_count; i++)
+        free((char *)scene->objects[i].name);
+    for (uint32_t i = 0; i < model->motion_count; i++) bk_sim_motion_free(&model->motions[i]);
+    free(scene->objects);
+    free(model->objects);
+    free(model->rest);
+    free(model->start);
+    free(model->velocity);
+    free(model->added_mass);
+    free(model->prescribed);
+    free(model->triangles);
+    free(model->edges);
+    free(model->seams);
+    free(model->motions);
+    *scene = (bk_sim_scene){0};
+}

@@ -1,0 +1,24 @@
+/// Reads a scene's JSON into a model.
+#ifndef BUCKRAM_SIM_SCENE_SCENE_H
+#define BUCKRAM_SIM_SCENE_SCENE_H
+
+#include "sim/model.h"
+
+#include <buckram/sim.h>
+
+enum { BK_SIM_MOST_SCENE_BYTES = 64 << 20 };
+
+/// It owns the model's arrays, and the objects' names.
+typedef struct bk_sim_scene {
+    bk_sim_model model;
+    bk_sim_object_info *objects;
+    bool follows_resolution; ///< Whether any shape does.
+} bk_sim_scene;
+
+/// `file` is for messages, and may be NULL. Free the scene even if this fails.
+bk_status bk_sim_scene_read(const char *text, size_t size, const char *file,
+                            const bk_sim_options *options, bk_sim_scene *scene, bk_error *error);
+
+void bk_sim_scene_free(bk_sim_scene *scene);
+
+#endif
