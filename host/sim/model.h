@@ -25,6 +25,7 @@ typedef struct bk_sim_material {
     double bending;      ///< N m for cloth, N m^2 for a rod.
     double damping;      ///< Seconds: the viscosity of deformation, as a share of the stiffness.
     double drag;         ///< 1/s: the rate at which the air slows what moves across it.
+    double skin_drag;    ///< 1/s: the same for cloth that moves within its own plane.
     double strain_limit; ///< How much longer than at rest an edge may be, such as 0.1; 0: any.
 } bk_sim_material;
 

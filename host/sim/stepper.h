@@ -13,6 +13,7 @@ typedef struct bk_frame_report {
     uint32_t rigid_vertices;   ///< Moved by the fail-safe.
     uint32_t pinched, tangled; ///< Vertices, at the frame's last step.
     double seconds_dynamics, seconds_collision;
+    double seconds[BK_STAGE_RESPONSE + 1]; ///< Of the collision library, by bk_stage.
 } bk_frame_report;
 
 /// The context and the model outlive the stepper, which starts at frame 0.
@@ -30,10 +31,14 @@ bk_status bk_stepper_advance(bk_stepper *stepper, uint32_t frame, bk_frame_repor
 const double *bk_stepper_positions(const bk_stepper *stepper);
 const double *bk_stepper_velocities(const bk_stepper *stepper);
 
+/// Ascending, and as many as the last frame's report says.
+const uint32_t *bk_stepper_pinched(const bk_stepper *stepper);
+const uint32_t *bk_stepper_tangled(const bk_stepper *stepper);
+
 /// Pulls a free vertex towards `target` until it is called with NULL. One vertex is held at a time.
 void bk_stepper_drag(bk_stepper *stepper, uint32_t vertex, const double *target);
 
-/// The size of all that a later frame depends on, and those bytes, without pointers or padding.
+/// The size of all that a later frame depends on, and those bytes: little-endian, without padding.
 size_t bk_stepper_state_size(const bk_stepper *stepper);
 void bk_stepper_save(const bk_stepper *stepper, unsigned char *bytes);
 

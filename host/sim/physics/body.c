@@ -1,0 +1,124 @@
+#include "body.h"
+
+#define LEAST_THICKNESS 1e-3 ///< Of the mean edge: contacts need some gap to work in.
+#define LEAST_MASS 1e-2      ///< Of the object's mean, for vertices with no area around them.
+
+enum { LEAST_CHUNK = 512, MOST_CHUNK = 8192, USUAL_CHUNKS = 8 };
+
+static void renumber(bk_body *body, const bk_sim_model *model, const uint32_t *numbers) {
+    for (uint32_t t = 0; t < model->triangle_count; t++)
+        for (int c = 0; c < 3; c++) body->triangles[t][c] = numbers[model->triangles[t][c]];
+    for (uint32_t e = 0; e < model->edge_count; e++)
+        for (int c = 0; c < 2; c++) body->edges[e][c] = numbers[model->edges[e][c]];
+}
+
+static bool build_graph(bk_graph *graph, bk_arena *arena, const bk_body *body,
+                        const bk_sim_model *model, uint32_t vertex_count) {
+    return bk_graph_build(graph, arena, vertex_count, body->triangles[0], model->triangle_count,
+                          body->edges[0], model->edge_count);
+}
+
+/// A cut weakens the preconditioner, so rods and small pieces stay whole.
+static void cut_chunks(bk_body *body, const bk_sim_model *model, const uint32_t *pieces) {
+    const uint32_t free_count = body->free_count;
+    uint32_t size = (free_count + USUAL_CHUNKS - 1) / USUAL_CHUNKS;
+    while (size > MOST_CHUNK) size = (size + 1) / 2;
+    while (size < LEAST_CHUNK) size = 2 * size + 1;
+    for (uint32_t v = 0, first = 0; v < free_count; v++) {
+        const uint32_t piece = pieces[body->sources[v]], ahead = v + size / 4;
+        const bool begins_piece = v == 0 || pieces[body->sources[v - 1]] != piece;
+        const bool may_cut = model->objects[body->objects[v]].kind != BK_SIM_ROD &&
+                             ahead < free_count && pieces[body->sources[ahead]] == piece;
+        if (v == 0 || (v - first >= size && (begins_piece || may_cut)))
+            body->chunk_starts[body->chunk_count++] = first = v;
+        body->chunks[v] = body->chunk_count - 1;
+    }
+    body->chunk_starts[body->chunk_count] = free_count;
+}
+
+static bool number_vertices(bk_body *body, bk_arena *scratch, const bk_sim_model *model) {
+    const uint32_t count = model->vertex_count;
+    uint32_t *roots, *order, *pieces;
+    bk_graph graph;
+    if (!BK_TAKE(scratch, roots, count) || !BK_TAKE(scratch, order, count) ||
+        !BK_TAKE(scratch, pieces, count) || !bk_find_welds(model, roots))
+        return false;
+    renumber(body, model, roots);
+    if (!build_graph(&graph, scratch, body, model, count)) return false;
+    bk_graph_order(&graph, count, order, pieces);
+    for (int is_prescribed = 0; is_prescribed < 2; is_prescribed++) {
+        body->free_count = body->count;
+        for (uint32_t k = 0; k < count; k++) {
+            const uint32_t v = order[k];
+            if (roots[v] != v || (model->prescribed[v] != 0) != is_prescribed) continue;
+            body->of_model[v] = body->count;
+            body->sources[body->count++] = v;
+        }
+    }
+    for (uint32_t o = 0; o < model->object_count; o++)
+        for (uint32_t k = 0; k < model->objects[o].vertex_count; k++) {
+            const uint32_t v = model->objects[o].first_vertex + k;
+            body->of_model[v] = body->of_model[roots[v]];
+            if (roots[v] == v) body->objects[body->of_model[v]] = o;
+        }
+    renumber(body, model, body->of_model);
+    cut_chunks(body, model, pieces);
+    return true;
+}
+
+static void weigh(bk_body *body, const bk_sim_model *model, const bk_sim_object *object) {
+    const double density = object->material.density;
+    double total = 0, lengths = 0;
+    for (uint32_t k = 0; k < object->triangle_count; k++) {
+        const uint32_t *v = model->triangles[object->first_triangle + k];
+        const v3 corner = v3_of(model->rest[v[0]]), a = v3_sub(v3_of(model->rest[v[1]]), corner),
+                 b = v3_sub(v3_of(model->rest[v[2]]), corner);
+        const double mass = density * v3_length(v3_cross(a, b)) / 2;
+        for (int c = 0; c < 3; c++) body->masses[body->of_model[v[c]]] += mass / 3;
+        total += mass;
+        lengths += v3_length(a);
+    }
+    for (uint32_t k = 0; k < object->edge_count; k++) {
+        const uint32_t *v = model->edges[object->first_edge + k];
+        const double length = v3_distance(v3_of(model->rest[v[0]]), v3_of(model->rest[v[1]]));
+        // A loose edge of cloth is a thread as wide as the cloth is thick.
+        const double mass =
+            density * length * (object->kind == BK_SIM_ROD ? 1 : object->material.thickness);
+        for (int c = 0; c < 2; c++) body->masses[body->of_model[v[c]]] += mass / 2;
+        total += mass;
+        lengths += length;
+    }
+    const double edge =
+        lengths > 0 ? lengths / (object->triangle_count + object->edge_count) : 1e-3;
+    const double least_mass =
+        total > 0 ? LEAST_MASS * total / object->vertex_count : density * edge;
+    const double thickness = object->material.thickness > 0    ? object->material.thickness
+                             : object->kind == BK_SIM_OBSTACLE ? 1e-9 * edge
+                                                               : LEAST_THICKNESS * edge;
+    for (uint32_t k = 0; k < object->vertex_count; k++) {
+        const uint32_t source = object->first_vertex + k, v = body->of_model[source];
+        body->masses[v] = greater(body->masses[v], least_mass) + model->added_mass[source];
+        body->inverse_masses[v] = v < body->free_count ? 1 / body->masses[v] : 0;
+        if (body->sources[v] == source) body->thickness[v] = thickness;
+    }
+}
+
+bool bk_body_build(bk_body *body, bk_arena *arena, const bk_sim_model *model) {
+    const size_t count = model->vertex_count;
+    BK_TAKE(arena, body->of_model, count);
+    BK_TAKE(arena, body->sources, count);
+    BK_TAKE(arena, body->objects, count);
+    BK_TAKE(arena, body->masses, count);
+    BK_TAKE(arena, body->inverse_masses, count);
+    BK_TAKE(arena, body->thickness, count);
+    BK_TAKE(arena, body->triangles, (size_t)model->triangle_count + 1);
+    BK_TAKE(arena, body->edges, (size_t)model->edge_count + 1);
+    BK_TAKE(arena, body->chunk_starts, count / LEAST_CHUNK + 2);
+    BK_TAKE(arena, body->chunks, count);
+    bk_arena scratch = {0};
+    const bool is_numbered = !arena->has_failed && number_vertices(body, &scratch, model);
+    bk_arena_free(&scratch);
+    if (!is_numbered) return false;
+    for (uint32_t o = 0; o < model->object_count; o++) weigh(body, model, &model->objects[o]);
+    return build_graph(&body->graph, arena, body, model, body->count);
+}

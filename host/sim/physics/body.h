@@ -1,0 +1,31 @@
+/// The model's mesh in the solver's numbering: vertices that coincide are one, and the free ones
+/// come first, with neighbours close together.
+#ifndef BUCKRAM_SIM_PHYSICS_BODY_H
+#define BUCKRAM_SIM_PHYSICS_BODY_H
+
+#include "../model.h"
+#include "graph.h"
+#include "vec.h"
+
+typedef struct {
+    uint32_t count, free_count;
+    uint32_t *of_model; ///< For each vertex of the model, the body's.
+    uint32_t *sources;  ///< For each vertex of the body, the model's that stands for it.
+    uint32_t *objects;
+    double *masses, *inverse_masses; ///< The inverse is 0 for a prescribed vertex.
+    double *thickness;               ///< Never 0.
+
+    uint32_t (*triangles)[3], (*edges)[2]; ///< The model's, in its order.
+    bk_graph graph;
+
+    /// Runs of free vertices that one thread assembles and factors. They depend on the model alone.
+    uint32_t chunk_count, *chunk_starts, *chunks;
+} bk_body;
+
+/// The arena owns the arrays. Returns false if memory ran out.
+bool bk_body_build(bk_body *body, bk_arena *arena, const bk_sim_model *model);
+
+/// For each vertex of the model, the one that stands for it: a prescribed one if they include one.
+bool bk_find_welds(const bk_sim_model *model, uint32_t *roots);
+
+#endif

@@ -1,0 +1,57 @@
+/// Numbers as little-endian bytes, for saved states.
+#ifndef BUCKRAM_SIM_PHYSICS_BYTES_H
+#define BUCKRAM_SIM_PHYSICS_BYTES_H
+
+#include "vec.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <string.h>
+
+static inline void bk_put_u32(unsigned char **at, uint32_t value) {
+    const unsigned char bytes[4] = {(unsigned char)value, (unsigned char)(value >> 8),
+                                    (unsigned char)(value >> 16), (unsigned char)(value >> 24)};
+    memcpy(*at, bytes, sizeof bytes);
+    *at += sizeof bytes;
+}
+
+static inline uint32_t bk_get_u32(const unsigned char **at) {
+    const unsigned char *b = *at;
+    *at += 4;
+    return b[0] | (uint32_t)b[1] << 8 | (uint32_t)b[2] << 16 | (uint32_t)b[3] << 24;
+}
+
+static inline void bk_put_double(unsigned char **at, double value) {
+    uint64_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    bk_put_u32(at, (uint32_t)bits);
+    bk_put_u32(at, (uint32_t)(bits >> 32));
+}
+
+static inline double bk_get_double(const unsigned char **at) {
+    uint64_t bits = bk_get_u32(at);
+    bits |= (uint64_t)bk_get_u32(at) << 32;
+    double value;
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}
+
+static inline void bk_put_v3(unsigned char **at, v3 value) {
+    bk_put_double(at, value.x);
+    bk_put_double(at, value.y);
+    bk_put_double(at, value.z);
+}
+
+static inline v3 bk_get_v3(const unsigned char **at) {
+    const double x = bk_get_double(at), y = bk_get_double(at);
+    return (v3){x, y, bk_get_double(at)};
+}
+
+/// Passes over `count` doubles, and says whether the core would accept each as a coordinate.
+static inline bool bk_skip_finite(const unsigned char **at, size_t count) {
+    bool are_finite = true;
+    for (size_t k = 0; k < count; k++) are_finite &= fabs(bk_get_double(at)) <= 1e100;
+    return are_finite;
+}
+
+#endif

@@ -1,0 +1,211 @@
+#include "contacts.h"
+
+#include <stdlib.h>
+
+/// Of the thickness. A closer pair has no side that could be trusted, and is left to bk_resolve.
+#define TOUCHING 1e-6
+
+enum { GRAIN = 512 };
+
+bk_status bk_contacts_create(bk_contacts *contacts, bk_world *world, bk_error *error) {
+    *contacts = (bk_contacts){.bequests = NULL};
+    return BK_TAKE(&world->arena, contacts->bequests, world->body.count) ? BK_OK
+                                                                         : BK_NO_MEMORY(error);
+}
+
+void bk_contacts_destroy(bk_contacts *contacts) {
+    free(contacts->kept.items);
+    free(contacts->now.items);
+    free(contacts->found.items);
+}
+
+void bk_contacts_accept(bk_contacts *contacts) {
+    const bk_contact_list spare = contacts->kept;
+    contacts->kept = contacts->now;
+    contacts->now = spare;
+}
+
+/// Fills in what follows from the pair. A mass of 0 marks a contact that is to be dropped.
+static void describe(bk_contact *c, const bk_world *world) {
+    const bk_body *body = &world->body;
+    const uint32_t *v = c->pair.v;
+    const int split = c->pair.face == BK_NO_INDEX ? 2 : 1;
+    double thickness[2] = {0, 0}, lightness = 0, free_weight = 0;
+    bool is_tangled[2] = {false, false};
+    for (int k = 0; k < 4; k++) {
+        thickness[k >= split] = greater(thickness[k >= split], body->thickness[v[k]]);
+        is_tangled[k >= split] |= world->is_tangled[v[k]];
+        lightness += c->pair.weights[k] * c->pair.weights[k] * body->inverse_masses[v[k]];
+        if (v[k] < body->free_count) free_weight += fabs(c->pair.weights[k]);
+    }
+    const bk_sim_object *objects = world->model->objects;
+    c->thickness = (thickness[0] + thickness[1]) / 2;
+    c->friction = sqrt(objects[body->objects[v[0]]].material.friction *
+                       objects[body->objects[v[3]]].material.friction);
+    c->start = bk_weighted_sum(&c->pair, world->start);
+    c->drag = v3_across(c->drag, c->pair.normal);
+    // Beside a pin, a contact would need a long lever's swing of the free vertices to open.
+    c->mass = free_weight > 0.1 && !(is_tangled[0] && is_tangled[1]) ? 1 / lightness : 0;
+}
+
+typedef struct {
+    const bk_world *world;
+    const bk_contact_list *from;
+    bk_contact *to;
+    const bk_result *hits;
+} contact_job;
+
+static void measure_again(void *data, size_t begin, size_t end) {
+    const contact_job *job = data;
+    const bk_world *world = job->world;
+    for (size_t k = begin; k < end; k++) {
+        const bk_contact *old = &job->from->items[k];
+        bk_contact *c = &job->to[k];
+        *c = (bk_contact){old->pair, BK_CONTACT_KEPT, .push = old->push, .drag = old->drag};
+        const double distance = bk_measure(&c->pair, world->start);
+        describe(c, world);
+        if (distance <= TOUCHING * c->thickness) c->mass = 0;
+        else if (distance > BK_CONTACT_REACH * c->thickness ||
+                 !bk_is_facing(&world->body, &c->pair,
+                               (bk_moment){world->start, world->start, 0})) {
+            *c = (bk_contact){old->pair, BK_CONTACT_SLID_OFF, .push = old->push, .drag = old->drag};
+            if (c->push > 0) describe(c, world);
+        }
+    }
+}
+
+bk_status bk_contacts_carry(bk_contacts *contacts, const bk_world *world, bk_error *error) {
+    bk_contact_list *now = &contacts->now;
+    if (!BK_MAKE_ROOM(now, contacts->kept.count)) return BK_NO_MEMORY(error);
+    bk_context_parallel_for(world->context, contacts->kept.count, GRAIN, measure_again,
+                            &(contact_job){world, &contacts->kept, now->items, NULL});
+    now->count = 0;
+    for (size_t k = 0; k < contacts->kept.count; k++)
+        if (now->items[k].mass > 0) now->items[now->count++] = now->items[k];
+    return BK_OK;
+}
+
+static int compare_pairs(const bk_approach *a, const bk_approach *b) {
+    const bool is_edges = a->face == BK_NO_INDEX;
+    if (is_edges != (b->face == BK_NO_INDEX)) return is_edges ? 1 : -1;
+    for (int c = 0; c < (is_edges ? 4 : 1); c++)
+        if (a->v[c] != b->v[c]) return a->v[c] < b->v[c] ? -1 : 1;
+    return (a->face > b->face) - (a->face < b->face);
+}
+
+static void examine_hits(void *data, size_t begin, size_t end) {
+    const contact_job *job = data;
+    const bk_world *world = job->world;
+    const uint32_t *vertices = bk_result_vertices(job->hits), *faces = bk_result_faces(job->hits);
+    const double *times = bk_result_times(job->hits), *weights = bk_result_weights(job->hits),
+                 *normals = bk_result_normals(job->hits);
+    for (size_t k = begin; k < end; k++) {
+        bk_approach pair = {.face = faces[k], .normal = v3_of(normals + 3 * k)};
+        for (int c = 0; c < 4; c++) {
+            pair.v[c] = vertices[4 * k + c];
+            pair.weights[c] = weights[4 * k + c];
+        }
+        bk_contact *c = &job->to[k];
+        c->mass = 0;
+        if (!bk_is_facing(&world->body, &pair, (bk_moment){world->start, world->end, times[k]}))
+            continue;
+        *c = (bk_contact){.pair = pair, .age = BK_CONTACT_NEW};
+        describe(c, world);
+        const double first = v3_dot(pair.normal, c->start);
+        const double gap = first + times[k] * (bk_contact_gap(c, world->end) - first);
+        // A pair that is close along its surface is only reported where it touches.
+        if (gap <= c->thickness * (times[k] > 0 ? 0.5 : TOUCHING)) c->mass = 0;
+    }
+}
+
+static void bequeath(bk_contacts *contacts, const bk_world *world) {
+    bk_bequest *bequests = contacts->bequests;
+    const bk_contact_list *now = &contacts->now;
+    for (uint32_t v = 0; v < world->body.count; v++) bequests[v] = (bk_bequest){{0, 0, 0}, 0};
+    for (size_t k = 0; k < now->count; k++) {
+        const bk_contact *c = &now->items[k];
+        if (c->age != BK_CONTACT_SLID_OFF) continue;
+        const v3 force = v3_step(c->drag, c->pair.normal, c->push);
+        for (int a = 0; a < 4; a++)
+            bequests[c->pair.v[a]].force =
+                v3_step(bequests[c->pair.v[a]].force, force, c->pair.weights[a]);
+    }
+}
+
+/// The mean of what the vertices of each side have lost, if the two sides agree.
+static void inherit(bk_contact *c, const bk_bequest *bequests, const bk_body *body) {
+    v3 force = {0, 0, 0};
+    double weight = 0;
+    for (int a = 0; a < 4; a++) {
+        const uint32_t v = c->pair.v[a];
+        if (v >= body->free_count || c->pair.weights[a] == 0) continue;
+        force = v3_step(force, bequests[v].force,
+                        c->pair.weights[a] / greater(bequests[v].shares, 0.5));
+        weight += fabs(c->pair.weights[a]);
+    }
+    force = v3_scale(force, 1 / weight);
+    c->push = greater(v3_dot(force, c->pair.normal), 0);
+    c->drag = v3_shortened(v3_across(force, c->pair.normal), c->friction * c->push);
+}
+
+/// Leaves in `found` the pairs that `now` lacks, and takes those that slid off out of `now`.
+static void keep_news(bk_contacts *contacts) {
+    bk_contact_list *now = &contacts->now, *found = &contacts->found;
+    size_t staying = 0, news = 0;
+    for (size_t k = 0; k < now->count; k++) {
+        if (now->items[k].age == BK_CONTACT_SLID_OFF) continue;
+        if (staying != k) now->items[staying] = now->items[k];
+        staying++;
+    }
+    now->count = staying;
+    for (size_t k = 0, old = 0; k < found->count; k++) {
+        const bk_contact *c = &found->items[k];
+        if (c->mass == 0) continue;
+        while (old < staying && compare_pairs(&now->items[old].pair, &c->pair) < 0) old++;
+        if (old == staying || compare_pairs(&now->items[old].pair, &c->pair) > 0)
+            found->items[news++] = *c;
+    }
+    found->count = news;
+}
+
+static void merge(bk_contact_list *now, const bk_contact_list *found) {
+    size_t old = now->count, news = found->count;
+    now->count += news;
+    while (news > 0) {
+        bk_contact *last = &now->items[old + news - 1];
+        if (old > 0 && compare_pairs(&now->items[old - 1].pair, &found->items[news - 1].pair) > 0)
+            *last = now->items[--old];
+        else *last = found->items[--news];
+    }
+}
+
+bk_status bk_contacts_search(bk_contacts *contacts, const bk_world *world, size_t *deep,
+                             bk_error *error) {
+    BK_IO_TRY(bk_detect(world->near, bk_world_view(world, world->start),
+                        bk_world_view(world, world->end), NULL, error));
+    const bk_result *hits = bk_scene_result(world->near);
+    bk_world_count_time(world, hits);
+    bk_contact_list *found = &contacts->found;
+    const size_t count = bk_result_count(hits, BK_COUNT_PAIRS);
+    if (!BK_MAKE_ROOM(found, count)) return BK_NO_MEMORY(error);
+    found->count = count;
+    bk_context_parallel_for(world->context, count, GRAIN, examine_hits,
+                            &(contact_job){world, NULL, found->items, hits});
+    bequeath(contacts, world);
+    keep_news(contacts);
+    if (!BK_MAKE_ROOM(&contacts->now, contacts->now.count + found->count))
+        return BK_NO_MEMORY(error);
+
+    *deep = 0;
+    for (size_t k = 0; k < found->count; k++)
+        for (int a = 0; a < 4; a++)
+            contacts->bequests[found->items[k].pair.v[a]].shares +=
+                fabs(found->items[k].pair.weights[a]);
+    for (size_t k = 0; k < found->count; k++) {
+        bk_contact *c = &found->items[k];
+        inherit(c, contacts->bequests, &world->body);
+        *deep += bk_contact_gap(c, world->end) < bk_contact_aim(c) - c->thickness / 2;
+    }
+    merge(&contacts->now, found);
+    return BK_OK;
+}

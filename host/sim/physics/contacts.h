@@ -1,0 +1,77 @@
+/// Contacts that last from step to step, and carry their forces with them.
+#ifndef BUCKRAM_SIM_PHYSICS_CONTACTS_H
+#define BUCKRAM_SIM_PHYSICS_CONTACTS_H
+
+#include "facing.h"
+#include "world.h"
+
+typedef enum {
+    BK_CONTACT_NEW,
+    BK_CONTACT_KEPT,
+    BK_CONTACT_SLID_OFF, ///< It bears its load until a search finds the pairs that took its place.
+} bk_contact_age;
+
+typedef struct {
+    bk_approach pair;
+    bk_contact_age age;
+    double thickness, friction;
+    double mass; ///< Reduced: what a force along the normal has to move, if nothing else resists.
+    v3 start;    ///< The pair's weighted sum at the start of the step.
+    double push; ///< The force along the normal, never negative.
+    v3 drag;     ///< The force of friction.
+    double along, across; ///< Its stiffness in the present linear solve; see bk_coupling.
+} bk_contact;
+
+/// In the order of bk_result_vertices.
+typedef struct {
+    bk_contact *items;
+    size_t count, capacity;
+} bk_contact_list;
+
+/// What a vertex's contacts that slid off leave to its new ones.
+typedef struct {
+    v3 force;
+    double shares;
+} bk_bequest;
+
+typedef struct {
+    bk_contact_list kept; ///< As the last accepted step left them.
+    bk_contact_list now, found;
+    bk_bequest *bequests;
+} bk_contacts;
+
+bk_status bk_contacts_create(bk_contacts *contacts, bk_world *world, bk_error *error);
+void bk_contacts_destroy(bk_contacts *contacts);
+
+/// Begins a step: `now` becomes the kept contacts, measured again at `start`.
+bk_status bk_contacts_carry(bk_contacts *contacts, const bk_world *world, bk_error *error);
+
+/// Adds to `now` the pairs that come within reach between `start` and `end`. `deep` receives how
+/// many of them end closer than half of what they should keep.
+bk_status bk_contacts_search(bk_contacts *contacts, const bk_world *world, size_t *deep,
+                             bk_error *error);
+
+/// Ends a step: `now` is kept.
+void bk_contacts_accept(bk_contacts *contacts);
+
+size_t bk_contacts_state_size(const bk_contacts *contacts);
+void bk_contacts_save(const bk_contacts *contacts, unsigned char *bytes);
+bk_status bk_contacts_restore(bk_contacts *contacts, const bk_world *world,
+                              const unsigned char *bytes, size_t size, bk_error *error);
+
+/// The thickness, or the gap at the start if that is less: a step only keeps a pair from closing.
+static inline double bk_contact_aim(const bk_contact *c) {
+    return lesser(c->thickness, v3_dot(c->pair.normal, c->start));
+}
+
+static inline double bk_contact_gap(const bk_contact *c, const v3 *x) {
+    return v3_dot(c->pair.normal, bk_weighted_sum(&c->pair, x));
+}
+
+/// Pushes `end` until no pair has closed most of its gap, and sets `end_velocity`.
+void bk_correct_speeds(const bk_contact_list *list, bk_world *world);
+
+/// Moves `end`, but not its velocity, so that pairs within their thickness regain a share of it.
+void bk_correct_positions(const bk_contact_list *list, bk_world *world);
+
+#endif

@@ -1,0 +1,49 @@
+// Volino's corrections of speed and position, for what the implicit solve leaves over. Both are
+// Gauss-Seidel sweeps that share each push by mass, and so keep the momentum.
+#include "contacts.h"
+
+#define SPEED_SLACK 0.5     ///< Of its gap, that a pair may close in one step.
+#define POSITION_SLACK 0.05 ///< Of the thickness. Resting contact within it is left in peace.
+#define REGAINED 0.25       ///< Of the rest of the thickness, in one step.
+
+enum { SPEED_SWEEPS = 24, POSITION_SWEEPS = 4 };
+
+/// Returns by how much the gap was short.
+static double open_to(const bk_contact *c, double gap, const bk_body *body, v3 *x) {
+    const double lack = gap - bk_contact_gap(c, x);
+    for (int a = 0; lack > 0 && a < 4; a++) {
+        const uint32_t v = c->pair.v[a];
+        if (v < body->free_count)
+            x[v] = v3_step(x[v], c->pair.normal,
+                           lack * c->mass * c->pair.weights[a] * body->inverse_masses[v]);
+    }
+    return lack;
+}
+
+void bk_correct_speeds(const bk_contact_list *list, bk_world *world) {
+    bool is_done = false;
+    for (int sweep = 0; !is_done && sweep < SPEED_SWEEPS; sweep++) {
+        is_done = true;
+        for (size_t k = 0; k < list->count; k++) {
+            const bk_contact *c = &list->items[k];
+            const double aim = bk_contact_aim(c), least = aim - SPEED_SLACK * fabs(aim);
+            is_done &= open_to(c, least, &world->body, world->end) < 0.1 * c->thickness;
+        }
+    }
+    bk_world_derive_velocity(world);
+}
+
+void bk_correct_positions(const bk_contact_list *list, bk_world *world) {
+    bool is_done = false;
+    for (int sweep = 0; !is_done && sweep < POSITION_SWEEPS; sweep++) {
+        is_done = true;
+        for (size_t k = 0; k < list->count; k++) {
+            const bk_contact *c = &list->items[k];
+            const double wanted = (1 - POSITION_SLACK) * c->thickness;
+            const double first = lesser(bk_contact_aim(c), wanted);
+            const double lack =
+                open_to(c, first + REGAINED * (wanted - first), &world->body, world->end);
+            is_done &= lack < POSITION_SLACK * c->thickness;
+        }
+    }
+}

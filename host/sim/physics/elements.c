@@ -1,0 +1,243 @@
+#include "elements.h"
+
+#include <stdlib.h>
+
+/// A face that is narrower than this share of its length has no plane: springs hold its sides.
+#define SLIVER 1e-3
+
+/// A strain limit starts this many times as stiff as its edge.
+#define LIMIT_STIFFNESS 10
+
+/// A side of a face, or an edge seen from one end, in the body's numbering.
+typedef struct {
+    uint32_t key[3];
+    uint32_t sources[3]; ///< The same vertices in the model.
+    uint32_t object;
+    bool is_sliver;
+} side;
+
+typedef struct {
+    bk_elements *out;
+    const bk_sim_model *model;
+    const bk_body *body;
+    side *sides;
+    size_t side_count;
+} builder;
+
+static int compare_sides(const void *first, const void *second) {
+    const side *a = first, *b = second;
+    for (int c = 0; c < 3; c++)
+        if (a->key[c] != b->key[c]) return a->key[c] < b->key[c] ? -1 : 1;
+    for (int c = 0; c < 3; c++)
+        if (a->sources[c] != b->sources[c]) return a->sources[c] < b->sources[c] ? -1 : 1;
+    return 0;
+}
+
+static v3 rest_edge(const builder *b, uint32_t from, uint32_t to) {
+    return v3_sub(v3_of(b->model->rest[to]), v3_of(b->model->rest[from]));
+}
+
+static void add_side(builder *b, uint32_t object, uint32_t from, uint32_t to, uint32_t wing,
+                     bool is_sliver) {
+    const uint32_t *number = b->body->of_model;
+    if (number[from] != number[to] && v3_square(rest_edge(b, from, to)) > 0)
+        b->sides[b->side_count++] =
+            (side){{number[from], number[to], number[wing]}, {from, to, wing}, object, is_sliver};
+}
+
+/// Adds a spring where the edge needs one: to bear its load, or to limit its strain.
+static void add_spring(builder *b, const side *edge, double stiffness, bool bears_load) {
+    const bk_sim_object *object = &b->model->objects[edge->object];
+    const bk_sim_material *material = &object->material;
+    const double length = v3_length(rest_edge(b, edge->sources[0], edge->sources[1]));
+    if (!bears_load && material->strain_limit == 0) return;
+    b->out->springs[b->out->spring_count++] = (bk_spring){
+        .v = {edge->key[0], edge->key[1]},
+        .kind = object->kind == BK_SIM_ROD ? BK_SPRING_ROD : BK_SPRING_CLOTH,
+        .length = length,
+        .stiffness = bears_load ? stiffness : 0,
+        .damping = material->damping,
+        .limit = material->strain_limit > 0 ? length * (1 + material->strain_limit) : INFINITY,
+        .limit_stiffness = LIMIT_STIFFNESS * stiffness};
+}
+
+/// The shortest side, which is a row or a column in a grid however that is turned.
+static v3 shortest_of(const v3 *sides) {
+    v3 shortest = sides[0];
+    for (int c = 1; c < 3; c++)
+        if (v3_square(sides[c]) < v3_square(shortest)) shortest = sides[c];
+    return v3_unit(shortest);
+}
+
+/// The object's first face sets `grain`, and every face takes its warp from that.
+static void add_face(builder *b, uint32_t object, const uint32_t *corners, v3 *grain) {
+    const uint32_t *number = b->body->of_model;
+    v3 opposite[3];
+    double longest = 0;
+    for (int c = 0; c < 3; c++) {
+        opposite[c] = rest_edge(b, corners[(c + 1) % 3], corners[(c + 2) % 3]);
+        longest = greater(longest, v3_square(opposite[c]));
+    }
+    const v3 normal = v3_cross(opposite[0], opposite[1]);
+    const double doubled_area = v3_length(normal);
+    const bool is_sliver = doubled_area <= SLIVER * longest;
+    for (int c = 0; c < 3; c++) {
+        const uint32_t from = corners[c], to = corners[(c + 1) % 3];
+        const bool rises = number[from] < number[to];
+        add_side(b, object, rises ? from : to, rises ? to : from, corners[(c + 2) % 3], is_sliver);
+    }
+    if (is_sliver) return;
+
+    if (v3_square(*grain) == 0) *grain = shortest_of(opposite);
+    const v3 up = v3_scale(normal, 1 / doubled_area), along = v3_across(*grain, up);
+    const v3 warp = v3_square(along) > 1e-4 ? v3_unit(along) : shortest_of(opposite);
+    const v3 weft = v3_cross(up, warp);
+    const bk_sim_material *material = &b->model->objects[object].material;
+    const double area = doubled_area / 2;
+    bk_membrane *membrane = &b->out->membranes[b->out->membrane_count++];
+    *membrane = (bk_membrane){.stretch = material->stretch * area,
+                              .shear = material->shear * area,
+                              .damping = material->damping,
+                              .area = area};
+    for (int c = 0; c < 3; c++) {
+        const v3 gradient = v3_scale(v3_cross(up, opposite[c]), 1 / doubled_area);
+        membrane->v[c] = number[corners[c]];
+        membrane->warp[c] = v3_dot(gradient, warp);
+        membrane->weft[c] = v3_dot(gradient, weft);
+    }
+}
+
+static void add_hinge(builder *b, const side *one, const side *other) {
+    const bk_sim_material *material = &b->model->objects[one->object].material;
+    if (material->bending == 0 || one->key[2] == other->key[2]) return;
+    const v3 edge = rest_edge(b, one->sources[0], one->sources[1]);
+    const v3 first = v3_cross(edge, rest_edge(b, one->sources[0], one->sources[2]));
+    const v3 second = v3_cross(rest_edge(b, other->sources[0], other->sources[2]),
+                               rest_edge(b, other->sources[0], other->sources[1]));
+    // Panels that are welded together need not meet at rest, and then lie flat.
+    const bool meet = v3_square(rest_edge(b, one->sources[0], other->sources[0])) == 0 &&
+                      v3_square(rest_edge(b, one->sources[1], other->sources[1])) == 0;
+    const double area = (v3_length(first) + v3_length(second)) / 2;
+    b->out->hinges[b->out->hinge_count++] =
+        (bk_hinge){.v = {one->key[0], one->key[1], one->key[2], other->key[2]},
+                   .stiffness = material->bending * v3_square(edge) / area,
+                   .damping = material->damping,
+                   .rest_bend = meet ? bk_bend_of(first, second, v3_unit(edge)) : 0,
+                   .least_squares = {v3_square(first) / 16, v3_square(second) / 16}};
+}
+
+/// Where more than two faces share an edge, each is hinged to the next.
+static void join_faces(builder *b) {
+    qsort(b->sides, b->side_count, sizeof *b->sides, compare_sides);
+    const side *end = b->sides + b->side_count;
+    for (const side *first = b->sides, *s = first; first < end; first = s) {
+        const side *previous = NULL;
+        for (; s < end && s->key[0] == first->key[0] && s->key[1] == first->key[1]; s++) {
+            if (s->is_sliver) continue;
+            if (previous) add_hinge(b, previous, s);
+            previous = s;
+        }
+        add_spring(b, first, b->model->objects[first->object].material.stretch, !previous);
+    }
+}
+
+static void add_joint(builder *b, const side *one, const side *other) {
+    const bk_sim_object *object = &b->model->objects[one->object];
+    if (object->kind != BK_SIM_ROD || object->material.bending == 0) return;
+    const v3 back = rest_edge(b, one->sources[0], one->sources[1]),
+             ahead = rest_edge(b, other->sources[0], other->sources[1]);
+    const double before = v3_length(back), after = v3_length(ahead);
+    b->out->joints[b->out->joint_count++] =
+        (bk_joint){.v = {one->key[1], one->key[0], other->key[1]},
+                   .weights = {1 / before, -1 / before - 1 / after, 1 / after},
+                   .stiffness = 2 * object->material.bending / (before + after),
+                   .damping = object->material.damping,
+                   .rest_turn = v3_length(v3_add(v3_unit(back), v3_unit(ahead)))};
+}
+
+/// At a junction, each edge has a joint with each of the next two.
+static void join_edges(builder *b) {
+    qsort(b->sides, b->side_count, sizeof *b->sides, compare_sides);
+    size_t count = 0;
+    for (size_t k = 0; k < b->side_count; k++)
+        if (count == 0 || b->sides[count - 1].key[0] != b->sides[k].key[0] ||
+            b->sides[count - 1].key[1] != b->sides[k].key[1])
+            b->sides[count++] = b->sides[k];
+    for (size_t k = 0; k < count; k++) {
+        const side *s = &b->sides[k];
+        const bk_sim_object *object = &b->model->objects[s->object];
+        const double length = v3_length(rest_edge(b, s->sources[0], s->sources[1]));
+        if (s->key[0] < s->key[1])
+            add_spring(b, s, object->material.stretch / (object->kind == BK_SIM_ROD ? length : 1),
+                       true);
+        for (size_t next = k + 1; next < count && next <= k + 2; next++)
+            if (b->sides[next].key[0] == s->key[0]) add_joint(b, s, &b->sides[next]);
+    }
+}
+
+/// How stiffly the material holds a vertex to its neighbours, in N/m.
+static double grip_of(const builder *b, uint32_t v) {
+    const bk_body *body = b->body;
+    if (v >= body->free_count) return INFINITY;
+    const bk_sim_object *object = &b->model->objects[body->objects[v]];
+    if (object->kind != BK_SIM_ROD) return object->material.stretch;
+    double length = body->thickness[v];
+    for (uint32_t k = body->graph.starts[v]; k < body->graph.starts[v + 1]; k++)
+        length =
+            greater(length, v3_length(rest_edge(b, body->sources[v],
+                                                body->sources[body->graph.neighbours[k].vertex])));
+    return object->material.stretch / length;
+}
+
+static void add_seam(builder *b, const bk_sim_seam *seam) {
+    const bk_body *body = b->body;
+    const uint32_t from = body->of_model[seam->vertices[0]], to = body->of_model[seam->vertices[1]];
+    if (from == to || (from >= body->free_count && to >= body->free_count)) return;
+    b->out->springs[b->out->spring_count++] = (bk_spring){
+        .v = {from, to},
+        .kind = BK_SPRING_SEAM,
+        .length = v3_distance(v3_of(b->model->start[seam->vertices[0]]),
+                              v3_of(b->model->start[seam->vertices[1]])),
+        .limit = greater(seam->length, (body->thickness[from] + body->thickness[to]) / 2),
+        .limit_stiffness = lesser(grip_of(b, from), grip_of(b, to))};
+}
+
+static void add_all(builder *b) {
+    const bk_sim_model *model = b->model;
+    for (uint32_t o = 0; o < model->object_count; o++) {
+        const bk_sim_object *object = &model->objects[o];
+        v3 grain = {0, 0, 0};
+        for (uint32_t k = 0; object->kind != BK_SIM_OBSTACLE && k < object->triangle_count; k++)
+            add_face(b, o, model->triangles[object->first_triangle + k], &grain);
+    }
+    join_faces(b);
+    b->side_count = 0;
+    for (uint32_t o = 0; o < model->object_count; o++) {
+        const bk_sim_object *object = &model->objects[o];
+        for (uint32_t k = 0; object->kind != BK_SIM_OBSTACLE && k < object->edge_count; k++) {
+            const uint32_t *ends = model->edges[object->first_edge + k];
+            for (int c = 0; c < 2; c++) add_side(b, o, ends[c], ends[1 - c], ends[c], false);
+        }
+    }
+    join_edges(b);
+    for (uint32_t s = 0; s < model->seam_count; s++) add_seam(b, &model->seams[s]);
+}
+
+bool bk_elements_build(bk_elements *elements, bk_arena *arena, const bk_sim_model *model,
+                       const bk_body *body) {
+    size_t faces = 0, edges = 0;
+    for (uint32_t o = 0; o < model->object_count; o++) {
+        if (model->objects[o].kind == BK_SIM_OBSTACLE) continue;
+        faces += model->objects[o].triangle_count;
+        edges += model->objects[o].edge_count;
+    }
+    builder b = {elements, model, body, calloc(3 * faces + 2 * edges + 1, sizeof(side)), 0};
+    BK_TAKE(arena, elements->membranes, faces);
+    BK_TAKE(arena, elements->hinges, 3 * faces);
+    BK_TAKE(arena, elements->springs, 3 * faces + edges + model->seam_count);
+    BK_TAKE(arena, elements->joints, 4 * edges);
+    const bool has_memory = b.sides && !arena->has_failed;
+    if (has_memory) add_all(&b);
+    free(b.sides);
+    return has_memory;
+}

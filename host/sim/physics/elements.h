@@ -1,0 +1,65 @@
+/// The terms of the elastic energy, as the rest shape and the materials define them.
+#ifndef BUCKRAM_SIM_PHYSICS_ELEMENTS_H
+#define BUCKRAM_SIM_PHYSICS_ELEMENTS_H
+
+#include "body.h"
+
+// Each element begins with its vertices. Stiffnesses include its size, and `damping` is in seconds.
+
+/// A triangle of woven cloth. Weighted sums of its corners give the warp's and the weft's
+/// direction.
+typedef struct {
+    uint32_t v[3];
+    double warp[3], weft[3];
+    double stretch, shear, damping;
+    double area;
+} bk_membrane;
+
+/// An edge, and the far corners of two faces at it.
+typedef struct {
+    uint32_t v[4];
+    double stiffness, damping, rest_bend;
+    double least_squares[2]; ///< Of the faces' doubled areas: a crushed face has no normal.
+} bk_hinge;
+
+typedef enum { BK_SPRING_ROD, BK_SPRING_CLOTH, BK_SPRING_SEAM } bk_spring_kind;
+
+/// An edge that resists stretching, and beyond `limit` resists it far more.
+typedef struct {
+    uint32_t v[2];
+    bk_spring_kind kind;
+    double length, stiffness, damping;
+    double limit;           ///< Infinite for none. A seam's is where it ends, from `length`.
+    double limit_stiffness; ///< The least; see bk_spring_state.
+} bk_spring;
+
+/// Two edges of a rod that meet at v[1]. The weighted sum of the three is the turn of the tangent.
+typedef struct {
+    uint32_t v[3];
+    double weights[3];
+    double stiffness, damping, rest_turn;
+} bk_joint;
+
+typedef struct {
+    bk_membrane *membranes;
+    bk_hinge *hinges;
+    bk_spring *springs;
+    bk_joint *joints;
+    uint32_t membrane_count, hinge_count, spring_count, joint_count;
+} bk_elements;
+
+/// The arena owns the arrays. Returns false if memory ran out.
+bool bk_elements_build(bk_elements *elements, bk_arena *arena, const bk_sim_model *model,
+                       const bk_body *body);
+
+/// 4 tan(angle / 4) between two faces, from their normals and their unit edge. It is within 2% of
+/// the angle up to 55 degrees, rises all the way to a full fold, and needs no trigonometry.
+static inline double bk_bend_of(v3 first, v3 second, v3 edge) {
+    const double size = sqrt(v3_square(first) * v3_square(second));
+    const double sine = v3_dot(v3_cross(first, second), edge);
+    const double near = greater(size + v3_dot(first, second), 0);
+    const double below = near + sqrt(2 * size * near);
+    return below > 1e-7 * size ? 4 * sine / below : size > 0 ? (sine < 0 ? -4 : 4) : 0;
+}
+
+#endif

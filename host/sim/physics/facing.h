@@ -1,0 +1,36 @@
+/// The closest points of a pair of primitives, and whether two meshes face each other there.
+#ifndef BUCKRAM_SIM_PHYSICS_FACING_H
+#define BUCKRAM_SIM_PHYSICS_FACING_H
+
+#include "body.h"
+
+/// A vertex and a face's corners, or the ends of two edges, as in bk_result_vertices. The weighted
+/// sum of the four is the vector between the closest points, and `normal` is its direction.
+typedef struct {
+    uint32_t v[4];
+    uint32_t face; ///< BK_NO_INDEX for two edges.
+    double weights[4];
+    v3 normal;
+} bk_approach;
+
+/// Positions at a time of a step, from 0 to 1.
+typedef struct {
+    const v3 *start, *end;
+    double time;
+} bk_moment;
+
+static inline v3 bk_weighted_sum(const bk_approach *pair, const v3 *x) {
+    const v3 origin = x[pair->v[0]];
+    v3 sum = v3_scale(v3_sub(x[pair->v[1]], origin), pair->weights[1]);
+    sum = v3_step(sum, v3_sub(x[pair->v[2]], origin), pair->weights[2]);
+    return v3_step(sum, v3_sub(x[pair->v[3]], origin), pair->weights[3]);
+}
+
+/// Sets the weights and the normal, and returns the distance.
+double bk_measure(bk_approach *pair, const v3 *x);
+
+/// Whether the pair is near a local minimum of the distance between its meshes, and the one pair
+/// that stands for it. The others would be bumps to what slides over a smooth surface.
+bool bk_is_facing(const bk_body *body, const bk_approach *pair, bk_moment moment);
+
+#endif

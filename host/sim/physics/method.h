@@ -1,0 +1,31 @@
+/// A response: how a step meets its contacts. The stepper certifies whatever it proposes.
+#ifndef BUCKRAM_SIM_PHYSICS_METHOD_H
+#define BUCKRAM_SIM_PHYSICS_METHOD_H
+
+#include "world.h"
+
+typedef struct {
+    /// `own` is the method's data, and `destroy` gets it even if this fails, NULL included.
+    bk_status (*create)(bk_world *world, void **own, bk_error *error);
+    void (*destroy)(void *own);
+
+    /// Finds `end` with the prescribed vertices in place and the others coasting, and sets the free
+    /// ones' `end` and every `end_velocity`. The step may be thrown away and tried again shorter,
+    /// so what `save` writes must not change before `accept`.
+    bk_status (*step)(bk_world *world, void *own, bk_error *error);
+    void (*accept)(void *own);
+
+    /// All that later steps depend on, without pointers or padding, at any alignment.
+    size_t (*state_size)(const void *own);
+    void (*save)(const void *own, unsigned char *bytes);
+    /// Changes nothing if the bytes do not fit, and needs no memory for a state that it once held.
+    bk_status (*restore)(const bk_world *world, void *own, const unsigned char *bytes, size_t size,
+                         bk_error *error);
+} bk_method;
+
+/// NULL if there is none.
+const bk_method *bk_method_of(bk_sim_response response);
+
+extern const bk_method bk_volino_method;
+
+#endif

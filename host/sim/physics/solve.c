@@ -1,0 +1,120 @@
+// Preconditioned conjugate gradients. Sums run by chunk, so no result depends on the threads.
+#include "system.h"
+
+typedef struct {
+    bk_system *system;
+    const v3 *in;
+    v3 *out;
+    double factor;
+} sweep;
+
+static double run(sweep *job, bk_range_task *task) {
+    bk_system *system = job->system;
+    bk_context_parallel_for(system->context, system->body->chunk_count, 1, task, job);
+    double sum = 0;
+    for (uint32_t c = 0; c < system->body->chunk_count; c++) sum += system->sums[c];
+    return sum;
+}
+
+static void multiply_blocks(const bk_system *system, uint32_t first, uint32_t end, const v3 *in,
+                            v3 *out) {
+    const uint32_t *columns = system->columns;
+    const m3 *blocks = system->blocks;
+    for (uint32_t row = first; row < end; row++) {
+        const uint32_t diagonal = system->starts[row + 1] - 1;
+        const v3 own = in[row];
+        v3 sum = m3_apply(&blocks[diagonal], own);
+        uint32_t k = system->starts[row];
+        for (; k < system->inner[row]; k++) sum = v3_add(sum, m3_apply(&blocks[k], in[columns[k]]));
+        for (; k < diagonal; k++) {
+            sum = v3_add(sum, m3_apply(&blocks[k], in[columns[k]]));
+            out[columns[k]] = v3_add(out[columns[k]], m3_apply_transposed(&blocks[k], own));
+        }
+        out[row] = sum;
+    }
+}
+
+static void multiply_couplings(const bk_couplings *list, uint32_t first, uint32_t end, const v3 *in,
+                               v3 *out) {
+    for (size_t k = 0; k < list->count; k++) {
+        const bk_coupling *c = &list->items[k];
+        v3 sum = v3_scale(in[c->v[0]], c->weights[0]);
+        for (int a = 1; a < 4; a++) sum = v3_step(sum, in[c->v[a]], c->weights[a]);
+        const v3 force =
+            v3_step(v3_scale(sum, c->across), c->normal, c->along * v3_dot(c->normal, sum));
+        for (int a = 0; a < 4; a++)
+            if (c->v[a] - first < end - first)
+                out[c->v[a]] = v3_step(out[c->v[a]], force, c->weights[a]);
+    }
+}
+
+static void multiply(void *data, size_t begin, size_t end) {
+    const sweep *job = data;
+    const bk_system *system = job->system;
+    for (size_t c = begin; c < end; c++) {
+        const uint32_t *bounds = &system->body->chunk_starts[c];
+        multiply_blocks(system, bounds[0], bounds[1], job->in, job->out);
+        multiply_couplings(&system->couplings[c], bounds[0], bounds[1], job->in, job->out);
+        double dot = 0;
+        for (uint32_t v = bounds[0]; v < bounds[1]; v++) dot += v3_dot(job->in[v], job->out[v]);
+        system->sums[c] = dot;
+    }
+}
+
+double bk_system_multiply(bk_system *system, const v3 *in, v3 *out) {
+    return run(&(sweep){system, in, out, 0}, multiply);
+}
+
+static void start(void *data, size_t begin, size_t end) {
+    const bk_system *system = ((const sweep *)data)->system;
+    for (size_t c = begin; c < end; c++) {
+        for (uint32_t v = system->body->chunk_starts[c]; v < system->body->chunk_starts[c + 1];
+             v++) {
+            system->solution[v] = (v3){0, 0, 0};
+            system->residual[v] = system->right[v];
+        }
+        system->sums[c] =
+            bk_system_precondition(system, (uint32_t)c, system->residual, system->direction);
+    }
+}
+
+static void descend(void *data, size_t begin, size_t end) {
+    const sweep *job = data;
+    const bk_system *system = job->system;
+    for (size_t c = begin; c < end; c++) {
+        for (uint32_t v = system->body->chunk_starts[c]; v < system->body->chunk_starts[c + 1];
+             v++) {
+            system->solution[v] = v3_step(system->solution[v], system->direction[v], job->factor);
+            system->residual[v] = v3_step(system->residual[v], system->product[v], -job->factor);
+        }
+        system->sums[c] =
+            bk_system_precondition(system, (uint32_t)c, system->residual, system->preconditioned);
+    }
+}
+
+static void turn(void *data, size_t begin, size_t end) {
+    const sweep *job = data;
+    const bk_system *system = job->system;
+    for (uint32_t v = system->body->chunk_starts[begin]; v < system->body->chunk_starts[end]; v++)
+        system->direction[v] =
+            v3_step(system->preconditioned[v], system->direction[v], job->factor);
+}
+
+uint32_t bk_system_solve(bk_system *system, bk_tolerance tolerance) {
+    sweep job = {.system = system};
+    double error = run(&job, start);
+    const double enough = greater(error * tolerance.share * tolerance.share, tolerance.floor);
+    uint32_t iterations = 0;
+    while (iterations < tolerance.most_iterations) {
+        const double curvature = bk_system_multiply(system, system->direction, system->product);
+        if (curvature <= 0) break;
+        iterations++;
+        job.factor = error / curvature;
+        const double next = run(&job, descend);
+        if (!(next > enough)) break;
+        job.factor = next / error;
+        error = next;
+        run(&job, turn);
+    }
+    return iterations;
+}

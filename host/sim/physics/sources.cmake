@@ -1,0 +1,21 @@
+target_sources(buckram_sim_objects PRIVATE
+  ${CMAKE_CURRENT_LIST_DIR}/body.c
+  ${CMAKE_CURRENT_LIST_DIR}/contact_state.c
+  ${CMAKE_CURRENT_LIST_DIR}/contacts.c
+  ${CMAKE_CURRENT_LIST_DIR}/corrections.c
+  ${CMAKE_CURRENT_LIST_DIR}/elements.c
+  ${CMAKE_CURRENT_LIST_DIR}/facing.c
+  ${CMAKE_CURRENT_LIST_DIR}/factor.c
+  ${CMAKE_CURRENT_LIST_DIR}/forces.c
+  ${CMAKE_CURRENT_LIST_DIR}/graph.c
+  ${CMAKE_CURRENT_LIST_DIR}/memory.c
+  ${CMAKE_CURRENT_LIST_DIR}/methods.c
+  ${CMAKE_CURRENT_LIST_DIR}/newton.c
+  ${CMAKE_CURRENT_LIST_DIR}/pattern.c
+  ${CMAKE_CURRENT_LIST_DIR}/solve.c
+  ${CMAKE_CURRENT_LIST_DIR}/state.c
+  ${CMAKE_CURRENT_LIST_DIR}/stepper.c
+  ${CMAKE_CURRENT_LIST_DIR}/volino.c
+  ${CMAKE_CURRENT_LIST_DIR}/welds.c
+  ${CMAKE_CURRENT_LIST_DIR}/world.c
+)

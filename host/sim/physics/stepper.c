@@ -1,0 +1,215 @@
+// Divides a frame into steps, has the response propose each, and certifies it with bk_resolve.
+#include "../motion.h"
+#include "stepper_state.h"
+
+#include <fenv.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+#define STEPS_A_SECOND 120 ///< At least, unless the scene says how many a frame has.
+
+enum {
+    ROUNDS = 32,      ///< Of bk_resolve's solver. A shorter step is cheaper than more of them.
+    HARD_ROUNDS = 12, ///< A step that needs more makes the next ones shorter,
+    EASY_ROUNDS = 5,  ///< and they grow again after
+    CALM_STEPS = 4,   ///< this many in a row that need no more than that.
+};
+
+static bk_status set_up(bk_stepper *stepper, bk_context *context, const bk_sim_model *model,
+                        bk_error *error) {
+    bk_world *world = &stepper->world;
+    BK_IO_TRY(bk_world_create(world, context, model, error));
+    const size_t count = (size_t)model->vertex_count + 1;
+    BK_TAKE(&world->arena, stepper->springs, world->elements.spring_count);
+    BK_TAKE(&world->arena, stepper->positions, count);
+    BK_TAKE(&world->arena, stepper->velocities, count);
+    BK_TAKE(&world->arena, stepper->placed, count);
+    BK_TAKE(&world->arena, stepper->pinched.items, count);
+    BK_TAKE(&world->arena, stepper->tangled.items, count);
+    if (world->arena.has_failed) return BK_NO_MEMORY(error);
+    memcpy(stepper->springs, world->springs, world->elements.spring_count * sizeof *world->springs);
+    bk_stepper_publish(stepper);
+    return stepper->method->create(world, &stepper->own, error);
+}
+
+bk_status bk_stepper_create(bk_context *context, const bk_sim_model *model, bk_stepper **stepper,
+                            bk_error *error) {
+    *stepper = NULL;
+    const bk_method *method = bk_method_of(model->response);
+    if (!method)
+        return BK_IO_BAD_INPUT(error, NULL, "there is no response %d", (int)model->response);
+    bk_stepper *made = calloc(1, sizeof *made);
+    if (!made) return BK_NO_MEMORY(error);
+    made->method = method;
+    fenv_t callers_modes;
+    fegetenv(&callers_modes);
+    fesetenv(FE_DFL_ENV);
+    const bk_status status = set_up(made, context, model, error);
+    fesetenv(&callers_modes);
+    if (status == BK_OK) *stepper = made;
+    else bk_stepper_destroy(made);
+    return status;
+}
+
+void bk_stepper_destroy(bk_stepper *stepper) {
+    if (!stepper) return;
+    stepper->method->destroy(stepper->own);
+    bk_world_destroy(&stepper->world);
+    free(stepper->backup.items);
+    free(stepper);
+}
+
+void bk_stepper_drag(bk_stepper *stepper, uint32_t vertex, const double *target) {
+    bk_world *world = &stepper->world;
+    const bk_body *body = &world->body;
+    world->held = BK_NO_INDEX;
+    if (!target || vertex >= world->model->vertex_count) return;
+    world->held = body->of_model[vertex];
+    world->held_target = v3_of(target);
+}
+
+static void coast(bk_stepper *stepper) {
+    bk_world *world = &stepper->world;
+    const bk_body *body = &world->body;
+    bk_sim_place_prescribed(world->model, world->end_time, stepper->placed);
+    world->held_mass = 0;
+    for (uint32_t v = 0; v < body->free_count; v++) {
+        world->end[v] = v3_step(world->start[v], world->velocity[v], world->duration);
+        if (world->held != BK_NO_INDEX && body->objects[v] == body->objects[world->held])
+            world->held_mass += body->masses[v];
+    }
+    for (uint32_t v = body->free_count; v < body->count; v++)
+        world->end[v] = v3_of(stepper->placed[body->sources[v]]);
+    memcpy(world->springs, stepper->springs, world->elements.spring_count * sizeof *world->springs);
+    world->is_unsettled = false;
+}
+
+/// Tangles are sought where one may be: at the very start, and while the last step had some.
+static bk_status certify(bk_world *world, bool is_first, bk_error *error) {
+    bk_resolve_options options = BK_RESOLVE_OPTIONS_INIT;
+    options.rounds = ROUNDS;
+    options.flags = is_first || world->tangled_count > 0 ? BK_RESOLVE_RELEASE : 0;
+    const bk_status status = bk_resolve(
+        world->thin, bk_world_view(world, world->start), bk_world_view(world, world->end), &options,
+        bk_doubles_out(world->certified, world->body.count, sizeof(v3)), error);
+    if (status != BK_OK && status != BK_PINCHED) return status;
+    const bk_result *result = bk_scene_result(world->thin);
+    bk_world_count_time(world, result);
+    world->report->rounds += (uint32_t)bk_result_count(result, BK_COUNT_ROUNDS);
+    return BK_OK;
+}
+
+static void accept_step(bk_stepper *stepper) {
+    bk_world *world = &stepper->world;
+    const bk_result *result = bk_scene_result(world->thin);
+    for (uint32_t v = 0; v < world->body.count; v++) {
+        world->velocity[v] =
+            v3_step(world->end_velocity[v], v3_sub(world->certified[v], world->end[v]),
+                    1 / world->duration);
+        world->start[v] = world->certified[v];
+        world->is_tangled[v] = 0;
+    }
+    for (size_t k = 0; k < bk_result_count(result, BK_COUNT_PINCHED); k++)
+        world->is_tangled[bk_result_pinched(result)[k]] |= BK_WAS_PINCHED;
+    for (size_t k = 0; k < bk_result_count(result, BK_COUNT_TANGLED); k++)
+        world->is_tangled[bk_result_tangled(result)[k]] |= BK_WAS_RELEASED;
+    world->tangled_count = 0;
+    for (uint32_t v = 0; v < world->body.count; v++)
+        world->tangled_count += world->is_tangled[v] != 0;
+    memcpy(stepper->springs, world->springs, world->elements.spring_count * sizeof *world->springs);
+    stepper->method->accept(stepper->own);
+    world->report->steps++;
+    world->report->rigid_vertices += (uint32_t)bk_result_count(result, BK_COUNT_RIGID_VERTICES);
+}
+
+typedef enum { STEP_EASY, STEP_FAIR, STEP_HARD, STEP_FAILED } difficulty;
+
+static bk_status try_step(bk_stepper *stepper, bool is_first, difficulty *found, bk_error *error) {
+    bk_world *world = &stepper->world;
+    const bool may_retry = stepper->halvings < BK_MOST_HALVINGS;
+    coast(stepper);
+    BK_IO_TRY(stepper->method->step(world, stepper->own, error));
+    *found = STEP_FAILED;
+    if (!bk_world_is_finite(world))
+        return may_retry ? BK_OK
+                         : BK_IO_BAD_INPUT(error, NULL,
+                                           "the motion diverges at %g s: a material is too stiff "
+                                           "for its mass, or a speed too great",
+                                           world->end_time);
+    if (world->is_unsettled && may_retry) return BK_OK;
+    BK_IO_TRY(certify(world, is_first, error));
+    const bk_result *result = bk_scene_result(world->thin);
+    const size_t rounds = bk_result_count(result, BK_COUNT_ROUNDS);
+    // No step is short enough to end a pinch.
+    if (world->tangled_count > 0) *found = STEP_EASY;
+    else if (bk_result_count(result, BK_COUNT_RIGID_VERTICES) > 0 && may_retry) return BK_OK;
+    else *found = rounds > HARD_ROUNDS ? STEP_HARD : rounds > EASY_ROUNDS ? STEP_FAIR : STEP_EASY;
+    accept_step(stepper);
+    return BK_OK;
+}
+
+static bk_status run_frame(bk_stepper *stepper, uint32_t frame, bk_error *error) {
+    bk_world *world = &stepper->world;
+    const bk_sim_model *model = world->model;
+    const uint64_t steps =
+        model->substeps ? model->substeps
+                        : (uint64_t)clamped(ceil(STEPS_A_SECOND / model->frame_rate), 1, 1e9);
+    const uint64_t ticks = steps << BK_MOST_HALVINGS;
+    for (uint64_t tick = 0; tick < ticks;) {
+        const uint64_t stride = 1U << (BK_MOST_HALVINGS - stepper->halvings);
+        world->duration = (double)stride / (double)ticks / model->frame_rate;
+        world->end_time = (frame + (double)(tick + stride) / (double)ticks) / model->frame_rate;
+        difficulty found;
+        BK_IO_TRY(try_step(stepper, frame == 0 && tick == 0, &found, error));
+        if (found == STEP_FAILED) world->report->retries++;
+        else tick += stride;
+        stepper->calm_steps = found == STEP_EASY ? stepper->calm_steps + 1 : 0;
+        if (found >= STEP_HARD && stepper->halvings < BK_MOST_HALVINGS) stepper->halvings++;
+        if (stepper->calm_steps >= CALM_STEPS && tick % (2 * stride) == 0 &&
+            stepper->halvings > 0) {
+            stepper->halvings--;
+            stepper->calm_steps = 0;
+        }
+    }
+    return BK_OK;
+}
+
+static double clock_seconds(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+static bk_status advance(bk_stepper *stepper, uint32_t frame, bk_frame_report *report,
+                         bk_error *error) {
+    const double began = clock_seconds();
+    const size_t size = bk_stepper_state_size(stepper);
+    if (!BK_MAKE_ROOM(&stepper->backup, size)) return BK_NO_MEMORY(error);
+    bk_stepper_save(stepper, stepper->backup.items);
+    stepper->world.report = report;
+    const bk_status status = run_frame(stepper, frame, error);
+    stepper->world.report = NULL;
+    if (status != BK_OK) {
+        bk_stepper_restore(stepper, stepper->backup.items, size, NULL);
+        return status;
+    }
+    bk_stepper_publish(stepper);
+    report->pinched = stepper->pinched.count;
+    report->tangled = stepper->tangled.count;
+    report->seconds_collision = report->seconds[BK_STAGE_SETUP] + report->seconds[BK_STAGE_TOTAL];
+    report->seconds_dynamics = greater(clock_seconds() - began - report->seconds_collision, 0);
+    return BK_OK;
+}
+
+bk_status bk_stepper_advance(bk_stepper *stepper, uint32_t frame, bk_frame_report *report,
+                             bk_error *error) {
+    bk_frame_report counts = {0};
+    fenv_t callers_modes;
+    fegetenv(&callers_modes);
+    fesetenv(FE_DFL_ENV);
+    const bk_status status = advance(stepper, frame, &counts, error);
+    fesetenv(&callers_modes);
+    if (report) *report = counts;
+    return status;
+}

@@ -1,0 +1,36 @@
+/// The stepper's fields, for the files that advance it and save it.
+#ifndef BUCKRAM_SIM_PHYSICS_STEPPER_STATE_H
+#define BUCKRAM_SIM_PHYSICS_STEPPER_STATE_H
+
+#include "method.h"
+
+enum { BK_MOST_HALVINGS = 3 };
+
+typedef struct {
+    uint32_t *items, count;
+} bk_vertex_list;
+
+struct bk_stepper {
+    bk_world world;
+    const bk_method *method;
+    void *own;
+
+    bk_spring_state *springs; ///< At the world's `start`.
+    uint32_t halvings;        ///< Of the longest step, that the next one is tried with.
+    uint32_t calm_steps;      ///< Since a step was last hard.
+
+    // In the model's numbering.
+    double (*positions)[3], (*velocities)[3], (*placed)[3];
+    bk_vertex_list pinched, tangled;
+
+    /// The state at the start of the frame, for when a step fails.
+    struct {
+        unsigned char *items;
+        size_t capacity;
+    } backup;
+};
+
+/// Brings the arrays in the model's numbering up to date.
+void bk_stepper_publish(bk_stepper *stepper);
+
+#endif

@@ -1,0 +1,177 @@
+// The default response. Volino's correction of acceleration is a force with a stiffness inside the
+// implicit solve. Here each contact also remembers that force, as the multiplier of an augmented
+// Lagrangian, so a pile at rest starts every step in balance.
+#include "contacts.h"
+#include "method.h"
+
+#include <stdlib.h>
+
+/// A contact's least stiffness, in reduced masses over the step's square. This is Volino's.
+#define LEAST_STIFFNESS 2.5
+/// The share of its thickness by which a contact gives when its load doubles.
+#define GIVE 0.1
+/// The most stiffness that a deep impact adds, in the units of the least.
+#define MOST_IMPACT 30
+/// Of the thickness: a contact that misses its aim by more calls for another pass.
+#define MISS 0.25
+
+#define SOLVE_SHARE 0.05 ///< Of its first error, that a linear solve may leave.
+#define STILL_SPEED 1e-4 ///< m/s: an error in the velocities that needs no more iterations.
+
+#define MOST_ITERATIONS 100
+#define MOST_SEARCHES 3
+#define CONTACT_PASSES 4
+#define CLOTH_PASSES 8
+#define SPRING_PASSES 24
+
+static bk_status create(bk_world *world, void **own, bk_error *error) {
+    *own = calloc(1, sizeof(bk_contacts));
+    return *own ? bk_contacts_create(*own, world, error) : BK_NO_MEMORY(error);
+}
+
+static void destroy(void *own) {
+    if (own) bk_contacts_destroy(own);
+    free(own);
+}
+
+/// Far stiffer than this, a contact would only spoil the matrix's condition. Pinches get there.
+static double most_stiffness(const bk_contact *c, const bk_world *world, double inertia) {
+    double softness = 0;
+    for (int a = 0; a < 4; a++) {
+        if (c->pair.v[a] >= world->body.free_count) continue;
+        const m3 *block = bk_system_diagonal(&world->system, c->pair.v[a]);
+        softness +=
+            c->pair.weights[a] * c->pair.weights[a] / (block->x.x + block->y.y + block->z.z);
+    }
+    return greater(1e3 * inertia, 10 / softness);
+}
+
+/// Replaces the contact's force by its value at `end`, and gives it the stiffness of that force.
+static void linearise_contact(bk_contact *c, const bk_world *world) {
+    const v3 normal = c->pair.normal, sum = bk_weighted_sum(&c->pair, world->end);
+    const double depth = bk_contact_aim(c) - v3_dot(normal, sum);
+    const double inertia = c->mass / (world->duration * world->duration),
+                 give = GIVE * c->thickness;
+    double stiffness =
+        inertia * (LEAST_STIFFNESS + clamped(depth / give, 0, MOST_IMPACT)) + c->push / give;
+    if (stiffness > 1e3 * inertia) {
+        stiffness = lesser(stiffness, most_stiffness(c, world, inertia));
+        c->push = lesser(c->push, stiffness * c->thickness);
+    }
+    const double push = c->push + stiffness * depth;
+    if (push <= 0) {
+        c->push = c->along = c->across = 0;
+        c->drag = (v3){0, 0, 0};
+        return;
+    }
+    // Most of a deep contact's push is gone after the solve, and must not count for friction.
+    const double bound = c->friction * lesser(push, c->push + inertia * greater(depth, 0));
+    const v3 drag = v3_step(c->drag, v3_across(v3_sub(sum, c->start), normal), -stiffness);
+    const double size = v3_length(drag), share = size > bound ? bound / size : bound > 0;
+    c->push = push;
+    c->drag = v3_scale(drag, share);
+    c->across = stiffness * share;
+    c->along = stiffness - c->across;
+}
+
+typedef struct {
+    bk_contact *contacts;
+    const bk_world *world;
+} contact_job;
+
+static void linearise_contacts(void *data, size_t begin, size_t end) {
+    const contact_job *job = data;
+    for (size_t k = begin; k < end; k++) linearise_contact(&job->contacts[k], job->world);
+}
+
+static bool couple_contacts(bk_contact_list *list, bk_world *world) {
+    bk_context_parallel_for(world->context, list->count, 512, linearise_contacts,
+                            &(contact_job){list->items, world});
+    for (size_t k = 0; k < list->count; k++) {
+        const bk_contact *c = &list->items[k];
+        if (c->push == 0) continue;
+        bk_coupling coupling = {.normal = c->pair.normal, .along = c->along, .across = c->across};
+        for (int a = 0; a < 4; a++) {
+            coupling.v[a] = c->pair.v[a];
+            coupling.weights[a] = c->pair.weights[a];
+        }
+        if (!bk_system_couple(&world->system, &coupling, v3_step(c->drag, c->pair.normal, c->push)))
+            return false;
+    }
+    return true;
+}
+
+/// Takes the forces that the solve found. Returns how many contacts pulled or were left too deep.
+static size_t update_forces(bk_contact_list *list, const bk_world *world) {
+    size_t unsettled = 0;
+    for (size_t k = 0; k < list->count; k++) {
+        bk_contact *c = &list->items[k];
+        double miss = bk_contact_aim(c) - bk_contact_gap(c, world->end);
+        if (c->push > 0) {
+            const v3 change = bk_weighted_sum(&c->pair, world->system.solution);
+            const double push = c->push - (c->along + c->across) * v3_dot(c->pair.normal, change);
+            const v3 drag = v3_step(c->drag, v3_across(change, c->pair.normal), -c->across);
+            c->push = greater(push, 0);
+            c->drag = v3_shortened(drag, c->friction * c->push);
+            miss = greater(miss, -push * world->duration * world->duration / c->mass * 0.1);
+        }
+        unsettled += miss > MISS * c->thickness;
+    }
+    return unsettled;
+}
+
+static bk_tolerance tolerance_of(const bk_world *world) {
+    double mass = 0;
+    for (uint32_t v = 0; v < world->body.free_count; v++) mass += world->body.masses[v];
+    return (bk_tolerance){SOLVE_SHARE, mass * STILL_SPEED * STILL_SPEED, MOST_ITERATIONS};
+}
+
+static bk_status step(bk_world *world, void *own, bk_error *error) {
+    bk_contacts *contacts = own;
+    const bk_tolerance tolerance = tolerance_of(world);
+    BK_IO_TRY(bk_contacts_carry(contacts, world, error));
+    size_t deep = 1;
+    for (int pass = 1, searches = 0;; pass++) {
+        bk_world_linearise(world);
+        if (!couple_contacts(&contacts->now, world)) return BK_NO_MEMORY(error);
+        bk_system_factor(&world->system);
+        const uint32_t its = bk_system_solve(&world->system, tolerance);
+        world->report->iterations += its;
+        const bool is_settled = bk_world_move(world);
+        size_t unsettled = update_forces(&contacts->now, world);
+        if (!bk_world_is_finite(world)) return BK_OK;
+        const bool searched = deep > 0 && searches < MOST_SEARCHES;
+        if (searched) {
+            BK_IO_TRY(bk_contacts_search(contacts, world, &deep, error));
+            searches++;
+            unsettled += deep;
+        }
+        world->is_unsettled = !is_settled;
+        if (pass == (world->elements.spring_count ? SPRING_PASSES : CLOTH_PASSES) ||
+            (is_settled && (unsettled == 0 || pass >= CONTACT_PASSES)))
+            break;
+    }
+    bk_correct_speeds(&contacts->now, world);
+    bk_correct_positions(&contacts->now, world);
+    world->report->contacts += (uint32_t)contacts->now.count;
+    return BK_OK;
+}
+
+static void accept(void *own) {
+    bk_contacts_accept(own);
+}
+
+static size_t state_size(const void *own) {
+    return bk_contacts_state_size(own);
+}
+
+static void save(const void *own, unsigned char *bytes) {
+    bk_contacts_save(own, bytes);
+}
+
+static bk_status restore(const bk_world *world, void *own, const unsigned char *bytes, size_t size,
+                         bk_error *error) {
+    return bk_contacts_restore(own, world, bytes, size, error);
+}
+
+const bk_method bk_volino_method = {create, destroy, step, accept, state_size, save, restore};

@@ -1,0 +1,84 @@
+/// What a response works on: the body, its state, and the step that is being tried.
+/// Arrays of vertices are in the body's numbering.
+#ifndef BUCKRAM_SIM_PHYSICS_WORLD_H
+#define BUCKRAM_SIM_PHYSICS_WORLD_H
+
+#include "../stepper.h"
+#include "system.h"
+
+/// `near` finds pairs within this many times their thickness.
+#define BK_CONTACT_REACH 1.25
+
+typedef struct {
+    /// As the last linear solve left it. The length of a stiff edge says little about its tension
+    /// until the iteration has converged, and its stiffness against turning comes from this.
+    double tension;
+    double firmness; ///< Multiplies the limit's stiffness, and grows until the limit holds.
+    double is_taut;  ///< 1 where the limit acts, else 0.
+} bk_spring_state;
+
+enum { BK_WAS_PINCHED = 1, BK_WAS_RELEASED = 2 };
+
+typedef struct {
+    bk_context *context;
+    const bk_sim_model *model;
+    bk_arena arena; ///< A response may take from it too.
+    bk_body body;
+    bk_elements elements;
+    bk_system system;
+    bk_scene *near; ///< For bk_detect: each vertex is BK_CONTACT_REACH times as thick as it is.
+    bk_scene *thin; ///< With masses, and no thickness. It certifies the step.
+
+    double duration, end_time; ///< Of the step.
+    v3 *start, *velocity;      ///< The state before it.
+    v3 *end, *end_velocity;    ///< The state after it, as far as it is known.
+    bk_spring_state *springs;  ///< Follows `end`.
+    v3 *certified;             ///< What bk_resolve makes of `end`.
+    uint8_t *is_tangled;       ///< At `start`: BK_WAS_ bits.
+    uint32_t tangled_count;
+
+    uint32_t held; ///< The vertex that the caller drags, or BK_NO_INDEX.
+    v3 held_target;
+    double held_mass;
+
+    bk_frame_report *report;
+    /// A response sets this if its iteration did not settle, and a shorter step is then tried.
+    bool is_unsettled;
+    /// The strain limits are ignored while this is set, for a response that keeps them itself.
+    bool ignores_limits;
+} bk_world;
+
+bk_status bk_world_create(bk_world *world, bk_context *context, const bk_sim_model *model,
+                          bk_error *error);
+void bk_world_destroy(bk_world *world);
+
+static inline bk_view bk_world_view(const bk_world *world, const v3 *points) {
+    return bk_doubles(points, world->body.count, sizeof *points);
+}
+
+/// Adds the times of a scene's last step to the report.
+void bk_world_count_time(const bk_world *world, const bk_result *result);
+
+/// Whether `end` is fit for a detection. A response that finds it is not just returns BK_OK.
+bool bk_world_is_finite(const bk_world *world);
+
+/// Implicit Euler, linearised about `end`: fills the system with M / h^2 + D / h + K, in N/m, and
+/// with the force that is left over there, in N. Its solution is a change of `end`. Drops the
+/// couplings.
+void bk_world_linearise(bk_world *world);
+
+/// Adds the system's solution to `end`, and updates the springs. Returns false if the change was
+/// too large for one linear solve, or a strain limit does not hold yet.
+bool bk_world_move(bk_world *world);
+
+/// Sets `end_velocity` to the speed from `start` to `end`.
+void bk_world_derive_velocity(bk_world *world);
+
+typedef struct {
+    double tension, stiffness;
+} bk_spring_load;
+
+/// Of a spring that ends the step at that length, with its damping and its limit if that is taut.
+bk_spring_load bk_spring_load_at(const bk_world *world, uint32_t spring, double length);
+
+#endif
