@@ -1,0 +1,33 @@
+pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
+pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET GLOBAL libxxhash)
+
+file(GLOB scene_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/data/scenes/*.json)
+add_custom_command(
+  OUTPUT examples.inc
+  COMMAND ${CMAKE_COMMAND} -DFOLDER=${PROJECT_SOURCE_DIR}/data/scenes -DOUTPUT=examples.inc
+          -P ${CMAKE_CURRENT_SOURCE_DIR}/embed_scenes.cmake
+  DEPENDS ${scene_files} embed_scenes.cmake
+  VERBATIM)
+
+add_library(buckram_sim_objects OBJECT
+  checkpoint.c create.c examples.c examples.inc fingerprint.c material.c motion.c simulation.c
+  start_check.c turn.c
+  scene/geometry.c scene/lathe.c scene/meshes.c scene/node.c scene/object.c scene/rig.c
+  scene/scene.c scene/selection.c scene/shapes.c)
+include(physics/sources.cmake)
+target_include_directories(buckram_sim_objects PRIVATE
+  ${PROJECT_SOURCE_DIR}/host/include ${PROJECT_SOURCE_DIR}/host ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(buckram_sim_objects PRIVATE PkgConfig::JANSSON PkgConfig::XXHASH)
+
+add_library(buckram_sim SHARED $<TARGET_OBJECTS:buckram_sim_objects>)
+add_library(buckram_sim_static STATIC $<TARGET_OBJECTS:buckram_sim_objects>)
+set_target_properties(buckram_sim PROPERTIES
+                      VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+target_link_libraries(buckram_sim PUBLIC buckram)
+target_link_libraries(buckram_sim_static PUBLIC buckram_static)
+# libbuckram-io does not export its helpers for messages and folders, so this holds a hidden copy.
+target_link_options(buckram_sim PRIVATE $<$<PLATFORM_ID:Linux>:LINKER:--exclude-libs,ALL>)
+foreach(target buckram_sim buckram_sim_static)
+  set_target_properties(${target} PROPERTIES OUTPUT_NAME buckram-sim)
+  target_link_libraries(${target} PRIVATE buckram_io_static PkgConfig::JANSSON PkgConfig::XXHASH m)
+endforeach()

@@ -1,0 +1,74 @@
+// A checkpoint: five little-endian words of 64 bits, the stepper's state, and a checksum of both.
+#include "io/error.h"
+#include "simulation.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <xxhash.h>
+
+#define MAGIC "BUCKSIM\n"
+
+enum { AT_MAGIC, AT_FORMAT, AT_FINGERPRINT, AT_FRAME, AT_STATE_SIZE, HEADER_WORDS };
+enum { FORMAT = 1, WORD = 8, HEADER = WORD * HEADER_WORDS };
+
+static void put_word(unsigned char *bytes, size_t index, uint64_t word) {
+    for (int i = 0; i < WORD; i++) bytes[WORD * index + i] = (unsigned char)(word >> 8 * i);
+}
+
+static uint64_t get_word(const unsigned char *bytes, size_t index) {
+    uint64_t word = 0;
+    for (int i = 0; i < WORD; i++) word |= (uint64_t)bytes[WORD * index + i] << 8 * i;
+    return word;
+}
+
+bk_status bk_sim_save(bk_sim *sim, const void **bytes, size_t *size, bk_error *error) {
+    if (!sim || !bytes || !size) return BK_IO_BAD_INPUT(error, NULL, "sim, bytes or size is NULL");
+    const size_t state = bk_stepper_state_size(sim->stepper);
+    unsigned char *saved = realloc(sim->checkpoint, HEADER + state + WORD);
+    if (!saved) return BK_IO_NO_MEMORY(error, NULL);
+    sim->checkpoint = saved;
+    put_word(saved, AT_MAGIC, get_word((const unsigned char *)MAGIC, 0));
+    put_word(saved, AT_FORMAT, FORMAT);
+    put_word(saved, AT_FINGERPRINT, sim->fingerprint);
+    put_word(saved, AT_FRAME, sim->frame);
+    put_word(saved, AT_STATE_SIZE, state);
+    bk_stepper_save(sim->stepper, saved + HEADER);
+    put_word(saved + HEADER + state, 0, XXH64(saved, HEADER + state, 0));
+    *bytes = saved;
+    *size = HEADER + state + WORD;
+    return BK_OK;
+}
+
+static bk_status check(const bk_sim *sim, const unsigned char *bytes, size_t size,
+                       bk_error *error) {
+    if (memcmp(bytes, MAGIC, size < WORD ? size : WORD) != 0)
+        return BK_IO_BAD_INPUT(error, NULL, "this is no checkpoint of Buckram's");
+    if (size < HEADER + WORD) return BK_IO_BAD_INPUT(error, NULL, "the checkpoint is cut short");
+    if (get_word(bytes, AT_FORMAT) != FORMAT)
+        return BK_IO_BAD_INPUT(error, NULL,
+                               "the checkpoint is of format %" PRIu64 ", and this Buckram reads "
+                               "format %d",
+                               get_word(bytes, AT_FORMAT), FORMAT);
+    if (get_word(bytes, AT_STATE_SIZE) > size - HEADER - WORD)
+        return BK_IO_BAD_INPUT(error, NULL, "the checkpoint is cut short");
+    if (get_word(bytes, AT_STATE_SIZE) != size - HEADER - WORD ||
+        get_word(bytes + size - WORD, 0) != XXH64(bytes, size - WORD, 0) ||
+        get_word(bytes, AT_FRAME) > UINT32_MAX)
+        return BK_IO_BAD_INPUT(error, NULL, "the checkpoint is damaged: its checksum is wrong");
+    if (get_word(bytes, AT_FINGERPRINT) != sim->fingerprint)
+        return BK_IO_BAD_INPUT(error, NULL,
+                               "the checkpoint is of another scene, or of other settings");
+    return BK_OK;
+}
+
+bk_status bk_sim_restore(bk_sim *sim, const void *bytes, size_t size, bk_error *error) {
+    if (!sim || !bytes) return BK_IO_BAD_INPUT(error, NULL, "sim or bytes is NULL");
+    BK_IO_TRY(check(sim, bytes, size, error));
+    BK_IO_TRY(bk_stepper_restore(sim->stepper, (const unsigned char *)bytes + HEADER,
+                                 size - HEADER - WORD, error));
+    sim->frame = (uint32_t)get_word(bytes, AT_FRAME);
+    sim->report = (bk_frame_report){0};
+    sim->seconds = 0;
+    return BK_OK;
+}

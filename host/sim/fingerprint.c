@@ -1,0 +1,80 @@
+// Checkpoints store this hash, so what goes into it changes only with their format.
+#include "material.h"
+#include "motion.h"
+#include "simulation.h"
+
+#include <string.h>
+
+// SplitMix64's finaliser, a bijection: a change to any one word always changes the hash.
+static void add_word(uint64_t *hash, uint64_t word) {
+    uint64_t mixed = (*hash ^ word) + 0x9e3779b97f4a7c15U;
+    mixed = (mixed ^ mixed >> 30) * 0xbf58476d1ce4e5b9U;
+    mixed = (mixed ^ mixed >> 27) * 0x94d049bb133111ebU;
+    *hash = mixed ^ mixed >> 31;
+}
+
+static void add_numbers(uint64_t *hash, const void *doubles, size_t count) {
+    add_word(hash, count);
+    for (size_t i = 0; i < count; i++) {
+        uint64_t bits;
+        memcpy(&bits, (const double *)doubles + i, sizeof bits);
+        add_word(hash, bits);
+    }
+}
+
+static void add_indices(uint64_t *hash, const void *indices, size_t count) {
+    add_word(hash, count);
+    for (size_t i = 0; i < count; i++) add_word(hash, ((const uint32_t *)indices)[i]);
+}
+
+static void add_object(uint64_t *hash, const bk_sim_object *object) {
+    const uint32_t shape[] = {object->kind, object->self_collision, object->vertex_count,
+                              object->triangle_count, object->edge_count};
+    add_indices(hash, shape, sizeof shape / sizeof *shape);
+    // Zeros are left out, so that a new key that is off by default keeps old checkpoints good.
+    for (const bk_sim_material_key *key = bk_sim_material_keys; key->key; key++) {
+        const double *value = (const double *)((const char *)&object->material + key->offset);
+        if (*value == 0) continue;
+        for (const char *letter = key->key; *letter; letter++) add_word(hash, (uint8_t)*letter);
+        add_numbers(hash, value, 1);
+    }
+}
+
+static void add_motion(uint64_t *hash, const bk_sim_motion *motion) {
+    add_indices(hash, motion->vertices, motion->vertex_count);
+    add_numbers(hash, motion->poses, 3 * (size_t)motion->vertex_count * motion->pose_count);
+    add_numbers(hash, (const double[]){motion->pose_rate, motion->spin, motion->smooth}, 3);
+    add_numbers(hash, motion->pivot, 3);
+    add_numbers(hash, motion->axis, 3);
+    for (uint32_t i = 0; i < motion->key_count; i++) {
+        const bk_sim_key *key = &motion->keys[i];
+        add_numbers(hash, (const double[]){key->time, key->degrees}, 2);
+        add_numbers(hash, key->translate, 3);
+        add_numbers(hash, key->scale, 3);
+    }
+}
+
+uint64_t bk_sim_model_fingerprint(const bk_sim_model *model) {
+    uint64_t hash = 0;
+    const uint32_t settings[] = {model->substeps,     model->response,   model->seed,
+                                 model->object_count, model->seam_count, model->motion_count};
+    add_indices(&hash, settings, sizeof settings / sizeof *settings);
+    add_numbers(&hash, &model->frame_rate, 1);
+    add_numbers(&hash, model->gravity, 3);
+    add_numbers(&hash, model->wind, 3);
+    for (uint32_t i = 0; i < model->object_count; i++) add_object(&hash, &model->objects[i]);
+    const size_t vertices = model->vertex_count;
+    add_numbers(&hash, model->rest, 3 * vertices);
+    add_numbers(&hash, model->start, 3 * vertices);
+    add_numbers(&hash, model->velocity, 3 * vertices);
+    add_numbers(&hash, model->added_mass, vertices);
+    for (size_t v = 0; v < vertices; v++) add_word(&hash, model->prescribed[v]);
+    add_indices(&hash, model->triangles, 3 * (size_t)model->triangle_count);
+    add_indices(&hash, model->edges, 2 * (size_t)model->edge_count);
+    for (uint32_t i = 0; i < model->seam_count; i++) {
+        add_indices(&hash, model->seams[i].vertices, 2);
+        add_numbers(&hash, &model->seams[i].length, 1);
+    }
+    for (uint32_t i = 0; i < model->motion_count; i++) add_motion(&hash, &model->motions[i]);
+    return hash;
+}

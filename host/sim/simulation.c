@@ -1,0 +1,120 @@
+// The public calls on a running simulation.
+#include "simulation.h"
+
+#include "io/error.h"
+#include "scene/node.h"
+
+#include <math.h>
+#include <time.h>
+
+static double clock_seconds(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+bk_status bk_sim_advance(bk_sim *sim, bk_error *error) {
+    if (!sim) return BK_IO_BAD_INPUT(error, NULL, "sim is NULL");
+    if (sim->frame == UINT32_MAX) return BK_IO_BAD_INPUT(error, NULL, "no frame number is left");
+    const double began = clock_seconds();
+    bk_frame_report report = {0};
+    const bk_status status = bk_stepper_advance(sim->stepper, sim->frame, &report, error);
+    if (status != BK_OK && status != BK_PINCHED) return status;
+    sim->frame++;
+    sim->report = report;
+    sim->seconds = clock_seconds() - began;
+    if (!report.pinched) return BK_OK;
+    return BK_IO_FAIL(error, BK_PINCHED, NULL, "%u vertices are pinched at frame %u",
+                      report.pinched, sim->frame);
+}
+
+bk_status bk_sim_drag(bk_sim *sim, uint32_t vertex, const double *target, bk_error *error) {
+    if (!sim) return BK_IO_BAD_INPUT(error, NULL, "sim is NULL");
+    const bk_sim_model *model = &sim->scene.model;
+    if (target && vertex >= model->vertex_count)
+        return BK_IO_BAD_INPUT(error, NULL, "vertex %u is out of range; there are %u vertices",
+                               vertex, model->vertex_count);
+    if (target && model->prescribed[vertex])
+        return BK_IO_BAD_INPUT(error, NULL, "vertex %u is prescribed, and cannot be dragged",
+                               vertex);
+    for (int k = 0; target && k < 3; k++)
+        if (!(fabs(target[k]) <= BK_SIM_MOST_LENGTH))
+            return BK_IO_BAD_INPUT(error, NULL, "the target's %c is %g", 'x' + k, target[k]);
+    bk_stepper_drag(sim->stepper, target ? vertex : 0, target);
+    return BK_OK;
+}
+
+bk_view bk_sim_positions(const bk_sim *sim) {
+    return sim ? bk_doubles(bk_stepper_positions(sim->stepper), sim->scene.model.vertex_count, 0)
+               : bk_doubles(NULL, 0, 0);
+}
+
+bk_view bk_sim_velocities(const bk_sim *sim) {
+    return sim ? bk_doubles(bk_stepper_velocities(sim->stepper), sim->scene.model.vertex_count, 0)
+               : bk_doubles(NULL, 0, 0);
+}
+
+const uint32_t *bk_sim_pinched(const bk_sim *sim) {
+    return sim ? bk_stepper_pinched(sim->stepper) : NULL;
+}
+
+const uint32_t *bk_sim_tangled(const bk_sim *sim) {
+    return sim ? bk_stepper_tangled(sim->stepper) : NULL;
+}
+
+bk_triangles bk_sim_triangles(const bk_sim *sim) {
+    if (!sim) return bk_indices(NULL, 0);
+    return bk_indices((const uint32_t *)sim->scene.model.triangles,
+                      sim->scene.model.triangle_count);
+}
+
+const uint32_t *bk_sim_edges(const bk_sim *sim, size_t *count) {
+    if (count) *count = sim ? sim->scene.model.edge_count : 0;
+    return sim ? (const uint32_t *)sim->scene.model.edges : NULL;
+}
+
+const uint8_t *bk_sim_prescribed(const bk_sim *sim) {
+    return sim ? sim->scene.model.prescribed : NULL;
+}
+
+const bk_sim_object_info *bk_sim_object_at(const bk_sim *sim, size_t index) {
+    return sim && index < sim->scene.model.object_count ? &sim->scene.objects[index] : NULL;
+}
+
+uint64_t bk_sim_fingerprint(const bk_sim *sim) {
+    return sim ? sim->fingerprint : 0;
+}
+
+size_t bk_sim_count(const bk_sim *sim, bk_sim_counter what) {
+    if (!sim) return 0;
+    switch (what) {
+    case BK_SIM_COUNT_FRAME: return sim->frame;
+    case BK_SIM_COUNT_FRAMES: return sim->scene.model.frames;
+    case BK_SIM_COUNT_OBJECTS: return sim->scene.model.object_count;
+    case BK_SIM_COUNT_STEPS: return sim->report.steps;
+    case BK_SIM_COUNT_RETRIES: return sim->report.retries;
+    case BK_SIM_COUNT_ROUNDS: return sim->report.rounds;
+    case BK_SIM_COUNT_ITERATIONS: return sim->report.iterations;
+    case BK_SIM_COUNT_CONTACTS: return sim->report.contacts;
+    case BK_SIM_COUNT_RIGID_VERTICES: return sim->report.rigid_vertices;
+    case BK_SIM_COUNT_PINCHED: return sim->report.pinched;
+    case BK_SIM_COUNT_TANGLED: return sim->report.tangled;
+    }
+    return 0;
+}
+
+double bk_sim_seconds(const bk_sim *sim, bk_sim_timer what) {
+    if (!sim) return 0;
+    switch (what) {
+    case BK_SIM_SECONDS_TIME: return sim->frame / sim->scene.model.frame_rate;
+    case BK_SIM_SECONDS_FRAME: return 1 / sim->scene.model.frame_rate;
+    case BK_SIM_SECONDS_TOTAL: return sim->seconds;
+    case BK_SIM_SECONDS_DYNAMICS: return sim->report.seconds_dynamics;
+    case BK_SIM_SECONDS_COLLISION: return sim->report.seconds_collision;
+    case BK_SIM_SECONDS_REFIT: return sim->report.seconds[BK_STAGE_REFIT];
+    case BK_SIM_SECONDS_PAIRS: return sim->report.seconds[BK_STAGE_PAIRS];
+    case BK_SIM_SECONDS_CCD: return sim->report.seconds[BK_STAGE_CCD];
+    case BK_SIM_SECONDS_RESPONSE: return sim->report.seconds[BK_STAGE_RESPONSE];
+    }
+    return 0;
+}

@@ -1,0 +1,92 @@
+// Warns of a start that intersects, which no later step is bound to mend.
+#include "io/error.h"
+#include "simulation.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { MOST_PLACES = 3 };
+
+/// Names the first of the ascending `vertices` in each of the first few objects that have some.
+static void warn(const bk_sim_scene *scene, const bk_sim_options *options, const char *trouble,
+                 const uint32_t *vertices, size_t count) {
+    if (!count) return;
+    char places[400] = "";
+    size_t used = 0;
+    for (size_t i = 0, index = 0, named = 0; i < count && named < MOST_PLACES; index++) {
+        const bk_sim_object_info *object = &scene->objects[index];
+        const uint32_t end = object->first_vertex + object->vertex_count;
+        if (vertices[i] >= end) continue;
+        const double *at = scene->model.start[vertices[i]];
+        used += (size_t)snprintf(places + used, sizeof places - used,
+                                 "%s vertex %u of object %zu (%.30s) at (%.4g, %.4g, %.4g)",
+                                 named++ ? ";" : "", vertices[i] - object->first_vertex, index,
+                                 *object->name ? object->name : object->kind, at[0], at[1], at[2]);
+        while (i < count && vertices[i] < end) i++;
+    }
+    bk_error line;
+    bk_io_describe(&line, BK_OK, NULL, 0, "the start %s near %zu vertices, such as%s", trouble,
+                   count, places);
+    options->log(options->user, BK_LOG_WARNING, line.message);
+}
+
+/// A step that goes nowhere lists what is tangled and what touches.
+static bk_status stand_still(bk_context *context, const bk_sim_scene *scene,
+                             const bk_scene_options *layout, double *scratch,
+                             const bk_sim_options *options, bk_error *error) {
+    const bk_sim_model *model = &scene->model;
+    const bk_view start = bk_doubles(model->start, model->vertex_count, 0);
+    bk_scene *probe = NULL;
+    BK_IO_TRY(bk_scene_create(context, start,
+                              bk_indices((const uint32_t *)model->triangles, model->triangle_count),
+                              layout, &probe, error));
+    bk_resolve_options releasing = BK_RESOLVE_OPTIONS_INIT;
+    releasing.flags = BK_RESOLVE_RELEASE;
+    releasing.rounds = 1;
+    bk_status status = bk_resolve(probe, start, start, &releasing,
+                                  bk_doubles_out(scratch, model->vertex_count, 0), error);
+    if (status == BK_PINCHED) status = BK_OK;
+    const bk_result *result = bk_scene_result(probe);
+    const size_t tangled = bk_result_count(result, BK_COUNT_TANGLED);
+    if (tangled) warn(scene, options, "intersects", bk_result_tangled(result), tangled);
+    else
+        warn(scene, options, "touches without a gap", bk_result_touching(result),
+             bk_result_count(result, BK_COUNT_TOUCHING));
+    bk_scene_destroy(probe);
+    return status;
+}
+
+bk_status bk_sim_check_start(bk_context *context, const bk_sim_scene *scene,
+                             const bk_sim_options *options, bk_error *error) {
+    const bk_sim_model *model = &scene->model;
+    uint32_t *prescribed = calloc(model->vertex_count, sizeof *prescribed);
+    uint32_t *objects = calloc(model->vertex_count, sizeof *objects);
+    uint8_t *self_collision = calloc(model->object_count, 1);
+    double *scratch = calloc(model->vertex_count, sizeof(double[3]));
+    bk_status status = BK_OK;
+    if (prescribed && objects && self_collision && scratch) {
+        bk_scene_options layout = {.size = sizeof layout,
+                                   .edges = (const uint32_t *)model->edges,
+                                   .edge_count = model->edge_count,
+                                   .prescribed = prescribed,
+                                   .objects = objects,
+                                   .object_count = model->object_count,
+                                   .self_collision = self_collision};
+        for (uint32_t i = 0, v = 0; i < model->object_count; i++) {
+            const bk_sim_object *object = &model->objects[i];
+            self_collision[i] = object->self_collision;
+            for (; v < object->first_vertex + object->vertex_count; v++) {
+                objects[v] = i;
+                if (model->prescribed[v]) prescribed[layout.prescribed_count++] = v;
+            }
+        }
+        status = stand_still(context, scene, &layout, scratch, options, error);
+    } else {
+        status = BK_IO_NO_MEMORY(error, NULL);
+    }
+    free(prescribed);
+    free(objects);
+    free(self_collision);
+    free(scratch);
+    return status;
+}
