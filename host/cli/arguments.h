@@ -24,7 +24,7 @@ typedef struct arguments {
     double *friction;
     uint32_t *groups, *masks;
     uint8_t *self_collision;
-    uint64_t repeat, triangles;
+    uint64_t repeat, triangles, frames, resolution;
 } arguments;
 
 /// `argv[0]` is the command's name. Free the arguments even if this fails.

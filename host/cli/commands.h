@@ -3,6 +3,7 @@
 #define BUCKRAM_CLI_COMMANDS_H
 
 #include "arguments.h"
+#include "warnings.h"
 
 #include <stdio.h>
 
@@ -19,6 +20,7 @@ typedef struct invocation {
     FILE *report;      ///< Standard output, unless a result file goes there.
     double began;      ///< When the current step's setup began.
     bool check_failed; ///< Set by `verify`.
+    warnings warned;
     bk_error error;
 } invocation;
 
@@ -37,6 +39,7 @@ bk_status run_verify(invocation *call);
 bk_status run_generate(invocation *call);
 bk_status run_bench(invocation *call);
 bk_status run_ccd(invocation *call);
+bk_status run_simulate(invocation *call);
 
 void print_overview(const command *commands, size_t count);
 void print_command_help(const command *chosen);

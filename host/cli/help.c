@@ -1,6 +1,8 @@
 #include "commands.h"
 #include "scenes/scenes.h"
 
+#include <buckram/sim.h>
+
 void print_overview(const command *commands, size_t count) {
     printf("Buckram keeps deforming meshes from passing through each other.\n\n"
            "usage: buckram COMMAND [OPTIONS]\n\n");
@@ -31,6 +33,12 @@ void print_command_help(const command *chosen) {
     if (chosen->bit == FOR_GENERATE) {
         printf("NAME is one of:");
         for (size_t i = 0; bk_step_name(i); i++) printf(" %s", bk_step_name(i));
+        printf("\n");
+    }
+    if (chosen->bit == FOR_SIMULATE) {
+        printf("The same command again continues an interrupted run. These names stand for "
+               "built-in scenes:\n ");
+        for (size_t i = 0; bk_sim_example_name(i); i++) printf(" %s", bk_sim_example_name(i));
         printf("\n");
     }
     if (chosen->bit == FOR_VERIFY)

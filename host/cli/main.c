@@ -20,6 +20,8 @@ static const command commands[] = {
     {"bench", FOR_BENCH, 1, SIZE_MAX, "FRAMES...", "Time the steps between recorded frames",
      run_bench},
     {"ccd", FOR_CCD, 1, 1, "QUERIES -o OUT", "Solve a CSV table of single queries", run_ccd},
+    {"simulate", FOR_SIMULATE, 1, 1, "SCENE.json -o DIR", "Simulate cloth and rods, a file a frame",
+     run_simulate},
 };
 
 enum { COMMAND_COUNT = sizeof commands / sizeof *commands };
@@ -33,21 +35,6 @@ static int exit_code(bk_status status) {
     }
 }
 
-// Warnings wait until the end, since bad input must leave exactly one line on stderr.
-static void keep_warning(void *user, bk_log_level level, const char *message) {
-    bk_io_array *kept = user;
-    if (level != BK_LOG_WARNING) return;
-    for (size_t at = 0; at < kept->count; at += strlen((char *)kept->data + at) + 1)
-        if (strcmp((char *)kept->data + at, message) == 0) return;
-    if (!bk_io_array_append(kept, message, strlen(message) + 1, 1))
-        fprintf(stderr, "buckram: warning: %s\n", message);
-}
-
-static void print_warnings(const bk_io_array *kept) {
-    for (size_t at = 0; at < kept->count; at += strlen((char *)kept->data + at) + 1)
-        fprintf(stderr, "buckram: warning: %s\n", (char *)kept->data + at);
-}
-
 static bool is_standard_output(const char *path) {
     return path && bk_path_descriptor(path) == STDOUT_FILENO;
 }
@@ -58,25 +45,24 @@ static FILE *report_stream(const arguments *args) {
     return is_standard_output(args->given[OPTION_OUTPUT]) ? stderr : stdout;
 }
 
-static bk_status run_command(const command *chosen, int argc, char **argv, invocation *call,
-                             bk_io_array *warnings) {
+static bk_status run_command(const command *chosen, int argc, char **argv, invocation *call) {
     BK_IO_TRY(arguments_parse(chosen, argc, argv, &call->args, &call->error));
     if (call->args.given[OPTION_HELP]) {
         print_command_help(chosen);
         return BK_OK;
     }
-    call->args.context.log = keep_warning;
-    call->args.context.user = warnings;
+    call->args.context.log = warnings_keep;
+    call->args.context.user = &call->warned;
     call->report = report_stream(&call->args);
     return chosen->run(call);
 }
 
-static bk_status dispatch(int argc, char **argv, invocation *call, bk_io_array *warnings) {
+static bk_status dispatch(int argc, char **argv, invocation *call) {
     if (argc < 2) return BAD_USAGE(&call->error, "no command given; see 'buckram --help'");
     const char *name = argv[1];
     for (size_t i = 0; i < COMMAND_COUNT; i++)
         if (strcmp(name, commands[i].name) == 0)
-            return run_command(&commands[i], argc - 1, argv + 1, call, warnings);
+            return run_command(&commands[i], argc - 1, argv + 1, call);
     if (strcmp(name, "--version") == 0) printf("buckram %s\n", bk_version());
     else if (strcmp(name, "--help") == 0 || strcmp(name, "-h") == 0 || strcmp(name, "help") == 0)
         print_overview(commands, COMMAND_COUNT);
@@ -87,14 +73,13 @@ static bk_status dispatch(int argc, char **argv, invocation *call, bk_io_array *
 int main(int argc, char **argv) {
     signal(SIGXFSZ, SIG_IGN); // A file size limit then fails a write, as a full disk does.
     invocation call = {.began = bk_wall_seconds()};
-    bk_io_array warnings = {0};
-    bk_status status = dispatch(argc, argv, &call, &warnings);
+    bk_status status = dispatch(argc, argv, &call);
     if ((fflush(stdout) != 0 || ferror(stdout)) && (status == BK_OK || status == BK_PINCHED))
         status = BK_IO_FAIL(&call.error, BK_ERROR_DISK, NULL, "cannot write to standard output");
 
-    if (status != BK_ERROR_INPUT) print_warnings(&warnings);
+    if (status != BK_ERROR_INPUT) warnings_print(&call.warned);
     if (status != BK_OK) fprintf(stderr, "buckram: %s\n", call.error.message);
-    free(warnings.data);
+    free(call.warned.texts.data);
     arguments_free(&call.args);
     return status == BK_OK && call.check_failed ? EXIT_DIFFERENT : exit_code(status);
 }

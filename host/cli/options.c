@@ -5,14 +5,22 @@
 enum {
     FOR_RESPONSES = FOR_RESOLVE | FOR_VERIFY | FOR_BENCH,
     FOR_STEPS = FOR_DETECT | FOR_RESPONSES,
-    FOR_CONTEXTS = FOR_STEPS | FOR_CCD | FOR_DEVICES,
+    FOR_CONTEXTS = FOR_STEPS | FOR_CCD | FOR_DEVICES | FOR_SIMULATE,
     FOR_ALL = FOR_CONTEXTS | FOR_GENERATE,
 };
 
 const option_entry option_table[OPTION_COUNT] = {
-    [OPTION_OUTPUT] = {"output", "PATH", FOR_RESOLVE | FOR_GENERATE | FOR_CCD,
+    [OPTION_OUTPUT] = {"output", "PATH", FOR_RESOLVE | FOR_GENERATE | FOR_CCD | FOR_SIMULATE,
                        "where the result goes; required"},
     [OPTION_TRIANGLES] = {"triangles", "N", FOR_GENERATE, "the scene's size (100000)"},
+    [OPTION_FRAMES] = {"frames", "N", FOR_SIMULATE, "the last frame (the scene's)"},
+    [OPTION_RESOLUTION] = {"resolution", "N", FOR_SIMULATE,
+                           "vertices along each built-in cloth shape (the scene's)"},
+    [OPTION_RESPONSE] = {"response", "NAME", FOR_SIMULATE,
+                         "default, qp-collide, guaranteed-springs or segments (the scene's)"},
+    [OPTION_RESUME] = {"resume", NULL, FOR_SIMULATE, "compute only the frames that DIR lacks"},
+    [OPTION_OVERWRITE] = {"overwrite", NULL, FOR_SIMULATE,
+                          "delete the frames in DIR, and start again"},
     [OPTION_EARLIEST] = {"earliest", NULL, FOR_DETECT | FOR_BENCH,
                          "find only the first time of impact"},
     [OPTION_RESOLVE] = {"resolve", NULL, FOR_BENCH, "resolve each step"},

@@ -10,6 +10,16 @@ json_t *seconds_json(const double seconds[BK_STAGE_COUNT]) {
     return object;
 }
 
+json_t *indices_json(const uint32_t *indices, size_t count) {
+    json_t *list = json_array();
+    for (size_t i = 0; i < count; i++) {
+        if (json_array_append_new(list, json_integer(indices[i])) == 0) continue;
+        json_decref(list);
+        return NULL;
+    }
+    return list;
+}
+
 bk_status report_json(invocation *call, const summary *ran, json_t *details) {
     static const bk_device_info host = {
         .backend = BK_BACKEND_CPU, .name = "", .driver = "", .reason = "", .threads = 1};

@@ -12,6 +12,7 @@ typedef struct summary {
 } summary;
 
 json_t *seconds_json(const double seconds[BK_STAGE_COUNT]);
+json_t *indices_json(const uint32_t *indices, size_t count);
 
 /// Prints the common keys and those of `details` on one line, and frees `details`.
 bk_status report_json(invocation *call, const summary *ran, json_t *details);

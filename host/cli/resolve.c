@@ -68,16 +68,6 @@ static bk_status write_response_tables(resolution *state) {
     return BK_OK;
 }
 
-static json_t *indices_json(const uint32_t *indices, size_t count) {
-    json_t *list = json_array();
-    for (size_t i = 0; i < count; i++) {
-        if (json_array_append_new(list, json_integer(indices[i])) == 0) continue;
-        json_decref(list);
-        return NULL;
-    }
-    return list;
-}
-
 static json_t *resolution_json(const job *work, const bk_outcome *outcome) {
     const bk_result *result = bk_scene_result(work->scene);
     json_t *details = job_result_json(work, outcome);

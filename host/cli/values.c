@@ -11,7 +11,7 @@
 
 #define LENGTH(array) (sizeof(array) / sizeof *(array))
 
-enum { MOST_THREADS = 4096, MOST_REPEATS = 1000000 };
+enum { MOST_THREADS = 4096, MOST_REPEATS = 1000000, MOST_FRAMES = 1000000, MOST_GRID = 100000 };
 
 static bk_status bad_value(const arguments *args, option_id id, const char *wanted,
                            bk_error *error) {
@@ -199,6 +199,8 @@ bk_status arguments_parse_values(arguments *args, bk_error *error) {
     BK_IO_TRY(parse_response(args, error));
     BK_IO_TRY(parse_objects(args, error));
     BK_IO_TRY(parse_count(args, OPTION_REPEAT, 1, MOST_REPEATS, &args->repeat, error));
+    BK_IO_TRY(parse_count(args, OPTION_FRAMES, 0, MOST_FRAMES, &args->frames, error));
+    BK_IO_TRY(parse_count(args, OPTION_RESOLUTION, 2, MOST_GRID, &args->resolution, error));
     return parse_count(args, OPTION_TRIANGLES, BK_STEP_MIN_TRIANGLES, BK_STEP_MAX_TRIANGLES,
                        &args->triangles, error);
 }

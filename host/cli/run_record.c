@@ -1,0 +1,73 @@
+#include "run_record.h"
+
+#include "io/error.h"
+#include "io/output_file.h"
+#include "verify/json.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+record_owner run_record_compare(const char *path, const bk_sim *sim) {
+    json_t *record = json_load_file(path, 0, NULL);
+    json_t *fingerprint = bk_json_digest(bk_sim_fingerprint(sim));
+    const char *version = json_string_value(json_object_get(record, "buckram"));
+    record_owner owner = RECORD_ABSENT;
+    if (version && !json_equal(json_object_get(record, "fingerprint"), fingerprint))
+        owner = RECORD_OTHER_SCENE;
+    else if (version) owner = strcmp(version, bk_version()) ? RECORD_OTHER_VERSION : RECORD_SAME;
+    json_decref(fingerprint);
+    json_decref(record);
+    return owner;
+}
+
+/// Appends, or else frees the list and returns NULL.
+static json_t *extended(json_t *list, json_t *item) {
+    if (json_array_append_new(list, item) == 0) return list;
+    json_decref(list);
+    return NULL;
+}
+
+static json_t *range_json(size_t first, size_t count) {
+    return json_pack("[II]", (json_int_t)first, (json_int_t)count);
+}
+
+static json_t *objects_json(const bk_sim *sim) {
+    json_t *list = json_array();
+    for (size_t i = 0; list && i < bk_sim_count(sim, BK_SIM_COUNT_OBJECTS); i++) {
+        const bk_sim_object_info *object = bk_sim_object_at(sim, i);
+        list = extended(
+            list, json_pack("{so ss sf so so so}", "name", bk_json_text(object->name), "kind",
+                            object->kind, "thickness", object->thickness, "vertices",
+                            range_json(object->first_vertex, object->vertex_count), "triangles",
+                            range_json(object->first_triangle, object->triangle_count), "edges",
+                            range_json(object->first_edge, object->edge_count)));
+    }
+    return list;
+}
+
+static json_t *prescribed_json(const bk_sim *sim) {
+    const uint8_t *prescribed = bk_sim_prescribed(sim);
+    const size_t count = bk_sim_positions(sim).count;
+    json_t *list = json_array();
+    for (size_t v = 0; list && v < count; v++) {
+        const size_t first = v;
+        while (v < count && prescribed[v]) v++;
+        if (v > first) list = extended(list, range_json(first, v - first));
+    }
+    return list;
+}
+
+bk_status run_record_write(const char *path, const bk_sim *sim, bk_error *error) {
+    json_t *record = json_pack("{ss so sf so so}", "buckram", bk_version(), "fingerprint",
+                               bk_json_digest(bk_sim_fingerprint(sim)), "frame_seconds",
+                               bk_sim_seconds(sim, BK_SIM_SECONDS_FRAME), "objects",
+                               objects_json(sim), "prescribed", prescribed_json(sim));
+    char *text = record ? json_dumps(record, 0) : NULL;
+    json_decref(record);
+    if (!text) return BK_IO_NO_MEMORY(error, path);
+    bk_output_file *file = NULL;
+    const bk_status status = bk_output_file_open(path, &file, error);
+    if (status == BK_OK) bk_output_file_print(file, "%s\n", text);
+    free(text);
+    return bk_output_file_close(file, status, error);
+}

@@ -1,0 +1,18 @@
+/// The file that says which scene a folder's frames are of, and which vertices are whose.
+#ifndef BUCKRAM_CLI_RUN_RECORD_H
+#define BUCKRAM_CLI_RUN_RECORD_H
+
+#include <buckram/sim.h>
+
+typedef enum record_owner {
+    RECORD_ABSENT, ///< Or unreadable.
+    RECORD_OTHER_SCENE,
+    RECORD_OTHER_VERSION,
+    RECORD_SAME,
+} record_owner;
+
+record_owner run_record_compare(const char *path, const bk_sim *sim);
+
+bk_status run_record_write(const char *path, const bk_sim *sim, bk_error *error);
+
+#endif
