@@ -12,6 +12,8 @@ add_custom_command(
 add_library(buckram_sim_objects OBJECT
   checkpoint.c create.c examples.c examples.inc fingerprint.c material.c motion.c simulation.c
   start_check.c turn.c
+  methods/guaranteed_springs.c methods/implicit.c methods/primitives.c methods/qp_collide.c
+  methods/segments.c methods/tracker.c
   scene/geometry.c scene/lathe.c scene/meshes.c scene/node.c scene/object.c scene/rig.c
   scene/scene.c scene/selection.c scene/shapes.c)
 include(physics/sources.cmake)

@@ -4,7 +4,7 @@
 #include "sim/turn.h"
 
 #include <math.h>
-#include <stdlib.h>
+#include <string.h>
 
 enum { LEAST_AROUND = 6, LEAST_AROUND_OBSTACLE = 24 };
 
@@ -128,7 +128,13 @@ static bool read_path(bk_node list, path *line) {
     return !line->corners.lacks_memory || BK_NODE_NO_MEMORY(list);
 }
 
-static void walk_to(path *line, double share, double point[3]) {
+/// Finds vertex `index` of `count` at equal distances, unless the path has that many points itself.
+static void walk_to(path *line, uint32_t index, uint32_t count, double point[3]) {
+    if (count == line->corners.vertex_count) {
+        memcpy(point, (const double *)line->corners.points.data + 3 * index, sizeof(double[3]));
+        return;
+    }
+    const double share = index / (count - 1.0);
     const double *from = (const double *)line->corners.points.data + 3 * line->piece;
     double piece = bk_geometry_distance(from, from + 3);
     while (line->piece + 2 < line->corners.vertex_count &&
@@ -151,7 +157,7 @@ static bool polyline(const bk_shape *shape) {
         (!has_grid_or_detail(shape) || bk_shape_grid(shape, 1, &line.length, open_ends, &count));
     for (uint32_t i = 0; is_read && i < count; i++) {
         double point[3];
-        walk_to(&line, i / (count - 1.0), point);
+        walk_to(&line, i, count, point);
         bk_geometry_add_point(shape->geometry, point[0], point[1], point[2]);
     }
     if (count) bk_geometry_free(&line.corners);
@@ -189,8 +195,8 @@ static bool span_paths(const bk_shape *shape, const path *from, const path *to) 
         const double across = j / (counts[1] - 1.0);
         for (uint32_t i = 0; i < counts[0]; i++) {
             double a[3], b[3];
-            walk_to(&near, i / (counts[0] - 1.0), a);
-            walk_to(&far, i / (counts[0] - 1.0), b);
+            walk_to(&near, i, counts[0], a);
+            walk_to(&far, i, counts[0], b);
             bk_geometry_add_point(shape->geometry, a[0] + across * (b[0] - a[0]),
                                   a[1] + across * (b[1] - a[1]), a[2] + across * (b[2] - a[2]));
         }

@@ -1,0 +1,49 @@
+// Contacts as terms of the implicit step's linear system.
+#include "methods.h"
+
+#define ERROR_SHARE 1e-3 ///< That a solve may leave: stiff contacts make up most of the first error.
+#define NEGLIGIBLE_SPEED 1e-5
+
+enum { MOST_ITERATIONS = 200 };
+
+bool bk_hold_contact(bk_contact *c, bk_world *world, double push, double stiffness,
+                     double most_drag) {
+    const v3 normal = c->pair.normal;
+    const v3 slip = v3_across(v3_sub(bk_weighted_sum(&c->pair, world->end), c->start), normal);
+    // Beyond Coulomb's cone the force is cut back to it, and the stiffness in proportion.
+    const v3 sticking = v3_step(c->drag, slip, -stiffness);
+    const double size = v3_length(sticking);
+    const double share = size > most_drag ? most_drag / size : most_drag > 0;
+    c->push = push;
+    c->drag = v3_scale(sticking, share);
+    c->across = stiffness * share;
+    c->along = stiffness - c->across;
+    bk_coupling coupling = {.normal = normal, .along = c->along, .across = c->across};
+    for (int a = 0; a < 4; a++) {
+        coupling.v[a] = c->pair.v[a];
+        coupling.weights[a] = c->pair.weights[a];
+    }
+    return bk_system_couple(&world->system, &coupling, v3_step(c->drag, normal, push));
+}
+
+void bk_loosen_contact(bk_contact *c) {
+    c->push = c->along = c->across = 0;
+    c->drag = (v3){0, 0, 0};
+}
+
+void bk_load_contact(bk_contact *c, const bk_world *world) {
+    const v3 change = bk_weighted_sum(&c->pair, world->system.solution);
+    c->push -= (c->along + c->across) * v3_dot(c->pair.normal, change);
+    c->drag = v3_shortened(v3_step(c->drag, v3_across(change, c->pair.normal), -c->across),
+                           c->friction * greater(c->push, 0));
+}
+
+bool bk_solve_and_move(bk_world *world) {
+    double mass = 0;
+    for (uint32_t v = 0; v < world->body.free_count; v++) mass += world->body.masses[v];
+    const bk_tolerance tolerance = {ERROR_SHARE, mass * NEGLIGIBLE_SPEED * NEGLIGIBLE_SPEED,
+                                    MOST_ITERATIONS};
+    bk_system_factor(&world->system);
+    world->report->iterations += bk_system_solve(&world->system, tolerance);
+    return bk_world_move(world);
+}

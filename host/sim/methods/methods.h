@@ -1,0 +1,24 @@
+/// The responses of Raghupathi's thesis (2006), and what the two implicit ones share.
+#ifndef BUCKRAM_SIM_METHODS_METHODS_H
+#define BUCKRAM_SIM_METHODS_METHODS_H
+
+#include "sim/physics/contacts.h"
+#include "sim/physics/method.h"
+
+extern const bk_method bk_qp_collide_method, bk_guaranteed_springs_method, bk_segments_method;
+
+/// Puts a contact into the linear system with the force `push` at `end`, and that stiffness. Its
+/// friction sticks as stiffly, up to the force `most_drag`. Returns false if memory ran out.
+bool bk_hold_contact(bk_contact *c, bk_world *world, double push, double stiffness,
+                     double most_drag);
+
+/// Leaves a contact out of the linear system.
+void bk_loosen_contact(bk_contact *c);
+
+/// After the solve: takes the forces that it found, of which the push may be negative.
+void bk_load_contact(bk_contact *c, const bk_world *world);
+
+/// Solves the system and moves `end`. Returns whether the elements are settled.
+bool bk_solve_and_move(bk_world *world);
+
+#endif

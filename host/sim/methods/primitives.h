@@ -1,0 +1,21 @@
+/// A body's vertices, edges and faces, each with its neighbours of the same kind.
+#ifndef BUCKRAM_SIM_METHODS_PRIMITIVES_H
+#define BUCKRAM_SIM_METHODS_PRIMITIVES_H
+
+#include "sim/physics/world.h"
+
+typedef enum { BK_POINTS, BK_SEGMENTS, BK_FACES, BK_FAMILIES } bk_family_kind;
+
+typedef struct {
+    uint32_t count, width;
+    uint32_t (*corners)[3];
+    double *sizes;           ///< The longest edge at or of each one, at frame 0.
+    uint32_t *object_starts; ///< They are in the order of their objects.
+    uint32_t *objects, object_count; ///< Those that have any.
+    uint32_t *starts, *neighbours;
+} bk_family;
+
+/// The world's arena owns the arrays. Returns false if memory ran out.
+bool bk_families_build(bk_family families[BK_FAMILIES], bk_world *world);
+
+#endif

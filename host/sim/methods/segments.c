@@ -1,0 +1,160 @@
+// Segments with a radius: the implicit step knows no contact, and then each tracked pair's positions
+// and velocities are corrected apart from each other, so that nothing bounces. A fixed number of
+// sweeps does that, and what they or the tracking miss is left to the certificate.
+#include "methods.h"
+#include "sim/physics/bytes.h"
+#include "tracker.h"
+
+#include <stdlib.h>
+
+#define REGAINED 0.25 ///< Of what a gap lacks of the thickness, in one step.
+
+enum { MOST_SOLVES = 24, SWEEPS = 8, TRACKED_BYTES = 3 * sizeof(uint32_t) };
+
+/// Of one encounter. `push` and `drag` add up what it has corrected so far.
+typedef struct {
+    double mass, friction;
+    double least; ///< That the weighted sum may have along the normal.
+    v3 anchor;    ///< The weighted sum that friction holds on to.
+    double push;
+    v3 drag;
+} correction;
+
+typedef struct {
+    bk_tracker tracker; ///< First, for those who measure it.
+    struct {
+        correction *items;
+        size_t capacity;
+    } corrections;
+} segments;
+
+static bk_status create(bk_world *world, void **own, bk_error *error) {
+    segments *self = *own = calloc(1, sizeof *self);
+    return self ? bk_tracker_create(&self->tracker, world, error) : BK_NO_MEMORY(error);
+}
+
+static void destroy(void *own) {
+    segments *self = own;
+    if (!self) return;
+    bk_tracker_destroy(&self->tracker);
+    free(self->corrections.items);
+    free(self);
+}
+
+static correction displacement_of(const bk_encounter *met, const bk_world *world) {
+    const bk_body *body = &world->body;
+    const uint32_t *v = met->pair.v;
+    double lightness = 0, free_weight = 0;
+    for (int a = 0; a < 4; a++) {
+        lightness += met->pair.weights[a] * met->pair.weights[a] * body->inverse_masses[v[a]];
+        if (v[a] < body->free_count) free_weight += fabs(met->pair.weights[a]);
+    }
+    const bk_sim_object *objects = world->model->objects;
+    const double first = lesser(met->distance, met->thickness);
+    // Beside a pin a correction would swing a long lever, and a tangle has no right side.
+    const bool acts = free_weight > 0.1 && !(world->is_tangled[v[0]] && world->is_tangled[v[3]]);
+    return (correction){.mass = acts ? 1 / lightness : 0,
+                        .friction = sqrt(objects[body->objects[v[0]]].material.friction *
+                                         objects[body->objects[v[3]]].material.friction),
+                        .least = first + REGAINED * (met->thickness - first),
+                        .anchor = bk_weighted_sum(&met->pair, world->start)};
+}
+
+/// Corrects `x`, which holds positions or velocities, sharing each change by weight and mass.
+static void sweep(segments *self, const bk_body *body, v3 *x) {
+    for (int round = 0; round < SWEEPS; round++)
+        for (size_t k = 0; k < self->tracker.encounters.count; k++) {
+            const bk_approach *pair = &self->tracker.encounters.items[k].pair;
+            correction *c = &self->corrections.items[k];
+            if (c->mass == 0) continue;
+            const v3 sum = bk_weighted_sum(pair, x);
+            const double push = greater(c->push + c->least - v3_dot(pair->normal, sum), 0);
+            if (push == 0 && c->push == 0) continue;
+            const v3 slip = v3_across(v3_sub(sum, c->anchor), pair->normal);
+            const v3 drag = v3_shortened(v3_sub(c->drag, slip), c->friction * push);
+            const v3 change = v3_step(v3_sub(drag, c->drag), pair->normal, push - c->push);
+            c->push = push;
+            c->drag = drag;
+            for (int a = 0; a < 4; a++)
+                if (pair->v[a] < body->free_count)
+                    x[pair->v[a]] =
+                        v3_step(x[pair->v[a]], change,
+                                c->mass * pair->weights[a] * body->inverse_masses[pair->v[a]]);
+        }
+}
+
+static bk_status step(bk_world *world, void *own, bk_error *error) {
+    segments *self = own;
+    world->is_unsettled = true;
+    for (int solves = 0; world->is_unsettled && solves < MOST_SOLVES; solves++) {
+        bk_world_linearise(world);
+        world->is_unsettled = !bk_solve_and_move(world);
+        if (!bk_world_is_finite(world)) return BK_OK;
+    }
+    bk_world_derive_velocity(world);
+    BK_IO_TRY(bk_tracker_update(&self->tracker, world, error));
+    const size_t count = self->tracker.encounters.count;
+    if (!BK_MAKE_ROOM(&self->corrections, count)) return BK_NO_MEMORY(error);
+    correction *corrections = self->corrections.items;
+    for (size_t k = 0; k < count; k++)
+        corrections[k] = displacement_of(&self->tracker.encounters.items[k], world);
+    sweep(self, &world->body, world->end);
+    // A pair that had to be parted now touches, and stops closing.
+    for (size_t k = 0; k < count; k++)
+        corrections[k] = (correction){.mass = corrections[k].push > 0 ? corrections[k].mass : 0,
+                                      .friction = corrections[k].friction};
+    sweep(self, &world->body, world->end_velocity);
+    world->report->contacts += (uint32_t)count;
+    return BK_OK;
+}
+
+static void accept(void *own) {
+    bk_tracker_accept(&((segments *)own)->tracker);
+}
+
+static size_t state_size(const void *own) {
+    return sizeof(uint64_t) + ((const segments *)own)->tracker.kept.count * TRACKED_BYTES;
+}
+
+static void save(const void *own, unsigned char *bytes) {
+    const bk_tracker *tracker = &((const segments *)own)->tracker;
+    bk_put_u32(&bytes, (uint32_t)tracker->kept_random);
+    bk_put_u32(&bytes, (uint32_t)(tracker->kept_random >> 32));
+    for (size_t k = 0; k < tracker->kept.count; k++) {
+        bk_put_u32(&bytes, tracker->kept.items[k].is_segments);
+        bk_put_u32(&bytes, tracker->kept.items[k].sides[0]);
+        bk_put_u32(&bytes, tracker->kept.items[k].sides[1]);
+    }
+}
+
+static bk_tracked get_tracked(const unsigned char **bytes) {
+    const uint32_t is_segments = bk_get_u32(bytes), first = bk_get_u32(bytes);
+    return (bk_tracked){is_segments, {first, bk_get_u32(bytes)}};
+}
+
+static bk_status restore(const bk_world *world, void *own, const unsigned char *bytes, size_t size,
+                         bk_error *error) {
+    (void)world;
+    bk_tracker *tracker = &((segments *)own)->tracker;
+    if (size < sizeof(uint64_t) || (size - sizeof(uint64_t)) % TRACKED_BYTES != 0)
+        return BK_IO_BAD_INPUT(error, NULL, "the saved state ends within a tracked pair");
+    const size_t count = (size - sizeof(uint64_t)) / TRACKED_BYTES;
+    const uint64_t low = bk_get_u32(&bytes), high = bk_get_u32(&bytes);
+    const unsigned char *ahead = bytes;
+    for (size_t k = 0; k < count; k++) {
+        const bk_tracked at = get_tracked(&ahead);
+        if (at.is_segments > 1 ||
+            at.sides[0] >= tracker->families[at.is_segments ? BK_SEGMENTS : BK_POINTS].count ||
+            at.sides[1] >= tracker->families[at.is_segments ? BK_SEGMENTS : BK_FACES].count)
+            return BK_IO_BAD_INPUT(error, NULL, "saved pair %zu does not fit the scene", k);
+    }
+    // The two lists change places at every step, and one of them has held any earlier state.
+    if (tracker->kept.capacity < count && tracker->now.capacity >= count) bk_tracker_accept(tracker);
+    if (!BK_MAKE_ROOM(&tracker->kept, count)) return BK_NO_MEMORY(error);
+    tracker->kept_random = high << 32 | low;
+    tracker->kept.count = count;
+    for (size_t k = 0; k < count; k++) tracker->kept.items[k] = get_tracked(&bytes);
+    return BK_OK;
+}
+
+const bk_method bk_segments_method = {create, destroy, step, accept, state_size, save, restore};

@@ -1,0 +1,227 @@
+#include "tracker.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+// Distances beyond the thickness, in sizes of the smaller primitive.
+#define KEPT_WITHIN 1.0
+#define FOLLOWED_WITHIN 3.0 ///< A random pair that is further apart is not worth a descent.
+
+#define MARGIN 1.25 ///< Of the thickness: corrections move a pair's surroundings a little.
+
+enum { MOST_MOVES = 16, LEAST_SAMPLES = 200, SAMPLES_A_VERTEX = 2, FIRST_SLOTS = 1024 };
+
+bk_status bk_tracker_create(bk_tracker *tracker, bk_world *world, bk_error *error) {
+    tracker->kept_random = world->model->seed;
+    if (!bk_families_build(tracker->families, world) ||
+        !BK_TAKE(&world->arena, tracker->first_places, world->body.count))
+        return BK_NO_MEMORY(error);
+    memcpy(tracker->first_places, world->start, world->body.count * sizeof *world->start);
+    return BK_OK;
+}
+
+void bk_tracker_destroy(bk_tracker *tracker) {
+    free(tracker->kept.items);
+    free(tracker->now.items);
+    free(tracker->queue.items);
+    free(tracker->seen.items);
+    free(tracker->encounters.items);
+}
+
+void bk_tracker_accept(bk_tracker *tracker) {
+    const bk_tracked_list spare = tracker->kept;
+    tracker->kept = tracker->now;
+    tracker->now = spare;
+    tracker->kept_random = tracker->random;
+}
+
+// SplitMix64's finaliser.
+static uint64_t mixed(uint64_t bits) {
+    bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9U;
+    bits = (bits ^ bits >> 27) * 0x94d049bb133111ebU;
+    return bits ^ bits >> 31;
+}
+
+static uint32_t random_below(bk_tracker *tracker, uint32_t bound) {
+    tracker->random += 0x9e3779b97f4a7c15U;
+    return (uint32_t)((mixed(tracker->random) >> 32) * bound >> 32);
+}
+
+static uint64_t *slot_of(uint64_t *slots, size_t capacity, uint64_t key) {
+    size_t at = mixed(key) & (capacity - 1);
+    while (slots[at] != 0 && slots[at] != key) at = (at + 1) & (capacity - 1);
+    return &slots[at];
+}
+
+static bool grow_seen(bk_tracker *tracker) {
+    const size_t capacity = tracker->seen.capacity ? 2 * tracker->seen.capacity : FIRST_SLOTS;
+    uint64_t *slots = calloc(capacity, sizeof *slots);
+    if (!slots) return false;
+    for (size_t k = 0; k < tracker->seen.capacity; k++)
+        *slot_of(slots, capacity, tracker->seen.items[k]) = tracker->seen.items[k];
+    free(tracker->seen.items);
+    tracker->seen.items = slots;
+    tracker->seen.capacity = capacity;
+    return true;
+}
+
+/// Notes the pair, and returns whether this step had not seen it.
+static bool is_new(bk_tracker *tracker, bk_tracked *at) {
+    if (at->is_segments && at->sides[0] > at->sides[1])
+        *at = (bk_tracked){true, {at->sides[1], at->sides[0]}};
+    if (2 * tracker->seen.count >= tracker->seen.capacity && !grow_seen(tracker)) {
+        tracker->lacks_memory = true;
+        return false;
+    }
+    const uint64_t key = ((uint64_t)at->sides[0] << 33 | (uint64_t)at->sides[1] << 1 | at->is_segments) + 1;
+    uint64_t *slot = slot_of(tracker->seen.items, tracker->seen.capacity, key);
+    if (*slot == key) return false;
+    *slot = key;
+    tracker->seen.count++;
+    return true;
+}
+
+static void append(bk_tracker *tracker, bk_tracked_list *list, bk_tracked at) {
+    if (BK_MAKE_ROOM(list, list->count + 1)) list->items[list->count++] = at;
+    else tracker->lacks_memory = true;
+}
+
+static const bk_family *family_of(const bk_tracker *tracker, bk_tracked at, int side) {
+    return &tracker->families[at.is_segments ? BK_SEGMENTS : side ? BK_FACES : BK_POINTS];
+}
+
+static bk_approach approach_of(const bk_tracker *tracker, bk_tracked at) {
+    const uint32_t *a = family_of(tracker, at, 0)->corners[at.sides[0]];
+    const uint32_t *b = family_of(tracker, at, 1)->corners[at.sides[1]];
+    if (!at.is_segments) return (bk_approach){.v = {a[0], b[0], b[1], b[2]}, .face = at.sides[1]};
+    return (bk_approach){.v = {a[0], a[1], b[0], b[1]}, .face = BK_NO_INDEX, .weights = {0.5, 0.5}};
+}
+
+static double gap_between(const bk_body *body, const bk_approach *pair) {
+    return (body->thickness[pair->v[0]] + body->thickness[pair->v[3]]) / 2;
+}
+
+double bk_tracker_thickness(const bk_tracker *tracker, const bk_world *world,
+                            const bk_approach *pair) {
+    const bk_body *body = &world->body;
+    const uint32_t *v = pair->v, object = body->objects[v[0]], held = body->free_count;
+    if (v[0] >= held && v[1] >= held && v[2] >= held && v[3] >= held) return 0;
+    const double thickness = gap_between(body, pair);
+    if (object != body->objects[v[3]]) return thickness;
+    if (!world->model->objects[object].self_collision) return 0;
+    bk_approach at_first = *pair;
+    return bk_measure(&at_first, tracker->first_places) < 0.9 * thickness ? 0 : thickness;
+}
+
+static double distance_of(const bk_tracker *tracker, const bk_world *world, bk_tracked at) {
+    bk_approach pair = approach_of(tracker, at);
+    return bk_measure(&pair, world->start);
+}
+
+/// How far the pair may be apart and still matter: its thickness, what it can close in this step,
+/// and some sizes of its primitives.
+static double reach_of(const bk_tracker *tracker, const bk_world *world, bk_tracked at, double sizes) {
+    const bk_approach pair = approach_of(tracker, at);
+    const v3 first = v3_sub(world->end[pair.v[0]], world->start[pair.v[0]]);
+    const v3 second = v3_sub(world->end[pair.v[3]], world->start[pair.v[3]]);
+    return MARGIN * gap_between(&world->body, &pair) + v3_distance(first, second) +
+           sizes * lesser(family_of(tracker, at, 0)->sizes[at.sides[0]],
+                          family_of(tracker, at, 1)->sizes[at.sides[1]]);
+}
+
+/// Moves one side and then the other to its nearest neighbour, until neither gains. Two parts of
+/// one surface may so walk into each other, which ends at distance 0.
+static double descend(const bk_tracker *tracker, const bk_world *world, bk_tracked *at) {
+    double distance = distance_of(tracker, world, *at);
+    for (int move = 0, idle = 0; idle < 2 && move < MOST_MOVES && distance > 0; move++) {
+        const int side = move % 2;
+        const bk_family *family = family_of(tracker, *at, side);
+        const uint32_t from = at->sides[side];
+        bk_tracked next = *at;
+        for (uint32_t k = family->starts[from]; k < family->starts[from + 1]; k++) {
+            next.sides[side] = family->neighbours[k];
+            const double nearer = distance_of(tracker, world, next);
+            if (nearer >= distance) continue;
+            distance = nearer;
+            *at = next;
+        }
+        idle = at->sides[side] == from ? idle + 1 : 0;
+    }
+    return distance;
+}
+
+/// Returns whether the pair lies in a colliding area. Minima are kept for the next step.
+static bool examine(bk_tracker *tracker, const bk_world *world, bk_tracked at, bool is_minimum) {
+    bk_encounter met = {approach_of(tracker, at), 0, 0};
+    met.distance = bk_measure(&met.pair, world->start);
+    const bool is_close = met.distance < reach_of(tracker, world, at, 0);
+    if (!is_close && !(is_minimum && met.distance < reach_of(tracker, world, at, KEPT_WITHIN)))
+        return false;
+    met.thickness = bk_tracker_thickness(tracker, world, &met.pair);
+    if (met.thickness == 0 || met.distance == 0) return false;
+    const bool is_contact =
+        is_close && bk_is_facing(&world->body, &met.pair, (bk_moment){world->start, world->start, 0});
+    if (is_minimum || is_contact) append(tracker, &tracker->now, at);
+    if (!is_contact) return is_close;
+    if (BK_MAKE_ROOM(&tracker->encounters, tracker->encounters.count + 1))
+        tracker->encounters.items[tracker->encounters.count++] = met;
+    else tracker->lacks_memory = true;
+    return true;
+}
+
+static void visit(bk_tracker *tracker, const bk_world *world, bk_tracked at, bool is_minimum) {
+    if (is_new(tracker, &at) && examine(tracker, world, at, is_minimum))
+        append(tracker, &tracker->queue, at);
+}
+
+/// Each object is as likely as any other, so that a rod is not lost among a mesh's many edges.
+static bk_tracked random_pair(bk_tracker *tracker, bool is_segments) {
+    bk_tracked at = {is_segments, {0, 0}};
+    for (int side = 0; side < 2; side++) {
+        const bk_family *family = family_of(tracker, at, side);
+        const uint32_t object = family->objects[random_below(tracker, family->object_count)];
+        const uint32_t *bounds = &family->object_starts[object];
+        at.sides[side] = bounds[0] + random_below(tracker, bounds[1] - bounds[0]);
+    }
+    return at;
+}
+
+static void sample(bk_tracker *tracker, const bk_world *world) {
+    const size_t samples = LEAST_SAMPLES + SAMPLES_A_VERTEX * (size_t)world->body.free_count;
+    for (size_t k = 0; k < samples && tracker->families[BK_SEGMENTS].count > 0; k++) {
+        bk_tracked at = random_pair(tracker, k % 2 || tracker->families[BK_FACES].count == 0);
+        const bk_approach pair = approach_of(tracker, at);
+        if (distance_of(tracker, world, at) > reach_of(tracker, world, at, FOLLOWED_WITHIN) ||
+            bk_tracker_thickness(tracker, world, &pair) == 0)
+            continue;
+        descend(tracker, world, &at);
+        visit(tracker, world, at, true);
+    }
+}
+
+bk_status bk_tracker_update(bk_tracker *tracker, const bk_world *world, bk_error *error) {
+    tracker->now.count = tracker->queue.count = tracker->encounters.count = tracker->seen.count = 0;
+    if (tracker->seen.items)
+        memset(tracker->seen.items, 0, tracker->seen.capacity * sizeof *tracker->seen.items);
+    tracker->random = tracker->kept_random;
+    tracker->lacks_memory = false;
+    for (size_t k = 0; k < tracker->kept.count; k++) {
+        bk_tracked at = tracker->kept.items[k];
+        // Within a colliding area the spreading below visits the neighbours anyway.
+        const bool is_close = distance_of(tracker, world, at) < reach_of(tracker, world, at, 0);
+        if (!is_close) descend(tracker, world, &at);
+        visit(tracker, world, at, !is_close);
+    }
+    sample(tracker, world);
+    for (size_t next = 0; next < tracker->queue.count; next++)
+        for (int side = 0; side < 2; side++) {
+            bk_tracked at = tracker->queue.items[next];
+            const bk_family *family = family_of(tracker, at, side);
+            const uint32_t from = at.sides[side];
+            for (uint32_t k = family->starts[from]; k < family->starts[from + 1]; k++) {
+                at.sides[side] = family->neighbours[k];
+                visit(tracker, world, at, false);
+            }
+        }
+    return tracker->lacks_memory ? BK_NO_MEMORY(error) : BK_OK;
+}

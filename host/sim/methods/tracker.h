@@ -1,0 +1,57 @@
+/// Stochastic tracking of closest pairs. Pairs that are local minima of the distance are followed
+/// from step to step, random ones descend to find new minima, and the contacts spread from both.
+/// It uses no tree, and can miss a contact.
+#ifndef BUCKRAM_SIM_METHODS_TRACKER_H
+#define BUCKRAM_SIM_METHODS_TRACKER_H
+
+#include "primitives.h"
+#include "sim/physics/facing.h"
+
+/// Two segments, the lower first, or a point and a face, by their places in their families.
+typedef struct {
+    uint32_t is_segments, sides[2];
+} bk_tracked;
+
+typedef struct {
+    bk_tracked *items;
+    size_t count, capacity;
+} bk_tracked_list;
+
+/// A pair that faces its other side, and may come within its thickness in this step.
+typedef struct {
+    bk_approach pair; ///< At the start of the step.
+    double thickness, distance;
+} bk_encounter;
+
+typedef struct {
+    bk_family families[BK_FAMILIES];
+    v3 *first_places;     ///< At frame 0, where pairs that are close along their surface are told.
+    bk_tracked_list kept; ///< As the last accepted step left them,
+    uint64_t kept_random; ///< with the generator's state.
+    bk_tracked_list now, queue;
+    uint64_t random;
+    struct {
+        uint64_t *items; ///< A hash table of the pairs seen in this step; 0 is an empty slot.
+        size_t count, capacity;
+    } seen;
+    struct {
+        bk_encounter *items;
+        size_t count, capacity;
+    } encounters;
+    bool lacks_memory;
+} bk_tracker;
+
+/// Starts from a zeroed tracker. Destroy it even if this fails.
+bk_status bk_tracker_create(bk_tracker *tracker, bk_world *world, bk_error *error);
+void bk_tracker_destroy(bk_tracker *tracker);
+
+/// Finds the encounters of the world's step, from `start` to `end`.
+bk_status bk_tracker_update(bk_tracker *tracker, const bk_world *world, bk_error *error);
+
+void bk_tracker_accept(bk_tracker *tracker);
+
+/// The gap that the pair keeps, or 0 for one that never collides.
+double bk_tracker_thickness(const bk_tracker *tracker, const bk_world *world,
+                            const bk_approach *pair);
+
+#endif
