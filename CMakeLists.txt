@@ -25,6 +25,8 @@ set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 add_compile_options("$<$<COMPILE_LANGUAGE:C>:-fno-fast-math;-ffp-contract=off;-fno-math-errno>")
 add_compile_options(
   "$<$<COMPILE_LANGUAGE:C>:-Wall;-Wextra;-Wpedantic;-Wshadow;-Wvla;-Wstrict-prototypes>")
+# Wide vectors pass only between inlined functions, so their calling convention does not matter.
+add_compile_options("$<$<COMPILE_LANGUAGE:C>:-Wno-psabi>")
 add_compile_definitions(_XOPEN_SOURCE=700)
 if(BUCKRAM_WERROR)
   add_compile_options("$<$<COMPILE_LANGUAGE:C>:-Werror>")

@@ -15,7 +15,9 @@
 #define BK_EACH_LOOP(name, task) \
     BK_LOOP(name, for (uint32_t i = begin; i < end; i++) bk_##name(&args, i))
 #define BK_RANGE_LOOP(name, task) BK_LOOP(name, bk_##name(&args, begin, end))
-BK_KERNELS(BK_EACH_LOOP, BK_RANGE_LOOP)
+#define BK_TEAM_LOOP(name, task) \
+    BK_LOOP(name, for (uint32_t i = begin; i < end; i++) bk_##name(&args, i, 0, 1))
+BK_KERNELS(BK_EACH_LOOP, BK_RANGE_LOOP, BK_TEAM_LOOP)
 
 #define BK_LOOP_NAME(name, task) name##_loop,
-bk_task *const BK_LOOPS[BK_KERNEL_COUNT] = {BK_KERNELS(BK_LOOP_NAME, BK_LOOP_NAME)};
+bk_task *const BK_LOOPS[BK_KERNEL_COUNT] = {BK_KERNELS(BK_LOOP_NAME, BK_LOOP_NAME, BK_LOOP_NAME)};

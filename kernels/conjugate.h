@@ -23,23 +23,23 @@ BK_INLINE BK_GLOBAL double *bk_open_sums(BK_GLOBAL double *rows, uint32_t i,
     return zone->is_done ? 0 : sums;
 }
 
-BK_INLINE double bk_scaled_dot(bk_vec a, bk_vec b, double scale) {
-    return bk_vec_dot(bk_vec_scale(a, scale), bk_vec_scale(b, scale));
+BK_INLINE double bk_scaled_dot(bk_padded a, bk_padded b, double scale) {
+    return bk_padded_dot(a * scale, b * scale);
 }
 
 #define BK_ARGS_find_residuals BK_CONJUGATE_ARGS
 BK_KERNEL(find_residuals) {
     BK_GLOBAL const bk_constraint *row = a->constraints + i;
-    BK_GLOBAL double *sums = bk_open_sums(a->rows, i, a->zones + row->zone);
+    BK_GLOBAL double *sums = bk_open_sums(a->rows, row->contact, a->zones + row->zone);
     if (!sums) return;
-    const bk_vec error = bk_vec_add(row->offset, bk_shift_of(row, a->shifts));
-    const bk_vec residual =
-        bk_vec_sub(bk_updated_impulse(row, a->contacts + i, row->value, error), row->value);
-    sums[BK_NUMERATOR] = bk_scaled_dot(residual, residual, a->scale) / row->step;
-    sums[BK_OVERLAP] = bk_scaled_dot(residual, bk_unpadded(a->residuals + i), a->scale) / row->step;
-    bk_store_padded(a->residuals + i, residual);
+    const double step = a->gauges[i].joint_step;
+    const bk_padded error = bk_error_of(row, a->gauges + i, a->shifts), value = a->values[i];
+    const bk_padded residual = bk_updated_impulse(row, a->pasts + i, value, error, step) - value;
+    sums[BK_NUMERATOR] = bk_scaled_dot(residual, residual, a->scale) / step;
+    sums[BK_OVERLAP] = bk_scaled_dot(residual, a->residuals[i], a->scale) / step;
+    a->residuals[i] = residual;
     // Until the stride is taken, the push is not needed, and its place keeps the error.
-    bk_store_padded(a->pushes + i, error);
+    a->pushes[i] = error;
 }
 
 #define BK_ZONE_FACTOR_ARGS(ARRAY, VALUE) \
@@ -62,11 +62,10 @@ BK_KERNEL(weigh_directions) {
 BK_KERNEL(turn_directions) {
     BK_GLOBAL const bk_constraint *row = a->constraints + i;
     if (a->zones[row->zone].is_done) return;
-    const bk_vec residual = bk_unpadded(a->residuals + i);
+    const bk_padded residual = a->residuals[i], value = a->values[i];
     const bool is_active =
-        bk_has_pushed(row->value) && bk_has_pushed(bk_vec_add(row->value, residual));
-    bk_store_padded(a->directions + i, bk_vec_step(residual, bk_unpadded(a->directions + i),
-                                                   is_active ? a->zones[row->zone].factor : 0));
+        bk_has_pushed(bk_unpad(value)) && bk_has_pushed(bk_unpad(value + residual));
+    a->directions[i] = residual + a->directions[i] * (is_active ? a->zones[row->zone].factor : 0.0);
 }
 
 /// The curvature is the residual's fall over one whole direction, so that it includes the bounds on
@@ -74,17 +73,14 @@ BK_KERNEL(turn_directions) {
 #define BK_ARGS_find_curvatures BK_CONJUGATE_ARGS
 BK_KERNEL(find_curvatures) {
     BK_GLOBAL const bk_constraint *row = a->constraints + i;
-    BK_GLOBAL double *sums = bk_open_sums(a->rows, i, a->zones + row->zone);
+    BK_GLOBAL double *sums = bk_open_sums(a->rows, row->contact, a->zones + row->zone);
     if (!sums) return;
-    const bk_vec direction = bk_unpadded(a->directions + i);
-    sums[BK_NUMERATOR] =
-        bk_scaled_dot(direction, bk_unpadded(a->residuals + i), a->scale) / row->step;
-    const bk_vec trial = bk_vec_add(row->value, direction);
-    const bk_vec error = bk_vec_add(bk_unpadded(a->pushes + i), bk_shift_of(row, a->shifts));
-    const bk_vec left = bk_vec_sub(bk_updated_impulse(row, a->contacts + i, trial, error), trial);
-    sums[BK_OVERLAP] =
-        bk_scaled_dot(direction, bk_vec_sub(bk_unpadded(a->residuals + i), left), a->scale) /
-        row->step;
+    const double step = a->gauges[i].joint_step;
+    const bk_padded direction = a->directions[i], trial = a->values[i] + direction;
+    const bk_padded error = a->pushes[i] + bk_shift_of(row, a->gauges + i, a->shifts);
+    const bk_padded left = bk_updated_impulse(row, a->pasts + i, trial, error, step) - trial;
+    sums[BK_NUMERATOR] = bk_scaled_dot(direction, a->residuals[i], a->scale) / step;
+    sums[BK_OVERLAP] = bk_scaled_dot(direction, a->residuals[i] - left, a->scale) / step;
 }
 
 /// Beyond this many Jacobi steps, projection would undo more than the line search gains.
@@ -102,16 +98,15 @@ BK_KERNEL(weigh_strides) {
 
 #define BK_ARGS_take_strides BK_CONJUGATE_ARGS
 BK_KERNEL(take_strides) {
-    BK_GLOBAL bk_constraint *row = a->constraints + i;
+    BK_GLOBAL const bk_constraint *row = a->constraints + i;
     if (a->zones[row->zone].is_done) return;
-    bk_vec value = bk_allowed_impulse(
-        row, a->contacts + i,
-        bk_vec_step(row->value, bk_unpadded(a->directions + i), a->zones[row->zone].factor));
+    bk_padded value = bk_allowed_impulse(
+        row, a->pasts + i, a->values[i] + a->directions[i] * a->zones[row->zone].factor);
     // A tether whose impulse turns round has gone slack.
-    if (a->contacts[i].kind == BK_TETHER && bk_vec_dot(value, row->value) < 0)
-        value = bk_vec_of(0, 0, 0);
-    row->value = value;
-    bk_store_padded(a->pushes + i, value);
+    if (row->kind == BK_TETHER_ROW && bk_padded_dot(value, a->values[i]) < 0)
+        value = bk_pad(bk_vec_of(0, 0, 0));
+    a->values[i] = value;
+    a->pushes[i] = value;
 }
 
 #endif

@@ -2,6 +2,7 @@
 #ifndef BK_KERNELS_CONTACTS_H
 #define BK_KERNELS_CONTACTS_H
 
+#include "build.h"
 #include "ccd.h"
 #include "contact.h"
 #include "neighbours.h"
@@ -15,9 +16,12 @@
 /// A pair that starts closer than its thickness regains this share of the difference in a step.
 #define BK_PUSH 0.25
 /// A pair that ends within this share of its target needs no further round.
-#define BK_NEAR_ENOUGH 0x1p-6
+#define BK_NEAR_ENOUGH 0x1p-5
 /// Free vertices with less weight than this would have to fly off to open a gap.
 #define BK_LEAST_LEVER 0x1p-10
+
+/// Close pairs are sought this far beyond their thickness, so that a resting stack is seen whole.
+#define BK_PROXIMITY_REACH 1.125
 
 #define BK_CONTACT_ARGS(ARRAY, VALUE) \
     ARRAY(const bk_path, paths) \
@@ -203,6 +207,9 @@ BK_KERNEL(add_contacts) {
             bk_mark(a->counters + BK_COUNTER_PUSHES, 1);
         if (contact.kind == BK_HOLD) bk_mark_free_corners(a->states, quad, BK_IS_HELD);
         bk_mark(a->counters + BK_COUNTER_OPEN, 1);
+    } else if (bk_vec_length(bk_span(&contact, start)) < thickness * BK_PROXIMITY_REACH) {
+        // It was close at the start, and the contact that it got then is holding it.
+        contact.standing = BK_DROPPED;
     }
     bk_store_contact(contact, a->states, a->contacts + a->first_contact + i);
 }
@@ -287,24 +294,40 @@ BK_KERNEL(unite_contacts) {
         bk_unite_corners(a->parents, a->contacts[i].vertices, a->contacts[i].free_corners);
 }
 
-/// Live contacts sort by zone; retired ones follow, and are counted, and dropped ones come last.
+/// Bits on each axis of the grid along whose Morton curve a zone's contacts are ordered.
+#define BK_CONTACT_GRID_BITS 11
+
+BK_INLINE uint64_t bk_contact_cell(bk_vec place, bk_units grid) {
+    const bk_vec cell = bk_vec_scale(bk_vec_sub(place, grid.origin), grid.scale);
+    const double last = (1 << BK_CONTACT_GRID_BITS) - 1;
+    return bk_spread_bits((uint32_t)bk_min(cell.x, last)) |
+           bk_spread_bits((uint32_t)bk_min(cell.y, last)) << 1 |
+           bk_spread_bits((uint32_t)bk_min(cell.z, last)) << 2;
+}
+
+/// Live contacts sort by zone and then by place, so that a block is compact. Retired ones follow,
+/// and are counted, and dropped ones come last.
 #define BK_ARGS_zone_keys(ARRAY, VALUE) \
     ARRAY(const bk_contact, contacts) \
+    ARRAY(const bk_path, paths) \
     ARRAY(uint32_t, parents) \
     ARRAY(uint64_t, keys) \
     ARRAY(uint32_t, order) \
     ARRAY(uint32_t, counters) \
+    VALUE(bk_units, grid) \
     VALUE(uint32_t, vertex_count)
 BK_RANGE_KERNEL(zone_keys) {
     uint32_t retired = 0;
     for (uint32_t i = begin; i < end; i++) {
         BK_GLOBAL const bk_contact *contact = a->contacts + i;
-        a->keys[i] =
-            contact->standing == BK_LIVE
-                ? bk_find_root(
-                      a->parents,
-                      contact->vertices.index[bk_lowest_bit((uint32_t)contact->free_corners)])
-                : a->vertex_count + contact->standing - BK_RETIRED;
+        uint64_t zone = a->vertex_count + contact->standing - BK_RETIRED, cell = 0;
+        if (contact->standing == BK_LIVE) {
+            const uint32_t vertex =
+                contact->vertices.index[bk_lowest_bit((uint32_t)contact->free_corners)];
+            zone = bk_find_root(a->parents, vertex);
+            cell = bk_contact_cell(a->paths[vertex].start, a->grid);
+        }
+        a->keys[i] = zone << 3 * BK_CONTACT_GRID_BITS | cell;
         a->order[i] = i;
         retired += contact->standing == BK_RETIRED;
     }

@@ -1,13 +1,14 @@
 // Groups: runs of equal keys in a sorted array, such as the contacts of a zone or of a vertex.
-// Keys from `limit` up sort last and belong to no group.
+// The low `shift` bits only order a group. Keys from `limit` up sort last and belong to no group.
 #ifndef BK_KERNELS_GROUPS_H
 #define BK_KERNELS_GROUPS_H
 
 #include "types.h"
 
 BK_INLINE bool bk_ends_group(BK_GLOBAL const uint64_t *keys, uint32_t i, uint32_t count,
-                             uint32_t limit) {
-    return i < count && keys[i] < limit && (i + 1 == count || keys[i + 1] != keys[i]);
+                             uint32_t limit, uint32_t shift) {
+    return i < count && keys[i] >> shift < limit &&
+           (i + 1 == count || keys[i + 1] >> shift != keys[i] >> shift);
 }
 
 /// Runs on count + 1 items. An exclusive scan turns the marks into each key's group.
@@ -15,9 +16,10 @@ BK_INLINE bool bk_ends_group(BK_GLOBAL const uint64_t *keys, uint32_t i, uint32_
     ARRAY(const uint64_t, keys) \
     ARRAY(uint32_t, marks) \
     VALUE(uint32_t, count) \
-    VALUE(uint32_t, limit)
+    VALUE(uint32_t, limit) \
+    VALUE(uint32_t, shift)
 BK_KERNEL(mark_groups) {
-    a->marks[i] = bk_ends_group(a->keys, i, a->count, a->limit) ? 1 : 0;
+    a->marks[i] = bk_ends_group(a->keys, i, a->count, a->limit, a->shift) ? 1 : 0;
 }
 
 /// Group g spans the keys from starts[g] to starts[g + 1].
@@ -27,10 +29,11 @@ BK_KERNEL(mark_groups) {
     ARRAY(uint32_t, starts) \
     ARRAY(uint32_t, counters) \
     VALUE(uint32_t, count) \
-    VALUE(uint32_t, limit)
+    VALUE(uint32_t, limit) \
+    VALUE(uint32_t, shift)
 BK_KERNEL(place_groups) {
     if (i == 0) a->starts[0] = 0;
-    if (!bk_ends_group(a->keys, i, a->count, a->limit)) return;
+    if (!bk_ends_group(a->keys, i, a->count, a->limit, a->shift)) return;
     const uint32_t groups = a->group_of[i] + 1;
     a->starts[groups] = i + 1;
     if (groups != a->group_of[a->count]) return;
@@ -60,14 +63,18 @@ BK_KERNEL(sum_blocks) {
         }
 }
 
-/// Completes sum_blocks for one column of one group.
-BK_INLINE double bk_group_sum(BK_GLOBAL const double *rows, uint32_t width, uint32_t column,
-                              BK_GLOBAL const uint32_t *starts, uint32_t group) {
+/// Completes sum_blocks for one column of rows in one group, from the group's or a block's first.
+BK_INLINE double bk_range_sum(BK_GLOBAL const double *rows, uint32_t width, uint32_t column,
+                              uint32_t begin, uint32_t end) {
     double sum = 0;
-    for (size_t row = starts[group]; row < starts[group + 1];
-         row = (row / BK_SUM_BLOCK + 1) * BK_SUM_BLOCK)
+    for (size_t row = begin; row < end; row = (row / BK_SUM_BLOCK + 1) * BK_SUM_BLOCK)
         sum += rows[row * width + column];
     return sum;
+}
+
+BK_INLINE double bk_group_sum(BK_GLOBAL const double *rows, uint32_t width, uint32_t column,
+                              BK_GLOBAL const uint32_t *starts, uint32_t group) {
+    return bk_range_sum(rows, width, column, starts[group], starts[group + 1]);
 }
 #endif
 

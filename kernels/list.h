@@ -14,6 +14,7 @@
 #include "zones.h"
 #if BK_HAS_DOUBLES
 #include "ccd.h"
+#include "checks.h"
 #include "conjugate.h"
 #include "contacts.h"
 #include "failsafe.h"
@@ -22,7 +23,7 @@
 #include "proximity.h"
 #endif
 
-#define BK_FLOAT_KERNELS(EACH, RANGE) \
+#define BK_FLOAT_KERNELS(EACH, RANGE, TEAM) \
     EACH(fill_words, 65536) \
     EACH(probe_floats, 1024) \
     EACH(morton_keys, 1024) \
@@ -41,7 +42,7 @@
     EACH(label_zones, 8192)
 
 // On a device without fp64 these run on the CPU path.
-#define BK_DOUBLE_KERNELS(EACH, RANGE) \
+#define BK_DOUBLE_KERNELS(EACH, RANGE, TEAM) \
     EACH(probe_doubles, 1024) \
     EACH(split_vertices, 1024) \
     EACH(split_pairs, 256) \
@@ -61,10 +62,14 @@
     EACH(unite_contacts, 1024) \
     RANGE(zone_keys, 2048) \
     EACH(gather_contacts, 1024) \
+    EACH(count_slots, 256) \
+    EACH(colour_blocks, 1) \
     EACH(prepare_movers, 256) \
     EACH(prepare_constraints, 512) \
-    EACH(sweep_contacts, 512) \
-    EACH(sweep_vertices, 128) \
+    TEAM(sweep_blocks, 1) \
+    EACH(load_slots, 1024) \
+    EACH(merge_slots, 512) \
+    EACH(gather_impulses, 128) \
     EACH(find_residuals, 512) \
     EACH(weigh_directions, 1024) \
     EACH(turn_directions, 1024) \
@@ -73,6 +78,7 @@
     EACH(take_strides, 512) \
     EACH(check_contacts, 512) \
     EACH(check_zones, 1024) \
+    EACH(check_blocks, 256) \
     EACH(age_contacts, 1024) \
     EACH(lower_targets, 1024) \
     EACH(apply_shifts, 1024) \
@@ -90,6 +96,7 @@
     EACH(remember_impulses, 2048) \
     EACH(recall_impulses, 512)
 
-#define BK_KERNELS(EACH, RANGE) BK_FLOAT_KERNELS(EACH, RANGE) BK_DOUBLE_KERNELS(EACH, RANGE)
+#define BK_KERNELS(EACH, RANGE, TEAM) \
+    BK_FLOAT_KERNELS(EACH, RANGE, TEAM) BK_DOUBLE_KERNELS(EACH, RANGE, TEAM)
 
 #endif

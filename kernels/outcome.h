@@ -37,7 +37,7 @@ BK_KERNEL(revive_contacts) {
     ARRAY(bk_vec, motions)
 BK_KERNEL(shift_motions) {
     const uint32_t v = a->movers[i].vertex;
-    a->motions[v] = bk_vec_add(a->motions[v], bk_unpadded(a->shifts + v));
+    a->motions[v] = bk_vec_add(a->motions[v], bk_unpad(a->shifts[v]));
 }
 
 /// Lists the contacts of pairs that pushed, in the pairs' canonical order; the others sort last.
@@ -108,9 +108,9 @@ BK_KERNEL(remember_impulses) {
     VALUE(uint32_t, memory_count) \
     VALUE(uint32_t, shift)
 BK_KERNEL(recall_impulses) {
-    BK_GLOBAL bk_constraint *row = a->constraints + i;
-    if (a->zones[row->zone].is_done || a->contacts[i].kind == BK_TETHER) return;
-    const uint64_t key = bk_pair_key(a->contacts[i].pair, a->shift);
+    BK_GLOBAL const bk_constraint *row = a->constraints + i;
+    if (a->zones[row->zone].is_done || row->kind == BK_TETHER_ROW) return;
+    const uint64_t key = bk_pair_key(a->contacts[row->contact].pair, a->shift);
     uint32_t low = 0, high = a->memory_count;
     while (low < high) {
         const uint32_t middle = low + (high - low) / 2;
@@ -120,8 +120,7 @@ BK_KERNEL(recall_impulses) {
     bk_vec sum = bk_vec_of(0, 0, 0);
     for (; low < a->memory_count && a->memories[low].key == key; low++)
         sum = bk_vec_add(sum, a->memories[low].impulse);
-    row->value = bk_allowed_impulse(row, a->contacts + i, sum);
-    bk_store_padded(a->pushes + i, row->value);
+    a->values[i] = a->pushes[i] = bk_allowed_impulse(row, a->pasts + i, bk_pad(sum));
 }
 
 #endif

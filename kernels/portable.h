@@ -30,6 +30,7 @@
 #define bk_lowest_bit(bits) (31u - clz((bits) & (0u - (bits))))
 #define bk_lowest_long_bit(bits) (63u - (uint)clz((bits) & (0UL - (bits))))
 #define bk_prefetch(address)
+#define bk_wait_for_team() barrier(CLK_GLOBAL_MEM_FENCE)
 #define bk_double_bits as_ulong
 #define bk_bits_double as_double
 
@@ -54,6 +55,7 @@
 #define bk_lowest_bit(bits) ((uint32_t)__builtin_ctz(bits))
 #define bk_lowest_long_bit(bits) ((uint32_t)__builtin_ctzll(bits))
 #define bk_prefetch(address) __builtin_prefetch(address)
+#define bk_wait_for_team()
 
 /// Returns what the word held.
 BK_INLINE uint32_t bk_atomic_swap_if(uint32_t *word, uint32_t expected, uint32_t value) {
@@ -109,5 +111,8 @@ BK_INLINE void bk_mark(BK_GLOBAL uint32_t *word, uint32_t bits) {
 #define BK_RANGE_KERNEL(name) \
     BK_DECLARE_ARGS(name) \
     BK_INLINE void bk_##name(const bk_##name##_args *a, uint32_t begin, uint32_t end)
+
+// A TEAM kernel's body takes an item, and its own number among the `members` that share that item:
+// a work-group, or one CPU thread. They meet at bk_wait_for_team.
 
 #endif

@@ -19,8 +19,11 @@
 #define BK_EACH_ENTRY(name, task) \
     BK_ENTRY(name, for (uint i = first; i < last; i++) bk_##name(&args, i))
 #define BK_RANGE_ENTRY(name, task) BK_ENTRY(name, if (first < last) bk_##name(&args, first, last))
+#define BK_TEAM_ENTRY(name, task) \
+    BK_ENTRY(name, const uint item = begin + (uint)get_group_id(0); if (item < end) \
+                 bk_##name(&args, item, (uint)get_local_id(0), (uint)get_local_size(0)))
 
-BK_FLOAT_KERNELS(BK_EACH_ENTRY, BK_RANGE_ENTRY)
+BK_FLOAT_KERNELS(BK_EACH_ENTRY, BK_RANGE_ENTRY, BK_TEAM_ENTRY)
 #if BK_HAS_DOUBLES
-BK_DOUBLE_KERNELS(BK_EACH_ENTRY, BK_RANGE_ENTRY)
+BK_DOUBLE_KERNELS(BK_EACH_ENTRY, BK_RANGE_ENTRY, BK_TEAM_ENTRY)
 #endif

@@ -90,15 +90,18 @@ BK_KERNEL(cross_pairs) {
         bk_unite(a->tangles, vertices[0], vertices[c]);
 }
 
-/// Notes whether any vertex moves by more than `share` of its thickness.
+/// Leaves active just the vertices that move by more than `share` of their thickness, and notes
+/// whether there are any.
 #define BK_ARGS_find_travel(ARRAY, VALUE) \
     ARRAY(const bk_path, paths) \
+    ARRAY(uint32_t, states) \
     ARRAY(uint32_t, counters) \
     VALUE(double, share)
 BK_KERNEL(find_travel) {
-    if (bk_vec_length(bk_vec_sub(a->paths[i].end, a->paths[i].start)) >
-        a->paths[i].thickness * a->share)
-        bk_mark(a->counters + BK_COUNTER_OPEN, 1);
+    const bool travels = bk_vec_length(bk_vec_sub(a->paths[i].end, a->paths[i].start)) >
+                         a->paths[i].thickness * a->share;
+    a->states[i] = travels ? a->states[i] | BK_IS_ACTIVE : a->states[i] & ~(uint32_t)BK_IS_ACTIVE;
+    if (travels) bk_mark(a->counters + BK_COUNTER_OPEN, 1);
 }
 
 #endif

@@ -1,4 +1,4 @@
-// Zeroing and copying buffers. Oclgrind cannot follow OpenCL's own calls for these, and would call
+// Filling and copying buffers. Oclgrind cannot follow OpenCL's own calls for these, and would call
 // what they write uninitialised.
 #ifndef BK_KERNELS_WORDS_H
 #define BK_KERNELS_WORDS_H
@@ -9,9 +9,10 @@
     ARRAY(uint32_t, to) \
     ARRAY(const uint32_t, from) \
     VALUE(uint64_t, offset) \
-    VALUE(uint32_t, is_copy)
+    VALUE(uint32_t, is_copy) \
+    VALUE(uint32_t, word)
 BK_KERNEL(fill_words) {
-    a->to[a->offset + i] = a->is_copy ? a->from[a->offset + i] : 0;
+    a->to[a->offset + i] = a->is_copy ? a->from[a->offset + i] : a->word;
 }
 
 #endif

@@ -2,19 +2,19 @@
 
 #define ARRAY_PARAMETER(type, name) {sizeof(bk_buffer *), _Alignof(bk_buffer *), true},
 #define VALUE_PARAMETER(type, name) {sizeof(type), _Alignof(type), false},
-#define INFO(name, task, is_range, needs_doubles) \
+#define INFO(name, task, is_for_teams, needs_doubles) \
     {#name, \
      task, \
-     is_range, \
+     is_for_teams, \
      needs_doubles, \
      {BK_ARGS_##name(ARRAY_PARAMETER, VALUE_PARAMETER){0, 0, false}}},
 #define FLOAT_EACH(name, task) INFO(name, task, false, false)
-#define FLOAT_RANGE(name, task) INFO(name, task, true, false)
+#define FLOAT_TEAM(name, task) INFO(name, task, true, false)
 #define DOUBLE_EACH(name, task) INFO(name, task, false, true)
-#define DOUBLE_RANGE(name, task) INFO(name, task, true, true)
+#define DOUBLE_TEAM(name, task) INFO(name, task, true, true)
 
-const bk_kernel_info bk_kernel_infos[BK_KERNEL_COUNT] = {
-    BK_FLOAT_KERNELS(FLOAT_EACH, FLOAT_RANGE) BK_DOUBLE_KERNELS(DOUBLE_EACH, DOUBLE_RANGE)};
+const bk_kernel_info bk_kernel_infos[BK_KERNEL_COUNT] = {BK_FLOAT_KERNELS(
+    FLOAT_EACH, FLOAT_EACH, FLOAT_TEAM) BK_DOUBLE_KERNELS(DOUBLE_EACH, DOUBLE_EACH, DOUBLE_TEAM)};
 
 const void *bk_next_argument(const void *call, const bk_parameter *parameter, size_t *offset) {
     const size_t at =

@@ -22,14 +22,14 @@ typedef struct bk_buffer {
 } bk_buffer;
 
 #define BK_KERNEL_ID(name, task) BK_KERNEL_##name,
-typedef enum { BK_KERNELS(BK_KERNEL_ID, BK_KERNEL_ID) BK_KERNEL_COUNT } bk_kernel;
+typedef enum { BK_KERNELS(BK_KERNEL_ID, BK_KERNEL_ID, BK_KERNEL_ID) BK_KERNEL_COUNT } bk_kernel;
 
 #define BK_BUFFER_FIELD(type, name) const bk_buffer *name;
 #define BK_CALL_TYPE(name, task) \
     typedef struct { \
         BK_ARGS_##name(BK_BUFFER_FIELD, BK_VALUE_FIELD) \
     } bk_##name##_call;
-BK_KERNELS(BK_CALL_TYPE, BK_CALL_TYPE)
+BK_KERNELS(BK_CALL_TYPE, BK_CALL_TYPE, BK_CALL_TYPE)
 
 /// A field of a call, in order. Fields are aligned as in any C struct.
 typedef struct {
@@ -42,7 +42,7 @@ enum { BK_MOST_PARAMETERS = 24 };
 typedef struct {
     const char *name;
     uint32_t task; ///< The least count of items that is worth a task on a CPU.
-    bool is_range, needs_doubles;
+    bool is_for_teams, needs_doubles;
     bk_parameter parameters[BK_MOST_PARAMETERS + 1]; ///< Ended by a size of 0.
 } bk_kernel_info;
 

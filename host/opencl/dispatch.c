@@ -117,11 +117,14 @@ static void launch(bk_engine *engine, bk_kernel kernel, uint32_t begin, uint32_t
     arguments[count++] = (bk_argument){sizeof begin, &begin};
     arguments[count++] = (bk_argument){sizeof last, &last};
     arguments[count++] = (bk_argument){sizeof grain, &grain};
+    const size_t team = bk_kernel_infos[kernel].is_for_teams ? opencl->group_sizes[kernel] : 0;
+    const uint32_t most = team ? LARGEST_LAUNCH / BK_BLOCK : LARGEST_LAUNCH;
     do {
         begin = last;
-        last = end - begin > LARGEST_LAUNCH ? begin + LARGEST_LAUNCH : end;
-        bk_opencl_enqueue(engine, (int)kernel, (last - begin + grain - 1) / grain, arguments,
-                          count);
+        last = end - begin > most ? begin + most : end;
+        bk_opencl_enqueue(engine, (int)kernel,
+                          team ? (last - begin) * team : (last - begin + grain - 1) / grain,
+                          arguments, count);
     } while (last < end);
 }
 

@@ -18,6 +18,7 @@ static void reserve_round(const bk_resolution *job, size_t more) {
     bk_workspace *workspace = &scene->workspace;
     bk_response *r = &scene->response;
     const size_t count = r->contact_count + more, vertices = BK_MIN(4 * count, scene->vertex_count);
+    const size_t blocks = count / BK_BLOCK + 1, slots = BK_MIN(4 * count, vertices * blocks);
     if (count > MOST_CONTACTS)
         bk_fail(&scene->engine->error, BK_ERROR_MEMORY,
                 "the step has more than %d contacts, the limit", MOST_CONTACTS);
@@ -27,8 +28,17 @@ static void reserve_round(const bk_resolution *job, size_t more) {
     bk_groups_grow(scene, &r->zones, count);
     bk_groups_grow(scene, &r->corners, 4 * count);
     bk_grow(workspace, &r->constraints, count * sizeof(bk_constraint), 0);
+    bk_grow(workspace, &r->gauges, count * sizeof(bk_gauge), 0);
+    bk_grow(workspace, &r->values, count * sizeof(bk_padded), 0);
     bk_grow(workspace, &r->pushes, count * sizeof(bk_padded), 0);
-    bk_grow(workspace, &r->noises, count * sizeof(double), 0);
+    bk_grow(workspace, &r->places, count * sizeof(uint32_t), 0);
+    bk_grow(workspace, &r->colour_ends, blocks * BK_COLOURS * sizeof(uint32_t), 0);
+    bk_grow(workspace, &r->slot_starts, (vertices + 1) * sizeof(uint32_t), 0);
+    bk_grow(workspace, &r->slots, slots * sizeof(bk_padded), 0);
+    bk_grow(workspace, &r->shares, slots * sizeof(bk_padded), 0);
+    bk_grow(workspace, &r->slot_blocks, slots * sizeof(uint32_t), 0);
+    bk_grow(workspace, &r->paces, blocks * sizeof(bk_pace), 0);
+    bk_grow(workspace, &r->pasts, count * sizeof(bk_vec), 0);
     bk_grow(workspace, &r->rows, count * BK_CHECK_WIDTH * sizeof(double), 0);
     bk_grow(workspace, &r->corner_weights, 4 * count * sizeof(double), 0);
     bk_grow(workspace, &r->zone_states, vertices * sizeof(bk_zone), 0);
@@ -124,15 +134,18 @@ void bk_form_zones(bk_scene *scene) {
     BK_LAUNCH(engine, unite_contacts, r->contact_count, .contacts = &r->contacts,
               .parents = &r->parents);
     bk_clear_counters(scene, BK_COUNTER_LISTED, 1);
-    BK_LAUNCH(engine, zone_keys, r->contact_count, .contacts = &r->contacts, .parents = &r->parents,
-              .keys = &r->zones.sorter.keys, .order = &r->zones.sorter.values,
-              .counters = &scene->counters, .vertex_count = scene->vertex_count);
-    bk_find_groups(scene, &r->zones, r->contact_count);
+    const double extent = bk_vec_largest(bk_vec_sub(scene->bounds.high, scene->bounds.low));
+    const bk_units grid = {scene->bounds.low, bk_unit_scale(extent) * (1 << BK_CONTACT_GRID_BITS)};
+    BK_LAUNCH(engine, zone_keys, r->contact_count, .paths = &scene->paths, .grid = grid,
+              .contacts = &r->contacts, .parents = &r->parents, .keys = &r->zones.sorter.keys,
+              .order = &r->zones.sorter.values, .counters = &scene->counters,
+              .vertex_count = scene->vertex_count);
+    bk_find_groups(scene, &r->zones, r->contact_count, 3 * BK_CONTACT_GRID_BITS);
     r->contact_count = r->zones.member_count + bk_read_counters(scene)[BK_COUNTER_LISTED];
     bk_swap_storage(&r->contacts, &r->spare_contacts);
     BK_LAUNCH(engine, gather_contacts, r->contact_count, .from = &r->spare_contacts,
               .order = &r->zones.sorter.values, .contacts = &r->contacts,
               .corner_keys = &r->corners.sorter.keys, .corners = &r->corners.sorter.values,
               .vertex_count = scene->vertex_count);
-    bk_find_groups(scene, &r->corners, 4 * r->zones.member_count);
+    bk_find_groups(scene, &r->corners, 4 * r->zones.member_count, 0);
 }

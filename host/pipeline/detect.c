@@ -4,11 +4,16 @@
 /// the part of the step before that bound. Where nothing collides this costs a few percent.
 enum { SAMPLE_STRIDE = 32 };
 
+/// Finding a hit among its near misses costs about as much as refitting this many primitives.
+enum { REFITS_PER_HIT = 128 };
+
 static void narrow_to_earliest(bk_scene *scene) {
     bk_find_hits(scene, BK_KERNEL_solve_pairs, SAMPLE_STRIDE);
     // A capped pair bounds nothing: the filter might prove it apart in the shorter step.
     const double horizon = bk_least_time(&scene->workspace, &scene->hits, true);
-    if (horizon < 1) bk_refit_trees(scene, (bk_window){0, horizon, 1});
+    const uint64_t expected_hits = (uint64_t)scene->hits.count * SAMPLE_STRIDE;
+    if (horizon < 1 && expected_hits * REFITS_PER_HIT > scene->starts[BK_KINDS])
+        bk_refit_trees(scene, (bk_window){0, horizon, 1});
 }
 
 /// Narrows the result to the first of its rows that has the earliest time.

@@ -34,6 +34,7 @@ bool bk_failsafe_round(bk_resolution *job) {
         bk_reserve(&scene->workspace, &r->members, count * sizeof(bk_member));
         bk_reserve(&scene->workspace, &r->verdicts, count * sizeof(bk_verdict));
         bk_groups_grow(scene, &r->zones, count);
+
         BK_LAUNCH(engine, enlist_members, count, .paths = &scene->paths, .members = &r->members);
         BK_LAUNCH(engine, separate_vertices, count, .parents = &r->parents);
     }
@@ -48,7 +49,7 @@ bool bk_failsafe_round(bk_resolution *job) {
               .states = &scene->states, .parents = &r->parents, .keys = &r->zones.sorter.keys,
               .order = &r->zones.sorter.values, .vertex_count = count,
               .may_retry = job->rigid_rounds++ < PATIENT_ROUNDS);
-    bk_find_groups(scene, &r->zones, count);
+    bk_find_groups(scene, &r->zones, count, 0);
     move_zones(scene, job->limits);
     return true;
 }

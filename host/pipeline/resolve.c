@@ -1,9 +1,6 @@
 // Rounds of detection and response, until a detection of every pair certifies the stored numbers.
 #include "response.h"
 
-/// Close pairs are sought this far beyond their thickness, so that a resting stack is seen whole.
-#define PROXIMITY_REACH 1.125
-
 enum {
     PRECISE_ROUNDS =
         10,          ///< Collisions that outlast these are worth more than thickness and friction.
@@ -67,15 +64,17 @@ static void search(bk_scene *scene, bk_window window, bool sees_all) {
 }
 
 static bool add_close_pairs(bk_resolution *job, double time) {
-    search(job->scene, (bk_window){time, time, PROXIMITY_REACH}, true);
+    search(job->scene, (bk_window){time, time, BK_PROXIMITY_REACH}, time == 0);
     return bk_add_hits(job, time == 0 ? BK_NEAR_AT_START : BK_NEAR_AT_END, false);
 }
 
-/// Whether a pair that was beyond reach at the start can be within its thickness now.
+/// Whether a pair that was beyond reach at the start can be within its thickness now. Only such
+/// pairs stay active.
 static bool may_have_come_close(bk_scene *scene) {
     bk_clear_counters(scene, BK_COUNTER_OPEN, 1);
     BK_LAUNCH(scene->engine, find_travel, scene->vertex_count, .paths = &scene->paths,
-              .counters = &scene->counters, .share = (PROXIMITY_REACH - 1) / 2);
+              .states = &scene->states, .counters = &scene->counters,
+              .share = (BK_PROXIMITY_REACH - 1) / 2);
     return bk_read_counters(scene)[BK_COUNTER_OPEN];
 }
 

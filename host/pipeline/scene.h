@@ -72,7 +72,8 @@ typedef struct {
     uint32_t contact_count, memory_count;
     bk_buffer history, tangles, parents, rows;
     bk_groups zones, corners;
-    bk_buffer constraints, pushes, noises, zone_states, residuals, directions;
+    bk_buffer places, colour_ends, slot_starts, slots, shares, slot_blocks, paces;
+    bk_buffer constraints, gauges, pasts, values, pushes, zone_states, residuals, directions;
     bk_buffer movers, corner_weights, loads, shifts, motions;
     bk_buffer members, verdicts, zone_motions;
     uint32_t *reported; ///< Host memory for the result's lists of vertices.
@@ -186,8 +187,9 @@ void bk_update_surface(bk_scene *scene, double thickness);
 /// Makes room for `count` keys and values in the sorter, which the caller then fills.
 void bk_groups_grow(bk_scene *scene, bk_groups *groups, size_t count);
 
-/// Sorts the keys and finds their runs. Keys are vertices; the vertex count marks one to leave out.
-void bk_find_groups(bk_scene *scene, bk_groups *groups, uint32_t count);
+/// Sorts the keys and finds their runs. Above `shift` bits the keys are vertices; the vertex count
+/// marks one to leave out.
+void bk_find_groups(bk_scene *scene, bk_groups *groups, uint32_t count, uint32_t shift);
 
 /// Adds up `response.rows`, one for each member, as far as bk_group_sum needs.
 void bk_sum_groups(bk_scene *scene, const bk_groups *groups, uint32_t width);

@@ -2,33 +2,64 @@
 #include "response.h"
 
 /// Early rounds stop short, since the next detection changes their problem anyway.
-enum { SWEEPS_PER_ROUND = 48, PRECISE_SWEEPS = 400, MOST_SWEEPS = 1000, SWEEPS_PER_CHECK = 8 };
+enum { SWEEPS_PER_ROUND = 12, PRECISE_SWEEPS = 96, MOST_SWEEPS = 600, SWEEPS_PER_CHECK = 8 };
 
 /// An impact that does not push retires at once, unless it may yet be needed for friction or
 /// thickness.
 enum { PRECISE_IDLE_ROUNDS = 3 };
 
 /// Few enough that pushes which contradict each other cannot lever a vertex far.
-enum { PUSH_SWEEPS = 16 };
+enum { PUSH_SWEEPS = 4 };
 
 #define SOLVER_ARGUMENTS(r) \
-    .contacts = &(r)->contacts, .constraints = &(r)->constraints, .zones = &(r)->zone_states, \
-    .shifts = &(r)->shifts, .pushes = &(r)->pushes
+    .contacts = &(r)->contacts, .constraints = &(r)->constraints, .gauges = &(r)->gauges, \
+    .pasts = &(r)->pasts, .zones = &(r)->zone_states, .shifts = &(r)->shifts, \
+    .values = &(r)->values, .pushes = &(r)->pushes
+#define FREEDOM_ARGUMENTS(scene) \
+    .freedoms = &(scene)->freedoms, .has_freedoms = (scene)->freedoms.storage.size > 0
+
+static uint32_t block_count(const bk_response *r) {
+    return (r->zones.member_count + BK_BLOCK - 1) / BK_BLOCK;
+}
+
+/// The corners' sorter is done with its spare buffers, which have just the sizes that are needed.
+static const bk_buffer *form_blocks(bk_scene *scene) {
+    bk_engine *engine = scene->engine;
+    const bk_response *r = &scene->response;
+    const bk_sorter *sorter = &r->corners.sorter;
+    const bk_buffer *corner_slots = &sorter->spare_values, *colours_taken = &sorter->spare_keys;
+    const uint32_t count = r->zones.member_count, movers = r->corners.count;
+    BK_LAUNCH(engine, fill_words, 4 * count, .to = corner_slots, .word = BK_NONE);
+    BK_LAUNCH(engine, count_slots, movers + 1, .starts = &r->corners.starts,
+              .corners = &sorter->values, .corner_slots = corner_slots,
+              .colours_taken = colours_taken, .slot_starts = &r->slot_starts,
+              .mover_count = movers);
+    bk_scan(engine, &r->slot_starts, movers + 1);
+    BK_LAUNCH(engine, colour_blocks, block_count(r), .corner_slots = corner_slots,
+              .colours_taken = colours_taken, .places = &r->places, .colour_ends = &r->colour_ends,
+              .contact_count = count);
+    BK_LAUNCH(engine, prepare_movers, movers, .starts = &r->corners.starts,
+              .corners = &sorter->values, .contacts = &r->contacts, .zone_of = &r->zones.group_of,
+              .inverse_masses = &scene->inverse_masses, .places = &r->places,
+              .slot_starts = &r->slot_starts, .corner_slots = corner_slots, .movers = &r->movers,
+              .corner_weights = &r->corner_weights, .loads = &r->loads, .slots = &r->slots,
+              .shares = &r->shares, .slot_blocks = &r->slot_blocks);
+    return corner_slots;
+}
 
 static void prepare(bk_resolution *job, uint32_t problem) {
     bk_scene *scene = job->scene;
     bk_engine *engine = scene->engine;
     bk_response *r = &scene->response;
     bk_form_zones(scene);
+    const bk_buffer *corner_slots = form_blocks(scene);
     const uint32_t count = r->zones.member_count;
-    BK_LAUNCH(engine, prepare_movers, r->corners.count, .starts = &r->corners.starts,
-              .corners = &r->corners.sorter.values, .contacts = &r->contacts,
-              .zone_of = &r->zones.group_of, .inverse_masses = &scene->inverse_masses,
-              .movers = &r->movers, .corner_weights = &r->corner_weights, .loads = &r->loads);
     BK_LAUNCH(engine, prepare_constraints, count, .contacts = &r->contacts, .paths = &scene->paths,
               .loads = &r->loads, .zone_of = &r->zones.group_of, .motions = &r->motions,
-              .constraints = &r->constraints, .pushes = &r->pushes, .noises = &r->noises,
-              .limits = job->limits, .restitution = job->options.restitution, .problem = problem);
+              .places = &r->places, .corner_slots = corner_slots, .slots = &r->slots,
+              .constraints = &r->constraints, .gauges = &r->gauges, .pasts = &r->pasts,
+              .values = &r->values, .pushes = &r->pushes, .limits = job->limits,
+              .restitution = job->options.restitution, .problem = problem);
     bk_clear(engine, &r->shifts, 0, scene->vertex_count * sizeof(bk_padded));
     bk_clear(engine, &r->zone_states, 0, r->zones.count * sizeof(bk_zone));
     if (job->options.solver != BK_SOLVER_CONJUGATE_GRADIENTS) return;
@@ -36,25 +67,42 @@ static void prepare(bk_resolution *job, uint32_t problem) {
     bk_clear(engine, &r->directions, 0, count * sizeof(bk_padded));
 }
 
-static bool has_open_zone(bk_scene *scene, uint32_t sweep, bool is_precise) {
+static bool has_open_zone(bk_scene *scene, uint32_t sweep, bool is_precise, bool is_later) {
     bk_response *r = &scene->response;
     bk_clear_counters(scene, BK_COUNTER_OPEN, 1);
     BK_LAUNCH(scene->engine, check_contacts, r->zones.member_count, SOLVER_ARGUMENTS(r),
-              .noises = &r->noises, .rows = &r->rows, .scale = scene->units.scale);
+              .rows = &r->rows, .scale = scene->units.scale);
     bk_sum_groups(scene, &r->zones, BK_CHECK_WIDTH);
     BK_LAUNCH(scene->engine, check_zones, r->zones.count, .rows = &r->rows,
               .starts = &r->zones.starts, .zones = &r->zone_states, .counters = &scene->counters,
-              .sweep = sweep, .is_precise = is_precise);
+              .sweep = sweep, .is_precise = is_precise, .is_later = is_later);
+    BK_LAUNCH(scene->engine, check_blocks, block_count(r), .rows = &r->rows,
+              .zone_of = &r->zones.group_of, .zones = &r->zone_states, .paces = &r->paces,
+              .contact_count = r->zones.member_count, .sweep = sweep);
     return bk_read_counters(scene)[BK_COUNTER_OPEN];
 }
 
-static void gather_pushes(bk_scene *scene, const bk_buffer *pushes) {
+static void gather(bk_scene *scene, const bk_buffer *impulses, bool takes_all) {
     const bk_response *r = &scene->response;
-    BK_LAUNCH(scene->engine, sweep_vertices, r->corners.count, .movers = &r->movers,
+    BK_LAUNCH(scene->engine, gather_impulses, r->corners.count, .movers = &r->movers,
               .zones = &r->zone_states, .starts = &r->corners.starts,
               .corners = &r->corners.sorter.values, .corner_weights = &r->corner_weights,
-              .pushes = pushes, .freedoms = &scene->freedoms, .shifts = &r->shifts,
-              .has_freedoms = scene->freedoms.storage.size > 0);
+              .impulses = impulses, .shifts = &r->shifts, FREEDOM_ARGUMENTS(scene),
+              .takes_all = takes_all);
+}
+
+#define SLOT_ARGUMENTS(r) \
+    .movers = &(r)->movers, .slot_starts = &(r)->slot_starts, .slots = &(r)->slots, \
+    .shifts = &(r)->shifts
+
+static void update_by_blocks(bk_scene *scene, uint32_t sweep) {
+    const bk_response *r = &scene->response;
+    BK_LAUNCH(scene->engine, sweep_blocks, block_count(r), SOLVER_ARGUMENTS(r),
+              .colour_ends = &r->colour_ends, .paces = &r->paces, .slots = &r->slots,
+              FREEDOM_ARGUMENTS(scene), .sweep = sweep);
+    BK_LAUNCH(scene->engine, merge_slots, r->corners.count, SLOT_ARGUMENTS(r),
+              .zones = &r->zone_states, .slot_blocks = &r->slot_blocks, .paces = &r->paces,
+              .shares = &r->shares, .sweep = sweep);
 }
 
 #define CONJUGATE_ARGUMENTS(scene, r) \
@@ -71,43 +119,60 @@ static void update_by_conjugate_gradients(bk_scene *scene) {
     bk_sum_groups(scene, &r->zones, BK_CONJUGATE_WIDTH);
     BK_LAUNCH(engine, weigh_directions, r->zones.count, FACTOR_ARGUMENTS(r));
     BK_LAUNCH(engine, turn_directions, count, CONJUGATE_ARGUMENTS(scene, r));
-    gather_pushes(scene, &r->directions);
+    gather(scene, &r->directions, false);
     BK_LAUNCH(engine, find_curvatures, count, CONJUGATE_ARGUMENTS(scene, r));
     bk_sum_groups(scene, &r->zones, BK_CONJUGATE_WIDTH);
     BK_LAUNCH(engine, weigh_strides, r->zones.count, FACTOR_ARGUMENTS(r));
     BK_LAUNCH(engine, take_strides, count, CONJUGATE_ARGUMENTS(scene, r));
+    gather(scene, &r->values, false);
+}
+
+static void recall_impulses(bk_scene *scene) {
+    const bk_response *r = &scene->response;
+    BK_LAUNCH(scene->engine, recall_impulses, r->zones.member_count, SOLVER_ARGUMENTS(r),
+              .memories = &r->memories, .memory_count = r->memory_count,
+              .shift = bk_bit_width(scene->starts[BK_KINDS]));
+    gather(scene, &r->values, false);
+}
+
+/// A check costs about a sweep, so checks thin out once the easy zones are done.
+static bool is_check(uint32_t sweep) {
+    return sweep % (sweep < 2 * SWEEPS_PER_CHECK ? SWEEPS_PER_CHECK / 2 : SWEEPS_PER_CHECK) == 0;
 }
 
 static void iterate(bk_resolution *job, uint32_t most, bool is_precise, bool is_warm) {
     bk_scene *scene = job->scene;
-    bk_response *r = &scene->response;
     // Conjugate gradients wander where contacts contradict each other, and Jacobi does not. So
-    // Jacobi ends a solve that has not settled in half its sweeps.
+    // Jacobi ends a solve that they have not settled in as many sweeps.
     const uint32_t conjugate_sweeps =
-        job->options.solver == BK_SOLVER_CONJUGATE_GRADIENTS ? most / 2 : 0;
+        job->options.solver == BK_SOLVER_CONJUGATE_GRADIENTS ? most : 0;
     uint32_t sweep = 0;
-    for (;
-         sweep < most && (sweep % SWEEPS_PER_CHECK != 0 || has_open_zone(scene, sweep, is_precise));
+    for (bool has_current_slots = true;
+         sweep < conjugate_sweeps + most &&
+         (!is_check(sweep) || has_open_zone(scene, sweep, is_precise, job->has_swept));
          sweep++) {
         // The first check has measured the cold residuals, against which the zones settle.
-        if (sweep == 0 && is_warm)
-            BK_LAUNCH(scene->engine, recall_impulses, r->zones.member_count, SOLVER_ARGUMENTS(r),
-                      .memories = &r->memories, .memory_count = r->memory_count,
-                      .shift = bk_bit_width(scene->starts[BK_KINDS]));
-        else if (sweep < conjugate_sweeps) update_by_conjugate_gradients(scene);
-        else
-            BK_LAUNCH(scene->engine, sweep_contacts, r->zones.member_count, SOLVER_ARGUMENTS(r),
-                      .sweep = sweep);
-        gather_pushes(scene, &r->pushes);
+        const bool recalls = sweep == 0 && is_warm;
+        if (recalls || sweep < conjugate_sweeps) {
+            if (recalls) recall_impulses(scene);
+            else update_by_conjugate_gradients(scene);
+            has_current_slots = false;
+            continue;
+        }
+        if (!has_current_slots)
+            BK_LAUNCH(scene->engine, load_slots, scene->response.corners.count,
+                      SLOT_ARGUMENTS(&scene->response));
+        has_current_slots = true;
+        update_by_blocks(scene, sweep);
     }
-
+    // Momentum lets rounding part the shifts from the impulses, which must account for them.
+    gather(scene, &scene->response.values, true);
     scene->result.counts[BK_COUNT_SWEEPS] += sweep;
 }
 
 static void book_impulses(bk_scene *scene, bool is_precise) {
     const bk_response *r = &scene->response;
-    BK_LAUNCH(scene->engine, age_contacts, r->zones.member_count, .contacts = &r->contacts,
-              .constraints = &r->constraints, .shifts = &r->shifts, .pushes = &r->pushes,
+    BK_LAUNCH(scene->engine, age_contacts, r->zones.member_count, SOLVER_ARGUMENTS(r),
               .states = &scene->states, .history = &r->history,
               .idle_rounds = is_precise ? PRECISE_IDLE_ROUNDS : 1);
 }
@@ -116,8 +181,7 @@ void bk_temper_pushes(bk_resolution *job) {
     const bk_response *r = &job->scene->response;
     prepare(job, BK_FOR_START);
     iterate(job, PUSH_SWEEPS, true, false);
-    BK_LAUNCH(job->scene->engine, lower_targets, r->zones.member_count, .contacts = &r->contacts,
-              .constraints = &r->constraints, .shifts = &r->shifts);
+    BK_LAUNCH(job->scene->engine, lower_targets, r->zones.member_count, SOLVER_ARGUMENTS(r));
 }
 
 void bk_solve_positions(bk_resolution *job) {

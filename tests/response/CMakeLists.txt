@@ -1,7 +1,8 @@
 add_library(test_response_support STATIC campaign.c exact_check.c motion.c)
 target_link_libraries(test_response_support PUBLIC test_support buckram_oracle)
 
-buckram_test(sequences SOURCES test_campaign.c test_friction.c test_resting.c test_wringing.c
+buckram_test(sequences SOURCES test_campaign.c test_friction.c test_large_zones.c test_resting.c
+             test_wringing.c
              LIBRARIES test_response_support)
 
 buckram_test(features SOURCES test_constraints.c test_reports.c LIBRARIES test_response_support)
