@@ -6,10 +6,10 @@
 
 #include <stdlib.h>
 
-#define CORE 0.5      ///< Of the thickness: a pair that gets this close counts as colliding.
-#define MOST_LOSS 0.2 ///< Of its gap, that a pair already within the core may lose in a step.
+#define CORE 0.5       ///< Of the thickness: a pair that gets this close counts as colliding.
+#define MOST_LOSS 0.2  ///< Of its gap, that a pair already within the core may lose in a step.
 #define EASY_DEPTH 0.1 ///< Of the thickness: a spring that is pressed less grows softer again.
-#define REGAINED 0.05 ///< Of what a spring's rest lacks of the thickness, in one step.
+#define REGAINED 0.05  ///< Of what a spring's rest lacks of the thickness, in one step.
 #define MOST_STIFFENING 1e6
 
 enum { MOST_SOLVES = 40 };
@@ -54,15 +54,17 @@ static void swap(spring_list *a, spring_list *b) {
     *b = first;
 }
 
-/// Of the pair's vertices against being moved alone, inertia included, in the present system.
+/// Of the pair's vertices against being moved along its normal, inertia included, in the present
+/// system.
 static double material_stiffness(const bk_contact *c, const bk_world *world) {
     double softness = 0;
     for (int a = 0; a < 4; a++) {
         if (c->pair.v[a] >= world->body.free_count) continue;
         const m3 *block = bk_system_diagonal(&world->system, c->pair.v[a]);
-        softness += c->pair.weights[a] * c->pair.weights[a] / (block->x.x + block->y.y + block->z.z);
+        softness += c->pair.weights[a] * c->pair.weights[a] /
+                    v3_dot(c->pair.normal, m3_apply(block, c->pair.normal));
     }
-    return 1 / (3 * softness);
+    return softness > 0 ? 1 / softness : c->mass / (world->duration * world->duration);
 }
 
 /// A contact that takes over the load of those that slid off begins pressed, to bear it.
@@ -102,6 +104,7 @@ static bool couple_springs(springs *self, bk_world *world) {
     for (size_t k = 0; k < self->now.count; k++) {
         bk_contact *c = &self->contacts.now.items[k];
         const spring *s = &self->now.items[k];
+        bk_renew_contact(c, world);
         const double depth = s->rest - bk_contact_gap(c, world->end);
         const double stiffness = s->stiffening * material_stiffness(c, world);
         if (depth <= 0) bk_loosen_contact(c);
@@ -112,7 +115,8 @@ static bool couple_springs(springs *self, bk_world *world) {
     return true;
 }
 
-/// Returns whether the solve had the right springs: none pulled, and none that it lacked is pressed.
+/// Returns whether the solve had the right springs: none pulled, and none that it lacked is
+/// pressed.
 static bool load_springs(springs *self, const bk_world *world) {
     bool is_consistent = true;
     for (size_t k = 0; k < self->now.count; k++) {
@@ -120,7 +124,8 @@ static bool load_springs(springs *self, const bk_world *world) {
         const double depth = self->now.items[k].rest - bk_contact_gap(c, world->end);
         const double inertia = c->mass / (world->duration * world->duration);
         bk_load_contact(c, world);
-        is_consistent &= (c->along + c->across > 0 ? -c->push / inertia : depth) <= EASY_DEPTH * c->thickness;
+        is_consistent &=
+            (c->along + c->across > 0 ? -c->push / inertia : depth) <= EASY_DEPTH * c->thickness;
         c->push = greater(c->push, 0);
     }
     return is_consistent;
@@ -162,7 +167,8 @@ static void keep_house(springs *self, const bk_world *world) {
         const bk_contact *c = &self->contacts.now.items[k];
         spring *s = &self->now.items[k];
         const double gap = bk_contact_gap(c, world->end);
-        if (s->rest - gap < EASY_DEPTH * c->thickness) s->stiffening = greater(0.9 * s->stiffening, 1);
+        if (s->rest - gap < EASY_DEPTH * c->thickness)
+            s->stiffening = greater(0.9 * s->stiffening, 1);
         s->rest = lesser(greater(s->rest, gap), c->thickness);
         s->rest += REGAINED * (c->thickness - s->rest);
     }

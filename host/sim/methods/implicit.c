@@ -1,22 +1,40 @@
 // Contacts as terms of the implicit step's linear system.
 #include "methods.h"
 
-#define ERROR_SHARE 1e-3 ///< That a solve may leave: stiff contacts make up most of the first error.
+#define ERROR_SHARE \
+    1e-3 ///< That a solve may leave: stiff contacts make up most of the first error.
 #define NEGLIGIBLE_SPEED 1e-5
+#define LEAST_RENEWED_COSINE 0.98
+
+/// Of the thickness: the slip over which friction builds up. Its force is carried from step to
+/// step, so nothing creeps, but a stiffer grip would take many solves to let go.
+#define STICKING_GIVE 0.02
 
 enum { MOST_ITERATIONS = 200 };
+
+void bk_renew_contact(bk_contact *c, const bk_world *world) {
+    bk_approach pair = c->pair;
+    // A pair that has crossed, or slid off its features, would push the wrong way.
+    if (c->age == BK_CONTACT_SLID_OFF || bk_measure(&pair, world->end) < c->thickness / 2 ||
+        v3_dot(pair.normal, c->pair.normal) < LEAST_RENEWED_COSINE)
+        return;
+    c->pair = pair;
+    c->start = bk_weighted_sum(&pair, world->start);
+    c->drag = v3_across(c->drag, pair.normal);
+}
 
 bool bk_hold_contact(bk_contact *c, bk_world *world, double push, double stiffness,
                      double most_drag) {
     const v3 normal = c->pair.normal;
     const v3 slip = v3_across(v3_sub(bk_weighted_sum(&c->pair, world->end), c->start), normal);
     // Beyond Coulomb's cone the force is cut back to it, and the stiffness in proportion.
-    const v3 sticking = v3_step(c->drag, slip, -stiffness);
+    const double grip = lesser(stiffness, most_drag / (STICKING_GIVE * c->thickness));
+    const v3 sticking = v3_step(c->drag, slip, -grip);
     const double size = v3_length(sticking);
     const double share = size > most_drag ? most_drag / size : most_drag > 0;
     c->push = push;
     c->drag = v3_scale(sticking, share);
-    c->across = stiffness * share;
+    c->across = grip * share;
     c->along = stiffness - c->across;
     bk_coupling coupling = {.normal = normal, .along = c->along, .across = c->across};
     for (int a = 0; a < 4; a++) {

@@ -7,6 +7,10 @@
 
 extern const bk_method bk_qp_collide_method, bk_guaranteed_springs_method, bk_segments_method;
 
+/// Turns a contact to its closest points at `end`. With the normal of the start, what slides round
+/// a curve would feel a drag, as the other forces are those of the end.
+void bk_renew_contact(bk_contact *c, const bk_world *world);
+
 /// Puts a contact into the linear system with the force `push` at `end`, and that stiffness. Its
 /// friction sticks as stiffly, up to the force `most_drag`. Returns false if memory ran out.
 bool bk_hold_contact(bk_contact *c, bk_world *world, double push, double stiffness,

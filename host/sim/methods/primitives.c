@@ -93,7 +93,8 @@ bool bk_families_build(bk_family families[BK_FAMILIES], bk_world *world) {
         add_object(families, world, &model->objects[o]);
         for (bk_family *family = families; family < families + BK_FAMILIES; family++) {
             family->object_starts[o + 1] = family->count;
-            if (family->count > family->object_starts[o]) family->objects[family->object_count++] = o;
+            if (family->count > family->object_starts[o])
+                family->objects[family->object_count++] = o;
         }
     }
     return link_neighbours(&families[BK_POINTS], world) &&

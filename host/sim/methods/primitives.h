@@ -9,8 +9,8 @@ typedef enum { BK_POINTS, BK_SEGMENTS, BK_FACES, BK_FAMILIES } bk_family_kind;
 typedef struct {
     uint32_t count, width;
     uint32_t (*corners)[3];
-    double *sizes;           ///< The longest edge at or of each one, at frame 0.
-    uint32_t *object_starts; ///< They are in the order of their objects.
+    double *sizes;                   ///< The longest edge at or of each one, at frame 0.
+    uint32_t *object_starts;         ///< They are in the order of their objects.
     uint32_t *objects, object_count; ///< Those that have any.
     uint32_t *starts, *neighbours;
 } bk_family;

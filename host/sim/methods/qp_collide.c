@@ -3,9 +3,10 @@
 // leave the set and those that are violated join it.
 //
 // Dependent rows make the Karush-Kuhn-Tucker matrix singular, so the thesis adds a small diagonal L
-// to the multipliers' block. Eliminating them then leaves K + J^T L^-1 J, which is positive definite.
-// Here L acts on the change of the multipliers, so that it leaves no error once they have settled.
-// Fixed constraints are eliminated exactly, as the system has no rows for prescribed vertices.
+// to the multipliers' block. Eliminating them then leaves K + J^T L^-1 J, which is positive
+// definite. Here L acts on the change of the multipliers, so that it leaves no error once they have
+// settled. Fixed constraints are eliminated exactly, as the system has no rows for prescribed
+// vertices.
 #include "methods.h"
 #include "sim/physics/bytes.h"
 
@@ -14,7 +15,7 @@
 #define REGULARISATION 1e-2 ///< L, as a share of the compliance that a row's masses give it.
 #define LOADED_GIVE 1e-2    ///< Of the thickness: a row that bears more than its masses is stiffer.
 #define MOST_STIFFENING 1e4
-#define GAP_TOLERANCE 0.02   ///< Of the thickness.
+#define GAP_TOLERANCE 0.02    ///< Of the thickness.
 #define LENGTH_TOLERANCE 1e-3 ///< Of an edge's length at rest.
 #define REGAINED 0.2          ///< Of what a gap lacks of the thickness, in one step.
 
@@ -112,6 +113,7 @@ static bool constrain_contacts(qp *self, bk_world *world) {
             bk_loosen_contact(c);
             continue;
         }
+        bk_renew_contact(c, world);
         const double stiffness = stiffness_of(world, c->mass, c->push, LOADED_GIVE * c->thickness);
         // Rows that contradict each other, as in a pinch, would push harder without end.
         const double push = lesser(c->push, stiffness * c->thickness);
@@ -185,7 +187,8 @@ static bk_status step(bk_world *world, void *own, bk_error *error) {
         if (!constrain_contacts(self, world)) return BK_NO_MEMORY(error);
         for (uint32_t k = 0; k < self->limit_count; k++)
             if (self->limits[k].set.is_active)
-                constrain_limit(&self->limits[k], &world->elements.springs[self->limited[k]], world);
+                constrain_limit(&self->limits[k], &world->elements.springs[self->limited[k]],
+                                world);
         bool is_settled = bk_solve_and_move(world);
         if (!bk_world_is_finite(world)) return BK_OK;
         for (uint32_t k = 0; k < self->limit_count; k++)
@@ -209,7 +212,8 @@ static bk_status step(bk_world *world, void *own, bk_error *error) {
 static void accept(void *own) {
     qp *self = own;
     bk_contacts_accept(&self->contacts);
-    for (uint32_t k = 0; k < self->limit_count; k++) self->kept_tensions[k] = self->limits[k].tension;
+    for (uint32_t k = 0; k < self->limit_count; k++)
+        self->kept_tensions[k] = self->limits[k].tension;
 }
 
 static size_t state_size(const void *own) {
@@ -229,7 +233,8 @@ static bk_status restore(const bk_world *world, void *own, const unsigned char *
     const unsigned char *rest = bytes;
     if (size < self->limit_count * sizeof(double) || !bk_skip_finite(&rest, self->limit_count))
         return BK_IO_BAD_INPUT(error, NULL, "the saved strain limits do not fit the scene");
-    BK_IO_TRY(bk_contacts_restore(&self->contacts, world, rest, size - (size_t)(rest - bytes), error));
+    BK_IO_TRY(
+        bk_contacts_restore(&self->contacts, world, rest, size - (size_t)(rest - bytes), error));
     for (uint32_t k = 0; k < self->limit_count; k++) self->kept_tensions[k] = bk_get_double(&bytes);
     return BK_OK;
 }

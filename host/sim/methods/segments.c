@@ -1,15 +1,19 @@
-// Segments with a radius: the implicit step knows no contact, and then each tracked pair's positions
-// and velocities are corrected apart from each other, so that nothing bounces. A fixed number of
-// sweeps does that, and what they or the tracking miss is left to the certificate.
+// Segments with a radius: after the implicit step, each tracked pair's positions and velocities are
+// corrected apart from each other, so that nothing bounces. A fixed number of sweeps does that, and
+// what they or the tracking miss is left to the certificate.
+//
+// A correction strains the edges beside it. So what a pair needed in the last step acts as a force
+// in this one's solve, and a steady load leaves nothing to correct.
 #include "methods.h"
 #include "sim/physics/bytes.h"
 #include "tracker.h"
 
 #include <stdlib.h>
 
+#define CARRIED 0.95  ///< Of a force, so that those of a jam cannot grow without end.
 #define REGAINED 0.25 ///< Of what a gap lacks of the thickness, in one step.
 
-enum { MOST_SOLVES = 24, SWEEPS = 8, TRACKED_BYTES = 3 * sizeof(uint32_t) };
+enum { MOST_SOLVES = 24, SWEEPS = 8, TRACKED_BYTES = 3 * sizeof(uint32_t) + 3 * sizeof(double) };
 
 /// Of one encounter. `push` and `drag` add up what it has corrected so far.
 typedef struct {
@@ -41,7 +45,7 @@ static void destroy(void *own) {
     free(self);
 }
 
-static correction displacement_of(const bk_encounter *met, const bk_world *world) {
+static correction displacement_of(const bk_encounter *met, v3 force, const bk_world *world) {
     const bk_body *body = &world->body;
     const uint32_t *v = met->pair.v;
     double lightness = 0, free_weight = 0;
@@ -53,7 +57,11 @@ static correction displacement_of(const bk_encounter *met, const bk_world *world
     const double first = lesser(met->distance, met->thickness);
     // Beside a pin a correction would swing a long lever, and a tangle has no right side.
     const bool acts = free_weight > 0.1 && !(world->is_tangled[v[0]] && world->is_tangled[v[3]]);
-    return (correction){.mass = acts ? 1 / lightness : 0,
+    if (!acts) return (correction){.mass = 0};
+    const v3 moved = v3_scale(force, lightness * world->duration * world->duration);
+    return (correction){.mass = 1 / lightness,
+                        .push = greater(v3_dot(moved, met->pair.normal), 0),
+                        .drag = v3_across(moved, met->pair.normal),
                         .friction = sqrt(objects[body->objects[v[0]]].material.friction *
                                          objects[body->objects[v[3]]].material.friction),
                         .least = first + REGAINED * (met->thickness - first),
@@ -83,26 +91,49 @@ static void sweep(segments *self, const bk_body *body, v3 *x) {
         }
 }
 
+static v3 force_of(const correction *c, const bk_approach *pair, const bk_world *world) {
+    return v3_scale(v3_step(c->drag, pair->normal, c->push),
+                    c->mass / (world->duration * world->duration));
+}
+
+static void solve(const segments *self, bk_world *world) {
+    bk_world_linearise(world);
+    for (size_t k = 0; k < self->tracker.encounters.count; k++) {
+        const bk_approach *pair = &self->tracker.encounters.items[k].pair;
+        const v3 force = force_of(&self->corrections.items[k], pair, world);
+        v3 *right = world->system.right;
+        for (int a = 0; a < 4; a++)
+            if (pair->v[a] < world->body.free_count)
+                right[pair->v[a]] = v3_step(right[pair->v[a]], force, pair->weights[a]);
+    }
+    world->is_unsettled = !bk_solve_and_move(world);
+}
+
 static bk_status step(bk_world *world, void *own, bk_error *error) {
     segments *self = own;
-    world->is_unsettled = true;
-    for (int solves = 0; world->is_unsettled && solves < MOST_SOLVES; solves++) {
-        bk_world_linearise(world);
-        world->is_unsettled = !bk_solve_and_move(world);
-        if (!bk_world_is_finite(world)) return BK_OK;
-    }
-    bk_world_derive_velocity(world);
     BK_IO_TRY(bk_tracker_update(&self->tracker, world, error));
     const size_t count = self->tracker.encounters.count;
     if (!BK_MAKE_ROOM(&self->corrections, count)) return BK_NO_MEMORY(error);
+    const bk_encounter *encounters = self->tracker.encounters.items;
+    bk_followed *followed = self->tracker.now.items;
     correction *corrections = self->corrections.items;
     for (size_t k = 0; k < count; k++)
-        corrections[k] = displacement_of(&self->tracker.encounters.items[k], world);
+        corrections[k] =
+            displacement_of(&encounters[k], followed[encounters[k].followed].force, world);
+    world->is_unsettled = true;
+    for (int solves = 0; world->is_unsettled && solves < MOST_SOLVES; solves++) {
+        solve(self, world);
+        if (!bk_world_is_finite(world)) return BK_OK;
+    }
+    bk_world_derive_velocity(world);
     sweep(self, &world->body, world->end);
-    // A pair that had to be parted now touches, and stops closing.
-    for (size_t k = 0; k < count; k++)
-        corrections[k] = (correction){.mass = corrections[k].push > 0 ? corrections[k].mass : 0,
-                                      .friction = corrections[k].friction};
+    // A pair that had to be held apart now touches, and stops closing.
+    for (size_t k = 0; k < count; k++) {
+        correction *c = &corrections[k];
+        followed[encounters[k].followed].force =
+            v3_scale(force_of(c, &encounters[k].pair, world), CARRIED);
+        *c = (correction){.mass = c->push > 0 ? c->mass : 0, .friction = c->friction};
+    }
     sweep(self, &world->body, world->end_velocity);
     world->report->contacts += (uint32_t)count;
     return BK_OK;
@@ -121,9 +152,10 @@ static void save(const void *own, unsigned char *bytes) {
     bk_put_u32(&bytes, (uint32_t)tracker->kept_random);
     bk_put_u32(&bytes, (uint32_t)(tracker->kept_random >> 32));
     for (size_t k = 0; k < tracker->kept.count; k++) {
-        bk_put_u32(&bytes, tracker->kept.items[k].is_segments);
-        bk_put_u32(&bytes, tracker->kept.items[k].sides[0]);
-        bk_put_u32(&bytes, tracker->kept.items[k].sides[1]);
+        bk_put_u32(&bytes, tracker->kept.items[k].at.is_segments);
+        bk_put_u32(&bytes, tracker->kept.items[k].at.sides[0]);
+        bk_put_u32(&bytes, tracker->kept.items[k].at.sides[1]);
+        bk_put_v3(&bytes, tracker->kept.items[k].force);
     }
 }
 
@@ -143,17 +175,21 @@ static bk_status restore(const bk_world *world, void *own, const unsigned char *
     const unsigned char *ahead = bytes;
     for (size_t k = 0; k < count; k++) {
         const bk_tracked at = get_tracked(&ahead);
-        if (at.is_segments > 1 ||
+        if (!bk_skip_finite(&ahead, 3) || at.is_segments > 1 ||
             at.sides[0] >= tracker->families[at.is_segments ? BK_SEGMENTS : BK_POINTS].count ||
             at.sides[1] >= tracker->families[at.is_segments ? BK_SEGMENTS : BK_FACES].count)
             return BK_IO_BAD_INPUT(error, NULL, "saved pair %zu does not fit the scene", k);
     }
     // The two lists change places at every step, and one of them has held any earlier state.
-    if (tracker->kept.capacity < count && tracker->now.capacity >= count) bk_tracker_accept(tracker);
+    if (tracker->kept.capacity < count && tracker->now.capacity >= count)
+        bk_tracker_accept(tracker);
     if (!BK_MAKE_ROOM(&tracker->kept, count)) return BK_NO_MEMORY(error);
     tracker->kept_random = high << 32 | low;
     tracker->kept.count = count;
-    for (size_t k = 0; k < count; k++) tracker->kept.items[k] = get_tracked(&bytes);
+    for (size_t k = 0; k < count; k++) {
+        tracker->kept.items[k].at = get_tracked(&bytes);
+        tracker->kept.items[k].force = bk_get_v3(&bytes);
+    }
     return BK_OK;
 }
 

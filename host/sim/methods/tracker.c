@@ -4,12 +4,12 @@
 #include <string.h>
 
 // Distances beyond the thickness, in sizes of the smaller primitive.
-#define KEPT_WITHIN 1.0
-#define FOLLOWED_WITHIN 3.0 ///< A random pair that is further apart is not worth a descent.
+#define KEPT_WITHIN 0.5
+#define FOLLOWED_WITHIN 2.0 ///< A random pair that is further apart is not worth a descent.
 
 #define MARGIN 1.25 ///< Of the thickness: corrections move a pair's surroundings a little.
 
-enum { MOST_MOVES = 16, LEAST_SAMPLES = 200, SAMPLES_A_VERTEX = 2, FIRST_SLOTS = 1024 };
+enum { MOST_MOVES = 16, LEAST_SAMPLES = 200, GRAIN = 64, FIRST_SLOTS = 1024 };
 
 bk_status bk_tracker_create(bk_tracker *tracker, bk_world *world, bk_error *error) {
     tracker->kept_random = world->model->seed;
@@ -24,12 +24,13 @@ void bk_tracker_destroy(bk_tracker *tracker) {
     free(tracker->kept.items);
     free(tracker->now.items);
     free(tracker->queue.items);
+    free(tracker->walkers.items);
     free(tracker->seen.items);
     free(tracker->encounters.items);
 }
 
 void bk_tracker_accept(bk_tracker *tracker) {
-    const bk_tracked_list spare = tracker->kept;
+    const bk_followed_list spare = tracker->kept;
     tracker->kept = tracker->now;
     tracker->now = spare;
     tracker->kept_random = tracker->random;
@@ -73,7 +74,8 @@ static bool is_new(bk_tracker *tracker, bk_tracked *at) {
         tracker->lacks_memory = true;
         return false;
     }
-    const uint64_t key = ((uint64_t)at->sides[0] << 33 | (uint64_t)at->sides[1] << 1 | at->is_segments) + 1;
+    const uint64_t key =
+        ((uint64_t)at->sides[0] << 33 | (uint64_t)at->sides[1] << 1 | at->is_segments) + 1;
     uint64_t *slot = slot_of(tracker->seen.items, tracker->seen.capacity, key);
     if (*slot == key) return false;
     *slot = key;
@@ -81,8 +83,8 @@ static bool is_new(bk_tracker *tracker, bk_tracked *at) {
     return true;
 }
 
-static void append(bk_tracker *tracker, bk_tracked_list *list, bk_tracked at) {
-    if (BK_MAKE_ROOM(list, list->count + 1)) list->items[list->count++] = at;
+static void append(bk_tracker *tracker, bk_followed_list *list, bk_tracked at) {
+    if (BK_MAKE_ROOM(list, list->count + 1)) list->items[list->count++] = (bk_followed){.at = at};
     else tracker->lacks_memory = true;
 }
 
@@ -120,7 +122,8 @@ static double distance_of(const bk_tracker *tracker, const bk_world *world, bk_t
 
 /// How far the pair may be apart and still matter: its thickness, what it can close in this step,
 /// and some sizes of its primitives.
-static double reach_of(const bk_tracker *tracker, const bk_world *world, bk_tracked at, double sizes) {
+static double reach_of(const bk_tracker *tracker, const bk_world *world, bk_tracked at,
+                       double sizes) {
     const bk_approach pair = approach_of(tracker, at);
     const v3 first = v3_sub(world->end[pair.v[0]], world->start[pair.v[0]]);
     const v3 second = v3_sub(world->end[pair.v[3]], world->start[pair.v[3]]);
@@ -131,8 +134,8 @@ static double reach_of(const bk_tracker *tracker, const bk_world *world, bk_trac
 
 /// Moves one side and then the other to its nearest neighbour, until neither gains. Two parts of
 /// one surface may so walk into each other, which ends at distance 0.
-static double descend(const bk_tracker *tracker, const bk_world *world, bk_tracked *at) {
-    double distance = distance_of(tracker, world, *at);
+static void descend(const bk_tracker *tracker, const bk_world *world, bk_tracked *at,
+                    double distance) {
     for (int move = 0, idle = 0; idle < 2 && move < MOST_MOVES && distance > 0; move++) {
         const int side = move % 2;
         const bk_family *family = family_of(tracker, *at, side);
@@ -147,31 +150,30 @@ static double descend(const bk_tracker *tracker, const bk_world *world, bk_track
         }
         idle = at->sides[side] == from ? idle + 1 : 0;
     }
-    return distance;
 }
 
-/// Returns whether the pair lies in a colliding area. Minima are kept for the next step.
-static bool examine(bk_tracker *tracker, const bk_world *world, bk_tracked at, bool is_minimum) {
-    bk_encounter met = {approach_of(tracker, at), 0, 0};
-    met.distance = bk_measure(&met.pair, world->start);
-    const bool is_close = met.distance < reach_of(tracker, world, at, 0);
-    if (!is_close && !(is_minimum && met.distance < reach_of(tracker, world, at, KEPT_WITHIN)))
-        return false;
-    met.thickness = bk_tracker_thickness(tracker, world, &met.pair);
-    if (met.thickness == 0 || met.distance == 0) return false;
-    const bool is_contact =
-        is_close && bk_is_facing(&world->body, &met.pair, (bk_moment){world->start, world->start, 0});
-    if (is_minimum || is_contact) append(tracker, &tracker->now, at);
-    if (!is_contact) return is_close;
+static void meet(bk_tracker *tracker, const bk_encounter *met) {
     if (BK_MAKE_ROOM(&tracker->encounters, tracker->encounters.count + 1))
-        tracker->encounters.items[tracker->encounters.count++] = met;
+        tracker->encounters.items[tracker->encounters.count++] = *met;
     else tracker->lacks_memory = true;
-    return true;
 }
 
+/// Minima and contacts are kept for the next step. A colliding area spreads from every close pair.
 static void visit(bk_tracker *tracker, const bk_world *world, bk_tracked at, bool is_minimum) {
-    if (is_new(tracker, &at) && examine(tracker, world, at, is_minimum))
-        append(tracker, &tracker->queue, at);
+    if (!is_new(tracker, &at)) return;
+    bk_encounter met = {approach_of(tracker, at), 0, 0, tracker->now.count};
+    met.distance = bk_measure(&met.pair, world->start);
+    if (met.distance == 0 ||
+        met.distance >= reach_of(tracker, world, at, is_minimum ? KEPT_WITHIN : 0))
+        return;
+    const bool is_close = !is_minimum || met.distance < reach_of(tracker, world, at, 0);
+    const bool is_contact = is_close && bk_is_facing(&world->body, &met.pair,
+                                                     (bk_moment){world->start, world->start, 0});
+    met.thickness = bk_tracker_thickness(tracker, world, &met.pair);
+    if (met.thickness == 0) return;
+    if (is_contact || is_minimum) append(tracker, &tracker->now, at);
+    if (is_contact) meet(tracker, &met);
+    if (is_close) append(tracker, &tracker->queue, at);
 }
 
 /// Each object is as likely as any other, so that a rod is not lost among a mesh's many edges.
@@ -186,17 +188,49 @@ static bk_tracked random_pair(bk_tracker *tracker, bool is_segments) {
     return at;
 }
 
-static void sample(bk_tracker *tracker, const bk_world *world) {
-    const size_t samples = LEAST_SAMPLES + SAMPLES_A_VERTEX * (size_t)world->body.free_count;
-    for (size_t k = 0; k < samples && tracker->families[BK_SEGMENTS].count > 0; k++) {
-        bk_tracked at = random_pair(tracker, k % 2 || tracker->families[BK_FACES].count == 0);
-        const bk_approach pair = approach_of(tracker, at);
-        if (distance_of(tracker, world, at) > reach_of(tracker, world, at, FOLLOWED_WITHIN) ||
-            bk_tracker_thickness(tracker, world, &pair) == 0)
-            continue;
-        descend(tracker, world, &at);
-        visit(tracker, world, at, true);
+typedef struct {
+    const bk_tracker *tracker;
+    const bk_world *world;
+} walk_job;
+
+static void walk(void *data, size_t begin, size_t end) {
+    const bk_tracker *tracker = ((const walk_job *)data)->tracker;
+    const bk_world *world = ((const walk_job *)data)->world;
+    for (size_t k = begin; k < end; k++) {
+        bk_walker *walker = &tracker->walkers.items[k];
+        const double distance = distance_of(tracker, world, walker->at);
+        const bk_approach pair = approach_of(tracker, walker->at);
+        // Within a colliding area the spreading visits the neighbours anyway.
+        walker->has_descended =
+            k < tracker->kept.count
+                ? distance >= reach_of(tracker, world, walker->at, 0)
+                : distance < reach_of(tracker, world, walker->at, FOLLOWED_WITHIN) &&
+                      bk_tracker_thickness(tracker, world, &pair) > 0;
+        if (walker->has_descended) descend(tracker, world, &walker->at, distance);
     }
+}
+
+/// Visits where the kept pairs, and then the random ones, have descended to.
+static void visit_minima(bk_tracker *tracker, const bk_world *world) {
+    const size_t kept = tracker->kept.count;
+    const size_t count =
+        kept + (tracker->families[BK_SEGMENTS].count ? LEAST_SAMPLES + world->body.free_count : 0);
+    tracker->lacks_memory = !BK_MAKE_ROOM(&tracker->walkers, count);
+    if (tracker->lacks_memory) return;
+    bk_walker *walkers = tracker->walkers.items;
+    for (size_t k = 0; k < count; k++)
+        walkers[k].at = k < kept
+                            ? tracker->kept.items[k].at
+                            : random_pair(tracker, k % 2 || !tracker->families[BK_FACES].count);
+    bk_context_parallel_for(world->context, count, GRAIN, walk, &(walk_job){tracker, world});
+    for (size_t k = 0; k < kept; k++) {
+        const size_t place = tracker->now.count;
+        if (!walkers[k].has_descended) visit(tracker, world, walkers[k].at, false);
+        if (place < tracker->now.count)
+            tracker->now.items[place].force = tracker->kept.items[k].force;
+    }
+    for (size_t k = 0; k < count; k++)
+        if (walkers[k].has_descended) visit(tracker, world, walkers[k].at, true);
 }
 
 bk_status bk_tracker_update(bk_tracker *tracker, const bk_world *world, bk_error *error) {
@@ -204,18 +238,10 @@ bk_status bk_tracker_update(bk_tracker *tracker, const bk_world *world, bk_error
     if (tracker->seen.items)
         memset(tracker->seen.items, 0, tracker->seen.capacity * sizeof *tracker->seen.items);
     tracker->random = tracker->kept_random;
-    tracker->lacks_memory = false;
-    for (size_t k = 0; k < tracker->kept.count; k++) {
-        bk_tracked at = tracker->kept.items[k];
-        // Within a colliding area the spreading below visits the neighbours anyway.
-        const bool is_close = distance_of(tracker, world, at) < reach_of(tracker, world, at, 0);
-        if (!is_close) descend(tracker, world, &at);
-        visit(tracker, world, at, !is_close);
-    }
-    sample(tracker, world);
+    visit_minima(tracker, world);
     for (size_t next = 0; next < tracker->queue.count; next++)
         for (int side = 0; side < 2; side++) {
-            bk_tracked at = tracker->queue.items[next];
+            bk_tracked at = tracker->queue.items[next].at;
             const bk_family *family = family_of(tracker, at, side);
             const uint32_t from = at.sides[side];
             for (uint32_t k = family->starts[from]; k < family->starts[from + 1]; k++) {

@@ -13,23 +13,38 @@ typedef struct {
 } bk_tracked;
 
 typedef struct {
-    bk_tracked *items;
+    bk_tracked at;
+    v3 force; ///< That its corrections came to in the last step. The response fills it in.
+} bk_followed;
+
+typedef struct {
+    bk_followed *items;
     size_t count, capacity;
-} bk_tracked_list;
+} bk_followed_list;
+
+typedef struct {
+    bk_tracked at;
+    bool has_descended;
+} bk_walker;
 
 /// A pair that faces its other side, and may come within its thickness in this step.
 typedef struct {
     bk_approach pair; ///< At the start of the step.
     double thickness, distance;
+    size_t followed; ///< Its place in `now`.
 } bk_encounter;
 
 typedef struct {
     bk_family families[BK_FAMILIES];
-    v3 *first_places;     ///< At frame 0, where pairs that are close along their surface are told.
-    bk_tracked_list kept; ///< As the last accepted step left them,
-    uint64_t kept_random; ///< with the generator's state.
-    bk_tracked_list now, queue;
+    v3 *first_places;      ///< At frame 0, where pairs that are close along their surface are told.
+    bk_followed_list kept; ///< As the last accepted step left them,
+    uint64_t kept_random;  ///< with the generator's state.
+    bk_followed_list now, queue;
     uint64_t random;
+    struct {
+        bk_walker *items;
+        size_t capacity;
+    } walkers;
     struct {
         uint64_t *items; ///< A hash table of the pairs seen in this step; 0 is an empty slot.
         size_t count, capacity;

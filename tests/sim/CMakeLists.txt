@@ -1,0 +1,8 @@
+add_library(test_tracking STATIC tracking.c)
+target_include_directories(test_tracking PUBLIC ${PROJECT_SOURCE_DIR}/host)
+target_link_libraries(test_tracking PUBLIC buckram_sim_static m)
+
+add_executable(measure-tracking measure_tracking.c)
+set_target_properties(measure-tracking PROPERTIES
+                      RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+target_link_libraries(measure-tracking PRIVATE test_tracking)
