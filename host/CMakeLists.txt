@@ -1,4 +1,3 @@
-pkg_check_modules(HWLOC REQUIRED IMPORTED_TARGET hwloc>=2.1)
 find_path(OPENCL_INCLUDE_DIR CL/cl.h REQUIRED)
 
 set(root ${PROJECT_SOURCE_DIR})
@@ -32,13 +31,10 @@ endif()
 target_include_directories(buckram_objects PRIVATE include ${root})
 target_include_directories(buckram_objects SYSTEM PRIVATE ${OPENCL_INCLUDE_DIR})
 target_compile_definitions(buckram_objects PRIVATE BK_VERSION="${PROJECT_VERSION}")
-target_link_libraries(buckram_objects PRIVATE PkgConfig::HWLOC Threads::Threads)
+target_link_libraries(buckram_objects PRIVATE PkgConfig::BUCKRAM_HWLOC Threads::Threads)
 
-add_library(buckram SHARED $<TARGET_OBJECTS:buckram_objects>)
-add_library(buckram_static STATIC $<TARGET_OBJECTS:buckram_objects>)
-set_target_properties(buckram PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
-set_target_properties(buckram_static PROPERTIES OUTPUT_NAME buckram)
+buckram_library(buckram buckram buckram)
 foreach(library buckram buckram_static)
-  target_include_directories(${library} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}/include)
-  target_link_libraries(${library} PRIVATE PkgConfig::HWLOC Threads::Threads m ${CMAKE_DL_LIBS})
+  target_link_libraries(${library} PRIVATE
+    PkgConfig::BUCKRAM_HWLOC Threads::Threads m ${CMAKE_DL_LIBS})
 endforeach()

@@ -3,4 +3,5 @@ add_executable(buckram_cli
   resolve.c statistics.c values.c verify.c warnings.c
   progress.c run_folder.c run_record.c simulate.c)
 set_target_properties(buckram_cli PROPERTIES OUTPUT_NAME buckram)
-target_link_libraries(buckram_cli PRIVATE buckram_sim_static buckram_verify PkgConfig::XXHASH m)
+target_link_libraries(buckram_cli PRIVATE
+  buckram_sim_static buckram_verify PkgConfig::BUCKRAM_XXHASH m)

@@ -4,13 +4,7 @@ add_library(buckram_io_objects OBJECT
   text.c)
 target_include_directories(buckram_io_objects PRIVATE ${PROJECT_SOURCE_DIR}/host/include)
 
-add_library(buckram_io SHARED $<TARGET_OBJECTS:buckram_io_objects>)
-add_library(buckram_io_static STATIC $<TARGET_OBJECTS:buckram_io_objects>)
-set_target_properties(buckram_io PROPERTIES
-                      VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+buckram_library(buckram_io io buckram-io)
 foreach(target buckram_io buckram_io_static)
-  set_target_properties(${target} PROPERTIES OUTPUT_NAME buckram-io)
-  target_include_directories(${target} PUBLIC
-    $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/host/include> $<INSTALL_INTERFACE:include>)
   target_link_libraries(${target} PRIVATE m)
 endforeach()

@@ -1,6 +1,3 @@
-pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
-pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET GLOBAL libxxhash)
-
 file(GLOB scene_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/data/scenes/*.json)
 add_custom_command(
   OUTPUT examples.inc
@@ -19,17 +16,15 @@ add_library(buckram_sim_objects OBJECT
 include(physics/sources.cmake)
 target_include_directories(buckram_sim_objects PRIVATE
   ${PROJECT_SOURCE_DIR}/host/include ${PROJECT_SOURCE_DIR}/host ${CMAKE_CURRENT_BINARY_DIR})
-target_link_libraries(buckram_sim_objects PRIVATE PkgConfig::JANSSON PkgConfig::XXHASH)
+target_link_libraries(buckram_sim_objects PRIVATE
+  PkgConfig::BUCKRAM_JANSSON PkgConfig::BUCKRAM_XXHASH)
 
-add_library(buckram_sim SHARED $<TARGET_OBJECTS:buckram_sim_objects>)
-add_library(buckram_sim_static STATIC $<TARGET_OBJECTS:buckram_sim_objects>)
-set_target_properties(buckram_sim PROPERTIES
-                      VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+buckram_library(buckram_sim sim buckram-sim)
 target_link_libraries(buckram_sim PUBLIC buckram)
 target_link_libraries(buckram_sim_static PUBLIC buckram_static)
 # libbuckram-io does not export its helpers for messages and folders, so this holds a hidden copy.
 target_link_options(buckram_sim PRIVATE $<$<PLATFORM_ID:Linux>:LINKER:--exclude-libs,ALL>)
 foreach(target buckram_sim buckram_sim_static)
-  set_target_properties(${target} PROPERTIES OUTPUT_NAME buckram-sim)
-  target_link_libraries(${target} PRIVATE buckram_io_static PkgConfig::JANSSON PkgConfig::XXHASH m)
+  target_link_libraries(${target} PRIVATE
+    buckram_io_static PkgConfig::BUCKRAM_JANSSON PkgConfig::BUCKRAM_XXHASH m)
 endforeach()
