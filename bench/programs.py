@@ -42,6 +42,12 @@ class Programs:
     def generate(self, name: str, triangles: int, folder: Path) -> Report:
         return self.buckram("generate", name, f"--triangles={triangles}", "-o", folder)
 
+    def simulate(self, scene: str, folder: Path, options: list[str]) -> list[Report]:
+        """A report for each frame."""
+        program = self.build / "buckram"
+        output, _ = self._run([program, "simulate", scene, "-o", folder, "--json", *options])
+        return [json.loads(line) for line in output.splitlines()]
+
     def toolkit(self, how: Toolkit, task: str, folder: Path, repeats: int, pairs: Path) -> Report:
         """What the task had found when it ended, or when its time did."""
         script = Path(__file__).with_name("toolkit.py")

@@ -13,6 +13,7 @@ import tables
 from formats import BenchError
 from measure import Plan, Step, measure, measure_at_rest
 from programs import Programs, Report, Toolkit
+from sequences import measure_sequence, scene_names
 
 ROOT = Path(__file__).resolve().parent.parent
 GENERATED = ["layers", "twist", "pile"]
@@ -26,6 +27,7 @@ PARTS = {
     "resting": "resolution of the scene `stack`, beside its detection",
     "threads": "one thread beside two; of resolution too, with the part `resolve`",
     "budget": "detection under --max-memory",
+    "simulate": "whole simulations: frames a second, and what reaches the fail-safe",
 }
 # What keeps the default run short: above LARGE triangles it takes only these parts.
 LARGE = 200_000
@@ -60,6 +62,8 @@ def parse_arguments() -> argparse.Namespace:
     add(
         "--scenes", nargs="+", metavar="NAME", help="names, or folders with t0.ply and t1.ply (all)"
     )
+    add("--sequences", nargs="+", metavar="NAME",
+        help="the part simulate, of these built-in scenes or scene files (all)")  # fmt: skip
     add("--parts", nargs="+", choices=PARTS, metavar="PART",
         help=f"see below (all; above {LARGE:,} triangles: detect, threads, budget)")  # fmt: skip
     add("--sizes", nargs="+", type=count, metavar="N", default=[10**4, 10**5, 10**6],
@@ -129,8 +133,13 @@ def choose_parts(scene: Scene, asked: list[str] | None) -> frozenset[str]:
     """A part that was asked for runs at every size."""
     is_generated = isinstance(scene.source, int)
     is_large = isinstance(scene.source, int) and scene.source > LARGE
-    parts = frozenset(asked or (LARGE_PARTS if is_large else PARTS))
+    parts = frozenset(asked or (LARGE_PARTS if is_large else PARTS)) - {"simulate"}
     return parts & {"resting"} if is_generated and scene.name == AT_REST else parts - {"resting"}
+
+
+def choose_sequences(arguments: argparse.Namespace) -> list[str]:
+    is_wanted = "simulate" in arguments.parts if arguments.parts else not arguments.scenes
+    return list(arguments.sequences or (scene_names() if is_wanted else []))
 
 
 def run_scene(plan: Plan, scene: Scene) -> Report:
@@ -161,17 +170,22 @@ def run(arguments: argparse.Namespace) -> int:
     programs = Programs(arguments.build.resolve())
     scenes = choose_scenes(arguments.scenes, arguments.sizes, arguments.shared)
     work = [(scene, parts) for scene in scenes if (parts := choose_parts(scene, arguments.parts))]
-    if not work:
+    if arguments.sequences and not arguments.scenes and not arguments.parts:
+        work = []
+    names = choose_sequences(arguments)
+    if not work and not names:
         raise BenchError(f"nothing to run: the part resting and the scene {AT_REST} go together")
     backends = choose_backends(programs, arguments.backends, arguments.device)
     repeats = arguments.repeats, arguments.resolve_repeats
     plan = Plan(programs, backends, frozenset(), *repeats, choose_toolkit(arguments))
     steps: list[Report] = []
+    sequences: list[Report] = []
     results = {
         "devices": [devices.identify(programs, backend) for backend in backends.values()],
         "repeats": plan.repeats,
         "resolve_repeats": plan.resolve_repeats,
         "steps": steps,
+        "sequences": sequences,
     }
     output = arguments.output or programs.build / "bench/results.json"
     output.parent.mkdir(parents=True, exist_ok=True)
@@ -180,12 +194,17 @@ def run(arguments: argparse.Namespace) -> int:
             steps.append(run_scene(replace(plan, parts=parts), scene))
             # After every scene, so that a long run that is cut short keeps what it has.
             output.write_text(json.dumps(results, indent=2) + "\n")
+        for name in names:
+            say(f"simulating {name}")
+            chosen = list(backends.values())[: None if arguments.backends else 1]
+            sequences.append(measure_sequence(programs, name, chosen))
+            output.write_text(json.dumps(results, indent=2) + "\n")
     finally:
-        if steps:
+        if steps or sequences:
             print(tables.render(results), flush=True)
     say(f"wrote {output}")
     draw_plot(results, output.with_suffix(".png"))
-    return EXIT_FAULT if any(step["faults"] for step in steps) else 0
+    return EXIT_FAULT if any(step["faults"] for step in (*steps, *sequences)) else 0
 
 
 if __name__ == "__main__":

@@ -187,6 +187,23 @@ SECTIONS = {
 }
 
 
+def _sequences(sequences: list[Report]) -> Iterator[Row]:
+    for sequence in sequences:
+        for run in sequence["runs"]:
+            yield _heading(sequence | run, run["backend"]) | {
+                "frames": str(run["frames"]),
+                "frames/s": f"{run['frames_a_second']:.1f}",
+                "x real time": f"{run['real_time']:.2f}",
+                "slowest": _milliseconds(run["slowest_frame"]),
+                "dynamics": f"{run['dynamics_share']:.0%}",
+                "steps": f"{run['steps']:,}",
+                "retries": str(run["retries"]),
+                "fail-safe": f"{run['fail_safe_share']:.4%}",
+                "pinched": str(run["pinched_frames"]),
+                "crossings": str(run["intersections"]),
+            }
+
+
 def render(results: Report) -> str:
     steps = results["steps"]
     parts = [
@@ -201,5 +218,12 @@ def render(results: Report) -> str:
             parts += [caption, _table(rows)]
     if rows := list(_scaling(steps)):
         parts += ["Growth of the time a triangle, from the next smaller size:", _table(rows)]
-    parts += [f"FAULT in {step['scene']}: {fault}" for step in steps for fault in step["faults"]]
+    if sequences := results.get("sequences", []):
+        caption = (
+            "Simulations; `fail-safe` is the share of a step's vertices that it moves, `pinched`\n"
+            "counts frames, and `crossings` is the exact count over every tenth frame:"
+        )
+        parts += [caption, _table(list(_sequences(sequences)))]
+    for scene in (*steps, *sequences):
+        parts += [f"FAULT in {scene['scene']}: {fault}" for fault in scene["faults"]]
     return "\n\n".join(parts)
