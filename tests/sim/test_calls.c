@@ -1,0 +1,103 @@
+// The public calls, and checkpoints.
+#include "scenes.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+#define PINNED "{'objects':[{" SMALL_SHEET ",'pin':0}]}"
+
+SIM_SUITE(sim_calls);
+
+Test(sim_calls, null_and_unset_arguments_are_errors) {
+    bk_sim *sim = NULL;
+    bk_error error;
+    bk_context *context = open_backend(BK_BACKEND_CPU);
+    expect_refusal(bk_sim_create_from_text(NULL, "{}", NULL, &sim, &error), &error,
+                   "context is NULL");
+    expect_refusal(bk_sim_create_from_file(context, NULL, NULL, &sim, &error), &error, "is NULL");
+    expect_refusal(bk_sim_create_from_text(context, "{}", &(bk_sim_options){0}, &sim, &error),
+                   &error, "BK_SIM_OPTIONS_INIT");
+    cr_expect_eq(bk_sim_create_from_text(context, "{}", NULL, &sim, NULL), BK_ERROR_INPUT);
+    expect_refusal(bk_sim_advance(NULL, &error), &error, "sim is NULL");
+    cr_expect_eq(bk_sim_positions(NULL).count + bk_sim_count(NULL, BK_SIM_COUNT_FRAME), 0);
+    bk_sim_destroy(NULL);
+}
+
+Test(sim_calls, frames_and_time_are_counted) {
+    bk_sim *sim =
+        open_sim("{'frames':1,'frame_rate':50,'substeps':3,'objects':[{" SMALL_SHEET "}]}");
+    advance(sim, 2);
+    cr_expect_eq(bk_sim_count(sim, BK_SIM_COUNT_FRAME), 2);
+    cr_expect_eq(bk_sim_count(sim, BK_SIM_COUNT_FRAMES), 1);
+    cr_expect_eq(bk_sim_count(sim, BK_SIM_COUNT_STEPS), 3);
+    cr_expect_eq(bk_sim_seconds(sim, BK_SIM_SECONDS_TIME), 0.04);
+}
+
+Test(sim_calls, a_dragged_vertex_follows_until_it_is_let_go) {
+    bk_sim *sim = open_sim(PINNED);
+    const double target[3] = {0, 0.8, 0};
+    bk_error error;
+    expect_refusal(bk_sim_drag(sim, 0, target, &error), &error, "is prescribed");
+    expect_refusal(bk_sim_drag(sim, 9, target, &error), &error, "out of range");
+    expect_refusal(bk_sim_drag(sim, 8, (double[]){0, NAN, 0}, &error), &error, "y is");
+    cr_assert_eq(bk_sim_drag(sim, 8, target, &error), BK_OK);
+    advance(sim, 20);
+    cr_expect_float_eq(place(sim, 8)[1], 0.8, 0.05);
+    cr_assert_eq(bk_sim_drag(sim, 8, NULL, &error), BK_OK);
+    advance(sim, 15);
+    cr_expect_lt(place(sim, 8)[1], 0.2);
+}
+
+Test(sim_calls, the_fingerprint_ignores_only_spelling_and_the_number_of_frames) {
+    const uint64_t plain = bk_sim_fingerprint(open_sim(PINNED));
+    cr_expect_eq(plain,
+                 bk_sim_fingerprint(open_sim(
+                     "{'frames':5,'gravity':[-0.0,-9.81,0],'objects':[{'pin':['first']," SMALL_SHEET
+                     "}]}")));
+    cr_expect_neq(plain, bk_sim_fingerprint(open_object(SMALL_SHEET ",'pin':1")));
+    cr_expect_neq(plain, bk_sim_fingerprint(open_object(SMALL_SHEET ",'pin':0,'friction':0")));
+    cr_expect_neq(plain,
+                  bk_sim_fingerprint(open_object(SMALL_SHEET ",'pin':0,'motion':{'spin':1}")));
+}
+
+Test(sim_calls, a_damaged_checkpoint_changes_nothing) {
+    bk_sim *saved = open_sim(PINNED), *sim = open_sim(PINNED);
+    advance(saved, 2);
+    const void *bytes = NULL;
+    size_t size = 0;
+    bk_error error;
+    cr_assert_eq(bk_sim_save(saved, &bytes, &size, &error), BK_OK);
+    unsigned char copy[4096];
+    cr_assert_leq(size, sizeof copy);
+    for (size_t at = 0; at < size; at++) {
+        memcpy(copy, bytes, size);
+        copy[at] ^= 0x10;
+        cr_assert_eq(bk_sim_restore(sim, copy, size, &error), BK_ERROR_INPUT);
+        cr_assert_eq(bk_sim_restore(sim, bytes, at, NULL), BK_ERROR_INPUT);
+    }
+    expect_contains(error.message, "damaged");
+    expect_refusal(bk_sim_restore(sim, bytes, size - 1, &error), &error, "cut short");
+    copy[8] = 2;
+    expect_refusal(bk_sim_restore(sim, copy, size, &error), &error, "of format 2");
+    expect_refusal(bk_sim_restore(open_object(SMALL_SHEET), bytes, size, &error), &error,
+                   "another scene");
+    cr_expect(same_state(sim, open_sim(PINNED)));
+}
+
+// These two files are never written again: what a release could read, every later one reads.
+Test(sim_calls, files_of_format_1_stay_readable) {
+    bk_sim *sim = NULL;
+    bk_error error = {0};
+    cr_assert_eq(try_sim_file(BK_SOURCE_DIR "/tests/sim/format-1/scene.json", &sim, &error), BK_OK,
+                 "%s", error.message);
+    FILE *file = fopen(BK_SOURCE_DIR "/tests/sim/format-1/checkpoint", "rb");
+    cr_assert(file);
+    static unsigned char bytes[1 << 16];
+    const size_t size = fread(bytes, 1, sizeof bytes, file);
+    fclose(file);
+    cr_assert_eq(bk_sim_restore(sim, bytes, size, &error), BK_OK, "%s", error.message);
+    cr_expect_eq(bk_sim_count(sim, BK_SIM_COUNT_FRAME), 10);
+    advance(sim, 2);
+    cr_expect_float_eq(place(sim, 4)[1], 0.01, 0.01, "the sheet lies on the table");
+}
