@@ -1,7 +1,11 @@
-add_executable(buckram_cli
-  arguments.c bench.c ccd.c detect.c devices.c generate.c help.c job.c main.c options.c report.c
-  resolve.c statistics.c values.c verify.c warnings.c
-  progress.c run_folder.c run_record.c simulate.c)
+# All but main, of which the viewer takes the parser and the messages.
+add_library(buckram_commands STATIC
+  arguments.c bench.c ccd.c detect.c devices.c generate.c help.c invocation.c job.c options.c
+  progress.c report.c resolve.c run_folder.c run_record.c simulate.c statistics.c values.c verify.c
+  view.c warnings.c)
+target_link_libraries(buckram_commands
+  PUBLIC buckram_sim_static buckram_verify PkgConfig::BUCKRAM_XXHASH m)
+
+add_executable(buckram_cli main.c)
 set_target_properties(buckram_cli PROPERTIES OUTPUT_NAME buckram)
-target_link_libraries(buckram_cli PRIVATE
-  buckram_sim_static buckram_verify PkgConfig::BUCKRAM_XXHASH m)
+target_link_libraries(buckram_cli PRIVATE buckram_commands)

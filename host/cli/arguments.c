@@ -117,7 +117,8 @@ bk_status arguments_parse(const command *chosen, int argc, char **argv, argument
     if ((option_table[OPTION_OUTPUT].commands & chosen->bit) && !args->given[OPTION_OUTPUT])
         return BAD_USAGE(error, "-o is missing; usage: buckram %s %s", chosen->name,
                          chosen->operands);
-    if (chosen->bit == FOR_BENCH && args->operand_count == 1 && bk_path_is_folder(*args->operands))
+    if ((chosen->bit & (FOR_BENCH | FOR_VIEW)) && args->operand_count == 1 &&
+        bk_path_is_folder(*args->operands))
         BK_IO_TRY(expand_folder(args, error));
     return arguments_parse_values(args, error);
 }

@@ -5,6 +5,7 @@
 #include "arguments.h"
 #include "warnings.h"
 
+#include <buckram/sim.h>
 #include <stdio.h>
 
 enum {
@@ -32,6 +33,14 @@ struct command {
     bk_status (*run)(invocation *call);
 };
 
+invocation invocation_begin(void);
+
+/// Parses the arguments, of which the first is the command's name, and runs it or prints its help.
+bk_status invocation_run(const command *chosen, int argc, char **argv, invocation *call);
+
+/// Prints the warnings and the error, frees the invocation, and returns the exit code.
+int invocation_end(invocation *call, bk_status status);
+
 bk_status run_devices(invocation *call);
 bk_status run_detect(invocation *call);
 bk_status run_resolve(invocation *call);
@@ -40,6 +49,19 @@ bk_status run_generate(invocation *call);
 bk_status run_bench(invocation *call);
 bk_status run_ccd(invocation *call);
 bk_status run_simulate(invocation *call);
+
+/// Opens the scene that the first operand names: a file, or a built-in one.
+bk_status create_sim(invocation *call, bk_context *context, bk_sim **sim);
+
+/// The viewer is a second program, which parses the same command line.
+#define VIEW_COMMAND(run) \
+    { "view", FOR_VIEW, 1, SIZE_MAX, "PATH...", "Show meshes, frames or a live simulation", run }
+
+/// Replaces this process by the viewer, with main's `argv`. BK_OK means that there is none.
+bk_status become_viewer(char **argv, bk_error *error);
+
+/// Says that the viewer was not built.
+bk_status refuse_view(invocation *call);
 
 void print_overview(const command *commands, size_t count);
 void print_command_help(const command *chosen);

@@ -45,6 +45,9 @@ void print_command_help(const command *chosen) {
         printf("Without files it runs a built-in suite; with DIR it replays a dump.\n");
     if (chosen->bit == FOR_BENCH)
         printf("FRAMES are two files or more, or one folder, in which frame 2 comes before 10.\n");
+    if (chosen->bit == FOR_VIEW)
+        printf("PATH is a mesh, several meshes, the frames of one, a folder of frames, a scene "
+               "file,\nor a built-in scene. The window's panel lists the keys.\n");
     print_options(chosen, "options", 0, OPTION_ISA);
     print_options(chosen, "for diagnosis", OPTION_ISA, OPTION_COUNT);
 }

@@ -45,7 +45,7 @@ typedef struct run {
     double seconds;                               ///< Likewise, without the files.
 } run;
 
-static bk_status create_sim(invocation *call, bk_context *context, bk_sim **sim) {
+bk_status create_sim(invocation *call, bk_context *context, bk_sim **sim) {
     const arguments *args = &call->args;
     const bk_sim_options options = {.size = sizeof options,
                                     .resolution = args->resolution,

@@ -1,0 +1,54 @@
+// A command's life, from its arguments to its exit code, in both programs.
+#include "commands.h"
+#include "verify/compare.h"
+
+#include <signal.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+static int exit_code(bk_status status) {
+    switch (status) {
+    case BK_OK: return EXIT_DONE;
+    case BK_PINCHED: return EXIT_PARTLY_DONE;
+    case BK_ERROR_INPUT: return EXIT_BAD_INPUT;
+    default: return EXIT_RESOURCE_FAILED;
+    }
+}
+
+static bool is_standard_output(const char *path) {
+    return path && bk_path_descriptor(path) == STDOUT_FILENO;
+}
+
+static FILE *report_stream(const arguments *args) {
+    for (int id = FIRST_TABLE_OPTION; id <= LAST_TABLE_OPTION; id++)
+        if (is_standard_output(args->given[id])) return stderr;
+    return is_standard_output(args->given[OPTION_OUTPUT]) ? stderr : stdout;
+}
+
+bk_status invocation_run(const command *chosen, int argc, char **argv, invocation *call) {
+    BK_IO_TRY(arguments_parse(chosen, argc, argv, &call->args, &call->error));
+    if (call->args.given[OPTION_HELP]) {
+        print_command_help(chosen);
+        return BK_OK;
+    }
+    call->args.context.log = warnings_keep;
+    call->args.context.user = &call->warned;
+    call->report = report_stream(&call->args);
+    return chosen->run(call);
+}
+
+invocation invocation_begin(void) {
+    signal(SIGXFSZ, SIG_IGN); // A file size limit then fails a write, as a full disk does.
+    return (invocation){.began = bk_wall_seconds()};
+}
+
+int invocation_end(invocation *call, bk_status status) {
+    if ((fflush(stdout) != 0 || ferror(stdout)) && (status == BK_OK || status == BK_PINCHED))
+        status = BK_IO_FAIL(&call->error, BK_ERROR_DISK, NULL, "cannot write to standard output");
+
+    if (status != BK_ERROR_INPUT) warnings_print(&call->warned);
+    if (status != BK_OK) fprintf(stderr, "buckram: %s\n", call->error.message);
+    free(call->warned.texts.data);
+    arguments_free(&call->args);
+    return status == BK_OK && call->check_failed ? EXIT_DIFFERENT : exit_code(status);
+}
