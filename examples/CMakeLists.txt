@@ -1,2 +1,11 @@
-add_executable(example-first first.c)
-target_link_libraries(example-first PRIVATE buckram)
+foreach(name first cloth)
+  add_executable(example-${name} ${name}.c)
+  target_link_libraries(example-${name} PRIVATE buckram::buckram m)
+endforeach()
+
+find_library(OPENCL_LOADER NAMES OpenCL libOpenCL.so.1)
+if(OPENCL_LOADER)
+  add_executable(example-shared-buffers shared_buffers.c)
+  target_include_directories(example-shared-buffers SYSTEM PRIVATE ${OPENCL_INCLUDE_DIR})
+  target_link_libraries(example-shared-buffers PRIVATE buckram::buckram ${OPENCL_LOADER})
+endif()

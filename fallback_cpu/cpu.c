@@ -1,7 +1,5 @@
 #include "cpu.h"
 
-#include <stdlib.h>
-
 enum { MOST_THREADS = 1024, ASSUMED_CACHE = 512 << 10 };
 
 static bool supports(bk_instruction_set set) {
@@ -56,14 +54,15 @@ bool bk_cpu_open(bk_cpu *cpu, const bk_context_options *options, bk_error *error
                                  .threads = threads,
                                  .has_doubles = 1};
     cpu->blocks = threads;
-    cpu->tallies = bk_allocate_aligned(sizeof(uint32_t) * cpu->blocks << BK_CPU_DIGIT_BITS, error);
-    cpu->pool = bk_pool_create(threads, error);
+    cpu->tallies =
+        bk_allocate_aligned(&cpu->heap, sizeof(uint32_t) * cpu->blocks << BK_CPU_DIGIT_BITS, error);
+    cpu->pool = bk_pool_create(threads, options, &cpu->heap, error);
     return error->status == BK_OK;
 }
 
 void bk_cpu_close(bk_cpu *cpu) {
     bk_pool_destroy(cpu->pool);
-    free(cpu->tallies);
+    bk_free(&cpu->heap, cpu->tallies);
 }
 
 void bk_cpu_launch(bk_cpu *cpu, bk_kernel kernel, uint32_t begin, uint32_t end, const void *call) {
@@ -71,7 +70,7 @@ void bk_cpu_launch(bk_cpu *cpu, bk_kernel kernel, uint32_t begin, uint32_t end, 
 }
 
 static void allocate(bk_engine *engine, bk_storage *storage) {
-    storage->host = bk_allocate_aligned(storage->size, &engine->error);
+    storage->host = bk_allocate_aligned(engine->heap, storage->size, &engine->error);
 }
 
 static void launch(bk_engine *engine, bk_kernel kernel, uint32_t begin, uint32_t end,
@@ -89,6 +88,7 @@ bk_engine bk_cpu_engine(bk_cpu *cpu) {
     const size_t cache = cpu->machine.cache ? cpu->machine.cache : ASSUMED_CACHE;
     return (bk_engine){.methods = &methods,
                        .backend = cpu,
+                       .heap = &cpu->heap,
                        .largest_list = cache * cpu->info.threads,
                        .list_share = 1};
 }

@@ -7,6 +7,7 @@
 #include "pool.h"
 
 typedef struct {
+    bk_heap heap;
     bk_machine machine;
     bk_pool *pool;
     bk_task *const *loops;
@@ -19,7 +20,7 @@ extern bk_task *const bk_portable_loops[BK_KERNEL_COUNT];
 extern bk_task *const bk_avx2_loops[BK_KERNEL_COUNT];
 extern bk_task *const bk_avx512_loops[BK_KERNEL_COUNT];
 
-/// `cpu` must be zeroed, and closed even if this fails.
+/// `cpu` must be zeroed but for its heap, and closed even if this fails.
 bool bk_cpu_open(bk_cpu *cpu, const bk_context_options *options, bk_error *error);
 
 void bk_cpu_close(bk_cpu *cpu);

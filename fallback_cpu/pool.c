@@ -6,7 +6,6 @@
 #include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
-#include <stdlib.h>
 
 // Loops follow each other within microseconds, far sooner than a sleeping thread wakes. So a thread
 // that waits first spins, then yields to any thread that lacks a core, and only then sleeps.
@@ -30,6 +29,8 @@ struct bk_pool {
     _Alignas(64) bk_task *task;
     const void *data;
     uint32_t grain, threads, started;
+    const bk_context_options *options;
+    const bk_heap *heap;
     pthread_mutex_t mutex;
     pthread_cond_t wake;
     share shares[];
@@ -55,6 +56,15 @@ static void work(bk_pool *pool, uint32_t self) {
                 pool->task(pool->data, (uint32_t)begin, (uint32_t)BK_MIN(begin + size, from->end));
         }
     }
+}
+
+/// The caller's threads may have any floating-point modes, and keep them.
+static void work_as_job(void *pool, uint32_t self) {
+    fenv_t modes;
+    fegetenv(&modes);
+    fesetenv(FE_DFL_ENV);
+    work(pool, self);
+    fesetenv(&modes);
 }
 
 static unsigned wait_for_change(bk_pool *pool, unsigned seen) {
@@ -113,6 +123,12 @@ void bk_parallel_for(bk_pool *pool, uint32_t begin, uint32_t end, uint32_t grain
                               memory_order_relaxed);
         pool->shares[k].end = BK_MIN(begin + tasks * (k + 1) / pool->threads * grain, end);
     }
+    if (pool->options->run_jobs) {
+        pool->options->run_jobs(pool->options->user, (uint32_t)BK_MIN(tasks, pool->threads),
+                                work_as_job, pool);
+        fesetenv(FE_DFL_ENV);
+        return;
+    }
     move_gate(pool, 1);
     work(pool, 0);
     atomic_fetch_add(&pool->gate, 1);
@@ -120,15 +136,18 @@ void bk_parallel_for(bk_pool *pool, uint32_t begin, uint32_t end, uint32_t grain
         relax(attempt);
 }
 
-bk_pool *bk_pool_create(uint32_t threads, bk_error *error) {
+bk_pool *bk_pool_create(uint32_t threads, const bk_context_options *options, const bk_heap *heap,
+                        bk_error *error) {
     const size_t size = sizeof(bk_pool) + threads * sizeof(share);
-    bk_pool *pool = bk_allocate_aligned(size, error);
+    bk_pool *pool = bk_allocate_aligned(heap, size, error);
     if (!pool) return NULL;
     memset(pool, 0, size);
     pthread_mutex_init(&pool->mutex, NULL);
     pthread_cond_init(&pool->wake, NULL);
     pool->threads = threads;
-    for (pool->started = 1; pool->started < threads; pool->started++) {
+    pool->options = options;
+    pool->heap = heap;
+    for (pool->started = 1; pool->started < threads && !options->run_jobs; pool->started++) {
         share *own = &pool->shares[pool->started];
         own->pool = pool;
         if (pthread_create(&own->thread, NULL, serve, own) == 0) continue;
@@ -147,5 +166,5 @@ void bk_pool_destroy(bk_pool *pool) {
     for (uint32_t k = 1; k < pool->started; k++) pthread_join(pool->shares[k].thread, NULL);
     pthread_cond_destroy(&pool->wake);
     pthread_mutex_destroy(&pool->mutex);
-    free(pool);
+    bk_free(pool->heap, pool);
 }

@@ -2,12 +2,14 @@
 #ifndef BK_CPU_POOL_H
 #define BK_CPU_POOL_H
 
-#include "host/backend/status.h"
+#include "host/backend/heap.h"
 
 typedef struct bk_pool bk_pool;
 typedef void bk_task(const void *data, uint32_t begin, uint32_t end);
 
-bk_pool *bk_pool_create(uint32_t threads, bk_error *error);
+/// Starts no threads if the options have a scheduler. They and the heap outlive the pool.
+bk_pool *bk_pool_create(uint32_t threads, const bk_context_options *options, const bk_heap *heap,
+                        bk_error *error);
 
 /// Accepts NULL.
 void bk_pool_destroy(bk_pool *pool);

@@ -10,14 +10,14 @@ add_custom_command(
   VERBATIM)
 
 add_library(buckram_objects OBJECT
-  backend/engine.c backend/launch.c backend/status.c
+  backend/engine.c backend/heap.c backend/launch.c backend/status.c
   opencl/cache.c opencl/devices.c opencl/dispatch.c opencl/loader.c opencl/opencl.c
   opencl/program.c opencl/sort.c kernel_source.c
   pipeline/adjacency.c pipeline/ccd.c pipeline/contacts.c pipeline/context.c pipeline/detect.c
   pipeline/failsafe.c pipeline/groups.c pipeline/hits.c pipeline/outcome.c pipeline/positions.c
   pipeline/resolve.c pipeline/resolve_options.c pipeline/result.c pipeline/scene.c
   pipeline/scene_options.c pipeline/search.c pipeline/self_test.c pipeline/solver.c pipeline/step.c
-  pipeline/surface.c pipeline/topology.c pipeline/trees.c pipeline/wedges.c
+  pipeline/shared_buffers.c pipeline/surface.c pipeline/topology.c pipeline/trees.c pipeline/wedges.c
   ${root}/fallback_cpu/cpu.c ${root}/fallback_cpu/loops_portable.c ${root}/fallback_cpu/machine.c
   ${root}/fallback_cpu/pool.c ${root}/fallback_cpu/sort.c)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64|amd64")

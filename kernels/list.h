@@ -20,6 +20,7 @@
 #include "failsafe.h"
 #include "jacobi.h"
 #include "outcome.h"
+#include "points.h"
 #include "proximity.h"
 #endif
 
@@ -44,6 +45,10 @@
 // On a device without fp64 these run on the CPU path.
 #define BK_DOUBLE_KERNELS(EACH, RANGE, TEAM) \
     EACH(probe_doubles, 1024) \
+    EACH(pack_paths, 2048) \
+    EACH(summarise_paths, 64) \
+    EACH(check_welds, 4096) \
+    EACH(store_points, 2048) \
     EACH(split_vertices, 1024) \
     EACH(split_pairs, 256) \
     RANGE(solve_pairs, 64) \

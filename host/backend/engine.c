@@ -1,31 +1,11 @@
-// NOLINTNEXTLINE(bugprone-reserved-identifier): the C library's switch for madvise.
-#define _DEFAULT_SOURCE
-
 #include "engine.h"
 
 #include <stdio.h>
-#include <stdlib.h>
-#include <sys/mman.h>
 
-enum { CACHE_LINE = 64, LONGEST_FILL = 1 << 30, MEBIBYTE = 1 << 20, HUGE_PAGE = 2 * MEBIBYTE };
+enum { LONGEST_FILL = 1 << 30, MEBIBYTE = 1 << 20 };
 
-static void *checked(void *memory, size_t size, bk_error *error) {
-    if (!memory) bk_fail(error, BK_ERROR_MEMORY, "out of memory for %zu bytes", size);
-    return memory;
-}
-
-void *bk_allocate_aligned(size_t size, bk_error *error) {
-    const size_t unit = size < HUGE_PAGE ? CACHE_LINE : HUGE_PAGE;
-    void *memory = aligned_alloc(unit, (size / unit + 1) * unit);
-#ifdef MADV_HUGEPAGE
-    // Kernels gather from all over their arrays, and small pages would make them wait for the TLB.
-    if (memory && unit == HUGE_PAGE) (void)madvise(memory, size, MADV_HUGEPAGE);
-#endif
-    return checked(memory, size, error);
-}
-
-void *bk_allocate(size_t count, size_t size, bk_error *error) {
-    return checked(calloc(count ? count : 1, size), count * size, error);
+void *bk_new(bk_engine *engine, size_t count, size_t size) {
+    return bk_allocate(engine->heap, count, size, &engine->error);
 }
 
 uint32_t bk_bit_width(uint64_t value) {
@@ -53,7 +33,7 @@ bk_status bk_engine_end(bk_engine *engine, bk_error *error) {
 
 static void release(bk_engine *engine, bk_storage *storage, bool is_result) {
     if (storage->device) engine->methods->release(engine, storage);
-    free(storage->host);
+    bk_free(engine->heap, storage->host);
     if (!is_result) engine->used -= storage->size;
     *storage = (bk_storage){0};
 }
@@ -127,7 +107,8 @@ void bk_clear(bk_engine *engine, const bk_buffer *buffer, size_t offset, size_t 
 void *bk_host_memory(bk_engine *engine, bk_buffer *buffer) {
     if (!bk_is_ok(engine)) return NULL;
     if (!buffer->storage.host)
-        buffer->storage.host = bk_allocate_aligned(buffer->storage.size, &engine->error);
+        buffer->storage.host =
+            bk_allocate_aligned(engine->heap, buffer->storage.size, &engine->error);
     return buffer->storage.host;
 }
 

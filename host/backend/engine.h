@@ -4,8 +4,8 @@
 #ifndef BK_BACKEND_ENGINE_H
 #define BK_BACKEND_ENGINE_H
 
+#include "heap.h"
 #include "launch.h"
-#include "status.h"
 
 typedef struct bk_engine bk_engine;
 
@@ -34,6 +34,7 @@ typedef struct {
 struct bk_engine {
     const bk_engine_methods *methods;
     void *backend;
+    const bk_heap *heap;
     bk_error error;
     size_t budget, used, peak;
     size_t refused;      ///< Bytes asked for since the budget ran out.
@@ -99,10 +100,7 @@ void bk_scan(bk_engine *engine, const bk_buffer *words, uint32_t count);
 /// The bits needed to write `value`.
 uint32_t bk_bit_width(uint64_t value);
 
-/// Aligned to a cache line; release with free.
-void *bk_allocate_aligned(size_t size, bk_error *error);
-
-/// Zeroed; records a failure in `error`.
-void *bk_allocate(size_t count, size_t size, bk_error *error);
+/// Zeroed host memory from the engine's heap, outside the budget; a failure is the engine's.
+void *bk_new(bk_engine *engine, size_t count, size_t size);
 
 #endif

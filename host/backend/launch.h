@@ -18,6 +18,7 @@ typedef struct bk_buffer {
     bk_storage storage;
     struct bk_buffer *next; ///< In its workspace.
     bool is_listed;
+    bool is_filled; ///< For constant data that is stored when it is first needed.
     bool is_result; ///< Results don't count against the budget.
 } bk_buffer;
 

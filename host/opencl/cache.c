@@ -41,7 +41,7 @@ bool bk_cache_path(const char *directory, const char *const *texts, size_t text_
     return length > 0 && length < BK_PATH_SIZE;
 }
 
-unsigned char *bk_cache_read(const char *path, size_t *size) {
+unsigned char *bk_cache_read(const bk_heap *heap, const char *path, size_t *size) {
     FILE *file = fopen(path, "rb");
     if (!file) return NULL;
     entry_header header;
@@ -49,11 +49,11 @@ unsigned char *bk_cache_read(const char *path, size_t *size) {
     if (fread(&header, sizeof header, 1, file) == 1 && header.size > 0 &&
         header.size <= LARGEST_BINARY) {
         *size = (size_t)header.size;
-        binary = malloc(*size);
+        binary = bk_allocate_aligned(heap, *size, NULL);
     }
     if (binary && (fread(binary, *size, 1, file) != 1 ||
                    hash_bytes(FNV_START, binary, *size) != header.hash)) {
-        free(binary);
+        bk_free(heap, binary);
         binary = NULL;
     }
     (void)fclose(file);

@@ -2,9 +2,7 @@
 #ifndef BK_OPENCL_CACHE_H
 #define BK_OPENCL_CACHE_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "host/backend/heap.h"
 
 enum { BK_PATH_SIZE = 4096 };
 
@@ -13,7 +11,7 @@ bool bk_cache_path(const char *directory, const char *const *texts, size_t text_
                    char path[BK_PATH_SIZE]);
 
 /// NULL if the entry is absent or damaged; else the caller frees it.
-unsigned char *bk_cache_read(const char *path, size_t *size);
+unsigned char *bk_cache_read(const bk_heap *heap, const char *path, size_t *size);
 
 /// Makes missing folders, and writes beside the entry and renames, as other processes may read it.
 bool bk_cache_write(const char *path, const unsigned char *binary, size_t size);

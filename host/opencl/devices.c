@@ -4,7 +4,6 @@
 #include "host/backend/engine.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 
 enum { MOST_PLATFORMS = 16, MOST_DEVICES = 64 };
 
@@ -104,27 +103,44 @@ static void enumerate(bk_device_list *list) {
                                : "no OpenCL platform is installed");
 }
 
+static void take_device_of_queue(bk_device_list *list) {
+    bk_device *device = list->devices;
+    if (list->cl.GetCommandQueueInfo(list->queue, CL_QUEUE_DEVICE, sizeof(cl_device_id),
+                                     &device->id, NULL) != CL_SUCCESS ||
+        list->cl.GetDeviceInfo(device->id, CL_DEVICE_PLATFORM, sizeof(cl_platform_id),
+                               &device->platform_id, NULL) != CL_SUCCESS)
+        bk_fail(&list->absence, BK_ERROR_INPUT, "the queue is not an OpenCL command queue");
+    else describe(&list->cl, device, (uint32_t)list->count++);
+}
+
+bk_device_list *bk_list_devices(const bk_heap *heap, cl_command_queue queue, bk_error *error) {
+    bk_device_list *list = bk_allocate(heap, 1, sizeof *list, error);
+    if (!list) return NULL;
+    list->heap = *heap;
+    list->queue = queue;
+    list->devices = bk_allocate(heap, MOST_DEVICES, sizeof *list->devices, error);
+    if (!list->devices) {
+        bk_device_list_destroy(list);
+        return NULL;
+    }
+    if (!bk_loader_open(&list->cl, &list->absence)) return list;
+    if (queue) take_device_of_queue(list);
+    else enumerate(list);
+    return list;
+}
+
 bk_status bk_device_list_create(bk_device_list **list, bk_error *error) {
     bk_error failure = {0};
-    if (!list) {
-        bk_fail(&failure, BK_ERROR_INPUT, "list is NULL");
-        return bk_report(&failure, error);
-    }
-    *list = NULL;
-    bk_device_list *made = bk_allocate(1, sizeof *made, &failure);
-    if (made) made->devices = bk_allocate(MOST_DEVICES, sizeof *made->devices, &failure);
-    if (!made || !made->devices) {
-        bk_device_list_destroy(made);
-        return bk_report(&failure, error);
-    }
-    if (bk_loader_open(&made->cl, &made->absence)) enumerate(made);
-    *list = made;
-    return BK_OK;
+    if (list) *list = bk_list_devices(&(bk_heap){0}, NULL, &failure);
+    else bk_fail(&failure, BK_ERROR_INPUT, "list is NULL");
+    return bk_report(&failure, error);
 }
 
 void bk_device_list_destroy(bk_device_list *list) {
-    if (list) free(list->devices);
-    free(list);
+    if (!list) return;
+    const bk_heap heap = list->heap;
+    bk_free(&heap, list->devices);
+    bk_free(&heap, list);
 }
 
 const bk_device_info *bk_device_list_get(const bk_device_list *list, size_t index) {

@@ -2,6 +2,7 @@
 #ifndef BK_OPENCL_DEVICES_H
 #define BK_OPENCL_DEVICES_H
 
+#include "host/backend/heap.h"
 #include "loader.h"
 
 enum { BK_NAME_SIZE = 256 };
@@ -20,8 +21,13 @@ typedef struct {
 struct bk_device_list {
     bk_loader cl;
     bk_error absence; ///< Why the list is empty, if it is.
+    bk_heap heap;
+    cl_command_queue queue; ///< The caller's, if the list holds just its device.
     size_t count;
     bk_device *devices;
 };
+
+/// All devices, or that of `queue` if it is not NULL. NULL if memory ran out.
+bk_device_list *bk_list_devices(const bk_heap *heap, cl_command_queue queue, bk_error *error);
 
 #endif

@@ -77,14 +77,17 @@ static void launch_on_cpu(bk_engine *engine, bk_kernel kernel, uint32_t begin, u
         memcpy(mapped_field, field, p->size);
         const bk_buffer *buffer = p->is_buffer ? *(const bk_buffer *const *)field : NULL;
         if (!buffer || !buffer->storage.device) continue;
-        bk_buffer *view = &mapped[count];
+        // A caller's buffer may be several arguments, but can be mapped for writing only once.
+        bk_buffer *view = mapped;
+        while (view < mapped + count && view->storage.device != buffer->storage.device) view++;
+        memcpy(mapped_field, &view, p->size);
+        if (view < mapped + count) continue;
         cl_int code = CL_SUCCESS;
         view->storage = buffer->storage;
         // A mapping for writing holds the latest contents too.
         view->storage.host = opencl->cl->EnqueueMapBuffer(
             opencl->queue, buffer->storage.device, CL_TRUE, CL_MAP_WRITE, 0, buffer->storage.size,
             0, NULL, NULL, &code);
-        memcpy(mapped_field, &view, p->size);
         count += bk_opencl_check(code, "clEnqueueMapBuffer", &engine->error);
     }
     if (bk_is_ok(engine)) bk_cpu_launch(opencl->cpu, kernel, begin, end, mapped_call);
@@ -149,6 +152,7 @@ bk_engine bk_opencl_engine(bk_opencl *opencl) {
     const size_t share = (size_t)(opencl->info.memory / 128 / sizeof(bk_pair));
     return (bk_engine){.methods = &methods,
                        .backend = opencl,
+                       .heap = &opencl->cpu->heap,
                        .largest_list =
                            opencl->device->is_cpu ? bk_cpu_engine(opencl->cpu).largest_list : share,
                        .list_share = opencl->device->is_cpu ? 1 : GPU_LIST_SHARE};

@@ -13,8 +13,11 @@
     EACH(GetDeviceIDs) \
     EACH(GetDeviceInfo) \
     EACH(CreateContext) \
+    EACH(RetainContext) \
     EACH(ReleaseContext) \
     EACH(CreateCommandQueue) \
+    EACH(GetCommandQueueInfo) \
+    EACH(RetainCommandQueue) \
     EACH(ReleaseCommandQueue) \
     EACH(CreateProgramWithSource) \
     EACH(CreateProgramWithBinary) \
@@ -27,10 +30,10 @@
     EACH(SetKernelArg) \
     EACH(ReleaseKernel) \
     EACH(CreateBuffer) \
+    EACH(GetMemObjectInfo) \
     EACH(ReleaseMemObject) \
     EACH(EnqueueReadBuffer) \
     EACH(EnqueueWriteBuffer) \
-\
     EACH(EnqueueMapBuffer) \
     EACH(EnqueueUnmapMemObject) \
     EACH(EnqueueNDRangeKernel) \

@@ -2,7 +2,6 @@
 #include "opencl.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 
 /// A multiple of every vendor's warp, and small enough for kernels with many registers.
 enum { GPU_GROUP_SIZE = 64 };
@@ -40,6 +39,39 @@ static void create_entries(bk_opencl *opencl, size_t group_size, bk_error *error
         opencl->group_sizes[entry] = group_size;
 }
 
+static bool create_queue(bk_opencl *opencl, bk_error *error) {
+    const bk_device *device = opencl->device;
+    const cl_context_properties properties[] = {CL_CONTEXT_PLATFORM,
+                                                (cl_context_properties)device->platform_id, 0};
+    cl_int code = CL_SUCCESS;
+    opencl->context = opencl->cl->CreateContext(properties, 1, &device->id, NULL, NULL, &code);
+    if (!bk_opencl_check(code, "clCreateContext", error)) return false;
+    opencl->queue = opencl->cl->CreateCommandQueue(opencl->context, device->id, 0, &code);
+    return bk_opencl_check(code, "clCreateCommandQueue", error);
+}
+
+static bool share_queue(bk_opencl *opencl, cl_command_queue queue, bk_error *error) {
+    const bk_loader *cl = opencl->cl;
+    cl_context context = NULL;
+    cl_command_queue_properties properties = 0;
+    cl_int code =
+        cl->GetCommandQueueInfo(queue, CL_QUEUE_CONTEXT, sizeof(cl_context), &context, NULL);
+    if (code == CL_SUCCESS)
+        code = cl->GetCommandQueueInfo(queue, CL_QUEUE_PROPERTIES, sizeof properties, &properties,
+                                       NULL);
+    if (!bk_opencl_check(code, "clGetCommandQueueInfo", error)) return false;
+    if (properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) {
+        bk_fail(error, BK_ERROR_INPUT, "the queue is out of order; one in order is needed");
+        return false;
+    }
+    if (!bk_opencl_check(cl->RetainContext(context), "clRetainContext", error)) return false;
+    opencl->context = context;
+    if (!bk_opencl_check(cl->RetainCommandQueue(queue), "clRetainCommandQueue", error))
+        return false;
+    opencl->queue = queue;
+    return true;
+}
+
 bool bk_opencl_open(bk_opencl *opencl, const bk_device_list *list, size_t index, bk_cpu *cpu,
                     const bk_context_options *options, bk_error *error) {
     const bk_device *device = &list->devices[index];
@@ -52,14 +84,9 @@ bool bk_opencl_open(bk_opencl *opencl, const bk_device_list *list, size_t index,
         bk_fail(error, BK_ERROR_DEVICE, "%s cannot be used: %s", device->name, device->info.defect);
     if (error->status != BK_OK) return false;
 
-    const cl_context_properties properties[] = {CL_CONTEXT_PLATFORM,
-                                                (cl_context_properties)device->platform_id, 0};
-    cl_int code = CL_SUCCESS;
-    opencl->context = opencl->cl->CreateContext(properties, 1, &device->id, NULL, NULL, &code);
-    if (!bk_opencl_check(code, "clCreateContext", error)) return false;
-    opencl->queue = opencl->cl->CreateCommandQueue(opencl->context, device->id, 0, &code);
-    if (!bk_opencl_check(code, "clCreateCommandQueue", error)) return false;
-    if (!bk_opencl_build(opencl, options, error)) return false;
+    if (!(list->queue ? share_queue(opencl, list->queue, error) : create_queue(opencl, error)) ||
+        !bk_opencl_build(opencl, options, error))
+        return false;
 
     opencl->is_coarse = device->is_cpu && !options->work_group_size;
     create_entries(opencl,
@@ -80,6 +107,6 @@ void bk_opencl_close(bk_opencl *opencl) {
     if (opencl->program) cl->ReleaseProgram(opencl->program);
     if (opencl->queue) cl->ReleaseCommandQueue(opencl->queue);
     if (opencl->context) cl->ReleaseContext(opencl->context);
-    free(opencl->build_log);
+    if (opencl->build_log) bk_free(&opencl->cpu->heap, opencl->build_log);
     *opencl = (bk_opencl){0};
 }

@@ -3,7 +3,6 @@
 #include "opencl.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 
 extern const char bk_kernel_source[];
 
@@ -11,13 +10,13 @@ enum { FLAGS_SIZE = 1024 };
 
 static cl_program build_cached(const bk_opencl *opencl, const char *path, const char *flags) {
     size_t size = 0;
-    unsigned char *binary = bk_cache_read(path, &size);
+    unsigned char *binary = bk_cache_read(&opencl->cpu->heap, path, &size);
     if (!binary) return NULL;
     const unsigned char *binaries[] = {binary};
     cl_int code = CL_SUCCESS;
     cl_program program = opencl->cl->CreateProgramWithBinary(
         opencl->context, 1, &opencl->device->id, &size, binaries, NULL, &code);
-    free(binary);
+    bk_free(&opencl->cpu->heap, binary);
     if (code != CL_SUCCESS) return NULL;
     if (opencl->cl->BuildProgram(program, 1, &opencl->device->id, flags, NULL, NULL) == CL_SUCCESS)
         return program;
@@ -31,12 +30,12 @@ static bool keep_in_cache(const bk_opencl *opencl, const char *path) {
                                    NULL) != CL_SUCCESS ||
         size == 0)
         return false;
-    unsigned char *binary = malloc(size);
+    unsigned char *binary = bk_allocate_aligned(&opencl->cpu->heap, size, NULL);
     const bool is_kept = binary &&
                          opencl->cl->GetProgramInfo(opencl->program, CL_PROGRAM_BINARIES,
                                                     sizeof binary, &binary, NULL) == CL_SUCCESS &&
                          bk_cache_write(path, binary, size);
-    free(binary);
+    bk_free(&opencl->cpu->heap, binary);
     return is_kept;
 }
 
@@ -46,7 +45,7 @@ static void read_build_log(bk_opencl *opencl) {
     if (opencl->cl->GetProgramBuildInfo(opencl->program, id, CL_PROGRAM_BUILD_LOG, 0, NULL,
                                         &size) != CL_SUCCESS)
         return;
-    opencl->build_log = calloc(size + 1, 1);
+    opencl->build_log = bk_allocate(&opencl->cpu->heap, size + 1, 1, NULL);
     if (!opencl->build_log) return;
     opencl->cl->GetProgramBuildInfo(opencl->program, id, CL_PROGRAM_BUILD_LOG, size,
                                     opencl->build_log, NULL);

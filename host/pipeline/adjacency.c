@@ -1,7 +1,5 @@
 #include "adjacency.h"
 
-#include <stdlib.h>
-
 bk_elements bk_elements_of(bk_scene *scene) {
     const uint32_t *starts = scene->starts;
     const bk_primitive *all =
@@ -35,17 +33,17 @@ void bk_link(bk_adjacency *graph, uint32_t node, uint32_t first, uint32_t second
 }
 
 bk_adjacency bk_adjacency_of(const bk_elements *mesh, size_t nodes,
-                             void (*link)(const bk_elements *, bk_adjacency *), bk_error *error) {
-    bk_adjacency graph = {bk_allocate(nodes + 1, sizeof(uint32_t), error), NULL};
+                             void (*link)(const bk_elements *, bk_adjacency *), bk_engine *engine) {
+    bk_adjacency graph = {bk_new(engine, nodes + 1, sizeof(uint32_t)), NULL};
     if (!graph.starts) return graph;
     link(mesh, &graph);
     for (size_t n = 0; n < nodes; n++) graph.starts[n + 1] += graph.starts[n];
-    graph.items = bk_allocate(graph.starts[nodes], sizeof(bk_pair), error);
+    graph.items = bk_new(engine, graph.starts[nodes], sizeof(bk_pair));
     if (graph.items) link(mesh, &graph);
     return graph;
 }
 
-void bk_adjacency_free(bk_adjacency *graph) {
-    free(graph->starts);
-    free(graph->items);
+void bk_adjacency_free(const bk_engine *engine, bk_adjacency *graph) {
+    bk_free(engine->heap, graph->starts);
+    bk_free(engine->heap, graph->items);
 }

@@ -28,8 +28,8 @@ void bk_link(bk_adjacency *graph, uint32_t node, uint32_t first, uint32_t second
 
 /// Calls `link` twice, to count its links and to store them. `items` is NULL after a failure.
 bk_adjacency bk_adjacency_of(const bk_elements *mesh, size_t nodes,
-                             void (*link)(const bk_elements *, bk_adjacency *), bk_error *error);
+                             void (*link)(const bk_elements *, bk_adjacency *), bk_engine *engine);
 
-void bk_adjacency_free(bk_adjacency *graph);
+void bk_adjacency_free(const bk_engine *engine, bk_adjacency *graph);
 
 #endif

@@ -102,7 +102,7 @@ bk_status bk_ccd(bk_context *context, bk_pair_kind kind, bk_view start, bk_view 
     if (bk_check_range(b.options.thickness, "thickness", BK_LARGEST_COORDINATE, failure) &&
         bk_check_view(&start, "start", start.count, failure) &&
         bk_check_view(&end, "end", start.count, failure)) {
-        b.input = (bk_motion_input){start, end, b.options.thickness, 0, NULL, NULL};
+        b.input = (bk_motion_input){.start = start, .end = end, .thickness = b.options.thickness};
         solve_all(&b, start.count / 4);
     }
     const bk_status status = bk_leave(context, error);

@@ -2,7 +2,6 @@
 
 #include <stdarg.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 enum { KNOWN_FLAGS = BK_CONTEXT_SKIP_SELF_TEST | BK_CONTEXT_NO_FP64 | BK_CONTEXT_NO_CACHE };
 
@@ -75,11 +74,13 @@ static size_t best_device(const bk_device_list *list, uint64_t tried, bool needs
 }
 
 /// Takes an OpenCL device, or says in `error` why there is none.
-static const char *choose_device(bk_context *context, bk_error *error) {
+static const char *choose_device(bk_context *context, cl_command_queue queue, bk_error *error) {
     const bk_context_options *options = &context->options;
-    if (bk_device_list_create(&context->devices, error) != BK_OK) return NULL;
-    const bk_device_list *list = context->devices;
-    if (bk_report(&list->absence, error) != BK_OK) return NULL;
+    const bk_device_list *list = context->devices =
+        bk_list_devices(&context->cpu.heap, queue, error);
+    if (!list || bk_report(&list->absence, error) != BK_OK) return NULL;
+    if (queue)
+        return try_device(context, 0, error) ? "it is the device of the caller's queue" : NULL;
     if (options->device > list->count) {
         bk_fail(error, BK_ERROR_DEVICE, "there is no OpenCL device %u; the last is %zu",
                 options->device - 1, list->count - 1);
@@ -102,7 +103,7 @@ static const char *choose_device(bk_context *context, bk_error *error) {
     return NULL;
 }
 
-static void open_context(bk_context *context, bk_error *error) {
+static void open_context(bk_context *context, cl_command_queue queue, bk_error *error) {
     const bk_context_options *options = &context->options;
     if ((unsigned)options->backend > BK_BACKEND_OPENCL)
         bk_fail(error, BK_ERROR_INPUT, "options.backend is %d, which names none",
@@ -111,16 +112,19 @@ static void open_context(bk_context *context, bk_error *error) {
         bk_fail(error, BK_ERROR_INPUT, "options.flags has unknown bits: %#x", options->flags);
     if (options->backend == BK_BACKEND_CPU && options->device)
         bk_fail(error, BK_ERROR_INPUT, "an OpenCL device was named for the CPU backend");
+    if (queue && (options->backend == BK_BACKEND_CPU || options->device))
+        bk_fail(error, BK_ERROR_INPUT, "the options name another device than the queue's");
+    context->has_callers_queue = queue != NULL;
     if (!bk_cpu_open(&context->cpu, options, error)) return;
     context->engine = bk_cpu_engine(&context->cpu);
     context->info = context->cpu.info;
 
     const char *reason = "the CPU path was asked for";
     bk_error absence = {0};
-    if (options->backend != BK_BACKEND_CPU) reason = choose_device(context, &absence);
+    if (options->backend != BK_BACKEND_CPU) reason = choose_device(context, queue, &absence);
     if (reason) {
         context->info.reason = reason;
-    } else if (options->backend == BK_BACKEND_AUTO && !options->device &&
+    } else if (options->backend == BK_BACKEND_AUTO && !options->device && !queue &&
                absence.status != BK_ERROR_INPUT) {
         (void)snprintf(context->reason, sizeof context->reason, "%s, so the CPU path serves",
                        absence.message);
@@ -132,16 +136,23 @@ static void open_context(bk_context *context, bk_error *error) {
     context->engine.budget = options->max_memory;
 }
 
-bk_status bk_context_create(const bk_context_options *options, bk_context **context,
-                            bk_error *error) {
+bk_status bk_open_context(cl_command_queue queue, const bk_context_options *options,
+                          bk_context **context, bk_error *error) {
     if (!context) return bk_refuse_null("context", error);
     *context = NULL;
     bk_error failure = {0};
-    bk_context *made = bk_allocate(1, sizeof *made, &failure);
-    if (made && bk_read_options(options, &made->options, sizeof made->options, &failure)) {
+    bk_context_options own;
+    if (bk_read_options(options, &own, sizeof own, &failure) && !own.allocate != !own.release)
+        bk_fail(&failure, BK_ERROR_INPUT, "options.allocate and options.release go together");
+    if (failure.status != BK_OK) return bk_report(&failure, error);
+    const bk_heap heap = {own.allocate, own.release, own.user};
+    bk_context *made = bk_allocate(&heap, 1, sizeof *made, &failure);
+    if (made) {
+        made->options = own;
+        made->cpu.heap = heap;
         // Threads that a driver starts inherit these modes.
         bk_enter(made);
-        open_context(made, &failure);
+        open_context(made, queue, &failure);
         fesetenv(&made->callers_modes);
         made->options.cache_directory = made->options.kernel_flags = NULL;
     }
@@ -150,12 +161,18 @@ bk_status bk_context_create(const bk_context_options *options, bk_context **cont
     return bk_report(&failure, error);
 }
 
+bk_status bk_context_create(const bk_context_options *options, bk_context **context,
+                            bk_error *error) {
+    return bk_open_context(NULL, options, context, error);
+}
+
 void bk_context_destroy(bk_context *context) {
     if (!context) return;
     bk_opencl_close(&context->opencl);
     bk_device_list_destroy(context->devices);
     bk_cpu_close(&context->cpu);
-    free(context);
+    const bk_heap heap = context->cpu.heap;
+    bk_free(&heap, context);
 }
 
 const bk_device_info *bk_context_device(const bk_context *context) {

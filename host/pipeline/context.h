@@ -16,7 +16,12 @@ struct bk_context {
     bk_error defect; ///< From the self-test.
     char reason[sizeof(bk_error) + BK_NAME_SIZE];
     fenv_t callers_modes;
+    bool has_callers_queue;
 };
+
+/// bk_context_create, on the caller's queue unless that is NULL.
+bk_status bk_open_context(cl_command_queue queue, const bk_context_options *options,
+                          bk_context **context, bk_error *error);
 
 /// Begins a public call: rounding to nearest, with denormals and without traps, whatever the caller
 /// uses, and no failure so far.

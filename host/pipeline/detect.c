@@ -53,20 +53,25 @@ static void detect(bk_scene *scene, const bk_motion_input *input, bool is_earlie
     scene->result.has_all_pairs = !is_earliest;
 }
 
-bk_status bk_detect(bk_scene *scene, bk_view start, bk_view end, const bk_detect_options *options,
-                    bk_error *error) {
-    if (!scene) return bk_refuse_null("scene", error);
-    bk_begin_step(scene);
+void bk_run_detection(bk_scene *scene, bk_motion_input input, const bk_detect_options *options) {
     bk_error *failure = &scene->engine->error;
     bk_detect_options own;
     bk_read_options(options, &own, sizeof own, failure);
     if (own.flags & ~(uint64_t)BK_DETECT_EARLIEST)
         bk_fail(failure, BK_ERROR_INPUT, "options.flags has unknown bits: %#llx",
                 (unsigned long long)own.flags);
+    input.thickness = own.thickness;
+    input.vertex_thickness = scene->thickness;
     if (bk_check_range(own.thickness, "thickness", BK_LARGEST_COORDINATE, failure) &&
-        bk_check_view(&start, "start", scene->vertex_count, failure) &&
-        bk_check_view(&end, "end", scene->vertex_count, failure))
-        detect(scene, &(bk_motion_input){start, end, own.thickness, 0, scene->thickness, NULL},
-               own.flags & BK_DETECT_EARLIEST);
+        bk_check_view(&input.start, "start", scene->vertex_count, failure) &&
+        bk_check_view(&input.end, "end", scene->vertex_count, failure))
+        detect(scene, &input, own.flags & BK_DETECT_EARLIEST);
+}
+
+bk_status bk_detect(bk_scene *scene, bk_view start, bk_view end, const bk_detect_options *options,
+                    bk_error *error) {
+    if (!scene) return bk_refuse_null("scene", error);
+    bk_begin_step(scene);
+    bk_run_detection(scene, (bk_motion_input){.start = start, .end = end}, options);
     return bk_end_step(scene, error);
 }

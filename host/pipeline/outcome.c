@@ -71,8 +71,7 @@ static void report_vertices(bk_scene *scene, const uint32_t *states) {
     BK_LAUNCH(scene->engine, label_zones, count, .parents = &r->history, .states = &scene->states,
               .labels = &r->parents);
     const uint32_t *labels = bk_download(scene->engine, &r->parents, count * sizeof *labels);
-    if (!r->reported)
-        r->reported = bk_allocate(LIST_COUNT * count, sizeof(uint32_t), &scene->engine->error);
+    if (!r->reported) r->reported = bk_new(scene->engine, LIST_COUNT * count, sizeof(uint32_t));
     if (!r->reported || !labels) return;
     uint32_t *lists[LIST_COUNT], seen = 0;
     for (size_t k = 0; k < LIST_COUNT; k++) lists[k] = r->reported + k * count;
@@ -103,25 +102,25 @@ static void write_point(bk_output output, size_t index, bk_vec point) {
     else memcpy(bytes, axes, sizeof axes);
 }
 
-static void write_outputs(const bk_resolution *job, const uint32_t *states, const bk_path *paths,
-                          const bk_vec *motions) {
+/// Returns how many vertices did not reach their end.
+static size_t store_host_points(const bk_resolution *job, const uint32_t *states) {
     bk_scene *scene = job->scene;
-    const double duration = job->options.duration;
+    const size_t count = scene->vertex_count;
+    const bk_path *paths = bk_download(scene->engine, &scene->paths, count * sizeof *paths);
+    const bk_vec *motions =
+        job->velocities.scalar
+            ? bk_download(scene->engine, &scene->response.motions, count * sizeof *motions)
+            : NULL;
+    if (!bk_is_ok(scene->engine) || !paths) return 0;
     size_t moved = 0;
-    for (uint32_t v = 0; v < scene->vertex_count; v++) {
-        const uint32_t from = states[v] & BK_IS_FREE ? bk_leader_of(scene->leaders, v) : v;
-        const bk_vec to = paths[from].end, wanted = bk_point_of(job->end, v);
-        moved += to.x != wanted.x || to.y != wanted.y || to.z != wanted.z;
-        write_point(job->positions, v, to);
+    for (uint32_t v = 0; v < count; v++) {
+        const uint32_t from = bk_source_of(scene->leaders, scene->leaders != NULL, states[v], v);
+        moved += bk_differ(paths[from].end, bk_point_of(job->end, v));
+        write_point(job->positions, v, paths[from].end);
         if (motions)
-            write_point(job->velocities, v,
-                        bk_vec_of(motions[from].x / duration, motions[from].y / duration,
-                                  motions[from].z / duration));
+            write_point(job->velocities, v, bk_velocity_of(motions[from], job->options.duration));
     }
-    scene->result.counts[BK_COUNT_MOVED] = moved;
-    scene->result.ending = job->rigid_rounds ? BK_ENDED_BY_FAIL_SAFE
-                           : moved           ? BK_ENDED_BY_SOLVER
-                                             : BK_ENDED_UNCHANGED;
+    return moved;
 }
 
 void bk_report_outcome(bk_resolution *job) {
@@ -139,13 +138,14 @@ void bk_report_outcome(bk_resolution *job) {
     if (job->options.flags & BK_RESOLVE_CONTACTS) describe_contacts(job);
 
     const uint32_t *states = bk_download(engine, &scene->states, count * sizeof *states);
-    const bk_path *paths = bk_download(engine, &scene->paths, count * sizeof *paths);
-    const bk_vec *motions =
-        job->velocities.scalar ? bk_download(engine, &r->motions, count * sizeof *motions) : NULL;
-    if (!states || !paths) return;
+    if (!states) return;
     report_vertices(scene, states);
-    if (!bk_is_ok(engine)) return;
-    write_outputs(job, states, paths, motions);
+    const size_t moved =
+        job->is_on_device ? bk_store_device_points(job) : store_host_points(job, states);
+    scene->result.counts[BK_COUNT_MOVED] = moved;
+    scene->result.ending = job->rigid_rounds ? BK_ENDED_BY_FAIL_SAFE
+                           : moved           ? BK_ENDED_BY_SOLVER
+                                             : BK_ENDED_UNCHANGED;
     if (scene->result.counts[BK_COUNT_PINCHED])
         bk_fail(&engine->error, BK_PINCHED,
                 "%zu vertices are pinched by prescribed motion, vertex %u first",

@@ -2,8 +2,12 @@
 
 enum { MOST_BLOCKS = 64, LEAST_BLOCK = 2048 };
 
+size_t bk_point_size(bk_scalar scalar) {
+    return scalar == BK_FLOAT ? 3 * sizeof(float) : 3 * sizeof(double);
+}
+
 bool bk_check_view(bk_view *view, const char *name, size_t count, bk_error *error) {
-    const size_t point_size = view->scalar == BK_FLOAT ? 3 * sizeof(float) : 3 * sizeof(double);
+    const size_t point_size = bk_point_size(view->scalar);
     if (view->stride == 0) view->stride = point_size;
     if (view->scalar != BK_FLOAT && view->scalar != BK_DOUBLE)
         bk_fail(error, BK_ERROR_INPUT, "%s.scalar is %d, neither BK_FLOAT nor BK_DOUBLE", name,
@@ -51,21 +55,21 @@ bool bk_check_coordinates(bk_view view, const char *name, bk_error *error) {
     return error->status == BK_OK;
 }
 
-static bk_bounds join(bk_bounds a, bk_vec low, bk_vec high) {
-    return (bk_bounds){
-        {bk_min(a.low.x, low.x), bk_min(a.low.y, low.y), bk_min(a.low.z, low.z)},
-        {bk_max(a.high.x, high.x), bk_max(a.high.y, high.y), bk_max(a.high.z, high.z)}};
+bool bk_find_bounds(const bk_summary *summaries, size_t count, bk_bounds *bounds) {
+    bk_summary all = bk_empty_summary();
+    for (size_t k = 0; k < count; k++) all = bk_join_summaries(all, summaries[k]);
+    const double size = bk_max(bk_vec_largest(all.bounds.low), bk_vec_largest(all.bounds.high));
+    if (isnan(all.sum) || size > BK_LARGEST_COORDINATE) return false;
+    // Adding zero makes -0 and 0 alike, whichever came first.
+    const bk_vec zero = {0, 0, 0};
+    *bounds = (bk_bounds){bk_vec_add(all.bounds.low, zero), bk_vec_add(all.bounds.high, zero)};
+    return true;
 }
-
-typedef struct {
-    bk_bounds bounds;
-    double sum; ///< Of all coordinates: NaN if any is, which comparisons would let pass.
-} block_summary;
 
 typedef struct {
     bk_motion_input input;
     bk_path *paths;
-    block_summary *summaries;
+    bk_summary *summaries;
     size_t first;
     uint32_t count, blocks;
 } packing;
@@ -73,8 +77,7 @@ typedef struct {
 static void pack_blocks(const void *data, uint32_t begin, uint32_t end) {
     const packing p = *(const packing *)data;
     for (uint64_t block = begin; block < end; block++) {
-        bk_bounds bounds = {{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}};
-        bk_vec sum = {0, 0, 0};
+        bk_summary summary = bk_empty_summary();
         const size_t last = p.count * (block + 1) / p.blocks;
         for (size_t v = p.count * block / p.blocks; v < last; v++) {
             const bk_vec from = bk_point_of(p.input.start, p.first + v),
@@ -83,36 +86,30 @@ static void pack_blocks(const void *data, uint32_t begin, uint32_t end) {
                 p.input.vertex_thickness ? p.input.vertex_thickness[p.first + v] : 0;
             const double friction =
                 p.input.vertex_friction ? p.input.vertex_friction[p.first + v] : 0;
-            p.paths[v] = (bk_path){from, to, bk_max(thickness, p.input.thickness),
-                                   bk_max(friction, p.input.friction)};
-            bounds = join(join(bounds, from, from), to, to);
-            sum = bk_vec_add(sum, bk_vec_add(from, to));
+            const bk_path path = {from, to, bk_max(thickness, p.input.thickness),
+                                  bk_max(friction, p.input.friction)};
+            p.paths[v] = path;
+            summary = bk_join_summaries(summary, bk_summary_of(path));
         }
-        p.summaries[block] = (block_summary){bounds, sum.x + sum.y + sum.z};
+        p.summaries[block] = summary;
     }
 }
 
 bk_bounds bk_upload_paths(bk_context *context, bk_buffer *paths, const bk_motion_input *input,
                           size_t first, uint32_t count) {
     bk_engine *engine = &context->engine;
-    block_summary summaries[MOST_BLOCKS];
+    bk_summary summaries[MOST_BLOCKS];
     const packing p = {*input, count ? bk_host_memory(engine, paths) : NULL, summaries, first,
                        count,  BK_MIN(count / LEAST_BLOCK + 1, MOST_BLOCKS)};
     if (!p.paths) return (bk_bounds){0};
     bk_parallel_for(context->cpu.pool, 0, p.blocks, 1, pack_blocks, &p);
-    block_summary all = summaries[0];
-    for (uint32_t block = 1; block < p.blocks; block++) {
-        all.bounds = join(all.bounds, summaries[block].bounds.low, summaries[block].bounds.high);
-        all.sum += summaries[block].sum;
-    }
-    const double size = bk_max(bk_vec_largest(all.bounds.low), bk_vec_largest(all.bounds.high));
-    if (isnan(all.sum) || size > BK_LARGEST_COORDINATE) {
+    bk_bounds bounds = {0};
+    if (!bk_find_bounds(summaries, p.blocks, &bounds)) {
         bk_check_coordinates(input->start, "start", &engine->error);
         bk_check_coordinates(input->end, "end", &engine->error);
-        return (bk_bounds){0};
     }
     bk_upload(engine, paths, count * sizeof(bk_path));
-    return all.bounds;
+    return bounds;
 }
 
 bk_units bk_units_of(bk_bounds bounds, double thickness) {

@@ -8,9 +8,13 @@
 #define BK_LARGEST_COORDINATE 1e100
 #define BK_LARGEST_FRICTION 1e6
 
+/// What a view's `data` points to in a step on the caller's OpenCL buffers.
 typedef struct {
-    bk_vec low, high;
-} bk_bounds;
+    bk_buffer buffer;
+    bk_layout layout;
+} bk_device_points;
+
+size_t bk_point_size(bk_scalar scalar);
 
 /// Checks a view's description and gives it an explicit stride.
 bool bk_check_view(bk_view *view, const char *name, size_t count, bk_error *error);
@@ -29,7 +33,12 @@ typedef struct {
     bk_view start, end;
     double thickness, friction;
     const double *vertex_thickness, *vertex_friction;
+    bool is_on_device;
 } bk_motion_input;
+
+/// Joins summaries. Returns false, leaving `bounds` alone, if a coordinate is not finite or too
+/// large.
+bool bk_find_bounds(const bk_summary *summaries, size_t count, bk_bounds *bounds);
 
 /// Uploads `count` vertices from `first` on, checking their coordinates, and returns their bounds.
 bk_bounds bk_upload_paths(bk_context *context, bk_buffer *paths, const bk_motion_input *input,

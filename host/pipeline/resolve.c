@@ -146,12 +146,14 @@ static void run_rounds(bk_resolution *job) {
     }
 }
 
-static void resolve(bk_resolution *job) {
+void bk_run_resolution(bk_resolution *job, const bk_resolve_options *given) {
+    if (!bk_check_resolution(job, given)) return;
     bk_scene *scene = job->scene;
     bk_response *r = &scene->response;
     const bk_resolve_options *options = &job->options;
-    bk_load_step(scene, &(bk_motion_input){job->start, job->end, options->thickness,
-                                           options->friction, scene->thickness, scene->friction});
+    bk_load_step(scene,
+                 &(bk_motion_input){job->start, job->end, options->thickness, options->friction,
+                                    scene->thickness, scene->friction, job->is_on_device});
     job->limits = (bk_limits){.units = scene->units, .is_float = job->positions.scalar == BK_FLOAT};
     job->is_precise = scene->is_thick || options->friction > 0 || scene->friction ||
                       options->attachment_count || options->stretch_limit > 0 ||
@@ -179,6 +181,6 @@ bk_status bk_resolve(bk_scene *scene, bk_view start, bk_view end, const bk_resol
     if (!scene) return bk_refuse_null("scene", error);
     bk_begin_step(scene);
     bk_resolution job = {.scene = scene, .start = start, .end = end, .positions = resolved};
-    if (bk_check_resolution(&job, options)) resolve(&job);
+    bk_run_resolution(&job, options);
     return bk_end_step(scene, error);
 }

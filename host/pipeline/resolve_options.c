@@ -72,7 +72,9 @@ bool bk_check_resolution(bk_resolution *job, const bk_resolve_options *options) 
         (job->start.scalar == BK_DOUBLE || job->end.scalar == BK_DOUBLE))
         bk_fail(error, BK_ERROR_INPUT,
                 "resolved holds floats, but it must be as precise as start and end");
-    if (own->velocities) {
+    if (own->velocities && job->is_on_device)
+        bk_fail(error, BK_ERROR_INPUT, "options.velocities must be NULL in a step on buffers");
+    else if (own->velocities) {
         job->velocities = *own->velocities;
         check_output(&job->velocities, "velocities", count, error);
     }

@@ -10,6 +10,7 @@ typedef struct {
     bk_resolve_options options;
     bk_view start, end;
     bk_output positions, velocities; ///< `velocities.scalar` is 0 if they were not asked for.
+    bool is_on_device;               ///< The four arrays are bk_device_points.
     bk_limits limits;
     bool is_precise;       ///< Thickness, friction, guides or tethers make the exact answer matter.
     bool is_bare;          ///< They have given way, so that the solver can end.
@@ -18,6 +19,15 @@ typedef struct {
 
     bool has_swept; ///< Whether the solver has run at all.
 } bk_resolution;
+
+// resolve.c
+
+void bk_run_resolution(bk_resolution *job, const bk_resolve_options *given);
+
+// shared_buffers.c
+
+/// Returns how many vertices did not reach their end.
+size_t bk_store_device_points(const bk_resolution *job);
 
 // resolve_options.c
 

@@ -1,26 +1,24 @@
 // Creating a scene: storing what stays constant.
 #include "scene.h"
 
-#include <stdlib.h>
-
 /// Between the masses of free vertices: keeps their products within a double's range.
 #define LARGEST_MASS_RATIO 1e30
 
 /// For each vertex, the first of its object that lies at the same place.
 static uint32_t *find_coincident(const bk_scene *scene, const uint32_t *objects) {
-    bk_error *error = &scene->engine->error;
     struct {
         bk_vec place;
         uint64_t object;
-    } *records = bk_allocate(scene->vertex_count, sizeof *records, error);
+    } *records = bk_new(scene->engine, scene->vertex_count, sizeof *records);
     if (!records) return NULL;
     for (uint32_t v = 0; v < scene->vertex_count; v++) {
         // Adding zero gives -0 the bytes of 0.
         records[v].place = bk_vec_add(scene->rest[v], bk_vec_of(0, 0, 0));
         records[v].object = objects ? objects[v] : 0;
     }
-    uint32_t *firsts = bk_first_equal_records(records, sizeof *records, scene->vertex_count, error);
-    free(records);
+    uint32_t *firsts =
+        bk_first_equal_records(records, sizeof *records, scene->vertex_count, scene->engine);
+    bk_free(scene->engine->heap, records);
     return firsts;
 }
 
@@ -28,13 +26,12 @@ static uint32_t *find_coincident(const bk_scene *scene, const uint32_t *objects)
 static void keep_obstacles_apart(const bk_scene *scene, const bk_scene_options *options,
                                  const uint32_t *states, uint32_t *leaders) {
     const uint32_t *objects = options->objects;
-    bool *has_free =
-        bk_allocate(objects ? options->object_count : 1, sizeof *has_free, &scene->engine->error);
+    bool *has_free = bk_new(scene->engine, objects ? options->object_count : 1, sizeof *has_free);
     for (uint32_t v = 0; has_free && v < scene->vertex_count; v++)
         has_free[objects ? objects[v] : 0] |= states[v] != 0;
     for (uint32_t v = 0; has_free && v < scene->vertex_count; v++)
         if (!has_free[objects ? objects[v] : 0]) leaders[v] = v;
-    free(has_free);
+    bk_free(scene->engine->heap, has_free);
 }
 
 /// Welds coincident vertices or warns of them. A prescribed one leads those welded to it.
@@ -54,7 +51,7 @@ static void weld(bk_scene *scene, const bk_scene_options *options, const uint32_
                "welding treats them as one",
                count, example, leaders[example]);
     if (!count || !should_weld) {
-        free(leaders);
+        bk_free(scene->engine->heap, leaders);
         return;
     }
     // The first vertex of each place notes its first prescribed one, and the rest then look there.
@@ -63,10 +60,7 @@ static void weld(bk_scene *scene, const bk_scene_options *options, const uint32_
     for (uint32_t v = 0; v < scene->vertex_count; v++)
         if (leaders[v] < v) leaders[v] = leaders[leaders[v]];
     scene->leaders = leaders;
-    scene->is_free =
-        bk_allocate(scene->vertex_count, sizeof *scene->is_free, &scene->engine->error);
-    for (uint32_t v = 0; scene->is_free && v < scene->vertex_count; v++)
-        scene->is_free[v] = states[v] != 0;
+    bk_store(&scene->workspace, &scene->welds, leaders, scene->vertex_count * sizeof *leaders);
 }
 
 /// Inverse masses are relative to the heaviest vertex, and zero for a prescribed one.
@@ -99,7 +93,7 @@ static void store_masses(bk_scene *scene, const double *masses, const uint32_t *
 
 /// A vertex's spacing is the mean length of its edges at rest.
 static void store_spacings(bk_scene *scene, const bk_topology *topology, double *values) {
-    uint32_t *degrees = bk_allocate(scene->vertex_count, sizeof *degrees, &scene->engine->error);
+    uint32_t *degrees = bk_new(scene->engine, scene->vertex_count, sizeof *degrees);
     if (!degrees) return;
     memset(values, 0, scene->vertex_count * sizeof *values);
     for (uint32_t e = topology->starts[BK_EDGES]; e < topology->starts[BK_KINDS]; e++) {
@@ -112,12 +106,12 @@ static void store_spacings(bk_scene *scene, const bk_topology *topology, double 
     }
     for (uint32_t v = 0; v < scene->vertex_count; v++) values[v] /= BK_MAX(degrees[v], 1);
     bk_store(&scene->workspace, &scene->spacings, values, scene->vertex_count * sizeof *values);
-    free(degrees);
+    bk_free(scene->engine->heap, degrees);
 }
 
 static void store_rules(bk_scene *scene, const bk_scene_options *options) {
     if (!options->groups && !options->masks && !options->self_collision) return;
-    bk_rule *rules = bk_allocate(scene->vertex_count, sizeof *rules, &scene->engine->error);
+    bk_rule *rules = bk_new(scene->engine, scene->vertex_count, sizeof *rules);
     if (!rules) return;
     for (uint32_t v = 0; v < scene->vertex_count; v++) {
         const uint32_t object = options->objects ? options->objects[v] : 0;
@@ -126,7 +120,7 @@ static void store_rules(bk_scene *scene, const bk_scene_options *options) {
                              options->self_collision ? options->self_collision[object] : 1};
     }
     bk_store(&scene->workspace, &scene->rules, rules, scene->vertex_count * sizeof *rules);
-    free(rules);
+    bk_free(scene->engine->heap, rules);
 }
 
 /// A value for each vertex, or NULL if all are zero. If `is_shared`, those given are for each
@@ -137,7 +131,7 @@ static double *keep_values(const bk_scene *scene, const double *given, const uin
     for (uint32_t v = 0; given && v < scene->vertex_count; v++) {
         const double value = given[owners ? owners[v] : is_shared ? 0 : v];
         if (value == 0) continue;
-        if (!kept) kept = bk_allocate(scene->vertex_count, sizeof *kept, &scene->engine->error);
+        if (!kept) kept = bk_new(scene->engine, scene->vertex_count, sizeof *kept);
         if (!kept) break;
         double *own = &kept[bk_leader_of(scene->leaders, v)];
         *own = bk_max(*own, value);
@@ -148,7 +142,7 @@ static double *keep_values(const bk_scene *scene, const double *given, const uin
 static void store_guides(bk_scene *scene, const bk_scene_options *options, uint32_t *states) {
     if (options->guide_count == 0) return;
     bk_error *error = &scene->engine->error;
-    bk_freedom *freedoms = bk_allocate(scene->vertex_count, sizeof *freedoms, error);
+    bk_freedom *freedoms = bk_new(scene->engine, scene->vertex_count, sizeof *freedoms);
     if (!freedoms) return;
     for (uint32_t v = 0; v < scene->vertex_count; v++) freedoms[v] = (bk_freedom){{0, 0, 0}, 1, 1};
     for (size_t k = 0; k < options->guide_count; k++) {
@@ -164,7 +158,7 @@ static void store_guides(bk_scene *scene, const bk_scene_options *options, uint3
                                    guide->kind == BK_GUIDE_PLANE};
     }
     bk_store(&scene->workspace, &scene->freedoms, freedoms, scene->vertex_count * sizeof *freedoms);
-    free(freedoms);
+    bk_free(scene->engine->heap, freedoms);
 }
 
 static void fill_scene(bk_scene *scene, bk_triangles triangles, const bk_scene_options *options,
@@ -196,27 +190,27 @@ static void fill_scene(bk_scene *scene, bk_triangles triangles, const bk_scene_o
         bk_reserve_trees(scene);
         bk_reserve_lists(scene);
     }
-    free(topology.primitives);
+    bk_free(scene->engine->heap, topology.primitives);
 }
 
 static bk_scene *make_scene(bk_context *context, bk_view rest, bk_triangles triangles,
                             const bk_scene_options *options) {
-    bk_error *error = &context->engine.error;
-    bk_scene *scene = bk_allocate(1, sizeof *scene, error);
+
+    bk_scene *scene = bk_new(&context->engine, 1, sizeof *scene);
     if (!scene) return NULL;
     scene->context = context;
     scene->engine = scene->workspace.engine = &context->engine;
     scene->vertex_count = (uint32_t)rest.count;
     scene->result = (bk_result){.scene = scene, .earliest = INFINITY};
-    scene->rest = bk_allocate(rest.count, sizeof *scene->rest, error);
-    uint32_t *states = bk_allocate(rest.count, sizeof *states, error);
-    double *values = bk_allocate(rest.count, sizeof *values, error);
+    scene->rest = bk_new(scene->engine, rest.count, sizeof *scene->rest);
+    uint32_t *states = bk_new(scene->engine, rest.count, sizeof *states);
+    double *values = bk_new(scene->engine, rest.count, sizeof *values);
     if (scene->rest && states && values) {
         for (size_t v = 0; v < rest.count; v++) scene->rest[v] = bk_point_of(rest, v);
         fill_scene(scene, triangles, options, states, values);
     }
-    free(values);
-    free(states);
+    bk_free(scene->engine->heap, values);
+    bk_free(scene->engine->heap, states);
     return scene;
 }
 
@@ -242,11 +236,11 @@ bk_status bk_scene_create(bk_context *context, bk_view rest, bk_triangles triang
 void bk_scene_destroy(bk_scene *scene) {
     if (!scene) return;
     bk_workspace_release(&scene->workspace);
-    free(scene->response.reported);
-    free(scene->friction);
-    free(scene->thickness);
-    free(scene->is_free);
-    free(scene->leaders);
-    free(scene->rest);
-    free(scene);
+    bk_free(scene->engine->heap, scene->response.reported);
+    bk_free(scene->engine->heap, scene->friction);
+    bk_free(scene->engine->heap, scene->thickness);
+
+    bk_free(scene->engine->heap, scene->leaders);
+    bk_free(scene->engine->heap, scene->rest);
+    bk_free(scene->engine->heap, scene);
 }

@@ -86,12 +86,12 @@ struct bk_scene {
 
     uint32_t vertex_count, starts[BK_KINDS + 1];
     bk_vec *rest;
-    uint32_t *leaders;            ///< NULL unless some vertices are welded,
-    bool *is_free;                ///< and so is this.
+    uint32_t *leaders;            ///< NULL unless some vertices are welded; `welds` holds the same.
     double *thickness, *friction; ///< Each NULL unless some vertex has its own.
     double largest_thickness;
     double mass_unit; ///< The mass whose inverse is stored as 1.
-    bk_buffer primitives, inverse_masses, spacings, rules, freedoms;
+    bk_buffer primitives, inverse_masses, spacings, rules, freedoms, welds;
+    bk_buffer thicknesses, frictions, summaries; ///< For steps on the caller's buffers.
 
     bk_buffer paths, states, counters;
     bk_bounds bounds;
@@ -133,6 +133,16 @@ void bk_clear_counters(bk_scene *scene, uint32_t first, uint32_t count);
 
 /// All counters, valid until the next launch; zeros after a failure.
 const uint32_t *bk_read_counters(bk_scene *scene);
+
+// detect.c
+
+/// Checks the views and the options, and fills in the rest of `input`.
+void bk_run_detection(bk_scene *scene, bk_motion_input input, const bk_detect_options *options);
+
+// shared_buffers.c
+
+/// bk_upload_paths, for an input on the device.
+bk_bounds bk_pack_device_paths(bk_scene *scene, const bk_motion_input *input);
 
 // trees.c
 

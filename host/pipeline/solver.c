@@ -69,6 +69,8 @@ static void prepare(bk_resolution *job, uint32_t problem) {
 
 static bool has_open_zone(bk_scene *scene, uint32_t sweep, bool is_precise, bool is_later) {
     bk_response *r = &scene->response;
+    // A long solve can be cancelled too.
+    if (scene->context->options.progress) bk_switch_stage(scene, BK_STAGE_RESPONSE);
     bk_clear_counters(scene, BK_COUNTER_OPEN, 1);
     BK_LAUNCH(scene->engine, check_contacts, r->zones.member_count, SOLVER_ARGUMENTS(r),
               .rows = &r->rows, .scale = scene->units.scale);

@@ -8,33 +8,31 @@ void bk_begin_step(bk_scene *scene) {
     scene->since = bk_now();
 }
 
-static bool differ(bk_view view, uint32_t a, uint32_t b) {
-    return bk_vec_largest(bk_vec_sub(bk_point_of(view, a), bk_point_of(view, b))) != 0;
-}
-
 /// Only a leader's path is looked at. A free vertex can be brought to it, but a prescribed one
 /// cannot.
-static void check_welds(bk_scene *scene, const bk_motion_input *input) {
-    uint32_t count = 0, example = 0;
-    for (uint32_t v = 0; v < scene->vertex_count && bk_is_ok(scene->engine); v++) {
-        const uint32_t leader = scene->leaders[v];
-        if (leader == v || !(differ(input->start, v, leader) || differ(input->end, v, leader)))
-            continue;
-        if (!scene->is_free[v])
-            bk_fail(&scene->engine->error, BK_ERROR_INPUT,
-                    "the prescribed vertices %u and %u are welded, but move apart", leader, v);
-        else if (count++ == 0) example = v;
-    }
-    if (count)
+static void check_welds(bk_scene *scene) {
+    bk_clear_counters(scene, 0, BK_COUNTER_COUNT);
+    BK_LAUNCH(scene->engine, check_welds, scene->vertex_count, .paths = &scene->paths,
+              .leaders = &scene->welds, .states = &scene->states, .counters = &scene->counters);
+    const uint32_t *counters = bk_read_counters(scene);
+    const uint32_t prescribed = ~counters[BK_COUNTER_FIRST_PRESCRIBED],
+                   example = ~counters[BK_COUNTER_FIRST_FREE];
+    if (prescribed != BK_NONE)
+        bk_fail(&scene->engine->error, BK_ERROR_INPUT,
+                "the prescribed vertices %u and %u are welded, but move apart",
+                scene->leaders[prescribed], prescribed);
+    else if (example != BK_NONE)
         bk_log(scene->context, BK_LOG_WARNING,
                "%u welded vertices would part from their seams, and follow them instead (%u "
                "follows %u, for one)",
-               count, example, scene->leaders[example]);
+               counters[BK_COUNTER_PARTING], example, scene->leaders[example]);
 }
 
 void bk_load_step(bk_scene *scene, const bk_motion_input *input) {
-    scene->bounds = bk_upload_paths(scene->context, &scene->paths, input, 0, scene->vertex_count);
-    if (scene->leaders) check_welds(scene, input);
+    scene->bounds = input->is_on_device ? bk_pack_device_paths(scene, input)
+                                        : bk_upload_paths(scene->context, &scene->paths, input, 0,
+                                                          scene->vertex_count);
+    if (scene->leaders) check_welds(scene);
     scene->units = bk_units_of(scene->bounds, bk_max(input->thickness, scene->largest_thickness));
     scene->is_thick = input->thickness > 0 || input->vertex_thickness;
     BK_LAUNCH(scene->engine, change_states, scene->vertex_count, .states = &scene->states,

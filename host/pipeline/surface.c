@@ -47,12 +47,12 @@ static void link_sides(const bk_elements *mesh, bk_adjacency *graph) {
     }
 }
 
-static void spread_thickness(flood *f, bk_error *error) {
+static void spread_thickness(flood *f) {
     const bk_scene *scene = f->scene;
     const double *own = scene->thickness;
-    double *ring = f->ring_thickness = bk_allocate(scene->vertex_count, sizeof(double), error);
-    double *piece = f->piece_thickness = bk_allocate(scene->vertex_count, sizeof(double), error);
-    uint32_t *parents = bk_allocate(scene->vertex_count, sizeof *parents, error);
+    double *ring = f->ring_thickness = bk_new(scene->engine, scene->vertex_count, sizeof(double));
+    double *piece = f->piece_thickness = bk_new(scene->engine, scene->vertex_count, sizeof(double));
+    uint32_t *parents = bk_new(scene->engine, scene->vertex_count, sizeof *parents);
     if (ring && piece && parents) {
         for (uint32_t v = 0; v < scene->vertex_count; v++) parents[v] = v;
         for (uint32_t e = 0; e < f->mesh.edge_count; e++) {
@@ -68,7 +68,7 @@ static void spread_thickness(flood *f, bk_error *error) {
         for (uint32_t v = 0; v < scene->vertex_count; v++)
             piece[v] = piece[bk_find_root(parents, v)];
     }
-    free(parents);
+    bk_free(scene->engine->heap, parents);
 }
 
 static double distance_to_edge(const flood *f, uint32_t vertex, uint32_t edge) {
@@ -81,8 +81,9 @@ static double distance_to_edge(const flood *f, uint32_t vertex, uint32_t edge) {
 
 static void keep_edge(const flood *f, block *out, uint64_t key) {
     if (out->count == out->capacity) {
+        const bk_heap *heap = f->scene->engine->heap;
         uint64_t *larger = out->count < f->most_in_block
-                               ? realloc(out->edges, (2 * out->count + 64) * sizeof key)
+                               ? bk_allocate_aligned(heap, (2 * out->count + 64) * sizeof key, NULL)
                                : NULL;
         if (!larger) {
             bk_fail(&out->error, BK_ERROR_MEMORY,
@@ -90,6 +91,8 @@ static void keep_edge(const flood *f, block *out, uint64_t key) {
                     (out->count * sizeof key * f->block_count >> 20) + 1);
             return;
         }
+        if (out->count) memcpy(larger, out->edges, out->count * sizeof key);
+        bk_free(heap, out->edges);
         out->edges = larger;
         out->capacity = 2 * out->count + 64;
     }
@@ -153,17 +156,18 @@ static void flood_from(const flood *f, uint32_t vertex, frontier *front, block *
 
 static void flood_blocks(const void *data, uint32_t begin, uint32_t end) {
     const flood *f = data;
+    const bk_heap *heap = f->scene->engine->heap;
     const uint64_t count = f->scene->vertex_count;
     for (uint32_t b = begin; b < end; b++) {
         block *out = &f->blocks[b];
         frontier front = {
-            .queue = bk_allocate(f->mesh.edge_count, sizeof(uint32_t), &out->error),
-            .seen = bk_allocate(f->mesh.edge_count + count, sizeof(uint32_t), &out->error)};
+            .queue = bk_allocate(heap, f->mesh.edge_count, sizeof(uint32_t), &out->error),
+            .seen = bk_allocate(heap, f->mesh.edge_count + count, sizeof(uint32_t), &out->error)};
         for (uint64_t v = count * b / f->block_count;
              v < count * (b + 1) / f->block_count && out->error.status == BK_OK; v++)
             flood_from(f, (uint32_t)v, &front, out);
-        free(front.queue);
-        free(front.seen);
+        bk_free(heap, front.queue);
+        bk_free(heap, front.seen);
     }
 }
 
@@ -189,23 +193,22 @@ void bk_update_surface(bk_scene *scene, double thickness) {
     bk_surface *surface = &scene->surface;
     if (surface->is_current && surface->thickness == thickness) return;
     bk_switch_stage(scene, BK_STAGE_SETUP);
-    bk_error *error = &scene->engine->error;
     flood f = {.scene = scene,
                .mesh = bk_elements_of(scene),
                .block_count =
                    BK_MIN(scene->vertex_count / LEAST_BLOCK + 1, scene->context->cpu.info.threads),
                .thickness = thickness};
     f.most_in_block = MOST_ENTRIES / f.block_count;
-    f.edges_at_vertex = bk_adjacency_of(&f.mesh, scene->vertex_count, link_ends, error);
-    f.edges_beside_edge = bk_adjacency_of(&f.mesh, f.mesh.edge_count, link_sides, error);
-    if (scene->thickness) spread_thickness(&f, error);
-    f.is_face = bk_allocate(scene->vertex_count, sizeof *f.is_face, error);
+    f.edges_at_vertex = bk_adjacency_of(&f.mesh, scene->vertex_count, link_ends, scene->engine);
+    f.edges_beside_edge = bk_adjacency_of(&f.mesh, f.mesh.edge_count, link_sides, scene->engine);
+    if (scene->thickness) spread_thickness(&f);
+    f.is_face = bk_new(scene->engine, scene->vertex_count, sizeof *f.is_face);
     for (uint32_t k = 0; f.is_face && k < f.mesh.face_count; k++) {
         const uint32_t *v = f.mesh.faces[k].corner;
         f.is_face[v[0]] |= v[0] == v[1] && v[1] == v[2];
     }
-    f.counts = bk_allocate(scene->vertex_count + 1, sizeof *f.counts, error);
-    f.blocks = bk_allocate(f.block_count, sizeof *f.blocks, error);
+    f.counts = bk_new(scene->engine, scene->vertex_count + 1, sizeof *f.counts);
+    f.blocks = bk_new(scene->engine, f.block_count, sizeof *f.blocks);
     if (f.is_face && f.counts && f.blocks && bk_is_ok(scene->engine)) {
         bk_parallel_for(scene->context->cpu.pool, 0, f.block_count, 1, flood_blocks, &f);
         store_lists(scene, &f);
@@ -213,12 +216,13 @@ void bk_update_surface(bk_scene *scene, double thickness) {
     surface->thickness = thickness;
     surface->is_current = bk_is_ok(scene->engine);
 
-    for (uint32_t b = 0; f.blocks && b < f.block_count; b++) free(f.blocks[b].edges);
-    free(f.blocks);
-    free(f.counts);
-    free(f.is_face);
-    free(f.ring_thickness);
-    free(f.piece_thickness);
-    bk_adjacency_free(&f.edges_at_vertex);
-    bk_adjacency_free(&f.edges_beside_edge);
+    for (uint32_t b = 0; f.blocks && b < f.block_count; b++)
+        bk_free(scene->engine->heap, f.blocks[b].edges);
+    bk_free(scene->engine->heap, f.blocks);
+    bk_free(scene->engine->heap, f.counts);
+    bk_free(scene->engine->heap, f.is_face);
+    bk_free(scene->engine->heap, f.ring_thickness);
+    bk_free(scene->engine->heap, f.piece_thickness);
+    bk_adjacency_free(scene->engine, &f.edges_at_vertex);
+    bk_adjacency_free(scene->engine, &f.edges_beside_edge);
 }

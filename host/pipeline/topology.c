@@ -1,7 +1,5 @@
 #include "topology.h"
 
-#include <stdlib.h>
-
 typedef struct {
     uint32_t vertex_count;
     bk_triangles triangles;
@@ -9,11 +7,12 @@ typedef struct {
     const uint32_t *leaders;
 } soup;
 
-uint32_t *bk_first_equal_records(const void *records, size_t size, size_t count, bk_error *error) {
+uint32_t *bk_first_equal_records(const void *records, size_t size, size_t count,
+                                 bk_engine *engine) {
     const uint32_t bits = bk_bit_width(count + count / 2) + 1;
     const size_t slots = (size_t)1 << bits;
-    uint32_t *table = bk_allocate(slots, sizeof *table, error);
-    uint32_t *firsts = table ? bk_allocate(count, sizeof *firsts, error) : NULL;
+    uint32_t *table = bk_new(engine, slots, sizeof *table);
+    uint32_t *firsts = table ? bk_new(engine, count, sizeof *firsts) : NULL;
     const char *bytes = records;
     for (size_t i = 0; firsts && i < count; i++) {
         uint64_t hash = 0;
@@ -28,7 +27,7 @@ uint32_t *bk_first_equal_records(const void *records, size_t size, size_t count,
         if (!table[slot]) table[slot] = (uint32_t)i + 1;
         firsts[i] = table[slot] - 1;
     }
-    free(table);
+    bk_free(engine->heap, table);
     return firsts;
 }
 
@@ -39,8 +38,8 @@ static bk_primitive face_of(const soup *s, size_t face) {
                           (uint32_t)face};
 }
 
-static uint32_t list_faces(const soup *s, bk_primitive *faces, bk_error *error) {
-    uint32_t(*sorted)[3] = bk_allocate(s->triangles.count, sizeof *sorted, error);
+static uint32_t list_faces(const soup *s, bk_primitive *faces, bk_engine *engine) {
+    uint32_t(*sorted)[3] = bk_new(engine, s->triangles.count, sizeof *sorted);
     for (size_t f = 0; sorted && f < s->triangles.count; f++) {
         const bk_primitive face = face_of(s, f);
         const uint32_t *v = face.corner, low = BK_MIN(v[0], v[1]), high = BK_MAX(v[0], v[1]);
@@ -49,12 +48,12 @@ static uint32_t list_faces(const soup *s, bk_primitive *faces, bk_error *error) 
         sorted[f][1] = v[0] + v[1] + v[2] - sorted[f][0] - sorted[f][2];
     }
     uint32_t *firsts =
-        sorted ? bk_first_equal_records(sorted, sizeof *sorted, s->triangles.count, error) : NULL;
+        sorted ? bk_first_equal_records(sorted, sizeof *sorted, s->triangles.count, engine) : NULL;
     uint32_t count = 0;
     for (size_t f = 0; firsts && f < s->triangles.count; f++)
         if (firsts[f] == f) faces[count++] = face_of(s, f);
-    free(firsts);
-    free(sorted);
+    bk_free(engine->heap, firsts);
+    bk_free(engine->heap, sorted);
     return count;
 }
 
@@ -92,10 +91,10 @@ static void find_edges(const soup *s, bk_workspace *workspace, bk_sorter *sorter
     bk_sorter_grow(workspace, sorter,
                    3 * s->triangles.count + s->options->edge_count + s->vertex_count + 1);
     *list = (edge_list){.keys = bk_host_memory(engine, &sorter->keys),
-                        .has_edge = bk_allocate(s->vertex_count, sizeof(bool), &engine->error),
+                        .has_edge = bk_new(engine, s->vertex_count, sizeof(bool)),
                         .shift = bk_bit_width(s->vertex_count)};
     if (list->keys && list->has_edge) list_edges(s, list);
-    free(list->has_edge);
+    bk_free(engine->heap, list->has_edge);
     const uint32_t count = list->count;
     bk_clear(engine, &sorter->values, 0, count * sizeof(uint32_t));
     bk_sort(engine, sorter, count, 2 * list->shift);
@@ -117,16 +116,16 @@ bk_topology bk_topology_of(bk_cpu *cpu, uint32_t vertex_count, bk_triangles tria
     find_edges(&s, &workspace, &sorter, &edges);
 
     bk_topology topology = {0};
-    if (bk_report(&engine.error, error) == BK_OK)
+    if (bk_is_ok(&engine))
         topology.primitives =
-            bk_allocate(vertex_count + triangles.count + edges.count, sizeof(bk_primitive), error);
+            bk_new(&engine, vertex_count + triangles.count + edges.count, sizeof(bk_primitive));
     if (topology.primitives) {
         uint32_t count = 0;
         for (uint32_t v = 0; v < vertex_count; v++)
             if (bk_leader_of(leaders, v) == v)
                 topology.primitives[count++] = (bk_primitive){{v, v, v}, BK_NONE};
         topology.starts[BK_FACES] = count;
-        count += list_faces(&s, topology.primitives + count, error);
+        count += list_faces(&s, topology.primitives + count, &engine);
         topology.starts[BK_EDGES] = count;
         for (uint32_t e = 0; e < edges.count; e++) {
             const uint64_t low = edges.keys[e] >> edges.shift,
@@ -137,5 +136,6 @@ bk_topology bk_topology_of(bk_cpu *cpu, uint32_t vertex_count, bk_triangles tria
         topology.starts[BK_KINDS] = count;
     }
     bk_workspace_release(&workspace);
+    bk_report(&engine.error, error);
     return topology;
 }

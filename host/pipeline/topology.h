@@ -17,7 +17,7 @@ static inline uint32_t bk_leader_of(const uint32_t *leaders, uint32_t vertex) {
 }
 
 /// For each record, the index of the first one with the same bytes. `size` is a multiple of 4.
-uint32_t *bk_first_equal_records(const void *records, size_t size, size_t count, bk_error *error);
+uint32_t *bk_first_equal_records(const void *records, size_t size, size_t count, bk_engine *engine);
 
 /// Indices must be in range. `leaders`, if given, maps each vertex to the one that stands for it.
 /// Faces with the same three corners count once. The caller frees `primitives`.

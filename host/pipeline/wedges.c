@@ -2,8 +2,6 @@
 #include "adjacency.h"
 #include "response.h"
 
-#include <stdlib.h>
-
 static bool has_neighbour(const bk_adjacency *faces, uint32_t vertex, uint32_t other) {
     for (uint32_t k = faces->starts[vertex]; k < faces->starts[vertex + 1]; k++)
         if (faces->items[k].first == other || faces->items[k].second == other) return true;
@@ -41,15 +39,14 @@ void bk_prepare_wedges(bk_scene *scene) {
     bk_response *r = &scene->response;
     if (r->has_wedges) return;
     bk_switch_stage(scene, BK_STAGE_SETUP);
-    bk_error *error = &scene->engine->error;
     bk_elements mesh = bk_elements_of(scene);
-    bk_adjacency wedges = bk_adjacency_of(&mesh, scene->vertex_count, link_faces, error);
-    bk_primitive *loose = bk_allocate(mesh.edge_count, sizeof *loose, error);
+    bk_adjacency wedges = bk_adjacency_of(&mesh, scene->vertex_count, link_faces, scene->engine);
+    bk_primitive *loose = bk_new(scene->engine, mesh.edge_count, sizeof *loose);
     mesh.edge_count = wedges.items && loose ? find_loose_edges(&mesh, &wedges, loose) : 0;
     if (mesh.edge_count) {
         mesh.edges = loose;
-        bk_adjacency_free(&wedges);
-        wedges = bk_adjacency_of(&mesh, scene->vertex_count, link_faces_and_edges, error);
+        bk_adjacency_free(scene->engine, &wedges);
+        wedges = bk_adjacency_of(&mesh, scene->vertex_count, link_faces_and_edges, scene->engine);
     }
     if (wedges.items) {
         bk_store(&scene->workspace, &r->wedge_starts, wedges.starts,
@@ -58,8 +55,8 @@ void bk_prepare_wedges(bk_scene *scene) {
                  wedges.starts[scene->vertex_count] * sizeof(bk_pair));
     }
     r->has_wedges = bk_is_ok(scene->engine);
-    free(loose);
-    bk_adjacency_free(&wedges);
+    bk_free(scene->engine->heap, loose);
+    bk_adjacency_free(scene->engine, &wedges);
 }
 
 void bk_prepare_edge_lengths(bk_scene *scene) {
@@ -67,12 +64,12 @@ void bk_prepare_edge_lengths(bk_scene *scene) {
     if (r->has_edge_lengths) return;
     bk_switch_stage(scene, BK_STAGE_SETUP);
     const bk_elements mesh = bk_elements_of(scene);
-    double *lengths = bk_allocate(mesh.edge_count, sizeof *lengths, &scene->engine->error);
+    double *lengths = bk_new(scene->engine, mesh.edge_count, sizeof *lengths);
     if (!lengths) return;
     for (uint32_t e = 0; e < mesh.edge_count; e++)
         lengths[e] = bk_vec_length(
             bk_vec_sub(scene->rest[mesh.edges[e].corner[0]], scene->rest[mesh.edges[e].corner[1]]));
     bk_store(&scene->workspace, &r->edge_lengths, lengths, mesh.edge_count * sizeof *lengths);
     r->has_edge_lengths = bk_is_ok(scene->engine);
-    free(lengths);
+    bk_free(scene->engine->heap, lengths);
 }

@@ -6,7 +6,8 @@ buckram_test(response SOURCES test_response_cases.c test_violent_steps.c LIBRARI
 
 buckram_test(identity SOURCES test_budget.c test_identity.c LIBRARIES test_support)
 
-buckram_test(interface SOURCES test_arguments.c test_calls.c test_devices.c LIBRARIES test_support)
+buckram_test(interface SOURCES test_arguments.c test_calls.c test_devices.c test_guest.c
+             LIBRARIES test_support)
 
 buckram_test(real-scenes SOURCES test_real_scenes.c LIBRARIES test_support)
 
@@ -17,3 +18,12 @@ find_file(OCLGRIND_ICD liboclgrind-rt-icd.so PATHS /usr /usr/local
 target_compile_definitions(test-oclgrind PRIVATE BK_OCLGRIND_ICD="${OCLGRIND_ICD}")
 
 add_test(NAME example-first COMMAND example-first)
+add_test(NAME example-cloth COMMAND example-cloth)
+set_tests_properties(example-cloth PROPERTIES PASS_REGULAR_EXPRESSION "beyond the ridge")
+if(OPENCL_LOADER)
+  buckram_test(shared-buffers SOURCES test_shared_buffers.c LIBRARIES test_support ${OPENCL_LOADER})
+  target_include_directories(test-shared-buffers SYSTEM PRIVATE ${OPENCL_INCLUDE_DIR})
+  add_test(NAME example-shared-buffers COMMAND example-shared-buffers)
+  set_tests_properties(example-shared-buffers PROPERTIES
+                       PASS_REGULAR_EXPRESSION "rests at z = 0.010" SKIP_RETURN_CODE 77)
+endif()

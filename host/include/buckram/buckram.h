@@ -149,12 +149,20 @@ typedef struct bk_context_options {
     void (*log)(void *user, bk_log_level level, const char *message);
     /// Called between batches; `round` counts bk_resolve's detections. Non-zero cancels the step.
     int (*progress)(void *user, bk_stage stage, uint32_t round);
-    void *user;
+    void *user; ///< Given to every callback.
     /// For built programs. NULL: $XDG_CACHE_HOME/buckram, else $HOME/.cache/buckram.
     const char *cache_directory;
     const char *kernel_flags; ///< Added to the OpenCL compiler's options, to diagnose a driver.
     uint32_t work_group_size; ///< 0: chosen for the device.
     uint32_t flags;           ///< BK_CONTEXT_ bits.
+    /// Both or neither. They serve all host memory of the context and its scenes, but for what
+    /// hwloc and a driver take, and may be called from several threads at once. NULL means failure.
+    void *(*allocate)(void *user, size_t size, size_t alignment);
+    void (*release)(void *user, void *memory);
+    /// The caller's scheduler, in place of threads of the context's own. It must call `job(data,
+    /// k)` once for each k below `count`, in any order and on any threads, and return when all are
+    /// done. `count` is at most `threads`, and no job waits for another.
+    void (*run_jobs)(void *user, uint32_t count, void (*job)(void *data, uint32_t k), void *data);
 } bk_context_options;
 
 #define BK_CONTEXT_OPTIONS_INIT BK_OPTIONS_INIT(bk_context_options)
@@ -215,8 +223,8 @@ typedef struct bk_scene bk_scene;
 
 enum {
     /// An object's vertices that coincide in `rest` move as one: as a prescribed one among them,
-    /// else as
-    /// the first. A step that parts two prescribed ones is refused, unless their object is all
+    /// else
+    /// as the first. A step that parts two prescribed ones is refused, unless their object is all
     /// prescribed.
     BK_SCENE_WELD = 1,
 };
@@ -323,7 +331,8 @@ typedef struct bk_resolve_options {
 
 /// Writes positions near `end` such that the move from `start` to them, in the very numbers
 /// written, has no collision, but for the touching, pinched and tangled pairs of the result.
-/// `resolved` may be `end`'s memory, must be as precise as both inputs, and is left alone on error.
+/// `resolved` may be the memory of either input, must be as precise as both, and is left alone on
+/// error.
 BK_API bk_status bk_resolve(bk_scene *scene, bk_view start, bk_view end,
                             const bk_resolve_options *options, bk_output resolved, bk_error *error);
 

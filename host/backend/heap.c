@@ -1,0 +1,40 @@
+// NOLINTNEXTLINE(bugprone-reserved-identifier): the C library's switch for madvise.
+#define _DEFAULT_SOURCE
+
+#include "heap.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+enum { CACHE_LINE = 64, HUGE_PAGE = 2 << 20 };
+
+static void *checked(void *memory, size_t size, bk_error *error) {
+    if (!memory) bk_fail(error, BK_ERROR_MEMORY, "out of memory for %zu bytes", size);
+    return memory;
+}
+
+void *bk_allocate_aligned(const bk_heap *heap, size_t size, bk_error *error) {
+    const size_t unit = size < HUGE_PAGE || heap->allocate ? CACHE_LINE : HUGE_PAGE;
+    const size_t whole = (size / unit + 1) * unit;
+    if (whole < size) return checked(NULL, size, error);
+    if (heap->allocate) return checked(heap->allocate(heap->user, whole, unit), size, error);
+    void *memory = aligned_alloc(unit, whole);
+#ifdef MADV_HUGEPAGE
+    // Kernels gather from all over their arrays, and small pages would make them wait for the TLB.
+    if (memory && unit == HUGE_PAGE) (void)madvise(memory, size, MADV_HUGEPAGE);
+#endif
+    return checked(memory, size, error);
+}
+
+void *bk_allocate(const bk_heap *heap, size_t count, size_t size, bk_error *error) {
+    if (count > SIZE_MAX / size) return checked(NULL, SIZE_MAX, error);
+    if (!heap->allocate) return checked(calloc(count ? count : 1, size), count * size, error);
+    void *memory = bk_allocate_aligned(heap, count * size, error);
+    return memory ? memset(memory, 0, count * size) : NULL;
+}
+
+void bk_free(const bk_heap *heap, void *memory) {
+    if (!heap->release) free(memory);
+    else if (memory) heap->release(heap->user, memory);
+}

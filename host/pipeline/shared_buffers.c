@@ -1,0 +1,132 @@
+// The calls of buckram/opencl.h: steps whose positions stay in the caller's OpenCL buffers.
+#include "response.h"
+
+#include <buckram/opencl.h>
+
+/// Enough work-items to hide a GPU's latency, and few enough to read back at once.
+enum { MOST_SUMMARIES = 4096 };
+
+/// Returns a view that stands for the buffer in checks of counts and types.
+static bk_view take_points(bk_scene *scene, bk_cl_view given, const char *name, bool is_written,
+                           bk_device_points *points) {
+    const bk_opencl *opencl = &scene->context->opencl;
+    bk_error *error = &scene->engine->error;
+    bk_view view = {points, given.count, given.stride, given.scalar};
+    if (!scene->context->has_callers_queue)
+        bk_fail(error, BK_ERROR_INPUT, "buffers need a context from bk_cl_context_create");
+    if (!bk_check_view(&view, name, scene->vertex_count, error) || view.count == 0) return view;
+
+    cl_context owner = NULL;
+    cl_mem_flags flags = 0;
+    size_t size = 0;
+#define QUERY(key, value, type) \
+    (opencl->cl->GetMemObjectInfo(given.buffer, key, sizeof(type), &(value), NULL) == CL_SUCCESS)
+    const size_t span = (view.count - 1) * view.stride + bk_point_size(view.scalar);
+    if (!given.buffer || !QUERY(CL_MEM_CONTEXT, owner, cl_context) ||
+        !QUERY(CL_MEM_FLAGS, flags, cl_mem_flags) || !QUERY(CL_MEM_SIZE, size, size_t))
+        bk_fail(error, BK_ERROR_INPUT, "%s.buffer is not an OpenCL buffer", name);
+    else if (owner != opencl->context)
+        bk_fail(error, BK_ERROR_INPUT, "%s.buffer belongs to another cl_context than the queue",
+                name);
+    else if (flags & (is_written ? CL_MEM_READ_ONLY : CL_MEM_WRITE_ONLY))
+        bk_fail(error, BK_ERROR_INPUT, "%s.buffer is %s-only", name, is_written ? "read" : "write");
+    else if (given.offset % 4 || view.stride % 4)
+        bk_fail(error, BK_ERROR_INPUT,
+                "%s has an offset of %zu and a stride of %zu; both must be multiples of 4", name,
+                given.offset, view.stride);
+    else if (given.offset > size || span > size - given.offset)
+        bk_fail(error, BK_ERROR_INPUT, "%s takes %zu bytes from offset %zu, but its buffer has %zu",
+                name, span, given.offset, size);
+    *points = (bk_device_points){
+        .buffer.storage = {.device = given.buffer, .size = size},
+        .layout = {given.offset / 4, view.stride / 4, view.scalar == BK_FLOAT, 0}};
+    return view;
+}
+
+static bk_output take_output(bk_scene *scene, bk_cl_view given, const char *name,
+                             bk_device_points *points) {
+    const bk_view view = take_points(scene, given, name, true, points);
+    return (bk_output){points, view.count, view.stride, view.scalar};
+}
+
+static void store_once(bk_scene *scene, bk_buffer *buffer, const double *values) {
+    if (!values || buffer->is_filled) return;
+    bk_store(&scene->workspace, buffer, values, scene->vertex_count * sizeof *values);
+    buffer->is_filled = bk_is_ok(scene->engine);
+}
+
+bk_bounds bk_pack_device_paths(bk_scene *scene, const bk_motion_input *input) {
+    bk_engine *engine = scene->engine;
+    const bk_device_points *start = input->start.data, *end = input->end.data;
+    const uint32_t count = scene->vertex_count, stride = BK_MIN(count, MOST_SUMMARIES);
+    store_once(scene, &scene->thicknesses, input->vertex_thickness);
+    store_once(scene, &scene->frictions, input->vertex_friction);
+    bk_reserve(&scene->workspace, &scene->summaries, stride * sizeof(bk_summary));
+    BK_LAUNCH(engine, pack_paths, count, .start = &start->buffer, .end = &end->buffer,
+              .thicknesses = &scene->thicknesses, .frictions = &scene->frictions,
+              .paths = &scene->paths, .start_layout = start->layout, .end_layout = end->layout,
+              .thickness = input->thickness, .friction = input->friction,
+              .has_thicknesses = input->vertex_thickness != NULL,
+              .has_frictions = input->vertex_friction != NULL);
+    BK_LAUNCH(engine, summarise_paths, stride, .paths = &scene->paths,
+              .summaries = &scene->summaries, .path_count = count, .stride = stride);
+    const bk_summary *summaries =
+        bk_download(engine, &scene->summaries, stride * sizeof *summaries);
+    bk_bounds bounds = {0};
+    if (!summaries || bk_find_bounds(summaries, stride, &bounds)) return bounds;
+    const bk_path *paths = bk_download(engine, &scene->paths, count * sizeof *paths);
+    if (paths && bk_check_coordinates(bk_doubles(&paths->start, count, sizeof *paths), "start",
+                                      &engine->error))
+        bk_check_coordinates(bk_doubles(&paths->end, count, sizeof *paths), "end", &engine->error);
+    return bounds;
+}
+
+size_t bk_store_device_points(const bk_resolution *job) {
+    bk_scene *scene = job->scene;
+    const bk_device_points *end = job->end.data, *resolved = job->positions.data;
+    const bk_device_points *velocities = job->velocities.scalar ? job->velocities.data : resolved;
+    bk_clear_counters(scene, BK_COUNTER_LISTED, 1);
+    BK_LAUNCH(scene->engine, store_points, scene->vertex_count, .paths = &scene->paths,
+              .motions = &scene->response.motions, .leaders = &scene->welds,
+              .states = &scene->states, .end = &end->buffer, .resolved = &resolved->buffer,
+              .velocities = &velocities->buffer, .counters = &scene->counters,
+              .end_layout = end->layout, .resolved_layout = resolved->layout,
+              .velocity_layout = velocities->layout,
+              .duration = job->velocities.scalar ? job->options.duration : 0,
+              .has_leaders = scene->leaders != NULL);
+    return bk_read_counters(scene)[BK_COUNTER_LISTED];
+}
+
+bk_status bk_cl_context_create(cl_command_queue queue, const bk_context_options *options,
+                               bk_context **context, bk_error *error) {
+    if (queue) return bk_open_context(queue, options, context, error);
+    if (context) *context = NULL;
+    return bk_refuse_null("queue", error);
+}
+
+bk_status bk_cl_detect(bk_scene *scene, bk_cl_view start, bk_cl_view end,
+                       const bk_detect_options *options, bk_error *error) {
+    if (!scene) return bk_refuse_null("scene", error);
+    bk_begin_step(scene);
+    bk_device_points points[2] = {0};
+    bk_motion_input input = {.is_on_device = true};
+    input.start = take_points(scene, start, "start", false, &points[0]);
+    input.end = take_points(scene, end, "end", false, &points[1]);
+    bk_run_detection(scene, input, options);
+    return bk_end_step(scene, error);
+}
+
+bk_status bk_cl_resolve(bk_scene *scene, bk_cl_view start, bk_cl_view end,
+                        const bk_resolve_options *options, bk_cl_view resolved,
+                        const bk_cl_view *velocities, bk_error *error) {
+    if (!scene) return bk_refuse_null("scene", error);
+    bk_begin_step(scene);
+    bk_device_points points[4] = {0};
+    bk_resolution job = {.scene = scene, .is_on_device = true};
+    job.start = take_points(scene, start, "start", false, &points[0]);
+    job.end = take_points(scene, end, "end", false, &points[1]);
+    job.positions = take_output(scene, resolved, "resolved", &points[2]);
+    if (velocities) job.velocities = take_output(scene, *velocities, "velocities", &points[3]);
+    bk_run_resolution(&job, options);
+    return bk_end_step(scene, error);
+}
