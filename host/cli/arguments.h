@@ -34,6 +34,10 @@ bk_status arguments_parse(const command *chosen, int argc, char **argv, argument
 /// Fills the typed fields from the options' texts.
 bk_status arguments_parse_values(arguments *args, bk_error *error);
 
+/// Refuses the text of an option, which takes `wanted`.
+bk_status arguments_bad_value(const arguments *args, option_id id, const char *wanted,
+                              bk_error *error);
+
 void arguments_free(arguments *args);
 
 /// The files of the step that the operands name.

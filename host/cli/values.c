@@ -13,8 +13,8 @@
 
 enum { MOST_THREADS = 4096, MOST_REPEATS = 1000000, MOST_FRAMES = 1000000, MOST_GRID = 100000 };
 
-static bk_status bad_value(const arguments *args, option_id id, const char *wanted,
-                           bk_error *error) {
+bk_status arguments_bad_value(const arguments *args, option_id id, const char *wanted,
+                              bk_error *error) {
     return BAD_USAGE(error, "--%s takes %s, not '%.100s'", option_table[id].name, wanted,
                      args->given[id]);
 }
@@ -29,7 +29,7 @@ static bk_status parse_count(const arguments *args, option_id id, int64_t least,
     }
     char wanted[80];
     snprintf(wanted, sizeof wanted, "a whole number from %" PRId64 " to %" PRId64, least, most);
-    return bad_value(args, id, wanted, error);
+    return arguments_bad_value(args, id, wanted, error);
 }
 
 static bool read_amount(bk_span text, double *amount) {
@@ -40,7 +40,7 @@ static bool read_amount(bk_span text, double *amount) {
 static bk_status parse_amount(const arguments *args, option_id id, double *amount,
                               bk_error *error) {
     if (!args->given[id] || read_amount(bk_span_of(args->given[id]), amount)) return BK_OK;
-    return bad_value(args, id, "a finite number that is not negative", error);
+    return arguments_bad_value(args, id, "a finite number that is not negative", error);
 }
 
 /// The choices are those of the option's help, as in "a|b|c", and `values` are theirs.
@@ -56,7 +56,7 @@ static bk_status parse_choice(const arguments *args, option_id id, const int *va
         }
         choice += length + 1;
     }
-    return bad_value(args, id, option_table[id].value, error);
+    return arguments_bad_value(args, id, option_table[id].value, error);
 }
 
 static bk_status parse_size(const arguments *args, option_id id, size_t *size, bk_error *error) {
@@ -78,7 +78,7 @@ static bk_status parse_size(const arguments *args, option_id id, size_t *size, b
                 return BK_OK;
             }
         }
-    return bad_value(args, id, "a size such as 256M or 2G", error);
+    return arguments_bad_value(args, id, "a size such as 256M or 2G", error);
 }
 
 static bk_status parse_context(arguments *args, bk_error *error) {
@@ -123,11 +123,11 @@ static bk_status parse_response(arguments *args, bk_error *error) {
     BK_IO_TRY(parse_amount(args, OPTION_RESTITUTION, &response->restitution, error));
     // The library reads 0 as "the default", which is not what somebody who types it means.
     if (args->given[OPTION_DURATION] && response->duration == 0)
-        return bad_value(args, OPTION_DURATION, "a number above 0", error);
+        return arguments_bad_value(args, OPTION_DURATION, "a number above 0", error);
     if (args->given[OPTION_STRETCH_LIMIT] && response->stretch_limit == 0)
-        return bad_value(args, OPTION_STRETCH_LIMIT, "a number above 0", error);
+        return arguments_bad_value(args, OPTION_STRETCH_LIMIT, "a number above 0", error);
     if (response->restitution > 1)
-        return bad_value(args, OPTION_RESTITUTION, "a number from 0 to 1", error);
+        return arguments_bad_value(args, OPTION_RESTITUTION, "a number from 0 to 1", error);
     if (args->given[OPTION_RELEASE]) response->flags |= BK_RESOLVE_RELEASE;
     if (args->given[OPTION_WARM_START]) response->flags |= BK_RESOLVE_WARM_START;
     if (args->given[OPTION_CONTACTS]) response->flags |= BK_RESOLVE_CONTACTS;
@@ -161,8 +161,9 @@ static bk_status parse_obstacle_friction(arguments *args, bk_error *error) {
     args->response.friction = 0;
     for (size_t i = 0; i < count; i++)
         if (!read_amount(list_entry(list, i, count), &args->friction[i + 1]))
-            return bad_value(args, OPTION_OBSTACLE_FRICTION,
-                             "a number that is not negative, or one for each obstacle", error);
+            return arguments_bad_value(args, OPTION_OBSTACLE_FRICTION,
+                                       "a number that is not negative, or one for each obstacle",
+                                       error);
     return BK_OK;
 }
 
@@ -175,7 +176,7 @@ static bk_status parse_bits(const arguments *args, option_id id, uint32_t **bits
         int64_t value = 0;
         if (!bk_parse_integer(list_entry(args->given[id], i, count), &value) || value < 0 ||
             value > UINT32_MAX)
-            return bad_value(
+            return arguments_bad_value(
                 args, id,
                 "a whole number of 32 bits, or one for the mesh and one for each obstacle", error);
         (*bits)[i] = (uint32_t)value;
