@@ -71,7 +71,8 @@ bk_status bk_sim_check_start(bk_context *context, const bk_sim_scene *scene,
                                    .prescribed = prescribed,
                                    .objects = objects,
                                    .object_count = model->object_count,
-                                   .self_collision = self_collision};
+                                   .self_collision = self_collision,
+                                   .flags = BK_SCENE_WELD};
         for (uint32_t i = 0, v = 0; i < model->object_count; i++) {
             const bk_sim_object *object = &model->objects[i];
             self_collision[i] = object->self_collision;

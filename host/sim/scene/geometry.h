@@ -19,7 +19,7 @@ typedef struct bk_geometry {
     bk_io_array points;    ///< Three doubles each; a sequence's later poses follow its first.
     bk_io_array triangles; ///< Three uint32_t each.
     bk_io_array edges;     ///< Two uint32_t each.
-    uint32_t vertex_count;
+    uint32_t vertex_count, later_poses;
     bool follows_resolution;
     bool lacks_memory; ///< An addition failed, and the rest is meaningless.
 } bk_geometry;

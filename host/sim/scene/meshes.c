@@ -107,6 +107,7 @@ static bool list_folder(bk_node node, const bk_sim_options *options, bk_io_array
 static bool add_pose(bk_node node, const bk_geometry *pose, bk_geometry *sequence) {
     if (!bk_geometry_matches(pose, sequence))
         return BK_NODE_FAIL(node, "its vertices, faces or edges differ from the first mesh's");
+    sequence->later_poses++;
     return bk_io_array_append(&sequence->points, pose->points.data, pose->points.count,
                               sizeof(double[3])) ||
            BK_NODE_NO_MEMORY(node);

@@ -241,7 +241,7 @@ static bool add_copy(bk_draft *draft, bk_node node, bk_sim_object object, const 
           append_indices(&geometry->edges, 2, object.first_vertex, &draft->edges) &&
           bk_io_array_append(&draft->objects, &object, 1, sizeof object)) ||
          BK_NODE_NO_MEMORY(node)) &&
-        bk_draft_rig_object(draft, node, poses.data, (uint32_t)(poses.count / object.vertex_count));
+        bk_draft_rig_object(draft, node, poses.data, 1 + geometry->later_poses);
     free(poses.data);
     return is_added;
 }

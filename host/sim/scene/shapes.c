@@ -125,7 +125,7 @@ static bool read_path(bk_node list, path *line) {
         bk_geometry_add_point(&line->corners, point[0], point[1], point[2]);
         for (int k = 0; k < 3; k++) previous[k] = point[k];
     }
-    return !line->corners.lacks_memory || BK_NODE_NO_MEMORY(list);
+    return (line->corners.points.data && !line->corners.lacks_memory) || BK_NODE_NO_MEMORY(list);
 }
 
 /// Finds vertex `index` of `count` at equal distances, unless the path has that many points itself.
