@@ -133,6 +133,7 @@ static double sinking_speed(const char *response, double multiple) {
 }
 
 Test(methods, the_capstan_equation_holds_within_ten_percent) {
+    if (UNDER_SANITIZER) cr_skip_test("it is slow there, and other tests run the same code");
     for (int i = 0; i < IMPLICIT_METHODS; i++) {
         cr_expect_lt(fabs(sinking_speed(responses[i], 0.9)), 0.005, "%s", responses[i]);
         cr_expect_gt(sinking_speed(responses[i], 1.1), 0.05, "%s", responses[i]);

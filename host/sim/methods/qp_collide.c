@@ -144,9 +144,11 @@ static v3 edge_of(const bk_spring *spring, const v3 *x) {
 static void constrain_limit(limit_row *row, const bk_spring *spring, bk_world *world) {
     const double *inverse_masses = world->body.inverse_masses;
     const v3 edge = edge_of(spring, world->end), along = v3_unit(edge);
+    // A rod is solved exactly however stiff it is, and a weight would bob on a row that gave way.
+    const double give = spring->kind == BK_SPRING_ROD ? LENGTH_TOLERANCE / 100 : LENGTH_TOLERANCE;
     row->stiffness =
         stiffness_of(world, 1 / (inverse_masses[spring->v[0]] + inverse_masses[spring->v[1]]),
-                     row->tension, LENGTH_TOLERANCE * spring->length);
+                     row->tension, give * spring->length);
     row->tension = lesser(row->tension, row->stiffness * spring->length) +
                    row->stiffness * (v3_length(edge) - spring->limit);
     bk_system *system = &world->system;
