@@ -16,7 +16,7 @@ bk_sim_material bk_sim_default_material(bk_sim_kind kind) {
                                            .density = 0.2,
                                            .stretch = 1000,
                                            .shear = 100,
-                                           .bending = 1e-5,
+                                           .bending = 4e-5,
                                            .damping = 0.005,
                                            .drag = 0.2,
                                            .skin_drag = 0.02};

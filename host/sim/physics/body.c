@@ -31,9 +31,11 @@ static void cut_chunks(bk_body *body, const bk_sim_model *model, const uint32_t 
                              ahead < free_count && pieces[body->sources[ahead]] == piece;
         if (v == 0 || (v - first >= size && (begins_piece || may_cut)))
             body->chunk_starts[body->chunk_count++] = first = v;
+        if (begins_piece) body->piece_starts[body->piece_count++] = v;
+        body->pieces[v] = body->piece_count - 1;
         body->chunks[v] = body->chunk_count - 1;
     }
-    body->chunk_starts[body->chunk_count] = free_count;
+    body->chunk_starts[body->chunk_count] = body->piece_starts[body->piece_count] = free_count;
 }
 
 static bool number_vertices(bk_body *body, bk_arena *scratch, const bk_sim_model *model) {
@@ -101,6 +103,20 @@ static void weigh(bk_body *body, const bk_sim_model *model, const bk_sim_object 
         body->inverse_masses[v] = v < body->free_count ? 1 / body->masses[v] : 0;
         if (body->sources[v] == source) body->thickness[v] = thickness;
     }
+    body->mean_edges[object - model->objects] = edge;
+}
+
+static double size_of(const bk_sim_model *model, const bk_sim_object *object) {
+    double square = 0;
+    for (int c = 0; c < 3 && object->vertex_count > 0; c++) {
+        double least = INFINITY, most = -INFINITY;
+        for (uint32_t k = 0; k < object->vertex_count; k++) {
+            least = lesser(least, model->start[object->first_vertex + k][c]);
+            most = greater(most, model->start[object->first_vertex + k][c]);
+        }
+        square += (most - least) * (most - least);
+    }
+    return sqrt(square);
 }
 
 bool bk_body_build(bk_body *body, bk_arena *arena, const bk_sim_model *model) {
@@ -111,14 +127,21 @@ bool bk_body_build(bk_body *body, bk_arena *arena, const bk_sim_model *model) {
     BK_TAKE(arena, body->masses, count);
     BK_TAKE(arena, body->inverse_masses, count);
     BK_TAKE(arena, body->thickness, count);
+    BK_TAKE(arena, body->mean_edges, model->object_count);
+    BK_TAKE(arena, body->sizes, model->object_count);
     BK_TAKE(arena, body->triangles, (size_t)model->triangle_count + 1);
     BK_TAKE(arena, body->edges, (size_t)model->edge_count + 1);
     BK_TAKE(arena, body->chunk_starts, count / LEAST_CHUNK + 2);
     BK_TAKE(arena, body->chunks, count);
+    BK_TAKE(arena, body->pieces, count);
+    BK_TAKE(arena, body->piece_starts, count + 1);
     bk_arena scratch = {0};
     const bool is_numbered = !arena->has_failed && number_vertices(body, &scratch, model);
     bk_arena_free(&scratch);
     if (!is_numbered) return false;
-    for (uint32_t o = 0; o < model->object_count; o++) weigh(body, model, &model->objects[o]);
+    for (uint32_t o = 0; o < model->object_count; o++) {
+        weigh(body, model, &model->objects[o]);
+        body->sizes[o] = size_of(model, &model->objects[o]);
+    }
     return build_graph(&body->graph, arena, body, model, body->count);
 }

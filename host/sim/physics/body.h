@@ -13,6 +13,7 @@ typedef struct {
     uint32_t *sources;  ///< For each vertex of the body, the model's that stands for it.
     uint32_t *objects;
     double *masses, *inverse_masses; ///< The inverse is 0 for a prescribed vertex.
+    double *mean_edges, *sizes;      ///< For each object; its size is the diagonal of its box.
     double *thickness;               ///< Never 0.
 
     uint32_t (*triangles)[3], (*edges)[2]; ///< The model's, in its order.
@@ -20,6 +21,7 @@ typedef struct {
 
     /// Runs of free vertices that one thread assembles and factors. They depend on the model alone.
     uint32_t chunk_count, *chunk_starts, *chunks;
+    uint32_t piece_count, *piece_starts, *pieces; ///< Runs of free vertices that edges join.
 } bk_body;
 
 /// The arena owns the arrays. Returns false if memory ran out.

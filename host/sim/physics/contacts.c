@@ -5,12 +5,16 @@
 /// Of the thickness. A closer pair has no side that could be trusted, and is left to bk_resolve.
 #define TOUCHING 1e-6
 
+/// An obstacle that squeezes cloth gives way at the force that would stretch it by this much.
+#define CRUSHING_STRAIN 0.02
+
 enum { GRAIN = 512 };
 
 bk_status bk_contacts_create(bk_contacts *contacts, bk_world *world, bk_error *error) {
     *contacts = (bk_contacts){.bequests = NULL};
-    return BK_TAKE(&world->arena, contacts->bequests, world->body.count) ? BK_OK
-                                                                         : BK_NO_MEMORY(error);
+    BK_TAKE(&world->arena, contacts->bequests, world->body.count);
+    BK_TAKE(&world->arena, contacts->pressures, world->body.count);
+    return world->arena.has_failed ? BK_NO_MEMORY(error) : BK_OK;
 }
 
 void bk_contacts_destroy(bk_contacts *contacts) {
@@ -25,18 +29,35 @@ void bk_contacts_accept(bk_contacts *contacts) {
     contacts->now = spare;
 }
 
+static double strength_of(const bk_world *world, uint32_t vertex) {
+    const uint32_t o = world->body.objects[vertex];
+    const bk_sim_object *object = &world->model->objects[o];
+    return CRUSHING_STRAIN * object->material.stretch *
+           (object->kind == BK_SIM_ROD ? 1 : world->body.mean_edges[o]);
+}
+
+/// Vertices keep a tangle from spreading, but nothing keeps one inside an obstacle.
+static bool holds_in_tangle(const bk_approach *pair, const bk_world *world) {
+    if (pair->face == BK_NO_INDEX || bk_is_obstacle(world, pair->v[0])) return false;
+    if (!bk_is_obstacle(world, pair->v[1])) return true;
+    const uint32_t *corners = world->body.triangles[pair->face];
+    const v3 *x = world->start;
+    return v3_dot(
+               v3_cross(v3_sub(x[corners[1]], x[corners[0]]), v3_sub(x[corners[2]], x[corners[0]])),
+               pair->normal) > 0;
+}
+
 /// Fills in what follows from the pair. A mass of 0 marks a contact that is to be dropped.
 static void describe(bk_contact *c, const bk_world *world) {
     const bk_body *body = &world->body;
     const uint32_t *v = c->pair.v;
     const int split = c->pair.face == BK_NO_INDEX ? 2 : 1;
-    double thickness[2] = {0, 0}, lightness = 0, free_weight = 0;
-    bool is_tangled[2] = {false, false};
+    double thickness[2] = {0, 0}, lightness = 0;
+    unsigned tangles[2] = {0, 0};
     for (int k = 0; k < 4; k++) {
         thickness[k >= split] = greater(thickness[k >= split], body->thickness[v[k]]);
-        is_tangled[k >= split] |= world->is_tangled[v[k]];
+        tangles[k >= split] |= world->is_tangled[v[k]];
         lightness += c->pair.weights[k] * c->pair.weights[k] * body->inverse_masses[v[k]];
-        if (v[k] < body->free_count) free_weight += fabs(c->pair.weights[k]);
     }
     const bk_sim_object *objects = world->model->objects;
     c->thickness = (thickness[0] + thickness[1]) / 2;
@@ -44,8 +65,13 @@ static void describe(bk_contact *c, const bk_world *world) {
                        objects[body->objects[v[3]]].material.friction);
     c->start = bk_weighted_sum(&c->pair, world->start);
     c->drag = v3_across(c->drag, c->pair.normal);
-    // Beside a pin, a contact would need a long lever's swing of the free vertices to open.
-    c->mass = free_weight > 0.1 && !(is_tangled[0] && is_tangled[1]) ? 1 / lightness : 0;
+    c->strength = strength_of(world, v[bk_is_obstacle(world, v[0]) ? 3 : 0]);
+    c->is_tangled = tangles[0] && tangles[1];
+    c->mass = (!c->is_tangled || holds_in_tangle(&c->pair, world)) &&
+                      bk_free_weight(body, &c->pair) >= BK_LEAST_FREE_WEIGHT
+                  ? 1 / lightness
+                  : 0;
+    if (c->is_tangled) c->friction = 0;
 }
 
 typedef struct {
@@ -85,7 +111,7 @@ bk_status bk_contacts_carry(bk_contacts *contacts, const bk_world *world, bk_err
     return BK_OK;
 }
 
-static int compare_pairs(const bk_approach *a, const bk_approach *b) {
+int bk_compare_pairs(const bk_approach *a, const bk_approach *b) {
     const bool is_edges = a->face == BK_NO_INDEX;
     if (is_edges != (b->face == BK_NO_INDEX)) return is_edges ? 1 : -1;
     for (int c = 0; c < (is_edges ? 4 : 1); c++)
@@ -161,8 +187,8 @@ static void keep_news(bk_contacts *contacts) {
     for (size_t k = 0, old = 0; k < found->count; k++) {
         const bk_contact *c = &found->items[k];
         if (c->mass == 0) continue;
-        while (old < staying && compare_pairs(&now->items[old].pair, &c->pair) < 0) old++;
-        if (old == staying || compare_pairs(&now->items[old].pair, &c->pair) > 0)
+        while (old < staying && bk_compare_pairs(&now->items[old].pair, &c->pair) < 0) old++;
+        if (old == staying || bk_compare_pairs(&now->items[old].pair, &c->pair) > 0)
             found->items[news++] = *c;
     }
     found->count = news;
@@ -173,7 +199,8 @@ static void merge(bk_contact_list *now, const bk_contact_list *found) {
     now->count += news;
     while (news > 0) {
         bk_contact *last = &now->items[old + news - 1];
-        if (old > 0 && compare_pairs(&now->items[old - 1].pair, &found->items[news - 1].pair) > 0)
+        if (old > 0 &&
+            bk_compare_pairs(&now->items[old - 1].pair, &found->items[news - 1].pair) > 0)
             *last = now->items[--old];
         else *last = found->items[--news];
     }

@@ -5,6 +5,9 @@
 #include "facing.h"
 #include "world.h"
 
+/// Of its thickness, that a squeezed contact keeps.
+#define BK_SQUEEZED_GAP 0.25
+
 typedef enum {
     BK_CONTACT_NEW,
     BK_CONTACT_KEPT,
@@ -14,6 +17,10 @@ typedef enum {
 typedef struct {
     bk_approach pair;
     bk_contact_age age;
+    bool is_tangled;  ///< Both its sides are, so it may have to let them pass.
+    bool is_squeezed; ///< Between obstacles, so that it gives up most of its thickness.
+    bool is_crushing; ///< Moreover one side is an obstacle that then gives way.
+    double strength;  ///< The force at which these begin.
     double thickness, friction;
     double mass; ///< Reduced: what a force along the normal has to move, if nothing else resists.
     v3 start;    ///< The pair's weighted sum at the start of the step.
@@ -28,16 +35,27 @@ typedef struct {
     size_t count, capacity;
 } bk_contact_list;
 
+/// That order, as for qsort.
+int bk_compare_pairs(const bk_approach *a, const bk_approach *b);
+
 /// What a vertex's contacts that slid off leave to its new ones.
 typedef struct {
     v3 force;
     double shares;
 } bk_bequest;
 
+/// The direction in which obstacles press a vertex, and one that opposes it.
+typedef struct {
+    v3 pushes[2];
+    uint32_t obstacles[2];
+    uint32_t count;
+} bk_pressure;
+
 typedef struct {
     bk_contact_list kept; ///< As the last accepted step left them.
     bk_contact_list now, found;
     bk_bequest *bequests;
+    bk_pressure *pressures;
 } bk_contacts;
 
 bk_status bk_contacts_create(bk_contacts *contacts, bk_world *world, bk_error *error);
@@ -50,6 +68,9 @@ bk_status bk_contacts_carry(bk_contacts *contacts, const bk_world *world, bk_err
 /// many of them end closer than half of what they should keep.
 bk_status bk_contacts_search(bk_contacts *contacts, const bk_world *world, size_t *deep,
                              bk_error *error);
+
+/// Sets `is_squeezed` and `is_crushing` in `now`.
+void bk_find_crushing(bk_contacts *contacts, const bk_world *world);
 
 /// Ends a step: `now` is kept.
 void bk_contacts_accept(bk_contacts *contacts);

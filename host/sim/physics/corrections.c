@@ -2,21 +2,35 @@
 // Gauss-Seidel sweeps that share each push by mass, and so keep the momentum.
 #include "contacts.h"
 
-#define SPEED_SLACK 0.5     ///< Of its gap, that a pair may close in one step.
-#define POSITION_SLACK 0.05 ///< Of the thickness. Resting contact within it is left in peace.
-#define REGAINED 0.25       ///< Of the rest of the thickness, in one step.
+#define SPEED_SLACK 0.5    ///< Of its gap, that a pair may close in one step.
+#define POSITION_SLACK 0.2 ///< Of the thickness. Resting contact within it is left in peace.
+#define REGAINED 0.25      ///< Of the rest of the thickness, in one step.
+
+#define TOLERANCE 0.05 ///< Of the thickness: a sweep that pushes no further is the last.
 
 enum { SPEED_SWEEPS = 24, POSITION_SWEEPS = 4 };
 
 /// Returns by how much the gap was short.
 static double open_to(const bk_contact *c, double gap, const bk_body *body, v3 *x) {
-    const double lack = gap - bk_contact_gap(c, x);
+    const double lack = c->is_tangled ? 0 : gap - bk_contact_gap(c, x);
     for (int a = 0; lack > 0 && a < 4; a++) {
         const uint32_t v = c->pair.v[a];
         if (v < body->free_count)
             x[v] = v3_step(x[v], c->pair.normal,
                            lack * c->mass * c->pair.weights[a] * body->inverse_masses[v]);
     }
+    return lack;
+}
+
+/// The same by moving the obstacle.
+static double dent_to(const bk_contact *c, double gap, bk_world *world) {
+    const double lack = gap - bk_contact_gap(c, world->end);
+    if (lack <= 0) return lack;
+    // Whole faces retreat, since a dent that deepens one corner at a time gets spiky.
+    for (int a = 0; a < 4; a++)
+        if (bk_is_obstacle(world, c->pair.v[a]) && c->pair.weights[a] != 0)
+            world->end[c->pair.v[a]] = v3_step(world->end[c->pair.v[a]], c->pair.normal,
+                                               c->pair.weights[a] > 0 ? lack : -lack);
     return lack;
 }
 
@@ -27,7 +41,9 @@ void bk_correct_speeds(const bk_contact_list *list, bk_world *world) {
         for (size_t k = 0; k < list->count; k++) {
             const bk_contact *c = &list->items[k];
             const double aim = bk_contact_aim(c), least = aim - SPEED_SLACK * fabs(aim);
-            is_done &= open_to(c, least, &world->body, world->end) < 0.1 * c->thickness;
+            const double lack = c->is_crushing ? dent_to(c, BK_SQUEEZED_GAP * c->thickness, world)
+                                               : open_to(c, least, &world->body, world->end);
+            is_done &= lack < TOLERANCE * c->thickness;
         }
     }
     bk_world_derive_velocity(world);
@@ -39,11 +55,13 @@ void bk_correct_positions(const bk_contact_list *list, bk_world *world) {
         is_done = true;
         for (size_t k = 0; k < list->count; k++) {
             const bk_contact *c = &list->items[k];
-            const double wanted = (1 - POSITION_SLACK) * c->thickness;
+            if (c->is_crushing) continue;
+            const double wanted =
+                (1 - POSITION_SLACK) * c->thickness * (c->is_squeezed ? BK_SQUEEZED_GAP : 1);
             const double first = lesser(bk_contact_aim(c), wanted);
             const double lack =
                 open_to(c, first + REGAINED * (wanted - first), &world->body, world->end);
-            is_done &= lack < POSITION_SLACK * c->thickness;
+            is_done &= lack < TOLERANCE * c->thickness;
         }
     }
 }

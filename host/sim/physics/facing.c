@@ -2,7 +2,7 @@
 
 // The sine by which a neighbour may lean towards the other side. Cloth gives way to a slight bump,
 // and its contacts last longer for the allowance. An obstacle does not give way.
-#define FREE_LEAN 0.1
+#define FREE_LEAN 0.2
 #define PRESCRIBED_LEAN 0.01
 
 #define NO_WEIGHT 1e-9
@@ -87,8 +87,15 @@ static bool leans(v3 offset, v3 outward, double most) {
     return rise > 0 && rise * rise > most * most * v3_square(offset);
 }
 
-/// Whether the mesh around a vertex or an edge falls away from the direction `outward`.
-static bool is_crest(const bk_body *body, const feature *f, v3 outward, bk_moment moment) {
+static bool is_in(const bk_approach *pair, uint32_t v) {
+    return v == pair->v[0] || v == pair->v[1] || v == pair->v[2] || v == pair->v[3];
+}
+
+/// Whether the mesh around a vertex or an edge falls away from the direction `outward`. Within a
+/// fold the distance falls all the way to the crease, so a face that reaches the pair does not
+/// count.
+static bool is_crest(const bk_body *body, const bk_approach *pair, const feature *f, v3 outward,
+                     bk_moment moment) {
     const bk_graph *graph = &body->graph;
     const double most = f->v[0] < body->free_count ? FREE_LEAN : PRESCRIBED_LEAN;
     const v3 origin = place_of(moment, f->v[0]);
@@ -101,6 +108,7 @@ static bool is_crest(const bk_body *body, const feature *f, v3 outward, bk_momen
     const bk_neighbour *edge = bk_graph_edge(graph, f->v[0], f->v[1]);
     const v3 along = v3_sub(place_of(moment, f->v[1]), origin);
     for (int w = 0; edge && w < 2 && edge->wings[w] != BK_NO_INDEX; w++) {
+        if (is_in(pair, edge->wings[w])) continue;
         const v3 wing = v3_sub(place_of(moment, edge->wings[w]), origin);
         if (leans(v3_step(v3_scale(wing, v3_square(along)), along, -v3_dot(wing, along)), outward,
                   most))
@@ -139,6 +147,6 @@ bool bk_is_facing(const bk_body *body, const bk_approach *pair, bk_moment moment
     if (is_edges && ((one.count == 1 && first_side_of(&body->graph, &other)) ||
                      (other.count == 1 && first_side_of(&body->graph, &one))))
         return false;
-    return is_crest(body, &other, pair->normal, moment) &&
-           is_crest(body, &one, v3_scale(pair->normal, -1), moment);
+    return is_crest(body, pair, &other, pair->normal, moment) &&
+           is_crest(body, pair, &one, v3_scale(pair->normal, -1), moment);
 }

@@ -26,6 +26,15 @@ static inline v3 bk_weighted_sum(const bk_approach *pair, const v3 *x) {
     return v3_step(sum, v3_sub(x[pair->v[3]], origin), pair->weights[3]);
 }
 
+/// Beside a pin, a pair with less than this would need a long lever's swing to open.
+#define BK_LEAST_FREE_WEIGHT 0.1
+
+static inline double bk_free_weight(const bk_body *body, const bk_approach *pair) {
+    double sum = 0;
+    for (int c = 0; c < 4; c++) sum += pair->v[c] < body->free_count ? fabs(pair->weights[c]) : 0;
+    return sum;
+}
+
 /// Sets the weights and the normal, and returns the distance.
 double bk_measure(bk_approach *pair, const v3 *x);
 

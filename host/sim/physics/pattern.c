@@ -114,6 +114,17 @@ static bool build_stencil(bk_stencil *stencil, bk_arena *arena, const bk_system 
     return true;
 }
 
+static void find_anchors(bk_system *system, const element_array *array) {
+    const bk_body *body = system->body;
+    for (uint32_t e = 0; e < array->count; e++) {
+        const uint32_t *v = vertices_of(array, e);
+        for (uint32_t a = 0; a < array->corners; a++)
+            for (uint32_t b = 0; v[a] < body->free_count && b < array->corners; b++)
+                if (v[b] >= body->free_count || body->pieces[v[b]] != body->pieces[v[a]])
+                    system->is_anchored[body->pieces[v[a]]] = true;
+    }
+}
+
 bool bk_system_build(bk_system *system, bk_arena *arena, bk_context *context, const bk_body *body,
                      const bk_elements *elements) {
     const element_array arrays[BK_ELEMENT_KINDS] = {
@@ -134,7 +145,11 @@ bool bk_system_build(bk_system *system, bk_arena *arena, bk_context *context, co
     BK_TAKE(arena, system->product, body->count);
     BK_TAKE(arena, system->preconditioned, body->count);
     BK_TAKE(arena, system->sums, body->chunk_count);
-    return !arena->has_failed;
+    BK_TAKE(arena, system->is_anchored, body->piece_count);
+    BK_TAKE(arena, system->is_flying, body->piece_count);
+    if (arena->has_failed) return false;
+    for (int k = 0; k < BK_ELEMENT_KINDS; k++) find_anchors(system, &arrays[k]);
+    return true;
 }
 
 void bk_system_free(bk_system *system) {
@@ -144,6 +159,8 @@ void bk_system_free(bk_system *system) {
 
 void bk_system_uncouple(bk_system *system) {
     for (uint32_t c = 0; c < system->body->chunk_count; c++) system->couplings[c].count = 0;
+    for (uint32_t p = 0; p < system->body->piece_count; p++)
+        system->is_flying[p] = !system->is_anchored[p];
 }
 
 bool bk_system_couple(bk_system *system, const bk_coupling *coupling, v3 force) {
@@ -152,6 +169,7 @@ bool bk_system_couple(bk_system *system, const bk_coupling *coupling, v3 force) 
         const uint32_t v = coupling->v[a];
         if (v >= body->free_count) continue;
         system->right[v] = v3_step(system->right[v], force, coupling->weights[a]);
+        system->is_flying[body->pieces[v]] = false;
         if (!opens_chunk(body, coupling->v, a)) continue;
         bk_couplings *list = &system->couplings[body->chunks[v]];
         if (list->count == list->capacity && !BK_MAKE_ROOM(list, list->count + 1)) return false;

@@ -65,14 +65,42 @@ double bk_system_multiply(bk_system *system, const v3 *in, v3 *out) {
     return run(&(sweep){system, in, out, 0}, multiply);
 }
 
+/// Starts each piece that flies freely from its best translation. An iteration that is cut short
+/// would crease it, where this lets it fall exactly.
+static void translate_pieces(bk_system *system) {
+    const bk_body *body = system->body;
+    bool has_moved = false;
+    for (uint32_t p = 0; p < body->piece_count; p++) {
+        v3 force = {0, 0, 0};
+        for (uint32_t v = body->piece_starts[p]; v < body->piece_starts[p + 1]; v++)
+            force = v3_add(force, system->right[v]);
+        const v3 direction = system->is_flying[p] ? v3_unit(force) : (v3){0, 0, 0};
+        for (uint32_t v = body->piece_starts[p]; v < body->piece_starts[p + 1]; v++) {
+            system->solution[v] = direction;
+            system->residual[v] = system->right[v];
+        }
+        has_moved |= system->is_flying[p];
+    }
+    if (!has_moved) return;
+    bk_system_multiply(system, system->solution, system->product);
+    for (uint32_t p = 0; p < body->piece_count; p++) {
+        double force = 0, stiffness = 0;
+        for (uint32_t v = body->piece_starts[p]; v < body->piece_starts[p + 1]; v++) {
+            force += v3_dot(system->solution[v], system->right[v]);
+            stiffness += v3_dot(system->solution[v], system->product[v]);
+        }
+        const double distance = stiffness > 0 ? force / stiffness : 0;
+        for (uint32_t v = body->piece_starts[p]; v < body->piece_starts[p + 1]; v++) {
+            system->solution[v] = v3_scale(system->solution[v], distance);
+            system->residual[v] = v3_step(system->right[v], system->product[v], -distance);
+        }
+    }
+}
+
 static void start(void *data, size_t begin, size_t end) {
     const bk_system *system = ((const sweep *)data)->system;
     for (size_t c = begin; c < end; c++) {
-        for (uint32_t v = system->body->chunk_starts[c]; v < system->body->chunk_starts[c + 1];
-             v++) {
-            system->solution[v] = (v3){0, 0, 0};
-            system->residual[v] = system->right[v];
-        }
+
         system->sums[c] =
             bk_system_precondition(system, (uint32_t)c, system->residual, system->direction);
     }
@@ -102,6 +130,7 @@ static void turn(void *data, size_t begin, size_t end) {
 
 uint32_t bk_system_solve(bk_system *system, bk_tolerance tolerance) {
     sweep job = {.system = system};
+    translate_pieces(system);
     double error = run(&job, start);
     const double enough = greater(error * tolerance.share * tolerance.share, tolerance.floor);
     uint32_t iterations = 0;

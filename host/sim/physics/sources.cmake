@@ -3,6 +3,8 @@ target_sources(buckram_sim_objects PRIVATE
   ${CMAKE_CURRENT_LIST_DIR}/contact_state.c
   ${CMAKE_CURRENT_LIST_DIR}/contacts.c
   ${CMAKE_CURRENT_LIST_DIR}/corrections.c
+  ${CMAKE_CURRENT_LIST_DIR}/crush.c
+  ${CMAKE_CURRENT_LIST_DIR}/dents.c
   ${CMAKE_CURRENT_LIST_DIR}/elements.c
   ${CMAKE_CURRENT_LIST_DIR}/facing.c
   ${CMAKE_CURRENT_LIST_DIR}/factor.c

@@ -1,5 +1,6 @@
 // Divides a frame into steps, has the response propose each, and certifies it with bk_resolve.
 #include "../motion.h"
+#include "dents.h"
 #include "stepper_state.h"
 
 #include <fenv.h>
@@ -80,47 +81,63 @@ static void coast(bk_stepper *stepper) {
             world->held_mass += body->masses[v];
     }
     for (uint32_t v = body->free_count; v < body->count; v++)
-        world->end[v] = v3_of(stepper->placed[body->sources[v]]);
+        world->next_given[v] = v3_of(stepper->placed[body->sources[v]]);
+    bk_dents_heal(world);
     memcpy(world->springs, stepper->springs, world->elements.spring_count * sizeof *world->springs);
     world->is_unsettled = false;
 }
 
-/// Tangles are sought where one may be: at the very start, and while the last step had some.
+/// No step can keep a pin from passing through an obstacle or another pin, and none reports it.
+static bool may_pins_cross(const bk_world *world) {
+    for (uint32_t v = world->body.free_count; v < world->body.count; v++)
+        if (!bk_is_obstacle(world, v)) return world->model->motion_count > 0;
+    return false;
+}
+
+/// Tangles are sought only where one may be, since that costs a search.
 static bk_status certify(bk_world *world, bool is_first, bk_error *error) {
+    const bool is_soft = world->may_dent && bk_is_dented(world, world->end, world->next_given);
+    if (is_soft) BK_IO_TRY(bk_world_soften(world, error));
+    bk_scene *scene = is_soft ? world->soft : world->thin;
     bk_resolve_options options = BK_RESOLVE_OPTIONS_INIT;
     options.rounds = ROUNDS;
-    options.flags = is_first || world->tangled_count > 0 ? BK_RESOLVE_RELEASE : 0;
+    options.flags =
+        is_first || world->tangled_count > 0 || may_pins_cross(world) ? BK_RESOLVE_RELEASE : 0;
     const bk_status status = bk_resolve(
-        world->thin, bk_world_view(world, world->start), bk_world_view(world, world->end), &options,
+        scene, bk_world_view(world, world->start), bk_world_view(world, world->end), &options,
         bk_doubles_out(world->certified, world->body.count, sizeof(v3)), error);
     if (status != BK_OK && status != BK_PINCHED) return status;
-    const bk_result *result = bk_scene_result(world->thin);
+    const bk_result *result = world->outcome = bk_scene_result(scene);
     bk_world_count_time(world, result);
     world->report->rounds += (uint32_t)bk_result_count(result, BK_COUNT_ROUNDS);
     return BK_OK;
 }
 
-static void accept_step(bk_stepper *stepper) {
-    bk_world *world = &stepper->world;
-    const bk_result *result = bk_scene_result(world->thin);
-    for (uint32_t v = 0; v < world->body.count; v++) {
-        world->velocity[v] =
-            v3_step(world->end_velocity[v], v3_sub(world->certified[v], world->end[v]),
-                    1 / world->duration);
-        world->start[v] = world->certified[v];
-        world->is_tangled[v] = 0;
-    }
+static void mark_tangles(bk_world *world, const bk_result *result) {
+    memset(world->is_tangled, 0, world->body.count);
     for (size_t k = 0; k < bk_result_count(result, BK_COUNT_PINCHED); k++)
         world->is_tangled[bk_result_pinched(result)[k]] |= BK_WAS_PINCHED;
     for (size_t k = 0; k < bk_result_count(result, BK_COUNT_TANGLED); k++)
         world->is_tangled[bk_result_tangled(result)[k]] |= BK_WAS_RELEASED;
-    world->tangled_count = 0;
-    for (uint32_t v = 0; v < world->body.count; v++)
-        world->tangled_count += world->is_tangled[v] != 0;
-    memcpy(stepper->springs, world->springs, world->elements.spring_count * sizeof *world->springs);
-    stepper->method->accept(stepper->own);
+}
+
+static void accept_step(bk_stepper *stepper) {
+    bk_world *world = &stepper->world;
+    const bk_result *result = world->outcome;
     world->report->steps++;
     world->report->rigid_vertices += (uint32_t)bk_result_count(result, BK_COUNT_RIGID_VERTICES);
+    mark_tangles(world, result);
+
+    world->tangled_count = 0;
+    for (uint32_t v = 0; v < world->body.count; v++) {
+        const v3 correction = v3_sub(world->certified[v], world->end[v]);
+        world->velocity[v] = v3_step(world->end_velocity[v], correction, 1 / world->duration);
+        world->start[v] = world->certified[v];
+        world->tangled_count += world->is_tangled[v] != 0;
+    }
+    memcpy(stepper->springs, world->springs, world->elements.spring_count * sizeof *world->springs);
+    bk_dents_accept(world);
+    stepper->method->accept(stepper->own);
 }
 
 typedef enum { STEP_EASY, STEP_FAIR, STEP_HARD, STEP_FAILED } difficulty;
@@ -137,15 +154,18 @@ static bk_status try_step(bk_stepper *stepper, bool is_first, difficulty *found,
                                            "the motion diverges at %g s: a material is too stiff "
                                            "for its mass, or a speed too great",
                                            world->end_time);
-    if (world->is_unsettled && may_retry) return BK_OK;
+    if (world->is_unsettled && may_retry && world->tangled_count == 0) return BK_OK;
     BK_IO_TRY(certify(world, is_first, error));
-    const bk_result *result = bk_scene_result(world->thin);
+    const bk_result *result = world->outcome;
     const size_t rounds = bk_result_count(result, BK_COUNT_ROUNDS);
     // No step is short enough to end a pinch.
     if (world->tangled_count > 0) *found = STEP_EASY;
     else if (bk_result_count(result, BK_COUNT_RIGID_VERTICES) > 0 && may_retry) return BK_OK;
     else *found = rounds > HARD_ROUNDS ? STEP_HARD : rounds > EASY_ROUNDS ? STEP_FAIR : STEP_EASY;
     accept_step(stepper);
+    // Dents that even the shortest step cannot manage have caught on something, such as pins.
+    if (*found == STEP_HARD && !may_retry && bk_is_dented(world, world->start, world->given))
+        world->may_dent = false;
     return BK_OK;
 }
 
@@ -172,7 +192,7 @@ static bk_status run_frame(bk_stepper *stepper, uint32_t frame, bk_error *error)
             stepper->calm_steps = 0;
         }
     }
-    return BK_OK;
+    return bk_dents_mark(world, error);
 }
 
 static double clock_seconds(void) {
@@ -197,7 +217,7 @@ static bk_status advance(bk_stepper *stepper, uint32_t frame, bk_frame_report *r
     bk_stepper_publish(stepper);
     report->pinched = stepper->pinched.count;
     report->tangled = stepper->tangled.count;
-    report->seconds_collision = report->seconds[BK_STAGE_SETUP] + report->seconds[BK_STAGE_TOTAL];
+    report->seconds_collision = report->seconds[BK_STAGE_TOTAL];
     report->seconds_dynamics = greater(clock_seconds() - began - report->seconds_collision, 0);
     return BK_OK;
 }

@@ -53,7 +53,9 @@ typedef struct {
     /// These have an entry for every vertex of the body, which is zero for a prescribed one.
     v3 *right, *solution;
     v3 *residual, *direction, *product, *preconditioned;
-    double *sums; ///< One for each chunk.
+    bool *is_anchored; ///< For each piece: an element ties it to a pin or to another piece.
+    bool *is_flying;   ///< Neither that nor a coupling does.
+    double *sums;      ///< One for each chunk.
 } bk_system;
 
 /// The arena owns all but the couplings. Returns false if memory ran out.

@@ -9,13 +9,19 @@
 /// A contact's least stiffness, in reduced masses over the step's square. This is Volino's.
 #define LEAST_STIFFNESS 2.5
 /// The share of its thickness by which a contact gives when its load doubles.
-#define GIVE 0.1
+#define GIVE 0.05
 /// The most stiffness that a deep impact adds, in the units of the least.
 #define MOST_IMPACT 30
 /// Of the thickness: a contact that misses its aim by more calls for another pass.
 #define MISS 0.25
 
-#define SOLVE_SHARE 0.05 ///< Of its first error, that a linear solve may leave.
+/// The most stiffness: in the units of the least, or as a share of the material's if that is more.
+#define MOST_LOAD 1000
+#define MOST_GRIP 10
+/// In a tangle a contact may be on the wrong side. It bears a few layers, and yields to a pull.
+#define TANGLED_LOAD 50
+
+#define SOLVE_SHARE 0.02 ///< Of its first error, that a linear solve may leave.
 #define STILL_SPEED 1e-4 ///< m/s: an error in the velocities that needs no more iterations.
 
 #define MOST_ITERATIONS 100
@@ -36,6 +42,7 @@ static void destroy(void *own) {
 
 /// Far stiffer than this, a contact would only spoil the matrix's condition. Pinches get there.
 static double most_stiffness(const bk_contact *c, const bk_world *world, double inertia) {
+    if (c->is_tangled) return TANGLED_LOAD * inertia;
     double softness = 0;
     for (int a = 0; a < 4; a++) {
         if (c->pair.v[a] >= world->body.free_count) continue;
@@ -43,7 +50,35 @@ static double most_stiffness(const bk_contact *c, const bk_world *world, double 
         softness +=
             c->pair.weights[a] * c->pair.weights[a] / (block->x.x + block->y.y + block->z.z);
     }
-    return greater(1e3 * inertia, 10 / softness);
+    return greater(MOST_LOAD * inertia, MOST_GRIP / softness);
+}
+
+static double dent_of(const bk_contact *c, const bk_world *world) {
+    double depth = 0;
+    for (int a = 0; a < 4; a++) {
+        const uint32_t v = c->pair.v[a];
+        if (v >= world->body.free_count)
+            depth += c->pair.weights[a] *
+                     v3_dot(c->pair.normal, v3_sub(world->end[v], world->next_given[v]));
+    }
+    return depth;
+}
+
+typedef struct {
+    double force, stiffness;
+} pressure;
+
+/// A squeezed contact's force levels off, until its layers are pressed thin or for good if it
+/// dents.
+static pressure yield(const bk_contact *c, const bk_world *world, pressure firm, double gap) {
+    const double sunk = greater(c->thickness - gap + dent_of(c, world), 0);
+    const double most =
+        c->strength * (c->is_crushing ? 1 : 0.25) * (1 + 2 * sunk / (sunk + c->thickness));
+    if (firm.force <= most) return firm;
+    if (!c->is_crushing)
+        firm.force -=
+            firm.stiffness * greater(bk_contact_aim(c) - BK_SQUEEZED_GAP * c->thickness, 0);
+    return c->is_crushing || firm.force <= most ? (pressure){most, most / c->thickness} : firm;
 }
 
 /// Replaces the contact's force by its value at `end`, and gives it the stiffness of that force.
@@ -54,11 +89,14 @@ static void linearise_contact(bk_contact *c, const bk_world *world) {
                  give = GIVE * c->thickness;
     double stiffness =
         inertia * (LEAST_STIFFNESS + clamped(depth / give, 0, MOST_IMPACT)) + c->push / give;
-    if (stiffness > 1e3 * inertia) {
+    if (stiffness > MOST_LOAD * inertia || c->is_tangled) {
         stiffness = lesser(stiffness, most_stiffness(c, world, inertia));
         c->push = lesser(c->push, stiffness * c->thickness);
     }
-    const double push = c->push + stiffness * depth;
+    pressure p = {c->push + stiffness * depth, stiffness};
+    if (c->is_squeezed) p = yield(c, world, p, v3_dot(normal, sum));
+    const double push = p.force;
+    stiffness = p.stiffness;
     if (push <= 0) {
         c->push = c->along = c->across = 0;
         c->drag = (v3){0, 0, 0};
@@ -115,7 +153,7 @@ static size_t update_forces(bk_contact_list *list, const bk_world *world) {
             c->drag = v3_shortened(drag, c->friction * c->push);
             miss = greater(miss, -push * world->duration * world->duration / c->mass * 0.1);
         }
-        unsettled += miss > MISS * c->thickness;
+        unsettled += !c->is_tangled && !c->is_squeezed && miss > MISS * c->thickness;
     }
     return unsettled;
 }
@@ -133,6 +171,7 @@ static bk_status step(bk_world *world, void *own, bk_error *error) {
     size_t deep = 1;
     for (int pass = 1, searches = 0;; pass++) {
         bk_world_linearise(world);
+        bk_find_crushing(contacts, world);
         if (!couple_contacts(&contacts->now, world)) return BK_NO_MEMORY(error);
         bk_system_factor(&world->system);
         const uint32_t its = bk_system_solve(&world->system, tolerance);
@@ -151,6 +190,7 @@ static bk_status step(bk_world *world, void *own, bk_error *error) {
             (is_settled && (unsettled == 0 || pass >= CONTACT_PASSES)))
             break;
     }
+    bk_find_crushing(contacts, world);
     bk_correct_speeds(&contacts->now, world);
     bk_correct_positions(&contacts->now, world);
     world->report->contacts += (uint32_t)contacts->now.count;

@@ -1,41 +1,73 @@
 #include "world.h"
 
-static bk_status create_scenes(bk_world *world, bk_arena *scratch, bk_error *error) {
+typedef enum { NEAR, THIN, SOFT } scene_kind;
+
+enum { OBSTACLE_GROUP = 1, FREE_GROUP = 2 };
+
+static bk_status create_in(const bk_world *world, scene_kind kind, bk_arena *scratch,
+                           bk_scene **scene, bk_error *error) {
     const bk_sim_model *model = world->model;
     const bk_body *body = &world->body;
-    uint32_t *prescribed;
+    uint32_t *prescribed, *groups, *masks;
     uint8_t *self_collision;
-    double *reach;
-    if (!BK_TAKE(scratch, prescribed, body->count) || !BK_TAKE(scratch, reach, body->count) ||
-        !BK_TAKE(scratch, self_collision, model->object_count))
-        return BK_NO_MEMORY(error);
-    for (uint32_t v = 0; v < body->count; v++) {
-        prescribed[v] = v;
-        reach[v] = BK_CONTACT_REACH * body->thickness[v];
-    }
-    for (uint32_t o = 0; o < model->object_count; o++)
-        self_collision[o] = model->objects[o].self_collision;
+    double *reach, *masses;
+    v3 *shape;
+    BK_TAKE(scratch, prescribed, body->count);
+    BK_TAKE(scratch, reach, body->count);
+    BK_TAKE(scratch, masses, body->count);
+    BK_TAKE(scratch, shape, body->count);
+    BK_TAKE(scratch, groups, model->object_count);
+    BK_TAKE(scratch, masks, model->object_count);
+    BK_TAKE(scratch, self_collision, model->object_count);
+    if (scratch->has_failed) return BK_NO_MEMORY(error);
 
     bk_scene_options options = BK_SCENE_OPTIONS_INIT;
+    double free_mass = 0;
+    for (uint32_t v = 0; v < body->count; v++) {
+        // Welded panels need not meet at rest, so distances along the surface are the start's.
+        shape[v] = v3_of(model->start[body->sources[v]]);
+        reach[v] = BK_CONTACT_REACH * body->thickness[v];
+        masses[v] = body->masses[v];
+        if (v < body->free_count) free_mass += masses[v];
+        else if (kind == SOFT && bk_is_obstacle(world, v)) masses[v] = free_mass / body->free_count;
+        else prescribed[options.prescribed_count++] = v;
+    }
+    for (uint32_t o = 0; o < model->object_count; o++) {
+        const bool is_obstacle = model->objects[o].kind == BK_SIM_OBSTACLE;
+        self_collision[o] = !is_obstacle && model->objects[o].self_collision;
+        groups[o] = is_obstacle ? OBSTACLE_GROUP : FREE_GROUP;
+        masks[o] = is_obstacle ? FREE_GROUP : FREE_GROUP | OBSTACLE_GROUP;
+    }
     options.edges = body->edges[0];
     options.edge_count = model->edge_count;
-    options.prescribed = prescribed + body->free_count;
-    options.prescribed_count = body->count - body->free_count;
-    options.masses = body->masses;
+    options.prescribed = prescribed;
+    options.masses = masses;
+    options.thickness = kind == NEAR ? reach : NULL;
     options.objects = body->objects;
     options.object_count = model->object_count;
+    options.groups = groups;
+    options.masks = masks;
     options.self_collision = self_collision;
-    // Welded panels need not meet at rest, so distances along the surface are those of the start.
-    const bk_view shape = bk_world_view(world, world->start);
-    const bk_triangles triangles = bk_indices(body->triangles[0], model->triangle_count);
-    BK_IO_TRY(bk_scene_create(world->context, shape, triangles, &options, &world->thin, error));
-    options.thickness = reach;
-    return bk_scene_create(world->context, shape, triangles, &options, &world->near, error);
+    return bk_scene_create(world->context, bk_world_view(world, shape),
+                           bk_indices(body->triangles[0], model->triangle_count), &options, scene,
+                           error);
+}
+
+static bk_status create_scene(const bk_world *world, scene_kind kind, bk_scene **scene,
+                              bk_error *error) {
+    bk_arena scratch = {0};
+    const bk_status status = create_in(world, kind, &scratch, scene, error);
+    bk_arena_free(&scratch);
+    return status;
+}
+
+bk_status bk_world_soften(bk_world *world, bk_error *error) {
+    return world->soft ? BK_OK : create_scene(world, SOFT, &world->soft, error);
 }
 
 bk_status bk_world_create(bk_world *world, bk_context *context, const bk_sim_model *model,
                           bk_error *error) {
-    *world = (bk_world){.context = context, .model = model, .held = BK_NO_INDEX};
+    *world = (bk_world){.context = context, .model = model, .may_dent = true, .held = BK_NO_INDEX};
     bk_arena *arena = &world->arena;
     const bk_body *body = &world->body;
     if (!bk_body_build(&world->body, arena, model) ||
@@ -47,30 +79,33 @@ bk_status bk_world_create(bk_world *world, bk_context *context, const bk_sim_mod
     BK_TAKE(arena, world->end, body->count);
     BK_TAKE(arena, world->end_velocity, body->count);
     BK_TAKE(arena, world->certified, body->count);
+    BK_TAKE(arena, world->given, body->count);
+    BK_TAKE(arena, world->next_given, body->count);
+    BK_TAKE(arena, world->is_in_dent, body->count);
     BK_TAKE(arena, world->is_tangled, body->count);
     BK_TAKE(arena, world->springs, world->elements.spring_count);
     if (arena->has_failed) return BK_NO_MEMORY(error);
 
     for (uint32_t v = 0; v < body->count; v++) {
-        world->start[v] = v3_of(model->start[body->sources[v]]);
+        world->start[v] = world->given[v] = v3_of(model->start[body->sources[v]]);
         world->velocity[v] = v3_of(model->velocity[body->sources[v]]);
     }
     for (uint32_t s = 0; s < world->elements.spring_count; s++) world->springs[s].firmness = 1;
-    bk_arena scratch = {0};
-    const bk_status status = create_scenes(world, &scratch, error);
-    bk_arena_free(&scratch);
-    return status;
+    BK_IO_TRY(create_scene(world, NEAR, &world->near, error));
+    return create_scene(world, THIN, &world->thin, error);
 }
 
 void bk_world_destroy(bk_world *world) {
     bk_scene_destroy(world->near);
     bk_scene_destroy(world->thin);
+    bk_scene_destroy(world->soft);
+
     bk_system_free(&world->system);
     bk_arena_free(&world->arena);
 }
 
 void bk_world_count_time(const bk_world *world, const bk_result *result) {
-    for (int stage = BK_STAGE_SETUP; stage <= BK_STAGE_RESPONSE; stage++)
+    for (int stage = BK_STAGE_TOTAL; stage <= BK_STAGE_RESPONSE; stage++)
         world->report->seconds[stage] += bk_result_seconds(result, (bk_stage)stage);
 }
 

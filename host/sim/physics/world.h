@@ -29,11 +29,17 @@ typedef struct {
     bk_scene *near; ///< For bk_detect: each vertex is BK_CONTACT_REACH times as thick as it is.
     bk_scene *thin; ///< With masses, and no thickness. It certifies the step.
 
+    bk_scene *soft; ///< The same with obstacles that give way, from the first dent on; see dents.h.
+
     double duration, end_time; ///< Of the step.
     v3 *start, *velocity;      ///< The state before it.
     v3 *end, *end_velocity;    ///< The state after it, as far as it is known.
     bk_spring_state *springs;  ///< Follows `end`.
+    v3 *given, *next_given;    ///< Where the motions put prescribed vertices, before and after it.
+    bool may_dent;             ///< The response may move obstacles back from `end`, to make room.
+    uint8_t *is_in_dent;       ///< At the end of the last frame.
     v3 *certified;             ///< What bk_resolve makes of `end`.
+    const bk_result *outcome;  ///< And what it says about that.
     uint8_t *is_tangled;       ///< At `start`: BK_WAS_ bits.
     uint32_t tangled_count;
 
@@ -51,6 +57,13 @@ typedef struct {
 bk_status bk_world_create(bk_world *world, bk_context *context, const bk_sim_model *model,
                           bk_error *error);
 void bk_world_destroy(bk_world *world);
+
+/// Creates `soft`, unless it exists.
+bk_status bk_world_soften(bk_world *world, bk_error *error);
+
+static inline bool bk_is_obstacle(const bk_world *world, uint32_t vertex) {
+    return world->model->objects[world->body.objects[vertex]].kind == BK_SIM_OBSTACLE;
+}
 
 static inline bk_view bk_world_view(const bk_world *world, const v3 *points) {
     return bk_doubles(points, world->body.count, sizeof *points);

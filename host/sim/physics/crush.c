@@ -1,0 +1,92 @@
+// Finds where obstacles squeeze cloth from two sides, through any number of layers. A contact there
+// could only be kept by squirting the cloth out of the gap, however far that stretched it.
+#include "contacts.h"
+#include "dents.h"
+
+#define OPPOSED 0.5 ///< The cosine within which two pushes count as head on, or as the same.
+#define COARSER 2
+#define LEAST_WEIGHT 0.01
+
+enum { MOST_LAYERS = 32 };
+
+static int split_of(const bk_contact *c) {
+    return c->pair.face == BK_NO_INDEX ? 2 : 1;
+}
+
+/// The contact's normal as one of its vertices feels it.
+static v3 push_on(const bk_contact *c, int corner) {
+    return v3_scale(c->pair.normal, corner < split_of(c) ? 1 : -1);
+}
+
+static bool is_loaded(const bk_contact *c, const bk_world *world) {
+    return c->push > 0 || bk_contact_gap(c, world->end) < bk_contact_aim(c);
+}
+
+static uint32_t obstacle_of(const bk_contact *c, const bk_world *world) {
+    for (int a = 0; a < 4; a += 3)
+        if (bk_is_obstacle(world, c->pair.v[a])) return world->body.objects[c->pair.v[a]];
+    return BK_NO_INDEX;
+}
+
+/// Returns whether that is news.
+static bool press(bk_pressure *pressure, v3 push, uint32_t obstacle) {
+    if (pressure->count == 2 ||
+        (pressure->count == 1 && v3_dot(pressure->pushes[0], push) > -OPPOSED))
+        return false;
+    pressure->obstacles[pressure->count] = obstacle;
+    pressure->pushes[pressure->count++] = push;
+    return true;
+}
+
+/// Passes on to each side of the contact what presses the other side against it.
+static bool transmit(const bk_contact *c, bk_pressure *pressures, const bk_world *world) {
+    bool has_spread = false;
+    for (int from = 0; from < 4; from++) {
+        const bk_pressure *pressure = &pressures[c->pair.v[from]];
+        const v3 onward = v3_scale(push_on(c, from), -1);
+        uint32_t obstacle = bk_is_obstacle(world, c->pair.v[from])
+                                ? world->body.objects[c->pair.v[from]]
+                                : BK_NO_INDEX;
+        for (uint32_t k = 0; k < pressure->count; k++)
+            if (v3_dot(pressure->pushes[k], onward) > OPPOSED) obstacle = pressure->obstacles[k];
+        if (obstacle == BK_NO_INDEX || fabs(c->pair.weights[from]) < LEAST_WEIGHT) continue;
+        for (int to = 0; to < 4; to++)
+            if (c->pair.weights[to] * c->pair.weights[from] < 0 &&
+                c->pair.v[to] < world->body.free_count)
+                has_spread |= press(&pressures[c->pair.v[to]], onward, obstacle);
+    }
+    return has_spread;
+}
+
+static void judge(bk_contact *c, const bk_pressure *pressures, const bk_world *world) {
+    const double *edges = world->body.mean_edges;
+    const uint32_t own = obstacle_of(c, world);
+    for (int a = 0; a < 4; a++) {
+        const bk_pressure *p = &pressures[c->pair.v[a]];
+        if (p->count < 2) continue;
+        c->is_squeezed = true;
+        // A dent in a coarse mesh is wide. So a floor holds, and what presses on it gives way.
+        c->is_crushing |= own != BK_NO_INDEX &&
+                          edges[own] <= COARSER * edges[p->obstacles[p->obstacles[0] == own]];
+    }
+}
+
+void bk_find_crushing(bk_contacts *contacts, const bk_world *world) {
+    const bk_contact_list *list = &contacts->now;
+    bool is_strained = false;
+    for (size_t k = 0; k < list->count; k++)
+        is_strained |= list->items[k].push > list->items[k].strength / 4 &&
+                       obstacle_of(&list->items[k], world) != BK_NO_INDEX;
+    if (!world->may_dent || !(is_strained || bk_is_dented(world, world->start, world->given)))
+        return;
+
+    for (uint32_t v = 0; v < world->body.count; v++) contacts->pressures[v].count = 0;
+    bool has_spread = true;
+    for (int layer = 0; has_spread && layer < MOST_LAYERS; layer++) {
+        has_spread = false;
+        for (size_t k = 0; k < list->count; k++)
+            if (is_loaded(&list->items[k], world))
+                has_spread |= transmit(&list->items[k], contacts->pressures, world);
+    }
+    for (size_t k = 0; k < list->count; k++) judge(&list->items[k], contacts->pressures, world);
+}

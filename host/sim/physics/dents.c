@@ -1,0 +1,63 @@
+#include "dents.h"
+
+#include <string.h>
+
+// In a second a dent loses this many times its depth, and this many of the thinnest free vertex's
+// thickness, unless the cloth holds it.
+#define HEALING_RATE 6
+#define HEALING_SPEED 30
+
+/// Of its object's size. An obstacle that would need more passes through the cloth instead.
+#define DEEPEST_DENT 1
+
+void bk_dents_heal(bk_world *world) {
+    const bk_body *body = &world->body;
+    double thickness = INFINITY;
+    for (uint32_t v = 0; v < body->free_count; v++)
+        thickness = lesser(thickness, body->thickness[v]);
+
+    for (uint32_t v = body->free_count; v < body->count; v++) {
+        const v3 dent = v3_sub(world->start[v], world->given[v]);
+        const double depth = v3_length(dent);
+        const double left =
+            depth - world->duration * (HEALING_RATE * depth + HEALING_SPEED * thickness);
+        world->end[v] =
+            left > 0 ? v3_step(world->next_given[v], dent, left / depth) : world->next_given[v];
+    }
+}
+
+void bk_dents_accept(bk_world *world) {
+    const bk_body *body = &world->body;
+    bool is_too_deep = false;
+    for (uint32_t v = body->free_count; v < body->count; v++) {
+        world->given[v] = world->next_given[v];
+        is_too_deep |= v3_distance(world->start[v], world->given[v]) >
+                       DEEPEST_DENT * body->sizes[body->objects[v]];
+    }
+    if (is_too_deep) world->may_dent = false;
+    else if (!world->may_dent && world->tangled_count == 0)
+        world->may_dent = !bk_is_dented(world, world->start, world->given);
+}
+
+bool bk_is_dented(const bk_world *world, const v3 *x, const v3 *given) {
+    for (uint32_t v = world->body.free_count; v < world->body.count; v++)
+        if (x[v].x != given[v].x || x[v].y != given[v].y || x[v].z != given[v].z) return true;
+    return false;
+}
+
+bk_status bk_dents_mark(bk_world *world, bk_error *error) {
+    const bk_body *body = &world->body;
+    memset(world->is_in_dent, 0, body->count);
+    if (!bk_is_dented(world, world->start, world->given)) return BK_OK;
+    // What the dents would sweep up if they vanished is inside the true obstacles.
+    for (uint32_t v = 0; v < body->count; v++)
+        world->end[v] = v < body->free_count ? world->start[v] : world->given[v];
+    BK_IO_TRY(bk_detect(world->thin, bk_world_view(world, world->start),
+                        bk_world_view(world, world->end), NULL, error));
+    const bk_result *hits = bk_scene_result(world->thin);
+    bk_world_count_time(world, hits);
+    const uint32_t *vertices = bk_result_vertices(hits);
+    for (size_t k = 0; k < 4 * bk_result_count(hits, BK_COUNT_PAIRS); k++)
+        world->is_in_dent[vertices[k]] = vertices[k] < body->free_count;
+    return BK_OK;
+}
