@@ -103,6 +103,7 @@ bk_status arguments_parse(const command *chosen, int argc, char **argv, argument
     *args = (arguments){.operands = calloc((size_t)argc, sizeof *args->operands),
                         .context = BK_CONTEXT_OPTIONS_INIT,
                         .response = BK_RESOLVE_OPTIONS_INIT,
+                        .frame_rate = 1,
                         .repeat = 1,
                         .triangles = DEFAULT_TRIANGLES};
     if (!args->operands) return BK_IO_NO_MEMORY(error, NULL);
@@ -114,10 +115,11 @@ bk_status arguments_parse(const command *chosen, int argc, char **argv, argument
     if (args->operand_count < chosen->least_operands)
         return BAD_USAGE(error, "too few arguments; usage: buckram %s %s", chosen->name,
                          chosen->operands);
-    if ((option_table[OPTION_OUTPUT].commands & chosen->bit) && !args->given[OPTION_OUTPUT])
+    if ((option_table[OPTION_OUTPUT].commands & chosen->bit & ~FOR_DETECT) &&
+        !args->given[OPTION_OUTPUT])
         return BAD_USAGE(error, "-o is missing; usage: buckram %s %s", chosen->name,
                          chosen->operands);
-    if ((chosen->bit & (FOR_BENCH | FOR_VIEW)) && args->operand_count == 1 &&
+    if ((chosen->bit & (FOR_BENCH | FOR_VIEW | FOR_CONVERT)) && args->operand_count == 1 &&
         bk_path_is_folder(*args->operands))
         BK_IO_TRY(expand_folder(args, error));
     return arguments_parse_values(args, error);

@@ -24,6 +24,8 @@ typedef struct arguments {
     double *friction;
     uint32_t *groups, *masks;
     uint8_t *self_collision;
+    double frame_rate;
+    const char *export_name; ///< The file that --export asks for, or NULL.
     uint64_t repeat, triangles, frames, resolution;
 } arguments;
 

@@ -49,6 +49,7 @@ bk_status run_generate(invocation *call);
 bk_status run_bench(invocation *call);
 bk_status run_ccd(invocation *call);
 bk_status run_simulate(invocation *call);
+bk_status run_convert(invocation *call);
 
 /// Opens the scene that the first operand names: a file, or a built-in one.
 bk_status create_sim(invocation *call, bk_context *context, bk_sim **sim);

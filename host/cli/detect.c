@@ -1,3 +1,4 @@
+#include "io/formats.h"
 #include "job.h"
 
 #include <inttypes.h>
@@ -6,6 +7,7 @@
 /// They stay open over all steps, so that a bad later frame leaves no file behind.
 typedef struct tables {
     bk_output_file *pairs, *safe_times;
+    bk_sequence *views;
 } tables;
 
 static bk_status detect_once(void *subject, double seconds[BK_STAGE_COUNT]) {
@@ -14,16 +16,28 @@ static bk_status detect_once(void *subject, double seconds[BK_STAGE_COUNT]) {
     return BK_OK;
 }
 
-static bk_status write_safe_times(const job *work, size_t step, bk_output_file *file) {
+static bk_status write_view(const job *work, size_t step, const double *times, tables *out) {
+    const arguments *args = &work->call->args;
     bk_error *error = &work->call->error;
-    const size_t count = work->step.start.count;
-    double *times = calloc(count, sizeof *times);
-    if (!times) return BK_IO_NO_MEMORY(error, NULL);
-    const bk_status status =
-        bk_result_safe_times(bk_scene_result(work->scene), times, count, error);
-    if (status == BK_OK) bk_safe_times_write(file, step, times, count);
-    free(times);
-    return status;
+    const char *path = args->given[OPTION_OUTPUT];
+    const bk_step_view view = job_view(work, times);
+    if (step == 0 && bk_mesh_format_of(path) == BK_FORMAT_PVD) {
+        BK_IO_TRY(
+            bk_sequence_open(path, args->operand_count, args->frame_rate, &out->views, error));
+        BK_IO_TRY(bk_detection_write_start(out->views, &view, error));
+    }
+    return bk_detection_write(path, out->views, &view, error);
+}
+
+static bk_status write_times(const job *work, size_t step, const double *times, tables *out) {
+    const char *const *given = work->call->args.given;
+    if (given[OPTION_SAFE_TIMES]) {
+        if (step == 0)
+            BK_IO_TRY(bk_output_file_open(given[OPTION_SAFE_TIMES], &out->safe_times,
+                                          &work->call->error));
+        bk_safe_times_write(out->safe_times, step, times, work->step.start.count);
+    }
+    return given[OPTION_OUTPUT] ? write_view(work, step, times, out) : BK_OK;
 }
 
 static bk_status write_rows(const job *work, size_t step, tables *out) {
@@ -34,10 +48,12 @@ static bk_status write_rows(const job *work, size_t step, tables *out) {
         const bk_pair_rows rows = bk_result_pair_rows(bk_scene_result(work->scene));
         bk_pairs_write(out->pairs, step, &rows, work->step.options.objects);
     }
-    if (!given[OPTION_SAFE_TIMES]) return BK_OK;
-    if (step == 0)
-        BK_IO_TRY(bk_output_file_open(given[OPTION_SAFE_TIMES], &out->safe_times, error));
-    return write_safe_times(work, step, out->safe_times);
+    if (!given[OPTION_SAFE_TIMES] && !given[OPTION_OUTPUT]) return BK_OK;
+    double *times = NULL;
+    bk_status status = job_safe_times(work, &times);
+    if (status == BK_OK) status = write_times(work, step, times, out);
+    free(times);
+    return status;
 }
 
 static bk_status report_step(job *work, size_t step) {
@@ -78,13 +94,28 @@ static bk_status detect_steps(job *work, tables *out) {
     return BK_OK;
 }
 
+static bk_status check_view(invocation *call) {
+    const char *path = call->args.given[OPTION_OUTPUT];
+    if (!path) return BK_OK;
+    if (call->args.given[OPTION_EARLIEST])
+        return BAD_USAGE(&call->error, "-o needs all pairs, which --earliest skips");
+    const bk_mesh_format format = bk_mesh_format_of(path);
+    if (format == BK_FORMAT_PVD) return bk_sequence_check(path, &call->error);
+    if (format == BK_FORMAT_VTP && call->args.operand_count == 2)
+        return bk_output_file_check(path, &call->error);
+    return BK_IO_BAD_INPUT(&call->error, path,
+                           "detect -o writes .pvd, or .vtp for one step; --pairs writes a table");
+}
+
 bk_status run_detect(invocation *call) {
+    BK_IO_TRY(check_view(call));
     if (call->args.given[OPTION_EARLIEST] && call->args.given[OPTION_SAFE_TIMES])
         return BAD_USAGE(&call->error, "--safe-times needs all pairs, which --earliest skips");
     job work;
-    tables out = {NULL, NULL};
+    tables out = {0};
     bk_status status = job_open(call, &work);
     if (status == BK_OK) status = detect_steps(&work, &out);
+    status = bk_sequence_close(out.views, status, &call->error);
     status = bk_output_file_close(out.pairs, status, &call->error);
     status = bk_output_file_close(out.safe_times, status, &call->error);
     job_close(&work);

@@ -8,8 +8,8 @@ void print_overview(const command *commands, size_t count) {
            "usage: buckram COMMAND [OPTIONS]\n\n");
     for (size_t i = 0; i < count; i++)
         printf("  %-9s %-18s %s\n", commands[i].name, commands[i].operands, commands[i].summary);
-    printf("\nMeshes are PLY or OBJ. 'buckram COMMAND --help' lists a command's options, and\n"
-           "'buckram --version' prints the version.\n\n"
+    printf("\nMeshes are PLY, OBJ, STL or OFF. 'buckram COMMAND --help' lists a command's "
+           "options,\nand 'buckram --version' prints the version.\n\n"
            "exit: 0 done, 1 verify found a difference, 2 bad usage or input,\n"
            "      3 vertices are pinched, 4 the device, memory or disk failed\n");
 }
@@ -43,6 +43,15 @@ void print_command_help(const command *chosen) {
     }
     if (chosen->bit == FOR_VERIFY)
         printf("Without files it runs a built-in suite; with DIR it replays a dump.\n");
+    if (chosen->bit == FOR_DETECT)
+        printf("-o OUT.vtp, or OUT.pvd for several steps, gives ParaView each vertex's time of "
+               "impact.\n");
+    if (chosen->bit == FOR_RESOLVE)
+        printf("OUT is .ply, .obj, .stl, .off, or .vtp with each vertex's time of impact, zone and "
+               "correction.\n");
+    if (chosen->bit == FOR_CONVERT)
+        printf("One mesh becomes .ply, .obj, .stl, .off or .vtp. Frames, or a folder of them, "
+               "become\n.pvd for ParaView or .pc2 for Blender, which holds floats.\n");
     if (chosen->bit == FOR_BENCH)
         printf("FRAMES are two files or more, or one folder, in which frame 2 comes before 10.\n");
     if (chosen->bit == FOR_VIEW)

@@ -4,6 +4,7 @@
 #include "statistics.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -55,6 +56,21 @@ bk_status job_detect(job *work) {
     options.thickness = work->step.response.thickness;
     if (work->call->args.given[OPTION_EARLIEST]) options.flags |= BK_DETECT_EARLIEST;
     return bk_detect(work->scene, work->step.start, work->step.end, &options, &work->call->error);
+}
+
+bk_status job_safe_times(const job *work, double **times) {
+    bk_error *error = &work->call->error;
+    const size_t count = work->step.start.count;
+    *times = calloc(count, sizeof **times);
+    if (!*times) return BK_IO_NO_MEMORY(error, NULL);
+    return bk_result_safe_times(bk_scene_result(work->scene), *times, count, error);
+}
+
+bk_step_view job_view(const job *work, const double *times) {
+    return (bk_step_view){.mesh = bk_step_reader_mesh(work->reader),
+                          .start = work->step.start,
+                          .end = work->step.end,
+                          .times = times};
 }
 
 void job_step_seconds(const job *work, double seconds[BK_STAGE_COUNT]) {
@@ -118,8 +134,7 @@ bk_status check_table_output(invocation *call, option_id id) {
     const arguments *args = &call->args;
     const char *path = args->given[id];
     if (!path) return BK_OK;
-    const bk_mesh_format format = bk_mesh_format_of(path);
-    if (format == BK_FORMAT_PLY || format == BK_FORMAT_OBJ)
+    if (bk_format_is_known(bk_mesh_format_of(path)))
         return BK_IO_BAD_INPUT(&call->error, path, "--%s writes a CSV table, not a mesh",
                                option_table[id].name);
     bool clashes = false;

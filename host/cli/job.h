@@ -2,6 +2,7 @@
 #ifndef BUCKRAM_CLI_JOB_H
 #define BUCKRAM_CLI_JOB_H
 
+#include "io/step_view.h"
 #include "report.h"
 
 /// The files, context and scene of `detect`, `resolve` or `bench`.
@@ -28,6 +29,13 @@ void job_close(job *work);
 
 /// Detects the step's collisions under the command line's options.
 bk_status job_detect(job *work);
+
+/// After a detection of all pairs: each vertex's first time of impact, or 1. The caller frees the
+/// array even if this fails.
+bk_status job_safe_times(const job *work, double **times);
+
+/// The step's mesh and positions, for a file that shows them.
+bk_step_view job_view(const job *work, const double *times);
 
 /// Fills `seconds` with the stage times of the scene's last step.
 void job_step_seconds(const job *work, double seconds[BK_STAGE_COUNT]);

@@ -18,6 +18,8 @@ static const command commands[] = {
     {"ccd", FOR_CCD, 1, 1, "QUERIES -o OUT", "Solve a CSV table of single queries", run_ccd},
     {"simulate", FOR_SIMULATE, 1, 1, "SCENE.json -o DIR", "Simulate cloth and rods, a file a frame",
      run_simulate},
+    {"convert", FOR_CONVERT, 1, SIZE_MAX, "FRAMES... -o OUT",
+     "Write a mesh or frames in another format", run_convert},
     VIEW_COMMAND(refuse_view),
 };
 

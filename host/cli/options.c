@@ -6,12 +6,14 @@ enum {
     FOR_RESPONSES = FOR_RESOLVE | FOR_VERIFY | FOR_BENCH | FOR_VIEW,
     FOR_STEPS = FOR_DETECT | FOR_RESPONSES,
     FOR_CONTEXTS = FOR_STEPS | FOR_CCD | FOR_DEVICES | FOR_SIMULATE,
-    FOR_ALL = FOR_CONTEXTS | FOR_GENERATE,
+    FOR_ALL = FOR_CONTEXTS | FOR_GENERATE | FOR_CONVERT,
 };
 
 const option_entry option_table[OPTION_COUNT] = {
-    [OPTION_OUTPUT] = {"output", "PATH", FOR_RESOLVE | FOR_GENERATE | FOR_CCD | FOR_SIMULATE,
-                       "where the result goes; required"},
+    [OPTION_OUTPUT] = {"output", "PATH",
+                       FOR_DETECT | FOR_RESOLVE | FOR_GENERATE | FOR_CCD | FOR_SIMULATE |
+                           FOR_CONVERT,
+                       "where the result goes"},
     [OPTION_SCREENSHOT] = {"screenshot", "OUT.png", FOR_VIEW, "write the first view, and end"},
     [OPTION_FRAME] = {"frame", "F", FOR_VIEW, "the first frame; 2.5 is halfway from 2 to 3 (0)"},
     [OPTION_SHOW] = {"show", "WHAT[,WHAT...]", FOR_VIEW,
@@ -29,6 +31,10 @@ const option_entry option_table[OPTION_COUNT] = {
     [OPTION_RESUME] = {"resume", NULL, FOR_SIMULATE, "compute only the frames that DIR lacks"},
     [OPTION_OVERWRITE] = {"overwrite", NULL, FOR_SIMULATE,
                           "delete the frames in DIR, and start again"},
+    [OPTION_EXPORT] = {"export", "pvd|pc2", FOR_SIMULATE,
+                       "also write DIR/frames.pvd for ParaView or .pc2 for Blender"},
+    [OPTION_FRAME_RATE] = {"frame-rate", "R", FOR_CONVERT | FOR_DETECT,
+                           "frames a second, for the times in a .pvd (1)"},
     [OPTION_EARLIEST] = {"earliest", NULL, FOR_DETECT | FOR_BENCH,
                          "find only the first time of impact"},
     [OPTION_RESOLVE] = {"resolve", NULL, FOR_BENCH, "resolve each step"},

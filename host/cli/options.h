@@ -12,6 +12,7 @@ enum {
     FOR_BENCH = 64,
     FOR_SIMULATE = 128,
     FOR_VIEW = 256,
+    FOR_CONVERT = 512,
 };
 
 typedef enum option_id {
@@ -29,6 +30,8 @@ typedef enum option_id {
     OPTION_RESPONSE,
     OPTION_RESUME,
     OPTION_OVERWRITE,
+    OPTION_EXPORT,
+    OPTION_FRAME_RATE,
     OPTION_EARLIEST,
     OPTION_RESOLVE,
     OPTION_THICKNESS,

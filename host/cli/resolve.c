@@ -2,10 +2,12 @@
 #include "job.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 typedef struct resolution {
     job work;
     bk_resolved resolved;
+    double *times; ///< Of impact in the input, where OUT shows them.
     /// By their options. They stay open until the mesh is written, so that a failure leaves none.
     bk_output_file *tables[OPTION_COUNT];
 } resolution;
@@ -27,24 +29,29 @@ static bk_status resolve_once(void *subject, double seconds[BK_STAGE_COUNT]) {
 }
 
 static bk_status write_mesh(const resolution *state) {
-    const bk_mesh *mesh = bk_step_reader_mesh(state->work.reader);
     const bk_output *all = &state->resolved.positions;
-    const bk_view own = {all->data, bk_mesh_positions(mesh).count, 0, all->scalar};
-    size_t edge_count = 0;
-    const uint32_t *edges = bk_mesh_edges(mesh, &edge_count);
+    bk_step_view view = job_view(&state->work, state->times);
+    view.resolved = (bk_view){all->data, all->count, 0, all->scalar};
+    view.zones = bk_result_zones(bk_scene_result(state->work.scene));
     invocation *call = state->work.call;
-    return bk_mesh_write(call->args.given[OPTION_OUTPUT], own, bk_mesh_triangles(mesh), edges,
-                         edge_count, &call->error);
+    return bk_resolution_write(call->args.given[OPTION_OUTPUT], &view, &call->error);
 }
 
-// A resolution keeps no pairs, so they take a detection of their own.
-static bk_status write_pairs(job *work, bk_output_file **file) {
+// A resolution keeps no pairs, so they and their times take a detection of their own.
+static bk_status record_input(resolution *state) {
+    job *work = &state->work;
     invocation *call = work->call;
+    const char *pairs = call->args.given[OPTION_PAIRS];
+    const bool shows_times = bk_mesh_format_of(call->args.given[OPTION_OUTPUT]) == BK_FORMAT_VTP;
+    if (!pairs && !shows_times) return BK_OK;
     const double began = bk_wall_seconds();
     BK_IO_TRY(job_detect(work));
-    BK_IO_TRY(bk_output_file_open(call->args.given[OPTION_PAIRS], file, &call->error));
-    const bk_pair_rows rows = bk_result_pair_rows(bk_scene_result(work->scene));
-    bk_pairs_write(*file, 0, &rows, work->step.options.objects);
+    if (shows_times) BK_IO_TRY(job_safe_times(work, &state->times));
+    if (pairs) {
+        BK_IO_TRY(bk_output_file_open(pairs, &state->tables[OPTION_PAIRS], &call->error));
+        const bk_pair_rows rows = bk_result_pair_rows(bk_scene_result(work->scene));
+        bk_pairs_write(state->tables[OPTION_PAIRS], 0, &rows, work->step.options.objects);
+    }
     call->began += bk_wall_seconds() - began; // This is no part of the setup.
     return BK_OK;
 }
@@ -139,8 +146,10 @@ static bk_status report_resolution(const resolution *state) {
 static bk_status resolve_and_write(resolution *state) {
     job *work = &state->work;
     invocation *call = work->call;
-    if (call->args.given[OPTION_PAIRS]) BK_IO_TRY(write_pairs(work, &state->tables[OPTION_PAIRS]));
-    const bk_status solved = run_repeatedly(call, resolve_once, state, work->ran.seconds);
+    const bk_mesh_parts input = bk_mesh_moved(bk_step_reader_mesh(work->reader), work->step.end);
+    BK_IO_TRY(bk_mesh_check_parts(call->args.given[OPTION_OUTPUT], &input, &call->error));
+    bk_status solved = record_input(state);
+    if (solved == BK_OK) solved = run_repeatedly(call, resolve_once, state, work->ran.seconds);
     bk_status written = bk_is_resolved(solved) ? write_response_tables(state) : solved;
     if (written == BK_OK) written = write_mesh(state);
     for (int id = FIRST_TABLE_OPTION; id <= LAST_TABLE_OPTION; id++)
@@ -158,6 +167,7 @@ bk_status run_resolve(invocation *call) {
     resolution state = {0};
     bk_status status = job_open(call, &state.work);
     if (status == BK_OK) status = resolve_and_write(&state);
+    free(state.times);
     bk_resolved_free(&state.resolved);
     job_close(&state.work);
     return status;

@@ -1,6 +1,7 @@
 #include "run_folder.h"
 
 #include "io/output_file.h"
+#include "io/sequence.h"
 #include "io/text.h"
 #include "run_record.h"
 
@@ -201,6 +202,25 @@ bk_status run_folder_save(run_folder *folder) {
     BK_IO_TRY(bk_output_file_close(file, BK_OK, error));
     folder->saved_frame = frame;
     return BK_OK;
+}
+
+bk_status run_folder_export(const run_folder *folder, const char *name, size_t last_frame) {
+    bk_error *error = &folder->call->error;
+    char *path = bk_path_join(folder->path, name), **paths = calloc(last_frame + 1, sizeof *paths);
+    size_t count = 0;
+    while (paths && count <= last_frame &&
+           (paths[count] = bk_path_join(folder->path, name_of(count).text)))
+        count++;
+    const bk_frame_files frames = {(const char *const *)paths, count};
+    const double rate = 1 / bk_sim_seconds(folder->sim, BK_SIM_SECONDS_FRAME);
+    bk_mesh_size size;
+    const bk_status status = path && count > last_frame
+                                 ? bk_frames_convert(frames, rate, path, &size, error)
+                                 : BK_IO_NO_MEMORY(error, folder->path);
+    while (count) free(paths[--count]);
+    free(paths);
+    free(path);
+    return status;
 }
 
 void run_folder_close(run_folder *folder) {

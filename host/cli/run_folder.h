@@ -25,6 +25,9 @@ bk_status run_folder_write_frame(const run_folder *folder);
 /// Writes a checkpoint, unless a later one is there.
 bk_status run_folder_save(run_folder *folder);
 
+/// Writes the frames up to `last_frame` as the sequence of this name in the folder.
+bk_status run_folder_export(const run_folder *folder, const char *name, size_t last_frame);
+
 void run_folder_close(run_folder *folder);
 
 #endif

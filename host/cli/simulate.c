@@ -184,6 +184,8 @@ static bk_status simulate(run *work) {
                 bk_sim_count(sim, BK_SIM_COUNT_FRAME));
         raise(caught_signal); // A shell's loop ends only if the program dies of the signal.
     }
+    if (call->args.export_name)
+        BK_IO_TRY(run_folder_export(&work->folder, call->args.export_name, work->last_frame));
     if (!call->args.given[OPTION_JSON]) report_run(work);
     return list_pinched(work);
 }

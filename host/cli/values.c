@@ -195,10 +195,23 @@ static bk_status parse_objects(arguments *args, bk_error *error) {
     return parse_obstacle_friction(args, error);
 }
 
+static bk_status parse_sequence(arguments *args, bk_error *error) {
+    static const char *const names[] = {NULL, "frames.pvd", "frames.pc2"};
+    static const int choices[] = {1, 2};
+    int chosen = 0;
+    BK_IO_TRY(parse_choice(args, OPTION_EXPORT, choices, LENGTH(choices), &chosen, error));
+    args->export_name = names[chosen];
+    BK_IO_TRY(parse_amount(args, OPTION_FRAME_RATE, &args->frame_rate, error));
+    if (args->frame_rate > 0 && isfinite((double)args->operand_count / args->frame_rate))
+        return BK_OK;
+    return arguments_bad_value(args, OPTION_FRAME_RATE, "a number above 0", error);
+}
+
 bk_status arguments_parse_values(arguments *args, bk_error *error) {
     BK_IO_TRY(parse_context(args, error));
     BK_IO_TRY(parse_response(args, error));
     BK_IO_TRY(parse_objects(args, error));
+    BK_IO_TRY(parse_sequence(args, error));
     BK_IO_TRY(parse_count(args, OPTION_REPEAT, 1, MOST_REPEATS, &args->repeat, error));
     BK_IO_TRY(parse_count(args, OPTION_FRAMES, 0, MOST_FRAMES, &args->frames, error));
     BK_IO_TRY(parse_count(args, OPTION_RESOLUTION, 2, MOST_GRID, &args->resolution, error));

@@ -147,8 +147,7 @@ static bk_status verify_files(verification *work) {
 static bk_status verify_dump(verification *work) {
     invocation *call = work->call;
     const char *directory = call->args.operands[0];
-    const bk_mesh_format format = bk_mesh_format_of(directory);
-    if (format == BK_FORMAT_PLY || format == BK_FORMAT_OBJ)
+    if (bk_format_is_known(bk_mesh_format_of(directory)))
         return BK_IO_BAD_INPUT(&call->error, directory, "verify needs two frames, T0 and T1");
     bk_dump *dump = NULL;
     BK_IO_TRY(bk_dump_read(directory, &dump, &call->error));

@@ -19,8 +19,7 @@ bool bk_path_is_folder(const char *path) {
 
 // Hidden files include the "._frame.ply" that macOS leaves beside each copy.
 static int is_frame(const struct dirent *entry) {
-    const bk_mesh_format format = bk_mesh_format_of(entry->d_name);
-    return *entry->d_name != '.' && (format == BK_FORMAT_PLY || format == BK_FORMAT_OBJ);
+    return *entry->d_name != '.' && bk_format_is_read(bk_mesh_format_of(entry->d_name));
 }
 
 static int by_numbers(const struct dirent **left, const struct dirent **right) {
@@ -55,5 +54,6 @@ bk_status bk_folder_frames(const char *folder, bk_io_array *paths, bk_error *err
     }
     free(entries);
     if (!stored) return BK_IO_NO_MEMORY(error, folder);
-    return count ? BK_OK : BK_IO_BAD_INPUT(error, folder, "the folder has no PLY or OBJ file");
+    return count ? BK_OK
+                 : BK_IO_BAD_INPUT(error, folder, "the folder has no PLY, OBJ, STL or OFF file");
 }

@@ -8,7 +8,7 @@
 
 bool bk_path_is_folder(const char *path);
 
-/// Appends the paths of the folder's PLY and OBJ files, of which there must be one, to an array of
+/// Appends the paths of the folder's mesh files, of which there must be one, to an array of
 /// `char *`. Digits in names sort as numbers. The caller frees each path, also on failure.
 bk_status bk_folder_frames(const char *folder, bk_io_array *paths, bk_error *error);
 

@@ -6,22 +6,79 @@
 #include "output_file.h"
 #include "text.h"
 
+#define BK_HOST_IS_BIG_ENDIAN (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__)
+
 typedef enum bk_mesh_format {
     BK_FORMAT_UNNAMED, ///< The name has no extension, as a pipe's has none.
     BK_FORMAT_PLY,
     BK_FORMAT_OBJ,
+    BK_FORMAT_STL,
+    BK_FORMAT_OFF,
+    BK_FORMAT_VTP, ///< From here on they are only written.
+    BK_FORMAT_PVD, ///< From here on they hold sequences.
+    BK_FORMAT_PC2,
     BK_FORMAT_OTHER,
 } bk_mesh_format;
 
 bk_mesh_format bk_mesh_format_of(const char *path);
 
+static inline bool bk_format_is_read(bk_mesh_format format) {
+    return format >= BK_FORMAT_PLY && format <= BK_FORMAT_OFF;
+}
+
+static inline bool bk_format_is_sequence(bk_mesh_format format) {
+    return format == BK_FORMAT_PVD || format == BK_FORMAT_PC2;
+}
+
+/// Whether the extension is that of any format here.
+static inline bool bk_format_is_known(bk_mesh_format format) {
+    return format != BK_FORMAT_UNNAMED && format != BK_FORMAT_OTHER;
+}
+
 /// Fails with BK_ERROR_INPUT where bk_mesh_write would refuse or could not create `path`.
 bk_status bk_mesh_check_output(const char *path, bk_error *error);
+
+/// Fails with BK_ERROR_INPUT where the parts are unsound, or the format of `path` would lose some.
+bk_status bk_mesh_check_parts(const char *path, const bk_mesh_parts *parts, bk_error *error);
+
+/// As bk_mesh_write. Only .vtp takes the fields.
+bk_status bk_mesh_write_parts(const char *path, const bk_mesh_parts *parts, bk_error *error);
+
+/// Adds the vertex whose coordinates the words spell. `text` gives the place for a message.
+bk_status bk_mesh_parse_vertex(bk_mesh *mesh, const bk_span words[3], const bk_text *text,
+                               bk_error *error);
+
+/// The same for the first three words of a line.
+bk_status bk_mesh_parse_line(bk_mesh *mesh, bk_span line, const bk_text *text, bk_error *error);
+
+/// Prints a point's coordinates so that they read back the same.
+void bk_print_point(bk_output_file *file, const char *before, bk_view positions, size_t index,
+                    const char *after);
 
 bk_status bk_ply_read(bk_text *text, bk_mesh *mesh, bk_error *error);
 void bk_ply_write(bk_output_file *file, const bk_mesh_parts *parts);
 
 bk_status bk_obj_read(bk_text *text, bk_mesh *mesh, bk_error *error);
 void bk_obj_write(bk_output_file *file, const bk_mesh_parts *parts);
+
+/// Writes the OBJ text of `parts->original` again, with the parts' positions.
+bk_status bk_obj_rewrite(bk_output_file *file, const char *path, const bk_mesh_parts *parts,
+                         bk_error *error);
+
+/// Whether the bytes are as many as a binary STL header in them announces.
+bool bk_stl_is_binary(bk_span bytes);
+
+/// Gives each triangle three vertices of its own, to be welded.
+bk_status bk_stl_read(bk_text *text, bk_mesh *mesh, bk_error *error);
+void bk_stl_write(bk_output_file *file, const bk_mesh_parts *parts);
+
+/// Whether the word is OFF or one of its variants, such as COFF.
+bool bk_off_is_keyword(bk_span word);
+
+bk_status bk_off_read(bk_text *text, bk_mesh *mesh, bk_error *error);
+void bk_off_write(bk_output_file *file, const bk_mesh_parts *parts);
+
+bk_status bk_vtp_write(bk_output_file *file, const char *path, const bk_mesh_parts *parts,
+                       bk_error *error);
 
 #endif

@@ -45,11 +45,16 @@ static bk_status same_indices(const char *what, size_t width, const bk_io_array 
     return BK_OK;
 }
 
+bk_status bk_mesh_match_counts(const bk_mesh *frame, const bk_mesh *first, const char *path,
+                               bk_error *error) {
+    BK_IO_TRY(same_count("triangles", frame->triangles.count, first->triangles.count, path, error));
+    return same_count("loose edges", frame->edges.count, first->edges.count, path, error);
+}
+
 bk_status bk_mesh_match_frame(bk_mesh *frame, const bk_mesh *first, const char *path,
                               bk_error *error) {
     BK_IO_TRY(same_count("vertices", frame->positions.count, first->positions.count, path, error));
-    BK_IO_TRY(same_count("triangles", frame->triangles.count, first->triangles.count, path, error));
-    BK_IO_TRY(same_count("loose edges", frame->edges.count, first->edges.count, path, error));
+    BK_IO_TRY(bk_mesh_match_counts(frame, first, path, error));
     if (!adopt_splits(frame, first)) return BK_IO_NO_MEMORY(error, path);
     BK_IO_TRY(same_indices("triangle", 3, &frame->triangles, &first->triangles, path, error));
     return same_indices("loose edge", 2, &frame->edges, &first->edges, path, error);

@@ -1,5 +1,6 @@
 #include "mesh.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -16,6 +17,48 @@ void bk_view_point(bk_view view, size_t index, double point[3]) {
     float narrow[3];
     memcpy(narrow, bk_view_address(view, index), sizeof narrow);
     for (int axis = 0; axis < 3; axis++) point[axis] = narrow[axis];
+}
+
+void bk_add_area_vector(bk_view positions, const uint32_t triangle[3], double sum[3]) {
+    double a[3], b[3], c[3];
+    bk_view_point(positions, triangle[0], a);
+    bk_view_point(positions, triangle[1], b);
+    bk_view_point(positions, triangle[2], c);
+    for (int axis = 0; axis < 3; axis++) {
+        const int u = (axis + 1) % 3, v = (axis + 2) % 3;
+        sum[axis] += (b[u] - a[u]) * (c[v] - a[v]) - (b[v] - a[v]) * (c[u] - a[u]);
+    }
+}
+
+void bk_make_unit(double vector[3]) {
+    const double length =
+        sqrt(vector[0] * vector[0] + vector[1] * vector[1] + vector[2] * vector[2]);
+    const bool has_direction = length > 0 && isfinite(length);
+    for (int axis = 0; axis < 3; axis++)
+        vector[axis] = has_direction ? vector[axis] / length : axis == 2;
+}
+
+bk_mesh_parts bk_mesh_moved(const bk_mesh *mesh, bk_view positions) {
+    positions.count = mesh->positions.count;
+    return (bk_mesh_parts){.positions = positions,
+                           .triangles = bk_mesh_triangles(mesh),
+                           .edges = mesh->edges.data,
+                           .edge_count = mesh->edges.count,
+                           .original = mesh};
+}
+
+bool bk_mesh_loose_points(const bk_mesh_parts *parts, bk_io_array *points) {
+    bool *used = calloc(parts->positions.count, sizeof *used);
+    if (!used) return false;
+    for (size_t i = 0; i < 3 * parts->triangles.count; i++)
+        used[parts->triangles.indices[i]] = true;
+    for (size_t i = 0; i < 2 * parts->edge_count; i++) used[parts->edges[i]] = true;
+    bool stored = true;
+    for (uint32_t vertex = 0; stored && vertex < parts->positions.count; vertex++)
+        stored = used[vertex] || bk_io_array_append(points, &vertex, 1, sizeof vertex);
+    free(used);
+    if (!stored) free(points->data);
+    return stored;
 }
 
 bool bk_mesh_add_vertex(bk_mesh *mesh, const double point[3]) {
@@ -49,6 +92,8 @@ void bk_mesh_destroy(bk_mesh *mesh) {
     free(mesh->triangles.data);
     free(mesh->edges.data);
     free(mesh->polygons.data);
+    bk_text_free(&mesh->obj);
+    free(mesh->obj_folder);
     free(mesh);
 }
 

@@ -3,6 +3,7 @@
 #define BUCKRAM_IO_MESH_H
 
 #include "array.h"
+#include "text.h"
 
 #include <buckram/io.h>
 
@@ -20,7 +21,22 @@ struct bk_mesh {
     bk_io_array triangles; ///< Three uint32_t each.
     bk_io_array edges;     ///< Two uint32_t each.
     bk_io_array polygons;  ///< bk_polygon, in the order of their triangles.
+    bk_text obj;           ///< The text of a first frame that is an OBJ; else zeroed.
+    char *obj_folder;      ///< What its material libraries are relative to; may be NULL.
 };
+
+typedef enum bk_field_kind {
+    BK_FIELD_NUMBER, ///< A double.
+    BK_FIELD_VECTOR, ///< Three doubles.
+    BK_FIELD_LABEL,  ///< A uint32_t. UINT32_MAX means none, and is written as -1.
+} bk_field_kind;
+
+/// A value for each vertex, packed.
+typedef struct bk_field {
+    const char *name; ///< A plain word.
+    bk_field_kind kind;
+    const void *values;
+} bk_field;
 
 /// A mesh that somebody else owns, as the writers take it.
 typedef struct bk_mesh_parts {
@@ -28,7 +44,17 @@ typedef struct bk_mesh_parts {
     bk_triangles triangles;
     const uint32_t *edges;
     size_t edge_count;
+    const bk_mesh *original; ///< The mesh whose triangles and edges these are; may be NULL.
+    const bk_field *fields;
+    size_t field_count;
 } bk_mesh_parts;
+
+/// The mesh at other positions. Those beyond its own vertices are left out.
+bk_mesh_parts bk_mesh_moved(const bk_mesh *mesh, bk_view positions);
+
+/// Fills an empty array with the vertices, as uint32_t, that are in no triangle or edge. False,
+/// with nothing to free, if memory runs out.
+bool bk_mesh_loose_points(const bk_mesh_parts *parts, bk_io_array *points);
 
 static inline size_t bk_point_size(bk_scalar scalar) {
     return 3 * (scalar == BK_FLOAT ? sizeof(float) : sizeof(double));
@@ -38,6 +64,12 @@ static inline size_t bk_point_size(bk_scalar scalar) {
 const void *bk_view_address(bk_view view, size_t index);
 
 void bk_view_point(bk_view view, size_t index, double point[3]);
+
+/// Adds the triangle's normal, as long as twice its area, to `sum`.
+void bk_add_area_vector(bk_view positions, const uint32_t triangle[3], double sum[3]);
+
+/// Scales to length 1. What has no direction becomes the z axis.
+void bk_make_unit(double vector[3]);
 
 // The next three return false if memory runs out.
 
@@ -49,11 +81,30 @@ bool bk_mesh_add_face(bk_mesh *mesh, const uint32_t *corners, size_t count);
 /// Adds an edge between each vertex and the next.
 bool bk_mesh_add_polyline(bk_mesh *mesh, const uint32_t *vertices, size_t count);
 
-/// Replaces the fans that reach outside their polygon by triangles that tile it.
+/// Replaces a fan that reaches outside its polygon by triangles that tile it. `ring` is working
+/// memory, which the caller keeps between calls and frees.
+bk_status bk_polygon_split(bk_view positions, uint32_t *fan, size_t corners, bk_io_array *ring,
+                           const char *path, bk_error *error);
+
+/// The same for every polygon.
 bk_status bk_mesh_split_concave(bk_mesh *mesh, const char *path, bk_error *error);
 
 /// Checks that `frame`, fresh from its file, has the topology of `first`, and takes its splits.
 bk_status bk_mesh_match_frame(bk_mesh *frame, const bk_mesh *first, const char *path,
                               bk_error *error);
+
+/// Checks only that they have as many triangles and as many loose edges.
+bk_status bk_mesh_match_counts(const bk_mesh *frame, const bk_mesh *first, const char *path,
+                               bk_error *error);
+
+// These take a mesh whose triangles each have three vertices of their own, in order.
+
+/// Makes one vertex of those in one place, numbered as they first appear.
+bk_status bk_mesh_weld(bk_mesh *mesh, const char *path, bk_error *error);
+
+/// Joins the corners that are joined in `first`, which must be in one place here too, and no
+/// others.
+bk_status bk_mesh_weld_like(bk_mesh *frame, const bk_mesh *first, const char *path,
+                            bk_error *error);
 
 #endif

@@ -1,45 +1,85 @@
-// The public calls on mesh files: they check arguments and choose a format.
+// The public calls that read mesh files: they check arguments and choose a format.
 #include "error.h"
 #include "formats.h"
-#include "number.h"
+#include "path.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 bk_mesh_format bk_mesh_format_of(const char *path) {
+    static const char *const extensions[] = {
+        [BK_FORMAT_PLY] = ".ply", [BK_FORMAT_OBJ] = ".obj", [BK_FORMAT_STL] = ".stl",
+        [BK_FORMAT_OFF] = ".off", [BK_FORMAT_VTP] = ".vtp", [BK_FORMAT_PVD] = ".pvd",
+        [BK_FORMAT_PC2] = ".pc2"};
     const char *dot = strrchr(path, '.');
     if (!dot || strchr(dot, '/')) return BK_FORMAT_UNNAMED;
-    if (bk_span_is(bk_span_of(dot), ".ply")) return BK_FORMAT_PLY;
-    return bk_span_is(bk_span_of(dot), ".obj") ? BK_FORMAT_OBJ : BK_FORMAT_OTHER;
+    int format = BK_FORMAT_PLY;
+    while (format < BK_FORMAT_OTHER && !bk_span_is(bk_span_of(dot), extensions[format])) format++;
+    return (bk_mesh_format)format;
 }
 
-static bk_status unknown_format(const char *path, bk_error *error) {
-    return BK_IO_BAD_INPUT(error, path, "unknown mesh format: the name must end in .ply or .obj");
+static bk_mesh_format format_of_content(bk_span content, bk_mesh_format named) {
+    if (bk_span_starts_with(content, "ply")) return BK_FORMAT_PLY;
+    if (named != BK_FORMAT_UNNAMED) return named;
+    const bk_span word = bk_span_next_word(&content);
+    if (bk_span_is(word, "solid")) return BK_FORMAT_STL;
+    return bk_off_is_keyword(word) ? BK_FORMAT_OFF : BK_FORMAT_OBJ;
 }
 
-static bk_status parse(const char *path, bk_mesh *mesh, bk_error *error) {
-    const bk_mesh_format format = bk_mesh_format_of(path);
-    if (format == BK_FORMAT_OTHER) return unknown_format(path, error);
-    bk_text text;
-    BK_IO_TRY(bk_text_load(path, &text, error));
-    const bool is_ply = format == BK_FORMAT_PLY || bk_span_starts_with(text.rest, "ply");
-    const bk_status status = (is_ply ? bk_ply_read : bk_obj_read)(&text, mesh, error);
-    bk_text_free(&text);
-    if (status == BK_OK && mesh->positions.count == 0)
-        return BK_IO_BAD_INPUT(error, path, "the mesh has no vertices");
-    return status;
+static bk_status read_content(bk_text *text, bk_mesh_format *format, bk_mesh *mesh,
+                              bk_error *error) {
+    // The free text that begins a binary STL file may look like a byte-order mark, or any format.
+    if ((*format == BK_FORMAT_STL || *format == BK_FORMAT_UNNAMED) &&
+        bk_stl_is_binary(text->rest)) {
+        *format = BK_FORMAT_STL;
+    } else {
+        BK_IO_TRY(bk_text_decode(text, error));
+        *format = format_of_content(text->rest, *format);
+    }
+    bk_text cursor = *text;
+    switch (*format) {
+    case BK_FORMAT_PLY: return bk_ply_read(&cursor, mesh, error);
+    case BK_FORMAT_STL: return bk_stl_read(&cursor, mesh, error);
+    case BK_FORMAT_OFF: return bk_off_read(&cursor, mesh, error);
+    default: return bk_obj_read(&cursor, mesh, error);
+    }
+}
+
+static bk_status keep_obj_text(bk_text *text, bk_mesh *mesh, bk_error *error) {
+    mesh->obj = *text;
+    mesh->obj.path = NULL;
+    text->memory = NULL;
+    return bk_path_real_folder(text->path, &mesh->obj_folder, error);
+}
+
+static bk_status parse(bk_text *text, bk_mesh_format format, const bk_mesh *first, bk_mesh *mesh,
+                       bk_error *error) {
+    const char *path = text->path;
+    BK_IO_TRY(read_content(text, &format, mesh, error));
+    if (mesh->positions.count == 0) return BK_IO_BAD_INPUT(error, path, "the mesh has no vertices");
+    if (format == BK_FORMAT_STL)
+        return first ? bk_mesh_weld_like(mesh, first, path, error)
+                     : bk_mesh_weld(mesh, path, error);
+    if (first) return bk_mesh_match_frame(mesh, first, path, error);
+    BK_IO_TRY(bk_mesh_split_concave(mesh, path, error));
+    return format == BK_FORMAT_OBJ ? keep_obj_text(text, mesh, error) : BK_OK;
 }
 
 static bk_status read_mesh(const char *path, const bk_mesh *first, bk_mesh **out, bk_error *error) {
     if (!out) return BK_IO_BAD_INPUT(error, NULL, "mesh is NULL");
     *out = NULL;
     if (!path) return BK_IO_BAD_INPUT(error, NULL, "path is NULL");
+    const bk_mesh_format format = bk_mesh_format_of(path);
+    if (format != BK_FORMAT_UNNAMED && !bk_format_is_read(format))
+        return BK_IO_BAD_INPUT(error, path, "%s: the name must end in .ply, .obj, .stl or .off",
+                               format == BK_FORMAT_OTHER ? "unknown mesh format"
+                                                         : "this format is written but not read");
+    bk_text text;
+    BK_IO_TRY(bk_text_load_bytes(path, &text, error));
     bk_mesh *mesh = calloc(1, sizeof *mesh);
-    if (!mesh) return BK_IO_NO_MEMORY(error, path);
-    bk_status status = parse(path, mesh, error);
-    if (status == BK_OK)
-        status = first ? bk_mesh_match_frame(mesh, first, path, error)
-                       : bk_mesh_split_concave(mesh, path, error);
+    const bk_status status =
+        mesh ? parse(&text, format, first, mesh, error) : BK_IO_NO_MEMORY(error, path);
+    bk_text_free(&text);
     if (status == BK_OK) *out = mesh;
     else bk_mesh_destroy(mesh);
     return status;
@@ -54,63 +94,4 @@ bk_status bk_mesh_read_frame(const char *path, const bk_mesh *first, bk_mesh **m
     if (first) return read_mesh(path, first, mesh, error);
     if (mesh) *mesh = NULL;
     return BK_IO_BAD_INPUT(error, NULL, "first is NULL");
-}
-
-static bk_status check_positions(bk_view positions, const char *path, bk_error *error) {
-    if (!positions.data || positions.count == 0 || positions.count > BK_MOST_VERTICES)
-        return BK_IO_BAD_INPUT(error, path, "positions must hold 1 to %u points", BK_MOST_VERTICES);
-    if (positions.scalar != BK_FLOAT && positions.scalar != BK_DOUBLE)
-        return BK_IO_BAD_INPUT(error, path, "positions.scalar is neither BK_FLOAT nor BK_DOUBLE");
-    if (positions.stride && positions.stride < bk_point_size(positions.scalar))
-        return BK_IO_BAD_INPUT(error, path, "positions.stride is less than the size of a point");
-    for (size_t i = 0; i < positions.count; i++) {
-        double point[3];
-        bk_view_point(positions, i, point);
-        for (int axis = 0; axis < 3; axis++)
-            if (bk_non_finite_name(point[axis]))
-                return BK_IO_BAD_INPUT(error, path, "vertex %zu: %c is %s", i, 'x' + axis,
-                                       bk_non_finite_name(point[axis]));
-    }
-    return BK_OK;
-}
-
-static bk_status check_indices(const char *what, size_t width, const uint32_t *indices,
-                               size_t count, size_t vertices, const char *path, bk_error *error) {
-    if (count && !indices) return BK_IO_BAD_INPUT(error, path, "the %s indices are NULL", what);
-    for (size_t i = 0; i < width * count; i++)
-        if (indices[i] >= vertices)
-            return BK_IO_BAD_INPUT(error, path,
-                                   "%s %zu: vertex index %u is out of range; there are %zu "
-                                   "vertices",
-                                   what, i / width, indices[i], vertices);
-    return BK_OK;
-}
-
-static bk_status check_output_format(const char *path, bk_error *error) {
-    const bk_mesh_format format = bk_mesh_format_of(path);
-    if (format == BK_FORMAT_OTHER || (format == BK_FORMAT_UNNAMED && !bk_path_is_stream(path)))
-        return unknown_format(path, error);
-    return BK_OK;
-}
-
-bk_status bk_mesh_check_output(const char *path, bk_error *error) {
-    BK_IO_TRY(bk_output_file_check(path, error));
-    return check_output_format(path, error);
-}
-
-bk_status bk_mesh_write(const char *path, bk_view positions, bk_triangles triangles,
-                        const uint32_t *edges, size_t edge_count, bk_error *error) {
-    if (!path) return BK_IO_BAD_INPUT(error, NULL, "path is NULL");
-    BK_IO_TRY(check_output_format(path, error));
-    BK_IO_TRY(check_positions(positions, path, error));
-    BK_IO_TRY(check_indices("triangle", 3, triangles.indices, triangles.count, positions.count,
-                            path, error));
-    BK_IO_TRY(check_indices("edge", 2, edges, edge_count, positions.count, path, error));
-
-    bk_output_file *file = NULL;
-    BK_IO_TRY(bk_output_file_open(path, &file, error));
-    const bk_mesh_parts parts = {positions, triangles, edges, edge_count};
-    if (bk_mesh_format_of(path) == BK_FORMAT_OBJ) bk_obj_write(file, &parts);
-    else bk_ply_write(file, &parts);
-    return bk_output_file_close(file, BK_OK, error);
 }

@@ -1,4 +1,5 @@
 // Wavefront OBJ. All objects and groups in a file are one mesh.
+#include "obj.h"
 #include "error.h"
 #include "formats.h"
 #include "number.h"
@@ -13,11 +14,10 @@ static const char *const ignored_statements[] = {
     "d_interp", "shadow_obj", "trace_obj", "lod",    "usemap", "maplib"};
 
 typedef struct reader {
-    bk_text *text;
+    bk_obj_cursor cursor;
+    const bk_text *text; ///< The cursor's.
     bk_mesh *mesh;
     bk_error *error;
-    bk_span line;
-    bool continued; ///< The line ended in a backslash.
     bk_io_array indices;
     // A face may come before its vertices, so the largest index is checked at the end.
     int64_t largest_index;
@@ -26,36 +26,10 @@ typedef struct reader {
 
 #define BAD_LINE(r, ...) BK_IO_BAD_LINE((r)->error, (r)->text->path, (r)->text->line, __VA_ARGS__)
 
-static bool next_line(reader *r) {
-    if (!bk_text_next_line(r->text, &r->line)) return false;
-    r->line = bk_span_trim(bk_span_before(r->line, '#'));
-    r->continued = !bk_span_is_empty(r->line) && r->line.end[-1] == '\\';
-    if (r->continued) r->line.end--;
-    return true;
-}
-
-static bool next_word(reader *r, bk_span *word) {
-    do {
-        *word = bk_span_next_word(&r->line);
-        if (!bk_span_is_empty(*word)) return true;
-    } while (r->continued && next_line(r));
-    return false;
-}
-
 static bk_status read_vertex(reader *r) {
-    const size_t vertex = r->mesh->positions.count;
-    if (vertex == BK_MOST_VERTICES) return BAD_LINE(r, "more than %u vertices", BK_MOST_VERTICES);
-    double point[3];
-    for (int axis = 0; axis < 3; axis++) {
-        bk_span word;
-        if (!next_word(r, &word)) return BAD_LINE(r, "vertex %zu has no %c", vertex, 'x' + axis);
-        if (!bk_parse_real(word, BK_DOUBLE, &point[axis]))
-            return BAD_LINE(r, "vertex %zu: '%.*s' is not a number", vertex, BK_SPAN_QUOTE(word));
-        if (bk_non_finite_name(point[axis]))
-            return BAD_LINE(r, "vertex %zu: %c is %s", vertex, 'x' + axis,
-                            bk_non_finite_name(point[axis]));
-    }
-    return bk_mesh_add_vertex(r->mesh, point) ? BK_OK : BK_IO_NO_MEMORY(r->error, r->text->path);
+    bk_span words[3];
+    for (int axis = 0; axis < 3; axis++) bk_obj_next_word(&r->cursor, &words[axis]);
+    return bk_mesh_parse_vertex(r->mesh, words, r->text, r->error);
 }
 
 static bk_status read_index(reader *r, bk_span word) {
@@ -79,7 +53,7 @@ static bk_status read_index(reader *r, bk_span word) {
 
 static bk_status read_face_or_line(reader *r, bool is_face) {
     r->indices.count = 0;
-    for (bk_span word; next_word(r, &word);) BK_IO_TRY(read_index(r, word));
+    for (bk_span word; bk_obj_next_word(&r->cursor, &word);) BK_IO_TRY(read_index(r, word));
     const size_t count = r->indices.count, least = is_face ? 3 : 2;
     if (count < least)
         return BAD_LINE(r, "a %s needs at least %zu vertices, and this has %zu",
@@ -93,17 +67,16 @@ static bk_status read_statement(reader *r, bk_span keyword) {
     if (bk_span_is(keyword, "v")) return read_vertex(r);
     if (bk_span_is(keyword, "f")) return read_face_or_line(r, true);
     if (bk_span_is(keyword, "l")) return read_face_or_line(r, false);
-    for (size_t i = 0; i < sizeof ignored_statements / sizeof *ignored_statements; i++)
-        if (bk_span_is(keyword, ignored_statements[i])) return BK_OK;
+    if (bk_span_is_empty(keyword) ||
+        bk_span_is_any(keyword, ignored_statements,
+                       sizeof ignored_statements / sizeof *ignored_statements))
+        return BK_OK;
     return BAD_LINE(r, "'%.*s' is not an OBJ statement for polygon meshes", BK_SPAN_QUOTE(keyword));
 }
 
 static bk_status read_statements(reader *r) {
-    while (next_line(r)) {
-        bk_span word;
-        if (next_word(r, &word)) BK_IO_TRY(read_statement(r, word));
-        while (r->continued && next_line(r)) continue; // Colours, weights and names.
-    }
+    for (bk_span keyword; bk_obj_next_statement(&r->cursor, &keyword);)
+        BK_IO_TRY(read_statement(r, keyword));
     if ((uint64_t)r->largest_index <= r->mesh->positions.count) return BK_OK;
     return BK_IO_BAD_LINE(r->error, r->text->path, r->largest_index_line,
                           "vertex index %" PRId64 " is out of range; there are %zu vertices",
@@ -112,18 +85,15 @@ static bk_status read_statements(reader *r) {
 
 bk_status bk_obj_read(bk_text *text, bk_mesh *mesh, bk_error *error) {
     mesh->scalar = BK_DOUBLE;
-    reader r = {.text = text, .mesh = mesh, .error = error};
+    reader r = {.cursor.text = *text, .text = &r.cursor.text, .mesh = mesh, .error = error};
     const bk_status status = read_statements(&r);
     free(r.indices.data);
     return status;
 }
 
 void bk_obj_write(bk_output_file *file, const bk_mesh_parts *parts) {
-    for (size_t i = 0; i < parts->positions.count; i++) {
-        double p[3];
-        bk_view_point(parts->positions, i, p);
-        bk_output_file_print(file, "v " BK_EXACT " " BK_EXACT " " BK_EXACT "\n", p[0], p[1], p[2]);
-    }
+    for (size_t i = 0; i < parts->positions.count; i++)
+        bk_print_point(file, "v ", parts->positions, i, "\n");
     for (size_t i = 0; i < parts->triangles.count; i++) {
         const uint32_t *v = parts->triangles.indices + 3 * i;
         bk_output_file_print(file, "f %u %u %u\n", v[0] + 1, v[1] + 1, v[2] + 1);

@@ -126,8 +126,9 @@ static int create_temporary(bk_output_file *file) {
 
     int descriptor = -1;
     for (int attempt = 0; descriptor < 0 && attempt < MOST_TEMPORARY_NAMES; attempt++) {
-        snprintf(file->temporary, size, "%.*s.buckram-%ld-%d.tmp", directory_length, file->target,
-                 (long)getpid(), attempt);
+        // The address sets apart the files that wait in one folder, however many they are.
+        snprintf(file->temporary, size, "%.*s.buckram-%ld-%ju.tmp", directory_length, file->target,
+                 (long)getpid(), (uintmax_t)(uintptr_t)file % UINT32_MAX + (uintmax_t)attempt);
         descriptor = open(file->temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
         if (descriptor < 0 && errno != EEXIST) break;
     }
@@ -183,9 +184,19 @@ void bk_output_file_print(bk_output_file *file, const char *format, ...) {
     bk_locale_leave(previous);
 }
 
+static void close_stream(bk_output_file *file) {
+    if (file->stream && fclose(file->stream) != 0) remember_failure(file);
+    file->stream = NULL;
+}
+
+bk_status bk_output_file_finish(bk_output_file *file, bk_error *error) {
+    close_stream(file);
+    return file->failure ? cannot_write(BK_ERROR_DISK, file->path, file->failure, error) : BK_OK;
+}
+
 bk_status bk_output_file_close(bk_output_file *file, bk_status status, bk_error *error) {
     if (!file) return status;
-    if (file->stream && fclose(file->stream) != 0) remember_failure(file);
+    close_stream(file);
     if (status == BK_OK && !file->failure && file->temporary &&
         rename(file->temporary, file->target) != 0)
         remember_failure(file);

@@ -40,6 +40,9 @@ __attribute__((format(printf, 2, 3))) void bk_output_file_print(bk_output_file *
 /// Prints a comma and the exact value, for each value.
 void bk_output_file_cells(bk_output_file *file, const double *values, size_t count);
 
+/// Ends the writing and gives the descriptor back. The file still has to be closed.
+bk_status bk_output_file_finish(bk_output_file *file, bk_error *error);
+
 /// Frees the file, which may be NULL. If `status` is BK_OK the file replaces its target; otherwise
 /// it is discarded and `status` comes back, with `error` left as it is.
 bk_status bk_output_file_close(bk_output_file *file, bk_status status, bk_error *error);

@@ -5,8 +5,6 @@
 #include "array.h"
 #include "text.h"
 
-#define BK_HOST_IS_BIG_ENDIAN (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__)
-
 typedef enum bk_ply_encoding {
     BK_PLY_UNDECLARED,
     BK_PLY_ASCII,

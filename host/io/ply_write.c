@@ -1,6 +1,5 @@
 // Binary PLY, in the machine's own byte order.
 #include "formats.h"
-#include "ply.h"
 
 #include <string.h>
 

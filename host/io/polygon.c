@@ -18,20 +18,9 @@ static double turn(const corner *a, const corner *b, const corner *c) {
     return (b->u - a->u) * (c->v - a->v) - (b->v - a->v) * (c->u - a->u);
 }
 
-static void add_area_vector(bk_view positions, const uint32_t triangle[3], double sum[3]) {
-    double a[3], b[3], c[3];
-    bk_view_point(positions, triangle[0], a);
-    bk_view_point(positions, triangle[1], b);
-    bk_view_point(positions, triangle[2], c);
-    for (int axis = 0; axis < 3; axis++) {
-        const int u = (axis + 1) % 3, v = (axis + 2) % 3;
-        sum[axis] += (b[u] - a[u]) * (c[v] - a[v]) - (b[v] - a[v]) * (c[u] - a[u]);
-    }
-}
-
 static void flatten(bk_view positions, const uint32_t *fan, size_t count, corner *ring) {
     double normal[3] = {0, 0, 0};
-    for (size_t i = 0; i + 2 < count; i++) add_area_vector(positions, fan + 3 * i, normal);
+    for (size_t i = 0; i + 2 < count; i++) bk_add_area_vector(positions, fan + 3 * i, normal);
     int axis = fabs(normal[1]) > fabs(normal[0]) ? 1 : 0;
     if (fabs(normal[2]) > fabs(normal[axis])) axis = 2;
 
@@ -84,28 +73,29 @@ static void clip_ears(corner *ring, size_t count, uint32_t *triangles) {
     }
 }
 
-static bk_status split(bk_mesh *mesh, bk_polygon polygon, bk_io_array *ring, const char *path,
-                       bk_error *error) {
-    if (!bk_io_array_reserve(ring, polygon.corners, sizeof(corner)))
-        return BK_IO_NO_MEMORY(error, path);
-    uint32_t *triangles = (uint32_t *)mesh->triangles.data + 3 * polygon.first_triangle;
-    flatten(bk_mesh_positions(mesh), triangles, polygon.corners, ring->data);
-    if (!fan_folds(ring->data, polygon.corners)) return BK_OK;
-    if (polygon.corners > MOST_CONCAVE_CORNERS)
+bk_status bk_polygon_split(bk_view positions, uint32_t *fan, size_t corners, bk_io_array *ring,
+                           const char *path, bk_error *error) {
+    if (!bk_io_array_reserve(ring, corners, sizeof(corner))) return BK_IO_NO_MEMORY(error, path);
+    flatten(positions, fan, corners, ring->data);
+    if (!fan_folds(ring->data, corners)) return BK_OK;
+    if (corners > MOST_CONCAVE_CORNERS)
         return BK_IO_BAD_INPUT(error, path,
                                "the concave polygon that begins at vertex %u has %zu corners, and "
                                "the limit is %d; export the mesh as triangles",
-                               triangles[0], polygon.corners, MOST_CONCAVE_CORNERS);
-    clip_ears(ring->data, polygon.corners, triangles);
+                               fan[0], corners, MOST_CONCAVE_CORNERS);
+    clip_ears(ring->data, corners, fan);
     return BK_OK;
 }
 
 bk_status bk_mesh_split_concave(bk_mesh *mesh, const char *path, bk_error *error) {
     const bk_polygon *polygons = mesh->polygons.data;
+    uint32_t *triangles = mesh->triangles.data;
     bk_io_array ring = {0};
     bk_status status = BK_OK;
     for (size_t i = 0; status == BK_OK && i < mesh->polygons.count; i++)
-        status = split(mesh, polygons[i], &ring, path, error);
+        status =
+            bk_polygon_split(bk_mesh_positions(mesh), triangles + 3 * polygons[i].first_triangle,
+                             polygons[i].corners, &ring, path, error);
     free(ring.data);
     return status;
 }

@@ -32,6 +32,12 @@ bool bk_span_is(bk_span span, const char *word) {
     return bk_span_is_empty(span) && !*word;
 }
 
+bool bk_span_is_any(bk_span span, const char *const *words, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if (bk_span_is(span, words[i])) return true;
+    return false;
+}
+
 bool bk_span_starts_with(bk_span span, const char *prefix) {
     const size_t length = strlen(prefix);
     return bk_span_length(span) >= length && memcmp(span.begin, prefix, length) == 0;
@@ -76,7 +82,7 @@ static bk_status read_all(FILE *file, const char *path, bk_io_array *bytes, bk_e
     return BK_OK;
 }
 
-// Surrogates come out one by one. They occur only in names and comments, which nothing reads.
+// Surrogates come out one by one. They occur only in names and comments, which nothing parses.
 static bk_status convert_utf16(bk_text *text, bool big_endian, bk_error *error) {
     const unsigned char *in = (const unsigned char *)text->rest.begin;
     const size_t units = bk_span_length(text->rest) / 2;
@@ -98,7 +104,7 @@ static bk_status convert_utf16(bk_text *text, bool big_endian, bk_error *error) 
     return BK_OK;
 }
 
-static bk_status decode(bk_text *text, bk_error *error) {
+bk_status bk_text_decode(bk_text *text, bk_error *error) {
     const bool big_endian = bk_span_starts_with(text->rest, "\xfe\xff");
     if (big_endian || bk_span_starts_with(text->rest, "\xff\xfe"))
         BK_IO_TRY(convert_utf16(text, big_endian, error));
@@ -106,18 +112,22 @@ static bk_status decode(bk_text *text, bk_error *error) {
     return BK_OK;
 }
 
-bk_status bk_text_load(const char *path, bk_text *text, bk_error *error) {
+bk_status bk_text_load_bytes(const char *path, bk_text *text, bk_error *error) {
     *text = (bk_text){.path = path};
     FILE *file = fopen(path, "rbe");
     if (!file) return BK_IO_BAD_INPUT(error, path, "cannot open: %s", bk_io_errno_text(errno).text);
     bk_io_array bytes = {0};
-    bk_status status = read_all(file, path, &bytes, error);
+    const bk_status status = read_all(file, path, &bytes, error);
     fclose(file);
     text->memory = bytes.data;
-    if (status == BK_OK) {
-        text->rest = (bk_span){text->memory, text->memory + bytes.count};
-        status = decode(text, error);
-    }
+    if (status == BK_OK) text->rest = (bk_span){text->memory, text->memory + bytes.count};
+    else bk_text_free(text);
+    return status;
+}
+
+bk_status bk_text_load(const char *path, bk_text *text, bk_error *error) {
+    BK_IO_TRY(bk_text_load_bytes(path, text, error));
+    const bk_status status = bk_text_decode(text, error);
     if (status != BK_OK) bk_text_free(text);
     return status;
 }
@@ -137,4 +147,12 @@ bool bk_text_next_line(bk_text *text, bk_span *line) {
     text->rest.begin = c;
     text->line++;
     return true;
+}
+
+bool bk_text_next_content(bk_text *text, bk_span *line) {
+    while (bk_text_next_line(text, line)) {
+        *line = bk_span_trim(bk_span_before(*line, '#'));
+        if (!bk_span_is_empty(*line)) return true;
+    }
+    return false;
 }

@@ -26,6 +26,9 @@ bk_span bk_span_of(const char *string);
 /// Compares with a lower-case word, ignoring the span's case.
 bool bk_span_is(bk_span span, const char *word);
 
+/// The same for any of several words.
+bool bk_span_is_any(bk_span span, const char *const *words, size_t count);
+
 /// Whether the span begins with these very bytes.
 bool bk_span_starts_with(bk_span span, const char *prefix);
 
@@ -49,9 +52,16 @@ typedef struct bk_text {
 /// Reads a whole file or pipe. It drops a byte-order mark and turns UTF-16 into UTF-8.
 bk_status bk_text_load(const char *path, bk_text *text, bk_error *error);
 
+/// The two halves of bk_text_load. The text is to be freed even if decoding fails.
+bk_status bk_text_load_bytes(const char *path, bk_text *text, bk_error *error);
+bk_status bk_text_decode(bk_text *text, bk_error *error);
+
 void bk_text_free(bk_text *text);
 
 /// Takes a line that ends in LF, CRLF, CR or the end of the file. False if none is left.
 bool bk_text_next_line(bk_text *text, bk_span *line);
+
+/// Takes the next line that has more than blanks and a `#` comment, without those.
+bool bk_text_next_content(bk_text *text, bk_span *line);
 
 #endif

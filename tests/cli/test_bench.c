@@ -8,7 +8,8 @@ PROGRAM_SUITE(bench);
 
 Test(bench, a_folder_is_replayed_in_the_order_of_its_numbers) {
     cr_assert_eq(mkdir("frames", 0700), 0);
-    expect_contains(buckram(2, "bench frames").err, "frames: the folder has no PLY or OBJ file");
+    expect_contains(buckram(2, "bench frames").err,
+                    "frames: the folder has no PLY, OBJ, STL or OFF file");
     write_text("frames/f1.obj", FLOOR "v 0.25 0.25 2\n");
     write_text("frames/f2.obj", FLOOR "v 0.25 0.25 1\n");
     write_text("frames/f003.obj", FLOOR "v 0.25 0.25 0.5\n");

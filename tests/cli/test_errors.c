@@ -95,7 +95,7 @@ Test(errors, bad_usage_says_what_is_wrong) {
 }
 
 Test(errors, outputs_are_checked_before_any_input_is_read) {
-    expect_bad_usage("resolve absent.obj t1.obj -o out.stl", "out.stl: unknown mesh format");
+    expect_bad_usage("resolve absent.obj t1.obj -o out.fbx", "out.fbx: unknown mesh format");
     expect_bad_usage("resolve absent.obj t1.obj -o no/out.ply", "no/out.ply: cannot write");
     expect_bad_usage("detect absent.obj t1.obj --pairs .", ".: cannot write");
     expect_bad_usage("verify absent.obj t1.obj --dump t0.obj/dump", "t0.obj/dump: cannot write");

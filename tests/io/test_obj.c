@@ -76,7 +76,7 @@ Test(obj, errors_name_the_line_and_the_cause) {
 Test(obj, bad_paths_get_one_line_with_the_cause) {
     expect_bad_mesh("absent.obj", "absent.obj: cannot open");
     expect_bad_mesh("two\nlines.obj", "two?lines.obj: cannot open");
-    expect_bad_mesh("mesh.stl", "must end in .ply or .obj");
+    expect_bad_mesh("mesh.fbx", "must end in .ply, .obj, .stl or .off");
     expect_bad_mesh(NULL, "path is NULL");
     char deep[1000] = {0};
     memset(deep, '/', sizeof deep - 1);

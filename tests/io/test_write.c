@@ -64,8 +64,8 @@ Test(write, bad_arguments_touch_no_file) {
     bk_error error;
     const bk_view view = bk_doubles(points, 3, 0);
     const bk_triangles none = bk_indices(NULL, 0);
-    expect_refusal(write_sample("out.stl", &error), &error, "must end in .ply or .obj");
-    expect_refusal(write_sample("out", &error), &error, "must end in .ply or .obj");
+    expect_refusal(write_sample("out.fbx", &error), &error, "must end in .ply, .obj");
+    expect_refusal(write_sample("out", &error), &error, "must end in .ply, .obj");
     expect_refusal(bk_mesh_write("out.ply", bk_doubles(points, 2, 0), bk_indices(triangle, 1), NULL,
                                  0, &error),
                    &error, "triangle 0: vertex index 2 is out of range");

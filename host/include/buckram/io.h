@@ -1,4 +1,5 @@
-/// Mesh files for Buckram: PLY and OBJ. This is libbuckram-io, which does not link the core.
+/// Mesh files for Buckram: PLY, OBJ, STL, OFF and VTK. This is libbuckram-io, which does not link
+/// the core.
 ///
 /// Vertices keep the file's order and precision. Nothing depends on the process's locale.
 #ifndef BUCKRAM_IO_H
@@ -13,13 +14,14 @@ extern "C" {
 /// Positions, triangles and loose edges. It owns every array that its accessors return.
 typedef struct bk_mesh bk_mesh;
 
-/// Reads a .ply or .obj file. PLY floats stay floats; OBJ is read as doubles. A polygon becomes a
-/// fan about its first corner, unless that would fold it over itself. On failure `*mesh` is NULL,
-/// and the message names the file, the line or element, and the cause.
+/// Reads a .ply, .obj, .stl or .off file. The floats of PLY and binary STL stay floats; the rest is
+/// read as doubles. A polygon becomes a fan about its first corner, unless that would fold it over
+/// itself. STL corners in one place become one vertex, numbered as they first appear. On failure
+/// `*mesh` is NULL, and the message names the file, the line or element, and the cause.
 BK_API bk_status bk_mesh_read(const char *path, bk_mesh **mesh, bk_error *error);
 
 /// Reads a later frame of `first`. It fails unless the vertex count, faces and edges agree, and
-/// splits polygons as they are split in `first`, whatever their shape has become.
+/// splits polygons and joins STL corners as in `first`, whatever their shape has become.
 BK_API bk_status bk_mesh_read_frame(const char *path, const bk_mesh *first, bk_mesh **mesh,
                                     bk_error *error);
 
@@ -31,14 +33,22 @@ BK_API bk_view bk_mesh_positions(const bk_mesh *mesh);
 
 BK_API bk_triangles bk_mesh_triangles(const bk_mesh *mesh);
 
-/// Loose edges (rods), two vertex indices each, from OBJ's `l` or PLY's `edge`.
+/// Loose edges (rods), two vertex indices each, from OBJ's `l`, PLY's `edge` or OFF's faces of two.
 BK_API const uint32_t *bk_mesh_edges(const bk_mesh *mesh, size_t *count);
 
-/// Writes binary PLY or OBJ, by the extension, so that it reads back as the very same numbers.
+/// Writes .ply, .obj, .stl, .off or .vtp, by the extension, with the very same numbers. STL is
+/// binary for floats and text for doubles, and is refused for a mesh with loose edges or points.
 /// The file is written beside `path` and renamed, so a failure leaves an earlier one whole.
 /// A pipe or device is written directly, as PLY if its name has no extension.
 BK_API bk_status bk_mesh_write(const char *path, bk_view positions, bk_triangles triangles,
                                const uint32_t *edges, size_t edge_count, bk_error *error);
+
+/// Writes `first` at other positions, one for each of its vertices, as bk_mesh_write does. An OBJ
+/// from bk_mesh_read that is written as OBJ keeps its texture coordinates, colours, groups and
+/// materials, and gets new normals. It keeps each polygon that would be split as before, and has
+/// the triangles in place of any other.
+BK_API bk_status bk_mesh_write_frame(const char *path, const bk_mesh *first, bk_view positions,
+                                     bk_error *error);
 
 #ifdef __cplusplus
 }

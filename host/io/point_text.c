@@ -1,0 +1,37 @@
+// A vertex as the text formats spell it.
+#include "error.h"
+#include "formats.h"
+#include "number.h"
+
+#define BAD_LINE(...) BK_IO_BAD_LINE(error, text->path, text->line, __VA_ARGS__)
+
+bk_status bk_mesh_parse_vertex(bk_mesh *mesh, const bk_span words[3], const bk_text *text,
+                               bk_error *error) {
+    const size_t vertex = mesh->positions.count;
+    if (vertex == BK_MOST_VERTICES) return BAD_LINE("more than %u vertices", BK_MOST_VERTICES);
+    double point[3];
+    for (int axis = 0; axis < 3; axis++) {
+        const bk_span word = words[axis];
+        if (bk_span_is_empty(word)) return BAD_LINE("vertex %zu has no %c", vertex, 'x' + axis);
+        if (!bk_parse_real(word, BK_DOUBLE, &point[axis]))
+            return BAD_LINE("vertex %zu: '%.*s' is not a number", vertex, BK_SPAN_QUOTE(word));
+        if (bk_non_finite_name(point[axis]))
+            return BAD_LINE("vertex %zu: %c is %s", vertex, 'x' + axis,
+                            bk_non_finite_name(point[axis]));
+    }
+    return bk_mesh_add_vertex(mesh, point) ? BK_OK : BK_IO_NO_MEMORY(error, text->path);
+}
+
+bk_status bk_mesh_parse_line(bk_mesh *mesh, bk_span line, const bk_text *text, bk_error *error) {
+    bk_span words[3];
+    for (int axis = 0; axis < 3; axis++) words[axis] = bk_span_next_word(&line);
+    return bk_mesh_parse_vertex(mesh, words, text, error);
+}
+
+void bk_print_point(bk_output_file *file, const char *before, bk_view positions, size_t index,
+                    const char *after) {
+    double p[3];
+    bk_view_point(positions, index, p);
+    bk_output_file_print(file, "%s" BK_EXACT " " BK_EXACT " " BK_EXACT "%s", before, p[0], p[1],
+                         p[2], after);
+}

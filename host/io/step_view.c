@@ -1,0 +1,61 @@
+#include "step_view.h"
+
+#include "error.h"
+#include "formats.h"
+
+#include <stdlib.h>
+
+/// Three doubles for each vertex of the mesh, which the caller frees. NULL if memory runs out.
+static double *differences(const bk_mesh *mesh, bk_view to, bk_view from) {
+    double *vectors = calloc(mesh->positions.count, sizeof(double[3]));
+    for (size_t i = 0; vectors && i < mesh->positions.count; i++) {
+        double origin[3];
+        bk_view_point(from, i, origin);
+        bk_view_point(to, i, vectors + 3 * i);
+        for (int axis = 0; axis < 3; axis++) vectors[3 * i + axis] -= origin[axis];
+    }
+    return vectors;
+}
+
+bk_status bk_resolution_write(const char *path, const bk_step_view *step, bk_error *error) {
+    bk_mesh_parts parts = bk_mesh_moved(step->mesh, step->resolved);
+    if (bk_mesh_format_of(path) != BK_FORMAT_VTP) return bk_mesh_write_parts(path, &parts, error);
+    double *corrections = differences(step->mesh, step->resolved, step->end);
+    if (!corrections) return BK_IO_NO_MEMORY(error, path);
+    const bk_field fields[] = {{"toi", BK_FIELD_NUMBER, step->times},
+                               {"zone", BK_FIELD_LABEL, step->zones},
+                               {"correction", BK_FIELD_VECTOR, corrections}};
+    parts.fields = fields;
+    parts.field_count = sizeof fields / sizeof *fields;
+    const bk_status status = bk_mesh_write_parts(path, &parts, error);
+    free(corrections);
+    return status;
+}
+
+bk_status bk_detection_write(const char *path, bk_sequence *sequence, const bk_step_view *step,
+                             bk_error *error) {
+    double *motion = differences(step->mesh, step->end, step->start);
+    if (!motion) return BK_IO_NO_MEMORY(error, path);
+    const bk_field fields[] = {{"toi", BK_FIELD_NUMBER, step->times},
+                               {"motion", BK_FIELD_VECTOR, motion}};
+    bk_mesh_parts parts = bk_mesh_moved(step->mesh, step->end);
+    parts.fields = fields;
+    parts.field_count = sizeof fields / sizeof *fields;
+    const bk_status status = sequence ? bk_sequence_add(sequence, &parts, error)
+                                      : bk_mesh_write_parts(path, &parts, error);
+    free(motion);
+    return status;
+}
+
+bk_status bk_detection_write_start(bk_sequence *sequence, const bk_step_view *step,
+                                   bk_error *error) {
+    const size_t count = step->mesh->positions.count;
+    double *times = calloc(count, sizeof *times);
+    if (!times) return BK_IO_NO_MEMORY(error, NULL);
+    for (size_t i = 0; i < count; i++) times[i] = 1;
+    const bk_step_view rest = {
+        .mesh = step->mesh, .start = step->start, .end = step->start, .times = times};
+    const bk_status status = bk_detection_write(NULL, sequence, &rest, error);
+    free(times);
+    return status;
+}

@@ -1,0 +1,28 @@
+/// A step's mesh with what was found in it, for ParaView.
+#ifndef BUCKRAM_IO_STEP_VIEW_H
+#define BUCKRAM_IO_STEP_VIEW_H
+
+#include "sequence.h"
+
+/// The arrays may go on beyond the vertices of `mesh`, as they do for obstacles.
+typedef struct bk_step_view {
+    const bk_mesh *mesh;
+    bk_view start, end;
+    const double *times;   ///< Each vertex's first time of impact, or 1.
+    const uint32_t *zones; ///< Of a resolution.
+    bk_view resolved;      ///< Likewise.
+} bk_step_view;
+
+/// Writes the resolved mesh. A .vtp file gets `toi`, `zone` and `correction`, and alone needs
+/// the times.
+bk_status bk_resolution_write(const char *path, const bk_step_view *step, bk_error *error);
+
+/// Writes the step's end with `toi` and `motion`, to `sequence`, or to `path` if that is NULL.
+bk_status bk_detection_write(const char *path, bk_sequence *sequence, const bk_step_view *step,
+                             bk_error *error);
+
+/// Adds the start of a sequence's first step, at which nothing has moved or collided.
+bk_status bk_detection_write_start(bk_sequence *sequence, const bk_step_view *step,
+                                   bk_error *error);
+
+#endif
