@@ -6,8 +6,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { LONGEST_LINE = 2048, MOST_WORDS = 32 };
-
 static json_t *parsed;
 
 void program_enter(void) {
@@ -28,14 +26,18 @@ void program_leave(void) {
     scratch_leave();
 }
 
+void split_words(char *line, char **words) {
+    size_t count = 0;
+    for (char *word = strtok(line, " "); word; word = strtok(NULL, " ")) {
+        cr_assert_lt(count + 2, MOST_WORDS);
+        words[count++] = word;
+    }
+}
+
 printed buckram(int exit_code, const char *line) {
     char words[LONGEST_LINE], *argv[MOST_WORDS] = {BK_PROGRAM};
     cr_assert_lt(snprintf(words, sizeof words, "%s", line), LONGEST_LINE);
-    size_t count = 1;
-    for (char *word = strtok(words, " "); word; word = strtok(NULL, " ")) {
-        cr_assert_lt(count + 1, MOST_WORDS);
-        argv[count++] = word;
-    }
+    split_words(words, argv + 1);
     const int actual = run_program(argv, "stdout", "stderr");
     const printed result = {read_text("stdout"), read_text("stderr")};
     unlink("stdout");

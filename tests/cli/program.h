@@ -24,6 +24,11 @@ typedef struct printed {
     const char *out, *err;
 } printed;
 
+enum { LONGEST_LINE = 2048, MOST_WORDS = 32 };
+
+/// Cuts `line` at its spaces. `words` is a zeroed array of MOST_WORDS, past its first element.
+void split_words(char *line, char **words);
+
 /// Splits `line` at its spaces, without a shell, and asserts the exit code.
 printed buckram(int exit_code, const char *line);
 
