@@ -1,0 +1,24 @@
+# The package loads one library through ctypes, so a wheel suits every CPython and needs no Python
+# to build. It is linked from the objects of the other libraries, and compiles nothing twice.
+add_library(buckram_python MODULE hooks.c $<TARGET_OBJECTS:buckram_objects>
+  $<TARGET_OBJECTS:buckram_io_objects> $<TARGET_OBJECTS:buckram_sim_objects>)
+target_include_directories(buckram_python PRIVATE ${PROJECT_SOURCE_DIR}/host/include)
+target_link_libraries(buckram_python PRIVATE PkgConfig::BUCKRAM_HWLOC PkgConfig::BUCKRAM_JANSSON
+  PkgConfig::BUCKRAM_XXHASH Threads::Threads m ${CMAKE_DL_LIBS})
+# Its calls stay within it, even in a program that links another version of libbuckram.
+target_link_options(buckram_python PRIVATE $<$<PLATFORM_ID:Linux>:LINKER:-Bsymbolic>)
+
+# With this build folder on PYTHONPATH, `import buckram` runs the sources as they are now.
+set(staged ${CMAKE_CURRENT_BINARY_DIR}/buckram)
+set_target_properties(buckram_python PROPERTIES
+                      OUTPUT_NAME buckram-python SUFFIX .so LIBRARY_OUTPUT_DIRECTORY ${staged})
+file(MAKE_DIRECTORY ${staged})
+file(GLOB modules CONFIGURE_DEPENDS buckram/*.py buckram/py.typed)
+foreach(module ${modules})
+  cmake_path(GET module FILENAME name)
+  file(CREATE_LINK ${module} ${staged}/${name} SYMBOLIC COPY_ON_ERROR)
+endforeach()
+
+if(SKBUILD)
+  install(TARGETS buckram_python LIBRARY DESTINATION buckram COMPONENT python)
+endif()

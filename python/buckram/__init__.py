@@ -1,0 +1,31 @@
+"""Continuous collision detection and response for deforming meshes, on NumPy arrays."""
+
+from ._context import BuckramWarning, Device, devices
+from ._files import read_mesh, write_mesh
+from ._library import lib as _lib
+from ._mesh import Mesh
+from ._pairs import PairHits, ccd
+from ._results import Contacts, Hits, Resolution
+from ._scene import Scene
+from ._simulation import Frame, SimulatedObject, Simulation, example_scenes
+
+__version__: str = _lib.bk_version().decode()
+
+__all__ = [
+    "BuckramWarning",
+    "Contacts",
+    "Device",
+    "Frame",
+    "Hits",
+    "Mesh",
+    "PairHits",
+    "Resolution",
+    "Scene",
+    "SimulatedObject",
+    "Simulation",
+    "ccd",
+    "devices",
+    "example_scenes",
+    "read_mesh",
+    "write_mesh",
+]

@@ -1,0 +1,97 @@
+"""A mesh and its obstacles as the one soup that the library takes, with the obstacles last."""
+
+from collections.abc import Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _arrays as arrays
+from ._arrays import Doubles, Points
+from ._mesh import Mesh, PointsLike, mesh_of, positions_of
+from ._values import UINT32_MAX
+
+ObstacleMoves: TypeAlias = Sequence[tuple[PointsLike, PointsLike] | None]
+
+
+def _joined(parts: list[Points]) -> Points:
+    return np.concatenate(parts) if len(parts) > 1 else parts[0]
+
+
+def _counted_positions(source: object, name: str, count: int) -> Points:
+    positions = positions_of(source, name)
+    if len(positions) != count:
+        raise ValueError(f"{name} has {len(positions)} vertices, but {count} are needed")
+    return positions
+
+
+def join(mesh: Mesh, obstacles: object) -> tuple[Mesh, "Assembly"]:
+    if not isinstance(obstacles, tuple | list):
+        raise TypeError(f"obstacles must be a list of meshes, not {type(obstacles).__name__}")
+    parts = [mesh, *(mesh_of(part, f"obstacles[{k}]") for k, part in enumerate(obstacles))]
+    firsts = np.cumsum([0, *(len(part.positions) for part in parts[:-1])]).tolist()
+    whole = Mesh(
+        _joined([part.positions for part in parts]),
+        np.concatenate([part.faces + first for part, first in zip(parts, firsts, strict=True)]),
+        np.concatenate([part.edges + first for part, first in zip(parts, firsts, strict=True)]),
+    )
+    return whole, Assembly(len(mesh.positions), [part.positions.copy() for part in parts[1:]])
+
+
+class Assembly:
+    """Extends what the caller says of the mesh's vertices to those of the obstacles."""
+
+    def __init__(self, own_count: int, obstacles: list[Points]) -> None:
+        self.own_count = own_count
+        self.count = own_count + sum(map(len, obstacles))
+        self._obstacles = obstacles
+
+    def prescribed(self, pinned: object) -> NDArray[np.uint32]:
+        if isinstance(pinned, set | frozenset):
+            pinned = sorted(pinned)
+        pins = arrays.numeric(() if pinned is None else pinned, "pinned", "iub")
+        if pins.dtype == bool:
+            pins = np.flatnonzero(arrays.one_each(pins, "pinned", self.own_count, "b"))
+        of_obstacles = np.arange(self.own_count, self.count, dtype=np.uint32)
+        return np.concatenate([arrays.index_list(pins, "pinned", self.own_count), of_obstacles])
+
+    def per_vertex(self, values: object, name: str) -> Doubles | None:
+        """Obstacles get 0."""
+        if values is None:
+            return None
+        padded = np.zeros(self.count)
+        padded[: self.own_count] = arrays.one_each(values, name, self.own_count)
+        return padded
+
+    def objects(self, objects: object) -> tuple[NDArray[np.uint32], int]:
+        """Each vertex's object, and how many there are. Each obstacle is one, after the mesh's."""
+        given = arrays.one_each(0 if objects is None else objects, "objects", self.own_count, "iu")
+        own = arrays.index_list(given, "objects", self.own_count)
+        first = int(own.max(initial=0)) + 1
+        others = [np.full(len(x), first + k, np.uint32) for k, x in enumerate(self._obstacles)]
+        return np.concatenate([own, *others]), first + len(others)
+
+    def step(self, x0: object, x1: object, moves: ObstacleMoves | None) -> tuple[Points, Points]:
+        starts = [_counted_positions(x0, "x0", self.own_count)]
+        ends = [_counted_positions(x1, "x1", self.own_count)]
+        if moves is None:
+            moves = [None] * len(self._obstacles)
+        if len(moves) != len(self._obstacles):
+            raise ValueError(
+                f"obstacles has {len(moves)} entries, but the scene has {len(self._obstacles)}"
+            )
+        for k, (move, resting) in enumerate(zip(moves, self._obstacles, strict=True)):
+            if move is not None and (not isinstance(move, tuple | list) or len(move) != 2):
+                raise TypeError(f"obstacles[{k}] must be (start, end), or None to stand still")
+            start, end = move or (resting, resting)
+            starts.append(_counted_positions(start, f"the start of obstacles[{k}]", len(resting)))
+            ends.append(_counted_positions(end, f"the end of obstacles[{k}]", len(resting)))
+        return _joined(starts), _joined(ends)
+
+
+def per_object(values: object, name: str, count: int, scalar: type[Any]) -> NDArray[Any] | None:
+    if values is None:
+        return None
+    if scalar is np.uint32:
+        return arrays.index_list(arrays.one_each(values, name, count, "iu"), name, UINT32_MAX + 1)
+    return np.array(arrays.one_each(values, name, count, "fiub"), scalar)

@@ -1,0 +1,169 @@
+"""What steps return. Every array is a copy, so it outlives the next step and the scene."""
+
+import math
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+import numpy as np
+
+from . import _abi as abi
+from ._arrays import Doubles, Indices, Points, copy
+from ._library import lib
+
+Ending: TypeAlias = Literal["unchanged", "solver", "fail-safe"]
+
+_ENDINGS: dict[int, Ending] = {
+    abi.BK_ENDED_UNCHANGED: "unchanged",
+    abi.BK_ENDED_BY_SOLVER: "solver",
+    abi.BK_ENDED_BY_FAIL_SAFE: "fail-safe",
+}
+_STAGES = {
+    "total": abi.BK_STAGE_TOTAL,
+    "refit": abi.BK_STAGE_REFIT,
+    "pairs": abi.BK_STAGE_PAIRS,
+    "ccd": abi.BK_STAGE_CCD,
+    "response": abi.BK_STAGE_RESPONSE,
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Contacts:
+    """One row a contact. The weighted sum of its vertices joins the closest points."""
+
+    vertices: Indices
+    """(n, 4): a vertex and a face's corners, or the ends of two edges."""
+    faces: Indices
+    """(n,): the triangle, or -1 for two edges."""
+    points: Doubles
+    normals: Doubles
+    """(n, 3): the unit direction in which the first side lay before the impact."""
+    weights: Doubles
+    impulses: Doubles | None
+    """(n, 3), from `resolve`: each vertex receives its weight times this."""
+
+
+@dataclass(frozen=True, eq=False)
+class Hits:
+    """The collisions of a step."""
+
+    vertex_face: Indices
+    """(n, 4): the vertex, and the face's corners."""
+    edge_edge: Indices
+    """(m, 4): the ends of both edges."""
+    vertex_face_toi: Doubles
+    edge_edge_toi: Doubles
+    earliest_toi: float | None
+    """None where nothing collides."""
+    capped: int
+    """Pairs that were called hits at the solver's work cap."""
+    contacts: Contacts | None
+    """If asked for: the vertex-face pairs, and then the edge-edge pairs."""
+    safe_times: Doubles | None
+    """If asked for: each vertex's first time of impact, or 1."""
+    seconds: dict[str, float]
+
+    def __len__(self) -> int:
+        return len(self.vertex_face) + len(self.edge_edge)
+
+
+@dataclass(frozen=True, eq=False)
+class Resolution:
+    """The end of a step that has no collision, but for touching, pinched and tangled vertices."""
+
+    positions: Points
+    velocities: Points | None
+    """If asked for: the step's velocities, corrected so that no contact goes on closing."""
+    contacts: Contacts | None
+    """If asked for: the contacts that pushed."""
+    zones: Indices
+    """Each vertex's impact zone, or -1."""
+    touching: Indices
+    """Vertices of pairs that touch at the start."""
+    pinched: Indices
+    """Free vertices that still collide, having no way out of prescribed motion."""
+    tangled: Indices
+    """Vertices that `release` let pass."""
+    ending: Ending
+    collisions: int
+    """Pairs that collide in the input."""
+    capped: int
+    earliest_toi: float | None
+    rounds: int
+    sweeps: int
+    moved_vertices: int
+    rigid_vertices: int
+    stayed_vertices: int
+    seconds: dict[str, float]
+
+
+def _count(result: int, what: int) -> int:
+    return int(lib.bk_result_count(result, what))
+
+
+def _earliest(result: int) -> float | None:
+    time = float(lib.bk_result_earliest(result))
+    return time if math.isfinite(time) else None
+
+
+def _seconds(result: int) -> dict[str, float]:
+    return {name: lib.bk_result_seconds(result, stage) for name, stage in _STAGES.items()}
+
+
+def _contacts(result: int, has_impulses: bool) -> Contacts:
+    rows = _count(result, abi.BK_COUNT_PAIRS)
+    return Contacts(
+        vertices=copy(lib.bk_result_vertices(result), np.int32, rows, 4),
+        faces=copy(lib.bk_result_faces(result), np.int32, rows),
+        points=copy(lib.bk_result_points(result), np.float64, rows, 3),
+        normals=copy(lib.bk_result_normals(result), np.float64, rows, 3),
+        weights=copy(lib.bk_result_weights(result), np.float64, rows, 4),
+        impulses=copy(lib.bk_result_impulses(result), np.float64, rows, 3)
+        if has_impulses
+        else None,
+    )
+
+
+def copy_hits(result: int, with_contacts: bool, safe_times: Doubles | None) -> Hits:
+    rows = _count(result, abi.BK_COUNT_PAIRS)
+    split = _count(result, abi.BK_COUNT_VERTEX_FACE)
+    vertices = copy(lib.bk_result_vertices(result), np.int32, rows, 4)
+    times = copy(lib.bk_result_times(result), np.float64, rows)
+    return Hits(
+        vertex_face=vertices[:split],
+        edge_edge=vertices[split:],
+        vertex_face_toi=times[:split],
+        edge_edge_toi=times[split:],
+        earliest_toi=_earliest(result),
+        capped=_count(result, abi.BK_COUNT_CAPPED),
+        contacts=_contacts(result, has_impulses=False) if with_contacts else None,
+        safe_times=safe_times,
+        seconds=_seconds(result),
+    )
+
+
+def copy_resolution(
+    result: int, positions: Points, velocities: Points | None, with_contacts: bool
+) -> Resolution:
+    def vertices(source: int | None, counter: int) -> Indices:
+        return copy(source, np.int32, _count(result, counter))
+
+    return Resolution(
+        positions=positions,
+        velocities=velocities,
+        contacts=_contacts(result, has_impulses=True) if with_contacts else None,
+        zones=copy(lib.bk_result_zones(result), np.int32, len(positions)),
+        touching=vertices(lib.bk_result_touching(result), abi.BK_COUNT_TOUCHING),
+        pinched=vertices(lib.bk_result_pinched(result), abi.BK_COUNT_PINCHED),
+        tangled=vertices(lib.bk_result_tangled(result), abi.BK_COUNT_TANGLED),
+        ending=_ENDINGS[lib.bk_result_ending(result)],
+        collisions=_count(result, abi.BK_COUNT_VERTEX_FACE)
+        + _count(result, abi.BK_COUNT_EDGE_EDGE),
+        capped=_count(result, abi.BK_COUNT_CAPPED),
+        earliest_toi=_earliest(result),
+        rounds=_count(result, abi.BK_COUNT_ROUNDS),
+        sweeps=_count(result, abi.BK_COUNT_SWEEPS),
+        moved_vertices=_count(result, abi.BK_COUNT_MOVED),
+        rigid_vertices=_count(result, abi.BK_COUNT_RIGID_VERTICES),
+        stayed_vertices=_count(result, abi.BK_COUNT_STAYED),
+        seconds=_seconds(result),
+    )

@@ -1,0 +1,207 @@
+"""Detection and resolution."""
+
+from collections.abc import Iterable, Sequence
+from ctypes import addressof, byref
+from typing import Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from . import _abi as abi
+from ._arrays import address, output, triangles, view
+from ._assembly import ObstacleMoves, join, per_object
+from ._constraints import Attachment, Guide, pack_attachments, pack_guides
+from ._context import Backend, Context, ContextOwner
+from ._library import lib
+from ._mesh import MeshLike, PointsLike, mesh_from
+from ._results import Hits, Resolution, copy_hits, copy_resolution
+from ._values import choice, number, positive_or_default
+
+_SOLVERS = {"jacobi": abi.BK_SOLVER_JACOBI, "cg": abi.BK_SOLVER_CONJUGATE_GRADIENTS}
+
+
+class Scene(ContextOwner):
+    """A mesh's topology, with the trees and buffers that its steps reuse.
+
+    In a step every vertex moves on a straight line from `x0` to `x1`, as t goes from 0 to 1.
+    Threads that share a scene take turns; separate scenes run at the same time.
+    """
+
+    def __init__(
+        self,
+        x0: PointsLike,
+        faces: ArrayLike | None = None,
+        *,
+        edges: ArrayLike | None = None,
+        masses: ArrayLike | None = None,
+        pinned: ArrayLike | set[int] | None = None,
+        obstacles: Sequence[MeshLike] | None = None,
+        thickness: ArrayLike | None = None,
+        guides: Iterable[Guide] = (),
+        weld: bool = False,
+        objects: ArrayLike | None = None,
+        friction: ArrayLike | None = None,
+        groups: ArrayLike | None = None,
+        masks: ArrayLike | None = None,
+        self_collision: ArrayLike = True,
+        backend: Backend = "auto",
+        device: int | None = None,
+        threads: int | None = None,
+        max_memory: int | None = None,
+    ) -> None:
+        """Takes any triangle soup, as arrays or as a Mesh, a Trimesh or a PyVista PolyData.
+
+        Args:
+            x0: The shape in which distances along the surface are measured: usually the start.
+            edges: Loose edges (rods). A vertex in no face or edge is a loose point.
+            masses, thickness, objects: One for each vertex of the mesh, or one for all.
+            pinned: Vertices that always reach `x1`, as indices or a mask.
+            obstacles: Meshes or `(positions, faces)`, numbered after the mesh, all prescribed.
+            guides: `(vertex, "line", direction)` or `(vertex, "plane", normal)`.
+            weld: Vertices that coincide in `x0` move as one.
+            friction, groups, masks, self_collision: One for each object and then each obstacle,
+                or one for all.
+            max_memory: Bytes of working memory.
+        """
+        mesh = mesh_from(x0, faces, edges, "x0")
+        whole, self._assembly = join(mesh, () if obstacles is None else obstacles)
+        prescribed = self._assembly.prescribed(pinned)
+        vertex_objects, object_count = self._assembly.objects(objects)
+        packed_guides = pack_guides(guides)
+        tables = {
+            "edges": whole.edges,
+            "prescribed": prescribed,
+            "masses": self._assembly.per_vertex(masses, "masses"),
+            "thickness": self._assembly.per_vertex(thickness, "thickness"),
+            "objects": vertex_objects,
+            "groups": per_object(groups, "groups", object_count, np.uint32),
+            "masks": per_object(masks, "masks", object_count, np.uint32),
+            "self_collision": per_object(self_collision, "self_collision", object_count, np.bool_),
+            "friction": per_object(friction, "friction", object_count, np.float64),
+        }
+        options = abi.bk_scene_options(
+            **{name: address(table) for name, table in tables.items()},
+            edge_count=len(whole.edges),
+            prescribed_count=len(prescribed),
+            object_count=object_count,
+            guides=addressof(packed_guides),
+            guide_count=len(packed_guides),
+            flags=abi.BK_SCENE_WELD if weld else 0,
+        )
+        self._context = context = Context(backend, device, threads, max_memory)
+        self._handle = context.own(lib.bk_scene_destroy)
+        with context.held():
+            soup = view(whole.positions), triangles(whole.faces)
+            context.call(
+                lib.bk_scene_create, context.handle, *soup, byref(options), byref(self._handle)
+            )
+
+    def detect(
+        self,
+        x0: PointsLike,
+        x1: PointsLike,
+        *,
+        obstacles: ObstacleMoves | None = None,
+        thickness: float = 0.0,
+        earliest: bool = False,
+        contacts: bool = False,
+        safe_times: bool = False,
+    ) -> Hits:
+        """Finds the step's collisions. None is missed, and no time is late.
+
+        Args:
+            obstacles: For each one its `(start, end)`, or None for where the scene was given it.
+            thickness: The whole gap within which a pair collides.
+            earliest: Find only the first collision, which is faster.
+            contacts, safe_times: Fill these fields of the result.
+        """
+        if earliest and safe_times:
+            raise ValueError("safe_times needs all pairs, so it does not go with earliest")
+        start, end = self._assembly.step(x0, x1, obstacles)
+        options = abi.bk_detect_options(
+            thickness=number(thickness, "thickness"),
+            flags=abi.BK_DETECT_EARLIEST if earliest else 0,
+        )
+        with self._context.held():
+            self._context.call(lib.bk_detect, self._handle, view(start), view(end), byref(options))
+            result = lib.bk_scene_result(self._handle)
+            times = None
+            if safe_times:
+                times = np.empty(len(start))
+                self._context.call(lib.bk_result_safe_times, result, address(times), len(times))
+                times = times[: self._assembly.own_count]
+            return copy_hits(result, contacts, times)
+
+    def resolve(
+        self,
+        x0: PointsLike,
+        x1: PointsLike,
+        *,
+        obstacles: ObstacleMoves | None = None,
+        thickness: float = 0.0,
+        friction: float = 0.0,
+        rounds: int | None = None,
+        release: bool = False,
+        warm_start: bool = False,
+        solver: Literal["jacobi", "cg"] = "jacobi",
+        stretch_limit: float = 0.0,
+        attachments: Iterable[Attachment] = (),
+        duration: float = 1.0,
+        restitution: float = 0.0,
+        velocities: bool = False,
+        contacts: bool = False,
+    ) -> Resolution:
+        """Finds positions near `x1` such that the move from `x0` to them has no collision.
+
+        They are float32 if all positions of the step are. A pinch is a result, not an exception.
+
+        Args:
+            obstacles: For each one its `(start, end)`, or None for where the scene was given it.
+            thickness: The whole gap at which layers are held.
+            friction: Coulomb's coefficient.
+            rounds: Of the solver, before the fail-safe ends the step.
+            release: Let primitives that intersect in `x0` pass, so that they can come apart.
+            warm_start: Start from the last step's impulses, if it had this option too.
+            stretch_limit: How much longer than in the scene an edge may be, such as 0.1; 0: any.
+            attachments: Elastics: `(vertex, anchor, length)` or
+                `(vertex, three anchors, their weights, length)`.
+            duration: Of the step, for velocities and impulses.
+            restitution: The share of its speed at which a contact rebounds; needs `velocities`.
+            velocities, contacts: Fill these fields of the result.
+        """
+        if number(restitution, "restitution") > 0 and not velocities:
+            raise ValueError("restitution acts on velocities, so it needs velocities=True")
+        if number(duration, "duration") == 0:
+            raise ValueError("duration is 0; it must be positive")
+        start, end = self._assembly.step(x0, x1, obstacles)
+        positions = np.empty(start.shape, np.result_type(start, end))
+        rates = np.empty_like(positions) if velocities else None
+        rates_output = None if rates is None else output(rates)
+        elastics = pack_attachments(attachments)
+        options = abi.bk_resolve_options(
+            rounds=positive_or_default(rounds, "rounds"),
+            thickness=number(thickness, "thickness"),
+            friction=number(friction, "friction"),
+            duration=float(duration),
+            velocities=None if rates_output is None else addressof(rates_output),
+            restitution=float(restitution),
+            stretch_limit=number(stretch_limit, "stretch_limit"),
+            attachments=addressof(elastics),
+            attachment_count=len(elastics),
+            solver=choice(solver, "solver", _SOLVERS),
+            flags=abi.BK_RESOLVE_RELEASE * bool(release)
+            | abi.BK_RESOLVE_WARM_START * bool(warm_start)
+            | abi.BK_RESOLVE_CONTACTS * bool(contacts),
+        )
+        own = slice(self._assembly.own_count)
+        with self._context.held():
+            step = view(start), view(end)
+            self._context.call(
+                lib.bk_resolve, self._handle, *step, byref(options), output(positions)
+            )
+            return copy_resolution(
+                lib.bk_scene_result(self._handle),
+                positions[own],
+                None if rates is None else rates[own],
+                contacts,
+            )

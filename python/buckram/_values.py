@@ -1,0 +1,42 @@
+"""Checks of single arguments. ctypes would wrap an integer or cut a string without a word."""
+
+import numbers
+import os
+from collections.abc import Mapping
+from typing import TypeAlias
+
+FilePath: TypeAlias = str | os.PathLike[str]
+
+UINT32_MAX = 2**32 - 1
+
+
+def integer(value: object, name: str, least: int = 0, most: int = UINT32_MAX) -> int:
+    if isinstance(value, bool) or not isinstance(value, numbers.Integral):
+        raise TypeError(f"{name} must be an integer, not {type(value).__name__}")
+    if not least <= int(value) <= most:
+        raise ValueError(f"{name} is {value}; it must be from {least} to {most}")
+    return int(value)
+
+
+def positive_or_default(value: object, name: str, most: int = UINT32_MAX) -> int:
+    """None becomes 0, which asks the library for its default."""
+    return 0 if value is None else integer(value, name, 1, most)
+
+
+def number(value: object, name: str) -> float:
+    if not isinstance(value, numbers.Real):
+        raise TypeError(f"{name} must be a number, not {type(value).__name__}")
+    return float(value)
+
+
+def choice(value: object, name: str, choices: Mapping[str, int]) -> int:
+    if not isinstance(value, str) or value not in choices:
+        raise ValueError(f"{name} is {value!r}; it must be one of {', '.join(map(repr, choices))}")
+    return choices[value]
+
+
+def c_string(value: FilePath, name: str) -> bytes:
+    encoded = os.fsencode(value)
+    if b"\0" in encoded:
+        raise ValueError(f"{name} holds a null character")
+    return encoded

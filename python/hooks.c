@@ -1,0 +1,31 @@
+// The context's callbacks for the Python package. They are in C so that a step seldom needs the
+// GIL, and because ctypes swallows a KeyboardInterrupt that is raised in a callback.
+#include "hooks.h"
+
+#include <string.h>
+#include <time.h>
+
+/// Each poll may wait 5 ms for a busy Python thread to give up the GIL.
+#define SECONDS_BETWEEN_POLLS 0.05
+
+void bk_python_log(void *user, bk_log_level level, const char *message) {
+    bk_python_hooks *hooks = user;
+    const size_t used = strlen(hooks->warnings), length = strlen(message);
+    if (level != BK_LOG_WARNING || strstr(hooks->warnings, message) ||
+        used + length + sizeof "\n" > sizeof hooks->warnings)
+        return;
+    memcpy(hooks->warnings + used, message, length + 1);
+    memcpy(hooks->warnings + used + length, "\n", sizeof "\n");
+}
+
+int bk_python_progress(void *user, bk_stage stage, uint32_t round) {
+    (void)stage;
+    (void)round;
+    bk_python_hooks *hooks = user;
+    struct timespec time;
+    if (!hooks->poll || clock_gettime(CLOCK_MONOTONIC, &time) != 0) return 0;
+    const double now = (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
+    if (now < hooks->next_poll) return 0;
+    hooks->next_poll = now + SECONDS_BETWEEN_POLLS;
+    return hooks->poll();
+}
