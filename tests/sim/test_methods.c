@@ -100,7 +100,7 @@ Test(methods, opencl_gives_the_same_bytes) {
 
 Test(methods, a_limit_of_ten_percent_holds_the_cable) {
     enum { EDGES = 79 };
-    for (int i = 0; i < IMPLICIT_METHODS; i++) {
+    for (int i = 0; i < THESIS_METHODS; i++) {
         bk_sim *sim = open_under(bk_sim_example_text("cable-cylinders"), responses[i]);
         double lengths[EDGES], most = 0;
         for (int frame = 0; frame < 30; frame++, advance(sim, 1))

@@ -10,7 +10,9 @@
 
 #include <stdlib.h>
 
-#define CARRIED 0.95  ///< Of a force, so that those of a jam cannot grow without end.
+#define CARRIED 0.95 ///< Of a force, so that those of a jam cannot grow without end.
+#define MOST_STRAIN 0.1
+#define LIMIT_SLACK 0.003
 #define REGAINED 0.25 ///< Of what a gap lacks of the thickness, in one step.
 
 enum { MOST_SOLVES = 24, SWEEPS = 8, TRACKED_BYTES = 3 * sizeof(uint32_t) + 3 * sizeof(double) };
@@ -109,6 +111,21 @@ static void solve(const segments *self, bk_world *world) {
     world->is_unsettled = !bk_solve_and_move(world);
 }
 
+/// Whether the corrections stretched a rod by much, or beyond its limit. A shorter step needs less.
+static bool is_strained(const bk_world *world) {
+    for (uint32_t k = 0; k < world->elements.spring_count; k++) {
+        const bk_spring *s = &world->elements.springs[k];
+        if (s->kind != BK_SPRING_ROD) continue;
+        const v3 first = v3_sub(world->start[s->v[1]], world->start[s->v[0]]);
+        const v3 speed = v3_sub(world->end_velocity[s->v[1]], world->end_velocity[s->v[0]]);
+        const double solved = v3_length(v3_step(first, speed, world->duration));
+        const double most = lesser(solved + MOST_STRAIN * s->length,
+                                   greater(solved, s->limit) + LIMIT_SLACK * s->length);
+        if (v3_distance(world->end[s->v[0]], world->end[s->v[1]]) > most) return true;
+    }
+    return false;
+}
+
 static bk_status step(bk_world *world, void *own, bk_error *error) {
     segments *self = own;
     BK_IO_TRY(bk_tracker_update(&self->tracker, world, error));
@@ -127,6 +144,7 @@ static bk_status step(bk_world *world, void *own, bk_error *error) {
     }
     bk_world_derive_velocity(world);
     sweep(self, &world->body, world->end);
+    world->is_unsettled |= is_strained(world);
     // A pair that had to be held apart now touches, and stops closing.
     for (size_t k = 0; k < count; k++) {
         correction *c = &corrections[k];
