@@ -75,7 +75,7 @@ void camera_fit(camera *eye, const model *shape, const shot *picture) {
         vec3 seen;
         glm_mat4_mulv3(turn, vertex->position[i % 2], 1, seen);
         for (int k = 0; k < 3; k++) {
-            const float spread = vertex->radius + (k < 2 ? slopes[k] * seen[2] : 0);
+            const float spread = glm_max(vertex->radius, 0) + (k < 2 ? slopes[k] * seen[2] : 0);
             low[k] = glm_min(low[k], seen[k] - spread);
             high[k] = glm_max(high[k], seen[k] + spread);
         }

@@ -19,7 +19,7 @@ static bool allocate(const canvas *sheet, layer *part, int samples) {
     if (!part->framebuffer) glGenFramebuffers(1, &part->framebuffer);
     glBindFramebuffer(GL_FRAMEBUFFER, part->framebuffer);
     attach(sheet, &part->colour, GL_COLOR_ATTACHMENT0, GL_RGBA8, samples);
-    attach(sheet, &part->depth, GL_DEPTH_ATTACHMENT, GL_DEPTH_COMPONENT24, samples);
+    attach(sheet, &part->depth, GL_DEPTH_STENCIL_ATTACHMENT, GL_DEPTH24_STENCIL8, samples);
     return glCheckFramebufferStatus(GL_FRAMEBUFFER) == GL_FRAMEBUFFER_COMPLETE;
 }
 

@@ -33,6 +33,8 @@ static bool list_rods(model *shape, const uint32_t *edges, size_t edge_count) {
         listed =
             is_used[v] || bk_io_array_append(&shape->rods, &(segment){v, v}, 1, sizeof(segment));
     free(is_used);
+    const uint32_t *ends = shape->rods.data;
+    for (size_t i = 0; i < 2 * shape->rods.count; i++) shape->roles[ends[i]].is_rod = true;
     return listed;
 }
 

@@ -36,18 +36,36 @@ static void step_controls(timeline *line) {
 }
 
 static void list_keys(const source *origin) {
-    const bool is_live = source_is_live(origin);
-    widgets_hint(is_live ? "drag cloth   pull it\ndrag beside  orbit\nCtrl+drag    orbit"
-                         : "drag         orbit");
-    widgets_hint("right drag   pan\nwheel        zoom\nF            fit\nU            y or z up");
-    if (is_live)
-        widgets_hint("Space        play, pause\nRight        next frame\nHome         restart");
-    if (origin->steps)
-        widgets_hint("Space        play, pause\nLeft, Right  frames\nHome, End    first, last\n"
-                     "1, 2, 3      start, end, resolved\nZ            zones");
-    if (!is_live) widgets_hint("P            pairs");
-    widgets_hint(
-        "W            wireframe\nX            x-ray\nTab          panel\nQ, Esc       quit");
+    enum { STILL = 1, STEPS = 2, LIVE = 4, ALL = 7 };
+    static const struct {
+        unsigned sources;
+        const char *key, *action;
+    } keys[] = {{STILL | STEPS, "drag", "orbit"},
+                {LIVE, "drag cloth", "pull it"},
+                {LIVE, "drag beside", "orbit"},
+                {LIVE, "Ctrl+drag", "orbit"},
+                {ALL, "right drag", "pan"},
+                {ALL, "wheel", "zoom"},
+                {ALL, "F", "fit"},
+                {ALL, "U", "y or z up"},
+                {STEPS | LIVE, "Space", "play, pause"},
+                {STEPS, "Left, Right", "frames"},
+                {STEPS, "Home, End", "first, last"},
+                {LIVE, "Right", "next frame"},
+                {LIVE, "Home", "restart"},
+                {STEPS, "1, 2, 3", "start, end, resolved"},
+                {STEPS, "Z", "zones"},
+                {STILL | STEPS, "P", "colliding pairs"},
+                {ALL, "W", "wireframe"},
+                {ALL, "X", "x-ray"},
+                {ALL, "Tab", "panel"},
+                {ALL, "Q, Esc", "quit"}};
+    const unsigned kind = source_is_live(origin) ? LIVE : origin->steps ? STEPS : STILL;
+    for (size_t i = 0; i < sizeof keys / sizeof *keys; i++) {
+        char row[64];
+        snprintf(row, sizeof row, "%-12s %s", keys[i].key, keys[i].action);
+        if (keys[i].sources & kind) widgets_hint(row);
+    }
 }
 
 static void report(const viewer *app) {
@@ -59,7 +77,7 @@ static void report(const viewer *app) {
     if (*app->picture.summary) widgets_text(app->picture.summary);
     if (app->trouble.status != BK_OK) widgets_alarm(app->trouble.message);
     const bool is_awaited = !app->line.is_playing && app->doing != GESTURE_DRAG;
-    if (app->loader.is_busy && is_awaited) widgets_hint("working...");
+    widgets_hint(app->loader.is_busy && is_awaited ? "working..." : "");
 }
 
 void panel_draw(viewer *app, int width, int height) {
@@ -74,8 +92,8 @@ void panel_draw(viewer *app, int width, int height) {
     widgets_switch("wireframe", &app->look.wireframe);
     widgets_switch("x-ray", &app->look.x_ray);
     widgets_rule();
-    list_keys(origin);
-    widgets_rule();
     report(app);
+    widgets_rule();
+    list_keys(origin);
     widgets_end();
 }

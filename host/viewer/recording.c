@@ -120,10 +120,10 @@ static bool describe(const recording *self, model *shape) {
         return false;
     for (size_t v = 0; v < shape->vertex_count; v++) {
         const double own = options->thickness ? options->thickness[v] : 0;
-        shape->roles[v] = (struct vertex_role){
-            .object = options->objects[v],
-            .is_obstacle = options->objects[v] >= self->files.mesh_count,
-            .radius = (float)fmin(fmax(own, first.response.thickness) / 2 / shape->unit, 1)};
+        struct vertex_role *role = &shape->roles[v];
+        role->object = options->objects[v];
+        role->is_obstacle = role->object >= self->files.mesh_count;
+        role->radius = (float)fmin(fmax(own, first.response.thickness) / 2 / shape->unit, 1);
     }
     for (size_t i = 0; i < options->prescribed_count; i++) {
         struct vertex_role *role = &shape->roles[options->prescribed[i]];

@@ -8,13 +8,11 @@ static const float hit_face_colour[4] = {0.9F, 0.13F, 0.12F, 1};
 static const struct {
     float colour[4], pixels;
     float share; ///< Of a rod's own radius, so that a mark on a rod is not inside it.
-} mark_styles[MARK_KINDS] = {[MARK_EDGE] = {{1, 0.72F, 0.1F, 1}, 0.9F, 0.3F},
-                             [MARK_VERTEX] = {{1, 0.2F, 0.15F, 1}, 2.5F, 0.3F},
+} mark_styles[MARK_KINDS] = {[MARK_EDGE] = {{1, 0.72F, 0.1F, 1}, 0.9F, 1.05F},
+                             [MARK_VERTEX] = {{1, 0.2F, 0.15F, 1}, 2.5F, 1.2F},
                              [MARK_PIN] = {{1, 1, 1, 1}, 3.5F, 1.2F},
                              [MARK_TANGLED] = {{1, 0.5F, 0.1F, 1}, 3, 1.2F},
                              [MARK_PINCHED] = {{1, 0.1F, 0.9F, 1}, 4, 1.2F}};
-
-#define ROD_PIXELS 3.0F
 
 static void load_indices(index_buffer *buffer, const void *indices, size_t count) {
     if (!buffer->name) glGenBuffers(1, &buffer->name);
@@ -105,7 +103,6 @@ static void draw_rods(const renderer *painter, index_buffer rods, const float ti
 
 static void draw_wireframe(const renderer *painter) {
     glEnable(GL_BLEND);
-    glBlendFuncSeparate(GL_SRC_ALPHA, GL_ONE_MINUS_SRC_ALPHA, GL_ZERO, GL_ONE);
     glPolygonMode(GL_FRONT_AND_BACK, GL_LINE);
     draw(painter->programs[SHADER_PLAIN], GL_TRIANGLES, painter->triangles, wire_colour);
     glPolygonMode(GL_FRONT_AND_BACK, GL_FILL);
@@ -116,10 +113,26 @@ static void draw_hit_faces(const renderer *painter) {
     draw(painter->programs[SHADER_SURFACE], GL_TRIANGLES, painter->hit_faces, hit_face_colour);
 }
 
+// Most pairs lie inside folds. The stencil veils a pixel once, however many lie behind it.
+static void draw_hidden_pairs(const renderer *painter) {
+    static const float veil[4] = {1, 0.25F, 0.1F, 0.4F};
+    glEnable(GL_BLEND);
+    glEnable(GL_STENCIL_TEST);
+    glDisable(GL_DEPTH_TEST);
+    glStencilFunc(GL_EQUAL, 0, 1);
+    glStencilOp(GL_KEEP, GL_KEEP, GL_INCR);
+    draw(painter->programs[SHADER_PLAIN], GL_TRIANGLES, painter->hit_faces, veil);
+    draw(painter->programs[SHADER_PLAIN], GL_LINES, painter->marks[MARK_EDGE], veil);
+    glEnable(GL_DEPTH_TEST);
+    glDisable(GL_STENCIL_TEST);
+    glDisable(GL_BLEND);
+}
+
 void renderer_draw(const renderer *painter, const camera *eye, style look) {
     glBindVertexArray(painter->layout);
     set_scene_uniforms(painter, eye, look.time);
-    glClear(GL_DEPTH_BUFFER_BIT);
+    glClear(GL_DEPTH_BUFFER_BIT | GL_STENCIL_BUFFER_BIT);
+    glBlendFuncSeparate(GL_SRC_ALPHA, GL_ONE_MINUS_SRC_ALPHA, GL_ZERO, GL_ONE);
     glDisable(GL_DEPTH_TEST);
     glUseProgram(painter->programs[SHADER_BACKGROUND]);
     glDrawArrays(GL_TRIANGLES, 0, 3);
@@ -129,10 +142,13 @@ void renderer_draw(const renderer *painter, const camera *eye, style look) {
     glEnable(GL_POLYGON_OFFSET_FILL); // Faces stand back, for the lines that lie in them.
     glPolygonOffset(1, 2);
     draw(painter->programs[SHADER_SURFACE], GL_TRIANGLES, painter->triangles, no_tint);
-    if (!look.x_ray) draw_hit_faces(painter);
+    if (!look.x_ray) {
+        draw_hidden_pairs(painter);
+        draw_hit_faces(painter);
+    }
     glDisable(GL_POLYGON_OFFSET_FILL);
     if (look.wireframe) draw_wireframe(painter);
-    draw_rods(painter, painter->rods, no_tint, ROD_PIXELS, 1);
+    draw_rods(painter, painter->rods, no_tint, 0, 1);
 
     if (look.x_ray) {
         glDisable(GL_DEPTH_TEST);

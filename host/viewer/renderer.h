@@ -19,7 +19,7 @@ typedef struct renderer {
 typedef struct style {
     float time; ///< Within the step, from 0 to 1.
     bool wireframe;
-    bool x_ray; ///< Pairs and marks show through whatever covers them.
+    bool x_ray; ///< Pairs and marks show at full strength through whatever covers them.
 } style;
 
 /// Needs a current context.

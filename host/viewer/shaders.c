@@ -11,7 +11,7 @@ static const char common[] = "#version 330 core\n" GLSL(
     uniform float time;
     // Its alpha says how much of the vertices' own colour it replaces.
     uniform vec4 tint;
-    // Of a rod: the least in pixels, and the factor on its own.
+    // Of a mark: the least in pixels, and on a rod the factor on that of the rod.
     uniform vec2 radii;
 
     // The lights move with the camera, so that no side of a mesh is dark.
@@ -78,11 +78,13 @@ static const char plain_fragment[] = GLSL(
 
 // A rod is a rectangle on the screen, out of which the fragments cut a capsule.
 static const char rod_geometry[] = GLSL(
+    const float rod_pixels = 3.0;
     layout(lines) in;
     layout(triangle_strip, max_vertices = 4) out;
     in Vertex { vec3 place; vec4 normal; vec4 colour; float radius; } ends[];
     noperspective out vec2 offset;
     flat out vec3 axis;
+    flat out vec4 depths;
     out vec4 colour;
     void main() {
         if (gl_in[0].gl_Position.w <= 0.0 || gl_in[1].gl_Position.w <= 0.0) return;
@@ -90,16 +92,24 @@ static const char rod_geometry[] = GLSL(
         vec2 centres[2];
         for (int i = 0; i < 2; i++) {
             centres[i] = 0.5 * pixels * gl_in[i].gl_Position.xy / gl_in[i].gl_Position.w;
-            radius = max(radius, radii.y * ends[i].radius * focal / gl_in[i].gl_Position.w);
+            float own = max(rod_pixels, ends[i].radius * focal / gl_in[i].gl_Position.w);
+            if (min(ends[0].radius, ends[1].radius) >= 0.0) radius = max(radius, radii.y * own);
         }
         float span = distance(centres[0], centres[1]);
         vec2 along = span > 1e-3 ? (centres[1] - centres[0]) / span : vec2(1, 0);
+        // Of each end's centre, and of the nearest point of its ball. A mark stands out farther.
+        vec4 reach;
+        for (int i = 0; i < 4; i++) {
+            float lift = (i / 2 + tint.a) * radius / focal;
+            vec4 point = projection * vec4(ends[i % 2].place * max(1.0 - lift, 0.5), 1);
+            reach[i] = 0.5 + 0.5 * point.z / point.w;
+        }
         for (int corner = 0; corner < 4; corner++) {
             int i = corner / 2;
             vec2 outwards = vec2(2 * i - 1, 2 * (corner % 2) - 1);
             vec2 spot = centres[i] + radius * mat2(along, -along.y, along.x) * outwards;
-            vec4 nearer = projection * vec4(ends[i].place * max(1.0 - 2.0 * radius / focal, 0.5), 1);
-            gl_Position = vec4(2.0 * spot / pixels, nearer.z / nearer.w, 1);
+            gl_Position = vec4(2.0 * spot / pixels, 2.0 * reach[i] - 1.0, 1);
+            depths = reach;
             offset = outwards + vec2(i * span / radius, 0);
             axis = vec3(along, span / radius);
             colour = ends[i].colour;
@@ -111,6 +121,7 @@ static const char rod_geometry[] = GLSL(
 static const char rod_fragment[] = GLSL(
     noperspective in vec2 offset;
     flat in vec3 axis;
+    flat in vec4 depths;
     in vec4 colour;
     out vec4 pixel;
     void main() {
@@ -118,6 +129,8 @@ static const char rod_fragment[] = GLSL(
         float height = 1.0 - dot(radial, radial);
         if (height < 0.0) discard;
         vec3 normal = vec3(mat2(axis.xy, -axis.y, axis.x) * radial, sqrt(height));
+        vec2 range = mix(depths.xz, depths.yw, clamp(offset.x / max(axis.z, 1e-6), 0.0, 1.0));
+        gl_FragDepth = mix(range.x, range.y, normal.z);
         pixel = vec4(mix(lit(colour.rgb, normal), colour.rgb, 0.6 * tint.a), colour.a);
     }
 );

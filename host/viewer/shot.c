@@ -76,7 +76,7 @@ bool shot_set_positions(shot *picture, const model *shape, bk_view start, bk_vie
     for (uint32_t v = 0; v < shape->vertex_count; v++) {
         const struct vertex_role *role = &shape->roles[v];
         const uint8_t *own = objects[role->object % (sizeof objects / sizeof *objects)];
-        picture->vertices[v] = (shot_vertex){.radius = role->radius};
+        picture->vertices[v] = (shot_vertex){.radius = role->is_rod ? role->radius : -1};
         memcpy(picture->vertices[v].colour, role->is_obstacle ? obstacle : own, sizeof obstacle);
         if (role->is_pinned && !shot_mark_vertices(picture, MARK_PIN, &v, 1)) return false;
     }

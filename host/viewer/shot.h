@@ -22,12 +22,13 @@ typedef struct model {
     bk_io_array rods;       ///< Segments, loose points included.
     struct vertex_role {
         uint32_t object;
-        bool is_obstacle, is_pinned;
+        bool is_rod, is_obstacle, is_pinned;
         float radius; ///< Of a rod.
     } * roles;
 } model;
 
-/// Fits the coordinates to both views and leaves the roles zeroed. Free it even if this fails.
+/// Fits the coordinates to both views and fills only `is_rod` of the roles. Free it even if
+/// this fails.
 bool model_create(model *shape, bk_view start, bk_view end, bk_triangles triangles,
                   const uint32_t *edges, size_t edge_count);
 
@@ -43,8 +44,8 @@ typedef struct request {
 typedef struct shot_vertex {
     float position[2][3]; ///< At the start and at the end.
     float normal[2][3];   ///< Zero on a crease, where each face is lit by its own.
-    float radius;
-    uint8_t colour[4]; ///< The alpha is 0 for an obstacle.
+    float radius;         ///< Negative unless the vertex is of a rod.
+    uint8_t colour[4];    ///< The alpha is 0 for an obstacle.
 } shot_vertex;
 
 /// Vertices and edges that are drawn over the mesh, in one colour for each kind.

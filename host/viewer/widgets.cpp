@@ -44,7 +44,7 @@ bool widgets_open(GLFWwindow *window) {
 
     ImGuiStyle &style = ImGui::GetStyle();
     style.WindowPadding = {12, 12};
-    style.ItemSpacing = {8, 6};
+    style.ItemSpacing = {8, 5};
     style.WindowBorderSize = 0;
     style.FrameRounding = style.GrabRounding = 3;
     style.Colors[ImGuiCol_WindowBg] = {0.06F, 0.065F, 0.08F, 1};
@@ -72,7 +72,8 @@ void widgets_begin(GLFWwindow *window, int width, int height) {
     ImGui::SetNextWindowPos({0, 0});
     ImGui::SetNextWindowSize({panel_width * scale, io.DisplaySize.y});
     ImGui::Begin("panel", nullptr,
-                 ImGuiWindowFlags_NoDecoration | ImGuiWindowFlags_NoMove | ImGuiWindowFlags_NoNav);
+                 ImGuiWindowFlags_NoTitleBar | ImGuiWindowFlags_NoResize | ImGuiWindowFlags_NoMove |
+                     ImGuiWindowFlags_NoNav);
     ImGui::PushItemWidth(-label_width * scale);
     ImGui::PushTextWrapPos();
 }
