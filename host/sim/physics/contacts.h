@@ -26,6 +26,7 @@ typedef struct {
     v3 start;    ///< The pair's weighted sum at the start of the step.
     double push; ///< The force along the normal, never negative.
     v3 drag;     ///< The force of friction.
+    double most_drag;     ///< That the present linear solve allows it, if it slides; else negative.
     double along, across; ///< Its stiffness in the present linear solve; see bk_coupling.
 } bk_contact;
 

@@ -14,6 +14,8 @@
 #define MOST_IMPACT 30
 /// Of the thickness: a contact that misses its aim by more calls for another pass.
 #define MISS 0.25
+/// The same for sliding friction, as a share of all: a solve takes it from the pushes before it.
+#define FRICTION_MISS 0.03
 
 /// The most stiffness: in the units of the least, or as a share of the material's if that is more.
 #define MOST_LOAD 1000
@@ -27,6 +29,7 @@
 #define MOST_ITERATIONS 100
 #define MOST_SEARCHES 3
 #define CONTACT_PASSES 4
+#define CHEAP_ITERATIONS 12
 #define CLOTH_PASSES 8
 #define SPRING_PASSES 24
 
@@ -108,6 +111,7 @@ static void linearise_contact(bk_contact *c, const bk_world *world) {
     const double size = v3_length(drag), share = size > bound ? bound / size : bound > 0;
     c->push = push;
     c->drag = v3_scale(drag, share);
+    c->most_drag = share < 1 ? bound : -1;
     c->across = stiffness * share;
     c->along = stiffness - c->across;
 }
@@ -142,6 +146,7 @@ static bool couple_contacts(bk_contact_list *list, bk_world *world) {
 /// Takes the forces that the solve found. Returns how many contacts pulled or were left too deep.
 static size_t update_forces(bk_contact_list *list, const bk_world *world) {
     size_t unsettled = 0;
+    double friction = 0, friction_error = 0;
     for (size_t k = 0; k < list->count; k++) {
         bk_contact *c = &list->items[k];
         double miss = bk_contact_aim(c) - bk_contact_gap(c, world->end);
@@ -151,11 +156,13 @@ static size_t update_forces(bk_contact_list *list, const bk_world *world) {
             const v3 drag = v3_step(c->drag, v3_across(change, c->pair.normal), -c->across);
             c->push = greater(push, 0);
             c->drag = v3_shortened(drag, c->friction * c->push);
+            friction += c->friction * c->push;
+            if (c->most_drag >= 0) friction_error += c->friction * c->push - c->most_drag;
             miss = greater(miss, -push * world->duration * world->duration / c->mass * 0.1);
         }
         unsettled += !c->is_tangled && !c->is_squeezed && miss > MISS * c->thickness;
     }
-    return unsettled;
+    return unsettled + (fabs(friction_error) > FRICTION_MISS * friction);
 }
 
 static bk_tolerance tolerance_of(const bk_world *world) {
@@ -164,31 +171,35 @@ static bk_tolerance tolerance_of(const bk_world *world) {
     return (bk_tolerance){SOLVE_SHARE, mass * STILL_SPEED * STILL_SPEED, MOST_ITERATIONS};
 }
 
+/// Linearises about `end`, and solves. Returns false if memory ran out.
+static bool solve(bk_world *world, bk_contacts *contacts) {
+    bk_world_linearise(world);
+    bk_find_crushing(contacts, world);
+    if (!couple_contacts(&contacts->now, world)) return false;
+    bk_system_factor(&world->system);
+    world->report->iterations += bk_system_solve(&world->system, tolerance_of(world));
+    return true;
+}
+
 static bk_status step(bk_world *world, void *own, bk_error *error) {
     bk_contacts *contacts = own;
-    const bk_tolerance tolerance = tolerance_of(world);
+    const int most_passes = world->elements.spring_count ? SPRING_PASSES : CLOTH_PASSES;
+    const uint32_t iterations_before = world->report->iterations;
     BK_IO_TRY(bk_contacts_carry(contacts, world, error));
     size_t deep = 1;
-    for (int pass = 1, searches = 0;; pass++) {
-        bk_world_linearise(world);
-        bk_find_crushing(contacts, world);
-        if (!couple_contacts(&contacts->now, world)) return BK_NO_MEMORY(error);
-        bk_system_factor(&world->system);
-        const uint32_t its = bk_system_solve(&world->system, tolerance);
-        world->report->iterations += its;
+    for (int pass = 1, searches = 0; pass <= most_passes; pass++) {
+        if (!solve(world, contacts)) return BK_NO_MEMORY(error);
         const bool is_settled = bk_world_move(world);
         size_t unsettled = update_forces(&contacts->now, world);
         if (!bk_world_is_finite(world)) return BK_OK;
-        const bool searched = deep > 0 && searches < MOST_SEARCHES;
-        if (searched) {
+        // Deep contacts will bend the paths, which may then meet others.
+        if (deep > 0 && searches++ < MOST_SEARCHES) {
             BK_IO_TRY(bk_contacts_search(contacts, world, &deep, error));
-            searches++;
             unsettled += deep;
         }
         world->is_unsettled = !is_settled;
-        if (pass == (world->elements.spring_count ? SPRING_PASSES : CLOTH_PASSES) ||
-            (is_settled && (unsettled == 0 || pass >= CONTACT_PASSES)))
-            break;
+        const bool is_cheap = world->report->iterations - iterations_before < CHEAP_ITERATIONS;
+        if (is_settled && (unsettled == 0 || (pass >= CONTACT_PASSES && !is_cheap))) break;
     }
     bk_find_crushing(contacts, world);
     bk_correct_speeds(&contacts->now, world);
