@@ -25,6 +25,7 @@ option(BUCKRAM_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(BUCKRAM_INSTALL "Add the rules for installing" ${PROJECT_IS_TOP_LEVEL})
 option(BUCKRAM_TESTS "Build the tests (needs Criterion and GMP)" OFF)
 option(BUCKRAM_BENCH "Build the benchmark's peers (needs Embree and CGAL)" OFF)
+option(BUCKRAM_FUZZ "With the tests, link the parsers to libFuzzer (needs Clang)" OFF)
 option(BUCKRAM_WERROR "Treat warnings as errors" OFF)
 set(BUCKRAM_SANITIZE "" CACHE STRING "Sanitizers, as given to -fsanitize=")
 
