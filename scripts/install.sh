@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs what is missing of the named groups, and says so.
-# Usage: scripts/install.sh GROUP...    (build, opencl, test, lint, bench, python, archive)
+# Usage: scripts/install.sh GROUP...    (build, opencl, viewer, test, lint, bench, python, archive)
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -9,8 +9,11 @@ packages_of() {
     build) echo gcc libc6-dev make cmake pkg-config libhwloc-dev opencl-c-headers \
         libjansson-dev libxxhash-dev ;;
     opencl) echo ocl-icd-libopencl1 pocl-opencl-icd ;;
+    viewer) echo g++ libglfw3-dev libepoxy-dev libcglm-dev libpng-dev libimgui-dev \
+        libgl1-mesa-dri libglx-mesa0 ;;
     # llvm names the functions in a sanitizer's report, which the leak suppressions match.
-    test) echo libcriterion-dev libgmp-dev oclgrind clang libclang-rt-dev llvm ;;
+    test) echo libcriterion-dev libgmp-dev oclgrind clang libclang-rt-dev llvm \
+        xvfb xdotool libx11-dev ;;
     lint) echo clang-format clang-tidy shellcheck ;;
     bench) echo g++ libembree-dev libcgal-dev ;;
     python) echo python3 python3-venv ;;

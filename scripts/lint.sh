@@ -10,9 +10,10 @@ sources() {
         -o -type f \( "$@" \) -print0 | sort -z
 }
 
-# The judges are C++, so these lists leave them as they were adopted.
-mapfile -d '' formatted < <(sources -name '*.[ch]' -o -name '*.cl')
-mapfile -d '' compiled < <(sources -name '*.c')
+# The judges stay as they were adopted.
+cpp=(-name '*.cpp' ! -path './bench/judges/*')
+mapfile -d '' formatted < <(sources -name '*.[ch]' -o -name '*.cl' -o "${cpp[@]}")
+mapfile -d '' compiled < <(sources -name '*.c' -o "${cpp[@]}")
 mapfile -d '' python < <(sources -name '*.py')
 mapfile -d '' typed < <(sources -name '*.py' ! -name 'test_*' ! -path './tests/*')
 mapfile -d '' shell < <(sources -name '*.sh')

@@ -9,5 +9,3 @@ target_link_libraries(buckram_commands
 add_executable(buckram_cli main.c)
 set_target_properties(buckram_cli PROPERTIES OUTPUT_NAME buckram)
 target_link_libraries(buckram_cli PRIVATE buckram_commands)
-
-add_subdirectory(../viewer ../viewer)
