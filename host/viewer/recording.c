@@ -92,7 +92,8 @@ static bk_status fill(source *base, request wanted, grip held, shot *picture, bk
     if (wanted.pairs) BK_IO_TRY(add_pairs(self, &step, picture, error));
     if (!needs_resolution) return BK_OK;
 
-    if (wanted.zones) shot_colour_zones(picture, &base->shape, self->zones.data);
+    if (wanted.zones && !shot_colour_zones(picture, &base->shape, self->zones.data))
+        return BK_IO_NO_MEMORY(error, NULL);
     shot_note(picture, "%zu zones, %zu rounds\n%zu vertices moved\n%zu rigid, %zu pinched\n",
               self->zone_count, self->rounds, self->moved, self->rigid, self->pinched.count);
     return shot_mark_vertices(picture, MARK_PINCHED, self->pinched.data, self->pinched.count)

@@ -8,7 +8,8 @@ static const float hit_face_colour[4] = {0.9F, 0.13F, 0.12F, 1};
 static const struct {
     float colour[4], pixels;
     float share; ///< Of a rod's own radius, so that a mark on a rod is not inside it.
-} mark_styles[MARK_KINDS] = {[MARK_EDGE] = {{1, 0.72F, 0.1F, 1}, 0.9F, 1.05F},
+} mark_styles[MARK_KINDS] = {[MARK_ZONE] = {{0}, 3, 1.05F},
+                             [MARK_EDGE] = {{1, 0.72F, 0.1F, 1}, 0.9F, 1.05F},
                              [MARK_VERTEX] = {{1, 0.2F, 0.15F, 1}, 2.5F, 1.2F},
                              [MARK_PIN] = {{1, 1, 1, 1}, 3.5F, 1.2F},
                              [MARK_TANGLED] = {{1, 0.5F, 0.1F, 1}, 3, 1.2F},
@@ -154,7 +155,8 @@ void renderer_draw(const renderer *painter, const camera *eye, style look) {
         glDisable(GL_DEPTH_TEST);
         draw_hit_faces(painter);
     }
-    for (int kind = 0; kind < MARK_KINDS; kind++)
+    // The surface shows the zones that are in sight, so their points serve only the x-ray.
+    for (int kind = look.x_ray ? MARK_ZONE : MARK_EDGE; kind < MARK_KINDS; kind++)
         draw_rods(painter, painter->marks[kind], mark_styles[kind].colour, mark_styles[kind].pixels,
                   mark_styles[kind].share);
 }

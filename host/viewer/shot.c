@@ -125,16 +125,18 @@ bool shot_mark_pairs(shot *picture, const bk_result *detected) {
     return stored;
 }
 
-void shot_colour_zones(shot *picture, const model *shape, const uint32_t *zones) {
+bool shot_colour_zones(shot *picture, const model *shape, const uint32_t *zones) {
     static const uint8_t colours[][3] = {{60, 200, 70},  {170, 80, 240}, {250, 130, 30},
                                          {30, 200, 220}, {240, 90, 160}, {220, 220, 40},
                                          {50, 100, 250}, {20, 150, 120}, {170, 100, 50}};
     static const uint8_t outside[3] = {205, 205, 205};
-    for (size_t v = 0; v < shape->vertex_count; v++) {
+    for (uint32_t v = 0; v < shape->vertex_count; v++) {
         if (shape->roles[v].is_obstacle) continue;
         const uint8_t *colour = colours[zones[v] % (sizeof colours / sizeof *colours)];
         memcpy(picture->vertices[v].colour, zones[v] == UINT32_MAX ? outside : colour, 3);
+        if (zones[v] != UINT32_MAX && !shot_mark_vertices(picture, MARK_ZONE, &v, 1)) return false;
     }
+    return true;
 }
 
 void shot_note(shot *picture, const char *format, ...) {

@@ -48,8 +48,16 @@ typedef struct shot_vertex {
     uint8_t colour[4];    ///< The alpha is 0 for an obstacle.
 } shot_vertex;
 
-/// Vertices and edges that are drawn over the mesh, in one colour for each kind.
-typedef enum mark { MARK_EDGE, MARK_VERTEX, MARK_PIN, MARK_TANGLED, MARK_PINCHED, MARK_KINDS } mark;
+/// Vertices and edges that are drawn over the mesh. Those of zones keep their own colour.
+typedef enum mark {
+    MARK_ZONE,
+    MARK_EDGE,
+    MARK_VERTEX,
+    MARK_PIN,
+    MARK_TANGLED,
+    MARK_PINCHED,
+    MARK_KINDS
+} mark;
 
 /// Starts zeroed, and is reused.
 typedef struct shot {
@@ -71,7 +79,7 @@ bool shot_mark_vertices(shot *picture, mark kind, const uint32_t *vertices, size
 bool shot_mark_pairs(shot *picture, const bk_result *detected);
 
 /// `zones` is as bk_result_zones gives it.
-void shot_colour_zones(shot *picture, const model *shape, const uint32_t *zones);
+bool shot_colour_zones(shot *picture, const model *shape, const uint32_t *zones);
 
 /// Adds to the summary.
 __attribute__((format(printf, 2, 3))) void shot_note(shot *picture, const char *format, ...);
