@@ -13,7 +13,7 @@ constexpr float panel_width = 264, font_size = 13, label_width = 64;
 float magnification(GLFWwindow *window) {
     float scale = 1;
     glfwGetWindowContentScale(window, &scale, nullptr);
-    return scale < 1.5F ? 1 : scale < 2.5F ? 2 : 3;
+    return scale < 1.5F ? 1.0F : scale < 2.5F ? 2.0F : 3.0F;
 }
 
 float pixels_a_unit(GLFWwindow *window) {
