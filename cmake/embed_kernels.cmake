@@ -1,4 +1,5 @@
-# Writes OUTPUT, a C file that holds the OpenCL program ENTRY with its includes expanded, each once.
+# Writes OUTPUT, a C file that holds in SYMBOL the OpenCL program ENTRY with its includes expanded,
+# each once.
 cmake_minimum_required(VERSION 3.21)
 
 function(expand path)
@@ -13,7 +14,7 @@ function(expand path)
   string(REGEX MATCHALL "#include \"[^\"]+\"" includes "${text}")
   foreach(include IN LISTS includes)
     string(REGEX REPLACE "#include \"(.+)\"" "\\1" name "${include}")
-    get_filename_component(included ${folder}/${name} ABSOLUTE)
+    get_filename_component(included ${name} ABSOLUTE BASE_DIR ${folder})
     expand(${included})
     string(REPLACE "${include}" "${expanded}" text "${text}")
   endforeach()
@@ -24,4 +25,4 @@ expand(${ENTRY})
 string(HEX "${expanded}" hex)
 string(REGEX REPLACE "(................................)" "\\1\n" hex "${hex}")
 string(REGEX REPLACE "([0-9a-f][0-9a-f])" "0x\\1," bytes "${hex}")
-file(WRITE ${OUTPUT} "const char bk_kernel_source[] = {\n${bytes}0};\n")
+file(WRITE ${OUTPUT} "const char ${SYMBOL}[] = {\n${bytes}0};\n")

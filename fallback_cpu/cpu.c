@@ -65,15 +65,19 @@ void bk_cpu_close(bk_cpu *cpu) {
     bk_free(&cpu->heap, cpu->tallies);
 }
 
-void bk_cpu_launch(bk_cpu *cpu, bk_kernel kernel, uint32_t begin, uint32_t end, const void *call) {
-    bk_parallel_for(cpu->pool, begin, end, bk_kernel_infos[kernel].task, cpu->loops[kernel], call);
+void bk_cpu_launch(bk_cpu *cpu, const bk_kernel_info *kernel, uint32_t begin, uint32_t end,
+                   const void *call) {
+    bk_task *loop = !kernel->source                   ? cpu->loops[kernel - bk_kernel_infos]
+                    : cpu->loops == bk_portable_loops ? kernel->portable_loop
+                                                      : kernel->avx2_loop;
+    bk_parallel_for(cpu->pool, begin, end, kernel->task, loop, call);
 }
 
 static void allocate(bk_engine *engine, bk_storage *storage) {
     storage->host = bk_allocate_aligned(engine->heap, storage->size, &engine->error);
 }
 
-static void launch(bk_engine *engine, bk_kernel kernel, uint32_t begin, uint32_t end,
+static void launch(bk_engine *engine, const bk_kernel_info *kernel, uint32_t begin, uint32_t end,
                    const void *call) {
     bk_cpu_launch(engine->backend, kernel, begin, end, call);
 }

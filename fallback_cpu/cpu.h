@@ -28,7 +28,8 @@ void bk_cpu_close(bk_cpu *cpu);
 bk_engine bk_cpu_engine(bk_cpu *cpu);
 
 /// The call's buffers must have their contents in `host`.
-void bk_cpu_launch(bk_cpu *cpu, bk_kernel kernel, uint32_t begin, uint32_t end, const void *call);
+void bk_cpu_launch(bk_cpu *cpu, const bk_kernel_info *kernel, uint32_t begin, uint32_t end,
+                   const void *call);
 
 // sort.c
 

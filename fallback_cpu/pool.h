@@ -3,9 +3,9 @@
 #define BK_CPU_POOL_H
 
 #include "host/backend/heap.h"
+#include "host/backend/launch.h"
 
 typedef struct bk_pool bk_pool;
-typedef void bk_task(const void *data, uint32_t begin, uint32_t end);
 
 /// Starts no threads if the options have a scheduler. They and the heap outlive the pool.
 bk_pool *bk_pool_create(uint32_t threads, const bk_context_options *options, const bk_heap *heap,

@@ -1,18 +1,12 @@
 find_path(OPENCL_INCLUDE_DIR CL/cl.h REQUIRED)
 
 set(root ${PROJECT_SOURCE_DIR})
-file(GLOB_RECURSE kernel_files CONFIGURE_DEPENDS ${root}/kernels/*.h ${root}/kernels/*.cl)
-add_custom_command(
-  OUTPUT kernel_source.c
-  COMMAND ${CMAKE_COMMAND} -DENTRY=${root}/kernels/program.cl -DOUTPUT=kernel_source.c
-          -P ${root}/cmake/embed_kernels.cmake
-  DEPENDS ${kernel_files} ${root}/cmake/embed_kernels.cmake
-  VERBATIM)
+include(${root}/cmake/kernels.cmake)
 
 add_library(buckram_objects OBJECT
   backend/engine.c backend/heap.c backend/launch.c backend/status.c
   opencl/cache.c opencl/devices.c opencl/dispatch.c opencl/loader.c opencl/opencl.c
-  opencl/program.c opencl/sort.c kernel_source.c
+  opencl/program.c opencl/modules.c opencl/sort.c
   pipeline/adjacency.c pipeline/ccd.c pipeline/contacts.c pipeline/context.c pipeline/detect.c
   pipeline/failsafe.c pipeline/groups.c pipeline/hits.c pipeline/outcome.c pipeline/positions.c
   pipeline/resolve.c pipeline/resolve_options.c pipeline/result.c pipeline/scene.c
@@ -20,14 +14,22 @@ add_library(buckram_objects OBJECT
   pipeline/shared_buffers.c pipeline/surface.c pipeline/topology.c pipeline/trees.c pipeline/wedges.c
   ${root}/fallback_cpu/cpu.c ${root}/fallback_cpu/loops_portable.c ${root}/fallback_cpu/machine.c
   ${root}/fallback_cpu/pool.c ${root}/fallback_cpu/sort.c)
-if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64|amd64")
+buckram_embed(kernel ${root}/kernels/program.cl)
+if(is_x86)
   target_sources(buckram_objects PRIVATE
     ${root}/fallback_cpu/loops_avx2.c ${root}/fallback_cpu/loops_avx512.c)
   set_source_files_properties(${root}/fallback_cpu/loops_avx2.c PROPERTIES
-    COMPILE_OPTIONS "-mavx2;-mbmi;-mbmi2;-mtune=znver2")
+    COMPILE_OPTIONS "${avx2_options}")
   set_source_files_properties(${root}/fallback_cpu/loops_avx512.c PROPERTIES
     COMPILE_OPTIONS "-mavx512f;-mavx512dq;-mavx512vl;-mbmi")
 endif()
+
+# Each family of queries lists its own sources and modules.
+file(GLOB query_lists CONFIGURE_DEPENDS query/*/sources.cmake)
+foreach(list IN LISTS query_lists)
+  include(${list})
+endforeach()
+
 target_include_directories(buckram_objects PRIVATE include ${root})
 target_include_directories(buckram_objects SYSTEM PRIVATE ${OPENCL_INCLUDE_DIR})
 target_compile_definitions(buckram_objects PRIVATE BK_VERSION="${PROJECT_VERSION}")

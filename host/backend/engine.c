@@ -15,6 +15,7 @@ uint32_t bk_bit_width(uint64_t value) {
 void bk_engine_begin(bk_engine *engine) {
     engine->error.status = BK_OK;
     engine->refused = 0;
+    engine->build_seconds = 0;
 }
 
 void bk_finish(bk_engine *engine) {
@@ -135,9 +136,14 @@ const void *bk_download(bk_engine *engine, bk_buffer *buffer, size_t size) {
     return bk_is_ok(engine) ? buffer->storage.host : NULL;
 }
 
+void bk_launch_kernel(bk_engine *engine, const bk_kernel_info *kernel, uint32_t begin, uint32_t end,
+                      const void *call) {
+    if (bk_is_ok(engine) && begin < end) engine->methods->launch(engine, kernel, begin, end, call);
+}
+
 void bk_launch(bk_engine *engine, bk_kernel kernel, uint32_t begin, uint32_t end,
                const void *call) {
-    if (bk_is_ok(engine) && begin < end) engine->methods->launch(engine, kernel, begin, end, call);
+    bk_launch_kernel(engine, &bk_kernel_infos[kernel], begin, end, call);
 }
 
 void bk_sorter_grow(bk_workspace *workspace, bk_sorter *sorter, size_t count) {

@@ -22,7 +22,8 @@ typedef struct {
     /// Between the start of `host` and that of `device`; NULL where they are the same memory.
     void (*upload)(bk_engine *, const bk_storage *, size_t size);
     void (*download)(bk_engine *, const bk_storage *, size_t size);
-    void (*launch)(bk_engine *, bk_kernel, uint32_t begin, uint32_t end, const void *call);
+    void (*launch)(bk_engine *, const bk_kernel_info *, uint32_t begin, uint32_t end,
+                   const void *call);
     /// Stable, on the keys' low `bits`. It may exchange a buffer's storage with its spare's.
     void (*sort)(bk_engine *, bk_sorter *, uint32_t count, uint32_t bits);
     /// Exclusive, in place.
@@ -36,6 +37,7 @@ struct bk_engine {
     void *backend;
     const bk_heap *heap;
     bk_error error;
+    double build_seconds; ///< Spent on modules since a clock last took it for set-up.
     size_t budget, used, peak;
     size_t refused;      ///< Bytes asked for since the budget ran out.
     size_t largest_list; ///< Entries in a list of pairs beyond which the backend gains nothing,
@@ -83,6 +85,9 @@ void bk_store(bk_workspace *workspace, bk_buffer *buffer, const void *data, size
 
 /// The buffer's first `size` bytes, valid until it changes; NULL after a failure or for no bytes.
 const void *bk_download(bk_engine *engine, bk_buffer *buffer, size_t size);
+
+void bk_launch_kernel(bk_engine *engine, const bk_kernel_info *kernel, uint32_t begin, uint32_t end,
+                      const void *call);
 
 void bk_launch(bk_engine *engine, bk_kernel kernel, uint32_t begin, uint32_t end, const void *call);
 

@@ -1,13 +1,6 @@
 #include "launch.h"
 
-#define ARRAY_PARAMETER(type, name) {sizeof(bk_buffer *), _Alignof(bk_buffer *), true},
-#define VALUE_PARAMETER(type, name) {sizeof(type), _Alignof(type), false},
-#define INFO(name, task, is_for_teams, needs_doubles) \
-    {#name, \
-     task, \
-     is_for_teams, \
-     needs_doubles, \
-     {BK_ARGS_##name(ARRAY_PARAMETER, VALUE_PARAMETER){0, 0, false}}},
+#define INFO(name, task, teams, doubles) {BK_INFO_FIELDS(name, task, teams, doubles)},
 #define FLOAT_EACH(name, task) INFO(name, task, false, false)
 #define FLOAT_TEAM(name, task) INFO(name, task, true, false)
 #define DOUBLE_EACH(name, task) INFO(name, task, false, true)

@@ -40,12 +40,23 @@ typedef struct {
 
 enum { BK_MOST_PARAMETERS = 24 };
 
+typedef void bk_task(const void *data, uint32_t begin, uint32_t end);
+
 typedef struct {
     const char *name;
     uint32_t task; ///< The least count of items that is worth a task on a CPU.
     bool is_for_teams, needs_doubles;
     bk_parameter parameters[BK_MOST_PARAMETERS + 1]; ///< Ended by a size of 0.
+    /// For a kernel of a module, else NULL: its OpenCL program, and its portable and AVX2 loops.
+    const char *source;
+    bk_task *portable_loop, *avx2_loop;
 } bk_kernel_info;
+
+#define BK_ARRAY_INFO(type, name) {sizeof(bk_buffer *), _Alignof(bk_buffer *), true},
+#define BK_VALUE_INFO(type, name) {sizeof(type), _Alignof(type), false},
+#define BK_INFO_FIELDS(kernel, least, teams, doubles) \
+    .name = #kernel, .task = (least), .is_for_teams = (teams), .needs_doubles = (doubles), \
+    .parameters = {BK_ARGS_##kernel(BK_ARRAY_INFO, BK_VALUE_INFO){0, 0, false}}
 
 extern const bk_kernel_info bk_kernel_infos[BK_KERNEL_COUNT];
 

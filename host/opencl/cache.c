@@ -22,10 +22,7 @@ static uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t size) {
     return hash;
 }
 
-bool bk_cache_path(const char *directory, const char *const *texts, size_t text_count,
-                   char path[BK_PATH_SIZE]) {
-    uint64_t hash = FNV_START;
-    for (size_t k = 0; k < text_count; k++) hash = hash_bytes(hash, texts[k], strlen(texts[k]) + 1);
+void bk_cache_folder(const char *directory, char folder[BK_PATH_SIZE]) {
     const char *suffix = "";
     if (!directory) {
         directory = getenv("XDG_CACHE_HOME");
@@ -35,9 +32,17 @@ bool bk_cache_path(const char *directory, const char *const *texts, size_t text_
             suffix = "/.cache/buckram";
         }
     }
-    if (!directory || !directory[0]) return false;
-    const int length =
-        snprintf(path, BK_PATH_SIZE, "%s%s/%016" PRIx64 ".bin", directory, suffix, hash);
+    if (!directory || !directory[0] ||
+        snprintf(folder, BK_PATH_SIZE, "%s%s", directory, suffix) >= BK_PATH_SIZE)
+        folder[0] = '\0';
+}
+
+bool bk_cache_path(const char *folder, const char *const *texts, size_t text_count,
+                   char path[BK_PATH_SIZE]) {
+    if (!folder[0]) return false;
+    uint64_t hash = FNV_START;
+    for (size_t k = 0; k < text_count; k++) hash = hash_bytes(hash, texts[k], strlen(texts[k]) + 1);
+    const int length = snprintf(path, BK_PATH_SIZE, "%s/%016" PRIx64 ".bin", folder, hash);
     return length > 0 && length < BK_PATH_SIZE;
 }
 

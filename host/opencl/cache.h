@@ -6,8 +6,11 @@
 
 enum { BK_PATH_SIZE = 4096 };
 
+/// `directory`, or the user's default if that is NULL; empty if there is none.
+void bk_cache_folder(const char *directory, char folder[BK_PATH_SIZE]);
+
 /// Names the entry for the texts that a build depends on. False if there is nowhere to keep it.
-bool bk_cache_path(const char *directory, const char *const *texts, size_t text_count,
+bool bk_cache_path(const char *folder, const char *const *texts, size_t text_count,
                    char path[BK_PATH_SIZE]);
 
 /// NULL if the entry is absent or damaged; else the caller frees it.

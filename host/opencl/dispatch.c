@@ -64,14 +64,13 @@ void bk_opencl_enqueue(bk_engine *engine, int entry, size_t work_items,
 }
 
 /// For a device without doubles: maps the call's buffers, and runs the CPU path's loop on them.
-static void launch_on_cpu(bk_engine *engine, bk_kernel kernel, uint32_t begin, uint32_t end,
-                          const void *call) {
+static void launch_on_cpu(bk_engine *engine, const bk_kernel_info *kernel, uint32_t begin,
+                          uint32_t end, const void *call) {
     const bk_opencl *opencl = engine->backend;
     uint64_t mapped_call[CALL_WORDS] = {0};
     bk_buffer mapped[BK_MOST_PARAMETERS];
     size_t count = 0, offset = 0;
-    for (const bk_parameter *p = bk_kernel_infos[kernel].parameters; p->size && bk_is_ok(engine);
-         p++) {
+    for (const bk_parameter *p = kernel->parameters; p->size && bk_is_ok(engine); p++) {
         const void *field = bk_next_argument(call, p, &offset);
         char *mapped_field = (char *)mapped_call + offset - p->size;
         memcpy(mapped_field, field, p->size);
@@ -97,17 +96,13 @@ static void launch_on_cpu(bk_engine *engine, bk_kernel kernel, uint32_t begin, u
                         "clEnqueueUnmapMemObject", &engine->error);
 }
 
-static void launch(bk_engine *engine, bk_kernel kernel, uint32_t begin, uint32_t end,
-                   const void *call) {
+static void launch_entry(bk_engine *engine, const bk_kernel_info *kernel, int entry, uint32_t begin,
+                         uint32_t end, const void *call) {
     const bk_opencl *opencl = engine->backend;
-    if (!opencl->entries[kernel]) {
-        launch_on_cpu(engine, kernel, begin, end, call);
-        return;
-    }
     bk_argument arguments[BK_MOST_PARAMETERS + 3];
     size_t count = 0, offset = 0;
     cl_mem no_buffer = NULL;
-    for (const bk_parameter *p = bk_kernel_infos[kernel].parameters; p->size; p++) {
+    for (const bk_parameter *p = kernel->parameters; p->size; p++) {
         const void *field = bk_next_argument(call, p, &offset);
         if (p->is_buffer) {
             const bk_buffer *buffer = *(const bk_buffer *const *)field;
@@ -115,27 +110,49 @@ static void launch(bk_engine *engine, bk_kernel kernel, uint32_t begin, uint32_t
         }
         arguments[count++] = (bk_argument){p->size, field};
     }
-    const uint32_t grain = opencl->is_coarse ? bk_kernel_infos[kernel].task : 1;
+    const uint32_t grain = opencl->is_coarse ? kernel->task : 1;
     uint32_t last = begin;
     arguments[count++] = (bk_argument){sizeof begin, &begin};
     arguments[count++] = (bk_argument){sizeof last, &last};
     arguments[count++] = (bk_argument){sizeof grain, &grain};
-    const size_t team = bk_kernel_infos[kernel].is_for_teams ? opencl->group_sizes[kernel] : 0;
+    const size_t team = kernel->is_for_teams ? opencl->group_sizes[entry] : 0;
     const uint32_t most = team ? LARGEST_LAUNCH / BK_BLOCK : LARGEST_LAUNCH;
     do {
         begin = last;
         last = end - begin > most ? begin + most : end;
-        bk_opencl_enqueue(engine, (int)kernel,
+        bk_opencl_enqueue(engine, entry,
                           team ? (last - begin) * team : (last - begin + grain - 1) / grain,
                           arguments, count);
     } while (last < end);
 }
 
+static const uint64_t empty_call[CALL_WORDS] = {0};
+
+static int entry_of(bk_engine *engine, const bk_kernel_info *kernel) {
+    if (!kernel->source) return (int)(kernel - bk_kernel_infos);
+    const double began = bk_now();
+    bool is_new = false;
+    const int entry = bk_opencl_find_entry(engine, kernel, &is_new);
+    if (!is_new) return entry;
+    launch_entry(engine, kernel, entry, 0, 0, empty_call);
+    finish(engine);
+    engine->build_seconds += bk_now() - began;
+    return entry;
+}
+
+static void launch(bk_engine *engine, const bk_kernel_info *kernel, uint32_t begin, uint32_t end,
+                   const void *call) {
+    const bk_opencl *opencl = engine->backend;
+    if (kernel->needs_doubles && !opencl->info.has_doubles)
+        launch_on_cpu(engine, kernel, begin, end, call);
+    else launch_entry(engine, kernel, entry_of(engine, kernel), begin, end, call);
+}
+
 void bk_opencl_warm_up(bk_engine *engine) {
     const bk_opencl *opencl = engine->backend;
-    const uint64_t empty_call[CALL_WORDS] = {0};
-    for (int kernel = 0; kernel < BK_KERNEL_COUNT; kernel++)
-        if (opencl->entries[kernel]) launch(engine, (bk_kernel)kernel, 0, 0, empty_call);
+    for (int entry = 0; entry < BK_KERNEL_COUNT; entry++)
+        if (opencl->entries[entry])
+            launch_entry(engine, &bk_kernel_infos[entry], entry, 0, 0, empty_call);
 }
 
 bk_engine bk_opencl_engine(bk_opencl *opencl) {

@@ -2,6 +2,7 @@
 #ifndef BK_OPENCL_OPENCL_H
 #define BK_OPENCL_OPENCL_H
 
+#include "cache.h"
 #include "devices.h"
 #include "fallback_cpu/cpu.h"
 
@@ -13,6 +14,14 @@ enum {
     BK_OFFSET_TILES,
     BK_ENTRY_COUNT,
 };
+
+/// The kernels of modules follow those, as they are first used.
+enum { BK_MOST_ENTRIES = BK_ENTRY_COUNT + 128, BK_MOST_MODULES = 16, BK_FLAGS_SIZE = 1024 };
+
+typedef struct {
+    const char *source;
+    cl_program program;
+} bk_module;
 
 /// One for the sort's counts and one for each level of a scan, which 2^32 words cannot outgrow.
 enum { BK_SCRATCH_COUNT = 5 };
@@ -26,21 +35,36 @@ typedef struct {
     cl_command_queue queue;
     cl_program program;
     char *build_log;
-    cl_kernel entries[BK_ENTRY_COUNT];
-    size_t group_sizes[BK_ENTRY_COUNT];
+    const bk_context_options *options;
+    char flags[BK_FLAGS_SIZE];
+    char cache_folder[BK_PATH_SIZE]; ///< Empty for no cache.
+    bk_module modules[BK_MOST_MODULES];
+    const bk_kernel_info *module_kernels[BK_MOST_ENTRIES];
+    cl_kernel entries[BK_MOST_ENTRIES];
+    size_t group_size, group_sizes[BK_MOST_ENTRIES];
     bool is_coarse; ///< A CPU device, on which a work-item takes a whole task of items.
     bk_storage scratch[BK_SCRATCH_COUNT];
 } bk_opencl;
 
-/// `opencl` must be zeroed, and closed even if this fails. The list and `cpu` must outlive it.
+/// `opencl` must be zeroed, and closed even if this fails. The other arguments must outlive it.
 bool bk_opencl_open(bk_opencl *opencl, const bk_device_list *list, size_t index, bk_cpu *cpu,
                     const bk_context_options *options, bk_error *error);
 
 /// Leaves `opencl` zeroed.
 void bk_opencl_close(bk_opencl *opencl);
 
-/// Sets `program` and `build_log`, from the cache where it can.
-bool bk_opencl_build(bk_opencl *opencl, const bk_context_options *options, bk_error *error);
+/// Sets `flags` and `cache_folder` from the options.
+bool bk_opencl_prepare_builds(bk_opencl *opencl, bk_error *error);
+
+/// From the cache where it can; NULL on failure. The first build's log is kept.
+cl_program bk_opencl_build(bk_opencl *opencl, const char *source, bk_error *error);
+
+/// Sets an entry and its group size.
+void bk_opencl_create_entry(bk_opencl *opencl, int entry, cl_program program, const char *name,
+                            bk_error *error);
+
+/// The entry of a module's kernel, which this builds if need be. Sets `*is_new` if it did.
+int bk_opencl_find_entry(bk_engine *engine, const bk_kernel_info *kernel, bool *is_new);
 
 bk_engine bk_opencl_engine(bk_opencl *opencl);
 

@@ -42,7 +42,9 @@ void bk_load_step(bk_scene *scene, const bk_motion_input *input) {
 
 static void stop_clock(bk_scene *scene) {
     bk_finish(scene->engine);
-    const double now = bk_now(), seconds = now - scene->since;
+    const double now = bk_now(), seconds = now - scene->since - scene->engine->build_seconds;
+    scene->setup_seconds += scene->engine->build_seconds;
+    scene->engine->build_seconds = 0;
     scene->since = now;
     if (scene->stage == BK_STAGE_SETUP || scene->is_setting_up) {
         scene->setup_seconds += seconds;
