@@ -4,7 +4,9 @@
 
 #define SPEED_SLACK 0.5    ///< Of its gap, that a pair may close in one step.
 #define POSITION_SLACK 0.2 ///< Of the thickness. Resting contact within it is left in peace.
-#define REGAINED 0.25      ///< Of the rest of the thickness, in one step.
+#define LOADED_SLACK 0.4   ///< More under a heavy load,
+#define HEAVY_LOAD 4  ///< which would push a contact's own mass this many thicknesses in a step.
+#define REGAINED 0.25 ///< Of the rest of the thickness, in one step.
 
 #define TOLERANCE 0.05 ///< Of the thickness: a sweep that pushes no further is the last.
 
@@ -56,8 +58,11 @@ void bk_correct_positions(const bk_contact_list *list, bk_world *world) {
         for (size_t k = 0; k < list->count; k++) {
             const bk_contact *c = &list->items[k];
             if (c->is_crushing) continue;
-            const double wanted =
-                (1 - POSITION_SLACK) * c->thickness * (c->is_squeezed ? BK_SQUEEZED_GAP : 1);
+            // Lifting a heavy load by position would pump energy into the pile above.
+            const double load =
+                c->push * world->duration * world->duration / (c->mass * c->thickness);
+            const double wanted = (1 - POSITION_SLACK - LOADED_SLACK * load / (load + HEAVY_LOAD)) *
+                                  c->thickness * (c->is_squeezed ? BK_SQUEEZED_GAP : 1);
             const double first = lesser(bk_contact_aim(c), wanted);
             const double lack =
                 open_to(c, first + REGAINED * (wanted - first), &world->body, world->end);

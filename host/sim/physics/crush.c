@@ -71,15 +71,26 @@ static void judge(bk_contact *c, const bk_pressure *pressures, const bk_world *w
     }
 }
 
+/// Whether obstacles push hard, and both ways along some axis.
+static bool may_be_squeezed(const bk_contact_list *list, const bk_world *world) {
+    bool is_strained = bk_is_dented(world, world->start, world->given);
+    v3 least = {0, 0, 0}, most = {0, 0, 0};
+    for (size_t k = 0; k < list->count; k++) {
+        const bk_contact *c = &list->items[k];
+        if (c->pair.v[0] < world->body.free_count && c->pair.v[3] < world->body.free_count)
+            continue;
+        if (obstacle_of(c, world) == BK_NO_INDEX || !is_loaded(c, world)) continue;
+        is_strained |= c->push > c->strength / 4;
+        const v3 push = push_on(c, bk_is_obstacle(world, c->pair.v[0]) ? 3 : 0);
+        least = (v3){lesser(least.x, push.x), lesser(least.y, push.y), lesser(least.z, push.z)};
+        most = (v3){greater(most.x, push.x), greater(most.y, push.y), greater(most.z, push.z)};
+    }
+    return is_strained && v3_dot(least, most) < -OPPOSED;
+}
+
 void bk_find_crushing(bk_contacts *contacts, const bk_world *world) {
     const bk_contact_list *list = &contacts->now;
-    bool is_strained = false;
-    for (size_t k = 0; k < list->count; k++)
-        is_strained |= list->items[k].push > list->items[k].strength / 4 &&
-                       obstacle_of(&list->items[k], world) != BK_NO_INDEX;
-    if (!world->may_dent || !(is_strained || bk_is_dented(world, world->start, world->given)))
-        return;
-
+    if (!world->may_dent || !may_be_squeezed(list, world)) return;
     for (uint32_t v = 0; v < world->body.count; v++) contacts->pressures[v].count = 0;
     bool has_spread = true;
     for (int layer = 0; has_spread && layer < MOST_LAYERS; layer++) {

@@ -131,7 +131,7 @@ static void turn(void *data, size_t begin, size_t end) {
 uint32_t bk_system_solve(bk_system *system, bk_tolerance tolerance) {
     sweep job = {.system = system};
     translate_pieces(system);
-    double error = run(&job, start);
+    double error = system->first_error = run(&job, start);
     const double enough = greater(error * tolerance.share * tolerance.share, tolerance.floor);
     uint32_t iterations = 0;
     while (iterations < tolerance.most_iterations) {

@@ -53,9 +53,10 @@ typedef struct {
     /// These have an entry for every vertex of the body, which is zero for a prescribed one.
     v3 *right, *solution;
     v3 *residual, *direction, *product, *preconditioned;
-    bool *is_anchored; ///< For each piece: an element ties it to a pin or to another piece.
-    bool *is_flying;   ///< Neither that nor a coupling does.
-    double *sums;      ///< One for each chunk.
+    bool *is_anchored;  ///< For each piece: an element ties it to a pin or to another piece.
+    bool *is_flying;    ///< Neither that nor a coupling does.
+    double first_error; ///< Of the last solve, as in bk_tolerance's floor.
+    double *sums;       ///< One for each chunk.
 } bk_system;
 
 /// The arena owns all but the couplings. Returns false if memory ran out.
@@ -94,7 +95,7 @@ typedef struct {
     uint32_t most_iterations;
 } bk_tolerance;
 
-/// Conjugate gradients from zero, for `right`, into `solution`. Returns the iterations.
+/// Conjugate gradients for `right`, into `solution`. Returns the iterations.
 uint32_t bk_system_solve(bk_system *system, bk_tolerance tolerance);
 
 #endif

@@ -23,15 +23,22 @@
 /// In a tangle a contact may be on the wrong side. It bears a few layers, and yields to a pull.
 #define TANGLED_LOAD 50
 
-#define SOLVE_SHARE 0.02 ///< Of its first error, that a linear solve may leave.
-#define STILL_SPEED 1e-4 ///< m/s: an error in the velocities that needs no more iterations.
+// A linear solve may leave the largest of these errors.
+#define SOLVE_SHARE 0.02 ///< Of its own first error.
+#define STEP_SHARE 0.005 ///< Of the first error of an earlier pass.
+#define STILL_SPEED 1e-4 ///< m/s, in the velocities.
 
-#define MOST_ITERATIONS 100
-#define MOST_SEARCHES 3
-#define CONTACT_PASSES 4
-#define CHEAP_ITERATIONS 12
-#define CLOTH_PASSES 8
-#define SPRING_PASSES 24
+/// The paths are searched again if more than this share of the contacts are new and deep.
+#define DEEP_SHARE 0.002
+
+enum {
+    MOST_ITERATIONS = 100,
+    MOST_SEARCHES = 3,
+    CONTACT_PASSES = 4,    ///< What is unsettled after these is left to the corrections,
+    CHEAP_ITERATIONS = 12, ///< unless the passes have cost fewer iterations than this, as rods do.
+    CLOTH_PASSES = 8,      ///< After these the step is tried again, shorter.
+    SPRING_PASSES = 24,    ///< The same with strain limits, which catch one edge after another.
+};
 
 static bk_status create(bk_world *world, void **own, bk_error *error) {
     *own = calloc(1, sizeof(bk_contacts));
@@ -172,12 +179,15 @@ static bk_tolerance tolerance_of(const bk_world *world) {
 }
 
 /// Linearises about `end`, and solves. Returns false if memory ran out.
-static bool solve(bk_world *world, bk_contacts *contacts) {
+static bool solve(bk_world *world, bk_contacts *contacts, bk_tolerance *tolerance) {
     bk_world_linearise(world);
     bk_find_crushing(contacts, world);
     if (!couple_contacts(&contacts->now, world)) return false;
     bk_system_factor(&world->system);
-    world->report->iterations += bk_system_solve(&world->system, tolerance_of(world));
+    world->report->iterations += bk_system_solve(&world->system, *tolerance);
+    // Later passes mend a few contacts, and need not be much more exact than the step as a whole.
+    tolerance->floor =
+        greater(tolerance->floor, STEP_SHARE * STEP_SHARE * world->system.first_error);
     return true;
 }
 
@@ -186,16 +196,20 @@ static bk_status step(bk_world *world, void *own, bk_error *error) {
     const int most_passes = world->elements.spring_count ? SPRING_PASSES : CLOTH_PASSES;
     const uint32_t iterations_before = world->report->iterations;
     BK_IO_TRY(bk_contacts_carry(contacts, world, error));
-    size_t deep = 1;
+    bk_tolerance tolerance = tolerance_of(world);
+    bool needs_search = true;
     for (int pass = 1, searches = 0; pass <= most_passes; pass++) {
-        if (!solve(world, contacts)) return BK_NO_MEMORY(error);
+        if (!solve(world, contacts, &tolerance)) return BK_NO_MEMORY(error);
         const bool is_settled = bk_world_move(world);
         size_t unsettled = update_forces(&contacts->now, world);
         if (!bk_world_is_finite(world)) return BK_OK;
-        // Deep contacts will bend the paths, which may then meet others.
-        if (deep > 0 && searches++ < MOST_SEARCHES) {
+        if (needs_search && searches++ < MOST_SEARCHES) {
+            size_t deep;
             BK_IO_TRY(bk_contacts_search(contacts, world, &deep, error));
             unsettled += deep;
+            // Deep contacts bend the paths, which may then meet others. A few are left to
+            // bk_resolve.
+            needs_search = (double)deep > DEEP_SHARE * (double)contacts->now.count;
         }
         world->is_unsettled = !is_settled;
         const bool is_cheap = world->report->iterations - iterations_before < CHEAP_ITERATIONS;
