@@ -107,12 +107,15 @@ static bool is_absolute(bk_span name) {
 }
 
 // A line may list several libraries, and a name may hold blanks, so a name runs up to its ".mtl".
-static void write_library_line(const rewriter *r, bk_span line) {
+static void write_library_line(const rewriter *r, bk_span line, const char *after_keyword) {
     const char *copied = line.begin;
+    if (after_keyword > line.begin)
+        line.begin = after_keyword < line.end ? after_keyword : line.end;
+    line = bk_span_trim(line);
     bool in_name = false;
     for (bk_span word; word = bk_span_next_word(&line), !bk_span_is_empty(word);) {
         if (*word.begin == '#') break;
-        if (!in_name && (bk_span_is(word, "mtllib") || bk_span_is(word, "\\"))) continue;
+        if (bk_span_is(word, "\\")) continue;
         if (!in_name) {
             if (*word.begin == '"' && bk_span_length(word) > 1) word.begin++;
             write_span(r, (bk_span){copied, word.begin});
@@ -125,11 +128,11 @@ static void write_library_line(const rewriter *r, bk_span line) {
     write_span(r, (bk_span){copied, line.end});
 }
 
-static void copy_statement(rewriter *r, const char *begin, bool names_libraries) {
+static void copy_statement(rewriter *r, const char *begin, bk_span keyword) {
     bk_obj_finish_statement(&r->walk.cursor);
     bk_text lines = {.rest = {begin, r->walk.cursor.text.rest.begin}};
     for (bk_span line; bk_text_next_line(&lines, &line);) {
-        if (names_libraries && r->way_back) write_library_line(r, line);
+        if (r->way_back && bk_span_is(keyword, "mtllib")) write_library_line(r, line, keyword.end);
         else write_span(r, line);
         write_string(r, "\n");
     }
@@ -139,8 +142,7 @@ static bk_status write_statements(rewriter *r, const char *path, bk_error *error
     bk_obj_cursor *cursor = &r->walk.cursor;
     const char *begin = cursor->text.rest.begin;
     for (bk_span keyword; bk_obj_next_statement(cursor, &keyword);) {
-        const bool names_libraries = bk_span_is(keyword, "mtllib");
-        if (names_libraries && r->way_back && strpbrk(r->way_back, "\r\n"))
+        if (bk_span_is(keyword, "mtllib") && r->way_back && strpbrk(r->way_back, "\r\n"))
             return BK_IO_BAD_INPUT(error, path,
                                    "the materials lie in a folder whose name has a line break, "
                                    "which OBJ cannot spell");
@@ -151,7 +153,7 @@ static bk_status write_statements(rewriter *r, const char *path, bk_error *error
         } else if (bk_span_is(keyword, "vn") && r->normals.count) {
             r->walk.normals++;
         } else {
-            copy_statement(r, begin, names_libraries);
+            copy_statement(r, begin, keyword);
         }
         bk_obj_finish_statement(cursor);
         begin = cursor->text.rest.begin;

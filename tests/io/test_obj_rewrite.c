@@ -62,7 +62,8 @@ Test(obj_rewrite, edges_stay_smooth_or_sharp) {
 Test(obj_rewrite, materials_are_found_from_the_new_place) {
     cr_assert(!mkdir("model", 0777) && !mkdir("models", 0777) && !mkdir("models/safe", 0777) &&
               !symlink("models/safe", "link"));
-    write_text("model/in.obj", "mtllib a.mtl my shirt.MTL # c\nmtllib /b.mtl C:\\c.mtl\n" SQUARE);
+    write_text("model/in.obj",
+               "mtllib a.mtl my shirt.MTL # c\nmtllib /b.mtl C:\\c.mtl\nmtllib#\n" SQUARE);
     expect_contains(rewritten("model/in.obj", NULL, "out.obj"),
                     "mtllib model/a.mtl model/my shirt.MTL # c\nmtllib /b.mtl C:\\c.mtl\n");
     expect_contains(rewritten("model/in.obj", NULL, "link/out.obj"), "mtllib ../../model/a.mtl ");

@@ -77,6 +77,7 @@ Test(ply, every_type_reads_in_both_byte_orders) {
 Test(ply, a_file_cut_anywhere_is_refused) {
     const buffer file = binary_triangle(&types[LENGTH(types) - 1], false);
     for (size_t size = 0; size < file.size; size++) {
+        remove("cut.ply"); // Some file systems go to the disk whenever a file is truncated.
         write_bytes("cut.ply", file.bytes, size);
         expect_bad_mesh("cut.ply", size + 100 > file.size ? "truncated" : "cut.ply");
     }
