@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from . import _abi as abi
 
-Points: TypeAlias = NDArray[np.floating[Any]]
+Points: TypeAlias = NDArray[Any]  # float32 or float64, and assignable to either.
 Doubles: TypeAlias = NDArray[np.float64]
 Indices: TypeAlias = NDArray[np.int32]
 _Scalar = TypeVar("_Scalar", bound=np.generic)

@@ -20,6 +20,7 @@ FALLIBLE: dict[str, tuple[Any, ...]] = {
     "bk_ccd": (_pointer, c_int, bk_view, bk_view, _pointer, _pointer),
     "bk_mesh_read": (c_char_p, _pointer),
     "bk_mesh_write": (c_char_p, bk_view, bk_triangles, _pointer, c_size_t),
+    "bk_mesh_write_frame": (c_char_p, _pointer, bk_view),
     "bk_sim_create_from_file": (_pointer, c_char_p, _pointer, _pointer),
     "bk_sim_create_from_text": (_pointer, c_char_p, _pointer, _pointer),
     "bk_sim_advance": (_pointer,),

@@ -1,0 +1,38 @@
+"""The example and the manual's code run."""
+
+import re
+import runpy
+import sys
+
+import pytest
+
+import buckram
+from samples import ROOT
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
+def test_code_blocks(page, tmp_path, monkeypatch):
+    """A page's blocks run in order, as one program, in a folder that holds data/."""
+    (tmp_path / "data").symlink_to(ROOT / "data")
+    monkeypatch.chdir(tmp_path)
+    text, names = (ROOT / page).read_text(), {}
+    blocks = list(re.finditer(r"^```python\n(.*?)^```", text, re.MULTILINE | re.DOTALL))
+    if not blocks:
+        pytest.skip(f"{page} has no Python code")
+    for block in blocks:
+        lines_before = "\n" * text.count("\n", 0, block.start(1))
+        exec(compile(lines_before + block[1], ROOT / page, "exec"), names)
+    assert names["buckram"] is buckram
+
+
+def test_the_manual_names_all_that_is_public():
+    manual = (ROOT / "docs/python.md").read_text()
+    assert [name for name in buckram.__all__ if not re.search(rf"`{name}\b", manual)] == []
+
+
+def test_the_cloth_example(tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr(sys, "argv", ["cloth.py", str(tmp_path)])
+    runpy.run_path(str(ROOT / "examples/cloth.py"), run_name="__main__")
+    assert re.match(r"[1-9]\d* collisions prevented, 0 left", capsys.readouterr().out)
+    heights = buckram.read_mesh(max(tmp_path.iterdir())).positions[:, 1]
+    assert 0 < heights.min() < 0.2 < 0.4 < heights.max()

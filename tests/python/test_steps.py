@@ -1,0 +1,178 @@
+"""Every option of a scene and of a step reaches the library, and every result comes back."""
+
+import numpy as np
+import pytest
+
+import buckram
+from samples import CPU, FACES, FLOOR, X0, X1, same_bytes, scene, scene_of, swapping_sheets
+
+PINNED_FACE = {"pinned": [0, 1, 2]}
+SLIDING = X1 + np.array([[0, 0, 0]] * 3 + [[0.2, 0, 0]])
+
+
+def test_detection():
+    hits = scene().detect(X0, X1, contacts=True, safe_times=True)
+    assert hits.vertex_face.tolist() == [[3, 0, 1, 2]]
+    assert hits.edge_edge.shape == (0, 4)
+    assert 0.5 - 1e-9 < hits.earliest_toi <= 0.5
+    assert hits.vertex_face_toi.tolist() == [hits.earliest_toi]
+    assert hits.safe_times.tolist() == [hits.earliest_toi] * 4
+    assert hits.contacts.faces.tolist() == [0]
+    assert hits.contacts.normals[0] == pytest.approx([0, 0, 1])
+    assert hits.contacts.points[0] == pytest.approx([0.25, 0.25, 0], abs=1e-9)
+    assert hits.contacts.weights[0] == pytest.approx([1, -0.5, -0.25, -0.25])
+
+
+def test_no_collision():
+    hits = scene().detect(X0, X0)
+    assert (len(hits), hits.earliest_toi) == (0, None)
+    result = scene().resolve(X0, X0, contacts=True)
+    assert result.ending == "unchanged"
+    assert result.zones.tolist() == [-1] * 4
+    assert result.contacts.impulses.shape == (0, 3)
+
+
+def test_earliest_and_thickness():
+    x0, x1, faces = swapping_sheets(6)
+    subject = scene(x0, faces)
+    first, every = subject.detect(x0, x1, earliest=True), subject.detect(x0, x1)
+    assert len(first) == 1 < len(every)
+    assert first.earliest_toi == every.earliest_toi
+    assert scene().detect(X0, X1, thickness=0.5).earliest_toi == pytest.approx(0.25, abs=1e-3)
+    assert scene(thickness=[0, 0, 0, 1]).detect(X0, X1).earliest_toi < 0.26
+
+
+def test_rods():
+    x0 = np.array([[-1.0, 0, 0], [1, 0, 0], [0, -1, 1], [0, 1, 1]])
+    hits = buckram.Scene(x0, edges=[[0, 1], [2, 3]], **CPU).detect(x0, x0 * [1, 1, -1])
+    assert hits.edge_edge.tolist() == [[0, 1, 2, 3]]
+    assert hits.edge_edge_toi == pytest.approx([0.5])
+
+
+@pytest.mark.parametrize(
+    ("options", "count"),
+    [
+        ({"self_collision": False}, 0),
+        ({"objects": [0, 0, 0, 1], "self_collision": False}, 1),
+        ({"objects": [0, 0, 0, 1], "groups": [1, 2], "masks": [1, 3]}, 0),
+        ({"objects": [0, 0, 0, 1], "groups": [1, 2], "masks": [2, 1]}, 1),
+        ({"pinned": True}, 0),
+    ],
+)
+def test_who_collides(options, count):
+    assert len(scene(**options).detect(X0, X1)) == count
+
+
+@pytest.mark.parametrize("pinned", [[0, 1, 2], {0, 1, 2}, range(3), [True, True, True, False]])
+def test_pins_reach_the_end(pinned):
+    result = scene(pinned=pinned).resolve(X0, X1, thickness=0.01)
+    assert same_bytes(result.positions[:3], X1[:3])
+    assert result.positions[3, 2] == pytest.approx(0.01, rel=0.5)
+    assert (result.ending, result.collisions, result.moved_vertices) == ("solver", 1, 1)
+    assert result.zones[3] == 0
+
+
+def test_masses_keep_the_momentum():
+    masses = np.array([1, 2, 3, 10])
+    positions = scene(masses=masses).resolve(X0, X1).positions
+    assert masses @ positions == pytest.approx(masses @ X1)
+    assert positions[3, 2] > -1
+
+
+def test_friction_of_the_step_and_of_objects():
+    def slide(subject, **options):
+        return subject.resolve(X0, SLIDING, thickness=0.01, **options).positions[3, 0]
+
+    rough = slide(scene(**PINNED_FACE), friction=0.1)
+    assert rough < slide(scene(**PINNED_FACE)) - 0.05
+    assert rough == slide(scene(**PINNED_FACE, friction=0.1))
+
+
+def test_velocities_and_impulses():
+    options = {"velocities": True, "contacts": True, "restitution": 0.5, "duration": 0.1}
+    result = scene(**PINNED_FACE).resolve(X0, X1, **options)
+    assert result.velocities[3] == pytest.approx([0, 0, 10], rel=0.01)
+    assert result.contacts.impulses.sum(axis=0) == pytest.approx([0, 0, 30], rel=0.01)
+
+
+def test_guides_attachments_and_stretch():
+    guided = scene(**PINNED_FACE, guides=[(3, "line", (0.1, 0, 1))]).resolve(X0, X1)
+    assert guided.positions[3, 0] == pytest.approx(0.35, abs=0.01)
+    subject = scene(**PINNED_FACE)
+    held = subject.resolve(X0, X0, attachments=[(3, 0, 0.5)]).positions[3]
+    assert np.linalg.norm(held) == pytest.approx(0.5, rel=0.02)
+    held = subject.resolve(X0, X0, attachments=[(3, (0, 1, 2), (0.5, 0.25, 0.25), 0.3)])
+    assert held.positions[3] == pytest.approx([0.25, 0.25, 0.3], rel=0.02)
+    limited = scene().resolve(X0, X0 * [2, 1, 1], stretch_limit=0.1).positions
+    assert np.linalg.norm(limited[1] - limited[0]) < 1.15
+
+
+def test_a_warm_start_changes_the_work():
+    x0, x1, faces = swapping_sheets(6)
+    subject = scene(x0, faces)
+    cold, warm = (subject.resolve(x0, x1, warm_start=True) for _ in range(2))
+    assert warm.sweeps != cold.sweeps
+
+
+def test_the_fail_safe_follows_the_last_round(twist):
+    (x0, x1), subject = twist, scene_of(twist[0])
+    hurried = subject.resolve(x0, x1, rounds=1)
+    assert hurried.ending == "fail-safe"
+    assert hurried.rigid_vertices > 0
+    assert len(subject.detect(x0, hurried.positions)) == 0
+
+
+def test_obstacles_stand_or_move():
+    point, lifted = np.array([[0.0, 0, 1]]), FLOOR[0] + [0, 0, 2]
+    floor = FLOOR[0].copy()
+    subject = scene(point, [], obstacles=[(floor, FACES)])
+    floor += 100
+    assert subject.detect(point, -point).vertex_face.tolist() == [[0, 1, 2, 3]]
+    result = subject.resolve(point, point, obstacles=[(FLOOR[0], lifted)], velocities=True)
+    assert result.positions.shape == result.velocities.shape == (1, 3)
+    assert result.positions[0, 2] > 2
+    assert len(subject.detect(point, 3 * point, obstacles=[None])) == 0
+
+
+def test_a_pinch_is_a_result():
+    point, above, below = [[0, 0, 1]], FLOOR[0] + [0, 0, 2], FLOOR[0] - [0, 0, 1]
+    subject = scene(point, [], obstacles=[FLOOR, (above, FACES)])
+    assert subject.resolve(point, point, obstacles=[None, (above, below)]).pinched.tolist() == [0]
+
+
+@pytest.mark.filterwarnings("ignore:the start is tangled")
+def test_touching_and_tangled():
+    resting = X0 * [1, 1, 0]
+    assert 3 in scene(resting).resolve(resting, X1).touching
+    x0 = np.vstack([X0, X1[3]])
+    pierced = scene(x0, edges=[[3, 4]])
+    x1 = x0 + np.array([[0, 0, 0]] * 3 + [[0, 0, 2]] * 2)
+    assert pierced.resolve(x0, x1).positions[4, 2] < 1
+    assert 4 in pierced.resolve(x0, x1, release=True).tangled
+
+
+def test_welded_vertices_move_as_one():
+    x0, x1 = np.vstack([X0, X0[3]]), np.vstack([X1, X1[3]])
+    positions = scene(x0, weld=True).resolve(x0, x1).positions
+    assert same_bytes(positions[3], positions[4])
+
+
+def test_single_pairs():
+    x0, x1 = X0[[3, 0, 1, 2]], X1[[3, 0, 1, 2]]
+    answers = buckram.ccd("vertex_face", [x0, x0], [x1, x0], **CPU)
+    assert answers.hit.tolist() == [True, False]
+    assert answers.toi == pytest.approx([0.5, np.inf])
+    assert answers.normals.tolist() == [[0, 0, 1], [0, 0, 0]]
+    assert answers.weights[0] == pytest.approx([1, -0.5, -0.25, -0.25])
+    assert not answers.capped.any()
+    assert not buckram.ccd("edge_edge", x0, x1, **CPU).hit
+    assert buckram.ccd("edge_edge", x0, x1, thickness=0.5, **CPU).hit
+    with pytest.raises(ValueError, match=r"x0 has the shape \(3, 3\)"):
+        buckram.ccd("edge_edge", x0[:3], x1, **CPU)
+
+
+def test_devices():
+    cpu, *others = buckram.devices()
+    assert (cpu.backend, cpu.index, cpu.has_doubles) == ("cpu", None, True)
+    assert [(d.backend, d.index) for d in others] == [("opencl", k) for k in range(len(others))]
+    assert scene(threads=2).device.threads == 2
