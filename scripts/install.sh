@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Installs what is missing of the named groups, and says so.
-# Usage: scripts/install.sh GROUP...    (build, opencl, viewer, test, lint, bench, python, archive)
+# Usage: scripts/install.sh GROUP...    (build, opencl, viewer, test, lint, bench, python, plugins,
+#                                        archive)
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -17,6 +18,7 @@ packages_of() {
     lint) echo clang-format clang-tidy shellcheck ;;
     bench) echo g++ libembree-dev libcgal-dev ;;
     python) echo python3 python3-venv ;;
+    plugins) echo paraview python3-paraview blender python3-numpy xvfb xauth libgl1-mesa-dri ;;
     archive) echo xz-utils ;;
     *) echo "install.sh: no group is named '$1'" >&2 && return 2 ;;
     esac
@@ -53,7 +55,7 @@ install_python_tools() {
     if cmp -s $wanted $venv/requirements.txt && [[ -x $venv/bin/python ]]; then return; fi
     echo "Installing with pip into $venv: $(xargs <$wanted)"
     python3 -m venv --clear $venv
-    $venv/bin/python -m pip install --quiet --disable-pip-version-check -r $wanted
+    $venv/bin/python -m pip install --quiet --no-compile --disable-pip-version-check -r $wanted
     cp $wanted $venv/requirements.txt
 }
 
