@@ -81,7 +81,6 @@ Test(contact, a_pile_comes_to_rest_with_its_layers_apart) {
     advance(sim, 45);
     const double top = mean_place(sim, LAYERS - 1, 1);
     advance(sim, 15);
-                top);
                 cr_expect_lt(top_speed(sim), 1e-3);
                 cr_expect_float_eq(mean_place(sim, LAYERS - 1, 1), top, 2e-5);
                 cr_expect_float_eq(top / (LAYERS * 0.002), 0.9, 0.2);
