@@ -185,7 +185,8 @@ BK_KERNEL(measure_boxes) {
     for (uint32_t b = first; b < BK_MIN(first + BK_MEASURE_BLOCK, a->box_count); b++) {
         float size = 0;
         for (int k = 0; k < 6; k++) size += a->boxes[b].high[k] - a->boxes[b].low[k];
-        sum += size * size;
+        // A leaf that holds only holes has an empty box.
+        if (size > 0) sum += size * size;
     }
     a->sums[i] = sum;
 }

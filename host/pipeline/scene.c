@@ -35,9 +35,10 @@ static void keep_obstacles_apart(const bk_scene *scene, const bk_scene_options *
 }
 
 /// Welds coincident vertices or warns of them. A prescribed one leads those welded to it.
-static void weld(bk_scene *scene, const bk_scene_options *options, const uint32_t *states) {
+static void weld(bk_scene *scene, const bk_scene_options *options, const uint32_t *states,
+                 bool warns) {
     const bool should_weld = options->flags & BK_SCENE_WELD;
-    if (!should_weld && !scene->context->options.log) return;
+    if (!should_weld && !warns) return;
     uint32_t *leaders = find_coincident(scene, options->objects);
     if (!leaders) return;
     keep_obstacles_apart(scene, options, states, leaders);
@@ -162,11 +163,11 @@ static void store_guides(bk_scene *scene, const bk_scene_options *options, uint3
 }
 
 static void fill_scene(bk_scene *scene, bk_triangles triangles, const bk_scene_options *options,
-                       uint32_t *states, double *values) {
+                       uint32_t *states, double *values, bk_scene *old) {
     const size_t count = scene->vertex_count;
     for (size_t v = 0; v < count; v++) states[v] = BK_IS_FREE;
     for (size_t k = 0; k < options->prescribed_count; k++) states[options->prescribed[k]] = 0;
-    weld(scene, options, states);
+    weld(scene, options, states, !old && scene->context->options.log);
     scene->thickness = keep_values(scene, options->thickness, NULL, false);
     for (size_t v = 0; scene->thickness && v < count; v++)
         scene->largest_thickness = bk_max(scene->largest_thickness, scene->thickness[v]);
@@ -187,15 +188,17 @@ static void fill_scene(bk_scene *scene, bk_triangles triangles, const bk_scene_o
         bk_reserve(workspace, &scene->paths, count * sizeof(bk_path));
         bk_reserve(workspace, &scene->counters, BK_COUNTER_COUNT * sizeof(uint32_t));
         bk_hits_init(&scene->hits);
-        bk_reserve_trees(scene);
+        if (old) bk_inherit_trees(scene, topology.primitives, old);
+        if (scene->trees.is_built) bk_log(scene->context, BK_LOG_INFO, "keeping the trees");
+        else bk_reserve_trees(scene, NULL);
+        scene->response.has_sought_tangles = old && old->response.has_sought_tangles;
         bk_reserve_lists(scene);
     }
     bk_free(scene->engine->heap, topology.primitives);
 }
 
 static bk_scene *make_scene(bk_context *context, bk_view rest, bk_triangles triangles,
-                            const bk_scene_options *options) {
-
+                            const bk_scene_options *options, bk_scene *old) {
     bk_scene *scene = bk_new(&context->engine, 1, sizeof *scene);
     if (!scene) return NULL;
     scene->context = context;
@@ -207,11 +210,28 @@ static bk_scene *make_scene(bk_context *context, bk_view rest, bk_triangles tria
     double *values = bk_new(scene->engine, rest.count, sizeof *values);
     if (scene->rest && states && values) {
         for (size_t v = 0; v < rest.count; v++) scene->rest[v] = bk_point_of(rest, v);
-        fill_scene(scene, triangles, options, states, values);
+        fill_scene(scene, triangles, options, states, values, old);
     }
     bk_free(scene->engine->heap, values);
     bk_free(scene->engine->heap, states);
     return scene;
+}
+
+/// Replaces `*scene`, which is NULL or the scene to take over from.
+static bk_status replace_scene(bk_context *context, bk_view rest, bk_triangles triangles,
+                               const bk_scene_options *options, bk_scene **scene, bk_error *error) {
+    bk_engine *engine = bk_enter(context);
+    const double began = bk_now();
+    bk_scene_options own;
+    bk_scene *made = NULL;
+    if (bk_read_options(options, &own, sizeof own, &engine->error) &&
+        bk_check_description(&rest, triangles, &own, &engine->error))
+        made = make_scene(context, rest, triangles, &own, *scene);
+    if (made) made->setup_seconds = made->result.seconds[BK_STAGE_SETUP] = bk_now() - began;
+    const bk_status status = bk_leave(context, error);
+    bk_scene_destroy(status == BK_OK ? *scene : made);
+    if (status == BK_OK) *scene = made;
+    return status;
 }
 
 bk_status bk_scene_create(bk_context *context, bk_view rest, bk_triangles triangles,
@@ -219,18 +239,13 @@ bk_status bk_scene_create(bk_context *context, bk_view rest, bk_triangles triang
     if (!scene) return bk_refuse_null("scene", error);
     *scene = NULL;
     if (!context) return bk_refuse_null("context", error);
-    bk_engine *engine = bk_enter(context);
-    const double began = bk_now();
-    bk_scene_options own;
-    bk_scene *made = NULL;
-    if (bk_read_options(options, &own, sizeof own, &engine->error) &&
-        bk_check_description(&rest, triangles, &own, &engine->error))
-        made = make_scene(context, rest, triangles, &own);
-    if (made) made->setup_seconds = made->result.seconds[BK_STAGE_SETUP] = bk_now() - began;
-    const bk_status status = bk_leave(context, error);
-    if (status == BK_OK) *scene = made;
-    else bk_scene_destroy(made);
-    return status;
+    return replace_scene(context, rest, triangles, options, scene, error);
+}
+
+bk_status bk_scene_remesh(bk_scene **scene, bk_view rest, bk_triangles triangles,
+                          const bk_scene_options *options, bk_error *error) {
+    if (!scene || !*scene) return bk_refuse_null("scene", error);
+    return replace_scene((*scene)->context, rest, triangles, options, scene, error);
 }
 
 void bk_scene_destroy(bk_scene *scene) {
@@ -239,7 +254,6 @@ void bk_scene_destroy(bk_scene *scene) {
     bk_free(scene->engine->heap, scene->response.reported);
     bk_free(scene->engine->heap, scene->friction);
     bk_free(scene->engine->heap, scene->thickness);
-
     bk_free(scene->engine->heap, scene->leaders);
     bk_free(scene->engine->heap, scene->rest);
     bk_free(scene->engine->heap, scene);

@@ -28,6 +28,8 @@ typedef struct {
 
 typedef struct {
     bk_tree of[BK_KINDS];
+    uint32_t slots[BK_KINDS]; ///< In each tree's leaves: its primitives, and any holes among them.
+    uint32_t appended;        ///< Primitives added at the trees' ends since the last build.
     uint32_t leaf_count, node_count;
     bk_buffer vertices, leaves, nodes, boxes, measures;
     bk_sorter sorter;
@@ -146,12 +148,18 @@ bk_bounds bk_pack_device_paths(bk_scene *scene, const bk_motion_input *input);
 
 // trees.c
 
-void bk_reserve_trees(bk_scene *scene);
+/// `slots` is NULL for trees without holes.
+void bk_reserve_trees(bk_scene *scene, const uint32_t *slots);
 
 /// Fits the trees to a new step, having built them if they are missing or have decayed.
 void bk_update_trees(bk_scene *scene, bk_window window);
 
 void bk_refit_trees(bk_scene *scene, bk_window window);
+
+// inherit.c
+
+/// Reserves and fills the trees, if those of `old` are near enough.
+void bk_inherit_trees(bk_scene *scene, const bk_primitive *primitives, bk_scene *old);
 
 // search.c
 

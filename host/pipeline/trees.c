@@ -7,6 +7,10 @@ enum { LONGEST_RUN = 32768 };
 /// How far the sum of the boxes' squared sizes may grow before a tree is built anew.
 #define DECAY_LIMIT 1.5
 
+/// Appended primitives enlarge the few nodes above them, which weigh much in that sum but cost
+/// little.
+#define PATCHED_LIMIT 3.0
+
 static uint32_t eighth(uint32_t count) {
     return (count + 7) / 8;
 }
@@ -19,11 +23,12 @@ static uint32_t measure_count(const bk_trees *trees) {
     return (trees->node_count + BK_MEASURE_BLOCK - 1) / BK_MEASURE_BLOCK;
 }
 
-void bk_reserve_trees(bk_scene *scene) {
+void bk_reserve_trees(bk_scene *scene, const uint32_t *slots) {
     bk_trees *trees = &scene->trees;
     uint32_t nodes = 0, largest = 0;
     for (int kind = 0; kind < BK_KINDS; kind++) {
-        trees->of[kind] = (bk_tree){1, {nodes}, {eighth(count_of(scene, kind))}};
+        trees->slots[kind] = slots ? slots[kind] : count_of(scene, kind);
+        trees->of[kind] = (bk_tree){1, {nodes}, {eighth(trees->slots[kind])}};
         nodes += trees->of[kind].counts[0];
         largest = BK_MAX(largest, count_of(scene, kind));
     }
@@ -60,6 +65,8 @@ static void build(bk_scene *scene) {
     bk_engine *engine = scene->engine;
     bk_trees *trees = &scene->trees;
     bk_sorter *sorter = &trees->sorter;
+    bk_reserve_trees(scene, NULL);
+    trees->appended = 0;
     for (int kind = 0; kind < BK_KINDS; kind++) {
         const uint32_t count = count_of(scene, kind);
         BK_LAUNCH(engine, morton_keys, count, .primitives = &scene->primitives,
@@ -130,7 +137,8 @@ void bk_update_trees(bk_scene *scene, bk_window window) {
         const double now = measure(scene);
         if (!bk_is_ok(scene->engine)) return;
         trees->best_measure = bk_min(trees->best_measure, now);
-        if (now <= trees->best_measure * sqrt(DECAY_LIMIT)) return;
+        if (now <= trees->best_measure * sqrt(trees->appended ? PATCHED_LIMIT : DECAY_LIMIT))
+            return;
         bk_log(scene->context, BK_LOG_INFO, "rebuilding the trees");
     } else {
         bk_switch_stage(scene, BK_STAGE_SETUP);

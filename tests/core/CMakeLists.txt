@@ -1,5 +1,6 @@
 buckram_test(detection
-  SOURCES test_detection_cases.c test_odd_meshes.c test_pairs.c test_results.c test_selection.c test_thickness.c
+  SOURCES test_detection_cases.c test_odd_meshes.c test_pairs.c test_remesh.c
+          test_results.c test_selection.c test_thickness.c
   LIBRARIES test_support buckram_oracle)
 
 buckram_test(response SOURCES test_response_cases.c test_violent_steps.c LIBRARIES test_support)

@@ -270,6 +270,14 @@ BK_API bk_status bk_scene_create(bk_context *context, bk_view rest, bk_triangles
                                  const bk_scene_options *options, bk_scene **scene,
                                  bk_error *error);
 
+/// For cutting, tearing and remeshing: replaces `*scene` by one that gives the results of a new
+/// scene from the same arguments, but keeps the trees as far as faces and edges keep their
+/// vertices' numbers. It does not warn again of tangles or coincident vertices, and the next warm
+/// start is cold. Both scenes count against the budget for a moment. On failure `*scene` is as it
+/// was.
+BK_API bk_status bk_scene_remesh(bk_scene **scene, bk_view rest, bk_triangles triangles,
+                                 const bk_scene_options *options, bk_error *error);
+
 /// Accepts NULL.
 BK_API void bk_scene_destroy(bk_scene *scene);
 
