@@ -30,6 +30,9 @@ add_executable(buckram_viewer
 set_target_properties(buckram_viewer PROPERTIES OUTPUT_NAME buckram-view CXX_STANDARD 11)
 set_source_files_properties(widgets.cpp PROPERTIES COMPILE_OPTIONS
   "-Wall;-Wextra;-Wpedantic;-Wshadow;$<$<BOOL:${BUCKRAM_WERROR}>:-Werror>")
+# The backend's own loader, in Dear ImGui 1.86, writes past the end of its table.
+set_source_files_properties(${BUCKRAM_IMGUI_BACKENDS}/imgui_impl_opengl3.cpp PROPERTIES
+  COMPILE_DEFINITIONS IMGUI_IMPL_OPENGL_LOADER_CUSTOM COMPILE_OPTIONS "-include;epoxy/gl.h")
 list(TRANSFORM BUCKRAM_WINDOW_INCLUDE_DIRS APPEND /backends OUTPUT_VARIABLE backend_headers)
 list(FILTER backend_headers INCLUDE REGEX imgui)
 target_include_directories(buckram_viewer SYSTEM PRIVATE

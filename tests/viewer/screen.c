@@ -93,11 +93,16 @@ void open_viewer(const char *line) {
     cr_assert(viewer);
 }
 
+static void pause_before(const char *awaited, int attempt) {
+    cr_assert_lt(attempt, MOST_ATTEMPTS, "never saw %s\n%s", awaited, read_text("viewer.log"));
+    nanosleep(&(struct timespec){.tv_nsec = PAUSE_NANOSECONDS}, NULL);
+}
+
 const char *quit_viewer(void) {
     act("key q");
     int status = 0;
     for (int attempt = 0; waitpid(viewer, &status, WNOHANG) == 0; attempt++)
-        look("the viewer's end", attempt);
+        pause_before("the viewer's end", attempt);
     viewer = 0;
     cr_expect(WIFEXITED(status) && WEXITSTATUS(status) == 0, "%s", read_text("viewer.log"));
     return read_text("viewer.log");
@@ -116,8 +121,9 @@ void act(const char *format, ...) {
 }
 
 picture look(const char *awaited, int attempt) {
-    cr_assert_lt(attempt, MOST_ATTEMPTS, "never saw %s\n%s", awaited, read_text("viewer.log"));
-    nanosleep(&(struct timespec){.tv_nsec = PAUSE_NANOSECONDS}, NULL);
+    pause_before(awaited, attempt);
+    if (waitpid(viewer, NULL, WNOHANG) != 0) viewer = 0;
+    cr_assert(viewer, "the viewer ended before %s\n%s", awaited, read_text("viewer.log"));
     XImage *image = XGetImage(display, DefaultRootWindow(display), 0, 0, SCREEN_WIDTH,
                               SCREEN_HEIGHT, AllPlanes, ZPixmap);
     cr_assert(image);
