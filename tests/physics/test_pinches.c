@@ -91,3 +91,14 @@ Test(pinches, cloth_that_starts_in_an_obstacle_does_not_fall_through_it) {
     advance_through(sim, 25);
     cr_expect_gt(lowest(sim), -0.4);
 }
+
+Test(pinches, a_moving_funnel_does_not_give_way_to_what_is_wedged_in_it) {
+    bk_sim *sim = open_sim("{'objects':[{'kind':'cloth','shape':{'type':'sheet','size':[0.2,0.2],'"
+                           "grid':[7,7]},'translate':[0,0.2,0],"
+                           "'masses':[{'vertices':'middle','mass':3}]},"
+                           "{'kind':'obstacle','shape':{'type':'funnel','bottom_radius':0.002,'top_"
+                           "radius':0.2,'height':0.8,'grid':[8,3]},"
+                           "'motion':{'spin':60}}]}");
+    advance(sim, 20);
+    cr_expect_eq(crossings_of(sim), 0);
+}

@@ -48,7 +48,7 @@ typedef struct {
 /// The direction in which obstacles press a vertex, and one that opposes it.
 typedef struct {
     v3 pushes[2];
-    uint32_t obstacles[2];
+    const bk_contact *sources[2]; ///< On the obstacles.
     uint32_t count;
 } bk_pressure;
 

@@ -1,21 +1,18 @@
-// Finds where obstacles squeeze cloth from two sides, through any number of layers. A contact there
-// could only be kept by squirting the cloth out of the gap, however far that stretched it.
+// Finds where obstacles close on cloth from two sides, through any number of layers. A contact
+// there could only be kept by squirting the cloth out of the gap, however far that stretched it.
 #include "contacts.h"
 #include "dents.h"
 
-#define OPPOSED 0.5 ///< The cosine within which two pushes count as head on, or as the same.
-#define COARSER 2
+#define OPPOSED 0.5  ///< The cosine within which two pushes count as head on, or as the same.
+#define CLOSING 0.25 ///< The least share of two obstacles' relative motion that narrows the gap.
+#define COARSER 2    ///< An obstacle with edges this many times as long as the other's holds.
 #define LEAST_WEIGHT 0.01
 
 enum { MOST_LAYERS = 32 };
 
-static int split_of(const bk_contact *c) {
-    return c->pair.face == BK_NO_INDEX ? 2 : 1;
-}
-
 /// The contact's normal as one of its vertices feels it.
 static v3 push_on(const bk_contact *c, int corner) {
-    return v3_scale(c->pair.normal, corner < split_of(c) ? 1 : -1);
+    return v3_scale(c->pair.normal, corner < (c->pair.face == BK_NO_INDEX ? 2 : 1) ? 1 : -1);
 }
 
 static bool is_loaded(const bk_contact *c, const bk_world *world) {
@@ -24,16 +21,26 @@ static bool is_loaded(const bk_contact *c, const bk_world *world) {
 
 static uint32_t obstacle_of(const bk_contact *c, const bk_world *world) {
     for (int a = 0; a < 4; a += 3)
-        if (bk_is_obstacle(world, c->pair.v[a])) return world->body.objects[c->pair.v[a]];
+        if (c->pair.v[a] >= world->body.free_count && bk_is_obstacle(world, c->pair.v[a]))
+            return world->body.objects[c->pair.v[a]];
     return BK_NO_INDEX;
 }
 
+/// The contact's point on its obstacle.
+static v3 point_of(const bk_contact *c, const bk_world *world, const v3 *x) {
+    v3 point = {0, 0, 0};
+    for (int a = 0; a < 4; a++)
+        if (bk_is_obstacle(world, c->pair.v[a]))
+            point = v3_step(point, x[c->pair.v[a]], fabs(c->pair.weights[a]));
+    return point;
+}
+
 /// Returns whether that is news.
-static bool press(bk_pressure *pressure, v3 push, uint32_t obstacle) {
+static bool press(bk_pressure *pressure, v3 push, const bk_contact *source) {
     if (pressure->count == 2 ||
         (pressure->count == 1 && v3_dot(pressure->pushes[0], push) > -OPPOSED))
         return false;
-    pressure->obstacles[pressure->count] = obstacle;
+    pressure->sources[pressure->count] = source;
     pressure->pushes[pressure->count++] = push;
     return true;
 }
@@ -44,18 +51,31 @@ static bool transmit(const bk_contact *c, bk_pressure *pressures, const bk_world
     for (int from = 0; from < 4; from++) {
         const bk_pressure *pressure = &pressures[c->pair.v[from]];
         const v3 onward = v3_scale(push_on(c, from), -1);
-        uint32_t obstacle = bk_is_obstacle(world, c->pair.v[from])
-                                ? world->body.objects[c->pair.v[from]]
-                                : BK_NO_INDEX;
+        const bk_contact *source = bk_is_obstacle(world, c->pair.v[from]) ? c : NULL;
         for (uint32_t k = 0; k < pressure->count; k++)
-            if (v3_dot(pressure->pushes[k], onward) > OPPOSED) obstacle = pressure->obstacles[k];
-        if (obstacle == BK_NO_INDEX || fabs(c->pair.weights[from]) < LEAST_WEIGHT) continue;
+            if (v3_dot(pressure->pushes[k], onward) > OPPOSED) source = pressure->sources[k];
+        if (!source || fabs(c->pair.weights[from]) < LEAST_WEIGHT) continue;
         for (int to = 0; to < 4; to++)
             if (c->pair.weights[to] * c->pair.weights[from] < 0 &&
                 c->pair.v[to] < world->body.free_count)
-                has_spread |= press(&pressures[c->pair.v[to]], onward, obstacle);
+                has_spread |= press(&pressures[c->pair.v[to]], onward, source);
     }
     return has_spread;
+}
+
+/// A funnel or a pair of rollers leaves a way out, however hard cloth is wedged into it.
+static bool is_closing(const bk_pressure *p, const bk_world *world) {
+    v3 before[2], after[2];
+    for (int k = 0; k < 2; k++) {
+        before[k] = point_of(p->sources[k], world, world->given);
+        after[k] = point_of(p->sources[k], world, world->next_given);
+        if (v3_distance(point_of(p->sources[k], world, world->start), before[k]) > 0) return true;
+    }
+    const v3 gap = v3_sub(before[0], before[1]), next_gap = v3_sub(after[0], after[1]);
+    const v3 travel = v3_sub(next_gap, gap);
+    return fabs(v3_length(next_gap) - v3_length(gap)) > 1e-6 * p->sources[0]->thickness &&
+           v3_dot(travel, v3_unit(v3_sub(p->pushes[0], p->pushes[1]))) >
+               CLOSING * v3_length(travel);
 }
 
 static void judge(bk_contact *c, const bk_pressure *pressures, const bk_world *world) {
@@ -65,9 +85,11 @@ static void judge(bk_contact *c, const bk_pressure *pressures, const bk_world *w
         const bk_pressure *p = &pressures[c->pair.v[a]];
         if (p->count < 2) continue;
         c->is_squeezed = true;
+        if (own == BK_NO_INDEX) return;
         // A dent in a coarse mesh is wide. So a floor holds, and what presses on it gives way.
-        c->is_crushing |= own != BK_NO_INDEX &&
-                          edges[own] <= COARSER * edges[p->obstacles[p->obstacles[0] == own]];
+        const uint32_t other =
+            obstacle_of(p->sources[obstacle_of(p->sources[0], world) == own], world);
+        c->is_crushing |= edges[own] <= COARSER * edges[other] && is_closing(p, world);
     }
 }
 
@@ -77,8 +99,6 @@ static bool may_be_squeezed(const bk_contact_list *list, const bk_world *world) 
     v3 least = {0, 0, 0}, most = {0, 0, 0};
     for (size_t k = 0; k < list->count; k++) {
         const bk_contact *c = &list->items[k];
-        if (c->pair.v[0] < world->body.free_count && c->pair.v[3] < world->body.free_count)
-            continue;
         if (obstacle_of(c, world) == BK_NO_INDEX || !is_loaded(c, world)) continue;
         is_strained |= c->push > c->strength / 4;
         const v3 push = push_on(c, bk_is_obstacle(world, c->pair.v[0]) ? 3 : 0);
@@ -90,7 +110,8 @@ static bool may_be_squeezed(const bk_contact_list *list, const bk_world *world) 
 
 void bk_find_crushing(bk_contacts *contacts, const bk_world *world) {
     const bk_contact_list *list = &contacts->now;
-    if (!world->may_dent || !may_be_squeezed(list, world)) return;
+    if (!world->may_dent || world->model->motion_count == 0 || !may_be_squeezed(list, world))
+        return;
     for (uint32_t v = 0; v < world->body.count; v++) contacts->pressures[v].count = 0;
     bool has_spread = true;
     for (int layer = 0; has_spread && layer < MOST_LAYERS; layer++) {
