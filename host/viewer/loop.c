@@ -1,6 +1,8 @@
 // The event loop. It sleeps unless something moves.
 #include "viewer.h"
 
+#include <string.h>
+
 #define SHORTEST_FRAME (1.0 / 120) ///< For drivers that do not wait for the screen.
 
 /// A widget shows a click only in the picture after the one that took it.
@@ -51,10 +53,12 @@ static bk_status present(viewer *app, const char *name, bk_error *error) {
     canvas_present(&app->sheet);
     glfwSwapBuffers(app->window);
     if (is_moving(app)) return BK_OK; // A title that changes all the time burdens the desktop.
-    char title[256];
+    char title[sizeof app->title];
     snprintf(title, sizeof title, "%.200s, frame %g - Buckram", name,
              (double)app->picture.shows.step + (app->origin->steps ? app->look.time : 0));
-    glfwSetWindowTitle(app->window, title);
+    // Setting it causes an event, which would keep the loop awake for ever.
+    if (strcmp(title, app->title) != 0) glfwSetWindowTitle(app->window, title);
+    memcpy(app->title, title, sizeof title);
     return BK_OK;
 }
 

@@ -20,6 +20,7 @@ typedef struct viewer {
     bk_error trouble; ///< Why the last request failed, until one succeeds.
 
     GLFWwindow *window;
+    char title[256];
     canvas sheet;
     renderer painter;
     camera eye;
