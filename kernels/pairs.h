@@ -109,10 +109,12 @@ BK_INLINE uint64_t bk_either_bits(uint32_t rows, uint32_t columns) {
     ARRAY(const bk_box, boxes) \
     ARRAY(const bk_leaf, leaves) \
     ARRAY(const bk_rule, rules) \
-    VALUE(uint32_t, has_rules)
+    VALUE(uint32_t, has_rules) \
+    VALUE(uint32_t, keeps_adjacent)
 BK_RANGE_KERNEL(pair_primitives) {
     bk_appender out;
     bk_appender_open(&out, a->list, a->capacity, a->counters);
+    const uint32_t kept = a->keeps_adjacent ? 0xff : 0;
     for (uint32_t i = begin; i < end; i++) {
         const bk_pair pair = a->leaf_pairs[i];
         bk_prefetch_leaf(a->nodes, a->boxes, a->leaves,
@@ -128,8 +130,7 @@ BK_RANGE_KERNEL(pair_primitives) {
             const size_t row = bk_lowest_bit(rows);
             const uint32_t slots =
                 bk_overlapping_slots(other_node, node->low[0] + row, node->high[0] + row, 8) &
-
-                ~bk_adjacent_slots(other, leaf->corner[0][row], leaf->corner[1][row]);
+                (~bk_adjacent_slots(other, leaf->corner[0][row], leaf->corner[1][row]) | kept);
             found |= (uint64_t)slots << 8 * row;
         }
         found &= bk_either_bits(node->free_slots, other_node->free_slots) &

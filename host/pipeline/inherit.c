@@ -97,7 +97,7 @@ static void patch_trees(const succession *s) {
 }
 
 void bk_inherit_trees(bk_scene *scene, const bk_primitive *primitives, bk_scene *old) {
-    if (!old->trees.is_built) return;
+    if (!old->trees.is_built || old->trees.has_only_faces) return;
     bk_engine *engine = scene->engine;
     succession s = {.scene = scene, .old = old, .primitives = primitives};
     s.old_primitives =

@@ -95,13 +95,6 @@ static void report_vertices(bk_scene *scene, const uint32_t *states) {
                 list_vertices(scene, states, kinds[k].bit, kinds[k].list);
 }
 
-static void write_point(bk_output output, size_t index, bk_vec point) {
-    char *bytes = (char *)output.data + index * output.stride;
-    const float axes[3] = {(float)point.x, (float)point.y, (float)point.z};
-    if (output.scalar == BK_DOUBLE) memcpy(bytes, &point, sizeof point);
-    else memcpy(bytes, axes, sizeof axes);
-}
-
 /// Returns how many vertices did not reach their end.
 static size_t store_host_points(const bk_resolution *job, const uint32_t *states) {
     bk_scene *scene = job->scene;
@@ -116,9 +109,9 @@ static size_t store_host_points(const bk_resolution *job, const uint32_t *states
     for (uint32_t v = 0; v < count; v++) {
         const uint32_t from = bk_source_of(scene->leaders, scene->leaders != NULL, states[v], v);
         moved += bk_differ(paths[from].end, bk_point_of(job->end, v));
-        write_point(job->positions, v, paths[from].end);
+        bk_set_point(job->positions, v, paths[from].end);
         if (motions)
-            write_point(job->velocities, v, bk_velocity_of(motions[from], job->options.duration));
+            bk_set_point(job->velocities, v, bk_velocity_of(motions[from], job->options.duration));
     }
     return moved;
 }

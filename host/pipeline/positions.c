@@ -22,6 +22,12 @@ bool bk_check_view(bk_view *view, const char *name, size_t count, bk_error *erro
     return error->status == BK_OK;
 }
 
+void bk_check_output(bk_output *output, const char *name, size_t count, bk_error *error) {
+    bk_view view = {output->data, output->count, output->stride, output->scalar};
+    bk_check_view(&view, name, count, error);
+    output->stride = view.stride;
+}
+
 bool bk_check_range(double value, const char *name, double largest, bk_error *error) {
     if (!(value >= 0 && value <= largest))
         bk_fail(error, BK_ERROR_INPUT, "the %s is %g; it must be from 0 to %g", name, value,
@@ -39,6 +45,13 @@ bk_vec bk_point_of(bk_view view, size_t index) {
     bk_vec point;
     memcpy(&point, bytes, sizeof point);
     return point;
+}
+
+void bk_set_point(bk_output output, size_t index, bk_vec point) {
+    char *bytes = (char *)output.data + index * output.stride;
+    const float axes[3] = {(float)point.x, (float)point.y, (float)point.z};
+    if (output.scalar == BK_DOUBLE) memcpy(bytes, &point, sizeof point);
+    else memcpy(bytes, axes, sizeof axes);
 }
 
 bool bk_check_coordinates(bk_view view, const char *name, bk_error *error) {

@@ -19,6 +19,9 @@ size_t bk_point_size(bk_scalar scalar);
 /// Checks a view's description and gives it an explicit stride.
 bool bk_check_view(bk_view *view, const char *name, size_t count, bk_error *error);
 
+/// The same for an output.
+void bk_check_output(bk_output *output, const char *name, size_t count, bk_error *error);
+
 /// Checks that a setting is from 0 to `largest`.
 bool bk_check_range(double value, const char *name, double largest, bk_error *error);
 
@@ -26,6 +29,8 @@ bool bk_check_range(double value, const char *name, double largest, bk_error *er
 bool bk_check_coordinates(bk_view view, const char *name, bk_error *error);
 
 bk_vec bk_point_of(bk_view view, size_t index);
+
+void bk_set_point(bk_output output, size_t index, bk_vec point);
 
 /// What bk_upload_paths reads: checked views, and the least thickness and friction beside each
 /// vertex's own.

@@ -10,12 +10,6 @@ enum {
 /// Lets weights that were computed in floats pass.
 #define WEIGHT_SUM_TOLERANCE 1e-5
 
-static void check_output(bk_output *output, const char *name, size_t count, bk_error *error) {
-    bk_view view = {output->data, output->count, output->stride, output->scalar};
-    bk_check_view(&view, name, count, error);
-    output->stride = view.stride;
-}
-
 static void check_attachment(const bk_attachment *attachment, size_t index, uint32_t vertex_count,
                              bk_error *error) {
     const uint32_t *anchors = attachment->anchors;
@@ -66,7 +60,7 @@ bool bk_check_resolution(bk_resolution *job, const bk_resolve_options *options) 
     check_settings(own, count, error);
     bk_check_view(&job->start, "start", count, error);
     bk_check_view(&job->end, "end", count, error);
-    check_output(&job->positions, "resolved", count, error);
+    bk_check_output(&job->positions, "resolved", count, error);
     // The last resort is to stay at the start, and prescribed vertices must reach the end.
     if (job->positions.scalar == BK_FLOAT &&
         (job->start.scalar == BK_DOUBLE || job->end.scalar == BK_DOUBLE))
@@ -76,7 +70,7 @@ bool bk_check_resolution(bk_resolution *job, const bk_resolve_options *options) 
         bk_fail(error, BK_ERROR_INPUT, "options.velocities must be NULL in a step on buffers");
     else if (own->velocities) {
         job->velocities = *own->velocities;
-        check_output(&job->velocities, "velocities", count, error);
+        bk_check_output(&job->velocities, "velocities", count, error);
     }
     if (own->rounds == 0) own->rounds = DEFAULT_ROUNDS;
     if (own->duration == 0) own->duration = 1;

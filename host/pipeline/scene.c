@@ -175,6 +175,8 @@ static void fill_scene(bk_scene *scene, bk_triangles triangles, const bk_scene_o
     const bk_topology topology =
         bk_topology_of(&scene->context->cpu, scene->vertex_count, triangles, options,
                        scene->leaders, &scene->engine->error);
+    scene->originals = topology.originals;
+    scene->triangle_count = (uint32_t)triangles.count;
     if (bk_is_ok(scene->engine)) {
         memcpy(scene->starts, topology.starts, sizeof scene->starts);
         store_masses(scene, options->masses, states, values);
@@ -254,6 +256,7 @@ void bk_scene_destroy(bk_scene *scene) {
     bk_free(scene->engine->heap, scene->response.reported);
     bk_free(scene->engine->heap, scene->friction);
     bk_free(scene->engine->heap, scene->thickness);
+    bk_free(scene->engine->heap, scene->originals);
     bk_free(scene->engine->heap, scene->leaders);
     bk_free(scene->engine->heap, scene->rest);
     bk_free(scene->engine->heap, scene);

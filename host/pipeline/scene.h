@@ -34,6 +34,7 @@ typedef struct {
     bk_buffer vertices, leaves, nodes, boxes, measures;
     bk_sorter sorter;
     bool is_built;
+    bool has_only_faces; ///< The other two trees have not been needed yet.
     bool is_fresh;       ///< bk_update_trees has just fitted them, and nothing has changed since.
     double best_measure; ///< The least since the last build, in the caller's units.
 } bk_trees;
@@ -88,7 +89,9 @@ struct bk_scene {
 
     uint32_t vertex_count, starts[BK_KINDS + 1];
     bk_vec *rest;
-    uint32_t *leaders;            ///< NULL unless some vertices are welded; `welds` holds the same.
+    uint32_t *leaders;   ///< NULL unless some vertices are welded; `welds` holds the same.
+    uint32_t *originals; ///< For each triangle, the first with its corners; NULL if none repeats.
+    uint32_t triangle_count;
     double *thickness, *friction; ///< Each NULL unless some vertex has its own.
     double largest_thickness;
     double mass_unit; ///< The mass whose inverse is stored as 1.
@@ -154,6 +157,9 @@ void bk_reserve_trees(bk_scene *scene, const uint32_t *slots);
 /// Fits the trees to a new step, having built them if they are missing or have decayed.
 void bk_update_trees(bk_scene *scene, bk_window window);
 
+/// The same for a query that needs only the faces' tree.
+void bk_update_face_tree(bk_scene *scene, bk_window window);
+
 void bk_refit_trees(bk_scene *scene, bk_window window);
 
 // inherit.c
@@ -165,6 +171,25 @@ void bk_inherit_trees(bk_scene *scene, const bk_primitive *primitives, bk_scene 
 
 /// Sizes the lists from what the budget leaves, so it comes after a scene's other reservations.
 void bk_reserve_lists(bk_scene *scene);
+
+/// A search for the pairs of primitives whose boxes overlap, in the trees as they are fitted.
+typedef struct bk_search {
+    bk_scene *scene;
+    int askers, tree;    ///< Kinds of primitive; vertices only ask.
+    uint32_t stride;     ///< Only every so many leaves ask; 0: all.
+    bool keeps_adjacent; ///< Else a pair is left out if it has one of the asker's first two corners
+                         ///< on both sides.
+    /// Drains a batch from `scene->candidates`, in which each pair has its lesser primitive first.
+    void (*take)(const struct bk_search *search, uint32_t count);
+    void *data;
+} bk_search;
+
+/// Uses BK_COUNTER_LISTED, and leaves the other counters to `take`.
+void bk_run_search(const bk_search *search);
+
+/// For `take`, with vertex-face or edge-edge pairs: leaves those that pass the float filter in
+/// `scene->survivors`, and returns their count.
+uint32_t bk_filter_candidates(const bk_search *search, uint32_t count);
 
 /// Fills `scene->hits` with what `solver`, a kernel with BK_SOLVE_ARGS, finds in the trees' window.
 /// Only every `stride`-th leaf asks.

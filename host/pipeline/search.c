@@ -9,13 +9,6 @@
 
 enum { LEAST_CAPACITY = 1024, LARGEST_CAPACITY = 1 << 26 };
 
-typedef struct {
-    bk_scene *scene;
-    bk_kernel solver;
-    uint32_t is_edges; ///< Edges ask, rather than vertices.
-    uint32_t marks;    ///< For crossings.
-} search;
-
 void bk_reserve_lists(bk_scene *scene) {
     const bk_engine *engine = scene->engine;
     size_t capacity =
@@ -45,10 +38,10 @@ static uint32_t run_into_list(bk_scene *scene, bk_kernel kernel, const void *cal
 }
 
 /// Runs as many items from `*next` on as suit the list, and returns its length.
-static uint32_t fill_list(const search *s, bk_list *list, bk_kernel kernel, const void *call,
+static uint32_t fill_list(const bk_search *s, bk_list *list, bk_kernel kernel, const void *call,
                           uint32_t *next, uint32_t end) {
     bk_switch_stage(s->scene, BK_STAGE_PAIRS);
-    double *yield = &list->yields[s->is_edges];
+    double *yield = &list->yields[s->askers == BK_EDGES];
     for (;;) {
         const uint32_t span =
             (uint32_t)bk_min(list->capacity * BATCH_FILL / *yield + 1, end - *next);
@@ -65,16 +58,18 @@ static uint32_t fill_list(const search *s, bk_list *list, bk_kernel kernel, cons
     }
 }
 
-static void solve_candidates(const search *s, uint32_t count) {
+static void cross_candidates(const bk_search *s, uint32_t count) {
     bk_scene *scene = s->scene;
-    if (s->solver == BK_KERNEL_cross_pairs) {
-        bk_switch_stage(scene, BK_STAGE_CCD);
-        BK_LAUNCH(scene->engine, cross_pairs, count, .pairs = &scene->candidates.pairs,
-                  .primitives = &scene->primitives, .paths = &scene->paths,
-                  .states = &scene->states, .scale = scene->units.scale,
-                  .tangles = &scene->response.tangles, .marks = s->marks);
-        return;
-    }
+    bk_switch_stage(scene, BK_STAGE_CCD);
+    BK_LAUNCH(scene->engine, cross_pairs, count, .pairs = &scene->candidates.pairs,
+              .primitives = &scene->primitives, .paths = &scene->paths, .states = &scene->states,
+              .scale = scene->units.scale, .tangles = &scene->response.tangles,
+              .marks = *(const uint32_t *)s->data);
+}
+
+uint32_t bk_filter_candidates(const bk_search *s, uint32_t count) {
+    bk_scene *scene = s->scene;
+    const bool is_edges = s->askers == BK_EDGES;
     const bk_filter_pairs_call filter = {.list = &scene->survivors.pairs,
                                          .counters = &scene->counters,
                                          .capacity = scene->survivors.capacity,
@@ -82,9 +77,15 @@ static void solve_candidates(const search *s, uint32_t count) {
                                          .candidates = &scene->candidates.pairs,
                                          .primitives = &scene->primitives,
                                          .vertices = &scene->trees.vertices,
-                                         .is_edges = s->is_edges,
+                                         .is_edges = is_edges,
                                          .is_padded = scene->is_padded};
-    const uint32_t survivors = run_into_list(scene, BK_KERNEL_filter_pairs, &filter, 0, count);
+    return run_into_list(scene, BK_KERNEL_filter_pairs, &filter, 0, count);
+}
+
+static void solve_candidates(const bk_search *s, uint32_t count) {
+    bk_scene *scene = s->scene;
+    const bool is_edges = s->askers == BK_EDGES;
+    const uint32_t survivors = bk_filter_candidates(s, count);
     if (survivors == 0) return;
 
     bk_switch_stage(scene, BK_STAGE_CCD);
@@ -94,8 +95,8 @@ static void solve_candidates(const search *s, uint32_t count) {
         .pairs = &scene->survivors.pairs, .primitives = &scene->primitives, \
         .paths = &scene->paths, .hits = &scene->hits.records, .counters = &scene->counters, \
         .horizon = scene->window.to, .reach = scene->is_thick ? scene->window.reach : 0, \
-        .is_edges = s->is_edges
-    if (s->solver == BK_KERNEL_solve_pairs)
+        .is_edges = is_edges
+    if (*(const bk_kernel *)s->data == BK_KERNEL_solve_pairs)
         BK_LAUNCH(scene->engine, solve_pairs, survivors, SOLVE_ARGUMENTS);
     else
         BK_LAUNCH(scene->engine, measure_pairs, survivors, SOLVE_ARGUMENTS,
@@ -105,7 +106,7 @@ static void solve_candidates(const search *s, uint32_t count) {
     scene->hits.capped_count = counters[BK_COUNTER_CAPPED];
 }
 
-static void search_leaf_pairs(const search *s, uint32_t count) {
+static void search_leaf_pairs(const bk_search *s, uint32_t count) {
     bk_scene *scene = s->scene;
     const bk_trees *trees = &scene->trees;
     const bk_pair_primitives_call call = {.list = &scene->candidates.pairs,
@@ -116,17 +117,19 @@ static void search_leaf_pairs(const search *s, uint32_t count) {
                                           .boxes = &trees->boxes,
                                           .leaves = &trees->leaves,
                                           .rules = &scene->rules,
-                                          .has_rules = scene->rules.storage.size > 0};
+                                          .has_rules = scene->rules.storage.size > 0,
+                                          .keeps_adjacent = s->keeps_adjacent};
     for (uint32_t next = 0; next < count && bk_is_ok(scene->engine);) {
         const uint32_t candidates =
             fill_list(s, &scene->candidates, BK_KERNEL_pair_primitives, &call, &next, count);
-        if (candidates) solve_candidates(s, candidates);
+        if (candidates) s->take(s, candidates);
     }
 }
 
-static void search_tree(const search *s, const bk_tree *askers, const bk_tree *tree,
-                        uint32_t stride) {
+void bk_run_search(const bk_search *s) {
     bk_scene *scene = s->scene;
+    const bk_tree *askers = &scene->trees.of[s->askers], *tree = &scene->trees.of[s->tree];
+    const uint32_t stride = BK_MAX(s->stride, 1);
     const uint32_t count = tree->counts[0] ? (askers->counts[0] + stride - 1) / stride : 0;
     const bk_pair_leaves_call call = {.list = &scene->leaf_pairs.pairs,
                                       .counters = &scene->counters,
@@ -143,17 +146,16 @@ static void search_tree(const search *s, const bk_tree *askers, const bk_tree *t
 }
 
 void bk_find_hits(bk_scene *scene, bk_kernel solver, uint32_t stride) {
-    const bk_tree *trees = scene->trees.of;
     bk_clear_counters(scene, 0, BK_COUNTER_COUNT);
     scene->hits.count = scene->hits.capped_count = 0;
-    search_tree(&(search){scene, solver, false, 0}, &trees[BK_VERTICES], &trees[BK_FACES], stride);
+    bk_search search = {scene, BK_VERTICES, BK_FACES, stride, false, solve_candidates, &solver};
+    bk_run_search(&search);
     scene->hits.vertex_face_count = scene->hits.count;
-    search_tree(&(search){scene, solver, true, 0}, &trees[BK_EDGES], &trees[BK_EDGES], stride);
+    search.askers = search.tree = BK_EDGES;
+    bk_run_search(&search);
     bk_switch_stage(scene, BK_STAGE_CCD);
 }
 
 void bk_find_crossings(bk_scene *scene, uint32_t marks) {
-    const bk_tree *trees = scene->trees.of;
-    search_tree(&(search){scene, BK_KERNEL_cross_pairs, true, marks}, &trees[BK_EDGES],
-                &trees[BK_FACES], 1);
+    bk_run_search(&(bk_search){scene, BK_EDGES, BK_FACES, 1, false, cross_candidates, &marks});
 }

@@ -38,7 +38,8 @@ static bk_primitive face_of(const soup *s, size_t face) {
                           (uint32_t)face};
 }
 
-static uint32_t list_faces(const soup *s, bk_primitive *faces, bk_engine *engine) {
+static uint32_t list_faces(const soup *s, bk_primitive *faces, uint32_t **originals,
+                           bk_engine *engine) {
     uint32_t(*sorted)[3] = bk_new(engine, s->triangles.count, sizeof *sorted);
     for (size_t f = 0; sorted && f < s->triangles.count; f++) {
         const bk_primitive face = face_of(s, f);
@@ -52,7 +53,8 @@ static uint32_t list_faces(const soup *s, bk_primitive *faces, bk_engine *engine
     uint32_t count = 0;
     for (size_t f = 0; firsts && f < s->triangles.count; f++)
         if (firsts[f] == f) faces[count++] = face_of(s, f);
-    bk_free(engine->heap, firsts);
+    if (count < s->triangles.count) *originals = firsts;
+    else bk_free(engine->heap, firsts);
     bk_free(engine->heap, sorted);
     return count;
 }
@@ -125,7 +127,7 @@ bk_topology bk_topology_of(bk_cpu *cpu, uint32_t vertex_count, bk_triangles tria
             if (bk_leader_of(leaders, v) == v)
                 topology.primitives[count++] = (bk_primitive){{v, v, v}, BK_NONE};
         topology.starts[BK_FACES] = count;
-        count += list_faces(&s, topology.primitives + count, &engine);
+        count += list_faces(&s, topology.primitives + count, &topology.originals, &engine);
         topology.starts[BK_EDGES] = count;
         for (uint32_t e = 0; e < edges.count; e++) {
             const uint64_t low = edges.keys[e] >> edges.shift,

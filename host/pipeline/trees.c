@@ -19,6 +19,10 @@ static uint32_t count_of(const bk_scene *scene, int kind) {
     return scene->starts[kind + 1] - scene->starts[kind];
 }
 
+static bool is_kept(const bk_trees *trees, int kind) {
+    return kind == BK_FACES || !trees->has_only_faces;
+}
+
 static uint32_t measure_count(const bk_trees *trees) {
     return (trees->node_count + BK_MEASURE_BLOCK - 1) / BK_MEASURE_BLOCK;
 }
@@ -68,7 +72,7 @@ static void build(bk_scene *scene) {
     bk_reserve_trees(scene, NULL);
     trees->appended = 0;
     for (int kind = 0; kind < BK_KINDS; kind++) {
-        const uint32_t count = count_of(scene, kind);
+        const uint32_t count = is_kept(trees, kind) ? count_of(scene, kind) : 0;
         BK_LAUNCH(engine, morton_keys, count, .primitives = &scene->primitives,
                   .vertices = &trees->vertices, .keys = &sorter->keys, .order = &sorter->values,
                   .grid = morton_grid(scene), .first_primitive = scene->starts[kind]);
@@ -85,11 +89,18 @@ static void build(bk_scene *scene) {
 
 static void fit_boxes(bk_scene *scene) {
     bk_trees *trees = &scene->trees;
-    BK_LAUNCH(scene->engine, refit_leaves, trees->leaf_count, .leaves = &trees->leaves,
-              .vertices = &trees->vertices, .states = &scene->states, .nodes = &trees->nodes,
-              .boxes = &trees->boxes);
+    const bk_tree *faces = &trees->of[BK_FACES];
+    const uint32_t first = trees->has_only_faces ? faces->starts[0] : 0;
+    bk_launch(scene->engine, BK_KERNEL_refit_leaves, first,
+              trees->has_only_faces ? first + faces->counts[0] : trees->leaf_count,
+              &(const bk_refit_leaves_call){.leaves = &trees->leaves,
+                                            .vertices = &trees->vertices,
+                                            .states = &scene->states,
+                                            .nodes = &trees->nodes,
+                                            .boxes = &trees->boxes});
     for (const bk_tree *tree = trees->of; tree < trees->of + BK_KINDS; tree++)
-        for (uint32_t level = 1; level < tree->levels; level++)
+        for (uint32_t level = 1; level < tree->levels && is_kept(trees, (int)(tree - trees->of));
+             level++)
             BK_LAUNCH(scene->engine, refit_level, tree->counts[level], .nodes = &trees->nodes,
                       .boxes = &trees->boxes, .first_node = tree->starts[level],
                       .first_child = tree->starts[level - 1],
@@ -128,7 +139,7 @@ void bk_refit_trees(bk_scene *scene, bk_window window) {
     fit_boxes(scene);
 }
 
-void bk_update_trees(bk_scene *scene, bk_window window) {
+static void update(bk_scene *scene, bk_window window) {
     bk_trees *trees = &scene->trees;
     trees->is_fresh = true;
     split_vertices(scene, window);
@@ -148,4 +159,19 @@ void bk_update_trees(bk_scene *scene, bk_window window) {
     fit_boxes(scene);
     trees->best_measure = measure(scene);
     trees->is_built = bk_is_ok(scene->engine);
+}
+
+void bk_update_trees(bk_scene *scene, bk_window window) {
+    if (scene->trees.has_only_faces) scene->trees.is_built = scene->trees.has_only_faces = false;
+    update(scene, window);
+}
+
+void bk_update_face_tree(bk_scene *scene, bk_window window) {
+    bk_trees *trees = &scene->trees;
+    if (!trees->is_built) {
+        trees->has_only_faces = true;
+        // The boxes of the missing trees are measured too.
+        bk_clear(scene->engine, &trees->boxes, 0, trees->node_count * sizeof(bk_box));
+    }
+    update(scene, window);
 }
