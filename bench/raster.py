@@ -10,7 +10,7 @@ Indices = NDArray[np.int64]
 
 EMPTY = np.iinfo(np.int64).max
 DEPTH_STEPS = 2**30
-SHADOW_PIXELS = 700
+SHADOW_PIXELS = 900
 CREASE_COSINE = 0.75
 MOST_NEIGHBOURS = 128
 

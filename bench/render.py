@@ -95,7 +95,7 @@ def render(arguments: argparse.Namespace) -> Image.Image:
     for i, (frame, mesh) in enumerate(zip(frames, meshes, strict=True)):
         subject = subject_of([mesh] if arguments.follow else meshes, recording, arguments.fit)
         camera = camera_on(subject, azimuth, elevation, OVERSAMPLING * width, OVERSAMPLING * height)
-        margin = (subject - camera.centre) * 1.2 + camera.centre
+        margin = (subject - camera.centre) * 1.5 + camera.centre
         sun = camera_on(margin, azimuth - 40, 55, SHADOW_PIXELS, SHADOW_PIXELS)
         surface = surface_of(mesh, recording, OVERSAMPLING / camera.scale, arguments.hide)
         pixels = 255 * np.clip(draw(surface, camera, sun), 0, 1) ** (1 / GAMMA)
