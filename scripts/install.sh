@@ -13,7 +13,7 @@ packages_of() {
     viewer) echo g++ libglfw3-dev libepoxy-dev libcglm-dev libpng-dev libimgui-dev \
         libgl1-mesa-dri libglx-mesa0 ;;
     # llvm names the functions in a sanitizer's report, which the leak suppressions match.
-    test) echo libcriterion-dev libgmp-dev oclgrind clang libclang-rt-dev llvm \
+    test) echo g++ libcriterion-dev libgmp-dev oclgrind clang libclang-rt-dev llvm \
         xvfb xdotool libx11-dev ;;
     lint) echo clang-format clang-tidy shellcheck ;;
     bench) echo g++ libembree-dev libcgal-dev ;;
