@@ -27,9 +27,11 @@ if [[ ${1-} == --format ]]; then
 fi
 
 # Headers, the kernels' bodies among them, are checked where they are included.
+# The analyser's default of 225,000 states a function would take CI past its time limit.
 tidy() {
+    local states=(-Xclang -analyzer-config -Xclang "max-nodes=${ANALYSER_STATES:-30000}")
     printf '%s\0' "${compiled[@]}" |
-        xargs -0 -n 1 -P "$(nproc)" clang-tidy --quiet -p build \
+        xargs -0 -n 1 -P "$(nproc)" clang-tidy --quiet -p build "${states[@]/#/--extra-arg=}" \
             --extra-arg=-Wno-unknown-warning-option 2>&1 |
         sed -E '/^[0-9]+ warnings? generated\.$/d'
 }

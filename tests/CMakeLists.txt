@@ -6,6 +6,7 @@ function(buckram_test name)
   add_executable(test-${name} ${TEST_SOURCES})
   set_target_properties(test-${name} PROPERTIES
                         RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+  target_compile_options(test-${name} PRIVATE -O1) # The work is in the libraries.
   target_include_directories(test-${name} PRIVATE ${PROJECT_SOURCE_DIR})
   target_compile_definitions(test-${name} PRIVATE
     BK_SOURCE_DIR="${PROJECT_SOURCE_DIR}" BK_SHARED_DIR="${PROJECT_SOURCE_DIR}/../shared")
@@ -17,7 +18,9 @@ add_subdirectory(support)
 add_subdirectory(core)
 add_subdirectory(exact)
 add_subdirectory(response)
-add_subdirectory(lanes)
+if(NOT BUCKRAM_SANITIZE) # It is a fourth copy of every kernel, and slow to compile.
+  add_subdirectory(lanes)
+endif()
 add_subdirectory(io)
 add_subdirectory(scenes)
 add_subdirectory(cli)

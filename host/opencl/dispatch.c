@@ -150,7 +150,7 @@ static void launch(bk_engine *engine, const bk_kernel_info *kernel, uint32_t beg
 
 void bk_opencl_warm_up(bk_engine *engine) {
     const bk_opencl *opencl = engine->backend;
-    for (int entry = 0; entry < BK_KERNEL_COUNT; entry++)
+    for (int entry = 0; entry < BK_KERNEL_COUNT && !opencl->is_on_trial; entry++)
         if (opencl->entries[entry])
             launch_entry(engine, &bk_kernel_infos[entry], entry, 0, 0, empty_call);
 }

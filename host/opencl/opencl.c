@@ -83,6 +83,7 @@ bool bk_opencl_open(bk_opencl *opencl, const bk_device_list *list, size_t index,
     const bk_device *device = &list->devices[index];
     *opencl = (bk_opencl){
         .cl = &list->cl, .device = device, .cpu = cpu, .options = options, .info = device->info};
+    opencl->is_on_trial = options->kernel_flags && options->kernel_flags[0];
     if (options->flags & BK_CONTEXT_NO_FP64) opencl->info.has_doubles = 0;
     if (options->work_group_size > LARGEST_GROUP)
         bk_fail(error, BK_ERROR_INPUT, "the work-group size is %u; the limit is %d",

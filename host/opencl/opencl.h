@@ -42,6 +42,9 @@ typedef struct {
     const bk_kernel_info *module_kernels[BK_MOST_ENTRIES];
     cl_kernel entries[BK_MOST_ENTRIES];
     size_t group_size, group_sizes[BK_MOST_ENTRIES];
+    /// Built with extra flags, to diagnose it. Such a build is neither cached nor warmed up, since
+    /// either makes some drivers compile every kernel.
+    bool is_on_trial;
     bool is_coarse; ///< A CPU device, on which a work-item takes a whole task of items.
     bk_storage scratch[BK_SCRATCH_COUNT];
 } bk_opencl;

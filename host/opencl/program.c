@@ -78,7 +78,7 @@ bool bk_opencl_prepare_builds(bk_opencl *opencl, bk_error *error) {
                  opencl->info.has_doubles,
                  options->kernel_flags ? options->kernel_flags : "") >= BK_FLAGS_SIZE)
         bk_fail(error, BK_ERROR_INPUT, "options.kernel_flags is too long");
-    if (!(options->flags & BK_CONTEXT_NO_CACHE))
+    if (!(options->flags & BK_CONTEXT_NO_CACHE) && !opencl->is_on_trial)
         bk_cache_folder(options->cache_directory, opencl->cache_folder);
     return error->status == BK_OK;
 }
