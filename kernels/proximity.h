@@ -13,16 +13,15 @@ BK_INLINE bool bk_closest_approach(const bk_vec *x, double reach, bool edges, bk
     if (!bk_sweep_of(x, x, reach, edges, &sweep)) return false;
     bk_polygon polygon;
     bk_polygon_at(&sweep, 0, &polygon);
-    const bk_plane plane = bk_plane_of(&polygon);
-    double shares[4];
-    const bool is_inside = bk_closest_point(&polygon, &plane, shares);
-    const bk_vec gap = bk_blend(polygon.at, shares);
+    bk_foot foot;
+    bk_find_foot(&polygon, &foot);
+    const bk_vec gap = foot.gap;
     const double square = bk_vec_dot(gap, gap), least = BK_PROMISED_TOLERANCE * sweep.extent;
     if (square > sweep.thickness * sweep.thickness || square <= least * least) return false;
-    const bk_vec along = is_inside ? bk_vec_cross(plane.length, plane.width) : gap;
+    const bk_vec along = foot.is_inside ? bk_vec_cross(foot.plane.length, foot.plane.width) : gap;
     const double inverse_length = bk_inverse_length(along);
     *impact = bk_impact_of(
-        shares, edges,
+        foot.shares, edges,
         bk_vec_scale(along, bk_vec_dot(along, gap) < 0 ? -inverse_length : inverse_length));
     return inverse_length > 0;
 }

@@ -91,15 +91,26 @@ BK_INLINE bk_impact bk_impact_of(const double *shares, bool edges, bk_vec normal
     return impact;
 }
 
-BK_FUNCTION bk_impact bk_impact_at(const bk_sweep *sweep, double t) {
-    bk_polygon p;
-    bk_polygon_at(sweep, t, &p);
-    const bk_plane plane = bk_plane_of(&p);
+/// A polygon's closest point to the origin.
+typedef struct {
+    bk_plane plane;
     double shares[4];
-    const bool is_inside = bk_closest_point(&p, &plane, shares);
-    bk_impact impact = bk_impact_of(shares, p.corners == 4, bk_vec_of(0, 0, 0));
+    bk_vec gap;
+    bool is_inside;
+} bk_foot;
 
-    const bk_vec gap = bk_blend(p.at, shares), velocity = bk_blend(p.velocity, shares);
+BK_INLINE void bk_find_foot(const bk_polygon *p, bk_foot *foot) {
+    foot->plane = bk_plane_of(p);
+    foot->is_inside = bk_closest_point(p, &foot->plane, foot->shares);
+    foot->gap = bk_blend(p->at, foot->shares);
+}
+
+/// `p` and `foot` are those at time t. It may change `p`.
+BK_INLINE bk_impact bk_impact_at(const bk_sweep *sweep, double t, bk_polygon *p,
+                                 const bk_foot *foot) {
+    const bk_plane plane = foot->plane;
+    bk_impact impact = bk_impact_of(foot->shares, p->corners == 4, bk_vec_of(0, 0, 0));
+    const bk_vec gap = foot->gap, velocity = bk_blend(p->velocity, foot->shares);
     const bk_vec across = bk_vec_cross(plane.length, plane.width);
     const double inverse_area = bk_inverse_length(across);
     const bk_vec front = bk_vec_scale(across, inverse_area), back = bk_vec_scale(front, -1);
@@ -109,7 +120,7 @@ BK_FUNCTION bk_impact bk_impact_at(const bk_sweep *sweep, double t) {
     const bool is_apart = bk_vec_largest(gap) > noise;
 
     // A gap tells the side; at a true touch only the motion does.
-    if (is_inside && fabs(height) > noise) {
+    if (foot->is_inside && fabs(height) > noise) {
         impact.normal = height > 0 ? front : back;
     } else if (bk_vec_largest(gap) > BK_GRAZING) {
         impact.normal = bk_vec_scale(gap, bk_inverse_length(gap));
@@ -118,8 +129,8 @@ BK_FUNCTION bk_impact bk_impact_at(const bk_sweep *sweep, double t) {
         impact.normal = rise < 0 ? front : back;
     } else {
         bk_survey survey;
-        if (!is_apart) bk_polygon_at(sweep, t - t * BK_GRAZING, &p);
-        const bk_direction best = bk_survey_polygon(&p, &survey);
+        if (!is_apart) bk_polygon_at(sweep, t - t * BK_GRAZING, p);
+        const bk_direction best = bk_survey_polygon(p, &survey);
         if (best.clearance > 0) impact.normal = best.unit;
         else if (inverse_area > 0) impact.normal = rise <= 0 ? front : back;
         else impact.normal = bk_normal_without_plane(&plane, velocity);

@@ -106,12 +106,20 @@ BK_INLINE bool bk_is_contact(double clearance, double thickness, double extent) 
 
 /// Pairs that rest on each other start within their thickness, which one point shows more cheaply
 /// than the survey. The survey would agree, as its tolerance covers this point's rounding.
-BK_INLINE bool bk_is_well_within(const bk_polygon *p, double thickness) {
-    const bk_plane plane = bk_plane_of(p);
-    double shares[4];
-    bk_closest_point(p, &plane, shares);
-    const bk_vec gap = bk_blend(p->at, shares);
+BK_INLINE bool bk_is_well_within(bk_vec gap, double thickness) {
     return bk_vec_dot(gap, gap) < thickness * thickness * (1 + BK_THICKNESS_TOLERANCE);
+}
+
+/// Most of their neighbours stay clear along the direction in which they start. The margin exceeds
+/// both tolerances and the rounding, so the march would agree here too.
+BK_INLINE bool bk_stays_well_clear(const bk_sweep *sweep, bk_vec gap) {
+    double least = BK_FAR * BK_FAR;
+    for (int c = 0; c < 4; c++)
+        least =
+            bk_min(least, bk_min(bk_vec_dot(gap, sweep->start[c]), bk_vec_dot(gap, sweep->end[c])));
+    const double reach =
+        sweep->thickness * (1 + 2 * BK_THICKNESS_TOLERANCE) + 4 * BK_PROMISED_TOLERANCE;
+    return least > 0 && least * least > reach * reach * bk_vec_dot(gap, gap) + BK_LEAST_SQUARE;
 }
 
 /// Whether the pair is a hit when held still at `x`.
@@ -132,14 +140,17 @@ BK_FUNCTION int bk_march(const bk_vec *start, const bk_vec *end, double thicknes
     if (!bk_sweep_of(start, end, thickness, edges, &sweep)) return BK_MISS;
     double t = 0;
     int outcome = BK_CAPPED;
+    bk_polygon polygon;
+    bk_foot foot;
+    if (thickness > 0) {
+        bk_polygon_at(&sweep, 0, &polygon);
+        bk_find_foot(&polygon, &foot);
+        if (bk_is_well_within(foot.gap, sweep.thickness)) outcome = BK_HIT;
+        else if (bk_stays_well_clear(&sweep, foot.gap)) return BK_MISS;
+    }
     for (int advances = 0; advances < BK_WORK_CAP && outcome == BK_CAPPED; advances++) {
-        bk_polygon polygon;
         bk_survey survey;
         bk_polygon_at(&sweep, t, &polygon);
-        if (t == 0 && thickness > 0 && bk_is_well_within(&polygon, sweep.thickness)) {
-            outcome = BK_HIT;
-            break;
-        }
         const bk_direction best = bk_survey_polygon(&polygon, &survey);
         const double extent = bk_extent_at(&sweep, t);
         const bool is_close = bk_is_contact(best.clearance, sweep.thickness, extent);
@@ -156,8 +167,12 @@ BK_FUNCTION int bk_march(const bk_vec *start, const bk_vec *end, double thicknes
         if (t > horizon || (t == 1 && !bk_touches(end, thickness, edges))) return BK_MISS;
         if (t == 1) outcome = BK_HIT;
     }
+    if (t > 0 || thickness == 0) {
+        bk_polygon_at(&sweep, t, &polygon);
+        bk_find_foot(&polygon, &foot);
+    }
     *time = t;
-    *impact = bk_impact_at(&sweep, t);
+    *impact = bk_impact_at(&sweep, t, &polygon, &foot);
     return outcome;
 }
 
