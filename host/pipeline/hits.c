@@ -10,7 +10,7 @@ void bk_hits_init(bk_hits *hits) {
                             &sorter->values, &sorter->spare_keys, &sorter->spare_values,
                             &hits->vertices, &hits->faces,        &hits->times,
                             &hits->normals,  &hits->weights,      &hits->points,
-                            &hits->impulses};
+                            &hits->impulses, &hits->distances,    &hits->ends};
     for (size_t k = 0; k < sizeof results / sizeof(bk_buffer *); k++) results[k]->is_result = true;
 }
 

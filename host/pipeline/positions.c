@@ -54,6 +54,14 @@ void bk_set_point(bk_output output, size_t index, bk_vec point) {
     else memcpy(bytes, axes, sizeof axes);
 }
 
+void bk_upload_points(bk_workspace *workspace, bk_buffer *buffer, bk_view view, size_t first,
+                      size_t count) {
+    bk_reserve(workspace, buffer, count * sizeof(bk_vec));
+    bk_vec *points = bk_host_memory(workspace->engine, buffer);
+    for (size_t k = 0; points && k < count; k++) points[k] = bk_point_of(view, first + k);
+    bk_upload(workspace->engine, buffer, count * sizeof(bk_vec));
+}
+
 bool bk_check_coordinates(bk_view view, const char *name, bk_error *error) {
     for (size_t v = 0; v < view.count && error->status == BK_OK; v++) {
         const bk_vec point = bk_point_of(view, v);

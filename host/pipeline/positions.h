@@ -32,6 +32,10 @@ bk_vec bk_point_of(bk_view view, size_t index);
 
 void bk_set_point(bk_output output, size_t index, bk_vec point);
 
+/// Fills a buffer with `count` points from `first` on, as doubles.
+void bk_upload_points(bk_workspace *workspace, bk_buffer *buffer, bk_view view, size_t first,
+                      size_t count);
+
 /// What bk_upload_paths reads: checked views, and the least thickness and friction beside each
 /// vertex's own.
 typedef struct {
@@ -39,6 +43,7 @@ typedef struct {
     double thickness, friction;
     const double *vertex_thickness, *vertex_friction;
     bool is_on_device;
+    bool ignores_surface; ///< Pairs that are close along the surface keep their thickness too.
 } bk_motion_input;
 
 /// Joins summaries. Returns false, leaving `bounds` alone, if a coordinate is not finite or too

@@ -151,9 +151,13 @@ void bk_run_resolution(bk_resolution *job, const bk_resolve_options *given) {
     bk_scene *scene = job->scene;
     bk_response *r = &scene->response;
     const bk_resolve_options *options = &job->options;
-    bk_load_step(scene,
-                 &(bk_motion_input){job->start, job->end, options->thickness, options->friction,
-                                    scene->thickness, scene->friction, job->is_on_device});
+    bk_load_step(scene, &(bk_motion_input){.start = job->start,
+                                           .end = job->end,
+                                           .thickness = options->thickness,
+                                           .friction = options->friction,
+                                           .vertex_thickness = scene->thickness,
+                                           .vertex_friction = scene->friction,
+                                           .is_on_device = job->is_on_device});
     job->limits = (bk_limits){.units = scene->units, .is_float = job->positions.scalar == BK_FLOAT};
     job->is_precise = scene->is_thick || options->friction > 0 || scene->friction ||
                       options->attachment_count || options->stretch_limit > 0 ||

@@ -162,12 +162,21 @@ static void store_guides(bk_scene *scene, const bk_scene_options *options, uint3
     bk_free(scene->engine->heap, freedoms);
 }
 
+static void keep_objects(bk_scene *scene, const bk_scene_options *options) {
+    scene->object_count = options->objects ? options->object_count : 1;
+    if (options->objects)
+        scene->objects = bk_new(scene->engine, scene->vertex_count, sizeof *scene->objects);
+    if (options->objects && scene->objects)
+        memcpy(scene->objects, options->objects, scene->vertex_count * sizeof *scene->objects);
+}
+
 static void fill_scene(bk_scene *scene, bk_triangles triangles, const bk_scene_options *options,
                        uint32_t *states, double *values, bk_scene *old) {
     const size_t count = scene->vertex_count;
     for (size_t v = 0; v < count; v++) states[v] = BK_IS_FREE;
     for (size_t k = 0; k < options->prescribed_count; k++) states[options->prescribed[k]] = 0;
     weld(scene, options, states, !old && scene->context->options.log);
+    keep_objects(scene, options);
     scene->thickness = keep_values(scene, options->thickness, NULL, false);
     for (size_t v = 0; scene->thickness && v < count; v++)
         scene->largest_thickness = bk_max(scene->largest_thickness, scene->thickness[v]);
@@ -257,6 +266,7 @@ void bk_scene_destroy(bk_scene *scene) {
     bk_free(scene->engine->heap, scene->friction);
     bk_free(scene->engine->heap, scene->thickness);
     bk_free(scene->engine->heap, scene->originals);
+    bk_free(scene->engine->heap, scene->objects);
     bk_free(scene->engine->heap, scene->leaders);
     bk_free(scene->engine->heap, scene->rest);
     bk_free(scene->engine->heap, scene);

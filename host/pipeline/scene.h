@@ -16,9 +16,10 @@ struct bk_result {
     size_t counts[BK_COUNT_COUNT];
     double seconds[BK_STAGE_COUNT], earliest;
     bool has_all_pairs;
+    bool is_placed; ///< The trees hold a mesh at rest, which the next query may keep.
     bk_ending ending;
     const uint32_t *vertices, *faces, *touching, *pinched, *tangled, *zones;
-    const double *times, *normals, *weights, *points, *impulses;
+    const double *times, *normals, *weights, *points, *impulses, *distances, *ends;
 };
 
 /// A tree's nodes, level by level from the leaves up.
@@ -50,7 +51,7 @@ typedef struct {
 typedef struct {
     bk_buffer records, least_times;
     bk_sorter sorter;
-    bk_buffer vertices, faces, times, normals, weights, points, impulses;
+    bk_buffer vertices, faces, times, normals, weights, points, impulses, distances, ends;
     uint32_t count, vertex_face_count, capped_count;
 } bk_hits;
 
@@ -82,6 +83,13 @@ typedef struct {
     uint32_t *reported; ///< Host memory for the result's lists of vertices.
 } bk_response;
 
+/// What distances and rays keep from call to call.
+typedef struct {
+    bk_buffer objects, is_loose, points, directions, answers, bounds;
+    uint32_t object; ///< The one that is active in the trees, or BK_NONE for all.
+    bool has_loose;
+} bk_nearest;
+
 struct bk_scene {
     bk_context *context;
     bk_engine *engine;
@@ -93,6 +101,8 @@ struct bk_scene {
     uint32_t *originals; ///< For each triangle, the first with its corners; NULL if none repeats.
     uint32_t triangle_count;
     double *thickness, *friction; ///< Each NULL unless some vertex has its own.
+    uint32_t *objects;            ///< Each vertex's; NULL if the caller gave none.
+    size_t object_count;
     double largest_thickness;
     double mass_unit; ///< The mass whose inverse is stored as 1.
     bk_buffer primitives, inverse_masses, spacings, rules, freedoms, welds;
@@ -102,12 +112,13 @@ struct bk_scene {
     bk_bounds bounds;
     bk_units units;
     bk_window window; ///< What the trees are fitted to.
-    bool is_thick, is_padded;
+    bool is_thick, is_padded, spares_surface;
     bk_trees trees;
     bk_list leaf_pairs, candidates, survivors;
     bk_surface surface;
     bk_hits hits;
     bk_response response;
+    bk_nearest nearest;
 
     bk_result result;
     bk_stage stage; ///< The one whose clock is running,
@@ -223,7 +234,7 @@ void bk_update_surface(bk_scene *scene, double thickness);
 
 #define BK_SURFACE_ARGUMENTS(scene) \
     .near_starts = &(scene)->surface.starts, .near_edges = &(scene)->surface.edges, \
-    .has_near = (scene)->is_thick && (scene)->surface.has_any
+    .has_near = (scene)->spares_surface && (scene)->surface.has_any
 
 // groups.c
 

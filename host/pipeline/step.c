@@ -37,7 +37,8 @@ void bk_load_step(bk_scene *scene, const bk_motion_input *input) {
     scene->is_thick = input->thickness > 0 || input->vertex_thickness;
     BK_LAUNCH(scene->engine, change_states, scene->vertex_count, .states = &scene->states,
               .keep = BK_IS_FREE | BK_IS_GUIDED, .set = BK_IS_ACTIVE);
-    if (scene->is_thick) bk_update_surface(scene, input->thickness);
+    scene->spares_surface = scene->is_thick && !input->ignores_surface;
+    if (scene->spares_surface) bk_update_surface(scene, input->thickness);
 }
 
 static void stop_clock(bk_scene *scene) {

@@ -1,0 +1,37 @@
+// What the queries of buckram/query.h share: a scene whose mesh stands still.
+#ifndef BK_QUERY_NEAREST_HOST_H
+#define BK_QUERY_NEAREST_HOST_H
+
+#include "host/backend/module.h"
+#include "host/pipeline/scene.h"
+#include "kernels/query/nearest.h"
+
+#include <buckram/query.h>
+
+BK_DECLARE_MODULE(BK_NEAREST_KERNELS)
+
+/// Checks a view of any length, and its coordinates.
+bool bk_check_points(bk_view *view, const char *name, size_t count, bk_error *error);
+
+/// Checks an option for which 0 means no limit, and returns the limit.
+double bk_limit_of(double max_distance, bk_error *error);
+
+/// Checks and uploads the input's `start` as both ends of a step, and fits the trees to it.
+void bk_place_mesh(bk_scene *scene, bk_motion_input input);
+
+/// Lets walks see only one object of a placed mesh, or all for BK_NONE.
+void bk_choose_object(bk_scene *scene, uint32_t object);
+
+/// Flags the edges that belong to no face, once for a scene.
+void bk_find_loose_edges(bk_scene *scene);
+
+/// How many items of that many bytes a launch should take.
+size_t bk_batch_size(const bk_scene *scene, size_t count, size_t item_size);
+
+bk_forest bk_forest_of(const bk_scene *scene);
+
+#define BK_STILL_MESH_ARGUMENTS(scene) \
+    .nodes = &(scene)->trees.nodes, .leaves = &(scene)->trees.leaves, .paths = &(scene)->paths, \
+    .forest = bk_forest_of(scene)
+
+#endif

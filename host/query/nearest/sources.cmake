@@ -1,0 +1,3 @@
+buckram_module(nearest)
+target_sources(buckram_objects PRIVATE
+  query/nearest/batches.c query/nearest/objects.c query/nearest/still_mesh.c)

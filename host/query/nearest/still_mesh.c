@@ -1,0 +1,80 @@
+// Getting a scene ready for walks over its trees.
+#include "nearest.h"
+
+#include "host/pipeline/adjacency.h"
+
+enum { LARGEST_BATCH = 1 << 16, LEAST_BATCH = 256 };
+
+static const bk_window whole_step = {0, 1, 1};
+
+bool bk_check_points(bk_view *view, const char *name, size_t count, bk_error *error) {
+    return error->status == BK_OK && bk_check_view(view, name, count, error) &&
+           bk_check_coordinates(*view, name, error);
+}
+
+double bk_limit_of(double max_distance, bk_error *error) {
+    if (!(max_distance >= 0))
+        bk_fail(error, BK_ERROR_INPUT, "options.max_distance is %g; it must not be negative",
+                max_distance);
+    return max_distance == 0 ? INFINITY : max_distance;
+}
+
+void bk_place_mesh(bk_scene *scene, bk_motion_input input) {
+    if (!bk_check_points(&input.start, "positions", scene->vertex_count, &scene->engine->error))
+        return;
+    input.end = input.start;
+    bk_load_step(scene, &input);
+    bk_update_trees(scene, whole_step);
+    scene->trees.is_fresh = false;
+    scene->nearest.object = BK_NONE;
+}
+
+void bk_choose_object(bk_scene *scene, uint32_t object) {
+    bk_nearest *nearest = &scene->nearest;
+    if (!scene->objects || object == nearest->object) return;
+    if (!nearest->objects.is_filled)
+        bk_store(&scene->workspace, &nearest->objects, scene->objects,
+                 scene->vertex_count * sizeof *scene->objects);
+    nearest->objects.is_filled |= bk_is_ok(scene->engine);
+    BK_RUN(scene->engine, select_object, scene->vertex_count, .objects = &nearest->objects,
+           .states = &scene->states, .object = object);
+    bk_refit_trees(scene, whole_step);
+    nearest->object = object;
+}
+
+void bk_find_loose_edges(bk_scene *scene) {
+    bk_nearest *nearest = &scene->nearest;
+    if (nearest->is_loose.is_filled) return;
+    bk_switch_stage(scene, BK_STAGE_SETUP);
+    const bk_elements mesh = bk_elements_of(scene);
+    uint8_t *is_loose = bk_new(scene->engine, mesh.edge_count, 1);
+    if (!is_loose) return;
+    memset(is_loose, 1, mesh.edge_count);
+    for (uint32_t f = 0; f < mesh.face_count; f++)
+        for (int c = 0; c < 3; c++) {
+            const uint32_t from = mesh.faces[f].corner[c], to = mesh.faces[f].corner[(c + 1) % 3];
+            if (from != to) is_loose[bk_find_edge(&mesh, from, to)] = 0;
+        }
+    nearest->has_loose = memchr(is_loose, 1, mesh.edge_count) != NULL;
+    if (nearest->has_loose)
+        bk_store(&scene->workspace, &nearest->is_loose, is_loose, mesh.edge_count);
+    nearest->is_loose.is_filled = bk_is_ok(scene->engine);
+    bk_free(scene->engine->heap, is_loose);
+}
+
+size_t bk_batch_size(const bk_scene *scene, size_t count, size_t item_size) {
+    const bk_engine *engine = scene->engine;
+    const size_t room = engine->budget ? (engine->budget - engine->used) / 8 / item_size : count;
+    const size_t size = BK_MAX(BK_MIN(room, LARGEST_BATCH), LEAST_BATCH);
+    return BK_MIN(size, count);
+}
+
+static uint32_t root_of(const bk_tree *tree) {
+    return tree->counts[0] ? tree->starts[tree->levels - 1] : BK_NONE;
+}
+
+bk_forest bk_forest_of(const bk_scene *scene) {
+    const bk_trees *trees = &scene->trees;
+    return (bk_forest){scene->units, trees->leaf_count, root_of(&trees->of[BK_FACES]),
+                       root_of(&trees->of[BK_EDGES]), scene->starts[BK_EDGES]};
+}

@@ -1,0 +1,81 @@
+// Kernels whose items are the caller's points or rays.
+#ifndef BK_NEAREST_BATCHES_H
+#define BK_NEAREST_BATCHES_H
+
+#include "inside.h"
+#include "nearest_primitive.h"
+
+/// Leaves active just the vertices of one object, or all for BK_NONE.
+#define BK_ARGS_select_object(ARRAY, VALUE) \
+    ARRAY(const uint32_t, objects) \
+    ARRAY(uint32_t, states) \
+    VALUE(uint32_t, object)
+BK_KERNEL(select_object) {
+    const bool is_chosen = a->object == BK_NONE || a->objects[i] == a->object;
+    a->states[i] = is_chosen ? a->states[i] | BK_IS_ACTIVE : a->states[i] & ~(uint32_t)BK_IS_ACTIVE;
+}
+
+typedef struct {
+    double distance, weights[3];
+    bk_vec point;
+    bk_primitive primitive;
+} bk_answer;
+
+BK_INLINE bk_answer bk_answer_of(BK_GLOBAL const bk_primitive *primitives,
+                                 BK_GLOBAL const bk_path *paths, bk_find find) {
+    bk_answer answer = {INFINITY, {0, 0, 0}, {0, 0, 0}, {{BK_NONE, BK_NONE, BK_NONE}, BK_NONE}};
+    if (find.primitive == BK_NONE) return answer;
+    answer.primitive = primitives[find.primitive];
+    const uint32_t *v = answer.primitive.corner;
+    answer.distance = find.distance;
+    answer.weights[0] = bk_max(1 - find.s - find.r, 0);
+    answer.weights[1] = find.s + 0;
+    answer.weights[2] = find.r + 0;
+    answer.point =
+        bk_point_between(paths[v[0]].start, paths[v[1]].start, paths[v[2]].start, find.s, find.r);
+    return answer;
+}
+
+#define BK_ANSWER_ARGS(ARRAY, VALUE) \
+    BK_STILL_MESH_ARGS(ARRAY, VALUE) ARRAY(const bk_primitive, primitives) \
+    ARRAY(const bk_vec, points) \
+    ARRAY(bk_answer, answers) \
+    VALUE(double, limit)
+
+/// `is_loose` flags the edges that belong to no face.
+#define BK_ARGS_find_closest(ARRAY, VALUE) \
+    BK_ANSWER_ARGS(ARRAY, VALUE) ARRAY(const uint8_t, is_loose) \
+    VALUE(uint32_t, has_loose)
+BK_KERNEL(find_closest) {
+    const bk_still_mesh mesh = BK_STILL_MESH_OF(a);
+    const bk_vec point = a->points[i];
+    bk_find best = bk_nothing_within(a->limit);
+    bk_find_nearest(&mesh, point, point, false, 0, &best);
+    if (a->has_loose) bk_find_nearest(&mesh, point, point, true, a->is_loose, &best);
+    if (best.primitive >= a->forest.first_edge) {
+        best.s = best.r;
+        best.r = 0;
+    }
+    a->answers[i] = bk_answer_of(a->primitives, a->paths, best);
+}
+
+#define BK_ARGS_mark_inside(ARRAY, VALUE) \
+    BK_STILL_MESH_ARGS(ARRAY, VALUE) ARRAY(const bk_vec, points) \
+    ARRAY(bk_answer, answers)
+BK_KERNEL(mark_inside) {
+    const bk_still_mesh mesh = BK_STILL_MESH_OF(a);
+    const double distance = a->answers[i].distance;
+    if (distance > 0 && bk_is_inside(&mesh, a->points[i])) a->answers[i].distance = -distance;
+}
+
+#define BK_ARGS_trace_rays(ARRAY, VALUE) \
+    BK_ANSWER_ARGS(ARRAY, VALUE) ARRAY(const bk_vec, directions) \
+    VALUE(double, least)
+BK_KERNEL(trace_rays) {
+    const bk_still_mesh mesh = BK_STILL_MESH_OF(a);
+    bk_find best = bk_nothing_within(a->limit);
+    bk_find_first_hit(&mesh, a->points[i], a->directions[i], a->least, &best);
+    a->answers[i] = bk_answer_of(a->primitives, a->paths, best);
+}
+
+#endif

@@ -1,0 +1,54 @@
+// Inside or outside, from the faces that a whole line through the point crosses.
+#ifndef BK_NEAREST_INSIDE_H
+#define BK_NEAREST_INSIDE_H
+
+#include "ray.h"
+
+/// The sense in which a face turns around the line, or 0 if it misses. The line is taken to lie at
+/// (e, e^2) for a vanishing e, so that it meets no edge and each crossing counts once.
+BK_INLINE int bk_turn_of(const bk_outline *face) {
+    int sum = 0;
+    for (int c = 0; c < 3; c++) {
+        const bk_vec a = face->corners[(c + 1) % 3], b = face->corners[(c + 2) % 3];
+        const double side = face->areas[c] != 0 ? face->areas[c]
+                            : a.y != b.y        ? a.y - b.y
+                                                : b.x - a.x;
+        sum += side > 0 ? 1 : side < 0 ? -1 : 0;
+    }
+    return sum / 3;
+}
+
+/// Sums the turns of the faces behind the point, and of those ahead.
+BK_FUNCTION void bk_count_turns(const bk_still_mesh *mesh, bk_vec point, int axis, int *turns) {
+    const bk_ray ray = bk_ray_of(mesh, point, bk_vec_of(axis == 0, axis == 1, axis == 2));
+    bk_walk walk;
+    bk_walk_from(&walk, mesh->forest.face_root);
+    for (uint32_t place; (place = bk_next_place(&walk, INFINITY)) != BK_NONE;) {
+        if (!(place & BK_IN_LEAF)) {
+            float entries[8];
+            bk_descend(&walk, mesh, place,
+                       bk_slots_on_ray(mesh->nodes + place, &ray, -0x1p60f, 0x1p60f, entries),
+                       entries);
+            continue;
+        }
+        const bk_outline face = bk_outline_of(mesh, &ray, place);
+        const int turn = bk_turn_of(&face);
+        double weights[3], depth;
+        if (turn != 0 && bk_pierce(&face, weights, &depth)) turns[depth > 0] += turn;
+    }
+}
+
+/// A line leaves a closed surface as often as it enters. If the turns don't show that, some faces
+/// are flipped, and parity decides. An odd total means a hole, and the next axis is tried.
+BK_INLINE bool bk_is_inside(const bk_still_mesh *mesh, bk_vec point) {
+    if (bk_vec_largest(bk_in_filter_units(mesh, point)) > BK_MESH_RANGE) return false;
+    for (int axis = 0; axis < 3; axis++) {
+        int turns[2] = {0, 0};
+        bk_count_turns(mesh, point, axis, turns);
+        const int total = turns[0] + turns[1];
+        if (total % 2 == 0) return total == 0 ? turns[1] != 0 : turns[1] % 2 != 0;
+    }
+    return false;
+}
+
+#endif

@@ -1,0 +1,171 @@
+// Rays against faces and boxes. As in Woop, Benthin and Wald's watertight test, corners are sheared
+// into the plane across the ray. That rounds each vertex alike for all its faces, and the signs
+// within the plane are exact, so faces that share an edge leave no gap there.
+#ifndef BK_NEAREST_RAY_H
+#define BK_NEAREST_RAY_H
+
+#include "walk.h"
+
+/// Its parameter counts lengths of `direction`, in filter units, from `skipped` on.
+typedef struct {
+    bk_vec origin;
+    bk_vec direction; ///< Rolled, and scaled so that z is from 1/2 to 1 in size.
+    double scale;     ///< Brings the mesh, seen from the origin, within 2.
+    double length;    ///< Of the direction.
+    double skipped;   ///< Where the ray is level with the mesh: floats then serve from any range.
+    float entry[3], exit[3]; ///< That point, pushed either way so that boxes seem larger.
+    float inverse[3];
+    int axis;      ///< The direction's longest.
+    bool is_blind; ///< From so far away that boxes tell nothing.
+} bk_ray;
+
+/// Brings an axis to the place of z, and keeps the handedness.
+BK_INLINE bk_vec bk_roll(bk_vec v, int axis) {
+    return axis == 2 ? v : axis == 0 ? bk_vec_of(v.y, v.z, v.x) : bk_vec_of(v.z, v.x, v.y);
+}
+
+BK_INLINE bk_ray bk_ray_of(const bk_still_mesh *mesh, bk_vec origin, bk_vec direction) {
+    const bk_units units = mesh->forest.units;
+    const double largest = bk_vec_largest(direction);
+    bk_ray ray;
+    ray.axis = fabs(direction.x) == largest ? 0 : fabs(direction.y) == largest ? 1 : 2;
+    // Twice, since one power of two cannot lift a denormal.
+    direction = bk_vec_scale(direction, bk_unit_scale(largest));
+    direction = bk_vec_scale(direction, bk_unit_scale(bk_vec_largest(direction)));
+    ray.origin = origin;
+    ray.direction = bk_roll(direction, ray.axis);
+    ray.length = bk_vec_length(direction);
+    ray.scale = bk_unit_scale(
+        bk_max(bk_vec_largest(bk_vec_sub(origin, units.origin)), BK_MESH_RANGE / units.scale));
+
+    // A ray that meets the mesh is now within 2^18 of zero, where six roundings add up to 2^-4.
+    const bk_vec far = bk_in_filter_units(mesh, origin);
+    const double pad = 0x1p-3 + bk_vec_largest(far) * 0x1p-46;
+    ray.is_blind = !(pad < BK_MESH_RANGE);
+    ray.skipped = ray.is_blind ? 0 : -bk_roll(far, ray.axis).z / ray.direction.z;
+    const bk_vec level = bk_vec_step(far, direction, ray.skipped);
+    const double at[3] = {level.x, level.y, level.z},
+                 along[3] = {direction.x, direction.y, direction.z};
+    for (int k = 0; k < 3; k++) {
+        const double sense = along[k] < 0 ? -1 : 1;
+        const double centre = ray.is_blind ? 0 : at[k], push = ray.is_blind ? 0x1p20 : pad;
+        ray.entry[k] = bk_clamped_float(centre + sense * push);
+        ray.exit[k] = bk_clamped_float(centre - sense * push);
+        ray.inverse[k] = (float)(sense / bk_max(fabs(along[k]), 0x1p-60));
+    }
+    return ray;
+}
+
+/// The parameter at a distance, which may be infinite. The boxes' padding covers its rounding.
+BK_INLINE float bk_parameter_at(const bk_still_mesh *mesh, const bk_ray *ray, double distance) {
+    if (ray->is_blind) return 0;
+    return bk_clamped_float(distance * mesh->forest.units.scale / ray->length - ray->skipped);
+}
+
+/// Writes where the ray enters each slot, and returns those that it meets from `first` to `last`.
+BK_INLINE uint32_t bk_slots_on_ray(BK_GLOBAL const bk_node *node, const bk_ray *ray, float first,
+                                   float last, float *entries) {
+    const bk_row zero = {0};
+    uint32_t slots = 0;
+    for (int slot = 0; slot < 8; slot += BK_ROW_LANES) {
+        bk_row enters = zero + first, leaves = zero + last;
+        for (int k = 0; k < 3; k++) {
+            const bool falls = ray->inverse[k] < 0;
+            const bk_row front = bk_load_row((falls ? node->high[k] : node->low[k]) + slot),
+                         back = bk_load_row((falls ? node->low[k] : node->high[k]) + slot);
+            enters = bk_row_max((front - ray->entry[k]) * ray->inverse[k], enters);
+            leaves = bk_row_min((back - ray->exit[k]) * ray->inverse[k], leaves);
+        }
+        bk_store_row(entries + slot, enters);
+        slots |= bk_row_bits(enters <= leaves) << slot;
+    }
+    return slots;
+}
+
+/// What rounding took from `product`, by Dekker's splitting.
+BK_INLINE double bk_product_error(double a, double b, double product) {
+    const double big_a = a * 0x1.0000002p27, big_b = b * 0x1.0000002p27;
+    const double high_a = big_a - (big_a - a), high_b = big_b - (big_b - b);
+    const double low_a = a - high_a, low_b = b - high_b;
+    return high_a * high_b - product + high_a * low_b + low_a * high_b + low_a * low_b;
+}
+
+/// The z of a x b, with the exact sign and nearly all digits: Kahan's method where they cancel.
+BK_INLINE double bk_area_between(bk_vec a, bk_vec b) {
+    const double p = a.x * b.y, q = a.y * b.x;
+    if (fabs(p - q) > fabs(p) * 0x1p-6) return p - q;
+    return p - q + bk_product_error(a.x, b.y, p) - bk_product_error(a.y, b.x, q);
+}
+
+/// A face as a ray sees it, which runs along z through zero.
+typedef struct {
+    bk_vec corners[3];
+    double areas[3]; ///< Between the ray and the side opposite each corner.
+} bk_outline;
+
+BK_INLINE bk_outline bk_outline_of(const bk_still_mesh *mesh, const bk_ray *ray, uint32_t place) {
+    const bk_vec d = ray->direction;
+    bk_outline face;
+    for (int c = 0; c < 3; c++) {
+        const bk_vec v =
+            bk_roll(bk_vec_scale(bk_vec_sub(bk_corner_at(mesh, place, c), ray->origin), ray->scale),
+                    ray->axis);
+        face.corners[c] = bk_vec_of(v.x * d.z - d.x * v.z, v.y * d.z - d.y * v.z, v.z);
+    }
+    face.areas[0] = bk_area_between(face.corners[1], face.corners[2]);
+    face.areas[1] = bk_area_between(face.corners[2], face.corners[0]);
+    face.areas[2] = bk_area_between(face.corners[0], face.corners[1]);
+    return face;
+}
+
+/// Returns false if the ray misses. On a side, the depth comes from its two ends alone, so that all
+/// faces around it tie exactly.
+BK_INLINE bool bk_pierce(const bk_outline *face, double *weights, double *depth) {
+    const double *areas = face->areas;
+    const bool has_positive = (areas[0] > 0) | (areas[1] > 0) | (areas[2] > 0),
+               has_negative = (areas[0] < 0) | (areas[1] < 0) | (areas[2] < 0);
+    if (has_positive == has_negative) return false;
+    for (int c = 0; c < 3; c++) weights[c] = fabs(areas[c]);
+    for (int c = 0; c < 3; c++) {
+        const int next = (c + 1) % 3, last = (c + 2) % 3;
+        if (areas[c] != 0 || areas[next] == 0 || areas[last] == 0) continue;
+        weights[next] = fabs(face->corners[last].x) + fabs(face->corners[last].y);
+        weights[last] = fabs(face->corners[next].x) + fabs(face->corners[next].y);
+    }
+    const double sum = weights[0] + weights[1] + weights[2];
+    *depth = 0;
+    for (int c = 0; c < 3; c++) {
+        weights[c] /= sum;
+        *depth += weights[c] * face->corners[c].z;
+    }
+    return true;
+}
+
+/// Improves `best` with the hits that are no nearer than `least`.
+BK_FUNCTION void bk_find_first_hit(const bk_still_mesh *mesh, bk_vec origin, bk_vec direction,
+                                   double least, bk_find *best) {
+    const bk_ray ray = bk_ray_of(mesh, origin, direction);
+    const float first = bk_parameter_at(mesh, &ray, least);
+    float last = bk_parameter_at(mesh, &ray, best->distance);
+    bk_walk walk;
+    bk_walk_from(&walk, mesh->forest.face_root);
+    for (uint32_t place; (place = bk_next_place(&walk, last)) != BK_NONE;) {
+        if (!(place & BK_IN_LEAF)) {
+            float entries[8];
+            bk_descend(&walk, mesh, place,
+                       bk_slots_on_ray(mesh->nodes + place, &ray, first, last, entries), entries);
+            continue;
+        }
+        const bk_outline face = bk_outline_of(mesh, &ray, place);
+        double weights[3], depth;
+        if (!bk_pierce(&face, weights, &depth)) continue;
+        // Adding zero turns -0 into 0.
+        const bk_find found = {depth / ray.direction.z * ray.length / ray.scale + 0, weights[1],
+                               weights[2], bk_primitive_at(mesh, place)};
+        if (found.distance < least || !bk_improves(best, found.distance, found.primitive)) continue;
+        *best = found;
+        last = bk_parameter_at(mesh, &ray, found.distance);
+    }
+}
+
+#endif

@@ -1,0 +1,108 @@
+// A walk over a tree of a mesh at rest, nearest boxes first. Boxes only ever rule out what is
+// clearly worse than the best so far, so no answer depends on the tree.
+#ifndef BK_NEAREST_WALK_H
+#define BK_NEAREST_WALK_H
+
+#include "../../tree.h"
+
+/// A root is BK_NONE where its tree is empty.
+typedef struct {
+    bk_units units;
+    uint32_t leaf_count, face_root, edge_root, first_edge;
+} bk_forest;
+
+/// Only primitives with an active vertex are seen.
+typedef struct {
+    BK_GLOBAL const bk_node *nodes;
+    BK_GLOBAL const bk_leaf *leaves;
+    BK_GLOBAL const bk_path *paths;
+    bk_forest forest;
+} bk_still_mesh;
+
+#define BK_STILL_MESH_ARGS(ARRAY, VALUE) \
+    ARRAY(const bk_node, nodes) \
+    ARRAY(const bk_leaf, leaves) \
+    ARRAY(const bk_path, paths) \
+    VALUE(bk_forest, forest)
+#define BK_STILL_MESH_OF(a) \
+    { (a)->nodes, (a)->leaves, (a)->paths, (a)->forest }
+
+/// bk_units_of keeps a mesh within this, so the floats of its boxes err by 2^-9 at most.
+#define BK_MESH_RANGE (BK_FILTER_RANGE / 16.0)
+
+/// Marks a place that is not a node, but eight times a leaf plus a slot.
+#define BK_IN_LEAF 0x80000000u
+
+typedef struct {
+    uint32_t place;
+    float bound; ///< Nothing below the place is nearer.
+} bk_stop;
+
+/// The stack has room for a leaf's slots as well.
+typedef struct {
+    bk_stop stops[BK_STACK_DEPTH + 8];
+    size_t depth;
+} bk_walk;
+
+BK_INLINE void bk_walk_from(bk_walk *walk, uint32_t root) {
+    walk->stops[0].place = root;
+    walk->stops[0].bound = -INFINITY;
+    walk->depth = root != BK_NONE;
+}
+
+/// The next place that may lie within `limit`, or BK_NONE.
+BK_INLINE uint32_t bk_next_place(bk_walk *walk, float limit) {
+    while (walk->depth > 0)
+        if (walk->stops[--walk->depth].bound <= limit) return walk->stops[walk->depth].place;
+    return BK_NONE;
+}
+
+/// Adds some slots of a node, with the nearest on top.
+BK_INLINE void bk_descend(bk_walk *walk, const bk_still_mesh *mesh, uint32_t node, uint32_t slots,
+                          const float *bounds) {
+    const uint32_t first =
+        node < mesh->forest.leaf_count ? BK_IN_LEAF | 8 * node : mesh->nodes[node].first_child;
+    const size_t floor = walk->depth;
+    for (slots &= mesh->nodes[node].active_slots; slots; slots &= slots - 1) {
+        const bk_stop stop = {first + bk_lowest_bit(slots), bounds[bk_lowest_bit(slots)]};
+        size_t at = walk->depth++;
+        for (; at > floor && walk->stops[at - 1].bound < stop.bound; at--)
+            walk->stops[at] = walk->stops[at - 1];
+        walk->stops[at] = stop;
+    }
+}
+
+BK_INLINE uint32_t bk_primitive_at(const bk_still_mesh *mesh, uint32_t place) {
+    return mesh->leaves[(place ^ BK_IN_LEAF) / 8].primitive[place % 8];
+}
+
+BK_INLINE bk_vec bk_corner_at(const bk_still_mesh *mesh, uint32_t place, int corner) {
+    return mesh->paths[mesh->leaves[(place ^ BK_IN_LEAF) / 8].corner[corner][place % 8]].start;
+}
+
+BK_INLINE bk_vec bk_in_filter_units(const bk_still_mesh *mesh, bk_vec point) {
+    return bk_vec_scale(bk_vec_sub(point, mesh->forest.units.origin), mesh->forest.units.scale);
+}
+
+/// Small enough to be squared in floats.
+BK_INLINE float bk_clamped_float(double value) {
+    return (float)bk_max(bk_min(value, 0x1p60), -0x1p60);
+}
+
+/// The best that a walk has found. It starts with the greatest distance that counts.
+typedef struct {
+    double distance;
+    double s, r; ///< As in bk_impact.
+    uint32_t primitive;
+} bk_find;
+
+BK_INLINE bk_find bk_nothing_within(double distance) {
+    const bk_find nothing = {distance, 0, 0, BK_NONE};
+    return nothing;
+}
+
+BK_INLINE bool bk_improves(const bk_find *best, double distance, uint32_t primitive) {
+    return distance < best->distance || (distance == best->distance && primitive < best->primitive);
+}
+
+#endif

@@ -1,0 +1,2 @@
+buckram_test(nearest SOURCES plain.c solids.c test_closest.c test_objects.c test_rays.c
+             LIBRARIES test_support buckram_oracle)
