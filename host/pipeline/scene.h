@@ -202,6 +202,10 @@ void bk_run_search(const bk_search *search);
 /// `scene->survivors`, and returns their count.
 uint32_t bk_filter_candidates(const bk_search *search, uint32_t count);
 
+/// Searches for vertex-face and then edge-edge pairs, of which `take` adds some to `scene->hits`.
+void bk_collect_hits(bk_scene *scene, void (*take)(const bk_search *, uint32_t), void *data,
+                     uint32_t stride);
+
 /// Fills `scene->hits` with what `solver`, a kernel with BK_SOLVE_ARGS, finds in the trees' window.
 /// Only every `stride`-th leaf asks.
 void bk_find_hits(bk_scene *scene, bk_kernel solver, uint32_t stride);

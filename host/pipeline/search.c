@@ -145,15 +145,20 @@ void bk_run_search(const bk_search *s) {
             s, fill_list(s, &scene->leaf_pairs, BK_KERNEL_pair_leaves, &call, &next, count));
 }
 
-void bk_find_hits(bk_scene *scene, bk_kernel solver, uint32_t stride) {
+void bk_collect_hits(bk_scene *scene, void (*take)(const bk_search *, uint32_t), void *data,
+                     uint32_t stride) {
     bk_clear_counters(scene, 0, BK_COUNTER_COUNT);
     scene->hits.count = scene->hits.capped_count = 0;
-    bk_search search = {scene, BK_VERTICES, BK_FACES, stride, false, solve_candidates, &solver};
+    bk_search search = {scene, BK_VERTICES, BK_FACES, stride, false, take, data};
     bk_run_search(&search);
     scene->hits.vertex_face_count = scene->hits.count;
     search.askers = search.tree = BK_EDGES;
     bk_run_search(&search);
     bk_switch_stage(scene, BK_STAGE_CCD);
+}
+
+void bk_find_hits(bk_scene *scene, bk_kernel solver, uint32_t stride) {
+    bk_collect_hits(scene, solve_candidates, &solver, stride);
 }
 
 void bk_find_crossings(bk_scene *scene, uint32_t marks) {

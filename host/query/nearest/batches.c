@@ -76,9 +76,9 @@ static bk_status run_job(job *j, bk_error *error) {
     bk_scene *scene = j->scene;
     if (!check_job(j, &scene->engine->error)) return bk_end_step(scene, error);
     if (!(j->options.flags & BK_QUERY_SAME_POSITIONS))
-        bk_place_mesh(scene, (bk_motion_input){.start = j->positions});
+        bk_place_mesh(scene, (bk_motion_input){.start = j->positions}, false);
     bk_choose_object(scene, j->options.object ? j->options.object - 1 : BK_NONE);
-    if (!j->is_rays) bk_find_loose_edges(scene);
+    if (!j->is_rays) bk_prepare_loose_edges(scene);
     const size_t count = j->points.count,
                  size = bk_batch_size(scene, count, sizeof(bk_answer) + 2 * sizeof(bk_vec));
     for (size_t first = 0; first < count && bk_is_ok(scene->engine); first += size)

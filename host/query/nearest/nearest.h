@@ -17,13 +17,13 @@ bool bk_check_points(bk_view *view, const char *name, size_t count, bk_error *er
 double bk_limit_of(double max_distance, bk_error *error);
 
 /// Checks and uploads the input's `start` as both ends of a step, and fits the trees to it.
-void bk_place_mesh(bk_scene *scene, bk_motion_input input);
+void bk_place_mesh(bk_scene *scene, bk_motion_input input, bool needs_edges);
 
 /// Lets walks see only one object of a placed mesh, or all for BK_NONE.
 void bk_choose_object(bk_scene *scene, uint32_t object);
 
-/// Flags the edges that belong to no face, once for a scene.
-void bk_find_loose_edges(bk_scene *scene);
+/// Flags the edges of a placed mesh that belong to no face, and gives them a tree if there are any.
+void bk_prepare_loose_edges(bk_scene *scene);
 
 /// How many items of that many bytes a launch should take.
 size_t bk_batch_size(const bk_scene *scene, size_t count, size_t item_size);

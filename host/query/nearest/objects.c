@@ -159,7 +159,7 @@ bk_status bk_object_distances(bk_scene *scene, bk_view positions, const uint32_t
     if (!distances && pair_count) bk_fail(failure, BK_ERROR_INPUT, "distances is NULL");
     check_pairs(scene, pairs, pair_count, failure);
     if (bk_check_view(&positions, "positions", scene->vertex_count, failure))
-        bk_place_mesh(scene, (bk_motion_input){.start = positions});
+        bk_place_mesh(scene, (bk_motion_input){.start = positions}, true);
     if (distances && bk_is_ok(scene->engine))
         measure_all(&(survey){.scene = scene,
                               .positions = positions,

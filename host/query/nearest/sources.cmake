@@ -1,3 +1,4 @@
 buckram_module(nearest)
 target_sources(buckram_objects PRIVATE
-  query/nearest/batches.c query/nearest/objects.c query/nearest/still_mesh.c)
+  query/nearest/batches.c query/nearest/objects.c query/nearest/proximity.c
+  query/nearest/still_mesh.c)

@@ -19,13 +19,13 @@ double bk_limit_of(double max_distance, bk_error *error) {
     return max_distance == 0 ? INFINITY : max_distance;
 }
 
-void bk_place_mesh(bk_scene *scene, bk_motion_input input) {
+void bk_place_mesh(bk_scene *scene, bk_motion_input input, bool needs_edges) {
     if (!bk_check_points(&input.start, "positions", scene->vertex_count, &scene->engine->error))
         return;
     input.end = input.start;
     bk_load_step(scene, &input);
-    bk_update_trees(scene, whole_step);
-    scene->trees.is_fresh = false;
+    if (needs_edges) bk_update_trees(scene, whole_step);
+    else bk_update_face_tree(scene, whole_step);
     scene->nearest.object = BK_NONE;
 }
 
@@ -38,13 +38,13 @@ void bk_choose_object(bk_scene *scene, uint32_t object) {
     nearest->objects.is_filled |= bk_is_ok(scene->engine);
     BK_RUN(scene->engine, select_object, scene->vertex_count, .objects = &nearest->objects,
            .states = &scene->states, .object = object);
+    scene->trees.is_fresh = false;
     bk_refit_trees(scene, whole_step);
     nearest->object = object;
 }
 
-void bk_find_loose_edges(bk_scene *scene) {
+static void find_loose_edges(bk_scene *scene) {
     bk_nearest *nearest = &scene->nearest;
-    if (nearest->is_loose.is_filled) return;
     bk_switch_stage(scene, BK_STAGE_SETUP);
     const bk_elements mesh = bk_elements_of(scene);
     uint8_t *is_loose = bk_new(scene->engine, mesh.edge_count, 1);
@@ -60,6 +60,11 @@ void bk_find_loose_edges(bk_scene *scene) {
         bk_store(&scene->workspace, &nearest->is_loose, is_loose, mesh.edge_count);
     nearest->is_loose.is_filled = bk_is_ok(scene->engine);
     bk_free(scene->engine->heap, is_loose);
+}
+
+void bk_prepare_loose_edges(bk_scene *scene) {
+    if (!scene->nearest.is_loose.is_filled) find_loose_edges(scene);
+    if (scene->nearest.has_loose && scene->trees.has_only_faces) bk_update_trees(scene, whole_step);
 }
 
 size_t bk_batch_size(const bk_scene *scene, size_t count, size_t item_size) {
