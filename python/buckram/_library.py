@@ -14,6 +14,7 @@ FALLIBLE: dict[str, tuple[Any, ...]] = {
     "bk_context_create": (_pointer, _pointer),
     "bk_device_list_create": (_pointer,),
     "bk_scene_create": (_pointer, bk_view, bk_triangles, _pointer, _pointer),
+    "bk_scene_remesh": (_pointer, bk_view, bk_triangles, _pointer),
     "bk_detect": (_pointer, bk_view, bk_view, _pointer),
     "bk_resolve": (_pointer, bk_view, bk_view, _pointer, bk_output),
     "bk_result_safe_times": (_pointer, _pointer, c_size_t),

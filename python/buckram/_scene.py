@@ -2,19 +2,21 @@
 
 from collections.abc import Iterable, Sequence
 from ctypes import addressof, byref
-from typing import Literal
+from dataclasses import replace
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _abi as abi
-from ._arrays import address, output, triangles, view
-from ._assembly import ObstacleMoves, join, per_object
-from ._constraints import Attachment, Guide, pack_attachments, pack_guides
+from ._arrays import address, output, view
+from ._assembly import ObstacleMoves
+from ._constraints import Attachment, Guide, pack_attachments
 from ._context import Backend, Context, ContextOwner
 from ._library import lib
 from ._mesh import MeshLike, PointsLike, mesh_from
 from ._results import Hits, Resolution, copy_hits, copy_resolution
+from ._soup import Soup, Traits
 from ._values import choice, number, positive_or_default
 
 _SOLVERS = {"jacobi": abi.BK_SOLVER_JACOBI, "cg": abi.BK_SOLVER_CONJUGATE_GRADIENTS}
@@ -63,38 +65,52 @@ class Scene(ContextOwner):
                 or one for all.
             max_memory: Bytes of working memory.
         """
-        mesh = mesh_from(x0, faces, edges, "x0")
-        whole, self._assembly = join(mesh, () if obstacles is None else obstacles)
-        prescribed = self._assembly.prescribed(pinned)
-        vertex_objects, object_count = self._assembly.objects(objects)
-        packed_guides = pack_guides(guides)
-        tables = {
-            "edges": whole.edges,
-            "prescribed": prescribed,
-            "masses": self._assembly.per_vertex(masses, "masses"),
-            "thickness": self._assembly.per_vertex(thickness, "thickness"),
-            "objects": vertex_objects,
-            "groups": per_object(groups, "groups", object_count, np.uint32),
-            "masks": per_object(masks, "masks", object_count, np.uint32),
-            "self_collision": per_object(self_collision, "self_collision", object_count, np.bool_),
-            "friction": per_object(friction, "friction", object_count, np.float64),
-        }
-        options = abi.bk_scene_options(
-            **{name: address(table) for name, table in tables.items()},
-            edge_count=len(whole.edges),
-            prescribed_count=len(prescribed),
-            object_count=object_count,
-            guides=addressof(packed_guides),
-            guide_count=len(packed_guides),
-            flags=abi.BK_SCENE_WELD if weld else 0,
+        self._traits = Traits(
+            masses,
+            pinned,
+            obstacles,
+            thickness,
+            tuple(guides),
+            weld,
+            objects,
+            friction,
+            groups,
+            masks,
+            self_collision,
         )
+        described = Soup(mesh_from(x0, faces, edges, "x0"), self._traits)
         self._context = context = Context(backend, device, threads, max_memory)
         self._handle = context.own(lib.bk_scene_destroy)
+        self._assembly = described.assembly
         with context.held():
-            soup = view(whole.positions), triangles(whole.faces)
             context.call(
-                lib.bk_scene_create, context.handle, *soup, byref(options), byref(self._handle)
+                lib.bk_scene_create, context.handle, *described.arguments(), byref(self._handle)
             )
+
+    def remesh(
+        self,
+        x0: PointsLike,
+        faces: ArrayLike | None = None,
+        *,
+        edges: ArrayLike | None = None,
+        **changes: Any,
+    ) -> None:
+        """Takes a cut, torn or refined mesh, in less time than a new scene with the same results.
+
+        `changes` are the scene's keywords from `masses` to `self_collision`; the others stay.
+        """
+        if "guides" in changes:
+            changes["guides"] = tuple(changes["guides"])
+        traits = replace(self._traits, **changes)
+        described = Soup(mesh_from(x0, faces, edges, "x0"), traits)
+        with self._context.held():
+            before = self._handle.value
+            try:
+                self._context.call(lib.bk_scene_remesh, byref(self._handle), *described.arguments())
+            finally:
+                # An interrupt may be raised after the library has replaced the scene.
+                if self._handle.value != before:
+                    self._traits, self._assembly = traits, described.assembly
 
     def detect(
         self,

@@ -176,3 +176,17 @@ def test_devices():
     assert (cpu.backend, cpu.index, cpu.has_doubles) == ("cpu", None, True)
     assert [(d.backend, d.index) for d in others] == [("opencl", k) for k in range(len(others))]
     assert scene(threads=2).device.threads == 2
+
+
+def test_remeshing_keeps_what_is_not_changed():
+    torn = scene(**PINNED_FACE)
+    x0, x1 = (np.vstack([x, x[3] + [0.1, 0, 0]]) for x in (X0, X1))
+    with pytest.raises(ValueError, match="masses"):
+        torn.remesh(x0, FACES, masses=[1, 2])
+    with pytest.raises(TypeError, match="mases"):
+        torn.remesh(x0, FACES, mases=1)
+    assert len(torn.detect(X0, X1)) == 1
+    torn.remesh(x0, FACES)
+    assert torn.detect(x0, x1).vertex_face[:, 0].tolist() == [3, 4]
+    fresh = scene(x0, **PINNED_FACE)
+    assert same_bytes(torn.resolve(x0, x1).positions, fresh.resolve(x0, x1).positions)

@@ -1,0 +1,66 @@
+"""A mesh and what is said of it, as the arguments that create a scene."""
+
+from collections.abc import Sequence
+from ctypes import addressof, byref
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from . import _abi as abi
+from ._arrays import address, triangles, view
+from ._assembly import join, per_object
+from ._constraints import Guide, pack_guides
+from ._mesh import Mesh, MeshLike
+
+
+@dataclass(frozen=True)
+class Traits:
+    """The keywords of a Scene that describe its vertices and objects."""
+
+    masses: ArrayLike | None
+    pinned: ArrayLike | set[int] | None
+    obstacles: Sequence[MeshLike] | None
+    thickness: ArrayLike | None
+    guides: Sequence[Guide]
+    weld: bool
+    objects: ArrayLike | None
+    friction: ArrayLike | None
+    groups: ArrayLike | None
+    masks: ArrayLike | None
+    self_collision: ArrayLike
+
+
+class Soup:
+    """Keeps alive every array that its arguments point to."""
+
+    def __init__(self, mesh: Mesh, traits: Traits) -> None:
+        self._whole, self.assembly = join(
+            mesh, () if traits.obstacles is None else traits.obstacles
+        )
+        prescribed = self.assembly.prescribed(traits.pinned)
+        vertex_objects, count = self.assembly.objects(traits.objects)
+        self._guides = pack_guides(traits.guides)
+        self._tables = {
+            "edges": self._whole.edges,
+            "prescribed": prescribed,
+            "masses": self.assembly.per_vertex(traits.masses, "masses"),
+            "thickness": self.assembly.per_vertex(traits.thickness, "thickness"),
+            "objects": vertex_objects,
+            "groups": per_object(traits.groups, "groups", count, np.uint32),
+            "masks": per_object(traits.masks, "masks", count, np.uint32),
+            "self_collision": per_object(traits.self_collision, "self_collision", count, np.bool_),
+            "friction": per_object(traits.friction, "friction", count, np.float64),
+        }
+        self._options = abi.bk_scene_options(
+            **{name: address(table) for name, table in self._tables.items()},
+            edge_count=len(self._whole.edges),
+            prescribed_count=len(prescribed),
+            object_count=count,
+            guides=addressof(self._guides),
+            guide_count=len(self._guides),
+            flags=abi.BK_SCENE_WELD if traits.weld else 0,
+        )
+
+    def arguments(self) -> tuple[object, object, object]:
+        return view(self._whole.positions), triangles(self._whole.faces), byref(self._options)
