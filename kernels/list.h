@@ -99,7 +99,9 @@
     RANGE(pushed_keys, 2048) \
     EACH(describe_contacts, 512) \
     EACH(remember_impulses, 2048) \
-    EACH(recall_impulses, 512)
+    EACH(recall_impulses, 512) \
+    EACH(weigh_recall, 512) \
+    EACH(scale_recall, 2048)
 
 #define BK_KERNELS(EACH, RANGE, TEAM) \
     BK_FLOAT_KERNELS(EACH, RANGE, TEAM) BK_DOUBLE_KERNELS(EACH, RANGE, TEAM)

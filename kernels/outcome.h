@@ -3,7 +3,7 @@
 #define BK_KERNELS_OUTCOME_H
 
 #include "ccd.h"
-#include "constraints.h"
+#include "conjugate.h"
 #include "neighbours.h"
 
 #define BK_ARGS_keep_motions(ARRAY, VALUE) \
@@ -121,6 +121,25 @@ BK_KERNEL(recall_impulses) {
     for (; low < a->memory_count && a->memories[low].key == key; low++)
         sum = bk_vec_add(sum, a->memories[low].impulse);
     a->values[i] = a->pushes[i] = bk_allowed_impulse(row, a->pasts + i, bk_pad(sum));
+}
+
+/// The last step's load may have been far greater than this one's, and a solve that had to undo it
+/// might end first. So each zone keeps the share of its recalled impulses that serves best, which
+/// is never worse than none. These are the two sums of that search, for weigh_strides.
+#define BK_ARGS_weigh_recall BK_CONJUGATE_ARGS
+BK_KERNEL(weigh_recall) {
+    BK_GLOBAL const bk_constraint *row = a->constraints + i;
+    BK_GLOBAL double *sums = bk_open_sums(a->rows, row->contact, a->zones + row->zone);
+    if (!sums) return;
+    sums[BK_NUMERATOR] = -bk_scaled_dot(a->values[i], bk_pad(row->offset), a->scale);
+    sums[BK_OVERLAP] =
+        bk_scaled_dot(a->values[i], bk_shift_of(row, a->gauges + i, a->shifts), a->scale);
+}
+
+#define BK_ARGS_scale_recall BK_SOLVER_ARGS
+BK_KERNEL(scale_recall) {
+    BK_GLOBAL const bk_zone *zone = a->zones + a->constraints[i].zone;
+    if (!zone->is_done) a->values[i] = a->pushes[i] = a->values[i] * bk_min(zone->factor, 1);
 }
 
 #endif

@@ -36,6 +36,7 @@ BK_KERNELS(BK_CALL_TYPE, BK_CALL_TYPE, BK_CALL_TYPE)
 typedef struct {
     size_t size, alignment;
     bool is_buffer;
+    const char *type; ///< Of a buffer's items, as written.
 } bk_parameter;
 
 enum { BK_MOST_PARAMETERS = 24 };
@@ -52,11 +53,11 @@ typedef struct {
     bk_task *portable_loop, *avx2_loop;
 } bk_kernel_info;
 
-#define BK_ARRAY_INFO(type, name) {sizeof(bk_buffer *), _Alignof(bk_buffer *), true},
-#define BK_VALUE_INFO(type, name) {sizeof(type), _Alignof(type), false},
+#define BK_ARRAY_INFO(type, name) {sizeof(bk_buffer *), _Alignof(bk_buffer *), true, #type},
+#define BK_VALUE_INFO(type, name) {sizeof(type), _Alignof(type), false, NULL},
 #define BK_INFO_FIELDS(kernel, least, teams, doubles) \
     .name = #kernel, .task = (least), .is_for_teams = (teams), .needs_doubles = (doubles), \
-    .parameters = {BK_ARGS_##kernel(BK_ARRAY_INFO, BK_VALUE_INFO){0, 0, false}}
+    .parameters = {BK_ARGS_##kernel(BK_ARRAY_INFO, BK_VALUE_INFO){0}}
 
 extern const bk_kernel_info bk_kernel_infos[BK_KERNEL_COUNT];
 

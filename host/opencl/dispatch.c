@@ -63,6 +63,18 @@ void bk_opencl_enqueue(bk_engine *engine, int entry, size_t work_items,
                     "clEnqueueNDRangeKernel", &engine->error);
 }
 
+/// Whether any of the call's arguments on this memory is not const.
+static bool is_written(const bk_kernel_info *kernel, const void *call, const void *device) {
+    size_t offset = 0;
+    for (const bk_parameter *p = kernel->parameters; p->size; p++) {
+        const void *field = bk_next_argument(call, p, &offset);
+        const bk_buffer *buffer = p->is_buffer ? *(const bk_buffer *const *)field : NULL;
+        if (buffer && buffer->storage.device == device && strncmp(p->type, "const ", 6) != 0)
+            return true;
+    }
+    return false;
+}
+
 /// For a device without doubles: maps the call's buffers, and runs the CPU path's loop on them.
 static void launch_on_cpu(bk_engine *engine, const bk_kernel_info *kernel, uint32_t begin,
                           uint32_t end, const void *call) {
@@ -83,10 +95,12 @@ static void launch_on_cpu(bk_engine *engine, const bk_kernel_info *kernel, uint3
         if (view < mapped + count) continue;
         cl_int code = CL_SUCCESS;
         view->storage = buffer->storage;
-        // A mapping for writing holds the latest contents too.
-        view->storage.host = opencl->cl->EnqueueMapBuffer(
-            opencl->queue, buffer->storage.device, CL_TRUE, CL_MAP_WRITE, 0, buffer->storage.size,
-            0, NULL, NULL, &code);
+        // A mapping for writing holds the latest contents too, but is copied back.
+        const cl_map_flags access =
+            is_written(kernel, call, buffer->storage.device) ? CL_MAP_WRITE : CL_MAP_READ;
+        view->storage.host =
+            opencl->cl->EnqueueMapBuffer(opencl->queue, buffer->storage.device, CL_TRUE, access, 0,
+                                         buffer->storage.size, 0, NULL, NULL, &code);
         count += bk_opencl_check(code, "clEnqueueMapBuffer", &engine->error);
     }
     if (bk_is_ok(engine)) bk_cpu_launch(opencl->cpu, kernel, begin, end, mapped_call);

@@ -21,18 +21,26 @@ static cl_program build_cached(const bk_opencl *opencl, const char *path) {
     return NULL;
 }
 
+/// A caller's context may have other devices, and a program has a binary for each.
 static bool keep_in_cache(const bk_opencl *opencl, cl_program program, const char *path) {
-    size_t size = 0;
-    if (opencl->cl->GetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, NULL) !=
+    enum { MOST_DEVICES = 64 };
+    const bk_loader *cl = opencl->cl;
+    cl_device_id devices[MOST_DEVICES] = {0};
+    size_t sizes[MOST_DEVICES] = {0}, own = 0, listed = 0;
+    unsigned char *binaries[MOST_DEVICES] = {0};
+    if (cl->GetProgramInfo(program, CL_PROGRAM_DEVICES, sizeof devices, devices, &listed) !=
             CL_SUCCESS ||
-        size == 0)
+        cl->GetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof sizes, sizes, NULL) !=
+            CL_SUCCESS)
         return false;
-    unsigned char *binary = bk_allocate_aligned(&opencl->cpu->heap, size, NULL);
-    const bool is_kept = binary &&
-                         opencl->cl->GetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof binary,
-                                                    &binary, NULL) == CL_SUCCESS &&
-                         bk_cache_write(path, binary, size);
-    bk_free(&opencl->cpu->heap, binary);
+    while (own < MOST_DEVICES && devices[own] != opencl->device->id) own++;
+    if (own == MOST_DEVICES || sizes[own] == 0) return false;
+    binaries[own] = bk_allocate_aligned(&opencl->cpu->heap, sizes[own], NULL);
+    const bool is_kept =
+        binaries[own] &&
+        cl->GetProgramInfo(program, CL_PROGRAM_BINARIES, listed, binaries, NULL) == CL_SUCCESS &&
+        bk_cache_write(path, binaries[own], sizes[own]);
+    bk_free(&opencl->cpu->heap, binaries[own]);
     return is_kept;
 }
 

@@ -189,6 +189,8 @@ static void run_grains(const void *data, uint32_t begin, uint32_t end) {
     const callers_loop *loop = data;
     const size_t last = (end - 1) * loop->grain;
     loop->task(loop->data, begin * loop->grain, last + BK_MIN(loop->grain, loop->count - last));
+    // Modes that the task set would stay on the worker, and change later steps.
+    fesetenv(FE_DFL_ENV);
 }
 
 void bk_context_parallel_for(bk_context *context, size_t count, size_t grain, bk_range_task *task,

@@ -30,6 +30,12 @@ static bk_view take_points(bk_scene *scene, bk_cl_view given, const char *name, 
                 name);
     else if (flags & (is_written ? CL_MEM_READ_ONLY : CL_MEM_WRITE_ONLY))
         bk_fail(error, BK_ERROR_INPUT, "%s.buffer is %s-only", name, is_written ? "read" : "write");
+    else if (!opencl->info.has_doubles &&
+             flags & (CL_MEM_HOST_NO_ACCESS |
+                      (is_written ? CL_MEM_HOST_READ_ONLY : CL_MEM_HOST_WRITE_ONLY)))
+        bk_fail(error, BK_ERROR_INPUT,
+                "%s.buffer is closed to the host, which must map it for a device without doubles",
+                name);
     else if (given.offset % 4 || view.stride % 4)
         bk_fail(error, BK_ERROR_INPUT,
                 "%s has an offset of %zu and a stride of %zu; both must be multiples of 4", name,

@@ -135,6 +135,11 @@ static void recall_impulses(bk_scene *scene) {
               .memories = &r->memories, .memory_count = r->memory_count,
               .shift = bk_bit_width(scene->starts[BK_KINDS]));
     gather(scene, &r->values, false);
+    BK_LAUNCH(scene->engine, weigh_recall, r->zones.member_count, CONJUGATE_ARGUMENTS(scene, r));
+    bk_sum_groups(scene, &r->zones, BK_CONJUGATE_WIDTH);
+    BK_LAUNCH(scene->engine, weigh_strides, r->zones.count, FACTOR_ARGUMENTS(r));
+    BK_LAUNCH(scene->engine, scale_recall, r->zones.member_count, SOLVER_ARGUMENTS(r));
+    gather(scene, &r->values, false);
 }
 
 /// A check costs about a sweep, so checks thin out once the easy zones are done.

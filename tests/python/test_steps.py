@@ -111,7 +111,7 @@ def test_a_warm_start_changes_the_work():
     x0, x1, faces = swapping_sheets(6)
     subject = scene(x0, faces)
     cold, warm = (subject.resolve(x0, x1, warm_start=True) for _ in range(2))
-    assert warm.sweeps != cold.sweeps
+    assert not same_bytes(warm.positions, cold.positions)
 
 
 def test_the_fail_safe_follows_the_last_round(twist):

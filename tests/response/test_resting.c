@@ -200,3 +200,17 @@ Test(resting, cloth_that_hangs_beyond_the_rim_of_a_table_is_held_on_top) {
     const size_t pairs = detect(context, lifted).pair_count;
     cr_expect_eq(pairs, 0, "%zu pairs lie under the table", pairs);
 }
+
+Test(resting, a_warm_start_after_a_hard_landing_adds_no_energy) {
+    test_mesh *mesh = stack_on_floor(LAYERS, layer_thickness, layer_thickness);
+    mesh->response.friction = 0.3;
+    mesh->response.flags = BK_RESOLVE_WARM_START;
+    bk_scene *scene = open_scene(open_backend(BK_BACKEND_CPU), mesh);
+    for (int step = 0; step < 2; step++) {
+        for (size_t v = 0; v < 4 * LAYERS; v++)
+            mesh->end[v] = vector_step(mesh->start[v], step ? 1e-6 : 1e-2, xyz(0, 0, -1));
+        const outcome resolved = resolve_in(scene, mesh, 0);
+        cr_expect_lt(kinetic_energy(mesh, motions_to(mesh, resolved.positions)),
+                     kinetic_energy(mesh, motions_to(mesh, mesh->end)) / 100, "in step %d", step);
+    }
+}
