@@ -56,9 +56,13 @@ static bk_status write_rows(const job *work, size_t step, tables *out) {
     return status;
 }
 
+static size_t files_a_step(const arguments *args) {
+    return args->given[OPTION_REMESH] ? 2 : 1;
+}
+
 static bk_status report_step(job *work, size_t step) {
     invocation *call = work->call;
-    const char *const *frames = call->args.operands + step;
+    const char *const *frames = call->args.operands + step * files_a_step(&call->args);
     bk_outcome outcome;
     bk_outcome_of_detect(bk_scene_result(work->scene), &outcome);
     if (call->args.given[OPTION_JSON]) {
@@ -82,7 +86,7 @@ static bk_status report_step(job *work, size_t step) {
 
 static bk_status detect_steps(job *work, tables *out) {
     invocation *call = work->call;
-    for (size_t step = 0; step + 1 < call->args.operand_count; step++) {
+    for (size_t step = 0; step * files_a_step(&call->args) + 1 < call->args.operand_count; step++) {
         if (step > 0) {
             call->began = bk_wall_seconds();
             BK_IO_TRY(job_advance(work));
@@ -108,6 +112,11 @@ static bk_status check_view(invocation *call) {
 }
 
 bk_status run_detect(invocation *call) {
+    if (call->args.given[OPTION_REMESH] && call->args.operand_count % 2)
+        return BAD_USAGE(&call->error, "--remesh takes two files for each step, but there are %zu",
+                         call->args.operand_count);
+    if (call->args.given[OPTION_REMESH] && call->args.given[OPTION_OUTPUT])
+        return BAD_USAGE(&call->error, "-o needs one topology, so it does not go with --remesh");
     BK_IO_TRY(check_view(call));
     if (call->args.given[OPTION_EARLIEST] && call->args.given[OPTION_SAFE_TIMES])
         return BAD_USAGE(&call->error, "--safe-times needs all pairs, which --earliest skips");

@@ -21,6 +21,7 @@ static bk_status create_scene(job *work) {
 
 bk_status job_open(invocation *call, job *work) {
     *work = (job){.call = call, .files = arguments_step_files(&call->args)};
+    if (call->args.given[OPTION_REMESH]) work->files.mesh.count = 2;
     for (int id = FIRST_TABLE_OPTION; id <= LAST_TABLE_OPTION; id++)
         BK_IO_TRY(check_table_output(call, (option_id)id));
     BK_IO_TRY(read_first_step(work));
@@ -31,7 +32,18 @@ bk_status job_open(invocation *call, job *work) {
     return create_scene(work);
 }
 
+static bk_status remesh(job *work) {
+    bk_step_reader_close(work->reader);
+    work->files.mesh.paths += 2;
+    BK_IO_TRY(read_first_step(work));
+    work->ran.vertices = work->step.start.count;
+    work->ran.triangles = work->step.triangles.count;
+    return bk_scene_remesh(&work->scene, work->step.start, work->step.triangles,
+                           &work->step.options, &work->call->error);
+}
+
 bk_status job_advance(job *work) {
+    if (work->call->args.given[OPTION_REMESH]) return remesh(work);
     BK_IO_TRY(bk_step_reader_advance(work->reader, &work->call->error));
     work->step = arguments_step(&work->call->args, work->reader);
     return BK_OK;

@@ -35,6 +35,8 @@ const option_entry option_table[OPTION_COUNT] = {
                        "also write DIR/frames.pvd for ParaView or .pc2 for Blender"},
     [OPTION_FRAME_RATE] = {"frame-rate", "R", FOR_CONVERT | FOR_DETECT,
                            "frames a second, for the times in a .pvd (1)"},
+    [OPTION_REMESH] = {"remesh", NULL, FOR_DETECT,
+                       "take the files two by two: steps whose topology may differ"},
     [OPTION_EARLIEST] = {"earliest", NULL, FOR_DETECT | FOR_BENCH,
                          "find only the first time of impact"},
     [OPTION_RESOLVE] = {"resolve", NULL, FOR_BENCH, "resolve each step"},

@@ -137,3 +137,14 @@ Test(detect, real_cloth) {
     const double faces = number_at(report, "vertex_face"), edges = number_at(report, "edge_edge");
     cr_expect(faces >= 27 && edges >= 107 && faces + edges <= 27 + 107 + 5);
 }
+
+Test(detect, remesh_takes_steps_of_different_topology) {
+    write_text("a.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nv .2 .2 1\nv .3 .2 3\nf 1 2 3\n");
+    write_text("b.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nv .2 .2 -1\nv .3 .2 -1\nf 1 2 3\n");
+    buckram(0, "detect --remesh t0.obj t1.obj a.obj b.obj --pairs pairs.csv");
+    const char *table = read_text("pairs.csv");
+    cr_assert_eq(count_lines(table), 4);
+    cr_expect(cell(table, 1, 6) == 0 && cell(table, 3, 6) == 1 && cell(table, 3, 1) == 4);
+    expect_contains(buckram(2, "detect --remesh t0.obj t1.obj a.obj").err,
+                    "two files for each step");
+}
