@@ -22,7 +22,6 @@ if(NOT BUCKRAM_SANITIZE) # It is a fourth copy of every kernel, and slow to comp
   add_subdirectory(lanes)
 endif()
 add_subdirectory(nearest)
-add_subdirectory(lanes)
 add_subdirectory(io)
 add_subdirectory(scenes)
 add_subdirectory(cli)
