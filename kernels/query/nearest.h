@@ -4,6 +4,7 @@
 
 #include "nearest/batches.h"
 #include "nearest/close_pairs.h"
+#include "nearest/field.h"
 #include "nearest/objects.h"
 
 #define BK_NEAREST_KERNELS(EACH, RANGE, TEAM) \
@@ -13,6 +14,7 @@
     EACH(trace_rays, 128) \
     EACH(approach_object, 256) \
     RANGE(keep_close_pairs, 256) \
-    EACH(measure_hits, 512)
+    EACH(measure_hits, 512) \
+    EACH(sample_field, 1024)
 
 #endif

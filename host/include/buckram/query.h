@@ -116,6 +116,54 @@ BK_API bk_status bk_object_distances(bk_scene *scene, bk_view positions, const u
                                      size_t pair_count, const bk_object_distance_options *options,
                                      double *distances, bk_error *error);
 
+// ---- Distance fields ---------------------------------------------------------------------------
+
+/// An octree of signed distances, which answers in a time that does not depend on the mesh.
+typedef struct bk_field bk_field;
+
+enum {
+    BK_FIELD_UNSIGNED = 1, ///< Distances are positive inside too.
+};
+
+typedef struct bk_field_options {
+    size_t size;
+    double tolerance; ///< The error aimed at, in the mesh's units; 0: its longest side over 256.
+    double band;      ///< Beyond this distance the error may grow by a tenth of the excess.
+    uint32_t object;  ///< 1 + the only object to look at; 0: all.
+    uint32_t flags;   ///< BK_FIELD_ bits.
+} bk_field_options;
+
+#define BK_FIELD_OPTIONS_INIT BK_OPTIONS_INIT(bk_field_options)
+
+/// Bakes the distances of bk_closest_points. The tolerance is checked at 27 points of each cell and
+/// is not a proven bound. Where signs contradict each other, as they may for an open mesh, the
+/// field becomes unsigned, with a warning. It needs the scene no longer, but lives in its context
+/// and its budget. Fails for an empty mesh, and for a tolerance that needs over 2^22 cells. On
+/// failure `*field` is NULL.
+BK_API bk_status bk_field_create(bk_scene *scene, bk_view positions,
+                                 const bk_field_options *options, bk_field **field,
+                                 bk_error *error);
+
+/// Accepts NULL. Destroy a field before its context.
+BK_API void bk_field_destroy(bk_field *field);
+
+/// Always allocated by the library, so that it can grow at the end.
+typedef struct bk_field_info {
+    double low[3], side; ///< The cube that the octree fills.
+    double tolerance;
+    uint64_t cells, bytes;
+    uint32_t depth, is_signed;
+} bk_field_info;
+
+/// Valid while the field lives; NULL for NULL.
+BK_API const bk_field_info *bk_field_describe(const bk_field *field);
+
+/// Writes a distance for each point, and three numbers of its gradient unless that is NULL. The
+/// gradient is the interpolant's, so its length is near 1 only away from ridges. Outside the cube
+/// distances err on the short side.
+BK_API bk_status bk_field_sample(bk_field *field, bk_view points, double *distances,
+                                 double *gradients, bk_error *error);
+
 #ifdef __cplusplus
 }
 #endif

@@ -23,9 +23,6 @@ static bool check_job(job *j, bk_error *error) {
     if (options->flags & BK_QUERY_SAME_POSITIONS && !j->was_placed)
         bk_fail(error, BK_ERROR_INPUT,
                 "there are no positions to keep: the last step was no batch of points or rays");
-    if (options->object > j->scene->object_count)
-        bk_fail(error, BK_ERROR_INPUT, "object %u is asked for, but there are %zu objects",
-                options->object - 1, j->scene->object_count);
     if (!j->distances && j->points.count) bk_fail(error, BK_ERROR_INPUT, "distances is NULL");
     j->limit = bk_limit_of(options->max_distance, error);
     bk_check_range(j->least, "least distance", j->limit, error);
@@ -72,17 +69,32 @@ static void answer_batch(const job *j, size_t first, size_t count) {
     write_answers(j, first, count);
 }
 
+static void answer_all(const job *j) {
+    const bk_engine *engine = j->scene->engine;
+    if (!j->is_rays) bk_prepare_loose_edges(j->scene);
+    const size_t count = j->points.count,
+                 size = bk_batch_size(engine, count, sizeof(bk_answer) + 2 * sizeof(bk_vec));
+    for (size_t first = 0; first < count && bk_is_ok(engine); first += size)
+        answer_batch(j, first, BK_MIN(size, count - first));
+}
+
+void bk_find_distances(bk_scene *scene, const bk_vec *points, size_t count, bool is_signed,
+                       double *distances) {
+    answer_all(&(job){.scene = scene,
+                      .points = bk_doubles(points, count, sizeof *points),
+                      .options.flags = is_signed ? BK_QUERY_SIGNED : 0,
+                      .limit = INFINITY,
+                      .distances = distances});
+}
+
 static bk_status run_job(job *j, bk_error *error) {
     bk_scene *scene = j->scene;
+    const uint32_t object = bk_object_of(scene, j->options.object);
     if (!check_job(j, &scene->engine->error)) return bk_end_step(scene, error);
     if (!(j->options.flags & BK_QUERY_SAME_POSITIONS))
         bk_place_mesh(scene, (bk_motion_input){.start = j->positions}, false);
-    bk_choose_object(scene, j->options.object ? j->options.object - 1 : BK_NONE);
-    if (!j->is_rays) bk_prepare_loose_edges(scene);
-    const size_t count = j->points.count,
-                 size = bk_batch_size(scene, count, sizeof(bk_answer) + 2 * sizeof(bk_vec));
-    for (size_t first = 0; first < count && bk_is_ok(scene->engine); first += size)
-        answer_batch(j, first, BK_MIN(size, count - first));
+    bk_choose_object(scene, object);
+    answer_all(j);
     scene->result.is_placed = true;
     return bk_end_step(scene, error);
 }

@@ -26,7 +26,14 @@ void bk_choose_object(bk_scene *scene, uint32_t object);
 void bk_prepare_loose_edges(bk_scene *scene);
 
 /// How many items of that many bytes a launch should take.
-size_t bk_batch_size(const bk_scene *scene, size_t count, size_t item_size);
+size_t bk_batch_size(const bk_engine *engine, size_t count, size_t item_size);
+
+/// Checks an option that is 1 + an object or 0, and returns what bk_choose_object takes.
+uint32_t bk_object_of(const bk_scene *scene, uint32_t option);
+
+/// bk_closest_points within a step, for a placed mesh and without a limit.
+void bk_find_distances(bk_scene *scene, const bk_vec *points, size_t count, bool is_signed,
+                       double *distances);
 
 bk_forest bk_forest_of(const bk_scene *scene);
 

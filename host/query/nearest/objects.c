@@ -57,7 +57,7 @@ static void ask(const survey *s, int kind, uint32_t stride) {
     bk_nearest *nearest = &scene->nearest;
     const uint32_t begin = scene->starts[kind],
                    count = (scene->starts[kind + 1] - begin + stride - 1) / stride;
-    const uint32_t size = (uint32_t)bk_batch_size(scene, count, sizeof(bk_find));
+    const uint32_t size = (uint32_t)bk_batch_size(scene->engine, count, sizeof(bk_find));
     bk_reserve(&scene->workspace, &nearest->answers, size * sizeof(bk_find));
     for (uint32_t done = 0; done < count && bk_is_ok(scene->engine); done += size) {
         const uint32_t first = begin + done * stride, length = BK_MIN(size, count - done);

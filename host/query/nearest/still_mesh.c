@@ -19,6 +19,14 @@ double bk_limit_of(double max_distance, bk_error *error) {
     return max_distance == 0 ? INFINITY : max_distance;
 }
 
+uint32_t bk_object_of(const bk_scene *scene, uint32_t option) {
+    if (option > scene->object_count)
+        bk_fail(&scene->engine->error, BK_ERROR_INPUT,
+                "object %u is asked for, but there are %zu objects", option - 1,
+                scene->object_count);
+    return option ? option - 1 : BK_NONE;
+}
+
 void bk_place_mesh(bk_scene *scene, bk_motion_input input, bool needs_edges) {
     if (!bk_check_points(&input.start, "positions", scene->vertex_count, &scene->engine->error))
         return;
@@ -67,8 +75,7 @@ void bk_prepare_loose_edges(bk_scene *scene) {
     if (scene->nearest.has_loose && scene->trees.has_only_faces) bk_update_trees(scene, whole_step);
 }
 
-size_t bk_batch_size(const bk_scene *scene, size_t count, size_t item_size) {
-    const bk_engine *engine = scene->engine;
+size_t bk_batch_size(const bk_engine *engine, size_t count, size_t item_size) {
     const size_t room = engine->budget ? (engine->budget - engine->used) / 8 / item_size : count;
     const size_t size = BK_MAX(BK_MIN(room, LARGEST_BATCH), LEAST_BATCH);
     return BK_MIN(size, count);

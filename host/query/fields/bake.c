@@ -1,0 +1,181 @@
+// Baking a field, a level at a time. As in Frisken, Perry, Rockwood and Jones's adaptive fields, a
+// cell is split if its corners fail to predict the points halfway between them. One that passes
+// keeps those points too, which leaves room for the error that they did not show.
+#include "field.h"
+
+/// Beyond the band, the error may grow by this share of the further distance.
+#define SLACKENING 0.1
+
+enum {
+    LEAST_DEPTH = 2,
+    MOST_CELLS = 1 << 22,
+    PARENTS_AT_ONCE = 512,
+    NEW_POINTS = 5 * 5 * 5 - 3 * 3 * 3, ///< Among the bricks of a cell's children.
+};
+
+typedef struct {
+    uint32_t corner[3]; ///< In sides of its own.
+    bk_brick brick;
+} cell;
+
+/// The cells of a level are the last nodes so far, in order.
+typedef struct {
+    bk_field *field;
+    bk_scene *scene;
+    double tolerance, band; ///< In sides of the cube, as bricks are.
+    cell *cells;
+    uint32_t *nodes;
+    bk_brick *bricks;
+    size_t cell_count, node_count, brick_count;
+    uint32_t depth;
+    bk_vec *points;
+    double *distances;
+} oven;
+
+/// Point k of a lattice with `intervals` along each side of a cell.
+static bk_vec point_of(const oven *o, const cell *c, int k, int intervals) {
+    const bk_field_info *info = &o->field->info;
+    double axes[3];
+    for (int axis = 0; axis < 3; axis++, k /= intervals + 1) {
+        const double place = c->corner[axis] + (double)(k % (intervals + 1)) / intervals;
+        axes[axis] = info->low[axis] + info->side * (place / (1u << o->depth));
+    }
+    return bk_vec_of(axes[0], axes[1], axes[2]);
+}
+
+static void measure(const oven *o, size_t count) {
+    bk_find_distances(o->scene, o->points, count, o->field->info.is_signed, o->distances);
+    for (size_t k = 0; k < count; k++) o->distances[k] /= o->field->info.side;
+}
+
+/// A distance changes no faster than the place, unless its sign flips away from any surface.
+static bool has_false_sign(const oven *o, const float *at) {
+    const double most = 0.5 / (1u << o->depth) + o->tolerance;
+    for (int k = 0; k < 27; k++)
+        for (int step = 1; step < 27; step *= 3)
+            if (k / step % 3 < 2 && fabs((double)at[k] - at[k + step]) > most) return true;
+    return false;
+}
+
+static bool needs_split(const oven *o, const float *at) {
+    double error = 0, nearest = INFINITY;
+    for (int k = 0; k < 27; k++) {
+        const int x = k % 3, y = k / 3 % 3, z = k / 9;
+        const double guess = bk_trilinear(at, 2, bk_vec_of(x / 2.0, y / 2.0, z / 2.0)).distance;
+        error = bk_max(error, fabs(guess - at[k]));
+        nearest = bk_min(nearest, fabsf(at[k]));
+    }
+    // No place in a cell is half a side from all of its points.
+    const double side = 1.0 / (1u << o->depth), excess = bk_max(nearest - side / 2 - o->band, 0);
+    return o->depth < LEAST_DEPTH ||
+           (side > o->tolerance && error > o->tolerance + SLACKENING * excess);
+}
+
+static bool is_inherited(int k) {
+    return k % 5 % 2 == 0 && k / 5 % 5 % 2 == 0 && k / 25 % 2 == 0;
+}
+
+static void fill_children(const cell *parent, const double *fresh, cell *children) {
+    float lattice[125];
+    for (int k = 0, old = 0; k < 125; k++)
+        lattice[k] = is_inherited(k) ? parent->brick.at[old++] : (float)*fresh++;
+    for (uint32_t octant = 0; octant < 8; octant++) {
+        const uint32_t offset[3] = {octant % 2, octant / 2 % 2, octant / 4};
+        const float *first = lattice + 2 * offset[0] + 10 * offset[1] + 50 * offset[2];
+        for (int axis = 0; axis < 3; axis++)
+            children[octant].corner[axis] = 2 * parent->corner[axis] + offset[axis];
+        for (int k = 0; k < 27; k++)
+            children[octant].brick.at[k] = first[k % 3 + 5 * (k / 3 % 3) + 25 * (k / 9)];
+    }
+}
+
+/// Replaces the cells by their children.
+static void split_cells(oven *o) {
+    bk_engine *engine = o->scene->engine;
+    cell *children = bk_new(engine, 8 * o->cell_count, sizeof *children);
+    for (size_t first = 0; children && first < o->cell_count && bk_is_ok(engine);
+         first += PARENTS_AT_ONCE) {
+        const size_t count = BK_MIN(o->cell_count - first, PARENTS_AT_ONCE);
+        bk_vec *point = o->points;
+        for (size_t p = first; p < first + count; p++)
+            for (int k = 0; k < 125; k++)
+                if (!is_inherited(k)) *point++ = point_of(o, &o->cells[p], k, 4);
+        measure(o, count * NEW_POINTS);
+        for (size_t p = 0; p < count; p++)
+            fill_children(&o->cells[first + p], o->distances + p * NEW_POINTS,
+                          children + 8 * (first + p));
+    }
+    bk_free(engine->heap, o->cells);
+    o->cells = children;
+    o->cell_count = children ? 8 * o->cell_count : 0;
+    o->depth++;
+}
+
+static void *enlarge(bk_engine *engine, void *old, size_t count, size_t more, size_t size) {
+    void *fresh = bk_new(engine, count + more, size);
+    if (fresh && count) memcpy(fresh, old, count * size);
+    bk_free(engine->heap, old);
+    return fresh;
+}
+
+/// Gives each cell a node, and keeps only those that have to be split.
+static bool sort_cells(oven *o) {
+    bk_engine *engine = o->scene->engine;
+    o->nodes = enlarge(engine, o->nodes, o->node_count, o->cell_count, sizeof *o->nodes);
+    o->bricks = enlarge(engine, o->bricks, o->brick_count, o->cell_count, sizeof *o->bricks);
+    if (!o->nodes || !o->bricks) return true;
+    const size_t first_child = o->node_count + o->cell_count;
+    size_t parents = 0;
+    for (const cell *c = o->cells; c < o->cells + o->cell_count; c++) {
+        if (o->field->info.is_signed && has_false_sign(o, c->brick.at)) return false;
+        if (needs_split(o, c->brick.at)) {
+            o->nodes[o->node_count++] = (uint32_t)(first_child + 8 * parents);
+            o->cells[parents++] = *c;
+        } else {
+            o->nodes[o->node_count++] = BK_IS_BRICK | (uint32_t)o->brick_count;
+            o->bricks[o->brick_count++] = c->brick;
+        }
+    }
+    o->cell_count = parents;
+    if (o->brick_count + 8 * parents > MOST_CELLS)
+        bk_fail(&engine->error, BK_ERROR_INPUT, "a tolerance of %g needs more than %d cells",
+                o->field->info.tolerance, MOST_CELLS);
+    return true;
+}
+
+static bool bake(oven *o) {
+    const bk_engine *engine = o->scene->engine;
+    for (int k = 0; k < 27; k++) o->points[k] = point_of(o, o->cells, k, 2);
+    measure(o, 27);
+    for (int k = 0; k < 27; k++) o->cells->brick.at[k] = (float)o->distances[k];
+    while (bk_is_ok(engine)) {
+        if (!sort_cells(o)) return false;
+        if (o->cell_count == 0 || !bk_is_ok(engine)) break;
+        split_cells(o);
+    }
+    bk_field *field = o->field;
+    const size_t node_bytes = o->node_count * sizeof *o->nodes,
+                 brick_bytes = o->brick_count * sizeof *o->bricks;
+    bk_store(&field->workspace, &field->nodes, o->nodes, node_bytes);
+    bk_store(&field->workspace, &field->bricks, o->bricks, brick_bytes);
+    field->info.cells = o->brick_count;
+    field->info.bytes = node_bytes + brick_bytes;
+    field->info.depth = o->depth;
+    return true;
+}
+
+bool bk_bake_field(bk_field *field, bk_scene *scene, double band) {
+    bk_engine *engine = scene->engine;
+    oven o = {.field = field,
+              .scene = scene,
+              .tolerance = field->info.tolerance / field->info.side,
+              .band = band / field->info.side,
+              .cells = bk_new(engine, 1, sizeof(cell)),
+              .cell_count = 1,
+              .points = bk_new(engine, PARENTS_AT_ONCE, sizeof(bk_vec[NEW_POINTS])),
+              .distances = bk_new(engine, PARENTS_AT_ONCE, sizeof(double[NEW_POINTS]))};
+    const bool is_consistent = !o.cells || !o.points || !o.distances || bake(&o);
+    void *memory[] = {o.cells, o.nodes, o.bricks, o.points, o.distances};
+    for (size_t k = 0; k < sizeof memory / sizeof *memory; k++) bk_free(engine->heap, memory[k]);
+    return is_consistent;
+}

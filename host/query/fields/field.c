@@ -1,0 +1,117 @@
+// The public calls of distance fields.
+#include "field.h"
+
+/// These are shares of the mesh's longest side.
+#define DEFAULT_TOLERANCE 0x1p-8
+#define MARGIN 0.125
+/// Of the cube's side, below which a brick's floats would show, and of its distance from zero.
+#define LEAST_TOLERANCE 0x1p-20
+#define LEAST_FAR_TOLERANCE 0x1p-48
+
+static void place_cube(bk_field_info *info, const bk_scene *scene, bk_view positions,
+                       uint32_t object, const bk_field_options *options) {
+    bk_error *error = &scene->engine->error;
+    bk_summary all = bk_empty_summary();
+    for (uint32_t v = 0; v < scene->vertex_count; v++) {
+        const bk_vec x = bk_point_of(positions, v);
+        if (object == BK_NONE || !scene->objects || scene->objects[v] == object)
+            all = bk_join_summaries(all, bk_summary_of((bk_path){x, x, 0, 0}));
+    }
+    const bk_vec low = all.bounds.low, size = bk_vec_sub(all.bounds.high, low);
+    if (size.x < 0) {
+        bk_fail(error, BK_ERROR_INPUT, "there is no vertex to bake a field from");
+        return;
+    }
+    const double longest = bk_vec_largest(size);
+    info->tolerance = options->tolerance > 0 ? options->tolerance : DEFAULT_TOLERANCE * longest;
+    info->side = longest + 2 * (MARGIN * longest + options->band + info->tolerance);
+    const bk_vec corner =
+        bk_vec_step(bk_vec_step(low, size, 0.5), bk_vec_of(1, 1, 1), -info->side / 2);
+    memcpy(info->low, &corner, sizeof info->low);
+    const double least =
+        bk_max(LEAST_TOLERANCE * info->side, LEAST_FAR_TOLERANCE * bk_vec_largest(corner));
+    if (info->tolerance <= least)
+        bk_fail(error, BK_ERROR_INPUT,
+                "the tolerance is %g; for this mesh and band it must be above %g", info->tolerance,
+                least);
+}
+
+static void fill_field(bk_field *field, bk_scene *scene, bk_view positions,
+                       const bk_field_options *given) {
+    bk_error *error = &scene->engine->error;
+    bk_field_options options;
+    bk_read_options(given, &options, sizeof options, error);
+    if (options.flags & ~(uint32_t)BK_FIELD_UNSIGNED)
+        bk_fail(error, BK_ERROR_INPUT, "options.flags has unknown bits: %#x", options.flags);
+    const uint32_t object = bk_object_of(scene, options.object);
+    bk_check_range(options.tolerance, "tolerance", BK_LARGEST_COORDINATE, error);
+    bk_check_range(options.band, "band", BK_LARGEST_COORDINATE, error);
+    if (!bk_check_points(&positions, "positions", scene->vertex_count, error)) return;
+    place_cube(&field->info, scene, positions, object, &options);
+    bk_place_mesh(scene, (bk_motion_input){.start = positions}, false);
+    bk_choose_object(scene, object);
+    field->info.is_signed = !(options.flags & BK_FIELD_UNSIGNED);
+    if (!bk_is_ok(scene->engine) || bk_bake_field(field, scene, options.band)) return;
+    bk_log(scene->context, BK_LOG_WARNING, "the mesh is not closed, so its field has no sign");
+    field->info.is_signed = false;
+    bk_bake_field(field, scene, options.band);
+}
+
+bk_status bk_field_create(bk_scene *scene, bk_view positions, const bk_field_options *options,
+                          bk_field **field, bk_error *error) {
+    if (!field) return bk_refuse_null("field", error);
+    *field = NULL;
+    if (!scene) return bk_refuse_null("scene", error);
+    bk_begin_step(scene);
+    bk_field *made = bk_new(scene->engine, 1, sizeof *made);
+    if (made) {
+        made->context = scene->context;
+        made->workspace.engine = scene->engine;
+        fill_field(made, scene, positions, options);
+    }
+    const bk_status status = bk_end_step(scene, error);
+    if (status == BK_OK) *field = made;
+    else bk_field_destroy(made);
+    return status;
+}
+
+void bk_field_destroy(bk_field *field) {
+    if (!field) return;
+    bk_workspace_release(&field->workspace);
+    bk_free(field->workspace.engine->heap, field);
+}
+
+const bk_field_info *bk_field_describe(const bk_field *field) {
+    return field ? &field->info : NULL;
+}
+
+static const bk_field_value *sample_batch(bk_field *field, bk_view points, size_t first,
+                                          size_t count) {
+    bk_workspace *workspace = &field->workspace;
+    const double *low = field->info.low;
+    bk_upload_points(workspace, &field->points, points, first, count);
+    bk_reserve(workspace, &field->values, count * sizeof(bk_field_value));
+    BK_RUN(workspace->engine, sample_field, count, .nodes = &field->nodes, .bricks = &field->bricks,
+           .points = &field->points, .values = &field->values, .low = {low[0], low[1], low[2]},
+           .side = field->info.side);
+    return bk_download(workspace->engine, &field->values, count * sizeof(bk_field_value));
+}
+
+bk_status bk_field_sample(bk_field *field, bk_view points, double *distances, double *gradients,
+                          bk_error *error) {
+    if (!field) return bk_refuse_null("field", error);
+    if (!distances && points.count) return bk_refuse_null("distances", error);
+    bk_engine *engine = bk_enter(field->context);
+    bk_check_points(&points, "points", points.count, &engine->error);
+    const size_t size =
+        bk_batch_size(engine, points.count, sizeof(bk_vec) + sizeof(bk_field_value));
+    for (size_t first = 0; first < points.count && bk_is_ok(engine); first += size) {
+        const size_t count = BK_MIN(size, points.count - first);
+        const bk_field_value *values = sample_batch(field, points, first, count);
+        for (size_t k = 0; values && k < count; k++) {
+            distances[first + k] = values[k].distance;
+            if (gradients) memcpy(gradients + 3 * (first + k), &values[k].gradient, sizeof(bk_vec));
+        }
+    }
+    return bk_leave(field->context, error);
+}

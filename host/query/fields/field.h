@@ -1,0 +1,18 @@
+// A distance field. Its kernel is in the module of the distances that it is baked from.
+#ifndef BK_QUERY_FIELDS_FIELD_H
+#define BK_QUERY_FIELDS_FIELD_H
+
+#include "../nearest/nearest.h"
+
+struct bk_field {
+    bk_context *context;
+    bk_workspace workspace;
+    bk_buffer nodes, bricks, points, values;
+    bk_field_info info;
+};
+
+/// Fills the octree of a field whose cube and tolerance are set, from a placed mesh. Returns false,
+/// without a failure, if it is signed and the signs contradict each other.
+bool bk_bake_field(bk_field *field, bk_scene *scene, double band);
+
+#endif
