@@ -44,6 +44,21 @@ static bk_status add_obstacle(arguments *args, char *list, bk_error *error) {
     return status;
 }
 
+/// Makes an object of each operand after the first.
+static bk_status take_as_obstacles(arguments *args, bk_error *error) {
+    for (size_t i = 1; i < args->operand_count; i++) {
+        const char **path = malloc(sizeof *path);
+        if (path) *path = args->operands[i];
+        if (path && bk_io_array_append(&args->obstacles, &(bk_frame_files){path, 1}, 1,
+                                       sizeof(bk_frame_files)))
+            continue;
+        free(path);
+        return BK_IO_NO_MEMORY(error, NULL);
+    }
+    args->operand_count = 1;
+    return BK_OK;
+}
+
 static bk_status expand_folder(arguments *args, bk_error *error) {
     bk_io_array paths = {0};
     BK_IO_TRY(list_frames(args, args->operands[0], &paths, error));
@@ -122,6 +137,8 @@ bk_status arguments_parse(const command *chosen, int argc, char **argv, argument
     if ((chosen->bit & (FOR_BENCH | FOR_VIEW | FOR_CONVERT)) && args->operand_count == 1 &&
         bk_path_is_folder(*args->operands))
         BK_IO_TRY(expand_folder(args, error));
+    if (chosen->bit & FOR_BATCHES) args->table = args->operands[--args->operand_count];
+    if (chosen->bit == FOR_DISTANCE) BK_IO_TRY(take_as_obstacles(args, error));
     return arguments_parse_values(args, error);
 }
 

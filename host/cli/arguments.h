@@ -16,6 +16,7 @@ typedef struct arguments {
     const char *given[OPTION_COUNT];
     const char **operands;
     size_t operand_count;
+    const char *table;     ///< Of points or rays. It is not among the operands.
     bk_io_array obstacles; ///< bk_frame_files, each owning its array of paths.
     bk_io_array listed;    ///< The paths that were found in folders.
     bk_context_options context;
@@ -25,6 +26,8 @@ typedef struct arguments {
     uint32_t *groups, *masks;
     uint8_t *self_collision;
     double frame_rate;
+    double distance, min_distance, max_distance, tolerance, band;
+    uint32_t object;         ///< 1 + the one that --object names, or 0.
     const char *export_name; ///< The file that --export asks for, or NULL.
     uint64_t repeat, triangles, frames, resolution;
 } arguments;

@@ -50,6 +50,11 @@ bk_status run_bench(invocation *call);
 bk_status run_ccd(invocation *call);
 bk_status run_simulate(invocation *call);
 bk_status run_convert(invocation *call);
+bk_status run_proximity(invocation *call);
+bk_status run_distance(invocation *call);
+bk_status run_closest(invocation *call);
+bk_status run_rays(invocation *call);
+bk_status run_field(invocation *call);
 
 /// Opens the scene that the first operand names: a file, or a built-in one.
 bk_status create_sim(invocation *call, bk_context *context, bk_sim **sim);

@@ -52,6 +52,10 @@ void print_command_help(const command *chosen) {
     if (chosen->bit == FOR_CONVERT)
         printf("One mesh becomes .ply, .obj, .stl, .off or .vtp. Frames, or a folder of them, "
                "become\n.pvd for ParaView or .pc2 for Blender, which holds floats.\n");
+    if (chosen->bit & FOR_BATCHES)
+        printf("%s, and OUT has a row for each.\n", chosen->bit == FOR_RAYS
+                                                        ? "RAYS is a CSV table of x,y,z,dx,dy,dz"
+                                                        : "POINTS is a CSV table of x,y,z");
     if (chosen->bit == FOR_BENCH)
         printf("FRAMES are two files or more, or one folder, in which frame 2 comes before 10.\n");
     if (chosen->bit == FOR_VIEW)

@@ -149,7 +149,7 @@ bk_status check_table_output(invocation *call, option_id id) {
     if (bk_format_is_known(bk_mesh_format_of(path)))
         return BK_IO_BAD_INPUT(&call->error, path, "--%s writes a CSV table, not a mesh",
                                option_table[id].name);
-    bool clashes = false;
+    bool clashes = same_file(path, args->table);
     for (size_t i = 0; i < args->operand_count; i++) clashes |= same_file(path, args->operands[i]);
     for (size_t i = 0; i < sizeof inputs / sizeof *inputs; i++)
         clashes |= same_file(path, args->given[inputs[i]]);

@@ -207,7 +207,27 @@ static bk_status parse_sequence(arguments *args, bk_error *error) {
     return arguments_bad_value(args, OPTION_FRAME_RATE, "a number above 0", error);
 }
 
+/// For a value of which the library reads 0 as its default.
+static bk_status parse_positive(const arguments *args, option_id id, double *amount,
+                                bk_error *error) {
+    BK_IO_TRY(parse_amount(args, id, amount, error));
+    if (!args->given[id] || *amount > 0) return BK_OK;
+    return arguments_bad_value(args, id, "a number above 0", error);
+}
+
+static bk_status parse_query(arguments *args, bk_error *error) {
+    uint64_t object = 0;
+    BK_IO_TRY(parse_count(args, OPTION_OBJECT, 0, (int64_t)args->obstacles.count, &object, error));
+    args->object = args->given[OPTION_OBJECT] ? (uint32_t)object + 1 : 0;
+    BK_IO_TRY(parse_amount(args, OPTION_DISTANCE, &args->distance, error));
+    BK_IO_TRY(parse_amount(args, OPTION_MIN_DISTANCE, &args->min_distance, error));
+    BK_IO_TRY(parse_positive(args, OPTION_MAX_DISTANCE, &args->max_distance, error));
+    BK_IO_TRY(parse_positive(args, OPTION_TOLERANCE, &args->tolerance, error));
+    return parse_amount(args, OPTION_BAND, &args->band, error);
+}
+
 bk_status arguments_parse_values(arguments *args, bk_error *error) {
+    BK_IO_TRY(parse_query(args, error));
     BK_IO_TRY(parse_context(args, error));
     BK_IO_TRY(parse_response(args, error));
     BK_IO_TRY(parse_objects(args, error));

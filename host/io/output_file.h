@@ -37,6 +37,11 @@ void bk_output_file_write(bk_output_file *file, const void *bytes, size_t size);
 __attribute__((format(printf, 2, 3))) void bk_output_file_print(bk_output_file *file,
                                                                 const char *format, ...);
 
+/// For a cell in which UINT32_MAX is to read -1.
+static inline long long bk_index_or_none(uint32_t index) {
+    return index == UINT32_MAX ? -1LL : (long long)index;
+}
+
 /// Prints a comma and the exact value, for each value.
 void bk_output_file_cells(bk_output_file *file, const double *values, size_t count);
 

@@ -5,10 +5,6 @@
 #define PAIR_COLUMNS "type,v0,v1,v2,v3"
 #define PLACE_COLUMNS "face,object0,object1,px,py,pz,nx,ny,nz,w0,w1,w2,w3"
 
-static long long index_or_none(uint32_t index) {
-    return index == UINT32_MAX ? -1LL : (long long)index;
-}
-
 static void write_pair(bk_output_file *file, const bk_pair_rows *pairs, size_t row) {
     const uint32_t *v = pairs->vertices + 4 * row;
     bk_output_file_print(file, "%s,%u,%u,%u,%u", pairs->faces[row] == UINT32_MAX ? "ee" : "vf",
@@ -18,7 +14,7 @@ static void write_pair(bk_output_file *file, const bk_pair_rows *pairs, size_t r
 static void write_place(bk_output_file *file, const bk_pair_rows *pairs, size_t row,
                         const uint32_t *objects) {
     const uint32_t *v = pairs->vertices + 4 * row;
-    bk_output_file_print(file, ",%lld,%u,%u", index_or_none(pairs->faces[row]),
+    bk_output_file_print(file, ",%lld,%u,%u", bk_index_or_none(pairs->faces[row]),
                          objects ? objects[v[0]] : 0, objects ? objects[v[3]] : 0);
     bk_output_file_cells(file, pairs->points + 3 * row, 3);
     bk_output_file_cells(file, pairs->normals + 3 * row, 3);
@@ -32,6 +28,20 @@ void bk_pairs_write(bk_output_file *file, size_t step, const bk_pair_rows *pairs
         write_pair(file, pairs, row);
         bk_output_file_print(file, "," BK_EXACT ",%zu", pairs->times[row], step);
         write_place(file, pairs, row, objects);
+        bk_output_file_print(file, "\n");
+    }
+}
+
+void bk_close_pairs_write(bk_output_file *file, const bk_pair_rows *pairs, const double *distances,
+                          const double *ends, const uint32_t *objects) {
+    bk_output_file_print(file,
+                         PAIR_COLUMNS ",toi,step," PLACE_COLUMNS ",distance,ax,ay,az,bx,by,bz\n");
+    for (size_t row = 0; row < pairs->count; row++) {
+        write_pair(file, pairs, row);
+        bk_output_file_print(file, ",0,0");
+        write_place(file, pairs, row, objects);
+        bk_output_file_cells(file, distances + row, 1);
+        bk_output_file_cells(file, ends + 6 * row, 6);
         bk_output_file_print(file, "\n");
     }
 }
@@ -59,7 +69,7 @@ void bk_velocities_write(bk_output_file *file, const double *velocities, size_t 
 void bk_zones_write(bk_output_file *file, const uint32_t *zones, size_t count) {
     bk_output_file_print(file, "vertex,zone\n");
     for (size_t vertex = 0; vertex < count; vertex++)
-        bk_output_file_print(file, "%zu,%lld\n", vertex, index_or_none(zones[vertex]));
+        bk_output_file_print(file, "%zu,%lld\n", vertex, bk_index_or_none(zones[vertex]));
 }
 
 void bk_safe_times_write(bk_output_file *file, size_t step, const double *times, size_t count) {

@@ -16,6 +16,10 @@ typedef struct bk_pair_rows {
 void bk_pairs_write(bk_output_file *file, size_t step, const bk_pair_rows *pairs,
                     const uint32_t *objects);
 
+/// The pairs of a step that stands still, followed by their distances and closest points.
+void bk_close_pairs_write(bk_output_file *file, const bk_pair_rows *pairs, const double *distances,
+                          const double *ends, const uint32_t *objects);
+
 /// Writes `step,vertex,toi`. Step 0 writes the header too.
 void bk_safe_times_write(bk_output_file *file, size_t step, const double *times, size_t count);
 

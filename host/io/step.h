@@ -11,7 +11,7 @@ typedef struct bk_frame_files {
 } bk_frame_files;
 
 typedef struct bk_step_files {
-    bk_frame_files mesh; ///< At least two.
+    bk_frame_files mesh; ///< One file gives a step that stands still.
     const bk_frame_files *obstacles;
     size_t obstacle_count;
     const char *pins, *masses, *thickness, *guides; ///< For the main mesh; each may be NULL.

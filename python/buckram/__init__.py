@@ -1,10 +1,12 @@
 """Continuous collision detection and response for deforming meshes, on NumPy arrays."""
 
 from ._context import BuckramWarning, Device, devices
+from ._field import DistanceField, FieldSamples
 from ._files import read_mesh, write_mesh
 from ._library import lib as _lib
 from ._mesh import Mesh
 from ._pairs import PairHits, ccd
+from ._queries import ObjectDistances, Proximity, SurfacePoints
 from ._results import Contacts, Hits, Resolution
 from ._scene import Scene
 from ._simulation import Frame, SimulatedObject, Simulation, example_scenes
@@ -15,14 +17,19 @@ __all__ = [
     "BuckramWarning",
     "Contacts",
     "Device",
+    "DistanceField",
+    "FieldSamples",
     "Frame",
     "Hits",
     "Mesh",
+    "ObjectDistances",
     "PairHits",
+    "Proximity",
     "Resolution",
     "Scene",
     "SimulatedObject",
     "Simulation",
+    "SurfacePoints",
     "ccd",
     "devices",
     "example_scenes",

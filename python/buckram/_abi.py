@@ -28,6 +28,9 @@ BK_COUNT_RIGID_VERTICES, BK_COUNT_TOUCHING, BK_COUNT_PINCHED, BK_COUNT_MEMORY = 
 BK_COUNT_TANGLED, BK_COUNT_STAYED = range(12, 14)
 BK_ENDED_UNCHANGED, BK_ENDED_BY_SOLVER, BK_ENDED_BY_FAIL_SAFE = range(3)
 BK_VERTEX_FACE, BK_EDGE_EDGE = range(2)
+BK_QUERY_SAME_POSITIONS, BK_QUERY_SIGNED = 1, 2
+BK_PROXIMITY_SKIP_SURFACE = 1
+BK_FIELD_UNSIGNED = 1
 
 BK_SIM_COUNT_FRAME, BK_SIM_COUNT_FRAMES, BK_SIM_COUNT_OBJECTS, BK_SIM_COUNT_STEPS = range(4)
 BK_SIM_COUNT_RETRIES, BK_SIM_COUNT_ROUNDS, BK_SIM_COUNT_ITERATIONS = range(4, 7)
@@ -145,6 +148,71 @@ class bk_resolve_options(Options):
         ("attachment_count", c_size_t),
         ("solver", c_int),
         ("flags", c_uint32),
+    )
+
+
+class bk_closest_options(Options):
+    _fields_ = (
+        ("size", c_size_t),
+        ("max_distance", c_double),
+        ("object", c_uint32),
+        ("flags", c_uint32),
+        ("faces", c_void_p),
+        ("vertices", c_void_p),
+        ("weights", c_void_p),
+        ("points", c_void_p),
+    )
+
+
+class bk_ray_options(Options):
+    _fields_ = (
+        ("size", c_size_t),
+        ("min_distance", c_double),
+        ("max_distance", c_double),
+        ("object", c_uint32),
+        ("flags", c_uint32),
+        ("faces", c_void_p),
+        ("vertices", c_void_p),
+        ("weights", c_void_p),
+        ("points", c_void_p),
+    )
+
+
+class bk_proximity_options(Options):
+    _fields_ = (
+        ("size", c_size_t),
+        ("distance", c_double),
+        ("flags", c_uint64),
+    )
+
+
+class bk_object_distance_options(Options):
+    _fields_ = (
+        ("size", c_size_t),
+        ("max_distance", c_double),
+        ("points", c_void_p),
+    )
+
+
+class bk_field_options(Options):
+    _fields_ = (
+        ("size", c_size_t),
+        ("tolerance", c_double),
+        ("band", c_double),
+        ("object", c_uint32),
+        ("flags", c_uint32),
+    )
+
+
+class bk_field_info(Structure):
+    _fields_ = (
+        ("low", c_double * 3),
+        ("side", c_double),
+        ("tolerance", c_double),
+        ("cells", c_uint64),
+        ("bytes", c_uint64),
+        ("depth", c_uint32),
+        ("is_signed", c_uint32),
     )
 
 

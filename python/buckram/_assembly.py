@@ -44,6 +44,7 @@ class Assembly:
     def __init__(self, own_count: int, obstacles: list[Points]) -> None:
         self.own_count = own_count
         self.count = own_count + sum(map(len, obstacles))
+        self.object_count = 1 + len(obstacles)
         self._obstacles = obstacles
 
     def prescribed(self, pinned: object) -> NDArray[np.uint32]:
@@ -69,7 +70,8 @@ class Assembly:
         own = arrays.index_list(given, "objects", self.own_count)
         first = int(own.max(initial=0)) + 1
         others = [np.full(len(x), first + k, np.uint32) for k, x in enumerate(self._obstacles)]
-        return np.concatenate([own, *others]), first + len(others)
+        self.object_count = first + len(others)
+        return np.concatenate([own, *others]), self.object_count
 
     def step(self, x0: object, x1: object, moves: ObstacleMoves | None) -> tuple[Points, Points]:
         starts = [_counted_positions(x0, "x0", self.own_count)]
@@ -87,6 +89,20 @@ class Assembly:
             starts.append(_counted_positions(start, f"the start of obstacles[{k}]", len(resting)))
             ends.append(_counted_positions(end, f"the end of obstacles[{k}]", len(resting)))
         return _joined(starts), _joined(ends)
+
+    def still(self, x: object, places: Sequence[PointsLike | None] | None) -> Points:
+        """All positions at one time. An obstacle's None is where the scene was given it."""
+        if places is None:
+            places = [None] * len(self._obstacles)
+        if len(places) != len(self._obstacles):
+            raise ValueError(
+                f"obstacles has {len(places)} entries, but the scene has {len(self._obstacles)}"
+            )
+        others = [
+            rest if place is None else _counted_positions(place, f"obstacles[{k}]", len(rest))
+            for k, (place, rest) in enumerate(zip(places, self._obstacles, strict=True))
+        ]
+        return _joined([_counted_positions(x, "x", self.own_count), *others])
 
 
 def per_object(values: object, name: str, count: int, scalar: type[Any]) -> NDArray[Any] | None:

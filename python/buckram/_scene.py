@@ -12,9 +12,10 @@ from . import _abi as abi
 from ._arrays import address, output, view
 from ._assembly import ObstacleMoves
 from ._constraints import Attachment, Guide, pack_attachments
-from ._context import Backend, Context, ContextOwner
+from ._context import Backend, Context
 from ._library import lib
 from ._mesh import MeshLike, PointsLike, mesh_from
+from ._queries import SceneQueries
 from ._results import Hits, Resolution, copy_hits, copy_resolution
 from ._soup import Soup, Traits
 from ._values import choice, number, positive_or_default
@@ -22,7 +23,7 @@ from ._values import choice, number, positive_or_default
 _SOLVERS = {"jacobi": abi.BK_SOLVER_JACOBI, "cg": abi.BK_SOLVER_CONJUGATE_GRADIENTS}
 
 
-class Scene(ContextOwner):
+class Scene(SceneQueries):
     """A mesh's topology, with the trees and buffers that its steps reuse.
 
     In a step every vertex moves on a straight line from `x0` to `x1`, as t goes from 0 to 1.

@@ -29,6 +29,13 @@ def number(value: object, name: str) -> float:
     return float(value)
 
 
+def positive_or_none(value: object, name: str) -> float:
+    """None becomes 0, which asks the library for its default."""
+    if value is not None and not number(value, name) > 0:
+        raise ValueError(f"{name} is {value}; it must be positive, or None")
+    return 0.0 if value is None else number(value, name)
+
+
 def choice(value: object, name: str, choices: Mapping[str, int]) -> int:
     if not isinstance(value, str) or value not in choices:
         raise ValueError(f"{name} is {value!r}; it must be one of {', '.join(map(repr, choices))}")

@@ -10,7 +10,7 @@ import pytest
 from buckram import _abi, _library
 from samples import ROOT
 
-HEADERS = [ROOT / f"host/include/buckram/{name}.h" for name in ("buckram", "io", "sim")]
+HEADERS = [path for path in (ROOT / "host/include/buckram").glob("*.h") if path.stem != "opencl"]
 STRUCTS = {name: value for name, value in vars(_abi).items() if name.startswith("bk_")}
 NUMBERS = {"double": ctypes.c_double, "size_t": ctypes.c_size_t}
 NUMBERS |= {"uint32_t": ctypes.c_uint32, "uint64_t": ctypes.c_uint64}

@@ -8,9 +8,10 @@
 #define LEAST_TOLERANCE 0x1p-20
 #define LEAST_FAR_TOLERANCE 0x1p-48
 
-static void place_cube(bk_field_info *info, const bk_scene *scene, bk_view positions,
-                       uint32_t object, const bk_field_options *options) {
+static void place_cube(bk_field *field, const bk_scene *scene, bk_view positions, uint32_t object,
+                       const bk_field_options *options) {
     bk_error *error = &scene->engine->error;
+    bk_field_info *info = &field->info;
     bk_summary all = bk_empty_summary();
     for (uint32_t v = 0; v < scene->vertex_count; v++) {
         const bk_vec x = bk_point_of(positions, v);
@@ -25,8 +26,9 @@ static void place_cube(bk_field_info *info, const bk_scene *scene, bk_view posit
     const double longest = bk_vec_largest(size);
     info->tolerance = options->tolerance > 0 ? options->tolerance : DEFAULT_TOLERANCE * longest;
     info->side = longest + 2 * (MARGIN * longest + options->band + info->tolerance);
-    const bk_vec corner =
-        bk_vec_step(bk_vec_step(low, size, 0.5), bk_vec_of(1, 1, 1), -info->side / 2);
+    field->margins =
+        bk_vec_scale(bk_vec_sub(bk_vec_of(info->side, info->side, info->side), size), 0.5);
+    const bk_vec corner = bk_vec_sub(low, field->margins);
     memcpy(info->low, &corner, sizeof info->low);
     const double least =
         bk_max(LEAST_TOLERANCE * info->side, LEAST_FAR_TOLERANCE * bk_vec_largest(corner));
@@ -47,7 +49,7 @@ static void fill_field(bk_field *field, bk_scene *scene, bk_view positions,
     bk_check_range(options.tolerance, "tolerance", BK_LARGEST_COORDINATE, error);
     bk_check_range(options.band, "band", BK_LARGEST_COORDINATE, error);
     if (!bk_check_points(&positions, "positions", scene->vertex_count, error)) return;
-    place_cube(&field->info, scene, positions, object, &options);
+    place_cube(field, scene, positions, object, &options);
     bk_place_mesh(scene, (bk_motion_input){.start = positions}, false);
     bk_choose_object(scene, object);
     field->info.is_signed = !(options.flags & BK_FIELD_UNSIGNED);
@@ -93,7 +95,7 @@ static const bk_field_value *sample_batch(bk_field *field, bk_view points, size_
     bk_reserve(workspace, &field->values, count * sizeof(bk_field_value));
     BK_RUN(workspace->engine, sample_field, count, .nodes = &field->nodes, .bricks = &field->bricks,
            .points = &field->points, .values = &field->values, .low = {low[0], low[1], low[2]},
-           .side = field->info.side);
+           .margins = field->margins, .side = field->info.side);
     return bk_download(workspace->engine, &field->values, count * sizeof(bk_field_value));
 }
 

@@ -9,6 +9,7 @@ struct bk_field {
     bk_workspace workspace;
     bk_buffer nodes, bricks, points, values;
     bk_field_info info;
+    bk_vec margins; ///< Between the mesh's bounds and the cube.
 };
 
 /// Fills the octree of a field whose cube and tolerance are set, from a placed mesh. Returns false,

@@ -49,12 +49,29 @@ BK_INLINE double bk_clamp(double value, double most) {
     return bk_min(bk_max(value, 0), most);
 }
 
+/// The least distance that is possible `out` from a value on the cube. The way from the mesh to
+/// there has gone at least the margin in each of those directions, which gives the cross terms.
+BK_INLINE bk_field_value bk_extend_field(bk_field_value value, bk_vec out, bk_vec margins) {
+    const double beyond[3] = {out.x, out.y, out.z}, gaps[3] = {margins.x, margins.y, margins.z};
+    const bk_vec along = bk_vec_scale(value.gradient, value.distance);
+    double square = value.distance * value.distance, slopes[3] = {along.x, along.y, along.z};
+    for (int k = 0; k < 3; k++) {
+        square += fabs(beyond[k]) * (fabs(beyond[k]) + 2 * gaps[k]);
+        if (beyond[k] != 0) slopes[k] = beyond[k] + (beyond[k] > 0 ? gaps[k] : -gaps[k]);
+    }
+    value.distance = sqrt(square);
+    value.gradient = bk_vec_scale(bk_vec_of(slopes[0], slopes[1], slopes[2]),
+                                  square > 0 ? 1 / value.distance : 0);
+    return value;
+}
+
 #define BK_ARGS_sample_field(ARRAY, VALUE) \
     ARRAY(const uint32_t, nodes) \
     ARRAY(const bk_brick, bricks) \
     ARRAY(const bk_vec, points) \
     ARRAY(bk_field_value, values) \
     VALUE(bk_vec, low) \
+    VALUE(bk_vec, margins) \
     VALUE(double, side)
 BK_KERNEL(sample_field) {
     const bk_vec point = bk_vec_sub(a->points[i], a->low);
@@ -71,16 +88,8 @@ BK_KERNEL(sample_field) {
     value.distance *= a->side;
     value.gradient = bk_vec_scale(value.gradient, cells_along);
 
-    // Seen from the cube's nearest point, the mesh and the point lie over a right angle apart.
-    const bk_vec out = bk_vec_sub(point, within), g = bk_vec_scale(value.gradient, value.distance);
-    const double far = sqrt(bk_vec_dot(out, out) + value.distance * value.distance);
-    if (bk_vec_largest(out) > 0 && far > 0) {
-        value.distance = far;
-        value.gradient =
-            bk_vec_of((out.x != 0 ? out.x : g.x) / far, (out.y != 0 ? out.y : g.y) / far,
-                      (out.z != 0 ? out.z : g.z) / far);
-    }
-    a->values[i] = value;
+    const bk_vec out = bk_vec_sub(point, within);
+    a->values[i] = bk_vec_largest(out) > 0 ? bk_extend_field(value, out, a->margins) : value;
 }
 
 #endif
