@@ -9,6 +9,10 @@
 #define GRAVITY 9.81
 #define FLOOR "{'kind':'obstacle','shape':{'type':'plane','size':[9,9],'grid':[10,10]}"
 
+/// For long runs through code that shorter tests reach too.
+#define SKIP_UNDER_SANITIZER() \
+    if (UNDER_SANITIZER) cr_skip_test("too long under a sanitizer")
+
 __attribute__((format(printf, 1, 2))) bk_sim *open_scene_of(const char *format, ...);
 
 double distance_between(const double *a, const double *b);

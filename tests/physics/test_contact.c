@@ -71,6 +71,7 @@ Test(contact, a_slipping_cable_has_the_tensions_of_the_capstan_equation) {
 }
 
 Test(contact, a_pile_comes_to_rest_with_its_layers_apart) {
+    SKIP_UNDER_SANITIZER();
     enum { LAYERS = 12 };
     bk_sim *sim = open_scene_of(
         "{'substeps':2,'objects':[{'kind':'cloth','shape':{'type':'sheet','size':[0.3,0.2],'grid':["
@@ -113,6 +114,7 @@ Test(contact, a_collision_keeps_the_momentum) {
 }
 
 Test(contact, cloth_drapes_at_any_scale) {
+    SKIP_UNDER_SANITIZER();
     for (int k = 0; k < 3; k++) {
         const double scale = (double[]){0.2, 1, 8}[k];
         bk_sim *sim = open_scene_of(

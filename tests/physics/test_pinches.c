@@ -28,6 +28,7 @@ static void expect_recovery(bk_sim *sim) {
 }
 
 Test(pinches, a_sleeve_comes_free_of_a_joint) {
+    SKIP_UNDER_SANITIZER();
     bk_sim *sim = open_sim(
         "{'resolution':14,'objects':[{'kind':'cloth','shape':{'type':'tube','radius':0.06,'height':"
         "0.44},"
@@ -49,6 +50,7 @@ Test(pinches, a_sleeve_comes_free_of_a_joint) {
     "'motion':{" CLOSES("'translate':[0,%g,0]", "'translate':[0,0,0]") "}}]}"
 
 Test(pinches, layers_keep_their_order_under_a_press_that_goes_through_the_floor) {
+    SKIP_UNDER_SANITIZER();
     bk_sim *sim = open_scene_of(PRESS, -0.1);
     expect_recovery(sim);
     cr_expect_gt(lowest(sim), 0);
@@ -84,6 +86,7 @@ Test(pinches, an_obstacle_that_runs_over_pins_lets_go_again) {
 }
 
 Test(pinches, cloth_that_starts_in_an_obstacle_does_not_fall_through_it) {
+    SKIP_UNDER_SANITIZER();
     bk_sim *sim =
         open_sim("{'resolution':14,'objects':[{'kind':'cloth','shape':{'type':'sheet'},'translate':"
                  "[0,0.27,0]},"
@@ -93,6 +96,7 @@ Test(pinches, cloth_that_starts_in_an_obstacle_does_not_fall_through_it) {
 }
 
 Test(pinches, a_moving_funnel_does_not_give_way_to_what_is_wedged_in_it) {
+    SKIP_UNDER_SANITIZER();
     bk_sim *sim = open_sim("{'objects':[{'kind':'cloth','shape':{'type':'sheet','size':[0.2,0.2],'"
                            "grid':[7,7]},'translate':[0,0.2,0],"
                            "'masses':[{'vertices':'middle','mass':3}]},"
