@@ -1,26 +1,11 @@
 #include "turn.h"
 
-#include <math.h>
-
-enum { SERIES_TERMS = 9 }; // The next one is below 1e-20 within 45 degrees.
+#include "../../kernels/math/turn.h"
 
 bk_sim_turn bk_sim_turn_of(double degrees) {
-    // The remainder and the subtraction are both exact, so many turns lose no accuracy.
-    const double within_turn = fmod(degrees, 360);
-    const double quarters = floor(within_turn / 90 + 0.5);
-    const double x = (within_turn - 90 * quarters) * (BK_SIM_PI / 180);
-    double cosine = 1, sine = 1;
-    for (int k = SERIES_TERMS; k > 0; k--) {
-        cosine = 1 - cosine * x * x / (2 * k * (2 * k - 1));
-        sine = 1 - sine * x * x / (2 * k * (2 * k + 1));
-    }
-    sine *= x;
-    switch (((int)quarters + 4) % 4) {
-    case 0: return (bk_sim_turn){cosine, sine};
-    case 1: return (bk_sim_turn){-sine, cosine};
-    case 2: return (bk_sim_turn){-cosine, -sine};
-    default: return (bk_sim_turn){sine, -cosine};
-    }
+    // The remainder is exact, so many turns lose no accuracy.
+    const bk_turn turn = bk_turn_of(fmod(degrees, 360));
+    return (bk_sim_turn){turn.cosine, turn.sine};
 }
 
 void bk_sim_rotate(const double axis[3], bk_sim_turn turn, double vector[3]) {
