@@ -21,6 +21,7 @@ add_subdirectory(response)
 if(NOT BUCKRAM_SANITIZE) # It is a fourth copy of every kernel, and slow to compile.
   add_subdirectory(lanes)
 endif()
+add_subdirectory(motion)
 add_subdirectory(nearest)
 add_subdirectory(io)
 add_subdirectory(scenes)

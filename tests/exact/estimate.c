@@ -72,6 +72,11 @@ static approach sample(const moving_polygon *polygon, double time) {
     return (approach){time, over_interior ? fabs(now.height) : now.rim_distance};
 }
 
+double estimate_distance(const ccd_query *query) {
+    const moving_polygon polygon = polygon_of(query);
+    return sample(&polygon, 0).distance * polygon.size;
+}
+
 static approach closer(approach a, approach b) {
     return b.distance < a.distance ? b : a;
 }

@@ -11,6 +11,9 @@ typedef struct approach {
     double time, distance;
 } approach;
 
+/// The distance at t = 0.
+double estimate_distance(const ccd_query *query);
+
 /// The least distance in [0, until], by dense sampling and a search around each dip.
 approach estimate_closest_approach(const ccd_query *query, double until);
 

@@ -1,0 +1,92 @@
+/// Objects that are placed by poses: their collisions along screw motions, and the distances and
+/// depths of convex shapes. Each call copies what it needs from the caller's arrays.
+#ifndef BUCKRAM_RIGID_H
+#define BUCKRAM_RIGID_H
+
+#include "buckram.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/// Turns a point about the origin, and then adds `position`. Zeroed, it changes nothing.
+typedef struct bk_pose {
+    double position[3];
+    double rotation[4]; ///< A quaternion x, y, z, w, of any length. All zero: no rotation.
+} bk_pose;
+
+// ---- Screw motions -----------------------------------------------------------------------------
+
+/// An object's step. Within its parent's frame it goes from `start` to `end` along a screw: it
+/// turns about one axis, and slides along that axis, at steady rates.
+typedef struct bk_move {
+    bk_pose start, end;
+    /// Zero takes the shorter way round, and is refused for half a turn. Otherwise it is the axis
+    /// in the parent's frame times the angle in degrees, counter-clockwise, and the screw nearest
+    /// to it is taken: one must be within 90 degrees. Whole turns are about this very axis, through
+    /// the object's origin.
+    double turn[3];
+    size_t parent; ///< 1 + the index of an earlier object; 0: the world.
+} bk_move;
+
+enum {
+    BK_RIGID_EARLIEST = 1,    ///< Find only the first collision, which is faster.
+    BK_RIGID_SKIP_JOINTS = 2, ///< Let each object pass through its own parent.
+};
+
+typedef struct bk_rigid_options {
+    size_t size;
+    double thickness; ///< The whole gap within which a pair collides, in the mesh's units.
+    uint64_t flags;   ///< BK_RIGID_ bits.
+} bk_rigid_options;
+
+#define BK_RIGID_OPTIONS_INIT BK_OPTIONS_INIT(bk_rigid_options)
+
+/// As bk_detect, for a step in which each of the scene's objects makes its move. The poses act on
+/// the scene's rest shape. Only pairs of two objects are looked at; none is missed, and no time is
+/// late. An object without vertices is a frame for others. Fails with BK_ERROR_INPUT unless there
+/// is one valid move for each object.
+BK_API bk_status bk_detect_rigid(bk_scene *scene, const bk_move *moves, size_t move_count,
+                                 const bk_rigid_options *options, bk_error *error);
+
+/// Writes each object's pose in the world at `time`, from 0 to 1, with a unit quaternion. It fails
+/// as bk_detect_rigid does, and then leaves `poses` alone.
+BK_API bk_status bk_poses_at(bk_context *context, const bk_move *moves, size_t move_count,
+                             double time, bk_pose *poses, bk_error *error);
+
+// ---- Convex shapes -----------------------------------------------------------------------------
+
+/// All that lies within `radius` of the convex hull of some points, which `pose` places. One point
+/// makes a sphere, and two make a capsule. Shapes may share points.
+typedef struct bk_convex {
+    uint32_t first, count; ///< A run of at least one of the points.
+    double radius;
+    bk_pose pose;
+} bk_convex;
+
+/// Each array that is not NULL receives a row for each pair.
+typedef struct bk_convex_options {
+    size_t size;
+    /// Three a row: the unit direction in which the second shape leaves the first soonest.
+    double *normals;
+    /// Six a row: a point of each shape. The second is the first plus distance times normal.
+    double *points;
+    /// One a row: by how much the true distance may exceed the reported one, rounding apart.
+    double *errors;
+} bk_convex_options;
+
+#define BK_CONVEX_OPTIONS_INIT BK_OPTIONS_INIT(bk_convex_options)
+
+/// Writes each pair's distance, which is negative where the shapes overlap: then it is minus the
+/// length of the shortest translation that parts them. `pairs` has two indices of shapes a pair.
+/// Bad input is refused before anything is written; after another failure some rows may be.
+BK_API bk_status bk_convex_distances(bk_context *context, bk_view points, const bk_convex *shapes,
+                                     size_t shape_count, const uint32_t *pairs, size_t pair_count,
+                                     const bk_convex_options *options, double *distances,
+                                     bk_error *error);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,8 @@
+buckram_test(motion SOURCES bodies.c test_convex.c test_rigid.c
+             LIBRARIES test_support buckram_judge)
+
+pkg_check_modules(CCD QUIET IMPORTED_TARGET ccd)
+if(CCD_FOUND)
+  target_link_libraries(test-motion PRIVATE PkgConfig::CCD)
+  target_compile_definitions(test-motion PRIVATE BK_HAS_LIBCCD)
+endif()
