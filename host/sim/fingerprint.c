@@ -31,6 +31,8 @@ static void add_object(uint64_t *hash, const bk_sim_object *object) {
     const uint32_t shape[] = {object->kind, object->self_collision, object->vertex_count,
                               object->triangle_count, object->edge_count};
     add_indices(hash, shape, sizeof shape / sizeof *shape);
+    if (object->contacts != BK_SIM_CONTACTS_MESH)
+        add_numbers(hash, (const double[]){object->contacts, object->tolerance}, 2);
     // Zeros are left out, so that a new key that is off by default keeps old checkpoints good.
     for (const bk_sim_material_key *key = bk_sim_material_keys; key->key; key++) {
         const double *value = (const double *)((const char *)&object->material + key->offset);

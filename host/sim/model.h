@@ -15,6 +15,13 @@ typedef enum bk_sim_response {
     BK_SIM_RESPONSE_SEGMENTS,
 } bk_sim_response;
 
+/// Where an obstacle's contacts come from.
+typedef enum bk_sim_contacts {
+    BK_SIM_CONTACTS_MESH,
+    BK_SIM_CONTACTS_FIELD,
+    BK_SIM_CONTACTS_HULL,
+} bk_sim_contacts;
+
 /// The numbers that a scene file may give an object; material.c names them and has their defaults.
 typedef struct bk_sim_material {
     double thickness;    ///< The whole gap that two such surfaces keep; a rod's is its diameter.
@@ -34,6 +41,8 @@ typedef struct bk_sim_object {
     bk_sim_kind kind;
     bk_sim_material material;
     bool self_collision;
+    bk_sim_contacts contacts;
+    double tolerance; ///< Of its field; 0: the stepper's choice.
     uint32_t first_vertex, vertex_count;
     uint32_t first_triangle, triangle_count;
     uint32_t first_edge, edge_count;

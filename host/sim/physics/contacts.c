@@ -1,5 +1,7 @@
 #include "contacts.h"
 
+#include "probes.h"
+
 #include <stdlib.h>
 
 /// Of the thickness. A closer pair has no side that could be trusted, and is left to bk_resolve.
@@ -39,7 +41,7 @@ static double strength_of(const bk_world *world, uint32_t vertex) {
 /// Vertices keep a tangle from spreading, but nothing keeps one inside an obstacle.
 static bool holds_in_tangle(const bk_approach *pair, const bk_world *world) {
     if (pair->face == BK_NO_INDEX || bk_is_obstacle(world, pair->v[0])) return false;
-    if (!bk_is_obstacle(world, pair->v[1])) return true;
+    if (!bk_is_obstacle(world, pair->v[1]) || bk_has_proxy(world, pair->v[1])) return true;
     const uint32_t *corners = world->body.triangles[pair->face];
     const v3 *x = world->start;
     return v3_dot(
@@ -47,8 +49,7 @@ static bool holds_in_tangle(const bk_approach *pair, const bk_world *world) {
                pair->normal) > 0;
 }
 
-/// Fills in what follows from the pair. A mass of 0 marks a contact that is to be dropped.
-static void describe(bk_contact *c, const bk_world *world) {
+void bk_contact_describe(bk_contact *c, const bk_world *world) {
     const bk_body *body = &world->body;
     const uint32_t *v = c->pair.v;
     const int split = c->pair.face == BK_NO_INDEX ? 2 : 1;
@@ -88,14 +89,15 @@ static void measure_again(void *data, size_t begin, size_t end) {
         const bk_contact *old = &job->from->items[k];
         bk_contact *c = &job->to[k];
         *c = (bk_contact){old->pair, BK_CONTACT_KEPT, .push = old->push, .drag = old->drag};
+        if (bk_is_probed(world, &c->pair)) continue;
         const double distance = bk_measure(&c->pair, world->start);
-        describe(c, world);
+        bk_contact_describe(c, world);
         if (distance <= TOUCHING * c->thickness) c->mass = 0;
         else if (distance > BK_CONTACT_REACH * c->thickness ||
                  !bk_is_facing(&world->body, &c->pair,
                                (bk_moment){world->start, world->start, 0})) {
             *c = (bk_contact){old->pair, BK_CONTACT_SLID_OFF, .push = old->push, .drag = old->drag};
-            if (c->push > 0) describe(c, world);
+            if (c->push > 0) bk_contact_describe(c, world);
         }
     }
 }
@@ -105,6 +107,8 @@ bk_status bk_contacts_carry(bk_contacts *contacts, const bk_world *world, bk_err
     if (!BK_MAKE_ROOM(now, contacts->kept.count)) return BK_NO_MEMORY(error);
     bk_context_parallel_for(world->context, contacts->kept.count, GRAIN, measure_again,
                             &(contact_job){world, &contacts->kept, now->items, NULL});
+    now->count = contacts->kept.count;
+    BK_IO_TRY(bk_probes_carry(now, world, error));
     now->count = 0;
     for (size_t k = 0; k < contacts->kept.count; k++)
         if (now->items[k].mass > 0) now->items[now->count++] = now->items[k];
@@ -126,9 +130,11 @@ static void examine_hits(void *data, size_t begin, size_t end) {
     const double *times = bk_result_times(job->hits), *weights = bk_result_weights(job->hits),
                  *normals = bk_result_normals(job->hits);
     for (size_t k = begin; k < end; k++) {
-        bk_approach pair = {.face = faces[k], .normal = v3_of(normals + 3 * k)};
+        bk_approach pair = {.face = faces[k] == BK_NO_INDEX ? BK_NO_INDEX
+                                                            : world->near_part.faces[faces[k]],
+                            .normal = v3_of(normals + 3 * k)};
         for (int c = 0; c < 4; c++) {
-            pair.v[c] = vertices[4 * k + c];
+            pair.v[c] = world->near_part.vertices[vertices[4 * k + c]];
             pair.weights[c] = weights[4 * k + c];
         }
         bk_contact *c = &job->to[k];
@@ -136,7 +142,7 @@ static void examine_hits(void *data, size_t begin, size_t end) {
         if (!bk_is_facing(&world->body, &pair, (bk_moment){world->start, world->end, times[k]}))
             continue;
         *c = (bk_contact){.pair = pair, .age = BK_CONTACT_NEW};
-        describe(c, world);
+        bk_contact_describe(c, world);
         const double first = v3_dot(pair.normal, c->start);
         const double gap = first + times[k] * (bk_contact_gap(c, world->end) - first);
         // A pair that is close along its surface is only reported where it touches.
@@ -208,8 +214,7 @@ static void merge(bk_contact_list *now, const bk_contact_list *found) {
 
 bk_status bk_contacts_search(bk_contacts *contacts, const bk_world *world, size_t *deep,
                              bk_error *error) {
-    BK_IO_TRY(bk_detect(world->near, bk_world_view(world, world->start),
-                        bk_world_view(world, world->end), NULL, error));
+    BK_IO_TRY(bk_world_find_near(world, error));
     const bk_result *hits = bk_scene_result(world->near);
     bk_world_count_time(world, hits);
     bk_contact_list *found = &contacts->found;
@@ -218,6 +223,7 @@ bk_status bk_contacts_search(bk_contacts *contacts, const bk_world *world, size_
     found->count = count;
     bk_context_parallel_for(world->context, count, GRAIN, examine_hits,
                             &(contact_job){world, NULL, found->items, hits});
+    BK_IO_TRY(bk_probes_search(found, world, error));
     bequeath(contacts, world);
     keep_news(contacts);
     if (!BK_MAKE_ROOM(&contacts->now, contacts->now.count + found->count))

@@ -24,6 +24,7 @@ typedef struct {
     double thickness, friction;
     double mass; ///< Reduced: what a force along the normal has to move, if nothing else resists.
     v3 start;    ///< The pair's weighted sum at the start of the step.
+    v3 offset;   ///< Added to that sum at the end of the step; see probes.h.
     double push; ///< The force along the normal, never negative.
     v3 drag;     ///< The force of friction.
     double most_drag;     ///< That the present linear solve allows it, if it slides; else negative.
@@ -35,6 +36,9 @@ typedef struct {
     bk_contact *items;
     size_t count, capacity;
 } bk_contact_list;
+
+/// Fills in what follows from the pair. A mass of 0 marks a contact that is to be dropped.
+void bk_contact_describe(bk_contact *c, const bk_world *world);
 
 /// That order, as for qsort.
 int bk_compare_pairs(const bk_approach *a, const bk_approach *b);
@@ -86,8 +90,13 @@ static inline double bk_contact_aim(const bk_contact *c) {
     return lesser(c->thickness, v3_dot(c->pair.normal, c->start));
 }
 
+/// The vector between its two points, if `x` is the end of the step.
+static inline v3 bk_contact_span(const bk_contact *c, const v3 *x) {
+    return v3_add(bk_weighted_sum(&c->pair, x), c->offset);
+}
+
 static inline double bk_contact_gap(const bk_contact *c, const v3 *x) {
-    return v3_dot(c->pair.normal, bk_weighted_sum(&c->pair, x));
+    return v3_dot(c->pair.normal, bk_contact_span(c, x));
 }
 
 /// Pushes `end` until no pair has closed most of its gap, and sets `end_velocity`.

@@ -85,11 +85,12 @@ static void judge(bk_contact *c, const bk_pressure *pressures, const bk_world *w
         const bk_pressure *p = &pressures[c->pair.v[a]];
         if (p->count < 2) continue;
         c->is_squeezed = true;
-        if (own == BK_NO_INDEX) return;
+        if (own == BK_NO_INDEX || world->proxies[own].field) return;
         // A dent in a coarse mesh is wide. So a floor holds, and what presses on it gives way.
         const uint32_t other =
             obstacle_of(p->sources[obstacle_of(p->sources[0], world) == own], world);
-        c->is_crushing |= edges[own] <= COARSER * edges[other] && is_closing(p, world);
+        c->is_crushing |= (edges[own] <= COARSER * edges[other] || world->proxies[other].field) &&
+                          is_closing(p, world);
     }
 }
 

@@ -10,10 +10,13 @@ target_sources(buckram_sim_objects PRIVATE
   ${CMAKE_CURRENT_LIST_DIR}/factor.c
   ${CMAKE_CURRENT_LIST_DIR}/forces.c
   ${CMAKE_CURRENT_LIST_DIR}/graph.c
+  ${CMAKE_CURRENT_LIST_DIR}/hull.c
   ${CMAKE_CURRENT_LIST_DIR}/memory.c
   ${CMAKE_CURRENT_LIST_DIR}/methods.c
   ${CMAKE_CURRENT_LIST_DIR}/newton.c
   ${CMAKE_CURRENT_LIST_DIR}/pattern.c
+  ${CMAKE_CURRENT_LIST_DIR}/probes.c
+  ${CMAKE_CURRENT_LIST_DIR}/proxies.c
   ${CMAKE_CURRENT_LIST_DIR}/solve.c
   ${CMAKE_CURRENT_LIST_DIR}/state.c
   ${CMAKE_CURRENT_LIST_DIR}/stepper.c

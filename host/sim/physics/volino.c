@@ -93,7 +93,7 @@ static pressure yield(const bk_contact *c, const bk_world *world, pressure firm,
 
 /// Replaces the contact's force by its value at `end`, and gives it the stiffness of that force.
 static void linearise_contact(bk_contact *c, const bk_world *world) {
-    const v3 normal = c->pair.normal, sum = bk_weighted_sum(&c->pair, world->end);
+    const v3 normal = c->pair.normal, sum = bk_contact_span(c, world->end);
     const double depth = bk_contact_aim(c) - v3_dot(normal, sum);
     const double inertia = c->mass / (world->duration * world->duration),
                  give = GIVE * c->thickness;

@@ -4,33 +4,60 @@ typedef enum { NEAR, THIN, SOFT } scene_kind;
 
 enum { OBSTACLE_GROUP = 1, FREE_GROUP = 2 };
 
-static bk_status create_in(const bk_world *world, scene_kind kind, bk_arena *scratch,
-                           bk_scene **scene, bk_error *error) {
+/// Renumbers the elements that lie within a part, and returns their count.
+static size_t keep_elements(const uint32_t *places, const uint32_t *all, uint32_t count,
+                            size_t width, uint32_t *kept, uint32_t *sources) {
+    size_t total = 0;
+    for (uint32_t k = 0; k < count; k++) {
+        bool is_within = true;
+        for (size_t c = 0; c < width; c++) {
+            kept[width * total + c] = places[all[width * k + c]];
+            is_within &= kept[width * total + c] != BK_NO_INDEX;
+        }
+        if (sources) sources[total] = k;
+        total += is_within;
+    }
+    return total;
+}
+
+static bk_status create_in(bk_world *world, scene_kind kind, bk_arena *scratch, bk_scene **scene,
+                           bk_error *error) {
     const bk_sim_model *model = world->model;
     const bk_body *body = &world->body;
-    uint32_t *prescribed, *groups, *masks;
+    uint32_t *prescribed, *groups, *masks, *places, *objects, *triangles, *edges;
     uint8_t *self_collision;
     double *reach, *masses;
     v3 *shape;
     BK_TAKE(scratch, prescribed, body->count);
+    BK_TAKE(scratch, places, body->count);
+    BK_TAKE(scratch, objects, body->count);
     BK_TAKE(scratch, reach, body->count);
     BK_TAKE(scratch, masses, body->count);
     BK_TAKE(scratch, shape, body->count);
+    BK_TAKE(scratch, triangles, 3 * (size_t)model->triangle_count);
+    BK_TAKE(scratch, edges, 2 * (size_t)model->edge_count);
     BK_TAKE(scratch, groups, model->object_count);
     BK_TAKE(scratch, masks, model->object_count);
     BK_TAKE(scratch, self_collision, model->object_count);
     if (scratch->has_failed) return BK_NO_MEMORY(error);
 
     bk_scene_options options = BK_SCENE_OPTIONS_INIT;
+    bk_part *part = kind == NEAR ? &world->near_part : &(bk_part){0};
     double free_mass = 0;
     for (uint32_t v = 0; v < body->count; v++) {
+        const bool has_proxy = bk_has_proxy(world, v);
+        const uint32_t own = places[v] = kind == NEAR && has_proxy ? BK_NO_INDEX : part->count++;
+        if (own == BK_NO_INDEX) continue;
+        if (part->vertices) part->vertices[own] = v;
+        objects[own] = body->objects[v];
         // Welded panels need not meet at rest, so distances along the surface are the start's.
-        shape[v] = v3_of(model->start[body->sources[v]]);
-        reach[v] = BK_CONTACT_REACH * body->thickness[v];
-        masses[v] = body->masses[v];
-        if (v < body->free_count) free_mass += masses[v];
-        else if (kind == SOFT && bk_is_obstacle(world, v)) masses[v] = free_mass / body->free_count;
-        else prescribed[options.prescribed_count++] = v;
+        shape[own] = v3_of(model->start[body->sources[v]]);
+        reach[own] = BK_CONTACT_REACH * body->thickness[v];
+        masses[own] = body->masses[v];
+        if (v < body->free_count) free_mass += masses[own];
+        else if (kind == SOFT && bk_is_obstacle(world, v) && !has_proxy)
+            masses[own] = free_mass / body->free_count;
+        else prescribed[options.prescribed_count++] = own;
     }
     for (uint32_t o = 0; o < model->object_count; o++) {
         const bool is_obstacle = model->objects[o].kind == BK_SIM_OBSTACLE;
@@ -38,23 +65,23 @@ static bk_status create_in(const bk_world *world, scene_kind kind, bk_arena *scr
         groups[o] = is_obstacle ? OBSTACLE_GROUP : FREE_GROUP;
         masks[o] = is_obstacle ? FREE_GROUP : FREE_GROUP | OBSTACLE_GROUP;
     }
-    options.edges = body->edges[0];
-    options.edge_count = model->edge_count;
+    const size_t triangle_count =
+        keep_elements(places, body->triangles[0], model->triangle_count, 3, triangles, part->faces);
+    options.edges = edges;
+    options.edge_count = keep_elements(places, body->edges[0], model->edge_count, 2, edges, NULL);
     options.prescribed = prescribed;
     options.masses = masses;
     options.thickness = kind == NEAR ? reach : NULL;
-    options.objects = body->objects;
+    options.objects = objects;
     options.object_count = model->object_count;
     options.groups = groups;
     options.masks = masks;
     options.self_collision = self_collision;
-    return bk_scene_create(world->context, bk_world_view(world, shape),
-                           bk_indices(body->triangles[0], model->triangle_count), &options, scene,
-                           error);
+    return bk_scene_create(world->context, bk_doubles(shape, part->count, 0),
+                           bk_indices(triangles, triangle_count), &options, scene, error);
 }
 
-static bk_status create_scene(const bk_world *world, scene_kind kind, bk_scene **scene,
-                              bk_error *error) {
+static bk_status create_scene(bk_world *world, scene_kind kind, bk_scene **scene, bk_error *error) {
     bk_arena scratch = {0};
     const bk_status status = create_in(world, kind, &scratch, scene, error);
     bk_arena_free(&scratch);
@@ -84,8 +111,16 @@ bk_status bk_world_create(bk_world *world, bk_context *context, const bk_sim_mod
     BK_TAKE(arena, world->is_in_dent, body->count);
     BK_TAKE(arena, world->is_tangled, body->count);
     BK_TAKE(arena, world->springs, world->elements.spring_count);
+    BK_TAKE(arena, world->near_part.vertices, body->count);
+    BK_TAKE(arena, world->near_part.faces, model->triangle_count);
+    BK_TAKE(arena, world->near_start, body->count);
+    BK_TAKE(arena, world->near_end, body->count);
+    BK_TAKE(arena, world->proxies, model->object_count);
     if (arena->has_failed) return BK_NO_MEMORY(error);
 
+    for (uint32_t o = 0; o < model->object_count; o++)
+        if (bk_wants_proxy(model, o))
+            BK_IO_TRY(bk_proxy_create(&world->proxies[o], context, model, body, o, error));
     for (uint32_t v = 0; v < body->count; v++) {
         world->start[v] = world->given[v] = v3_of(model->start[body->sources[v]]);
         world->velocity[v] = v3_of(model->velocity[body->sources[v]]);
@@ -99,9 +134,22 @@ void bk_world_destroy(bk_world *world) {
     bk_scene_destroy(world->near);
     bk_scene_destroy(world->thin);
     bk_scene_destroy(world->soft);
-
+    for (uint32_t o = 0; world->proxies && o < world->model->object_count; o++)
+        bk_field_destroy(world->proxies[o].field);
     bk_system_free(&world->system);
     bk_arena_free(&world->arena);
+}
+
+bk_status bk_world_find_near(const bk_world *world, bk_error *error) {
+    const bk_part *part = &world->near_part;
+    const bool is_whole = part->count == world->body.count;
+    for (uint32_t k = 0; !is_whole && k < part->count; k++) {
+        world->near_start[k] = world->start[part->vertices[k]];
+        world->near_end[k] = world->end[part->vertices[k]];
+    }
+    return bk_detect(
+        world->near, bk_doubles(is_whole ? world->start : world->near_start, part->count, 0),
+        bk_doubles(is_whole ? world->end : world->near_end, part->count, 0), NULL, error);
 }
 
 void bk_world_count_time(const bk_world *world, const bk_result *result) {

@@ -4,6 +4,7 @@
 #define BUCKRAM_SIM_PHYSICS_WORLD_H
 
 #include "../stepper.h"
+#include "proxies.h"
 #include "system.h"
 
 /// `near` finds pairs within this many times their thickness.
@@ -19,6 +20,11 @@ typedef struct {
 
 enum { BK_WAS_PINCHED = 1, BK_WAS_RELEASED = 2 };
 
+/// What a scene holds of the body: its index for each of the scene's vertices and faces.
+typedef struct {
+    uint32_t count, *vertices, *faces;
+} bk_part;
+
 typedef struct {
     bk_context *context;
     const bk_sim_model *model;
@@ -26,8 +32,11 @@ typedef struct {
     bk_body body;
     bk_elements elements;
     bk_system system;
-    bk_scene *near; ///< For bk_detect: each vertex is BK_CONTACT_REACH times as thick as it is.
-    bk_scene *thin; ///< With masses, and no thickness. It certifies the step.
+    bk_scene *near;    ///< For bk_detect: each vertex is BK_CONTACT_REACH times as thick as it is.
+    bk_part near_part; ///< All but the obstacles that have a proxy.
+    v3 *near_start, *near_end;
+    bk_proxy *proxies; ///< For each object.
+    bk_scene *thin;    ///< With masses, and no thickness. It certifies the step.
 
     bk_scene *soft; ///< The same with obstacles that give way, from the first dent on; see dents.h.
 
@@ -64,6 +73,13 @@ bk_status bk_world_soften(bk_world *world, bk_error *error);
 static inline bool bk_is_obstacle(const bk_world *world, uint32_t vertex) {
     return world->model->objects[world->body.objects[vertex]].kind == BK_SIM_OBSTACLE;
 }
+
+static inline bool bk_has_proxy(const bk_world *world, uint32_t vertex) {
+    return world->proxies[world->body.objects[vertex]].field != NULL;
+}
+
+/// Detects the step on `near`, whose result is in the numbering of `near_part`.
+bk_status bk_world_find_near(const bk_world *world, bk_error *error);
 
 static inline bk_view bk_world_view(const bk_world *world, const v3 *points) {
     return bk_doubles(points, world->body.count, sizeof *points);

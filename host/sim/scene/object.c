@@ -1,6 +1,7 @@
 // An object's kind, material, mesh and place.
 #include "draft.h"
 #include "sim/material.h"
+#include "sim/motion.h"
 #include "sim/turn.h"
 
 #include <math.h>
@@ -13,7 +14,7 @@ static bool check_keys(bk_node node) {
     const char *keys[MOST_KEYS] = {
         "kind",   "name",      "mesh",    "shape",      "sequence", "sequence_rate",  "scale",
         "rotate", "translate", "rest",    "rest_scale", "radius",   "self_collision", "velocity",
-        "pin",    "motion",    "handles", "masses",     "copies"};
+        "pin",    "motion",    "handles", "masses",     "copies",   "contacts",       "tolerance"};
     size_t count = 0;
     while (keys[count]) count++;
     for (size_t i = 0; bk_sim_material_keys[i].key && count + 1 < MOST_KEYS; i++)
@@ -35,7 +36,7 @@ static bool read_kind(bk_node node, bk_sim_kind *kind) {
         return false;
     *kind = (bk_sim_kind)index;
     if (*kind != BK_SIM_OBSTACLE)
-        return forbid(node, BK_WORDS("sequence"), "is only for obstacles");
+        return forbid(node, BK_WORDS("sequence", "contacts"), "is only for obstacles");
     return forbid(node, BK_WORDS("pin", "masses", "velocity", "rest", "rest_scale"),
                   "is not for obstacles, which only their \"motion\" or \"sequence\" moves");
 }
@@ -54,6 +55,33 @@ static bool read_material(bk_node node, bk_sim_object *object) {
         *field *= 2;
     }
     return bk_node_flag(bk_node_at(node, "self_collision"), &object->self_collision);
+}
+
+static bool read_contacts(bk_node node, bk_sim_object *object) {
+    int index = 0;
+    if (!bk_node_choice(bk_node_at(node, "contacts"), BK_WORDS("mesh", "field", "hull"), &index))
+        return false;
+    object->contacts = (bk_sim_contacts)index;
+    if (object->contacts == BK_SIM_CONTACTS_MESH)
+        return forbid(node, BK_WORDS("tolerance"), "needs \"contacts\" from a field or a hull");
+    return forbid(node, BK_WORDS("sequence", "handles"),
+                  "would deform an obstacle whose \"contacts\" need it rigid") &&
+           bk_node_number(bk_node_at(node, "tolerance"), BK_RANGE_POSITIVE, &object->tolerance);
+}
+
+/// For the object that was added last, and so has the last motion if it has any.
+static bool check_rigid(const bk_draft *draft, bk_node node, const bk_sim_object *object) {
+    if (object->contacts == BK_SIM_CONTACTS_MESH) return true;
+    if (object->triangle_count == 0)
+        return BK_NODE_FAIL(bk_node_at(node, "contacts"), "needs an obstacle with faces");
+    if (!bk_node_at(node, "motion").value) return true;
+    const bk_sim_motion *motion =
+        (const bk_sim_motion *)draft->motions.data + draft->motions.count - 1;
+    for (uint32_t k = 1; k < motion->key_count; k++)
+        if (bk_geometry_distance(motion->keys[k].scale, motion->keys[0].scale) > 0)
+            return BK_NODE_FAIL(bk_node_at(node, "motion"),
+                                "scales an obstacle whose \"contacts\" need it rigid");
+    return true;
 }
 
 static bool read_geometry(const bk_draft *draft, bk_node node, bk_sim_kind kind, uint32_t copies,
@@ -241,7 +269,8 @@ static bool add_copy(bk_draft *draft, bk_node node, bk_sim_object object, const 
           append_indices(&geometry->edges, 2, object.first_vertex, &draft->edges) &&
           bk_io_array_append(&draft->objects, &object, 1, sizeof object)) ||
          BK_NODE_NO_MEMORY(node)) &&
-        bk_draft_rig_object(draft, node, poses.data, 1 + geometry->later_poses);
+        bk_draft_rig_object(draft, node, poses.data, 1 + geometry->later_poses) &&
+        check_rigid(draft, node, &object);
     free(poses.data);
     return is_added;
 }
@@ -266,8 +295,8 @@ bool bk_draft_add_object(bk_draft *draft, bk_node object) {
     placement first;
     copying copies;
     if (!check_keys(object) || !read_kind(object, &common.kind) ||
-        !read_material(object, &common) || !read_placement(object, &first) ||
-        !read_copying(bk_node_at(object, "copies"), &copies) ||
+        !read_material(object, &common) || !read_contacts(object, &common) ||
+        !read_placement(object, &first) || !read_copying(bk_node_at(object, "copies"), &copies) ||
         !add_entry(draft, object, copies.count))
         return false;
     bk_geometry *geometry =
