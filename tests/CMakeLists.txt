@@ -23,6 +23,7 @@ if(NOT BUCKRAM_SANITIZE) # It is a fourth copy of every kernel, and slow to comp
 endif()
 add_subdirectory(motion)
 add_subdirectory(nearest)
+add_subdirectory(tangles)
 add_subdirectory(io)
 add_subdirectory(scenes)
 add_subdirectory(cli)

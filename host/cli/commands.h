@@ -55,6 +55,7 @@ bk_status run_distance(invocation *call);
 bk_status run_closest(invocation *call);
 bk_status run_rays(invocation *call);
 bk_status run_field(invocation *call);
+bk_status run_repair(invocation *call); ///< `intersections`, or with an output `untangle`.
 
 /// Opens the scene that the first operand names: a file, or a built-in one.
 bk_status create_sim(invocation *call, bk_context *context, bk_sim **sim);

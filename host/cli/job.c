@@ -146,10 +146,18 @@ bk_status check_table_output(invocation *call, option_id id) {
     const arguments *args = &call->args;
     const char *path = args->given[id];
     if (!path) return BK_OK;
-    if (bk_format_is_known(bk_mesh_format_of(path)))
+    const bk_mesh_format format = bk_mesh_format_of(path);
+    if (id == OPTION_CURVES && format != BK_FORMAT_OBJ && format != BK_FORMAT_UNNAMED)
+        return BK_IO_BAD_INPUT(&call->error, path, "--curves writes .obj");
+    if (id != OPTION_CURVES && bk_format_is_known(format))
         return BK_IO_BAD_INPUT(&call->error, path, "--%s writes a CSV table, not a mesh",
                                option_table[id].name);
     bool clashes = same_file(path, args->table);
+    clashes |= id == OPTION_CURVES && same_file(path, args->given[OPTION_OUTPUT]);
+    const bk_frame_files *obstacles = args->obstacles.data;
+    for (size_t i = 0; i < args->obstacles.count; i++)
+        for (size_t k = 0; k < obstacles[i].count; k++)
+            clashes |= same_file(path, obstacles[i].paths[k]);
     for (size_t i = 0; i < args->operand_count; i++) clashes |= same_file(path, args->operands[i]);
     for (size_t i = 0; i < sizeof inputs / sizeof *inputs; i++)
         clashes |= same_file(path, args->given[inputs[i]]);

@@ -13,6 +13,8 @@ enum {
     FOR_SIMULATE = 128,
     FOR_VIEW = 256,
     FOR_CONVERT = 512,
+    FOR_INTERSECTIONS = 1 << 14,
+    FOR_UNTANGLE = 1 << 15,
 };
 
 enum {
@@ -74,6 +76,7 @@ typedef enum option_id {
     OPTION_DURATION,
     OPTION_RESTITUTION,
     OPTION_PAIRS,
+    OPTION_CURVES,
     OPTION_SAFE_TIMES,
     OPTION_VELOCITIES,
     OPTION_CONTACTS,

@@ -68,6 +68,19 @@ void report_mesh(const invocation *call, const summary *ran) {
     report_line(call, "mesh", "%zu vertices, %zu triangles\n", ran->vertices, ran->triangles);
 }
 
+// Runs of consecutive vertices are printed as ranges, which keeps a whole patch short.
+void report_vertices(const invocation *call, const char *label, const uint32_t *vertices,
+                     size_t count) {
+    if (count == 0) return;
+    report_line(call, label, "%zu %s:", count, count == 1 ? "vertex" : "vertices");
+    for (size_t first = 0, last = 0; first < count; first = ++last) {
+        while (last + 1 < count && vertices[last + 1] == vertices[last] + 1) last++;
+        fprintf(call->report, " %u", vertices[first]);
+        if (last > first) fprintf(call->report, "-%u", vertices[last]);
+    }
+    fprintf(call->report, "\n");
+}
+
 void report_stages(const invocation *call, const char *label, const double seconds[BK_STAGE_COUNT],
                    const char *ending) {
     report_line(call, label, "%.2f ms", 1e3 * seconds[BK_STAGE_TOTAL]);

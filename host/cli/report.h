@@ -28,6 +28,10 @@ void report_backend(const invocation *call, const bk_device_info *device);
 
 void report_mesh(const invocation *call, const summary *ran);
 
+/// A line of ascending indices, unless there are none.
+void report_vertices(const invocation *call, const char *label, const uint32_t *vertices,
+                     size_t count);
+
 /// The total and its parts, followed by `ending`.
 void report_stages(const invocation *call, const char *label, const double seconds[BK_STAGE_COUNT],
                    const char *ending);

@@ -96,19 +96,6 @@ static json_t *resolution_json(const job *work, const bk_outcome *outcome) {
     return NULL;
 }
 
-// Runs of consecutive vertices are printed as ranges, which keeps a whole patch short.
-static void report_vertices(const invocation *call, const char *label, const uint32_t *vertices,
-                            size_t count) {
-    if (count == 0) return;
-    report_line(call, label, "%zu %s:", count, count == 1 ? "vertex" : "vertices");
-    for (size_t first = 0, last = 0; first < count; first = ++last) {
-        while (last + 1 < count && vertices[last + 1] == vertices[last] + 1) last++;
-        fprintf(call->report, " %u", vertices[first]);
-        if (last > first) fprintf(call->report, "-%u", vertices[last]);
-    }
-    fprintf(call->report, "\n");
-}
-
 static bk_status report_resolution(const resolution *state) {
     const job *work = &state->work;
     invocation *call = work->call;

@@ -1,0 +1,239 @@
+// The three phases of bk_untangle: push until nothing intersects or touches, take back what was not
+// needed, and open the gaps. The last two move through bk_resolve, so they add no intersection.
+#include "untangle.h"
+
+#include "host/pipeline/response.h"
+
+enum {
+    DEFAULT_ROUNDS = 2000,
+    PATIENCE = 200, ///< Rounds without a better mesh before a phase gives up.
+    GAP_PATIENCE = 20,
+    SETTLING_STEPS = 8,
+};
+
+static size_t bytes_of_places(const bk_untangling *u) {
+    return u->scene->vertex_count * sizeof(bk_vec);
+}
+
+static bk_view view_of(const bk_untangling *u, const bk_vec *places) {
+    return bk_doubles(places, u->scene->vertex_count, sizeof *places);
+}
+
+static uint32_t find_intersections(bk_untangling *u) {
+    bk_scene *scene = u->scene;
+    const bk_view places = view_of(u, u->places);
+    bk_load_step(scene, &(bk_motion_input){.start = places, .end = places});
+    bk_store(&scene->workspace, &scene->states, u->states, scene->vertex_count * sizeof *u->states);
+    bk_find_face_pairs(&u->found);
+    return u->found.count;
+}
+
+static void begin_round(bk_untangling *u) {
+    u->scene->result.counts[BK_COUNT_ROUNDS] = u->round;
+    bk_switch_stage(u->scene, BK_STAGE_RESPONSE);
+}
+
+/// Keeps the positions with the fewest intersections, and among those the fewest touching pairs.
+typedef struct {
+    bk_vec *places;
+    uint64_t faults;
+} record;
+
+static void separate(bk_untangling *u, uint64_t last_round, record *best) {
+    uint64_t least = UINT64_MAX;
+    u->first_round = u->round;
+    for (uint32_t v = 0; v < u->scene->vertex_count; v++) {
+        u->places[v] = u->given[v];
+        u->states[v] |= BK_IS_ACTIVE;
+        u->ages[v] = 0;
+    }
+    for (uint32_t best_round = u->round; bk_is_ok(u->engine); u->round++) {
+        const uint64_t crossings = find_intersections(u);
+        const uint64_t faults = crossings ? crossings << 32 : bk_find_close_pairs(u, 0, false);
+        if (faults < least) best_round = u->round;
+        least = BK_MIN(least, faults);
+        if (faults < best->faults) memcpy(best->places, u->places, bytes_of_places(u));
+        best->faults = BK_MIN(best->faults, faults);
+        if (faults == 0 || u->round >= last_round || u->round - best_round >= PATIENCE) return;
+        if (crossings) bk_describe_face_pairs(&u->found);
+        begin_round(u);
+        if (crossings) bk_push_contours(u);
+        else bk_push_close_pairs(u);
+        bk_apply_pushes(u, u->places);
+    }
+}
+
+/// Marks the sheets that still intersect another, and tells whether there are any.
+static bool find_stubborn_sheets(bk_untangling *u) {
+    bool has_any = false;
+    for (uint32_t row = 0; row < u->found.count; row++) {
+        const bk_pair faces = bk_faces_of(&u->found, row);
+        const uint32_t first = u->sheets.sheet_of[faces.first],
+                       second = u->sheets.sheet_of[faces.second];
+        if (first != second)
+            has_any = u->sheets.is_stubborn[first] = u->sheets.is_stubborn[second] = true;
+    }
+    return has_any;
+}
+
+/// Moves towards `target` without a collision. Returns false, and stays, if that took the
+/// fail-safe, which may move much that is far from any tangle.
+static bool move_safely(bk_untangling *u, bk_vec *target) {
+    bk_scene *scene = u->scene;
+    const uint32_t count = scene->vertex_count;
+    const bk_scalar scalar = u->is_float ? BK_FLOAT : BK_DOUBLE;
+    const size_t stride = bk_point_size(scalar);
+    char *memory = bk_new(u->engine, 2 * (size_t)count, stride);
+    if (!memory) return false;
+    const bk_output start = {memory, count, stride, scalar},
+                    end = {memory + count * stride, count, stride, scalar};
+    for (uint32_t v = 0; v < count; v++) {
+        bk_set_point(start, v, u->places[v]);
+        bk_set_point(end, v, target[v]);
+    }
+    bk_resolution job = {.scene = scene,
+                         .start = {start.data, count, stride, scalar},
+                         .end = {end.data, count, stride, scalar},
+                         .positions = end};
+    memset(scene->result.counts, 0, sizeof scene->result.counts);
+    // The tangles that resolving would warn of are being dealt with.
+    const bool had_sought = scene->response.has_sought_tangles;
+    scene->response.has_sought_tangles = true;
+    bk_run_resolution(&job, NULL);
+    scene->response.has_sought_tangles = had_sought;
+    const bool is_taken = bk_is_ok(u->engine) && !scene->result.counts[BK_COUNT_RIGID_VERTICES];
+    if (u->engine->error.status == BK_PINCHED) bk_engine_begin(u->engine);
+    for (uint32_t v = 0; is_taken && v < count; v++) u->places[v] = bk_point_of(job.end, v);
+    bk_free(u->engine->heap, memory);
+    return is_taken;
+}
+
+static void settle(bk_untangling *u, bk_vec *target) {
+    for (int step = 0; step < SETTLING_STEPS; step++) {
+        begin_round(u);
+        bk_relax_offsets(u, target);
+        if (!move_safely(u, target)) return;
+    }
+}
+
+static void open_gaps(bk_untangling *u, const bk_untangle_options *options, bk_vec *target) {
+    uint32_t least = UINT32_MAX, best_round = u->round;
+    for (; u->round < options->rounds && u->round - best_round < GAP_PATIENCE; u->round++) {
+        const uint32_t count = bk_find_close_pairs(u, options->thickness, true);
+        if (count == 0) return;
+        if (count < least) best_round = u->round;
+        least = BK_MIN(least, count);
+        begin_round(u);
+        bk_push_close_pairs(u);
+        bk_apply_pushes(u, target);
+        if (!move_safely(u, target)) return;
+    }
+}
+
+static void repair(bk_untangling *u, const bk_untangle_options *options, bk_vec *spare) {
+    bk_scene *scene = u->scene;
+    const size_t count = scene->vertex_count;
+    u->sheets = bk_sheets_of(scene, u->given);
+    const double *inverse_masses =
+        bk_download(u->engine, &scene->inverse_masses, count * sizeof(double));
+    if (!inverse_masses || !bk_is_ok(u->engine)) return;
+    memcpy(u->mobilities, inverse_masses, count * sizeof(double));
+    record best = {spare, UINT64_MAX};
+    separate(u, options->rounds, &best);
+    if (u->round < options->rounds && find_stubborn_sheets(u)) separate(u, options->rounds, &best);
+    memcpy(u->places, best.places, bytes_of_places(u));
+    if (u->round > 0 && bk_is_ok(u->engine)) settle(u, spare);
+    if (options->thickness > 0 || scene->thickness) open_gaps(u, options, spare);
+}
+
+/// Judges the very numbers that will be written.
+static bk_tangles *report(bk_untangling *u, const bk_untangle_options *options, size_t found) {
+    bk_tangles *left = bk_list_tangles(&u->found, view_of(u, u->places), options->flags);
+    if (!left) return NULL;
+    left->counts[BK_TANGLE_FOUND] = found;
+    left->counts[BK_TANGLE_ROUNDS] = u->round;
+    if (bk_find_close_pairs(u, options->thickness, true)) bk_list_close_vertices(u, left);
+    return left;
+}
+
+static void write_places(bk_untangling *u, bk_view positions, bk_output untangled,
+                         bk_tangles *left) {
+    for (uint32_t v = 0; v < u->scene->vertex_count; v++) {
+        const bk_vec given = bk_point_of(positions, v);
+        const bool has_moved = bk_differ(u->places[v], given);
+        left->counts[BK_TANGLE_MOVED] += has_moved;
+        bk_set_point(untangled, v, has_moved ? u->places[v] : given);
+    }
+    if (left->counts[BK_TANGLE_PAIRS] || left->counts[BK_TANGLE_TOUCHING])
+        bk_fail(&u->engine->error, BK_PINCHED,
+                "%zu pairs of triangles still intersect, and %zu vertices are in pairs within the "
+                "thickness",
+                left->counts[BK_TANGLE_PAIRS], left->counts[BK_TANGLE_TOUCHING]);
+}
+
+static bk_tangles *untangle(bk_untangling *u, bk_view positions, const bk_untangle_options *options,
+                            bk_vec *spare) {
+    const uint32_t count = u->scene->vertex_count;
+    bk_tangles *input = bk_list_tangles(&u->found, positions, 0);
+    const size_t found = bk_tangles_count(input, BK_TANGLE_PAIRS);
+    bk_tangles_destroy(input);
+    const uint32_t *states = bk_download(u->engine, &u->scene->states, count * sizeof *states);
+    if (!bk_is_ok(u->engine)) return NULL;
+    for (uint32_t v = 0; v < count; v++) {
+        u->given[v] = bk_point_of(positions, v);
+        u->states[v] = states[v];
+    }
+    bk_follow_leaders(u, u->given);
+    repair(u, options, spare);
+    return report(u, options, found);
+}
+
+static bk_tangles *run(bk_scene *scene, bk_view positions, const bk_untangle_options *options,
+                       bk_output untangled) {
+    bk_engine *engine = scene->engine;
+    const size_t count = scene->vertex_count;
+    bk_untangling u = {.scene = scene,
+                       .engine = engine,
+                       .found = bk_no_face_pairs(scene),
+                       .is_float = untangled.scalar == BK_FLOAT,
+                       .given = bk_new(engine, count, sizeof *u.given),
+                       .places = bk_new(engine, count, sizeof *u.places),
+                       .mobilities = bk_new(engine, count, sizeof *u.mobilities),
+                       .states = bk_new(engine, count, sizeof *u.states),
+                       .wrong = bk_new(engine, count, sizeof *u.wrong),
+                       .wrong_ranks = bk_new(engine, count, sizeof *u.wrong_ranks),
+                       .ages = bk_new(engine, count, sizeof *u.ages)};
+    bk_vec *spare = bk_new(engine, count, sizeof *spare);
+    bk_tangles *left = bk_is_ok(engine) ? untangle(&u, positions, options, spare) : NULL;
+    if (left && bk_is_ok(engine)) write_places(&u, positions, untangled, left);
+    bk_sheets_free(engine, &u.sheets);
+    bk_workspace_release(&u.found.workspace);
+    void *const parts[] = {u.given, u.places,      u.mobilities, u.states, u.ages,
+                           u.wrong, u.wrong_ranks, u.pushes,     spare};
+    for (size_t k = 0; k < sizeof parts / sizeof *parts; k++) bk_free(engine->heap, parts[k]);
+
+    // Of the steps inside, only the times remain.
+    bk_result result = {.scene = scene, .earliest = INFINITY};
+    memcpy(result.seconds, scene->result.seconds, sizeof result.seconds);
+    scene->result = result;
+    return left;
+}
+
+bk_status bk_untangle(bk_scene *scene, bk_view positions, const bk_untangle_options *options,
+                      bk_output untangled, bk_tangles **left, bk_error *error) {
+    if (left) *left = NULL;
+    if (!scene) return bk_refuse_null("scene", error);
+    bk_begin_step(scene);
+    bk_error *failure = &scene->engine->error;
+    bk_untangle_options own;
+    bk_read_options(options, &own, sizeof own, failure);
+    bk_check_range(own.thickness, "thickness", BK_LARGEST_COORDINATE, failure);
+    bk_check_pose(scene, &positions, own.flags);
+    bk_check_output(&untangled, "untangled", scene->vertex_count, failure);
+    if (untangled.scalar == BK_FLOAT && positions.scalar == BK_DOUBLE)
+        bk_fail(failure, BK_ERROR_INPUT,
+                "untangled holds floats, but it must be as precise as positions");
+    own.rounds = own.rounds ? BK_MIN(own.rounds, INT32_MAX) : DEFAULT_ROUNDS;
+    bk_tangles *made = bk_is_ok(scene->engine) ? run(scene, positions, &own, untangled) : NULL;
+    return bk_hand_over_tangles(scene, made, left, error);
+}

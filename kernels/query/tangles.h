@@ -1,0 +1,158 @@
+// Triangles that intersect. Sure signs settle nearly every pair, and meeting.h takes the rest.
+#ifndef BK_QUERY_TANGLES_H
+#define BK_QUERY_TANGLES_H
+
+#include "meeting.h"
+
+enum { BK_SURELY_APART, BK_SURELY_INTERSECT, BK_UNSURE };
+
+BK_INLINE void bk_load_triangles(BK_GLOBAL const bk_primitive *primitives,
+                                 BK_GLOBAL const bk_path *paths, bk_pair pair,
+                                 bk_two_triangles *two) {
+    BK_GLOBAL const uint32_t *p = primitives[pair.first].corner,
+                             *q = primitives[pair.second].corner;
+    two->shared[0] = two->shared[1] = 0;
+    for (int c = 0; c < 3; c++) {
+        two->at[0][c] = paths[p[c]].start;
+        two->at[1][c] = paths[q[c]].start;
+        two->shared[0] |= (uint32_t)((p[c] == q[0]) | (p[c] == q[1]) | (p[c] == q[2])) << c;
+        two->shared[1] |= (uint32_t)((q[c] == p[0]) | (q[c] == p[1]) | (q[c] == p[2])) << c;
+    }
+}
+
+/// A bit for each corner of triangle t that is surely above the other's plane, and surely below.
+BK_INLINE bk_pair bk_sure_sides(const bk_two_triangles *two, int t) {
+    const bk_vec *x = two->at[1 - t];
+    const bk_span_of_plane plane = bk_plane_through(x[0], x[1], x[2]);
+    bk_pair sides = {0, 0};
+    for (int c = 0; c < 3; c++) {
+        const bk_estimate volume = bk_estimate_volume(plane, bk_vec_sub(two->at[t][c], x[0]));
+        sides.first |= (uint32_t)(volume.value > volume.error) << c;
+        sides.second |= (uint32_t)(volume.value < -volume.error) << c;
+    }
+    return sides;
+}
+
+/// For triangles that each have corners on both sides of the other's plane, and none unsure: they
+/// cut intervals from the line where the planes meet (Guigue and Devillers, 2003).
+BK_INLINE int bk_compare_intervals(const bk_two_triangles *two, const bk_pair *sides) {
+    if (two->shared[0]) {
+        // Both intervals begin at the shared vertex, and the next corners tell which way they run.
+        const uint32_t first = sides[0].first >> bk_after((int)bk_lowest_bit(two->shared[0])),
+                       second = sides[1].first >> bk_after((int)bk_lowest_bit(two->shared[1]));
+        return (first ^ second) & 1 ? BK_SURELY_INTERSECT : BK_SURELY_APART;
+    }
+    // Each begins at the corner that is alone on its side, and is turned to have the other's above.
+    bk_vec x[2][3];
+    for (int t = 0; t < 2; t++) {
+        const uint32_t above = sides[t].first, others = sides[1 - t].first;
+        const int lone = (int)bk_lowest_bit(above & (above - 1) ? sides[t].second : above);
+        const int is_turned = (others & (others - 1)) != 0;
+        x[t][0] = two->at[t][lone];
+        x[t][1 + is_turned] = two->at[t][bk_after(lone)];
+        x[t][2 - is_turned] = two->at[t][bk_after(bk_after(lone))];
+    }
+    return bk_side_of_plane(x[0], x[0] + 1, x[1], x[1] + 1) <= 0 &&
+                   bk_side_of_plane(x[0], x[0] + 2, x[1] + 2, x[1]) <= 0
+               ? BK_SURELY_INTERSECT
+               : BK_SURELY_APART;
+}
+
+/// Whether, seen along an axis, the line of an edge surely parts the triangles. A shared vertex may
+/// lie on it only as an end of that edge.
+BK_INLINE bool bk_is_parted_by_an_edge(const bk_two_triangles *two, int t) {
+    const bk_vec *x = two->at[t];
+    const bk_span_of_plane plane = bk_plane_through(x[0], x[1], x[2]);
+    const bk_vec view = bk_unit_axis(bk_longest_axis(plane.normal));
+    const int turn = bk_sign_if_sure(bk_estimate_volume(plane, view));
+    for (int c = 0; c < 3 && turn; c++) {
+        bool is_parted = !(two->shared[t] >> bk_after(bk_after(c)) & 1);
+        for (int other = 0; other < 3 && is_parted; other++)
+            is_parted =
+                two->shared[1 - t] >> other & 1 ||
+                bk_sign_if_sure(bk_estimate_volume(
+                    bk_plane_through(x[c], x[bk_after(c)], two->at[1 - t][other]), view)) == -turn;
+        if (is_parted) return true;
+    }
+    return false;
+}
+
+/// Whether the plane through the shared vertex, across the line between the centres, surely parts
+/// them. Opposite triangles of a regular fan need this, since their edges are collinear.
+BK_INLINE bool bk_is_parted_at_vertex(const bk_two_triangles *two) {
+    const bk_vec origin = two->at[0][bk_lowest_bit(two->shared[0])];
+    bk_vec across = {0, 0, 0};
+    for (int c = 0; c < 3; c++)
+        across = bk_vec_add(across, bk_vec_sub(two->at[0][c], two->at[1][c]));
+    const bk_span_of_plane plane = {across, {fabs(across.x), fabs(across.y), fabs(across.z)}};
+    for (int k = 0; k < 6; k++)
+        if (!(two->shared[k / 3] >> k % 3 & 1) &&
+            bk_sign_if_sure(bk_estimate_volume(plane, bk_vec_sub(two->at[k / 3][k % 3], origin))) !=
+                (k < 3 ? 1 : -1))
+            return false;
+    return true;
+}
+
+BK_INLINE int bk_quick_verdict(const bk_two_triangles *two) {
+    bk_pair sides[2];
+    uint32_t settled = 7;
+    for (int t = 0; t < 2; t++) {
+        sides[t] = bk_sure_sides(two, t);
+        if ((sides[t].first | two->shared[t]) == 7 || (sides[t].second | two->shared[t]) == 7)
+            return BK_SURELY_APART;
+        settled &= sides[t].first | sides[t].second | two->shared[t];
+    }
+    if (settled == 7) return bk_compare_intervals(two, sides);
+    const uint32_t shared = two->shared[0];
+    if (shared && !(shared & (shared - 1)) && bk_is_parted_at_vertex(two)) return BK_SURELY_APART;
+    for (int t = 0; t < 2; t++)
+        if (bk_is_parted_by_an_edge(two, t)) return BK_SURELY_APART;
+    return BK_UNSURE;
+}
+
+BK_OUTLINED bool bk_intersect_exactly(const bk_two_triangles *two) {
+    bk_common_part common;
+    bk_find_common_part(two, &common);
+    return common.is_beyond_shared;
+}
+
+/// Item i is a pair of faces. Its key is appended if they intersect at the start.
+#define BK_ARGS_intersect_faces(ARRAY, VALUE) \
+    ARRAY(const bk_pair, pairs) \
+    ARRAY(const bk_primitive, primitives) \
+    ARRAY(const bk_path, paths) \
+    ARRAY(uint64_t, keys) \
+    ARRAY(uint32_t, counters) \
+    VALUE(uint32_t, shift)
+BK_KERNEL(intersect_faces) {
+    bk_two_triangles two;
+    bk_load_triangles(a->primitives, a->paths, a->pairs[i], &two);
+    const int verdict = bk_quick_verdict(&two);
+    if (verdict == BK_UNSURE ? bk_intersect_exactly(&two) : verdict == BK_SURELY_INTERSECT)
+        a->keys[bk_atomic_add(a->counters + BK_COUNTER_HITS, 1u)] =
+            bk_pair_key(a->pairs[i], a->shift);
+}
+
+BK_INLINE bk_pair bk_pair_of_key(uint64_t key, uint32_t shift) {
+    const bk_pair pair = {(uint32_t)(key >> shift), (uint32_t)(key ^ key >> shift << shift)};
+    return pair;
+}
+
+/// Item i is the key of two faces that intersect.
+#define BK_ARGS_describe_meetings(ARRAY, VALUE) \
+    ARRAY(const uint64_t, keys) \
+    ARRAY(const bk_primitive, primitives) \
+    ARRAY(const bk_path, paths) \
+    ARRAY(bk_meeting, meetings) \
+    VALUE(uint32_t, shift)
+BK_KERNEL(describe_meetings) {
+    bk_two_triangles two;
+    bk_load_triangles(a->primitives, a->paths, bk_pair_of_key(a->keys[i], a->shift), &two);
+    a->meetings[i] = bk_meeting_of(&two);
+}
+
+#define BK_TANGLES_KERNELS(EACH, RANGE, TEAM) \
+    EACH(intersect_faces, 1024) \
+    EACH(describe_meetings, 128)
+
+#endif
