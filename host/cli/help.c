@@ -41,6 +41,17 @@ void print_command_help(const command *chosen) {
         for (size_t i = 0; bk_sim_example_name(i); i++) printf(" %s", bk_sim_example_name(i));
         printf("\n");
     }
+    if (chosen->bit == FOR_SWEEP)
+        printf("FILE is like {\"objects\": [{\"mesh\": \"a.obj\", \"start\": POSE, \"end\": POSE,\n"
+               "\"turn\": [0, 0, 180]}, {\"mesh\": \"b.obj\", \"parent\": 0}]}.\n");
+    if (chosen->bit == FOR_CONVEX)
+        printf("FILE is like {\"objects\": [{\"mesh\": \"a.obj\", \"pose\": POSE},\n"
+               "{\"points\": [[0, 0, 0]], \"radius\": 1}], \"pairs\": [[0, 1]]}.\n");
+    if (chosen->bit & (FOR_SWEEP | FOR_CONVEX))
+        printf("A POSE is {\"position\": [x, y, z], \"rotation\": [x, y, z, w]}.\n");
+    if (chosen->bit == FOR_DENT)
+        printf("FILE is like {\"objects\": [{\"mesh\": \"sheet.obj\", \"deform\": [0, 0, 1, 1]},\n"
+               "{\"mesh\": \"ball.obj\", \"frames\": \"FOLDER\", \"rigidity\": 10}]}.\n");
     if (chosen->bit == FOR_VERIFY)
         printf("Without files it runs a built-in suite; with DIR it replays a dump.\n");
     if (chosen->bit == FOR_DETECT)

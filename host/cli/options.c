@@ -7,14 +7,15 @@ enum {
     FOR_STEPS = FOR_DETECT | FOR_RESPONSES,
     FOR_REPAIRS = FOR_INTERSECTIONS | FOR_UNTANGLE,
     FOR_QUERIES = FOR_PROXIMITY | FOR_DISTANCE | FOR_BATCHES,
-    FOR_CONTEXTS = FOR_STEPS | FOR_REPAIRS | FOR_QUERIES | FOR_CCD | FOR_DEVICES | FOR_SIMULATE,
+    FOR_CONTEXTS =
+        FOR_STEPS | FOR_CASTS | FOR_REPAIRS | FOR_QUERIES | FOR_CCD | FOR_DEVICES | FOR_SIMULATE,
     FOR_ALL = FOR_CONTEXTS | FOR_GENERATE | FOR_CONVERT,
 };
 
 const option_entry option_table[OPTION_COUNT] = {
     [OPTION_OUTPUT] = {"output", "PATH",
                        FOR_DETECT | FOR_RESOLVE | FOR_GENERATE | FOR_CCD | FOR_SIMULATE |
-                           FOR_CONVERT | FOR_BATCHES | FOR_UNTANGLE,
+                           FOR_CONVERT | FOR_BATCHES | FOR_UNTANGLE | FOR_CONVEX | FOR_DENT,
                        "where the result goes"},
     [OPTION_SCREENSHOT] = {"screenshot", "OUT.png", FOR_VIEW, "write the first view, and end"},
     [OPTION_FRAME] = {"frame", "F", FOR_VIEW, "the first frame; 2.5 is halfway from 2 to 3 (0)"},
@@ -53,10 +54,13 @@ const option_entry option_table[OPTION_COUNT] = {
     [OPTION_UNSIGNED] = {"unsigned", NULL, FOR_FIELD, "distances are positive inside too"},
     [OPTION_OBJECT] = {"object", "N", FOR_BATCHES,
                        "look only at the mesh (0) or at one obstacle (from 1)"},
-    [OPTION_EARLIEST] = {"earliest", NULL, FOR_DETECT | FOR_BENCH,
+    [OPTION_EARLIEST] = {"earliest", NULL, FOR_DETECT | FOR_BENCH | FOR_SWEEP,
                          "find only the first time of impact"},
     [OPTION_RESOLVE] = {"resolve", NULL, FOR_BENCH, "resolve each step"},
-    [OPTION_THICKNESS] = {"thickness", "H", FOR_STEPS | FOR_CCD | FOR_UNTANGLE,
+    [OPTION_SKIP_JOINTS] = {"skip-joints", NULL, FOR_SWEEP,
+                            "let each object pass through its parent"},
+    [OPTION_ONLY] = {"only", "N", FOR_DENT, "compute just this frame"},
+    [OPTION_THICKNESS] = {"thickness", "H", FOR_STEPS | FOR_CCD | FOR_UNTANGLE | FOR_SWEEP,
                           "the whole gap at which pairs collide and are held (0)"},
     [OPTION_VERTEX_THICKNESS] = {"vertex-thickness", "FILE", FOR_STEPS | FOR_UNTANGLE,
                                  "one thickness for each vertex of the mesh"},
@@ -65,7 +69,7 @@ const option_entry option_table[OPTION_COUNT] = {
                          "a prescribed mesh: one file, or one a frame; repeatable"},
     [OPTION_PIN] = {"pin", "IDS", FOR_STEPS | FOR_PROXIMITY | FOR_REPAIRS,
                     "a text file of prescribed vertices, from 0"},
-    [OPTION_WELD] = {"weld", NULL, FOR_STEPS | FOR_PROXIMITY | FOR_REPAIRS,
+    [OPTION_WELD] = {"weld", NULL, FOR_STEPS | FOR_PROXIMITY | FOR_REPAIRS | FOR_SWEEP | FOR_DENT,
                      "treat vertices that coincide in T0 as one"},
     [OPTION_NO_SELF_COLLISION] = {"no-self-collision", NULL,
                                   (FOR_STEPS & ~FOR_VERIFY) | FOR_PROXIMITY | FOR_REPAIRS,
@@ -97,7 +101,8 @@ const option_entry option_table[OPTION_COUNT] = {
     [OPTION_RESTITUTION] = {"restitution", "E", FOR_RESOLVE | FOR_VERIFY,
                             "the share of its speed at which a contact rebounds (0)"},
     [OPTION_PAIRS] = {"pairs", "OUT.csv",
-                      FOR_DETECT | FOR_RESOLVE | FOR_PROXIMITY | FOR_REPAIRS | FOR_DISTANCE,
+                      FOR_DETECT | FOR_RESOLVE | FOR_PROXIMITY | FOR_REPAIRS | FOR_DISTANCE |
+                          FOR_SWEEP,
                       "write the pairs that are found in the input, or left by untangle"},
     [OPTION_CURVES] = {"curves", "OUT.obj", FOR_REPAIRS, "write the curves of intersection"},
     [OPTION_SAFE_TIMES] = {"safe-times", "OUT.csv", FOR_DETECT,
@@ -118,7 +123,8 @@ const option_entry option_table[OPTION_COUNT] = {
     [OPTION_MAX_MEMORY] = {"max-memory", "SIZE", FOR_CONTEXTS,
                            "working memory, such as 256M or 2G (no limit)"},
     [OPTION_REPEAT] = {"repeat", "N",
-                       FOR_DETECT | FOR_RESOLVE | FOR_CCD | FOR_BENCH | FOR_QUERIES | FOR_REPAIRS,
+                       FOR_DETECT | FOR_RESOLVE | FOR_CCD | FOR_BENCH | FOR_QUERIES | FOR_REPAIRS |
+                           FOR_CASTS,
                        "report the median times of N runs"},
     [OPTION_JSON] = {"json", NULL, FOR_ALL & ~FOR_VIEW, "report as JSON, one line a step"},
     [OPTION_HELP] = {"help", NULL, FOR_ALL, "print this help"},

@@ -26,6 +26,13 @@ enum {
     FOR_BATCHES = FOR_CLOSEST | FOR_RAYS | FOR_FIELD,
 };
 
+enum {
+    FOR_SWEEP = 1 << 24,
+    FOR_CONVEX = 1 << 25,
+    FOR_DENT = 1 << 26,
+    FOR_CASTS = FOR_SWEEP | FOR_CONVEX | FOR_DENT,
+};
+
 typedef enum option_id {
     OPTION_OUTPUT,
     OPTION_SCREENSHOT,
@@ -55,6 +62,8 @@ typedef enum option_id {
     OPTION_EARLIEST,
     OPTION_REMESH,
     OPTION_RESOLVE,
+    OPTION_SKIP_JOINTS,
+    OPTION_ONLY,
     OPTION_THICKNESS,
     OPTION_VERTEX_THICKNESS,
     OPTION_OBSTACLE,

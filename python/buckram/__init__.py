@@ -5,7 +5,9 @@ from ._field import DistanceField, FieldSamples
 from ._files import read_mesh, write_mesh
 from ._library import lib as _lib
 from ._mesh import Mesh
+from ._motion import Dent
 from ._pairs import PairHits, ccd
+from ._posed import ConvexDistances, convex_distances, poses_at
 from ._queries import ObjectDistances, Proximity, SurfacePoints
 from ._results import Contacts, Hits, Resolution
 from ._scene import Scene
@@ -16,6 +18,8 @@ __version__: str = _lib.bk_version().decode()
 __all__ = [
     "BuckramWarning",
     "Contacts",
+    "ConvexDistances",
+    "Dent",
     "Device",
     "DistanceField",
     "FieldSamples",
@@ -31,8 +35,10 @@ __all__ = [
     "Simulation",
     "SurfacePoints",
     "ccd",
+    "convex_distances",
     "devices",
     "example_scenes",
+    "poses_at",
     "read_mesh",
     "write_mesh",
 ]

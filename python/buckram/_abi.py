@@ -32,6 +32,10 @@ BK_QUERY_SAME_POSITIONS, BK_QUERY_SIGNED = 1, 2
 BK_PROXIMITY_SKIP_SURFACE = 1
 BK_FIELD_UNSIGNED = 1
 
+BK_RIGID_EARLIEST, BK_RIGID_SKIP_JOINTS = 1, 2
+BK_DENT_LEVELS = 8
+BK_DENT_SIDE_AUTO, BK_DENT_SIDE_FRONT, BK_DENT_SIDE_BACK = range(3)
+
 BK_SIM_COUNT_FRAME, BK_SIM_COUNT_FRAMES, BK_SIM_COUNT_OBJECTS, BK_SIM_COUNT_STEPS = range(4)
 BK_SIM_COUNT_RETRIES, BK_SIM_COUNT_ROUNDS, BK_SIM_COUNT_ITERATIONS = range(4, 7)
 BK_SIM_COUNT_CONTACTS, BK_SIM_COUNT_RIGID_VERTICES = range(7, 9)
@@ -246,6 +250,50 @@ class bk_sim_options(Options):
         ("mesh_count", c_size_t),
         ("log", c_void_p),
         ("user", c_void_p),
+    )
+
+
+class bk_pose(Structure):
+    _fields_ = (("position", c_double * 3), ("rotation", c_double * 4))
+
+
+class bk_move(Structure):
+    _fields_ = (("start", bk_pose), ("end", bk_pose), ("turn", c_double * 3), ("parent", c_size_t))
+
+
+class bk_rigid_options(Options):
+    _fields_ = bk_detect_options._fields_
+
+
+class bk_convex(Structure):
+    _fields_ = (("first", c_uint32), ("count", c_uint32), ("radius", c_double), ("pose", bk_pose))
+
+
+class bk_convex_options(Options):
+    _fields_ = (
+        ("size", c_size_t),
+        ("normals", c_void_p),
+        ("points", c_void_p),
+        ("errors", c_void_p),
+    )
+
+
+class bk_dent_object(Structure):
+    _fields_ = (
+        ("rigidity", c_double),
+        ("deform", c_double * BK_DENT_LEVELS),
+        ("translate", c_double * BK_DENT_LEVELS),
+        ("rotate", c_double * BK_DENT_LEVELS),
+        ("side", c_int),
+    )
+
+
+class bk_dent_options(Options):
+    _fields_ = (
+        ("size", c_size_t),
+        ("objects", c_void_p),
+        ("object_count", c_size_t),
+        ("gap", c_double),
     )
 
 

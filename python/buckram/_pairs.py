@@ -30,8 +30,8 @@ class PairHits:
 
 
 # Opening a device takes far longer than a few pairs do.
-_shared_context = functools.lru_cache(maxsize=4, typed=True)(Context)
-os.register_at_fork(after_in_child=_shared_context.cache_clear)
+shared_context = functools.lru_cache(maxsize=4, typed=True)(Context)
+os.register_at_fork(after_in_child=shared_context.cache_clear)
 
 
 def _corners(values: ArrayLike, name: str) -> tuple[Points, tuple[int, ...]]:
@@ -64,7 +64,7 @@ def ccd(
         weights=address(weights),
         capped=address(capped),
     )
-    context = _shared_context(backend, device, threads, None)
+    context = shared_context(backend, device, threads, None)
     with context.held():
         step = view(start), view(end)
         context.call(lib.bk_ccd, context.handle, code, *step, byref(options), address(times))

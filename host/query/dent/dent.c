@@ -1,0 +1,129 @@
+// The rounds of a dent, until exact predicates find no intersection between objects.
+#include "denting.h"
+
+enum { MOST_ROUNDS = 16, TURNING_ROUNDS = 3 };
+
+static bool allocate(bk_denting *d) {
+    bk_engine *engine = d->engine;
+    const size_t count = d->scene->vertex_count;
+    d->bodies = bk_new(engine, d->scene->object_count, sizeof *d->bodies);
+    d->triangles = bk_new(engine, d->scene->triangle_count, sizeof *d->triangles);
+    d->is_free = bk_new(engine, count, sizeof *d->is_free);
+    d->spare_demands = bk_new(engine, count, sizeof *d->spare_demands);
+    d->places = bk_new(engine, 3 * count, sizeof *d->places);
+    d->values = bk_new(engine, 2 * count, sizeof *d->values);
+    d->members = bk_new(engine, 4 * count, sizeof *d->members);
+    if (!bk_is_ok(engine)) return false;
+    d->points = d->places + count;
+    d->ends = d->points + count;
+    d->spare_values = d->values + count;
+    d->labels = d->members + count;
+    d->parents = d->labels + count;
+    d->indices = d->parents + count;
+    return true;
+}
+
+static void release(const bk_denting *d) {
+    void *blocks[] = {d->bodies, d->triangles, d->is_free, d->spare_demands,
+                      d->places, d->values,    d->members, d->demands};
+    for (size_t k = 0; k < sizeof blocks / sizeof *blocks; k++) bk_free(d->engine->heap, blocks[k]);
+}
+
+/// Returns the intersections that are left, or NULL after a failure.
+static bk_tangles *run_rounds(bk_denting *d, bk_result *result) {
+    const bk_intersect_options options = {sizeof options, BK_INTERSECT_CURVES};
+    for (size_t *rounds = result->counts + BK_COUNT_ROUNDS; bk_is_ok(d->engine); ++*rounds) {
+        bk_tangles *tangles = NULL;
+        bk_intersect(d->scene, bk_vec_view(d->places, d->scene->vertex_count), &options, &tangles,
+                     NULL);
+        bk_charge_stage(d);
+        if (bk_tangles_count(tangles, BK_TANGLE_PAIRS) == 0 || *rounds == MOST_ROUNDS)
+            return tangles;
+        bk_find_patches(d, tangles);
+        if (*rounds == 0) result->counts[BK_COUNT_ZONES] = d->patch_count;
+        if (d->demand_count == 0) return tangles;
+        bk_tangles_destroy(tangles);
+        bk_yield(d, *rounds < TURNING_ROUNDS);
+    }
+    return NULL;
+}
+
+static void report_pinched(bk_denting *d, const bk_tangles *left, bk_result *result) {
+    const size_t pairs = bk_tangles_count(left, BK_TANGLE_PAIRS), count = d->scene->vertex_count;
+    if (pairs == 0 || !bk_is_ok(d->engine)) return;
+    bk_free(d->engine->heap, d->scene->response.reported);
+    uint32_t *list = d->scene->response.reported = bk_new(d->engine, count, sizeof *list);
+    if (!list) return;
+    for (size_t k = 0; k < 2 * pairs; k++) {
+        const bk_primitive *triangle = d->triangles + bk_tangles_pairs(left)[k];
+        for (int c = 0; c < 3 && triangle->face != BK_NONE; c++) list[triangle->corner[c]] = true;
+    }
+    for (uint32_t v = 0; v < count; v++)
+        if (list[v]) list[result->counts[BK_COUNT_PINCHED]++] = v;
+    result->pinched = list;
+    bk_fail(&d->engine->error, BK_PINCHED,
+            "%zu pairs of triangles still intersect, at vertex %u for one", pairs, list[0]);
+}
+
+static void dent(bk_denting *d, bk_view positions, bk_output dented, bk_result *result) {
+    bk_scene *scene = d->scene;
+    for (uint32_t v = 0; v < scene->vertex_count; v++) d->places[v] = bk_point_of(positions, v);
+    bk_workspace workspace = {d->engine, NULL};
+    bk_buffer rules = {0};
+    bk_store_rules_between_objects(scene, &workspace, &rules);
+    bk_swap_storage(&scene->rules, &rules);
+    bk_tangles *left = run_rounds(d, result);
+    bk_swap_storage(&scene->rules, &rules);
+    bk_workspace_release(&workspace);
+    report_pinched(d, left, result);
+    bk_tangles_destroy(left);
+    if (!bk_is_ok(d->engine) && d->engine->error.status != BK_PINCHED) return;
+    for (uint32_t v = 0; v < scene->vertex_count; v++) {
+        const bk_vec shift = bk_vec_sub(d->places[v], bk_point_of(positions, v));
+        result->counts[BK_COUNT_MOVED] += bk_vec_largest(shift) > 0;
+        bk_set_point(dented, v, d->places[v]);
+    }
+}
+
+static bool check_arguments(const bk_scene *scene, bk_view *positions,
+                            const bk_dent_options *options, bk_output *dented) {
+    bk_error *error = &scene->engine->error;
+    if (options->objects && options->object_count != scene->object_count)
+        bk_fail(error, BK_ERROR_INPUT, "options.object_count is %zu, but the scene has %zu objects",
+                options->object_count, scene->object_count);
+    bk_check_output(dented, "dented", scene->vertex_count, error);
+    if (dented->scalar == BK_FLOAT && positions->scalar == BK_DOUBLE)
+        bk_fail(error, BK_ERROR_INPUT, "dented holds floats, but positions holds doubles");
+    return bk_check_range(options->gap, "gap", BK_LARGEST_COORDINATE, error) &&
+           bk_check_view(positions, "positions", scene->vertex_count, error) &&
+           bk_check_coordinates(*positions, "positions", error);
+}
+
+bk_status bk_dent(bk_scene *scene, bk_view positions, const bk_dent_options *options,
+                  bk_output dented, bk_error *error) {
+    if (!scene) return bk_refuse_null("scene", error);
+    bk_begin_step(scene);
+    // The stages are steps themselves, which replace the result and the modes to go back to.
+    const fenv_t callers_modes = scene->context->callers_modes;
+    const double began = scene->since - scene->setup_seconds;
+    bk_result result = scene->result;
+    bk_denting d = {.scene = scene, .engine = scene->engine, .is_float = dented.scalar == BK_FLOAT};
+    bk_dent_options own;
+    if (bk_read_options(options, &own, sizeof own, &d.engine->error) &&
+        check_arguments(scene, &positions, &own, &dented) && allocate(&d)) {
+        d.gap = own.gap;
+        bk_describe_bodies(&d, &own);
+        dent(&d, positions, dented, &result);
+    }
+    release(&d);
+
+    scene->since = bk_now();
+    scene->stage = BK_STAGE_RESPONSE;
+    d.seconds[BK_STAGE_TOTAL] = scene->since - scene->setup_seconds - began;
+    d.seconds[BK_STAGE_RESPONSE] = d.seconds[BK_STAGE_TOTAL] - d.seconds[BK_STAGE_REFIT] -
+                                   d.seconds[BK_STAGE_PAIRS] - d.seconds[BK_STAGE_CCD];
+    memcpy(result.seconds, d.seconds, sizeof d.seconds);
+    scene->result = result;
+    scene->context->callers_modes = callers_modes;
+    return bk_end_step(scene, error);
+}

@@ -1,0 +1,127 @@
+"""Poses, and convex shapes that they place. A pose is x, y, z and a quaternion x, y, z, w."""
+
+from collections.abc import Sequence
+from ctypes import byref
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import _abi as abi
+from . import _arrays as arrays
+from ._arrays import Doubles, Indices, address, view
+from ._context import Backend
+from ._library import lib
+from ._mesh import PointsLike, positions_of
+from ._pairs import shared_context
+from ._values import number
+
+_POSE = 7
+
+
+@dataclass(frozen=True, eq=False)
+class ConvexDistances:
+    """One row a pair of shapes."""
+
+    pairs: Indices
+    distances: Doubles
+    """Where the shapes overlap, minus the depth."""
+    normals: Doubles
+    """(n, 3): the direction in which the second shape leaves the first soonest."""
+    points: Doubles
+    """(n, 2, 3): a point of each. The second is the first plus distance times normal."""
+    errors: Doubles
+    """By how much the true distance may be larger."""
+
+
+def _rows(values: ArrayLike, name: str, count: int, width: int) -> NDArray[Any]:
+    array = arrays.numeric(values, name)
+    if array.shape != (count, width):
+        raise ValueError(f"{name} has the shape {array.shape}; it must be ({count}, {width})")
+    return array
+
+
+def _set_poses(poses: NDArray[Any], values: ArrayLike, name: str) -> None:
+    rows = _rows(values, name, len(poses), _POSE)
+    poses["position"], poses["rotation"] = rows[:, :3], rows[:, 3:]
+
+
+def pack_moves(
+    start: ArrayLike, end: ArrayLike, turns: ArrayLike | None, parents: ArrayLike | None
+) -> NDArray[Any]:
+    count = len(np.atleast_2d(arrays.numeric(start, "start")))
+    moves = np.zeros(count, abi.bk_move)
+    _set_poses(moves["start"], start, "start")
+    _set_poses(moves["end"], end, "end")
+    if turns is not None:
+        moves["turn"] = _rows(turns, "turns", count, 3)
+    if parents is not None:
+        elders = arrays.one_each(parents, "parents", count, "iu").astype(np.int64)
+        if (elders < -1).any():
+            raise ValueError(f"parents holds {elders.min()}; the world is -1")
+        moves["parent"] = elders + 1
+    return moves
+
+
+def poses_at(
+    start: ArrayLike,
+    end: ArrayLike,
+    time: float,
+    *,
+    turns: ArrayLike | None = None,
+    parents: ArrayLike | None = None,
+) -> Doubles:
+    """Each object's pose in the world at a time from 0 to 1, for the arguments of `Scene.sweep`."""
+    moves = pack_moves(start, end, turns, parents)
+    poses = np.empty((len(moves), _POSE))
+    asked = address(moves), len(moves), number(time, "time"), address(poses)
+    context = shared_context("cpu", None, 1, None)
+    with context.held():
+        context.call(lib.bk_poses_at, context.handle, *asked)
+    return poses
+
+
+def convex_distances(
+    shapes: Sequence[PointsLike],
+    pairs: ArrayLike | None = None,
+    *,
+    poses: ArrayLike | None = None,
+    radii: ArrayLike = 0.0,
+    backend: Backend = "auto",
+    device: int | None = None,
+    threads: int | None = None,
+) -> ConvexDistances:
+    """Finds distances and depths. A shape is all within its radius of its points' convex hull.
+
+    Args:
+        pairs: (n, 2) indices of shapes; None for all pairs.
+        poses: (shapes, 7).
+    """
+    hulls = [positions_of(shape, f"shapes[{k}]") for k, shape in enumerate(shapes)]
+    points = np.concatenate([np.empty((0, 3)), *hulls])
+    packed = np.zeros(len(hulls), abi.bk_convex)
+    packed["count"] = [len(hull) for hull in hulls]
+    packed["first"] = np.cumsum(packed["count"]) - packed["count"]
+    packed["radius"] = arrays.one_each(radii, "radii", len(hulls))
+    if poses is not None:
+        _set_poses(packed["pose"], poses, "poses")
+    if pairs is None:
+        pairs = np.transpose(np.triu_indices(len(hulls), 1))
+    rows = arrays.index_rows(pairs, "pairs", 2, len(hulls))
+    count = len(rows)
+    found = ConvexDistances(
+        pairs=rows.astype(np.int32),
+        distances=np.empty(count),
+        normals=np.empty((count, 3)),
+        points=np.empty((count, 2, 3)),
+        errors=np.empty(count),
+    )
+    options = abi.bk_convex_options(
+        normals=address(found.normals), points=address(found.points), errors=address(found.errors)
+    )
+    asked = view(points), address(packed), len(packed), address(rows), count, byref(options)
+    context = shared_context(backend, device, threads, None)
+    with context.held():
+        context.call(lib.bk_convex_distances, context.handle, *asked, address(found.distances))
+    return found

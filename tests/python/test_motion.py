@@ -1,0 +1,49 @@
+"""Poses, convex shapes and dents."""
+
+import numpy as np
+import pytest
+
+import buckram
+
+STILL = [0, 0, 0, 0, 0, 0, 1]
+FLOOR = [[0, 0, 0], [1, 0, 0], [0, 1, 0]]
+
+
+def test_a_link_turns_through_a_post():
+    x = [[-0.5, 0.5, -1], [-0.5, 0.5, 1], *FLOOR]
+    scene = buckram.Scene(x, [[2, 3, 4]], edges=[[0, 1]], objects=[0, 0, 1, 1, 1], backend="cpu")
+    start, end = [STILL, STILL], [STILL, [0, 0, 0, 0, 0, 1, 0]]
+    way = {"turns": [[0, 0, 0], [0, 0, 180]], "parents": [-1, 0]}
+    assert 0.25 - 1e-12 < scene.sweep(start, end, **way).earliest_toi <= 0.25
+    assert len(scene.sweep(start, end, skip_joints=True, **way)) == 0
+    assert buckram.poses_at(start, end, 0.5, **way)[1, 5:] == pytest.approx([0.5**0.5] * 2)
+    with pytest.raises(ValueError, match="half a turn"):
+        scene.sweep(start, end)
+    with pytest.raises(ValueError, match=r"end has the shape \(1, 7\)"):
+        scene.sweep(start, [STILL])
+
+
+def test_a_triangle_a_sphere_and_a_capsule():
+    shapes = [FLOOR, [[0, 0, 0]], [[0, 0, 0], [0, 0, 1]]]
+    poses = [STILL, [0, 0, 1, 0, 0, 0, 1], [3, 0, 0, 0, 0, 0, 1]]
+    found = buckram.convex_distances(shapes, poses=poses, radii=[0, 1.5, 0.5], backend="cpu")
+    assert found.pairs.tolist() == [[0, 1], [0, 2], [1, 2]]
+    assert found.distances == pytest.approx([-0.5, 1.5, 1])
+    joins = found.points[:, 1] - found.points[:, 0]
+    assert joins == pytest.approx(found.distances[:, None] * found.normals)
+    assert len(buckram.convex_distances([], backend="cpu").distances) == 0
+
+
+def test_an_obstacle_pushes_a_triangle_down():
+    spike = np.array([[0.2, 0.2, 0.5], [0.1, 0.2, 2], [0.3, 0.3, 2]])
+    scene = buckram.Scene(FLOOR, [[0, 1, 2]], obstacles=[(spike, [[0, 1, 2]])], backend="cpu")
+    assert scene.dent(FLOOR).positions.tolist() == FLOOR
+    lowered = [spike - [0, 0, 0.75]]
+    dent = scene.dent(FLOOR, obstacles=lowered, translate=[1], gap=0.01)
+    assert (dent.patches, dent.moved_vertices, len(dent.pinched)) == (1, 3, 0)
+    shifts = dent.positions - FLOOR
+    assert shifts == pytest.approx(np.tile(shifts[0], (3, 1)))
+    assert shifts[0, 2] < -0.1
+    assert len(scene.dent(FLOOR, obstacles=lowered, rigidity=np.inf).pinched) == 6
+    with pytest.raises(ValueError, match="over 8 levels"):
+        scene.dent(FLOOR, deform=[1] * 9)
