@@ -191,7 +191,12 @@ BK_KERNEL(add_contacts) {
     contact.target = bk_target_gap(
         &contact, start, thickness,
         bk_thin_gap(&contact, start, end, a->spacings, thickness, a->limits), a->limits);
-    if (!is_wanted || (contact.kind == BK_NEAR_AT_END && contact.target <= 0)) {
+    const bool is_near_enough = contact.kind == BK_NEAR_AT_END &&
+                                bk_gap(&contact, end) >= contact.target * (1 - BK_NEAR_ENOUGH);
+    // A pair that was close at the start is held by the contact that it got then.
+    const bool is_held =
+        is_near_enough && bk_vec_length(bk_span(&contact, start)) < thickness * BK_PROXIMITY_REACH;
+    if (!is_wanted || is_held || (contact.kind == BK_NEAR_AT_END && contact.target <= 0)) {
         contact.standing = BK_DROPPED;
     } else if (contact.kind == BK_IMPACT) {
         // Most edges that cross do so beside a vertex that crosses a face, and part with it. Those
@@ -201,15 +206,11 @@ BK_KERNEL(add_contacts) {
             contact.standing = BK_DROPPED;
         bk_mark_free_corners(a->states, quad, BK_IS_ACTIVE);
         bk_mark(a->counters + BK_COUNTER_OPEN, 1);
-    } else if (contact.kind != BK_NEAR_AT_END ||
-               bk_gap(&contact, end) < contact.target * (1 - BK_NEAR_ENOUGH)) {
+    } else if (!is_near_enough) {
         if (contact.kind == BK_NEAR_AT_START && contact.target > bk_gap(&contact, start))
             bk_mark(a->counters + BK_COUNTER_PUSHES, 1);
         if (contact.kind == BK_HOLD) bk_mark_free_corners(a->states, quad, BK_IS_HELD);
         bk_mark(a->counters + BK_COUNTER_OPEN, 1);
-    } else if (bk_vec_length(bk_span(&contact, start)) < thickness * BK_PROXIMITY_REACH) {
-        // It was close at the start, and the contact that it got then is holding it.
-        contact.standing = BK_DROPPED;
     }
     bk_store_contact(contact, a->states, a->contacts + a->first_contact + i);
 }

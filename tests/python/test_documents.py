@@ -30,6 +30,18 @@ def test_the_manual_names_all_that_is_public():
     assert [name for name in buckram.__all__ if not re.search(rf"`{name}\b", manual)] == []
 
 
+def test_the_reference_names_the_calls_of_the_headers():
+    headers = "".join(path.read_text() for path in (ROOT / "host/include/buckram").glob("*.h"))
+    calls = set(re.findall(r"^BK_API [^(]*\b(bk_\w+)\(", headers, re.MULTILINE))
+    named = set(re.findall(r"`(bk_\w+)`", (ROOT / "docs/api.md").read_text()))
+    assert len(calls) > 50 and calls - named == set()
+    assert [name for name in named if not re.search(rf"\b{name}\b", headers)] == []
+
+
+def test_the_first_program_of_the_readme_is_the_example_that_runs():
+    assert f"```c\n{(ROOT / 'examples/first.c').read_text()}```" in (ROOT / "README.md").read_text()
+
+
 def test_the_cloth_example(tmp_path, monkeypatch, capsys):
     monkeypatch.setattr(sys, "argv", ["cloth.py", str(tmp_path)])
     runpy.run_path(str(ROOT / "examples/cloth.py"), run_name="__main__")
