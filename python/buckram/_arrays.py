@@ -1,6 +1,7 @@
 """From the caller's arrays to those that the library reads, and from the library's to copies."""
 
 from ctypes import memmove
+from itertools import accumulate
 from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
@@ -11,7 +12,9 @@ from . import _abi as abi
 Points: TypeAlias = NDArray[Any]  # float32 or float64, and assignable to either.
 Doubles: TypeAlias = NDArray[np.float64]
 Indices: TypeAlias = NDArray[np.int32]
+Column: TypeAlias = tuple[int | None, type[Any], tuple[int, ...]]  # Address, scalar, row's shape.
 _Scalar = TypeVar("_Scalar", bound=np.generic)
+_LINE = 64  # Bytes to which columns are aligned.
 
 
 def numeric(values: object, name: str, kinds: str = "fiu") -> NDArray[Any]:
@@ -63,15 +66,18 @@ def index_rows(values: object, name: str, width: int, limit: int) -> NDArray[np.
 
 
 def index_list(values: object, name: str, limit: int) -> NDArray[np.uint32]:
-    array = np.atleast_1d(numeric(values, name, "iu"))
+    # Squeezed, since np.nonzero gives a row and np.argwhere a column.
+    array = np.atleast_1d(numeric(values, name, "iu").squeeze())
     if array.ndim != 1:
         raise ValueError(f"{name} has the shape {array.shape}; it must be (n,)")
     return _checked_indices(array, name, limit)
 
 
 def one_each(values: object, name: str, count: int, kinds: str = "fiu") -> NDArray[Any]:
-    """`count` values, from as many or from a single one."""
+    """`count` values, from as many, which may be a column, or from a single one."""
     array = numeric(values, name, kinds)
+    if array.shape == (count, 1):
+        return array[:, 0]
     if array.shape not in ((), (count,)):
         raise ValueError(f"{name} has the shape {array.shape}; it must be one value or ({count},)")
     return np.broadcast_to(array, (count,))
@@ -106,7 +112,21 @@ def triangles(faces: NDArray[Any]) -> abi.bk_triangles:
 
 def copy(source: int | None, scalar: type[_Scalar], *shape: int) -> NDArray[_Scalar]:
     """Indices are copied as int32, which holds them all and reads the mark for none as -1."""
-    array = np.empty(shape, scalar)
+    return _filled(np.empty(shape, scalar), source)
+
+
+def copy_columns(rows: int, *columns: Column) -> list[NDArray[Any]]:
+    """Copies into one block, whose pages are cheaper to come by than those of several."""
+    types = [np.dtype((scalar, row)) for _, scalar, row in columns]
+    sizes = [-(-rows * row.itemsize // _LINE) * _LINE for row in types]
+    block, offsets = np.empty(sum(sizes), np.uint8), accumulate(sizes, initial=0)
+    return [
+        _filled(np.ndarray(rows, row, block, offset), column[0])
+        for column, row, offset in zip(columns, types, offsets, strict=False)
+    ]
+
+
+def _filled(array: NDArray[_Scalar], source: int | None) -> NDArray[_Scalar]:
     if array.size:
         if source is None:
             raise RuntimeError("the library returned no array where one was due")

@@ -1,6 +1,8 @@
 """A mesh and its obstacles as the one soup that the library takes, with the obstacles last."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from numbers import Real
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -8,7 +10,7 @@ from numpy.typing import NDArray
 
 from . import _arrays as arrays
 from ._arrays import Doubles, Points
-from ._mesh import Mesh, PointsLike, mesh_of, positions_of
+from ._mesh import Mesh, PointsLike, is_mesh, mesh_of, positions_of
 from ._values import UINT32_MAX
 
 ObstacleMoves: TypeAlias = Sequence[tuple[PointsLike, PointsLike] | None]
@@ -25,17 +27,49 @@ def _counted_positions(source: object, name: str, count: int) -> Points:
     return positions
 
 
-def join(mesh: Mesh, obstacles: object) -> tuple[Mesh, "Assembly"]:
-    if not isinstance(obstacles, tuple | list):
-        raise TypeError(f"obstacles must be a list of meshes, not {type(obstacles).__name__}")
-    parts = [mesh, *(mesh_of(part, f"obstacles[{k}]") for k, part in enumerate(obstacles))]
+def _depth(value: object) -> int:
+    """Of its first number: 1 for indices, 2 for positions, 3 for `(positions, faces)`."""
+    if isinstance(value, tuple | list):
+        return 1 + _depth(value[0]) if value else 1
+    return int(getattr(value, "ndim", 0))
+
+
+def obstacle_meshes(given: object) -> list[Mesh]:
+    """Checked copies, from a list of meshes or from one."""
+    if given is None:
+        return []
+    if is_mesh(given) or (isinstance(given, tuple | list) and given[1:] and _depth(given[0]) == 2):
+        given = [given]
+    if not isinstance(given, tuple | list) or any(isinstance(part, Real) for part in given):
+        raise TypeError(
+            "obstacles must be a list of meshes or of (positions, faces); "
+            "vertices of x0 that move as given belong in pinned"
+        )
+    meshes = []
+    for k, part in enumerate(given):
+        if isinstance(part, tuple | list) and len(part) == 3 and _has_rows_of_three(part[2]):
+            raise TypeError(
+                f"obstacles[{k}] must be (positions, faces), or (positions, faces, edges); "
+                "give its motion to each step, as obstacles=[(start, end)]"
+            )
+        mesh = mesh_of(part, f"obstacles[{k}]")
+        meshes.append(replace(mesh, positions=mesh.positions.copy()))
+    return meshes
+
+
+def _has_rows_of_three(value: Any) -> bool:
+    return _depth(value) == 2 and len(value) > 0 and len(value[0]) == 3
+
+
+def join(mesh: Mesh, obstacles: list[Mesh]) -> tuple[Mesh, "Assembly"]:
+    parts = [mesh, *obstacles]
     firsts = np.cumsum([0, *(len(part.positions) for part in parts[:-1])]).tolist()
     whole = Mesh(
         _joined([part.positions for part in parts]),
         np.concatenate([part.faces + first for part, first in zip(parts, firsts, strict=True)]),
         np.concatenate([part.edges + first for part, first in zip(parts, firsts, strict=True)]),
     )
-    return whole, Assembly(len(mesh.positions), [part.positions.copy() for part in parts[1:]])
+    return whole, Assembly(len(mesh.positions), [part.positions for part in obstacles])
 
 
 class Assembly:
@@ -53,8 +87,13 @@ class Assembly:
         pins = arrays.numeric(() if pinned is None else pinned, "pinned", "iub")
         if pins.dtype == bool:
             pins = np.flatnonzero(arrays.one_each(pins, "pinned", self.own_count, "b"))
-        of_obstacles = np.arange(self.own_count, self.count, dtype=np.uint32)
-        return np.concatenate([arrays.index_list(pins, "pinned", self.own_count), of_obstacles])
+        own = arrays.index_list(pins, "pinned", self.own_count)
+        if len(own) == self.own_count > 2 and own.max() <= 1:
+            raise ValueError(
+                "pinned has a 0 or 1 for each vertex, which as indices would pin only vertices "
+                "0 and 1; a mask must be of bool"
+            )
+        return np.concatenate([own, np.arange(self.own_count, self.count, dtype=np.uint32)])
 
     def per_vertex(self, values: object, name: str) -> Doubles | None:
         """Obstacles get 0."""
@@ -76,12 +115,7 @@ class Assembly:
     def step(self, x0: object, x1: object, moves: ObstacleMoves | None) -> tuple[Points, Points]:
         starts = [_counted_positions(x0, "x0", self.own_count)]
         ends = [_counted_positions(x1, "x1", self.own_count)]
-        if moves is None:
-            moves = [None] * len(self._obstacles)
-        if len(moves) != len(self._obstacles):
-            raise ValueError(
-                f"obstacles has {len(moves)} entries, but the scene has {len(self._obstacles)}"
-            )
+        moves = self._one_an_obstacle(moves, "(start, end)")
         for k, (move, resting) in enumerate(zip(moves, self._obstacles, strict=True)):
             if move is not None and (not isinstance(move, tuple | list) or len(move) != 2):
                 raise TypeError(f"obstacles[{k}] must be (start, end), or None to stand still")
@@ -92,17 +126,21 @@ class Assembly:
 
     def still(self, x: object, places: Sequence[PointsLike | None] | None) -> Points:
         """All positions at one time. An obstacle's None is where the scene was given it."""
-        if places is None:
-            places = [None] * len(self._obstacles)
-        if len(places) != len(self._obstacles):
-            raise ValueError(
-                f"obstacles has {len(places)} entries, but the scene has {len(self._obstacles)}"
-            )
+        places = self._one_an_obstacle(places, "positions")
         others = [
             rest if place is None else _counted_positions(place, f"obstacles[{k}]", len(rest))
             for k, (place, rest) in enumerate(zip(places, self._obstacles, strict=True))
         ]
         return _joined([_counted_positions(x, "x", self.own_count), *others])
+
+    def _one_an_obstacle(self, entries: Sequence[Any] | None, what: str) -> Sequence[Any]:
+        count = len(self._obstacles)
+        if entries is not None and len(entries) != count:
+            raise ValueError(
+                f"obstacles has {len(entries)} entries, but the scene has {count}; "
+                f"give a list with {what} or None for each"
+            )
+        return [None] * count if entries is None else entries
 
 
 def per_object(values: object, name: str, count: int, scalar: type[Any]) -> NDArray[Any] | None:

@@ -22,6 +22,8 @@ def _plain(value: object) -> object:
         return dict(value)
     if isinstance(value, range):
         return list(value)
+    if isinstance(value, set | frozenset):
+        return sorted(value)
     raise TypeError(f"a scene cannot hold a {type(value).__name__}")
 
 

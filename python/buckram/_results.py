@@ -7,7 +7,7 @@ from typing import Literal, TypeAlias
 import numpy as np
 
 from . import _abi as abi
-from ._arrays import Doubles, Indices, Points, copy
+from ._arrays import Doubles, Indices, Points, copy, copy_columns
 from ._library import lib
 
 Ending: TypeAlias = Literal["unchanged", "solver", "fail-safe"]
@@ -111,22 +111,26 @@ def _seconds(result: int) -> dict[str, float]:
 
 def _contacts(result: int, has_impulses: bool) -> Contacts:
     rows = _count(result, abi.BK_COUNT_PAIRS)
-    return Contacts(
-        vertices=copy(lib.bk_result_vertices(result), np.int32, rows, 4),
-        faces=copy(lib.bk_result_faces(result), np.int32, rows),
-        points=copy(lib.bk_result_points(result), np.float64, rows, 3),
-        normals=copy(lib.bk_result_normals(result), np.float64, rows, 3),
-        weights=copy(lib.bk_result_weights(result), np.float64, rows, 4),
-        impulses=copy(lib.bk_result_impulses(result), np.float64, rows, 3)
-        if has_impulses
-        else None,
+    vertices, faces, points, normals, weights = copy_columns(
+        rows,
+        (lib.bk_result_vertices(result), np.int32, (4,)),
+        (lib.bk_result_faces(result), np.int32, ()),
+        (lib.bk_result_points(result), np.float64, (3,)),
+        (lib.bk_result_normals(result), np.float64, (3,)),
+        (lib.bk_result_weights(result), np.float64, (4,)),
     )
+    impulses = copy(lib.bk_result_impulses(result), np.float64, rows, 3) if has_impulses else None
+    return Contacts(vertices, faces, points, normals, weights, impulses)
 
 
 def copy_hits(result: int, with_contacts: bool, safe_times: Doubles | None) -> Hits:
     rows = _count(result, abi.BK_COUNT_PAIRS)
     split = _count(result, abi.BK_COUNT_VERTEX_FACE)
-    vertices = copy(lib.bk_result_vertices(result), np.int32, rows, 4)
+    contacts = _contacts(result, has_impulses=False) if with_contacts else None
+    if contacts is None:
+        vertices = copy(lib.bk_result_vertices(result), np.int32, rows, 4)
+    else:
+        vertices = contacts.vertices
     times = copy(lib.bk_result_times(result), np.float64, rows)
     return Hits(
         vertex_face=vertices[:split],
@@ -135,7 +139,7 @@ def copy_hits(result: int, with_contacts: bool, safe_times: Doubles | None) -> H
         edge_edge_toi=times[split:],
         earliest_toi=_earliest(result),
         capped=_count(result, abi.BK_COUNT_CAPPED),
-        contacts=_contacts(result, has_impulses=False) if with_contacts else None,
+        contacts=contacts,
         safe_times=safe_times,
         seconds=_seconds(result),
     )

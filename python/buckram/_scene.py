@@ -39,9 +39,9 @@ class Scene(SceneMotion, SceneQueries):
         edges: ArrayLike | None = None,
         masses: ArrayLike | None = None,
         pinned: ArrayLike | set[int] | None = None,
-        obstacles: Sequence[MeshLike] | None = None,
+        obstacles: MeshLike | Sequence[MeshLike] | None = None,
         thickness: ArrayLike | None = None,
-        guides: Iterable[Guide] = (),
+        guides: Iterable[Guide] | None = None,
         weld: bool = False,
         objects: ArrayLike | None = None,
         friction: ArrayLike | None = None,
@@ -53,7 +53,7 @@ class Scene(SceneMotion, SceneQueries):
         threads: int | None = None,
         max_memory: int | None = None,
     ) -> None:
-        """Takes any triangle soup, as arrays or as a Mesh, a Trimesh or a PyVista PolyData.
+        """Takes any triangle soup, as arrays or as a Mesh, a Trimesh or a PyVista surface.
 
         Args:
             x0: The shape in which distances along the surface are measured: usually the start.
@@ -61,18 +61,19 @@ class Scene(SceneMotion, SceneQueries):
             masses, thickness, objects: One for each vertex of the mesh, or one for all.
             pinned: Vertices that always reach `x1`, as indices or a mask.
             obstacles: Meshes or `(positions, faces)`, numbered after the mesh, all prescribed.
+                Each step may move them.
             guides: `(vertex, "line", direction)` or `(vertex, "plane", normal)`.
             weld: Vertices that coincide in `x0` move as one.
             friction, groups, masks, self_collision: One for each object and then each obstacle,
                 or one for all.
             max_memory: Bytes of working memory.
         """
-        self._traits = Traits(
+        traits = Traits(
             masses,
             pinned,
             obstacles,
             thickness,
-            tuple(guides),
+            guides,
             weld,
             objects,
             friction,
@@ -80,10 +81,10 @@ class Scene(SceneMotion, SceneQueries):
             masks,
             self_collision,
         )
-        described = Soup(mesh_from(x0, faces, edges, "x0"), self._traits)
+        described = Soup(mesh_from(x0, faces, edges, "x0"), traits)
         self._context = context = Context(backend, device, threads, max_memory)
         self._handle = context.own(lib.bk_scene_destroy)
-        self._assembly = described.assembly
+        self._traits, self._assembly = described.traits, described.assembly
         with context.held():
             context.call(
                 lib.bk_scene_create, context.handle, *described.arguments(), byref(self._handle)
@@ -101,10 +102,7 @@ class Scene(SceneMotion, SceneQueries):
 
         `changes` are the scene's keywords from `masses` to `self_collision`; the others stay.
         """
-        if "guides" in changes:
-            changes["guides"] = tuple(changes["guides"])
-        traits = replace(self._traits, **changes)
-        described = Soup(mesh_from(x0, faces, edges, "x0"), traits)
+        described = Soup(mesh_from(x0, faces, edges, "x0"), replace(self._traits, **changes))
         with self._context.held():
             before = self._handle.value
             try:
@@ -112,7 +110,7 @@ class Scene(SceneMotion, SceneQueries):
             finally:
                 # An interrupt may be raised after the library has replaced the scene.
                 if self._handle.value != before:
-                    self._traits, self._assembly = traits, described.assembly
+                    self._traits, self._assembly = described.traits, described.assembly
 
     def detect(
         self,
@@ -163,7 +161,7 @@ class Scene(SceneMotion, SceneQueries):
         warm_start: bool = False,
         solver: Literal["jacobi", "cg"] = "jacobi",
         stretch_limit: float = 0.0,
-        attachments: Iterable[Attachment] = (),
+        attachments: Iterable[Attachment] | None = None,
         duration: float = 1.0,
         restitution: float = 0.0,
         velocities: bool = False,
@@ -195,7 +193,7 @@ class Scene(SceneMotion, SceneQueries):
         positions = np.empty(start.shape, np.result_type(start, end))
         rates = np.empty_like(positions) if velocities else None
         rates_output = None if rates is None else output(rates)
-        elastics = pack_attachments(attachments)
+        elastics = pack_attachments(() if attachments is None else attachments)
         options = abi.bk_resolve_options(
             rounds=positive_or_default(rounds, "rounds"),
             thickness=number(thickness, "thickness"),

@@ -5,6 +5,7 @@ import json
 from collections.abc import Iterator, Mapping
 from ctypes import addressof, byref, c_size_t, c_void_p
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -67,6 +68,11 @@ def _object_from(info: abi.bk_sim_object_info) -> SimulatedObject:
     )
 
 
+def _example_text(name: FilePath) -> bytes | None:
+    """As on the command line, a file of that name comes first."""
+    return None if Path(name).is_file() else lib.bk_sim_example_text(c_string(name, "the path"))
+
+
 class Simulation(ContextOwner):
     """A scene and its state at one frame. Iterating advances it to the scene's last frame."""
 
@@ -92,8 +98,8 @@ class Simulation(ContextOwner):
         """Stands at frame 0.
 
         Args:
-            scene: A scene file, or a dict with its keys. That may hold arrays for lists, and a
-                mesh or `(positions, faces)` for the name of a mesh file.
+            scene: A scene file, a built-in scene's name, or a dict with a file's keys. That may
+                hold arrays for lists, and a mesh or `(positions, faces)` for a mesh file's name.
             resolution, response: In place of the scene's.
             directory: Where relative paths begin, if not the file's folder or the working one.
         """
@@ -101,6 +107,8 @@ class Simulation(ContextOwner):
         meshes = description.packed_meshes()
         if isinstance(scene, Mapping):
             create, source = lib.bk_sim_create_from_text, description.text
+        elif example := _example_text(scene):
+            create, source = lib.bk_sim_create_from_text, example
         else:
             create, source = lib.bk_sim_create_from_file, readable_path(scene)
         self._context = context = Context(backend, device, threads, max_memory)

@@ -1,15 +1,16 @@
 """A mesh and what is said of it, as the arguments that create a scene."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from copy import deepcopy
 from ctypes import addressof, byref
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _abi as abi
 from ._arrays import address, triangles, view
-from ._assembly import join, per_object
+from ._assembly import join, obstacle_meshes, per_object
 from ._constraints import Guide, pack_guides
 from ._mesh import Mesh, MeshLike
 
@@ -20,9 +21,9 @@ class Traits:
 
     masses: ArrayLike | None
     pinned: ArrayLike | set[int] | None
-    obstacles: Sequence[MeshLike] | None
+    obstacles: MeshLike | Sequence[MeshLike] | None
     thickness: ArrayLike | None
-    guides: Sequence[Guide]
+    guides: Iterable[Guide] | None
     weld: bool
     objects: ArrayLike | None
     friction: ArrayLike | None
@@ -35,12 +36,12 @@ class Soup:
     """Keeps alive every array that its arguments point to."""
 
     def __init__(self, mesh: Mesh, traits: Traits) -> None:
-        self._whole, self.assembly = join(
-            mesh, () if traits.obstacles is None else traits.obstacles
-        )
+        obstacles = obstacle_meshes(traits.obstacles)
+        guides = () if traits.guides is None else tuple(traits.guides)
+        self._whole, self.assembly = join(mesh, obstacles)
         prescribed = self.assembly.prescribed(traits.pinned)
         vertex_objects, count = self.assembly.objects(traits.objects)
-        self._guides = pack_guides(traits.guides)
+        self._guides = pack_guides(guides)
         self._tables = {
             "edges": self._whole.edges,
             "prescribed": prescribed,
@@ -61,6 +62,8 @@ class Soup:
             guide_count=len(self._guides),
             flags=abi.BK_SCENE_WELD if traits.weld else 0,
         )
+        # A copy for `remesh`, since the caller may write into its arrays before that.
+        self.traits = deepcopy(replace(traits, obstacles=obstacles, guides=guides))
 
     def arguments(self) -> tuple[object, object, object]:
         return view(self._whole.positions), triangles(self._whole.faces), byref(self._options)

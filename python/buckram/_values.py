@@ -5,6 +5,8 @@ import os
 from collections.abc import Mapping
 from typing import TypeAlias
 
+import numpy as np
+
 FilePath: TypeAlias = str | os.PathLike[str]
 
 UINT32_MAX = 2**32 - 1
@@ -24,6 +26,8 @@ def positive_or_default(value: object, name: str, most: int = UINT32_MAX) -> int
 
 
 def number(value: object, name: str) -> float:
+    if isinstance(value, np.ndarray) and value.ndim == 0:
+        value = value.item()
     if not isinstance(value, numbers.Real):
         raise TypeError(f"{name} must be a number, not {type(value).__name__}")
     return float(value)

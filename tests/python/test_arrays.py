@@ -66,6 +66,38 @@ def test_a_broadcast_row_is_not_read_as_packed():
     assert _arrays.points(point, "x").strides == (24, 8)
 
 
+IS_LOW, LOW_FLOOR = X0[:, 2] == 0, FLOOR[0] - [0, 0, 0.1]
+
+
+@pytest.mark.parametrize(
+    ("keyword", "plain", "other"),
+    [
+        ("pinned", [0, 1, 2], np.nonzero(IS_LOW)),
+        ("pinned", [0, 1, 2], np.argwhere(IS_LOW)),
+        ("pinned", [0, 1, 2], IS_LOW[:, None]),
+        ("masses", [1, 2, 3, 4], [[1], [2], [3], [4]]),
+        ("obstacles", [(LOW_FLOOR, FACES)], (LOW_FLOOR, FACES)),
+        ("obstacles", [(LOW_FLOOR, FACES)], [LOW_FLOOR.tolist(), FACES.tolist()]),
+        ("obstacles", [(LOW_FLOOR, FACES)], buckram.Mesh(LOW_FLOOR, FACES)),
+    ],
+)
+def test_other_spellings_of_a_keyword(keyword, plain, other):
+    unset, expected, found = (
+        scene(**{keyword: value}).resolve(X0, X1, thickness=np.array(0.01)).positions
+        for value in (None, plain, other)
+    )
+    assert same_bytes(found, expected) and not same_bytes(found, unset)
+
+
+def test_a_remeshed_scene_forgets_no_array_that_was_overwritten():
+    masses, floor = np.arange(1.0, 5), LOW_FLOOR.copy()
+    subject = scene(masses=masses, obstacles=[(floor, FACES)])
+    expected = subject.resolve(X0, X1).positions
+    masses[:], floor[:] = 1, 7
+    subject.remesh(X0, FACES)
+    assert same_bytes(subject.resolve(X0, X1).positions, expected)
+
+
 def test_an_empty_scene():
     empty = scene([], [])
     assert len(empty.detect([], [], safe_times=True)) == 0
@@ -94,7 +126,12 @@ def test_an_empty_scene():
         ({"groups": -1}, ValueError, "groups"),
         ({"guides": [(0, "curve", (0, 0, 1))]}, ValueError, r"guides\[0\]"),
         ({"obstacles": [(X0, [[0, 1, 4]])]}, ValueError, r"obstacles\[0\]: faces"),
-        ({"obstacles": FLOOR}, TypeError, r"obstacles\[0\] must be a mesh"),
+        ({"obstacles": [FLOOR[0]]}, TypeError, r"obstacles\[0\] must be a mesh"),
+        ({"obstacles": [0, 1, 2]}, TypeError, "belong in pinned"),
+        ({"obstacles": [(X0, X1, FACES)]}, TypeError, "give its motion to each step"),
+        ({"pinned": np.array([1, 1, 1, 0], np.uint8)}, ValueError, "a mask must be of bool"),
+        ({"pinned": [[0, 1], [2, 3]]}, ValueError, r"pinned has the shape \(2, 2\)"),
+        ({"faces": np.array([3, 0, 1, 2])}, ValueError, "faces is flat.* PyVista"),
         ({"backend": "cuda"}, ValueError, "'auto', 'cpu', 'opencl'"),
         ({"threads": -1}, ValueError, "threads is -1"),
         ({"threads": 1.5}, TypeError, "threads must be an integer"),

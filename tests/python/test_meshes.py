@@ -70,9 +70,29 @@ def test_pyvista_polygons_strips_and_lines(tmp_path):
     assert mesh.edges.tolist() == [[6, 7], [7, 8], [9, 10]]
 
 
-def test_a_pyvista_volume_is_refused():
-    with pytest.raises(TypeError, match="extract_surface"):
-        buckram.Scene(pyvista.ImageData(dimensions=(2, 2, 2)), **CPU)
+def test_a_pyvista_grid_keeps_its_numbering(tmp_path):
+    points = np.array([[x, y, 0.0] for y in range(3) for x in range(2)])
+    kinds = [pyvista.CellType.TRIANGLE, pyvista.CellType.LINE, pyvista.CellType.LINE]
+    grid = pyvista.UnstructuredGrid([3, 5, 3, 4, 2, 2, 0, 2, 0, 1], kinds, points)
+    grid["mine"] = np.arange(6)
+    buckram.write_mesh(tmp_path / "a.ply", grid)
+    mesh = buckram.read_mesh(tmp_path / "a.ply")
+    assert same_bytes(mesh.positions, points)
+    assert (mesh.faces.tolist(), mesh.edges.tolist()) == ([[5, 3, 4]], [[2, 0], [0, 1]])
+    assert grid.array_names == ["mine"]
+
+
+@pytest.mark.parametrize(
+    ("make", "advice"),
+    [
+        (lambda: pyvista.ImageData(dimensions=(3, 3, 3)), "extract_surface"),
+        (lambda: pyvista.MultiBlock([pyvista.Plane()]), "combine"),
+        (lambda: trimesh.Scene([trimesh.creation.box()]), "to_mesh"),
+    ],
+)
+def test_volumes_and_collections_are_refused(make, advice):
+    with pytest.raises(TypeError, match=advice):
+        buckram.Scene(make(), **CPU)
 
 
 def test_neither_package_is_imported():

@@ -91,3 +91,11 @@ def test_bad_scenes_name_the_place(tmp_path):
         buckram.Simulation(tmp_path / "absent.json", **CPU)
     with pytest.warns(buckram.BuckramWarning, match="resolution"):
         buckram.Simulation(falling(), resolution=9, **CPU)
+
+
+def test_a_built_in_scene_by_name():
+    by_name, by_dict = (
+        buckram.Simulation(source, resolution=4, **CPU).advance().positions
+        for source in ("drape", buckram.example_scenes()["drape"])
+    )
+    assert same_bytes(by_name, by_dict)
