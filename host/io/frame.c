@@ -12,7 +12,7 @@ static bk_status same_count(const char *what, size_t here, size_t first, const c
                            here, what, first);
 }
 
-// The first frame may cut a polygon otherwise, or hold it as the triangles that `resolve` wrote.
+// The first frame may cut a polygon otherwise, or be of a format that holds only its triangles.
 // Its triangles are taken wherever they use the polygon's corners alone.
 static bool adopt_splits(bk_mesh *frame, const bk_mesh *first) {
     if (frame->polygons.count == 0) return true;

@@ -13,6 +13,7 @@
 /// A face of more than three corners, which is stored as `corners - 2` consecutive triangles.
 typedef struct bk_polygon {
     size_t first_triangle, corners;
+    bool is_settled; ///< The file says how it is split.
 } bk_polygon;
 
 struct bk_mesh {
@@ -86,7 +87,7 @@ bool bk_mesh_add_polyline(bk_mesh *mesh, const uint32_t *vertices, size_t count)
 bk_status bk_polygon_split(bk_view positions, uint32_t *fan, size_t corners, bk_io_array *ring,
                            const char *path, bk_error *error);
 
-/// The same for every polygon.
+/// The same for every polygon that is not settled.
 bk_status bk_mesh_split_concave(bk_mesh *mesh, const char *path, bk_error *error);
 
 /// Checks that `frame`, fresh from its file, has the topology of `first`, and takes its splits.

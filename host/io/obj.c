@@ -19,6 +19,7 @@ typedef struct reader {
     bk_mesh *mesh;
     bk_error *error;
     bk_io_array indices;
+    bk_span split; ///< Of the statement before this one.
     // A face may come before its vertices, so the largest index is checked at the end.
     int64_t largest_index;
     size_t largest_index_line;
@@ -63,9 +64,33 @@ static bk_status read_face_or_line(reader *r, bool is_face) {
     return BK_IO_NO_MEMORY(r->error, r->text->path);
 }
 
+/// Counts the corners that a split names, and stores their vertices unless `triangles` is NULL.
+/// Returns 0 if the face lacks one.
+static size_t follow_split(const reader *r, uint32_t *triangles) {
+    size_t count = 0;
+    bk_span rest = r->split;
+    for (bk_span word; word = bk_span_next_word(&rest), !bk_span_is_empty(word); count++) {
+        int64_t corner = 0;
+        if (!bk_parse_integer(word, &corner) || corner < 1 || (uint64_t)corner > r->indices.count)
+            return 0;
+        if (triangles) triangles[count] = ((const uint32_t *)r->indices.data)[corner - 1];
+    }
+    return count;
+}
+
+// An editor may have changed the face since, so a split that does not fit is only a comment.
+static bk_status read_face(reader *r) {
+    BK_IO_TRY(read_face_or_line(r, true));
+    if (r->indices.count == 3 || follow_split(r, NULL) != 3 * (r->indices.count - 2)) return BK_OK;
+    bk_polygon *polygon = (bk_polygon *)r->mesh->polygons.data + r->mesh->polygons.count - 1;
+    polygon->is_settled = true;
+    follow_split(r, (uint32_t *)r->mesh->triangles.data + 3 * polygon->first_triangle);
+    return BK_OK;
+}
+
 static bk_status read_statement(reader *r, bk_span keyword) {
     if (bk_span_is(keyword, "v")) return read_vertex(r);
-    if (bk_span_is(keyword, "f")) return read_face_or_line(r, true);
+    if (bk_span_is(keyword, "f")) return read_face(r);
     if (bk_span_is(keyword, "l")) return read_face_or_line(r, false);
     if (bk_span_is_empty(keyword) ||
         bk_span_is_any(keyword, ignored_statements,
@@ -75,8 +100,10 @@ static bk_status read_statement(reader *r, bk_span keyword) {
 }
 
 static bk_status read_statements(reader *r) {
-    for (bk_span keyword; bk_obj_next_statement(&r->cursor, &keyword);)
+    for (bk_span keyword; bk_obj_next_statement(&r->cursor, &keyword);) {
         BK_IO_TRY(read_statement(r, keyword));
+        r->split = r->cursor.split;
+    }
     if ((uint64_t)r->largest_index <= r->mesh->positions.count) return BK_OK;
     return BK_IO_BAD_LINE(r->error, r->text->path, r->largest_index_line,
                           "vertex index %" PRId64 " is out of range; there are %zu vertices",
@@ -86,6 +113,7 @@ static bk_status read_statements(reader *r) {
 bk_status bk_obj_read(bk_text *text, bk_mesh *mesh, bk_error *error) {
     mesh->scalar = BK_DOUBLE;
     reader r = {.cursor.text = *text, .text = &r.cursor.text, .mesh = mesh, .error = error};
+    r.split = bk_span_of("");
     const bk_status status = read_statements(&r);
     free(r.indices.data);
     return status;

@@ -4,8 +4,13 @@
 
 #include "mesh.h"
 
+/// Begins a comment that splits the face on the next line: three of its corners, counted from 1,
+/// for each triangle.
+#define BK_OBJ_SPLIT "# buckram-split "
+
 typedef struct bk_obj_cursor {
     bk_text text;
+    bk_span split;  ///< The numbers, if the line is a BK_OBJ_SPLIT; else empty.
     bk_span line;   ///< What is left of it, without a comment.
     bool continued; ///< The line ended in a backslash.
 } bk_obj_cursor;

@@ -75,25 +75,25 @@ static bk_status splits_alike(rewriter *r, const uint32_t *triangles, bool *alik
     return status == BK_ERROR_MEMORY ? status : BK_OK;
 }
 
-// A certificate holds for the triangles, so a polygon that would be split otherwise gives way.
+static void write_split(const rewriter *r, const uint32_t *triangles) {
+    const bk_obj_corner *corners = r->walk.corners.data;
+    const size_t count = r->walk.corners.count, last = 3 * (count - 2) - 1;
+    for (size_t i = 0; i < count; i++) r->corner_of[corners[i].vertex] = i;
+    write_string(r, BK_OBJ_SPLIT);
+    for (size_t i = 0; i <= last; i++)
+        bk_output_file_print(r->file, "%zu%c", r->corner_of[triangles[i]] + 1,
+                             i < last ? ' ' : '\n');
+}
+
+// A certificate holds for the triangles, so a polygon that would be split otherwise names them.
 static bool write_face(rewriter *r) {
     const uint32_t *triangles = r->parts->triangles.indices + 3 * r->walk.triangles;
     bool alike = false;
     if (!bk_obj_walk_face(&r->walk) || splits_alike(r, triangles, &alike) != BK_OK) return false;
-    const bk_obj_corner *corners = r->walk.corners.data;
-    const size_t count = r->walk.corners.count;
-    if (alike) {
-        write_string(r, "f");
-        for (size_t i = 0; i < count; i++) write_corner(r, i);
-        write_string(r, "\n");
-        return true;
-    }
-    for (size_t i = 0; i < count; i++) r->corner_of[corners[i].vertex] = i;
-    for (size_t i = 0; i + 2 < count; i++) {
-        write_string(r, "f");
-        for (int k = 0; k < 3; k++) write_corner(r, r->corner_of[triangles[3 * i + k]]);
-        write_string(r, "\n");
-    }
+    if (!alike) write_split(r, triangles);
+    write_string(r, "f");
+    for (size_t i = 0; i < r->walk.corners.count; i++) write_corner(r, i);
+    write_string(r, "\n");
     return true;
 }
 
@@ -152,7 +152,7 @@ static bk_status write_statements(rewriter *r, const char *path, bk_error *error
             if (!write_face(r)) return BK_IO_NO_MEMORY(error, path);
         } else if (bk_span_is(keyword, "vn") && r->normals.count) {
             r->walk.normals++;
-        } else {
+        } else if (bk_span_is_empty(cursor->split)) {
             copy_statement(r, begin, keyword);
         }
         bk_obj_finish_statement(cursor);

@@ -92,10 +92,12 @@ bk_status bk_mesh_split_concave(bk_mesh *mesh, const char *path, bk_error *error
     uint32_t *triangles = mesh->triangles.data;
     bk_io_array ring = {0};
     bk_status status = BK_OK;
-    for (size_t i = 0; status == BK_OK && i < mesh->polygons.count; i++)
+    for (size_t i = 0; status == BK_OK && i < mesh->polygons.count; i++) {
+        if (polygons[i].is_settled) continue;
         status =
             bk_polygon_split(bk_mesh_positions(mesh), triangles + 3 * polygons[i].first_triangle,
                              polygons[i].corners, &ring, path, error);
+    }
     free(ring.data);
     return status;
 }

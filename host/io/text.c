@@ -82,21 +82,32 @@ static bk_status read_all(FILE *file, const char *path, bk_io_array *bytes, bk_e
     return BK_OK;
 }
 
-// Surrogates come out one by one. They occur only in names and comments, which nothing parses.
+static uint32_t utf16_unit(const char *bytes, bool big_endian) {
+    const uint32_t first = (unsigned char)bytes[0], second = (unsigned char)bytes[1];
+    return big_endian ? first << 8 | second : second << 8 | first;
+}
+
+static char *put_utf8(char *out, uint32_t character) {
+    static const uint32_t leads[] = {0, 0xc0, 0xe0, 0xf0};
+    int followers = (character >= 0x80) + (character >= 0x800) + (character >= 0x10000);
+    *out++ = (char)(leads[followers] | character >> 6 * followers);
+    while (followers--) *out++ = (char)(0x80 | (character >> 6 * followers & 0x3f));
+    return out;
+}
+
 static bk_status convert_utf16(bk_text *text, bool big_endian, bk_error *error) {
-    const unsigned char *in = (const unsigned char *)text->rest.begin;
+    const char *in = text->rest.begin;
     const size_t units = bk_span_length(text->rest) / 2;
     char *converted = malloc(3 * units + 1), *out = converted;
     if (!converted) return BK_IO_NO_MEMORY(error, text->path);
-    for (size_t i = 0; i < units; i++, in += 2) {
-        const unsigned unit = big_endian ? in[0] << 8U | in[1] : in[1] << 8U | in[0];
-        if (unit >= 0x800) {
-            *out++ = (char)(0xe0 | unit >> 12);
-            *out++ = (char)(0x80 | (unit >> 6 & 0x3f));
-        } else if (unit >= 0x80) {
-            *out++ = (char)(0xc0 | unit >> 6);
+    for (size_t i = 0; i < units; i++) {
+        uint32_t character = utf16_unit(in + 2 * i, big_endian);
+        const uint32_t next = i + 1 < units ? utf16_unit(in + 2 * i + 2, big_endian) : 0;
+        if ((character & 0xfc00) == 0xd800 && (next & 0xfc00) == 0xdc00) {
+            character = 0x10000 + ((character & 0x3ff) << 10 | (next & 0x3ff));
+            i++;
         }
-        *out++ = (char)(unit >= 0x80 ? 0x80 | (unit & 0x3f) : unit);
+        out = put_utf8(out, character);
     }
     free(text->memory);
     text->memory = converted;

@@ -30,15 +30,37 @@ Test(obj_rewrite, only_the_positions_change) {
         "vt 0.10 0.2\nvt 1 1\ng left arm\nusemtl wool#2\ns 1\nf 1/1 2/2 -2/-1 4/1\nl 1 3 4\np 2\n");
 }
 
-Test(obj_rewrite, a_polygon_that_would_split_otherwise_becomes_its_triangles) {
+Test(obj_rewrite, a_polygon_that_would_split_otherwise_names_its_triangles) {
     write_text("in.obj", SQUARE "vt 0 0\nvt 1 0\nvt 1 1\nvt 0 1\nf 1/1 2/2 3/3 4/4\n");
     const double dart[] = {0, 0, 0, 0.25, 0.5, 0, 1, 1, 0, 0, 1, 0};
-    expect_contains(rewritten("in.obj", dart, "out.obj"), "f 1/1 2/2 3/3\nf 1/1 3/3 4/4\n");
+    expect_contains(rewritten("in.obj", dart, "out.obj"),
+                    "\n# buckram-split 1 2 3 1 3 4\nf 1/1 2/2 3/3 4/4\n");
+    cr_expect_str_eq(rewritten("out.obj", NULL, "again.obj"), read_text("out.obj"));
 
     write_text("dart.obj", "v 0 0 0\nv 0.25 0.5 0\nv 1 1 0\nv 0 1 0\nf 1 2 3 4\n");
     expect_contains(rewritten("dart.obj", NULL, "out.obj"), "f 1 2 3 4\n");
     const double square[] = {0, 0, 0, 1, 0, 0, 1, 1, 0, 0, 1, 0};
-    expect_contains(rewritten("dart.obj", square, "out.obj"), "f 4 1 2\nf 3 4 2\n");
+    expect_contains(rewritten("dart.obj", square, "out.obj"),
+                    "\n# buckram-split 4 1 2 3 4 2\nf 1 2 3 4\n");
+    cr_expect_str_eq(rewritten("out.obj", dart, "back.obj"), read_text("dart.obj"));
+}
+
+Test(obj_rewrite, a_split_that_does_not_fit_the_next_face_is_dropped) {
+    static const char *const texts[] = {SQUARE "# buckram-split 4 1 2 3 4 5\nf 1 2 3 4\n",
+                                        SQUARE "# buckram-split 4 1 2 3 4 0\nf 1 2 3 4\n",
+                                        SQUARE "# buckram-split 4 1 2\nf 1 2 3 4\n",
+                                        SQUARE "# buckram-split 4 1 2 3 4 2 1\nf 1 2 3 4\n",
+                                        "# buckram-split 4 1 2 3 4 2\n" SQUARE "f 1 2 3 4\n"};
+    for (size_t i = 0; i < LENGTH(texts); i++) {
+        write_text("in.obj", texts[i]);
+        cr_expect_str_eq(rewritten("in.obj", NULL, "out.obj"), SQUARE "f 1 2 3 4\n");
+    }
+}
+
+Test(obj_rewrite, names_in_utf16_come_out_as_utf8) {
+    static const uint16_t text[] = u"\ufeffv 0 0 0\ng \u00e9\u7d79\U0001f9f5\n";
+    write_bytes("in.obj", text, sizeof text - sizeof *text);
+    cr_expect_str_eq(rewritten("in.obj", NULL, "out.obj"), u8"v 0 0 0\ng \u00e9\u7d79\U0001f9f5\n");
 }
 
 Test(obj_rewrite, faces_that_shared_a_normal_get_their_own) {
