@@ -55,6 +55,11 @@ def faults(step: Report) -> list[str]:
     for key in ("detect", "earliest", *RESOLUTIONS):
         if len({run[key]["digest"] for run in step["runs"] if key in run}) > 1:
             found.append(f"the backends' bytes differ in {key}")
+    found += [
+        f"the count of intersections on {run['backend']} is not CGAL's"
+        for run in step["runs"]
+        if "tangles" in run and run["tangles"]["intersections"] != step["intersections"]
+    ]
     for command, (one, two) in step.get("threads", {}).items():
         if one["digest"] != two["digest"]:
             found.append(f"the bytes of one thread and of two differ in {command}")

@@ -115,12 +115,27 @@ def _by_threads(step: Step) -> Report:
     }
 
 
+def _intersections(step: Step, run: Report) -> Report:
+    """The median of fresh processes, each of which makes the scene and builds its tree."""
+    reports = [
+        step.programs.buckram("intersections", step.frames[0], *step.options(run))
+        for _ in range(step.plan.repeats)
+    ]
+    reports.sort(key=lambda report: report["scene_seconds"] + report["seconds"]["total"])
+    return reports[len(reports) // 2]
+
+
 def measure(step: Step) -> Report:
     plan, parts, first = step.plan, step.plan.parts, step.runs[0]
     if parts & {"detect", "resolve"}:
         baseline = step.programs.baseline(step.start, step.end, plan.repeats, step.pairs)
         step.report["baseline"] = baseline | step.scores()
+    if "intersections" in parts:
+        step.report["cgal"] = step.programs.cgal(step.start, plan.repeats)
+        step.report["intersections"] = step.programs.intersections(step.start)
     for run in step.runs:
+        if "intersections" in parts:
+            run["tangles"] = _intersections(step, run)
         if parts & {"detect", "budget"}:
             listing = [] if step.truth is None else [f"--pairs={step.pairs}"]
             run["detect"] = step.detect(*step.options(run), *listing) | step.scores()

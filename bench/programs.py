@@ -63,6 +63,12 @@ class Programs:
         output, _ = self._run([judge], _judge_input(mesh.triangles, mesh.positions))
         return int(output.split()[0])
 
+    def cgal(self, mesh: Mesh, repeats: int) -> Report:
+        """Empty where CGAL was not found."""
+        peer = self.build / "bench/cgal_intersections"
+        stdin = _judge_input(mesh.triangles, mesh.positions)
+        return self._report([peer, str(repeats)], stdin) if peer.exists() else {}
+
     def _report(self, command: list[str | Path], stdin: bytes = b"") -> Report:
         output, peak = self._run(command, stdin)
         return {**json.loads(output.splitlines()[-1]), "peak_resident_bytes": peak}

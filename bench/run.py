@@ -22,6 +22,7 @@ PARTS = {
     "detect": "all pairs, beside the Embree baseline",
     "earliest": "the first impact, beside the IPC Toolkit's collision-free step size",
     "resolve": "resolution, beside the baseline's detection",
+    "intersections": "triangle pairs in T0, set-up included, beside CGAL's self_intersections",
     "solvers": "conjugate gradients beside Jacobi",
     "thick": "resolution with a tenth of the median edge as thickness, and friction 0.3",
     "resting": "resolution of the scene `stack`, beside its detection",
@@ -55,7 +56,7 @@ def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         prog="./dev bench",
         description=__doc__,
-        epilog="parts:\n" + "\n".join(f"  {name:9} {what}" for name, what in PARTS.items()),
+        epilog="parts:\n" + "\n".join(f"  {name:13} {what}" for name, what in PARTS.items()),
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     add = parser.add_argument

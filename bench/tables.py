@@ -173,6 +173,22 @@ def _scaling(steps: list[Report]) -> Iterator[Row]:
                 last[series] = step["triangles"], cost
 
 
+def _intersections(step: Report) -> Iterator[Row]:
+    cgal = step.get("cgal", {})
+    for heading, _, report in _runs(step, "tangles"):
+        seconds = report["scene_seconds"] + _total(report)
+        row = {
+            "total": _milliseconds(seconds),
+            "scene and tree": _milliseconds(report["scene_seconds"]),
+            "pairs": f"{report['intersections']:,}",
+        }
+        ratio = {"x CGAL": f"{cgal['seconds'] / seconds:.2f}"} if "seconds" in cgal else {}
+        yield heading | row | ratio
+    if "seconds" in cgal:
+        row = {"total": _milliseconds(cgal["seconds"]), "pairs": f"{cgal['intersections']:,}"}
+        yield _heading(step, "CGAL") | row
+
+
 SECTIONS = {
     _detection: "Detection; `missed` and `extra` are against truth.csv:",
     _earliest: "The earliest impact; the IPC Toolkit's `t` is its collision-free step size,\n"
@@ -182,6 +198,8 @@ SECTIONS = {
     "intersecting triangle pairs in T0 and in OUT:",
     _resting: "Resting cloth, with friction 0.3; `detections` is the total over that of\n"
     "`detect` with the same thickness and pins:",
+    _intersections: "Intersections in T0. Buckram's total includes making the scene and its\n"
+    "tree; CGAL's leaves out making its mesh, which must be a manifold:",
     _threads: "Threads; `serial` is the share that Amdahl's law gives for the speedup:",
     _budget: "Detection under the least of the budgets tried that it accepts:",
 }

@@ -10,12 +10,16 @@ typedef struct repair {
     job work;
     bk_output untangled; ///< Zeroed for `intersections`.
     bk_tangles *tangles;
-    double scene_seconds; ///< The library's set-up before the first run.
 } repair;
 
 static bool wants_curves(const repair *state) {
     const char *const *given = state->work.call->args.given;
     return given[OPTION_PAIRS] || given[OPTION_CURVES];
+}
+
+/// The library's share of the set-up: the scene, its tree, and building a device's module.
+static double scene_seconds(const job *work) {
+    return bk_result_seconds(bk_scene_result(work->scene), BK_STAGE_SETUP);
 }
 
 static bk_status repair_once(void *subject, double seconds[BK_STAGE_COUNT]) {
@@ -84,9 +88,10 @@ static json_t *repair_json(const repair *state) {
     const json_int_t count = (json_int_t)bk_tangles_count(t, BK_TANGLE_PAIRS);
     const size_t memory = bk_result_count(bk_scene_result(state->work.scene), BK_COUNT_MEMORY);
     const json_int_t curves = (json_int_t)bk_tangles_count(t, BK_TANGLE_CURVES);
-    json_t *details = json_pack("{sI so sI}", "intersections", count, "curves",
-                                wants_curves(state) ? json_integer(curves) : json_null(),
-                                "peak_memory", (json_int_t)memory);
+    json_t *details =
+        json_pack("{sI so sI sf}", "intersections", count, "curves",
+                  wants_curves(state) ? json_integer(curves) : json_null(), "peak_memory",
+                  (json_int_t)memory, "scene_seconds", scene_seconds(&state->work));
     if (!state->untangled.data) return details;
     json_t *own = json_pack(
         "{sI sI sI so so}", "found", (json_int_t)bk_tangles_count(t, BK_TANGLE_FOUND), "rounds",
@@ -141,11 +146,11 @@ static bk_status prepare_output(repair *state) {
 static bk_status repair_and_write(repair *state) {
     job *work = &state->work;
     if (work->call->args.given[OPTION_OUTPUT]) BK_IO_TRY(prepare_output(state));
+    const double before = scene_seconds(work);
     const bk_status status = run_repeatedly(work->call, repair_once, state, work->ran.seconds);
     if (!bk_is_resolved(status)) return status;
     // The tree is built in the first run, as a part of the set-up.
-    work->ran.seconds[BK_STAGE_SETUP] +=
-        bk_result_seconds(bk_scene_result(work->scene), BK_STAGE_SETUP) - state->scene_seconds;
+    work->ran.seconds[BK_STAGE_SETUP] += scene_seconds(work) - before;
     BK_IO_TRY(write_files(state));
     BK_IO_TRY(report_repair(state));
     return status;
@@ -156,7 +161,6 @@ bk_status run_repair(invocation *call) {
     if (given[OPTION_OUTPUT]) BK_IO_TRY(bk_mesh_check_output(given[OPTION_OUTPUT], &call->error));
     repair state = {0};
     bk_status status = job_open(call, &state.work);
-    state.scene_seconds = bk_result_seconds(bk_scene_result(state.work.scene), BK_STAGE_SETUP);
     if (status == BK_OK) status = repair_and_write(&state);
     bk_tangles_destroy(state.tangles);
     free(state.untangled.data);

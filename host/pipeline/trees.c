@@ -2,7 +2,9 @@
 #include "scene.h"
 
 /// Runs up to this length are split at their medians; the Morton order decides the rest.
-enum { LONGEST_RUN = 32768 };
+/// A query that builds only the faces' tree often searches it once, so that long runs would not
+/// pay.
+enum { LONGEST_RUN = 32768, QUICK_RUN = 16 };
 
 /// How far the sum of the boxes' squared sizes may grow before a tree is built anew.
 #define DECAY_LIMIT 1.5
@@ -77,7 +79,7 @@ static void build(bk_scene *scene) {
                   .vertices = &trees->vertices, .keys = &sorter->keys, .order = &sorter->values,
                   .grid = morton_grid(scene), .first_primitive = scene->starts[kind]);
         bk_sort(engine, sorter, count, 3 * BK_MORTON_BITS);
-        for (uint32_t run = LONGEST_RUN; run > 8; run /= 2)
+        for (uint32_t run = trees->has_only_faces ? QUICK_RUN : LONGEST_RUN; run > 8; run /= 2)
             BK_LAUNCH(engine, split_runs, (count + run - 1) / run, .primitives = &scene->primitives,
                       .vertices = &trees->vertices, .keys = &sorter->keys, .order = &sorter->values,
                       .run = run, .count = count);

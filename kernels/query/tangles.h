@@ -2,9 +2,17 @@
 #ifndef BK_QUERY_TANGLES_H
 #define BK_QUERY_TANGLES_H
 
+#include "../ccd.h"
 #include "meeting.h"
 
 enum { BK_SURELY_APART, BK_SURELY_INTERSECT, BK_UNSURE };
+
+/// A bit for each pair of a block fits a word.
+#define BK_FACE_BLOCK 64u
+
+BK_INLINE uint32_t bk_has_corner(BK_GLOBAL const uint32_t *corners, uint32_t vertex) {
+    return (uint32_t)((corners[0] == vertex) | (corners[1] == vertex) | (corners[2] == vertex));
+}
 
 BK_INLINE void bk_load_triangles(BK_GLOBAL const bk_primitive *primitives,
                                  BK_GLOBAL const bk_path *paths, bk_pair pair,
@@ -15,8 +23,8 @@ BK_INLINE void bk_load_triangles(BK_GLOBAL const bk_primitive *primitives,
     for (int c = 0; c < 3; c++) {
         two->at[0][c] = paths[p[c]].start;
         two->at[1][c] = paths[q[c]].start;
-        two->shared[0] |= (uint32_t)((p[c] == q[0]) | (p[c] == q[1]) | (p[c] == q[2])) << c;
-        two->shared[1] |= (uint32_t)((q[c] == p[0]) | (q[c] == p[1]) | (q[c] == p[2])) << c;
+        two->shared[0] |= bk_has_corner(q, p[c]) << c;
+        two->shared[1] |= bk_has_corner(p, q[c]) << c;
     }
 }
 
@@ -116,6 +124,60 @@ BK_OUTLINED bool bk_intersect_exactly(const bk_two_triangles *two) {
     return common.is_beyond_shared;
 }
 
+/// bk_sure_sides in lanes: those in which each of the `corners` is surely on one and the same side
+/// of the plane, or is `shared`.
+BK_INLINE uint32_t bk_one_sided_lanes(const bk_wvec *plane, const bk_wvec *corners,
+                                      const uint32_t *shared) {
+    const bk_wvec u = bk_wvec_sub(plane[1], plane[0]), v = bk_wvec_sub(plane[2], plane[0]);
+    const bk_wvec normal = bk_wvec_cross(u, v);
+    // Six products of the largest components bound the permanent.
+    const bk_wide rounding = bk_wvec_largest(u) * bk_wvec_largest(v) * (8 * BK_VOLUME_ROUNDING);
+    uint32_t above = ~0u, below = ~0u;
+    for (int c = 0; c < 3; c++) {
+        const bk_wvec w = bk_wvec_sub(corners[c], plane[0]);
+        const bk_wide volume = bk_wvec_dot(normal, w),
+                      error = rounding * bk_wvec_largest(w) + BK_VOLUME_UNDERFLOW;
+        above &= bk_wide_bits(volume > error) | shared[c];
+        below &= bk_wide_bits(volume < -error) | shared[c];
+    }
+    return above | below;
+}
+
+/// A bit for each of the `count` pairs that neither triangle's plane settles.
+BK_INLINE uint32_t bk_straddling_lanes(BK_GLOBAL const bk_primitive *primitives,
+                                       BK_GLOBAL const bk_path *paths,
+                                       BK_GLOBAL const bk_pair *pairs, uint32_t count) {
+    BK_GLOBAL const uint32_t *corners[2][BK_WIDE_LANES];
+    for (uint32_t lane = 0; lane < BK_WIDE_LANES; lane++) {
+        const bk_pair pair = pairs[BK_MIN(lane, count - 1)];
+        corners[0][lane] = primitives[pair.first].corner;
+        corners[1][lane] = primitives[pair.second].corner;
+    }
+    bk_wvec x[2][3];
+    bk_wide vertices[2][3];
+    for (int t = 0; t < 2; t++)
+        for (int c = 0; c < 3; c++) {
+            bk_wide vertex = bk_wide_all(0);
+            bk_wvec place = bk_wvec_of(vertex, vertex, vertex);
+            for (uint32_t lane = 0; lane < BK_WIDE_LANES; lane++) {
+                bk_set_lane(&place, lane, paths[corners[t][lane][c]].start);
+                BK_LANE(vertex, lane) = corners[t][lane][c];
+            }
+            x[t][c] = place;
+            vertices[t][c] = vertex;
+        }
+    uint32_t shared[2][3];
+    for (int t = 0; t < 2; t++)
+        for (int c = 0; c < 3; c++) {
+            const bk_wide own = vertices[t][c], *others = vertices[1 - t];
+            shared[t][c] =
+                bk_wide_bits((own == others[0]) | (own == others[1]) | (own == others[2]));
+        }
+    return ~(bk_one_sided_lanes(x[1], x[0], shared[0]) |
+             bk_one_sided_lanes(x[0], x[1], shared[1])) &
+           ((1u << count) - 1);
+}
+
 /// Item i is a pair of faces. Its key is appended if they intersect at the start.
 #define BK_ARGS_intersect_faces(ARRAY, VALUE) \
     ARRAY(const bk_pair, pairs) \
@@ -124,13 +186,28 @@ BK_OUTLINED bool bk_intersect_exactly(const bk_two_triangles *two) {
     ARRAY(uint64_t, keys) \
     ARRAY(uint32_t, counters) \
     VALUE(uint32_t, shift)
-BK_KERNEL(intersect_faces) {
-    bk_two_triangles two;
-    bk_load_triangles(a->primitives, a->paths, a->pairs[i], &two);
-    const int verdict = bk_quick_verdict(&two);
-    if (verdict == BK_UNSURE ? bk_intersect_exactly(&two) : verdict == BK_SURELY_INTERSECT)
-        a->keys[bk_atomic_add(a->counters + BK_COUNTER_HITS, 1u)] =
-            bk_pair_key(a->pairs[i], a->shift);
+BK_RANGE_KERNEL(intersect_faces) {
+    // Blocks keep the branches of single pairs out of the loop over lanes.
+    for (uint32_t first = begin; first < end; first += BK_FACE_BLOCK) {
+        const uint32_t count = BK_MIN(end - first, BK_FACE_BLOCK);
+        uint64_t open = 0, keys[BK_FACE_BLOCK];
+        for (uint32_t k = 0; k < count; k += BK_WIDE_LANES)
+            open |= (uint64_t)bk_straddling_lanes(a->primitives, a->paths, a->pairs + first + k,
+                                                  BK_MIN(count - k, BK_WIDE_LANES))
+                    << k;
+        uint32_t found = 0;
+        for (; open; open &= open - 1) {
+            const bk_pair pair = a->pairs[first + bk_lowest_long_bit(open)];
+            bk_two_triangles two;
+            bk_load_triangles(a->primitives, a->paths, pair, &two);
+            const int verdict = bk_quick_verdict(&two);
+            keys[found] = bk_pair_key(pair, a->shift);
+            found +=
+                verdict == BK_UNSURE ? bk_intersect_exactly(&two) : verdict == BK_SURELY_INTERSECT;
+        }
+        const uint32_t at = found ? bk_atomic_add(a->counters + BK_COUNTER_HITS, found) : 0;
+        for (uint32_t k = 0; k < found; k++) a->keys[at + k] = keys[k];
+    }
 }
 
 BK_INLINE bk_pair bk_pair_of_key(uint64_t key, uint32_t shift) {
@@ -152,7 +229,7 @@ BK_KERNEL(describe_meetings) {
 }
 
 #define BK_TANGLES_KERNELS(EACH, RANGE, TEAM) \
-    EACH(intersect_faces, 1024) \
+    RANGE(intersect_faces, 1024) \
     EACH(describe_meetings, 128)
 
 #endif

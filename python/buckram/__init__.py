@@ -9,6 +9,7 @@ from ._motion import Dent
 from ._pairs import PairHits, ccd
 from ._posed import ConvexDistances, convex_distances, poses_at
 from ._queries import ObjectDistances, Proximity, SurfacePoints
+from ._repair import Intersections, Untangling
 from ._results import Contacts, Hits, Resolution
 from ._scene import Scene
 from ._simulation import Frame, SimulatedObject, Simulation, example_scenes
@@ -25,6 +26,7 @@ __all__ = [
     "FieldSamples",
     "Frame",
     "Hits",
+    "Intersections",
     "Mesh",
     "ObjectDistances",
     "PairHits",
@@ -34,6 +36,7 @@ __all__ = [
     "SimulatedObject",
     "Simulation",
     "SurfacePoints",
+    "Untangling",
     "ccd",
     "convex_distances",
     "devices",

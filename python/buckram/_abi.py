@@ -31,6 +31,9 @@ BK_VERTEX_FACE, BK_EDGE_EDGE = range(2)
 BK_QUERY_SAME_POSITIONS, BK_QUERY_SIGNED = 1, 2
 BK_PROXIMITY_SKIP_SURFACE = 1
 BK_FIELD_UNSIGNED = 1
+BK_INTERSECT_CURVES = 1
+BK_TANGLE_PAIRS, BK_TANGLE_CURVES, BK_TANGLE_POINTS, BK_TANGLE_FOUND = range(4)
+BK_TANGLE_ROUNDS, BK_TANGLE_MOVED, BK_TANGLE_TOUCHING = range(4, 7)
 
 BK_RIGID_EARLIEST, BK_RIGID_SKIP_JOINTS = 1, 2
 BK_DENT_LEVELS = 8
@@ -195,6 +198,22 @@ class bk_object_distance_options(Options):
         ("size", c_size_t),
         ("max_distance", c_double),
         ("points", c_void_p),
+    )
+
+
+class bk_intersect_options(Options):
+    _fields_ = (
+        ("size", c_size_t),
+        ("flags", c_uint64),
+    )
+
+
+class bk_untangle_options(Options):
+    _fields_ = (
+        ("size", c_size_t),
+        ("thickness", c_double),
+        ("rounds", c_uint64),
+        ("flags", c_uint64),
     )
 
 

@@ -16,7 +16,7 @@ from ._context import Backend, Context
 from ._library import lib
 from ._mesh import MeshLike, PointsLike, mesh_from
 from ._motion import SceneMotion
-from ._queries import SceneQueries
+from ._repair import SceneRepairs
 from ._results import Hits, Resolution, copy_hits, copy_resolution
 from ._soup import Soup, Traits
 from ._values import choice, number, positive_or_default
@@ -24,7 +24,7 @@ from ._values import choice, number, positive_or_default
 _SOLVERS = {"jacobi": abi.BK_SOLVER_JACOBI, "cg": abi.BK_SOLVER_CONJUGATE_GRADIENTS}
 
 
-class Scene(SceneMotion, SceneQueries):
+class Scene(SceneMotion, SceneRepairs):
     """A mesh's topology, with the trees and buffers that its steps reuse.
 
     In a step every vertex moves on a straight line from `x0` to `x1`, as t goes from 0 to 1.

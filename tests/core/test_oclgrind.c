@@ -3,6 +3,7 @@
 #include "tests/support/samples.h"
 #include "tests/support/steps.h"
 
+#include <buckram/repair.h>
 #include <buckram/rigid.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -132,5 +133,21 @@ Test(oclgrind, finds_no_fault_in_screws_and_convex_shapes) {
                                      (const uint32_t[]){0, 1}, 1, NULL, &distance, NULL),
                  BK_OK);
     cr_expect_lt(distance, 0);
+    expect_no_reports();
+}
+
+Test(oclgrind, finds_no_fault_in_intersections) {
+    // Two triangles cross, and two overlap in a tilted plane, which takes the long integers.
+    test_mesh *mesh = mesh_create(9);
+    const vector still = {0, 0, 0};
+    mesh_add_triangle(mesh, xyz(3, 0, 0), xyz(0, 3, 0), xyz(0, 0, 3), still);
+    mesh_add_triangle(mesh, xyz(1, 1, 1), xyz(4, -1, 0), xyz(4, 0, -1), still);
+    mesh_add_triangle(mesh, xyz(0, 0, 2), xyz(1, 1, 3), xyz(1, 2, 4), still);
+    bk_scene *scene = open_scene(open_oclgrind(8, 0), mesh);
+    const bk_intersect_options options = {sizeof options, BK_INTERSECT_CURVES};
+    bk_tangles *found = NULL;
+    cr_assert_eq(bk_intersect(scene, mesh_view(mesh, mesh->start), &options, &found, NULL), BK_OK);
+    cr_expect_eq(bk_tangles_count(found, BK_TANGLE_PAIRS), 2);
+    bk_tangles_destroy(found);
     expect_no_reports();
 }
