@@ -6,7 +6,7 @@
 #ifndef BUCKRAM_REPAIR_H
 #define BUCKRAM_REPAIR_H
 
-#include <buckram/buckram.h>
+#include "buckram.h"
 
 #ifdef __cplusplus
 extern "C" {
