@@ -15,6 +15,9 @@ endfunction()
 
 find_library(EMBREE_LIBRARY embree3 REQUIRED)
 buckram_judge(embree_baseline ${EMBREE_LIBRARY} Threads::Threads)
+add_executable(embree_queries embree_queries.c)
+target_compile_options(embree_queries PRIVATE -O3 -march=${BUCKRAM_JUDGE_ARCH})
+target_link_libraries(embree_queries PRIVATE ${EMBREE_LIBRARY} m)
 
 # scripts/gpu-report.sh brings this judge ready-built to machines that lack CGAL and Boost.
 find_path(CGAL_INCLUDE_DIR CGAL/box_intersection_d.h)

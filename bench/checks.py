@@ -60,6 +60,9 @@ def faults(step: Report) -> list[str]:
         for run in step["runs"]
         if "tangles" in run and run["tangles"]["intersections"] != step["intersections"]
     ]
+    for batch in step.get("queries", []):
+        if batch["differing"] > batch["queries"] / 100:
+            found.append(f"{batch['backend']} and Embree disagree on {batch['batch']}")
     for command, (one, two) in step.get("threads", {}).items():
         if one["digest"] != two["digest"]:
             found.append(f"the bytes of one thread and of two differ in {command}")

@@ -10,6 +10,7 @@ import numpy as np
 from checks import faults, pair_count, quality, score
 from formats import Mesh, Pair, read_pairs, read_ply
 from programs import Programs, Report, ResourceError, Toolkit
+from queries import measure_queries
 
 FRICTION = 0.3
 BUDGET_SHARES = (0.5, 0.7, 0.8, 0.9, 0.95, 0.99)
@@ -153,6 +154,11 @@ def measure(step: Step) -> Report:
         first["thick"] = step.judged_resolution(first, *settings)
     if "budget" in parts:
         first["limited"] = _under_budget(step, first)
+    if "queries" in parts:
+        backends = list(plan.backends.values())
+        step.report["queries"] = measure_queries(
+            step.programs, step.frames[0], step.start, backends, plan.repeats, step.scratch
+        )
     if "threads" in parts:
         step.report["threads"] = _by_threads(step)
     return step.finish()

@@ -58,6 +58,10 @@ class Programs:
         command: list[str | Path] = [self.build / "bench/embree_baseline", str(repeats), pairs]
         return self._report(command, _judge_input(start.triangles, start.positions, end.positions))
 
+    def embree_queries(self, mesh: Mesh, *arguments: str | Path) -> Report:
+        command = [self.build / "bench/embree_queries", *arguments]
+        return self._report(command, _judge_input(mesh.triangles, mesh.positions))
+
     def intersections(self, mesh: Mesh) -> int:
         judge = self.build / "bench/count_intersections"
         output, _ = self._run([judge], _judge_input(mesh.triangles, mesh.positions))

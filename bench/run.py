@@ -26,6 +26,7 @@ PARTS = {
     "solvers": "conjugate gradients beside Jacobi",
     "thick": "resolution with a tenth of the median edge as thickness, and friction 0.3",
     "resting": "resolution of the scene `stack`, beside its detection",
+    "queries": "rays and closest points, beside Embree",
     "threads": "one thread beside two; of resolution too, with the part `resolve`",
     "budget": "detection under --max-memory",
     "simulate": "whole simulations: frames a second, and what reaches the fail-safe",

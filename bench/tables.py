@@ -189,6 +189,17 @@ def _intersections(step: Report) -> Iterator[Row]:
         yield _heading(step, "CGAL") | row
 
 
+def _queries(step: Report) -> Iterator[Row]:
+    for batch in step.get("queries", []):
+        yield _heading(step, batch["backend"]) | {
+            "command": batch["batch"],
+            "ns/query": f"{1e9 * _total(batch) / batch['queries']:,.0f}",
+            "Embree": f"{1e9 * _total(batch['embree']) / batch['queries']:,.0f}",
+            "x Embree": f"{_total(batch['embree']) / _total(batch):.2f}",
+            "differing": str(batch["differing"]),
+        }
+
+
 SECTIONS = {
     _detection: "Detection; `missed` and `extra` are against truth.csv:",
     _earliest: "The earliest impact; the IPC Toolkit's `t` is its collision-free step size,\n"
@@ -200,6 +211,8 @@ SECTIONS = {
     "`detect` with the same thickness and pins:",
     _intersections: "Intersections in T0. Buckram's total includes making the scene and its\n"
     "tree; CGAL's leaves out making its mesh, which must be a manifold:",
+    _queries: "Rays and closest points in random order, with one thread for the CPU path and for\n"
+    "Embree; `differing` counts distances that are over 1e-4 of the mesh's size apart:",
     _threads: "Threads; `serial` is the share that Amdahl's law gives for the speedup:",
     _budget: "Detection under the least of the budgets tried that it accepts:",
 }

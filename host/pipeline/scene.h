@@ -86,6 +86,7 @@ typedef struct {
 /// What distances and rays keep from call to call.
 typedef struct {
     bk_buffer objects, is_loose, points, directions, answers, bounds;
+    bk_sorter sorter;
     uint32_t object; ///< The one that is active in the trees, or BK_NONE for all.
     bool has_loose;
 } bk_nearest;

@@ -9,6 +9,7 @@
 
 #define BK_NEAREST_KERNELS(EACH, RANGE, TEAM) \
     EACH(select_object, 8192) \
+    EACH(order_points, 4096) \
     EACH(find_closest, 64) \
     EACH(mark_inside, 128) \
     EACH(trace_rays, 128) \

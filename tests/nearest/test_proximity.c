@@ -50,18 +50,27 @@ static bool is_row_right(const bk_result *result, size_t row, const ccd_query *q
            (distance <= slack || oracle_compare_distance(oracle, 0, distance - slack) >= 0);
 }
 
+/// Presses a mesh towards a slanted line, so that its faces are slivers and its edges near
+/// parallel.
+static void squeeze(test_mesh *mesh, double width) {
+    for (vector *x = mesh->start; x < mesh->start + mesh->vertex_count; x++)
+        *x = xyz(x->x, 0.7 * x->x + width * x->y, 0.3 * x->x + width * x->z);
+}
+
 /// With few bits, many pairs touch or lie at exactly the distance.
 BACKEND_TEST(proximity, pairs_equal_exact_brute_force) {
     exact_oracle *oracle = oracle_create();
     size_t total = 0;
-    for (unsigned seed = 0; seed < 10; seed++) {
+    for (unsigned seed = 0; seed < 12; seed++) {
         random_stream random = random_open(seed, 5);
         double unit;
         vector centre;
         test_mesh *mesh = random_mesh(&random, seed, seed % 4 < 2 ? 3 : 20, &unit, &centre);
         mesh->end = mesh->start;
         if (seed % 2) mesh_prescribe(mesh, (vertex_range){0, 20});
-        const double distance = unit * (seed == 1 || seed == 8 ? 0 : 0.125);
+        const double width = seed == 2 ? 0x1p-14 : seed == 11 ? 0x1p-26 : 1;
+        if (width < 1) squeeze(mesh, width);
+        const double distance = unit * width * (seed == 1 || seed == 8 ? 0 : 0.125);
         const bk_result *result = find_pairs(context, mesh, distance, 0);
         expect_same_rows(result, find_pairs(reference_context(), mesh, distance, 0));
         const candidate_list all = all_candidates(mesh);
@@ -69,12 +78,16 @@ BACKEND_TEST(proximity, pairs_equal_exact_brute_force) {
         for (const candidate *pair = all.items; pair < all.items + all.count; pair++) {
             const ccd_query query = candidate_query(mesh, pair);
             oracle_load(oracle, &query);
-            if (oracle_compare_distance(oracle, 0, distance) > 0) continue;
-            if (row >= bk_result_count(result, BK_COUNT_PAIRS) ||
-                memcmp(bk_result_vertices(result) + 4 * row, pair->vertices,
-                       sizeof pair->vertices) != 0 ||
-                bk_result_faces(result)[row] != pair->face ||
-                !is_row_right(result, row, &query, oracle, 2e-15 * (unit + centre.z)))
+            const bool is_within = oracle_compare_distance(oracle, 0, distance) <= 0;
+            const bool is_next = row < bk_result_count(result, BK_COUNT_PAIRS) &&
+                                 !memcmp(bk_result_vertices(result) + 4 * row, pair->vertices,
+                                         sizeof pair->vertices) &&
+                                 bk_result_faces(result)[row] == pair->face;
+            if (!is_within && !is_next) continue;
+            if (!is_next ||
+                !(is_within ? is_row_right(result, row, &query, oracle, 2e-15 * (unit + centre.z))
+                            : oracle_compare_distance(oracle, 0,
+                                                      distance + 1e-12 * query_size(&query)) <= 0))
                 cr_assert_fail("seed %u: row %zu is wrong", seed, row);
             vertex_face += pair->face != UINT32_MAX;
             row++;

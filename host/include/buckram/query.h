@@ -160,7 +160,7 @@ BK_API const bk_field_info *bk_field_describe(const bk_field *field);
 
 /// Writes a distance for each point, and three numbers of its gradient unless that is NULL. The
 /// gradient is the interpolant's, so its length is near 1 only away from ridges. Outside the cube
-/// distances err on the short side.
+/// distances are the least that those on its boundary allow.
 BK_API bk_status bk_field_sample(bk_field *field, bk_view points, double *distances,
                                  double *gradients, bk_error *error);
 

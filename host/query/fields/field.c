@@ -102,7 +102,7 @@ static const bk_field_value *sample_batch(bk_field *field, bk_view points, size_
 bk_status bk_field_sample(bk_field *field, bk_view points, double *distances, double *gradients,
                           bk_error *error) {
     if (!field) return bk_refuse_null("field", error);
-    if (!distances && points.count) return bk_refuse_null("distances", error);
+    if (!distances) return points.count ? bk_refuse_null("distances", error) : BK_OK;
     bk_engine *engine = bk_enter(field->context);
     bk_check_points(&points, "points", points.count, &engine->error);
     const size_t size =

@@ -1,6 +1,8 @@
 // Closest points and rays: the caller's rows go through the kernels a batch at a time.
 #include "nearest.h"
 
+enum { LEAST_SORTED = 2048, SORTER_BYTES = 24 };
+
 typedef struct {
     bk_scene *scene;
     bool is_rays, was_placed;
@@ -46,14 +48,26 @@ static void write_answers(const job *j, size_t first, size_t count) {
     }
 }
 
+static void order_points(bk_scene *scene, size_t count) {
+    bk_sorter *sorter = &scene->nearest.sorter;
+    const double size = bk_vec_largest(bk_vec_sub(scene->bounds.high, scene->bounds.low));
+    bk_sorter_grow(&scene->workspace, sorter, count);
+    BK_RUN(scene->engine, order_points, count, .points = &scene->nearest.points,
+           .keys = &sorter->keys, .order = &sorter->values, .low = scene->bounds.low,
+           .cells_per_unit = size > 0 ? (1 << BK_ORDER_BITS) / size : 0);
+    if (count >= LEAST_SORTED) bk_sort(scene->engine, sorter, (uint32_t)count, 3 * BK_ORDER_BITS);
+}
+
 static void answer_batch(const job *j, size_t first, size_t count) {
     bk_scene *scene = j->scene;
     bk_nearest *nearest = &scene->nearest;
     bk_switch_stage(scene, BK_STAGE_PAIRS);
     bk_upload_points(&scene->workspace, &nearest->points, j->points, first, count);
     bk_reserve(&scene->workspace, &nearest->answers, count * sizeof(bk_answer));
+    order_points(scene, count);
 #define ANSWER_ARGUMENTS \
     BK_STILL_MESH_ARGUMENTS(scene), .primitives = &scene->primitives, .points = &nearest->points, \
+                                    .order = &nearest->sorter.values, \
                                     .answers = &nearest->answers, .limit = j->limit
     if (j->is_rays) {
         bk_upload_points(&scene->workspace, &nearest->directions, j->directions, first, count);
@@ -65,7 +79,8 @@ static void answer_batch(const job *j, size_t first, size_t count) {
     }
     if (j->options.flags & BK_QUERY_SIGNED)
         BK_RUN(scene->engine, mark_inside, count, BK_STILL_MESH_ARGUMENTS(scene),
-               .points = &nearest->points, .answers = &nearest->answers);
+               .points = &nearest->points, .order = &nearest->sorter.values,
+               .answers = &nearest->answers);
     write_answers(j, first, count);
 }
 
@@ -73,7 +88,8 @@ static void answer_all(const job *j) {
     const bk_engine *engine = j->scene->engine;
     if (!j->is_rays) bk_prepare_loose_edges(j->scene);
     const size_t count = j->points.count,
-                 size = bk_batch_size(engine, count, sizeof(bk_answer) + 2 * sizeof(bk_vec));
+                 size = bk_batch_size(engine, count,
+                                      sizeof(bk_answer) + 2 * sizeof(bk_vec) + SORTER_BYTES);
     for (size_t first = 0; first < count && bk_is_ok(engine); first += size)
         answer_batch(j, first, BK_MIN(size, count - first));
 }

@@ -2,6 +2,7 @@
 #ifndef BK_NEAREST_BATCHES_H
 #define BK_NEAREST_BATCHES_H
 
+#include "../../build.h"
 #include "inside.h"
 #include "nearest_primitive.h"
 
@@ -13,6 +14,25 @@
 BK_KERNEL(select_object) {
     const bool is_chosen = a->object == BK_NONE || a->objects[i] == a->object;
     a->states[i] = is_chosen ? a->states[i] | BK_IS_ACTIVE : a->states[i] & ~(uint32_t)BK_IS_ACTIVE;
+}
+
+#define BK_ORDER_BITS 7
+
+/// Items that follow each other on the Morton curve visit much the same nodes.
+#define BK_ARGS_order_points(ARRAY, VALUE) \
+    ARRAY(const bk_vec, points) \
+    ARRAY(uint64_t, keys) \
+    ARRAY(uint32_t, order) \
+    VALUE(bk_vec, low) \
+    VALUE(double, cells_per_unit)
+BK_KERNEL(order_points) {
+    const bk_vec place = bk_vec_scale(bk_vec_sub(a->points[i], a->low), a->cells_per_unit);
+    const double cells[3] = {place.x, place.y, place.z};
+    uint64_t key = 0;
+    for (int k = 0; k < 3; k++)
+        key |= bk_spread_bits((uint32_t)bk_min(bk_max(cells[k], 0), (1 << BK_ORDER_BITS) - 1)) << k;
+    a->keys[i] = key;
+    a->order[i] = i;
 }
 
 typedef struct {
@@ -39,6 +59,7 @@ BK_INLINE bk_answer bk_answer_of(BK_GLOBAL const bk_primitive *primitives,
 #define BK_ANSWER_ARGS(ARRAY, VALUE) \
     BK_STILL_MESH_ARGS(ARRAY, VALUE) ARRAY(const bk_primitive, primitives) \
     ARRAY(const bk_vec, points) \
+    ARRAY(const uint32_t, order) \
     ARRAY(bk_answer, answers) \
     VALUE(double, limit)
 
@@ -48,7 +69,8 @@ BK_INLINE bk_answer bk_answer_of(BK_GLOBAL const bk_primitive *primitives,
     VALUE(uint32_t, has_loose)
 BK_KERNEL(find_closest) {
     const bk_still_mesh mesh = BK_STILL_MESH_OF(a);
-    const bk_vec point = a->points[i];
+    const uint32_t row = a->order[i];
+    const bk_vec point = a->points[row];
     bk_find best = bk_nothing_within(a->limit);
     bk_find_nearest(&mesh, point, point, false, 0, &best);
     if (a->has_loose) bk_find_nearest(&mesh, point, point, true, a->is_loose, &best);
@@ -56,16 +78,18 @@ BK_KERNEL(find_closest) {
         best.s = best.r;
         best.r = 0;
     }
-    a->answers[i] = bk_answer_of(a->primitives, a->paths, best);
+    a->answers[row] = bk_answer_of(a->primitives, a->paths, best);
 }
 
 #define BK_ARGS_mark_inside(ARRAY, VALUE) \
     BK_STILL_MESH_ARGS(ARRAY, VALUE) ARRAY(const bk_vec, points) \
+    ARRAY(const uint32_t, order) \
     ARRAY(bk_answer, answers)
 BK_KERNEL(mark_inside) {
     const bk_still_mesh mesh = BK_STILL_MESH_OF(a);
-    const double distance = a->answers[i].distance;
-    if (distance > 0 && bk_is_inside(&mesh, a->points[i])) a->answers[i].distance = -distance;
+    const uint32_t row = a->order[i];
+    const double distance = a->answers[row].distance;
+    if (distance > 0 && bk_is_inside(&mesh, a->points[row])) a->answers[row].distance = -distance;
 }
 
 #define BK_ARGS_trace_rays(ARRAY, VALUE) \
@@ -73,9 +97,10 @@ BK_KERNEL(mark_inside) {
     VALUE(double, least)
 BK_KERNEL(trace_rays) {
     const bk_still_mesh mesh = BK_STILL_MESH_OF(a);
+    const uint32_t row = a->order[i];
     bk_find best = bk_nothing_within(a->limit);
-    bk_find_first_hit(&mesh, a->points[i], a->directions[i], a->least, &best);
-    a->answers[i] = bk_answer_of(a->primitives, a->paths, best);
+    bk_find_first_hit(&mesh, a->points[row], a->directions[row], a->least, &best);
+    a->answers[row] = bk_answer_of(a->primitives, a->paths, best);
 }
 
 #endif

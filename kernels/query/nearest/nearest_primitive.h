@@ -31,6 +31,21 @@ BK_INLINE uint32_t bk_slots_near(BK_GLOBAL const bk_node *node, const float *low
     return slots;
 }
 
+/// Whether a plane parts the pair by more than `limit`, a squared gap. From afar that is much
+/// tighter than boxes are, and costs a fraction of bk_separation_of.
+BK_INLINE bool bk_is_out_of_reach(const bk_still_mesh *mesh, const bk_vec *x, bool edges,
+                                  float limit) {
+    bk_vec corners[4];
+    bk_corners_of(x, edges, corners);
+    const double scale = mesh->forest.units.scale;
+    const bk_vec way =
+        bk_vec_scale(bk_vec_add(bk_vec_add(corners[0], corners[1]), corners[2]), scale);
+    double least = bk_vec_dot(way, corners[0]);
+    for (int c = 1; c < 4; c++) least = bk_min(least, bk_vec_dot(way, corners[c]));
+    least *= scale;
+    return least > 0 && least * least > limit * bk_vec_dot(way, way);
+}
+
 /// Improves `best` with the edges, or with the faces if `from` and `to` are one point. If `wanted`
 /// is not NULL, only the edges that it flags count.
 BK_FUNCTION void bk_find_nearest(const bk_still_mesh *mesh, bk_vec from, bk_vec to, bool edges,
@@ -55,6 +70,7 @@ BK_FUNCTION void bk_find_nearest(const bk_still_mesh *mesh, bk_vec from, bk_vec 
         const bk_vec x[4] = {from, edges ? to : bk_corner_at(mesh, place, 0),
                              bk_corner_at(mesh, place, edges ? 0 : 1),
                              bk_corner_at(mesh, place, 2)};
+        if (bk_is_out_of_reach(mesh, x, edges, limit)) continue;
         const bk_separation apart = bk_separation_of(x, edges);
         if (!bk_improves(best, apart.distance, primitive)) continue;
         const bk_find found = {apart.distance, apart.impact.s, apart.impact.r, primitive};

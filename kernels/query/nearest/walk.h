@@ -57,6 +57,23 @@ BK_INLINE uint32_t bk_next_place(bk_walk *walk, float limit) {
     return BK_NONE;
 }
 
+/// A walk waits for memory more than for anything else, so a CPU fetches all that it has put off.
+BK_INLINE void bk_prefetch_place(const bk_still_mesh *mesh, uint32_t place) {
+    if (place & BK_IN_LEAF) {
+        for (int c = 0; c < 3; c++)
+            bk_prefetch(mesh->paths + mesh->leaves[(place ^ BK_IN_LEAF) / 8].corner[c][place % 8]);
+        return;
+    }
+    for (int k = 0; k < 3; k += 2) {
+        bk_prefetch(mesh->nodes[place].low[k]);
+        bk_prefetch(mesh->nodes[place].high[k]);
+    }
+    bk_prefetch(&mesh->nodes[place].active_slots);
+    if (place >= mesh->forest.leaf_count) return;
+    bk_prefetch(mesh->leaves[place].corner[0]);
+    bk_prefetch(mesh->leaves[place].corner[2]);
+}
+
 /// Adds some slots of a node, with the nearest on top.
 BK_INLINE void bk_descend(bk_walk *walk, const bk_still_mesh *mesh, uint32_t node, uint32_t slots,
                           const float *bounds) {
@@ -65,6 +82,7 @@ BK_INLINE void bk_descend(bk_walk *walk, const bk_still_mesh *mesh, uint32_t nod
     const size_t floor = walk->depth;
     for (slots &= mesh->nodes[node].active_slots; slots; slots &= slots - 1) {
         const bk_stop stop = {first + bk_lowest_bit(slots), bounds[bk_lowest_bit(slots)]};
+        bk_prefetch_place(mesh, stop.place);
         size_t at = walk->depth++;
         for (; at > floor && walk->stops[at - 1].bound < stop.bound; at--)
             walk->stops[at] = walk->stops[at - 1];
