@@ -1,6 +1,7 @@
 """From a dict that holds arrays to a scene's JSON and the meshes that it names."""
 
 import json
+import math
 import os
 from collections.abc import Mapping
 from ctypes import Array
@@ -13,18 +14,23 @@ from ._arrays import address, triangles, view
 from ._mesh import Mesh, mesh_of
 
 
-def _plain(value: object) -> object:
+def _plain(value: object, place: str) -> object:
+    """What JSON can hold."""
     if isinstance(value, np.ndarray | np.generic):
-        return value.tolist()
+        value = value.tolist()
+    if isinstance(value, set | frozenset):
+        value = sorted(value)
     if isinstance(value, os.PathLike):
         return os.fspath(value)
     if isinstance(value, Mapping):
-        return dict(value)
-    if isinstance(value, range):
-        return list(value)
-    if isinstance(value, set | frozenset):
-        return sorted(value)
-    raise TypeError(f"a scene cannot hold a {type(value).__name__}")
+        return {key: _plain(item, f"{place}.{key}".lstrip(".")) for key, item in value.items()}
+    if isinstance(value, list | tuple | range):
+        return [_plain(item, f"{place}[{k}]") for k, item in enumerate(value)]
+    if isinstance(value, float) and not math.isfinite(value):
+        raise ValueError(f"{place} is {value}; it must be finite")
+    if value is None or isinstance(value, str | int | float):
+        return value
+    raise TypeError(f"{place}: a scene cannot hold a {type(value).__name__}")
 
 
 class Description:
@@ -35,7 +41,7 @@ class Description:
         plain = dict(scene)
         if isinstance(objects := plain.get("objects"), list | tuple):
             plain["objects"] = [self._object(o, f"objects[{k}]") for k, o in enumerate(objects)]
-        self.text = json.dumps(plain, default=_plain, allow_nan=False).encode()
+        self.text = json.dumps(_plain(plain, "")).encode()
 
     def packed_meshes(self) -> "Array[abi.bk_sim_mesh]":
         packed = (abi.bk_sim_mesh * len(self._meshes))()

@@ -99,3 +99,10 @@ def test_a_built_in_scene_by_name():
         for source in ("drape", buckram.example_scenes()["drape"])
     )
     assert same_bytes(by_name, by_dict)
+
+
+def test_what_json_cannot_hold_is_named():
+    with pytest.raises(ValueError, match=r"^gravity\[1\] is nan"):
+        buckram.Simulation({"gravity": np.array([0, np.nan, 0]), "objects": []}, **CPU)
+    with pytest.raises(TypeError, match=r"^objects\[0\]\.pin: .* slice"):
+        buckram.Simulation({"objects": [{"pin": slice(2)}]}, **CPU)
