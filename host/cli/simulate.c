@@ -41,8 +41,8 @@ typedef struct run {
     run_folder folder;
     summary ran;
     size_t first_frame, last_frame;
-    size_t steps, rigid_vertices, pinched_frames; ///< Since `first_frame`.
-    double seconds;                               ///< Likewise, without the files.
+    size_t steps, rigid_vertices, pinched_frames, tangled_frames; ///< Since `first_frame`.
+    double seconds;                                               ///< Likewise, without the files.
 } run;
 
 bk_status create_sim(invocation *call, bk_context *context, bk_sim **sim) {
@@ -117,6 +117,7 @@ static void report_run(const run *work) {
                     100.0 * (double)work->rigid_vertices /
                         ((double)work->steps * (double)work->ran.vertices));
     if (work->pinched_frames) report_line(call, "pinched", "in %zu frames\n", work->pinched_frames);
+    if (work->tangled_frames) report_line(call, "tangled", "in %zu frames\n", work->tangled_frames);
 }
 
 static bk_status list_pinched(const run *work) {
@@ -136,6 +137,7 @@ static bk_status next_frame(run *work, progress *bar) {
     const bk_status status = bk_sim_advance(work->sim, &call->error);
     if (status != BK_OK && status != BK_PINCHED) return status;
     work->pinched_frames += status == BK_PINCHED;
+    work->tangled_frames += bk_sim_count(work->sim, BK_SIM_COUNT_TANGLED) > 0;
     work->steps += bk_sim_count(work->sim, BK_SIM_COUNT_STEPS);
     work->rigid_vertices += bk_sim_count(work->sim, BK_SIM_COUNT_RIGID_VERTICES);
     work->seconds += bk_sim_seconds(work->sim, BK_SIM_SECONDS_TOTAL);

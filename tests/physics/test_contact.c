@@ -74,7 +74,7 @@ Test(contact, a_pile_comes_to_rest_with_its_layers_apart) {
     SKIP_UNDER_SANITIZER();
     enum { LAYERS = 12 };
     bk_sim *sim = open_scene_of(
-        "{'substeps':2,'objects':[{'kind':'cloth','shape':{'type':'sheet','size':[0.3,0.2],'grid':["
+        "{'substeps':2,'objects':[{" SOFT_CLOTH ",'shape':{'type':'sheet','size':[0.3,0.2],'grid':["
         "5,4]},"
         "'translate':[0,0.02,0],'copies':{'count':%d,'offset':[0,0.02,0],'degrees':37}}," FLOOR
         "}]}",
@@ -104,6 +104,32 @@ Test(contact, a_start_on_the_floor_or_within_the_thickness_rises_without_a_jump)
     }
 }
 
+Test(contact, cloth_that_is_modelled_on_a_surface_comes_to_lie_on_it) {
+    static const char *const supports[] = {
+        FLOOR ",'rotate':{'axis':[1,0,0],'degrees':180}}",
+        "{'kind':'obstacle','shape':{'type':'box','size':0.53},'translate':[0,-0.265,0]}",
+        "{'kind':'cloth','shape':{'type':'sheet','grid':[4,4]},'scale':0.7}," FLOOR "}"};
+    for (int k = 0; k < 3; k++) {
+        bk_sim *sim = open_scene_of(
+            "{'objects':[{'kind':'cloth','shape':{'type':'sheet','grid':[9,9]}},%s]}", supports[k]);
+        cr_expect_eq(place(sim, 40)[1], 0);
+        advance(sim, 6);
+        cr_expect(place(sim, 40)[1] > 0 && place(sim, 40)[1] < 0.02, "%d", k);
+        cr_expect_eq(crossings_of(sim) + bk_sim_count(sim, BK_SIM_COUNT_TANGLED), 0, "%d", k);
+    }
+}
+
+Test(contact, the_thickness_of_cloth_is_its_gap_to_an_obstacle_without_one) {
+    for (int k = 0; k < 2; k++) {
+        const double thickness = k ? 0.02 : 1e-4;
+        bk_sim *sim = open_scene_of("{'objects':[" FLOOR "},{" SMALL_SHEET
+                                    ",'thickness':%g,'translate':[0.1,0.03,0.2]}]}",
+                                    thickness);
+        advance(sim, 15);
+        cr_expect_float_eq(lowest(sim) / thickness, 0.85, 0.2, "%g", lowest(sim));
+    }
+}
+
 Test(contact, a_collision_keeps_the_momentum) {
     bk_sim *sim = open_sim("{'gravity':[0,0,0],'objects':[{" SMALL_SHEET ",'drag':0},{" SMALL_SHEET
                            ",'drag':0,'translate':[0,0.1,0],'rotate':{'axis':[0,1,0],'degrees':90},"
@@ -111,6 +137,19 @@ Test(contact, a_collision_keeps_the_momentum) {
     advance(sim, 15);
     cr_expect_float_eq(mean_place(sim, 0, 1) + mean_place(sim, 1, 1), 0.1 - 1, 0.01);
     cr_expect_gt(mean_place(sim, 1, 1), mean_place(sim, 0, 1));
+}
+
+Test(contact, a_sheet_of_three_millimetres_lands_in_one_piece) {
+    const char *json =
+        "{'resolution':10,'objects':[{'kind':'cloth','shape':{'type':'sheet'},'scale':0.003,"
+        "'translate':[0,0.00105,0],'thickness':6e-6},"
+        "{'kind':'obstacle','shape':{'type':'sphere','radius':0.0009,'grid':[12,7]}}]}";
+    const bk_sim *rest = open_sim(json);
+    bk_sim *sim = open_sim(json);
+    for (int frame = 0; frame < 2; frame++) {
+        advance(sim, 1);
+        cr_expect_lt(most_strain(sim, rest), 0.05);
+    }
 }
 
 Test(contact, cloth_drapes_at_any_scale) {

@@ -7,7 +7,7 @@ SIM_SUITE(proxies);
 
 static bk_sim *open_drape(const char *shape, const char *contacts) {
     return open_scene_of(
-        "{'objects':[{'kind':'cloth','shape':{'type':'sheet','size':[0.6,0.6],'grid':[13,13]},"
+        "{'objects':[{" SOFT_CLOTH ",'shape':{'type':'sheet','size':[0.6,0.6],'grid':[13,13]},"
         "'translate':[0.01,0.23,0],'thickness':0.01,'friction':0.8},"
         "{'kind':'obstacle','thickness':0.01,'friction':0.8,'shape':%s,'contacts':'%s'}]}",
         shape, contacts);

@@ -15,6 +15,20 @@ Test(theory, a_sheet_falls_freely_and_stays_flat) {
     cr_expect_float_eq(lowest(sim), -fall, 1e-9);
 }
 
+Test(theory, the_default_air_hardly_slows_a_fall) {
+    bk_sim *sim = open_sim("{'objects':[{" SMALL_SHEET "}]}");
+    advance(sim, 30);
+    cr_expect_float_eq(-lowest(sim) / (GRAVITY / 2), 1, 0.01);
+}
+
+Test(theory, default_cloth_that_hangs_from_two_corners_hardly_stretches) {
+    const char *json = "{'gravity':[0,0,9.81],'resolution':15,'objects':[{'kind':'cloth',"
+                       "'shape':{'type':'sheet'},'pin':[0,14]}]}";
+    bk_sim *sim = open_sim(json);
+    advance(sim, 10);
+    cr_expect_lt(most_strain(sim, open_sim(json)), 0.02);
+}
+
 Test(theory, the_air_gives_cloth_its_terminal_speed) {
     bk_sim *sim = open_sim("{'objects':[{" SMALL_SHEET ",'drag':10}]}");
     advance(sim, 30);
@@ -61,8 +75,9 @@ Test(theory, a_strip_sags_like_a_cantilever_at_any_resolution) {
                                     cells + 1, cells / 8 + 1, -0.5 + 1.5 / cells);
         advance(sim, 30);
         const double ratio = -lowest(sim) / cantilever_sag(0.2 * GRAVITY, 8, 1. / cells);
-        // Hinges on a grid twist a little as they bend, which makes them softer than a plate.
-        cr_expect_float_eq(ratio, 1, 0.2, "%d cells: %g", cells, ratio);
+        cr_expect_float_eq(ratio, 1, 0.03, "%d cells: %g", cells, ratio);
+        cr_expect_float_eq(place(sim, cells)[1], place(sim, (cells + 1) * (cells / 8 + 1) - 1)[1],
+                           1e-4, "it does not twist");
     }
 }
 

@@ -9,6 +9,7 @@
 
 #define SIM_SUITE(name) TestSuite(name, .init = scratch_enter, .fini = release_sims)
 #define SMALL_SHEET "'kind':'cloth','shape':{'type':'sheet','grid':[3,3]}"
+#define SOFT_CLOTH "'kind':'cloth','stretch':1000,'shear':100,'drag':0.2"
 
 void release_sims(void);
 

@@ -12,7 +12,7 @@ enum { IMPLICIT_METHODS = 2, THESIS_METHODS = 3 };
 
 // A sheet lands on a floor, and a rod with a strain limit on the sheet.
 static const char layers[] =
-    "{'objects':[{'kind':'cloth','shape':{'type':'sheet','size':0.4,'grid':[4,4]},'thickness':0.01,"
+    "{'objects':[{" SOFT_CLOTH ",'shape':{'type':'sheet','size':0.4,'grid':[4,4]},'thickness':0.01,"
     "'translate':[0,0.03,0]},"
     "{'kind':'rod','shape':{'type':'polyline','points':[[-0.15,0.07,0.02],[0.15,0.09,0.05]],'grid':"
     "6},"

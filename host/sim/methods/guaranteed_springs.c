@@ -76,23 +76,15 @@ static spring insert_spring(const bk_contact *c, const bk_world *world) {
     return (spring){c->pair, lesser(rest, c->thickness), stiffening};
 }
 
-/// In the order of the contacts' lists.
-static int compare_pairs(const bk_approach *a, const bk_approach *b) {
-    const bool is_edges = a->face == BK_NO_INDEX;
-    if (is_edges != (b->face == BK_NO_INDEX)) return is_edges ? 1 : -1;
-    for (int c = 0; c < (is_edges ? 4 : 1); c++)
-        if (a->v[c] != b->v[c]) return a->v[c] < b->v[c] ? -1 : 1;
-    return (a->face > b->face) - (a->face < b->face);
-}
-
 /// Makes `now` run beside the present contacts, each with its spring from `old` or a new one.
 static bool follow_contacts(springs *self, const spring_list *old, const bk_world *world) {
     const bk_contact_list *list = &self->contacts.now;
     if (!BK_MAKE_ROOM(&self->spare, list->count)) return false;
     for (size_t k = 0, i = 0; k < list->count; k++) {
         const bk_contact *c = &list->items[k];
-        while (i < old->count && compare_pairs(&old->items[i].pair, &c->pair) < 0) i++;
-        const bool is_known = i < old->count && compare_pairs(&old->items[i].pair, &c->pair) == 0;
+        while (i < old->count && bk_compare_pairs(&old->items[i].pair, &c->pair) < 0) i++;
+        const bool is_known =
+            i < old->count && bk_compare_pairs(&old->items[i].pair, &c->pair) == 0;
         self->spare.items[k] = is_known ? old->items[i] : insert_spring(c, world);
     }
     self->spare.count = list->count;

@@ -145,3 +145,9 @@ bool bk_body_build(bk_body *body, bk_arena *arena, const bk_sim_model *model) {
     }
     return build_graph(&body->graph, arena, body, model, body->count);
 }
+
+double bk_least_thickness(const bk_body *body) {
+    double least = INFINITY;
+    for (uint32_t v = 0; v < body->free_count; v++) least = lesser(least, body->thickness[v]);
+    return least;
+}

@@ -30,4 +30,7 @@ bool bk_body_build(bk_body *body, bk_arena *arena, const bk_sim_model *model);
 /// For each vertex of the model, the one that stands for it: a prescribed one if they include one.
 bool bk_find_welds(const bk_sim_model *model, uint32_t *roots);
 
+/// Of the free vertices.
+double bk_least_thickness(const bk_body *body);
+
 #endif

@@ -12,10 +12,7 @@
 
 void bk_dents_heal(bk_world *world) {
     const bk_body *body = &world->body;
-    double thickness = INFINITY;
-    for (uint32_t v = 0; v < body->free_count; v++)
-        thickness = lesser(thickness, body->thickness[v]);
-
+    const double thickness = bk_least_thickness(body);
     for (uint32_t v = body->free_count; v < body->count; v++) {
         const v3 dent = v3_sub(world->start[v], world->given[v]);
         const double depth = v3_length(dent);

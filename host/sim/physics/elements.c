@@ -13,8 +13,15 @@ typedef struct {
     uint32_t key[3];
     uint32_t sources[3]; ///< The same vertices in the model.
     uint32_t object;
+    uint32_t place; ///< Of a face's side: three times its membrane, plus its corner.
     bool is_sliver;
 } side;
+
+/// A face as the hinge at one of its sides sees it.
+typedef struct {
+    uint32_t hinge, wing;
+    v3 edge, normal; ///< At rest; the normal is zero where there is no hinge.
+} leaf;
 
 typedef struct {
     bk_elements *out;
@@ -22,6 +29,7 @@ typedef struct {
     const bk_body *body;
     side *sides;
     size_t side_count;
+    leaf *leaves; ///< By the sides' places.
 } builder;
 
 static int compare_sides(const void *first, const void *second) {
@@ -38,11 +46,11 @@ static v3 rest_edge(const builder *b, uint32_t from, uint32_t to) {
 }
 
 static void add_side(builder *b, uint32_t object, uint32_t from, uint32_t to, uint32_t wing,
-                     bool is_sliver) {
+                     uint32_t place, bool is_sliver) {
     const uint32_t *number = b->body->of_model;
     if (number[from] != number[to] && v3_square(rest_edge(b, from, to)) > 0)
-        b->sides[b->side_count++] =
-            (side){{number[from], number[to], number[wing]}, {from, to, wing}, object, is_sliver};
+        b->sides[b->side_count++] = (side){
+            {number[from], number[to], number[wing]}, {from, to, wing}, object, place, is_sliver};
 }
 
 /// Adds a spring where the edge needs one: to bear its load, or to limit its strain.
@@ -84,7 +92,8 @@ static void add_face(builder *b, uint32_t object, const uint32_t *corners, v3 *g
     for (int c = 0; c < 3; c++) {
         const uint32_t from = corners[c], to = corners[(c + 1) % 3];
         const bool rises = number[from] < number[to];
-        add_side(b, object, rises ? from : to, rises ? to : from, corners[(c + 2) % 3], is_sliver);
+        add_side(b, object, rises ? from : to, rises ? to : from, corners[(c + 2) % 3],
+                 3 * b->out->membrane_count + (uint32_t)c, is_sliver);
     }
     if (is_sliver) return;
 
@@ -118,12 +127,41 @@ static void add_hinge(builder *b, const side *one, const side *other) {
     const bool meet = v3_square(rest_edge(b, one->sources[0], other->sources[0])) == 0 &&
                       v3_square(rest_edge(b, one->sources[1], other->sources[1])) == 0;
     const double area = (v3_length(first) + v3_length(second)) / 2;
+    b->leaves[one->place] = (leaf){b->out->hinge_count, 0, edge, first};
+    b->leaves[other->place] =
+        (leaf){b->out->hinge_count, 1, rest_edge(b, other->sources[0], other->sources[1]), second};
     b->out->hinges[b->out->hinge_count++] =
         (bk_hinge){.v = {one->key[0], one->key[1], one->key[2], other->key[2]},
                    .stiffness = material->bending * v3_square(edge) / area,
                    .damping = material->damping,
                    .rest_bend = meet ? bk_bend_of(first, second, v3_unit(edge)) : 0,
                    .least_squares = {v3_square(first) / 16, v3_square(second) / 16}};
+}
+
+/// A face's curvature is the sum of its hinges' bends, each across its own edge, and the plate's
+/// energy is the square of that tensor. These are the square's mixed terms.
+static void couple_hinges(bk_hinge *hinges, const leaf *leaves) {
+    double overlaps[3]; // Between the two sides other than this one.
+    for (int c = 0; c < 3; c++) {
+        const double cosine =
+            v3_dot(v3_unit(leaves[(c + 1) % 3].edge), v3_unit(leaves[(c + 2) % 3].edge));
+        overlaps[c] = cosine * cosine;
+    }
+    // The terms act explicitly, which is stable while they are no greater than the hinges' own.
+    // Only an obtuse face has more.
+    const double share = 1 / greater(overlaps[0] + overlaps[1] + overlaps[2], 1);
+    for (int c = 0; c < 3; c++)
+        for (uint32_t k = 0; k < 2; k++) {
+            const leaf *own = &leaves[c], *other = &leaves[(c + 1 + k) % 3];
+            const double facing = v3_dot(own->normal, other->normal);
+            if (facing == 0) continue;
+            bk_hinge *hinge = &hinges[own->hinge];
+            const double sign = facing > 0 ? 1 : -1;
+            hinge->partners[2 * own->wing + k] = other->hinge;
+            hinge->couplings[2 * own->wing + k] =
+                sign * share * overlaps[(c + 2 - k) % 3] *
+                sqrt(hinge->stiffness * hinges[other->hinge].stiffness) / 2;
+        }
 }
 
 /// Where more than two faces share an edge, each is hinged to the next.
@@ -211,12 +249,14 @@ static void add_all(builder *b) {
             add_face(b, o, model->triangles[object->first_triangle + k], &grain);
     }
     join_faces(b);
+    for (size_t m = 0; m < b->out->membrane_count; m++)
+        couple_hinges(b->out->hinges, &b->leaves[3 * m]);
     b->side_count = 0;
     for (uint32_t o = 0; o < model->object_count; o++) {
         const bk_sim_object *object = &model->objects[o];
         for (uint32_t k = 0; object->kind != BK_SIM_OBSTACLE && k < object->edge_count; k++) {
             const uint32_t *ends = model->edges[object->first_edge + k];
-            for (int c = 0; c < 2; c++) add_side(b, o, ends[c], ends[1 - c], ends[c], false);
+            for (int c = 0; c < 2; c++) add_side(b, o, ends[c], ends[1 - c], ends[c], 0, false);
         }
     }
     join_edges(b);
@@ -231,13 +271,16 @@ bool bk_elements_build(bk_elements *elements, bk_arena *arena, const bk_sim_mode
         faces += model->objects[o].triangle_count;
         edges += model->objects[o].edge_count;
     }
-    builder b = {elements, model, body, calloc(3 * faces + 2 * edges + 1, sizeof(side)), 0};
+    builder b = {elements, model,
+                 body,     calloc(3 * faces + 2 * edges + 1, sizeof(side)),
+                 0,        calloc(3 * faces + 1, sizeof(leaf))};
     BK_TAKE(arena, elements->membranes, faces);
     BK_TAKE(arena, elements->hinges, 3 * faces);
     BK_TAKE(arena, elements->springs, 3 * faces + edges + model->seam_count);
     BK_TAKE(arena, elements->joints, 4 * edges);
-    const bool has_memory = b.sides && !arena->has_failed;
+    const bool has_memory = b.sides && b.leaves && !arena->has_failed;
     if (has_memory) add_all(&b);
     free(b.sides);
+    free(b.leaves);
     return has_memory;
 }

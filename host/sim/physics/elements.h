@@ -20,6 +20,10 @@ typedef struct {
     uint32_t v[4];
     double stiffness, damping, rest_bend;
     double least_squares[2]; ///< Of the faces' doubled areas: a crushed face has no normal.
+    /// The hinges at each face's other two sides, and the torque here for each unit of their bends.
+    /// Without these a grid would twist as it bends, and be a fifth too soft.
+    uint32_t partners[4];
+    double couplings[4];
 } bk_hinge;
 
 typedef enum { BK_SPRING_ROD, BK_SPRING_CLOTH, BK_SPRING_SEAM } bk_spring_kind;

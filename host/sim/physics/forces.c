@@ -136,16 +136,39 @@ static inline fold fold_of(const v3 *x, const uint32_t *v) {
     return f;
 }
 
+static void measure_bends(void *data, size_t begin, size_t end) {
+    const bk_world *world = data;
+    for (size_t k = begin; k < end; k++)
+        world->bends[k] = fold_of(world->start, world->elements.hinges[k].v).bend;
+}
+
+void bk_world_measure_bends(bk_world *world) {
+    bk_context_parallel_for(world->context, world->elements.hinge_count, 1024, measure_bends,
+                            world);
+}
+
+/// From the bends at the start, so that the matrix needs no wider pattern.
+static double partners_torque(const bk_world *world, const bk_hinge *hinge) {
+    double torque = 0;
+    for (int k = 0; k < 4; k++) {
+        const uint32_t partner = hinge->partners[k];
+        torque += hinge->couplings[k] *
+                  (world->bends[partner] - world->elements.hinges[partner].rest_bend);
+    }
+    return torque;
+}
+
 static void add_hinge(const bk_world *world, visit at) {
     const bk_hinge *hinge = &world->elements.hinges[at.element];
     const fold now = fold_of(world->end, hinge->v);
     if (now.length == 0) return;
-    const double before = fold_of(world->start, hinge->v).bend;
+    const double before = world->bends[at.element];
     // A guess may fold the faces through each other, which the step itself never does.
     const double bend = now.bend * before < -6 ? (before < 0 ? -4 : 4) : now.bend;
     const double viscosity = hinge->damping / world->duration, slope = 1 + bend * bend / 16;
     const double torque =
-        hinge->stiffness * slope * (bend - hinge->rest_bend + viscosity * (bend - before));
+        slope * (hinge->stiffness * (bend - hinge->rest_bend + viscosity * (bend - before)) +
+                 partners_torque(world, hinge));
     const double stiffness = hinge->stiffness * slope * slope * (1 + viscosity);
     v3 gradients[4] = {{0, 0, 0}, {0, 0, 0}};
     for (int w = 0; w < 2; w++) {

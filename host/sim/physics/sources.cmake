@@ -11,6 +11,7 @@ target_sources(buckram_sim_objects PRIVATE
   ${CMAKE_CURRENT_LIST_DIR}/forces.c
   ${CMAKE_CURRENT_LIST_DIR}/graph.c
   ${CMAKE_CURRENT_LIST_DIR}/hull.c
+  ${CMAKE_CURRENT_LIST_DIR}/lift.c
   ${CMAKE_CURRENT_LIST_DIR}/memory.c
   ${CMAKE_CURRENT_LIST_DIR}/methods.c
   ${CMAKE_CURRENT_LIST_DIR}/newton.c

@@ -1,6 +1,7 @@
 // Divides a frame into steps, has the response propose each, and certifies it with bk_resolve.
 #include "../motion.h"
 #include "dents.h"
+#include "lift.h"
 #include "stepper_state.h"
 
 #include <fenv.h>
@@ -9,6 +10,9 @@
 #include <time.h>
 
 #define STEPS_A_SECOND 120 ///< At least, unless the scene says how many a frame has.
+#define MOST_STEPS_A_SECOND 3840
+/// Of its size, that an object at rest may fall in a step. Tiny things need shorter steps.
+#define FIRST_FALL 0.004
 
 enum {
     ROUNDS = 32,      ///< Of bk_resolve's solver. A shorter step is cheaper than more of them.
@@ -83,6 +87,7 @@ static void coast(bk_stepper *stepper) {
     for (uint32_t v = body->free_count; v < body->count; v++)
         world->next_given[v] = v3_of(stepper->placed[body->sources[v]]);
     bk_dents_heal(world);
+    bk_world_measure_bends(world);
     memcpy(world->springs, stepper->springs, world->elements.spring_count * sizeof *world->springs);
     world->is_unsettled = false;
 }
@@ -169,13 +174,22 @@ static bk_status try_step(bk_stepper *stepper, bool is_first, difficulty *found,
     return BK_OK;
 }
 
+static uint64_t steps_of_frame(const bk_world *world) {
+    const bk_sim_model *model = world->model;
+    if (model->substeps) return model->substeps;
+    const double gravity = v3_length(v3_of(model->gravity));
+    double rate = STEPS_A_SECOND;
+    for (uint32_t o = 0; o < model->object_count; o++)
+        if (model->objects[o].kind != BK_SIM_OBSTACLE && world->body.sizes[o] > 0)
+            rate = greater(rate, sqrt(gravity / (FIRST_FALL * world->body.sizes[o])));
+    return (uint64_t)clamped(ceil(lesser(rate, MOST_STEPS_A_SECOND) / model->frame_rate), 1, 1e9);
+}
+
 static bk_status run_frame(bk_stepper *stepper, uint32_t frame, bk_error *error) {
     bk_world *world = &stepper->world;
     const bk_sim_model *model = world->model;
-    const uint64_t steps =
-        model->substeps ? model->substeps
-                        : (uint64_t)clamped(ceil(STEPS_A_SECOND / model->frame_rate), 1, 1e9);
-    const uint64_t ticks = steps << BK_MOST_HALVINGS;
+    const uint64_t ticks = steps_of_frame(world) << BK_MOST_HALVINGS;
+    if (frame == 0) BK_IO_TRY(bk_lift_start(world, error));
     for (uint64_t tick = 0; tick < ticks;) {
         const uint64_t stride = 1U << (BK_MOST_HALVINGS - stepper->halvings);
         world->duration = (double)stride / (double)ticks / model->frame_rate;

@@ -44,6 +44,7 @@ typedef struct {
     v3 *start, *velocity;      ///< The state before it.
     v3 *end, *end_velocity;    ///< The state after it, as far as it is known.
     bk_spring_state *springs;  ///< Follows `end`.
+    double *bends;             ///< Of each hinge, at `start`.
     v3 *given, *next_given;    ///< Where the motions put prescribed vertices, before and after it.
     bool may_dent;             ///< The response may move obstacles back from `end`, to make room.
     uint8_t *is_in_dent;       ///< At the end of the last frame.
@@ -90,6 +91,9 @@ void bk_world_count_time(const bk_world *world, const bk_result *result);
 
 /// Whether `end` is fit for a detection. A response that finds it is not just returns BK_OK.
 bool bk_world_is_finite(const bk_world *world);
+
+/// Begins a step: fills `bends`.
+void bk_world_measure_bends(bk_world *world);
 
 /// Implicit Euler, linearised about `end`: fills the system with M / h^2 + D / h + K, in N/m, and
 /// with the force that is left over there, in N. Its solution is a change of `end`. Drops the

@@ -7,6 +7,9 @@
 
 enum { BK_SIM_MOST_OBJECTS = 10000 };
 
+/// An obstacle's, unless the file gives one, until all cloth is known.
+#define BK_DRAFT_NO_THICKNESS (-1.0)
+
 /// An item of the file's `objects`, which seams refer to.
 typedef struct bk_draft_entry {
     const char *name; ///< The document's; may be empty.

@@ -43,6 +43,7 @@ static bool read_kind(bk_node node, bk_sim_kind *kind) {
 
 static bool read_material(bk_node node, bk_sim_object *object) {
     object->material = bk_sim_default_material(object->kind);
+    if (object->kind == BK_SIM_OBSTACLE) object->material.thickness = BK_DRAFT_NO_THICKNESS;
     for (const bk_sim_material_key *key = bk_sim_material_keys; key->key; key++) {
         const bk_range range = {key->least, key->most, key->excludes_least};
         double *field = (double *)((char *)&object->material + key->offset);

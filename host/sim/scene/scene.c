@@ -3,7 +3,9 @@
 
 #include "draft.h"
 #include "io/error.h"
+#include "sim/material.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -89,6 +91,18 @@ static void hand_over(const bk_draft *draft, bk_sim_model *model) {
     model->motion_count = (uint32_t)draft->motions.count;
 }
 
+/// So a cloth's thickness alone sets its gap to a table, at any scale.
+static void settle_thickness(bk_sim_model *model) {
+    double least = INFINITY;
+    for (uint32_t i = 0; i < model->object_count; i++)
+        if (model->objects[i].kind == BK_SIM_CLOTH && model->objects[i].material.thickness < least)
+            least = model->objects[i].material.thickness;
+    if (least == INFINITY) least = bk_sim_default_material(BK_SIM_OBSTACLE).thickness;
+    for (uint32_t i = 0; i < model->object_count; i++)
+        if (model->objects[i].material.thickness == BK_DRAFT_NO_THICKNESS)
+            model->objects[i].material.thickness = least;
+}
+
 static bool describe_objects(const bk_draft *draft, bk_sim_scene *scene) {
     scene->objects = calloc(scene->model.object_count, sizeof *scene->objects);
     if (!scene->objects) return false;
@@ -128,6 +142,7 @@ static bool read_document(bk_node root, const bk_sim_options *options, bk_sim_sc
     bool is_read = add_each(&draft, bk_node_at(root, "objects"), 1, bk_draft_add_object) &&
                    add_each(&draft, bk_node_at(root, "seams"), 0, bk_draft_add_seam);
     hand_over(&draft, &scene->model);
+    settle_thickness(&scene->model);
     is_read = is_read && (describe_objects(&draft, scene) || BK_NODE_NO_MEMORY(root));
     if (is_read) settle_prescribed(&scene->model);
     for (size_t i = 0; i < draft.entries.count; i++)
