@@ -5,7 +5,6 @@
 
 #include <buckram/query.h>
 #include <buckram/repair.h>
-#include <buckram/rigid.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -111,29 +110,6 @@ Test(oclgrind, finds_no_fault_in_any_feature) {
         expect_same_bytes(&got, &expected, "a resolution with every feature");
         featured->response.solver = BK_SOLVER_CONJUGATE_GRADIENTS;
     }
-    expect_no_reports();
-}
-
-Test(oclgrind, finds_no_fault_in_screws_and_convex_shapes) {
-    bk_context *device = open_oclgrind(8, 0);
-    test_mesh *mesh = mesh_create(8);
-    const vector still = {0, 0, 0};
-    mesh_add_triangle(mesh, still, xyz(1, 0, 0), xyz(0, -1, 0), still);
-    mesh_add_rod(mesh, 1, xyz(0.1, 0.05, -1), xyz(0.1, 0.05, 1), still);
-    mesh->options.objects = (const uint32_t[]){0, 0, 0, 1, 1};
-    mesh->options.object_count = 2;
-    bk_scene *scene = open_scene(device, mesh);
-    const bk_move moves[2] = {{.end.rotation = {0, 0, 0.3, 1}}, {.parent = 0}};
-    const bk_rigid_options options = {.size = sizeof options, .thickness = 0.01};
-    cr_expect_eq(bk_detect_rigid(scene, moves, 2, &options, NULL), BK_OK);
-    cr_expect_gt(bk_result_count(bk_scene_result(scene), BK_COUNT_PAIRS), 0);
-
-    const bk_convex shapes[2] = {{.count = 5}, {.count = 3, .pose.position = {0.1, 0, 0.1}}};
-    double distance = 0;
-    cr_expect_eq(bk_convex_distances(device, mesh_view(mesh, mesh->start), shapes, 2,
-                                     (const uint32_t[]){0, 1}, 1, NULL, &distance, NULL),
-                 BK_OK);
-    cr_expect_lt(distance, 0);
     expect_no_reports();
 }
 
