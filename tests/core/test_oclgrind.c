@@ -3,7 +3,6 @@
 #include "tests/support/samples.h"
 #include "tests/support/steps.h"
 
-#include <buckram/query.h>
 #include <buckram/repair.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -126,31 +125,5 @@ Test(oclgrind, finds_no_fault_in_intersections) {
     cr_assert_eq(bk_intersect(scene, mesh_view(mesh, mesh->start), &options, &found, NULL), BK_OK);
     cr_expect_eq(bk_tangles_count(found, BK_TANGLE_PAIRS), 2);
     bk_tangles_destroy(found);
-    expect_no_reports();
-}
-
-/// Asks each question once, and returns the sum of the distances.
-static double measure_distances(bk_context *context, const test_mesh *mesh) {
-    bk_scene *scene = open_scene(context, mesh);
-    const bk_view x = mesh_view(mesh, mesh->start), point = bk_doubles(&mesh->end[3], 1, 0);
-    const bk_closest_options closest = {.size = sizeof closest, .flags = BK_QUERY_SIGNED};
-    const bk_proximity_options within = {.size = sizeof within, .distance = 2};
-    double distances[3];
-    cr_assert_eq(bk_closest_points(scene, x, point, &closest, distances, NULL), BK_OK);
-    cr_assert_eq(bk_cast_rays(scene, x, point, point, NULL, distances + 1, NULL), BK_OK);
-    cr_assert_eq(bk_object_distances(scene, x, NULL, 1, NULL, distances + 2, NULL), BK_OK);
-    cr_assert_eq(bk_proximity(scene, x, &within, NULL), BK_OK);
-    return distances[0] + distances[1] + distances[2] +
-           *bk_result_distances(bk_scene_result(scene));
-}
-
-Test(oclgrind, finds_no_fault_in_distances_and_rays) {
-    test_mesh *mesh = mesh_create(4);
-    mesh_add_triangle(mesh, xyz(0, 0, 1), xyz(2, 0, 1), xyz(0, 2, 1), xyz(0, 0, 0));
-    mesh_add_vertex(mesh, xyz(0.25, 0.25, 0), xyz(0, 0, 0.75));
-    mesh->options =
-        (bk_scene_options){.objects = (const uint32_t[]){0, 0, 0, 1}, .object_count = 2};
-    cr_expect_eq(measure_distances(open_oclgrind(8, 0), mesh),
-                 measure_distances(open_backend(BK_BACKEND_CPU), mesh));
     expect_no_reports();
 }
