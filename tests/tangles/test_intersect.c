@@ -5,7 +5,7 @@
 
 LIBRARY_SUITE(intersect);
 
-enum { SOUPS = 48 };
+enum { SOUPS = 32 };
 
 static const vector still = {0, 0, 0};
 

@@ -121,6 +121,8 @@ Test(untangle, pulls_a_border_back_through_a_sheet) {
     add_layer(mesh, 20, 0, 0);
     mesh_add_sheet(mesh, 9, 11, xyz(-0.4, 0.03, -0.15), xyz(0.8, 0, 0), xyz(0, 0, 1), still);
     expect_untangled(open_backend(BK_BACKEND_CPU), mesh, 0.2, 0.5);
+    mesh->thickness = 0.05;
+    expect_untangled(open_backend(BK_BACKEND_CPU), mesh, 0.25, 0.7);
 }
 
 Test(untangle, takes_a_body_out_of_another_even_if_most_is_inside) {

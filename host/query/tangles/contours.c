@@ -181,7 +181,7 @@ void bk_push_contours(bk_untangling *u) {
         const bk_pair faces = bk_faces_of(&u->found, (uint32_t)(h / 2));
         normals[h] = bk_oriented_normal(&u->sheets, u->places, h % 2 ? faces.second : faces.first);
     }
-    bk_half *halves = bk_begin_pushes(u, u->found.count) ? bk_find_sides(u, normals) : NULL;
+    bk_half *halves = bk_begin_pushes(u, u->found.count, false) ? bk_find_sides(u, normals) : NULL;
     if (bk_is_ok(u->engine) && halves && normals && traces) {
         sum_traces(u, halves, normals, traces);
         list_pushes(u, halves, normals, traces);

@@ -46,7 +46,7 @@ void bk_push_close_pairs(bk_untangling *u) {
         bk_download(u->engine, &hits->sorter.values, hits->count * sizeof *order);
     const bk_path *paths =
         bk_download(u->engine, &scene->paths, scene->vertex_count * sizeof *paths);
-    if (!bk_begin_pushes(u, hits->count) || !records || !order || !paths) return;
+    if (!bk_begin_pushes(u, hits->count, true) || !records || !order || !paths) return;
     for (uint32_t k = 0; k < hits->count; k++)
         u->pushes[u->push_count++] = push_of(u, records + order[k], paths);
 }

@@ -3,7 +3,7 @@
 #include "untangle.h"
 
 /// A push spreads over so many rings, and over more where its vertices have moved by whole edges.
-enum { LEAST_RINGS = 1, MOST_RINGS = 8, SWEEPS_PER_RING = 3 };
+enum { LEAST_RINGS = 1, MOST_RINGS = 8, SWEEPS_PER_RING = 3, GAP_SWEEPS = 4, SPELL = 4 };
 #define RINGS_PER_EDGE 2.0
 
 /// No vertex moves by more than this many times the largest push on it.
@@ -28,7 +28,8 @@ typedef struct {
     uint32_t rings; ///< 1 + how far the move spreads from here; 0 outside.
 } mover;
 
-bool bk_begin_pushes(bk_untangling *u, size_t count) {
+bool bk_begin_pushes(bk_untangling *u, size_t count, bool are_gaps) {
+    u->pushes_gaps = are_gaps;
     u->push_count = 0;
     while (u->wrong_count) u->wrong_ranks[u->wrong[--u->wrong_count]] = 0;
     if (count > u->push_capacity) {
@@ -166,6 +167,25 @@ static void fair(const bk_untangling *u, mover *movers, const uint32_t *region, 
     }
 }
 
+/// Gaps that stay shut are mostly in a strip that has been crushed along its surface. Evening out
+/// the offsets from the input gives it room, but closes other gaps, so it takes only every third
+/// spell.
+static void spread_offsets(const bk_untangling *u, mover *movers, const uint32_t *region,
+                           uint32_t count) {
+    const bk_adjacency *graph = &u->sheets.neighbours;
+    if ((u->round - u->first_round) / SPELL % 3 != 2) return;
+    for (uint32_t at = 0; at < count; at++) {
+        const uint32_t v = region[at], begin = graph->starts[v], end = graph->starts[v + 1];
+        const bk_vec own = bk_vec_sub(u->places[v], u->given[v]);
+        for (uint32_t k = begin; k < end; k++) {
+            const uint32_t next = graph->items[k].first;
+            const bk_vec other = bk_vec_sub(u->places[next], u->given[next]);
+            movers[v].move =
+                bk_vec_step(movers[v].move, bk_vec_sub(other, own), 0.5 / (end - begin));
+        }
+    }
+}
+
 static double storable(const bk_untangling *u, double x) {
     const double largest = u->is_float ? 0x1.fffffep127 : BK_LARGEST_COORDINATE;
     x = bk_max(bk_min(x, largest), -largest);
@@ -191,7 +211,9 @@ void bk_apply_pushes(bk_untangling *u, bk_vec *moved) {
             project(u, movers);
             average(u, movers, region, count);
         }
-        fair(u, movers, region, count);
+        (u->pushes_gaps ? spread_offsets : fair)(u, movers, region, count);
+        // Averaging undoes pushes between near neighbours, such as those in a crushed strip.
+        for (int sweep = 0; u->pushes_gaps && sweep < GAP_SWEEPS; sweep++) project(u, movers);
         count = carry(u, movers, region, count);
         for (uint32_t at = 0; at < count; at++) {
             const uint32_t v = region[at];

@@ -7,7 +7,7 @@
 enum {
     DEFAULT_ROUNDS = 2000,
     PATIENCE = 200, ///< Rounds without a better mesh before a phase gives up.
-    GAP_PATIENCE = 20,
+    GAP_PATIENCE = 50,
     SETTLING_STEPS = 8,
 };
 
@@ -117,7 +117,7 @@ static void settle(bk_untangling *u, bk_vec *target) {
 }
 
 static void open_gaps(bk_untangling *u, const bk_untangle_options *options, bk_vec *target) {
-    uint32_t least = UINT32_MAX, best_round = u->round;
+    uint32_t least = UINT32_MAX, best_round = u->first_round = u->round;
     for (; u->round < options->rounds && u->round - best_round < GAP_PATIENCE; u->round++) {
         const uint32_t count = bk_find_close_pairs(u, options->thickness, true);
         if (count == 0) return;
@@ -126,7 +126,7 @@ static void open_gaps(bk_untangling *u, const bk_untangle_options *options, bk_v
         begin_round(u);
         bk_push_close_pairs(u);
         bk_apply_pushes(u, target);
-        if (!move_safely(u, target)) return;
+        move_safely(u, target);
     }
 }
 

@@ -42,6 +42,7 @@ typedef struct {
     uint32_t *wrong, *wrong_ranks, wrong_count;
     bk_push *pushes;
     size_t push_count, push_capacity;
+    bool pushes_gaps; ///< They part close pairs, rather than ones that intersect.
 } bk_untangling;
 
 /// Safe from overflow and underflow.
@@ -103,7 +104,7 @@ void bk_list_close_vertices(bk_untangling *u, bk_tangles *tangles);
 // moves.c
 
 /// Empties the list of pushes and makes room; false after a failure.
-bool bk_begin_pushes(bk_untangling *u, size_t count);
+bool bk_begin_pushes(bk_untangling *u, size_t count, bool are_gaps);
 
 void bk_weigh_vertex(bk_push *push, uint32_t vertex, double weight);
 
