@@ -5,7 +5,7 @@
 
 LIBRARY_SUITE(intersect);
 
-enum { SOUPS = 32 };
+enum { SOUPS = 48 };
 
 static const vector still = {0, 0, 0};
 

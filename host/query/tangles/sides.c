@@ -53,7 +53,7 @@ static void join_traces(analysis *a) {
         crossings[end] = (bk_pair){u->sheets.face_edges[3 * face_of(a, owners[end]) + cause % 3],
                                    face_of(a, owners[end] ^ 1)};
     }
-    uint32_t *firsts = bk_is_ok(u->engine)
+    uint32_t *firsts = crossings && owners
                            ? bk_first_equal_records(crossings, sizeof *crossings, count, u->engine)
                            : NULL;
     for (uint32_t end = 0; firsts && end < count; end++) {
