@@ -5,6 +5,33 @@
 
 #include <string.h>
 
+typedef float f4 __attribute__((vector_size(16)));
+
+static inline f4 f4_load(const float *from) {
+    f4 a;
+    memcpy(&a, from, sizeof a);
+    return a;
+}
+
+static inline void f4_store(float *to, f4 a) {
+    memcpy(to, &a, sizeof a);
+}
+
+static inline f4 f4_of(v3 a) {
+    return (f4){(float)a.x, (float)a.y, (float)a.z, 0};
+}
+
+static inline v3 v3_of_lanes(f4 a) {
+    return (v3){a[0], a[1], a[2]};
+}
+
+/// The sum of each argument's lanes, whose fourth is zero.
+static inline f4 f4_sums(f4 x, f4 y, f4 z) {
+    const f4 xy = (f4){x[0], y[0], x[1], y[1]} + (f4){x[2], y[2], x[3], y[3]};
+    return (f4){xy[0], xy[1], z[0], z[3]} + (f4){xy[2], xy[3], z[1], z[3]} +
+           (f4){z[3], z[3], z[2], z[3]};
+}
+
 /// m -= a b^T
 static inline void subtract_product(m3 *m, const m3 *a, const m3 *b) {
     *m = (m3){v3_sub(m->x, m3_apply(b, a->x)), v3_sub(m->y, m3_apply(b, a->y)),
@@ -60,6 +87,9 @@ static bool factor_row(const bk_system *system, uint32_t row, double shift) {
         factor[k] = (m3){m3_apply(inverse, block.x), m3_apply(inverse, block.y),
                          m3_apply(inverse, block.z)};
         subtract_product(&pivot, &block, &factor[k]);
+        f4_store(system->light[k].rows[0], f4_of(factor[k].x));
+        f4_store(system->light[k].rows[1], f4_of(factor[k].y));
+        f4_store(system->light[k].rows[2], f4_of(factor[k].z));
     }
     return invert(&pivot, &factor[diagonal]);
 }
@@ -90,24 +120,35 @@ void bk_system_factor(bk_system *system) {
 double bk_system_precondition(const bk_system *system, uint32_t chunk, const v3 *in, v3 *out) {
     const uint32_t first = system->body->chunk_starts[chunk],
                    end = system->body->chunk_starts[chunk + 1];
-    const uint32_t *columns = system->columns;
-    const m3 *factor = system->factor;
+    const uint32_t *starts = system->starts, *inner = system->inner, *columns = system->columns;
+    const bk_light_block *light = system->light;
+    float(*lanes)[4] = system->lanes;
     for (uint32_t row = first; row < end; row++) {
-        v3 sum = in[row];
-        for (uint32_t k = system->inner[row]; k < system->starts[row + 1] - 1; k++)
-            sum = v3_sub(sum, m3_apply(&factor[k], out[columns[k]]));
-        out[row] = sum;
+        f4 x = {0}, y = {0}, z = {0};
+        for (uint32_t k = inner[row], diagonal = starts[row + 1] - 1; k < diagonal; k++) {
+            const f4 known = f4_load(lanes[columns[k]]);
+            x += f4_load(light[k].rows[0]) * known;
+            y += f4_load(light[k].rows[1]) * known;
+            z += f4_load(light[k].rows[2]) * known;
+        }
+        f4_store(lanes[row], f4_of(in[row]) - f4_sums(x, y, z));
     }
+    // A stiff rod's pivots are too unequal in their directions for floats.
     double dot = 0;
     for (uint32_t row = first; row < end; row++) {
-        const v3 scaled = m3_apply(&factor[system->starts[row + 1] - 1], out[row]);
-        dot += v3_dot(scaled, out[row]);
-        out[row] = scaled;
+        const v3 own = v3_of_lanes(f4_load(lanes[row]));
+        const v3 scaled = m3_apply(&system->factor[starts[row + 1] - 1], own);
+        dot += v3_dot(scaled, own);
+        f4_store(lanes[row], f4_of(scaled));
     }
     for (uint32_t row = end; row-- > first;) {
-        const v3 own = out[row];
-        for (uint32_t k = system->starts[row + 1] - 1; k-- > system->inner[row];)
-            out[columns[k]] = v3_sub(out[columns[k]], m3_apply_transposed(&factor[k], own));
+        const f4 own = f4_load(lanes[row]);
+        out[row] = v3_of_lanes(own);
+        for (uint32_t k = starts[row + 1] - 1, least = inner[row]; k-- > least;) {
+            const f4 share = f4_load(light[k].rows[0]) * own[0] + f4_load(light[k].rows[1]) * own[1] +
+                             f4_load(light[k].rows[2]) * own[2];
+            f4_store(lanes[columns[k]], f4_load(lanes[columns[k]]) - share);
+        }
     }
     return dot;
 }

@@ -59,6 +59,8 @@ static bool build_rows(bk_system *system, bk_arena *arena, const element_array *
     BK_TAKE(arena, system->columns, count);
     BK_TAKE(arena, system->blocks, count);
     BK_TAKE(arena, system->factor, count);
+    BK_TAKE(arena, system->light, count);
+    BK_TAKE(arena, system->lanes, body->free_count);
     for (uint32_t k = 0; !arena->has_failed && k < count; k++) {
         const uint32_t row = (uint32_t)(keys[k] >> 32);
         if (k == 0 || keys[k] >> 31 != keys[k - 1] >> 31) system->inner[row] = k;

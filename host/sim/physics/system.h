@@ -38,6 +38,12 @@ typedef struct {
     size_t count, capacity;
 } bk_couplings;
 
+/// A block of the preconditioner, by rows, in lanes of which the fourth is zero. Its rounding only
+/// affects how fast the solve converges.
+typedef struct {
+    float rows[3][4];
+} bk_light_block;
+
 typedef struct {
     bk_context *context;
     const bk_body *body;
@@ -47,6 +53,8 @@ typedef struct {
     uint32_t *starts, *inner, *columns;
     m3 *blocks;
     m3 *factor; ///< In the same slots: the unit lower triangle, and the inverses of the pivots.
+    bk_light_block *light; ///< The lower triangle again, as it is applied.
+    float (*lanes)[4]; ///< For each vertex, while it is applied.
     bk_stencil stencils[BK_ELEMENT_KINDS];
     bk_couplings *couplings; ///< For each chunk, those that touch it.
 
