@@ -74,7 +74,7 @@ Test(contact, a_pile_comes_to_rest_with_its_layers_apart) {
     SKIP_UNDER_SANITIZER();
     enum { LAYERS = 12 };
     bk_sim *sim = open_scene_of(
-        "{'substeps':2,'objects':[{" SOFT_CLOTH ",'shape':{'type':'sheet','size':[0.3,0.2],'grid':["
+        "{'substeps':2,'objects':[{'kind':'cloth','shape':{'type':'sheet','size':[0.3,0.2],'grid':["
         "5,4]},"
         "'translate':[0,0.02,0],'copies':{'count':%d,'offset':[0,0.02,0],'degrees':37}}," FLOOR
         "}]}",

@@ -83,7 +83,7 @@ static bool factor_row(const bk_system *system, uint32_t row, double shift) {
     m3 pivot = {v3_scale(whole->x, 1 + shift), v3_scale(whole->y, 1 + shift),
                 v3_scale(whole->z, 1 + shift)};
     for (uint32_t k = first; k < diagonal; k++) {
-        const m3 *inverse = &factor[system->starts[columns[k] + 1] - 1], block = factor[k];
+        const m3 *inverse = &system->inverses[columns[k]], block = factor[k];
         factor[k] = (m3){m3_apply(inverse, block.x), m3_apply(inverse, block.y),
                          m3_apply(inverse, block.z)};
         subtract_product(&pivot, &block, &factor[k]);
@@ -91,7 +91,7 @@ static bool factor_row(const bk_system *system, uint32_t row, double shift) {
         f4_store(system->light[k].rows[1], f4_of(factor[k].y));
         f4_store(system->light[k].rows[2], f4_of(factor[k].z));
     }
-    return invert(&pivot, &factor[diagonal]);
+    return invert(&pivot, &system->inverses[row]);
 }
 
 static bool factor_chunk(const bk_system *system, uint32_t chunk, double shift) {
@@ -137,7 +137,7 @@ double bk_system_precondition(const bk_system *system, uint32_t chunk, const v3 
     double dot = 0;
     for (uint32_t row = first; row < end; row++) {
         const v3 own = v3_of_lanes(f4_load(lanes[row]));
-        const v3 scaled = m3_apply(&system->factor[starts[row + 1] - 1], own);
+        const v3 scaled = m3_apply(&system->inverses[row], own);
         dot += v3_dot(scaled, own);
         f4_store(lanes[row], f4_of(scaled));
     }
@@ -145,7 +145,8 @@ double bk_system_precondition(const bk_system *system, uint32_t chunk, const v3 
         const f4 own = f4_load(lanes[row]);
         out[row] = v3_of_lanes(own);
         for (uint32_t k = starts[row + 1] - 1, least = inner[row]; k-- > least;) {
-            const f4 share = f4_load(light[k].rows[0]) * own[0] + f4_load(light[k].rows[1]) * own[1] +
+            const f4 share = f4_load(light[k].rows[0]) * own[0] +
+                             f4_load(light[k].rows[1]) * own[1] +
                              f4_load(light[k].rows[2]) * own[2];
             f4_store(lanes[columns[k]], f4_load(lanes[columns[k]]) - share);
         }

@@ -241,4 +241,13 @@ static void linearise_chunks(void *data, size_t begin, size_t end) {
 void bk_world_linearise(bk_world *world) {
     bk_system_uncouple(&world->system);
     bk_context_parallel_for(world->context, world->body.chunk_count, 1, linearise_chunks, world);
+    memcpy(world->unbalanced, world->system.right, world->body.free_count * sizeof(v3));
+}
+
+void bk_world_follow(bk_world *world) {
+    bk_system *system = &world->system;
+    bk_system_uncouple(system);
+    bk_system_multiply(system, system->solution, system->product);
+    for (uint32_t v = 0; v < world->body.free_count; v++)
+        system->right[v] = world->unbalanced[v] = v3_sub(world->unbalanced[v], system->product[v]);
 }

@@ -59,6 +59,7 @@ static bool build_rows(bk_system *system, bk_arena *arena, const element_array *
     BK_TAKE(arena, system->columns, count);
     BK_TAKE(arena, system->blocks, count);
     BK_TAKE(arena, system->factor, count);
+    BK_TAKE(arena, system->inverses, body->free_count);
     BK_TAKE(arena, system->light, count);
     BK_TAKE(arena, system->lanes, body->free_count);
     for (uint32_t k = 0; !arena->has_failed && k < count; k++) {

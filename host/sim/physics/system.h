@@ -52,9 +52,10 @@ typedef struct {
     /// below the diagonal, ascending, and last the diagonal.
     uint32_t *starts, *inner, *columns;
     m3 *blocks;
-    m3 *factor; ///< In the same slots: the unit lower triangle, and the inverses of the pivots.
+    m3 *factor;            ///< In the same slots: the unit lower triangle.
+    m3 *inverses;          ///< Of the pivots, by row.
     bk_light_block *light; ///< The lower triangle again, as it is applied.
-    float (*lanes)[4]; ///< For each vertex, while it is applied.
+    float (*lanes)[4];     ///< For each vertex, while it is applied.
     bk_stencil stencils[BK_ELEMENT_KINDS];
     bk_couplings *couplings; ///< For each chunk, those that touch it.
 

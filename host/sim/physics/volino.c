@@ -17,6 +17,10 @@
 /// The same for sliding friction, as a share of all: a solve takes it from the pushes before it.
 #define FRICTION_MISS 0.03
 
+#define RECOVERED_GAP 0.78  ///< Of the thickness, that a pressed contact returns to,
+#define RECOVERY 0.1        ///< by this share of the lack in a step,
+#define RECOVERY_SPEED 0.01 ///< and at most at this share of a step's gain by gravity.
+
 /// The most stiffness: in the units of the least, or as a share of the material's if that is more.
 #define MOST_LOAD 1000
 #define MOST_GRIP 10
@@ -34,6 +38,7 @@
 enum {
     MOST_ITERATIONS = 100,
     MOST_SEARCHES = 3,
+    FRESH_PASSES = 2,
     CONTACT_PASSES = 4,    ///< What is unsettled after these is left to the corrections,
     CHEAP_ITERATIONS = 12, ///< unless the passes have cost fewer iterations than this, as rods do.
     CLOTH_PASSES = 8,      ///< After these the step is tried again, shorter.
@@ -91,10 +96,18 @@ static pressure yield(const bk_contact *c, const bk_world *world, pressure firm,
     return c->is_crushing || firm.force <= most ? (pressure){most, most / c->thickness} : firm;
 }
 
+/// How far a loaded contact opens in this step. The correction of position cannot lift a pile.
+static double recovery_of(const bk_contact *c, const bk_world *world) {
+    if (c->push == 0 || c->is_squeezed || c->is_tangled) return 0;
+    const double fall = v3_length(v3_of(world->model->gravity)) * world->duration * world->duration;
+    return clamped(RECOVERY * (RECOVERED_GAP * c->thickness - bk_contact_aim(c)), 0,
+                   RECOVERY_SPEED * fall);
+}
+
 /// Replaces the contact's force by its value at `end`, and gives it the stiffness of that force.
 static void linearise_contact(bk_contact *c, const bk_world *world) {
     const v3 normal = c->pair.normal, sum = bk_contact_span(c, world->end);
-    const double depth = bk_contact_aim(c) - v3_dot(normal, sum);
+    const double depth = bk_contact_aim(c) + recovery_of(c, world) - v3_dot(normal, sum);
     const double inertia = c->mass / (world->duration * world->duration),
                  give = GIVE * c->thickness;
     double stiffness =
@@ -178,9 +191,8 @@ static bk_tolerance tolerance_of(const bk_world *world) {
     return (bk_tolerance){SOLVE_SHARE, mass * STILL_SPEED * STILL_SPEED, MOST_ITERATIONS};
 }
 
-/// Linearises about `end`, and solves. Returns false if memory ran out.
+/// Adds the contacts to the system, and solves. Returns false if memory ran out.
 static bool solve(bk_world *world, bk_contacts *contacts, bk_tolerance *tolerance) {
-    bk_world_linearise(world);
     bk_find_crushing(contacts, world);
     if (!couple_contacts(&contacts->now, world)) return false;
     bk_system_factor(&world->system);
@@ -188,6 +200,14 @@ static bool solve(bk_world *world, bk_contacts *contacts, bk_tolerance *toleranc
     // Later passes mend a few contacts, and need not be much more exact than the step as a whole.
     tolerance->floor =
         greater(tolerance->floor, STEP_SHARE * STEP_SHARE * world->system.first_error);
+    return true;
+}
+
+/// Later passes only mend contacts, and mostly move the cloth too little to change its stiffness.
+static bool is_matrix_fit(const bk_world *world, const bk_contact_list *list, int pass) {
+    if (pass <= FRESH_PASSES || world->is_unsettled || world->elements.spring_count) return false;
+    for (size_t k = 0; world->model->motion_count > 0 && k < list->count; k++)
+        if (list->items[k].is_squeezed) return false;
     return true;
 }
 
@@ -199,6 +219,8 @@ static bk_status step(bk_world *world, void *own, bk_error *error) {
     bk_tolerance tolerance = tolerance_of(world);
     bool needs_search = true;
     for (int pass = 1, searches = 0; pass <= most_passes; pass++) {
+        if (is_matrix_fit(world, &contacts->now, pass)) bk_world_follow(world);
+        else bk_world_linearise(world);
         if (!solve(world, contacts, &tolerance)) return BK_NO_MEMORY(error);
         const bool is_settled = bk_world_move(world);
         size_t unsettled = update_forces(&contacts->now, world);

@@ -110,6 +110,7 @@ bk_status bk_world_create(bk_world *world, bk_context *context, const bk_sim_mod
     BK_TAKE(arena, world->next_given, body->count);
     BK_TAKE(arena, world->is_in_dent, body->count);
     BK_TAKE(arena, world->is_tangled, body->count);
+    BK_TAKE(arena, world->unbalanced, body->count);
     BK_TAKE(arena, world->bends, world->elements.hinge_count);
     BK_TAKE(arena, world->springs, world->elements.spring_count);
     BK_TAKE(arena, world->near_part.vertices, body->count);

@@ -44,6 +44,7 @@ typedef struct {
     v3 *start, *velocity;      ///< The state before it.
     v3 *end, *end_velocity;    ///< The state after it, as far as it is known.
     bk_spring_state *springs;  ///< Follows `end`.
+    v3 *unbalanced;            ///< The force of the last linearisation, without the couplings.
     double *bends;             ///< Of each hinge, at `start`.
     v3 *given, *next_given;    ///< Where the motions put prescribed vertices, before and after it.
     bool may_dent;             ///< The response may move obstacles back from `end`, to make room.
@@ -99,6 +100,10 @@ void bk_world_measure_bends(bk_world *world);
 /// with the force that is left over there, in N. Its solution is a change of `end`. Drops the
 /// couplings.
 void bk_world_linearise(bk_world *world);
+
+/// The same after a small bk_world_move, for far less: keeps the matrix, and takes from the force
+/// what that move has met. The springs' states must not have changed.
+void bk_world_follow(bk_world *world);
 
 /// Adds the system's solution to `end`, and updates the springs. Returns false if the change was
 /// too large for one linear solve, or a strain limit does not hold yet.
