@@ -58,9 +58,11 @@ Test(pinches, layers_keep_their_order_under_a_press_that_goes_through_the_floor)
 }
 
 Test(pinches, a_press_that_stops_short_of_the_floor_pinches_nothing) {
-    bk_sim *sim = open_scene_of(PRESS, -0.047);
-    advance(sim, CLOSED + 6);
-    cr_expect_eq(crossings_of(sim), 0);
+    for (int k = 0; k < 4; k++) {
+        bk_sim *sim = open_scene_of(PRESS, -0.0465 - 0.0005 * k);
+        advance(sim, CLOSED + 6);
+        cr_expect_eq(crossings_of(sim), 0);
+    }
 }
 
 Test(pinches, a_checkpoint_within_a_pinch_gives_the_same_bytes) {

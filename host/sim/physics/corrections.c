@@ -10,7 +10,7 @@
 
 #define TOLERANCE 0.05 ///< Of the thickness: a sweep that pushes no further is the last.
 
-enum { SPEED_SWEEPS = 24, POSITION_SWEEPS = 4 };
+enum { PRESS_SWEEPS = 3, SPEED_SWEEPS = 24, POSITION_SWEEPS = 4 };
 
 /// Returns by how much the gap was short.
 static double open_to(const bk_contact *c, double gap, const bk_body *body, v3 *x) {
@@ -36,7 +36,24 @@ static double dent_to(const bk_contact *c, double gap, bk_world *world) {
     return lack;
 }
 
+/// No obstacle gives way while the layers under it have room left. Each push is within the
+/// thickness, so that a true pinch does not squirt the cloth out.
+static void press_layers(const bk_contact_list *list, bk_world *world) {
+    bool has_crushing = true;
+    for (int sweep = 0; has_crushing && sweep < PRESS_SWEEPS; sweep++) {
+        has_crushing = false;
+        for (size_t k = 0; k < list->count; k++) {
+            const bk_contact *c = &list->items[k];
+            if (!c->is_squeezed) continue;
+            const double gap = BK_SQUEEZED_GAP * c->thickness;
+            if (c->is_crushing && bk_contact_gap(c, world->end) < -c->thickness / 2) continue;
+            has_crushing |= open_to(c, gap, &world->body, world->end) > TOLERANCE * c->thickness;
+        }
+    }
+}
+
 void bk_correct_speeds(const bk_contact_list *list, bk_world *world) {
+    press_layers(list, world);
     bool is_done = false;
     for (int sweep = 0; !is_done && sweep < SPEED_SWEEPS; sweep++) {
         is_done = true;
