@@ -5,7 +5,7 @@
 #include "build.h"
 #include "ccd.h"
 #include "contact.h"
-#include "neighbours.h"
+#include "supports.h"
 
 /// An impact aims at half its gap in the start, kept between these shares of an edge's length.
 /// Without the lower one, the gaps in a resting stack would decay to nothing, step by step.
@@ -152,6 +152,8 @@ BK_FUNCTION void bk_join_patch(const bk_shape *shape, const bk_contact *contact,
     ARRAY(uint32_t, counters) \
     ARRAY(uint32_t, tangles) \
     ARRAY(uint32_t, patches) \
+    ARRAY(const uint32_t, supports) \
+    VALUE(uint32_t, has_supports) \
     VALUE(uint32_t, behind) \
     VALUE(uint32_t, is_bare) \
     VALUE(uint32_t, kind) \
@@ -193,9 +195,13 @@ BK_KERNEL(add_contacts) {
         bk_thin_gap(&contact, start, end, a->spacings, thickness, a->limits), a->limits);
     const bool is_near_enough = contact.kind == BK_NEAR_AT_END &&
                                 bk_gap(&contact, end) >= contact.target * (1 - BK_NEAR_ENOUGH);
-    // A pair that was close at the start is held by the contact that it got then.
-    const bool is_held =
-        is_near_enough && bk_vec_length(bk_span(&contact, start)) < thickness * BK_PROXIMITY_REACH;
+    // A supported pair waits until its surroundings move. Any other that was close at the start is
+    // held by the contact that it got then.
+    const bool is_supported = a->has_supports && edges && a->kind != BK_IMPACT &&
+                              bk_is_supported(hit, start, thickness, a->supports);
+    const bool is_held = is_supported ? a->kind == BK_NEAR_AT_START
+                                      : is_near_enough && bk_vec_length(bk_span(&contact, start)) <
+                                                              thickness * BK_PROXIMITY_REACH;
     if (!is_wanted || is_held || (contact.kind == BK_NEAR_AT_END && contact.target <= 0)) {
         contact.standing = BK_DROPPED;
     } else if (contact.kind == BK_IMPACT) {

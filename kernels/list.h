@@ -59,6 +59,7 @@
     EACH(least_times, 16) \
     EACH(describe_hits, 128) \
     EACH(sum_blocks, 32) \
+    EACH(mark_supports, 512) \
     EACH(add_contacts, 128) \
     EACH(finish_holds, 4096) \
     EACH(retire_contacts, 4096) \

@@ -58,6 +58,19 @@ static void make_room(const bk_resolution *job, size_t more) {
     if (was_ok && engine->refused) reserve_round(job, 2 * more);
 }
 
+/// Only in bulk is the gain worth a round for the few crossings that turn out to be needed.
+static void mark_supports(bk_resolution *job) {
+    bk_scene *scene = job->scene;
+    bk_buffer *supports = &scene->response.supports;
+    job->has_supports = scene->hits.count > BK_LARGE_ZONE;
+    if (!job->has_supports) return;
+    const size_t size = (size_t)scene->vertex_count * BK_SIDES * sizeof(uint32_t);
+    bk_reserve(&scene->workspace, supports, size);
+    bk_clear(scene->engine, supports, 0, size);
+    BK_LAUNCH(scene->engine, mark_supports, scene->hits.vertex_face_count,
+              .hits = &scene->hits.records, .paths = &scene->paths, .supports = supports);
+}
+
 bool bk_add_hits(bk_resolution *job, uint32_t kind, bool holds) {
     bk_scene *scene = job->scene;
     bk_response *r = &scene->response;
@@ -65,6 +78,7 @@ bool bk_add_hits(bk_resolution *job, uint32_t kind, bool holds) {
     if (hits->count == 0) return false;
     bk_sort_hits(&scene->workspace, hits, scene->starts[BK_KINDS]);
     make_room(job, hits->count);
+    if (kind == BK_NEAR_AT_START) mark_supports(job);
     bk_clear_counters(scene, BK_COUNTER_OPEN, 1);
     if (holds)
         BK_LAUNCH(scene->engine, separate_vertices, scene->vertex_count + 1,
@@ -72,8 +86,9 @@ bool bk_add_hits(bk_resolution *job, uint32_t kind, bool holds) {
     BK_LAUNCH(scene->engine, add_contacts, hits->count, CONTACT_ARGUMENTS(job),
               BK_SURFACE_ARGUMENTS(scene), .wedge_starts = &r->wedge_starts, .wedges = &r->wedges,
               .hits = &hits->records, .order = &hits->sorter.values, .counters = &scene->counters,
-              .tangles = &r->tangles, .patches = &r->parents, .behind = scene->vertex_count,
-              .is_bare = job->is_bare, .kind = kind, .holds = holds,
+              .supports = &r->supports, .has_supports = job->has_supports, .tangles = &r->tangles,
+              .patches = &r->parents, .behind = scene->vertex_count, .is_bare = job->is_bare,
+              .kind = kind, .holds = holds,
               .is_choosy = !job->is_precise && job->solves < CHOOSY_ROUNDS &&
                            job->options.rounds > 4 * CHOOSY_ROUNDS);
     const bool is_open = bk_read_counters(scene)[BK_COUNTER_OPEN];

@@ -17,7 +17,8 @@ typedef struct {
     uint64_t solves;       ///< Rounds of the solver so far that count against `options.rounds`.
     uint64_t rigid_rounds; ///< Rounds of the fail-safe so far.
 
-    bool has_swept; ///< Whether the solver has run at all.
+    bool has_supports; ///< Close edges that lie flat on each other have been left to wait.
+    bool has_swept;    ///< Whether the solver has run at all.
 } bk_resolution;
 
 // resolve.c

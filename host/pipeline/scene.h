@@ -72,7 +72,7 @@ typedef struct {
 typedef struct {
     bk_buffer wedge_starts, wedges, edge_lengths;
     bool has_wedges, has_edge_lengths, has_sought_tangles;
-    bk_buffer contacts, spare_contacts, tethers, memories;
+    bk_buffer contacts, spare_contacts, tethers, memories, supports;
     uint32_t contact_count, memory_count;
     bk_buffer history, tangles, parents, rows;
     bk_groups zones, corners;

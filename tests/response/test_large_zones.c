@@ -4,9 +4,9 @@
 
 LIBRARY_SUITE(large_zones);
 
-/// Eight sheets on a floor, with some 20,000 contacts, which fall half a thickness in the step.
+/// Eight sheets on a floor, with some 40,000 close pairs, which fall half a thickness in the step.
 static test_mesh *falling_stack(void) {
-    test_mesh *mesh = sample_generated("stack", 5000);
+    test_mesh *mesh = sample_generated("stack", 10000);
     mesh->thickness = mesh->response.thickness = 2 * (mesh->start[0].y - mesh->end[0].y);
     mesh->response.friction = 0.3;
     return mesh;
@@ -30,6 +30,28 @@ Test(large_zones, a_wide_stack_keeps_its_thickness_and_its_middle_stays_put) {
     for (size_t v = 0; v < mesh->vertex_count; v++)
         settled += distance(first[v], resolved.positions[v]) < mesh->thickness / 50;
     cr_expect_gt(settled, mesh->vertex_count / 2, "only %zu vertices stay", settled);
+}
+
+Test(large_zones, a_wide_stack_neither_sinks_nor_jitters) {
+    test_mesh *mesh = falling_stack();
+    const vector *first = test_copy(mesh->start, mesh->vertex_count, sizeof *first);
+    bk_scene *scene = open_scene(open_backend(BK_BACKEND_CPU), mesh);
+    // Loose vertices at the rims would fall for ever, so only those that the first step holds do.
+    const vector *held = resolve_in(scene, mesh, 0).positions;
+    for (int step = 0; step < 16; step++) {
+        for (size_t v = 0; v < mesh->vertex_count; v++) {
+            mesh->end[v] = mesh->start[v];
+            if (!mesh->is_prescribed[v] && distance(first[v], held[v]) < mesh->thickness / 100)
+                mesh->end[v].y -= mesh->thickness / 2;
+        }
+        advance(mesh, resolve_in(scene, mesh, 0).positions, still);
+        cr_assert_eq(pairs_within(scene, mesh, 0.9), 0, "in step %d", step);
+    }
+    size_t settled = 0;
+    for (size_t v = 0; v < mesh->vertex_count; v++)
+        settled += distance(first[v], mesh->start[v]) < mesh->thickness / 20;
+    cr_expect_gt(settled, mesh->vertex_count * 9 / 10, "only %zu of %zu vertices stay", settled,
+                 mesh->vertex_count);
 }
 
 Test(large_zones, one_sharp_blow_is_not_lost_among_the_resting_contacts) {
