@@ -185,6 +185,7 @@ static void fill_scene(bk_scene *scene, bk_triangles triangles, const bk_scene_o
         bk_topology_of(&scene->context->cpu, scene->vertex_count, triangles, options,
                        scene->leaders, &scene->engine->error);
     scene->originals = topology.originals;
+    scene->is_reversed = topology.is_reversed;
     scene->triangle_count = (uint32_t)triangles.count;
     if (bk_is_ok(scene->engine)) {
         memcpy(scene->starts, topology.starts, sizeof scene->starts);
@@ -265,6 +266,7 @@ void bk_scene_destroy(bk_scene *scene) {
     bk_free(scene->engine->heap, scene->response.reported);
     bk_free(scene->engine->heap, scene->friction);
     bk_free(scene->engine->heap, scene->thickness);
+    bk_free(scene->engine->heap, scene->is_reversed);
     bk_free(scene->engine->heap, scene->originals);
     bk_free(scene->engine->heap, scene->objects);
     bk_free(scene->engine->heap, scene->leaders);

@@ -85,7 +85,7 @@ typedef struct {
 
 /// What distances and rays keep from call to call.
 typedef struct {
-    bk_buffer objects, is_loose, points, directions, answers, bounds;
+    bk_buffer objects, is_loose, senses, points, directions, answers, bounds;
     bk_sorter sorter;
     uint32_t object; ///< The one that is active in the trees, or BK_NONE for all.
     bool has_loose;
@@ -100,6 +100,7 @@ struct bk_scene {
     bk_vec *rest;
     uint32_t *leaders;   ///< NULL unless some vertices are welded; `welds` holds the same.
     uint32_t *originals; ///< For each triangle, the first with its corners; NULL if none repeats.
+    bool *is_reversed;   ///< Beside `originals`: whether a triangle faces away from that first.
     uint32_t triangle_count;
     double *thickness, *friction; ///< Each NULL unless some vertex has its own.
     uint32_t *objects;            ///< Each vertex's; NULL if the caller gave none.
@@ -127,6 +128,10 @@ struct bk_scene {
     double setup_seconds;
     bool is_setting_up; ///< Charges every stage to the set-up.
 };
+
+static inline uint32_t bk_object_of_vertex(const bk_scene *scene, uint32_t vertex) {
+    return scene->objects ? scene->objects[vertex] : 0;
+}
 
 // scene_options.c
 

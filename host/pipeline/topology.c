@@ -38,7 +38,22 @@ static bk_primitive face_of(const soup *s, size_t face) {
                           (uint32_t)face};
 }
 
-static uint32_t list_faces(const soup *s, bk_primitive *faces, uint32_t **originals,
+/// Exchanging two corners changes this, and rolling all three does not.
+static bool is_ascending(bk_primitive face) {
+    const uint32_t *v = face.corner;
+    return (v[0] < v[1]) + (v[1] < v[2]) + (v[2] < v[0]) == 2;
+}
+
+static void note_repeats(const soup *s, uint32_t *firsts, bk_topology *topology,
+                         bk_engine *engine) {
+    topology->originals = firsts;
+    topology->is_reversed = bk_new(engine, s->triangles.count, sizeof(bool));
+    for (size_t f = 0; topology->is_reversed && f < s->triangles.count; f++)
+        topology->is_reversed[f] =
+            is_ascending(face_of(s, f)) != is_ascending(face_of(s, firsts[f]));
+}
+
+static uint32_t list_faces(const soup *s, bk_primitive *faces, bk_topology *topology,
                            bk_engine *engine) {
     uint32_t(*sorted)[3] = bk_new(engine, s->triangles.count, sizeof *sorted);
     for (size_t f = 0; sorted && f < s->triangles.count; f++) {
@@ -53,7 +68,7 @@ static uint32_t list_faces(const soup *s, bk_primitive *faces, uint32_t **origin
     uint32_t count = 0;
     for (size_t f = 0; firsts && f < s->triangles.count; f++)
         if (firsts[f] == f) faces[count++] = face_of(s, f);
-    if (count < s->triangles.count) *originals = firsts;
+    if (firsts && count < s->triangles.count) note_repeats(s, firsts, topology, engine);
     else bk_free(engine->heap, firsts);
     bk_free(engine->heap, sorted);
     return count;
@@ -127,7 +142,7 @@ bk_topology bk_topology_of(bk_cpu *cpu, uint32_t vertex_count, bk_triangles tria
             if (bk_leader_of(leaders, v) == v)
                 topology.primitives[count++] = (bk_primitive){{v, v, v}, BK_NONE};
         topology.starts[BK_FACES] = count;
-        count += list_faces(&s, topology.primitives + count, &topology.originals, &engine);
+        count += list_faces(&s, topology.primitives + count, &topology, &engine);
         topology.starts[BK_EDGES] = count;
         for (uint32_t e = 0; e < edges.count; e++) {
             const uint64_t low = edges.keys[e] >> edges.shift,

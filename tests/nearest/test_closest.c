@@ -63,6 +63,34 @@ BACKEND_TEST(closest, signs_are_right_however_a_solid_is_meshed) {
     }
 }
 
+/// Welding makes one face of the two between neighbouring cubes. The last cube is an object of its
+/// own, and has each face from both sides.
+BACKEND_TEST(closest, walls_between_welded_solids_change_no_sign) {
+    enum { CUBES = 6, COUNT = 40 };
+    const double centres[CUBES] = {0, 2, 6, 8, 14, 14};
+    test_mesh *mesh = mesh_create(400);
+    uint32_t objects[400] = {0};
+    for (int k = 0; k < CUBES; k++) {
+        const vertex_range cube = mesh_add_cube(mesh, 1, xyz(centres[k], 0, 0), 1);
+        for (uint32_t v = cube.first; v < cube.end; v++) objects[v] = centres[k] == 14;
+    }
+    for (size_t f = mesh->triangle_count - 12; f < mesh->triangle_count; f++) {
+        uint32_t *v = mesh->triangles + 3 * f;
+        memcpy(v, (const uint32_t[]){v[1], v[0]}, sizeof(uint32_t[2]));
+    }
+    mesh->options =
+        (bk_scene_options){.flags = BK_SCENE_WELD, .objects = objects, .object_count = 2};
+    vector points[COUNT];
+    for (int k = 0; k < COUNT; k++) points[k] = xyz(0.5 * k - 2.25, 0.25, 0.125);
+    const answers found = closest_points(context, mesh, points, COUNT,
+                                         (bk_closest_options){.flags = BK_QUERY_SIGNED});
+    for (int k = 0; k < COUNT; k++) {
+        bool is_inside = false;
+        for (int c = 0; c < CUBES; c++) is_inside |= fabs(points[k].x - centres[c]) < 1;
+        cr_expect_eq(found.distances[k] < 0, is_inside, "at x = %g", points[k].x);
+    }
+}
+
 BACKEND_TEST(closest, one_object_can_be_chosen_and_positions_kept) {
     test_mesh *mesh = mesh_create(400);
     uint32_t objects[400] = {0};

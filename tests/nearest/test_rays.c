@@ -98,6 +98,28 @@ BACKEND_TEST(rays, none_leaks_through_edges_or_vertices) {
     }
 }
 
+/// Vertex 1 lies on the side from 0 to 2, and the face without area seals that junction.
+BACKEND_TEST(rays, none_leaks_where_a_face_has_no_area) {
+    enum { RAYS = 500 };
+    const vector corners[5] = {{0, 0, 0}, {1, 2, 3}, {3, 6, 9}, {9, 3, 4}, {-7, 3, 4}};
+    const uint32_t faces[4][3] = {{0, 1, 2}, {0, 2, 3}, {1, 0, 4}, {2, 1, 4}};
+    test_mesh *mesh = mesh_create(16);
+    mesh->vertex_count = 5;
+    mesh->triangle_count = 4;
+    memcpy(mesh->start, corners, sizeof corners);
+    memcpy(mesh->triangles, faces, sizeof faces);
+    random_stream random = random_open(0, 4);
+    vector origins[RAYS], directions[RAYS];
+    for (int k = 0; k < RAYS; k++) {
+        const vector target = vector_scale(0.1 + 0.8 * random_fraction(&random, 50), corners[2]);
+        origins[k] = vector_add(xyz(0, 30, -20), random_vector(&random, 50));
+        directions[k] = vector_subtract(target, origins[k]);
+    }
+    const answers found = cast_rays(context, mesh, origins, directions, RAYS, (bk_ray_options){0});
+    for (int k = 0; k < RAYS; k++)
+        cr_assert_float_eq(found.distances[k], vector_length(directions[k]), 1e-12);
+}
+
 BACKEND_TEST(rays, extreme_origins_and_directions_are_served) {
     test_mesh *mesh = mesh_create(54);
     mesh_add_cube(mesh, 2, xyz(0, 0, 0), 1);

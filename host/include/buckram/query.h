@@ -61,9 +61,9 @@ typedef struct bk_ray_options {
 #define BK_RAY_OPTIONS_INIT BK_OPTIONS_INIT(bk_ray_options)
 
 /// Finds the first face that each ray meets, from either side; of equal distances, the lowest. No
-/// ray passes between faces that share an edge or a corner. A face without area, or seen exactly
-/// edge on, is never hit. Directions may have any length but zero, and distances are in the mesh's
-/// units.
+/// ray passes between faces that share an edge or a corner. A face without area, or seen edge
+/// on, may be hit or not by a ray that is within rounding of it. Directions may have any length but
+/// zero, and distances are in the mesh's units.
 BK_API bk_status bk_cast_rays(bk_scene *scene, bk_view positions, bk_view origins,
                               bk_view directions, const bk_ray_options *options, double *distances,
                               bk_error *error);
@@ -87,7 +87,8 @@ typedef struct bk_proximity_options {
 /// Fills bk_scene_result's pair arrays and counts with all vertex-face and edge-edge pairs within
 /// the distance that could collide: they share no vertex, have a free one, and are not masked. None
 /// is missed, and none is farther by more than 1e-12 of its largest coordinate difference. Times
-/// are 0. A normal points from the second side to the first, and is zero where they touch.
+/// are 0. A normal points from the second side to the first, and is zero where they touch. Faces
+/// with the same three corners count once, under the first one's index.
 BK_API bk_status bk_proximity(bk_scene *scene, bk_view positions,
                               const bk_proximity_options *options, bk_error *error);
 

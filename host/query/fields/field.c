@@ -15,7 +15,7 @@ static void place_cube(bk_field *field, const bk_scene *scene, bk_view positions
     bk_summary all = bk_empty_summary();
     for (uint32_t v = 0; v < scene->vertex_count; v++) {
         const bk_vec x = bk_point_of(positions, v);
-        if (object == BK_NONE || !scene->objects || scene->objects[v] == object)
+        if (object == BK_NONE || bk_object_of_vertex(scene, v) == object)
             all = bk_join_summaries(all, bk_summary_of((bk_path){x, x, 0, 0}));
     }
     const bk_vec low = all.bounds.low, size = bk_vec_sub(all.bounds.high, low);

@@ -80,13 +80,15 @@ static void answer_batch(const job *j, size_t first, size_t count) {
     if (j->options.flags & BK_QUERY_SIGNED)
         BK_RUN(scene->engine, mark_inside, count, BK_STILL_MESH_ARGUMENTS(scene),
                .points = &nearest->points, .order = &nearest->sorter.values,
-               .answers = &nearest->answers);
+               .answers = &nearest->answers, .senses = &nearest->senses,
+               .first_face = scene->starts[BK_FACES], .has_repeats = scene->originals != NULL);
     write_answers(j, first, count);
 }
 
 static void answer_all(const job *j) {
     const bk_engine *engine = j->scene->engine;
     if (!j->is_rays) bk_prepare_loose_edges(j->scene);
+    if (j->options.flags & BK_QUERY_SIGNED) bk_prepare_senses(j->scene);
     const size_t count = j->points.count,
                  size = bk_batch_size(engine, count,
                                       sizeof(bk_answer) + 2 * sizeof(bk_vec) + SORTER_BYTES);

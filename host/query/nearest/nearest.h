@@ -25,6 +25,10 @@ void bk_choose_object(bk_scene *scene, uint32_t object);
 /// Flags the edges of a placed mesh that belong to no face, and gives them a tree if there are any.
 void bk_prepare_loose_edges(bk_scene *scene);
 
+/// If faces repeat, stores for each the way that most of its copies face: 1 as itself, -1 the other
+/// way, or 0 for a wall between two solids.
+void bk_prepare_senses(bk_scene *scene);
+
 /// How many items of that many bytes a launch should take.
 size_t bk_batch_size(const bk_engine *engine, size_t count, size_t item_size);
 

@@ -75,6 +75,33 @@ void bk_prepare_loose_edges(bk_scene *scene) {
     if (scene->nearest.has_loose && scene->trees.has_only_faces) bk_update_trees(scene, whole_step);
 }
 
+void bk_prepare_senses(bk_scene *scene) {
+    if (!scene->originals || scene->nearest.senses.is_filled) return;
+    bk_engine *engine = scene->engine;
+    bk_switch_stage(scene, BK_STAGE_SETUP);
+    const bk_elements mesh = bk_elements_of(scene);
+    int32_t *votes = bk_new(engine, scene->triangle_count, sizeof *votes);
+    int32_t *senses = bk_new(engine, mesh.face_count, sizeof *senses);
+    bool *has_front = bk_new(engine, scene->object_count, sizeof *has_front);
+    if (votes && senses && has_front) {
+        for (uint32_t t = 0; t < scene->triangle_count; t++)
+            votes[scene->originals[t]] += scene->is_reversed[t] ? -1 : 1;
+        for (uint32_t f = 0; f < mesh.face_count; f++) {
+            senses[f] = BK_MAX(BK_MIN(votes[mesh.faces[f].face], 1), -1);
+            has_front[bk_object_of_vertex(scene, mesh.faces[f].corner[0])] |= senses[f] != 0;
+        }
+        // An object that is all walls is one surface, which was given from both sides.
+        for (uint32_t f = 0; f < mesh.face_count; f++)
+            if (!has_front[bk_object_of_vertex(scene, mesh.faces[f].corner[0])]) senses[f] = 1;
+        bk_store(&scene->workspace, &scene->nearest.senses, senses,
+                 mesh.face_count * sizeof *senses);
+    }
+    scene->nearest.senses.is_filled = bk_is_ok(engine);
+    bk_free(engine->heap, has_front);
+    bk_free(engine->heap, senses);
+    bk_free(engine->heap, votes);
+}
+
 size_t bk_batch_size(const bk_engine *engine, size_t count, size_t item_size) {
     const size_t room = engine->budget ? (engine->budget - engine->used) / 8 / item_size : count;
     const size_t size = BK_MAX(BK_MIN(room, LARGEST_BATCH), LEAST_BATCH);

@@ -4,10 +4,6 @@
 
 #include "host/pipeline/scene.h"
 
-static inline uint32_t bk_object_of_vertex(const bk_scene *scene, uint32_t vertex) {
-    return scene->objects ? scene->objects[vertex] : 0;
-}
-
 static inline bk_bounds bk_no_bounds(void) {
     return (bk_bounds){{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}};
 }

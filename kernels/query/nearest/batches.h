@@ -84,12 +84,15 @@ BK_KERNEL(find_closest) {
 #define BK_ARGS_mark_inside(ARRAY, VALUE) \
     BK_STILL_MESH_ARGS(ARRAY, VALUE) ARRAY(const bk_vec, points) \
     ARRAY(const uint32_t, order) \
-    ARRAY(bk_answer, answers)
+    ARRAY(bk_answer, answers) \
+    ARRAY(const int32_t, senses) \
+    VALUE(uint32_t, first_face) \
+    VALUE(uint32_t, has_repeats)
 BK_KERNEL(mark_inside) {
-    const bk_still_mesh mesh = BK_STILL_MESH_OF(a);
+    const bk_solid solid = {BK_STILL_MESH_OF(a), a->senses, a->first_face, a->has_repeats};
     const uint32_t row = a->order[i];
     const double distance = a->answers[row].distance;
-    if (distance > 0 && bk_is_inside(&mesh, a->points[row])) a->answers[row].distance = -distance;
+    if (distance > 0 && bk_is_inside(&solid, a->points[row])) a->answers[row].distance = -distance;
 }
 
 #define BK_ARGS_trace_rays(ARRAY, VALUE) \

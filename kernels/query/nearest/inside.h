@@ -4,6 +4,13 @@
 
 #include "ray.h"
 
+/// The tree holds a repeated face once, and `senses` then has a factor for each face's turn.
+typedef struct {
+    bk_still_mesh mesh;
+    BK_GLOBAL const int32_t *senses;
+    uint32_t first_face, has_repeats;
+} bk_solid;
+
 /// The sense in which a face turns around the line, or 0 if it misses. The line is taken to lie at
 /// (e, e^2) for a vanishing e, so that it meets no edge and each crossing counts once.
 BK_INLINE int bk_turn_of(const bk_outline *face) {
@@ -19,7 +26,8 @@ BK_INLINE int bk_turn_of(const bk_outline *face) {
 }
 
 /// Sums the turns of the faces behind the point, and of those ahead.
-BK_FUNCTION void bk_count_turns(const bk_still_mesh *mesh, bk_vec point, int axis, int *turns) {
+BK_FUNCTION void bk_count_turns(const bk_solid *solid, bk_vec point, int axis, int *turns) {
+    const bk_still_mesh *mesh = &solid->mesh;
     const bk_ray ray = bk_ray_of(mesh, point, bk_vec_of(axis == 0, axis == 1, axis == 2));
     bk_walk walk;
     bk_walk_from(&walk, mesh->forest.face_root);
@@ -32,7 +40,9 @@ BK_FUNCTION void bk_count_turns(const bk_still_mesh *mesh, bk_vec point, int axi
             continue;
         }
         const bk_outline face = bk_outline_of(mesh, &ray, place);
-        const int turn = bk_turn_of(&face);
+        int turn = bk_turn_of(&face);
+        if (solid->has_repeats)
+            turn *= solid->senses[bk_primitive_at(mesh, place) - solid->first_face];
         double weights[3], depth;
         if (turn != 0 && bk_pierce(&face, weights, &depth)) turns[depth > 0] += turn;
     }
@@ -40,11 +50,11 @@ BK_FUNCTION void bk_count_turns(const bk_still_mesh *mesh, bk_vec point, int axi
 
 /// A line leaves a closed surface as often as it enters. If the turns don't show that, some faces
 /// are flipped, and parity decides. An odd total means a hole, and the next axis is tried.
-BK_INLINE bool bk_is_inside(const bk_still_mesh *mesh, bk_vec point) {
-    if (bk_vec_largest(bk_in_filter_units(mesh, point)) > BK_MESH_RANGE) return false;
+BK_INLINE bool bk_is_inside(const bk_solid *solid, bk_vec point) {
+    if (bk_vec_largest(bk_in_filter_units(&solid->mesh, point)) > BK_MESH_RANGE) return false;
     for (int axis = 0; axis < 3; axis++) {
         int turns[2] = {0, 0};
-        bk_count_turns(mesh, point, axis, turns);
+        bk_count_turns(solid, point, axis, turns);
         const int total = turns[0] + turns[1];
         if (total % 2 == 0) return total == 0 ? turns[1] != 0 : turns[1] % 2 != 0;
     }
