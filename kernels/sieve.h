@@ -75,10 +75,11 @@ BK_DECLARE_ARGS(filter_pairs)
 /// How many candidates go through the first test before those left go through the second.
 #define BK_SIEVE (BK_LANES == 1 ? 1 : 192)
 
-/// Loads `count` candidates into `rows`, and lists those that the first test leaves.
+/// Loads `count` candidates into `rows`, and lists those that the first test leaves. While it
+/// computes, a CPU fetches the primitives of the `coming` ones after them.
 BK_INLINE uint32_t bk_first_sift(const bk_filter_pairs_args *a, BK_GLOBAL const bk_pair *candidates,
-                                 uint32_t count, bool edges, bool is_padded, bk_frame_rows *rows,
-                                 uint32_t *left) {
+                                 uint32_t count, uint32_t coming, bool edges, bool is_padded,
+                                 bk_frame_rows *rows, uint32_t *left) {
     const uint32_t filled = (count + BK_LANES - 1) / BK_LANES * BK_LANES;
     // In loops of their own, many of these loads are under way at once.
     bk_quad quads[BK_SIEVE];
@@ -92,6 +93,10 @@ BK_INLINE uint32_t bk_first_sift(const bk_filter_pairs_args *a, BK_GLOBAL const 
     }
     uint32_t left_count = 0;
     for (uint32_t k = 0; k < count; k += BK_LANES) {
+        for (uint32_t next = k; next < BK_MIN(k + BK_LANES, coming); next++) {
+            bk_prefetch(a->primitives + candidates[count + next].first);
+            bk_prefetch(a->primitives + candidates[count + next].second);
+        }
         uint32_t in_order[BK_LANES];
         for (uint32_t lane = 0; lane < BK_LANES; lane++) in_order[lane] = lane;
         bk_fvec_frame frame;
@@ -115,8 +120,9 @@ BK_INLINE void bk_sift(const bk_filter_pairs_args *a, uint32_t begin, uint32_t e
         BK_GLOBAL const bk_pair *candidates = a->candidates + first;
         bk_frame_rows rows[BK_SIEVE];
         uint32_t left[BK_SIEVE + BK_LANES];
-        const uint32_t count = bk_first_sift(a, candidates, BK_MIN(end - first, BK_SIEVE), edges,
-                                             is_padded, rows, left);
+        const uint32_t taken = BK_MIN(end - first, BK_SIEVE);
+        const uint32_t count =
+            bk_first_sift(a, candidates, taken, end - first - taken, edges, is_padded, rows, left);
         for (uint32_t lane = 0; lane < BK_LANES; lane++) left[count + lane] = 0;
         // Looking up neighbours costs more than the first test, so only those that it leaves do so.
         for (uint32_t k = 0; is_padded && a->has_near && k < count; k++)

@@ -56,7 +56,7 @@ pack() {
     rm -rf $stage
     mkdir -p carry $stage/{bin,lib/pkgconfig,runtime,shared}
 
-    # The exact judge is not timed, and its headers are too large to carry.
+    # This judge is not timed, and its headers are too large to carry.
     cmake -B build-carry -DBUCKRAM_BENCH=ON -DBUCKRAM_JUDGE_ARCH=$portable --log-level=WARNING
     cmake --build build-carry --target count_intersections
     cp -L build-carry/bench/count_intersections "$(command -v pkg-config)" $stage/bin
