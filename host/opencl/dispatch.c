@@ -129,13 +129,14 @@ static void launch_entry(bk_engine *engine, const bk_kernel_info *kernel, int en
     arguments[count++] = (bk_argument){sizeof begin, &begin};
     arguments[count++] = (bk_argument){sizeof last, &last};
     arguments[count++] = (bk_argument){sizeof grain, &grain};
-    const size_t team = kernel->is_for_teams ? opencl->group_sizes[entry] : 0;
-    const uint32_t most = team ? LARGEST_LAUNCH / BK_BLOCK : LARGEST_LAUNCH;
+    const uint32_t most = kernel->is_for_teams ? LARGEST_LAUNCH / BK_BLOCK : LARGEST_LAUNCH;
     do {
         begin = last;
         last = end - begin > most ? begin + most : end;
+        const size_t items = last - begin;
         bk_opencl_enqueue(engine, entry,
-                          team ? (last - begin) * team : (last - begin + grain - 1) / grain,
+                          kernel->is_for_teams ? items * opencl->group_sizes[entry]
+                                               : (items + grain - 1) / grain,
                           arguments, count);
     } while (last < end);
 }

@@ -95,6 +95,7 @@ static bk_status sample(survey *s, size_t first, bk_error *error) {
 /// Moves the probes from `first` on, which are edges and faces at one end of the step, towards
 /// their deepest points: each goes to where it is closest to what it last touched.
 static bk_status slide(survey *s, size_t first, bk_error *error) {
+    if (first == s->probes.count) return BK_OK;
     for (int round = 0; round < SLIDES; round++) {
         BK_IO_TRY(sample(s, first, error));
         for (probe *p = s->probes.items + first; p < s->probes.items + s->probes.count; p++) {
