@@ -95,10 +95,10 @@ static bk_status sample(survey *s, size_t first, bk_error *error) {
 /// Moves the probes from `first` on, which are edges and faces at one end of the step, towards
 /// their deepest points: each goes to where it is closest to what it last touched.
 static bk_status slide(survey *s, size_t first, bk_error *error) {
-    if (first == s->probes.count) return BK_OK;
     for (int round = 0; round < SLIDES; round++) {
         BK_IO_TRY(sample(s, first, error));
-        for (probe *p = s->probes.items + first; p < s->probes.items + s->probes.count; p++) {
+        for (size_t i = first; i < s->probes.count; i++) {
+            probe *p = &s->probes.items[i];
             v3 x[4] = {touch_of(p)};
             for (uint32_t k = 0; k < 3; k++)
                 x[1 + k] = place_of(s, p->v[k < p->count ? k : 0], p->time == 1);
@@ -173,8 +173,10 @@ static bk_status carry(survey *s, bk_contact_list *list, bk_error *error) {
         }
         BK_IO_TRY(is_vertex ? sample(s, first, error) : slide(s, first, error));
     }
-    for (const probe *p = s->probes.items; p < s->probes.items + s->probes.count; p++)
+    for (size_t i = 0; i < s->probes.count; i++) {
+        const probe *p = &s->probes.items[i];
         make_contact(s, p, &list->items[p->origin]);
+    }
     return BK_OK;
 }
 
@@ -267,7 +269,8 @@ static bk_status search(survey *s, bk_contact_list *list, bk_error *error) {
     if (!consider_all(s)) return BK_NO_MEMORY(error);
     BK_IO_TRY(slide(s, vertices, error));
     size_t kept = 0;
-    for (probe *p = s->probes.items; p < s->probes.items + s->probes.count; p++) {
+    for (size_t i = 0; i < s->probes.count; i++) {
+        probe *p = &s->probes.items[i];
         p->time = 0;
         if (p->count == 1
                 ? TRUSTED * p->distance <= BK_CONTACT_REACH * p->thickness + travel_of(s, p)
@@ -277,7 +280,8 @@ static bk_status search(survey *s, bk_contact_list *list, bk_error *error) {
     s->probes.count = kept;
     BK_IO_TRY(advance(s, error));
     if (!BK_MAKE_ROOM(list, list->count + s->probes.count)) return BK_NO_MEMORY(error);
-    for (const probe *p = s->probes.items; p < s->probes.items + s->probes.count; p++) {
+    for (size_t i = 0; i < s->probes.count; i++) {
+        const probe *p = &s->probes.items[i];
         list->items[list->count] = (bk_contact){.age = BK_CONTACT_NEW};
         make_contact(s, p, &list->items[list->count++]);
     }
