@@ -5,24 +5,16 @@
 #include "scene/node.h"
 
 #include <math.h>
-#include <time.h>
-
-static double clock_seconds(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
-}
 
 bk_status bk_sim_advance(bk_sim *sim, bk_error *error) {
     if (!sim) return BK_IO_BAD_INPUT(error, NULL, "sim is NULL");
     if (sim->frame == UINT32_MAX) return BK_IO_BAD_INPUT(error, NULL, "no frame number is left");
-    const double began = clock_seconds();
     bk_frame_report report = {0};
     const bk_status status = bk_stepper_advance(sim->stepper, sim->frame, &report, error);
     if (status != BK_OK && status != BK_PINCHED) return status;
     sim->frame++;
     sim->report = report;
-    sim->seconds = clock_seconds() - began;
+    sim->seconds = report.seconds_dynamics + report.seconds_collision;
     if (!report.pinched) return BK_OK;
     return BK_IO_FAIL(error, BK_PINCHED, NULL, "%u vertices are pinched at frame %u",
                       report.pinched, sim->frame);
