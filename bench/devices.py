@@ -28,7 +28,7 @@ def identify(programs: Programs, backend: list[str]) -> Report:
 def describe(device: Report) -> str:
     if device["backend"] == "cpu":
         return f"{device['name']} ({device['platform']}, threads: {device['threads']})"
-    kind = "a GPU" if device["gpu"] else "NOT a GPU"
+    kind = "a GPU" if device["is_gpu"] else "NOT a GPU"
     return f"{kind}: {device['name']} ({device['platform']}, driver {device['driver']})"
 
 

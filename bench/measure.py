@@ -122,7 +122,7 @@ def _intersections(step: Step, run: Report) -> Report:
         step.programs.buckram("intersections", step.frames[0], *step.options(run))
         for _ in range(step.plan.repeats)
     ]
-    reports.sort(key=lambda report: report["scene_seconds"] + report["seconds"]["total"])
+    reports.sort(key=lambda report: report["seconds"]["scene"] + report["seconds"]["total"])
     return reports[len(reports) // 2]
 
 

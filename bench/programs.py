@@ -75,7 +75,7 @@ class Programs:
 
     def _report(self, command: list[str | Path], stdin: bytes = b"") -> Report:
         output, peak = self._run(command, stdin)
-        return {**json.loads(output.splitlines()[-1]), "peak_resident_bytes": peak}
+        return {**json.loads(output.splitlines()[-1]), "peak_resident_memory": peak}
 
     def _run(self, command: list[str | Path], stdin: bytes = b"") -> tuple[str, int]:
         """The command's output and its peak memory."""

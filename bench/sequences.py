@@ -27,7 +27,7 @@ def summarise(frames: list[Report]) -> Report:
         "frames_a_second": len(frames) / seconds,
         "real_time": last["time"] / seconds,
         "slowest_frame": max(frame["seconds"]["total"] for frame in frames),
-        "dynamics_share": sum(frame["dynamics_seconds"] for frame in frames) / seconds,
+        "dynamics_share": sum(frame["seconds"]["dynamics"] for frame in frames) / seconds,
         "steps": steps,
         "retries": sum(frame["retries"] for frame in frames),
         "fail_safe_share": sum(f["rigid_vertices"] for f in frames) / (steps * last["vertices"]),

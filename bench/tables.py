@@ -52,7 +52,7 @@ def _times(step: Report, report: Report, *stages: str) -> Row:
 
 
 def _memory(step: Report, report: Report) -> Row:
-    columns = {"work B/tri": "peak_memory", "peak B/tri": "peak_resident_bytes"}
+    columns = {"work B/tri": "peak_memory", "peak B/tri": "peak_resident_memory"}
     size = step["triangles"]
     return {name: f"{report[key] / size:,.0f}" for name, key in columns.items() if key in report}
 
@@ -176,10 +176,10 @@ def _scaling(steps: list[Report]) -> Iterator[Row]:
 def _intersections(step: Report) -> Iterator[Row]:
     cgal = step.get("cgal", {})
     for heading, _, report in _runs(step, "tangles"):
-        seconds = report["scene_seconds"] + _total(report)
+        seconds = report["seconds"]["scene"] + _total(report)
         row = {
             "total": _milliseconds(seconds),
-            "scene and tree": _milliseconds(report["scene_seconds"]),
+            "scene and tree": _milliseconds(report["seconds"]["scene"]),
             "pairs": f"{report['intersections']:,}",
         }
         ratio = {"x CGAL": f"{cgal['seconds'] / seconds:.2f}"} if "seconds" in cgal else {}

@@ -48,8 +48,8 @@ class Sequences(unittest.TestCase):
     def test_the_summary_adds_up_the_frames(self):
         frame = {
             "backend": "cpu", "vertices": 10, "triangles": 8, "steps": 5, "retries": 0,
-            "rigid_vertices": 2, "pinched": [], "digest": "a", "dynamics_seconds": 0.125,
-            "seconds": {"total": 0.25}, "time": 1.0,
+            "rigid_vertices": 2, "pinched": [], "digest": "a",
+            "seconds": {"total": 0.25, "dynamics": 0.125}, "time": 1.0,
         }  # fmt: skip
         summary = summarise([frame, frame])
         self.assertEqual((summary["frames_a_second"], summary["real_time"]), (4, 2))

@@ -77,12 +77,60 @@ static bk_status take_option(const command *chosen, option_id id, char *value, a
     if (value && !*value && id != OPTION_KERNEL_FLAGS)
         return BAD_USAGE(error, "--%s needs a value", option->name);
     // To drop the first of two lists in silence would give a wrong result.
-    if (args->given[id] && (id == OPTION_PIN || id == OPTION_GUIDES || id == OPTION_ATTACH))
+    if (args->given[id] && (id == OPTION_PIN || id == OPTION_GUIDES || id == OPTION_ATTACHMENTS))
         return BAD_USAGE(error, "--%s is given twice; join the two files", option->name);
     if (args->given[id] && id == OPTION_OBSTACLE_FRICTION)
         return BAD_USAGE(error, "--%s is given twice; join the values with commas", option->name);
     args->given[id] = value ? value : "";
     return id == OPTION_OBSTACLE && value ? add_obstacle(args, value, error) : BK_OK;
+}
+
+/// Whether `word`, without its dashes and any "=value", is the option's name or only its beginning.
+static bool spells(const char *word, int id, bool is_whole) {
+    const char *name = option_table[id].name, *typed = word + strspn(word, "-");
+    const size_t length = strcspn(typed, "=");
+    return length > 0 && strncmp(name, typed, length) == 0 && (!is_whole || !name[length]);
+}
+
+static bk_status refuse_unknown(const command *chosen, const char *word, bk_error *error) {
+    char names[200] = "";
+    size_t used = 0;
+    for (int id = 0; id < OPTION_COUNT && used < sizeof names; id++)
+        if ((option_table[id].commands & chosen->bit) && spells(word, id, false))
+            used += (size_t)snprintf(names + used, sizeof names - used, "%s--%s",
+                                     used ? " or " : "", option_table[id].name);
+    if (used) return BAD_USAGE(error, "unknown option '%.100s'; write it in full: %s", word, names);
+    return BAD_USAGE(error, "unknown option '%.100s'; see 'buckram %s --help'", word, chosen->name);
+}
+
+/// getopt_long also takes the beginning of a name, which any new option could make ambiguous, and
+/// reads "-obstacle" as "-o bstacle".
+static bool is_misspelt(const char *word) {
+    bool is_name = false;
+    for (int id = 0; id < OPTION_COUNT; id++) is_name |= spells(word, id, true);
+    return is_name != (word[1] == '-');
+}
+
+/// Takes what getopt_long made of `word`.
+static bk_status take_word(const command *chosen, int code, const char *word, arguments *args,
+                           bk_error *error) {
+    if (code == OPERAND_CODE) {
+        args->operands[args->operand_count++] = optarg;
+        return BK_OK;
+    }
+    if (is_misspelt(word) || (code == '?' && optopt < FIRST_OPTION_CODE))
+        return refuse_unknown(chosen, word, error);
+    if (code == '?')
+        return BAD_USAGE(error, "--%s takes no value",
+                         option_table[optopt - FIRST_OPTION_CODE].name);
+    if (code == ':') return BAD_USAGE(error, "%.100s needs a value", word);
+    const int id = code == 'o'   ? OPTION_OUTPUT
+                   : code == 'h' ? OPTION_HELP
+                                 : code - FIRST_OPTION_CODE;
+    char *value = option_table[id].value ? optarg : NULL;
+    if (value && strncmp(value, "--", 2) == 0 && !strchr(word, '='))
+        return BAD_USAGE(error, "%.100s needs a value, but %.100s follows it", word, value);
+    return take_option(chosen, (option_id)id, value, args, error);
 }
 
 static bk_status scan(const command *chosen, int argc, char **argv, arguments *args,
@@ -94,21 +142,8 @@ static bk_status scan(const command *chosen, int argc, char **argv, arguments *a
                                     FIRST_OPTION_CODE + id};
     // "-" keeps operands among the options under POSIXLY_CORRECT; ":" leaves the messages to us.
     for (int code, at = 1; (code = getopt_long(argc, argv, "-:ho:", known, NULL)) != -1;
-         at = optind) {
-        if (code == 'o') code = FIRST_OPTION_CODE + OPTION_OUTPUT;
-        if (code == 'h') code = FIRST_OPTION_CODE + OPTION_HELP;
-        if (code == ':') return BAD_USAGE(error, "%.100s needs a value", argv[at]);
-        if (code == '?' && optopt >= FIRST_OPTION_CODE)
-            return BAD_USAGE(error, "--%s takes no value",
-                             option_table[optopt - FIRST_OPTION_CODE].name);
-        if (code == '?')
-            return BAD_USAGE(error, "unknown option '%.100s'; see 'buckram %s --help'", argv[at],
-                             chosen->name);
-        if (code == OPERAND_CODE) args->operands[args->operand_count++] = optarg;
-        else
-            BK_IO_TRY(
-                take_option(chosen, (option_id)(code - FIRST_OPTION_CODE), optarg, args, error));
-    }
+         at = optind)
+        BK_IO_TRY(take_word(chosen, code, argv[at], args, error));
     while (optind < argc) args->operands[args->operand_count++] = argv[optind++];
     return BK_OK;
 }
@@ -163,7 +198,7 @@ bk_step_files arguments_step_files(const arguments *args) {
                            .masses = args->given[OPTION_MASS],
                            .thickness = args->given[OPTION_VERTEX_THICKNESS],
                            .guides = args->given[OPTION_GUIDES],
-                           .attachments = args->given[OPTION_ATTACH]};
+                           .attachments = args->given[OPTION_ATTACHMENTS]};
 }
 
 bk_step_input arguments_step(const arguments *args, const bk_step_reader *reader) {

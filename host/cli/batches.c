@@ -77,13 +77,13 @@ static bk_status report_batch(const batch *b) {
         json_t *details =
             json_pack("{sI sI}", "queries", (json_int_t)b->rows.count, "hits", (json_int_t)found);
         if (field)
-            json_object_update_new(
+            details = bk_json_join(
                 details, json_pack("{sf sI sI si sb}", "tolerance", field->tolerance, "cells",
                                    (json_int_t)field->cells, "bytes", (json_int_t)field->bytes,
-                                   "depth", (int)field->depth, "signed", (int)field->is_signed));
+                                   "depth", (int)field->depth, "is_signed", (int)field->is_signed));
         return report_json(call, &b->work.ran, details);
     }
-    report_backend(call, b->work.ran.device);
+    report_backend(call, &b->work.ran);
     report_mesh(call, &b->work.ran);
     if (field)
         report_line(call, "field", "%" PRIu64 " cells, %" PRIu64 " bytes, a tolerance of %g\n",

@@ -106,11 +106,11 @@ static bk_status report_replay(replay *state) {
                 (json_int_t)found->colliding_steps, "pinched_steps",
                 (json_int_t)found->pinched_steps, "vertex_face", (json_int_t)found->vertex_face,
                 "edge_edge", (json_int_t)found->edge_edge, "digest", bk_json_digest(found->digest),
-                "peak_memory", (json_int_t)state->peak_memory, "peak_resident_bytes",
+                "peak_memory", (json_int_t)state->peak_memory, "peak_resident_memory",
                 (json_int_t)peak_resident_bytes(), "slowest_step", (json_int_t)state->slowest_step,
                 "slowest_seconds", state->slowest_seconds, "seconds_p95", seconds_json(tail)));
 
-    report_backend(call, ran->device);
+    report_backend(call, ran);
     report_mesh(call, ran);
     report_line(call, mode_of(args), "steps %zu, colliding %zu, pinched %zu; passes %" PRIu64 "\n",
                 steps, found->colliding_steps, found->pinched_steps, args->repeat);

@@ -38,7 +38,7 @@ static bk_status report_answers(const query_job *work, const summary *ran) {
                            json_pack("{sI sI sI so}", "queries", (json_int_t)work->count, "hits",
                                      (json_int_t)hits, "capped", (json_int_t)capped, "digest",
                                      bk_json_digest(digest)));
-    report_backend(call, ran->device);
+    report_backend(call, ran);
     report_line(call, "queries", "%zu, of which %zu hit (%zu at the solver's work cap)\n",
                 work->count, hits, capped);
     report_line(call, "digest", "%016" PRIx64 "\n", digest);
@@ -52,7 +52,7 @@ static bk_status solve_and_write(query_job *work) {
     BK_IO_TRY(check_table_output(call, OPTION_OUTPUT));
     BK_IO_TRY(bk_queries_read(call->args.operands[0], &work->queries, &work->count, &call->error));
     BK_IO_TRY(bk_context_create(&call->args.context, &work->context, &call->error));
-    summary ran = {.device = bk_context_device(work->context)};
+    summary ran = {.context = work->context};
     BK_IO_TRY(run_repeatedly(call, solve_once, work, ran.seconds));
     BK_IO_TRY(bk_query_answers_write(call->args.given[OPTION_OUTPUT], work->answers.times,
                                      work->answers.count, &call->error));

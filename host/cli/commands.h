@@ -21,6 +21,7 @@ typedef struct invocation {
     FILE *report;      ///< Standard output, unless a result file goes there.
     double began;      ///< When the current step's setup began.
     bool check_failed; ///< Set by `verify`.
+    bk_backend named;  ///< The one that the readable report named last; at first BK_BACKEND_AUTO.
     warnings warned;
     bk_error error;
 } invocation;
@@ -37,6 +38,9 @@ invocation invocation_begin(void);
 
 /// Parses the arguments, of which the first is the command's name, and runs it or prints its help.
 bk_status invocation_run(const command *chosen, int argc, char **argv, invocation *call);
+
+/// Fails if any of standard output was lost.
+bk_status invocation_flush(invocation *call);
 
 /// Prints the warnings and the error, frees the invocation, and returns the exit code.
 int invocation_end(invocation *call, bk_status status);
@@ -58,7 +62,9 @@ bk_status run_distance(invocation *call);
 bk_status run_closest(invocation *call);
 bk_status run_rays(invocation *call);
 bk_status run_field(invocation *call);
-bk_status run_repair(invocation *call); ///< `intersections`, or with an output `untangle`.
+
+/// `intersections`, or with an output `untangle`.
+bk_status run_repair(invocation *call);
 
 /// Opens the scene that the first operand names: a file, or a built-in one.
 bk_status create_sim(invocation *call, bk_context *context, bk_sim **sim);

@@ -11,7 +11,7 @@ bk_status run_convert(invocation *call) {
     ran.seconds[BK_STAGE_SETUP] = bk_wall_seconds() - call->began;
     if (args->given[OPTION_JSON])
         return report_json(call, &ran,
-                           json_pack("{sI}", "frame_count", (json_int_t)args->operand_count));
+                           json_pack("{sI}", "frames", (json_int_t)args->operand_count));
     report_mesh(call, &ran);
     report_line(call, "wrote", "%zu frame%s to %s\n", args->operand_count,
                 args->operand_count == 1 ? "" : "s", path);

@@ -1,21 +1,21 @@
-#include "cast.h"
+#include "object_file.h"
 
 #include <math.h>
 #include <stdlib.h>
 
 typedef struct gauge {
-    cast all;
+    object_file all;
     bk_convex *shapes;
     bk_io_array pairs; ///< Two uint32_t each.
     double *distances;
     bk_convex_options options; ///< Its arrays follow the distances.
 } gauge;
 
-static bool read_shape(bk_node node, cast_member member, bk_convex *shape) {
+static bool read_shape(bk_node node, file_object member, bk_convex *shape) {
     *shape = (bk_convex){.first = member.first, .count = member.count};
     if (member.count == 0) return BK_NODE_FAIL(node, "needs a mesh or points");
-    return bk_node_number(bk_node_at(node, "radius"), CAST_AMOUNTS, &shape->radius) &&
-           cast_read_pose(bk_node_at(node, "pose"), &shape->pose);
+    return bk_node_number(bk_node_at(node, "radius"), ANY_AMOUNT, &shape->radius) &&
+           read_pose(bk_node_at(node, "pose"), &shape->pose);
 }
 
 static bool add_pair(gauge *state, const uint32_t pair[2]) {
@@ -81,9 +81,8 @@ static bk_status report_distances(const gauge *state) {
     if (call->args.given[OPTION_JSON])
         return report_json(call, &work->ran,
                            json_pack("{sI sI so}", "queries", (json_int_t)count, "hits",
-                                     (json_int_t)overlaps, "least_distance",
-                                     count ? json_real(least) : json_null()));
-    report_backend(call, work->ran.device);
+                                     (json_int_t)overlaps, "least_distance", finite_json(least)));
+    report_backend(call, &work->ran);
     report_line(call, "pairs", "%zu, of which %zu overlap\n", count, overlaps);
     if (count) report_line(call, "least", "%.17g\n", least);
     report_seconds(call, "time", work->ran.seconds);
@@ -92,9 +91,9 @@ static bk_status report_distances(const gauge *state) {
 }
 
 static bk_status measure_and_write(invocation *call, gauge *state) {
-    cast *all = &state->all;
-    BK_IO_TRY(cast_open(call, BK_WORDS("objects", "pairs"),
-                        BK_WORDS("mesh", "points", "radius", "pose"), all));
+    object_file *all = &state->all;
+    BK_IO_TRY(object_file_open(call, BK_WORDS("objects", "pairs"),
+                               BK_WORDS("mesh", "points", "radius", "pose"), all));
     if (!read_pairs(state)) return call->error.status;
     const size_t count = state->pairs.count;
     state->shapes = calloc(all->count, sizeof *state->shapes);
@@ -105,7 +104,7 @@ static bk_status measure_and_write(invocation *call, gauge *state) {
     for (size_t k = 0; k < all->count; k++)
         if (!read_shape(bk_node_item(all->list, k), all->members[k], state->shapes + k))
             return call->error.status;
-    BK_IO_TRY(cast_start(all, false));
+    BK_IO_TRY(object_file_start(all, false));
     BK_IO_TRY(run_repeatedly(call, measure_once, state, all->work.ran.seconds));
     BK_IO_TRY(write_rows(state, call->args.given[OPTION_OUTPUT], &call->error));
     return report_distances(state);
@@ -115,7 +114,7 @@ bk_status run_convex(invocation *call) {
     BK_IO_TRY(check_table_output(call, OPTION_OUTPUT));
     gauge state = {0};
     const bk_status status = measure_and_write(call, &state);
-    cast_close(&state.all);
+    object_file_close(&state.all);
     free(state.shapes);
     free(state.pairs.data);
     free(state.distances);

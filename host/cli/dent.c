@@ -1,15 +1,14 @@
-#include "cast.h"
 #include "io/folder.h"
 #include "io/number.h"
+#include "object_file.h"
 
 #include <buckram/dent.h>
-#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 typedef struct animation {
-    cast all;
+    object_file all;
     bk_dent_object *settings;
     bk_dent_options options;
     bk_io_array *paths; ///< Each object's frames, as `char *`; none if it stands still.
@@ -20,7 +19,7 @@ typedef struct animation {
 static bool read_weights(bk_node node, double *weights) {
     const size_t count = json_array_size(node.value);
     if (count > BK_DENT_LEVELS) return BK_NODE_FAIL(node, "has over %d levels", BK_DENT_LEVELS);
-    return bk_node_list(node, 1) && bk_node_numbers(node, count, CAST_AMOUNTS, weights);
+    return bk_node_list(node, 1) && bk_node_numbers(node, count, ANY_AMOUNT, weights);
 }
 
 static bool read_settings(bk_node node, bk_dent_object *settings) {
@@ -41,14 +40,14 @@ static bool read_settings(bk_node node, bk_dent_object *settings) {
 
 static bool read_paths(bk_node node, bk_io_array *paths) {
     if (json_is_string(node.value)) {
-        char *folder = cast_path(node);
+        char *folder = object_file_path(node);
         const bool is_listed = folder && bk_folder_frames(folder, paths, node.error) == BK_OK;
         free(folder);
         return is_listed;
     }
     if (!bk_node_list(node, 1)) return false;
     for (size_t k = 0; k < json_array_size(node.value); k++) {
-        char *path = cast_path(bk_node_item(node, k));
+        char *path = object_file_path(bk_node_item(node, k));
         if (!path) return false;
         if (bk_io_array_append(paths, &path, 1, sizeof path)) continue;
         free(path);
@@ -70,15 +69,14 @@ static bool read_objects(animation *state) {
         if (count) state->frame_count = count;
     }
     if (state->frame_count == 0) state->frame_count = 1;
-    return bk_node_number(bk_node_at(state->all.document, "gap"), CAST_AMOUNTS,
-                          &state->options.gap);
+    return bk_node_number(bk_node_at(state->all.document, "gap"), ANY_AMOUNT, &state->options.gap);
 }
 
 /// Overwrites the points of the objects that move.
 static bk_status load_frame(animation *state, size_t frame) {
     for (size_t k = 0; k < state->all.count; k++) {
         if (state->paths[k].count == 0) continue;
-        const cast_member member = state->all.members[k];
+        const file_object member = state->all.members[k];
         double(*points)[3] = state->all.points.data;
         bk_mesh *mesh = NULL;
         BK_IO_TRY(bk_mesh_read_frame(((char **)state->paths[k].data)[frame], member.mesh, &mesh,
@@ -104,15 +102,9 @@ static bk_status write_frame(const animation *state, size_t frame) {
     const job *work = &state->all.work;
     const char *folder = work->call->args.given[OPTION_OUTPUT];
     BK_IO_TRY(bk_output_directory_create(folder, &work->call->error));
-    char name[40];
-    snprintf(name, sizeof name, "frame_%04zu.ply", frame);
-    char *path = bk_path_join(folder, name);
-    if (!path) return BK_IO_NO_MEMORY(&work->call->error, NULL);
-    const bk_status status =
-        bk_mesh_write(path, bk_doubles(state->dented, work->ran.vertices, 0), work->step.triangles,
-                      work->step.options.edges, work->step.options.edge_count, &work->call->error);
-    free(path);
-    return status;
+    return write_into_folder(work->call, name_of_frame(frame).text,
+                             bk_doubles(state->dented, work->ran.vertices, 0), work->step.triangles,
+                             work->step.options.edges, work->step.options.edge_count);
 }
 
 static bk_status report_frame(const animation *state, size_t frame) {
@@ -127,14 +119,15 @@ static bk_status report_frame(const animation *state, size_t frame) {
                                 .array_count = 1};
     if (work->call->args.given[OPTION_JSON])
         return report_json(work->call, &work->ran,
-                           json_pack("{sI sI sI sI so so}", "frame", (json_int_t)frame, "zones",
+                           json_pack("{sI sI sI sI so so}", "frame", (json_int_t)frame, "patches",
                                      (json_int_t)patches, "rounds", (json_int_t)rounds,
                                      "moved_vertices", (json_int_t)moved, "pinched",
                                      indices_json(bk_result_pinched(result), pinched), "digest",
                                      bk_json_digest(bk_outcome_digest(&outcome, 0))));
+    report_backend(work->call, &work->ran);
     report_line(work->call, "frame", "%zu: patches %zu, rounds %zu, moved %zu, pinched %zu\n",
                 frame, patches, rounds, moved, pinched);
-    return BK_OK;
+    return invocation_flush(work->call);
 }
 
 static bk_status dent_frames(animation *state, size_t first, size_t end) {
@@ -158,8 +151,8 @@ static bk_status dent_frames(animation *state, size_t first, size_t end) {
 }
 
 static bk_status dent_and_write(invocation *call, animation *state) {
-    cast *all = &state->all;
-    BK_IO_TRY(cast_open(
+    object_file *all = &state->all;
+    BK_IO_TRY(object_file_open(
         call, BK_WORDS("objects", "gap"),
         BK_WORDS("mesh", "frames", "pin", "rigidity", "deform", "translate", "rotate", "side"),
         all));
@@ -170,15 +163,15 @@ static bk_status dent_and_write(invocation *call, animation *state) {
         return BK_IO_NO_MEMORY(&call->error, NULL);
     state->options = (bk_dent_options){sizeof state->options, state->settings, all->count, 0};
     if (!read_objects(state)) return call->error.status;
-    const char *only = call->args.given[OPTION_ONLY];
+    const char *only = call->args.given[OPTION_FRAME];
     int64_t frame = 0;
     if (only &&
         !(bk_parse_integer(bk_span_of(only), &frame) && (uint64_t)frame < state->frame_count))
-        return arguments_bad_value(&call->args, OPTION_ONLY, "one of the frames, from 0",
+        return arguments_bad_value(&call->args, OPTION_FRAME, "one of the frames, from 0",
                                    &call->error);
-    BK_IO_TRY(cast_start(all, true));
+    BK_IO_TRY(object_file_start(all, true));
     if (!call->args.given[OPTION_JSON]) {
-        report_backend(call, all->work.ran.device);
+        report_backend(call, &all->work.ran);
         report_mesh(call, &all->work.ran);
     }
     return dent_frames(state, (size_t)frame, only ? (size_t)frame + 1 : state->frame_count);
@@ -192,7 +185,7 @@ bk_status run_dent(invocation *call) {
         for (size_t f = 0; f < state.paths[k].count; f++) free(((char **)state.paths[k].data)[f]);
         free(state.paths[k].data);
     }
-    cast_close(&state.all);
+    object_file_close(&state.all);
     free(state.settings);
     free(state.paths);
     free(state.dented);

@@ -66,22 +66,18 @@ static bk_status report_step(job *work, size_t step) {
     bk_outcome outcome;
     bk_outcome_of_detect(bk_scene_result(work->scene), &outcome);
     if (call->args.given[OPTION_JSON]) {
-        json_t *details = job_result_json(work, &outcome);
-        json_object_update_new(details,
-                               json_pack("{sI s[oo]}", "step", (json_int_t)step, "frames",
-                                         bk_json_text(frames[0]), bk_json_text(frames[1])));
-        return report_json(call, &work->ran, details);
+        json_t *own = json_pack("{sI s[oo]}", "step", (json_int_t)step, "files",
+                                bk_json_text(frames[0]), bk_json_text(frames[1]));
+        return report_json(call, &work->ran, bk_json_join(own, job_result_json(work, &outcome)));
     }
-    if (step == 0) {
-        report_backend(call, work->ran.device);
-        report_mesh(call, &work->ran);
-    }
+    report_backend(call, &work->ran);
+    if (step == 0) report_mesh(call, &work->ran);
     if (call->args.operand_count > 2)
         fprintf(call->report, "\nstep %zu: %s to %s\n", step, frames[0], frames[1]);
     job_report_collisions(work);
     report_line(call, "digest", "%016" PRIx64 "\n", bk_outcome_digest(&outcome, 0));
     report_seconds(call, "time", work->ran.seconds);
-    return BK_OK;
+    return invocation_flush(call);
 }
 
 static bk_status detect_steps(job *work, tables *out) {

@@ -17,8 +17,8 @@ static bk_status take_survey(invocation *call, survey *found) {
 static bk_status report_as_json(invocation *call, const survey *found) {
     json_t *devices = json_array();
     for (size_t i = 0; bk_device_list_get(found->list, i); i++)
-        json_array_append_new(devices, bk_json_device(bk_device_list_get(found->list, i)));
-    summary ran = {.device = bk_context_device(found->chosen)};
+        devices = bk_json_append(devices, bk_json_device(bk_device_list_get(found->list, i)));
+    summary ran = {.context = found->chosen};
     ran.seconds[BK_STAGE_SETUP] = bk_wall_seconds() - call->began;
     return report_json(call, &ran,
                        json_pack("{so so}", "cpu", bk_json_device(bk_context_device(found->cpu)),

@@ -1,17 +1,11 @@
+#include "outputs.h"
 #include "report.h"
 #include "scenes/scenes.h"
 
-#include <stdlib.h>
-
 static bk_status write_frame(invocation *call, const char *name, const bk_step *step,
                              const double *positions) {
-    char *path = bk_path_join(call->args.given[OPTION_OUTPUT], name);
-    if (!path) return BK_IO_NO_MEMORY(&call->error, NULL);
-    const bk_status status =
-        bk_mesh_write(path, bk_doubles(positions, step->vertex_count, 0),
-                      bk_indices(step->triangles, step->triangle_count), NULL, 0, &call->error);
-    free(path);
-    return status;
+    return write_into_folder(call, name, bk_doubles(positions, step->vertex_count, 0),
+                             bk_indices(step->triangles, step->triangle_count), NULL, 0);
 }
 
 static bk_status write_and_report(invocation *call, const bk_step *step) {

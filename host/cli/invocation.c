@@ -2,6 +2,7 @@
 #include "commands.h"
 #include "verify/compare.h"
 
+#include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -37,14 +38,29 @@ bk_status invocation_run(const command *chosen, int argc, char **argv, invocatio
     return chosen->run(call);
 }
 
+// A file that the command opens would otherwise take the number of a closed stream, and get the
+// report. Writes to these descriptors still fail.
+static void reserve_closed_streams(void) {
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
+        if (fcntl(stream, F_GETFD) < 0 && open("/dev/null", O_RDONLY) < 0) return;
+}
+
 invocation invocation_begin(void) {
-    signal(SIGXFSZ, SIG_IGN); // A file size limit then fails a write, as a full disk does.
+    // A size limit or a reader that has gone then fails a write, as a full disk does.
+    signal(SIGXFSZ, SIG_IGN);
+    signal(SIGPIPE, SIG_IGN);
+    reserve_closed_streams();
     return (invocation){.began = bk_wall_seconds()};
 }
 
+bk_status invocation_flush(invocation *call) {
+    if (fflush(stdout) == 0 && !ferror(stdout)) return BK_OK;
+    return BK_IO_FAIL(&call->error, BK_ERROR_DISK, NULL, "cannot write to standard output");
+}
+
 int invocation_end(invocation *call, bk_status status) {
-    if ((fflush(stdout) != 0 || ferror(stdout)) && (status == BK_OK || status == BK_PINCHED))
-        status = BK_IO_FAIL(&call->error, BK_ERROR_DISK, NULL, "cannot write to standard output");
+    if (!bk_is_resolved(status)) fflush(stdout);
+    else if (invocation_flush(call) != BK_OK) status = BK_ERROR_DISK;
 
     if (status != BK_ERROR_INPUT) warnings_print(&call->warned);
     if (status != BK_OK) fprintf(stderr, "buckram: %s\n", call->error.message);

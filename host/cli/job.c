@@ -1,12 +1,9 @@
 #include "job.h"
 
-#include "io/formats.h"
 #include "statistics.h"
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
-#include <sys/stat.h>
 
 static bk_status read_first_step(job *work) {
     BK_IO_TRY(bk_step_reader_open(&work->files, &work->reader, &work->call->error));
@@ -26,7 +23,7 @@ bk_status job_open(invocation *call, job *work) {
         BK_IO_TRY(check_table_output(call, (option_id)id));
     BK_IO_TRY(read_first_step(work));
     BK_IO_TRY(bk_context_create(&call->args.context, &work->context, &call->error));
-    work->ran = (summary){.device = bk_context_device(work->context),
+    work->ran = (summary){.context = work->context,
                           .vertices = work->step.start.count,
                           .triangles = work->step.triangles.count};
     return create_scene(work);
@@ -92,12 +89,11 @@ void job_step_seconds(const job *work, double seconds[BK_STAGE_COUNT]) {
 
 json_t *job_result_json(const job *work, const bk_outcome *outcome) {
     const bk_result *result = bk_scene_result(work->scene);
-    const double earliest = bk_result_earliest(result);
     return json_pack("{sI sI sI so so sI}", "vertex_face",
                      (json_int_t)bk_result_count(result, BK_COUNT_VERTEX_FACE), "edge_edge",
                      (json_int_t)bk_result_count(result, BK_COUNT_EDGE_EDGE), "capped",
                      (json_int_t)bk_result_count(result, BK_COUNT_CAPPED), "earliest_toi",
-                     isinf(earliest) ? json_null() : json_real(earliest), "digest",
+                     finite_json(bk_result_earliest(result)), "digest",
                      bk_json_digest(bk_outcome_digest(outcome, 0)), "peak_memory",
                      (json_int_t)bk_result_count(result, BK_COUNT_MEMORY));
 }
@@ -132,40 +128,4 @@ bk_status run_repeatedly(invocation *call, timed_run *run, void *subject,
     timings_quantile(&runs, 0.5, seconds);
     timings_free(&runs);
     return status;
-}
-
-static bool same_file(const char *path, const char *other) {
-    struct stat a, b;
-    return other && (strcmp(path, other) == 0 || (stat(path, &a) == 0 && stat(other, &b) == 0 &&
-                                                  a.st_dev == b.st_dev && a.st_ino == b.st_ino));
-}
-
-bk_status check_table_output(invocation *call, option_id id) {
-    static const option_id inputs[] = {OPTION_PIN, OPTION_MASS, OPTION_VERTEX_THICKNESS,
-                                       OPTION_GUIDES, OPTION_ATTACH};
-    const arguments *args = &call->args;
-    const char *path = args->given[id];
-    if (!path) return BK_OK;
-    const bk_mesh_format format = bk_mesh_format_of(path);
-    if (id == OPTION_CURVES && format != BK_FORMAT_OBJ && format != BK_FORMAT_UNNAMED)
-        return BK_IO_BAD_INPUT(&call->error, path, "--curves writes .obj");
-    if (id != OPTION_CURVES && bk_format_is_known(format))
-        return BK_IO_BAD_INPUT(&call->error, path, "--%s writes a CSV table, not a mesh",
-                               option_table[id].name);
-    bool clashes = same_file(path, args->table);
-    clashes |= id == OPTION_CURVES && same_file(path, args->given[OPTION_OUTPUT]);
-    const bk_frame_files *obstacles = args->obstacles.data;
-    for (size_t i = 0; i < args->obstacles.count; i++)
-        for (size_t k = 0; k < obstacles[i].count; k++)
-            clashes |= same_file(path, obstacles[i].paths[k]);
-    for (size_t i = 0; i < args->operand_count; i++) clashes |= same_file(path, args->operands[i]);
-    for (size_t i = 0; i < sizeof inputs / sizeof *inputs; i++)
-        clashes |= same_file(path, args->given[inputs[i]]);
-    for (int other = FIRST_TABLE_OPTION; other <= LAST_TABLE_OPTION; other++)
-        clashes |= other != (int)id && same_file(path, args->given[other]);
-    if (clashes && !bk_path_is_stream(path))
-        return BK_IO_BAD_INPUT(&call->error, path,
-                               "--%s would overwrite another file of this command",
-                               option_table[id].name);
-    return bk_output_file_check(path, &call->error);
 }

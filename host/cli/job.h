@@ -3,9 +3,10 @@
 #define BUCKRAM_CLI_JOB_H
 
 #include "io/step_view.h"
+#include "outputs.h"
 #include "report.h"
 
-/// The files, context and scene of `detect`, `resolve` or `bench`.
+/// A command's files, context and scene.
 typedef struct job {
     invocation *call;
     bk_step_files files;
@@ -52,9 +53,5 @@ typedef bk_status timed_run(void *subject, double seconds[BK_STAGE_COUNT]);
 /// does not stop it.
 bk_status run_repeatedly(invocation *call, timed_run *run, void *subject,
                          double seconds[BK_STAGE_COUNT]);
-
-/// Checks, if the option is given, that its table can be written and would replace no other file
-/// of this command line.
-bk_status check_table_output(invocation *call, option_id id);
 
 #endif

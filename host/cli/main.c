@@ -46,14 +46,17 @@ enum { COMMAND_COUNT = sizeof commands / sizeof *commands };
 
 static bk_status dispatch(int argc, char **argv, invocation *call) {
     if (argc < 2) return BAD_USAGE(&call->error, "no command given; see 'buckram --help'");
-    const char *name = argv[1];
-    if (strcmp(name, "view") == 0) BK_IO_TRY(become_viewer(argv, &call->error));
+    if (strcmp(argv[1], "view") == 0) BK_IO_TRY(become_viewer(argv, &call->error));
+    const bool asks_help = strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0 ||
+                           strcmp(argv[1], "help") == 0;
+    const char *name = asks_help && argc > 2 ? argv[2] : argv[1];
+    const command *chosen = NULL;
     for (size_t i = 0; i < COMMAND_COUNT; i++)
-        if (strcmp(name, commands[i].name) == 0)
-            return invocation_run(&commands[i], argc - 1, argv + 1, call);
-    if (strcmp(name, "--version") == 0) printf("buckram %s\n", bk_version());
-    else if (strcmp(name, "--help") == 0 || strcmp(name, "-h") == 0 || strcmp(name, "help") == 0)
-        print_overview(commands, COMMAND_COUNT);
+        if (strcmp(name, commands[i].name) == 0) chosen = &commands[i];
+    if (chosen && !asks_help) return invocation_run(chosen, argc - 1, argv + 1, call);
+    if (chosen) print_command_help(chosen);
+    else if (asks_help && argc == 2) print_overview(commands, COMMAND_COUNT);
+    else if (strcmp(name, "--version") == 0) printf("buckram %s\n", bk_version());
     else return BAD_USAGE(&call->error, "unknown command '%.100s'; see 'buckram --help'", name);
     return BK_OK;
 }

@@ -7,8 +7,8 @@ enum {
     FOR_STEPS = FOR_DETECT | FOR_RESPONSES,
     FOR_REPAIRS = FOR_INTERSECTIONS | FOR_UNTANGLE,
     FOR_QUERIES = FOR_PROXIMITY | FOR_DISTANCE | FOR_BATCHES,
-    FOR_CONTEXTS =
-        FOR_STEPS | FOR_CASTS | FOR_REPAIRS | FOR_QUERIES | FOR_CCD | FOR_DEVICES | FOR_SIMULATE,
+    FOR_CONTEXTS = FOR_STEPS | FOR_OBJECT_FILES | FOR_REPAIRS | FOR_QUERIES | FOR_CCD |
+                   FOR_DEVICES | FOR_SIMULATE,
     FOR_ALL = FOR_CONTEXTS | FOR_GENERATE | FOR_CONVERT,
 };
 
@@ -18,7 +18,8 @@ const option_entry option_table[OPTION_COUNT] = {
                            FOR_CONVERT | FOR_BATCHES | FOR_UNTANGLE | FOR_CONVEX | FOR_DENT,
                        "where the result goes"},
     [OPTION_SCREENSHOT] = {"screenshot", "OUT.png", FOR_VIEW, "write the first view, and end"},
-    [OPTION_FRAME] = {"frame", "F", FOR_VIEW, "the first frame; 2.5 is halfway from 2 to 3 (0)"},
+    [OPTION_FRAME] = {"frame", "F", FOR_VIEW | FOR_DENT,
+                      "the only frame to dent, or the first to view, where 2.5 lies between two"},
     [OPTION_SHOW] = {"show", "WHAT[,WHAT...]", FOR_VIEW,
                      "start, end or resolved; pairs, zones, wireframe, x-ray, panel"},
     [OPTION_SIZE] = {"size", "WxH", FOR_VIEW, "in pixels (1280x800)"},
@@ -59,7 +60,6 @@ const option_entry option_table[OPTION_COUNT] = {
     [OPTION_RESOLVE] = {"resolve", NULL, FOR_BENCH, "resolve each step"},
     [OPTION_SKIP_JOINTS] = {"skip-joints", NULL, FOR_SWEEP,
                             "let each object pass through its parent"},
-    [OPTION_ONLY] = {"only", "N", FOR_DENT, "compute just this frame"},
     [OPTION_THICKNESS] = {"thickness", "H", FOR_STEPS | FOR_CCD | FOR_UNTANGLE | FOR_SWEEP,
                           "the whole gap at which pairs collide and are held (0)"},
     [OPTION_VERTEX_THICKNESS] = {"vertex-thickness", "FILE", FOR_STEPS | FOR_UNTANGLE,
@@ -85,8 +85,8 @@ const option_entry option_table[OPTION_COUNT] = {
                      "one mass for each vertex of the mesh (all equal)"},
     [OPTION_GUIDES] = {"guides", "FILE", FOR_RESPONSES,
                        "rows of vertex,line|plane,x,y,z that confine corrections"},
-    [OPTION_ATTACH] = {"attach", "FILE", FOR_RESPONSES,
-                       "rows of vertex,anchor,length or vertex,a0,a1,a2,w0,w1,w2,length"},
+    [OPTION_ATTACHMENTS] = {"attachments", "FILE", FOR_RESPONSES,
+                            "rows of vertex,anchor,length or vertex,a0,a1,a2,w0,w1,w2,length"},
     [OPTION_STRETCH_LIMIT] = {"stretch-limit", "X", FOR_RESPONSES,
                               "how much longer than in T0 an edge may be, such as 0.1 (any)"},
     [OPTION_RELEASE] = {"release", NULL, FOR_RESPONSES,
@@ -113,8 +113,6 @@ const option_entry option_table[OPTION_COUNT] = {
                          "write the contacts that pushed, with their impulses"},
     [OPTION_ZONES] = {"zones", "OUT.csv", FOR_RESOLVE, "write each vertex's impact zone"},
     [OPTION_DUMP] = {"dump", "DIR", FOR_VERIFY, "write what a bug report needs"},
-    [OPTION_PRINT_DIGESTS] = {"print-digests", NULL, FOR_VERIFY,
-                              "print the suite's digests on the CPU, as digests.inc"},
     [OPTION_BACKEND] = {"backend", "auto|opencl|cpu", FOR_CONTEXTS,
                         "auto takes a GPU that passes the self-test, else the CPU"},
     [OPTION_DEVICE] = {"device", "N", FOR_CONTEXTS,
@@ -124,7 +122,7 @@ const option_entry option_table[OPTION_COUNT] = {
                            "working memory, such as 256M or 2G (no limit)"},
     [OPTION_REPEAT] = {"repeat", "N",
                        FOR_DETECT | FOR_RESOLVE | FOR_CCD | FOR_BENCH | FOR_QUERIES | FOR_REPAIRS |
-                           FOR_CASTS,
+                           FOR_OBJECT_FILES,
                        "report the median times of N runs"},
     [OPTION_JSON] = {"json", NULL, FOR_ALL & ~FOR_VIEW, "report as JSON, one line a step"},
     [OPTION_HELP] = {"help", NULL, FOR_ALL, "print this help"},
@@ -134,4 +132,6 @@ const option_entry option_table[OPTION_COUNT] = {
     [OPTION_KERNEL_FLAGS] = {"kernel-flags", "STR", FOR_CONTEXTS,
                              "more options for the OpenCL compiler"},
     [OPTION_NO_FP64] = {"no-fp64", NULL, FOR_CONTEXTS, "treat the device as one without doubles"},
+    [OPTION_PRINT_DIGESTS] = {"print-digests", NULL, FOR_VERIFY,
+                              "print the suite's digests on the CPU, as digests.inc"},
 };

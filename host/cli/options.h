@@ -2,35 +2,30 @@
 #ifndef BUCKRAM_CLI_OPTIONS_H
 #define BUCKRAM_CLI_OPTIONS_H
 
+/// A bit for each command.
 enum {
-    FOR_DEVICES = 1,
-    FOR_DETECT = 2,
-    FOR_RESOLVE = 4,
-    FOR_VERIFY = 8,
-    FOR_GENERATE = 16,
-    FOR_CCD = 32,
-    FOR_BENCH = 64,
-    FOR_SIMULATE = 128,
-    FOR_VIEW = 256,
-    FOR_CONVERT = 512,
-    FOR_INTERSECTIONS = 1 << 14,
-    FOR_UNTANGLE = 1 << 15,
-};
-
-enum {
-    FOR_PROXIMITY = 1 << 16,
-    FOR_DISTANCE = 1 << 17,
-    FOR_CLOSEST = 1 << 18,
-    FOR_RAYS = 1 << 19,
-    FOR_FIELD = 1 << 20,
+    FOR_DEVICES = 1 << 0,
+    FOR_DETECT = 1 << 1,
+    FOR_RESOLVE = 1 << 2,
+    FOR_VERIFY = 1 << 3,
+    FOR_GENERATE = 1 << 4,
+    FOR_CCD = 1 << 5,
+    FOR_BENCH = 1 << 6,
+    FOR_SIMULATE = 1 << 7,
+    FOR_VIEW = 1 << 8,
+    FOR_CONVERT = 1 << 9,
+    FOR_INTERSECTIONS = 1 << 10,
+    FOR_UNTANGLE = 1 << 11,
+    FOR_PROXIMITY = 1 << 12,
+    FOR_DISTANCE = 1 << 13,
+    FOR_CLOSEST = 1 << 14,
+    FOR_RAYS = 1 << 15,
+    FOR_FIELD = 1 << 16,
+    FOR_SWEEP = 1 << 17,
+    FOR_CONVEX = 1 << 18,
+    FOR_DENT = 1 << 19,
     FOR_BATCHES = FOR_CLOSEST | FOR_RAYS | FOR_FIELD,
-};
-
-enum {
-    FOR_SWEEP = 1 << 24,
-    FOR_CONVEX = 1 << 25,
-    FOR_DENT = 1 << 26,
-    FOR_CASTS = FOR_SWEEP | FOR_CONVEX | FOR_DENT,
+    FOR_OBJECT_FILES = FOR_SWEEP | FOR_CONVEX | FOR_DENT,
 };
 
 typedef enum option_id {
@@ -63,7 +58,6 @@ typedef enum option_id {
     OPTION_REMESH,
     OPTION_RESOLVE,
     OPTION_SKIP_JOINTS,
-    OPTION_ONLY,
     OPTION_THICKNESS,
     OPTION_VERTEX_THICKNESS,
     OPTION_OBSTACLE,
@@ -76,7 +70,7 @@ typedef enum option_id {
     OPTION_OBSTACLE_FRICTION,
     OPTION_MASS,
     OPTION_GUIDES,
-    OPTION_ATTACH,
+    OPTION_ATTACHMENTS,
     OPTION_STRETCH_LIMIT,
     OPTION_RELEASE,
     OPTION_SOLVER,
@@ -91,7 +85,6 @@ typedef enum option_id {
     OPTION_CONTACTS,
     OPTION_ZONES,
     OPTION_DUMP,
-    OPTION_PRINT_DIGESTS,
     OPTION_BACKEND,
     OPTION_DEVICE,
     OPTION_THREADS,
@@ -99,15 +92,16 @@ typedef enum option_id {
     OPTION_REPEAT,
     OPTION_JSON,
     OPTION_HELP,
-    OPTION_ISA, ///< From here on, they serve diagnosis.
+    OPTION_ISA,
     OPTION_WORK_GROUP,
     OPTION_KERNEL_FLAGS,
     OPTION_NO_FP64,
+    OPTION_PRINT_DIGESTS,
     OPTION_COUNT
 } option_id;
 
-/// Runs of the options: those that describe a step, those of them that only a response heeds, and
-/// those that name a table to write.
+/// Runs of the options: those that describe a step, those of them that only a response heeds,
+/// those that name a table to write, and those that serve diagnosis and are not promised.
 enum {
     FIRST_STEP_OPTION = OPTION_THICKNESS,
     LAST_STEP_OPTION = OPTION_RESTITUTION,
@@ -115,6 +109,7 @@ enum {
     LAST_RESPONSE_OPTION = OPTION_RESTITUTION,
     FIRST_TABLE_OPTION = OPTION_PAIRS,
     LAST_TABLE_OPTION = OPTION_ZONES,
+    FIRST_DIAGNOSIS_OPTION = OPTION_ISA,
 };
 
 typedef struct option_entry {

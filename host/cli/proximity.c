@@ -7,10 +7,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-static json_t *number_or_null(double value) {
-    return isfinite(value) ? json_real(value) : json_null();
-}
-
 static bk_status find_pairs_once(void *subject, double seconds[BK_STAGE_COUNT]) {
     const job *work = subject;
     const arguments *args = &work->call->args;
@@ -37,9 +33,9 @@ static bk_status report_pairs(const job *work) {
         return report_json(call, &work->ran,
                            json_pack("{sI sI si so so}", "vertex_face", (json_int_t)vertex_face,
                                      "edge_edge", (json_int_t)edge_edge, "capped", 0,
-                                     "least_distance", number_or_null(least), "digest",
+                                     "least_distance", finite_json(least), "digest",
                                      bk_json_digest(digest)));
-    report_backend(call, work->ran.device);
+    report_backend(call, &work->ran);
     report_mesh(call, &work->ran);
     report_line(call, "pairs", "%zu vertex-face, %zu edge-edge\n", vertex_face, edge_edge);
     if (isfinite(least)) report_line(call, "closest", "%.17g\n", least);
@@ -95,10 +91,10 @@ static bk_status report_gaps(const gaps *found) {
     if (call->args.given[OPTION_JSON]) {
         json_t *list = json_array();
         for (size_t k = 0; k < found->pair_count; k++)
-            json_array_append_new(list, number_or_null(found->distances[k]));
+            list = bk_json_append(list, finite_json(found->distances[k]));
         return report_json(call, &found->work.ran, json_pack("{so}", "distances", list));
     }
-    report_backend(call, found->work.ran.device);
+    report_backend(call, &found->work.ran);
     report_mesh(call, &found->work.ran);
     const double *distance = found->distances;
     for (size_t first = 0; first < found->object_count; first++)

@@ -74,12 +74,8 @@ static bk_status write_files(const repair *state) {
 
 static json_t *pairs_json(const bk_tangles *tangles) {
     json_t *list = json_array();
-    for (size_t k = 0; k < bk_tangles_count(tangles, BK_TANGLE_PAIRS); k++) {
-        if (json_array_append_new(list, indices_json(bk_tangles_pairs(tangles) + 2 * k, 2)) == 0)
-            continue;
-        json_decref(list);
-        return NULL;
-    }
+    for (size_t k = 0; list && k < bk_tangles_count(tangles, BK_TANGLE_PAIRS); k++)
+        list = bk_json_append(list, indices_json(bk_tangles_pairs(tangles) + 2 * k, 2));
     return list;
 }
 
@@ -89,18 +85,16 @@ static json_t *repair_json(const repair *state) {
     const size_t memory = bk_result_count(bk_scene_result(state->work.scene), BK_COUNT_MEMORY);
     const json_int_t curves = (json_int_t)bk_tangles_count(t, BK_TANGLE_CURVES);
     json_t *details =
-        json_pack("{sI so sI sf}", "intersections", count, "curves",
+        json_pack("{sI so sI s{sf}}", "intersections", count, "curves",
                   wants_curves(state) ? json_integer(curves) : json_null(), "peak_memory",
-                  (json_int_t)memory, "scene_seconds", scene_seconds(&state->work));
+                  (json_int_t)memory, "seconds", "scene", scene_seconds(&state->work));
     if (!state->untangled.data) return details;
     json_t *own = json_pack(
         "{sI sI sI so so}", "found", (json_int_t)bk_tangles_count(t, BK_TANGLE_FOUND), "rounds",
         (json_int_t)bk_tangles_count(t, BK_TANGLE_ROUNDS), "moved_vertices",
         (json_int_t)bk_tangles_count(t, BK_TANGLE_MOVED), "left", pairs_json(t), "touching",
         indices_json(bk_tangles_touching(t), bk_tangles_count(t, BK_TANGLE_TOUCHING)));
-    if (json_object_update_new(details, own) == 0) return details;
-    json_decref(details);
-    return NULL;
+    return bk_json_join(details, own);
 }
 
 static void report_rest(const invocation *call, const bk_tangles *t) {
@@ -120,7 +114,7 @@ static bk_status report_repair(const repair *state) {
     const job *work = &state->work;
     invocation *call = work->call;
     if (call->args.given[OPTION_JSON]) return report_json(call, &work->ran, repair_json(state));
-    report_backend(call, work->ran.device);
+    report_backend(call, &work->ran);
     report_mesh(call, &work->ran);
     const size_t found = bk_tangles_count(state->tangles, BK_TANGLE_FOUND);
     report_line(call, "intersect", "%zu %s of triangles\n", found, found == 1 ? "pair" : "pairs");

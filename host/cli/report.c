@@ -1,44 +1,46 @@
 #include "report.h"
 
+#include <math.h>
 #include <stdarg.h>
 #include <stdlib.h>
 
 json_t *seconds_json(const double seconds[BK_STAGE_COUNT]) {
     json_t *object = json_object();
     for (int stage = 0; stage < BK_STAGE_COUNT; stage++)
-        json_object_set_new(object, bk_stage_label((bk_stage)stage), json_real(seconds[stage]));
+        object = bk_json_join(object,
+                              json_pack("{sf}", bk_stage_label((bk_stage)stage), seconds[stage]));
     return object;
 }
 
 json_t *indices_json(const uint32_t *indices, size_t count) {
     json_t *list = json_array();
-    for (size_t i = 0; i < count; i++) {
-        if (json_array_append_new(list, json_integer(indices[i])) == 0) continue;
-        json_decref(list);
-        return NULL;
-    }
+    for (size_t i = 0; list && i < count; i++)
+        list = bk_json_append(list, json_integer(indices[i]));
     return list;
+}
+
+json_t *finite_json(double value) {
+    return isfinite(value) ? json_real(value) : json_null();
 }
 
 bk_status report_json(invocation *call, const summary *ran, json_t *details) {
     static const bk_device_info host = {
         .backend = BK_BACKEND_CPU, .name = "", .driver = "", .reason = "", .threads = 1};
-    const bk_device_info *device = ran->device ? ran->device : &host;
+    const bk_device_info *device = ran->context ? bk_context_device(ran->context) : &host;
     json_t *object =
         json_pack("{ss ss so so so sI sI sI}", "version", bk_version(), "backend",
                   device->backend == BK_BACKEND_OPENCL ? "opencl" : "cpu", "device",
                   bk_json_text(device->name), "driver", bk_json_text(device->driver), "reason",
                   bk_json_text(device->reason), "threads", (json_int_t)device->threads, "vertices",
                   (json_int_t)ran->vertices, "triangles", (json_int_t)ran->triangles);
-    const bool complete = json_object_update_new(object, details) == 0 &&
-                          json_object_set_new(object, "seconds", seconds_json(ran->seconds)) == 0;
-    char *line = complete ? json_dumps(object, JSON_ENSURE_ASCII) : NULL;
+    object = bk_json_join(object, json_pack("{so}", "seconds", seconds_json(ran->seconds)));
+    object = bk_json_join(object, details);
+    char *line = object ? json_dumps(object, JSON_ENSURE_ASCII) : NULL;
     json_decref(object);
     if (!line) return BK_IO_NO_MEMORY(&call->error, NULL);
     fprintf(call->report, "%s\n", line);
-    fflush(call->report);
     free(line);
-    return BK_OK;
+    return invocation_flush(call);
 }
 
 void report_line(const invocation *call, const char *label, const char *format, ...) {
@@ -55,7 +57,10 @@ void report_device(const invocation *call, const char *label, const bk_device_in
                 is_opencl ? "compute unit" : "thread", device->threads == 1 ? "" : "s");
 }
 
-void report_backend(const invocation *call, const bk_device_info *device) {
+void report_backend(invocation *call, const summary *ran) {
+    const bk_device_info *device = bk_context_device(ran->context);
+    if (device->backend == call->named) return;
+    call->named = device->backend;
     const bool is_opencl = device->backend == BK_BACKEND_OPENCL;
     report_device(call, is_opencl ? "opencl" : "cpu", device);
     if (is_opencl && !device->has_doubles)

@@ -6,7 +6,8 @@
 #include "verify/json.h"
 
 typedef struct summary {
-    const bk_device_info *device; ///< NULL if nothing ran on a backend.
+    /// NULL if nothing ran on a backend. Each report asks for its device, which may have been lost.
+    const bk_context *context;
     size_t vertices, triangles;
     double seconds[BK_STAGE_COUNT];
 } summary;
@@ -14,7 +15,11 @@ typedef struct summary {
 json_t *seconds_json(const double seconds[BK_STAGE_COUNT]);
 json_t *indices_json(const uint32_t *indices, size_t count);
 
-/// Prints the common keys and those of `details` on one line, and frees `details`.
+/// The number, or null for an infinite one.
+json_t *finite_json(double value);
+
+/// Prints the common keys and those of `details` on one line, and frees `details`, whose
+/// "seconds" join the stages'.
 bk_status report_json(invocation *call, const summary *ran, json_t *details);
 
 /// Starts a line of the readable report, with the label in its own column.
@@ -23,8 +28,8 @@ __attribute__((format(printf, 3, 4))) void report_line(const invocation *call, c
 
 void report_device(const invocation *call, const char *label, const bk_device_info *device);
 
-/// The device, and the reason where `auto` took the CPU path.
-void report_backend(const invocation *call, const bk_device_info *device);
+/// The device, unless it has been named already, and the reason where `auto` took the CPU path.
+void report_backend(invocation *call, const summary *ran);
 
 void report_mesh(const invocation *call, const summary *ran);
 

@@ -77,7 +77,6 @@ static bk_status write_response_tables(resolution *state) {
 
 static json_t *resolution_json(const job *work, const bk_outcome *outcome) {
     const bk_result *result = bk_scene_result(work->scene);
-    json_t *details = job_result_json(work, outcome);
     json_t *own = json_pack(
         "{ss sI sI sI sI sI sI so so so}", "ending", ending_name(result), "rounds",
         (json_int_t)bk_result_count(result, BK_COUNT_ROUNDS), "zones",
@@ -91,9 +90,7 @@ static json_t *resolution_json(const job *work, const bk_outcome *outcome) {
         indices_json(bk_result_pinched(result), bk_result_count(result, BK_COUNT_PINCHED)),
         "tangled",
         indices_json(bk_result_tangled(result), bk_result_count(result, BK_COUNT_TANGLED)));
-    if (json_object_update_new(details, own) == 0) return details;
-    json_decref(details);
-    return NULL;
+    return bk_json_join(job_result_json(work, outcome), own);
 }
 
 static bk_status report_resolution(const resolution *state) {
@@ -105,7 +102,7 @@ static bk_status report_resolution(const resolution *state) {
     if (call->args.given[OPTION_JSON])
         return report_json(call, &work->ran, resolution_json(work, &outcome));
 
-    report_backend(call, work->ran.device);
+    report_backend(call, &work->ran);
     report_mesh(call, &work->ran);
     job_report_collisions(work);
     report_line(call, "solver", "rounds %zu, zones %zu, sweeps %zu\n",

@@ -3,6 +3,7 @@
 #include "io/output_file.h"
 #include "io/sequence.h"
 #include "io/text.h"
+#include "outputs.h"
 #include "run_record.h"
 
 #include <buckram/io.h>
@@ -18,25 +19,14 @@
 
 #define RECORD_NAME "buckram-run.json"
 #define CHECKPOINT_NAME "buckram-checkpoint"
-#define FRAME_PREFIX "frame_"
 #define TEMPORARY_PREFIX ".buckram-"
 #define DIGITS "0123456789"
 
-typedef struct frame_name {
-    char text[40];
-} frame_name;
-
-static frame_name name_of(size_t frame) {
-    frame_name name;
-    snprintf(name.text, sizeof name.text, FRAME_PREFIX "%04zu.ply", frame);
-    return name;
-}
-
-/// The number in a name that name_of could have given, or -1.
+/// The number in a name that name_of_frame could have given, or -1.
 static long frame_of(const char *name) {
     if (strncmp(name, FRAME_PREFIX, strlen(FRAME_PREFIX)) != 0) return -1;
     const long frame = strtol(name + strlen(FRAME_PREFIX), NULL, 10);
-    return frame >= 0 && strcmp(name, name_of((size_t)frame).text) == 0 ? frame : -1;
+    return frame >= 0 && strcmp(name, name_of_frame((size_t)frame).text) == 0 ? frame : -1;
 }
 
 /// Whether a process that has died left this file half written.
@@ -100,7 +90,7 @@ static size_t first_bad_frame(const run_folder *folder, size_t last) {
     off_t size = 0;
     for (size_t frame = 0; frame <= last; frame++) {
         struct stat about;
-        if (fstatat(folder->descriptor, name_of(frame).text, &about, 0) != 0) return frame;
+        if (fstatat(folder->descriptor, name_of_frame(frame).text, &about, 0) != 0) return frame;
         if (frame == 0) size = about.st_size;
         if (about.st_size != size || size == 0) return frame;
     }
@@ -133,7 +123,7 @@ static bk_status continue_run(run_folder *folder, size_t last_frame) {
     if (bad <= saved) {
         char message[120];
         snprintf(message, sizeof message, "%s is missing or damaged, so the run starts again",
-                 name_of(bad).text);
+                 name_of_frame(bad).text);
         warnings_keep(&call->warned, BK_LOG_WARNING, message);
     }
     return bk_sim_restore(folder->sim, start, start_size, &call->error);
@@ -157,7 +147,7 @@ static bk_status take_over(run_folder *folder, size_t last_frame) {
         char message[120];
         snprintf(message, sizeof message,
                  "later frames of this scene, up to %s, stay in the folder",
-                 name_of((size_t)greatest).text);
+                 name_of_frame((size_t)greatest).text);
         warnings_keep(&call->warned, BK_LOG_WARNING, message);
     }
     return sweep(folder, REMOVE_ABANDONED, &greatest);
@@ -179,14 +169,11 @@ bk_status run_folder_open(invocation *call, bk_sim *sim, size_t last_frame, run_
 
 bk_status run_folder_write_frame(const run_folder *folder) {
     const bk_sim *sim = folder->sim;
-    char *path = bk_path_join(folder->path, name_of(bk_sim_count(sim, BK_SIM_COUNT_FRAME)).text);
-    if (!path) return BK_IO_NO_MEMORY(&folder->call->error, NULL);
     size_t edge_count = 0;
     const uint32_t *edges = bk_sim_edges(sim, &edge_count);
-    const bk_status status = bk_mesh_write(path, bk_sim_positions(sim), bk_sim_triangles(sim),
-                                           edges, edge_count, &folder->call->error);
-    free(path);
-    return status;
+    return write_into_folder(folder->call,
+                             name_of_frame(bk_sim_count(sim, BK_SIM_COUNT_FRAME)).text,
+                             bk_sim_positions(sim), bk_sim_triangles(sim), edges, edge_count);
 }
 
 bk_status run_folder_save(run_folder *folder) {
@@ -209,7 +196,7 @@ bk_status run_folder_export(const run_folder *folder, const char *name, size_t l
     char *path = bk_path_join(folder->path, name), **paths = calloc(last_frame + 1, sizeof *paths);
     size_t count = 0;
     while (paths && count <= last_frame &&
-           (paths[count] = bk_path_join(folder->path, name_of(count).text)))
+           (paths[count] = bk_path_join(folder->path, name_of_frame(count).text)))
         count++;
     const bk_frame_files frames = {(const char *const *)paths, count};
     const double rate = 1 / bk_sim_seconds(folder->sim, BK_SIM_SECONDS_FRAME);

@@ -20,13 +20,6 @@ record_owner run_record_compare(const char *path, const bk_sim *sim) {
     return owner;
 }
 
-/// Appends, or else frees the list and returns NULL.
-static json_t *extended(json_t *list, json_t *item) {
-    if (json_array_append_new(list, item) == 0) return list;
-    json_decref(list);
-    return NULL;
-}
-
 static json_t *range_json(size_t first, size_t count) {
     return json_pack("[II]", (json_int_t)first, (json_int_t)count);
 }
@@ -35,7 +28,7 @@ static json_t *objects_json(const bk_sim *sim) {
     json_t *list = json_array();
     for (size_t i = 0; list && i < bk_sim_count(sim, BK_SIM_COUNT_OBJECTS); i++) {
         const bk_sim_object_info *object = bk_sim_object_at(sim, i);
-        list = extended(
+        list = bk_json_append(
             list, json_pack("{so ss sf so so so}", "name", bk_json_text(object->name), "kind",
                             object->kind, "thickness", object->thickness, "vertices",
                             range_json(object->first_vertex, object->vertex_count), "triangles",
@@ -52,7 +45,7 @@ static json_t *prescribed_json(const bk_sim *sim) {
     for (size_t v = 0; list && v < count; v++) {
         const size_t first = v;
         while (v < count && prescribed[v]) v++;
-        if (v > first) list = extended(list, range_json(first, v - first));
+        if (v > first) list = bk_json_append(list, range_json(first, v - first));
     }
     return list;
 }

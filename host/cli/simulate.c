@@ -79,14 +79,16 @@ static bk_status report_frame(run *work) {
     const bk_sim *sim = work->sim;
     const bk_view positions = bk_sim_positions(sim);
     json_t *details = json_pack(
-        "{sf sf so so so}", "time", bk_sim_seconds(sim, BK_SIM_SECONDS_TIME), "dynamics_seconds",
-        bk_sim_seconds(sim, BK_SIM_SECONDS_DYNAMICS), "digest",
+        "{sf s{sf sf} so so so}", "time", bk_sim_seconds(sim, BK_SIM_SECONDS_TIME), "seconds",
+        "dynamics", bk_sim_seconds(sim, BK_SIM_SECONDS_DYNAMICS), "collision",
+        bk_sim_seconds(sim, BK_SIM_SECONDS_COLLISION), "digest",
         bk_json_digest(XXH64(positions.data, positions.count * sizeof(double[3]), 0)), "pinched",
         indices_json(bk_sim_pinched(sim), bk_sim_count(sim, BK_SIM_COUNT_PINCHED)), "tangled",
         indices_json(bk_sim_tangled(sim), bk_sim_count(sim, BK_SIM_COUNT_TANGLED)));
     for (size_t i = 0; i < sizeof counts / sizeof *counts; i++)
-        json_object_set_new(details, counts[i].key,
-                            json_integer((json_int_t)bk_sim_count(sim, counts[i].counter)));
+        details =
+            bk_json_join(details, json_pack("{sI}", counts[i].key,
+                                            (json_int_t)bk_sim_count(sim, counts[i].counter)));
     double *seconds = work->ran.seconds;
     seconds[BK_STAGE_TOTAL] = bk_sim_seconds(sim, BK_SIM_SECONDS_TOTAL);
     seconds[BK_STAGE_REFIT] = bk_sim_seconds(sim, BK_SIM_SECONDS_REFIT);
@@ -99,8 +101,8 @@ static bk_status report_frame(run *work) {
 }
 
 static void report_run(const run *work) {
-    const invocation *call = work->call;
-    report_backend(call, work->ran.device);
+    invocation *call = work->call;
+    report_backend(call, &work->ran);
     report_mesh(call, &work->ran);
     if (work->first_frame >= work->last_frame) {
         report_line(call, "frames", "up to %zu are in %s\n", work->last_frame, work->folder.path);
@@ -199,7 +201,7 @@ bk_status run_simulate(invocation *call) {
     call->args.context.progress = is_interrupted;
     bk_context *context = NULL;
     BK_IO_TRY(bk_context_create(&call->args.context, &context, &call->error));
-    run work = {.call = call, .folder.descriptor = -1, .ran.device = bk_context_device(context)};
+    run work = {.call = call, .folder.descriptor = -1, .ran.context = context};
     bk_status status = create_sim(call, context, &work.sim);
     if (status == BK_OK) status = simulate(&work);
     run_folder_close(&work.folder);

@@ -1,23 +1,23 @@
-#include "cast.h"
+#include "object_file.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 
 typedef struct sweep {
-    cast all;
+    object_file all;
     bk_move *moves;
 } sweep;
 
 static bool read_move(bk_node node, size_t index, bk_move *move) {
     const bk_node end = bk_node_at(node, "end"), parent = bk_node_at(node, "parent");
     uint32_t elder = 0;
-    if (!cast_read_pose(bk_node_at(node, "start"), &move->start)) return false;
+    if (!read_pose(bk_node_at(node, "start"), &move->start)) return false;
     move->end = move->start;
-    if (!cast_read_pose(end, &move->end) || !bk_node_whole(parent, 0, UINT32_MAX - 1, &elder))
+    if (!read_pose(end, &move->end) || !bk_node_whole(parent, 0, UINT32_MAX - 1, &elder))
         return false;
     if (parent.value && elder >= index) return bk_node_refuse(parent, "an earlier object");
     move->parent = parent.value ? elder + 1 : 0;
-    return bk_node_numbers(bk_node_at(node, "turn"), 3, CAST_NUMBERS, move->turn);
+    return bk_node_numbers(bk_node_at(node, "turn"), 3, ANY_NUMBER, move->turn);
 }
 
 static bk_status sweep_once(void *subject, double seconds[BK_STAGE_COUNT]) {
@@ -39,7 +39,7 @@ static bk_status report_sweep(const job *work) {
     bk_outcome_of_detect(bk_scene_result(work->scene), &outcome);
     if (work->call->args.given[OPTION_JSON])
         return report_json(work->call, &work->ran, job_result_json(work, &outcome));
-    report_backend(work->call, work->ran.device);
+    report_backend(work->call, &work->ran);
     report_mesh(work->call, &work->ran);
     job_report_collisions(work);
     report_line(work->call, "digest", "%016" PRIx64 "\n", bk_outcome_digest(&outcome, 0));
@@ -48,14 +48,14 @@ static bk_status report_sweep(const job *work) {
 }
 
 static bk_status sweep_and_write(invocation *call, sweep *state) {
-    cast *all = &state->all;
-    BK_IO_TRY(cast_open(call, BK_WORDS("objects"),
-                        BK_WORDS("mesh", "start", "end", "turn", "parent"), all));
+    object_file *all = &state->all;
+    BK_IO_TRY(object_file_open(call, BK_WORDS("objects"),
+                               BK_WORDS("mesh", "start", "end", "turn", "parent"), all));
     state->moves = calloc(all->count, sizeof *state->moves);
     if (!state->moves) return BK_IO_NO_MEMORY(&call->error, NULL);
     for (size_t k = 0; k < all->count; k++)
         if (!read_move(bk_node_item(all->list, k), k, state->moves + k)) return call->error.status;
-    BK_IO_TRY(cast_start(all, true));
+    BK_IO_TRY(object_file_start(all, true));
     BK_IO_TRY(run_repeatedly(call, sweep_once, state, all->work.ran.seconds));
     if (call->args.given[OPTION_PAIRS]) {
         bk_output_file *file = NULL;
@@ -71,7 +71,7 @@ bk_status run_sweep(invocation *call) {
     BK_IO_TRY(check_table_output(call, OPTION_PAIRS));
     sweep state = {0};
     const bk_status status = sweep_and_write(call, &state);
-    cast_close(&state.all);
+    object_file_close(&state.all);
     free(state.moves);
     return status;
 }

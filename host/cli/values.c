@@ -43,6 +43,14 @@ static bk_status parse_amount(const arguments *args, option_id id, double *amoun
     return arguments_bad_value(args, id, "a finite number that is not negative", error);
 }
 
+/// For a value of which the library reads 0 as its default.
+static bk_status parse_positive(const arguments *args, option_id id, double *amount,
+                                bk_error *error) {
+    BK_IO_TRY(parse_amount(args, id, amount, error));
+    if (!args->given[id] || *amount > 0) return BK_OK;
+    return arguments_bad_value(args, id, "a number above 0", error);
+}
+
 /// The choices are those of the option's help, as in "a|b|c", and `values` are theirs.
 static bk_status parse_choice(const arguments *args, option_id id, const int *values, size_t count,
                               int *chosen, bk_error *error) {
@@ -118,14 +126,9 @@ static bk_status parse_response(arguments *args, bk_error *error) {
     BK_IO_TRY(parse_count(args, OPTION_ROUNDS, 1, INT32_MAX, &response->rounds, error));
     BK_IO_TRY(parse_amount(args, OPTION_THICKNESS, &response->thickness, error));
     BK_IO_TRY(parse_amount(args, OPTION_FRICTION, &response->friction, error));
-    BK_IO_TRY(parse_amount(args, OPTION_STRETCH_LIMIT, &response->stretch_limit, error));
-    BK_IO_TRY(parse_amount(args, OPTION_DURATION, &response->duration, error));
+    BK_IO_TRY(parse_positive(args, OPTION_STRETCH_LIMIT, &response->stretch_limit, error));
+    BK_IO_TRY(parse_positive(args, OPTION_DURATION, &response->duration, error));
     BK_IO_TRY(parse_amount(args, OPTION_RESTITUTION, &response->restitution, error));
-    // The library reads 0 as "the default", which is not what somebody who types it means.
-    if (args->given[OPTION_DURATION] && response->duration == 0)
-        return arguments_bad_value(args, OPTION_DURATION, "a number above 0", error);
-    if (args->given[OPTION_STRETCH_LIMIT] && response->stretch_limit == 0)
-        return arguments_bad_value(args, OPTION_STRETCH_LIMIT, "a number above 0", error);
     if (response->restitution > 1)
         return arguments_bad_value(args, OPTION_RESTITUTION, "a number from 0 to 1", error);
     if (args->given[OPTION_RELEASE]) response->flags |= BK_RESOLVE_RELEASE;
@@ -205,14 +208,6 @@ static bk_status parse_sequence(arguments *args, bk_error *error) {
     if (args->frame_rate > 0 && isfinite((double)args->operand_count / args->frame_rate))
         return BK_OK;
     return arguments_bad_value(args, OPTION_FRAME_RATE, "a number above 0", error);
-}
-
-/// For a value of which the library reads 0 as its default.
-static bk_status parse_positive(const arguments *args, option_id id, double *amount,
-                                bk_error *error) {
-    BK_IO_TRY(parse_amount(args, id, amount, error));
-    if (!args->given[id] || *amount > 0) return BK_OK;
-    return arguments_bad_value(args, id, "a number above 0", error);
 }
 
 static bk_status parse_query(arguments *args, bk_error *error) {

@@ -17,9 +17,13 @@ static bool is_readable(const verification *work) {
     return !work->call->args.given[OPTION_JSON];
 }
 
+static const bk_device_info *device_of(const verification *work) {
+    return bk_context_device(work->contexts[BK_SIDE_DEVICE]);
+}
+
 static void report_sides(const verification *work) {
     const invocation *call = work->call;
-    const bk_device_info *device = work->ran.device;
+    const bk_device_info *device = device_of(work);
     report_device(call, "cpu", bk_context_device(work->contexts[BK_SIDE_CPU]));
     report_device(call, "opencl", device);
     report_line(call, "driver", "%s\n", device->driver);
@@ -67,7 +71,7 @@ static bk_status open_sides(verification *work) {
     work->cases = json_array();
     if (!work->cases) return BK_IO_NO_MEMORY(&call->error, NULL);
     BK_IO_TRY(bk_sides_open(&call->args.context, work->contexts, &call->error));
-    work->ran.device = bk_context_device(work->contexts[BK_SIDE_DEVICE]);
+    work->ran.context = work->contexts[BK_SIDE_DEVICE];
     work->ran.seconds[BK_STAGE_SETUP] = bk_wall_seconds() - call->began;
     if (is_readable(work)) report_sides(work);
     return BK_OK;
@@ -82,7 +86,7 @@ static bk_status verify_case(verification *work, const bk_case *input, bool is_l
     const bool passes = status == BK_OK && bk_verdict_passes(&verdict);
     if (call->args.given[OPTION_DUMP] && !call->check_failed && (!passes || is_last))
         BK_IO_TRY(bk_dump_write(call->args.given[OPTION_DUMP], input, &call->args.context,
-                                work->ran.device, &verdict,
+                                device_of(work), &verdict,
                                 status == BK_OK ? NULL : call->error.message, &call->error));
     BK_IO_TRY(status);
 
@@ -111,8 +115,8 @@ static bk_status report_conclusion(verification *work) {
     if (!is_readable(work))
         return report_json(call, &work->ran,
                            json_pack("{sb so so sO sO so}", "identical", !call->check_failed,
-                                     "stages", bk_json_stages(work->ran.device), "defect",
-                                     bk_json_text(work->ran.device->defect), "difference",
+                                     "stages", bk_json_stages(device_of(work)), "defect",
+                                     bk_json_text(device_of(work)->defect), "difference",
                                      first_difference(work->cases), "cases", work->cases,
                                      "cpu_seconds", seconds_json(work->cpu_seconds)));
     report_seconds(call, "cpu time", work->cpu_seconds);

@@ -166,8 +166,12 @@ static bk_status load_report(bk_dump *dump, bk_error *error) {
     if (!dump->report)
         return BK_IO_BAD_LINE(error, dump->paths[REPORT],
                               problem.line > 0 ? (size_t)problem.line : 0, "%s", problem.text);
-    if (json_integer_value(json_object_get(dump->report, "format")) == FORMAT_VERSION) return BK_OK;
-    return malformed(dump, "\"format\" is not 2", error);
+    const json_int_t format = json_integer_value(json_object_get(dump->report, "format"));
+    if (format > FORMAT_VERSION)
+        return BK_IO_BAD_INPUT(error, dump->paths[REPORT],
+                               "the dump is of format %lld, and this Buckram reads format %d",
+                               (long long)format, FORMAT_VERSION);
+    return format == FORMAT_VERSION ? BK_OK : malformed(dump, "\"format\" is not 2", error);
 }
 
 static bool in_range(json_int_t value, json_int_t most) {

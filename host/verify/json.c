@@ -7,6 +7,20 @@
 
 #define REPLACEMENT_CHARACTER "\xef\xbf\xbd"
 
+json_t *bk_json_append(json_t *list, json_t *item) {
+    if (json_array_append_new(list, item) == 0) return list;
+    json_decref(list);
+    return NULL;
+}
+
+json_t *bk_json_join(json_t *object, json_t *more) {
+    const bool is_joined = json_object_update_recursive(object, more) == 0;
+    json_decref(more);
+    if (is_joined) return object;
+    json_decref(object);
+    return NULL;
+}
+
 // The length of the UTF-8 character at `c`, as RFC 3629 has it, or 0 if there is none.
 static size_t character_length(const unsigned char *c) {
     if (*c < 0x80) return 1;
@@ -47,16 +61,16 @@ json_t *bk_json_device(const bk_device_info *device) {
                      "name", bk_json_text(device->name), "platform", bk_json_text(device->platform),
                      "driver", bk_json_text(device->driver), "locality",
                      bk_json_text(device->locality), "memory", (json_int_t)device->memory, "cache",
-                     (json_int_t)device->cache, "threads", (json_int_t)device->threads, "gpu",
-                     device->is_gpu != 0, "doubles", device->has_doubles != 0, "defect",
+                     (json_int_t)device->cache, "threads", (json_int_t)device->threads, "is_gpu",
+                     device->is_gpu != 0, "has_doubles", device->has_doubles != 0, "defect",
                      bk_json_text(device->defect));
 }
 
 json_t *bk_json_stages(const bk_device_info *device) {
     json_t *stages = json_object();
     for (int stage = BK_STAGE_REFIT; stage < BK_STAGE_COUNT; stage++)
-        json_object_set_new(stages, bk_stage_label((bk_stage)stage),
-                            json_string(bk_stage_placement(device, (bk_stage)stage)));
+        stages = bk_json_join(stages, json_pack("{ss}", bk_stage_label((bk_stage)stage),
+                                                bk_stage_placement(device, (bk_stage)stage)));
     return stages;
 }
 
@@ -69,11 +83,11 @@ static json_t *difference_json(const bk_difference *difference) {
     if (!difference->array) return json_null();
     json_t *values = json_array();
     for (size_t i = 0; i < difference->count && i < BK_LISTED_DIFFERENCES; i++)
-        json_array_append_new(values, json_pack("{sI sI so so}", "row",
-                                                (json_int_t)difference->values[i].row, "column",
-                                                (json_int_t)difference->values[i].column, "cpu",
-                                                hex_value(difference, i, BK_SIDE_CPU), "opencl",
-                                                hex_value(difference, i, BK_SIDE_DEVICE)));
+        values = bk_json_append(values, json_pack("{sI sI so so}", "row",
+                                                  (json_int_t)difference->values[i].row, "column",
+                                                  (json_int_t)difference->values[i].column, "cpu",
+                                                  hex_value(difference, i, BK_SIDE_CPU), "opencl",
+                                                  hex_value(difference, i, BK_SIDE_DEVICE)));
     return json_pack("{ss ss sI sI sI so}", "stage", bk_stage_label(difference->stage), "array",
                      difference->array, "cpu_rows", (json_int_t)difference->rows[BK_SIDE_CPU],
                      "opencl_rows", (json_int_t)difference->rows[BK_SIDE_DEVICE], "count",

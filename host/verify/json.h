@@ -1,11 +1,15 @@
-/// The JSON that reports and dumps share. Each function returns a new value, or NULL without
-/// memory.
+/// The JSON that reports and dumps share. Each function returns NULL if memory runs out.
 #ifndef BUCKRAM_VERIFY_JSON_H
 #define BUCKRAM_VERIFY_JSON_H
 
 #include "compare.h"
 
 #include <jansson.h>
+
+/// These two take both arguments over, either of which may be NULL. Objects under one key are
+/// joined in turn.
+json_t *bk_json_append(json_t *list, json_t *item);
+json_t *bk_json_join(json_t *object, json_t *more);
 
 /// A string from any bytes: those that are not UTF-8 become U+FFFD.
 json_t *bk_json_text(const char *bytes);

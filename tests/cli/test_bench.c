@@ -23,7 +23,7 @@ Test(bench, a_folder_is_replayed_in_the_order_of_its_numbers) {
     expect_json(report, "colliding_steps", "1");
     expect_json(report, "vertex_face", "1");
     cr_expect_gt(number_at(report, "peak_memory"), 0);
-    cr_expect_gt(number_at(report, "peak_resident_bytes"), 0);
+    cr_expect_gt(number_at(report, "peak_resident_memory"), 0);
     cr_expect_geq(number_at(json_object_get(report, "seconds_p95"), "total"),
                   number_at(json_object_get(report, "seconds"), "total"));
     const json_t *listed =

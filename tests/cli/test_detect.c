@@ -123,7 +123,7 @@ Test(detect, safe_times_have_a_row_for_each_vertex) {
 Test(detect, json_is_valid_whatever_a_file_is_called) {
     write_text("\xc3\xa9\"\\\n\xff\xed\xa0\x80.obj", FLOOR);
     const json_t *report = buckram_json(0, "detect \xc3\xa9\"\\\n\xff\xed\xa0\x80.obj floor.obj");
-    cr_expect_str_eq(json_string_value(json_array_get(json_object_get(report, "frames"), 0)),
+    cr_expect_str_eq(json_string_value(json_array_get(json_object_get(report, "files"), 0)),
                      "\u00e9\"\\\n\ufffd\ufffd\ufffd\ufffd.obj");
 }
 

@@ -1,5 +1,8 @@
 #include "program.h"
 
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 PROGRAM_SUITE(errors);
@@ -26,7 +29,7 @@ Test(errors, bad_input_names_its_place_and_touches_no_output) {
         {"resolve t0.obj t1.obj -o out.obj --pin list", "list:2: vertex index 4 is out of range"},
         {"resolve t0.obj t1.obj -o out.obj --mass list", "list: expected one mass for each of 4"},
         {"resolve t0.obj t1.obj -o out.obj --guides list", "list:1: expected the columns"},
-        {"resolve t0.obj t1.obj -o out.obj --attach list", "list:1: expected the columns"},
+        {"resolve t0.obj t1.obj -o out.obj --attachments list", "list:1: expected the columns"},
         {"resolve t0.obj t1.obj -o out.obj --zones zones.csv --friction 1e9", "friction"},
         {"bench t0.obj t1.obj nan.obj", "nan.obj:5:"},
         {"detect t0.obj t1.obj nan.obj --pairs pairs.csv", "nan.obj:5:"},
@@ -49,6 +52,13 @@ Test(errors, bad_usage_says_what_is_wrong) {
         {"resolve t0.obj t1.obj", "-o is missing"},
         {"detect t0.obj t1.obj --fast", "unknown option '--fast'"},
         {"detect t0.obj t1.obj -json", "unknown option '-json'"},
+        {"detect t0.obj t1.obj --earl", "unknown option '--earl'; write it in full: --earliest"},
+        {"detect t0.obj t1.obj --th=1", "in full: --thickness or --threads"},
+        {"detect t0.obj t1.obj --thick", "in full: --thickness"},
+        {"detect t0.obj t1.obj --=1", "unknown option '--=1'"},
+        {"resolve t0.obj t1.obj -o out.obj -obstacle floor.obj", "in full: --obstacle or"},
+        {"detect t0.obj t1.obj --pairs --json", "--pairs needs a value, but --json follows"},
+        {"help collide", "unknown command 'collide'"},
         {"detect t0.obj t1.obj --json=1", "--json takes no value"},
         {"detect t0.obj t1.obj --pairs", "--pairs needs a value"},
         {"detect t0.obj t1.obj --rounds 3", "detect does not take --rounds"},
@@ -78,7 +88,7 @@ Test(errors, bad_usage_says_what_is_wrong) {
          "one for each obstacle"},
         {"resolve t0.obj t1.obj -o out.obj --groups 1,2", "--groups takes"},
         {"resolve t0.obj t1.obj -o out.obj --masks 4294967296", "--masks takes"},
-        {"resolve t0.obj t1.obj -o out.obj --attach a --attach b", "given twice"},
+        {"resolve t0.obj t1.obj -o out.obj --attachments a --attachments b", "given twice"},
         {"resolve t0.obj t1.obj -o out.obj --zones a.csv --contacts a.csv", "would overwrite"},
         {"resolve t0.obj t1.obj -o out.obj --guides a.csv --velocities a.csv", "would overwrite"},
         {"bench t0.obj", "at least two frames"},
@@ -100,6 +110,47 @@ Test(errors, bad_usage_says_what_is_wrong) {
         {"generate pile --triangles 1 -o step", "--triangles takes"},
     };
     for (size_t i = 0; i < LENGTH(cases); i++) expect_bad_usage(cases[i][0], cases[i][1]);
+}
+
+Test(errors, every_command_refuses_what_it_does_not_understand) {
+    size_t commands = 0;
+    for (const char *row = buckram(0, "--help").out; (row = strstr(row, "\n  ")); row++) {
+        const int length = (int)strcspn(row + 3, " ");
+        if (length == 0 || strncmp(row + 3, "view", 4) == 0) continue;
+        static const char *const endings[][2] = {{"--jso", "in full: --json"},
+                                                 {"--json=yes", "takes no value"},
+                                                 {"-x", "unknown option '-x'"},
+                                                 {"--screenshot a.png", "does not take"}};
+        char line[80];
+        for (size_t i = 0; i < LENGTH(endings); i++) {
+            snprintf(line, sizeof line, "%.*s %s", length, row + 3, endings[i][0]);
+            expect_bad_usage(line, endings[i][1]);
+        }
+        commands++;
+    }
+    cr_expect_geq(commands, 19);
+}
+
+/// Runs the program from a shell, which can close and redirect its streams.
+static void expect_lost_output(const char *arguments) {
+    char script[LONGEST_LINE];
+    snprintf(script, sizeof script, "exec \"$0\" %s", arguments);
+    cr_expect_eq(run_program((char *[]){"/bin/sh", "-c", script, BK_PROGRAM, NULL}, "out", "err"),
+                 4, "%s", arguments);
+    cr_expect_str_eq(read_text("err"), "buckram: cannot write to standard output\n");
+}
+
+Test(errors, a_closed_or_full_standard_output_is_exit_4) {
+    write_text("pairs.csv", "earlier");
+    expect_lost_output("detect t0.obj t1.obj --backend cpu --json --pairs pairs.csv >&-");
+    cr_expect_str_eq(read_text("pairs.csv"), "earlier");
+    // The pipe's only reader is closed before the program starts.
+    cr_assert_eq(mkfifo("pipe", 0600), 0);
+    expect_lost_output("simulate pulley -o run --backend cpu --json 3<>pipe >pipe 3<&-");
+    cr_expect_neq(access("run/frame_0002.ply", F_OK), 0);
+    if (access("/dev/full", W_OK) != 0) cr_skip_test("there is no /dev/full");
+    expect_lost_output("--help >/dev/full");
+    expect_lost_output("resolve t0.obj t1.obj -o out.obj --backend cpu >/dev/full");
 }
 
 Test(errors, outputs_are_checked_before_any_input_is_read) {

@@ -44,7 +44,7 @@ Test(motion, dent_writes_frames_that_stand_alone) {
     const char *out = buckram(0, "dent a.json -o all --json --backend cpu").out;
     cr_expect_eq(number_at(json_line(out, 0), "moved_vertices"), 0);
     cr_expect_eq(number_at(json_line(out, 1), "moved_vertices"), 3);
-    const json_t *only = buckram_json(0, "dent a.json -o one --only 1 --backend cpu");
+    const json_t *only = buckram_json(0, "dent a.json -o one --frame 1 --backend cpu");
     cr_expect_str_eq(text_at(only, "digest"), text_at(json_line(out, 1), "digest"));
     cr_expect_eq(number_at(buckram_json(0, "intersections one/frame_0001.ply --backend cpu"),
                            "intersections"),

@@ -53,7 +53,7 @@ Test(queries, a_field_and_a_signed_distance_are_negative_inside) {
     cr_expect(strstr(read_text("out.csv"), "\n-0.0625,0,"));
     expect_json(
         buckram_json(0, "field solid.obj inside.csv -o out.csv --tolerance 0.01 --backend cpu"),
-        "signed", "true");
+        "is_signed", "true");
     cr_expect(strstr(read_text("out.csv"), "distance,gx,gy,gz\n-0.06"));
 }
 

@@ -66,7 +66,7 @@ Test(verify, each_setting_changes_the_digest_and_survives_a_dump) {
                                            "--friction 0.01",
                                            "--obstacle-friction 0",
                                            "--guides guides",
-                                           "--attach ties",
+                                           "--attachments ties",
                                            "--stretch-limit 1e-6",
                                            "--solver cg",
                                            "--duration 0.5",

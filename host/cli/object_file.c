@@ -1,9 +1,9 @@
-#include "cast.h"
+#include "object_file.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-char *cast_path(bk_node node) {
+char *object_file_path(bk_node node) {
     const char *name = "", *slash = strrchr(node.file, '/');
     if (!bk_node_text(node, &name)) return NULL;
     const int folder = slash && *name != '/' ? (int)(slash + 1 - node.file) : 0;
@@ -14,10 +14,10 @@ char *cast_path(bk_node node) {
     return path;
 }
 
-bool cast_read_pose(bk_node node, bk_pose *pose) {
+bool read_pose(bk_node node, bk_pose *pose) {
     return bk_node_keys(node, BK_WORDS("position", "rotation")) &&
-           bk_node_numbers(bk_node_at(node, "position"), 3, CAST_NUMBERS, pose->position) &&
-           bk_node_numbers(bk_node_at(node, "rotation"), 4, CAST_NUMBERS, pose->rotation);
+           bk_node_numbers(bk_node_at(node, "position"), 3, ANY_NUMBER, pose->position) &&
+           bk_node_numbers(bk_node_at(node, "rotation"), 4, ANY_NUMBER, pose->rotation);
 }
 
 static bool append_indices(bk_io_array *to, const uint32_t *indices, size_t count, uint32_t shift) {
@@ -26,16 +26,16 @@ static bool append_indices(bk_io_array *to, const uint32_t *indices, size_t coun
     return true;
 }
 
-static bool add_point(cast *all, bk_node node, uint32_t object, const double point[3]) {
+static bool add_point(object_file *all, bk_node node, uint32_t object, const double point[3]) {
     all->members[object].count++;
     return (bk_io_array_append(&all->points, point, 1, sizeof(double[3])) &&
             append_indices(&all->objects, &object, 1, 0)) ||
            BK_NODE_NO_MEMORY(node);
 }
 
-static bool add_mesh(cast *all, bk_node node, uint32_t object) {
-    cast_member *member = all->members + object;
-    char *path = cast_path(node);
+static bool add_mesh(object_file *all, bk_node node, uint32_t object) {
+    file_object *member = all->members + object;
+    char *path = object_file_path(node);
     const bool is_read = path && bk_mesh_read(path, &member->mesh, node.error) == BK_OK;
     free(path);
     if (!is_read) return false;
@@ -53,16 +53,16 @@ static bool add_mesh(cast *all, bk_node node, uint32_t object) {
            BK_NODE_NO_MEMORY(node);
 }
 
-static bool add_object(cast *all, bk_node node, uint32_t object) {
+static bool add_object(object_file *all, bk_node node, uint32_t object) {
     const bk_node mesh = bk_node_at(node, "mesh"), points = bk_node_at(node, "points"),
                   pins = bk_node_at(node, "pin");
-    cast_member *member = all->members + object;
+    file_object *member = all->members + object;
     member->first = (uint32_t)all->points.count;
     if (mesh.value && !add_mesh(all, mesh, object)) return false;
     if (!bk_node_list(points, 1) || !bk_node_list(pins, 0)) return false;
     for (size_t k = 0; k < json_array_size(points.value); k++) {
         double point[3];
-        if (!bk_node_numbers(bk_node_item(points, k), 3, CAST_NUMBERS, point) ||
+        if (!bk_node_numbers(bk_node_item(points, k), 3, ANY_NUMBER, point) ||
             !add_point(all, points, object, point))
             return false;
     }
@@ -87,10 +87,10 @@ static bk_status load(const char *path, json_t **document, bk_error *error) {
                           syntax.text);
 }
 
-bk_status cast_open(invocation *call, const char *const *top_keys, const char *const *object_keys,
-                    cast *all) {
+bk_status object_file_open(invocation *call, const char *const *top_keys,
+                           const char *const *object_keys, object_file *all) {
     bk_error *error = &call->error;
-    *all = (cast){.work.call = call, .document = {NULL, call->args.operands[0], error, ""}};
+    *all = (object_file){.work.call = call, .document = {NULL, call->args.operands[0], error, ""}};
     BK_IO_TRY(load(all->document.file, &all->document.value, error));
     all->list = bk_node_at(all->document, "objects");
     if (!bk_node_keys(all->document, top_keys) || !bk_node_require(all->list) ||
@@ -106,11 +106,11 @@ bk_status cast_open(invocation *call, const char *const *top_keys, const char *c
     return BK_OK;
 }
 
-bk_status cast_start(cast *all, bool needs_scene) {
+bk_status object_file_start(object_file *all, bool needs_scene) {
     job *work = &all->work;
     invocation *call = work->call;
     BK_IO_TRY(bk_context_create(&call->args.context, &work->context, &call->error));
-    work->ran = (summary){.device = bk_context_device(work->context),
+    work->ran = (summary){.context = work->context,
                           .vertices = all->points.count,
                           .triangles = all->triangles.count / 3};
     work->step.start = bk_doubles(all->points.data, all->points.count, 0);
@@ -131,7 +131,7 @@ bk_status cast_start(cast *all, bool needs_scene) {
                            &work->step.options, &work->scene, &call->error);
 }
 
-void cast_close(cast *all) {
+void object_file_close(object_file *all) {
     job_close(&all->work);
     for (size_t k = 0; k < all->count; k++) bk_mesh_destroy(all->members[k].mesh);
     void *blocks[] = {all->members,        all->points.data, all->objects.data,
