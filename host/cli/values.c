@@ -126,7 +126,7 @@ static bk_status parse_response(arguments *args, bk_error *error) {
     BK_IO_TRY(parse_count(args, OPTION_ROUNDS, 1, INT32_MAX, &response->rounds, error));
     BK_IO_TRY(parse_amount(args, OPTION_THICKNESS, &response->thickness, error));
     BK_IO_TRY(parse_amount(args, OPTION_FRICTION, &response->friction, error));
-    BK_IO_TRY(parse_positive(args, OPTION_STRETCH_LIMIT, &response->stretch_limit, error));
+    BK_IO_TRY(parse_positive(args, OPTION_STRAIN_LIMIT, &response->strain_limit, error));
     BK_IO_TRY(parse_positive(args, OPTION_DURATION, &response->duration, error));
     BK_IO_TRY(parse_amount(args, OPTION_RESTITUTION, &response->restitution, error));
     if (response->restitution > 1)

@@ -131,14 +131,14 @@ static void limit_edges(bk_resolution *job) {
     make_room(job, count);
     BK_LAUNCH(scene->engine, limit_edges, count, CONTACT_ARGUMENTS(job),
               .primitives = &scene->primitives, .lengths = &scene->response.edge_lengths,
-              .factor = 1 + job->options.stretch_limit, .first_edge = scene->starts[BK_EDGES]);
+              .factor = 1 + job->options.strain_limit, .first_edge = scene->starts[BK_EDGES]);
     scene->response.contact_count += count;
 }
 
 bool bk_add_tethers(bk_resolution *job) {
     const uint32_t before = job->scene->response.contact_count;
     if (job->options.attachment_count) add_attachments(job);
-    if (job->options.stretch_limit > 0) limit_edges(job);
+    if (job->options.strain_limit > 0) limit_edges(job);
     return job->scene->response.contact_count > before;
 }
 

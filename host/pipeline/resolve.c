@@ -131,7 +131,7 @@ static void run_rounds(bk_resolution *job) {
     bk_count_hits(scene);
     scene->result.earliest = bk_least_time(&scene->workspace, &scene->hits, false);
     bool sees_all = true;
-    if (scene->is_thick || job->options.attachment_count || job->options.stretch_limit > 0) {
+    if (scene->is_thick || job->options.attachment_count || job->options.strain_limit > 0) {
         const bool has_close_pairs = scene->is_thick && add_close_pairs(job, 0);
         if (has_close_pairs && bk_read_counters(scene)[BK_COUNTER_PUSHES]) bk_temper_pushes(job);
         if (bk_add_tethers(job) || has_close_pairs) bk_solve_positions(job);
@@ -160,7 +160,7 @@ void bk_run_resolution(bk_resolution *job, const bk_resolve_options *given) {
                                            .is_on_device = job->is_on_device});
     job->limits = (bk_limits){.units = scene->units, .is_float = job->positions.scalar == BK_FLOAT};
     job->is_precise = scene->is_thick || options->friction > 0 || scene->friction ||
-                      options->attachment_count || options->stretch_limit > 0 ||
+                      options->attachment_count || options->strain_limit > 0 ||
                       scene->freedoms.storage.size > 0;
     r->contact_count = 0;
     if (!(options->flags & BK_RESOLVE_WARM_START)) r->memory_count = 0;

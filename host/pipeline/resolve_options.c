@@ -36,7 +36,7 @@ static void check_settings(const bk_resolve_options *own, uint32_t vertex_count,
     bk_check_range(own->friction, "friction", BK_LARGEST_FRICTION, error);
     bk_check_range(own->duration, "duration", BK_LARGEST_COORDINATE, error);
     bk_check_range(own->restitution, "restitution", 1, error);
-    bk_check_range(own->stretch_limit, "stretch limit", BK_LARGEST_COORDINATE, error);
+    bk_check_range(own->strain_limit, "strain limit", BK_LARGEST_COORDINATE, error);
     if ((unsigned)own->solver > BK_SOLVER_CONJUGATE_GRADIENTS)
         bk_fail(error, BK_ERROR_INPUT, "options.solver is %d, which names none", (int)own->solver);
     if (own->flags & ~(uint32_t)KNOWN_FLAGS)

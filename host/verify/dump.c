@@ -115,7 +115,7 @@ static json_t *response_json(const bk_step_input *step) {
     return json_pack(
         "{sf sf sf sf sf sI sb sb sb}", "thickness", response->thickness, "friction",
         response->friction, "duration", response->duration, "restitution", response->restitution,
-        "stretch_limit", response->stretch_limit, "rounds", (json_int_t)response->rounds,
+        "strain_limit", response->strain_limit, "rounds", (json_int_t)response->rounds,
         "conjugate_gradients", response->solver == BK_SOLVER_CONJUGATE_GRADIENTS, "release",
         (response->flags & BK_RESOLVE_RELEASE) != 0, "velocities", step->wants_velocities);
 }
@@ -254,7 +254,7 @@ static bk_status read_response(bk_dump *dump, bk_error *error) {
     if (json_unpack_ex(dump->report, &problem, 0, "{s{sF sF sF sF sF sI sb sb sb}}", "response",
                        "thickness", &response->thickness, "friction", &response->friction,
                        "duration", &response->duration, "restitution", &response->restitution,
-                       "stretch_limit", &response->stretch_limit, "rounds", &rounds,
+                       "strain_limit", &response->strain_limit, "rounds", &rounds,
                        "conjugate_gradients", &conjugate, "release", &release, "velocities",
                        &velocities) != 0)
         return malformed(dump, problem.text, error);

@@ -30,7 +30,7 @@ static const recipe recipes[] = {
      .with_obstacle = true},
     {.name = "pile-tethers",
      .scene = "pile",
-     .response = {.stretch_limit = 0.1},
+     .response = {.strain_limit = 0.1},
      .with_tethers = true},
     {.name = "twist-guides", .scene = "twist", .with_guides = true},
     {.name = "pile-release",

@@ -150,7 +150,7 @@ class bk_resolve_options(Options):
         ("duration", c_double),
         ("velocities", c_void_p),
         ("restitution", c_double),
-        ("stretch_limit", c_double),
+        ("strain_limit", c_double),
         ("attachments", c_void_p),
         ("attachment_count", c_size_t),
         ("solver", c_int),

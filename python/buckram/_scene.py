@@ -160,7 +160,7 @@ class Scene(SceneMotion, SceneRepairs):
         release: bool = False,
         warm_start: bool = False,
         solver: Literal["jacobi", "cg"] = "jacobi",
-        stretch_limit: float = 0.0,
+        strain_limit: float = 0.0,
         attachments: Iterable[Attachment] | None = None,
         duration: float = 1.0,
         restitution: float = 0.0,
@@ -178,7 +178,7 @@ class Scene(SceneMotion, SceneRepairs):
             rounds: Of the solver, before the fail-safe ends the step.
             release: Let primitives that intersect in `x0` pass, so that they can come apart.
             warm_start: Start from the last step's impulses, if it had this option too.
-            stretch_limit: How much longer than in the scene an edge may be, such as 0.1; 0: any.
+            strain_limit: How much longer than in the scene an edge may be, such as 0.1; 0: any.
             attachments: Elastics: `(vertex, anchor, length)` or
                 `(vertex, three anchors, their weights, length)`.
             duration: Of the step, for velocities and impulses.
@@ -201,7 +201,7 @@ class Scene(SceneMotion, SceneRepairs):
             duration=float(duration),
             velocities=None if rates_output is None else addressof(rates_output),
             restitution=float(restitution),
-            stretch_limit=number(stretch_limit, "stretch_limit"),
+            strain_limit=number(strain_limit, "strain_limit"),
             attachments=addressof(elastics),
             attachment_count=len(elastics),
             solver=choice(solver, "solver", _SOLVERS),

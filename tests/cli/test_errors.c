@@ -77,7 +77,7 @@ Test(errors, bad_usage_says_what_is_wrong) {
         {"resolve t0.obj t1.obj -o out.obj --friction -1", "--friction takes"},
         {"resolve t0.obj t1.obj -o out.obj --solver lcp", "jacobi|cg, not 'lcp'"},
         {"resolve t0.obj t1.obj -o out.obj --duration 0", "above 0"},
-        {"resolve t0.obj t1.obj -o out.obj --stretch-limit 0", "above 0"},
+        {"resolve t0.obj t1.obj -o out.obj --strain-limit 0", "above 0"},
         {"resolve t0.obj t1.obj -o out.obj --restitution 2", "from 0 to 1"},
         {"resolve t0.obj t1.obj -o out.obj --restitution 1", "needs --velocities"},
         {"resolve t0.obj t1.obj -o out.obj --obstacle-friction 1", "needs an --obstacle"},

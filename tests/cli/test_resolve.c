@@ -148,14 +148,14 @@ Test(resolve, a_guide_confines_the_correction) {
     cr_expect_gt(z_of("out.ply", 0), 0);
 }
 
-Test(resolve, attachments_and_the_stretch_limit_hold_back) {
+Test(resolve, attachments_and_the_strain_limit_hold_back) {
     write_text("drop1.obj", "v 0.25 0.25 5\n");
     write_text("ties.csv", "0,1,2,3,0.5,0.25,0.25,2\n");
     buckram(0, DROP "--attachments ties.csv");
     cr_expect_float_eq(z_of("out.ply", 0), 2, 0.05);
     write_text("rod0.obj", "v 0 0 0\nv 0 0 1\nl 1 2\n");
     write_text("rod1.obj", "v 0 0 0\nv 0 0 2\nl 1 2\n");
-    buckram(0, "resolve rod0.obj rod1.obj -o out.ply --stretch-limit 0.25");
+    buckram(0, "resolve rod0.obj rod1.obj -o out.ply --strain-limit 0.25");
     cr_expect_float_eq(z_of("out.ply", 1) - z_of("out.ply", 0), 1.25, 0.02);
 }
 

@@ -67,7 +67,7 @@ Test(verify, each_setting_changes_the_digest_and_survives_a_dump) {
                                            "--obstacle-friction 0",
                                            "--guides guides",
                                            "--attachments ties",
-                                           "--stretch-limit 1e-6",
+                                           "--strain-limit 1e-6",
                                            "--solver cg",
                                            "--duration 0.5",
                                            "--restitution 0.5",

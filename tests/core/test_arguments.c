@@ -199,7 +199,7 @@ Test(arguments, of_a_resolution) {
         {{.duration = -1}, "duration is -1"},
         {{.duration = NAN}, "duration is"},
         {{.restitution = 1.5}, "restitution is 1.5"},
-        {{.stretch_limit = -0.1}, "stretch limit is -0.1"},
+        {{.strain_limit = -0.1}, "strain limit is -0.1"},
         {{.solver = (bk_solver)2}, "options.solver is 2"},
         {{.flags = 8}, "options.flags"},
         {{.velocities = &(bk_output){NULL, 4, 0, BK_DOUBLE}}, "velocities.data is NULL"},

@@ -103,7 +103,7 @@ def test_guides_attachments_and_stretch():
     assert np.linalg.norm(held) == pytest.approx(0.5, rel=0.02)
     held = subject.resolve(X0, X0, attachments=[(3, (0, 1, 2), (0.5, 0.25, 0.25), 0.3)])
     assert held.positions[3] == pytest.approx([0.25, 0.25, 0.3], rel=0.02)
-    limited = scene().resolve(X0, X0 * [2, 1, 1], stretch_limit=0.1).positions
+    limited = scene().resolve(X0, X0 * [2, 1, 1], strain_limit=0.1).positions
     assert np.linalg.norm(limited[1] - limited[0]) < 1.15
 
 

@@ -1,4 +1,4 @@
-// Guides, attachments and stretch limits, by both solvers.
+// Guides, attachments and strain limits, by both solvers.
 #include "motion.h"
 #include "tests/support/samples.h"
 
@@ -124,13 +124,13 @@ SOLVER_TEST(a_seam_closes_and_stays_closed_without_touching) {
     }
 }
 
-SOLVER_TEST(a_sheet_hangs_from_pins_onto_a_floor_within_its_stretch_limit) {
+SOLVER_TEST(a_sheet_hangs_from_pins_onto_a_floor_within_its_strain_limit) {
     test_mesh *mesh = mesh_create(49 + 4);
     const vertex_range sheet = mesh_add_square(mesh, 6, xyz(0, 0, 0.7), 1, still);
     mesh_prescribe(mesh, (vertex_range){0, 7});
     mesh_add_floor(mesh, 1, still);
     mesh->response = (bk_resolve_options){
-        .thickness = 0.005, .friction = 0.3, .stretch_limit = 0.1, .solver = solver};
+        .thickness = 0.005, .friction = 0.3, .strain_limit = 0.1, .solver = solver};
     mesh->wants_velocities = true;
     const vector *rest = mesh_copy(mesh)->start;
     simulation run = simulation_of(context, mesh, downwards);

@@ -86,7 +86,7 @@ test_mesh *sample_with_every_feature(uint32_t cells, bk_solver solver) {
                                           .friction = 0.3,
                                           .duration = 0.1,
                                           .restitution = 0.2,
-                                          .stretch_limit = 0.1,
+                                          .strain_limit = 0.1,
                                           .attachments = test_copy(&seam, 1, sizeof seam),
                                           .attachment_count = 1,
                                           .solver = solver,

@@ -18,7 +18,7 @@ test_mesh *sample_soup(random_stream *random, uint32_t vertices, int bits);
 test_mesh *sample_stack(random_stream *random, uint32_t sheets, uint32_t cells, double violence);
 
 /// Two shaken sheets, the upper poking through the lower, which lies exactly on a floor. It has
-/// thickness, friction, guides, a seam, a stretch limit, restitution and all flags and outputs.
+/// thickness, friction, guides, a seam, a strain limit, restitution and all flags and outputs.
 test_mesh *sample_with_every_feature(uint32_t cells, bk_solver solver);
 
 #endif

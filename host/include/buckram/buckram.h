@@ -327,8 +327,8 @@ typedef struct bk_resolve_options {
     double duration;  ///< Of the step, for velocities and impulses; 0: 1.
     /// If not NULL, receives the step's velocities, corrected so that no contact goes on closing.
     const bk_output *velocities;
-    double restitution;   ///< From 0 to 1: the share of its speed at which a contact rebounds.
-    double stretch_limit; ///< How much longer than in `rest` an edge may be, such as 0.1; 0: any.
+    double restitution;  ///< From 0 to 1: the share of its speed at which a contact rebounds.
+    double strain_limit; ///< How much longer than in `rest` an edge may be, such as 0.1; 0: any.
     const bk_attachment *attachments;
     size_t attachment_count;
     bk_solver solver;
