@@ -14,12 +14,23 @@ uint32_t bk_bit_width(uint64_t value) {
 
 void bk_engine_begin(bk_engine *engine) {
     engine->error.status = BK_OK;
+    engine->has_backend_failed = false;
     engine->refused = 0;
     engine->build_seconds = 0;
 }
 
+/// Follows each method that began without a failure.
+static void note_work(bk_engine *engine) {
+    engine->is_busy = true;
+    engine->has_backend_failed = !bk_is_ok(engine);
+}
+
 void bk_finish(bk_engine *engine) {
-    if (engine->methods->finish) engine->methods->finish(engine);
+    if (!engine->is_busy || !engine->methods->finish) return;
+    const bool was_ok = bk_is_ok(engine);
+    engine->methods->finish(engine);
+    if (was_ok) note_work(engine);
+    engine->is_busy = false;
 }
 
 bk_status bk_engine_end(bk_engine *engine, bk_error *error) {
@@ -32,8 +43,14 @@ bk_status bk_engine_end(bk_engine *engine, bk_error *error) {
     return bk_report(&engine->error, error);
 }
 
+static void release_on_device(bk_engine *engine, bk_storage *storage) {
+    bk_engine *owner = engine->former ? engine->former : engine;
+    if (storage->device) owner->methods->release(owner, storage);
+    storage->device = NULL;
+}
+
 static void release(bk_engine *engine, bk_storage *storage, bool is_result) {
-    if (storage->device) engine->methods->release(engine, storage);
+    release_on_device(engine, storage);
     bk_free(engine->heap, storage->host);
     if (!is_result) engine->used -= storage->size;
     *storage = (bk_storage){0};
@@ -68,7 +85,9 @@ static void resize(bk_workspace *workspace, bk_buffer *buffer, size_t size, size
     if (!kept) release(engine, &buffer->storage, buffer->is_result);
     bk_storage fresh = {.size = size};
     engine->methods->allocate(engine, &fresh);
+    note_work(engine);
     if (!bk_is_ok(engine)) return;
+    workspace->is_on_device |= fresh.device != NULL;
     fill(engine, &(bk_buffer){.storage = fresh}, buffer, 0, kept);
     release(engine, &buffer->storage, buffer->is_result);
     buffer->storage = fresh;
@@ -95,6 +114,17 @@ void bk_workspace_release(bk_workspace *workspace) {
     workspace->first = NULL;
 }
 
+bool bk_move_to_host(bk_workspace *workspace) {
+    bk_engine *engine = workspace->engine;
+    if (!workspace->is_on_device || !engine->former) return false;
+    for (bk_buffer *buffer = workspace->first; buffer; buffer = buffer->next) {
+        if (buffer->storage.device && !bk_host_memory(engine, buffer)) return false;
+        release_on_device(engine, &buffer->storage);
+    }
+    workspace->is_on_device = false;
+    return true;
+}
+
 void bk_swap_storage(bk_buffer *a, bk_buffer *b) {
     const bk_storage held = a->storage;
     a->storage = b->storage;
@@ -113,32 +143,45 @@ void *bk_host_memory(bk_engine *engine, bk_buffer *buffer) {
     return buffer->storage.host;
 }
 
-void bk_upload(bk_engine *engine, const bk_buffer *buffer, size_t size) {
-    if (bk_is_ok(engine) && size && engine->methods->upload)
-        engine->methods->upload(engine, &buffer->storage, size);
+static void upload(bk_engine *engine, const bk_storage *storage, size_t size) {
+    if (!bk_is_ok(engine) || !size || !engine->methods->upload) return;
+    engine->methods->upload(engine, storage, size);
+    note_work(engine);
 }
 
-void bk_store(bk_workspace *workspace, bk_buffer *buffer, const void *data, size_t size) {
+void bk_upload(bk_engine *engine, const bk_buffer *buffer, size_t size) {
+    upload(engine, &buffer->storage, size);
+}
+
+void bk_write(bk_workspace *workspace, bk_buffer *buffer, const void *data, size_t size) {
     bk_engine *engine = workspace->engine;
     bk_reserve(workspace, buffer, size);
     if (!bk_is_ok(engine) || !size) return;
-    if (!engine->methods->upload) {
-        memcpy(buffer->storage.host, data, size);
-        return;
-    }
-    const bk_storage from_data = {(void *)data, buffer->storage.device, size};
-    engine->methods->upload(engine, &from_data, size);
+    if (!engine->methods->upload) memcpy(buffer->storage.host, data, size);
+    upload(engine, &(bk_storage){(void *)data, buffer->storage.device, size}, size);
+}
+
+void bk_store(bk_workspace *workspace, bk_buffer *buffer, const void *data, size_t size) {
+    bk_write(workspace, buffer, data, size);
+    if (!workspace->engine->keeps_copies || !size) return;
+    void *copy = bk_host_memory(workspace->engine, buffer);
+    if (copy) memcpy(copy, data, size);
+    buffer->is_stored = copy != NULL;
 }
 
 const void *bk_download(bk_engine *engine, bk_buffer *buffer, size_t size) {
     if (!size || !bk_host_memory(engine, buffer)) return NULL;
-    if (engine->methods->download) engine->methods->download(engine, &buffer->storage, size);
+    if (buffer->is_stored || !engine->methods->download) return buffer->storage.host;
+    engine->methods->download(engine, &buffer->storage, size);
+    note_work(engine);
     return bk_is_ok(engine) ? buffer->storage.host : NULL;
 }
 
 void bk_launch_kernel(bk_engine *engine, const bk_kernel_info *kernel, uint32_t begin, uint32_t end,
                       const void *call) {
-    if (bk_is_ok(engine) && begin < end) engine->methods->launch(engine, kernel, begin, end, call);
+    if (!bk_is_ok(engine) || begin >= end) return;
+    engine->methods->launch(engine, kernel, begin, end, call);
+    note_work(engine);
 }
 
 void bk_launch(bk_engine *engine, bk_kernel kernel, uint32_t begin, uint32_t end,
@@ -154,9 +197,13 @@ void bk_sorter_grow(bk_workspace *workspace, bk_sorter *sorter, size_t count) {
 }
 
 void bk_sort(bk_engine *engine, bk_sorter *sorter, uint32_t count, uint32_t bits) {
-    if (bk_is_ok(engine) && count > 1 && bits) engine->methods->sort(engine, sorter, count, bits);
+    if (!bk_is_ok(engine) || count < 2 || !bits) return;
+    engine->methods->sort(engine, sorter, count, bits);
+    note_work(engine);
 }
 
 void bk_scan(bk_engine *engine, const bk_buffer *words, uint32_t count) {
-    if (bk_is_ok(engine) && count) engine->methods->scan(engine, &words->storage, count);
+    if (!bk_is_ok(engine) || !count) return;
+    engine->methods->scan(engine, &words->storage, count);
+    note_work(engine);
 }

@@ -39,15 +39,20 @@ struct bk_engine {
     bk_error error;
     double build_seconds; ///< Spent on modules since a clock last took it for set-up.
     size_t budget, used, peak;
-    size_t refused;      ///< Bytes asked for since the budget ran out.
-    size_t largest_list; ///< Entries in a list of pairs beyond which the backend gains nothing,
-    size_t list_share;   ///< and the same for each primitive of a small scene.
+    size_t refused;          ///< Bytes asked for since the budget ran out.
+    size_t largest_list;     ///< Entries in a list of pairs beyond which the backend gains nothing,
+    size_t list_share;       ///< and the same for each primitive of a small scene.
+    bool is_busy;            ///< Work has been queued since the last bk_finish.
+    bool has_backend_failed; ///< `error` comes from one of the methods.
+    bool keeps_copies;       ///< The CPU path is to take over if the device fails.
+    bk_engine *former; ///< The engine that this one took over from, and whose buffers it releases.
 };
 
 /// Buffers that are released together.
 typedef struct {
     bk_engine *engine;
     bk_buffer *first;
+    bool is_on_device;
 } bk_workspace;
 
 static inline bool bk_is_ok(const bk_engine *engine) {
@@ -60,6 +65,7 @@ void bk_engine_begin(bk_engine *engine);
 /// Waits for the backend, and hands any failure to the caller.
 bk_status bk_engine_end(bk_engine *engine, bk_error *error);
 
+/// A device may report a failure only here, so this comes before a caller's array is overwritten.
 void bk_finish(bk_engine *engine);
 
 /// Makes a buffer hold exactly `size` bytes unless it holds more. Its contents may be lost.
@@ -69,6 +75,10 @@ void bk_reserve(bk_workspace *workspace, bk_buffer *buffer, size_t size);
 void bk_grow(bk_workspace *workspace, bk_buffer *buffer, size_t size, size_t kept);
 
 void bk_workspace_release(bk_workspace *workspace);
+
+/// Returns true if it has moved the buffers off a former engine's device. Each then holds what the
+/// host last stored, uploaded or downloaded.
+bool bk_move_to_host(bk_workspace *workspace);
 
 void bk_swap_storage(bk_buffer *a, bk_buffer *b);
 
@@ -81,6 +91,9 @@ void *bk_host_memory(bk_engine *engine, bk_buffer *buffer);
 void bk_upload(bk_engine *engine, const bk_buffer *buffer, size_t size);
 
 /// Reserves a buffer and copies `data` into it.
+void bk_write(bk_workspace *workspace, bk_buffer *buffer, const void *data, size_t size);
+
+/// bk_write, for data that no kernel changes and that outlasts the device.
 void bk_store(bk_workspace *workspace, bk_buffer *buffer, const void *data, size_t size);
 
 /// The buffer's first `size` bytes, valid until it changes; NULL after a failure or for no bytes.

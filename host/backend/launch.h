@@ -19,6 +19,7 @@ typedef struct bk_buffer {
     struct bk_buffer *next; ///< In its workspace.
     bool is_listed;
     bool is_filled; ///< For constant data that is stored when it is first needed.
+    bool is_stored; ///< The host has its contents, from bk_store, and need not ask the device.
     bool is_result; ///< Results don't count against the budget.
 } bk_buffer;
 

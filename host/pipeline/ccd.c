@@ -103,9 +103,10 @@ bk_status bk_ccd(bk_context *context, bk_pair_kind kind, bk_view start, bk_view 
         bk_check_view(&start, "start", start.count, failure) &&
         bk_check_view(&end, "end", start.count, failure)) {
         b.input = (bk_motion_input){.start = start, .end = end, .thickness = b.options.thickness};
-        solve_all(&b, start.count / 4);
+        do {
+            solve_all(&b, start.count / 4);
+            bk_workspace_release(&b.workspace);
+        } while (bk_fall_back(context));
     }
-    const bk_status status = bk_leave(context, error);
-    bk_workspace_release(&b.workspace);
-    return status;
+    return bk_leave(context, error);
 }

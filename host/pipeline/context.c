@@ -122,10 +122,11 @@ static void open_context(bk_context *context, cl_command_queue queue, bk_error *
     const char *reason = "the CPU path was asked for";
     bk_error absence = {0};
     if (options->backend != BK_BACKEND_CPU) reason = choose_device(context, queue, &absence);
+    const bool may_fall_back = options->backend == BK_BACKEND_AUTO && !options->device && !queue;
     if (reason) {
         context->info.reason = reason;
-    } else if (options->backend == BK_BACKEND_AUTO && !options->device && !queue &&
-               absence.status != BK_ERROR_INPUT) {
+        context->engine.keeps_copies = may_fall_back;
+    } else if (may_fall_back && absence.status != BK_ERROR_INPUT) {
         (void)snprintf(context->reason, sizeof context->reason, "%s, so the CPU path serves",
                        absence.message);
         context->info.reason = context->reason;

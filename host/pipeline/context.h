@@ -11,10 +11,10 @@ struct bk_context {
     bk_cpu cpu;
     bk_device_list *devices;
     bk_opencl opencl;
-    bk_engine engine;
+    bk_engine engine, failed_engine;
     bk_device_info info;
     bk_error defect; ///< From the self-test.
-    char reason[sizeof(bk_error) + BK_NAME_SIZE];
+    char reason[sizeof(bk_error) + 2 * (size_t)BK_NAME_SIZE];
     fenv_t callers_modes;
     bool has_callers_queue;
 };
@@ -29,6 +29,10 @@ bk_engine *bk_enter(bk_context *context);
 
 /// Ends it, and gives the caller's modes back.
 bk_status bk_leave(bk_context *context, bk_error *error);
+
+/// Ends an attempt at a call's work. Returns true if the device failed and the CPU path has taken
+/// over, so that the work is to be done again.
+bool bk_fall_back(bk_context *context);
 
 /// For a call that cannot even enter.
 bk_status bk_refuse_null(const char *name, bk_error *error);

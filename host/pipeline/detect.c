@@ -72,6 +72,7 @@ bk_status bk_detect(bk_scene *scene, bk_view start, bk_view end, const bk_detect
                     bk_error *error) {
     if (!scene) return bk_refuse_null("scene", error);
     bk_begin_step(scene);
-    bk_run_detection(scene, (bk_motion_input){.start = start, .end = end}, options);
+    do bk_run_detection(scene, (bk_motion_input){.start = start, .end = end}, options);
+    while (bk_retry_step(scene));
     return bk_end_step(scene, error);
 }

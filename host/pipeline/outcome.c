@@ -17,14 +17,19 @@ static uint32_t list_pushed_contacts(bk_scene *scene) {
     return bk_read_counters(scene)[BK_COUNTER_LISTED];
 }
 
-static void remember_impulses(bk_scene *scene) {
+/// Returns their number. The last step's stay until this one has succeeded.
+static uint32_t remember_impulses(bk_scene *scene) {
     bk_response *r = &scene->response;
     const bk_sorter *sorter = &scene->hits.sorter;
     const uint32_t count = list_pushed_contacts(scene);
-    bk_grow(&scene->workspace, &r->memories, count * sizeof(bk_memory), 0);
+    bk_grow(&scene->workspace, &r->next_memories, count * sizeof(bk_memory), 0);
+    bk_reserve(&scene->workspace, &r->memories,
+               sizeof(bk_memory)); // So that the workspace has both.
     BK_LAUNCH(scene->engine, remember_impulses, count, .contacts = &r->contacts,
-              .keys = &sorter->keys, .order = &sorter->values, .memories = &r->memories);
-    r->memory_count = bk_is_ok(scene->engine) ? count : 0;
+              .keys = &sorter->keys, .order = &sorter->values, .memories = &r->next_memories);
+    if (scene->engine->keeps_copies)
+        bk_download(scene->engine, &r->next_memories, count * sizeof(bk_memory));
+    return count;
 }
 
 static void describe_contacts(const bk_resolution *job) {
@@ -104,6 +109,7 @@ static size_t store_host_points(const bk_resolution *job, const uint32_t *states
         job->velocities.scalar
             ? bk_download(scene->engine, &scene->response.motions, count * sizeof *motions)
             : NULL;
+    bk_finish(scene->engine);
     if (!bk_is_ok(scene->engine) || !paths) return 0;
     size_t moved = 0;
     for (uint32_t v = 0; v < count; v++) {
@@ -121,7 +127,8 @@ void bk_report_outcome(bk_resolution *job) {
     bk_engine *engine = scene->engine;
     bk_response *r = &scene->response;
     const size_t count = scene->vertex_count;
-    if (job->options.flags & BK_RESOLVE_WARM_START) remember_impulses(scene);
+    const uint32_t memory_count =
+        job->options.flags & BK_RESOLVE_WARM_START ? remember_impulses(scene) : 0;
     if (job->velocities.scalar) {
         // No contact accounts for what the fail-safe did, so its result stands in for the input.
         if (job->rigid_rounds)
@@ -135,6 +142,10 @@ void bk_report_outcome(bk_resolution *job) {
     report_vertices(scene, states);
     const size_t moved =
         job->is_on_device ? bk_store_device_points(job) : store_host_points(job, states);
+    bk_finish(engine);
+    if (!bk_is_ok(engine)) return;
+    if (memory_count) bk_swap_storage(&r->memories, &r->next_memories);
+    r->memory_count = memory_count;
     scene->result.counts[BK_COUNT_MOVED] = moved;
     scene->result.ending = job->rigid_rounds ? BK_ENDED_BY_FAIL_SAFE
                            : moved           ? BK_ENDED_BY_SOLVER

@@ -184,7 +184,9 @@ bk_status bk_resolve(bk_scene *scene, bk_view start, bk_view end, const bk_resol
                      bk_output resolved, bk_error *error) {
     if (!scene) return bk_refuse_null("scene", error);
     bk_begin_step(scene);
-    bk_resolution job = {.scene = scene, .start = start, .end = end, .positions = resolved};
-    bk_run_resolution(&job, options);
+    do {
+        bk_resolution job = {.scene = scene, .start = start, .end = end, .positions = resolved};
+        bk_run_resolution(&job, options);
+    } while (bk_retry_step(scene));
     return bk_end_step(scene, error);
 }

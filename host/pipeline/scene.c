@@ -196,7 +196,7 @@ static void fill_scene(bk_scene *scene, bk_triangles triangles, const bk_scene_o
         bk_workspace *workspace = &scene->workspace;
         bk_store(workspace, &scene->primitives, topology.primitives,
                  topology.starts[BK_KINDS] * sizeof(bk_primitive));
-        bk_store(workspace, &scene->states, states, count * sizeof *states);
+        bk_write(workspace, &scene->states, states, count * sizeof *states);
         bk_reserve(workspace, &scene->paths, count * sizeof(bk_path));
         bk_reserve(workspace, &scene->counters, BK_COUNTER_COUNT * sizeof(uint32_t));
         bk_hits_init(&scene->hits);
@@ -225,7 +225,8 @@ static bk_scene *make_scene(bk_context *context, bk_view rest, bk_triangles tria
         fill_scene(scene, triangles, options, states, values, old);
     }
     bk_free(scene->engine->heap, values);
-    bk_free(scene->engine->heap, states);
+    if (scene->engine->keeps_copies) scene->first_states = states;
+    else bk_free(scene->engine->heap, states);
     return scene;
 }
 
@@ -238,7 +239,11 @@ static bk_status replace_scene(bk_context *context, bk_view rest, bk_triangles t
     bk_scene *made = NULL;
     if (bk_read_options(options, &own, sizeof own, &engine->error) &&
         bk_check_description(&rest, triangles, &own, &engine->error))
-        made = make_scene(context, rest, triangles, &own, *scene);
+        do {
+            bk_scene_destroy(made);
+            if (*scene) bk_follow_context(*scene);
+            made = make_scene(context, rest, triangles, &own, *scene);
+        } while (bk_fall_back(context));
     if (made) made->setup_seconds = made->result.seconds[BK_STAGE_SETUP] = bk_now() - began;
     const bk_status status = bk_leave(context, error);
     bk_scene_destroy(status == BK_OK ? *scene : made);
@@ -270,6 +275,7 @@ void bk_scene_destroy(bk_scene *scene) {
     bk_free(scene->engine->heap, scene->originals);
     bk_free(scene->engine->heap, scene->objects);
     bk_free(scene->engine->heap, scene->leaders);
+    bk_free(scene->engine->heap, scene->first_states);
     bk_free(scene->engine->heap, scene->rest);
     bk_free(scene->engine->heap, scene);
 }

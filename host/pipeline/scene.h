@@ -72,7 +72,7 @@ typedef struct {
 typedef struct {
     bk_buffer wedge_starts, wedges, edge_lengths;
     bool has_wedges, has_edge_lengths, has_sought_tangles;
-    bk_buffer contacts, spare_contacts, tethers, memories, supports;
+    bk_buffer contacts, spare_contacts, tethers, memories, next_memories, supports;
     uint32_t contact_count, memory_count;
     bk_buffer history, tangles, parents, rows;
     bk_groups zones, corners;
@@ -98,7 +98,8 @@ struct bk_scene {
 
     uint32_t vertex_count, starts[BK_KINDS + 1];
     bk_vec *rest;
-    uint32_t *leaders;   ///< NULL unless some vertices are welded; `welds` holds the same.
+    uint32_t *first_states; ///< NULL unless the engine keeps copies.
+    uint32_t *leaders;      ///< NULL unless some vertices are welded; `welds` holds the same.
     uint32_t *originals; ///< For each triangle, the first with its corners; NULL if none repeats.
     bool *is_reversed;   ///< Beside `originals`: whether a triangle faces away from that first.
     uint32_t triangle_count;
@@ -146,6 +147,11 @@ void bk_begin_step(bk_scene *scene);
 /// Uploads the step, and makes every vertex active.
 void bk_load_step(bk_scene *scene, const bk_motion_input *input);
 
+void bk_activate_vertices(bk_scene *scene);
+
+/// bk_fall_back, for a step: `do work(scene); while (bk_retry_step(scene));`.
+bool bk_retry_step(bk_scene *scene);
+
 bk_status bk_end_step(bk_scene *scene, bk_error *error);
 
 /// Charges the time so far to the running stage, starts another, and reports progress.
@@ -155,6 +161,11 @@ void bk_clear_counters(bk_scene *scene, uint32_t first, uint32_t count);
 
 /// All counters, valid until the next launch; zeros after a failure.
 const uint32_t *bk_read_counters(bk_scene *scene);
+
+// fallback.c
+
+/// Brings the scene to the CPU path, if its context has moved there.
+void bk_follow_context(bk_scene *scene);
 
 // detect.c
 

@@ -1,11 +1,27 @@
 // What every step does: its upload, its clocks, its progress reports and its counters.
 #include "scene.h"
 
-void bk_begin_step(bk_scene *scene) {
-    bk_enter(scene->context);
+static void begin_attempt(bk_scene *scene) {
     scene->result = (bk_result){.scene = scene, .earliest = INFINITY};
     scene->stage = BK_STAGE_REFIT;
     scene->since = bk_now();
+    bk_follow_context(scene);
+}
+
+void bk_begin_step(bk_scene *scene) {
+    bk_enter(scene->context);
+    begin_attempt(scene);
+}
+
+bool bk_retry_step(bk_scene *scene) {
+    if (!bk_fall_back(scene->context)) return false;
+    begin_attempt(scene);
+    return true;
+}
+
+void bk_activate_vertices(bk_scene *scene) {
+    BK_LAUNCH(scene->engine, change_states, scene->vertex_count, .states = &scene->states,
+              .keep = BK_IS_FREE | BK_IS_GUIDED, .set = BK_IS_ACTIVE);
 }
 
 /// Only a leader's path is looked at. A free vertex can be brought to it, but a prescribed one
@@ -35,8 +51,7 @@ void bk_load_step(bk_scene *scene, const bk_motion_input *input) {
     if (scene->leaders) check_welds(scene);
     scene->units = bk_units_of(scene->bounds, bk_max(input->thickness, scene->largest_thickness));
     scene->is_thick = input->thickness > 0 || input->vertex_thickness;
-    BK_LAUNCH(scene->engine, change_states, scene->vertex_count, .states = &scene->states,
-              .keep = BK_IS_FREE | BK_IS_GUIDED, .set = BK_IS_ACTIVE);
+    bk_activate_vertices(scene);
     scene->spares_surface = scene->is_thick && !input->ignores_surface;
     if (scene->spares_surface) bk_update_surface(scene, input->thickness);
 }

@@ -154,11 +154,10 @@ bk_status bk_convex_distances(bk_context *context, bk_view points, const bk_conv
         bk_check_view(&points, "points", points.count, &engine->error) &&
         bk_check_coordinates(points, "points", &engine->error))
         check_shapes(&b, shape_count, points.count, pair_count);
-    if (bk_is_ok(engine) && pair_count) {
-        store_shapes(&b, points, shape_count);
-        answer_all(&b, pair_count);
-    }
-    const bk_status status = bk_leave(context, error);
-    bk_workspace_release(&b.workspace);
-    return status;
+    if (bk_is_ok(engine) && pair_count) do {
+            store_shapes(&b, points, shape_count);
+            answer_all(&b, pair_count);
+            bk_workspace_release(&b.workspace);
+        } while (bk_fall_back(context));
+    return bk_leave(context, error);
 }

@@ -68,13 +68,14 @@ static void report_pinched(bk_denting *d, const bk_tangles *left, bk_result *res
 static void dent(bk_denting *d, bk_view positions, bk_output dented, bk_result *result) {
     bk_scene *scene = d->scene;
     for (uint32_t v = 0; v < scene->vertex_count; v++) d->places[v] = bk_point_of(positions, v);
-    bk_workspace workspace = {d->engine, NULL};
+    bk_workspace workspace = {.engine = d->engine};
     bk_buffer rules = {0};
     bk_store_rules_between_objects(scene, &workspace, &rules);
     bk_swap_storage(&scene->rules, &rules);
     bk_tangles *left = run_rounds(d, result);
     bk_swap_storage(&scene->rules, &rules);
     bk_workspace_release(&workspace);
+    bk_finish(d->engine);
     report_pinched(d, left, result);
     bk_tangles_destroy(left);
     if (!bk_is_ok(d->engine) && d->engine->error.status != BK_PINCHED) return;
@@ -99,10 +100,8 @@ static bool check_arguments(const bk_scene *scene, bk_view *positions,
            bk_check_coordinates(*positions, "positions", error);
 }
 
-bk_status bk_dent(bk_scene *scene, bk_view positions, const bk_dent_options *options,
-                  bk_output dented, bk_error *error) {
-    if (!scene) return bk_refuse_null("scene", error);
-    bk_begin_step(scene);
+static void run(bk_scene *scene, bk_view positions, const bk_dent_options *options,
+                bk_output dented) {
     // The stages are steps themselves, which replace the result and the modes to go back to.
     const fenv_t callers_modes = scene->context->callers_modes;
     const double began = scene->since - scene->setup_seconds;
@@ -125,5 +124,13 @@ bk_status bk_dent(bk_scene *scene, bk_view positions, const bk_dent_options *opt
     memcpy(result.seconds, d.seconds, sizeof d.seconds);
     scene->result = result;
     scene->context->callers_modes = callers_modes;
+}
+
+bk_status bk_dent(bk_scene *scene, bk_view positions, const bk_dent_options *options,
+                  bk_output dented, bk_error *error) {
+    if (!scene) return bk_refuse_null("scene", error);
+    bk_begin_step(scene);
+    do run(scene, positions, options, dented);
+    while (bk_retry_step(scene));
     return bk_end_step(scene, error);
 }

@@ -65,12 +65,15 @@ bk_status bk_field_create(bk_scene *scene, bk_view positions, const bk_field_opt
     *field = NULL;
     if (!scene) return bk_refuse_null("scene", error);
     bk_begin_step(scene);
-    bk_field *made = bk_new(scene->engine, 1, sizeof *made);
-    if (made) {
+    bk_field *made = NULL;
+    do {
+        bk_field_destroy(made);
+        made = bk_new(scene->engine, 1, sizeof *made);
+        if (!made) break;
         made->context = scene->context;
         made->workspace.engine = scene->engine;
         fill_field(made, scene, positions, options);
-    }
+    } while (bk_retry_step(scene));
     const bk_status status = bk_end_step(scene, error);
     if (status == BK_OK) *field = made;
     else bk_field_destroy(made);
@@ -99,12 +102,9 @@ static const bk_field_value *sample_batch(bk_field *field, bk_view points, size_
     return bk_download(workspace->engine, &field->values, count * sizeof(bk_field_value));
 }
 
-bk_status bk_field_sample(bk_field *field, bk_view points, double *distances, double *gradients,
-                          bk_error *error) {
-    if (!field) return bk_refuse_null("field", error);
-    if (!distances) return points.count ? bk_refuse_null("distances", error) : BK_OK;
-    bk_engine *engine = bk_enter(field->context);
-    bk_check_points(&points, "points", points.count, &engine->error);
+static void sample_all(bk_field *field, bk_view points, double *distances, double *gradients) {
+    const bk_engine *engine = field->workspace.engine;
+    bk_move_to_host(&field->workspace);
     const size_t size =
         bk_batch_size(engine, points.count, sizeof(bk_vec) + sizeof(bk_field_value));
     for (size_t first = 0; first < points.count && bk_is_ok(engine); first += size) {
@@ -115,5 +115,15 @@ bk_status bk_field_sample(bk_field *field, bk_view points, double *distances, do
             if (gradients) memcpy(gradients + 3 * (first + k), &values[k].gradient, sizeof(bk_vec));
         }
     }
+}
+
+bk_status bk_field_sample(bk_field *field, bk_view points, double *distances, double *gradients,
+                          bk_error *error) {
+    if (!field) return bk_refuse_null("field", error);
+    if (!distances) return points.count ? bk_refuse_null("distances", error) : BK_OK;
+    bk_engine *engine = bk_enter(field->context);
+    bk_check_points(&points, "points", points.count, &engine->error);
+    do sample_all(field, points, distances, gradients);
+    while (bk_fall_back(field->context));
     return bk_leave(field->context, error);
 }

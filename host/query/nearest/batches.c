@@ -109,10 +109,12 @@ static bk_status run_job(job *j, bk_error *error) {
     bk_scene *scene = j->scene;
     const uint32_t object = bk_object_of(scene, j->options.object);
     if (!check_job(j, &scene->engine->error)) return bk_end_step(scene, error);
-    if (!(j->options.flags & BK_QUERY_SAME_POSITIONS))
-        bk_place_mesh(scene, (bk_motion_input){.start = j->positions}, false);
-    bk_choose_object(scene, object);
-    answer_all(j);
+    do {
+        if (j->options.flags & BK_QUERY_SAME_POSITIONS) bk_keep_mesh(scene);
+        else bk_place_mesh(scene, (bk_motion_input){.start = j->positions}, false);
+        bk_choose_object(scene, object);
+        answer_all(j);
+    } while (bk_retry_step(scene));
     scene->result.is_placed = true;
     return bk_end_step(scene, error);
 }

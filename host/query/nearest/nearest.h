@@ -19,6 +19,9 @@ double bk_limit_of(double max_distance, bk_error *error);
 /// Checks and uploads the input's `start` as both ends of a step, and fits the trees to it.
 void bk_place_mesh(bk_scene *scene, bk_motion_input input, bool needs_edges);
 
+/// Keeps the last placing, whose trees are gone if the scene has since left its device.
+void bk_keep_mesh(bk_scene *scene);
+
 /// Lets walks see only one object of a placed mesh, or all for BK_NONE.
 void bk_choose_object(bk_scene *scene, uint32_t object);
 

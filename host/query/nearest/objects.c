@@ -99,7 +99,7 @@ static void measure_target(const survey *s, uint32_t target) {
         s->best[other].find = bk_nothing_within(INFINITY);
     }
     bk_choose_object(scene, target);
-    bk_store(&scene->workspace, &scene->nearest.bounds, s->bounds,
+    bk_write(&scene->workspace, &scene->nearest.bounds, s->bounds,
              scene->object_count * sizeof *s->bounds);
     ask(s, BK_VERTICES, SAMPLE_STRIDE);
     ask(s, BK_VERTICES, 1);
@@ -158,9 +158,10 @@ bk_status bk_object_distances(bk_scene *scene, bk_view positions, const uint32_t
     const double limit = bk_limit_of(own.max_distance, failure);
     if (!distances && pair_count) bk_fail(failure, BK_ERROR_INPUT, "distances is NULL");
     check_pairs(scene, pairs, pair_count, failure);
-    if (bk_check_view(&positions, "positions", scene->vertex_count, failure))
+    bk_check_view(&positions, "positions", scene->vertex_count, failure);
+    do {
         bk_place_mesh(scene, (bk_motion_input){.start = positions}, true);
-    if (distances && bk_is_ok(scene->engine))
+        if (!distances || !bk_is_ok(scene->engine)) continue;
         measure_all(&(survey){.scene = scene,
                               .positions = positions,
                               .pairs = pairs,
@@ -168,5 +169,6 @@ bk_status bk_object_distances(bk_scene *scene, bk_view positions, const uint32_t
                               .limit = limit,
                               .distances = distances,
                               .points = own.points});
+    } while (bk_retry_step(scene));
     return bk_end_step(scene, error);
 }

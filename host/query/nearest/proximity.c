@@ -43,11 +43,12 @@ bk_status bk_proximity(bk_scene *scene, bk_view positions, const bk_proximity_op
     const bk_motion_input input = {.start = positions,
                                    .thickness = own.distance,
                                    .ignores_surface = !(own.flags & BK_PROXIMITY_SKIP_SURFACE)};
-    bk_place_mesh(scene, input, true);
-    if (bk_is_ok(scene->engine)) {
+    do {
+        bk_place_mesh(scene, input, true);
+        if (!bk_is_ok(scene->engine)) continue;
         bk_collect_hits(scene, keep_close, &own.distance, 1);
         describe(scene, own.distance);
-    }
+    } while (bk_retry_step(scene));
     return bk_end_step(scene, error);
 }
 

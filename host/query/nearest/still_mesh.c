@@ -37,6 +37,10 @@ void bk_place_mesh(bk_scene *scene, bk_motion_input input, bool needs_edges) {
     scene->nearest.object = BK_NONE;
 }
 
+void bk_keep_mesh(bk_scene *scene) {
+    if (!scene->trees.is_built) bk_update_face_tree(scene, whole_step);
+}
+
 void bk_choose_object(bk_scene *scene, uint32_t object) {
     bk_nearest *nearest = &scene->nearest;
     if (!scene->objects || object == nearest->object) return;

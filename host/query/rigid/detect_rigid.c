@@ -70,7 +70,7 @@ static void fill_result(bk_scene *scene, found_hits found, bool is_earliest) {
         hits->vertex_face_count += !bk_is_between_edges(found.rows + k);
         hits->capped_count += found.rows[k].is_capped;
     }
-    bk_store(&scene->workspace, &hits->records, found.rows, found.count * sizeof(bk_hit));
+    bk_write(&scene->workspace, &hits->records, found.rows, found.count * sizeof(bk_hit));
     bk_count_hits(scene);
     bk_sort_hits(&scene->workspace, hits, scene->starts[BK_KINDS]);
     bk_describe(&scene->workspace, hits, &scene->result);
@@ -111,7 +111,9 @@ bk_status bk_detect_rigid(bk_scene *scene, const bk_move *moves, size_t move_cou
         bk_fail(failure, BK_ERROR_INPUT, "there are %zu moves, but the scene has %zu objects",
                 move_count, scene->object_count);
     bk_screw *screws = bk_screws_of(scene->engine, moves, move_count);
-    if (screws && scene->vertex_count) detect(scene, screws, &own);
+    if (screws && scene->vertex_count) do
+            detect(scene, screws, &own);
+        while (bk_retry_step(scene));
     bk_free(scene->engine->heap, screws);
     return bk_end_step(scene, error);
 }

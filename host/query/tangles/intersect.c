@@ -84,11 +84,14 @@ bk_status bk_intersect(bk_scene *scene, bk_view positions, const bk_intersect_op
     if (!scene) return bk_refuse_null("scene", error);
     bk_begin_step(scene);
     bk_intersect_options own;
-    bk_face_pairs found = bk_no_face_pairs(scene);
     bk_tangles *made = NULL;
     if (bk_read_options(options, &own, sizeof own, &scene->engine->error) &&
         bk_check_pose(scene, &positions, own.flags))
-        made = bk_list_tangles(&found, positions, own.flags);
-    bk_workspace_release(&found.workspace);
+        do {
+            bk_tangles_destroy(made);
+            bk_face_pairs found = bk_no_face_pairs(scene);
+            made = bk_list_tangles(&found, positions, own.flags);
+            bk_workspace_release(&found.workspace);
+        } while (bk_retry_step(scene));
     return bk_hand_over_tangles(scene, made, tangles, error);
 }

@@ -23,7 +23,7 @@ static uint32_t find_intersections(bk_untangling *u) {
     bk_scene *scene = u->scene;
     const bk_view places = view_of(u, u->places);
     bk_load_step(scene, &(bk_motion_input){.start = places, .end = places});
-    bk_store(&scene->workspace, &scene->states, u->states, scene->vertex_count * sizeof *u->states);
+    bk_write(&scene->workspace, &scene->states, u->states, scene->vertex_count * sizeof *u->states);
     bk_find_face_pairs(&u->found);
     return u->found.count;
 }
@@ -205,6 +205,7 @@ static bk_tangles *run(bk_scene *scene, bk_view positions, const bk_untangle_opt
                        .ages = bk_new(engine, count, sizeof *u.ages)};
     bk_vec *spare = bk_new(engine, count, sizeof *spare);
     bk_tangles *left = bk_is_ok(engine) ? untangle(&u, positions, options, spare) : NULL;
+    bk_finish(engine);
     if (left && bk_is_ok(engine)) write_places(&u, positions, untangled, left);
     bk_sheets_free(engine, &u.sheets);
     bk_workspace_release(&u.found.workspace);
@@ -234,6 +235,10 @@ bk_status bk_untangle(bk_scene *scene, bk_view positions, const bk_untangle_opti
         bk_fail(failure, BK_ERROR_INPUT,
                 "untangled holds floats, but it must be as precise as positions");
     own.rounds = own.rounds ? BK_MIN(own.rounds, INT32_MAX) : DEFAULT_ROUNDS;
-    bk_tangles *made = bk_is_ok(scene->engine) ? run(scene, positions, &own, untangled) : NULL;
+    bk_tangles *made = NULL;
+    do {
+        bk_tangles_destroy(made);
+        made = bk_is_ok(scene->engine) ? run(scene, positions, &own, untangled) : NULL;
+    } while (bk_retry_step(scene));
     return bk_hand_over_tangles(scene, made, left, error);
 }
