@@ -17,6 +17,7 @@ endfunction()
 add_subdirectory(support)
 add_subdirectory(core)
 add_subdirectory(exact)
+add_subdirectory(faults)
 add_subdirectory(response)
 if(NOT BUCKRAM_SANITIZE) # It is a fourth copy of every kernel, and slow to compile.
   add_subdirectory(lanes)

@@ -11,13 +11,13 @@ LIBRARY_SUITE(guest);
 
 typedef struct host {
     atomic_long blocks, allocations, jobs;
-    long failing; ///< The number of the allocation that fails; 0: none.
+
     bool kept_modes;
 } host;
 
 static void *allocate(void *user, size_t size, size_t alignment) {
     host *own = user;
-    if (atomic_fetch_add(&own->allocations, 1) + 1 == own->failing) return NULL;
+    own->allocations++;
     own->blocks++;
     // Off the C library's own start, so that a stray free() is caught.
     return (char *)aligned_alloc(4096, (size + 8191) / 4096 * 4096) + alignment;
@@ -47,28 +47,6 @@ static bk_context_options options_of(host *own, bk_backend backend) {
                                 .release = release};
 }
 
-/// Returns the first failure, after which the same scene must do the step.
-static bk_status run_step(host *own, bk_backend backend, const test_mesh *mesh,
-                          const outcome *wanted) {
-    const bk_context_options options = options_of(own, backend);
-    bk_context *context = NULL;
-    bk_scene *scene = NULL;
-    bk_error error = {0};
-    bk_status status = bk_context_create(&options, &context, &error);
-    if (status == BK_OK) status = try_scene(context, mesh, &scene, &error);
-    if (status == BK_OK) {
-        outcome got = try_resolve(scene, mesh, 0, &error);
-        status = got.status;
-        if (status == BK_ERROR_MEMORY) got = resolve_in(scene, mesh, 0);
-        expect_same_bytes(&got, wanted, "a step with the caller's allocator");
-    }
-    close_scene(scene);
-    bk_context_destroy(context);
-    cr_assert_eq(own->blocks, 0, "%ld blocks leak when allocation %ld fails", (long)own->blocks,
-                 own->failing);
-    return status;
-}
-
 static test_mesh *featured_mesh(void) {
     test_mesh *mesh = sample_with_every_feature(2, BK_SOLVER_JACOBI);
     mesh->response.flags &= ~(uint32_t)BK_RESOLVE_WARM_START;
@@ -79,20 +57,14 @@ BACKEND_TEST(guest, the_callers_allocator_serves_everything) {
     const test_mesh *mesh = featured_mesh();
     const outcome wanted = resolve(context, mesh, 0);
     host own = {0};
-    cr_expect_eq(run_step(&own, backend_of(context), mesh, &wanted), wanted.status);
+    const bk_context_options options = options_of(&own, backend_of(context));
+    bk_context *guest = NULL;
+    cr_assert_eq(bk_context_create(&options, &guest, NULL), BK_OK);
+    const outcome got = resolve(guest, mesh, 0);
+    bk_context_destroy(guest);
+    expect_same_bytes(&got, &wanted, "a step with the caller's allocator");
+    cr_expect_eq(own.blocks, 0);
     cr_expect_gt(own.allocations, 20);
-}
-
-Test(guest, each_allocation_may_fail) {
-    const test_mesh *mesh = featured_mesh();
-    const outcome wanted = resolve(open_backend(BK_BACKEND_CPU), mesh, 0);
-    host counted = {0};
-    run_step(&counted, BK_BACKEND_CPU, mesh, &wanted);
-    for (long failing = 1; failing <= counted.allocations; failing++) {
-        host own = {.failing = failing};
-        cr_assert_eq(run_step(&own, BK_BACKEND_CPU, mesh, &wanted), BK_ERROR_MEMORY,
-                     "the failure of allocation %ld goes unreported", failing);
-    }
 }
 
 Test(guest, steady_steps_allocate_nothing) {

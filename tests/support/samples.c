@@ -70,7 +70,7 @@ test_mesh *sample_stack(random_stream *random, uint32_t sheets, uint32_t cells, 
 
 test_mesh *sample_with_every_feature(uint32_t cells, bk_solver solver) {
     const uint32_t sheet = (cells + 1) * (cells + 1), last = 2 * sheet - 1;
-    test_mesh *mesh = mesh_create(2 * (size_t)sheet + 4);
+    test_mesh *mesh = mesh_create(2 * (size_t)sheet + 8); // With room for a caller's own.
     mesh_add_square(mesh, cells, xyz(0, 0, 0), 1, xyz(0.02, 0, -0.02));
     mesh_add_square(mesh, cells, xyz(0.07, 0.03, 0.015), 1, xyz(0, 0, -0.05));
     mesh->start[sheet].z = -0.01;

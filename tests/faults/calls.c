@@ -1,0 +1,311 @@
+#include "calls.h"
+
+#include "tests/support/contexts.h"
+#include "tests/support/samples.h"
+
+#include <buckram/dent.h>
+#include <buckram/repair.h>
+#include <buckram/rigid.h>
+
+#include <string.h>
+
+enum { MOST_VERTICES = 32, PROBES = 2, OBJECTS = 3 };
+
+static const double probes[PROBES][3] = {{0.3, 0.4, 0.5}, {2, 2, 2.1}};
+
+/// Two sheets that poke through each other and a floor, each an object, with a repeated face, a
+/// welded vertex and a rod.
+static const test_mesh *the_mesh(void) {
+    static test_mesh *mesh;
+    if (mesh) return mesh;
+    mesh = sample_with_every_feature(1, BK_SOLVER_JACOBI);
+
+    const uint32_t twin =
+        mesh_add_vertex(mesh, mesh->start[7], vector_subtract(mesh->end[7], mesh->start[7]));
+    mesh_add_edge(mesh, twin, mesh_add_vertex(mesh, xyz(2, 2, 2), xyz(0, 0, 0)));
+    mesh_add_face(mesh, mesh->triangles[1], mesh->triangles[2], mesh->triangles[0]);
+    static const uint32_t objects[] = {0, 0, 0, 0, 1, 1, 1, 1, 2, 2, 2, 2, 1, 1};
+    static const uint8_t self_collision[OBJECTS] = {1, 1, 0};
+    static const double friction[OBJECTS] = {0.1, 0.4, 0.5};
+    cr_assert_eq(mesh->vertex_count, LENGTH(objects));
+    mesh->options.objects = objects;
+    mesh->options.object_count = OBJECTS;
+    mesh->options.self_collision = self_collision;
+    mesh->options.friction = friction;
+    mesh->options.flags = BK_SCENE_WELD;
+    mesh->options = mesh_options(mesh);
+    return mesh;
+}
+
+static bk_view view_of(const vector *points) {
+    return bk_doubles(points, the_mesh()->vertex_count, 0);
+}
+
+static bk_view start(void) {
+    return view_of(the_mesh()->start);
+}
+
+static bk_view end(void) {
+    return view_of(the_mesh()->end);
+}
+
+static bool is_done(bk_status status) {
+    return status == BK_OK || status == BK_PINCHED;
+}
+
+static void digest(session *s, const void *bytes, size_t size) {
+    for (size_t k = 0; bytes && k < size; k++)
+        s->digest = (s->digest ^ ((const unsigned char *)bytes)[k]) * UINT64_C(0x100000001b3);
+}
+
+static bk_status digest_array(session *s, bk_status status, const void *bytes, size_t size) {
+    if (is_done(status)) digest(s, bytes, size);
+    return status;
+}
+
+static bk_status digest_result(session *s, bk_status status) {
+    const bk_result *result = bk_scene_result(s->scene);
+    const size_t rows = bk_result_count(result, BK_COUNT_PAIRS);
+    REQUIRE(is_done(status) || rows == 0, "a step that failed has a result");
+    for (int what = 0; what <= BK_COUNT_STAYED; what++)
+        if (what != BK_COUNT_MEMORY)
+            digest(s, &(size_t){bk_result_count(result, (bk_count)what)}, sizeof(size_t));
+    digest(s, bk_result_vertices(result), rows * sizeof(uint32_t[4]));
+    digest(s, bk_result_times(result), rows * sizeof(double));
+    digest(s, bk_result_normals(result), rows * sizeof(double[3]));
+    digest(s, bk_result_impulses(result), rows * sizeof(double[3]));
+    digest(s, bk_result_distances(result), rows * sizeof(double));
+    return status;
+}
+
+/// Outputs that are also inputs, which a failure must leave alone and a retry must find whole.
+typedef struct {
+    vector points[MOST_VERTICES];
+    const vector *given;
+} in_place;
+
+static bk_output begin_in_place(in_place *array, const vector *given) {
+    array->given = given;
+    memcpy(array->points, given, the_mesh()->vertex_count * sizeof *given);
+    return bk_doubles_out(array->points, the_mesh()->vertex_count, 0);
+}
+
+static bk_status end_in_place(session *s, bk_status status, const in_place *array) {
+    const size_t size = the_mesh()->vertex_count * sizeof(vector);
+    REQUIRE((memcmp(array->points, array->given, size) != 0) == is_done(status),
+            "positions must move if and only if the call succeeds: %s", s->error.message);
+    return digest_result(s, digest_array(s, status, array->points, size));
+}
+
+static bk_triangles triangles(void) {
+    return bk_indices(the_mesh()->triangles, the_mesh()->triangle_count);
+}
+
+static bk_status detect(session *s) {
+    const bk_detect_options options = {sizeof options, 0.6, 0};
+    return digest_result(s, bk_detect(s->scene, start(), end(), &options, &s->error));
+}
+
+static bk_status detect_earliest(session *s) {
+    const bk_detect_options options = {sizeof options, 0, BK_DETECT_EARLIEST};
+    return digest_result(s, bk_detect(s->scene, start(), end(), &options, &s->error));
+}
+
+static bk_status create(session *s) {
+    bk_scene_destroy(s->scene);
+    const bk_status status = bk_scene_create(s->context, start(), triangles(), &the_mesh()->options,
+                                             &s->scene, &s->error);
+    REQUIRE((s->scene != NULL) == (status == BK_OK), "a scene comes with success alone");
+    return status == BK_OK ? detect_earliest(s) : status;
+}
+
+static bk_status remesh(session *s) {
+    const bk_status status =
+        bk_scene_remesh(&s->scene, end(), triangles(), &the_mesh()->options, &s->error);
+    return status == BK_OK ? detect_earliest(s) : status;
+}
+
+static bk_status resolve_with(session *s, bk_resolve_options options) {
+    in_place positions;
+    vector velocities[MOST_VERTICES] = {0};
+    options.size = sizeof options;
+    options.velocities = &(bk_output){velocities, the_mesh()->vertex_count, 0, BK_DOUBLE};
+    const bk_output resolved = begin_in_place(&positions, the_mesh()->end);
+    const bk_status status =
+        bk_resolve(s->scene, start(), view_of(positions.points), &options, resolved, &s->error);
+    return end_in_place(s, digest_array(s, status, velocities, sizeof velocities), &positions);
+}
+
+static bk_status resolve(session *s) {
+    return resolve_with(s, the_mesh()->response);
+}
+
+static bk_status resolve_by_fail_safe(session *s) {
+    const bk_status status = resolve_with(s, (bk_resolve_options){.rounds = 1});
+    REQUIRE(!is_done(status) ||
+                bk_result_ending(bk_scene_result(s->scene)) == BK_ENDED_BY_FAIL_SAFE,
+            "the step must need the fail-safe");
+    return status;
+}
+
+static bk_status solve_pairs(session *s) {
+    double times[3];
+    const bk_ccd_options options = {.size = sizeof options, .thickness = 0.3};
+    return digest_array(s,
+                        bk_ccd(s->context, BK_EDGE_EDGE, bk_doubles(the_mesh()->start + 2, 12, 0),
+                               bk_doubles(the_mesh()->end + 2, 12, 0), &options, times, &s->error),
+                        times, sizeof times);
+}
+
+static bk_status find_closest_with(session *s, bk_view positions, bk_closest_options options) {
+    double distances[PROBES];
+    options.size = sizeof options;
+    return digest_array(s,
+                        bk_closest_points(s->scene, positions, bk_doubles(probes, PROBES, 0),
+                                          &options, distances, &s->error),
+                        distances, sizeof distances);
+}
+
+static bk_status find_closest(session *s) {
+    return find_closest_with(s, end(), (bk_closest_options){.object = 2, .flags = BK_QUERY_SIGNED});
+}
+
+static bk_status find_closest_again(session *s) {
+    return find_closest_with(s, (bk_view){0},
+                             (bk_closest_options){.flags = BK_QUERY_SAME_POSITIONS});
+}
+
+static bk_status cast_rays(session *s) {
+    static const double down[PROBES][3] = {{0, 0, -1}, {0, 0.1, -1}};
+    double distances[PROBES];
+    return digest_array(s,
+                        bk_cast_rays(s->scene, end(), bk_doubles(probes, PROBES, 0),
+                                     bk_doubles(down, PROBES, 0), NULL, distances, &s->error),
+                        distances, sizeof distances);
+}
+
+static bk_status find_proximity(session *s) {
+    const bk_proximity_options options = {sizeof options, 0.2, 0};
+    return digest_result(s, bk_proximity(s->scene, end(), &options, &s->error));
+}
+
+static bk_status measure_objects(session *s) {
+    double distances[OBJECTS];
+    return digest_array(
+        s, bk_object_distances(s->scene, end(), NULL, OBJECTS, NULL, distances, &s->error),
+        distances, sizeof distances);
+}
+
+static bk_status sample_field(session *s) {
+    double distances[PROBES];
+    return digest_array(
+        s, bk_field_sample(s->field, bk_doubles(probes, PROBES, 0), distances, NULL, &s->error),
+        distances, sizeof distances);
+}
+
+static bk_status create_field(session *s) {
+    const bk_field_options options = {
+        .size = sizeof options, .tolerance = 2, .flags = BK_FIELD_UNSIGNED};
+    bk_field_destroy(s->field);
+    const bk_status status = bk_field_create(s->scene, end(), &options, &s->field, &s->error);
+    REQUIRE((s->field != NULL) == (status == BK_OK), "a field comes with success alone");
+    return status == BK_OK ? sample_field(s) : status;
+}
+
+static bk_status digest_tangles(session *s, bk_status status, bk_tangles *tangles) {
+    REQUIRE((tangles != NULL) == is_done(status), "tangles come with success alone");
+    const size_t count = bk_tangles_count(tangles, BK_TANGLE_PAIRS);
+    digest(s, bk_tangles_pairs(tangles), count * sizeof(uint32_t[2]));
+    digest(s, bk_tangles_segments(tangles), count * sizeof(double[6]));
+    bk_tangles_destroy(tangles);
+    return status;
+}
+
+static bk_status intersect(session *s) {
+    const bk_intersect_options options = {sizeof options, BK_INTERSECT_CURVES};
+    bk_tangles *tangles = NULL;
+    const bk_status status = bk_intersect(s->scene, end(), &options, &tangles, &s->error);
+    return digest_tangles(s, status, tangles);
+}
+
+static bk_status untangle(session *s) {
+    const bk_untangle_options options = {.size = sizeof options, .thickness = 1e-3, .rounds = 2};
+    in_place positions;
+    const bk_output untangled = begin_in_place(&positions, the_mesh()->end);
+    bk_tangles *left = NULL;
+    const bk_status status =
+        bk_untangle(s->scene, view_of(positions.points), &options, untangled, &left, &s->error);
+    return end_in_place(s, digest_tangles(s, status, left), &positions);
+}
+
+static bk_status dent(session *s) {
+    const bk_dent_object objects[OBJECTS] = {{.translate = {1}, .rotate = {1}}};
+    const bk_dent_options options = {sizeof options, objects, OBJECTS, 0};
+    in_place positions;
+    const bk_output dented = begin_in_place(&positions, the_mesh()->end);
+    return end_in_place(
+        s, bk_dent(s->scene, view_of(positions.points), &options, dented, &s->error), &positions);
+}
+
+static bk_status detect_rigid(session *s) {
+    const bk_move moves[OBJECTS] = {{.end.rotation = {0, 0.05, 0, 1}}};
+    return digest_result(s, bk_detect_rigid(s->scene, moves, OBJECTS, NULL, &s->error));
+}
+
+static bk_status measure_hulls(session *s) {
+    const bk_convex shapes[2] = {{.count = 4}, {.first = 4, .count = 4}};
+    double distance = 0;
+    return digest_array(s,
+                        bk_convex_distances(s->context, end(), shapes, 2, (const uint32_t[]){0, 1},
+                                            1, NULL, &distance, &s->error),
+                        &distance, sizeof distance);
+}
+
+const library_call library_calls[] = {
+    {"bk_scene_create", create, NULL, false},
+    {"bk_scene_remesh", remesh, detect, false},
+    {"bk_detect", detect, NULL, false},
+    {"bk_detect of the earliest", detect_earliest, detect, false},
+    {"bk_resolve", resolve, NULL, false},
+    {"bk_resolve from a warm start", resolve, resolve, false},
+    {"bk_resolve by the fail-safe", resolve_by_fail_safe, NULL, false},
+    {"bk_ccd", solve_pairs, NULL, false},
+    {"bk_closest_points", find_closest, NULL, false},
+    {"bk_closest_points at the same positions", find_closest_again, find_closest, true},
+    {"bk_cast_rays", cast_rays, NULL, false},
+    {"bk_proximity", find_proximity, cast_rays, false},
+    {"bk_object_distances", measure_objects, NULL, false},
+    {"bk_field_create", create_field, NULL, false},
+    {"bk_field_sample", sample_field, create_field, false},
+    {"bk_intersect", intersect, NULL, false},
+    {"bk_untangle", untangle, NULL, false},
+    {"bk_dent", dent, NULL, false},
+    {"bk_detect_rigid", detect_rigid, NULL, false},
+    {"bk_convex_distances", measure_hulls, NULL, false},
+    {0}};
+
+const library_call *library_call_named(const char *name) {
+    const library_call *call = library_calls;
+    while (strcmp(call->name, name) != 0) call++;
+    return call;
+}
+
+bk_status session_prepare(session *s, const library_call *call) {
+    const bk_status status = bk_scene_create(s->context, start(), triangles(), &the_mesh()->options,
+                                             &s->scene, &s->error);
+    if (status != BK_OK || !call->prepare) return status;
+    return session_run(s, &(library_call){.run = call->prepare});
+}
+
+bk_status session_run(session *s, const library_call *call) {
+    s->digest = 1;
+    s->error = (bk_error){0};
+    const bk_status status = call->run(s);
+    return is_done(status) ? BK_OK : status;
+}
+
+void session_clear(session *s) {
+    bk_field_destroy(s->field);
+    bk_scene_destroy(s->scene);
+    *s = (session){.context = s->context};
+}

@@ -1,0 +1,26 @@
+/// An OpenCL driver that fails on demand. It stands in for the ICD loader, by the linker's --wrap,
+/// and has one GPU, whose kernels are the CPU path's loops.
+#ifndef BUCKRAM_TESTS_FAULTS_MOCK_GPU_H
+#define BUCKRAM_TESTS_FAULTS_MOCK_GPU_H
+
+#include "host/opencl/loader.h"
+
+typedef struct mock_gpu_state {
+    long calls;   ///< So far, but for those that release a handle.
+    long waits;   ///< Of those, the ones at which a driver notices that it has lost its device.
+    long failing; ///< The number of the one call that fails; 0: none.
+    long losing;  ///< The number of the wait from which on the device is lost; 0: none.
+    long handles; ///< Created and not released.
+    bool counts_every_argument; ///< Else only the first clSetKernelArg of a launch is a call.
+    bool lacks_doubles;
+    bool miscounts; ///< Its sort and scan do nothing.
+    /// If not NULL, fills the loader in place of the mock.
+    bool (*open)(bk_loader *cl, bk_error *error);
+} mock_gpu_state;
+
+extern mock_gpu_state mock_gpu;
+
+/// The real ICD loader.
+bool real_loader_open(bk_loader *cl, bk_error *error) __asm__("__real_bk_loader_open");
+
+#endif
