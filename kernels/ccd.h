@@ -7,17 +7,17 @@
 #include "surface.h"
 
 /// The mean of the two sides, each as thick as its thickest vertex.
-BK_INLINE double bk_pair_thickness(BK_GLOBAL const bk_path *paths, bk_quad quad, bool edges) {
-    const double first = paths[quad.index[0]].thickness, second = paths[quad.index[1]].thickness;
-    const double last = bk_max(paths[quad.index[2]].thickness, paths[quad.index[3]].thickness);
+BK_INLINE double bk_pair_thickness(BK_GLOBAL const bk_path *paths, bk_quad four, bool edges) {
+    const double first = paths[four.index[0]].thickness, second = paths[four.index[1]].thickness;
+    const double last = bk_max(paths[four.index[2]].thickness, paths[four.index[3]].thickness);
     return (edges ? bk_max(first, second) + last : first + bk_max(second, last)) * 0.5;
 }
 
 /// For a kernel that has `paths` and BK_SURFACE_ARGS.
-#define BK_THICKNESS_OF(a, quad, edges) \
-    ((a)->has_near && bk_is_near_along_surface((a)->near_starts, (a)->near_edges, quad, edges) \
+#define BK_THICKNESS_OF(a, four, edges) \
+    ((a)->has_near && bk_is_near_along_surface((a)->near_starts, (a)->near_edges, four, edges) \
          ? 0 \
-         : bk_pair_thickness((a)->paths, quad, edges))
+         : bk_pair_thickness((a)->paths, four, edges))
 
 BK_INLINE void bk_set_lane(bk_wvec *lanes, uint32_t lane, bk_vec value) {
     (void)lane;
@@ -33,8 +33,8 @@ BK_INLINE void bk_set_difference(bk_wvec *ends, uint32_t lane, BK_GLOBAL const b
 }
 
 BK_INLINE void bk_set_frame_lane(bk_wvec_frame *f, uint32_t lane, BK_GLOBAL const bk_path *paths,
-                                 bk_quad quad, bool edges) {
-    const uint32_t *v = quad.index;
+                                 bk_quad four, bool edges) {
+    const uint32_t *v = four.index;
     bk_set_difference(f->u, lane, paths + (edges ? v[1] : v[2]), paths + (edges ? v[0] : v[1]));
     bk_set_difference(f->v, lane, paths + (edges ? v[2] : v[3]), paths + (edges ? v[3] : v[1]));
     bk_set_difference(f->w, lane, paths + (edges ? v[2] : v[0]), paths + (edges ? v[0] : v[1]));
@@ -53,14 +53,14 @@ BK_INLINE void bk_scale_frame(bk_wvec_frame *f) {
     }
 }
 
-BK_INLINE bk_vec bk_meeting_point(BK_GLOBAL const bk_path *paths, bk_quad quad, double time,
+BK_INLINE bk_vec bk_meeting_point(BK_GLOBAL const bk_path *paths, bk_quad four, double time,
                                   bk_impact impact, bool edges) {
     double weights[4];
     bk_weights_of(impact, edges, weights);
     bk_vec point = bk_vec_of(0, 0, 0);
     for (int c = 0; c < 4; c++)
         point =
-            bk_vec_step(point, bk_place_at(paths + quad.index[c], time), fabs(weights[c]) * 0.5);
+            bk_vec_step(point, bk_place_at(paths + four.index[c], time), fabs(weights[c]) * 0.5);
     return point;
 }
 
@@ -89,15 +89,15 @@ BK_INLINE void bk_hit_appender_flush(bk_hit_appender *out) {
 }
 
 BK_INLINE void bk_append_hit(bk_hit_appender *out, BK_GLOBAL const bk_primitive *primitives,
-                             BK_GLOBAL const bk_path *paths, bk_pair pair, bk_quad quad,
+                             BK_GLOBAL const bk_path *paths, bk_pair pair, bk_quad four,
                              double time, bk_impact impact, bool is_capped) {
     bk_hit *hit = out->batch + out->waiting++;
     hit->pair = pair;
-    hit->vertices = quad;
+    hit->vertices = four;
     hit->time = time;
     hit->impact = impact;
     hit->face = primitives[pair.second].face;
-    hit->point = bk_meeting_point(paths, quad, time, impact, hit->face == BK_NONE);
+    hit->point = bk_meeting_point(paths, four, time, impact, hit->face == BK_NONE);
     hit->is_capped = is_capped;
     if (is_capped) bk_atomic_add(out->counters + BK_COUNTER_CAPPED, 1u);
     if (out->waiting == BK_HIT_BATCH) bk_hit_appender_flush(out);

@@ -98,8 +98,8 @@ BK_INLINE bk_side_states bk_side_states_of(BK_GLOBAL const bk_hit *hit,
     return sides;
 }
 
-BK_INLINE void bk_mark_corners(BK_GLOBAL uint32_t *states, bk_quad quad, uint32_t bits) {
-    for (int c = 0; c < 4; c++) bk_mark(states + quad.index[c], bits);
+BK_INLINE void bk_mark_corners(BK_GLOBAL uint32_t *states, bk_quad four, uint32_t bits) {
+    for (int c = 0; c < 4; c++) bk_mark(states + four.index[c], bits);
 }
 
 /// A pair that touches at the start collides whatever its end, so it is reported instead.

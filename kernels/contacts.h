@@ -162,19 +162,19 @@ BK_FUNCTION void bk_join_patch(const bk_shape *shape, const bk_contact *contact,
 BK_KERNEL(add_contacts) {
     BK_GLOBAL const bk_hit *hit = a->hits + a->order[i];
     const bool edges = bk_is_between_edges(hit);
-    const bk_quad quad = hit->vertices;
+    const bk_quad four = hit->vertices;
     bk_contact contact = bk_blank_contact((uint8_t)a->kind);
-    contact.vertices = quad;
+    contact.vertices = four;
     contact.pair = hit->pair;
     contact.time = hit->time;
     contact.face = hit->face;
     contact.normal = hit->impact.normal;
     if (!a->is_bare)
         contact.friction =
-            sqrt(a->paths[quad.index[0]].friction * a->paths[quad.index[3]].friction);
+            sqrt(a->paths[four.index[0]].friction * a->paths[four.index[3]].friction);
     bk_weights_of(hit->impact, edges, contact.weights);
     bk_vec start[4], end[4];
-    bk_load_paths(a->paths, quad, start, end);
+    bk_load_paths(a->paths, four, start, end);
 
     bool is_wanted = true;
     if (a->kind == BK_IMPACT && bk_report_if_touching(hit, start, a->states)) {
@@ -185,11 +185,11 @@ BK_KERNEL(add_contacts) {
                 bk_find_side(&shape, start, edges, bk_side_states_of(hit, a->states), &contact);
         is_wanted = contact.side != BK_NO_SIDE;
         if (is_wanted)
-            bk_join_patch(&shape, &contact, bk_mark_free_corners(a->states, quad, 0), a->patches,
+            bk_join_patch(&shape, &contact, bk_mark_free_corners(a->states, four, 0), a->patches,
                           a->behind);
     }
     is_wanted = is_wanted && !bk_report_if_released(hit, a->states, a->tangles);
-    const double thickness = a->is_bare ? 0 : BK_THICKNESS_OF(a, quad, edges);
+    const double thickness = a->is_bare ? 0 : BK_THICKNESS_OF(a, four, edges);
     contact.target = bk_target_gap(
         &contact, start, thickness,
         bk_thin_gap(&contact, start, end, a->spacings, thickness, a->limits), a->limits);
@@ -208,14 +208,14 @@ BK_KERNEL(add_contacts) {
         // Most edges that cross do so beside a vertex that crosses a face, and part with it. Those
         // that don't will hit again.
         const bk_shape shape = {a->wedge_starts, a->wedges, a->paths, hit->time};
-        if (a->is_choosy && edges && !bk_is_local_minimum(&shape, quad, hit->impact, edges))
+        if (a->is_choosy && edges && !bk_is_local_minimum(&shape, four, hit->impact, edges))
             contact.standing = BK_DROPPED;
-        bk_mark_free_corners(a->states, quad, BK_IS_ACTIVE);
+        bk_mark_free_corners(a->states, four, BK_IS_ACTIVE);
         bk_mark(a->counters + BK_COUNTER_OPEN, 1);
     } else if (!is_near_enough) {
         if (contact.kind == BK_NEAR_AT_START && contact.target > bk_gap(&contact, start))
             bk_mark(a->counters + BK_COUNTER_PUSHES, 1);
-        if (contact.kind == BK_HOLD) bk_mark_free_corners(a->states, quad, BK_IS_HELD);
+        if (contact.kind == BK_HOLD) bk_mark_free_corners(a->states, four, BK_IS_HELD);
         bk_mark(a->counters + BK_COUNTER_OPEN, 1);
     }
     bk_store_contact(contact, a->states, a->contacts + a->first_contact + i);

@@ -60,25 +60,25 @@ BK_KERNEL(enlist_members) {
     ARRAY(uint32_t, tangles) \
     ARRAY(uint32_t, counters)
 BK_KERNEL(judge_hits) {
-    const bk_quad quad = a->hits[i].vertices;
+    const bk_quad four = a->hits[i].vertices;
     bk_vec start[4], end[4];
-    bk_load_paths(a->paths, quad, start, end);
+    bk_load_paths(a->paths, four, start, end);
     if (bk_report_if_touching(a->hits + i, start, a->states) ||
         bk_report_if_released(a->hits + i, a->states, a->tangles))
         return;
-    const bk_member first = a->members[quad.index[0]];
+    const bk_member first = a->members[four.index[0]];
     bool is_internal = true;
-    for (int c = 1; c < 4; c++) is_internal &= a->members[quad.index[c]].label == first.label;
+    for (int c = 1; c < 4; c++) is_internal &= a->members[four.index[c]].label == first.label;
     if (is_internal && first.mode == BK_STAYS) {
-        bk_mark_free_corners(a->states, quad, BK_IS_PINCHED);
+        bk_mark_free_corners(a->states, four, BK_IS_PINCHED);
         return;
     }
     bk_mark(a->counters + BK_COUNTER_OPEN, 1);
-    bk_unite_corners(a->history, quad,
-                     bk_mark_free_corners(a->states, quad, BK_IS_ACTIVE | BK_IS_IN_ZONE));
-    bk_unite_corners(a->parents, quad, 15);
+    bk_unite_corners(a->history, four,
+                     bk_mark_free_corners(a->states, four, BK_IS_ACTIVE | BK_IS_IN_ZONE));
+    bk_unite_corners(a->parents, four, 15);
     for (int c = 0; c < 4; c++)
-        bk_mark(&a->verdicts[a->members[quad.index[c]].label].events,
+        bk_mark(&a->verdicts[a->members[four.index[c]].label].events,
                 is_internal ? BK_ZONE_FAILED : BK_ZONE_MERGED);
 }
 

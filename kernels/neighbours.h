@@ -46,11 +46,11 @@ BK_FUNCTION bool bk_has_higher_neighbour(const bk_shape *shape, uint32_t vertex,
 }
 
 /// Whether a side's closest point, on the corners that have weight, is a summit of its mesh.
-BK_INLINE bool bk_is_summit(const bk_shape *shape, bk_quad quad, const double *weights, int first,
+BK_INLINE bool bk_is_summit(const bk_shape *shape, bk_quad four, const double *weights, int first,
                             int end, bk_vec up) {
     uint32_t support[3] = {BK_NONE, BK_NONE, BK_NONE}, count = 0;
     for (int c = first; c < end; c++)
-        if (fabs(weights[c]) > BK_GRAZING) support[count++] = quad.index[c];
+        if (fabs(weights[c]) > BK_GRAZING) support[count++] = four.index[c];
     return count == 3 || !bk_has_higher_neighbour(shape, support[0], support[1], up);
 }
 
@@ -69,13 +69,13 @@ BK_INLINE bool bk_is_squarely_facing(const bk_vec *x, bool edges, bk_vec normal)
 /// Whether the pair is where its two meshes are closest, rather than beside such a place. The rim
 /// of one triangle in a flat floor is near what slides past, and its slanted normal would be a
 /// bump.
-BK_FUNCTION bool bk_is_local_minimum(const bk_shape *shape, bk_quad quad, bk_impact impact,
+BK_FUNCTION bool bk_is_local_minimum(const bk_shape *shape, bk_quad four, bk_impact impact,
                                      bool edges) {
     double weights[4];
     bk_weights_of(impact, edges, weights);
     const int split = edges ? 2 : 1;
-    return bk_is_summit(shape, quad, weights, split, 4, impact.normal) &&
-           bk_is_summit(shape, quad, weights, 0, split, bk_vec_scale(impact.normal, -1));
+    return bk_is_summit(shape, four, weights, split, 4, impact.normal) &&
+           bk_is_summit(shape, four, weights, 0, split, bk_vec_scale(impact.normal, -1));
 }
 
 /// The mesh around one side of a pair: its slopes along `up`, and the sum of its unit normals.
@@ -90,10 +90,10 @@ BK_INLINE bk_vec bk_unit_or_zero(bk_vec a) {
 }
 
 /// Whether a wedge at `vertex` holds a side's closest point: it has every corner that has weight.
-BK_INLINE bool bk_holds_point(uint32_t vertex, bk_pair wedge, bk_quad quad, const double *weights,
+BK_INLINE bool bk_holds_point(uint32_t vertex, bk_pair wedge, bk_quad four, const double *weights,
                               int first, int end) {
     for (int c = first; c < end; c++) {
-        const uint32_t v = quad.index[c];
+        const uint32_t v = four.index[c];
         if (fabs(weights[c]) > BK_GRAZING && v != vertex && v != wedge.first && v != wedge.second)
             return false;
     }
@@ -101,15 +101,15 @@ BK_INLINE bool bk_holds_point(uint32_t vertex, bk_pair wedge, bk_quad quad, cons
 }
 
 /// Only faces that hold the point count. Others may bend away, as cloth does beyond a table's rim.
-BK_FUNCTION bk_surroundings bk_surroundings_of(const bk_shape *shape, bk_quad quad,
+BK_FUNCTION bk_surroundings bk_surroundings_of(const bk_shape *shape, bk_quad four,
                                                const double *weights, int first, int end,
                                                bk_vec up) {
     bk_surroundings around = {0, {0, 0, 0}};
     for (int c = first; c < end; c++) {
-        const uint32_t vertex = quad.index[c];
+        const uint32_t vertex = four.index[c];
         const bk_vec base = bk_place(shape, vertex);
         for (uint32_t k = shape->starts[vertex]; k < shape->starts[vertex + 1]; k++) {
-            if (!bk_holds_point(vertex, shape->wedges[k], quad, weights, first, end)) continue;
+            if (!bk_holds_point(vertex, shape->wedges[k], four, weights, first, end)) continue;
             const bk_vec next =
                 bk_unit_or_zero(bk_vec_sub(bk_place(shape, shape->wedges[k].first), base));
             const bk_vec last =

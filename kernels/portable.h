@@ -33,6 +33,7 @@
 #define bk_wait_for_team() barrier(CLK_GLOBAL_MEM_FENCE)
 #define bk_double_bits as_ulong
 #define bk_bits_double as_double
+#define BK_CHECK_ARGS(type)
 
 #else
 
@@ -56,6 +57,12 @@
 #define bk_lowest_long_bit(bits) ((uint32_t)__builtin_ctzll(bits))
 #define bk_prefetch(address) __builtin_prefetch(address)
 #define bk_wait_for_team()
+
+/// Every profile of OpenCL takes 256 bytes of arguments, of which an entry point adds 12.
+#define BK_MOST_ARGUMENT_BYTES 244
+#define BK_CHECK_ARGS(type) \
+    _Static_assert(sizeof(type) <= BK_MOST_ARGUMENT_BYTES, "a device may refuse so many " \
+                                                           "arguments");
 
 /// Returns what the word held.
 BK_INLINE uint32_t bk_atomic_swap_if(uint32_t *word, uint32_t expected, uint32_t value) {
@@ -100,7 +107,8 @@ BK_INLINE void bk_mark(BK_GLOBAL uint32_t *word, uint32_t bits) {
 #define BK_DECLARE_ARGS(name) \
     typedef struct { \
         BK_ARGS_##name(BK_ARRAY_FIELD, BK_VALUE_FIELD) \
-    } bk_##name##_args;
+    } bk_##name##_args; \
+    BK_CHECK_ARGS(bk_##name##_args)
 
 /// A body for item `i`.
 #define BK_KERNEL(name) \

@@ -35,15 +35,15 @@ BK_RANGE_KERNEL(measure_pairs) {
     bk_hit_appender out;
     bk_hit_appender_open(&out, a->hits, a->counters);
     for (uint32_t i = begin; i < end; i++) {
-        const bk_quad quad = bk_vertices_of(a->primitives, a->pairs[i], edges);
+        const bk_quad four = bk_vertices_of(a->primitives, a->pairs[i], edges);
         bk_vec x[4];
-        for (int c = 0; c < 4; c++) x[c] = bk_place(&shape, quad.index[c]);
+        for (int c = 0; c < 4; c++) x[c] = bk_place(&shape, four.index[c]);
         bk_impact impact;
-        if (!bk_closest_approach(x, BK_THICKNESS_OF(a, quad, edges) * a->reach, edges, &impact))
+        if (!bk_closest_approach(x, BK_THICKNESS_OF(a, four, edges) * a->reach, edges, &impact))
             continue;
         if (bk_is_squarely_facing(x, edges, impact.normal) ||
-            bk_is_local_minimum(&shape, quad, impact, edges))
-            bk_append_hit(&out, a->primitives, a->paths, a->pairs[i], quad, a->horizon, impact,
+            bk_is_local_minimum(&shape, four, impact, edges))
+            bk_append_hit(&out, a->primitives, a->paths, a->pairs[i], four, a->horizon, impact,
                           false);
     }
     bk_hit_appender_flush(&out);

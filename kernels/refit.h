@@ -6,7 +6,6 @@
 
 #if BK_HAS_DOUBLES
 /// Every operation here keeps order, so boxes of unpadded vertices need no outward rounding.
-
 BK_INLINE void bk_split_path(BK_GLOBAL const bk_path *path, bk_units units, bk_window window,
                              bool is_padded, BK_GLOBAL bk_split_vertex *vertex) {
     const bk_vec start =

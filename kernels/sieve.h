@@ -30,10 +30,10 @@ BK_INLINE void bk_difference(BK_GLOBAL const bk_split_vertex *to,
                                          (bk_load_row(to->low + k) - bk_load_row(from->low + k)));
 }
 
-BK_INLINE void bk_load_rows(BK_GLOBAL const bk_split_vertex *vertices, bk_quad quad, bool edges,
+BK_INLINE void bk_load_rows(BK_GLOBAL const bk_split_vertex *vertices, bk_quad four, bool edges,
                             bk_frame_rows *rows) {
-    BK_GLOBAL const bk_split_vertex *x0 = vertices + quad.index[0], *x1 = vertices + quad.index[1];
-    BK_GLOBAL const bk_split_vertex *x2 = vertices + quad.index[2], *x3 = vertices + quad.index[3];
+    BK_GLOBAL const bk_split_vertex *x0 = vertices + four.index[0], *x1 = vertices + four.index[1];
+    BK_GLOBAL const bk_split_vertex *x2 = vertices + four.index[2], *x3 = vertices + four.index[3];
     bk_difference(edges ? x1 : x2, edges ? x0 : x1, rows->floats + BK_U_ROW);
     bk_difference(edges ? x2 : x3, edges ? x3 : x1, rows->floats + BK_V_ROW);
     bk_difference(edges ? x2 : x0, edges ? x0 : x1, rows->floats + BK_W_ROW);
@@ -62,10 +62,10 @@ BK_INLINE bk_lanes bk_load_frame(const bk_frame_rows *rows, const uint32_t *chos
 }
 
 /// The second vertex belongs to the first side between edges, and to the second for a face.
-BK_INLINE float bk_sum_of_radii(BK_GLOBAL const bk_split_vertex *vertices, bk_quad quad,
+BK_INLINE float bk_sum_of_radii(BK_GLOBAL const bk_split_vertex *vertices, bk_quad four,
                                 bool edges) {
     float radius[4];
-    for (int c = 0; c < 4; c++) radius[c] = vertices[quad.index[c]].high[BK_RADIUS];
+    for (int c = 0; c < 4; c++) radius[c] = vertices[four.index[c]].high[BK_RADIUS];
     const float last = BK_MAX(radius[2], radius[3]);
     return edges ? BK_MAX(radius[0], radius[1]) + last : radius[0] + BK_MAX(radius[1], last);
 }

@@ -28,9 +28,9 @@ BK_INLINE bool bk_is_near_edge(BK_GLOBAL const uint32_t *starts, BK_GLOBAL const
 
 /// Within a surface, two primitives that don't cross are closest at a vertex and an edge.
 BK_FUNCTION bool bk_is_near_along_surface(BK_GLOBAL const uint32_t *starts,
-                                          BK_GLOBAL const uint64_t *edges, bk_quad quad,
+                                          BK_GLOBAL const uint64_t *edges, bk_quad four,
                                           bool is_edges) {
-    const uint32_t *v = quad.index;
+    const uint32_t *v = four.index;
     const uint64_t last = bk_edge_key(v[2], v[3]);
     if (bk_is_near_edge(starts, edges, v[0], last)) return true;
     if (!is_edges)

@@ -19,6 +19,7 @@ typedef struct {
     uint32_t first, second;
 } bk_pair;
 
+/// The four vertices of a pair. OpenCL C reserves the bare word "quad".
 typedef struct {
     uint32_t index[4];
 } bk_quad;
@@ -69,8 +70,8 @@ BK_INLINE bk_quad bk_vertices_of(BK_GLOBAL const bk_primitive *primitives, bk_pa
                                  bool edges) {
     BK_GLOBAL const uint32_t *a = primitives[pair.first].corner,
                              *b = primitives[pair.second].corner;
-    const bk_quad quad = {{a[0], edges ? a[1] : b[0], edges ? b[0] : b[1], b[2]}};
-    return quad;
+    const bk_quad four = {{a[0], edges ? a[1] : b[0], edges ? b[0] : b[1], b[2]}};
+    return four;
 }
 
 BK_INLINE uint64_t bk_pair_key(bk_pair pair, uint32_t shift) {
@@ -117,11 +118,11 @@ BK_INLINE bk_vec bk_place_at(BK_GLOBAL const bk_path *path, double time) {
                      : bk_vec_step(path->start, bk_vec_sub(path->end, path->start), time);
 }
 
-BK_INLINE void bk_load_paths(BK_GLOBAL const bk_path *paths, bk_quad quad, bk_vec *start,
+BK_INLINE void bk_load_paths(BK_GLOBAL const bk_path *paths, bk_quad four, bk_vec *start,
                              bk_vec *end) {
     for (int c = 0; c < 4; c++) {
-        start[c] = paths[quad.index[c]].start;
-        end[c] = paths[quad.index[c]].end;
+        start[c] = paths[four.index[c]].start;
+        end[c] = paths[four.index[c]].end;
     }
 }
 #endif

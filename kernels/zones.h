@@ -27,18 +27,18 @@ BK_INLINE void bk_unite(BK_GLOBAL uint32_t *parents, uint32_t a, uint32_t b) {
 }
 
 /// Unites the corners of a quad that have a bit in `corners`.
-BK_INLINE void bk_unite_corners(BK_GLOBAL uint32_t *parents, bk_quad quad, uint32_t corners) {
-    const uint32_t first = quad.index[bk_lowest_bit(corners)];
+BK_INLINE void bk_unite_corners(BK_GLOBAL uint32_t *parents, bk_quad four, uint32_t corners) {
+    const uint32_t first = four.index[bk_lowest_bit(corners)];
     for (corners &= corners - 1; corners; corners &= corners - 1)
-        bk_unite(parents, first, quad.index[bk_lowest_bit(corners)]);
+        bk_unite(parents, first, four.index[bk_lowest_bit(corners)]);
 }
 
 /// Gives the free corners of a quad some state bits, and returns a bit for each of them.
-BK_INLINE uint32_t bk_mark_free_corners(BK_GLOBAL uint32_t *states, bk_quad quad, uint32_t bits) {
+BK_INLINE uint32_t bk_mark_free_corners(BK_GLOBAL uint32_t *states, bk_quad four, uint32_t bits) {
     uint32_t corners = 0;
     for (int c = 0; c < 4; c++) {
-        if (!(bk_atomic_load(states + quad.index[c]) & BK_IS_FREE)) continue;
-        bk_mark(states + quad.index[c], bits);
+        if (!(bk_atomic_load(states + four.index[c]) & BK_IS_FREE)) continue;
+        bk_mark(states + four.index[c], bits);
         corners |= 1u << c;
     }
     return corners;

@@ -70,6 +70,10 @@ BK_DEFINE_VECTOR(bk_wvec, bk_wide, 0x1.5555555555555p-2, bk_wide_abs, bk_wide_ma
 
 /// Through memory, since GCC 12's vectoriser takes a narrowing and a widening for nothing at all.
 BK_INLINE double bk_round_to_float(double value) {
+#ifdef __OPENCL_VERSION__
+    // A device may flush denormal floats. This sum rounds to their spacing, 2^-149.
+    if (fabs(value) < 0x1p-126) return copysign(fabs(value) + 0x1p-97 - 0x1p-97, value);
+#endif
     const volatile float narrow = (float)value;
     return narrow;
 }

@@ -5,8 +5,8 @@
 #include "../../ccd.h"
 #include "separation.h"
 
-BK_INLINE void bk_load_places(BK_GLOBAL const bk_path *paths, bk_quad quad, bk_vec *x) {
-    for (int c = 0; c < 4; c++) x[c] = paths[quad.index[c]].start;
+BK_INLINE void bk_load_places(BK_GLOBAL const bk_path *paths, bk_quad four, bk_vec *x) {
+    for (int c = 0; c < 4; c++) x[c] = paths[four.index[c]].start;
 }
 
 /// Item i is a pair of primitives. Where rounding leaves a doubt, it is kept.
@@ -23,19 +23,19 @@ BK_RANGE_KERNEL(keep_close_pairs) {
     bk_hit_appender out;
     bk_hit_appender_open(&out, a->hits, a->counters);
     for (uint32_t i = begin; i < end; i++) {
-        const bk_quad quad = bk_vertices_of(a->primitives, a->pairs[i], edges);
+        const bk_quad four = bk_vertices_of(a->primitives, a->pairs[i], edges);
         bk_vec x[4];
-        bk_load_places(a->paths, quad, x);
+        bk_load_places(a->paths, four, x);
         bk_separation apart = bk_separation_of(x, edges);
         if (apart.distance > a->distance + apart.doubt) continue;
         const bool touches = apart.distance <= apart.doubt;
         if (!touches && a->has_near &&
-            bk_is_near_along_surface(a->near_starts, a->near_edges, quad, edges))
+            bk_is_near_along_surface(a->near_starts, a->near_edges, four, edges))
             continue;
         const bk_vec gap = apart.impact.normal;
         apart.impact.normal =
             touches ? bk_vec_of(0, 0, 0) : bk_vec_scale(gap, bk_inverse_length(gap));
-        bk_append_hit(&out, a->primitives, a->paths, a->pairs[i], quad, 0, apart.impact, false);
+        bk_append_hit(&out, a->primitives, a->paths, a->pairs[i], four, 0, apart.impact, false);
     }
     bk_hit_appender_flush(&out);
 }
