@@ -4,10 +4,13 @@ enum { MOST_THREADS = 1024, ASSUMED_CACHE = 512 << 10 };
 
 static bool supports(bk_instruction_set set) {
 #ifdef __x86_64__
-    if (set == BK_ISA_AVX2) return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi");
+    const bool has_avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") &&
+                          __builtin_cpu_supports("bmi2");
+    if (set == BK_ISA_AVX2) return has_avx2;
+    // Modules have no loops of this width, and take those of AVX2.
     if (set == BK_ISA_AVX512)
-        return __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") &&
-               __builtin_cpu_supports("avx512vl");
+        return has_avx2 && __builtin_cpu_supports("avx512f") &&
+               __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl");
 #endif
     return set == BK_ISA_PORTABLE;
 }
@@ -83,11 +86,8 @@ static void launch(bk_engine *engine, const bk_kernel_info *kernel, uint32_t beg
 }
 
 bk_engine bk_cpu_engine(bk_cpu *cpu) {
-    static const bk_engine_methods methods = {.allocate = allocate,
-
-                                              .launch = launch,
-                                              .sort = bk_cpu_sort,
-                                              .scan = bk_cpu_scan};
+    static const bk_engine_methods methods = {
+        .allocate = allocate, .launch = launch, .sort = bk_cpu_sort, .scan = bk_cpu_scan};
     // A batch fills about a quarter of a list, so this keeps it near the size of the cores' caches.
     const size_t cache = cpu->machine.cache ? cpu->machine.cache : ASSUMED_CACHE;
     return (bk_engine){.methods = &methods,

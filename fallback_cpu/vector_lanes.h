@@ -168,7 +168,6 @@ BK_INLINE void bk_transpose(const float *const *rows, int offset, bk_lanes *colu
     for (size_t lane = 0; lane < BK_LANES; lane += BK_ROW_LANES)
         for (size_t column = 0; column < 8; column += BK_ROW_LANES) {
             bk_row square[BK_ROW_LANES];
-
 #pragma GCC unroll 8
             for (size_t k = 0; k < BK_ROW_LANES; k++)
                 square[k] = bk_load_row(rows[lane + k] + offset + column);
