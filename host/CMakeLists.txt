@@ -6,7 +6,7 @@ include(${root}/cmake/kernels.cmake)
 add_library(buckram_objects OBJECT
   backend/engine.c backend/heap.c backend/launch.c backend/status.c
   opencl/cache.c opencl/devices.c opencl/dispatch.c opencl/loader.c opencl/opencl.c
-  opencl/program.c opencl/modules.c opencl/sort.c
+  opencl/program.c opencl/entries.c opencl/sort.c
   pipeline/adjacency.c pipeline/ccd.c pipeline/contacts.c pipeline/context.c pipeline/detect.c
   pipeline/failsafe.c pipeline/fallback.c pipeline/groups.c pipeline/hits.c pipeline/inherit.c
   pipeline/outcome.c pipeline/positions.c

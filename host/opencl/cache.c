@@ -1,9 +1,11 @@
 #include "cache.h"
 
+#include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -20,6 +22,12 @@ typedef struct {
 static uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t size) {
     for (size_t i = 0; i < size; i++) hash = (hash ^ ((const unsigned char *)bytes)[i]) * FNV_PRIME;
     return hash;
+}
+
+/// With the entry's name, so that a sound binary under another's name is a miss too.
+static uint64_t hash_entry(const char *path, const unsigned char *binary, size_t size) {
+    const char *name = strrchr(path, '/');
+    return hash_bytes(hash_bytes(FNV_START, name, strlen(name)), binary, size);
 }
 
 void bk_cache_folder(const char *directory, char folder[BK_PATH_SIZE]) {
@@ -46,26 +54,43 @@ bool bk_cache_path(const char *folder, const char *const *texts, size_t text_cou
     return length > 0 && length < BK_PATH_SIZE;
 }
 
+/// Whether the file is as long as its header says.
+static bool read_header(int file, entry_header *header) {
+    struct stat about;
+    return fstat(file, &about) == 0 && S_ISREG(about.st_mode) &&
+           read(file, header, sizeof *header) == (ssize_t)sizeof *header && header->size > 0 &&
+           header->size <= LARGEST_BINARY &&
+           (uint64_t)about.st_size == sizeof *header + header->size;
+}
+
 unsigned char *bk_cache_read(const bk_heap *heap, const char *path, size_t *size) {
-    FILE *file = fopen(path, "rb");
-    if (!file) return NULL;
+    // A pipe in the entry's place must not be waited for.
+    const int file = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    if (file < 0) return NULL;
     entry_header header;
     unsigned char *binary = NULL;
-    if (fread(&header, sizeof header, 1, file) == 1 && header.size > 0 &&
-        header.size <= LARGEST_BINARY) {
+    if (read_header(file, &header)) {
         *size = (size_t)header.size;
         binary = bk_allocate_aligned(heap, *size, NULL);
     }
-    if (binary && (fread(binary, *size, 1, file) != 1 ||
-                   hash_bytes(FNV_START, binary, *size) != header.hash)) {
+    if (binary && (read(file, binary, *size) != (ssize_t)*size ||
+                   hash_entry(path, binary, *size) != header.hash)) {
         bk_free(heap, binary);
         binary = NULL;
     }
-    (void)fclose(file);
+    (void)close(file);
     return binary;
 }
 
+/// Writing past the process's limit would raise a signal that ends it.
+static bool is_allowed_size(size_t size) {
+    struct rlimit limit;
+    return size <= LARGEST_BINARY && getrlimit(RLIMIT_FSIZE, &limit) == 0 &&
+           (limit.rlim_cur == RLIM_INFINITY || sizeof(entry_header) + size <= limit.rlim_cur);
+}
+
 bool bk_cache_write(const char *path, const unsigned char *binary, size_t size) {
+    if (!is_allowed_size(size)) return false;
     char beside[BK_PATH_SIZE + 8];
     (void)snprintf(beside, sizeof beside, "%s.XXXXXX", path);
     for (char *slash = strchr(beside + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
@@ -75,7 +100,7 @@ bool bk_cache_write(const char *path, const unsigned char *binary, size_t size) 
     }
     const int file = mkstemp(beside);
     if (file < 0) return false;
-    const entry_header header = {size, hash_bytes(FNV_START, binary, size)};
+    const entry_header header = {size, hash_entry(path, binary, size)};
     const bool is_whole = write(file, &header, sizeof header) == (ssize_t)sizeof header &&
                           write(file, binary, size) == (ssize_t)size;
     if (close(file) == 0 && is_whole && rename(beside, path) == 0) return true;

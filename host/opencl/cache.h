@@ -13,7 +13,7 @@ void bk_cache_folder(const char *directory, char folder[BK_PATH_SIZE]);
 bool bk_cache_path(const char *folder, const char *const *texts, size_t text_count,
                    char path[BK_PATH_SIZE]);
 
-/// NULL if the entry is absent or damaged; else the caller frees it.
+/// For a path from bk_cache_path. NULL if the entry is absent or damaged; else the caller frees it.
 unsigned char *bk_cache_read(const bk_heap *heap, const char *path, size_t *size);
 
 /// Makes missing folders, and writes beside the entry and renames, as other processes may read it.

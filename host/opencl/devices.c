@@ -5,7 +5,14 @@
 
 #include <stdio.h>
 
-enum { MOST_PLATFORMS = 16, MOST_DEVICES = 64 };
+enum { MOST_PLATFORMS = 16, MOST_DIMENSIONS = 16 };
+
+/// A driver gives no part of a text that does not fit, and lists of extensions take kilobytes.
+enum { LONGEST_TEXT = 16384 };
+
+/// What bit-identity needs. Denormal floats may be flushed.
+#define FLOAT_NEEDS (CL_FP_ROUND_TO_NEAREST | CL_FP_INF_NAN)
+#define DOUBLE_NEEDS (FLOAT_NEEDS | CL_FP_DENORM)
 
 // From cl_khr_pci_bus_info and cl_nv_device_attribute_query.
 enum { PCI_KHR = 0x410F, PCI_BUS_NV = 0x4008, PCI_SLOT_NV = 0x4009, PCI_DOMAIN_NV = 0x400A };
@@ -13,6 +20,42 @@ enum { PCI_KHR = 0x410F, PCI_BUS_NV = 0x4008, PCI_SLOT_NV = 0x4009, PCI_DOMAIN_N
 /// Leaves the value as it is where the driver has no answer.
 #define QUERY(cl, id, key, value) \
     ((cl)->GetDeviceInfo(id, key, sizeof(value), &(value), NULL) == CL_SUCCESS)
+
+typedef struct {
+    char text[LONGEST_TEXT];
+} answer;
+
+/// Empty where the driver has no answer.
+static const char *ask_text(const bk_loader *cl, cl_device_id id, cl_device_info key, answer *to) {
+    if (!QUERY(cl, id, key, to->text)) to->text[0] = '\0';
+    to->text[LONGEST_TEXT - 1] = '\0';
+    return to->text;
+}
+
+/// Cuts what does not fit, and the spaces with which some drivers pad a name.
+static void keep_name(const char *text, char name[BK_NAME_SIZE]) {
+    text += strspn(text, " ");
+    size_t length = strnlen(text, BK_NAME_SIZE - 1);
+    while (length > 0 && text[length - 1] == ' ') length--;
+    memcpy(name, text, length);
+    name[length] = '\0';
+}
+
+static void find_names(const bk_loader *cl, bk_device *device) {
+    answer got;
+    keep_name(ask_text(cl, device->id, CL_DEVICE_NAME, &got), device->name);
+    keep_name(ask_text(cl, device->id, CL_DRIVER_VERSION, &got), device->driver);
+    keep_name(ask_text(cl, device->id, CL_DEVICE_VERSION, &got), device->version);
+    if (cl->GetPlatformInfo(device->platform_id, CL_PLATFORM_NAME, sizeof got.text, got.text,
+                            NULL) == CL_SUCCESS)
+        keep_name(got.text, device->platform);
+}
+
+static bool has_long_integers(const bk_loader *cl, cl_device_id id) {
+    answer got;
+    return strcmp(ask_text(cl, id, CL_DEVICE_PROFILE, &got), "EMBEDDED_PROFILE") != 0 ||
+           strstr(ask_text(cl, id, CL_DEVICE_EXTENSIONS, &got), "cles_khr_int64");
+}
 
 static void find_locality(const bk_loader *cl, bk_device *device) {
     uint32_t address[4] = {0};
@@ -42,18 +85,15 @@ static const char *find_defect(const bk_loader *cl, const bk_device *device) {
         return "it is older than OpenCL 1.2";
     if (!is_little_endian != (__BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__))
         return "its byte order is not the host's";
-    if (!(floats & CL_FP_ROUND_TO_NEAREST) || !(floats & CL_FP_INF_NAN))
+    if ((floats & FLOAT_NEEDS) != FLOAT_NEEDS)
         return "its floats lack rounding to nearest, or infinities";
+    if (!has_long_integers(cl, device->id)) return "it has no 64-bit integers";
     return "";
 }
 
 static void describe(const bk_loader *cl, bk_device *device, uint32_t index) {
     cl_device_id id = device->id;
-    cl->GetDeviceInfo(id, CL_DEVICE_NAME, BK_NAME_SIZE - 1, device->name, NULL);
-    cl->GetDeviceInfo(id, CL_DRIVER_VERSION, BK_NAME_SIZE - 1, device->driver, NULL);
-    cl->GetDeviceInfo(id, CL_DEVICE_VERSION, BK_NAME_SIZE - 1, device->version, NULL);
-    cl->GetPlatformInfo(device->platform_id, CL_PLATFORM_NAME, BK_NAME_SIZE - 1, device->platform,
-                        NULL);
+    find_names(cl, device);
     bk_device_info *info = &device->info;
     *info = (bk_device_info){.backend = BK_BACKEND_OPENCL,
                              .index = index,
@@ -66,16 +106,20 @@ static void describe(const bk_loader *cl, bk_device *device, uint32_t index) {
                              .defect = find_defect(cl, device)};
     cl_device_type type = 0;
     cl_device_fp_config doubles = 0;
+    size_t widths[MOST_DIMENSIONS] = {0};
     (void)QUERY(cl, id, CL_DEVICE_TYPE, type);
     (void)QUERY(cl, id, CL_DEVICE_DOUBLE_FP_CONFIG, doubles);
     (void)QUERY(cl, id, CL_DEVICE_GLOBAL_MEM_SIZE, info->memory);
     (void)QUERY(cl, id, CL_DEVICE_GLOBAL_MEM_CACHE_SIZE, info->cache);
     (void)QUERY(cl, id, CL_DEVICE_MAX_COMPUTE_UNITS, info->threads);
     (void)QUERY(cl, id, CL_DEVICE_MAX_MEM_ALLOC_SIZE, device->largest_buffer);
+    (void)QUERY(cl, id, CL_DEVICE_LOCAL_MEM_SIZE, device->local_memory);
+    (void)QUERY(cl, id, CL_DEVICE_MAX_WORK_ITEM_SIZES, widths);
+    device->widest_group = widths[0];
     // Simulators claim every type at once.
     device->is_cpu = type & CL_DEVICE_TYPE_CPU;
     info->is_gpu = (type & CL_DEVICE_TYPE_GPU) && !device->is_cpu;
-    info->has_doubles = doubles != 0;
+    info->has_doubles = (doubles & DOUBLE_NEEDS) == DOUBLE_NEEDS;
     if (info->is_gpu) find_locality(cl, device);
 }
 
@@ -85,12 +129,12 @@ static void enumerate(bk_device_list *list) {
     if (list->cl.GetPlatformIDs(MOST_PLATFORMS, platforms, &platform_count) != CL_SUCCESS)
         platform_count = 0;
     for (cl_uint p = 0; p < BK_MIN(platform_count, MOST_PLATFORMS); p++) {
-        cl_device_id ids[MOST_DEVICES];
+        cl_device_id ids[BK_MOST_DEVICES];
         cl_uint count = 0;
-        if (list->cl.GetDeviceIDs(platforms[p], CL_DEVICE_TYPE_ALL, MOST_DEVICES, ids, &count) !=
+        if (list->cl.GetDeviceIDs(platforms[p], CL_DEVICE_TYPE_ALL, BK_MOST_DEVICES, ids, &count) !=
             CL_SUCCESS)
             continue;
-        for (cl_uint d = 0; d < count && list->count < MOST_DEVICES; d++) {
+        for (cl_uint d = 0; d < count && list->count < BK_MOST_DEVICES; d++) {
             bk_device *device = &list->devices[list->count];
             device->platform_id = platforms[p];
             device->id = ids[d];
@@ -118,7 +162,7 @@ bk_device_list *bk_list_devices(const bk_heap *heap, cl_command_queue queue, bk_
     if (!list) return NULL;
     list->heap = *heap;
     list->queue = queue;
-    list->devices = bk_allocate(heap, MOST_DEVICES, sizeof *list->devices, error);
+    list->devices = bk_allocate(heap, BK_MOST_DEVICES, sizeof *list->devices, error);
     if (!list->devices) {
         bk_device_list_destroy(list);
         return NULL;

@@ -5,14 +5,15 @@
 #include "host/backend/heap.h"
 #include "loader.h"
 
-enum { BK_NAME_SIZE = 256 };
+enum { BK_NAME_SIZE = 256, BK_MOST_DEVICES = 64 };
 
 /// `info` points into the record itself, which therefore stays where the list put it.
 typedef struct {
     bk_device_info info;
     cl_platform_id platform_id;
     cl_device_id id;
-    uint64_t largest_buffer;
+    uint64_t largest_buffer, local_memory; ///< In bytes.
+    size_t widest_group;
     bool is_cpu;
     char name[BK_NAME_SIZE], platform[BK_NAME_SIZE], driver[BK_NAME_SIZE];
     char version[BK_NAME_SIZE], locality[BK_NAME_SIZE];

@@ -1,14 +1,15 @@
 // The engine's methods on an OpenCL queue.
 #include "opencl.h"
 
-/// Watchdogs end long launches, so a launch takes no more items than this.
-enum { LARGEST_LAUNCH = 1 << 21 };
+/// Watchdogs end long launches, so one takes no more items than this, nor more than make this many
+/// tasks on a CPU, which is fewer where items are costly.
+enum { MOST_ITEMS = 1 << 21, MOST_TASKS = 4096 };
 
 /// Enough for most steps to pass through each stage in one batch.
 enum { GPU_LIST_SHARE = 64 };
 
 /// Room for any call, with its parameters' alignment.
-enum { CALL_WORDS = 64 };
+enum { CALL_WORDS = BK_MOST_ARGUMENT_BYTES / sizeof(uint64_t) + 1 };
 
 static void allocate(bk_engine *engine, bk_storage *storage) {
     const bk_opencl *opencl = engine->backend;
@@ -115,12 +116,12 @@ static void launch_entry(bk_engine *engine, const bk_kernel_info *kernel, int en
     const bk_opencl *opencl = engine->backend;
     bk_argument arguments[BK_MOST_PARAMETERS + 3];
     size_t count = 0, offset = 0;
-    cl_mem no_buffer = NULL;
     for (const bk_parameter *p = kernel->parameters; p->size; p++) {
         const void *field = bk_next_argument(call, p, &offset);
         if (p->is_buffer) {
             const bk_buffer *buffer = *(const bk_buffer *const *)field;
-            field = buffer ? (const void *)&buffer->storage.device : &no_buffer;
+            field = buffer && buffer->storage.device ? (const void *)&buffer->storage.device
+                                                     : &opencl->no_buffer;
         }
         arguments[count++] = (bk_argument){p->size, field};
     }
@@ -129,7 +130,7 @@ static void launch_entry(bk_engine *engine, const bk_kernel_info *kernel, int en
     arguments[count++] = (bk_argument){sizeof begin, &begin};
     arguments[count++] = (bk_argument){sizeof last, &last};
     arguments[count++] = (bk_argument){sizeof grain, &grain};
-    const uint32_t most = kernel->is_for_teams ? LARGEST_LAUNCH / BK_BLOCK : LARGEST_LAUNCH;
+    const uint32_t most = (uint32_t)BK_MIN((uint64_t)kernel->task * MOST_TASKS, MOST_ITEMS);
     do {
         begin = last;
         last = end - begin > most ? begin + most : end;
@@ -138,7 +139,9 @@ static void launch_entry(bk_engine *engine, const bk_kernel_info *kernel, int en
                           kernel->is_for_teams ? items * opencl->group_sizes[entry]
                                                : (items + grain - 1) / grain,
                           arguments, count);
-    } while (last < end);
+        // A driver may hand launches that wait together to the GPU as one.
+        if (last < end) finish(engine);
+    } while (last < end && bk_is_ok(engine));
 }
 
 static const uint64_t empty_call[CALL_WORDS] = {0};
@@ -173,7 +176,6 @@ void bk_opencl_warm_up(bk_engine *engine) {
 bk_engine bk_opencl_engine(bk_opencl *opencl) {
     static const bk_engine_methods methods = {.allocate = allocate,
                                               .release = release,
-
                                               .upload = upload,
                                               .download = download,
                                               .launch = launch,

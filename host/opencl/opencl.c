@@ -1,49 +1,10 @@
 // Opening and closing a device.
 #include "opencl.h"
 
-#include <stdio.h>
-
-extern const char bk_kernel_source[];
-
 /// A multiple of every vendor's warp, and small enough for kernels with many registers.
-enum { GPU_GROUP_SIZE = 64 };
+enum { GPU_GROUP_SIZE = 64, LARGEST_GROUP = 256 };
 
-/// The sort keeps 64 bytes of local memory for each work-item, and OpenCL promises 16 KiB or more.
-enum { LARGEST_GROUP = 256 };
-
-void bk_opencl_create_entry(bk_opencl *opencl, int entry, cl_program program, const char *name,
-                            bk_error *error) {
-    cl_int code = CL_SUCCESS;
-    cl_kernel kernel = opencl->cl->CreateKernel(program, name, &code);
-    if (!bk_opencl_check(code, "clCreateKernel", error)) return;
-    size_t largest = 1;
-    code = opencl->cl->GetKernelWorkGroupInfo(kernel, opencl->device->id, CL_KERNEL_WORK_GROUP_SIZE,
-                                              sizeof largest, &largest, NULL);
-    if (bk_opencl_check(code, "clGetKernelWorkGroupInfo", error)) opencl->entries[entry] = kernel;
-    else opencl->cl->ReleaseKernel(kernel);
-    opencl->group_sizes[entry] = BK_MIN(opencl->group_size, largest);
-}
-
-static void create_entries(bk_opencl *opencl, bk_error *error) {
-    static const char *const own_names[] = {"count_digits", "scatter_digits", "scan_tiles",
-                                            "offset_tiles"};
-    for (int entry = 0; entry < BK_ENTRY_COUNT && error->status == BK_OK; entry++) {
-        const bool is_listed = entry < BK_KERNEL_COUNT;
-        if (is_listed && bk_kernel_infos[entry].needs_doubles && !opencl->info.has_doubles)
-            continue;
-        char name[BK_NAME_SIZE];
-        (void)snprintf(name, sizeof name, is_listed ? "%s_entry" : "%s",
-                       is_listed ? bk_kernel_infos[entry].name
-                                 : own_names[entry - BK_KERNEL_COUNT]);
-        bk_opencl_create_entry(opencl, entry, opencl->program, name, error);
-    }
-    size_t group_size = opencl->group_size;
-    // The kernels of the sort and the scan must cut their input into the same tiles.
-    for (int entry = BK_KERNEL_COUNT; entry < BK_ENTRY_COUNT; entry++)
-        group_size = BK_MIN(group_size, opencl->group_sizes[entry]);
-    for (int entry = BK_KERNEL_COUNT; entry < BK_ENTRY_COUNT; entry++)
-        opencl->group_sizes[entry] = group_size;
-}
+enum { NO_BUFFER_SIZE = 1024 };
 
 static bool create_queue(bk_opencl *opencl, bk_error *error) {
     const bk_device *device = opencl->device;
@@ -78,6 +39,25 @@ static bool share_queue(bk_opencl *opencl, cl_command_queue queue, bk_error *err
     return true;
 }
 
+/// OpenCL allows NULL for a buffer that a kernel does not read. But Intel's compiler for CPUs moves
+/// a read of the first items ahead of the test that guards it.
+static bool create_no_buffer(bk_opencl *opencl, bk_error *error) {
+    char zeros[NO_BUFFER_SIZE] = {0};
+    cl_int code = CL_SUCCESS;
+    opencl->no_buffer = opencl->cl->CreateBuffer(
+        opencl->context, CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR, sizeof zeros, zeros, &code);
+    return bk_opencl_check(code, "clCreateBuffer", error);
+}
+
+/// Each kernel may lower it further. Half of the local memory is left to the driver.
+static size_t choose_group_size(const bk_opencl *opencl) {
+    const bk_device *device = opencl->device;
+    const uint32_t asked = opencl->options->work_group_size;
+    const size_t wanted = asked ? asked : opencl->is_coarse ? 1 : GPU_GROUP_SIZE;
+    const uint64_t most = BK_MIN(device->widest_group, device->local_memory / 2 / BK_LOCAL_BYTES);
+    return (size_t)BK_MAX(BK_MIN(wanted, most), 1);
+}
+
 bool bk_opencl_open(bk_opencl *opencl, const bk_device_list *list, size_t index, bk_cpu *cpu,
                     const bk_context_options *options, bk_error *error) {
     const bk_device *device = &list->devices[index];
@@ -93,16 +73,11 @@ bool bk_opencl_open(bk_opencl *opencl, const bk_device_list *list, size_t index,
     if (error->status != BK_OK) return false;
 
     if (!(list->queue ? share_queue(opencl, list->queue, error) : create_queue(opencl, error)) ||
-        !bk_opencl_prepare_builds(opencl, error))
+        !create_no_buffer(opencl, error) || !bk_opencl_prepare_builds(opencl, error))
         return false;
-    opencl->program = bk_opencl_build(opencl, bk_kernel_source, error);
-    if (!opencl->program) return false;
-
     opencl->is_coarse = device->is_cpu && !options->work_group_size;
-    opencl->group_size = options->work_group_size ? options->work_group_size
-                         : opencl->is_coarse      ? 1
-                                                  : GPU_GROUP_SIZE;
-    create_entries(opencl, error);
+    opencl->group_size = choose_group_size(opencl);
+    bk_opencl_create_entries(opencl, error);
     return error->status == BK_OK;
 }
 
@@ -113,9 +88,9 @@ void bk_opencl_close(bk_opencl *opencl) {
         if (opencl->scratch[k].device) cl->ReleaseMemObject(opencl->scratch[k].device);
     for (int entry = 0; entry < BK_MOST_ENTRIES; entry++)
         if (opencl->entries[entry]) cl->ReleaseKernel(opencl->entries[entry]);
-    for (int k = 0; k < BK_MOST_MODULES; k++)
-        if (opencl->modules[k].program) cl->ReleaseProgram(opencl->modules[k].program);
-    if (opencl->program) cl->ReleaseProgram(opencl->program);
+    for (int k = 0; k < BK_MOST_PROGRAMS; k++)
+        if (opencl->programs[k].built) cl->ReleaseProgram(opencl->programs[k].built);
+    if (opencl->no_buffer) cl->ReleaseMemObject(opencl->no_buffer);
     if (opencl->queue) cl->ReleaseCommandQueue(opencl->queue);
     if (opencl->context) cl->ReleaseContext(opencl->context);
     if (opencl->build_log) bk_free(&opencl->cpu->heap, opencl->build_log);

@@ -16,12 +16,18 @@ enum {
 };
 
 /// The kernels of modules follow those, as they are first used.
-enum { BK_MOST_ENTRIES = BK_ENTRY_COUNT + 128, BK_MOST_MODULES = 16, BK_FLAGS_SIZE = 1024 };
+enum { BK_MOST_ENTRIES = BK_ENTRY_COUNT + 128, BK_MOST_PROGRAMS = 16, BK_FLAGS_SIZE = 1024 };
 
+/// The steps' program, or a module's.
 typedef struct {
     const char *source;
-    cl_program program;
-} bk_module;
+    cl_program built;
+    bool is_from_cache;
+} bk_program;
+
+/// The sort's digits, and the local memory that it takes for each work-item.
+enum { BK_DIGIT_WIDTH = 4, BK_DIGIT_VALUES = 1 << BK_DIGIT_WIDTH };
+#define BK_LOCAL_BYTES (BK_DIGIT_VALUES * sizeof(uint32_t))
 
 /// One for the sort's counts and one for each level of a scan, which 2^32 words cannot outgrow.
 enum { BK_SCRATCH_COUNT = 5 };
@@ -33,12 +39,12 @@ typedef struct {
     bk_device_info info;
     cl_context context;
     cl_command_queue queue;
-    cl_program program;
+    cl_mem no_buffer; ///< Stands in for each buffer that a call leaves out.
     char *build_log;
     const bk_context_options *options;
     char flags[BK_FLAGS_SIZE];
     char cache_folder[BK_PATH_SIZE]; ///< Empty for no cache.
-    bk_module modules[BK_MOST_MODULES];
+    bk_program programs[BK_MOST_PROGRAMS];
     const bk_kernel_info *module_kernels[BK_MOST_ENTRIES];
     cl_kernel entries[BK_MOST_ENTRIES];
     size_t group_size, group_sizes[BK_MOST_ENTRIES];
@@ -56,18 +62,24 @@ bool bk_opencl_open(bk_opencl *opencl, const bk_device_list *list, size_t index,
 /// Leaves `opencl` zeroed.
 void bk_opencl_close(bk_opencl *opencl);
 
+// program.c
+
 /// Sets `flags` and `cache_folder` from the options.
 bool bk_opencl_prepare_builds(bk_opencl *opencl, bk_error *error);
 
-/// From the cache where it can; NULL on failure. The first build's log is kept.
-cl_program bk_opencl_build(bk_opencl *opencl, const char *source, bk_error *error);
+/// Builds `program->source`, and leaves `program->built` NULL on failure. A program that is built
+/// already is replaced from its source, and so is its entry in the cache. The first log is kept.
+void bk_opencl_build(bk_opencl *opencl, bk_program *program, bk_error *error);
 
-/// Sets an entry and its group size.
-void bk_opencl_create_entry(bk_opencl *opencl, int entry, cl_program program, const char *name,
-                            bk_error *error);
+// entries.c
+
+/// Builds the steps' program, and creates each kernel of it that the device can run.
+void bk_opencl_create_entries(bk_opencl *opencl, bk_error *error);
 
 /// The entry of a module's kernel, which this builds if need be. Sets `*is_new` if it did.
 int bk_opencl_find_entry(bk_engine *engine, const bk_kernel_info *kernel, bool *is_new);
+
+// dispatch.c
 
 bk_engine bk_opencl_engine(bk_opencl *opencl);
 

@@ -23,18 +23,17 @@ static cl_program build_cached(const bk_opencl *opencl, const char *path) {
 
 /// A caller's context may have other devices, and a program has a binary for each.
 static bool keep_in_cache(const bk_opencl *opencl, cl_program program, const char *path) {
-    enum { MOST_DEVICES = 64 };
     const bk_loader *cl = opencl->cl;
-    cl_device_id devices[MOST_DEVICES] = {0};
-    size_t sizes[MOST_DEVICES] = {0}, own = 0, listed = 0;
-    unsigned char *binaries[MOST_DEVICES] = {0};
+    cl_device_id devices[BK_MOST_DEVICES] = {0};
+    size_t sizes[BK_MOST_DEVICES] = {0}, own = 0, listed = 0;
+    unsigned char *binaries[BK_MOST_DEVICES] = {0};
     if (cl->GetProgramInfo(program, CL_PROGRAM_DEVICES, sizeof devices, devices, &listed) !=
             CL_SUCCESS ||
         cl->GetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof sizes, sizes, NULL) !=
             CL_SUCCESS)
         return false;
-    while (own < MOST_DEVICES && devices[own] != opencl->device->id) own++;
-    if (own == MOST_DEVICES || sizes[own] == 0) return false;
+    while (own < BK_MOST_DEVICES && devices[own] != opencl->device->id) own++;
+    if (own == BK_MOST_DEVICES || sizes[own] == 0) return false;
     binaries[own] = bk_allocate_aligned(&opencl->cpu->heap, sizes[own], NULL);
     const bool is_kept =
         binaries[own] &&
@@ -52,7 +51,8 @@ static char *read_build_log(const bk_opencl *opencl, cl_program program) {
         CL_SUCCESS)
         return NULL;
     char *log = bk_allocate(&opencl->cpu->heap, size + 1, 1, NULL);
-    if (log) opencl->cl->GetProgramBuildInfo(program, id, CL_PROGRAM_BUILD_LOG, size, log, NULL);
+    if (log && size)
+        opencl->cl->GetProgramBuildInfo(program, id, CL_PROGRAM_BUILD_LOG, size, log, NULL);
     return log;
 }
 
@@ -91,20 +91,23 @@ bool bk_opencl_prepare_builds(bk_opencl *opencl, bk_error *error) {
     return error->status == BK_OK;
 }
 
-cl_program bk_opencl_build(bk_opencl *opencl, const char *source, bk_error *error) {
+void bk_opencl_build(bk_opencl *opencl, bk_program *program, bk_error *error) {
     const bk_device *device = opencl->device;
-    const char *texts[] = {source,           opencl->flags,  device->name,
+    const char *texts[] = {program->source,  opencl->flags,  device->name,
                            device->platform, device->driver, device->version};
     char path[BK_PATH_SIZE];
     const bool has_cache =
         bk_cache_path(opencl->cache_folder, texts, sizeof texts / sizeof *texts, path);
-    cl_program program = has_cache ? build_cached(opencl, path) : NULL;
-    if (!program) {
-        program = build_source(opencl, source, error);
-        if (program && has_cache && !keep_in_cache(opencl, program, path))
+    const bool is_replaced = program->built != NULL;
+    if (is_replaced) opencl->cl->ReleaseProgram(program->built);
+    program->built = has_cache && !is_replaced ? build_cached(opencl, path) : NULL;
+    program->is_from_cache = program->built != NULL;
+    if (!program->built) {
+        program->built = build_source(opencl, program->source, error);
+        if (!program->built) return;
+        if (has_cache && !keep_in_cache(opencl, program->built, path))
             say(opencl, BK_LOG_INFO, "the built kernels could not be cached");
     }
-    if (program && !opencl->build_log) opencl->build_log = read_build_log(opencl, program);
+    if (!opencl->build_log) opencl->build_log = read_build_log(opencl, program->built);
     if (opencl->build_log) opencl->info.build_log = opencl->build_log;
-    return program;
 }

@@ -1,7 +1,7 @@
 // Drives the kernels of sort.cl and scan.cl.
 #include "opencl.h"
 
-enum { DIGIT_BITS = 4, DIGITS = 1 << DIGIT_BITS, TILE = 2048 };
+enum { TILE = 2048 };
 
 #define ARGUMENT(value) \
     { sizeof(value), &(value) }
@@ -51,14 +51,14 @@ void bk_opencl_scan(bk_engine *engine, const bk_storage *words, uint32_t count) 
 
 void bk_opencl_sort(bk_engine *engine, bk_sorter *sorter, uint32_t count, uint32_t bits) {
     const tiling tiles = cut_into_tiles(engine->backend, count);
-    const bk_storage *counts = scratch(engine, 0, (size_t)tiles.count * DIGITS);
+    const bk_storage *counts = scratch(engine, 0, (size_t)tiles.count * BK_DIGIT_VALUES);
     const size_t work_items = tiles.count * tiles.group_size;
-    const bk_argument table = {DIGITS * tiles.group_size * sizeof(uint32_t), NULL};
-    for (uint32_t shift = 0; shift < bits; shift += DIGIT_BITS) {
+    const bk_argument table = {tiles.group_size * BK_LOCAL_BYTES, NULL};
+    for (uint32_t shift = 0; shift < bits; shift += BK_DIGIT_WIDTH) {
         ENQUEUE(engine, BK_COUNT_DIGITS, work_items, ARGUMENT(sorter->keys.storage.device),
                 ARGUMENT(counts->device), table, ARGUMENT(count), ARGUMENT(tiles.grain),
                 ARGUMENT(shift));
-        bk_opencl_scan(engine, counts, tiles.count * DIGITS);
+        bk_opencl_scan(engine, counts, tiles.count * BK_DIGIT_VALUES);
         ENQUEUE(engine, BK_SCATTER_DIGITS, work_items, ARGUMENT(sorter->keys.storage.device),
                 ARGUMENT(sorter->values.storage.device),
                 ARGUMENT(sorter->spare_keys.storage.device),
