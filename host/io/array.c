@@ -1,6 +1,5 @@
 #include "array.h"
 
-#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -20,5 +19,13 @@ bool bk_io_array_append(bk_io_array *array, const void *items, size_t count, siz
     if (!bk_io_array_reserve(array, count, item_size)) return false;
     memcpy((char *)array->data + array->count * item_size, items, count * item_size);
     array->count += count;
+    return true;
+}
+
+bool bk_io_array_append_shifted(bk_io_array *to, const bk_io_array *from, size_t width,
+                                uint32_t shift) {
+    const size_t first = width * to->count;
+    if (!bk_io_array_append(to, from->data, from->count, width * sizeof shift)) return false;
+    for (size_t i = first; i < width * to->count; i++) ((uint32_t *)to->data)[i] += shift;
     return true;
 }

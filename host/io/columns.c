@@ -8,9 +8,6 @@
 
 enum { NO_FIELD = -1 };
 
-#define BAD_LINE(table, ...) \
-    BK_IO_BAD_LINE(error, (table)->text.path, (table)->text.line, __VA_ARGS__)
-
 typedef struct layout {
     const bk_columns *wanted;
     bk_io_array fields; ///< For each column of the file, an int: its place among the names.
@@ -66,28 +63,34 @@ static bk_status read_layout(bk_table table, layout *columns, bk_error *error) {
         if (has_header) field = field_named(wanted, cell);
         else if (column < (size_t)wanted->count) field = (int)column;
         else if (!wanted->starts_with_kind && !bk_span_is_empty(cell))
-            return BAD_LINE(&table, "without a header the only columns are %s", wanted->summary);
+            return BK_TABLE_BAD_ROW(&table, error, "without a header the only columns are %s",
+                                    wanted->summary);
         if (field != NO_FIELD) {
-            if (seen[field]) return BAD_LINE(&table, "a second column %s", wanted->names[field]);
+            if (seen[field])
+                return BK_TABLE_BAD_ROW(&table, error, "a second column %s", wanted->names[field]);
             seen[field] = true;
         }
         if (!bk_io_array_append(&columns->fields, &field, 1, sizeof field))
             return BK_IO_NO_MEMORY(error, table.text.path);
     }
     for (int field = 0; field < wanted->count; field++)
-        if (!seen[field]) return BAD_LINE(&table, "there is no column %s", wanted->names[field]);
+        if (!seen[field])
+            return BK_TABLE_BAD_ROW(&table, error, "there is no column %s", wanted->names[field]);
     return BK_OK;
 }
 
 static bk_status read_row(bk_table *table, const layout *columns, double *row, bk_error *error) {
     const int *fields = columns->fields.data;
+    int taken = 0;
     for (size_t column = 0; column < columns->fields.count; column++) {
         bk_span cell = bk_span_of("");
-        bk_table_next_cell(table, &cell);
+        if (!bk_table_next_cell(table, &cell) && taken == columns->wanted->count) break;
         const int field = fields[column];
+        taken += field != NO_FIELD;
         if (field == 0 && columns->wanted->starts_with_kind) {
             if (!is_kind(cell))
-                return BAD_LINE(table, "type '%.*s' is neither vf nor ee", BK_SPAN_QUOTE(cell));
+                return BK_TABLE_BAD_ROW(table, error, "type '%.*s' is neither vf nor ee",
+                                        BK_SPAN_QUOTE(cell));
             row[0] = bk_span_is(cell, "vf") ? BK_VERTEX_FACE : BK_EDGE_EDGE;
         } else if (field != NO_FIELD) {
             BK_IO_TRY(
@@ -97,8 +100,9 @@ static bk_status read_row(bk_table *table, const layout *columns, double *row, b
     // A stray separator, such as a decimal comma without quotes, shifts every later value.
     for (bk_span cell; bk_table_next_cell(table, &cell);)
         if (!bk_span_is_empty(cell))
-            return BAD_LINE(table, "the row has more than the %zu cells of the first",
-                            columns->fields.count);
+            return BK_TABLE_BAD_ROW(table, error,
+                                    "the row has more than the %zu cells of the first",
+                                    columns->fields.count);
     return BK_OK;
 }
 
@@ -127,7 +131,7 @@ bk_status bk_columns_read(const char *path, const bk_columns *columns, double **
     *values = NULL;
     *rows = 0;
     bk_table table = {0};
-    BK_IO_TRY(bk_text_load(path, &table.text, error));
+    BK_IO_TRY(bk_table_load(path, &table, error));
     layout found = {.wanted = columns};
     bk_io_array read = {0};
     const bk_status status = read_rows(&table, &found, &read, error);

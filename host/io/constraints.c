@@ -1,12 +1,11 @@
 #include "constraints.h"
 
 #include "error.h"
-#include "number.h"
 #include "output_file.h"
 #include "table.h"
 
 #include <math.h>
-#include <stdio.h>
+#include <string.h>
 
 #define GUIDE_COLUMNS "vertex,kind,x,y,z"
 #define ATTACHMENT_COLUMNS "vertex,a0,a1,a2,w0,w1,w2,length"
@@ -15,57 +14,83 @@
 /// As loose as the library's, which could not name the line.
 #define WEIGHT_SUM_TOLERANCE 1e-5
 
-#define BAD_ROW(row, ...) \
-    BK_IO_BAD_LINE(error, (row)->table.text.path, (row)->table.text.line, __VA_ARGS__)
+#define BAD_ROW(row, ...) BK_TABLE_BAD_ROW(&(row)->table, error, __VA_ARGS__)
 
 enum { GUIDE_CELLS = 5, SEAM_CELLS = 3, ATTACHMENT_CELLS = 8 };
 
 typedef struct cursor {
     bk_table table;
     size_t vertex_count;
+    /// The columns of the last header, unless it has the usual ones in the usual order.
+    size_t places[ATTACHMENT_CELLS], place_count;
     bk_span cells[ATTACHMENT_CELLS];
     size_t cell_count; ///< May exceed the cells that are kept.
 } cursor;
 
-typedef bk_status row_reader(cursor *row, bk_io_array *items, bk_error *error);
+typedef struct table_kind {
+    const char *headers[2]; ///< The second may be NULL.
+    bk_status (*read_row)(cursor *row, bk_io_array *items, bk_error *error);
+} table_kind;
 
 // A comma parts cells only where nothing else does, since it may be a decimal mark.
-static void split_row(cursor *row) {
-    static const char *const separators[] = {";", "\t", ",", " "};
-    bk_table *table = &row->table;
+static bool next_row(bk_table *table) {
+    static const char *const separators[] = {";", "\t", "|", ",", " "};
+    if (!bk_table_next_row(table)) return false;
     for (size_t i = 0; i < sizeof separators / sizeof *separators; i++) {
         table->separators = separators[i];
-        if (bk_span_before(table->row, *separators[i]).end != table->row.end) break;
+        if (bk_span_contains(bk_span_trim(table->row), *separators[i])) break;
     }
-    row->cell_count = 0;
-    for (bk_span cell; bk_table_next_cell(table, &cell);) {
-        if (bk_span_is_empty(cell)) continue;
+    return true;
+}
+
+static void split_row(cursor *row) {
+    for (size_t k = 0; k < ATTACHMENT_CELLS; k++) row->cells[k] = bk_span_of("");
+    row->cell_count = row->place_count;
+    size_t column = 0;
+    for (bk_span cell; bk_table_next_cell(&row->table, &cell); column++) {
+        for (size_t k = 0; k < row->place_count; k++)
+            if (row->places[k] == column) row->cells[k] = cell;
+        if (row->place_count || bk_span_is_empty(cell)) continue;
         if (row->cell_count < ATTACHMENT_CELLS) row->cells[row->cell_count] = cell;
         row->cell_count++;
     }
 }
 
-// Only the very header is skipped: one in another order must fail, as a row that is no data.
-static bool is_header(const cursor *row, const char *columns) {
-    bk_table names = {.separators = ",", .row = bk_span_of(columns)};
-    size_t count = 0;
-    for (bk_span name; bk_table_next_cell(&names, &name); count++) {
-        char word[sizeof ATTACHMENT_COLUMNS];
-        snprintf(word, sizeof word, "%.*s", BK_SPAN_QUOTE(name));
-        if (count >= row->cell_count || !bk_span_is(row->cells[count], word)) return false;
+/// The column of the one cell with this name, or SIZE_MAX. `*filled` counts the cells with text.
+static size_t find_column(bk_table table, bk_span name, size_t *filled) {
+    size_t column = 0, found = 0, matches = 0;
+    *filled = 0;
+    for (bk_span cell; bk_table_next_cell(&table, &cell); column++) {
+        *filled += !bk_span_is_empty(cell);
+        if (!bk_span_is_like(cell, name)) continue;
+        found = column;
+        matches++;
     }
-    return count == row->cell_count;
+    return matches == 1 ? found : SIZE_MAX;
+}
+
+/// If the row has all these columns, later rows are read by it.
+static bool take_header(cursor *row, const char *header) {
+    bk_table names = {.separators = ",", .row = bk_span_of(header)};
+    size_t places[ATTACHMENT_CELLS], count = 0, filled = 0;
+    bool is_in_order = true;
+    for (bk_span name; bk_table_next_cell(&names, &name); count++) {
+        places[count] = find_column(row->table, name, &filled);
+        if (places[count] == SIZE_MAX) return false;
+        is_in_order &= count == 0 || places[count] > places[count - 1];
+    }
+    row->place_count = is_in_order && filled == count ? 0 : count;
+    memcpy(row->places, places, count * sizeof *places);
+    return true;
+}
+
+static bool take_any_header(cursor *row, const table_kind *kind) {
+    return take_header(row, kind->headers[0]) ||
+           (kind->headers[1] && take_header(row, kind->headers[1]));
 }
 
 static bk_status read_vertex(cursor *row, size_t cell, uint32_t *vertex, bk_error *error) {
-    int64_t value = 0;
-    if (!bk_parse_integer(row->cells[cell], &value))
-        return BAD_ROW(row, "'%.*s' is not a vertex index", BK_SPAN_QUOTE(row->cells[cell]));
-    if (value < 0 || (uint64_t)value >= row->vertex_count)
-        return BAD_ROW(row, "vertex index %.*s is out of range; there are %zu vertices",
-                       BK_SPAN_QUOTE(row->cells[cell]), row->vertex_count);
-    *vertex = (uint32_t)value;
-    return BK_OK;
+    return bk_table_index(&row->table, row->cells[cell], row->vertex_count, vertex, error);
 }
 
 static bk_status read_amount(cursor *row, size_t cell, const char *what, double *value,
@@ -76,7 +101,6 @@ static bk_status read_amount(cursor *row, size_t cell, const char *what, double 
 }
 
 static bk_status read_guide(cursor *row, bk_io_array *guides, bk_error *error) {
-    if (is_header(row, GUIDE_COLUMNS)) return BK_OK;
     if (row->cell_count != GUIDE_CELLS || bk_span_is(row->cells[0], "vertex"))
         return BAD_ROW(row, "expected the columns " GUIDE_COLUMNS);
     bk_guide guide = {.kind = bk_span_is(row->cells[1], "line") ? BK_GUIDE_LINE : BK_GUIDE_PLANE};
@@ -94,7 +118,6 @@ static bk_status read_guide(cursor *row, bk_io_array *guides, bk_error *error) {
 }
 
 static bk_status read_attachment(cursor *row, bk_io_array *attachments, bk_error *error) {
-    if (is_header(row, ATTACHMENT_COLUMNS) || is_header(row, SEAM_COLUMNS)) return BK_OK;
     const bool is_seam = row->cell_count == SEAM_CELLS;
     if ((!is_seam && row->cell_count != ATTACHMENT_CELLS) || bk_span_is(row->cells[0], "vertex"))
         return BAD_ROW(row, "expected the columns " ATTACHMENT_COLUMNS " or " SEAM_COLUMNS);
@@ -113,14 +136,26 @@ static bk_status read_attachment(cursor *row, bk_io_array *attachments, bk_error
     return BK_IO_NO_MEMORY(error, row->table.text.path);
 }
 
-static bk_status read_table(const char *path, size_t vertex_count, row_reader *read_row,
+// Only a header shows that what precedes it is a title, and not a damaged first row.
+static void skip_titles(cursor *row, const table_kind *kind) {
+    for (cursor ahead = *row; next_row(&ahead.table);) {
+        const bool is_header = take_any_header(&ahead, kind);
+        split_row(&ahead);
+        if (is_header) *row = ahead;
+        if (is_header || bk_table_is_number(ahead.cells[0])) return;
+    }
+}
+
+static bk_status read_table(const char *path, size_t vertex_count, const table_kind *kind,
                             bk_io_array *items, bk_error *error) {
     cursor row = {.vertex_count = vertex_count};
-    BK_IO_TRY(bk_text_load(path, &row.table.text, error));
+    BK_IO_TRY(bk_table_load(path, &row.table, error));
+    skip_titles(&row, kind);
     bk_status status = BK_OK;
-    while (status == BK_OK && bk_table_next_row(&row.table)) {
+    while (status == BK_OK && next_row(&row.table)) {
+        const bool is_header = take_any_header(&row, kind); // Also where files were joined.
         split_row(&row);
-        status = read_row(&row, items, error);
+        if (!is_header) status = kind->read_row(&row, items, error);
     }
     if (status == BK_OK) status = bk_table_check_decimal_marks(&row.table, error);
     bk_text_free(&row.table.text);
@@ -129,12 +164,14 @@ static bk_status read_table(const char *path, size_t vertex_count, row_reader *r
 
 bk_status bk_guides_read(const char *path, size_t vertex_count, bk_io_array *guides,
                          bk_error *error) {
-    return read_table(path, vertex_count, read_guide, guides, error);
+    static const table_kind kind = {{GUIDE_COLUMNS}, read_guide};
+    return read_table(path, vertex_count, &kind, guides, error);
 }
 
 bk_status bk_attachments_read(const char *path, size_t vertex_count, bk_io_array *attachments,
                               bk_error *error) {
-    return read_table(path, vertex_count, read_attachment, attachments, error);
+    static const table_kind kind = {{ATTACHMENT_COLUMNS, SEAM_COLUMNS}, read_attachment};
+    return read_table(path, vertex_count, &kind, attachments, error);
 }
 
 bk_status bk_guides_write(const char *path, const bk_guide *guides, size_t count, bk_error *error) {
@@ -145,7 +182,7 @@ bk_status bk_guides_write(const char *path, const bk_guide *guides, size_t count
         bk_output_file_print(file, "%u,%s", guides[i].vertex,
                              guides[i].kind == BK_GUIDE_LINE ? "line" : "plane");
         bk_output_file_cells(file, guides[i].direction, 3);
-        bk_output_file_print(file, "\n");
+        bk_output_file_text(file, "\n");
     }
     return bk_output_file_close(file, BK_OK, error);
 }
@@ -160,7 +197,8 @@ bk_status bk_attachments_write(const char *path, const bk_attachment *attachment
         bk_output_file_print(file, "%u,%u,%u,%u", row->vertex, row->anchors[0], row->anchors[1],
                              row->anchors[2]);
         bk_output_file_cells(file, row->weights, 3);
-        bk_output_file_print(file, "," BK_EXACT "\n", row->length);
+        bk_output_file_cells(file, &row->length, 1);
+        bk_output_file_text(file, "\n");
     }
     return bk_output_file_close(file, BK_OK, error);
 }

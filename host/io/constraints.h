@@ -1,4 +1,5 @@
-/// The tables of guides and of attachments. A header is optional, and `#` begins a comment line.
+/// The tables of guides and of attachments. `#` begins a comment line. A header is optional; it may
+/// follow titles, and give the columns in any order, among others.
 #ifndef BUCKRAM_IO_CONSTRAINTS_H
 #define BUCKRAM_IO_CONSTRAINTS_H
 

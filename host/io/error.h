@@ -3,6 +3,7 @@
 #define BUCKRAM_IO_ERROR_H
 
 #include <buckram/buckram.h>
+#include <errno.h>
 
 /// Returns a failure to the caller. Only for functions that hold nothing to free.
 #define BK_IO_TRY(call) \
@@ -31,5 +32,11 @@ typedef struct bk_errno_text {
 } bk_errno_text;
 
 bk_errno_text bk_io_errno_text(int number);
+
+/// Reports "cannot ACTION" for an input. Only a lack of memory is not the input's fault.
+#define BK_IO_CANNOT(error, path, action, number) \
+    ((number) == ENOMEM \
+         ? BK_IO_NO_MEMORY(error, path) \
+         : BK_IO_BAD_INPUT(error, path, "cannot " action ": %s", bk_io_errno_text(number).text))
 
 #endif

@@ -2,58 +2,79 @@
 
 #include "error.h"
 #include "formats.h"
-#include "output_file.h"
 
 #include <dirent.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #define DIGITS "0123456789"
 
-bool bk_path_is_folder(const char *path) {
-    struct stat status;
-    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
-}
-
-// Hidden files include the "._frame.ply" that macOS leaves beside each copy.
-static int is_frame(const struct dirent *entry) {
-    return *entry->d_name != '.' && bk_format_is_read(bk_mesh_format_of(entry->d_name));
-}
-
-static int by_numbers(const struct dirent **left, const struct dirent **right) {
-    const char *a = (*left)->d_name, *b = (*right)->d_name;
+int bk_compare_frame_names(const char *a, const char *b) {
+    const char *const first = a, *const second = b;
     while (*a || *b) {
         size_t length = 1;
+        int sign = 1;
         if (strspn(a, DIGITS) && strspn(b, DIGITS)) {
+            if (a - first >= 2 && a[-1] == '-' && strchr("._", a[-2])) sign = -1;
             a += strspn(a, "0");
             b += strspn(b, "0");
             length = strspn(a, DIGITS);
-            if (length != strspn(b, DIGITS)) return length < strspn(b, DIGITS) ? -1 : 1;
+            if (length != strspn(b, DIGITS)) return length < strspn(b, DIGITS) ? -sign : sign;
         }
         const int order = strncmp(a, b, length);
-        if (order) return order;
+        if (order) return order < 0 ? -sign : sign;
         a += length;
         b += length;
     }
-    return strcmp((*left)->d_name, (*right)->d_name);
+    return strcmp(first, second);
+}
+
+static int by_name(const void *a, const void *b) {
+    return bk_compare_frame_names(*(char *const *)a, *(char *const *)b);
+}
+
+// Hidden files include the "._frame.ply" that macOS leaves beside each copy.
+static bool is_frame(const char *name) {
+    return *name != '.' && bk_format_is_read(bk_mesh_format_of(name));
+}
+
+static bk_status list(DIR *listing, const char *folder, bk_io_array *paths, bk_error *error) {
+    for (const struct dirent *entry; errno = 0, (entry = readdir(listing));) {
+        if (!is_frame(entry->d_name)) continue;
+        char *path = bk_path_join(folder, entry->d_name);
+        if (path && bk_io_array_append(paths, &path, 1, sizeof path)) continue;
+        free(path);
+        return BK_IO_NO_MEMORY(error, folder);
+    }
+    return errno ? BK_IO_CANNOT(error, folder, "list", errno) : BK_OK;
+}
+
+// Frames that were converted in place would otherwise each be taken twice.
+static bk_status refuse_twins(const char *folder, char *const *paths, size_t count,
+                              bk_error *error) {
+    for (size_t i = 1; i < count; i++) {
+        const char *earlier = bk_path_name(paths[i - 1]), *name = bk_path_name(paths[i]);
+        const size_t stem = (size_t)(strrchr(name, '.') - name);
+        if (strlen(earlier) == strlen(name) && strncmp(earlier, name, stem) == 0)
+            return BK_IO_BAD_INPUT(error, folder,
+                                   "%.80s and %.80s are one frame; keep one format in the folder",
+                                   earlier, name);
+    }
+    return BK_OK;
 }
 
 bk_status bk_folder_frames(const char *folder, bk_io_array *paths, bk_error *error) {
-    struct dirent **entries = NULL;
-    const int count = scandir(folder, &entries, is_frame, by_numbers);
-    if (count < 0)
-        return BK_IO_BAD_INPUT(error, folder, "cannot list: %s", bk_io_errno_text(errno).text);
-    bool stored = true;
-    for (int i = 0; i < count; i++) {
-        char *path = bk_path_join(folder, entries[i]->d_name);
-        stored = stored && path && bk_io_array_append(paths, &path, 1, sizeof path);
-        if (!stored) free(path);
-        free(entries[i]);
-    }
-    free(entries);
-    if (!stored) return BK_IO_NO_MEMORY(error, folder);
-    return count ? BK_OK
-                 : BK_IO_BAD_INPUT(error, folder, "the folder has no PLY, OBJ, STL or OFF file");
+    DIR *listing = opendir(folder);
+    if (!listing) return BK_IO_CANNOT(error, folder, "list", errno);
+    const size_t earlier = paths->count;
+    const bk_status status = list(listing, folder, paths, error);
+    closedir(listing);
+    BK_IO_TRY(status);
+    const size_t count = paths->count - earlier;
+    if (count == 0)
+        return BK_IO_BAD_INPUT(error, folder, "the folder has no PLY, OBJ, STL or OFF file");
+    char **found = (char **)paths->data + earlier;
+    qsort(found, count, sizeof *found, by_name);
+    return refuse_twins(folder, found, count, error);
 }

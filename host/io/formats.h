@@ -44,16 +44,24 @@ bk_status bk_mesh_check_parts(const char *path, const bk_mesh_parts *parts, bk_e
 /// As bk_mesh_write. Only .vtp takes the fields.
 bk_status bk_mesh_write_parts(const char *path, const bk_mesh_parts *parts, bk_error *error);
 
+/// All of that but the rename, for outputs that belong together. Close `*file` even if this fails.
+bk_status bk_mesh_stage(const char *path, const bk_mesh_parts *parts, bk_output_file **file,
+                        bk_error *error);
+
 /// Adds the vertex whose coordinates the words spell. `text` gives the place for a message.
 bk_status bk_mesh_parse_vertex(bk_mesh *mesh, const bk_span words[3], const bk_text *text,
                                bk_error *error);
 
-/// The same for the first three words of a line.
-bk_status bk_mesh_parse_line(bk_mesh *mesh, bk_span line, const bk_text *text, bk_error *error);
+/// The same for three words that it takes from a line.
+bk_status bk_mesh_parse_line(bk_mesh *mesh, bk_span *line, const bk_text *text, bk_error *error);
 
 /// Prints a point's coordinates so that they read back the same.
 void bk_print_point(bk_output_file *file, const char *before, bk_view positions, size_t index,
                     const char *after);
+
+/// Prints a line of vertex indices, in a format that counts from `first_index`.
+void bk_print_indices(bk_output_file *file, const char *before, const uint32_t *indices,
+                      size_t count, uint32_t first_index);
 
 bk_status bk_ply_read(bk_text *text, bk_mesh *mesh, bk_error *error);
 void bk_ply_write(bk_output_file *file, const bk_mesh_parts *parts);

@@ -1,7 +1,6 @@
 #include "lists.h"
 
 #include "error.h"
-#include "number.h"
 #include "output_file.h"
 #include "table.h"
 
@@ -14,12 +13,10 @@
 #define SEPARATORS_BUT_COMMA "; \t[]"
 #define SEPARATORS "," SEPARATORS_BUT_COMMA
 
-#define BAD_LINE(table, ...) \
-    BK_IO_BAD_LINE(error, (table)->text.path, (table)->text.line, __VA_ARGS__)
-
 static bool next_in_row(bk_table *table, bk_span *cell) {
     while (bk_table_next_cell(table, cell)) {
-        const bk_span data = bk_table_is_missing_value(*cell) ? *cell : bk_span_before(*cell, '#');
+        const bk_span data =
+            bk_table_is_missing_value(*cell) ? *cell : bk_span_before_comment(*cell);
         if (data.end != cell->end) table->row_ended = true;
         for (*cell = data; cell->begin < cell->end && cell->end[-1] == ',';) cell->end--;
         if (!bk_span_is_empty(*cell)) return true;
@@ -47,73 +44,85 @@ static bool is_title(bk_table table, bool follows_title) {
     last = first;
     size_t numbers = 0;
     for (bk_span cell; next_in_row(&table, &cell); last = cell) numbers += bk_table_is_number(cell);
+    if (strchr("({", *first.begin) && bk_span_length(first) > 1) first.begin++;
     const bool begins_like_value = strchr("0123456789-.", *first.begin) ||
                                    bk_span_starts_with(first, FULL_WIDTH_FORM) ||
                                    bk_table_is_number(first) || bk_table_is_missing_value(first);
     return !begins_like_value && !(bk_table_is_number(last) && (numbers >= 2 || follows_title));
 }
 
+/// The columns up to the last that is not empty.
+static size_t count_columns(bk_table table, const char *separator) {
+    table.separators = separator;
+    size_t column = 0, last = 0;
+    for (bk_span cell; bk_table_next_cell(&table, &cell);) {
+        column++;
+        if (!bk_span_is_empty(cell)) last = column;
+    }
+    return last;
+}
+
+// Columns such as "vertex,mass" would otherwise be read as one long list.
+static bk_status refuse_columns(const bk_table *header, const bk_table *row, bk_error *error) {
+    static const char *const separators[] = {";", "\t", ","};
+    for (size_t i = 0; i < sizeof separators / sizeof *separators; i++) {
+        const size_t columns = count_columns(*header, separators[i]);
+        if (columns >= 2 && (count_columns(*row, separators[i]) == columns ||
+                             count_cells(*row, next_in_row) == columns))
+            return BK_TABLE_BAD_ROW(
+                header, error, "the table has %zu columns; keep only the one to be read", columns);
+    }
+    return BK_OK;
+}
+
 // Leaves the table in its first row of data.
 static bk_status skip_titles(bk_table *table, bk_error *error) {
     bk_table header = {0};
-    for (; bk_table_next_row(table); header = *table) {
-        if (is_title(*table, header.text.line && header.text.line + 1 == table->text.line))
-            continue;
-        if (!header.text.line) return BK_OK;
-        // Columns such as "vertex,mass" would otherwise be read as one long list.
-        header.separators = ",;\t";
-        size_t columns = 0, last_named = 0;
-        for (bk_span cell; bk_table_next_cell(&header, &cell);) {
-            columns++;
-            if (!bk_span_is_empty(cell)) last_named = columns;
-        }
-        if (last_named < 2 || count_cells(*table, next_in_row) != last_named) return BK_OK;
-        return BAD_LINE(&header, "the table has %zu columns; keep only the one to be read",
-                        last_named);
-    }
+    for (; bk_table_next_row(table); header = *table)
+        if (!is_title(*table, header.text.line && header.text.line + 1 == table->text.line))
+            return header.text.line ? refuse_columns(&header, table, error) : BK_OK;
     table->row_ended = true;
-    return header.text.line ? BAD_LINE(&header, "there is text but no list of numbers") : BK_OK;
+    return header.text.line
+               ? BK_TABLE_BAD_ROW(&header, error, "there is text but no list of numbers")
+               : BK_OK;
 }
 
-static bk_status ambiguous_index(const bk_table *table, bk_span cell, bk_error *error) {
-    return BAD_LINE(table,
-                    "'%.*s' is ambiguous; write indices as plain digits, without thousands "
-                    "separators, and put a space after a comma between two",
-                    BK_SPAN_QUOTE(cell));
+/// Whether a comma is followed by zeros alone, as in 3,0.
+static bool may_be_whole_decimal(bk_span cell) {
+    const char *c = bk_span_before(cell, ',').end + 1;
+    while (c < cell.end && *c == '0') c++;
+    return c == cell.end;
 }
 
-// In a column of single indices, 1,234 is more likely one index than two.
-static bk_status refuse_grouped_column(bk_table table, bk_error *error) {
+// In a column of single indices, 1,234 and 3,0 are more likely one index than two.
+static bk_status refuse_commas_within_indices(bk_table table, bk_error *error) {
     table.separators = SEPARATORS_BUT_COMMA;
     bk_table doubtful = {0};
     bk_span doubtful_cell = {0};
     size_t cells = 0;
+    bool is_column = true, has_groups = false;
     for (bk_span cell; next_in_file(&table, &cell); cells++) {
-        if (bk_span_before(cell, ',').end == cell.end) continue;
-        if (!bk_table_may_be_grouped(cell, ',')) return BK_OK;
+        const bool has_comma = bk_span_contains(cell, ',');
+        is_column &= has_comma;
+        if (!has_comma) continue;
+        has_groups |= bk_table_may_be_grouped(cell, ',');
+        if (!bk_table_may_be_grouped(cell, ',') && !may_be_whole_decimal(cell)) return BK_OK;
         if (doubtful.text.line) continue;
         doubtful = table;
         doubtful_cell = cell;
     }
-    return doubtful.text.line && cells > 1 ? ambiguous_index(&doubtful, doubtful_cell, error)
-                                           : BK_OK;
+    return doubtful.text.line && cells > 1 && (has_groups || is_column)
+               ? bk_table_ambiguous_index(&doubtful, doubtful_cell, error)
+               : BK_OK;
 }
 
 static bk_status read_indices(bk_table *table, size_t limit, bk_io_array *indices,
                               bk_error *error) {
     BK_IO_TRY(skip_titles(table, error));
-    BK_IO_TRY(refuse_grouped_column(*table, error));
+    BK_IO_TRY(refuse_commas_within_indices(*table, error));
     for (bk_span cell; next_in_file(table, &cell);) {
-        if (bk_table_may_be_grouped(cell, '.') || bk_table_may_be_grouped(cell, ','))
-            return ambiguous_index(table, cell, error);
-        double value = 0;
-        BK_IO_TRY(bk_table_number(table, cell, "vertex index", &value, error));
-        if (value < 0 || value >= (double)limit)
-            return BAD_LINE(table, "vertex index %.*s is out of range; there are %zu vertices",
-                            BK_SPAN_QUOTE(cell), limit);
-        const uint32_t index = (uint32_t)value;
-        if (index != value)
-            return BAD_LINE(table, "vertex index %.*s is not a whole number", BK_SPAN_QUOTE(cell));
+        uint32_t index = 0;
+        BK_IO_TRY(bk_table_index(table, cell, limit, &index, error));
         if (!bk_io_array_append(indices, &index, 1, sizeof index))
             return BK_IO_NO_MEMORY(error, table->text.path);
     }
@@ -122,7 +131,7 @@ static bk_status read_indices(bk_table *table, size_t limit, bk_io_array *indice
 
 bk_status bk_indices_read(const char *path, size_t limit, bk_io_array *indices, bk_error *error) {
     bk_table table = {.separators = SEPARATORS};
-    BK_IO_TRY(bk_text_load(path, &table.text, error));
+    BK_IO_TRY(bk_table_load(path, &table, error));
     const bk_status status = read_indices(&table, limit, indices, error);
     bk_text_free(&table.text);
     return status;
@@ -147,7 +156,8 @@ static bk_status read_values(bk_table *table, const char *what, size_t count, do
     for (bk_span cell; next_in_file(table, &cell); found++) {
         double value = 0;
         BK_IO_TRY(bk_table_number(table, cell, what, &value, error));
-        if (value < 0) return BAD_LINE(table, "%s %.*s is negative", what, BK_SPAN_QUOTE(cell));
+        if (value < 0)
+            return BK_TABLE_BAD_ROW(table, error, "%s %.*s is negative", what, BK_SPAN_QUOTE(cell));
         if (found < count) values[found] = value;
     }
     if (found != count)
@@ -160,7 +170,7 @@ static bk_status read_values(bk_table *table, const char *what, size_t count, do
 bk_status bk_values_read(const char *path, const char *what, size_t count, double *values,
                          bk_error *error) {
     bk_table table = {.separators = SEPARATORS};
-    BK_IO_TRY(bk_text_load(path, &table.text, error));
+    BK_IO_TRY(bk_table_load(path, &table, error));
     const bk_status status = read_values(&table, what, count, values, error);
     bk_text_free(&table.text);
     return status;
@@ -177,6 +187,9 @@ bk_status bk_indices_write(const char *path, const uint32_t *indices, size_t cou
 bk_status bk_values_write(const char *path, const double *values, size_t count, bk_error *error) {
     bk_output_file *file = NULL;
     BK_IO_TRY(bk_output_file_open(path, &file, error));
-    for (size_t i = 0; i < count; i++) bk_output_file_print(file, BK_EXACT "\n", values[i]);
+    for (size_t i = 0; i < count; i++) {
+        bk_output_file_real(file, "", values[i]);
+        bk_output_file_text(file, "\n");
+    }
     return bk_output_file_close(file, BK_OK, error);
 }

@@ -82,8 +82,8 @@ bool bk_mesh_add_face(bk_mesh *mesh, const uint32_t *corners, size_t count);
 /// Adds an edge between each vertex and the next.
 bool bk_mesh_add_polyline(bk_mesh *mesh, const uint32_t *vertices, size_t count);
 
-/// Replaces a fan that reaches outside its polygon by triangles that tile it. `ring` is working
-/// memory, which the caller keeps between calls and frees.
+/// Replaces a fan that folds, or has a triangle of no area, by triangles that tile the polygon.
+/// `ring` is working memory, which the caller keeps between calls and frees.
 bk_status bk_polygon_split(bk_view positions, uint32_t *fan, size_t corners, bk_io_array *ring,
                            const char *path, bk_error *error);
 

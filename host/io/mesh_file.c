@@ -75,7 +75,7 @@ static bk_status read_mesh(const char *path, const bk_mesh *first, bk_mesh **out
                                format == BK_FORMAT_OTHER ? "unknown mesh format"
                                                          : "this format is written but not read");
     bk_text text;
-    BK_IO_TRY(bk_text_load_bytes(path, &text, error));
+    BK_IO_TRY(bk_text_load_bytes(path, SIZE_MAX, &text, error));
     bk_mesh *mesh = calloc(1, sizeof *mesh);
     const bk_status status =
         mesh ? parse(&text, format, first, mesh, error) : BK_IO_NO_MEMORY(error, path);

@@ -87,13 +87,21 @@ static bk_status write_content(bk_output_file *file, const char *path, const bk_
     return BK_OK;
 }
 
-bk_status bk_mesh_write_parts(const char *path, const bk_mesh_parts *parts, bk_error *error) {
+bk_status bk_mesh_stage(const char *path, const bk_mesh_parts *parts, bk_output_file **file,
+                        bk_error *error) {
+    *file = NULL;
     if (!path) return BK_IO_BAD_INPUT(error, NULL, "path is NULL");
     BK_IO_TRY(check_output_format(path, error));
     BK_IO_TRY(bk_mesh_check_parts(path, parts, error));
+    BK_IO_TRY(bk_output_file_open(path, file, error));
+    BK_IO_TRY(write_content(*file, path, parts, error));
+    return bk_output_file_finish(*file, error);
+}
+
+bk_status bk_mesh_write_parts(const char *path, const bk_mesh_parts *parts, bk_error *error) {
     bk_output_file *file = NULL;
-    BK_IO_TRY(bk_output_file_open(path, &file, error));
-    return bk_output_file_close(file, write_content(file, path, parts, error), error);
+    const bk_status status = bk_mesh_stage(path, parts, &file, error);
+    return bk_output_file_close(file, status, error);
 }
 
 bk_status bk_mesh_write(const char *path, bk_view positions, bk_triangles triangles,

@@ -44,6 +44,11 @@ bool bk_parse_integer(bk_span span, int64_t *value) {
     return true;
 }
 
+const char *bk_number_advice(bk_span span) {
+    if (bk_span_contains(span, '#')) return "; it stands for infinity or NaN";
+    return bk_span_contains(span, ',') ? "; a mesh has decimal points and no commas" : "";
+}
+
 const char *bk_non_finite_name(double value) {
     if (isnan(value)) return "NaN";
     return isinf(value) ? "infinite" : NULL;

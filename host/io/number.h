@@ -6,9 +6,6 @@
 
 #include <locale.h>
 
-/// Prints a double, or a float's exact value, so that it reads back the same.
-#define BK_EXACT "%.17g"
-
 /// Room for a number's text; the exact decimal expansion of any double fits.
 enum { BK_LONGEST_NUMBER = 1100 };
 
@@ -23,6 +20,9 @@ bool bk_parse_real(bk_span span, bk_scalar scalar, double *value);
 
 /// Reads a whole span as a signed decimal of at most 18 digits.
 bool bk_parse_integer(bk_span span, int64_t *value);
+
+/// What to add to "is not a number" where the cause is plain; else "".
+const char *bk_number_advice(bk_span span);
 
 /// "NaN" or "infinite", or NULL for a finite value.
 const char *bk_non_finite_name(double value);

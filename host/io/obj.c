@@ -55,6 +55,7 @@ static bk_status read_index(reader *r, bk_span word) {
 static bk_status read_face_or_line(reader *r, bool is_face) {
     r->indices.count = 0;
     for (bk_span word; bk_obj_next_word(&r->cursor, &word);) BK_IO_TRY(read_index(r, word));
+    if (r->cursor.continued) return BAD_LINE(r, "the file is truncated: it ends in a backslash");
     const size_t count = r->indices.count, least = is_face ? 3 : 2;
     if (count < least)
         return BAD_LINE(r, "a %s needs at least %zu vertices, and this has %zu",
@@ -122,11 +123,8 @@ bk_status bk_obj_read(bk_text *text, bk_mesh *mesh, bk_error *error) {
 void bk_obj_write(bk_output_file *file, const bk_mesh_parts *parts) {
     for (size_t i = 0; i < parts->positions.count; i++)
         bk_print_point(file, "v ", parts->positions, i, "\n");
-    for (size_t i = 0; i < parts->triangles.count; i++) {
-        const uint32_t *v = parts->triangles.indices + 3 * i;
-        bk_output_file_print(file, "f %u %u %u\n", v[0] + 1, v[1] + 1, v[2] + 1);
-    }
+    for (size_t i = 0; i < parts->triangles.count; i++)
+        bk_print_indices(file, "f", parts->triangles.indices + 3 * i, 3, 1);
     for (size_t i = 0; i < parts->edge_count; i++)
-        bk_output_file_print(file, "l %u %u\n", parts->edges[2 * i] + 1,
-                             parts->edges[2 * i + 1] + 1);
+        bk_print_indices(file, "l", parts->edges + 2 * i, 2, 1);
 }

@@ -24,10 +24,6 @@ static void write_span(const rewriter *r, bk_span span) {
     bk_output_file_write(r->file, span.begin, bk_span_length(span));
 }
 
-static void write_string(const rewriter *r, const char *string) {
-    write_span(r, bk_span_of(string));
-}
-
 // Its normals follow each vertex, so they precede every face that its position precedes.
 static void write_vertex(rewriter *r) {
     const size_t vertex = r->walk.vertices++;
@@ -36,10 +32,10 @@ static void write_vertex(rewriter *r) {
     for (size_t i = 0; bk_obj_next_word(&r->walk.cursor, &word); i++) {
         double colour_or_weight = 0;
         if (i < 3 || !bk_parse_real(word, BK_DOUBLE, &colour_or_weight)) continue;
-        write_string(r, " ");
+        bk_output_file_text(r->file, " ");
         write_span(r, word);
     }
-    write_string(r, "\n");
+    bk_output_file_text(r->file, "\n");
     const bk_obj_normal *normals = r->normals.data;
     while (r->normals_written < r->normals.count && normals[r->normals_written].vertex == vertex) {
         const double *n = normals[r->normals_written++].direction;
@@ -49,9 +45,10 @@ static void write_vertex(rewriter *r) {
 
 static void write_corner(const rewriter *r, size_t index) {
     const bk_obj_corner *corner = (const bk_obj_corner *)r->walk.corners.data + index;
-    write_string(r, " ");
+    bk_output_file_text(r->file, " ");
     write_span(r, corner->vertex_text);
-    if (corner->has_normal || !bk_span_is_empty(corner->texture_text)) write_string(r, "/");
+    if (corner->has_normal || !bk_span_is_empty(corner->texture_text))
+        bk_output_file_text(r->file, "/");
     write_span(r, corner->texture_text);
     if (corner->has_normal)
         bk_output_file_print(r->file, "/%zu", bk_obj_normals_find(&r->normals, corner) + 1);
@@ -79,7 +76,7 @@ static void write_split(const rewriter *r, const uint32_t *triangles) {
     const bk_obj_corner *corners = r->walk.corners.data;
     const size_t count = r->walk.corners.count, last = 3 * (count - 2) - 1;
     for (size_t i = 0; i < count; i++) r->corner_of[corners[i].vertex] = i;
-    write_string(r, BK_OBJ_SPLIT);
+    bk_output_file_text(r->file, BK_OBJ_SPLIT);
     for (size_t i = 0; i <= last; i++)
         bk_output_file_print(r->file, "%zu%c", r->corner_of[triangles[i]] + 1,
                              i < last ? ' ' : '\n');
@@ -91,9 +88,9 @@ static bool write_face(rewriter *r) {
     bool alike = false;
     if (!bk_obj_walk_face(&r->walk) || splits_alike(r, triangles, &alike) != BK_OK) return false;
     if (!alike) write_split(r, triangles);
-    write_string(r, "f");
+    bk_output_file_text(r->file, "f");
     for (size_t i = 0; i < r->walk.corners.count; i++) write_corner(r, i);
-    write_string(r, "\n");
+    bk_output_file_text(r->file, "\n");
     return true;
 }
 
@@ -119,7 +116,7 @@ static void write_library_line(const rewriter *r, bk_span line, const char *afte
         if (!in_name) {
             if (*word.begin == '"' && bk_span_length(word) > 1) word.begin++;
             write_span(r, (bk_span){copied, word.begin});
-            if (!is_absolute(word)) write_string(r, r->way_back);
+            if (!is_absolute(word)) bk_output_file_text(r->file, r->way_back);
             copied = word.begin;
         }
         if (word.end[-1] == '"') word.end--;
@@ -134,7 +131,7 @@ static void copy_statement(rewriter *r, const char *begin, bk_span keyword) {
     for (bk_span line; bk_text_next_line(&lines, &line);) {
         if (r->way_back && bk_span_is(keyword, "mtllib")) write_library_line(r, line, keyword.end);
         else write_span(r, line);
-        write_string(r, "\n");
+        bk_output_file_text(r->file, "\n");
     }
 }
 

@@ -6,7 +6,7 @@ static bool next_line(bk_obj_cursor *cursor) {
     cursor->split = (bk_span){cursor->line.end, cursor->line.end};
     if (!cursor->continued && bk_span_starts_with(cursor->line, BK_OBJ_SPLIT))
         cursor->split.begin = cursor->line.begin + sizeof BK_OBJ_SPLIT - 1;
-    cursor->line = bk_span_trim(bk_span_before(cursor->line, '#'));
+    cursor->line = bk_span_trim(bk_span_before_comment(cursor->line));
     cursor->continued = !bk_span_is_empty(cursor->line) && cursor->line.end[-1] == '\\';
     if (cursor->continued) cursor->line.end--;
     return true;

@@ -83,7 +83,7 @@ static bk_status read_items(bk_text *text, bk_io_array *corners, bk_mesh *mesh, 
     bk_span line;
     for (size_t i = 0; i < declared.vertices; i++) {
         BK_IO_TRY(next_item(text, "vertex", i, declared.vertices, &line, error));
-        BK_IO_TRY(bk_mesh_parse_line(mesh, line, text, error));
+        BK_IO_TRY(bk_mesh_parse_line(mesh, &line, text, error));
     }
     for (size_t i = 0; i < declared.faces; i++) {
         BK_IO_TRY(next_item(text, "face", i, declared.faces, &line, error));
@@ -106,10 +106,8 @@ void bk_off_write(bk_output_file *file, const bk_mesh_parts *parts) {
                          parts->triangles.count + parts->edge_count);
     for (size_t i = 0; i < parts->positions.count; i++)
         bk_print_point(file, "", parts->positions, i, "\n");
-    for (size_t i = 0; i < parts->triangles.count; i++) {
-        const uint32_t *v = parts->triangles.indices + 3 * i;
-        bk_output_file_print(file, "3 %u %u %u\n", v[0], v[1], v[2]);
-    }
+    for (size_t i = 0; i < parts->triangles.count; i++)
+        bk_print_indices(file, "3", parts->triangles.indices + 3 * i, 3, 0);
     for (size_t i = 0; i < parts->edge_count; i++)
-        bk_output_file_print(file, "2 %u %u\n", parts->edges[2 * i], parts->edges[2 * i + 1]);
+        bk_print_indices(file, "2", parts->edges + 2 * i, 2, 0);
 }

@@ -3,19 +3,9 @@
 #ifndef BUCKRAM_IO_OUTPUT_FILE_H
 #define BUCKRAM_IO_OUTPUT_FILE_H
 
-#include <buckram/buckram.h>
-#include <stdbool.h>
+#include "path.h"
 
 typedef struct bk_output_file bk_output_file;
-
-/// The descriptor that a name such as /dev/stdout or /dev/fd/3 stands for, or -1.
-int bk_path_descriptor(const char *path);
-
-/// Whether `path` would be written directly.
-bool bk_path_is_stream(const char *path);
-
-/// Returns "directory/name", which the caller frees, or NULL if memory runs out.
-char *bk_path_join(const char *directory, const char *name);
 
 /// Touches nothing, and fails with BK_ERROR_INPUT where `path` could not be written.
 bk_status bk_output_file_check(const char *path, bk_error *error);
@@ -33,19 +23,26 @@ bk_status bk_output_file_open(const char *path, bk_output_file **file, bk_error 
 
 void bk_output_file_write(bk_output_file *file, const void *bytes, size_t size);
 
+void bk_output_file_text(bk_output_file *file, const char *text);
+
 /// Prints in the C locale.
 __attribute__((format(printf, 2, 3))) void bk_output_file_print(bk_output_file *file,
                                                                 const char *format, ...);
 
-/// For a cell in which UINT32_MAX is to read -1.
-static inline long long bk_index_or_none(uint32_t index) {
-    return index == UINT32_MAX ? -1LL : (long long)index;
-}
+/// Prints `before`, and the value so that it reads back the same.
+void bk_output_file_real(bk_output_file *file, const char *before, double value);
+
+/// Prints `before` and the index, or -1 for UINT32_MAX.
+void bk_output_file_index(bk_output_file *file, const char *before, uint32_t index);
 
 /// Prints a comma and the exact value, for each value.
 void bk_output_file_cells(bk_output_file *file, const double *values, size_t count);
 
-/// Ends the writing and gives the descriptor back. The file still has to be closed.
+/// The same for indices.
+void bk_output_file_index_cells(bk_output_file *file, const uint32_t *indices, size_t count);
+
+/// Ends the writing, and gives the descriptor back. The file, which may be NULL, still has to be
+/// closed. Finishing several files before any is closed lets them appear together or not at all.
 bk_status bk_output_file_finish(bk_output_file *file, bk_error *error);
 
 /// Frees the file, which may be NULL. If `status` is BK_OK the file replaces its target; otherwise

@@ -1,12 +1,75 @@
 #include "path.h"
 
 #include "error.h"
-#include "output_file.h"
+#include "number.h"
 
 #include <errno.h>
 #include <libgen.h>
+#include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { MOST_LINKS = 40 };
+
+int bk_path_descriptor(const char *path) {
+    if (strcmp(path, "/dev/stdout") == 0) return STDOUT_FILENO;
+    if (strcmp(path, "/dev/stderr") == 0) return STDERR_FILENO;
+    const bk_span name = bk_span_of(path);
+    int64_t number = 0;
+    if ((bk_span_starts_with(name, "/dev/fd/") || bk_span_starts_with(name, "/proc/self/fd/")) &&
+        bk_parse_integer(bk_span_of(bk_path_name(path)), &number) && number >= 0 &&
+        number <= INT_MAX)
+        return (int)number;
+    return -1;
+}
+
+bool bk_path_is_stream(const char *path) {
+    struct stat about;
+    return bk_path_descriptor(path) >= 0 ||
+           (stat(path, &about) == 0 && !S_ISREG(about.st_mode) && !S_ISDIR(about.st_mode));
+}
+
+bool bk_path_is_folder(const char *path) {
+    struct stat about;
+    return stat(path, &about) == 0 && S_ISDIR(about.st_mode);
+}
+
+const char *bk_path_name(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+char *bk_path_join(const char *directory, const char *name) {
+    const size_t size = strlen(directory) + strlen(name) + 2;
+    char *path = malloc(size);
+    if (path) snprintf(path, size, "%s/%s", directory, name);
+    return path;
+}
+
+char *bk_path_beside(const char *file, const char *name) {
+    const int folder = *name == '/' ? 0 : (int)(bk_path_name(file) - file);
+    const size_t size = (size_t)folder + strlen(name) + 1;
+    char *path = malloc(size);
+    if (path) snprintf(path, size, "%.*s%s", folder, file, name);
+    return path;
+}
+
+char *bk_path_follow_links(const char *path) {
+    char *target = strdup(path), name[PATH_MAX];
+    for (int links = 0; target; links++) {
+        const ssize_t length = readlink(target, name, sizeof name - 1);
+        if (length < 0) break;
+        name[length] = '\0';
+        char *next = links < MOST_LINKS ? bk_path_beside(target, name) : NULL;
+        free(target);
+        target = next;
+        errno = links < MOST_LINKS ? ENOMEM : ELOOP;
+    }
+    return target;
+}
 
 bk_status bk_path_real_folder(const char *path, char **folder, bk_error *error) {
     *folder = NULL;

@@ -1,15 +1,37 @@
-/// How to name one folder from another. Folders here are absolute, free of links, and end in '/'.
+/// Names of files and folders.
 #ifndef BUCKRAM_IO_PATH_H
 #define BUCKRAM_IO_PATH_H
 
 #include <buckram/buckram.h>
+#include <stdbool.h>
 
-/// The folder that `path` is named in, which the caller frees. NULL where there is none to speak
-/// of, as for a pipe.
-bk_status bk_path_real_folder(const char *path, char **folder, bk_error *error);
+/// The descriptor that a name such as /dev/stdout or /dev/fd/3 stands for, or -1.
+int bk_path_descriptor(const char *path);
 
-/// What to put before a name in `to` to find it from `from`, such as "../a/". The caller frees it.
-/// NULL if memory runs out.
+/// Whether `path` is a pipe, a device or the name of a descriptor.
+bool bk_path_is_stream(const char *path);
+
+bool bk_path_is_folder(const char *path);
+
+/// What follows the last slash.
+const char *bk_path_name(const char *path);
+
+// The caller frees what the rest return, which is NULL if memory runs out.
+
+/// "directory/name".
+char *bk_path_join(const char *directory, const char *name);
+
+/// `name` in the folder that `file` is named in, unless it is absolute.
+char *bk_path_beside(const char *file, const char *name);
+
+/// The file that a symbolic link leads to, which need not exist. NULL also leaves an errno value.
+char *bk_path_follow_links(const char *path);
+
+/// What to put before a name in the real folder `to` to find it from `from`, such as "../a/".
 char *bk_path_between(const char *from, const char *to);
+
+/// The folder that `path` is named in: absolute, free of links, and ending in '/'. NULL where there
+/// is none to speak of, as for a pipe.
+bk_status bk_path_real_folder(const char *path, char **folder, bk_error *error);
 
 #endif

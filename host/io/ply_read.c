@@ -80,7 +80,7 @@ static bk_status read_ascii(reader *r, const bk_ply_type *type, double *value) {
     }
     const bk_scalar scalar = type->is_real && type->size == sizeof(float) ? BK_FLOAT : BK_DOUBLE;
     if (bk_parse_real(word, scalar, value)) return BK_OK;
-    return BAD_ITEM(r, "'%.*s' is not a number", BK_SPAN_QUOTE(word));
+    return BAD_ITEM(r, "'%.*s' is not a number%s", BK_SPAN_QUOTE(word), bk_number_advice(word));
 }
 
 /// Skips the value if `value` is NULL.
@@ -141,7 +141,7 @@ static bk_status store_item(reader *r) {
 
 static bool next_data_line(reader *r) {
     while (bk_text_next_line(r->text, &r->line)) {
-        r->line = bk_span_trim(bk_span_before(r->line, '#'));
+        r->line = bk_span_trim(bk_span_before_comment(r->line));
         if (!bk_span_is_empty(r->line) && !bk_span_starts_with(r->line, "comment")) return true;
     }
     return false;

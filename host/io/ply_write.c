@@ -15,7 +15,7 @@ static void write_header(bk_output_file *file, const bk_mesh_parts *parts) {
     if (parts->edge_count)
         bk_output_file_print(file, "element edge %zu\nproperty %s vertex1\nproperty %s vertex2\n",
                              parts->edge_count, index, index);
-    bk_output_file_print(file, "end_header\n");
+    bk_output_file_text(file, "end_header\n");
 }
 
 void bk_ply_write(bk_output_file *file, const bk_mesh_parts *parts) {

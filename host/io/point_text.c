@@ -1,4 +1,4 @@
-// A vertex as the text formats spell it.
+// Vertices and faces as the text formats spell them.
 #include "error.h"
 #include "formats.h"
 #include "number.h"
@@ -14,7 +14,8 @@ bk_status bk_mesh_parse_vertex(bk_mesh *mesh, const bk_span words[3], const bk_t
         const bk_span word = words[axis];
         if (bk_span_is_empty(word)) return BAD_LINE("vertex %zu has no %c", vertex, 'x' + axis);
         if (!bk_parse_real(word, BK_DOUBLE, &point[axis]))
-            return BAD_LINE("vertex %zu: '%.*s' is not a number", vertex, BK_SPAN_QUOTE(word));
+            return BAD_LINE("vertex %zu: '%.*s' is not a number%s", vertex, BK_SPAN_QUOTE(word),
+                            bk_number_advice(word));
         if (bk_non_finite_name(point[axis]))
             return BAD_LINE("vertex %zu: %c is %s", vertex, 'x' + axis,
                             bk_non_finite_name(point[axis]));
@@ -22,9 +23,9 @@ bk_status bk_mesh_parse_vertex(bk_mesh *mesh, const bk_span words[3], const bk_t
     return bk_mesh_add_vertex(mesh, point) ? BK_OK : BK_IO_NO_MEMORY(error, text->path);
 }
 
-bk_status bk_mesh_parse_line(bk_mesh *mesh, bk_span line, const bk_text *text, bk_error *error) {
+bk_status bk_mesh_parse_line(bk_mesh *mesh, bk_span *line, const bk_text *text, bk_error *error) {
     bk_span words[3];
-    for (int axis = 0; axis < 3; axis++) words[axis] = bk_span_next_word(&line);
+    for (int axis = 0; axis < 3; axis++) words[axis] = bk_span_next_word(line);
     return bk_mesh_parse_vertex(mesh, words, text, error);
 }
 
@@ -32,6 +33,13 @@ void bk_print_point(bk_output_file *file, const char *before, bk_view positions,
                     const char *after) {
     double p[3];
     bk_view_point(positions, index, p);
-    bk_output_file_print(file, "%s" BK_EXACT " " BK_EXACT " " BK_EXACT "%s", before, p[0], p[1],
-                         p[2], after);
+    for (int axis = 0; axis < 3; axis++) bk_output_file_real(file, axis ? " " : before, p[axis]);
+    bk_output_file_text(file, after);
+}
+
+void bk_print_indices(bk_output_file *file, const char *before, const uint32_t *indices,
+                      size_t count, uint32_t first_index) {
+    bk_output_file_text(file, before);
+    for (size_t i = 0; i < count; i++) bk_output_file_index(file, " ", first_index + indices[i]);
+    bk_output_file_text(file, "\n");
 }

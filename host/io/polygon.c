@@ -1,4 +1,4 @@
-// Ear clipping, for the polygons that a fan would fold over themselves.
+// Ear clipping, for the polygons that a fan does not tile.
 #include "error.h"
 #include "mesh.h"
 
@@ -11,6 +11,7 @@ enum { MOST_CONCAVE_CORNERS = 10000 };
 typedef struct corner {
     double u, v; ///< In the coordinate plane that the polygon faces, turning anticlockwise.
     uint32_t vertex;
+    bool is_no_ear; ///< It was tried. That holds until a neighbour is clipped.
     size_t previous, next;
 } corner;
 
@@ -29,19 +30,25 @@ static void flatten(bk_view positions, const uint32_t *fan, size_t count, corner
         double point[3];
         bk_view_point(positions, vertex, point);
         const double u = point[(axis + 1) % 3], v = point[(axis + 2) % 3];
-        ring[i] = (corner){normal[axis] < 0 ? -u : u, v, vertex, (i + count - 1) % count,
-                           (i + 1) % count};
+        ring[i] = (corner){
+            normal[axis] < 0 ? -u : u, v, vertex, false, (i + count - 1) % count, (i + 1) % count};
     }
-}
-
-static bool fan_folds(const corner *ring, size_t count) {
-    for (size_t i = 2; i < count; i++)
-        if (turn(ring, ring + i - 1, ring + i) < 0) return true;
-    return false;
 }
 
 static bool same_place(const corner *a, const corner *b) {
     return a->u == b->u && a->v == b->v;
+}
+
+typedef enum fan_quality { FAN_TILES, FAN_HAS_FLAT_TRIANGLE, FAN_FOLDS } fan_quality;
+
+static fan_quality judge_fan(const corner *ring, size_t count) {
+    fan_quality quality = FAN_TILES;
+    for (size_t i = 2; i < count; i++) {
+        const double area = turn(ring, ring + i - 1, ring + i);
+        if (area < 0) return FAN_FOLDS;
+        if (area == 0) quality = FAN_HAS_FLAT_TRIANGLE;
+    }
+    return quality;
 }
 
 static bool is_ear(const corner *ring, const corner *tip) {
@@ -58,26 +65,49 @@ static bool is_ear(const corner *ring, const corner *tip) {
     return true;
 }
 
-static void clip_ears(corner *ring, size_t count, uint32_t *triangles) {
-    const corner *tip = ring;
-    bool simple = true; // A polygon that crosses itself runs out of ears; the rest is cut blindly.
-    for (size_t left = count; left >= 3; left--) {
-        for (size_t tried = 0; simple && !is_ear(ring, tip); tip = ring + tip->next)
-            simple = ++tried < left;
-        *triangles++ = ring[tip->previous].vertex;
-        *triangles++ = tip->vertex;
-        *triangles++ = ring[tip->next].vertex;
-        ring[tip->previous].next = tip->next;
-        ring[tip->next].previous = tip->previous;
-        tip = ring + tip->previous;
+/// The first ear from `tip` on, among the `left` corners, or NULL.
+static corner *find_ear(corner *ring, corner *tip, size_t left) {
+    for (size_t tried = 0; tried < left; tried++, tip = ring + tip->next) {
+        if (!tip->is_no_ear && is_ear(ring, tip)) return tip;
+        tip->is_no_ear = true;
     }
+    return NULL;
+}
+
+/// A polygon that crosses itself runs out of ears, and the rest is cut blindly. Returns whether
+/// the ears sufficed. `triangles` may be NULL.
+static bool clip_ears(corner *ring, size_t count, uint32_t *triangles) {
+    corner *tip = ring;
+    bool has_ears = true;
+    for (size_t left = count; left >= 3; left--) {
+        corner *ear = has_ears ? find_ear(ring, tip, left) : NULL;
+        has_ears = ear;
+        if (ear) tip = ear;
+        corner *before = ring + tip->previous, *after = ring + tip->next;
+        if (triangles) {
+            *triangles++ = before->vertex;
+            *triangles++ = tip->vertex;
+            *triangles++ = after->vertex;
+        }
+        before->next = tip->next;
+        after->previous = tip->previous;
+        before->is_no_ear = after->is_no_ear = false;
+        tip = before;
+    }
+    return has_ears;
 }
 
 bk_status bk_polygon_split(bk_view positions, uint32_t *fan, size_t corners, bk_io_array *ring,
                            const char *path, bk_error *error) {
     if (!bk_io_array_reserve(ring, corners, sizeof(corner))) return BK_IO_NO_MEMORY(error, path);
     flatten(positions, fan, corners, ring->data);
-    if (!fan_folds(ring->data, corners)) return BK_OK;
+    const fan_quality quality = judge_fan(ring->data, corners);
+    if (quality == FAN_TILES) return BK_OK;
+    if (quality == FAN_HAS_FLAT_TRIANGLE) {
+        // Its middle corner would touch the next triangle. Ears avoid that, unless they run out.
+        if (corners > MOST_CONCAVE_CORNERS || !clip_ears(ring->data, corners, NULL)) return BK_OK;
+        flatten(positions, fan, corners, ring->data);
+    }
     if (corners > MOST_CONCAVE_CORNERS)
         return BK_IO_BAD_INPUT(error, path,
                                "the concave polygon that begins at vertex %u has %zu corners, and "

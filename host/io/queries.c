@@ -2,7 +2,6 @@
 
 #include "columns.h"
 #include "error.h"
-#include "number.h"
 #include "output_file.h"
 
 #include <math.h>
@@ -43,10 +42,9 @@ bk_status bk_queries_write(const char *path, const bk_query *queries, size_t cou
     for (size_t i = 0; i < count; i++) {
         bk_output_file_print(file, "\n%s", queries[i].kind == BK_VERTEX_FACE ? "vf" : "ee");
         for (int field = 0; field < COORDINATES; field++)
-            bk_output_file_print(file, "," BK_EXACT,
-                                 queries[i].points[field / 12][field / 3 % 4][field % 3]);
+            bk_output_file_real(file, ",", queries[i].points[field / 12][field / 3 % 4][field % 3]);
     }
-    bk_output_file_print(file, "\n");
+    bk_output_file_text(file, "\n");
     return bk_output_file_close(file, BK_OK, error);
 }
 
@@ -54,8 +52,10 @@ bk_status bk_query_answers_write(const char *path, const double *times, size_t c
                                  bk_error *error) {
     bk_output_file *file = NULL;
     BK_IO_TRY(bk_output_file_open(path, &file, error));
-    bk_output_file_print(file, "hit,toi\n");
-    for (size_t i = 0; i < count; i++)
-        bk_output_file_print(file, "%d," BK_EXACT "\n", !isinf(times[i]), times[i]);
+    bk_output_file_text(file, "hit,toi\n");
+    for (size_t i = 0; i < count; i++) {
+        bk_output_file_real(file, isinf(times[i]) ? "0," : "1,", times[i]);
+        bk_output_file_text(file, "\n");
+    }
     return bk_output_file_close(file, BK_OK, error);
 }

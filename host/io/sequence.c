@@ -3,7 +3,6 @@
 #include "error.h"
 #include "formats.h"
 #include "little_endian.h"
-#include "number.h"
 #include "xml.h"
 
 #include <float.h>
@@ -26,16 +25,11 @@ struct bk_sequence {
     bk_io_array pieces;
 };
 
-static const char *name_in(const char *path) {
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
-
 bk_status bk_sequence_check(const char *path, bk_error *error) {
     const bk_mesh_format format = bk_mesh_format_of(path);
     if (!bk_format_is_sequence(format))
         return BK_IO_BAD_INPUT(error, path, "the name of a sequence must end in .pvd or .pc2");
-    if (format == BK_FORMAT_PVD && !bk_xml_can_hold(name_in(path)))
+    if (format == BK_FORMAT_PVD && !bk_xml_can_hold(bk_path_name(path)))
         return BK_IO_BAD_INPUT(error, path,
                                "the name goes into XML, so it must be UTF-8 without control "
                                "characters");
@@ -80,10 +74,11 @@ static bk_status add_piece(bk_sequence *sequence, const bk_mesh_parts *frame, bk
     BK_IO_TRY(bk_output_file_check(added->path, error));
     BK_IO_TRY(bk_output_file_open(added->path, &added->file, error));
     BK_IO_TRY(bk_vtp_write(added->file, added->path, frame, error));
-    bk_output_file_print(sequence->file, "<DataSet timestep=\"" BK_EXACT "\" part=\"0\" file=\"",
-                         (double)sequence->added / sequence->frame_rate);
-    bk_xml_write_text(sequence->file, name_in(added->path));
-    bk_output_file_print(sequence->file, "\"/>\n");
+    bk_output_file_real(sequence->file, "<DataSet timestep=\"",
+                        (double)sequence->added / sequence->frame_rate);
+    bk_output_file_text(sequence->file, "\" part=\"0\" file=\"");
+    bk_xml_write_text(sequence->file, bk_path_name(added->path));
+    bk_output_file_text(sequence->file, "\"/>\n");
     return bk_output_file_finish(added->file, error);
 }
 
@@ -126,7 +121,7 @@ bk_status bk_sequence_add(bk_sequence *sequence, const bk_mesh_parts *frame, bk_
 bk_status bk_sequence_close(bk_sequence *sequence, bk_status status, bk_error *error) {
     if (!sequence) return status;
     if (status == BK_OK && sequence->is_collection)
-        bk_output_file_print(sequence->file, "</Collection>\n</VTKFile>\n");
+        bk_output_file_text(sequence->file, "</Collection>\n</VTKFile>\n");
     if (status == BK_OK) status = bk_output_file_finish(sequence->file, error);
     const piece *pieces = sequence->pieces.data;
     for (size_t i = 0; i < sequence->pieces.count; i++) {

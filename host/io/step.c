@@ -33,16 +33,8 @@ static bk_status check_files(bk_frame_files files, size_t frames, bk_error *erro
                                files.count, frames);
     for (size_t i = 0; i < files.count; i++)
         if (access(files.paths[i], R_OK) != 0)
-            return BK_IO_BAD_INPUT(error, files.paths[i], "cannot open: %s",
-                                   bk_io_errno_text(errno).text);
+            return BK_IO_CANNOT(error, files.paths[i], "open", errno);
     return BK_OK;
-}
-
-static bool append_shifted(bk_io_array *to, const bk_io_array *from, size_t width, uint32_t shift) {
-    const size_t first = width * to->count;
-    if (!bk_io_array_append(to, from->data, from->count, width * sizeof shift)) return false;
-    for (size_t i = first; i < width * to->count; i++) ((uint32_t *)to->data)[i] += shift;
-    return true;
 }
 
 static bool add_topology(bk_step_reader *reader, uint32_t id) {
@@ -52,8 +44,8 @@ static bool add_topology(bk_step_reader *reader, uint32_t id) {
         if (!bk_io_array_append(&reader->vertex_objects, &id, 1, sizeof id)) return false;
         if (id && !bk_io_array_append(&reader->prescribed, &vertex, 1, sizeof vertex)) return false;
     }
-    return append_shifted(&reader->topology->triangles, &mesh->triangles, 3, shift) &&
-           append_shifted(&reader->topology->edges, &mesh->edges, 2, shift);
+    return bk_io_array_append_shifted(&reader->topology->triangles, &mesh->triangles, 3, shift) &&
+           bk_io_array_append_shifted(&reader->topology->edges, &mesh->edges, 2, shift);
 }
 
 static bk_status read_first_frames(bk_step_reader *reader, bk_error *error) {

@@ -63,23 +63,40 @@ static bk_status end_text_facet(const bk_text *text, bk_mesh *mesh, bk_error *er
     return add_facet(mesh) ? BK_OK : BK_IO_NO_MEMORY(error, text->path);
 }
 
-static bool is_ignored(bk_span word) {
-    static const char *const words[] = {"solid", "facet", "outer", "endloop", "color"};
-    return bk_span_is_any(word, words, sizeof words / sizeof *words);
+/// Takes the next keyword. Some exporters part the two words of "endfacet" and its like.
+static bk_span next_keyword(bk_span *line, bool *is_end) {
+    bk_span word = bk_span_next_word(line);
+    *is_end = bk_span_length(word) >= 3 && bk_span_is((bk_span){word.begin, word.begin + 3}, "end");
+    if (*is_end) word.begin += 3;
+    return *is_end && bk_span_is_empty(word) ? bk_span_next_word(line) : word;
+}
+
+// A line may hold several statements. `*ended` says whether the last was endsolid.
+static bk_status read_line(const bk_text *text, bk_span line, bk_mesh *mesh, bool *ended,
+                           bk_error *error) {
+    static const char *const openings[] = {"facet", "outer", "loop"};
+    while (!bk_span_is_empty(line)) {
+        const bk_span spelt = bk_span_next_word(&(bk_span){line.begin, line.end});
+        bool is_end = false;
+        const bk_span word = next_keyword(&line, &is_end);
+        *ended = is_end && bk_span_is(word, "solid");
+        if (bk_span_is(word, "solid") || bk_span_is(word, "color")) break; // Free text follows.
+        if (bk_span_is(word, "normal"))
+            for (int axis = 0; axis < 3; axis++) bk_span_next_word(&line);
+        else if (bk_span_is(word, "vertex"))
+            BK_IO_TRY(bk_mesh_parse_line(mesh, &line, text, error));
+        else if (is_end && bk_span_is(word, "facet")) BK_IO_TRY(end_text_facet(text, mesh, error));
+        else if (!bk_span_is_any(word, openings, sizeof openings / sizeof *openings))
+            return BAD_LINE("'%.*s' is not an STL keyword", BK_SPAN_QUOTE(spelt));
+    }
+    return BK_OK;
 }
 
 static bk_status read_text(bk_text *text, bk_mesh *mesh, bk_error *error) {
     mesh->scalar = BK_DOUBLE;
     bool ended = false;
-    for (bk_span line; bk_text_next_content(text, &line);) {
-        const bk_span word = bk_span_next_word(&line);
-        ended = bk_span_is(word, "endsolid") ||
-                (bk_span_is(word, "end") && bk_span_is(bk_span_next_word(&line), "solid"));
-        if (bk_span_is(word, "vertex")) BK_IO_TRY(bk_mesh_parse_line(mesh, line, text, error));
-        else if (bk_span_is(word, "endfacet")) BK_IO_TRY(end_text_facet(text, mesh, error));
-        else if (!ended && !is_ignored(word))
-            return BAD_LINE("'%.*s' is not an STL keyword", BK_SPAN_QUOTE(word));
-    }
+    for (bk_span line; bk_text_next_content(text, &line);)
+        BK_IO_TRY(read_line(text, line, mesh, &ended, error));
     if (!ended) return BAD_LINE("the file is truncated: it ends before endsolid");
     if (mesh->positions.count == 3 * mesh->triangles.count) return BK_OK;
     return BAD_LINE("facet %zu has no endfacet", mesh->triangles.count);
@@ -112,7 +129,7 @@ static void write_facet(bk_output_file *file, bk_view positions, const uint32_t 
                          normal[2]);
     for (int corner = 0; corner < 3; corner++)
         bk_print_point(file, "vertex ", positions, triangle[corner], "\n");
-    bk_output_file_print(file, "endloop\nendfacet\n");
+    bk_output_file_text(file, "endloop\nendfacet\n");
 }
 
 // Doubles are written as text, which alone keeps them.
@@ -123,9 +140,9 @@ void bk_stl_write(bk_output_file *file, const bk_mesh_parts *parts) {
         bk_output_file_write(file, title, sizeof title);
         bk_write_little_word(file, (uint32_t)parts->triangles.count);
     } else {
-        bk_output_file_print(file, "solid buckram\n");
+        bk_output_file_text(file, "solid buckram\n");
     }
     for (size_t i = 0; i < parts->triangles.count; i++)
         write_facet(file, parts->positions, parts->triangles.indices + 3 * i);
-    if (!binary) bk_output_file_print(file, "endsolid buckram\n");
+    if (!binary) bk_output_file_text(file, "endsolid buckram\n");
 }

@@ -7,21 +7,33 @@
 
 #define MINUS_SIGN "\xe2\x88\x92"
 
-static bool contains(bk_span span, char mark) {
-    return bk_span_before(span, mark).end != span.end;
-}
-
 static bool is_separator(const bk_table *table, char c) {
-    return c && strchr(table->separators, c);
+    return strchr(table->separators, c);
 }
 
 bool bk_table_is_missing_value(bk_span text) {
-    static const char *const marks[] = {"n/a",   "na",     "null",  "none",   "#n/a",   "#div/0!",
-                                        "#ref!", "#name?", "#num!", "#null!", "#value!"};
+    static const char *const marks[] = {"n/a",     "na",    "null",   "none",  "#n/a",
+                                        "#div/0!", "#ref!", "#name?", "#num!", "#null!",
+                                        "#value!", "#nv",   "#n/d",   "#n/b"};
     const bk_span word = bk_span_before(bk_span_before(bk_span_next_word(&text), ','), ';');
-    for (size_t i = 0; i < sizeof marks / sizeof *marks; i++)
-        if (bk_span_is(word, marks[i])) return true;
-    return false;
+    // A spreadsheet names its errors in its user's language, but all are like #WERT! or #NOM?.
+    const bool is_error = bk_span_length(word) >= 4 && *word.begin == '#' && word.begin[1] >= 'A' &&
+                          word.begin[1] <= 'Z' && word.begin[2] < 'a' &&
+                          (word.end[-1] == '!' || word.end[-1] == '?');
+    return is_error || bk_span_is_any(word, marks, sizeof marks / sizeof *marks);
+}
+
+bk_status bk_table_load(const char *path, bk_table *table, bk_error *error) {
+    BK_IO_TRY(bk_text_load(path, &table->text, error));
+    bk_text *text = &table->text, ahead = *text;
+    bk_span first;
+    if (bk_text_next_line(&ahead, &first) && bk_span_length(first) <= sizeof "\"sep=;\"" &&
+        (bk_span_starts_with(first, "sep=") || bk_span_starts_with(first, "\"sep=")))
+        *text = ahead;
+    if (!bk_span_contains(text->rest, '\0')) return BK_OK;
+    bk_text_free(text);
+    return BK_IO_BAD_INPUT(error, path,
+                           "this is not text, since it holds a zero byte; save a workbook as CSV");
 }
 
 bool bk_table_next_row(bk_table *table) {
@@ -29,7 +41,7 @@ bool bk_table_next_row(bk_table *table) {
     while (bk_text_next_line(&table->text, &table->row)) {
         // A spreadsheet saves an empty row as its separators, and a line break within its quotes.
         const char *c = table->row.begin;
-        while (c < table->row.end && *c && strchr(",;\"| \t\x1a", *c)) c++;
+        while (c < table->row.end && strchr(",;\"| \t\x1a", *c)) c++;
         if (c == table->row.end) continue;
         if (*c != '#' || bk_table_is_missing_value((bk_span){c, table->row.end})) return true;
     }
@@ -105,12 +117,38 @@ bk_status bk_table_number(bk_table *table, bk_span cell, const char *what, doubl
     if (bk_non_finite_name(*value))
         return BK_IO_BAD_LINE(error, path, line, "%s is %s", what, bk_non_finite_name(*value));
 
-    if (!table->point.line && contains(cell, '.')) table->point = (bk_table_sighting){cell, line};
-    if (contains(cell, ',')) {
+    if (!table->point.line && bk_span_contains(cell, '.'))
+        table->point = (bk_table_sighting){cell, line};
+    if (bk_span_contains(cell, ',')) {
         if (!table->comma.line) table->comma = (bk_table_sighting){cell, line};
         if (!bk_table_may_be_grouped(cell, ',')) table->comma_is_decimal = true;
     }
     return BK_OK;
+}
+
+bk_status bk_table_ambiguous_index(const bk_table *table, bk_span cell, bk_error *error) {
+    return BK_TABLE_BAD_ROW(table, error,
+                            "'%.*s' is ambiguous; write indices as plain digits, without thousands "
+                            "separators, and put a space after a comma between two",
+                            BK_SPAN_QUOTE(cell));
+}
+
+bk_status bk_table_index(const bk_table *table, bk_span cell, size_t limit, uint32_t *index,
+                         bk_error *error) {
+    if (bk_table_may_be_grouped(cell, '.') || bk_table_may_be_grouped(cell, ','))
+        return bk_table_ambiguous_index(table, cell, error);
+    double value = 0;
+    if (!parse_cell(cell, &value))
+        return BK_TABLE_BAD_ROW(table, error, "vertex index: '%.*s' is not a number",
+                                BK_SPAN_QUOTE(cell));
+    if (!(value >= 0 && value < (double)limit))
+        return BK_TABLE_BAD_ROW(table, error,
+                                "vertex index %.*s is out of range; there are %zu vertices",
+                                BK_SPAN_QUOTE(cell), limit);
+    *index = (uint32_t)value;
+    if (*index == value) return BK_OK;
+    return BK_TABLE_BAD_ROW(table, error, "vertex index %.*s is not a whole number",
+                            BK_SPAN_QUOTE(cell));
 }
 
 bk_status bk_table_check_decimal_marks(const bk_table *table, bk_error *error) {

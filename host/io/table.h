@@ -2,6 +2,7 @@
 #ifndef BUCKRAM_IO_TABLE_H
 #define BUCKRAM_IO_TABLE_H
 
+#include "error.h"
 #include "text.h"
 
 /// A number that was read, kept to quote if the rest of the file shows it to be ambiguous.
@@ -19,6 +20,12 @@ typedef struct bk_table {
     bk_table_sighting point, comma; ///< The first number with each decimal mark.
     bool comma_is_decimal;          ///< Some comma, as in 0,5, cannot be a thousands separator.
 } bk_table;
+
+#define BK_TABLE_BAD_ROW(table, error, ...) \
+    BK_IO_BAD_LINE(error, (table)->text.path, (table)->text.line, __VA_ARGS__)
+
+/// Fills the table's text, which the caller frees unless this fails. It skips a line "sep=;".
+bk_status bk_table_load(const char *path, bk_table *table, bk_error *error);
 
 /// Moves to the next row that is neither blank nor a `#` comment. False at the end.
 bool bk_table_next_row(bk_table *table);
@@ -39,6 +46,13 @@ bool bk_table_may_be_grouped(bk_span cell, char mark);
 /// Reads a finite number with a decimal point or comma. `what` names the cell in a message.
 bk_status bk_table_number(bk_table *table, bk_span cell, const char *what, double *value,
                           bk_error *error);
+
+/// Reads an index below `limit`, which is at most 2^32. A spreadsheet may have made it 3.0 or
+/// 3E+00.
+bk_status bk_table_index(const bk_table *table, bk_span cell, size_t limit, uint32_t *index,
+                         bk_error *error);
+
+bk_status bk_table_ambiguous_index(const bk_table *table, bk_span cell, bk_error *error);
 
 /// After the last number: fails unless the file shows that its commas are decimal marks.
 bk_status bk_table_check_decimal_marks(const bk_table *table, bk_error *error);

@@ -3,13 +3,14 @@
 #include "formats.h"
 
 void bk_tangle_pairs_write(bk_output_file *file, const bk_tangle_rows *rows) {
-    static const char *const kinds[] = {"cross", "touch", "overlap"};
-    bk_output_file_print(file, "face0,face1,kind,curve,x0,y0,z0,x1,y1,z1\n");
+    static const char *const kinds[] = {",cross,", ",touch,", ",overlap,"};
+    bk_output_file_text(file, "face0,face1,kind,curve,x0,y0,z0,x1,y1,z1\n");
     for (size_t row = 0; row < rows->count; row++) {
-        bk_output_file_print(file, "%u,%u,%s,%lld", rows->pairs[2 * row], rows->pairs[2 * row + 1],
-                             kinds[rows->kinds[row]], bk_index_or_none(rows->curves[row]));
+        bk_output_file_index(file, "", rows->pairs[2 * row]);
+        bk_output_file_index(file, ",", rows->pairs[2 * row + 1]);
+        bk_output_file_index(file, kinds[rows->kinds[row]], rows->curves[row]);
         bk_output_file_cells(file, rows->segments + 6 * row, 6);
-        bk_output_file_print(file, "\n");
+        bk_output_file_text(file, "\n");
     }
 }
 
@@ -23,10 +24,10 @@ void bk_tangle_curves_write(bk_output_file *file, const bk_tangle_rows *rows) {
             length - (points[0] == last[0] && points[1] == last[1] && points[2] == last[2]);
         for (size_t k = 0; k < distinct; k++)
             bk_print_point(file, "v ", bk_doubles(points, length, 3 * sizeof *points), k, "\n");
-        bk_output_file_print(file, "l");
+        bk_output_file_text(file, "l");
         for (size_t k = 0; k < length; k++)
             bk_output_file_print(file, " %zu", written + (k < distinct ? k : 0) + 1);
-        bk_output_file_print(file, "\n");
+        bk_output_file_text(file, "\n");
         written += distinct;
     }
 }

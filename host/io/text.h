@@ -26,6 +26,9 @@ bk_span bk_span_of(const char *string);
 /// Compares with a lower-case word, ignoring the span's case.
 bool bk_span_is(bk_span span, const char *word);
 
+/// The same for a word that is a span.
+bool bk_span_is_like(bk_span span, bk_span word);
+
 /// The same for any of several words.
 bool bk_span_is_any(bk_span span, const char *const *words, size_t count);
 
@@ -34,6 +37,16 @@ bool bk_span_starts_with(bk_span span, const char *prefix);
 
 /// The part before the first `mark`, or all of it.
 bk_span bk_span_before(bk_span span, char mark);
+
+static inline bool bk_span_contains(bk_span span, char mark) {
+    return bk_span_before(span, mark).end != span.end;
+}
+
+/// The part before a `#` that begins a comment.
+bk_span bk_span_before_comment(bk_span line);
+
+/// Drops the byte-order marks that UTF-8 may begin with.
+bk_span bk_span_after_marks(bk_span span);
 
 /// Drops blanks, no-break spaces among them, from both ends.
 bk_span bk_span_trim(bk_span span);
@@ -52,8 +65,10 @@ typedef struct bk_text {
 /// Reads a whole file or pipe. It drops a byte-order mark and turns UTF-16 into UTF-8.
 bk_status bk_text_load(const char *path, bk_text *text, bk_error *error);
 
-/// The two halves of bk_text_load. The text is to be freed even if decoding fails.
-bk_status bk_text_load_bytes(const char *path, bk_text *text, bk_error *error);
+/// The first half of bk_text_load. `most` may lower the limit on the size; else it is SIZE_MAX.
+bk_status bk_text_load_bytes(const char *path, size_t most, bk_text *text, bk_error *error);
+
+/// The second half. The text is to be freed even if this fails.
 bk_status bk_text_decode(bk_text *text, bk_error *error);
 
 void bk_text_free(bk_text *text);

@@ -43,13 +43,13 @@ static void begin_array(encoder *e, const char *name, const char *type, unsigned
 
 static void end_array(encoder *e) {
     flush(e);
-    bk_output_file_print(e->file, "</DataArray>\n");
+    bk_output_file_text(e->file, "</DataArray>\n");
 }
 
 static void write_fields(encoder *e, const bk_mesh_parts *parts) {
-    bk_output_file_print(e->file, "<PointData");
+    bk_output_file_text(e->file, "<PointData");
     if (parts->field_count) bk_output_file_print(e->file, " Scalars=\"%s\"", parts->fields->name);
-    bk_output_file_print(e->file, ">\n");
+    bk_output_file_text(e->file, ">\n");
     for (size_t i = 0; i < parts->field_count; i++) {
         const bk_field *field = &parts->fields[i];
         const bool is_label = field->kind == BK_FIELD_LABEL;
@@ -60,17 +60,17 @@ static void write_fields(encoder *e, const bk_mesh_parts *parts) {
         encode(e, field->values, size);
         end_array(e);
     }
-    bk_output_file_print(e->file, "</PointData>\n");
+    bk_output_file_text(e->file, "</PointData>\n");
 }
 
 static void write_points(encoder *e, bk_view positions) {
     const size_t size = bk_point_size(positions.scalar);
-    bk_output_file_print(e->file, "<Points>\n");
+    bk_output_file_text(e->file, "<Points>\n");
     begin_array(e, "Points", positions.scalar == BK_FLOAT ? "Float32" : "Float64", 3,
                 positions.count * size);
     for (size_t i = 0; i < positions.count; i++) encode(e, bk_view_address(positions, i), size);
     end_array(e);
-    bk_output_file_print(e->file, "</Points>\n");
+    bk_output_file_text(e->file, "</Points>\n");
 }
 
 static void write_cells(encoder *e, const char *element, const uint32_t *indices, size_t count,
@@ -103,7 +103,7 @@ bk_status bk_vtp_write(bk_output_file *file, const char *path, const bk_mesh_par
     write_cells(&e, "Verts", loose.data, loose.count, 1);
     write_cells(&e, "Lines", parts->edges, parts->edge_count, 2);
     write_cells(&e, "Polys", parts->triangles.indices, parts->triangles.count, 3);
-    bk_output_file_print(file, "</Piece>\n</PolyData>\n</VTKFile>\n");
+    bk_output_file_text(file, "</Piece>\n</PolyData>\n</VTKFile>\n");
     free(loose.data);
     return BK_OK;
 }

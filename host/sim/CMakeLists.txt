@@ -11,8 +11,8 @@ add_library(buckram_sim_objects OBJECT
   start_check.c turn.c
   methods/guaranteed_springs.c methods/implicit.c methods/primitives.c methods/qp_collide.c
   methods/segments.c methods/tracker.c
-  scene/geometry.c scene/lathe.c scene/meshes.c scene/node.c scene/object.c scene/rig.c
-  scene/scene.c scene/selection.c scene/shapes.c)
+  scene/document.c scene/geometry.c scene/lathe.c scene/meshes.c scene/node.c scene/object.c
+  scene/rig.c scene/scene.c scene/selection.c scene/shapes.c)
 include(physics/sources.cmake)
 target_include_directories(buckram_sim_objects PRIVATE
   ${PROJECT_SOURCE_DIR}/host/include ${PROJECT_SOURCE_DIR}/host ${CMAKE_CURRENT_BINARY_DIR})

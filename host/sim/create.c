@@ -1,11 +1,10 @@
 // From a file or text to a simulation at frame 0.
 #include "io/error.h"
-#include "io/text.h"
+#include "scene/document.h"
 #include "simulation.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 enum { LARGEST_OPTIONS = 4096 }; // A larger size is uninitialised memory.
 
@@ -70,12 +69,8 @@ bk_status bk_sim_create_from_file(bk_context *context, const char *path,
                                   const bk_sim_options *options, bk_sim **sim, bk_error *error) {
     bk_sim_options own;
     BK_IO_TRY(begin(context, path, options, &own, sim, error));
-    struct stat about;
-    if (stat(path, &about) == 0 && about.st_size > BK_SIM_MOST_SCENE_BYTES)
-        return BK_IO_BAD_INPUT(error, path, "a scene may be %d MiB at most",
-                               BK_SIM_MOST_SCENE_BYTES >> 20);
     bk_text text;
-    BK_IO_TRY(bk_text_load(path, &text, error));
+    BK_IO_TRY(bk_document_load_text(path, &text, error));
     const char *slash = strrchr(path, '/');
     char *folder = slash ? strndup(path, (size_t)(slash - path)) : NULL;
     if (!own.directory) own.directory = folder;

@@ -3,6 +3,7 @@ target_include_directories(test_scratch PUBLIC ${PROJECT_SOURCE_DIR}/host)
 target_link_libraries(test_scratch PUBLIC PkgConfig::CRITERION buckram_io_static)
 
 buckram_test(io
-  SOURCES test_constraints.c test_lists.c test_obj.c test_obj_rewrite.c test_off.c test_ply.c
-          test_polygons.c test_queries.c test_sequence.c test_step.c test_stl.c test_write.c
-  LIBRARIES test_scratch)
+  SOURCES test_allocations.c test_constraints.c test_lists.c test_obj.c test_obj_rewrite.c
+          test_off.c test_ply.c test_polygons.c test_queries.c test_sequence.c test_step.c
+          test_stl.c test_write.c
+  LIBRARIES test_allocations test_scratch)

@@ -43,9 +43,9 @@ Test(constraints, a_bad_row_names_its_line) {
         {"0,line,0,0,0", "direction is zero"},
         {"0,line,nan,0,0", "NaN"},
         {"0,line,1,,0", "expected the columns"},
-        {"vertex,kind,z,y,x", "expected the columns"}};
+        {"vertex,kind,z,y,y", "expected the columns"}};
     static const char *const attachments[][2] = {
-        {"0,1.5,1", "'1.5' is not a vertex index"},
+        {"0,1.5,1", "vertex index 1.5 is not a whole number"},
         {"0,1,-1", "length -1 is negative"},
         {"0,1,2,3,1,1,1,0", "table:1: the weights sum to 3"},
         {"0,1,2,3,2,-1,0,0", "weight -1 is negative"},

@@ -22,8 +22,9 @@ typedef struct bk_draft {
     const bk_sim_options *options;
     uint32_t resolution;
     double frame_rate;
-    size_t pose_vertices; ///< Of all motions so far.
-    bk_io_array entries;  ///< bk_draft_entry.
+    size_t pose_vertices, keys; ///< Of all motions so far.
+    double visits;              ///< Of all selections so far.
+    bk_io_array entries;        ///< bk_draft_entry.
     bk_io_array objects, rest, start, velocity, added_mass, prescribed, triangles, edges;
     bk_io_array seams, motions;
 } bk_draft;
@@ -35,8 +36,5 @@ bool bk_draft_add_object(bk_draft *draft, bk_node object);
 bool bk_draft_rig_object(bk_draft *draft, bk_node object, const double *poses, uint32_t pose_count);
 
 bool bk_draft_add_seam(bk_draft *draft, bk_node seam);
-
-/// What selections see of an entry: its first copy.
-bk_selectable bk_draft_selectable(const bk_draft *draft, const bk_draft_entry *entry);
 
 #endif

@@ -7,9 +7,15 @@
 
 #include <buckram/sim.h>
 
+// Fuzzing lowers this, so that it meets the limits that follow from it without filling them.
+#ifndef BK_SIM_MOST_VERTICES
+#define BK_SIM_MOST_VERTICES 10000000
+#endif
+
 enum {
-    BK_SIM_MOST_VERTICES = 10000000,
-    BK_SIM_MOST_POSE_VERTICES = 100000000,
+    BK_SIM_MOST_POSE_VERTICES = 10 * BK_SIM_MOST_VERTICES,
+    BK_SIM_MOST_KEYS = BK_SIM_MOST_VERTICES / 2,
+    BK_SIM_MOST_VISITS = 100 * BK_SIM_MOST_VERTICES,
     BK_SIM_MOST_GRID = 100000,
     BK_SIM_DEFAULT_RESOLUTION = 40,
 };
@@ -60,7 +66,14 @@ bool bk_geometry_matches(const bk_geometry *a, const bk_geometry *b);
 typedef struct bk_selectable {
     const double *own, *placed;
     uint32_t count;
+    double *visits; ///< What the scene's selections have cost so far.
+    /// How often the selection will be made. The first copy pays for all, and the others have 0.
+    uint32_t repeats;
 } bk_selectable;
+
+/// Fails if the work of looking at `count` more vertices is more than the scene has left. Without
+/// that limit a short file of copies, lists and rules, which multiply, could take days.
+bool bk_selection_pay(bk_node node, bk_selectable object, double count);
 
 /// Fills an empty array, which the caller frees, with distinct uint32_t indices into the object.
 bool bk_read_selection(bk_node selection, bk_selectable object, bk_io_array *vertices);

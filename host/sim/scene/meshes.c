@@ -1,7 +1,8 @@
 // Meshes and sequences of them, from files or from the caller's memory.
+#include "document.h"
 #include "geometry.h"
 #include "io/folder.h"
-#include "io/output_file.h"
+#include "io/mesh.h"
 
 #include <buckram/io.h>
 #include <math.h>
@@ -13,26 +14,16 @@ static bool pass_on(bk_node node, const bk_error *cause) {
     return false;
 }
 
-static char *full_path(const bk_sim_options *options, const char *name) {
-    return *name == '/' || !options->directory ? strdup(name)
-                                               : bk_path_join(options->directory, name);
-}
-
 static bool copy_points(bk_node node, bk_view view, bk_geometry *geometry) {
-    const size_t size = view.scalar == BK_FLOAT ? sizeof(float[3]) : sizeof(double[3]);
-    if (!view.data || !view.count || (view.stride && view.stride < size) ||
+    if (!view.data || !view.count || (view.stride && view.stride < bk_point_size(view.scalar)) ||
         (view.scalar != BK_FLOAT && view.scalar != BK_DOUBLE))
         return BK_NODE_FAIL(node, "the mesh's positions are empty, or no view of points");
     if (!bk_geometry_fits(node, (double)view.count, BK_SIM_MOST_VERTICES)) return false;
     for (size_t i = 0; i < view.count; i++) {
-        const char *bytes = (const char *)view.data + i * (view.stride ? view.stride : size);
-        float narrow[3] = {0};
-        double point[3] = {0};
-        memcpy(view.scalar == BK_FLOAT ? (void *)narrow : (void *)point, bytes, size);
-        for (int k = 0; k < 3; k++) {
-            if (view.scalar == BK_FLOAT) point[k] = narrow[k];
+        double point[3];
+        bk_view_point(view, i, point);
+        for (int k = 0; k < 3; k++)
             if (!isfinite(point[k])) return BK_NODE_FAIL(node, "vertex %zu is not finite", i);
-        }
         bk_geometry_add_point(geometry, point[0], point[1], point[2]);
     }
     return !geometry->lacks_memory || BK_NODE_NO_MEMORY(node);
@@ -82,8 +73,8 @@ static bool read_named(bk_node node, const bk_sim_options *options, bk_mesh **fi
     for (size_t i = 0; i < options->mesh_count; i++)
         if (strcmp(options->meshes[i].name, name) == 0)
             return copy_mesh(node, &options->meshes[i], geometry);
-    char *path = full_path(options, name);
-    const bool is_read = path ? read_file(node, path, first, geometry) : BK_NODE_NO_MEMORY(node);
+    char *path = bk_node_path(node, options->directory);
+    const bool is_read = path && read_file(node, path, first, geometry);
     free(path);
     return is_read;
 }
@@ -96,8 +87,8 @@ bool bk_read_mesh(bk_node name, const bk_sim_options *options, bk_geometry *geom
 }
 
 static bool list_folder(bk_node node, const bk_sim_options *options, bk_io_array *paths) {
-    char *folder = full_path(options, json_string_value(node.value));
-    if (!folder) return BK_NODE_NO_MEMORY(node);
+    char *folder = bk_node_path(node, options->directory);
+    if (!folder) return false;
     bk_error cause;
     const bk_status status = bk_folder_frames(folder, paths, &cause);
     free(folder);

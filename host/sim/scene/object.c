@@ -225,14 +225,6 @@ static void reshape_rest(const resting *rest, double (*points)[3], uint32_t coun
             points[v][k] = points[0][k] + rest->scale * (points[v][k] - points[0][k]);
 }
 
-static bool append_indices(const bk_io_array *own, size_t width, uint32_t first, bk_io_array *all) {
-    if (!own->count) return true;
-    if (!bk_io_array_append(all, own->data, own->count, width * sizeof first)) return false;
-    for (size_t i = width * (all->count - own->count); i < width * all->count; i++)
-        ((uint32_t *)all->data)[i] += first;
-    return true;
-}
-
 static bool append_vertices(bk_draft *draft, const bk_sim_object *object, const double *start,
                             const double velocity[3]) {
     const uint8_t is_prescribed = object->kind == BK_SIM_OBSTACLE;
@@ -266,8 +258,9 @@ static bool add_copy(bk_draft *draft, bk_node node, bk_sim_object object, const 
     const bool is_added =
         append_placed(node, place, &geometry->points, &poses) &&
         ((append_vertices(draft, &object, poses.data, velocity) &&
-          append_indices(&geometry->triangles, 3, object.first_vertex, &draft->triangles) &&
-          append_indices(&geometry->edges, 2, object.first_vertex, &draft->edges) &&
+          bk_io_array_append_shifted(&draft->triangles, &geometry->triangles, 3,
+                                     object.first_vertex) &&
+          bk_io_array_append_shifted(&draft->edges, &geometry->edges, 2, object.first_vertex) &&
           bk_io_array_append(&draft->objects, &object, 1, sizeof object)) ||
          BK_NODE_NO_MEMORY(node)) &&
         bk_draft_rig_object(draft, node, poses.data, 1 + geometry->later_poses) &&

@@ -6,11 +6,12 @@
 
 #define MOST_SECONDS 1e9
 
-bk_selectable bk_draft_selectable(const bk_draft *draft, const bk_draft_entry *entry) {
+/// What selections see of an entry: its first copy.
+static bk_selectable selectable_of(bk_draft *draft, const bk_draft_entry *entry, uint32_t repeats) {
     const bk_sim_object *first = (const bk_sim_object *)draft->objects.data + entry->first_object;
     return (bk_selectable){entry->geometry.points.data,
                            (const double *)draft->start.data + 3 * first->first_vertex,
-                           first->vertex_count};
+                           first->vertex_count, &draft->visits, repeats};
 }
 
 static bool read_keys(bk_node list, bk_sim_motion *motion) {
@@ -61,11 +62,15 @@ static bool add_motion(const rigging *rig, bk_node node, const uint32_t *chosen,
     bk_draft *draft = rig->draft;
     if (count == 0)
         return BK_NODE_FAIL(node, "has no vertex to move; select some, or \"pin\" them");
-    const size_t places = count * rig->pose_count;
-    if (places > BK_SIM_MOST_POSE_VERTICES - draft->pose_vertices)
+    // The first copy counts for all, so that too many are refused before any is made.
+    const size_t places = count * rig->pose_count, repeats = rig->selectable.repeats;
+    draft->pose_vertices += places * repeats;
+    draft->keys += (1 + json_array_size(bk_node_at(node, "keys").value)) * repeats;
+    if (draft->pose_vertices > BK_SIM_MOST_POSE_VERTICES)
         return BK_NODE_FAIL(node, "brings the scene above the limit of %d moving vertices",
                             BK_SIM_MOST_POSE_VERTICES);
-    draft->pose_vertices += places;
+    if (draft->keys > BK_SIM_MOST_KEYS)
+        return BK_NODE_FAIL(node, "brings the scene above the limit of %d keys", BK_SIM_MOST_KEYS);
     bk_sim_motion motion = {.vertices = calloc(count, sizeof *motion.vertices),
                             .vertex_count = (uint32_t)count,
                             .poses = calloc(places, sizeof *motion.poses),
@@ -136,8 +141,9 @@ bool bk_draft_rig_object(bk_draft *draft, bk_node object, const double *poses,
                          uint32_t pose_count) {
     const bk_sim_object *last = (bk_sim_object *)draft->objects.data + draft->objects.count - 1;
     const bk_draft_entry *entry = (bk_draft_entry *)draft->entries.data + draft->entries.count - 1;
+    const bool is_first_copy = draft->objects.count == entry->first_object + 1;
     rigging rig = {draft,
-                   bk_draft_selectable(draft, entry),
+                   selectable_of(draft, entry, is_first_copy ? entry->copies : 0),
                    last->first_vertex,
                    poses,
                    pose_count,
@@ -163,7 +169,7 @@ static bool find_entry(const bk_draft *draft, bk_node node, uint32_t *index) {
 }
 
 /// Lists the vertices by their indices in the model.
-static bool read_seam_side(const bk_draft *draft, bk_node side, bk_io_array *vertices) {
+static bool read_seam_side(bk_draft *draft, bk_node side, bk_io_array *vertices) {
     uint32_t index = 0, copy = 0;
     if (!bk_node_require(side) || !bk_node_keys(side, BK_WORDS("object", "copy", "vertices")) ||
         !bk_node_require(bk_node_at(side, "object")) ||
@@ -171,9 +177,11 @@ static bool read_seam_side(const bk_draft *draft, bk_node side, bk_io_array *ver
         !find_entry(draft, bk_node_at(side, "object"), &index))
         return false;
     const bk_draft_entry *entry = (const bk_draft_entry *)draft->entries.data + index;
-    if (!bk_node_whole(bk_node_at(side, "copy"), 0, entry->copies - 1, &copy) ||
-        !bk_read_selection(bk_node_at(side, "vertices"), bk_draft_selectable(draft, entry),
-                           vertices))
+    const bk_selectable object = selectable_of(draft, entry, 1);
+    const bool was_searched = json_is_string(bk_node_at(side, "object").value);
+    if (!bk_selection_pay(side, object, was_searched ? index : 0) ||
+        !bk_node_whole(bk_node_at(side, "copy"), 0, entry->copies - 1, &copy) ||
+        !bk_read_selection(bk_node_at(side, "vertices"), object, vertices))
         return false;
     const bk_sim_object *objects = draft->objects.data;
     for (size_t i = 0; i < vertices->count; i++)

@@ -1,6 +1,7 @@
 // The document as a whole.
 #include "scene.h"
 
+#include "document.h"
 #include "draft.h"
 #include "io/error.h"
 #include "sim/material.h"
@@ -10,24 +11,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
-
 enum { FORMAT_VERSION = 1, MOST_FRAMES = 1000000, MOST_SUBSTEPS = 10000 };
 
 // In the order of bk_sim_response and bk_sim_kind.
 static const char *const responses[] = {"default", "qp-collide", "guaranteed-springs", "segments",
                                         NULL};
 static const char *const kinds[] = {"cloth", "rod", "obstacle"};
-
-// Before any other check, since a newer file's keys would look misspelt.
-static bool check_version(bk_node root) {
-    const bk_node node = bk_node_at(root, "version");
-    uint32_t version = FORMAT_VERSION;
-    return bk_node_whole(node, 1, UINT32_MAX, &version) &&
-           (version <= FORMAT_VERSION ||
-            BK_NODE_FAIL(node, "the scene is of version %u, and this Buckram reads version %d",
-                         version, FORMAT_VERSION));
-}
 
 static bool read_settings(bk_node root, bk_sim_model *model, uint32_t *resolution) {
     *model = (bk_sim_model){.frames = 60, .frame_rate = 30, .gravity = {0, -9.81, 0}};
@@ -134,7 +123,8 @@ static void settle_prescribed(bk_sim_model *model) {
 
 static bool read_document(bk_node root, const bk_sim_options *options, bk_sim_scene *scene) {
     bk_draft draft = {.options = options, .resolution = BK_SIM_DEFAULT_RESOLUTION};
-    if (!check_version(root) || !read_settings(root, &scene->model, &draft.resolution) ||
+    if (!bk_document_check_version(root, FORMAT_VERSION) ||
+        !read_settings(root, &scene->model, &draft.resolution) ||
         !apply_options(options, &scene->model, &draft.resolution, root.error) ||
         !bk_node_require(bk_node_at(root, "objects")))
         return false;
@@ -151,25 +141,11 @@ static bool read_document(bk_node root, const bk_sim_options *options, bk_sim_sc
     return is_read;
 }
 
-static bk_status bad_syntax(const json_error_t *cause, const char *file, bk_error *error) {
-    if (json_error_code(cause) == json_error_out_of_memory) return BK_IO_NO_MEMORY(error, file);
-    return BK_IO_BAD_INPUT(
-        error, file, "line %d, column %d: %s%s", cause->line, cause->column,
-        json_error_code(cause) == json_error_duplicate_key ? "" : "not JSON: ", cause->text);
-}
-
 bk_status bk_sim_scene_read(const char *text, size_t size, const char *file,
                             const bk_sim_options *options, bk_sim_scene *scene, bk_error *error) {
     *scene = (bk_sim_scene){0};
-    if (size > BK_SIM_MOST_SCENE_BYTES)
-        return BK_IO_BAD_INPUT(error, file, "a scene may be %d MiB at most",
-                               BK_SIM_MOST_SCENE_BYTES >> 20);
-    const size_t mark = strlen(BYTE_ORDER_MARK);
-    const size_t skipped = size >= mark && memcmp(text, BYTE_ORDER_MARK, mark) == 0 ? mark : 0;
-    json_error_t syntax;
-    json_t *document = json_loadb(text + skipped, size - skipped,
-                                  JSON_REJECT_DUPLICATES | JSON_DECODE_INT_AS_REAL, &syntax);
-    if (!document) return bad_syntax(&syntax, file, error);
+    json_t *document = NULL;
+    BK_IO_TRY(bk_document_parse((bk_span){text, text + size}, file, &document, error));
     bk_error cause = {0};
     const bool is_read = read_document((bk_node){document, file, &cause, ""}, options, scene);
     json_decref(document);

@@ -6,8 +6,6 @@
 
 #include <buckram/sim.h>
 
-enum { BK_SIM_MOST_SCENE_BYTES = 64 << 20 };
-
 /// It owns the model's arrays, and the objects' names.
 typedef struct bk_sim_scene {
     bk_sim_model model;

@@ -7,6 +7,9 @@
 // A side takes in what is this near to it, as a share of the object's size: mesh files are rounded.
 #define SIDE_TOLERANCE 1e-5
 
+// Beside looking at one vertex: reading an item of the list, and clearing the vertices' marks.
+enum { ITEM_COST = 20, MARKS_A_VISIT = 100 };
+
 typedef struct choosing {
     bk_selectable object;
     bk_io_array *vertices; ///< Has room for all.
@@ -23,10 +26,13 @@ static void take(choosing *choice, uint32_t vertex) {
 
 static void take_nearest(choosing *choice, const double *points, const double target[3]) {
     uint32_t nearest = 0;
-    for (uint32_t v = 1; v < choice->object.count; v++)
-        if (bk_geometry_distance(points + 3 * v, target) <
-            bk_geometry_distance(points + 3 * nearest, target))
-            nearest = v;
+    double least = INFINITY;
+    for (uint32_t v = 0; v < choice->object.count; v++) {
+        const double distance = bk_geometry_distance(points + 3 * v, target);
+        if (distance >= least) continue;
+        least = distance;
+        nearest = v;
+    }
     take(choice, nearest);
 }
 
@@ -118,8 +124,30 @@ static bool choose(bk_node node, choosing *choice) {
            (choice->matches || BK_NODE_FAIL(node, "selects no vertex"));
 }
 
+bool bk_selection_pay(bk_node node, bk_selectable object, double count) {
+    *object.visits += count * object.repeats;
+    return *object.visits <= BK_SIM_MOST_VISITS ||
+           BK_NODE_FAIL(node,
+                        "brings the scene's selections above the limit of %d vertices looked at; "
+                        "use fewer rules or copies",
+                        BK_SIM_MOST_VISITS);
+}
+
+static double cost_of(const json_t *item, uint32_t vertices) {
+    return ITEM_COST + (json_is_number(item) ? 0.0 : vertices);
+}
+
+static bool pay_for(bk_node selection, bk_selectable object) {
+    double cost = (double)object.count / MARKS_A_VISIT;
+    cost += json_is_array(selection.value) ? ITEM_COST : cost_of(selection.value, object.count);
+    for (size_t i = 0; i < json_array_size(selection.value); i++)
+        cost += cost_of(json_array_get(selection.value, i), object.count);
+    return bk_selection_pay(selection, object, cost);
+}
+
 bool bk_read_selection(bk_node selection, bk_selectable object, bk_io_array *vertices) {
     if (!selection.value) return true;
+    if (!pay_for(selection, object)) return false;
     choosing choice = {object, vertices, calloc(object.count, sizeof(bool)), 0};
     bool is_read =
         (choice.is_taken && bk_io_array_reserve(vertices, object.count, sizeof(uint32_t))) ||

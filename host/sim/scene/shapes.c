@@ -4,6 +4,7 @@
 #include "sim/turn.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { LEAST_AROUND = 6, LEAST_AROUND_OBSTACLE = 24 };
@@ -184,23 +185,27 @@ static bool helix(const bk_shape *shape) {
     return true;
 }
 
-static bool span_paths(const bk_shape *shape, const path *from, const path *to) {
+static bool span_paths(const bk_shape *shape, path *from, path *to) {
     const double lengths[2] = {
         fmax(from->length, to->length),
         bk_geometry_distance(from->corners.points.data, to->corners.points.data)};
     uint32_t counts[2] = {0};
     if (!bk_shape_grid(shape, 2, lengths, open_ends, counts)) return false;
+    double(*ends)[2][3] = calloc(counts[0], sizeof *ends);
+    if (!ends) return BK_NODE_NO_MEMORY(shape->node);
+    for (uint32_t i = 0; i < counts[0]; i++) {
+        walk_to(from, i, counts[0], ends[i][0]);
+        walk_to(to, i, counts[0], ends[i][1]);
+    }
     for (uint32_t j = 0; j < counts[1]; j++) {
-        path near = *from, far = *to;
         const double across = j / (counts[1] - 1.0);
         for (uint32_t i = 0; i < counts[0]; i++) {
-            double a[3], b[3];
-            walk_to(&near, i, counts[0], a);
-            walk_to(&far, i, counts[0], b);
+            const double *a = ends[i][0], *b = ends[i][1];
             bk_geometry_add_point(shape->geometry, a[0] + across * (b[0] - a[0]),
                                   a[1] + across * (b[1] - a[1]), a[2] + across * (b[2] - a[2]));
         }
     }
+    free(ends);
     join_rows(shape->geometry, counts);
     return true;
 }

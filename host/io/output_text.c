@@ -1,0 +1,89 @@
+// Bytes, text and numbers into an output's buffer.
+#include "digits.h"
+#include "number.h"
+#include "output_state.h"
+
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+void bk_output_flush(bk_output_file *file) {
+    for (size_t done = 0; done < file->held && !file->failure;) {
+        const ssize_t written = write(file->descriptor, file->buffer + done, file->held - done);
+        if (written > 0) done += (size_t)written;
+        else if (written == 0 || errno != EINTR) file->failure = written ? errno : EIO;
+    }
+    file->held = 0;
+}
+
+void bk_output_file_write(bk_output_file *file, const void *bytes, size_t size) {
+    for (size_t done = 0; done < size;) {
+        if (file->held == BK_OUTPUT_BUFFER_SIZE) bk_output_flush(file);
+        const size_t room = BK_OUTPUT_BUFFER_SIZE - file->held,
+                     part = size - done < room ? size - done : room;
+        memcpy(file->buffer + file->held, (const char *)bytes + done, part);
+        file->held += part;
+        done += part;
+    }
+}
+
+void bk_output_file_text(bk_output_file *file, const char *text) {
+    for (; *text; text++) {
+        if (file->held == BK_OUTPUT_BUFFER_SIZE) bk_output_flush(file);
+        file->buffer[file->held++] = *text;
+    }
+}
+
+void bk_output_file_print(bk_output_file *file, const char *format, ...) {
+    if (file->failure) return;
+    const locale_t previous = bk_locale_enter();
+    if (!previous) {
+        file->failure = ENOMEM;
+        return;
+    }
+    va_list arguments, again;
+    va_start(arguments, format);
+    va_copy(again, arguments);
+    const size_t room = BK_OUTPUT_BUFFER_SIZE - file->held;
+    const int length = vsnprintf(file->buffer + file->held, room, format, arguments);
+    if (length >= 0 && (size_t)length < room) {
+        file->held += (size_t)length;
+    } else {
+        char *text = length < 0 ? NULL : malloc((size_t)length + 1);
+        if (text) vsnprintf(text, (size_t)length + 1, format, again);
+        if (text) bk_output_file_write(file, text, (size_t)length);
+        else file->failure = ENOMEM;
+        free(text);
+    }
+    va_end(again);
+    va_end(arguments);
+    bk_locale_leave(previous);
+}
+
+static char *room_for_number(bk_output_file *file, const char *before) {
+    bk_output_file_text(file, before);
+    if (BK_OUTPUT_BUFFER_SIZE - file->held < BK_MOST_DIGITS) bk_output_flush(file);
+    return file->buffer + file->held;
+}
+
+void bk_output_file_real(bk_output_file *file, const char *before, double value) {
+    const size_t length = bk_spell_real(value, room_for_number(file, before));
+    file->held += length;
+    if (length == 0) bk_output_file_print(file, "%.17g", value);
+}
+
+void bk_output_file_index(bk_output_file *file, const char *before, uint32_t index) {
+    char *room = room_for_number(file, before);
+    file->held += bk_spell_integer(index == UINT32_MAX ? -1 : (int64_t)index, room);
+}
+
+void bk_output_file_cells(bk_output_file *file, const double *values, size_t count) {
+    for (size_t i = 0; i < count; i++) bk_output_file_real(file, ",", values[i]);
+}
+
+void bk_output_file_index_cells(bk_output_file *file, const uint32_t *indices, size_t count) {
+    for (size_t i = 0; i < count; i++) bk_output_file_index(file, ",", indices[i]);
+}

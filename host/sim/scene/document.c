@@ -1,0 +1,85 @@
+#include "document.h"
+
+#include "io/error.h"
+#include "io/path.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define SLASH_ADVICE "write the folders of a path with /"
+
+bk_status bk_document_load_text(const char *path, bk_text *text, bk_error *error) {
+    BK_IO_TRY(bk_text_load_bytes(path, BK_MOST_DOCUMENT_BYTES, text, error));
+    const bk_status status = bk_text_decode(text, error);
+    if (status != BK_OK) bk_text_free(text);
+    return status;
+}
+
+static const char *advice_for(const json_error_t *cause) {
+    if (json_error_code(cause) == json_error_invalid_utf8) return "; save the file as UTF-8";
+    if (strstr(cause->text, "invalid escape")) return "; " SLASH_ADVICE;
+    return strstr(cause->text, "\xe2\x80") ? "; quotes and minus signs must be plain ones" : "";
+}
+
+bk_status bk_document_parse(bk_span text, const char *file, json_t **document, bk_error *error) {
+    *document = NULL;
+    if (bk_span_length(text) > BK_MOST_DOCUMENT_BYTES)
+        return BK_IO_BAD_INPUT(error, file, "the JSON may hold %d MiB at most",
+                               BK_MOST_DOCUMENT_BYTES >> 20);
+    text = bk_span_after_marks(text);
+    if (bk_span_is_empty(bk_span_trim(text))) text.end = text.begin;
+    else text.end = bk_span_trim(text).end;
+    json_error_t cause;
+    // Jansson reports some failed allocations as bad syntax, and some without a cause.
+    errno = 0;
+    *document = json_loadb(text.begin, bk_span_length(text),
+                           JSON_REJECT_DUPLICATES | JSON_DECODE_INT_AS_REAL, &cause);
+    if (*document) return BK_OK;
+    if (errno == ENOMEM || !*cause.text || json_error_code(&cause) == json_error_out_of_memory)
+        return BK_IO_NO_MEMORY(error, file);
+    if (json_error_code(&cause) == json_error_stack_overflow)
+        return BK_IO_BAD_INPUT(error, file,
+                               "line %d, column %d: the JSON may be %d levels deep at most",
+                               cause.line, cause.column, JSON_PARSER_MAX_DEPTH);
+    return BK_IO_BAD_INPUT(error, file, "line %d, column %d: %s%s%s", cause.line, cause.column,
+                           json_error_code(&cause) == json_error_duplicate_key ? "" : "not JSON: ",
+                           cause.text, advice_for(&cause));
+}
+
+bk_status bk_document_load(const char *path, json_t **document, bk_error *error) {
+    *document = NULL;
+    bk_text text;
+    BK_IO_TRY(bk_document_load_text(path, &text, error));
+    const bk_status status = bk_document_parse(text.rest, path, document, error);
+    bk_text_free(&text);
+    return status;
+}
+
+bool bk_document_check_version(bk_node root, uint32_t newest) {
+    const bk_node node = bk_node_at(root, "version");
+    uint32_t version = newest;
+    return bk_node_whole(node, 1, UINT32_MAX, &version) &&
+           (version <= newest ||
+            BK_NODE_FAIL(node, "the file is of version %u, and this Buckram reads version %u",
+                         version, newest));
+}
+
+static void turn_backslashes(char *name) {
+    for (; *name; name++)
+        if (*name == '\\') *name = '/';
+}
+
+char *bk_node_path(bk_node node, const char *folder) {
+    const char *name = "";
+    if (!bk_node_text(node, &name)) return NULL;
+    char *path = *name == '/' || !folder ? strdup(name) : bk_path_join(folder, name);
+    if (!path) (void)BK_NODE_NO_MEMORY(node);
+    if (!path || access(path, F_OK) == 0) return path;
+    turn_backslashes(path + strlen(path) - strlen(name));
+    if (!strpbrk(name, "\b\f\n\r\t")) return path;
+    free(path);
+    (void)BK_NODE_FAIL(
+        node, "in \"%.100s\" a backslash has become a control character; " SLASH_ADVICE, name);
+    return NULL;
+}
