@@ -84,17 +84,30 @@ static bk_status start_afresh(run_folder *folder) {
     return run_record_write(folder->record, folder->sim, &folder->call->error);
 }
 
-/// The first of the frames up to `last` that is missing or, as after a power cut, of another size
-/// than the start.
-static size_t first_bad_frame(const run_folder *folder, size_t last) {
-    off_t size = 0;
-    for (size_t frame = 0; frame <= last; frame++) {
+static bk_status read_back(const run_folder *folder, size_t frame, bool *is_whole) {
+    char *path = bk_path_join(folder->path, name_of_frame(frame).text);
+    bk_mesh *mesh = NULL;
+    const bk_status status = path ? bk_mesh_read(path, &mesh, NULL) : BK_ERROR_MEMORY;
+    *is_whole =
+        status == BK_OK && bk_mesh_positions(mesh).count == bk_sim_positions(folder->sim).count;
+    bk_mesh_destroy(mesh);
+    free(path);
+    return status == BK_ERROR_MEMORY ? BK_IO_NO_MEMORY(&folder->call->error, folder->path) : BK_OK;
+}
+
+/// The first of the frames up to `last` that is missing or, as after a power cut, damaged. Only one
+/// whose size differs from the one before is read: another release may write another header.
+static bk_status find_bad_frame(const run_folder *folder, size_t last, size_t *bad) {
+    off_t size = -1;
+    for (*bad = 0; *bad <= last; ++*bad) {
         struct stat about;
-        if (fstatat(folder->descriptor, name_of_frame(frame).text, &about, 0) != 0) return frame;
-        if (frame == 0) size = about.st_size;
-        if (about.st_size != size || size == 0) return frame;
+        if (fstatat(folder->descriptor, name_of_frame(*bad).text, &about, 0) != 0) break;
+        bool is_whole = about.st_size == size;
+        if (!is_whole) BK_IO_TRY(read_back(folder, *bad, &is_whole));
+        if (!is_whole) break;
+        size = about.st_size;
     }
-    return last + 1;
+    return BK_OK;
 }
 
 static bk_status restore(const run_folder *folder) {
@@ -105,8 +118,8 @@ static bk_status restore(const run_folder *folder) {
         bk_sim_restore(folder->sim, file.rest.begin, bk_span_length(file.rest), &cause);
     bk_text_free(&file);
     if (status == BK_OK) return BK_OK;
-    return BK_IO_FAIL(error, status, folder->checkpoint, "%s; --overwrite starts again",
-                      cause.message);
+    return BK_IO_FAIL(error, status, folder->checkpoint, "%s%s", cause.message,
+                      status == BK_ERROR_INPUT ? "; --overwrite starts again" : "");
 }
 
 /// Goes to the checkpoint if that serves. Otherwise the same frames are computed again.
@@ -117,7 +130,8 @@ static bk_status continue_run(run_folder *folder, size_t last_frame) {
     BK_IO_TRY(bk_sim_save(folder->sim, &start, &start_size, &call->error));
     BK_IO_TRY(restore(folder));
     const size_t saved = bk_sim_count(folder->sim, BK_SIM_COUNT_FRAME);
-    const size_t bad = first_bad_frame(folder, saved);
+    size_t bad = 0;
+    BK_IO_TRY(find_bad_frame(folder, saved, &bad));
     folder->saved_frame = saved;
     if (bad > saved && (saved < last_frame || call->args.given[OPTION_RESUME])) return BK_OK;
     if (bad <= saved) {
@@ -138,7 +152,8 @@ static bk_status take_over(run_folder *folder, size_t last_frame) {
     long greatest = -1;
     BK_IO_TRY(sweep(folder, 0, &greatest));
     if (greatest < 0 || call->args.given[OPTION_OVERWRITE]) return start_afresh(folder);
-    const record_owner owner = run_record_compare(folder->record, folder->sim);
+    record_owner owner = RECORD_ABSENT;
+    BK_IO_TRY(run_record_compare(folder->record, folder->sim, &owner, &call->error));
     if (owner != RECORD_SAME && !(owner == RECORD_OTHER_VERSION && call->args.given[OPTION_RESUME]))
         return BK_IO_BAD_INPUT(&call->error, folder->path,
                                "it holds frames of %s; --overwrite replaces them", origins[owner]);

@@ -2,22 +2,30 @@
 
 #include "io/error.h"
 #include "io/output_file.h"
+#include "sim/fingerprint.h"
 #include "verify/json.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-record_owner run_record_compare(const char *path, const bk_sim *sim) {
+enum { FORMAT = 1 };
+
+bk_status run_record_compare(const char *path, const bk_sim *sim, record_owner *owner,
+                             bk_error *error) {
     json_t *record = json_load_file(path, 0, NULL);
-    json_t *fingerprint = bk_json_digest(bk_sim_fingerprint(sim));
-    const char *version = json_string_value(json_object_get(record, "buckram"));
-    record_owner owner = RECORD_ABSENT;
-    if (version && !json_equal(json_object_get(record, "fingerprint"), fingerprint))
-        owner = RECORD_OTHER_SCENE;
-    else if (version) owner = strcmp(version, bk_version()) ? RECORD_OTHER_VERSION : RECORD_SAME;
-    json_decref(fingerprint);
+    const json_int_t format = json_integer_value(json_object_get(record, "format"));
+    const char *version = json_string_value(json_object_get(record, "version"));
+    const char *fingerprint = json_string_value(json_object_get(record, "fingerprint"));
+    if (format != FORMAT || !version || !fingerprint) *owner = RECORD_ABSENT;
+    else if (strtoull(fingerprint, NULL, 16) != bk_sim_fingerprint(sim))
+        *owner = RECORD_OTHER_SCENE;
+    else *owner = strcmp(version, bk_version()) ? RECORD_OTHER_VERSION : RECORD_SAME;
     json_decref(record);
-    return owner;
+    if (format <= FORMAT) return BK_OK;
+    return BK_IO_BAD_INPUT(
+        error, path,
+        "the run is of format %lld, and this Buckram reads format %d; --overwrite starts again",
+        (long long)format, FORMAT);
 }
 
 static json_t *range_json(size_t first, size_t count) {
@@ -51,10 +59,10 @@ static json_t *prescribed_json(const bk_sim *sim) {
 }
 
 bk_status run_record_write(const char *path, const bk_sim *sim, bk_error *error) {
-    json_t *record = json_pack("{ss so sf so so}", "buckram", bk_version(), "fingerprint",
-                               bk_json_digest(bk_sim_fingerprint(sim)), "frame_seconds",
-                               bk_sim_seconds(sim, BK_SIM_SECONDS_FRAME), "objects",
-                               objects_json(sim), "prescribed", prescribed_json(sim));
+    json_t *record = json_pack("{si ss so sf so so}", "format", FORMAT, "version", bk_version(),
+                               "fingerprint", bk_json_digest(bk_sim_fingerprint(sim)),
+                               "frame_seconds", bk_sim_seconds(sim, BK_SIM_SECONDS_FRAME),
+                               "objects", objects_json(sim), "prescribed", prescribed_json(sim));
     char *text = record ? json_dumps(record, 0) : NULL;
     json_decref(record);
     if (!text) return BK_IO_NO_MEMORY(error, path);

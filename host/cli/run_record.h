@@ -11,7 +11,9 @@ typedef enum record_owner {
     RECORD_SAME,
 } record_owner;
 
-record_owner run_record_compare(const char *path, const bk_sim *sim);
+/// Fails for a record of a later format.
+bk_status run_record_compare(const char *path, const bk_sim *sim, record_owner *owner,
+                             bk_error *error);
 
 bk_status run_record_write(const char *path, const bk_sim *sim, bk_error *error);
 

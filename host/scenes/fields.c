@@ -1,5 +1,7 @@
 #include "fields.h"
 
+#include "sim/mix.h"
+
 #include <math.h>
 
 double bk_sine(double turns) {
@@ -25,16 +27,8 @@ double bk_clamp(double value, double low, double high) {
     return value < low ? low : value > high ? high : value;
 }
 
-/// One step of Steele, Lea and Flood's SplitMix64.
-static uint64_t mix(uint64_t bits) {
-    bits += 0x9e3779b97f4a7c15U;
-    bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9U;
-    bits = (bits ^ bits >> 27) * 0x94d049bb133111ebU;
-    return bits ^ bits >> 31;
-}
-
 double bk_random(uint32_t seed, int64_t i, int64_t j) {
-    const uint64_t bits = mix(mix(mix(seed) + (uint64_t)i) + (uint64_t)j);
+    const uint64_t bits = bk_mix(bk_mix(bk_mix(seed) + (uint64_t)i) + (uint64_t)j);
     return (double)(bits >> 11) * 0x1p-52 - 1;
 }
 

@@ -11,7 +11,8 @@ typedef struct bk_point {
     double x, y, z;
 } bk_point;
 
-/// Angles are in turns, which reduce exactly. Accurate to 1e-9.
+/// Angles are in turns, which reduce exactly. Accurate to 1e-9. The generated scenes' bytes depend
+/// on this very series, so the exacter bk_turn_of cannot take its place.
 double bk_sine(double turns);
 double bk_cosine(double turns);
 

@@ -11,9 +11,13 @@ add_library(buckram_sim_objects OBJECT
   start_check.c turn.c
   methods/guaranteed_springs.c methods/implicit.c methods/primitives.c methods/qp_collide.c
   methods/segments.c methods/tracker.c
+  physics/body.c physics/contact_state.c physics/contacts.c physics/corrections.c physics/crush.c
+  physics/dents.c physics/elements.c physics/facing.c physics/factor.c physics/forces.c
+  physics/graph.c physics/hull.c physics/memory.c physics/methods.c physics/newton.c
+  physics/pattern.c physics/probes.c physics/proxies.c physics/solve.c physics/state.c
+  physics/stepper.c physics/tangles.c physics/volino.c physics/welds.c physics/world.c
   scene/document.c scene/geometry.c scene/lathe.c scene/meshes.c scene/node.c scene/object.c
   scene/rig.c scene/scene.c scene/selection.c scene/shapes.c)
-include(physics/sources.cmake)
 target_include_directories(buckram_sim_objects PRIVATE
   ${PROJECT_SOURCE_DIR}/host/include ${PROJECT_SOURCE_DIR}/host ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(buckram_sim_objects PRIVATE

@@ -1,5 +1,6 @@
 // A checkpoint: five little-endian words of 64 bits, the stepper's state, and a checksum of both.
 #include "io/error.h"
+#include "physics/bytes.h"
 #include "simulation.h"
 
 #include <inttypes.h>
@@ -13,17 +14,20 @@ enum { AT_MAGIC, AT_FORMAT, AT_FINGERPRINT, AT_FRAME, AT_STATE_SIZE, HEADER_WORD
 enum { FORMAT = 1, WORD = 8, HEADER = WORD * HEADER_WORDS };
 
 static void put_word(unsigned char *bytes, size_t index, uint64_t word) {
-    for (int i = 0; i < WORD; i++) bytes[WORD * index + i] = (unsigned char)(word >> 8 * i);
+    bytes += WORD * index;
+    bk_put_u64(&bytes, word);
 }
 
 static uint64_t get_word(const unsigned char *bytes, size_t index) {
-    uint64_t word = 0;
-    for (int i = 0; i < WORD; i++) word |= (uint64_t)bytes[WORD * index + i] << 8 * i;
-    return word;
+    bytes += WORD * index;
+    return bk_get_u64(&bytes);
 }
 
 bk_status bk_sim_save(bk_sim *sim, const void **bytes, size_t *size, bk_error *error) {
-    if (!sim || !bytes || !size) return BK_IO_BAD_INPUT(error, NULL, "sim, bytes or size is NULL");
+    if (bytes) *bytes = NULL;
+    if (size) *size = 0;
+    if (!sim || !bytes || !size)
+        return BK_IO_BAD_INPUT(error, NULL, "%s is NULL", !sim ? "sim" : !bytes ? "bytes" : "size");
     const size_t state = bk_stepper_state_size(sim->stepper);
     unsigned char *saved = realloc(sim->checkpoint, HEADER + state + WORD);
     if (!saved) return BK_IO_NO_MEMORY(error, NULL);
@@ -63,12 +67,11 @@ static bk_status check(const bk_sim *sim, const unsigned char *bytes, size_t siz
 }
 
 bk_status bk_sim_restore(bk_sim *sim, const void *bytes, size_t size, bk_error *error) {
-    if (!sim || !bytes) return BK_IO_BAD_INPUT(error, NULL, "sim or bytes is NULL");
+    if (!sim || !bytes) return BK_IO_BAD_INPUT(error, NULL, "%s is NULL", sim ? "bytes" : "sim");
     BK_IO_TRY(check(sim, bytes, size, error));
     BK_IO_TRY(bk_stepper_restore(sim->stepper, (const unsigned char *)bytes + HEADER,
                                  size - HEADER - WORD, error));
     sim->frame = (uint32_t)get_word(bytes, AT_FRAME);
     sim->report = (bk_frame_report){0};
-    sim->seconds = 0;
     return BK_OK;
 }

@@ -1,30 +1,26 @@
-// Checkpoints store this hash, so what goes into it changes only with their format.
+// Checkpoints and run folders store this hash, so a scene keeps its value for ever. Only what a
+// scene says goes into it, nothing of the solver's; a new key may enter only where it is not the
+// default.
+#include "fingerprint.h"
+
 #include "material.h"
+#include "mix.h"
 #include "motion.h"
-#include "simulation.h"
 
 #include <string.h>
 
-// SplitMix64's finaliser, a bijection: a change to any one word always changes the hash.
-static void add_word(uint64_t *hash, uint64_t word) {
-    uint64_t mixed = (*hash ^ word) + 0x9e3779b97f4a7c15U;
-    mixed = (mixed ^ mixed >> 30) * 0xbf58476d1ce4e5b9U;
-    mixed = (mixed ^ mixed >> 27) * 0x94d049bb133111ebU;
-    *hash = mixed ^ mixed >> 31;
-}
-
 static void add_numbers(uint64_t *hash, const void *doubles, size_t count) {
-    add_word(hash, count);
+    bk_hash_word(hash, count);
     for (size_t i = 0; i < count; i++) {
         uint64_t bits;
         memcpy(&bits, (const double *)doubles + i, sizeof bits);
-        add_word(hash, bits);
+        bk_hash_word(hash, bits);
     }
 }
 
 static void add_indices(uint64_t *hash, const void *indices, size_t count) {
-    add_word(hash, count);
-    for (size_t i = 0; i < count; i++) add_word(hash, ((const uint32_t *)indices)[i]);
+    bk_hash_word(hash, count);
+    for (size_t i = 0; i < count; i++) bk_hash_word(hash, ((const uint32_t *)indices)[i]);
 }
 
 static void add_object(uint64_t *hash, const bk_sim_object *object) {
@@ -37,7 +33,7 @@ static void add_object(uint64_t *hash, const bk_sim_object *object) {
     for (const bk_sim_material_key *key = bk_sim_material_keys; key->key; key++) {
         const double *value = (const double *)((const char *)&object->material + key->offset);
         if (*value == 0) continue;
-        for (const char *letter = key->key; *letter; letter++) add_word(hash, (uint8_t)*letter);
+        for (const char *letter = key->key; *letter; letter++) bk_hash_word(hash, (uint8_t)*letter);
         add_numbers(hash, value, 1);
     }
 }
@@ -70,7 +66,7 @@ uint64_t bk_sim_model_fingerprint(const bk_sim_model *model) {
     add_numbers(&hash, model->start, 3 * vertices);
     add_numbers(&hash, model->velocity, 3 * vertices);
     add_numbers(&hash, model->added_mass, vertices);
-    for (size_t v = 0; v < vertices; v++) add_word(&hash, model->prescribed[v]);
+    for (size_t v = 0; v < vertices; v++) bk_hash_word(&hash, model->prescribed[v]);
     add_indices(&hash, model->triangles, 3 * (size_t)model->triangle_count);
     add_indices(&hash, model->edges, 2 * (size_t)model->edge_count);
     for (uint32_t i = 0; i < model->seam_count; i++) {

@@ -6,6 +6,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+// The values of these enums are in the fingerprint, and never change.
+
 typedef enum bk_sim_kind { BK_SIM_CLOTH, BK_SIM_ROD, BK_SIM_OBSTACLE } bk_sim_kind;
 
 typedef enum bk_sim_response {

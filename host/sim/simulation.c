@@ -10,14 +10,16 @@ bk_status bk_sim_advance(bk_sim *sim, bk_error *error) {
     if (!sim) return BK_IO_BAD_INPUT(error, NULL, "sim is NULL");
     if (sim->frame == UINT32_MAX) return BK_IO_BAD_INPUT(error, NULL, "no frame number is left");
     bk_frame_report report = {0};
+    const fenv_t modes = bk_sim_take_modes();
     const bk_status status = bk_stepper_advance(sim->stepper, sim->frame, &report, error);
-    if (status != BK_OK && status != BK_PINCHED) return status;
+    fesetenv(&modes);
+    BK_IO_TRY(status);
     sim->frame++;
     sim->report = report;
-    sim->seconds = report.seconds_dynamics + report.seconds_collision;
-    if (!report.pinched) return BK_OK;
-    return BK_IO_FAIL(error, BK_PINCHED, NULL, "%u vertices are pinched at frame %u",
-                      report.pinched, sim->frame);
+    const uint32_t pinched = bk_stepper_pinched(sim->stepper).count;
+    if (!pinched) return BK_OK;
+    return BK_IO_FAIL(error, BK_PINCHED, NULL, "%u vertices are pinched at frame %u", pinched,
+                      sim->frame);
 }
 
 bk_status bk_sim_drag(bk_sim *sim, uint32_t vertex, const double *target, bk_error *error) {
@@ -47,11 +49,11 @@ bk_view bk_sim_velocities(const bk_sim *sim) {
 }
 
 const uint32_t *bk_sim_pinched(const bk_sim *sim) {
-    return sim ? bk_stepper_pinched(sim->stepper) : NULL;
+    return sim ? bk_stepper_pinched(sim->stepper).items : NULL;
 }
 
 const uint32_t *bk_sim_tangled(const bk_sim *sim) {
-    return sim ? bk_stepper_tangled(sim->stepper) : NULL;
+    return sim ? bk_stepper_tangled(sim->stepper).items : NULL;
 }
 
 bk_triangles bk_sim_triangles(const bk_sim *sim) {
@@ -74,7 +76,7 @@ const bk_sim_object_info *bk_sim_object_at(const bk_sim *sim, size_t index) {
 }
 
 uint64_t bk_sim_fingerprint(const bk_sim *sim) {
-    return sim ? sim->fingerprint : 0;
+    return sim->fingerprint;
 }
 
 size_t bk_sim_count(const bk_sim *sim, bk_sim_counter what) {
@@ -89,8 +91,8 @@ size_t bk_sim_count(const bk_sim *sim, bk_sim_counter what) {
     case BK_SIM_COUNT_ITERATIONS: return sim->report.iterations;
     case BK_SIM_COUNT_CONTACTS: return sim->report.contacts;
     case BK_SIM_COUNT_RIGID_VERTICES: return sim->report.rigid_vertices;
-    case BK_SIM_COUNT_PINCHED: return sim->report.pinched;
-    case BK_SIM_COUNT_TANGLED: return sim->report.tangled;
+    case BK_SIM_COUNT_PINCHED: return bk_stepper_pinched(sim->stepper).count;
+    case BK_SIM_COUNT_TANGLED: return bk_stepper_tangled(sim->stepper).count;
     }
     return 0;
 }
@@ -100,7 +102,7 @@ double bk_sim_seconds(const bk_sim *sim, bk_sim_timer what) {
     switch (what) {
     case BK_SIM_SECONDS_TIME: return sim->frame / sim->scene.model.frame_rate;
     case BK_SIM_SECONDS_FRAME: return 1 / sim->scene.model.frame_rate;
-    case BK_SIM_SECONDS_TOTAL: return sim->seconds;
+    case BK_SIM_SECONDS_TOTAL: return sim->report.seconds_dynamics + sim->report.seconds_collision;
     case BK_SIM_SECONDS_DYNAMICS: return sim->report.seconds_dynamics;
     case BK_SIM_SECONDS_COLLISION: return sim->report.seconds_collision;
     case BK_SIM_SECONDS_REFIT: return sim->report.seconds[BK_STAGE_REFIT];

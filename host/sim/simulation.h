@@ -2,8 +2,11 @@
 #ifndef BUCKRAM_SIM_SIMULATION_H
 #define BUCKRAM_SIM_SIMULATION_H
 
+#include "fingerprint.h"
 #include "scene/scene.h"
 #include "stepper.h"
+
+#include <fenv.h>
 
 struct bk_sim {
     bk_sim_scene scene;
@@ -11,12 +14,16 @@ struct bk_sim {
     bk_stepper *stepper;
     uint32_t frame;
     bk_frame_report report;    ///< Of the last advance.
-    double seconds;            ///< Likewise.
     unsigned char *checkpoint; ///< The last one saved.
 };
 
-/// The same on every platform. It leaves out the number of frames.
-uint64_t bk_sim_model_fingerprint(const bk_sim_model *model);
+/// Sets the default floating-point modes, and returns the caller's for fesetenv.
+static inline fenv_t bk_sim_take_modes(void) {
+    fenv_t callers;
+    fegetenv(&callers);
+    fesetenv(FE_DFL_ENV);
+    return callers;
+}
 
 /// Tells the options' log where the start intersects or touches itself.
 bk_status bk_sim_check_start(bk_context *context, const bk_sim_scene *scene,

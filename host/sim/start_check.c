@@ -1,4 +1,4 @@
-// Warns of a start that intersects, which no later step is bound to mend.
+// Warns of a start that intersects, which the steps then keep.
 #include "io/error.h"
 #include "simulation.h"
 

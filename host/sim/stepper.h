@@ -1,4 +1,5 @@
-/// Advances a model's state in time, a frame at a call.
+/// Advances a model's state in time, a frame at a call. The caller sets the default floating-point
+/// modes.
 #ifndef BUCKRAM_SIM_STEPPER_H
 #define BUCKRAM_SIM_STEPPER_H
 
@@ -10,11 +11,15 @@ typedef struct bk_stepper bk_stepper;
 /// Of one frame, summed over its steps.
 typedef struct bk_frame_report {
     uint32_t steps, retries, rounds, iterations, contacts;
-    uint32_t rigid_vertices;   ///< Moved by the fail-safe.
-    uint32_t pinched, tangled; ///< Vertices, at the frame's last step.
+    uint32_t rigid_vertices; ///< Moved by the fail-safe.
     double seconds_dynamics, seconds_collision;
     double seconds[BK_STAGE_RESPONSE + 1]; ///< Of the collision library, by bk_stage.
 } bk_frame_report;
+
+/// Ascending.
+typedef struct bk_vertex_list {
+    uint32_t *items, count;
+} bk_vertex_list;
 
 /// The context and the model outlive the stepper, which starts at frame 0.
 bk_status bk_stepper_create(bk_context *context, const bk_sim_model *model, bk_stepper **stepper,
@@ -31,9 +36,8 @@ bk_status bk_stepper_advance(bk_stepper *stepper, uint32_t frame, bk_frame_repor
 const double *bk_stepper_positions(const bk_stepper *stepper);
 const double *bk_stepper_velocities(const bk_stepper *stepper);
 
-/// Ascending, and as many as the last frame's report says.
-const uint32_t *bk_stepper_pinched(const bk_stepper *stepper);
-const uint32_t *bk_stepper_tangled(const bk_stepper *stepper);
+bk_vertex_list bk_stepper_pinched(const bk_stepper *stepper);
+bk_vertex_list bk_stepper_tangled(const bk_stepper *stepper);
 
 /// Pulls a free vertex towards `target` until it is called with NULL. One vertex is held at a time.
 void bk_stepper_drag(bk_stepper *stepper, uint32_t vertex, const double *target);

@@ -102,6 +102,21 @@ Test(simulate, scenes_are_never_mixed) {
     expect_contains(buckram(2, RUN "-o out").err, "unknown origin");
 }
 
+#define STORED BK_SOURCE_DIR "/tests/sim/format-1"
+#define RESUME "simulate stored/scene.json -o stored/run --backend cpu --threads 1 --resume "
+
+Test(simulate, a_folder_of_format_1_resumes_and_a_later_one_is_refused) {
+    cr_assert_eq(run_program((char *[]){"cp", "-R", STORED, "stored", NULL}, "log", "log"), 0);
+    cr_expect_str_eq(buckram(0, RESUME).err, "buckram: resuming after frame 1\n");
+    cr_expect(exists("stored/run/frame_0002.ply"));
+    // A frame as another release might write it, in another size.
+    const bk_mesh *mesh = good_mesh("stored/run/frame_0002.ply");
+    cr_assert_eq(bk_mesh_write("stored/run/frame_0002.ply", bk_mesh_positions(mesh), bk_mesh_triangles(mesh), NULL, 0, NULL), BK_OK);
+    cr_expect_str_eq(buckram(0, RESUME "--frames 3").err, "buckram: resuming after frame 2\n");
+    write_text("stored/run/buckram-run.json", "{\"format\": 2}");
+    expect_contains(buckram(2, RESUME).err, "is of format 2, and this Buckram reads format 1");
+}
+
 Test(simulate, a_folder_serves_one_run_at_a_time) {
     mkdir("out", 0777);
     const int folder = open("out", O_RDONLY | O_CLOEXEC);
@@ -157,4 +172,5 @@ Test(simulate, a_pinch_at_the_end_is_exit_3_with_its_vertices) {
     expect_contains(run.err, "pinched at the last frame: 0 1 2 3");
     expect_json(json_line(run.out, 0), "pinched", "[0,1,2,3]");
     cr_expect(exists("out/frame_0001.ply"));
+    expect_contains(buckram(3, RUN "-o out --resume").err, "pinched at the last frame: 0 1 2 3");
 }

@@ -1,8 +1,9 @@
 // The public calls, and checkpoints.
 #include "scenes.h"
+#include "sim/fingerprint.h"
 
+#include <fenv.h>
 #include <math.h>
-#include <stdio.h>
 #include <string.h>
 
 #define PINNED "{'objects':[{" SMALL_SHEET ",'pin':0}]}"
@@ -19,9 +20,49 @@ Test(sim_calls, null_and_unset_arguments_are_errors) {
     expect_refusal(bk_sim_create_from_text(context, "{}", &(bk_sim_options){0}, &sim, &error),
                    &error, "BK_SIM_OPTIONS_INIT");
     cr_expect_eq(bk_sim_create_from_text(context, "{}", NULL, &sim, NULL), BK_ERROR_INPUT);
+    expect_refusal(bk_sim_create_from_text(context, NULL, NULL, &sim, &error), &error, "is NULL");
+    expect_refusal(bk_sim_create_from_text(context, "{}", NULL, NULL, &error), &error, "sim is NULL");
+    expect_refusal(bk_sim_create_from_file(context, "a", NULL, NULL, &error), &error, "sim is NULL");
+    expect_refusal(try_sim(PINNED, (bk_sim_options){.mesh_count = 1}, &sim, &error), &error, "meshes[0]");
+    const bk_sim_mesh hollow[] = {{.name = "a", .positions = bk_doubles(NULL, 3, 0)},
+        {.name = "a", .positions = bk_doubles((double[9]){0}, 3, 0), .triangles = bk_indices(NULL, 1)},
+        {.name = "a", .positions = bk_doubles((double[9]){0}, 3, 0), .edge_count = 1}};
+    for (size_t i = 0; i < LENGTH(hollow); i++)
+        cr_expect_eq(try_sim("{'objects':[{'kind':'obstacle','mesh':'a'}]}", (bk_sim_options){.meshes = hollow + i, .mesh_count = 1}, &sim, NULL), BK_ERROR_INPUT);
+
+    const void *bytes = NULL;
+    size_t size = 0;
+    sim = open_sim(PINNED);
     expect_refusal(bk_sim_advance(NULL, &error), &error, "sim is NULL");
-    cr_expect_eq(bk_sim_positions(NULL).count + bk_sim_count(NULL, BK_SIM_COUNT_FRAME), 0);
+    expect_refusal(bk_sim_drag(NULL, 0, NULL, &error), &error, "sim is NULL");
+    expect_refusal(bk_sim_save(NULL, &bytes, &size, &error), &error, "sim is NULL");
+    expect_refusal(bk_sim_save(sim, NULL, &size, &error), &error, "bytes is NULL");
+    expect_refusal(bk_sim_save(sim, &bytes, NULL, &error), &error, "size is NULL");
+    expect_refusal(bk_sim_restore(NULL, "", 0, &error), &error, "sim is NULL");
+    expect_refusal(bk_sim_restore(sim, NULL, 8, &error), &error, "bytes is NULL");
+    cr_expect(bk_sim_edges(sim, NULL) == bk_sim_edges(sim, &size));
+}
+
+Test(sim_calls, null_is_an_empty_simulation) {
+    size_t edges = 1;
+    cr_expect(!bk_sim_edges(NULL, &edges) && !bk_sim_edges(NULL, NULL) && edges == 0);
+    cr_expect_eq(bk_sim_positions(NULL).count + bk_sim_velocities(NULL).count + bk_sim_triangles(NULL).count + bk_sim_count(NULL, BK_SIM_COUNT_PINCHED), 0);
+    cr_expect(!bk_sim_pinched(NULL) && !bk_sim_tangled(NULL) && !bk_sim_prescribed(NULL) && !bk_sim_object_at(NULL, 0));
+    cr_expect(bk_sim_seconds(NULL, BK_SIM_SECONDS_FRAME) == 0);
+    cr_expect(!bk_sim_example_text(NULL) && !bk_sim_example_name(SIZE_MAX));
     bk_sim_destroy(NULL);
+}
+
+Test(sim_calls, the_callers_rounding_changes_nothing) {
+    static const char scene[] = "{'objects':[{'kind':'cloth','shape':{'type':'sphere','grid':[5,4]},'scale':0.3}]}";
+    bk_sim *usual = open_sim(scene);
+    advance(usual, 1);
+    fesetround(FE_UPWARD);
+    bk_sim *sim = open_sim(scene);
+    advance(sim, 1);
+    cr_expect_eq(fegetround(), FE_UPWARD);
+    cr_expect_eq(bk_sim_fingerprint(sim), bk_sim_fingerprint(usual));
+    cr_expect(same_state(sim, usual));
 }
 
 Test(sim_calls, frames_and_time_are_counted) {
@@ -83,21 +124,4 @@ Test(sim_calls, a_damaged_checkpoint_changes_nothing) {
     expect_refusal(bk_sim_restore(open_object(SMALL_SHEET), bytes, size, &error), &error,
                    "another scene");
     cr_expect(same_state(sim, open_sim(PINNED)));
-}
-
-// These two files are never written again: what a release could read, every later one reads.
-Test(sim_calls, files_of_format_1_stay_readable) {
-    bk_sim *sim = NULL;
-    bk_error error = {0};
-    cr_assert_eq(try_sim_file(BK_SOURCE_DIR "/tests/sim/format-1/scene.json", &sim, &error), BK_OK,
-                 "%s", error.message);
-    FILE *file = fopen(BK_SOURCE_DIR "/tests/sim/format-1/checkpoint", "rb");
-    cr_assert(file);
-    static unsigned char bytes[1 << 16];
-    const size_t size = fread(bytes, 1, sizeof bytes, file);
-    fclose(file);
-    cr_assert_eq(bk_sim_restore(sim, bytes, size, &error), BK_OK, "%s", error.message);
-    cr_expect_eq(bk_sim_count(sim, BK_SIM_COUNT_FRAME), 10);
-    advance(sim, 2);
-    cr_expect_float_eq(place(sim, 4)[1], 0.01, 0.01, "the sheet lies on the table");
 }

@@ -74,8 +74,9 @@ BK_API bk_status bk_sim_drag(bk_sim *sim, uint32_t vertex, const double *target,
 /// Fails if memory runs out.
 BK_API bk_status bk_sim_save(bk_sim *sim, const void **bytes, size_t *size, bk_error *error);
 
-/// Goes to a checkpoint's frame; the frames after it are the same bytes as in the run that saved
-/// it. Fails with BK_ERROR_INPUT, and changes nothing, if it is damaged or of another scene.
+/// Goes to a checkpoint's frame. Every later release opens it, and in the one that saved it the next
+/// frames are the same bytes again; a drag is no part of it. A failure changes nothing, and is
+/// BK_ERROR_INPUT if the checkpoint is damaged, of another scene or of a later format.
 BK_API bk_status bk_sim_restore(bk_sim *sim, const void *bytes, size_t size, bk_error *error);
 
 // ---- State -------------------------------------------------------------------------------------
@@ -89,8 +90,8 @@ BK_API bk_view bk_sim_velocities(const bk_sim *sim);
 /// The BK_SIM_COUNT_PINCHED vertices that obstacles pinch, ascending. Valid as long.
 BK_API const uint32_t *bk_sim_pinched(const bk_sim *sim);
 
-/// The BK_SIM_COUNT_TANGLED vertices that may pass through others, to come apart after a pinch or
-/// a start that intersects. Ascending, and valid as long.
+/// The BK_SIM_COUNT_TANGLED vertices that may pass through others, to come apart after a pinch.
+/// Ascending, and valid as long.
 BK_API const uint32_t *bk_sim_tangled(const bk_sim *sim);
 
 /// Constant while the simulation lives, as are the next three.
@@ -115,10 +116,7 @@ typedef struct bk_sim_object_info {
 /// Each copy is an object of its own. NULL past the last.
 BK_API const bk_sim_object_info *bk_sim_object_at(const bk_sim *sim, size_t index);
 
-/// A hash of all that the frames depend on; the scene's `frames` and its spelling are not in it.
-BK_API uint64_t bk_sim_fingerprint(const bk_sim *sim);
-
-/// From BK_SIM_COUNT_STEPS on, these describe the last advance, and are 0 after a restore.
+/// Those from _STEPS to _RIGID_VERTICES describe the last advance, and are 0 after a restore.
 typedef enum bk_sim_counter {
     BK_SIM_COUNT_FRAME = 0,  ///< The present frame; the start is 0.
     BK_SIM_COUNT_FRAMES = 1, ///< The scene's last frame.
@@ -129,8 +127,8 @@ typedef enum bk_sim_counter {
     BK_SIM_COUNT_ITERATIONS = 6,     ///< Of the implicit solves.
     BK_SIM_COUNT_CONTACTS = 7,       ///< Summed over the steps.
     BK_SIM_COUNT_RIGID_VERTICES = 8, ///< Moved by the fail-safe, summed over the steps.
-    BK_SIM_COUNT_PINCHED = 9,        ///< At the frame's last step.
-    BK_SIM_COUNT_TANGLED = 10,       ///< At the frame's last step.
+    BK_SIM_COUNT_PINCHED = 9, ///< Length of bk_sim_pinched.
+    BK_SIM_COUNT_TANGLED = 10, ///< Length of bk_sim_tangled.
 } bk_sim_counter;
 
 /// 0 for an unknown counter.

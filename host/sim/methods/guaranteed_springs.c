@@ -222,7 +222,7 @@ static bk_status restore(const bk_world *world, void *own, const unsigned char *
                          bk_error *error) {
     springs *self = own;
     const unsigned char *end = bytes + size;
-    const size_t count = size < sizeof(uint32_t) ? SIZE_MAX : bk_get_u32(&bytes);
+    const size_t count = size >= sizeof(uint32_t) ? bk_get_u32(&bytes) : size > 0 ? SIZE_MAX : 0;
     const unsigned char *rest = bytes;
     if (count > (size_t)(end - bytes) / SPRING_BYTES || !bk_skip_finite(&rest, 2 * count))
         return BK_IO_BAD_INPUT(error, NULL, "the saved springs are cut short or not finite");

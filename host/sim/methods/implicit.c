@@ -1,8 +1,8 @@
 // Contacts as terms of the implicit step's linear system.
 #include "methods.h"
 
-#define ERROR_SHARE \
-    1e-3 ///< That a solve may leave: stiff contacts make up most of the first error.
+/// That a solve may leave: stiff contacts make up most of the first error.
+#define ERROR_SHARE 1e-3
 #define NEGLIGIBLE_SPEED 1e-5
 #define LEAST_RENEWED_COSINE 0.98
 

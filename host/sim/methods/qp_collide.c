@@ -233,11 +233,13 @@ static bk_status restore(const bk_world *world, void *own, const unsigned char *
                          bk_error *error) {
     qp *self = own;
     const unsigned char *rest = bytes;
-    if (size < self->limit_count * sizeof(double) || !bk_skip_finite(&rest, self->limit_count))
+    const size_t count = size > 0 ? self->limit_count : 0;
+    if (size < count * sizeof(double) || !bk_skip_finite(&rest, count))
         return BK_IO_BAD_INPUT(error, NULL, "the saved strain limits do not fit the scene");
     BK_IO_TRY(
         bk_contacts_restore(&self->contacts, world, rest, size - (size_t)(rest - bytes), error));
-    for (uint32_t k = 0; k < self->limit_count; k++) self->kept_tensions[k] = bk_get_double(&bytes);
+    for (uint32_t k = 0; k < self->limit_count; k++)
+        self->kept_tensions[k] = k < count ? bk_get_double(&bytes) : 0;
     return BK_OK;
 }
 

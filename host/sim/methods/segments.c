@@ -167,8 +167,7 @@ static size_t state_size(const void *own) {
 
 static void save(const void *own, unsigned char *bytes) {
     const bk_tracker *tracker = &((const segments *)own)->tracker;
-    bk_put_u32(&bytes, (uint32_t)tracker->kept_random);
-    bk_put_u32(&bytes, (uint32_t)(tracker->kept_random >> 32));
+    bk_put_u64(&bytes, tracker->kept_random);
     for (size_t k = 0; k < tracker->kept.count; k++) {
         bk_put_u32(&bytes, tracker->kept.items[k].at.is_segments);
         bk_put_u32(&bytes, tracker->kept.items[k].at.sides[0]);
@@ -184,12 +183,11 @@ static bk_tracked get_tracked(const unsigned char **bytes) {
 
 static bk_status restore(const bk_world *world, void *own, const unsigned char *bytes, size_t size,
                          bk_error *error) {
-    (void)world;
     bk_tracker *tracker = &((segments *)own)->tracker;
-    if (size < sizeof(uint64_t) || (size - sizeof(uint64_t)) % TRACKED_BYTES != 0)
+    if (size > 0 && size % TRACKED_BYTES != sizeof(uint64_t))
         return BK_IO_BAD_INPUT(error, NULL, "the saved state ends within a tracked pair");
-    const size_t count = (size - sizeof(uint64_t)) / TRACKED_BYTES;
-    const uint64_t low = bk_get_u32(&bytes), high = bk_get_u32(&bytes);
+    const size_t count = size / TRACKED_BYTES;
+    const uint64_t random = size > 0 ? bk_get_u64(&bytes) : world->model->seed;
     const unsigned char *ahead = bytes;
     for (size_t k = 0; k < count; k++) {
         const bk_tracked at = get_tracked(&ahead);
@@ -202,7 +200,7 @@ static bk_status restore(const bk_world *world, void *own, const unsigned char *
     if (tracker->kept.capacity < count && tracker->now.capacity >= count)
         bk_tracker_accept(tracker);
     if (!BK_MAKE_ROOM(&tracker->kept, count)) return BK_NO_MEMORY(error);
-    tracker->kept_random = high << 32 | low;
+    tracker->kept_random = random;
     tracker->kept.count = count;
     for (size_t k = 0; k < count; k++) {
         tracker->kept.items[k].at = get_tracked(&bytes);

@@ -1,5 +1,7 @@
 #include "tracker.h"
 
+#include "sim/mix.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -36,20 +38,14 @@ void bk_tracker_accept(bk_tracker *tracker) {
     tracker->kept_random = tracker->random;
 }
 
-// SplitMix64's finaliser.
-static uint64_t mixed(uint64_t bits) {
-    bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9U;
-    bits = (bits ^ bits >> 27) * 0x94d049bb133111ebU;
-    return bits ^ bits >> 31;
-}
-
 static uint32_t random_below(bk_tracker *tracker, uint32_t bound) {
-    tracker->random += 0x9e3779b97f4a7c15U;
-    return (uint32_t)((mixed(tracker->random) >> 32) * bound >> 32);
+    const uint64_t bits = bk_mix(tracker->random);
+    tracker->random += BK_MIX_STRIDE;
+    return (uint32_t)((bits >> 32) * bound >> 32);
 }
 
 static uint64_t *slot_of(uint64_t *slots, size_t capacity, uint64_t key) {
-    size_t at = mixed(key) & (capacity - 1);
+    size_t at = bk_mix(key) & (capacity - 1);
     while (slots[at] != 0 && slots[at] != key) at = (at + 1) & (capacity - 1);
     return &slots[at];
 }

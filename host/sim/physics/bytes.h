@@ -21,16 +21,24 @@ static inline uint32_t bk_get_u32(const unsigned char **at) {
     return b[0] | (uint32_t)b[1] << 8 | (uint32_t)b[2] << 16 | (uint32_t)b[3] << 24;
 }
 
+static inline void bk_put_u64(unsigned char **at, uint64_t value) {
+    bk_put_u32(at, (uint32_t)value);
+    bk_put_u32(at, (uint32_t)(value >> 32));
+}
+
+static inline uint64_t bk_get_u64(const unsigned char **at) {
+    const uint64_t low = bk_get_u32(at);
+    return low | (uint64_t)bk_get_u32(at) << 32;
+}
+
 static inline void bk_put_double(unsigned char **at, double value) {
     uint64_t bits;
     memcpy(&bits, &value, sizeof bits);
-    bk_put_u32(at, (uint32_t)bits);
-    bk_put_u32(at, (uint32_t)(bits >> 32));
+    bk_put_u64(at, bits);
 }
 
 static inline double bk_get_double(const unsigned char **at) {
-    uint64_t bits = bk_get_u32(at);
-    bits |= (uint64_t)bk_get_u32(at) << 32;
+    const uint64_t bits = bk_get_u64(at);
     double value;
     memcpy(&value, &bits, sizeof value);
     return value;

@@ -17,8 +17,7 @@ void bk_arena_free(bk_arena *arena);
 
 #define BK_TAKE(arena, pointer, count) ((pointer) = bk_arena_take(arena, count, sizeof *(pointer)))
 
-/// Returns `items`, or a larger copy, with room for `count`. On failure `*capacity` stays too
-/// small.
+/// Returns `items`, or a copy with room for `count`. On failure `*capacity` stays too small.
 void *bk_with_room(void *items, size_t *capacity, size_t count, size_t size);
 
 /// For a struct with `items` and `capacity`. False if memory ran out, which leaves it as it was.

@@ -15,10 +15,12 @@ typedef struct {
     bk_status (*step)(bk_world *world, void *own, bk_error *error);
     void (*accept)(void *own);
 
-    /// All that later steps depend on, without pointers or padding, at any alignment.
+    /// All that later steps depend on, without pointers or padding, at any alignment. A change to
+    /// these bytes or their meaning needs a new MEMORY_VERSION in state.c.
     size_t (*state_size)(const void *own);
     void (*save)(const void *own, unsigned char *bytes);
     /// Changes nothing if the bytes do not fit, and needs no memory for a state that it once held.
+    /// No bytes at all stand for the state at creation.
     bk_status (*restore)(const bk_world *world, void *own, const unsigned char *bytes, size_t size,
                          bk_error *error);
 } bk_method;

@@ -1,21 +1,40 @@
-// The stepper's state, as its callers read, save and restore it.
+// The stepper's state, as its callers read, save and restore it. A saved state has two parts.
+//
+// The vertices are in the scene's order, and their form is frozen; docs/simulation.md gives it.
+// The solver's memory follows: forces and step sizes that the next step starts from. It is in the
+// solver's own numbering, which a later release may change, so it begins with a hash of its layout.
+// A stepper that has another layout goes on from the vertices alone.
+#include "../mix.h"
 #include "bytes.h"
 #include "stepper_state.h"
+#include "tangles.h"
 
-enum { HEADER_WORDS = 5, VERTEX_NUMBERS = 6, SPRING_NUMBERS = 3 };
+enum { MEMORY_VERSION = 1, MEMORY_WORDS = 4, SPRING_NUMBERS = 3, POINT_BYTES = 3 * sizeof(double) };
+
+/// A saved vertex's flags.
+enum { PINCHED = 1, RELEASED = 2, IN_DENT = 4, ALL_FLAGS = 7 };
+
+static v3 shown_position(const bk_world *world, uint32_t own) {
+    return own < world->body.free_count ? world->start[own] : world->given[own];
+}
+
+static unsigned char flags_of(const bk_world *world, uint32_t own) {
+    return (world->is_tangled[own] & BK_WAS_PINCHED ? PINCHED : 0) |
+           (world->is_tangled[own] & BK_WAS_RELEASED ? RELEASED : 0) |
+           (world->is_in_dent[own] ? IN_DENT : 0);
+}
 
 void bk_stepper_publish(bk_stepper *stepper) {
     const bk_world *world = &stepper->world;
     stepper->pinched.count = stepper->tangled.count = 0;
     for (uint32_t v = 0; v < world->model->vertex_count; v++) {
         const uint32_t own = world->body.of_model[v];
-        memcpy(stepper->positions[v],
-               own < world->body.free_count ? &world->start[own] : &world->given[own], sizeof(v3));
+        const v3 position = shown_position(world, own);
+        memcpy(stepper->positions[v], &position, sizeof position);
         memcpy(stepper->velocities[v], &world->velocity[own], sizeof(v3));
-        if ((world->is_tangled[own] & BK_WAS_PINCHED) || world->is_in_dent[own])
-            stepper->pinched.items[stepper->pinched.count++] = v;
-        if (world->is_tangled[own] & BK_WAS_RELEASED)
-            stepper->tangled.items[stepper->tangled.count++] = v;
+        const unsigned flags = flags_of(world, own);
+        if (flags & (PINCHED | IN_DENT)) stepper->pinched.items[stepper->pinched.count++] = v;
+        if (flags & RELEASED) stepper->tangled.items[stepper->tangled.count++] = v;
     }
 }
 
@@ -27,91 +46,157 @@ const double *bk_stepper_velocities(const bk_stepper *stepper) {
     return stepper->velocities[0];
 }
 
-const uint32_t *bk_stepper_pinched(const bk_stepper *stepper) {
-    return stepper->pinched.items;
+bk_vertex_list bk_stepper_pinched(const bk_stepper *stepper) {
+    return stepper->pinched;
 }
 
-const uint32_t *bk_stepper_tangled(const bk_stepper *stepper) {
-    return stepper->tangled.items;
+bk_vertex_list bk_stepper_tangled(const bk_stepper *stepper) {
+    return stepper->tangled;
 }
 
-static size_t common_size(const bk_world *world) {
-    return HEADER_WORDS * sizeof(uint32_t) +
-           world->body.count * (VERTEX_NUMBERS * sizeof(double) + 1) +
-           (world->body.count - world->body.free_count) * sizeof(v3) +
+// ---- The vertices ------------------------------------------------------------------------------
+
+/// A prescribed vertex has a third: its place in an obstacle that has given way.
+static size_t points_of(const bk_sim_model *model, uint32_t v) {
+    return model->prescribed[v] ? 3 : 2;
+}
+
+static size_t vertices_size(const bk_sim_model *model) {
+    size_t size = 0;
+    for (uint32_t v = 0; v < model->vertex_count; v++)
+        size += 1 + points_of(model, v) * POINT_BYTES;
+    return size;
+}
+
+static void save_vertices(const bk_world *world, unsigned char **at) {
+    for (uint32_t v = 0; v < world->model->vertex_count; v++) {
+        const uint32_t own = world->body.of_model[v];
+        *(*at)++ = flags_of(world, own);
+        bk_put_v3(at, shown_position(world, own));
+        bk_put_v3(at, world->velocity[own]);
+        if (world->model->prescribed[v]) bk_put_v3(at, world->start[own]);
+    }
+}
+
+static bk_status check_vertices(const bk_sim_model *model, const unsigned char *at,
+                                bk_error *error) {
+    for (uint32_t v = 0; v < model->vertex_count; v++)
+        if (*at++ > ALL_FLAGS || !bk_skip_finite(&at, 3 * points_of(model, v)))
+            return BK_IO_BAD_INPUT(error, NULL, "saved vertex %u has a number that is out of range",
+                                   v);
+    return BK_OK;
+}
+
+static void restore_vertices(bk_world *world, const unsigned char *at) {
+    for (uint32_t v = 0; v < world->model->vertex_count; v++) {
+        const unsigned flags = *at++;
+        const v3 position = bk_get_v3(&at), velocity = bk_get_v3(&at);
+        const v3 dented = world->model->prescribed[v] ? bk_get_v3(&at) : position;
+        const uint32_t own = world->body.of_model[v];
+        if (world->body.sources[own] != v) continue;
+        if (own >= world->body.free_count) world->given[own] = position;
+        world->start[own] = dented;
+        world->velocity[own] = velocity;
+        world->is_tangled[own] =
+            (flags & PINCHED ? BK_WAS_PINCHED : 0) | (flags & RELEASED ? BK_WAS_RELEASED : 0);
+        world->is_in_dent[own] = (flags & IN_DENT) != 0;
+    }
+    bk_world_count_tangled(world);
+}
+
+// ---- The solver's memory -----------------------------------------------------------------------
+
+uint64_t bk_stepper_layout(const bk_world *world) {
+    uint64_t hash = MEMORY_VERSION;
+    bk_hash_word(&hash, world->body.count);
+    for (uint32_t v = 0; v < world->body.count; v++) bk_hash_word(&hash, world->body.sources[v]);
+    for (uint32_t s = 0; s < world->elements.spring_count; s++)
+        for (int end = 0; end < 2; end++) bk_hash_word(&hash, world->elements.springs[s].v[end]);
+    return hash;
+}
+
+/// Without its layout and the method's part.
+static size_t memory_size(const bk_world *world) {
+    return MEMORY_WORDS * sizeof(uint32_t) +
            world->elements.spring_count * (SPRING_NUMBERS * sizeof(double));
 }
 
+static void save_memory(const bk_stepper *stepper, unsigned char *at) {
+    const bk_world *world = &stepper->world;
+    bk_put_u32(&at, stepper->halvings);
+    bk_put_u32(&at, stepper->calm_steps);
+    bk_put_u32(&at, world->may_dent);
+    bk_put_u32(&at, world->kept_tangles);
+    for (uint32_t s = 0; s < world->elements.spring_count; s++) {
+        bk_put_double(&at, stepper->springs[s].tension);
+        bk_put_double(&at, stepper->springs[s].firmness);
+        bk_put_double(&at, stepper->springs[s].is_taut);
+    }
+    stepper->method->save(stepper->own, at);
+}
+
+static bool is_sound(const bk_world *world, const unsigned char *at, size_t size) {
+    if (size < memory_size(world)) return false;
+    const unsigned char *springs = at + MEMORY_WORDS * sizeof(uint32_t);
+    return bk_get_u32(&at) <= BK_MOST_HALVINGS &&
+           bk_skip_finite(&springs, (size_t)world->elements.spring_count * SPRING_NUMBERS);
+}
+
+static bk_status restore_memory(bk_stepper *stepper, const unsigned char *at, size_t size,
+                                bk_error *error) {
+    bk_world *world = &stepper->world;
+    if (!is_sound(world, at, size))
+        return BK_IO_BAD_INPUT(error, NULL, "the saved springs are cut short or out of range");
+    const size_t common = memory_size(world);
+    BK_IO_TRY(stepper->method->restore(world, stepper->own, at + common, size - common, error));
+    stepper->halvings = bk_get_u32(&at);
+    stepper->calm_steps = bk_get_u32(&at);
+    world->may_dent = bk_get_u32(&at) != 0;
+    world->kept_tangles = bk_get_u32(&at);
+    for (uint32_t s = 0; s < world->elements.spring_count; s++) {
+        stepper->springs[s].tension = bk_get_double(&at);
+        stepper->springs[s].firmness = bk_get_double(&at);
+        stepper->springs[s].is_taut = bk_get_double(&at);
+    }
+    return BK_OK;
+}
+
+void bk_stepper_forget(bk_stepper *stepper) {
+    bk_world *world = &stepper->world;
+    stepper->halvings = stepper->calm_steps = world->kept_tangles = 0;
+    world->may_dent = true;
+    for (uint32_t s = 0; s < world->elements.spring_count; s++)
+        stepper->springs[s] = (bk_spring_state){.firmness = 1};
+}
+
+// ---- Both --------------------------------------------------------------------------------------
+
 size_t bk_stepper_state_size(const bk_stepper *stepper) {
-    return common_size(&stepper->world) + stepper->method->state_size(stepper->own);
+    return vertices_size(stepper->world.model) + sizeof stepper->layout +
+           memory_size(&stepper->world) + stepper->method->state_size(stepper->own);
 }
 
 void bk_stepper_save(const bk_stepper *stepper, unsigned char *bytes) {
-    const bk_world *world = &stepper->world;
-    bk_put_u32(&bytes, world->body.count);
-    bk_put_u32(&bytes, world->elements.spring_count);
-    bk_put_u32(&bytes, stepper->halvings);
-    bk_put_u32(&bytes, stepper->calm_steps);
-    bk_put_u32(&bytes, world->may_dent);
-    for (uint32_t v = 0; v < world->body.count; v++) {
-        bk_put_v3(&bytes, world->start[v]);
-        bk_put_v3(&bytes, world->velocity[v]);
-        if (v >= world->body.free_count) bk_put_v3(&bytes, world->given[v]);
-    }
-    for (uint32_t s = 0; s < world->elements.spring_count; s++) {
-        bk_put_double(&bytes, stepper->springs[s].tension);
-        bk_put_double(&bytes, stepper->springs[s].firmness);
-        bk_put_double(&bytes, stepper->springs[s].is_taut);
-    }
-
-    memcpy(bytes, world->is_tangled, world->body.count);
-    stepper->method->save(stepper->own, bytes + world->body.count);
-}
-
-static bk_status check(const bk_world *world, const unsigned char *bytes, size_t size,
-                       bk_error *error) {
-    if (size < common_size(world))
-        return BK_IO_BAD_INPUT(error, NULL, "the saved state is too short for the scene");
-    const size_t vertices = bk_get_u32(&bytes), springs = bk_get_u32(&bytes);
-
-    if (vertices != world->body.count || springs != world->elements.spring_count)
-        return BK_IO_BAD_INPUT(error, NULL, "the saved state is that of another scene");
-    bool is_sound = bk_get_u32(&bytes) <= BK_MOST_HALVINGS;
-    bytes += 2 * sizeof(uint32_t);
-    is_sound &=
-        bk_skip_finite(&bytes, vertices * VERTEX_NUMBERS + 3 * (vertices - world->body.free_count) +
-                                   springs * SPRING_NUMBERS);
-
-    return is_sound ? BK_OK
-                    : BK_IO_BAD_INPUT(error, NULL,
-                                      "the saved state holds a number that is out of range");
+    save_vertices(&stepper->world, &bytes);
+    bk_put_u64(&bytes, stepper->layout);
+    save_memory(stepper, bytes);
 }
 
 bk_status bk_stepper_restore(bk_stepper *stepper, const unsigned char *bytes, size_t size,
                              bk_error *error) {
     bk_world *world = &stepper->world;
-    const size_t common = common_size(world);
-    BK_IO_TRY(check(world, bytes, size, error));
-    BK_IO_TRY(stepper->method->restore(world, stepper->own, bytes + common, size - common, error));
-    bytes += 2 * sizeof(uint32_t);
-    stepper->halvings = bk_get_u32(&bytes);
-    stepper->calm_steps = bk_get_u32(&bytes);
-    world->may_dent = bk_get_u32(&bytes) != 0;
-    for (uint32_t v = 0; v < world->body.count; v++) {
-        world->start[v] = bk_get_v3(&bytes);
-        world->velocity[v] = bk_get_v3(&bytes);
-        if (v >= world->body.free_count) world->given[v] = bk_get_v3(&bytes);
+    const size_t vertices = vertices_size(world->model);
+    if (size < vertices + sizeof stepper->layout)
+        return BK_IO_BAD_INPUT(error, NULL, "the saved state is too short for the scene");
+    BK_IO_TRY(check_vertices(world->model, bytes, error));
+    const unsigned char *at = bytes + vertices;
+    if (bk_get_u64(&at) == stepper->layout) {
+        BK_IO_TRY(restore_memory(stepper, at, size - (size_t)(at - bytes), error));
+    } else {
+        BK_IO_TRY(stepper->method->restore(world, stepper->own, at, 0, error));
+        bk_stepper_forget(stepper);
     }
-    for (uint32_t s = 0; s < world->elements.spring_count; s++) {
-        stepper->springs[s].tension = bk_get_double(&bytes);
-        stepper->springs[s].firmness = bk_get_double(&bytes);
-        stepper->springs[s].is_taut = bk_get_double(&bytes);
-    }
-
-    memcpy(world->is_tangled, bytes, world->body.count);
-    memset(world->is_in_dent, 0, world->body.count);
-    world->tangled_count = 0;
-    for (uint32_t v = 0; v < world->body.count; v++) world->tangled_count += bytes[v] != 0;
+    restore_vertices(world, bytes);
     bk_stepper_publish(stepper);
     return BK_OK;
 }

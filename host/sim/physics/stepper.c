@@ -1,10 +1,9 @@
 // Divides a frame into steps, has the response propose each, and certifies it with bk_resolve.
 #include "../motion.h"
 #include "dents.h"
-#include "lift.h"
 #include "stepper_state.h"
+#include "tangles.h"
 
-#include <fenv.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
@@ -33,7 +32,8 @@ static bk_status set_up(bk_stepper *stepper, bk_context *context, const bk_sim_m
     BK_TAKE(&world->arena, stepper->pinched.items, count);
     BK_TAKE(&world->arena, stepper->tangled.items, count);
     if (world->arena.has_failed) return BK_NO_MEMORY(error);
-    memcpy(stepper->springs, world->springs, world->elements.spring_count * sizeof *world->springs);
+    stepper->layout = bk_stepper_layout(world);
+    bk_stepper_forget(stepper);
     bk_stepper_publish(stepper);
     return stepper->method->create(world, &stepper->own, error);
 }
@@ -47,11 +47,7 @@ bk_status bk_stepper_create(bk_context *context, const bk_sim_model *model, bk_s
     bk_stepper *made = calloc(1, sizeof *made);
     if (!made) return BK_NO_MEMORY(error);
     made->method = method;
-    fenv_t callers_modes;
-    fegetenv(&callers_modes);
-    fesetenv(FE_DFL_ENV);
     const bk_status status = set_up(made, context, model, error);
-    fesetenv(&callers_modes);
     if (status == BK_OK) *stepper = made;
     else bk_stepper_destroy(made);
     return status;
@@ -92,22 +88,14 @@ static void coast(bk_stepper *stepper) {
     world->is_unsettled = false;
 }
 
-/// No step can keep a pin from passing through an obstacle or another pin, and none reports it.
-static bool may_pins_cross(const bk_world *world) {
-    for (uint32_t v = world->body.free_count; v < world->body.count; v++)
-        if (!bk_is_obstacle(world, v)) return world->model->motion_count > 0;
-    return false;
-}
-
-/// Tangles are sought only where one may be, since that costs a search.
-static bk_status certify(bk_world *world, bool is_first, bk_error *error) {
+static bk_status certify(bk_world *world, bk_error *error) {
+    BK_IO_TRY(bk_world_decide_release(world, error));
     const bool is_soft = world->may_dent && bk_is_dented(world, world->end, world->next_given);
     if (is_soft) BK_IO_TRY(bk_world_soften(world, error));
     bk_scene *scene = is_soft ? world->soft : world->thin;
     bk_resolve_options options = BK_RESOLVE_OPTIONS_INIT;
     options.rounds = ROUNDS;
-    options.flags =
-        is_first || world->tangled_count > 0 || may_pins_cross(world) ? BK_RESOLVE_RELEASE : 0;
+    options.flags = world->is_releasing ? BK_RESOLVE_RELEASE : 0;
     const bk_status status = bk_resolve(
         scene, bk_world_view(world, world->start), bk_world_view(world, world->end), &options,
         bk_doubles_out(world->certified, world->body.count, sizeof(v3)), error);
@@ -118,27 +106,16 @@ static bk_status certify(bk_world *world, bool is_first, bk_error *error) {
     return BK_OK;
 }
 
-static void mark_tangles(bk_world *world, const bk_result *result) {
-    memset(world->is_tangled, 0, world->body.count);
-    for (size_t k = 0; k < bk_result_count(result, BK_COUNT_PINCHED); k++)
-        world->is_tangled[bk_result_pinched(result)[k]] |= BK_WAS_PINCHED;
-    for (size_t k = 0; k < bk_result_count(result, BK_COUNT_TANGLED); k++)
-        world->is_tangled[bk_result_tangled(result)[k]] |= BK_WAS_RELEASED;
-}
-
 static void accept_step(bk_stepper *stepper) {
     bk_world *world = &stepper->world;
     const bk_result *result = world->outcome;
     world->report->steps++;
     world->report->rigid_vertices += (uint32_t)bk_result_count(result, BK_COUNT_RIGID_VERTICES);
-    mark_tangles(world, result);
-
-    world->tangled_count = 0;
+    bk_world_mark_tangled(world);
     for (uint32_t v = 0; v < world->body.count; v++) {
         const v3 correction = v3_sub(world->certified[v], world->end[v]);
         world->velocity[v] = v3_step(world->end_velocity[v], correction, 1 / world->duration);
         world->start[v] = world->certified[v];
-        world->tangled_count += world->is_tangled[v] != 0;
     }
     memcpy(stepper->springs, world->springs, world->elements.spring_count * sizeof *world->springs);
     bk_dents_accept(world);
@@ -147,7 +124,7 @@ static void accept_step(bk_stepper *stepper) {
 
 typedef enum { STEP_EASY, STEP_FAIR, STEP_HARD, STEP_FAILED } difficulty;
 
-static bk_status try_step(bk_stepper *stepper, bool is_first, difficulty *found, bk_error *error) {
+static bk_status try_step(bk_stepper *stepper, difficulty *found, bk_error *error) {
     bk_world *world = &stepper->world;
     const bool may_retry = stepper->halvings < BK_MOST_HALVINGS;
     coast(stepper);
@@ -160,7 +137,7 @@ static bk_status try_step(bk_stepper *stepper, bool is_first, difficulty *found,
                                            "for its mass, or a speed too great",
                                            world->end_time);
     if (world->is_unsettled && may_retry && world->tangled_count == 0) return BK_OK;
-    BK_IO_TRY(certify(world, is_first, error));
+    BK_IO_TRY(certify(world, error));
     const bk_result *result = world->outcome;
     const size_t rounds = bk_result_count(result, BK_COUNT_ROUNDS);
     // No step is short enough to end a pinch.
@@ -189,13 +166,13 @@ static bk_status run_frame(bk_stepper *stepper, uint32_t frame, bk_error *error)
     bk_world *world = &stepper->world;
     const bk_sim_model *model = world->model;
     const uint64_t ticks = steps_of_frame(world) << BK_MOST_HALVINGS;
-    if (frame == 0) BK_IO_TRY(bk_lift_start(world, error));
+    if (frame == 0) BK_IO_TRY(bk_world_settle_start(world, error));
     for (uint64_t tick = 0; tick < ticks;) {
         const uint64_t stride = 1U << (BK_MOST_HALVINGS - stepper->halvings);
         world->duration = (double)stride / (double)ticks / model->frame_rate;
         world->end_time = (frame + (double)(tick + stride) / (double)ticks) / model->frame_rate;
         difficulty found;
-        BK_IO_TRY(try_step(stepper, frame == 0 && tick == 0, &found, error));
+        BK_IO_TRY(try_step(stepper, &found, error));
         if (found == STEP_FAILED) world->report->retries++;
         else tick += stride;
         stepper->calm_steps = found == STEP_EASY ? stepper->calm_steps + 1 : 0;
@@ -215,8 +192,8 @@ static double clock_seconds(void) {
     return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
 
-static bk_status advance(bk_stepper *stepper, uint32_t frame, bk_frame_report *report,
-                         bk_error *error) {
+bk_status bk_stepper_advance(bk_stepper *stepper, uint32_t frame, bk_frame_report *report,
+                             bk_error *error) {
     const double began = clock_seconds();
     const size_t size = bk_stepper_state_size(stepper);
     if (!BK_MAKE_ROOM(&stepper->backup, size)) return BK_NO_MEMORY(error);
@@ -229,21 +206,7 @@ static bk_status advance(bk_stepper *stepper, uint32_t frame, bk_frame_report *r
         return status;
     }
     bk_stepper_publish(stepper);
-    report->pinched = stepper->pinched.count;
-    report->tangled = stepper->tangled.count;
     report->seconds_collision = report->seconds[BK_STAGE_TOTAL];
     report->seconds_dynamics = greater(clock_seconds() - began - report->seconds_collision, 0);
     return BK_OK;
-}
-
-bk_status bk_stepper_advance(bk_stepper *stepper, uint32_t frame, bk_frame_report *report,
-                             bk_error *error) {
-    bk_frame_report counts = {0};
-    fenv_t callers_modes;
-    fegetenv(&callers_modes);
-    fesetenv(FE_DFL_ENV);
-    const bk_status status = advance(stepper, frame, &counts, error);
-    fesetenv(&callers_modes);
-    if (report) *report = counts;
-    return status;
 }

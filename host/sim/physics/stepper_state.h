@@ -6,15 +6,12 @@
 
 enum { BK_MOST_HALVINGS = 3 };
 
-typedef struct {
-    uint32_t *items, count;
-} bk_vertex_list;
-
 struct bk_stepper {
     bk_world world;
     const bk_method *method;
     void *own;
 
+    uint64_t layout;          ///< Of the solver's memory, as it is saved.
     bk_spring_state *springs; ///< At the world's `start`.
     uint32_t halvings;        ///< Of the longest step, that the next one is tried with.
     uint32_t calm_steps;      ///< Since a step was last hard.
@@ -29,6 +26,11 @@ struct bk_stepper {
         size_t capacity;
     } backup;
 };
+
+uint64_t bk_stepper_layout(const bk_world *world);
+
+/// Gives the solver's memory, but for the method's, the values that it has at frame 0.
+void bk_stepper_forget(bk_stepper *stepper);
 
 /// Brings the arrays in the model's numbering up to date.
 void bk_stepper_publish(bk_stepper *stepper);

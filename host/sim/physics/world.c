@@ -94,7 +94,7 @@ bk_status bk_world_soften(bk_world *world, bk_error *error) {
 
 bk_status bk_world_create(bk_world *world, bk_context *context, const bk_sim_model *model,
                           bk_error *error) {
-    *world = (bk_world){.context = context, .model = model, .may_dent = true, .held = BK_NO_INDEX};
+    *world = (bk_world){.context = context, .model = model, .held = BK_NO_INDEX};
     bk_arena *arena = &world->arena;
     const bk_body *body = &world->body;
     if (!bk_body_build(&world->body, arena, model) ||
@@ -127,7 +127,6 @@ bk_status bk_world_create(bk_world *world, bk_context *context, const bk_sim_mod
         world->start[v] = world->given[v] = v3_of(model->start[body->sources[v]]);
         world->velocity[v] = v3_of(model->velocity[body->sources[v]]);
     }
-    for (uint32_t s = 0; s < world->elements.spring_count; s++) world->springs[s].firmness = 1;
     BK_IO_TRY(create_scene(world, NEAR, &world->near, error));
     return create_scene(world, THIN, &world->thin, error);
 }

@@ -53,6 +53,8 @@ typedef struct {
     const bk_result *outcome;  ///< And what it says about that.
     uint8_t *is_tangled;       ///< At `start`: BK_WAS_ bits.
     uint32_t tangled_count;
+    uint32_t kept_tangles; ///< Vertices of the start's tangles, until any tangle is released.
+    bool is_releasing;     ///< The step lets tangles pass.
 
     uint32_t held; ///< The vertex that the caller drags, or BK_NO_INDEX.
     v3 held_target;

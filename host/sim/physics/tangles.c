@@ -1,0 +1,80 @@
+#include "tangles.h"
+
+#include <string.h>
+
+#define LIFT 0.05 ///< Of the least thickness, for the last object.
+
+/// Counts of vertices.
+typedef struct {
+    uint32_t touching, tangled;
+} caught;
+
+static bk_status count_caught(bk_world *world, const v3 *x, caught *found, bk_error *error) {
+    bk_resolve_options options = BK_RESOLVE_OPTIONS_INIT;
+    options.flags = BK_RESOLVE_RELEASE;
+    options.rounds = 1;
+    const bk_view still = bk_world_view(world, x);
+    const bk_status status =
+        bk_resolve(world->thin, still, still, &options,
+                   bk_doubles_out(world->certified, world->body.count, sizeof(v3)), error);
+    if (status != BK_OK && status != BK_PINCHED) return status;
+    const bk_result *result = bk_scene_result(world->thin);
+    bk_world_count_time(world, result);
+    *found = (caught){(uint32_t)bk_result_count(result, BK_COUNT_TOUCHING),
+                      (uint32_t)bk_result_count(result, BK_COUNT_TANGLED)};
+    return BK_OK;
+}
+
+bk_status bk_world_settle_start(bk_world *world, bk_error *error) {
+    const bk_body *body = &world->body;
+    caught before, after;
+    BK_IO_TRY(count_caught(world, world->start, &before, error));
+    world->kept_tangles = before.tangled;
+    if (before.touching + before.tangled == 0) return BK_OK;
+
+    const v3 gravity = v3_of(world->model->gravity);
+    const v3 down = v3_square(gravity) > 0 ? v3_unit(gravity) : (v3){0, -1, 0};
+    const double rise = LIFT * bk_least_thickness(body) / world->model->object_count;
+    memcpy(world->end, world->start, body->count * sizeof(v3));
+    for (uint32_t v = 0; v < body->free_count; v++)
+        world->end[v] = v3_step(world->start[v], down, -rise * (body->objects[v] + 1));
+    BK_IO_TRY(count_caught(world, world->end, &after, error));
+    if (after.touching + after.tangled >= before.touching + before.tangled) return BK_OK;
+    memcpy(world->start, world->end, body->count * sizeof(v3));
+    world->kept_tangles = after.tangled;
+    return BK_OK;
+}
+
+/// No step can keep a pin from passing through an obstacle or another pin, and none reports it.
+static bool may_pins_cross(const bk_world *world) {
+    for (uint32_t v = world->body.free_count; v < world->body.count; v++)
+        if (!bk_is_obstacle(world, v)) return world->model->motion_count > 0;
+    return false;
+}
+
+bk_status bk_world_decide_release(bk_world *world, bk_error *error) {
+    // To release costs a search, so it is done only where a new tangle may be.
+    world->is_releasing = world->tangled_count > 0 || may_pins_cross(world);
+    if (!world->is_releasing || world->tangled_count > 0 || world->kept_tangles == 0) return BK_OK;
+    caught now;
+    BK_IO_TRY(count_caught(world, world->start, &now, error));
+    world->is_releasing = now.tangled != world->kept_tangles;
+    return BK_OK;
+}
+
+void bk_world_mark_tangled(bk_world *world) {
+    const bk_result *result = world->outcome;
+    memset(world->is_tangled, 0, world->body.count);
+    for (size_t k = 0; k < bk_result_count(result, BK_COUNT_PINCHED); k++)
+        world->is_tangled[bk_result_pinched(result)[k]] |= BK_WAS_PINCHED;
+    for (size_t k = 0; k < bk_result_count(result, BK_COUNT_TANGLED); k++)
+        world->is_tangled[bk_result_tangled(result)[k]] |= BK_WAS_RELEASED;
+    bk_world_count_tangled(world);
+    if (world->is_releasing) world->kept_tangles = 0;
+}
+
+void bk_world_count_tangled(bk_world *world) {
+    world->tangled_count = 0;
+    for (uint32_t v = 0; v < world->body.count; v++)
+        world->tangled_count += world->is_tangled[v] != 0;
+}
