@@ -140,6 +140,11 @@ static bk_status resolve(session *s) {
     return resolve_with(s, the_mesh()->response);
 }
 
+static bk_status resolve_warm(session *s) {
+    return resolve_with(s,
+                        (bk_resolve_options){.thickness = 0.004, .flags = BK_RESOLVE_WARM_START});
+}
+
 static bk_status resolve_by_fail_safe(session *s) {
     const bk_status status = resolve_with(s, (bk_resolve_options){.rounds = 1});
     REQUIRE(!is_done(status) ||
@@ -267,7 +272,7 @@ const library_call library_calls[] = {
     {"bk_detect", detect, NULL, false},
     {"bk_detect of the earliest", detect_earliest, detect, false},
     {"bk_resolve", resolve, NULL, false},
-    {"bk_resolve from a warm start", resolve, resolve, false},
+    {"bk_resolve from a warm start", resolve_warm, resolve_warm, false},
     {"bk_resolve by the fail-safe", resolve_by_fail_safe, NULL, false},
     {"bk_ccd", solve_pairs, NULL, false},
     {"bk_closest_points", find_closest, NULL, false},

@@ -64,6 +64,14 @@ Test(fallback, another_scenes_result_stays_valid) {
     rig_close(&r);
 }
 
+Test(fallback, the_warm_start_of_these_tests_changes_the_result) {
+    const library_call *warm = library_call_named("bk_resolve from a warm start");
+    uint64_t from_warm[2], from_cold[2];
+    rig_reference(warm, from_warm);
+    rig_reference(&(library_call){.name = "a cold start", .run = warm->run}, from_cold);
+    cr_expect_neq(from_warm[0], from_cold[0]);
+}
+
 Test(fallback, memory_may_run_out_during_the_move) {
     const library_call *call = library_call_named("bk_resolve from a warm start");
     uint64_t wanted[2];
