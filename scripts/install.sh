@@ -14,7 +14,7 @@ packages_of() {
         libgl1-mesa-dri libglx-mesa0 ;;
     # llvm names the functions in a sanitizer's report, which the leak suppressions match.
     test) echo g++ libcriterion-dev libgmp-dev oclgrind clang libclang-rt-dev llvm \
-        xvfb xdotool libx11-dev libccd-dev ;;
+        xvfb xdotool libx11-dev libccd-dev abigail-tools python3 ;;
     lint) echo clang-format clang-tidy shellcheck ;;
     bench) echo g++ libembree-dev libcgal-dev ;;
     python) echo python3 python3-venv ;;
