@@ -1,8 +1,9 @@
 /// Buckram keeps deforming meshes from passing through each other.
 ///
 /// In a step every vertex moves on a straight line from `start` to `end` as t goes from 0 to 1.
-/// The library copies what it needs from the caller's arrays before a call returns. A context and
-/// its scenes serve one thread at a time; separate contexts are independent.
+/// The library copies what it needs from the caller's arrays before a call returns. Outputs may not
+/// overlap inputs unless a call says so. A context and its scenes serve one thread at a time;
+/// separate contexts are independent. After an error a scene can be used again, or destroyed.
 #ifndef BUCKRAM_BUCKRAM_H
 #define BUCKRAM_BUCKRAM_H
 
@@ -109,7 +110,10 @@ static inline bk_triangles bk_indices(const uint32_t *indices, size_t triangle_c
 typedef struct bk_context bk_context;
 
 typedef enum bk_backend {
-    BK_BACKEND_AUTO = 0,   ///< A GPU that passes the self-test, else the CPU path.
+    /// A GPU that passes the self-test, else the CPU path. If the GPU fails or runs out of memory
+    /// later, that call and all after it run on the CPU path, with a warning and the same bytes.
+    /// With `options.device` it is BK_BACKEND_OPENCL.
+    BK_BACKEND_AUTO = 0,
     BK_BACKEND_CPU = 1,    ///< The threaded, vectorised CPU path.
     BK_BACKEND_OPENCL = 2, ///< An OpenCL device, or an error: it never falls back.
 } bk_backend;
@@ -192,7 +196,7 @@ typedef struct bk_device_info {
     uint32_t has_doubles; ///< Without them, the double stages run on the CPU path.
 } bk_device_info;
 
-/// What the context runs on. Valid while the context lives.
+/// What the context runs on now. Valid while the context lives, as are its strings.
 BK_API const bk_device_info *bk_context_device(const bk_context *context);
 
 /// Works on the items from `begin` up to `end`.
@@ -223,9 +227,8 @@ typedef struct bk_scene bk_scene;
 
 enum {
     /// An object's vertices that coincide in `rest` move as one: as a prescribed one among them,
-    /// else
-    /// as the first. A step that parts two prescribed ones is refused, unless their object is all
-    /// prescribed.
+    /// else as the first. A step that parts two prescribed ones is refused, unless their object is
+    /// all prescribed.
     BK_SCENE_WELD = 1,
 };
 
@@ -315,7 +318,7 @@ typedef enum bk_solver {
 
 enum {
     BK_RESOLVE_RELEASE = 1,    ///< Let primitives that intersect at the start pass, to come apart.
-    BK_RESOLVE_WARM_START = 2, ///< Start from the last step's impulses, if it had this flag too.
+    BK_RESOLVE_WARM_START = 2, ///< Start from the last result's impulses, if it had this flag too.
     BK_RESOLVE_CONTACTS = 4,   ///< Fill the result's pair arrays with the contacts that pushed.
 };
 

@@ -37,7 +37,8 @@ BK_API bk_status bk_cl_detect(bk_scene *scene, bk_cl_view start, bk_cl_view end,
                               const bk_detect_options *options, bk_error *error);
 
 /// bk_resolve in the same way, with the same bytes. `resolved` may be either input. `velocities`,
-/// if not NULL, takes the place of `options.velocities`, which must be NULL.
+/// if not NULL, takes the place of `options.velocities`, which must be NULL. If the device fails,
+/// the outputs may be written in part.
 BK_API bk_status bk_cl_resolve(bk_scene *scene, bk_cl_view start, bk_cl_view end,
                                const bk_resolve_options *options, bk_cl_view resolved,
                                const bk_cl_view *velocities, bk_error *error);
