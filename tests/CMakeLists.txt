@@ -11,6 +11,9 @@ function(buckram_test name)
   target_compile_definitions(test-${name} PRIVATE
     BK_SOURCE_DIR="${PROJECT_SOURCE_DIR}" BK_SHARED_DIR="${PROJECT_SOURCE_DIR}/../shared")
   target_link_libraries(test-${name} PRIVATE PkgConfig::CRITERION m ${TEST_LIBRARIES})
+  if(BUCKRAM_SANITIZE STREQUAL thread)
+    target_sources(test-${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests/support/race_sandbox.c)
+  endif()
   add_test(NAME ${name} COMMAND test-${name})
 endfunction()
 

@@ -12,7 +12,7 @@ typedef struct mock_gpu_state {
     long losing;  ///< The number of the wait from which on the device is lost; 0: none.
     long handles; ///< Created and not released.
     bool counts_every_argument; ///< Else only the first clSetKernelArg of a launch is a call.
-    bool lacks_doubles;
+    bool lacks_doubles, uses_threads;
     bool miscounts; ///< Its sort and scan do nothing.
     /// If not NULL, fills the loader in place of the mock.
     bool (*open)(bk_loader *cl, bk_error *error);

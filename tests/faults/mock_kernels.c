@@ -1,6 +1,10 @@
 #include "mock_kernels.h"
 
 #include "host/opencl/opencl.h"
+#include "mock_gpu.h"
+
+#include <pthread.h>
+#include <stdlib.h>
 
 enum { DIGITS = 16 };
 
@@ -81,6 +85,28 @@ bool mock_kernel_find(mock_kernel *kernel, const char *name) {
     return kernel->info || kernel->run_tiles;
 }
 
+typedef struct {
+    bk_task *loop;
+    const void *call;
+    uint32_t first, end;
+} share;
+
+static void *run_every_other_item(void *argument) {
+    const share *own = argument;
+    for (uint32_t item = own->first; item < own->end; item += 2)
+        own->loop(own->call, item, item + 1);
+    return NULL;
+}
+
+static void run_on_two_threads(share even) {
+    share odd = even;
+    odd.first++;
+    pthread_t thread;
+    if (pthread_create(&thread, NULL, run_every_other_item, &odd) != 0) abort();
+    run_every_other_item(&even);
+    pthread_join(thread, NULL);
+}
+
 void mock_kernel_run(const mock_kernel *kernel, size_t work_items, size_t group_size) {
     const bk_kernel_info *info = kernel->info;
     if (!info) {
@@ -94,5 +120,7 @@ void mock_kernel_run(const mock_kernel *kernel, size_t work_items, size_t group_
         memcpy((void *)bk_next_argument(call, p, &offset), &kernel->arguments[next++], p->size);
     bk_task *loop = info->source ? info->portable_loop : bk_portable_loops[info - bk_kernel_infos];
     const uint32_t begin = word(kernel, next), end = word(kernel, next + 1);
-    if (begin < end) loop(call, begin, end);
+    if (mock_gpu.uses_threads && end > begin + 1)
+        run_on_two_threads((share){loop, call, begin, end});
+    else if (begin < end) loop(call, begin, end);
 }
