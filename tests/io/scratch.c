@@ -6,6 +6,7 @@
 #include <dirent.h>
 #include <fcntl.h>
 #include <ftw.h>
+#include <locale.h>
 #include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -54,6 +55,16 @@ void write_bytes(const char *path, const void *bytes, size_t size) {
 
 void write_text(const char *path, const char *text) {
     write_bytes(path, text, strlen(text));
+}
+
+void write_utf16(const char *path, const char *text, bool big_endian) {
+    const size_t size = 2 * strlen(text) + 2;
+    unsigned char *wide = keep(&texts, calloc(size, 1));
+    cr_assert(wide);
+    wide[big_endian] = 0xff;
+    wide[!big_endian] = 0xfe;
+    for (size_t i = 0; text[i]; i++) wide[2 + 2 * i + big_endian] = (unsigned char)text[i];
+    write_bytes(path, wide, size);
 }
 
 const char *read_text(const char *path) {
@@ -129,6 +140,22 @@ void expect_mesh(const bk_mesh *mesh, const double *points, size_t vertex_count,
     if (triangle_count)
         cr_expect_arr_eq(bk_mesh_triangles(mesh).indices, triangles,
                          3 * triangle_count * sizeof *triangles);
+}
+
+void enter_comma_locale(void) {
+#ifndef __GLIBC__
+    cr_skip_test("only glibc comes with localedef");
+#endif
+    write_text("charmap", "<code_set_name> ANSI_X3.4-1968\n<escape_char> /\nCHARMAP\n"
+                          "<U0000>..<U007F> /x00\nEND CHARMAP\n");
+    write_text("source", "LC_NUMERIC\ndecimal_point \",\"\nthousands_sep \".\"\ngrouping 3\n"
+                         "END LC_NUMERIC\n");
+    // It warns of the categories that are missing, so its exit code says nothing.
+    run_program((char *[]){"localedef", "-c", "-f", "./charmap", "-i", "./source", "./comma", NULL},
+                "log", "log");
+    setenv("LOCPATH", folder, 1);
+    cr_assert(setlocale(LC_NUMERIC, "comma"), "localedef made no locale: %s", read_text("log"));
+    cr_assert_eq(strtod("0,5", NULL), 0.5);
 }
 
 void require_shared(const char *path) {

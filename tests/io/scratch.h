@@ -4,6 +4,7 @@
 
 #include <buckram/io.h>
 #include <criterion/criterion.h>
+#include <stdbool.h>
 
 #define SCRATCH_SUITE(name) TestSuite(name, .init = scratch_enter, .fini = scratch_leave)
 #define LENGTH(array) (sizeof(array) / sizeof *(array))
@@ -14,6 +15,9 @@ void scratch_leave(void);
 
 void write_bytes(const char *path, const void *bytes, size_t size);
 void write_text(const char *path, const char *text);
+
+/// Writes ASCII text as UTF-16, with a byte-order mark.
+void write_utf16(const char *path, const char *text, bool big_endian);
 
 /// The file's content with a NUL after it, valid until the test ends.
 const char *read_text(const char *path);
@@ -36,6 +40,9 @@ void expect_bad_mesh(const char *path, const char *part);
 /// `points` has three doubles for each vertex, and `triangles` three indices for each triangle.
 void expect_mesh(const bk_mesh *mesh, const double *points, size_t vertex_count,
                  const uint32_t *triangles, size_t triangle_count);
+
+/// Gives the process a locale that writes 1234.5 as 1.234,5. It needs no installed locale.
+void enter_comma_locale(void);
 
 /// Skips the test where the file, which lies outside the repository, is absent.
 void require_shared(const char *path);

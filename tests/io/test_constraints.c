@@ -10,9 +10,13 @@ SCRATCH_SUITE(constraints);
 Test(constraints, guides_read_in_every_dialect_and_as_written) {
     static const bk_guide expected[] = {{3, BK_GUIDE_LINE, {0.1, 0, -1}},
                                         {0, BK_GUIDE_PLANE, {0, 2, 0}}};
-    static const char *const texts[] = {"# rails\n3, line, 0.1, 0, -1\n0,plane,0,2,0",
-                                        "Vertex;Kind;X;Y;Z\r\n3;LINE;0,1;0;-1\r\n0;plane;0;2;0\r\n",
-                                        "3  line 0.1 0 -1\n\n0\tplane\t0\t2\t0\n"};
+    static const char *const texts[] = {
+        "# rails\n3, line, 0.1, 0, -1\n0,plane,0,2,0",
+        "Vertex;Kind;X;Y;Z\r\n3;LINE;0,1;0;-1\r\n0;plane;0;2;0\r\n",
+        "sep=;\nRails of step "
+        "2\n\n;vertex;kind;x;y;z\n;3,0;line;1E-01;0;-1;\n;0.0;plane;0;2;0\n;;;\n",
+        "z,note,y,x,kind,vertex\n-1,\"left, 2\",0,0.1,line,3\n0,,2,0,plane,0\n",
+        "3  line 0.1 0 -1\n\n0\tplane\t0\t2\t0\n"};
     cr_assert_eq(bk_guides_write("table", expected, LENGTH(expected), NULL), BK_OK);
     for (size_t i = 0; i <= LENGTH(texts); i++) {
         if (i > 0) write_text("table", texts[i - 1]);
@@ -42,6 +46,8 @@ Test(constraints, a_bad_row_names_its_line) {
         {"0,curve,1,0,0", "neither line nor plane"},
         {"0,line,0,0,0", "direction is zero"},
         {"0,line,nan,0,0", "NaN"},
+        {"x,line,1,0,0\n0,line,1,0,0", "table:1: vertex index: 'x' is not a number"},
+        {"kind,vertex,x,y,z\nline,0,1,,0", "table:2: direction is missing"},
         {"0,line,1,,0", "expected the columns"},
         {"vertex,kind,z,y,y", "expected the columns"}};
     static const char *const attachments[][2] = {

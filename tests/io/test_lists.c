@@ -15,6 +15,8 @@ Test(lists, every_spelling_gives_the_same_pins) {
         "\ufeff0;\r\n12;\r\n;\r\n345;\r\n",
         "Pins of step 2, revised\n\nvertex\n\"0\"\n\"12\"\n\"345\"\n",
         "# corners\n0 # left\n12#right\n345\xc2\xa0\n",
+        "sep=;\r\nvertex\r\n0;\r\n12;\r\n345;\r\n",
+        "\"0,0\"\n12\n\"345,00\"\n",
         "0.000000000000000000e+00\n1.2e+01\n345.0\n",
     };
     const uint32_t expected[] = {0, 12, 345};
@@ -42,6 +44,10 @@ Test(lists, doubtful_pins_are_refused) {
         {"vertex\nN/A\n7\n", "pins:2: vertex index: 'N/A' is not a number"},
         {"vertex\nabout 5\n7\n", "pins:2: vertex index: 'about' is not a number"},
         {"5\n#REF!\n7\n", "pins:2: vertex index: '#REF!' is not a number"},
+        {"3,0\n12,0\n", "pins:1: '3,0' is ambiguous"},
+        {"(1, 2,\n3)\n", "pins:1: vertex index: '(1' is not a number"},
+        {"vertex;weight\n5;0,5\n", "pins:1: the table has 2 columns"},
+        {"5\n#WERT!\n7\n", "pins:2: vertex index: '#WERT!' is not a number"},
         {"hem\n", "pins:1: there is text but no list of numbers"},
     };
     for (size_t i = 0; i < LENGTH(cases); i++) {
@@ -77,6 +83,7 @@ Test(lists, doubtful_masses_are_refused) {
         {"0,5\n1,5\n", "but found"},
         {"0,5\n2\n", "but found 2"},
         {"nan\n2\n3\n", "masses:1: mass is NaN"},
+        {"1\n1.#INF\n3\n", "masses:2: mass: '1.#INF' is not a number"},
         {"1\n-2\n3\n", "masses:2: mass -2 is negative"},
         {"1\n1,250\n3\n", "masses:2: '1,250' is ambiguous"},
         {"0.5\n1,5\n3\n", "masses:2: '1,5' has a comma, but '0.5' on line 1 has a point"},
@@ -88,4 +95,14 @@ Test(lists, doubtful_masses_are_refused) {
         bk_error error;
         expect_refusal(bk_values_read("masses", "mass", 3, masses, &error), &error, cases[i][1]);
     }
+}
+
+Test(lists, utf16_is_read_and_a_workbook_is_named) {
+    double masses[2];
+    bk_error error;
+    write_utf16("masses", "mass\r\n1E-05\r\n2\r\n", false);
+    cr_assert_eq(bk_values_read("masses", "mass", 2, masses, NULL), BK_OK);
+    cr_expect(masses[0] == 1e-5 && masses[1] == 2);
+    write_bytes("masses", "PK\3\4\x14\0\6\0\n1\n2\n", 13);
+    expect_refusal(bk_values_read("masses", "mass", 2, masses, &error), &error, "save a workbook");
 }

@@ -31,18 +31,6 @@ Test(obj, every_spelling_gives_the_same_mesh) {
     }
 }
 
-Test(obj, utf16_reads_in_both_byte_orders) {
-    const char text[] = VERTICES "f 1 2 3\n";
-    for (size_t big = 0; big < 2; big++) {
-        unsigned char wide[2 * sizeof text] = {0};
-        wide[big] = 0xff;
-        wide[1 - big] = 0xfe;
-        for (size_t i = 0; text[i]; i++) wide[2 + 2 * i + big] = (unsigned char)text[i];
-        write_bytes("wide.obj", wide, sizeof wide);
-        expect_mesh(good_mesh("wide.obj"), points, 3, triangle, 1);
-    }
-}
-
 Test(obj, polylines_become_rods) {
     write_text("rod.obj", VERTICES "l 1 2/1 -1\n");
     size_t count = 0;
@@ -56,6 +44,8 @@ Test(obj, errors_name_the_line_and_the_cause) {
     static const char *const cases[][2] = {
         {VERTICES "v 0 nan 0\n", "bad.obj:4: vertex 3: y is NaN"},
         {VERTICES "v 0 0 1e999\n", "bad.obj:4: vertex 3: z is infinite"},
+        {VERTICES "v 0 0 -1.#IND00\n", "bad.obj:4: vertex 3: '-1.#IND00' is not a number"},
+        {VERTICES "f 1 2 3 \\\n", "bad.obj:4: the file is truncated"},
         {VERTICES "v 0 0", "bad.obj:4: vertex 3 has no z"},
         {VERTICES "v 0,5 0 0\n", "bad.obj:4: vertex 3: '0,5' is not a number"},
         {VERTICES "f 1 2 4\nf 1 2 3\n", "bad.obj:4: vertex index 4 is out of range"},

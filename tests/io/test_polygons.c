@@ -1,5 +1,6 @@
 #include "scratch.h"
 
+#include <math.h>
 #include <stdio.h>
 
 SCRATCH_SUITE(polygons);
@@ -42,6 +43,41 @@ Test(polygons, a_concave_one_is_tiled_however_it_is_written) {
         }
         cr_expect_eq(total, 22);
     }
+}
+
+// As where a neighbouring face was divided. In a fan, that corner would touch the next triangle.
+Test(polygons, a_corner_within_a_side_makes_no_triangle_without_area) {
+    write_text("five.obj", SQUARE "v 0.5 0 0\nf 1 5 2 3 4\nf 2 3 4 1 5\nf 5 2 3 4 1\n");
+    const bk_mesh *mesh = good_mesh("five.obj");
+    const double *p = bk_mesh_positions(mesh).data;
+    cr_assert_eq(bk_mesh_triangles(mesh).count, 9);
+    for (size_t i = 0; i < 9; i++) {
+        const uint32_t *v = bk_mesh_triangles(mesh).indices + 3 * i;
+        const double *a = p + 3 * v[0], *b = p + 3 * v[1], *c = p + 3 * v[2];
+        cr_expect_gt((b[0] - a[0]) * (c[1] - a[1]), (b[1] - a[1]) * (c[0] - a[0]), "%zu", i);
+    }
+    write_text("line.obj", "v 0 0 0\nv 1 0 0\nv 2 0 0\nv 3 0 0\nf 1 2 3 4\n");
+    const uint32_t fan[] = {0, 1, 2, 0, 2, 3};
+    cr_expect_arr_eq(bk_mesh_triangles(good_mesh("line.obj")).indices, fan, sizeof fan);
+}
+
+static void write_ring(int corners, double teeth) {
+    FILE *file = fopen("ring.obj", "w");
+    cr_assert(file);
+    for (int i = 0; i < corners; i++) {
+        const double radius = 1 + teeth * (i % 2), angle = 2 * M_PI * i / corners;
+        fprintf(file, "v %.17g %.17g 0\n", radius * cos(angle), radius * sin(angle));
+    }
+    fprintf(file, "f");
+    for (int i = 1; i <= corners; i++) fprintf(file, " %d", i);
+    fclose(file);
+}
+
+Test(polygons, only_concave_ones_have_a_limit) {
+    write_ring(10002, 0);
+    cr_expect_eq(bk_mesh_triangles(good_mesh("ring.obj")).count, 10000);
+    write_ring(10002, 1);
+    expect_bad_mesh("ring.obj", "has 10002 corners, and the limit is 10000");
 }
 
 Test(polygons, one_that_crosses_itself_still_ends) {

@@ -1,5 +1,6 @@
 #include "scratch.h"
 
+#include "io/distances.h"
 #include "io/queries.h"
 
 #include <math.h>
@@ -90,4 +91,18 @@ Test(queries, a_written_table_reads_back_exactly) {
     cr_expect_eq(read->kind, BK_VERTEX_FACE);
     cr_expect_arr_eq(read->points, query.points, sizeof query.points);
     free(read);
+}
+
+Test(queries, points_read_in_every_dialect) {
+    static const char *const spellings[] = {
+        "0.5 -2 1e-5\n", "sep=;\r\nScan 3\r\nZ;note;Y;X;;\r\n1E-05;;-2;0,5\r\n;;;\r\n",
+        ",x,y,z\n0,\"0.5\",\"-2.0\",0.00001"};
+    for (size_t i = 0; i < LENGTH(spellings); i++) {
+        write_utf16("points.csv", spellings[i], false);
+        double *point = NULL;
+        size_t rows = 0;
+        cr_assert_eq(bk_batch_read("points.csv", false, &point, &rows, NULL), BK_OK, "%zu", i);
+        cr_expect(rows == 1 && point[0] == 0.5 && point[1] == -2 && point[2] == 1e-5, "%zu", i);
+        free(point);
+    }
 }

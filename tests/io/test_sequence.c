@@ -1,6 +1,9 @@
 // VTK itself reads the collections back, in tests/python/test_vtk_files.py.
+#include "io/folder.h"
 #include "io/sequence.h"
 #include "scratch.h"
+
+#include <stdlib.h>
 
 SCRATCH_SUITE(sequence);
 
@@ -47,4 +50,21 @@ Test(sequence, names_that_cannot_be_written_are_refused) {
         expect_refusal(convert("v 0 0 0\n", 2, names[i], &error), &error, "must be UTF-8");
     expect_refusal(convert("v 0 0 0\n", 2, "out.ply", &error), &error, "must end in .pvd or .pc2");
     cr_expect_eq(count_files(), 2);
+}
+
+Test(sequence, a_folder_sorts_by_number_and_holds_each_frame_once) {
+    static const char *const names[] = {"./f_-10.obj", "./f_-2.obj", "./f_0.PLY", "./f_2.obj",
+                                        "./f_009.stl", "./f_10.obj", "./g-2.obj", "./g-10.obj"};
+    for (size_t i = 0; i < LENGTH(names); i++) write_text(names[5 * i % LENGTH(names)], "");
+    write_text("._f_2.obj", "");
+    write_text("f_2.mtl", "");
+    bk_io_array paths = {0};
+    bk_error error;
+    cr_assert_eq(bk_folder_frames(".", &paths, &error), BK_OK);
+    cr_assert_eq(paths.count, LENGTH(names));
+    for (size_t i = 0; i < LENGTH(names); i++) cr_expect_str_eq(((char **)paths.data)[i], names[i]);
+    write_text("f_2.ply", "");
+    expect_refusal(bk_folder_frames(".", &paths, &error), &error, "f_2.obj and f_2.ply are one");
+    for (size_t i = 0; i < paths.count; i++) free(((char **)paths.data)[i]);
+    free(paths.data);
 }

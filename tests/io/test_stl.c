@@ -41,6 +41,8 @@ static binary binary_sample(const char *title) {
 Test(stl, every_spelling_of_text_gives_the_same_welded_mesh) {
     static const char *const spellings[] = {
         "solid\n" FIRST SECOND "endsolid",
+        "solid\n" FIRST "facet normal 0 0 1 outer loop vertex 0 1 0 vertex 1 0 0 vertex 1 1 .5 "
+        "end loop end facet\nendsolid",
         "solid a\n" FIRST "endsolid a\nsolid vertex b\n" SECOND "end solid\n\n",
         "solid\n" FIRST FACET("-0 1e0 0", "+1.000 0 -0.0", "1 1 5E-1") "endsolid\n",
         "\xef\xbb\xbfSOLID x\r\n\tFACET NORMAL -1.#IND nan 0\r\n OUTER LOOP\r\nVERTEX\t0 0 0\r\n"

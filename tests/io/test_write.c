@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <float.h>
-#include <locale.h>
 #include <math.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -46,18 +45,6 @@ Test(write, strided_floats_read_back_exactly) {
     expect_mesh(good_mesh("out.ply"), widened, 3, triangle, 1);
     expect_mesh(good_mesh("out.obj"), widened, 3, triangle, 1);
     cr_expect_eq(bk_mesh_positions(good_mesh("out.ply")).scalar, BK_FLOAT);
-}
-
-Test(write, a_locale_with_a_decimal_comma_changes_nothing) {
-    write_text("source", "LC_NUMERIC\ndecimal_point \",\"\nthousands_sep \"\"\ngrouping -1\n"
-                         "END LC_NUMERIC\n");
-    run_program((char *[]){"localedef", "-c", "-i", "./source", "./comma", NULL}, "log", "log");
-    setenv("LOCPATH", ".", 1);
-    if (!setlocale(LC_NUMERIC, "comma")) cr_skip_test("localedef could not make a locale");
-    cr_assert_eq(write_sample("out.obj", NULL), BK_OK);
-    expect_contains(read_text("out.obj"), "v 0.10000000000000001 ");
-    expect_sample("out.obj");
-    cr_expect_str_eq(localeconv()->decimal_point, ",");
 }
 
 Test(write, bad_arguments_touch_no_file) {

@@ -9,4 +9,5 @@ target_link_libraries(measure-tracking PRIVATE test_tracking)
 
 buckram_test(sim
   SOURCES scenes.c test_calls.c test_errors.c test_format_1.c test_methods.c test_scene_file.c
-  LIBRARIES test_tracking test_support PkgConfig::BUCKRAM_JANSSON PkgConfig::BUCKRAM_XXHASH)
+  LIBRARIES test_allocations test_tracking test_support
+            PkgConfig::BUCKRAM_JANSSON PkgConfig::BUCKRAM_XXHASH)

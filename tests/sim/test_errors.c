@@ -1,6 +1,8 @@
 // A bad scene is refused with its place and cause.
 #include "scenes.h"
 
+#include <stdio.h>
+#include <string.h>
 #include <unistd.h>
 
 SIM_SUITE(scene_errors);
@@ -24,6 +26,23 @@ Test(scene_errors, the_document) {
     expect_bad_scene("{}", "objects: is missing");
     expect_bad_scene("{'objects':[]}", "objects: must be a list of at least 1");
     expect_bad_scene("{'version':2,'novel':1}", "version 2, and this Buckram reads version 1");
+}
+
+Test(scene_errors, what_an_editor_did_is_named) {
+    expect_bad_object("'kind':'cloth','mesh':'meshes\\sheet.obj'", "a path with /");
+    expect_bad_object("'kind':'cloth','mesh':'meshes\\table.obj'", "a path with /");
+    expect_bad_object("'name':'caf\xe9'", "save the file as UTF-8");
+    expect_bad_scene("{\u201cframes\u201d:1}", "must be plain ones");
+}
+
+Test(scene_errors, a_cut_at_any_byte_and_deep_nesting_have_their_place) {
+    char text[3000] = "{'objects':[{" SMALL_SHEET ",'pin':[0,1]}]}";
+    for (size_t length = strlen(text); length--;) {
+        text[length] = '\0';
+        expect_bad_scene(text, "line 1, column");
+    }
+    memset(text, '[', sizeof text - 1);
+    expect_bad_scene(text, "column 2049: the JSON may be 2048 levels deep at most");
 }
 
 Test(scene_errors, types_and_ranges) {
@@ -80,6 +99,21 @@ Test(scene_errors, limits_are_met_before_memory_is_spent) {
     bk_sim *sim = NULL;
     bk_error error;
     expect_refusal(try_sim_file("huge.json", &sim, &error), &error, "64 MiB at most");
+    expect_refusal(try_sim_file("/dev/zero", &sim, &error), &error, "16 MiB at most");
+}
+
+Test(scene_errors, what_copies_multiply_is_limited_too) {
+    char text[16000];
+    char *end = stpcpy(text, "{'objects':[{'kind':'cloth','shape':{'type':'sheet','grid':[30,30]},"
+                             "'copies':{'count':10000},'pin':[0");
+    char *const after_pin = end;
+    for (int i = 0; i < 200; i++) end = stpcpy(end, ",'all'");
+    stpcpy(end, "]}]}");
+    expect_bad_scene(text, "objects[0].pin: brings the scene's selections above the limit");
+    end = stpcpy(after_pin, "],'motion':{'keys':[{'time':0}");
+    for (int i = 1; i < 600; i++) end += snprintf(end, 16, ",{'time':%d}", i);
+    stpcpy(end, "]}}]}");
+    expect_bad_scene(text, "objects[0].motion: brings the scene above the limit of 5000000 keys");
 }
 
 Test(scene_errors, a_start_that_intersects_is_a_warning_with_its_place) {

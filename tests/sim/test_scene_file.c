@@ -2,9 +2,12 @@
 #include "scenes.h"
 #include "sim/simulation.h"
 #include "sim/turn.h"
+#include "tests/support/allocations.h"
 
+#include <jansson.h>
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -141,6 +144,48 @@ Test(scene_file, a_sequence_sorts_by_number_and_is_found_beside_the_file) {
     write_text("in/body/f11.obj", TRIANGLE(4) "v 5 5 5\n");
     expect_refusal(try_sim_file("in/scene.json", &sim, &error), &error,
                    "f11.obj: the frames differ");
+}
+
+Test(scene_file, one_from_windows_reads_the_same_under_a_decimal_comma) {
+    cr_assert(mkdir("in", 0777) == 0 && mkdir("in/my meshes", 0777) == 0);
+    write_text("in/my meshes/A.OBJ", TRIANGLE(0.5));
+    write_utf16("in/scene.json",
+                "{\"frames\":\t6.0,\r\n\"objects\": [{\"kind\": \"cloth\", \"pin\": [2.0],\r\n"
+                "\"mesh\": \".\\\\my meshes\\\\A.OBJ\", \"translate\": [1.5, 25E-02, 0]}]}\r\n\x1a",
+                false);
+    enter_comma_locale();
+    bk_sim *sim = NULL;
+    bk_error error = {0};
+    cr_assert_eq(try_sim_file("in/scene.json", &sim, &error), BK_OK, "%s", error.message);
+    expect_place(sim, 1, 2.5, 0.75, 0);
+    cr_expect(bk_sim_prescribed(sim)[2] && !bk_sim_prescribed(sim)[1]);
+}
+
+static bk_status read_model(void *text, bk_error *error) {
+    const bk_sim_options options = BK_SIM_OPTIONS_INIT;
+    bk_sim_scene scene;
+    const bk_status status = bk_sim_scene_read(text, strlen(text), NULL, &options, &scene, error);
+    bk_sim_scene_free(&scene);
+    return status;
+}
+
+Test(scene_file, each_failed_allocation_is_reported_and_leaks_nothing) {
+    cr_assert_eq(mkdir("body", 0777), 0);
+    write_text("body/1.obj", TRIANGLE(0));
+    write_text("body/2.obj", TRIANGLE(1));
+    char text[] =
+        "{'resolution':3,'objects':[{'kind':'obstacle','sequence':'body'},"
+        "{'kind':'obstacle','sequence':['body/1.obj','body/2.obj']},"
+        "{'name':'a','kind':'cloth','mesh':'body/1.obj','rest':'body/2.obj','pin':0,"
+        "'motion':{'keys':[{'time':1}]},'handles':[{'vertices':1,'motion':{}}],"
+        "'masses':[{'vertices':'all','mass':1}],'copies':{'count':2}},"
+        "{'kind':'rod','shape':{'type':'polyline','grid':3,'points':[[0,0,0],[1,0,0]]}},"
+        "{'kind':'cloth','shape':{'type':'strip','from':[[0,0,0],[1,0,0]],'to':[[0,1,0],[1,1,0]]}},"
+        "{'kind':'cloth','shape':{'type':'torus'}}],"
+        "'seams':[{'from':{'object':'a','vertices':2},'to':{'object':3,'vertices':0}}]}";
+    for (char *c = text; (c = strchr(c, '\''));) *c = '"';
+    json_set_alloc_funcs(malloc, free); // Brings the parser's own under the same control.
+    cr_expect_gt(fail_each_allocation(read_model, text), 300);
 }
 
 Test(scene_file, meshes_in_memory_are_copied_and_checked) {

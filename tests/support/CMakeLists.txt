@@ -10,6 +10,6 @@ add_library(test_allocations OBJECT allocations.c)
 target_include_directories(test_allocations PUBLIC
   ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/host/include)
 target_link_libraries(test_allocations PUBLIC PkgConfig::CRITERION Threads::Threads)
-foreach(name malloc calloc aligned_alloc realloc free strdup strndup realpath fdopen opendir)
+foreach(name malloc calloc aligned_alloc realloc free strdup strndup realpath opendir)
   target_link_options(test_allocations INTERFACE LINKER:--wrap=${name})
 endforeach()

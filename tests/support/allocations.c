@@ -5,18 +5,18 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
-#include <stdio.h>
 
 enum { MOST_BLOCKS = 1 << 16, DESCRIPTORS_WATCHED = 64 };
 
 // Each test runs in a process of its own.
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static void *blocks[MOST_BLOCKS];
-static size_t block_count, countdown;
+static size_t block_count, countdown, largest;
 static bool is_watching, has_failed;
 
-static bool fails_now(void) {
+static bool fails_now(size_t size) {
     pthread_mutex_lock(&lock);
+    if (size > largest) largest = size;
     const bool fails = countdown && --countdown == 0;
     has_failed |= fails;
     pthread_mutex_unlock(&lock);
@@ -48,19 +48,19 @@ static bool forget(const void *block) {
     type __wrap_##name parameters
 
 WRAP(void *, malloc, (size_t size)) {
-    return fails_now() ? NULL : remember(__real_malloc(size));
+    return fails_now(size) ? NULL : remember(__real_malloc(size));
 }
 
 WRAP(void *, calloc, (size_t count, size_t size)) {
-    return fails_now() ? NULL : remember(__real_calloc(count, size));
+    return fails_now(count * size) ? NULL : remember(__real_calloc(count, size));
 }
 
 WRAP(void *, aligned_alloc, (size_t alignment, size_t size)) {
-    return fails_now() ? NULL : remember(__real_aligned_alloc(alignment, size));
+    return fails_now(size) ? NULL : remember(__real_aligned_alloc(alignment, size));
 }
 
 WRAP(void *, realloc, (void *block, size_t size)) {
-    if (fails_now()) return NULL;
+    if (fails_now(size)) return NULL;
     const bool counts = forget(block) || !block;
     void *moved = __real_realloc(block, size);
     return counts ? remember(moved) : moved;
@@ -72,24 +72,20 @@ WRAP(void, free, (void *block)) {
 }
 
 WRAP(char *, strdup, (const char *text)) {
-    return fails_now() ? NULL : remember(__real_strdup(text));
+    return fails_now(0) ? NULL : remember(__real_strdup(text));
 }
 
 WRAP(char *, strndup, (const char *text, size_t most)) {
-    return fails_now() ? NULL : remember(__real_strndup(text, most));
+    return fails_now(0) ? NULL : remember(__real_strndup(text, most));
 }
 
 WRAP(char *, realpath, (const char *path, char *room)) {
     if (room) return __real_realpath(path, room);
-    return fails_now() ? NULL : remember(__real_realpath(path, NULL));
-}
-
-WRAP(FILE *, fdopen, (int descriptor, const char *mode)) {
-    return fails_now() ? NULL : __real_fdopen(descriptor, mode);
+    return fails_now(0) ? NULL : remember(__real_realpath(path, NULL));
 }
 
 WRAP(DIR *, opendir, (const char *path)) {
-    return fails_now() ? NULL : __real_opendir(path);
+    return fails_now(0) ? NULL : __real_opendir(path);
 }
 
 void fail_allocation_after(size_t spared) {
@@ -113,6 +109,13 @@ size_t live_allocations(void) {
     const size_t count = block_count;
     pthread_mutex_unlock(&lock);
     return count;
+}
+
+size_t largest_allocation(void) {
+    pthread_mutex_lock(&lock);
+    const size_t size = largest;
+    pthread_mutex_unlock(&lock);
+    return size;
 }
 
 static int open_descriptors(void) {

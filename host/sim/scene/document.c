@@ -1,6 +1,7 @@
 #include "document.h"
 
 #include "io/error.h"
+#include "io/number.h"
 #include "io/path.h"
 
 #include <stdlib.h>
@@ -31,12 +32,16 @@ bk_status bk_document_parse(bk_span text, const char *file, json_t **document, b
     if (bk_span_is_empty(bk_span_trim(text))) text.end = text.begin;
     else text.end = bk_span_trim(text).end;
     json_error_t cause;
+    const locale_t previous = bk_locale_enter(); // Jansson knows decimal marks of one byte only.
+    if (!previous) return BK_IO_NO_MEMORY(error, file);
     // Jansson reports some failed allocations as bad syntax, and some without a cause.
     errno = 0;
     *document = json_loadb(text.begin, bk_span_length(text),
                            JSON_REJECT_DUPLICATES | JSON_DECODE_INT_AS_REAL, &cause);
+    const bool lacks_memory = errno == ENOMEM;
+    bk_locale_leave(previous);
     if (*document) return BK_OK;
-    if (errno == ENOMEM || !*cause.text || json_error_code(&cause) == json_error_out_of_memory)
+    if (lacks_memory || !*cause.text || json_error_code(&cause) == json_error_out_of_memory)
         return BK_IO_NO_MEMORY(error, file);
     if (json_error_code(&cause) == json_error_stack_overflow)
         return BK_IO_BAD_INPUT(error, file,
