@@ -2,14 +2,10 @@
 #ifndef BUCKRAM_TESTS_FAULTS_CALLS_H
 #define BUCKRAM_TESTS_FAULTS_CALLS_H
 
+#include "tests/support/require.h"
+
 #include <buckram/query.h>
 #include <stdbool.h>
-
-/// cr_assert without the cost of reporting each success.
-#define REQUIRE(condition, ...) \
-    do { \
-        if (!(condition)) cr_assert_fail(__VA_ARGS__); \
-    } while (0)
 
 typedef struct session {
     bk_context *context;

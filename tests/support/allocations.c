@@ -1,9 +1,11 @@
 #include "allocations.h"
 
-#include <criterion/criterion.h>
+#include "require.h"
+
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <malloc.h>
 #include <pthread.h>
 
 enum { MOST_BLOCKS = 1 << 16, DESCRIPTORS_WATCHED = 64 };
@@ -118,6 +120,14 @@ size_t largest_allocation(void) {
     return size;
 }
 
+size_t live_bytes(void) {
+    pthread_mutex_lock(&lock);
+    size_t bytes = 0;
+    for (size_t i = 0; i < block_count; i++) bytes += malloc_usable_size(blocks[i]);
+    pthread_mutex_unlock(&lock);
+    return bytes;
+}
+
 static int open_descriptors(void) {
     int count = 0;
     for (int descriptor = 0; descriptor < DESCRIPTORS_WATCHED; descriptor++)
@@ -133,12 +143,11 @@ size_t fail_each_allocation(allocating_job *job, void *subject) {
         fail_allocation_after(spared);
         const bk_status status = job(subject, &error);
         const bool failed = stop_failing();
-        cr_assert_eq(live_allocations(), before, "a leak after allocation %zu", spared);
-        cr_assert_eq(open_descriptors(), descriptors, "an open file after allocation %zu", spared);
-        cr_assert_eq(status, failed ? BK_ERROR_MEMORY : BK_OK, "allocation %zu: status %d, \"%s\"",
-                     spared, status, error.message);
+        REQUIRE(live_allocations() == before, "a leak after allocation %zu", spared);
+        REQUIRE(open_descriptors() == descriptors, "an open file after allocation %zu", spared);
+        REQUIRE(status == (failed ? BK_ERROR_MEMORY : BK_OK), "allocation %zu: status %d, \"%s\"",
+                spared, status, error.message);
         if (!failed) return spared;
-        cr_assert(error.status == status && *error.message, "allocation %zu has no message",
-                  spared);
+        REQUIRE(error.status == status && *error.message, "allocation %zu has no message", spared);
     }
 }

@@ -24,6 +24,7 @@ bool stop_failing(void);
 
 /// The blocks that were allocated since the first fail_allocation_after, and are not yet freed.
 size_t live_allocations(void);
+size_t live_bytes(void);
 
 /// The size of the largest block that was ever asked for.
 size_t largest_allocation(void);
