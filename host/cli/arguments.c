@@ -1,4 +1,5 @@
 #include "commands.h"
+#include "frame_order.h"
 #include "io/folder.h"
 
 #include <getopt.h>
@@ -37,6 +38,7 @@ static bk_status add_obstacle(arguments *args, char *list, bk_error *error) {
     bk_io_array paths = {0};
     bk_status status = bk_path_is_folder(list) ? list_frames(args, list, &paths, error)
                                                : split_frames(list, &paths, error);
+    if (status == BK_OK) args->is_reordered |= mend_frame_order(paths.data, paths.count);
     const bk_frame_files files = {paths.data, paths.count};
     if (status == BK_OK && !bk_io_array_append(&args->obstacles, &files, 1, sizeof files))
         status = BK_IO_NO_MEMORY(error, NULL);
@@ -59,7 +61,13 @@ static bk_status take_as_obstacles(arguments *args, bk_error *error) {
     return BK_OK;
 }
 
-static bk_status expand_folder(arguments *args, bk_error *error) {
+/// The operands are frames, or a folder of them.
+static bk_status take_frames(arguments *args, bk_error *error) {
+    if (args->operand_count != 1 || !bk_path_is_folder(*args->operands)) {
+        if (!args->given[OPTION_REMESH] && !args->given[OPTION_TOGETHER])
+            args->is_reordered |= mend_frame_order(args->operands, args->operand_count);
+        return BK_OK;
+    }
     bk_io_array paths = {0};
     BK_IO_TRY(list_frames(args, args->operands[0], &paths, error));
     free(args->operands);
@@ -159,6 +167,7 @@ bk_status arguments_parse(const command *chosen, int argc, char **argv, argument
     if (!args->operands) return BK_IO_NO_MEMORY(error, NULL);
     BK_IO_TRY(scan(chosen, argc, argv, args, error));
     if (args->given[OPTION_HELP]) return BK_OK;
+    if (chosen->bit & FOR_FRAMES) BK_IO_TRY(take_frames(args, error));
     if (args->operand_count > chosen->most_operands)
         return BAD_USAGE(error, "unexpected argument '%.200s'; usage: buckram %s %s",
                          args->operands[chosen->most_operands], chosen->name, chosen->operands);
@@ -169,9 +178,6 @@ bk_status arguments_parse(const command *chosen, int argc, char **argv, argument
         !args->given[OPTION_OUTPUT])
         return BAD_USAGE(error, "-o is missing; usage: buckram %s %s", chosen->name,
                          chosen->operands);
-    if ((chosen->bit & (FOR_BENCH | FOR_VIEW | FOR_CONVERT)) && args->operand_count == 1 &&
-        bk_path_is_folder(*args->operands))
-        BK_IO_TRY(expand_folder(args, error));
     if (chosen->bit & FOR_BATCHES) args->table = args->operands[--args->operand_count];
     if (chosen->bit == FOR_DISTANCE) BK_IO_TRY(take_as_obstacles(args, error));
     return arguments_parse_values(args, error);

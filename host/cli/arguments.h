@@ -19,6 +19,7 @@ typedef struct arguments {
     const char *table;     ///< Of points or rays. It is not among the operands.
     bk_io_array obstacles; ///< bk_frame_files, each owning its array of paths.
     bk_io_array listed;    ///< The paths that were found in folders.
+    bool is_reordered;     ///< Frames were given in a shell's order, and are now in their numbers'.
     bk_context_options context;
     bk_resolve_options response; ///< Its thickness holds for detection too.
     /// For each object, or NULL where the option is absent.

@@ -56,7 +56,7 @@ static bk_status write_rows(const gauge *state, const char *path, bk_error *erro
     const uint32_t *pairs = state->pairs.data;
     bk_output_file *file = NULL;
     BK_IO_TRY(bk_output_file_open(path, &file, error));
-    bk_output_file_print(file, "object0,object1,distance,error,nx,ny,nz,x0,y0,z0,x1,y1,z1\n");
+    bk_output_file_print(file, "object0,object1,distance,error,nx,ny,nz,ax,ay,az,bx,by,bz\n");
     for (size_t k = 0; k < state->pairs.count; k++) {
         bk_output_file_print(file, "%u,%u", pairs[2 * k], pairs[2 * k + 1]);
         bk_output_file_cells(file, state->distances + k, 1);
@@ -92,7 +92,7 @@ static bk_status report_distances(const gauge *state) {
 
 static bk_status measure_and_write(invocation *call, gauge *state) {
     object_file *all = &state->all;
-    BK_IO_TRY(object_file_open(call, BK_WORDS("objects", "pairs"),
+    BK_IO_TRY(object_file_open(call, BK_WORDS("version", "objects", "pairs"),
                                BK_WORDS("mesh", "points", "radius", "pose"), all));
     if (!read_pairs(state)) return call->error.status;
     const size_t count = state->pairs.count;

@@ -153,7 +153,7 @@ static bk_status dent_frames(animation *state, size_t first, size_t end) {
 static bk_status dent_and_write(invocation *call, animation *state) {
     object_file *all = &state->all;
     BK_IO_TRY(object_file_open(
-        call, BK_WORDS("objects", "gap"),
+        call, BK_WORDS("version", "objects", "gap"),
         BK_WORDS("mesh", "frames", "pin", "rigidity", "deform", "translate", "rotate", "side"),
         all));
     state->settings = calloc(all->count, sizeof *state->settings);

@@ -120,9 +120,10 @@ bk_status run_detect(invocation *call) {
     tables out = {0};
     bk_status status = job_open(call, &work);
     if (status == BK_OK) status = detect_steps(&work, &out);
-    status = bk_sequence_close(out.views, status, &call->error);
-    status = bk_output_file_close(out.pairs, status, &call->error);
-    status = bk_output_file_close(out.safe_times, status, &call->error);
+    bk_output_file *const files[] = {out.pairs, out.safe_times};
+    status = finish_files(files, 2, status, &call->error);
+    status =
+        close_files(files, 2, bk_sequence_close(out.views, status, &call->error), &call->error);
     job_close(&work);
     return status;
 }

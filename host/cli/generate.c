@@ -1,18 +1,31 @@
+#include "io/formats.h"
 #include "outputs.h"
 #include "report.h"
 #include "scenes/scenes.h"
 
-static bk_status write_frame(invocation *call, const char *name, const bk_step *step,
-                             const double *positions) {
-    return write_into_folder(call, name, bk_doubles(positions, step->vertex_count, 0),
-                             bk_indices(step->triangles, step->triangle_count), NULL, 0);
+#include <stdlib.h>
+
+// Both or neither, since the frames of two different steps would pass for one.
+static bk_status write_frames(const char *directory, const bk_step *step, bk_error *error) {
+    char *paths[] = {bk_path_join(directory, "t0.ply"), bk_path_join(directory, "t1.ply")};
+    bk_output_file *files[2] = {NULL, NULL};
+    bk_status status = paths[0] && paths[1] ? BK_OK : BK_IO_NO_MEMORY(error, NULL);
+    for (int t = 0; status == BK_OK && t < 2; t++) {
+        const bk_mesh_parts parts = {
+            .positions = bk_doubles(t ? step->end : step->start, step->vertex_count, 0),
+            .triangles = bk_indices(step->triangles, step->triangle_count)};
+        status = bk_mesh_stage(paths[t], &parts, &files[t], error);
+    }
+    status = close_files(files, 2, status, error);
+    free(paths[0]);
+    free(paths[1]);
+    return status;
 }
 
 static bk_status write_and_report(invocation *call, const bk_step *step) {
     const char *directory = call->args.given[OPTION_OUTPUT];
     BK_IO_TRY(bk_output_directory_create(directory, &call->error));
-    BK_IO_TRY(write_frame(call, "t0.ply", step, step->start));
-    BK_IO_TRY(write_frame(call, "t1.ply", step, step->end));
+    BK_IO_TRY(write_frames(directory, step, &call->error));
 
     summary ran = {.vertices = step->vertex_count, .triangles = step->triangle_count};
     ran.seconds[BK_STAGE_SETUP] = bk_wall_seconds() - call->began;

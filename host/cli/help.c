@@ -31,6 +31,7 @@ static const struct {
     unsigned commands;
     const char *text;
 } remarks[] = {
+    {FOR_DETECT, "A folder stands for its meshes, in which frame 2 comes before 10."},
     {FOR_DETECT,
      "-o OUT.vtp, or OUT.pvd for several steps, gives ParaView each vertex's time of impact."},
     {FOR_RESOLVE, "OUT is .ply, .obj, .stl, .off, or .vtp with each vertex's time of impact, zone "

@@ -32,6 +32,10 @@ bk_status invocation_run(const command *chosen, int argc, char **argv, invocatio
         print_command_help(chosen);
         return BK_OK;
     }
+    if (call->args.is_reordered)
+        warnings_keep(&call->warned, BK_LOG_WARNING,
+                      "the frames were given in the order of their names, and are taken in that of "
+                      "their numbers: 2 before 10");
     call->args.context.log = warnings_keep;
     call->args.context.user = &call->warned;
     call->report = report_stream(&call->args);

@@ -3,14 +3,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { FORMAT_VERSION = 1 };
+
 char *object_file_path(bk_node node) {
-    const char *name = "", *slash = strrchr(node.file, '/');
-    if (!bk_node_text(node, &name)) return NULL;
-    const int folder = slash && *name != '/' ? (int)(slash + 1 - node.file) : 0;
-    const size_t size = (size_t)folder + strlen(name) + 1;
-    char *path = malloc(size);
-    if (path) snprintf(path, size, "%.*s%s", folder, node.file, name);
-    else (void)BK_NODE_NO_MEMORY(node);
+    const char *slash = strrchr(node.file, '/');
+    char *folder = strndup(node.file, slash ? (size_t)(slash - node.file) : 0);
+    char *path = folder ? bk_node_path(node, slash ? folder : NULL) : NULL;
+    if (!folder) (void)BK_NODE_NO_MEMORY(node);
+    free(folder);
     return path;
 }
 
@@ -75,25 +75,14 @@ static bool add_object(object_file *all, bk_node node, uint32_t object) {
     return true;
 }
 
-static bk_status load(const char *path, json_t **document, bk_error *error) {
-    bk_text text;
-    BK_IO_TRY(bk_text_load(path, &text, error));
-    json_error_t syntax;
-    *document = json_loadb(text.rest.begin, bk_span_length(text.rest),
-                           JSON_REJECT_DUPLICATES | JSON_DECODE_INT_AS_REAL, &syntax);
-    bk_text_free(&text);
-    if (*document) return BK_OK;
-    return BK_IO_BAD_LINE(error, path, syntax.line > 0 ? (size_t)syntax.line : 0, "%s",
-                          syntax.text);
-}
-
 bk_status object_file_open(invocation *call, const char *const *top_keys,
                            const char *const *object_keys, object_file *all) {
     bk_error *error = &call->error;
     *all = (object_file){.work.call = call, .document = {NULL, call->args.operands[0], error, ""}};
-    BK_IO_TRY(load(all->document.file, &all->document.value, error));
+    BK_IO_TRY(bk_document_load(all->document.file, &all->document.value, error));
     all->list = bk_node_at(all->document, "objects");
-    if (!bk_node_keys(all->document, top_keys) || !bk_node_require(all->list) ||
+    if (!bk_document_check_version(all->document, FORMAT_VERSION) ||
+        !bk_node_keys(all->document, top_keys) || !bk_node_require(all->list) ||
         !bk_node_list(all->list, 1))
         return error->status;
     all->members = calloc(json_array_size(all->list.value), sizeof *all->members);

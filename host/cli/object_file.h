@@ -4,7 +4,7 @@
 #define BUCKRAM_CLI_OBJECT_FILE_H
 
 #include "job.h"
-#include "sim/scene/node.h"
+#include "sim/scene/document.h"
 
 #include <buckram/rigid.h>
 

@@ -22,6 +22,20 @@ bk_status write_into_folder(invocation *call, const char *name, bk_view position
     return status;
 }
 
+bk_status finish_files(bk_output_file *const *files, size_t count, bk_status status,
+                       bk_error *error) {
+    for (size_t i = 0; status == BK_OK && i < count; i++)
+        status = bk_output_file_finish(files[i], error);
+    return status;
+}
+
+bk_status close_files(bk_output_file *const *files, size_t count, bk_status status,
+                      bk_error *error) {
+    status = finish_files(files, count, status, error);
+    for (size_t i = 0; i < count; i++) status = bk_output_file_close(files[i], status, error);
+    return status;
+}
+
 static bool same_file(const char *path, const char *other) {
     struct stat a, b;
     return other && (strcmp(path, other) == 0 || (stat(path, &a) == 0 && stat(other, &b) == 0 &&

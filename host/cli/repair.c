@@ -68,8 +68,10 @@ static bk_status write_files(const repair *state) {
         status = bk_output_file_open(given[OPTION_CURVES], &curves, error);
     if (pairs) bk_tangle_pairs_write(pairs, &rows);
     if (curves) bk_tangle_curves_write(curves, &rows);
+    bk_output_file *const files[] = {pairs, curves};
+    status = finish_files(files, 2, status, error);
     if (status == BK_OK && state->untangled.data) status = write_mesh(state);
-    return bk_output_file_close(curves, bk_output_file_close(pairs, status, error), error);
+    return close_files(files, 2, status, error);
 }
 
 static json_t *pairs_json(const bk_tangles *tangles) {

@@ -135,10 +135,9 @@ static bk_status resolve_and_write(resolution *state) {
     bk_status solved = record_input(state);
     if (solved == BK_OK) solved = run_repeatedly(call, resolve_once, state, work->ran.seconds);
     bk_status written = bk_is_resolved(solved) ? write_response_tables(state) : solved;
+    written = finish_files(state->tables, OPTION_COUNT, written, &call->error);
     if (written == BK_OK) written = write_mesh(state);
-    for (int id = FIRST_TABLE_OPTION; id <= LAST_TABLE_OPTION; id++)
-        written = bk_output_file_close(state->tables[id], written, &call->error);
-    BK_IO_TRY(written);
+    BK_IO_TRY(close_files(state->tables, OPTION_COUNT, written, &call->error));
     BK_IO_TRY(report_resolution(state));
     return solved;
 }

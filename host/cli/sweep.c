@@ -49,7 +49,7 @@ static bk_status report_sweep(const job *work) {
 
 static bk_status sweep_and_write(invocation *call, sweep *state) {
     object_file *all = &state->all;
-    BK_IO_TRY(object_file_open(call, BK_WORDS("objects"),
+    BK_IO_TRY(object_file_open(call, BK_WORDS("version", "objects"),
                                BK_WORDS("mesh", "start", "end", "turn", "parent"), all));
     state->moves = calloc(all->count, sizeof *state->moves);
     if (!state->moves) return BK_IO_NO_MEMORY(&call->error, NULL);

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 PROGRAM_SUITE(detect);
 
@@ -147,4 +148,27 @@ Test(detect, remesh_takes_steps_of_different_topology) {
     cr_expect(cell(table, 1, 6) == 0 && cell(table, 3, 6) == 1 && cell(table, 3, 1) == 4);
     expect_contains(buckram(2, "detect --remesh t0.obj t1.obj a.obj").err,
                     "two files for each step");
+}
+
+static void expect_second_frame(const char *frames, const char *expected, bool warns) {
+    char line[200];
+    snprintf(line, sizeof line, "detect %s --backend cpu --json", frames);
+    const printed run = buckram(0, line);
+    const json_t *files = json_object_get(json_line(run.out, 0), "files");
+    cr_expect_str_eq(json_string_value(json_array_get(files, 1)), expected, "%s", frames);
+    cr_expect_eq(strstr(run.err, "2 before 10") != NULL, warns, "%s", frames);
+}
+
+Test(detect, frames_from_a_folder_or_a_shell_are_in_the_order_of_their_numbers) {
+    cr_assert_eq(mkdir("f", 0700), 0);
+    write_text("f/1.obj", FLOOR);
+    write_text("f/2.obj", FLOOR);
+    write_text("f/10.obj", FLOOR);
+    expect_second_frame("f", "f/2.obj", false);
+    expect_second_frame("f/1.obj f/2.obj f/10.obj", "f/2.obj", false);
+    expect_second_frame("f/1.obj f/10.obj f/2.obj", "f/2.obj", true);
+    expect_second_frame("f/10.obj f/1.obj f/2.obj", "f/2.obj", true);
+    expect_second_frame("f/10.obj f/2.obj", "f/2.obj", false);
+    expect_second_frame("f/2.obj f/10.obj f/1.obj", "f/10.obj", false);
+    expect_second_frame("f/1.obj f/10.obj f/1.obj", "f/10.obj", false);
 }

@@ -21,6 +21,8 @@ Test(errors, bad_input_names_its_place_and_touches_no_output) {
     write_text("nan.obj", FLOOR "v 0 nan 1\n");
     write_text("list", "0\n4\n");
     write_text("out.obj", "earlier");
+    write_text("later.json", "{\"version\": 2, \"things\": []}");
+    write_text("keys.json", "{\"objects\": [{\"radios\": 1}]}");
     static const char *const cases[][2] = {
         {"resolve t0.obj absent.ply -o out.obj", "absent.ply: cannot open"},
         {"resolve t0.obj other.obj -o out.obj", "other.obj: the frames differ: triangle 0"},
@@ -37,6 +39,9 @@ Test(errors, bad_input_names_its_place_and_touches_no_output) {
         {"detect t0.obj t1.obj t0.obj --obstacle t0.obj,t1.obj", "has 2 files; give 1, or one for"},
         {"verify t0.obj nan.obj --dump dump", "nan.obj:5:"},
         {"verify absent", "absent/report.json: cannot open"},
+        {"sweep later.json", "version 2"},
+        {"dent later.json -o dented", "version 2"},
+        {"convex keys.json -o gaps.csv", "objects[0].radios: unknown key"},
         {"ccd list -o hits.csv", "list: no header"},
     };
     for (size_t i = 0; i < LENGTH(cases); i++) expect_bad_usage(cases[i][0], cases[i][1]);
@@ -170,6 +175,11 @@ Test(errors, a_small_budget_or_a_full_disk_is_exit_4) {
     expect_contains(buckram(4, "detect t0.obj t1.obj --backend cpu --max-memory 16").err, "need");
     if (access("/dev/full", W_OK) != 0) cr_skip_test("there is no /dev/full");
     expect_contains(buckram(4, "resolve t0.obj t1.obj -o /dev/full").err, "cannot write");
+    write_text("out.obj", "earlier");
+    buckram(4, "resolve t0.obj t1.obj -o out.obj --zones /dev/full --backend cpu");
+    buckram(4, "untangle t0.obj -o out.obj --pairs /dev/full --backend cpu");
+    buckram(4, "detect t0.obj t1.obj --pairs pairs.csv --safe-times /dev/full --backend cpu");
+    cr_expect(strcmp(read_text("out.obj"), "earlier") == 0 && access("pairs.csv", F_OK) != 0);
 }
 
 Test(errors, without_a_platform_only_auto_falls_back) {
