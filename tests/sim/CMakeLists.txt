@@ -8,6 +8,7 @@ set_target_properties(measure-tracking PROPERTIES
 target_link_libraries(measure-tracking PRIVATE test_tracking)
 
 buckram_test(sim
-  SOURCES scenes.c test_calls.c test_errors.c test_format_1.c test_methods.c test_scene_file.c
+  SOURCES scenes.c test_calls.c test_errors.c test_faults.c test_format_1.c
+          test_methods.c test_scene_file.c
   LIBRARIES test_allocations test_tracking test_support
             PkgConfig::BUCKRAM_JANSSON PkgConfig::BUCKRAM_XXHASH)

@@ -1,10 +1,15 @@
 #include "scenes.h"
 
+#include "tests/support/memory.h"
+#include "tests/support/require.h"
+
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
 
-enum { MOST_SIMS = 64, LONGEST_SCENE = 16384 };
+enum { MOST_SIMS = 64 };
+
+const char *const all_responses[4] = {"default", "qp-collide", "guaranteed-springs", "segments"};
 
 static bk_context *chosen_context;
 static bk_sim *sims[MOST_SIMS];
@@ -44,13 +49,16 @@ static bk_status keep(bk_status status, bk_sim *const *sim) {
     return status;
 }
 
+const char *as_json(const char *text) {
+    char *json = test_copy(text, strlen(text) + 1, 1);
+    for (char *c = json; (c = strchr(c, '\''));) *c = '"';
+    return json;
+}
+
 bk_status try_sim(const char *json, bk_sim_options options, bk_sim **sim, bk_error *error) {
-    char text[LONGEST_SCENE];
-    cr_assert_lt(snprintf(text, sizeof text, "%s", json), LONGEST_SCENE);
-    for (char *c = text; (c = strchr(c, '\''));) *c = '"';
     options.size = sizeof options;
     options.log = note;
-    return keep(bk_sim_create_from_text(sim_context(), text, &options, sim, error), sim);
+    return keep(bk_sim_create_from_text(sim_context(), as_json(json), &options, sim, error), sim);
 }
 
 bk_status try_sim_file(const char *path, bk_sim **sim, bk_error *error) {
@@ -88,7 +96,7 @@ void expect_bad_object(const char *members, const char *part) {
 
 void advance(bk_sim *sim, size_t frames) {
     bk_error error = {0};
-    while (frames--) cr_assert_eq(bk_sim_advance(sim, &error), BK_OK, "%s", error.message);
+    while (frames--) REQUIRE(bk_sim_advance(sim, &error) == BK_OK, "%s", error.message);
 }
 
 const double *place(const bk_sim *sim, size_t vertex) {

@@ -11,7 +11,12 @@
 #define SMALL_SHEET "'kind':'cloth','shape':{'type':'sheet','grid':[3,3]}"
 #define SOFT_CLOTH "'kind':'cloth','stretch':1000,'shear':100,'drag':0.2"
 
+extern const char *const all_responses[4];
+
 void release_sims(void);
+
+/// A copy with " in place of '.
+const char *as_json(const char *text);
 
 /// Later simulations of this test run on it, in place of one thread of the CPU.
 void use_context(bk_context *context);

@@ -20,16 +20,17 @@ typedef struct stored {
     size_t size;
 } stored;
 
-static const char *const responses[] = {"default", "qp-collide", "guaranteed-springs", "segments"};
-
 static bk_sim *open_stored(size_t response, stored *file) {
     char path[1024];
-    snprintf(path, sizeof path, "%s/checkpoint%s%s", FOLDER, response ? "-" : "", response ? responses[response] : "");
+    snprintf(path, sizeof path, "%s/checkpoint%s%s", FOLDER, response ? "-" : "",
+             response ? all_responses[response] : "");
     FILE *stream = fopen(path, "rb");
     cr_assert(stream, "%s", path);
     file->size = fread(file->bytes, 1, sizeof file->bytes, stream);
     fclose(stream);
-    return open_sim_with(read_text(FOLDER "/scene.json"), (bk_sim_options){.response = responses[response], .directory = FOLDER});
+    return open_sim_with(
+        read_text(FOLDER "/scene.json"),
+        (bk_sim_options){.response = all_responses[response], .directory = FOLDER});
 }
 
 static void restore(bk_sim *sim, const stored *file) {
@@ -39,7 +40,8 @@ static void restore(bk_sim *sim, const stored *file) {
 
 static void mend_checksum(stored *file) {
     const uint64_t sum = XXH64(file->bytes, file->size - CHECKSUM, 0);
-    for (int i = 0; i < CHECKSUM; i++) file->bytes[file->size - CHECKSUM + i] = (unsigned char)(sum >> 8 * i);
+    for (int i = 0; i < CHECKSUM; i++)
+        file->bytes[file->size - CHECKSUM + i] = (unsigned char)(sum >> 8 * i);
 }
 
 static void expect_point(const unsigned char *bytes, bk_view view, size_t vertex) {
@@ -67,7 +69,7 @@ static void expect_to_go_on(bk_sim *sim) {
 }
 
 Test(format_1, checkpoints_open_whole) {
-    for (size_t r = 0; r < LENGTH(responses); r++) {
+    for (size_t r = 0; r < LENGTH(all_responses); r++) {
         stored file;
         bk_sim *sim = open_stored(r, &file);
         restore(sim, &file);
@@ -75,13 +77,14 @@ Test(format_1, checkpoints_open_whole) {
         const void *bytes = NULL;
         size_t size = 0;
         cr_assert_eq(bk_sim_save(sim, &bytes, &size, NULL), BK_OK);
-        cr_expect(size == file.size && memcmp(bytes, file.bytes, size) == 0, "%s: the solver's memory is lost", responses[r]);
+        cr_expect(size == file.size && memcmp(bytes, file.bytes, size) == 0,
+                  "%s: the solver's memory is lost", all_responses[r]);
         expect_to_go_on(sim);
     }
 }
 
 Test(format_1, the_memory_of_another_solver_is_left_out) {
-    for (size_t r = 0; r < LENGTH(responses); r++) {
+    for (size_t r = 0; r < LENGTH(all_responses); r++) {
         stored file;
         bk_sim *sim = open_stored(r, &file), *used = open_stored(r, &file);
         restore(used, &file);
@@ -103,8 +106,10 @@ Test(format_1, flags_keep_their_meaning) {
     for (int v = 0; v < 3; v++) file.bytes[HEADER + v * (1 + 2 * POINT)] = (unsigned char)(1 << v);
     mend_checksum(&file);
     restore(sim, &file);
-    cr_assert(bk_sim_count(sim, BK_SIM_COUNT_PINCHED) == 2 && bk_sim_count(sim, BK_SIM_COUNT_TANGLED) == 1);
-    cr_expect(bk_sim_pinched(sim)[0] == 0 && bk_sim_tangled(sim)[0] == 1 && bk_sim_pinched(sim)[1] == 2);
+    cr_assert(bk_sim_count(sim, BK_SIM_COUNT_PINCHED) == 2 &&
+              bk_sim_count(sim, BK_SIM_COUNT_TANGLED) == 1);
+    cr_expect(bk_sim_pinched(sim)[0] == 0 && bk_sim_tangled(sim)[0] == 1 &&
+              bk_sim_pinched(sim)[1] == 2);
 }
 
 static void expect_fingerprint(const char *name, const char *text, uint64_t expected) {
@@ -112,7 +117,8 @@ static void expect_fingerprint(const char *name, const char *text, uint64_t expe
     const bk_sim_options options = {.size = sizeof options, .directory = FOLDER};
     bk_sim_scene scene;
     bk_error error = {0};
-    cr_assert_eq(bk_sim_scene_read(text, strlen(text), name, &options, &scene, &error), BK_OK, "%s", error.message);
+    cr_assert_eq(bk_sim_scene_read(text, strlen(text), name, &options, &scene, &error), BK_OK, "%s",
+                 error.message);
     const uint64_t actual = bk_sim_model_fingerprint(&scene.model);
     cr_expect_eq(actual, expected, "%s means something else now: %016" PRIx64, name, actual);
     bk_sim_scene_free(&scene);
@@ -126,17 +132,13 @@ Test(format_1, defaults_shapes_and_built_in_scenes_keep_their_fingerprints) {
         const char *name;
         uint64_t fingerprint;
     } examples[] = {
-{"cable-cylinders", 0x86e13a8d772dc0a5},
-{"drape", 0x78789d1feed44614},
-{"funnel", 0x78f2a96e1a946753},
-{"intestine", 0xa9b496cc26291d20},
-{"monster-pile", 0xd7ea7dbc6414c120},
-{"pinned-cloth", 0x2c4c9540dda7bb03},
-{"pulley", 0x10a233c71a29307b},
-{"ribbon", 0x156ca00617568884},
-{"sleeve", 0x080e1be54cd49168},
-{"twist", 0xe8c8a28c2134b11e},
+        {"cable-cylinders", 0x86e13a8d772dc0a5}, {"drape", 0x78789d1feed44614},
+        {"funnel", 0x78f2a96e1a946753},          {"intestine", 0xa9b496cc26291d20},
+        {"monster-pile", 0xd7ea7dbc6414c120},    {"pinned-cloth", 0x2c4c9540dda7bb03},
+        {"pulley", 0x10a233c71a29307b},          {"ribbon", 0x156ca00617568884},
+        {"sleeve", 0x080e1be54cd49168},          {"twist", 0xe8c8a28c2134b11e},
     };
     for (size_t i = 0; i < LENGTH(examples); i++)
-        expect_fingerprint(examples[i].name, bk_sim_example_text(examples[i].name), examples[i].fingerprint);
+        expect_fingerprint(examples[i].name, bk_sim_example_text(examples[i].name),
+                           examples[i].fingerprint);
 }

@@ -7,7 +7,7 @@
 #include <math.h>
 #include <stdio.h>
 
-static const char *const responses[] = {"qp-collide", "guaranteed-springs", "segments", "default"};
+static const char *const *const responses = all_responses + 1;
 enum { IMPLICIT_METHODS = 2, THESIS_METHODS = 3 };
 
 // A sheet lands on a floor, and a rod with a strain limit on the sheet.
@@ -69,9 +69,9 @@ Test(methods, friction_holds_below_its_angle_and_slides_above_it) {
 }
 
 Test(methods, a_restored_run_goes_on_to_the_same_bytes) {
-    for (size_t i = 0; i < LENGTH(responses); i++) {
-        bk_sim *whole = open_under(layers, responses[i]),
-               *resumed = open_under(layers, responses[i]);
+    for (size_t i = 0; i < LENGTH(all_responses); i++) {
+        bk_sim *whole = open_under(layers, all_responses[i]),
+               *resumed = open_under(layers, all_responses[i]);
         advance(whole, 4);
         const void *bytes = NULL;
         size_t size = 0;
@@ -81,7 +81,7 @@ Test(methods, a_restored_run_goes_on_to_the_same_bytes) {
         for (int pass = 0; pass < 2; pass++) {
             cr_assert_eq(bk_sim_restore(resumed, bytes, size, NULL), BK_OK);
             advance(resumed, 3);
-            cr_expect(same_state(whole, resumed), "%s", responses[i]);
+            cr_expect(same_state(whole, resumed), "%s", all_responses[i]);
         }
     }
 }
