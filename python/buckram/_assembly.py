@@ -11,9 +11,10 @@ from numpy.typing import NDArray
 from . import _arrays as arrays
 from ._arrays import Doubles, Points
 from ._mesh import Mesh, PointsLike, is_mesh, mesh_of, positions_of
-from ._values import UINT32_MAX
+from ._values import UINT32_MAX, listed
 
 ObstacleMoves: TypeAlias = Sequence[tuple[PointsLike, PointsLike] | None]
+ObstaclePlaces: TypeAlias = Sequence[PointsLike | None]
 
 
 def _joined(parts: list[Points]) -> Points:
@@ -83,7 +84,7 @@ class Assembly:
 
     def prescribed(self, pinned: object) -> NDArray[np.uint32]:
         if isinstance(pinned, set | frozenset):
-            pinned = sorted(pinned)
+            pinned = list(pinned)
         pins = arrays.numeric(() if pinned is None else pinned, "pinned", "iub")
         if pins.dtype == bool:
             pins = np.flatnonzero(arrays.one_each(pins, "pinned", self.own_count, "b"))
@@ -124,7 +125,7 @@ class Assembly:
             ends.append(_counted_positions(end, f"the end of obstacles[{k}]", len(resting)))
         return _joined(starts), _joined(ends)
 
-    def still(self, x: object, places: Sequence[PointsLike | None] | None) -> Points:
+    def still(self, x: object, places: ObstaclePlaces | None) -> Points:
         """All positions at one time. An obstacle's None is where the scene was given it."""
         places = self._one_an_obstacle(places, "positions")
         others = [
@@ -135,12 +136,13 @@ class Assembly:
 
     def _one_an_obstacle(self, entries: Sequence[Any] | None, what: str) -> Sequence[Any]:
         count = len(self._obstacles)
-        if entries is not None and len(entries) != count:
+        entries = [None] * count if entries is None else listed(entries, "obstacles")
+        if len(entries) != count:
             raise ValueError(
                 f"obstacles has {len(entries)} entries, but the scene has {count}; "
                 f"give a list with {what} or None for each"
             )
-        return [None] * count if entries is None else entries
+        return entries
 
 
 def per_object(values: object, name: str, count: int, scalar: type[Any]) -> NDArray[Any] | None:

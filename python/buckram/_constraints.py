@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from . import _abi as abi
 from ._arrays import index_list, vector
-from ._values import UINT32_MAX, choice, integer, number
+from ._values import UINT32_MAX, choice, integer, listed, number
 
 Guide: TypeAlias = tuple[int, Literal["line", "plane"], ArrayLike]
 Attachment: TypeAlias = tuple[int, int, float] | tuple[int, ArrayLike, ArrayLike, float]
@@ -49,5 +49,7 @@ def pack_guides(rows: Iterable[Guide]) -> "Array[abi.bk_guide]":
 
 
 def pack_attachments(rows: Iterable[Attachment]) -> "Array[abi.bk_attachment]":
-    packed = [_attachment(row, f"attachments[{k}]") for k, row in enumerate(rows)]
+    packed = [
+        _attachment(row, f"attachments[{k}]") for k, row in enumerate(listed(rows, "attachments"))
+    ]
     return (abi.bk_attachment * len(packed))(*packed)

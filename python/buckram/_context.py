@@ -1,11 +1,12 @@
 """Devices, and a bk_context made safe among threads, signals, forks and garbage collection."""
 
+import functools
 import os
 import sys
 import threading
 import warnings
 import weakref
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Hashable, Iterator
 from contextlib import contextmanager
 from ctypes import CFUNCTYPE, addressof, byref, c_int, c_void_p, cast
 from dataclasses import dataclass
@@ -130,7 +131,7 @@ class Context:
         )
         self._process = os.getpid()
         self._lock = threading.RLock()
-        self._is_busy = False
+        self._is_busy = self._is_on_opencl = False
         self._owned: list[tuple[Any, c_void_p]] = []
         self._finalizer = weakref.finalize(self, _destroy, self._owned, self._process)
         self._finalizer.atexit = False  # A daemon thread may be within a step at exit.
@@ -138,6 +139,7 @@ class Context:
         with self.held():
             call(lib.bk_context_create, byref(options), byref(self.handle))
             self.device = _device_from(lib.bk_context_device(self.handle).contents)
+            self._is_on_opencl = self.device.backend == "opencl"
 
     def own(self, destroy: Any) -> c_void_p:
         """A null handle for the library to fill, owned already so that no interrupt leaks it."""
@@ -157,9 +159,13 @@ class Context:
             try:
                 self._is_busy = True
                 yield
+            except ValueError:
+                self._hooks.warnings = b""  # After any other failure they wait for the next call.
+                raise
             finally:
                 self._is_busy = False
-                messages, self._hooks.warnings = self._hooks.warnings, b""
+                self._notice_a_lost_device()
+            messages, self._hooks.warnings = self._hooks.warnings, b""
         for message in text(messages).splitlines():
             _warn_the_caller(message)
 
@@ -186,9 +192,25 @@ class Context:
                 self._refuse_reentry()
                 self._finalizer()
 
+    def _notice_a_lost_device(self) -> None:
+        if self._is_on_opencl and self._finalizer.alive:
+            info = lib.bk_context_device(self.handle).contents
+            if info.backend == abi.BK_BACKEND_CPU:
+                self.device, self._is_on_opencl = _device_from(info), False
+
     def _refuse_reentry(self) -> None:
         if self._is_busy:
             raise RuntimeError("this object is within a call that a signal handler interrupted")
+
+
+_kept_context = functools.lru_cache(maxsize=4, typed=True)(Context)
+os.register_at_fork(after_in_child=_kept_context.cache_clear)
+
+
+def shared_context(backend: Backend, device: int | None, threads: int | None) -> Context:
+    """For calls without a scene, since opening a device takes far longer than a few pairs do."""
+    is_key = all(isinstance(setting, Hashable) for setting in (backend, device, threads))
+    return (_kept_context if is_key else Context)(backend, device, threads, None)
 
 
 class ContextOwner:
@@ -198,7 +220,7 @@ class ContextOwner:
 
     @property
     def device(self) -> Device:
-        """What this runs on, and the reason."""
+        """What this runs on, and the reason. Under "auto" a lost device becomes the CPU path."""
         return self._context.device
 
     def close(self) -> None:

@@ -24,7 +24,7 @@ class FieldSamples:
 
 
 class DistanceField(ContextOwner):
-    """An octree of a mesh's signed distances. `signed` is false if the mesh proved to be open."""
+    """An octree of a mesh's signed distances. `is_signed` is false if the mesh is open."""
 
     def __init__(
         self,
@@ -68,7 +68,7 @@ class DistanceField(ContextOwner):
             self.tolerance: float = info.tolerance
             self.cells: int = info.cells
             self.bytes: int = info.bytes
-            self.signed = bool(info.is_signed)
+            self.is_signed = bool(info.is_signed)
 
     def sample(self, points: ArrayLike) -> FieldSamples:
         """The distance and its gradient at each point."""

@@ -11,13 +11,13 @@ from numpy.typing import ArrayLike
 from . import _abi as abi
 from . import _arrays as arrays
 from ._arrays import Doubles, Indices, Points, address, copy, output, view
-from ._assembly import Assembly
+from ._assembly import Assembly, ObstaclePlaces
 from ._context import ContextOwner
 from ._library import lib
 from ._mesh import PointsLike
 from ._posed import pack_moves
 from ._results import Hits, copy_hits
-from ._values import choice, number, positive_or_none
+from ._values import choice, listed, number, positive_or_none
 
 Side: TypeAlias = Literal["auto", "front", "back"]
 
@@ -93,7 +93,7 @@ class SceneMotion(ContextOwner):
         self,
         x: PointsLike,
         *,
-        obstacles: Sequence[PointsLike | None] | None = None,
+        obstacles: ObstaclePlaces | None = None,
         rigidity: ArrayLike = 1.0,
         deform: ArrayLike = (),
         translate: ArrayLike = (),
@@ -115,7 +115,7 @@ class SceneMotion(ContextOwner):
         rigidities = arrays.one_each(rigidity, "rigidity", count)
         if not (rigidities > 0).all():
             raise ValueError(f"rigidity holds {rigidities.min()}; it must be positive")
-        sides = [side] * count if isinstance(side, str) else side
+        sides = [side] * count if isinstance(side, str) else listed(side, "side")
         if len(sides) != count:
             raise ValueError(f"side has {len(sides)} entries, but the scene has {count} objects")
         settings = (abi.bk_dent_object * count)()

@@ -1,7 +1,5 @@
 """Single pairs, for callers with a broad phase of their own."""
 
-import functools
-import os
 from ctypes import byref
 from dataclasses import dataclass
 from typing import Literal
@@ -11,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _abi as abi
 from ._arrays import Doubles, Points, address, numeric, points, view
-from ._context import Backend, Context
+from ._context import Backend, shared_context
 from ._library import lib
 from ._values import choice, number
 
@@ -27,11 +25,6 @@ class PairHits:
     normals: Doubles
     weights: Doubles
     capped: NDArray[np.bool_]
-
-
-# Opening a device takes far longer than a few pairs do.
-shared_context = functools.lru_cache(maxsize=4, typed=True)(Context)
-os.register_at_fork(after_in_child=shared_context.cache_clear)
 
 
 def _corners(values: ArrayLike, name: str) -> tuple[Points, tuple[int, ...]]:
@@ -64,7 +57,7 @@ def ccd(
         weights=address(weights),
         capped=address(capped),
     )
-    context = shared_context(backend, device, threads, None)
+    context = shared_context(backend, device, threads)
     with context.held():
         step = view(start), view(end)
         context.call(lib.bk_ccd, context.handle, code, *step, byref(options), address(times))

@@ -11,11 +11,10 @@ from numpy.typing import ArrayLike, NDArray
 from . import _abi as abi
 from . import _arrays as arrays
 from ._arrays import Doubles, Indices, address, view
-from ._context import Backend
+from ._context import Backend, shared_context
 from ._library import lib
 from ._mesh import PointsLike, positions_of
-from ._pairs import shared_context
-from ._values import number
+from ._values import listed, number
 
 _POSE = 7
 
@@ -57,10 +56,10 @@ def pack_moves(
     if turns is not None:
         moves["turn"] = _rows(turns, "turns", count, 3)
     if parents is not None:
-        elders = arrays.one_each(parents, "parents", count, "iu").astype(np.int64)
-        if (elders < -1).any():
-            raise ValueError(f"parents holds {elders.min()}; the world is -1")
-        moves["parent"] = elders + 1
+        elders = arrays.one_each(parents, "parents", count, "iu")
+        if (wrong := elders[(elders < -1) | (elders >= count)]).size:
+            raise ValueError(f"parents holds {wrong[0]}; it must be an object, or -1 for the world")
+        moves["parent"] = elders.astype(np.int64) + 1
     return moves
 
 
@@ -76,7 +75,7 @@ def poses_at(
     moves = pack_moves(start, end, turns, parents)
     poses = np.empty((len(moves), _POSE))
     asked = address(moves), len(moves), number(time, "time"), address(poses)
-    context = shared_context("cpu", None, 1, None)
+    context = shared_context("cpu", None, 1)
     with context.held():
         context.call(lib.bk_poses_at, context.handle, *asked)
     return poses
@@ -98,7 +97,9 @@ def convex_distances(
         pairs: (n, 2) indices of shapes; None for all pairs.
         poses: (shapes, 7).
     """
-    hulls = [positions_of(shape, f"shapes[{k}]") for k, shape in enumerate(shapes)]
+    hulls = [
+        positions_of(shape, f"shapes[{k}]") for k, shape in enumerate(listed(shapes, "shapes"))
+    ]
     points = np.concatenate([np.empty((0, 3)), *hulls])
     packed = np.zeros(len(hulls), abi.bk_convex)
     packed["count"] = [len(hull) for hull in hulls]
@@ -121,7 +122,7 @@ def convex_distances(
         normals=address(found.normals), points=address(found.points), errors=address(found.errors)
     )
     asked = view(points), address(packed), len(packed), address(rows), count, byref(options)
-    context = shared_context(backend, device, threads, None)
+    context = shared_context(backend, device, threads)
     with context.held():
         context.call(lib.bk_convex_distances, context.handle, *asked, address(found.distances))
     return found

@@ -1,9 +1,7 @@
 """Distances and rays on a scene's mesh, as it stands at one set of positions."""
 
-from collections.abc import Sequence
 from ctypes import byref, c_void_p
 from dataclasses import dataclass
-from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -11,13 +9,11 @@ from numpy.typing import ArrayLike, NDArray
 from . import _abi as abi
 from . import _arrays as arrays
 from ._arrays import Doubles, Indices, Points, address, copy, view
-from ._assembly import Assembly
+from ._assembly import Assembly, ObstaclePlaces
 from ._context import ContextOwner
 from ._library import lib
 from ._mesh import PointsLike
 from ._values import integer, number, positive_or_none
-
-ObstaclePlaces: TypeAlias = Sequence[PointsLike | None]
 
 
 @dataclass(frozen=True, eq=False)

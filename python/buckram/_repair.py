@@ -7,9 +7,10 @@ import numpy as np
 
 from . import _abi as abi
 from ._arrays import Doubles, Indices, Points, copy, output, view
+from ._assembly import ObstaclePlaces
 from ._library import lib
 from ._mesh import PointsLike
-from ._queries import ObstaclePlaces, SceneQueries
+from ._queries import SceneQueries
 from ._values import number, positive_or_default
 
 

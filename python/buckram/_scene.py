@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from ctypes import addressof, byref
-from dataclasses import replace
 from typing import Any, Literal
 
 import numpy as np
@@ -19,7 +18,7 @@ from ._motion import SceneMotion
 from ._repair import SceneRepairs
 from ._results import Hits, Resolution, copy_hits, copy_resolution
 from ._soup import Soup, Traits
-from ._values import choice, number, positive_or_default
+from ._values import choice, number, positive_or_default, positive_or_none
 
 _SOLVERS = {"jacobi": abi.BK_SOLVER_JACOBI, "cg": abi.BK_SOLVER_CONJUGATE_GRADIENTS}
 
@@ -102,7 +101,7 @@ class Scene(SceneMotion, SceneRepairs):
 
         `changes` are the scene's keywords from `masses` to `self_collision`; the others stay.
         """
-        described = Soup(mesh_from(x0, faces, edges, "x0"), replace(self._traits, **changes))
+        described = Soup(mesh_from(x0, faces, edges, "x0"), self._traits.changed(changes))
         with self._context.held():
             before = self._handle.value
             try:
@@ -160,7 +159,7 @@ class Scene(SceneMotion, SceneRepairs):
         release: bool = False,
         warm_start: bool = False,
         solver: Literal["jacobi", "cg"] = "jacobi",
-        strain_limit: float = 0.0,
+        strain_limit: float | None = None,
         attachments: Iterable[Attachment] | None = None,
         duration: float = 1.0,
         restitution: float = 0.0,
@@ -178,7 +177,7 @@ class Scene(SceneMotion, SceneRepairs):
             rounds: Of the solver, before the fail-safe ends the step.
             release: Let primitives that intersect in `x0` pass, so that they can come apart.
             warm_start: Start from the last step's impulses, if it had this option too.
-            strain_limit: How much longer than in the scene an edge may be, such as 0.1; 0: any.
+            strain_limit: How much longer than in the scene an edge may be, such as 0.1.
             attachments: Elastics: `(vertex, anchor, length)` or
                 `(vertex, three anchors, their weights, length)`.
             duration: Of the step, for velocities and impulses.
@@ -201,7 +200,7 @@ class Scene(SceneMotion, SceneRepairs):
             duration=float(duration),
             velocities=None if rates_output is None else addressof(rates_output),
             restitution=float(restitution),
-            strain_limit=number(strain_limit, "strain_limit"),
+            strain_limit=positive_or_none(strain_limit, "strain_limit"),
             attachments=addressof(elastics),
             attachment_count=len(elastics),
             solver=choice(solver, "solver", _SOLVERS),

@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import os
 from collections.abc import Iterator, Mapping
 from ctypes import addressof, byref, c_size_t, c_void_p
 from dataclasses import dataclass
@@ -23,6 +24,10 @@ _TIMERS = {
     "total": abi.BK_SIM_SECONDS_TOTAL,
     "dynamics": abi.BK_SIM_SECONDS_DYNAMICS,
     "collision": abi.BK_SIM_SECONDS_COLLISION,
+    "refit": abi.BK_SIM_SECONDS_REFIT,
+    "pairs": abi.BK_SIM_SECONDS_PAIRS,
+    "ccd": abi.BK_SIM_SECONDS_CCD,
+    "response": abi.BK_SIM_SECONDS_RESPONSE,
 }
 
 
@@ -70,7 +75,8 @@ def _object_from(info: abi.bk_sim_object_info) -> SimulatedObject:
 
 def _example_text(name: FilePath) -> bytes | None:
     """As on the command line, a file of that name comes first."""
-    return None if Path(name).is_file() else lib.bk_sim_example_text(c_string(name, "the path"))
+    encoded = c_string(name, "scene")
+    return None if Path(os.fsdecode(encoded)).is_file() else lib.bk_sim_example_text(encoded)
 
 
 class Simulation(ContextOwner):

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from copy import deepcopy
 from ctypes import addressof, byref
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,6 +14,7 @@ from ._arrays import address, triangles, view
 from ._assembly import join, obstacle_meshes, per_object
 from ._constraints import Guide, pack_guides
 from ._mesh import Mesh, MeshLike
+from ._values import listed
 
 
 @dataclass(frozen=True)
@@ -31,13 +33,18 @@ class Traits:
     masks: ArrayLike | None
     self_collision: ArrayLike
 
+    def changed(self, changes: dict[str, Any]) -> "Traits":
+        if unknown := sorted(changes.keys() - vars(self).keys()):
+            raise TypeError(f"remesh cannot change {unknown[0]!r}, only {', '.join(vars(self))}")
+        return replace(self, **changes)
+
 
 class Soup:
     """Keeps alive every array that its arguments point to."""
 
     def __init__(self, mesh: Mesh, traits: Traits) -> None:
         obstacles = obstacle_meshes(traits.obstacles)
-        guides = () if traits.guides is None else tuple(traits.guides)
+        guides = () if traits.guides is None else listed(traits.guides, "guides")
         self._whole, self.assembly = join(mesh, obstacles)
         prescribed = self.assembly.prescribed(traits.pinned)
         vertex_objects, count = self.assembly.objects(traits.objects)

@@ -2,12 +2,13 @@
 
 import numbers
 import os
-from collections.abc import Mapping
-from typing import TypeAlias
+from collections.abc import Iterable, Mapping
+from typing import TypeAlias, TypeVar
 
 import numpy as np
 
 FilePath: TypeAlias = str | os.PathLike[str]
+_Item = TypeVar("_Item")
 
 UINT32_MAX = 2**32 - 1
 
@@ -30,7 +31,16 @@ def number(value: object, name: str) -> float:
         value = value.item()
     if not isinstance(value, numbers.Real):
         raise TypeError(f"{name} must be a number, not {type(value).__name__}")
-    return float(value)
+    try:
+        return float(value)
+    except OverflowError:
+        raise ValueError(f"{name} is too large for a float") from None
+
+
+def listed(values: Iterable[_Item], name: str) -> list[_Item]:
+    if not isinstance(values, Iterable) or getattr(values, "ndim", 1) == 0:
+        raise TypeError(f"{name} must be a list, not {type(values).__name__}")
+    return list(values)
 
 
 def positive_or_none(value: object, name: str) -> float:
@@ -47,6 +57,8 @@ def choice(value: object, name: str, choices: Mapping[str, int]) -> int:
 
 
 def c_string(value: FilePath, name: str) -> bytes:
+    if not isinstance(value, str | bytes | os.PathLike):
+        raise TypeError(f"{name} must be a string, not {type(value).__name__}")
     encoded = os.fsencode(value)
     if b"\0" in encoded:
         raise ValueError(f"{name} holds a null character")

@@ -1,5 +1,6 @@
 """Small steps whose answers are known."""
 
+import os
 from pathlib import Path
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 import buckram
 
 ROOT = Path(__file__).resolve().parents[2]
+PROGRAM = Path(os.environ.get("BUCKRAM_PROGRAM", ROOT / "build/buckram")).resolve()
 CPU = {"backend": "cpu", "threads": 1}
 
 # A loose point falls through a triangle at t = 0.5.

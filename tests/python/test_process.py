@@ -7,6 +7,7 @@ import signal
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -142,3 +143,22 @@ def test_a_fork_makes_scenes_of_its_own():
     process.join(120)
     assert process.exitcode == 0
     assert same_bytes(inherited.resolve(X0, X1).positions, expected)
+
+
+def test_a_lost_device_is_noticed():
+    """The library's side is in tests/faults. Here a scene believes that it had a device."""
+    subject = scene()
+    context = subject._context
+    context.device, context._is_on_opencl = replace(subject.device, backend="opencl"), True
+    assert subject.device.backend == "opencl"
+    subject.detect(X0, X1)
+    assert subject.device.backend == "cpu"
+
+
+def test_a_warning_outlasts_a_failed_call():
+    subject = scene()
+    with pytest.raises(MemoryError), subject._context.held():
+        subject._context._hooks.warnings = b"the device was lost\n"
+        raise MemoryError
+    with pytest.warns(buckram.BuckramWarning, match="was lost"):
+        subject.detect(X0, X1)

@@ -59,6 +59,6 @@ def test_proximity_and_object_distances(cubes):
 
 def test_field():
     field = buckram.DistanceField(CORNERS, FACES, tolerance=0.05, band=1, backend="cpu")
-    assert field.signed and field.tolerance == 0.05
+    assert field.is_signed and field.tolerance == 0.05
     assert np.abs(field.sample(POINTS).distances - DISTANCES).max() < 0.05
     assert np.allclose(field.sample([[1.1, 0, 0]]).gradients, [[1, 0, 0]], atol=0.05)
