@@ -17,12 +17,14 @@ static bk_view take_points(bk_scene *scene, bk_cl_view given, const char *name, 
     if (!bk_check_view(&view, name, scene->vertex_count, error) || view.count == 0) return view;
 
     cl_context owner = NULL;
+    cl_mem_object_type kind = 0;
     cl_mem_flags flags = 0;
     size_t size = 0;
 #define QUERY(key, value, type) \
     (opencl->cl->GetMemObjectInfo(given.buffer, key, sizeof(type), &(value), NULL) == CL_SUCCESS)
     const size_t span = (view.count - 1) * view.stride + bk_point_size(view.scalar);
-    if (!given.buffer || !QUERY(CL_MEM_CONTEXT, owner, cl_context) ||
+    if (!given.buffer || !QUERY(CL_MEM_TYPE, kind, cl_mem_object_type) ||
+        kind != CL_MEM_OBJECT_BUFFER || !QUERY(CL_MEM_CONTEXT, owner, cl_context) ||
         !QUERY(CL_MEM_FLAGS, flags, cl_mem_flags) || !QUERY(CL_MEM_SIZE, size, size_t))
         bk_fail(error, BK_ERROR_INPUT, "%s.buffer is not an OpenCL buffer", name);
     else if (owner != opencl->context)

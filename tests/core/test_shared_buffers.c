@@ -145,6 +145,12 @@ Test(shared_buffers, bad_buffers_are_refused_by_name) {
     end = field(END);
     end.buffer = NULL;
     expect_refused(own.scene, end, "end.buffer is not an OpenCL buffer");
+    const cl_image_desc square = {
+        .image_type = CL_MEM_OBJECT_IMAGE2D, .image_width = 256, .image_height = 256};
+    end.buffer = clCreateImage(own.context, CL_MEM_READ_WRITE,
+                               &(cl_image_format){CL_RGBA, CL_FLOAT}, &square, NULL, NULL);
+    expect_refused(own.scene, end, "end.buffer is not an OpenCL buffer");
+    if (end.buffer) clReleaseMemObject(end.buffer);
     end.buffer = clCreateBuffer(own.context, CL_MEM_READ_ONLY, own.size, NULL, NULL);
     expect_refused(own.scene, end, "resolved.buffer is read-only");
     clReleaseMemObject(end.buffer);
