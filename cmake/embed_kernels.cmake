@@ -1,5 +1,5 @@
-# Writes OUTPUT, a C file that holds in SYMBOL the OpenCL program ENTRY with its includes expanded,
-# each once.
+# Expands the includes of the OpenCL program ENTRY, each once. Writes the text to PROGRAM, and to
+# OUTPUT a C file that holds it in SYMBOL.
 cmake_minimum_required(VERSION 3.21)
 
 function(expand path)
@@ -22,6 +22,7 @@ function(expand path)
 endfunction()
 
 expand(${ENTRY})
+file(WRITE ${PROGRAM} "${expanded}")
 string(HEX "${expanded}" hex)
 string(REGEX REPLACE "(................................)" "\\1\n" hex "${hex}")
 string(REGEX REPLACE "([0-9a-f][0-9a-f])" "0x\\1," bytes "${hex}")

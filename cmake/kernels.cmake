@@ -8,12 +8,15 @@ else()
   set(is_x86 FALSE)
 endif()
 
+# Also leaves the text that a driver gets in programs/NAME.cl, for other compilers to check.
 function(buckram_embed name entry)
   set(script ${PROJECT_SOURCE_DIR}/cmake/embed_kernels.cmake)
+  set(program ${PROJECT_BINARY_DIR}/programs/${name}.cl)
+  set_property(TARGET buckram_objects APPEND PROPERTY BUCKRAM_PROGRAMS ${program})
   add_custom_command(
-    OUTPUT ${name}_source.c
+    OUTPUT ${name}_source.c ${program}
     COMMAND ${CMAKE_COMMAND} -DENTRY=${entry} -DSYMBOL=bk_${name}_source -DOUTPUT=${name}_source.c
-            -P ${script}
+            -DPROGRAM=${program} -P ${script}
     DEPENDS ${kernel_files} ${script}
     VERBATIM)
   target_sources(buckram_objects PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${name}_source.c)
