@@ -12,11 +12,28 @@ buckram_test(interface SOURCES test_arguments.c test_calls.c test_devices.c test
 
 buckram_test(real-scenes SOURCES test_real_scenes.c LIBRARIES test_support)
 
-buckram_test(oclgrind SOURCES test_oclgrind.c LIBRARIES test_support)
+buckram_test(oclgrind SOURCES test_oclgrind.c ../faults/calls.c LIBRARIES test_support)
 target_include_directories(test-oclgrind SYSTEM PRIVATE ${OPENCL_INCLUDE_DIR})
 find_file(OCLGRIND_ICD liboclgrind-rt-icd.so PATHS /usr /usr/local
           PATH_SUFFIXES lib lib64 lib/oclgrind lib64/oclgrind)
 target_compile_definitions(test-oclgrind PRIVATE BK_OCLGRIND_ICD="${OCLGRIND_ICD}")
+
+# Drivers are asked for no warnings, and most let reserved words pass. This lets neither.
+find_program(OPENCL_C_COMPILER clang)
+if(OPENCL_C_COMPILER)
+  get_target_property(programs buckram_objects BUCKRAM_PROGRAMS)
+  set(check ${OPENCL_C_COMPILER} -x cl -fsyntax-only -Wall -Wextra -Wpedantic -Werror
+            -Wno-unused-function -Wno-unused-parameter)
+  foreach(word quad complex imaginary ulonglong generic pipe uniform)
+    list(APPEND check -D${word}=a.reserved.word)
+  endforeach()
+  set(as_1_2 -target spir -cl-std=CL1.2 -D__OPENCL_VERSION__=120)
+  add_test(NAME opencl-c-1.2 COMMAND ${check} ${as_1_2} -DBK_HAS_DOUBLES=1 ${programs})
+  add_test(NAME opencl-c-3.0 COMMAND ${check} -target spir64 -cl-std=CL3.0
+           -D__OPENCL_VERSION__=300 -DBK_HAS_DOUBLES=1 ${programs})
+  add_test(NAME opencl-c-without-doubles COMMAND ${check} ${as_1_2} -Xclang -cl-ext=-cl_khr_fp64
+           -DBK_HAS_DOUBLES=0 ${PROJECT_BINARY_DIR}/programs/kernel.cl)
+endif()
 
 add_test(NAME example-first COMMAND example-first)
 add_test(NAME example-cloth COMMAND example-cloth)

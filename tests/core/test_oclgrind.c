@@ -1,5 +1,6 @@
 // PoCL runs a work-group's items in turn and so hides races. Oclgrind reports them.
 #include "host/pipeline/context.h"
+#include "tests/faults/calls.h"
 #include "tests/support/samples.h"
 #include "tests/support/steps.h"
 
@@ -112,18 +113,28 @@ Test(oclgrind, finds_no_fault_in_any_feature) {
     expect_no_reports();
 }
 
-Test(oclgrind, finds_no_fault_in_intersections) {
+Test(oclgrind, finds_no_fault_in_the_modules) {
     // Two triangles cross, and two overlap in a tilted plane, which takes the long integers.
     test_mesh *mesh = mesh_create(9);
     const vector still = {0, 0, 0};
     mesh_add_triangle(mesh, xyz(3, 0, 0), xyz(0, 3, 0), xyz(0, 0, 3), still);
     mesh_add_triangle(mesh, xyz(1, 1, 1), xyz(4, -1, 0), xyz(4, 0, -1), still);
     mesh_add_triangle(mesh, xyz(0, 0, 2), xyz(1, 1, 3), xyz(1, 2, 4), still);
-    bk_scene *scene = open_scene(open_oclgrind(8, 0), mesh);
+    bk_context *device = open_oclgrind(8, 0);
+    bk_scene *scene = open_scene(device, mesh);
     const bk_intersect_options options = {sizeof options, BK_INTERSECT_CURVES};
     bk_tangles *found = NULL;
     cr_assert_eq(bk_intersect(scene, mesh_view(mesh, mesh->start), &options, &found, NULL), BK_OK);
     cr_expect_eq(bk_tangles_count(found, BK_TANGLE_PAIRS), 2);
     bk_tangles_destroy(found);
+
+    // Rays prepare the second. Baking a field would take longer than all of these together.
+    static const char *const names[] = {"bk_closest_points", "bk_proximity", "bk_object_distances",
+                                        "bk_detect_rigid", "bk_convex_distances"};
+    bk_context *cpu = open_backend(BK_BACKEND_CPU);
+    for (size_t k = 0; k < LENGTH(names); k++) {
+        const library_call *call = library_call_named(names[k]);
+        cr_expect_eq(digest_of_call(device, call), digest_of_call(cpu, call), "%s", call->name);
+    }
     expect_no_reports();
 }

@@ -314,3 +314,12 @@ void session_clear(session *s) {
     bk_scene_destroy(s->scene);
     *s = (session){.context = s->context};
 }
+
+uint64_t digest_of_call(bk_context *context, const library_call *call) {
+    session s = {.context = context};
+    REQUIRE(session_prepare(&s, call) == BK_OK && session_run(&s, call) == BK_OK, "%s: %s",
+            call->name, s.error.message);
+    const uint64_t found = s.digest;
+    session_clear(&s);
+    return found;
+}

@@ -38,4 +38,7 @@ bk_status session_run(session *s, const library_call *call);
 /// Destroys all but the context.
 void session_clear(session *s);
 
+/// Makes the call on a new scene, where it must succeed.
+uint64_t digest_of_call(bk_context *context, const library_call *call);
+
 #endif

@@ -39,7 +39,7 @@ static cl_int destroy(void *handle) {
     return CL_SUCCESS;
 }
 
-static cl_int answer(const void *value, size_t size, size_t room, void *out, size_t *out_size) {
+cl_int mock_gpu_answer(const void *value, size_t size, size_t room, void *out, size_t *out_size) {
     if (out && room < size) return CL_INVALID_VALUE;
     if (out) memcpy(out, value, size);
     if (out_size) *out_size = size;
@@ -49,8 +49,8 @@ static cl_int answer(const void *value, size_t size, size_t room, void *out, siz
 #define BEGIN(waits) \
     const cl_int status = outcome(waits); \
     if (status != CL_SUCCESS) return status
-#define ANSWER(type, ...) answer(&(type){__VA_ARGS__}, sizeof(type), room, out, size)
-#define TEXT(text) answer(text, sizeof(text), room, out, size)
+#define ANSWER(type, ...) mock_gpu_answer(&(type){__VA_ARGS__}, sizeof(type), room, out, size)
+#define TEXT(text) mock_gpu_answer(text, sizeof(text), room, out, size)
 #define INFO_PARAMETERS cl_uint key, size_t room, void *out, size_t *size
 #define EVENT_PARAMETERS cl_uint event_count, const cl_event *events, cl_event *event
 
@@ -136,7 +136,7 @@ static cl_int GetProgramInfo(cl_program program, INFO_PARAMETERS) {
     case CL_PROGRAM_DEVICES: return ANSWER(cl_device_id, (cl_device_id)&device);
     case CL_PROGRAM_BINARY_SIZES: return ANSWER(size_t, sizeof "binary");
     case CL_PROGRAM_BINARIES:
-        return answer("binary", sizeof "binary", SIZE_MAX, *(void **)out, NULL);
+        return mock_gpu_answer("binary", sizeof "binary", SIZE_MAX, *(void **)out, NULL);
     default: return CL_INVALID_VALUE;
     }
 }
@@ -237,38 +237,42 @@ RELEASE(ReleaseProgram, cl_program)
 RELEASE(ReleaseKernel, cl_kernel)
 RELEASE(ReleaseMemObject, cl_mem)
 
+/// What is left out serves only a caller's own queue.
+bk_loader mock_gpu_loader(void) {
+#define OWN(name) .name = name
+    return (bk_loader){OWN(GetPlatformIDs),
+                       OWN(GetPlatformInfo),
+                       OWN(GetDeviceIDs),
+                       OWN(GetDeviceInfo),
+                       OWN(CreateContext),
+                       OWN(ReleaseContext),
+                       OWN(CreateCommandQueue),
+                       OWN(ReleaseCommandQueue),
+                       OWN(CreateProgramWithSource),
+                       OWN(CreateProgramWithBinary),
+                       OWN(BuildProgram),
+                       OWN(GetProgramInfo),
+                       OWN(GetProgramBuildInfo),
+                       OWN(ReleaseProgram),
+                       OWN(CreateKernel),
+                       OWN(GetKernelWorkGroupInfo),
+                       OWN(SetKernelArg),
+                       OWN(ReleaseKernel),
+                       OWN(CreateBuffer),
+                       OWN(ReleaseMemObject),
+                       OWN(EnqueueReadBuffer),
+                       OWN(EnqueueWriteBuffer),
+                       OWN(EnqueueMapBuffer),
+                       OWN(EnqueueUnmapMemObject),
+                       OWN(EnqueueNDRangeKernel),
+                       OWN(Finish)};
+}
+
 bool mock_loader_open(bk_loader *cl, bk_error *error) __asm__("__wrap_bk_loader_open");
 
 bool mock_loader_open(bk_loader *cl, bk_error *error) {
     if (mock_gpu.open) return mock_gpu.open(cl, error);
-        // What is left out serves only a caller's own queue.
-#define OWN(name) .name = name
-    *cl = (bk_loader){OWN(GetPlatformIDs),
-                      OWN(GetPlatformInfo),
-                      OWN(GetDeviceIDs),
-                      OWN(GetDeviceInfo),
-                      OWN(CreateContext),
-                      OWN(ReleaseContext),
-                      OWN(CreateCommandQueue),
-                      OWN(ReleaseCommandQueue),
-                      OWN(CreateProgramWithSource),
-                      OWN(CreateProgramWithBinary),
-                      OWN(BuildProgram),
-                      OWN(GetProgramInfo),
-                      OWN(GetProgramBuildInfo),
-                      OWN(ReleaseProgram),
-                      OWN(CreateKernel),
-                      OWN(GetKernelWorkGroupInfo),
-                      OWN(SetKernelArg),
-                      OWN(ReleaseKernel),
-                      OWN(CreateBuffer),
-                      OWN(ReleaseMemObject),
-                      OWN(EnqueueReadBuffer),
-                      OWN(EnqueueWriteBuffer),
-                      OWN(EnqueueMapBuffer),
-                      OWN(EnqueueUnmapMemObject),
-                      OWN(EnqueueNDRangeKernel),
-                      OWN(Finish)};
+    *cl = mock_gpu_loader();
     return true;
 }
 

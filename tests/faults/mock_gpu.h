@@ -20,6 +20,12 @@ typedef struct mock_gpu_state {
 
 extern mock_gpu_state mock_gpu;
 
+/// The mock's functions, for an `open` that replaces some of them.
+bk_loader mock_gpu_loader(void);
+
+/// Answers a clGet*Info call with `size` bytes.
+cl_int mock_gpu_answer(const void *value, size_t size, size_t room, void *out, size_t *out_size);
+
 /// The real ICD loader.
 bool real_loader_open(bk_loader *cl, bk_error *error) __asm__("__real_bk_loader_open");
 
