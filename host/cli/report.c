@@ -35,8 +35,7 @@ bk_status report_json(invocation *call, const summary *ran, json_t *details) {
                   (json_int_t)ran->vertices, "triangles", (json_int_t)ran->triangles);
     object = bk_json_join(object, json_pack("{so}", "seconds", seconds_json(ran->seconds)));
     object = bk_json_join(object, details);
-    char *line = object ? json_dumps(object, JSON_ENSURE_ASCII) : NULL;
-    json_decref(object);
+    char *line = bk_json_print(object, JSON_ENSURE_ASCII);
     if (!line) return BK_IO_NO_MEMORY(&call->error, NULL);
     fprintf(call->report, "%s\n", line);
     free(line);

@@ -3,6 +3,7 @@
 #include "io/error.h"
 #include "io/output_file.h"
 #include "sim/fingerprint.h"
+#include "sim/scene/document.h"
 #include "verify/json.h"
 
 #include <stdlib.h>
@@ -12,8 +13,9 @@ enum { FORMAT = 1 };
 
 bk_status run_record_compare(const char *path, const bk_sim *sim, record_owner *owner,
                              bk_error *error) {
-    json_t *record = json_load_file(path, 0, NULL);
-    const json_int_t format = json_integer_value(json_object_get(record, "format"));
+    json_t *record = NULL;
+    if (bk_document_load(path, &record, error) == BK_ERROR_MEMORY) return BK_ERROR_MEMORY;
+    const double format = json_number_value(json_object_get(record, "format"));
     const char *version = json_string_value(json_object_get(record, "version"));
     const char *fingerprint = json_string_value(json_object_get(record, "fingerprint"));
     if (format != FORMAT || !version || !fingerprint) *owner = RECORD_ABSENT;
@@ -24,8 +26,8 @@ bk_status run_record_compare(const char *path, const bk_sim *sim, record_owner *
     if (format <= FORMAT) return BK_OK;
     return BK_IO_BAD_INPUT(
         error, path,
-        "the run is of format %lld, and this Buckram reads format %d; --overwrite starts again",
-        (long long)format, FORMAT);
+        "the run is of format %g, and this Buckram reads format %d; --overwrite starts again",
+        format, FORMAT);
 }
 
 static json_t *range_json(size_t first, size_t count) {
@@ -63,8 +65,7 @@ bk_status run_record_write(const char *path, const bk_sim *sim, bk_error *error)
                                "fingerprint", bk_json_digest(bk_sim_fingerprint(sim)),
                                "frame_seconds", bk_sim_seconds(sim, BK_SIM_SECONDS_FRAME),
                                "objects", objects_json(sim), "prescribed", prescribed_json(sim));
-    char *text = record ? json_dumps(record, 0) : NULL;
-    json_decref(record);
+    char *text = bk_json_print(record, 0);
     if (!text) return BK_IO_NO_MEMORY(error, path);
     bk_output_file *file = NULL;
     const bk_status status = bk_output_file_open(path, &file, error);

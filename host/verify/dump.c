@@ -62,7 +62,6 @@ static void free_paths(char *paths[FILE_COUNT]) {
 // ---- Writing -----------------------------------------------------------------------------------
 
 static bk_status write_text(const char *path, const char *text, bk_error *error) {
-    if (!text) return BK_IO_NO_MEMORY(error, path);
     bk_output_file *file = NULL;
     BK_IO_TRY(bk_output_file_open(path, &file, error));
     bk_output_file_print(file, "%s\n", text);
@@ -137,11 +136,11 @@ bk_status bk_dump_write(const char *directory, const bk_case *input,
         bk_json_device(device), "stages", bk_json_stages(device), "options", options_json(options),
         "input", input_json(input), "response", response_json(&input->step), "failure",
         failure ? bk_json_text(failure) : json_null(), "case", bk_json_verdict(input, verdict));
-    char *text = json_dumps(report, JSON_INDENT(2));
-    json_decref(report);
+    char *text = bk_json_print(report, JSON_INDENT(2));
 
     char *paths[FILE_COUNT] = {NULL};
-    bk_status status = join_paths(directory, paths, error);
+    bk_status status =
+        text ? join_paths(directory, paths, error) : BK_IO_NO_MEMORY(error, directory);
     if (status == BK_OK) status = bk_output_directory_create(directory, error);
     if (status == BK_OK) status = write_inputs(paths, input, error);
     if (status == BK_OK) status = write_text(paths[BUILD_LOG], device->build_log, error);

@@ -1,5 +1,7 @@
 #include "json.h"
 
+#include "io/array.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -18,6 +20,28 @@ json_t *bk_json_join(json_t *object, json_t *more) {
     json_decref(more);
     if (is_joined) return object;
     json_decref(object);
+    return NULL;
+}
+
+typedef struct printing {
+    bk_io_array text;
+    bool lacks_memory;
+} printing;
+
+// Jansson ignores a failure within a key, and would go on to a text that lacks a piece.
+static int keep_piece(const char *piece, size_t size, void *data) {
+    printing *out = data;
+    out->lacks_memory |= size > 0 && !bk_io_array_append(&out->text, piece, size, 1);
+    return out->lacks_memory ? -1 : 0;
+}
+
+char *bk_json_print(json_t *value, size_t flags) {
+    printing out = {0};
+    const bool is_whole =
+        json_dump_callback(value, keep_piece, &out, flags) == 0 && keep_piece("", 1, &out) == 0;
+    json_decref(value);
+    if (is_whole) return out.text.data;
+    free(out.text.data);
     return NULL;
 }
 

@@ -11,6 +11,9 @@
 json_t *bk_json_append(json_t *list, json_t *item);
 json_t *bk_json_join(json_t *object, json_t *more);
 
+/// As json_dumps, but it takes the value over.
+char *bk_json_print(json_t *value, size_t flags);
+
 /// A string from any bytes: those that are not UTF-8 become U+FFFD.
 json_t *bk_json_text(const char *bytes);
 
