@@ -3,6 +3,7 @@
 #define BUCKRAM_CLI_COMMANDS_H
 
 #include "arguments.h"
+#include "sim/clock.h"
 #include "warnings.h"
 
 #include <buckram/sim.h>

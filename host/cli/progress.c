@@ -1,6 +1,6 @@
 #include "progress.h"
 
-#include "verify/compare.h"
+#include "sim/clock.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,10 +1,10 @@
 #include "compare.h"
 
 #include "io/error.h"
+#include "sim/clock.h"
 
 #include <math.h>
 #include <stdlib.h>
-#include <time.h>
 
 /// One side's way through a case.
 typedef struct run {
@@ -18,12 +18,6 @@ typedef struct run {
 } run;
 
 typedef bk_status call(const bk_case *input, run *side, bk_error *error);
-
-double bk_wall_seconds(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
-}
 
 bk_status bk_sides_open(const bk_context_options *options, bk_context *contexts[BK_SIDE_COUNT],
                         bk_error *error) {

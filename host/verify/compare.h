@@ -46,7 +46,4 @@ bk_status bk_case_compare(const bk_case *input, bk_context *const contexts[BK_SI
 bk_status bk_case_digest(const bk_case *input, bk_context *context, uint64_t *digest,
                          bk_error *error);
 
-/// Seconds on a clock that never goes back.
-double bk_wall_seconds(void);
-
 #endif

@@ -1,7 +1,5 @@
 #include "measure.h"
 
-#include "tests/scenes/crossings.h"
-
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -14,10 +12,6 @@ bk_sim *open_scene_of(const char *format, ...) {
     va_end(arguments);
     cr_assert_lt(length, (int)sizeof json);
     return open_sim(json);
-}
-
-double distance_between(const double *a, const double *b) {
-    return hypot(hypot(a[0] - b[0], a[1] - b[1]), a[2] - b[2]);
 }
 
 double top_speed(const bk_sim *sim) {

@@ -2,6 +2,7 @@
 #ifndef BUCKRAM_TESTS_PHYSICS_MEASURE_H
 #define BUCKRAM_TESTS_PHYSICS_MEASURE_H
 
+#include "tests/scenes/crossings.h"
 #include "tests/sim/scenes.h"
 
 #include <math.h>
@@ -14,8 +15,6 @@
     if (UNDER_SANITIZER) cr_skip_test("too long under a sanitizer")
 
 __attribute__((format(printf, 1, 2))) bk_sim *open_scene_of(const char *format, ...);
-
-double distance_between(const double *a, const double *b);
 
 /// Of the free vertices.
 double top_speed(const bk_sim *sim);

@@ -19,6 +19,10 @@ double orientation(const double *a, const double *b, const double *c, const doub
     return volume;
 }
 
+double distance_between(const double *a, const double *b) {
+    return hypot(hypot(a[0] - b[0], a[1] - b[1]), a[2] - b[2]);
+}
+
 static bool pierces(const double *p, const double *q, const triangle *face) {
     const double *a = face->corners[0], *b = face->corners[1], *c = face->corners[2];
     if (p == a || p == b || p == c || q == a || q == b || q == c) return false;

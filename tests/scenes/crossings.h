@@ -12,4 +12,6 @@ size_t count_crossings(const bk_step *step, const double *positions);
 /// Six times the signed volume of a tetrahedron.
 double orientation(const double *a, const double *b, const double *c, const double *d);
 
+double distance_between(const double *a, const double *b);
+
 #endif

@@ -21,10 +21,6 @@ static bool is_at_rest(const bk_step *step) {
     return step->thickness > 0;
 }
 
-static double distance(const double *a, const double *b) {
-    return hypot(a[0] - b[0], hypot(a[1] - b[1], a[2] - b[2]));
-}
-
 /// The vertex after a corner in its triangle.
 static uint32_t next_vertex(const bk_step *step, size_t corner) {
     return step->triangles[corner - corner % 3 + (corner + 1) % 3];
@@ -58,10 +54,10 @@ static void check_lengths(const char *name, bk_step *step) {
     double edge = 0, shortest = INFINITY, motion = 0;
     for (size_t i = 0; i < corners; i++) {
         const size_t a = step->triangles[i], b = next_vertex(step, i);
-        const double length = distance(step->start + 3 * a, step->start + 3 * b);
+        const double length = distance_between(step->start + 3 * a, step->start + 3 * b);
         edge += length / (double)corners;
         shortest = fmin(shortest, length);
-        motion += distance(step->start + 3 * a, step->end + 3 * a) / (double)corners;
+        motion += distance_between(step->start + 3 * a, step->end + 3 * a) / (double)corners;
     }
     cr_expect_gt(shortest, 0.25 * edge, "%s %zu", name, step->triangle_count);
     if (is_at_rest(step)) return;
@@ -115,8 +111,8 @@ Test(geometry, the_ball_is_rigid_and_faces_outward) {
     for (size_t i = 0; i < 3 * step.triangle_count; i++) {
         const size_t a = step.triangles[i], b = next_vertex(&step, i);
         if (a < first) continue;
-        stretch = fmax(stretch, fabs(distance(step.start + 3 * a, step.start + 3 * b) -
-                                     distance(step.end + 3 * a, step.end + 3 * b)));
+        stretch = fmax(stretch, fabs(distance_between(step.start + 3 * a, step.start + 3 * b) -
+                                     distance_between(step.end + 3 * a, step.end + 3 * b)));
         if (i % 3 == 0)
             volume += orientation(pole, step.start + 3 * a, step.start + 3 * b,
                                   step.start + 3 * step.triangles[i + 2]);
@@ -139,7 +135,7 @@ Test(geometry, the_stack_lies_a_thickness_apart_and_falls_onto_a_still_floor) {
     cr_expect_eq(level, 8);
     for (size_t v = step.vertex_count - step.body_vertex_count; v < step.vertex_count; v++)
         cr_assert(step.start[3 * v + 1] == 0 &&
-                  distance(step.start + 3 * v, step.end + 3 * v) == 0);
+                  distance_between(step.start + 3 * v, step.end + 3 * v) == 0);
     bk_step_free(&step);
 }
 

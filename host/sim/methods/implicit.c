@@ -36,17 +36,7 @@ bool bk_hold_contact(bk_contact *c, bk_world *world, double push, double stiffne
     c->drag = v3_scale(sticking, share);
     c->across = grip * share;
     c->along = stiffness - c->across;
-    bk_coupling coupling = {.normal = normal, .along = c->along, .across = c->across};
-    for (int a = 0; a < 4; a++) {
-        coupling.v[a] = c->pair.v[a];
-        coupling.weights[a] = c->pair.weights[a];
-    }
-    return bk_system_couple(&world->system, &coupling, v3_step(c->drag, normal, push));
-}
-
-void bk_loosen_contact(bk_contact *c) {
-    c->push = c->along = c->across = 0;
-    c->drag = (v3){0, 0, 0};
+    return bk_couple_contact(c, world);
 }
 
 void bk_load_contact(bk_contact *c, const bk_world *world) {
@@ -57,10 +47,8 @@ void bk_load_contact(bk_contact *c, const bk_world *world) {
 }
 
 bool bk_solve_and_move(bk_world *world) {
-    double mass = 0;
-    for (uint32_t v = 0; v < world->body.free_count; v++) mass += world->body.masses[v];
-    const bk_tolerance tolerance = {ERROR_SHARE, mass * NEGLIGIBLE_SPEED * NEGLIGIBLE_SPEED,
-                                    MOST_ITERATIONS};
+    const bk_tolerance tolerance = {
+        ERROR_SHARE, world->body.free_mass * NEGLIGIBLE_SPEED * NEGLIGIBLE_SPEED, MOST_ITERATIONS};
     bk_system_factor(&world->system);
     world->report->iterations += bk_system_solve(&world->system, tolerance);
     return bk_world_move(world);

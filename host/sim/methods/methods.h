@@ -16,9 +16,6 @@ void bk_renew_contact(bk_contact *c, const bk_world *world);
 bool bk_hold_contact(bk_contact *c, bk_world *world, double push, double stiffness,
                      double most_drag);
 
-/// Leaves a contact out of the linear system.
-void bk_loosen_contact(bk_contact *c);
-
 /// After the solve: takes the forces that it found, of which the push may be negative.
 void bk_load_contact(bk_contact *c, const bk_world *world);
 

@@ -143,6 +143,7 @@ bool bk_body_build(bk_body *body, bk_arena *arena, const bk_sim_model *model) {
         weigh(body, model, &model->objects[o]);
         body->sizes[o] = size_of(model, &model->objects[o]);
     }
+    for (uint32_t v = 0; v < body->free_count; v++) body->free_mass += body->masses[v];
     return build_graph(&body->graph, arena, body, model, body->count);
 }
 

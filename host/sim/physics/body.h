@@ -13,8 +13,9 @@ typedef struct {
     uint32_t *sources;  ///< For each vertex of the body, the model's that stands for it.
     uint32_t *objects;
     double *masses, *inverse_masses; ///< The inverse is 0 for a prescribed vertex.
-    double *mean_edges, *sizes;      ///< For each object; its size is the diagonal of its box.
-    double *thickness;               ///< Never 0.
+    double free_mass;
+    double *mean_edges, *sizes; ///< For each object; its size is the diagonal of its box.
+    double *thickness;          ///< Never 0.
 
     uint32_t (*triangles)[3], (*edges)[2]; ///< The model's, in its order.
     bk_graph graph;

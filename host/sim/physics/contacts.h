@@ -99,6 +99,22 @@ static inline double bk_contact_gap(const bk_contact *c, const v3 *x) {
     return v3_dot(c->pair.normal, bk_contact_span(c, x));
 }
 
+/// Puts the contact's force and stiffness into the linear system. False if memory ran out.
+static inline bool bk_couple_contact(const bk_contact *c, bk_world *world) {
+    bk_coupling coupling = {.normal = c->pair.normal, .along = c->along, .across = c->across};
+    for (int a = 0; a < 4; a++) {
+        coupling.v[a] = c->pair.v[a];
+        coupling.weights[a] = c->pair.weights[a];
+    }
+    return bk_system_couple(&world->system, &coupling, v3_step(c->drag, c->pair.normal, c->push));
+}
+
+/// Leaves it out of that system.
+static inline void bk_loosen_contact(bk_contact *c) {
+    c->push = c->along = c->across = 0;
+    c->drag = (v3){0, 0, 0};
+}
+
 /// Pushes `end` until no pair has closed most of its gap, and sets `end_velocity`.
 void bk_correct_speeds(const bk_contact_list *list, bk_world *world);
 

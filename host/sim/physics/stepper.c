@@ -1,4 +1,5 @@
 // Divides a frame into steps, has the response propose each, and certifies it with bk_resolve.
+#include "../clock.h"
 #include "../motion.h"
 #include "dents.h"
 #include "stepper_state.h"
@@ -6,7 +7,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 #define STEPS_A_SECOND 120 ///< At least, unless the scene says how many a frame has.
 #define MOST_STEPS_A_SECOND 3840
@@ -186,15 +186,9 @@ static bk_status run_frame(bk_stepper *stepper, uint32_t frame, bk_error *error)
     return bk_dents_mark(world, error);
 }
 
-static double clock_seconds(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
-}
-
 bk_status bk_stepper_advance(bk_stepper *stepper, uint32_t frame, bk_frame_report *report,
                              bk_error *error) {
-    const double began = clock_seconds();
+    const double began = bk_wall_seconds();
     const size_t size = bk_stepper_state_size(stepper);
     if (!BK_MAKE_ROOM(&stepper->backup, size)) return BK_NO_MEMORY(error);
     bk_stepper_save(stepper, stepper->backup.items);
@@ -207,6 +201,6 @@ bk_status bk_stepper_advance(bk_stepper *stepper, uint32_t frame, bk_frame_repor
     }
     bk_stepper_publish(stepper);
     report->seconds_collision = report->seconds[BK_STAGE_TOTAL];
-    report->seconds_dynamics = greater(clock_seconds() - began - report->seconds_collision, 0);
+    report->seconds_dynamics = greater(bk_wall_seconds() - began - report->seconds_collision, 0);
     return BK_OK;
 }

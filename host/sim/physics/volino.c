@@ -121,8 +121,7 @@ static void linearise_contact(bk_contact *c, const bk_world *world) {
     const double push = p.force;
     stiffness = p.stiffness;
     if (push <= 0) {
-        c->push = c->along = c->across = 0;
-        c->drag = (v3){0, 0, 0};
+        bk_loosen_contact(c);
         return;
     }
     // Most of a deep contact's push is gone after the solve, and must not count for friction.
@@ -149,17 +148,8 @@ static void linearise_contacts(void *data, size_t begin, size_t end) {
 static bool couple_contacts(bk_contact_list *list, bk_world *world) {
     bk_context_parallel_for(world->context, list->count, 512, linearise_contacts,
                             &(contact_job){list->items, world});
-    for (size_t k = 0; k < list->count; k++) {
-        const bk_contact *c = &list->items[k];
-        if (c->push == 0) continue;
-        bk_coupling coupling = {.normal = c->pair.normal, .along = c->along, .across = c->across};
-        for (int a = 0; a < 4; a++) {
-            coupling.v[a] = c->pair.v[a];
-            coupling.weights[a] = c->pair.weights[a];
-        }
-        if (!bk_system_couple(&world->system, &coupling, v3_step(c->drag, c->pair.normal, c->push)))
-            return false;
-    }
+    for (size_t k = 0; k < list->count; k++)
+        if (list->items[k].push != 0 && !bk_couple_contact(&list->items[k], world)) return false;
     return true;
 }
 
@@ -183,12 +173,6 @@ static size_t update_forces(bk_contact_list *list, const bk_world *world) {
         unsettled += !c->is_tangled && !c->is_squeezed && miss > MISS * c->thickness;
     }
     return unsettled + (fabs(friction_error) > FRICTION_MISS * friction);
-}
-
-static bk_tolerance tolerance_of(const bk_world *world) {
-    double mass = 0;
-    for (uint32_t v = 0; v < world->body.free_count; v++) mass += world->body.masses[v];
-    return (bk_tolerance){SOLVE_SHARE, mass * STILL_SPEED * STILL_SPEED, MOST_ITERATIONS};
 }
 
 /// Adds the contacts to the system, and solves. Returns false if memory ran out.
@@ -216,7 +200,8 @@ static bk_status step(bk_world *world, void *own, bk_error *error) {
     const int most_passes = world->elements.spring_count ? SPRING_PASSES : CLOTH_PASSES;
     const uint32_t iterations_before = world->report->iterations;
     BK_IO_TRY(bk_contacts_carry(contacts, world, error));
-    bk_tolerance tolerance = tolerance_of(world);
+    bk_tolerance tolerance = {SOLVE_SHARE, world->body.free_mass * STILL_SPEED * STILL_SPEED,
+                              MOST_ITERATIONS};
     bool needs_search = true;
     for (int pass = 1, searches = 0; pass <= most_passes; pass++) {
         if (is_matrix_fit(world, &contacts->now, pass)) bk_world_follow(world);

@@ -43,7 +43,6 @@ static bk_status create_in(bk_world *world, scene_kind kind, bk_arena *scratch, 
 
     bk_scene_options options = BK_SCENE_OPTIONS_INIT;
     bk_part *part = kind == NEAR ? &world->near_part : &(bk_part){0};
-    double free_mass = 0;
     for (uint32_t v = 0; v < body->count; v++) {
         const bool has_proxy = bk_has_proxy(world, v);
         const uint32_t own = places[v] = kind == NEAR && has_proxy ? BK_NO_INDEX : part->count++;
@@ -54,9 +53,9 @@ static bk_status create_in(bk_world *world, scene_kind kind, bk_arena *scratch, 
         shape[own] = v3_of(model->start[body->sources[v]]);
         reach[own] = BK_CONTACT_REACH * body->thickness[v];
         masses[own] = body->masses[v];
-        if (v < body->free_count) free_mass += masses[own];
-        else if (kind == SOFT && bk_is_obstacle(world, v) && !has_proxy)
-            masses[own] = free_mass / body->free_count;
+        if (v < body->free_count) continue;
+        if (kind == SOFT && bk_is_obstacle(world, v) && !has_proxy)
+            masses[own] = body->free_mass / body->free_count;
         else prescribed[options.prescribed_count++] = own;
     }
     for (uint32_t o = 0; o < model->object_count; o++) {
