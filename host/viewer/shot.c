@@ -87,7 +87,7 @@ bool shot_set_positions(shot *picture, const model *shape, bk_view start, bk_vie
     return true;
 }
 
-bool shot_mark_vertices(shot *picture, mark kind, const uint32_t *vertices, size_t count) {
+bool shot_mark_vertices(shot *picture, vertex_mark kind, const uint32_t *vertices, size_t count) {
     for (size_t i = 0; i < count; i++) {
         const segment point = {vertices[i], vertices[i]};
         if (!bk_io_array_append(&picture->marks[kind], &point, 1, sizeof point)) return false;

@@ -49,7 +49,7 @@ typedef struct shot_vertex {
 } shot_vertex;
 
 /// Vertices and edges that are drawn over the mesh. Those of zones keep their own colour.
-typedef enum mark {
+typedef enum vertex_mark {
     MARK_ZONE,
     MARK_EDGE,
     MARK_VERTEX,
@@ -57,7 +57,7 @@ typedef enum mark {
     MARK_TANGLED,
     MARK_PINCHED,
     MARK_KINDS
-} mark;
+} vertex_mark;
 
 /// Starts zeroed, and is reused.
 typedef struct shot {
@@ -74,7 +74,7 @@ typedef struct shot {
 /// Replaces all that the shot held by the plain mesh and its pins.
 bool shot_set_positions(shot *picture, const model *shape, bk_view start, bk_view end);
 
-bool shot_mark_vertices(shot *picture, mark kind, const uint32_t *vertices, size_t count);
+bool shot_mark_vertices(shot *picture, vertex_mark kind, const uint32_t *vertices, size_t count);
 
 bool shot_mark_pairs(shot *picture, const bk_result *detected);
 
