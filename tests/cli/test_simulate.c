@@ -102,16 +102,18 @@ Test(simulate, scenes_are_never_mixed) {
     expect_contains(buckram(2, RUN "-o out").err, "unknown origin");
 }
 
-#define STORED BK_SOURCE_DIR "/tests/sim/format-1"
 #define RESUME "simulate stored/scene.json -o stored/run --backend cpu --threads 1 --resume "
 
 Test(simulate, a_folder_of_format_1_resumes_and_a_later_one_is_refused) {
-    cr_assert_eq(run_program((char *[]){"cp", "-R", STORED, "stored", NULL}, "log", "log"), 0);
+    char stored[] = BK_SOURCE_DIR "/tests/sim/format-1";
+    cr_assert_eq(run_program((char *[]){"cp", "-R", stored, "stored", NULL}, "log", "log"), 0);
     cr_expect_str_eq(buckram(0, RESUME).err, "buckram: resuming after frame 1\n");
     cr_expect(exists("stored/run/frame_0002.ply"));
     // A frame as another release might write it, in another size.
     const bk_mesh *mesh = good_mesh("stored/run/frame_0002.ply");
-    cr_assert_eq(bk_mesh_write("stored/run/frame_0002.ply", bk_mesh_positions(mesh), bk_mesh_triangles(mesh), NULL, 0, NULL), BK_OK);
+    cr_assert_eq(bk_mesh_write("stored/run/frame_0002.ply", bk_mesh_positions(mesh),
+                               bk_mesh_triangles(mesh), NULL, 0, NULL),
+                 BK_OK);
     cr_expect_str_eq(buckram(0, RESUME "--frames 3").err, "buckram: resuming after frame 2\n");
     write_text("stored/run/buckram-run.json", "{\"format\": 2}");
     expect_contains(buckram(2, RESUME).err, "is of format 2, and this Buckram reads format 1");
