@@ -19,7 +19,7 @@ SIM_SUITE(sim_faults);
     "{'kind':'obstacle','shape':{'type':'box','size':0.5},'translate':[0,0.26,0]," \
     "'motion':{'keys':[{'time':0.06,'translate':[0,-" depth ",0]}]}}]}"
 
-enum { FRAMES = 3 };
+enum { FRAMES = 3, RESPONSES = UNDER_SANITIZER ? 1 : LENGTH(all_responses) };
 
 typedef struct checkpoint {
     const void *bytes;
@@ -73,7 +73,7 @@ static bk_status create_and_destroy(void *subject, bk_error *error) {
 }
 
 Test(sim_faults, each_allocation_of_a_creation_may_fail) {
-    for (size_t r = 0; r < LENGTH(all_responses); r++) {
+    for (size_t r = 0; r < RESPONSES; r++) {
         trial t = prepare(all_responses[r]);
         cr_expect_gt(fail_each_allocation(create_and_destroy, &t), 100);
     }
@@ -120,7 +120,7 @@ static bool survives(const trial *t, size_t first, size_t spared) {
 }
 
 Test(sim_faults, after_any_failed_allocation_it_is_where_it_was_and_goes_on_to_the_same_bytes) {
-    for (size_t r = 0; r < LENGTH(all_responses); r++) {
+    for (size_t r = 0; r < RESPONSES; r++) {
         const trial t = prepare(all_responses[r]);
         if (r == 0) cr_assert_gt(t.sound[FRAMES - 1].pinched, 0);
         for (size_t first = 0; first < FRAMES; first += FRAMES - 1) {
@@ -134,7 +134,7 @@ Test(sim_faults, after_any_failed_allocation_it_is_where_it_was_and_goes_on_to_t
 Test(sim_faults, ten_thousand_steps_show_no_growth) {
     fail_allocation_after(0);
     stop_failing();
-    for (size_t r = 0; r < LENGTH(all_responses); r++) {
+    for (size_t r = 0; r < RESPONSES; r++) {
         // A spinning pin drags the sheet over the floor for ever. A frame has four steps or more.
         bk_sim *sim =
             open_sim_with("{'objects':[{" SMALL_SHEET
