@@ -99,12 +99,16 @@ Test(pinches, cloth_that_starts_in_an_obstacle_does_not_fall_through_it) {
 }
 
 Test(pinches, a_tangled_start_keeps_its_intersections_and_gains_none) {
-    static const char *const others[] = {
-        "'kind':'cloth','shape':{'type':'sheet'},'rotate':{'axis':[1,0.1,0.2],'degrees':15},'translate':[0.013,0.003,0.02]",
-        "'kind':'obstacle','shape':{'type':'sphere','radius':0.3,'grid':[8,5]},'translate':[0.01,-0.2,0.02]"};
-    static const char *const holds[] = {"", ",'pin':0,'motion':{'keys':[{'time':1,'translate':[0,0.2,0]}]}"};
+    static const char *const others[] = {"'kind':'cloth','shape':{'type':'sheet'},'rotate':{'axis':"
+                                         "[1,0.1,0.2],'degrees':15},'translate':[0.013,0.003,0.02]",
+                                         "'kind':'obstacle','shape':{'type':'sphere','radius':0.3,'"
+                                         "grid':[8,5]},'translate':[0.01,-0.2,0.02]"};
+    static const char *const holds[] = {
+        "", ",'pin':0,'motion':{'keys':[{'time':1,'translate':[0,0.2,0]}]}"};
     for (size_t k = 0; k < 4; k++) {
-        bk_sim *sim = open_scene_of("{'resolution':7,'objects':[{'kind':'cloth','shape':{'type':'sheet'}%s},{%s}]}", holds[k / 2], others[k % 2]);
+        bk_sim *sim = open_scene_of(
+            "{'resolution':7,'objects':[{'kind':'cloth','shape':{'type':'sheet'}%s},{%s}]}",
+            holds[k / 2], others[k % 2]);
         const size_t crossings = crossings_of(sim);
         cr_assert_gt(crossings, 0);
         advance(sim, 10);
@@ -113,12 +117,15 @@ Test(pinches, a_tangled_start_keeps_its_intersections_and_gains_none) {
 }
 
 Test(pinches, pins_that_enter_an_obstacle_are_reported_beside_a_tangled_start) {
-    bk_sim *sim = open_sim("{'objects':[{" SMALL_SHEET ",'translate':[2.1,0.01,0.2],'rotate':{'axis':[1,0,0.2],'degrees':30}},"
-        "{" SMALL_SHEET ",'translate':[-2.1,0.01,0.2],'pin':4,'motion':{'keys':[{'time':0.1,'translate':[0,-0.05,0]}]}}," FLOOR "}]}");
+    bk_sim *sim = open_sim("{'objects':[{" SMALL_SHEET
+                           ",'translate':[2.1,0.01,0.2],'rotate':{'axis':[1,0,0.2],'degrees':30}},"
+                           "{" SMALL_SHEET ",'translate':[-2.1,0.01,0.2],'pin':4,'motion':{'keys':["
+                           "{'time':0.1,'translate':[0,-0.05,0]}]}}," FLOOR "}]}");
     advance_through(sim, 3);
     cr_assert_lt(place(sim, 13)[1], 0);
     bool is_listed = false;
-    for (size_t k = 0; k < bk_sim_count(sim, BK_SIM_COUNT_TANGLED); k++) is_listed |= bk_sim_tangled(sim)[k] == 13;
+    for (size_t k = 0; k < bk_sim_count(sim, BK_SIM_COUNT_TANGLED); k++)
+        is_listed |= bk_sim_tangled(sim)[k] == 13;
     cr_expect(is_listed);
 }
 

@@ -21,14 +21,22 @@ Test(sim_calls, null_and_unset_arguments_are_errors) {
                    &error, "BK_SIM_OPTIONS_INIT");
     cr_expect_eq(bk_sim_create_from_text(context, "{}", NULL, &sim, NULL), BK_ERROR_INPUT);
     expect_refusal(bk_sim_create_from_text(context, NULL, NULL, &sim, &error), &error, "is NULL");
-    expect_refusal(bk_sim_create_from_text(context, "{}", NULL, NULL, &error), &error, "sim is NULL");
-    expect_refusal(bk_sim_create_from_file(context, "a", NULL, NULL, &error), &error, "sim is NULL");
-    expect_refusal(try_sim(PINNED, (bk_sim_options){.mesh_count = 1}, &sim, &error), &error, "meshes[0]");
-    const bk_sim_mesh hollow[] = {{.name = "a", .positions = bk_doubles(NULL, 3, 0)},
-        {.name = "a", .positions = bk_doubles((double[9]){0}, 3, 0), .triangles = bk_indices(NULL, 1)},
+    expect_refusal(bk_sim_create_from_text(context, "{}", NULL, NULL, &error), &error,
+                   "sim is NULL");
+    expect_refusal(bk_sim_create_from_file(context, "a", NULL, NULL, &error), &error,
+                   "sim is NULL");
+    expect_refusal(try_sim(PINNED, (bk_sim_options){.mesh_count = 1}, &sim, &error), &error,
+                   "meshes[0]");
+    const bk_sim_mesh hollow[] = {
+        {.name = "a", .positions = bk_doubles(NULL, 3, 0)},
+        {.name = "a",
+         .positions = bk_doubles((double[9]){0}, 3, 0),
+         .triangles = bk_indices(NULL, 1)},
         {.name = "a", .positions = bk_doubles((double[9]){0}, 3, 0), .edge_count = 1}};
     for (size_t i = 0; i < LENGTH(hollow); i++)
-        cr_expect_eq(try_sim("{'objects':[{'kind':'obstacle','mesh':'a'}]}", (bk_sim_options){.meshes = hollow + i, .mesh_count = 1}, &sim, NULL), BK_ERROR_INPUT);
+        cr_expect_eq(try_sim("{'objects':[{'kind':'obstacle','mesh':'a'}]}",
+                             (bk_sim_options){.meshes = hollow + i, .mesh_count = 1}, &sim, NULL),
+                     BK_ERROR_INPUT);
 
     const void *bytes = NULL;
     size_t size = 0;
@@ -46,15 +54,19 @@ Test(sim_calls, null_and_unset_arguments_are_errors) {
 Test(sim_calls, null_is_an_empty_simulation) {
     size_t edges = 1;
     cr_expect(!bk_sim_edges(NULL, &edges) && !bk_sim_edges(NULL, NULL) && edges == 0);
-    cr_expect_eq(bk_sim_positions(NULL).count + bk_sim_velocities(NULL).count + bk_sim_triangles(NULL).count + bk_sim_count(NULL, BK_SIM_COUNT_PINCHED), 0);
-    cr_expect(!bk_sim_pinched(NULL) && !bk_sim_tangled(NULL) && !bk_sim_prescribed(NULL) && !bk_sim_object_at(NULL, 0));
+    cr_expect_eq(bk_sim_positions(NULL).count + bk_sim_velocities(NULL).count +
+                     bk_sim_triangles(NULL).count + bk_sim_count(NULL, BK_SIM_COUNT_PINCHED),
+                 0);
+    cr_expect(!bk_sim_pinched(NULL) && !bk_sim_tangled(NULL) && !bk_sim_prescribed(NULL) &&
+              !bk_sim_object_at(NULL, 0));
     cr_expect(bk_sim_seconds(NULL, BK_SIM_SECONDS_FRAME) == 0);
     cr_expect(!bk_sim_example_text(NULL) && !bk_sim_example_name(SIZE_MAX));
     bk_sim_destroy(NULL);
 }
 
 Test(sim_calls, the_callers_rounding_changes_nothing) {
-    static const char scene[] = "{'objects':[{'kind':'cloth','shape':{'type':'sphere','grid':[5,4]},'scale':0.3}]}";
+    static const char scene[] =
+        "{'objects':[{'kind':'cloth','shape':{'type':'sphere','grid':[5,4]},'scale':0.3}]}";
     bk_sim *usual = open_sim(scene);
     advance(usual, 1);
     fesetround(FE_UPWARD);

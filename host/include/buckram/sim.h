@@ -74,8 +74,8 @@ BK_API bk_status bk_sim_drag(bk_sim *sim, uint32_t vertex, const double *target,
 /// Fails if memory runs out.
 BK_API bk_status bk_sim_save(bk_sim *sim, const void **bytes, size_t *size, bk_error *error);
 
-/// Goes to a checkpoint's frame. Every later release opens it, and in the one that saved it the next
-/// frames are the same bytes again; a drag is no part of it. A failure changes nothing, and is
+/// Goes to a checkpoint's frame. Every later release opens it, and in the one that saved it the
+/// next frames are the same bytes again; a drag is no part of it. A failure changes nothing, and is
 /// BK_ERROR_INPUT if the checkpoint is damaged, of another scene or of a later format.
 BK_API bk_status bk_sim_restore(bk_sim *sim, const void *bytes, size_t size, bk_error *error);
 
@@ -127,8 +127,8 @@ typedef enum bk_sim_counter {
     BK_SIM_COUNT_ITERATIONS = 6,     ///< Of the implicit solves.
     BK_SIM_COUNT_CONTACTS = 7,       ///< Summed over the steps.
     BK_SIM_COUNT_RIGID_VERTICES = 8, ///< Moved by the fail-safe, summed over the steps.
-    BK_SIM_COUNT_PINCHED = 9, ///< Length of bk_sim_pinched.
-    BK_SIM_COUNT_TANGLED = 10, ///< Length of bk_sim_tangled.
+    BK_SIM_COUNT_PINCHED = 9,        ///< Length of bk_sim_pinched.
+    BK_SIM_COUNT_TANGLED = 10,       ///< Length of bk_sim_tangled.
 } bk_sim_counter;
 
 /// 0 for an unknown counter.
