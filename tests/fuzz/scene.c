@@ -2,11 +2,8 @@
 #include "sim/scene/scene.h"
 #include "support.h"
 
-#include <string.h>
-
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    // Without these, the files that a scene names lie in the working directory.
-    if (memchr(data, '/', size) || memchr(data, '\\', size)) return 0;
+    if (may_leave_folder(data, size)) return 0;
     bk_sim_options options = BK_SIM_OPTIONS_INIT;
     options.resolution = 3;
     bk_sim_scene scene = {0};

@@ -16,6 +16,13 @@ void write_input(const char *path, const uint8_t *data, size_t size) {
     require(file && fwrite(data, 1, size, file) == size && fclose(file) == 0, "writing the input");
 }
 
+bool may_leave_folder(const uint8_t *data, size_t size) {
+    for (size_t i = 0; i < size; i++)
+        if (data[i] == '/' || data[i] == '\\' || (i && data[i] == '.' && data[i - 1] == '.'))
+            return true;
+    return false;
+}
+
 bool accepted(bk_status status, const bk_error *error) {
     if (status == BK_OK) return true;
     require(status == BK_ERROR_INPUT && *error->message && !strchr(error->message, '\n'),

@@ -12,6 +12,9 @@ void require(bool holds, const char *what);
 
 void write_input(const char *path, const uint8_t *data, size_t size);
 
+/// Whether JSON might name a file outside the working directory.
+bool may_leave_folder(const uint8_t *data, size_t size);
+
 /// Whether the call succeeded. A failure must be a refusal, in one line.
 bool accepted(bk_status status, const bk_error *error);
 

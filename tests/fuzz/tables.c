@@ -1,5 +1,6 @@
 // Gives one text to every reader of lists and tables.
 #include "io/constraints.h"
+#include "io/distances.h"
 #include "io/lists.h"
 #include "io/queries.h"
 #include "support.h"
@@ -24,9 +25,21 @@ static void read_lists(void) {
             require(masses[i] >= 0 && isfinite(masses[i]), "a finite mass");
 }
 
+static void read_batch(bool is_rays) {
+    bk_error error;
+    double *values = NULL;
+    size_t rows = 0;
+    accepted(bk_batch_read(PATH, is_rays, &values, &rows, &error), &error);
+    for (size_t i = 0; i < rows * (is_rays ? 6 : 3); i++)
+        require(isfinite(values[i]), "a finite coordinate");
+    free(values);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     write_input(PATH, data, size);
     read_lists();
+    read_batch(false);
+    read_batch(true);
     bk_error error;
     bk_io_array guides = {0}, attachments = {0};
     bk_query *queries = NULL;

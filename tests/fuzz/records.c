@@ -1,0 +1,41 @@
+// Reads what the program writes for itself: a dump's report, a run's record, a cached program.
+#include "cli/run_record.h"
+#include "host/opencl/cache.h"
+#include "simulation.h"
+#include "support.h"
+#include "verify/dump.h"
+
+#include <string.h>
+
+#define PATH "report.json"
+
+static void read_dump(void) {
+    bk_error error;
+    bk_dump *dump = NULL;
+    if (!accepted(bk_dump_read(".", &dump, &error), &error)) return;
+    const bk_case *input = bk_dump_case(dump);
+    const bk_scene_options *scene = &input->step.options;
+    for (size_t v = 0; !input->queries && v < input->step.start.count; v++)
+        require(scene->objects[v] < scene->object_count, "each vertex in an object");
+    bk_dump_close(dump);
+}
+
+static void read_cache_entry(const uint8_t *data, size_t size) {
+    const bk_heap heap = {0};
+    size_t read = 0;
+    unsigned char *binary = bk_cache_read(&heap, PATH, &read);
+    require(!binary || read < size, "a program within its entry");
+    bk_free(&heap, binary);
+    if (size == 0 || !bk_cache_write("./entry", data, size)) return;
+    binary = bk_cache_read(&heap, "./entry", &read);
+    require(binary && read == size && memcmp(binary, data, size) == 0, "the same program");
+    bk_free(&heap, binary);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    write_input(PATH, data, size);
+    read_dump();
+    run_record_compare(PATH, small_simulation());
+    read_cache_entry(data, size);
+    return 0;
+}
