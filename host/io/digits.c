@@ -9,10 +9,11 @@
 enum { DIGITS = 17, MANTISSA_BITS = 52, FIVES_IN_A_WORD = 13 };
 enum { MOST_WORDS = 32 }; // m * 5^340, for the least double, has 843 bits.
 
+#define LOG10_OF_2 0.30102999566398120
 #define LEAST_OF_18_DIGITS UINT64_C(100000000000000000)
 
 typedef struct big_number {
-    uint32_t words[MOST_WORDS]; ///< The lowest first. Those from `count` on are 0.
+    uint32_t words[MOST_WORDS]; ///< The lowest first. The two from `count` on are 0.
     int count;
 } big_number;
 
@@ -30,19 +31,19 @@ static void multiply_by_fives(big_number *number, int fives) {
         }
         number->words[number->count++] = (uint32_t)carry;
     }
+    number->words[number->count] = number->words[number->count + 1] = 0;
 }
 
-/// The number over 2^shift, which must fit, rounded to the nearest and at a tie to the even.
-static uint64_t rounded_quotient(const big_number *number, int shift) {
-    const int word = shift > 0 ? (shift - 1) / 32 : 0;
+/// The number over 2^shift, which must fit, rounded down.
+static uint64_t quotient(const big_number *number, int shift, bool *is_inexact) {
+    const int word = shift > 0 ? shift / 32 : 0;
     const uint32_t *words = number->words + word;
     const uint64_t low = (uint64_t)words[1] << 32 | words[0];
     if (shift <= 0) return low << -shift;
-    const int bit = (shift - 1) % 32; // Of the half.
-    const uint64_t halves = low >> bit | (uint64_t)words[2] << 32 << (32 - bit);
-    bool is_past_half = words[0] & ((UINT32_C(1) << bit) - 1);
-    for (int i = 0; i < word; i++) is_past_half |= number->words[i] != 0;
-    return (halves >> 1) + (halves & 1 && (is_past_half || halves & 2));
+    const int bit = shift % 32;
+    *is_inexact = words[0] & ((UINT32_C(1) << bit) - 1);
+    for (int i = 0; i < word; i++) *is_inexact |= number->words[i] != 0;
+    return low >> bit | (uint64_t)words[2] << 32 << (32 - bit);
 }
 
 /// For a size above 0 and below 1e17: it is about the result times 10^(`*exponent` - 16).
@@ -55,53 +56,66 @@ static uint64_t leading_digits(double size, int *exponent) {
     const int twos = (biased ? biased : 1) - 1023 - MANTISSA_BITS;
     // From the highest bit: this is the decimal exponent, or one less.
     const int highest = twos + 63 - __builtin_clzll(mantissa);
-    for (*exponent = (int)floor(highest * 0.30102999566398120);; ++*exponent) {
-        const int tens = DIGITS - 1 - *exponent;
-        big_number number = {{(uint32_t)mantissa, (uint32_t)(mantissa >> 32)}, 2};
-        multiply_by_fives(&number, tens);
-        const uint64_t digits = rounded_quotient(&number, -(twos + tens));
-        if (digits < LEAST_OF_18_DIGITS) return digits;
+    *exponent = (int)floor(highest * LOG10_OF_2);
+    const int tens = DIGITS - 1 - *exponent;
+    big_number number; // Clearing all of it would take longer than the rest.
+    number.words[0] = (uint32_t)mantissa;
+    number.words[1] = (uint32_t)(mantissa >> 32);
+    number.count = 2;
+    multiply_by_fives(&number, tens);
+    bool is_inexact = false;
+    uint64_t halves = quotient(&number, -(twos + tens + 1), &is_inexact);
+    if (halves >= 2 * LEAST_OF_18_DIGITS) {
+        is_inexact |= halves % 10 != 0;
+        halves /= 10;
+        ++*exponent;
     }
+    // To the nearest, and at a tie to the even.
+    const uint64_t digits = (halves >> 1) + (halves & (is_inexact | halves >> 1) & 1);
+    if (digits < LEAST_OF_18_DIGITS) return digits;
+    ++*exponent;
+    return digits / 10;
 }
 
 /// Writes the last `count` digits of the value.
-static char *put_digits(char *out, uint64_t value, int count) {
+static char *put_digits(char *out, uint32_t value, int count) {
     for (int i = count; i--; value /= 10) out[i] = (char)('0' + value % 10);
     return out + count;
 }
 
-size_t bk_spell_integer(int64_t value, char *text) {
-    const uint64_t size = value < 0 ? -(uint64_t)value : (uint64_t)value;
-    char *out = text;
-    if (value < 0) *out++ = '-';
+size_t bk_spell_index(uint32_t value, char *text) {
     int count = 1;
-    for (uint64_t rest = size; rest >= 10; rest /= 10) count++;
-    return (size_t)(put_digits(out, size, count) - text);
+    for (uint32_t rest = value; rest >= 10; rest /= 10) count++;
+    return (size_t)(put_digits(text, value, count) - text);
 }
 
 size_t bk_spell_real(double value, char *text) {
     if (!(fabs(value) < (double)LEAST_OF_18_DIGITS)) return 0;
-    char *out = text, digits[DIGITS];
+    char *out = text, digits[2 * DIGITS] = {0};
     if (signbit(value)) *out++ = '-';
     int exponent = 0, count = DIGITS;
     const uint64_t leading = value == 0 ? 0 : leading_digits(fabs(value), &exponent);
-    // In two halves, whose divisions do not wait for each other.
-    put_digits(put_digits(digits, leading / 100000000, DIGITS - 8), leading % 100000000, 8);
+    // In parts, whose divisions do not wait for each other.
+    const uint32_t high = (uint32_t)(leading / 100000000), low = (uint32_t)(leading % 100000000);
+    put_digits(digits, high / 10000, 5);
+    put_digits(digits + 5, high, 4);
+    put_digits(digits + 9, low / 10000, 4);
+    put_digits(digits + 13, low, 4);
 
     const bool is_scientific = exponent < -4;
     const int whole = is_scientific ? 1 : exponent < 0 ? 0 : exponent + 1;
     while (count > whole && digits[count - 1] == '0') count--;
-    memcpy(out, digits, (size_t)whole);
+    memcpy(out, digits, DIGITS); // A fixed size is far quicker, and the excess is overwritten.
     out += whole;
     if (whole == 0) *out++ = '0';
     if (count > whole) *out++ = '.';
     if (whole == 0) out = put_digits(out, 0, -exponent - 1);
-    memcpy(out, digits + whole, (size_t)(count - whole));
+    memcpy(out, digits + whole, DIGITS);
     out += count - whole;
     if (is_scientific) {
         *out++ = 'e';
         *out++ = '-';
-        out = put_digits(out, (uint64_t)-exponent, exponent <= -100 ? 3 : 2);
+        out = put_digits(out, (uint32_t)-exponent, exponent <= -100 ? 3 : 2);
     }
     return (size_t)(out - text);
 }

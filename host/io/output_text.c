@@ -77,7 +77,8 @@ void bk_output_file_real(bk_output_file *file, const char *before, double value)
 
 void bk_output_file_index(bk_output_file *file, const char *before, uint32_t index) {
     char *room = room_for_number(file, before);
-    file->held += bk_spell_integer(index == UINT32_MAX ? -1 : (int64_t)index, room);
+    if (index == UINT32_MAX) bk_output_file_text(file, "-1");
+    else file->held += bk_spell_index(index, room);
 }
 
 void bk_output_file_cells(bk_output_file *file, const double *values, size_t count) {

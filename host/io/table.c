@@ -68,7 +68,8 @@ static const char *find_closing_quote(bk_table *table, const char *c) {
 bool bk_table_next_cell(bk_table *table, bk_span *cell) {
     if (table->row_ended) return false;
     const char *begin = table->row.begin, *c = begin;
-    while (c < table->row.end && *c == ' ' && !is_separator(table, *c)) c++;
+    while (c < table->row.end && *c == ' ')
+        c++; // Also where spaces part cells: they may align them.
     const char *opening = c;
     const char *closing = c < table->row.end && *c == '"' ? find_closing_quote(table, c + 1) : NULL;
     if (closing) c = closing + 1;

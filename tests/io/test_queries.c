@@ -95,7 +95,7 @@ Test(queries, a_written_table_reads_back_exactly) {
 
 Test(queries, points_read_in_every_dialect) {
     static const char *const spellings[] = {
-        "0.5 -2 1e-5\n", "sep=;\r\nScan 3\r\nZ;note;Y;X;;\r\n1E-05;;-2;0,5\r\n;;;\r\n",
+        "  0.5   -2  1e-5 \n", "sep=;\r\nScan 3\r\nZ;note;Y;X;;\r\n1E-05;;-2;0,5\r\n;;;\r\n",
         ",x,y,z\n0,\"0.5\",\"-2.0\",0.00001"};
     for (size_t i = 0; i < LENGTH(spellings); i++) {
         write_utf16("points.csv", spellings[i], false);
