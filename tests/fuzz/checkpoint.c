@@ -25,7 +25,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     const uint64_t checksum = XXH64(bytes, body, 0);
     for (int i = 0; i < CHECKSUM_SIZE; i++) bytes[body + i] = (uint8_t)(checksum >> 8 * i);
     const size_t cut = size % 3 ? data[size - 1] * sound_size / 256 : sound_size;
-    accepted(bk_sim_restore(sim, bytes, cut, &error), &error);
+    // A frame may fail, but must not follow a damaged index. It is slow, so few inputs get one.
+    if (accepted(bk_sim_restore(sim, bytes, cut, &error), &error) && checksum % 64 == 0)
+        bk_sim_advance(sim, NULL);
     free(bytes);
     return 0;
 }

@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-#define PATH "report.json"
+#define PATH "./report.json" // An entry of the cache has a folder in its path.
 
 static void read_dump(void) {
     bk_error error;
@@ -35,7 +35,9 @@ static void read_cache_entry(const uint8_t *data, size_t size) {
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     write_input(PATH, data, size);
     read_dump();
-    run_record_compare(PATH, small_simulation());
+    record_owner owner;
+    bk_error error;
+    accepted(run_record_compare(PATH, small_simulation(), &owner, &error), &error);
     read_cache_entry(data, size);
     return 0;
 }

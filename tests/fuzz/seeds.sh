@@ -73,6 +73,7 @@ seed_tables() {
     dictionary io/{table,lists,columns,constraints,distances}.c >words
     lines 'mass;kg' '"0,5";1' 2 3 >corpus/list
     lines Pins '[0, 1] # hem' 2.0 '"3,0"' | utf16 >corpus/pins
+    lines 1 1,250 '"2,000"' 3.000 >corpus/groups
     lines Rails vertex,kind,x,y,z 1,line,0,1,0 'z;y;x;kind;vertex;note' '0,5;0;1;plane;2' \
         >corpus/guides
     lines 0,1,0.5 vertex,a0,a1,a2,w0,w1,w2,length 0,1,2,3,0.5,0.25,0.25,1 >corpus/attachments
