@@ -110,6 +110,10 @@ Test(scene_errors, what_copies_multiply_is_limited_too) {
     for (int i = 0; i < 200; i++) end = stpcpy(end, ",'all'");
     stpcpy(end, "]}]}");
     expect_bad_scene(text, "objects[0].pin: brings the scene's selections above the limit");
+    end = stpcpy(after_pin, "],'masses':[{'vertices':0,'mass':1}");
+    for (int i = 0; i < 200; i++) end = stpcpy(end, ",{'vertices':'all','mass':1}");
+    stpcpy(end, "]}]}");
+    expect_bad_scene(text, "].vertices: brings the scene's selections above the limit");
     end = stpcpy(after_pin, "],'motion':{'keys':[{'time':0}");
     for (int i = 1; i < 600; i++) end += snprintf(end, 16, ",{'time':%d}", i);
     stpcpy(end, "]}}]}");

@@ -66,14 +66,10 @@ bool bk_geometry_matches(const bk_geometry *a, const bk_geometry *b);
 typedef struct bk_selectable {
     const double *own, *placed;
     uint32_t count;
-    double *visits; ///< What the scene's selections have cost so far.
-    /// How often the selection will be made. The first copy pays for all, and the others have 0.
-    uint32_t repeats;
 } bk_selectable;
 
-/// Fails if the work of looking at `count` more vertices is more than the scene has left. Without
-/// that limit a short file of copies, lists and rules, which multiply, could take days.
-bool bk_selection_pay(bk_node node, bk_selectable object, double count);
+/// The work of bk_read_selection, as a number of vertices looked at.
+double bk_selection_cost(bk_node selection, uint32_t vertex_count);
 
 /// Fills an empty array, which the caller frees, with distinct uint32_t indices into the object.
 bool bk_read_selection(bk_node selection, bk_selectable object, bk_io_array *vertices);

@@ -7,11 +7,21 @@
 #define MOST_SECONDS 1e9
 
 /// What selections see of an entry: its first copy.
-static bk_selectable selectable_of(bk_draft *draft, const bk_draft_entry *entry, uint32_t repeats) {
+static bk_selectable selectable_of(const bk_draft *draft, const bk_draft_entry *entry) {
     const bk_sim_object *first = (const bk_sim_object *)draft->objects.data + entry->first_object;
     return (bk_selectable){entry->geometry.points.data,
                            (const double *)draft->start.data + 3 * first->first_vertex,
-                           first->vertex_count, &draft->visits, repeats};
+                           first->vertex_count};
+}
+
+// Copies, lists and rules multiply, so without this limit a short file could take days.
+static bool pay_for_visits(bk_draft *draft, bk_node node, double visits) {
+    draft->visits += visits;
+    return draft->visits <= BK_SIM_MOST_VISITS ||
+           BK_NODE_FAIL(node,
+                        "brings the scene's selections above the limit of %d vertices looked at; "
+                        "use fewer rules or copies",
+                        BK_SIM_MOST_VISITS);
 }
 
 static bool read_keys(bk_node list, bk_sim_motion *motion) {
@@ -55,6 +65,7 @@ typedef struct rigging {
     const double *poses;
     uint32_t pose_count;
     double pose_rate;
+    size_t repeats; ///< The first copy counts for all against the limits, and the others for none.
 } rigging;
 
 /// `chosen` lists `count` vertices of the object, or is NULL for all of them.
@@ -62,10 +73,9 @@ static bool add_motion(const rigging *rig, bk_node node, const uint32_t *chosen,
     bk_draft *draft = rig->draft;
     if (count == 0)
         return BK_NODE_FAIL(node, "has no vertex to move; select some, or \"pin\" them");
-    // The first copy counts for all, so that too many are refused before any is made.
-    const size_t places = count * rig->pose_count, repeats = rig->selectable.repeats;
-    draft->pose_vertices += places * repeats;
-    draft->keys += (1 + json_array_size(bk_node_at(node, "keys").value)) * repeats;
+    const size_t places = count * rig->pose_count;
+    draft->pose_vertices += places * rig->repeats;
+    draft->keys += (1 + json_array_size(bk_node_at(node, "keys").value)) * rig->repeats;
     if (draft->pose_vertices > BK_SIM_MOST_POSE_VERTICES)
         return BK_NODE_FAIL(node, "brings the scene above the limit of %d moving vertices",
                             BK_SIM_MOST_POSE_VERTICES);
@@ -137,18 +147,31 @@ static bool add_each(const rigging *rig, bk_node list, bool (*add)(const rigging
     return is_added;
 }
 
+static bool pay_for_selection(const rigging *rig, bk_node selection) {
+    const double cost = bk_selection_cost(selection, rig->selectable.count);
+    return pay_for_visits(rig->draft, selection, cost * (double)rig->repeats);
+}
+
+static bool pay_for_item(const rigging *rig, bk_node handle_or_mass) {
+    return pay_for_selection(rig, bk_node_at(handle_or_mass, "vertices"));
+}
+
 bool bk_draft_rig_object(bk_draft *draft, bk_node object, const double *poses,
                          uint32_t pose_count) {
     const bk_sim_object *last = (bk_sim_object *)draft->objects.data + draft->objects.count - 1;
     const bk_draft_entry *entry = (bk_draft_entry *)draft->entries.data + draft->entries.count - 1;
     const bool is_first_copy = draft->objects.count == entry->first_object + 1;
     rigging rig = {draft,
-                   selectable_of(draft, entry, is_first_copy ? entry->copies : 0),
+                   selectable_of(draft, entry),
                    last->first_vertex,
                    poses,
                    pose_count,
-                   draft->frame_rate};
-    if (!bk_node_number(bk_node_at(object, "sequence_rate"), BK_RANGE_POSITIVE, &rig.pose_rate))
+                   draft->frame_rate,
+                   is_first_copy ? entry->copies : 0};
+    if (!bk_node_number(bk_node_at(object, "sequence_rate"), BK_RANGE_POSITIVE, &rig.pose_rate) ||
+        !pay_for_selection(&rig, bk_node_at(object, "pin")) ||
+        !add_each(&rig, bk_node_at(object, "handles"), pay_for_item) ||
+        !add_each(&rig, bk_node_at(object, "masses"), pay_for_item))
         return false;
     const bk_node motion = bk_node_at(object, "motion");
     const bool is_held = last->kind != BK_SIM_OBSTACLE
@@ -168,20 +191,33 @@ static bool find_entry(const bk_draft *draft, bk_node node, uint32_t *index) {
     return BK_NODE_FAIL(node, "no object has the name \"%.40s\"", name);
 }
 
-/// Lists the vertices by their indices in the model.
-static bool read_seam_side(bk_draft *draft, bk_node side, bk_io_array *vertices) {
-    uint32_t index = 0, copy = 0;
+static bool pay_for_side(bk_draft *draft, bk_node side) {
+    uint32_t index = 0;
     if (!bk_node_require(side) || !bk_node_keys(side, BK_WORDS("object", "copy", "vertices")) ||
         !bk_node_require(bk_node_at(side, "object")) ||
         !bk_node_require(bk_node_at(side, "vertices")) ||
         !find_entry(draft, bk_node_at(side, "object"), &index))
         return false;
     const bk_draft_entry *entry = (const bk_draft_entry *)draft->entries.data + index;
-    const bk_selectable object = selectable_of(draft, entry, 1);
-    const bool was_searched = json_is_string(bk_node_at(side, "object").value);
-    if (!bk_selection_pay(side, object, was_searched ? index : 0) ||
-        !bk_node_whole(bk_node_at(side, "copy"), 0, entry->copies - 1, &copy) ||
-        !bk_read_selection(bk_node_at(side, "vertices"), object, vertices))
+    const double search = json_is_string(bk_node_at(side, "object").value) ? index : 0;
+    return pay_for_visits(
+        draft, side,
+        search + bk_selection_cost(bk_node_at(side, "vertices"), entry->geometry.vertex_count));
+}
+
+bool bk_draft_check_seam(bk_draft *draft, bk_node seam) {
+    return bk_node_keys(seam, BK_WORDS("from", "to", "length")) &&
+           pay_for_side(draft, bk_node_at(seam, "from")) &&
+           pay_for_side(draft, bk_node_at(seam, "to"));
+}
+
+/// Lists the vertices by their indices in the model.
+static bool read_seam_side(const bk_draft *draft, bk_node side, bk_io_array *vertices) {
+    uint32_t index = 0, copy = 0;
+    if (!find_entry(draft, bk_node_at(side, "object"), &index)) return false;
+    const bk_draft_entry *entry = (const bk_draft_entry *)draft->entries.data + index;
+    if (!bk_node_whole(bk_node_at(side, "copy"), 0, entry->copies - 1, &copy) ||
+        !bk_read_selection(bk_node_at(side, "vertices"), selectable_of(draft, entry), vertices))
         return false;
     const bk_sim_object *objects = draft->objects.data;
     for (size_t i = 0; i < vertices->count; i++)
@@ -193,7 +229,6 @@ bool bk_draft_add_seam(bk_draft *draft, bk_node seam) {
     bk_io_array from = {0}, to = {0};
     double length = 0;
     bool is_added =
-        bk_node_keys(seam, BK_WORDS("from", "to", "length")) &&
         bk_node_number(bk_node_at(seam, "length"), BK_RANGE(0, BK_SIM_MOST_LENGTH), &length) &&
         read_seam_side(draft, bk_node_at(seam, "from"), &from) &&
         read_seam_side(draft, bk_node_at(seam, "to"), &to) &&

@@ -130,6 +130,7 @@ static bool read_document(bk_node root, const bk_sim_options *options, bk_sim_sc
         return false;
     draft.frame_rate = scene->model.frame_rate;
     bool is_read = add_each(&draft, bk_node_at(root, "objects"), 1, bk_draft_add_object) &&
+                   add_each(&draft, bk_node_at(root, "seams"), 0, bk_draft_check_seam) &&
                    add_each(&draft, bk_node_at(root, "seams"), 0, bk_draft_add_seam);
     hand_over(&draft, &scene->model);
     settle_thickness(&scene->model);

@@ -124,30 +124,21 @@ static bool choose(bk_node node, choosing *choice) {
            (choice->matches || BK_NODE_FAIL(node, "selects no vertex"));
 }
 
-bool bk_selection_pay(bk_node node, bk_selectable object, double count) {
-    *object.visits += count * object.repeats;
-    return *object.visits <= BK_SIM_MOST_VISITS ||
-           BK_NODE_FAIL(node,
-                        "brings the scene's selections above the limit of %d vertices looked at; "
-                        "use fewer rules or copies",
-                        BK_SIM_MOST_VISITS);
-}
-
 static double cost_of(const json_t *item, uint32_t vertices) {
     return ITEM_COST + (json_is_number(item) ? 0.0 : vertices);
 }
 
-static bool pay_for(bk_node selection, bk_selectable object) {
-    double cost = (double)object.count / MARKS_A_VISIT;
-    cost += json_is_array(selection.value) ? ITEM_COST : cost_of(selection.value, object.count);
+double bk_selection_cost(bk_node selection, uint32_t vertex_count) {
+    if (!selection.value) return 0;
+    double cost = (double)vertex_count / MARKS_A_VISIT;
+    cost += json_is_array(selection.value) ? ITEM_COST : cost_of(selection.value, vertex_count);
     for (size_t i = 0; i < json_array_size(selection.value); i++)
-        cost += cost_of(json_array_get(selection.value, i), object.count);
-    return bk_selection_pay(selection, object, cost);
+        cost += cost_of(json_array_get(selection.value, i), vertex_count);
+    return cost;
 }
 
 bool bk_read_selection(bk_node selection, bk_selectable object, bk_io_array *vertices) {
     if (!selection.value) return true;
-    if (!pay_for(selection, object)) return false;
     choosing choice = {object, vertices, calloc(object.count, sizeof(bool)), 0};
     bool is_read =
         (choice.is_taken && bk_io_array_reserve(vertices, object.count, sizeof(uint32_t))) ||
