@@ -13,7 +13,7 @@ enum { MOST_WORDS = 32 }; // m * 5^340, for the least double, has 843 bits.
 #define LEAST_OF_18_DIGITS UINT64_C(100000000000000000)
 
 typedef struct big_number {
-    uint32_t words[MOST_WORDS]; ///< The lowest first. The two from `count` on are 0.
+    uint32_t words[MOST_WORDS]; ///< The lowest first. Those from `count` on are 0.
     int count;
 } big_number;
 
@@ -31,7 +31,6 @@ static void multiply_by_fives(big_number *number, int fives) {
         }
         number->words[number->count++] = (uint32_t)carry;
     }
-    number->words[number->count] = number->words[number->count + 1] = 0;
 }
 
 /// The number over 2^shift, which must fit, rounded down.
@@ -58,10 +57,7 @@ static uint64_t leading_digits(double size, int *exponent) {
     const int highest = twos + 63 - __builtin_clzll(mantissa);
     *exponent = (int)floor(highest * LOG10_OF_2);
     const int tens = DIGITS - 1 - *exponent;
-    big_number number; // Clearing all of it would take longer than the rest.
-    number.words[0] = (uint32_t)mantissa;
-    number.words[1] = (uint32_t)(mantissa >> 32);
-    number.count = 2;
+    big_number number = {{(uint32_t)mantissa, (uint32_t)(mantissa >> 32)}, 2};
     multiply_by_fives(&number, tens);
     bool is_inexact = false;
     uint64_t halves = quotient(&number, -(twos + tens + 1), &is_inexact);

@@ -1,9 +1,7 @@
 // A changed byte seldom leaves JSON that parses, so half of all mutations change a value instead.
 #include <jansson.h>
-#include <stdbool.h>
 #include <stdint.h>
 #include <stdlib.h>
-#include <string.h>
 
 size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t most);
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t most, unsigned seed);
@@ -57,11 +55,10 @@ static void change(json_t *document, unsigned *seed) {
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t most, unsigned seed) {
     json_t *document = below(2, &seed) ? json_loadb((const char *)data, size, 0, NULL) : NULL;
     if (document) change(document, &seed);
-    char *text = document ? json_dumps(document, JSON_COMPACT) : NULL;
-    const size_t length = text ? strlen(text) : 0;
-    const bool fits = text && length <= most;
-    if (fits) memmove(data, text, length);
-    free(text);
+    // The first call only measures.
+    size_t length = document ? json_dumpb(document, NULL, 0, JSON_COMPACT) : 0;
+    if (length && length <= most) json_dumpb(document, (char *)data, most, JSON_COMPACT);
+    else length = LLVMFuzzerMutate(data, size, most);
     json_decref(document);
-    return fits ? length : LLVMFuzzerMutate(data, size, most);
+    return length;
 }

@@ -13,8 +13,7 @@ Test(constraints, guides_read_in_every_dialect_and_as_written) {
     static const char *const texts[] = {
         "# rails\n3, line, 0.1, 0, -1\n0,plane,0,2,0",
         "Vertex;Kind;X;Y;Z\r\n3;LINE;0,1;0;-1\r\n0;plane;0;2;0\r\n",
-        "sep=;\nRails of step "
-        "2\n\n;vertex;kind;x;y;z\n;3,0;line;1E-01;0;-1;\n;0.0;plane;0;2;0\n;;;\n",
+        "sep=;\nRails\n\n;vertex;kind;x;y;z\n;3,0;line;1E-01;0;-1;\n;0.0;plane;0;2;0\n;;;\n",
         "z,note,y,x,kind,vertex\n-1,\"left, 2\",0,0.1,line,3\n0,,2,0,plane,0\n",
         "3  line 0.1 0 -1\n\n0\tplane\t0\t2\t0\n"};
     cr_assert_eq(bk_guides_write("table", expected, LENGTH(expected), NULL), BK_OK);

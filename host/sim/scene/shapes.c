@@ -189,7 +189,7 @@ static bool span_paths(const bk_shape *shape, path *from, path *to) {
     const double lengths[2] = {
         fmax(from->length, to->length),
         bk_geometry_distance(from->corners.points.data, to->corners.points.data)};
-    uint32_t counts[2] = {0};
+    uint32_t counts[2] = {2, 2};
     if (!bk_shape_grid(shape, 2, lengths, open_ends, counts)) return false;
     double(*ends)[2][3] = calloc(counts[0], sizeof *ends);
     if (!ends) return BK_NODE_NO_MEMORY(shape->node);
