@@ -132,7 +132,7 @@ BK_FUNCTION void bk_join_patch(const bk_shape *shape, const bk_contact *contact,
         const uint32_t v = contact->vertices.index[c];
         if (!(free_corners >> c & 1) || fabs(contact->weights[c]) <= BK_GRAZING) continue;
         if (contact->side == BK_BEHIND_OBSTACLE) bk_unite(patches, v, behind);
-        for (uint32_t k = shape->starts[v]; k < shape->starts[v + 1]; k++) {
+        BK_FOR_WEDGES(k, shape, v) {
             const uint32_t next = shape->wedges[k].first;
             const bk_vec step = bk_vec_sub(bk_place(shape, next), bk_place(shape, v));
             if (!bk_rises(step, contact->normal) &&

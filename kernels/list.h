@@ -28,10 +28,13 @@
     EACH(fill_words, 65536) \
     EACH(probe_floats, 1024) \
     EACH(morton_keys, 1024) \
+    EACH(hub_keys, 1024) \
     EACH(split_runs, 1) \
     EACH(fill_leaves, 2048) \
     EACH(refit_leaves, 128) \
     EACH(refit_level, 256) \
+    EACH(fit_fan_leaves, 128) \
+    EACH(fit_fan_level, 256) \
     EACH(measure_boxes, 16) \
     RANGE(pair_leaves, 32) \
     RANGE(pair_primitives, 256) \

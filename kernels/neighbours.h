@@ -26,6 +26,19 @@ BK_INLINE bk_vec bk_place(const bk_shape *shape, uint32_t vertex) {
     return bk_place_at(shape->paths + vertex, shape->time);
 }
 
+/// Of a vertex with more wedges, only an even sample is looked at: each pair on a fan would walk
+/// all of it. The samples choose contacts and sides, and no guarantee rests on them.
+#define BK_MOST_WEDGES 64u
+
+BK_INLINE uint32_t bk_wedge_count(const bk_shape *shape, uint32_t vertex) {
+    return shape->starts[vertex + 1] - shape->starts[vertex];
+}
+
+#define BK_FOR_WEDGES(k, shape, vertex) \
+    for (uint32_t k = (shape)->starts[vertex], \
+                  k##_step = (bk_wedge_count(shape, vertex) - 1) / BK_MOST_WEDGES + 1; \
+         k < (shape)->starts[(vertex) + 1]; k += k##_step)
+
 BK_INLINE bool bk_rises(bk_vec step, bk_vec up) {
     const double height = bk_vec_dot(step, up);
     return height > 0 && height * height > BK_LEVEL * BK_LEVEL * bk_vec_dot(step, step);
@@ -35,9 +48,13 @@ BK_INLINE bool bk_rises(bk_vec step, bk_vec up) {
 BK_FUNCTION bool bk_has_higher_neighbour(const bk_shape *shape, uint32_t vertex, uint32_t other,
                                          bk_vec up) {
     const bk_vec base = bk_place(shape, vertex);
-    for (uint32_t k = shape->starts[vertex]; k < shape->starts[vertex + 1]; k++) {
+    // Both ends of an edge list its faces, and the one that is no hub lists them all.
+    const bool is_turned = other != BK_NONE && bk_wedge_count(shape, vertex) > BK_MOST_WEDGES;
+    const uint32_t owner = is_turned ? other : vertex, far = is_turned ? vertex : other;
+    if (is_turned && bk_rises(bk_vec_sub(bk_place(shape, other), base), up)) return true;
+    BK_FOR_WEDGES(k, shape, owner) {
         const bk_pair wedge = shape->wedges[k];
-        if (other != BK_NONE && wedge.first != other && wedge.second != other) continue;
+        if (far != BK_NONE && wedge.first != far && wedge.second != far) continue;
         if (bk_rises(bk_vec_sub(bk_place(shape, wedge.first), base), up) ||
             bk_rises(bk_vec_sub(bk_place(shape, wedge.second), base), up))
             return true;
@@ -108,7 +125,7 @@ BK_FUNCTION bk_surroundings bk_surroundings_of(const bk_shape *shape, bk_quad fo
     for (int c = first; c < end; c++) {
         const uint32_t vertex = four.index[c];
         const bk_vec base = bk_place(shape, vertex);
-        for (uint32_t k = shape->starts[vertex]; k < shape->starts[vertex + 1]; k++) {
+        BK_FOR_WEDGES(k, shape, vertex) {
             if (!bk_holds_point(vertex, shape->wedges[k], four, weights, first, end)) continue;
             const bk_vec next =
                 bk_unit_or_zero(bk_vec_sub(bk_place(shape, shape->wedges[k].first), base));

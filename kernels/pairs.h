@@ -4,12 +4,15 @@
 #define BK_KERNELS_PAIRS_H
 
 #include "append.h"
-#include "tree.h"
+#include "fans.h"
 
 /// Item i is the leaf first_leaf + i * stride. Against its own tree it skips the leaves before it.
 #define BK_ARGS_pair_leaves(ARRAY, VALUE) \
     BK_LIST_ARGS(ARRAY, VALUE) ARRAY(const bk_node, nodes) \
     ARRAY(const bk_box, boxes) \
+    ARRAY(const bk_fan, fans) \
+    VALUE(uint32_t, has_fans) \
+    VALUE(uint32_t, keeps_adjacent) \
     VALUE(uint32_t, first_leaf) \
     VALUE(uint32_t, stride) \
     VALUE(uint32_t, root) \
@@ -29,6 +32,9 @@ BK_RANGE_KERNEL(pair_leaves) {
                              bk_partner_slots(node, is_free, is_active);
             if (a->is_own_tree && leaf > node->first_leaf)
                 slots &= 0xffu << ((leaf - node->first_leaf) >> node->leaf_shift);
+            if (a->has_fans)
+                slots = bk_slots_meeting_fan(a->fans + leaf, a->fans + node->first_child, slots,
+                                             a->keeps_adjacent != 0);
             if (node->leaf_shift > 0) {
                 for (; slots; slots &= slots - 1)
                     stack[depth++] = node->first_child + bk_lowest_bit(slots);
@@ -102,7 +108,13 @@ BK_INLINE uint64_t bk_either_bits(uint32_t rows, uint32_t columns) {
     return ((own_bits + each_byte * 0x7f) >> 7 & each_byte) * 0xff | columns * each_byte;
 }
 
-/// Item i is a pair of leaves.
+BK_INLINE uint32_t bk_count_bits(uint64_t bits) {
+    bits -= bits >> 1 & 0x5555555555555555UL;
+    bits = (bits & 0x3333333333333333UL) + (bits >> 2 & 0x3333333333333333UL);
+    return (uint32_t)(((bits + (bits >> 4)) & 0x0f0f0f0f0f0f0f0fUL) * 0x0101010101010101UL >> 56);
+}
+
+/// Item i is a pair of leaves. Without a capacity, the pairs are only counted, before any rules.
 #define BK_ARGS_pair_primitives(ARRAY, VALUE) \
     BK_LIST_ARGS(ARRAY, VALUE) ARRAY(const bk_pair, leaf_pairs) \
     ARRAY(const bk_node, nodes) \
@@ -115,6 +127,7 @@ BK_RANGE_KERNEL(pair_primitives) {
     bk_appender out;
     bk_appender_open(&out, a->list, a->capacity, a->counters);
     const uint32_t kept = a->keeps_adjacent ? 0xff : 0;
+    uint32_t counted = 0;
     for (uint32_t i = begin; i < end; i++) {
         const bk_pair pair = a->leaf_pairs[i];
         bk_prefetch_leaf(a->nodes, a->boxes, a->leaves,
@@ -136,6 +149,10 @@ BK_RANGE_KERNEL(pair_primitives) {
         found &= bk_either_bits(node->free_slots, other_node->free_slots) &
                  bk_either_bits(node->active_slots, other_node->active_slots);
         if (pair.first == pair.second) found &= BK_ABOVE_DIAGONAL;
+        if (a->capacity == 0) {
+            counted += bk_count_bits(found);
+            continue;
+        }
         if (!bk_appender_reserve(&out, 64)) return;
         if (a->has_rules) found = bk_allowed_bits(found, a->rules, leaf, other);
         for (; found; found &= found - 1) {
@@ -144,6 +161,7 @@ BK_RANGE_KERNEL(pair_primitives) {
             bk_append(&out, BK_MIN(p, q), BK_MAX(p, q));
         }
     }
+    if (counted) bk_atomic_add(out.length, counted);
     bk_appender_flush(&out);
 }
 

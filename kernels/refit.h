@@ -68,15 +68,6 @@ BK_KERNEL(split_pairs) {
 }
 #endif
 
-BK_INLINE bk_box bk_empty_box(void) {
-    bk_box box;
-    for (int k = 0; k < 8; k++) {
-        box.low[k] = INFINITY;
-        box.high[k] = -INFINITY;
-    }
-    return box;
-}
-
 /// Writes the low or the high halves of eight boxes into a node, by coordinate.
 BK_INLINE void bk_store_by_coordinate(const bk_box *slots, bool is_high, BK_GLOBAL bk_node *node) {
     for (int slot = 0; slot < 8; slot += BK_ROW_LANES)

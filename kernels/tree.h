@@ -10,6 +10,15 @@ typedef struct {
     float low[8], high[8];
 } bk_box;
 
+BK_INLINE bk_box bk_empty_box(void) {
+    bk_box box;
+    for (int k = 0; k < 8; k++) {
+        box.low[k] = INFINITY;
+        box.high[k] = -INFINITY;
+    }
+    return box;
+}
+
 /// The boxes of eight children, by coordinate. An empty slot's box overlaps nothing.
 typedef struct {
     float low[6][8], high[6][8];

@@ -33,13 +33,18 @@ void bk_finish(bk_engine *engine) {
     engine->is_busy = false;
 }
 
+size_t bk_needed_mebibytes(const bk_engine *engine) {
+    // Lists and batches take an eighth of what a larger budget adds.
+    const size_t need = BK_MAX(engine->used + engine->refused, engine->budget);
+    return (need + (need - engine->budget) / 7) / MEBIBYTE + 1;
+}
+
 bk_status bk_engine_end(bk_engine *engine, bk_error *error) {
     bk_finish(engine);
-    // Reservations go on being counted after the first refusal, so that one message has the total.
     if (engine->refused)
         (void)snprintf(engine->error.message, sizeof engine->error.message,
                        "the memory budget is too small: %zuM is needed",
-                       (engine->used + engine->refused) / MEBIBYTE + 1);
+                       bk_needed_mebibytes(engine));
     return bk_report(&engine->error, error);
 }
 
@@ -65,17 +70,17 @@ static void fill(bk_engine *engine, const bk_buffer *to, const bk_buffer *from, 
                   .offset = word, .is_copy = from != NULL);
 }
 
-static bool fits(const bk_engine *engine, const bk_buffer *buffer, size_t size) {
-    return buffer->is_result || !engine->budget ||
-           engine->used - buffer->storage.size + size <= engine->budget;
+/// Reservations go on being counted after the first refusal, so that one message has the total.
+static void ask(bk_engine *engine, size_t more) {
+    const bool fits = !engine->budget || engine->used + more <= engine->budget;
+    if (!engine->refused && (fits || !bk_is_ok(engine))) return;
+    bk_fail(&engine->error, BK_ERROR_MEMORY, "the memory budget is too small");
+    engine->refused += more;
 }
 
 static void resize(bk_workspace *workspace, bk_buffer *buffer, size_t size, size_t kept) {
     bk_engine *engine = workspace->engine;
-    if (engine->refused || (bk_is_ok(engine) && !fits(engine, buffer, size))) {
-        bk_fail(&engine->error, BK_ERROR_MEMORY, "the memory budget is too small");
-        if (!buffer->is_result) engine->refused += size - buffer->storage.size;
-    }
+    if (!buffer->is_result) ask(engine, size - buffer->storage.size);
     if (!bk_is_ok(engine)) return;
     if (!buffer->is_listed) {
         buffer->is_listed = true;
@@ -93,6 +98,12 @@ static void resize(bk_workspace *workspace, bk_buffer *buffer, size_t size, size
     buffer->storage = fresh;
     if (!buffer->is_result) engine->used += size;
     engine->peak = BK_MAX(engine->peak, engine->used);
+}
+
+bool bk_expect(bk_engine *engine, size_t size) {
+    ask(engine, size);
+    if (bk_is_ok(engine)) engine->peak = BK_MAX(engine->peak, engine->used + size);
+    return bk_is_ok(engine);
 }
 
 void bk_reserve(bk_workspace *workspace, bk_buffer *buffer, size_t size) {

@@ -62,11 +62,17 @@ static inline bool bk_is_ok(const bk_engine *engine) {
 /// Forgets an earlier call's failure.
 void bk_engine_begin(bk_engine *engine);
 
+/// The budget that a refusal names.
+size_t bk_needed_mebibytes(const bk_engine *engine);
+
 /// Waits for the backend, and hands any failure to the caller.
 bk_status bk_engine_end(bk_engine *engine, bk_error *error);
 
 /// A device may report a failure only here, so this comes before a caller's array is overwritten.
 void bk_finish(bk_engine *engine);
+
+/// For working memory that the host is about to take for a moment: fails as a reservation would.
+bool bk_expect(bk_engine *engine, size_t size);
 
 /// Makes a buffer hold exactly `size` bytes unless it holds more. Its contents may be lost.
 void bk_reserve(bk_workspace *workspace, bk_buffer *buffer, size_t size);

@@ -65,11 +65,14 @@ static void write_answers(batch *b, size_t first, uint32_t count) {
 }
 
 static void solve_all(batch *b, size_t count) {
-    const bk_engine *engine = b->workspace.engine;
+    bk_engine *engine = b->workspace.engine;
     size_t size = LARGEST_BATCH;
     if (engine->budget)
         size = BK_MIN(size, BK_MAX((engine->budget - engine->used) / (PAIR_SIZE + 1), LEAST_BATCH));
     size = BK_MIN(size, count);
+    // A batch checks its own coordinates, but by then earlier ones have written their answers.
+    if (size < count && bk_check_coordinates(b->input.start, "start", &engine->error))
+        bk_check_coordinates(b->input.end, "end", &engine->error);
     bk_hits_init(&b->hits);
     bk_reserve(&b->workspace, &b->paths, 4 * size * sizeof(bk_path));
     bk_reserve(&b->workspace, &b->vertices, 4 * size * sizeof(bk_split_vertex));

@@ -1,7 +1,11 @@
 // The list of contacts: adding to it, and forming its zones.
 #include "response.h"
 
+/// Keeps the corners of all contacts countable in 32 bits.
 enum { MOST_CONTACTS = 1 << 29 };
+
+/// What a round takes for one, with its hit.
+enum { CONTACT_BYTES = 900 };
 
 /// Rounds that leave out most impacts between edges, where there are plenty more to come.
 /// A precise solve needs them all: what a partial one overshoots is never taken back.
@@ -12,16 +16,17 @@ enum { CHOOSY_ROUNDS = 2 };
     .states = &(job)->scene->states, .contacts = &(job)->scene->response.contacts, \
     .limits = (job)->limits, .first_contact = (job)->scene->response.contact_count
 
-/// All that a round needs at once, so that a budget that is too small learns the whole need.
-static void reserve_round(const bk_resolution *job, size_t more) {
+void bk_reserve_round(bk_resolution *job, size_t more) {
     bk_scene *scene = job->scene;
     bk_workspace *workspace = &scene->workspace;
     bk_response *r = &scene->response;
     const size_t count = r->contact_count + more, vertices = BK_MIN(4 * count, scene->vertex_count);
     const size_t blocks = count / BK_BLOCK + 1, slots = BK_MIN(4 * count, vertices * blocks);
+    job->most_contacts = BK_MAX(job->most_contacts, count);
     if (count > MOST_CONTACTS)
         bk_fail(&scene->engine->error, BK_ERROR_MEMORY,
                 "the step has more than %d contacts, the limit", MOST_CONTACTS);
+    bk_check_machine(scene, count, CONTACT_BYTES, "contacts");
     bk_grow(workspace, &r->contacts, count * sizeof(bk_contact),
             r->contact_count * sizeof(bk_contact));
     bk_grow(workspace, &r->spare_contacts, count * sizeof(bk_contact), 0);
@@ -50,12 +55,8 @@ static void reserve_round(const bk_resolution *job, size_t more) {
     bk_grow(workspace, &r->directions, count * sizeof(bk_padded), 0);
 }
 
-static void make_room(const bk_resolution *job, size_t more) {
-    const bk_engine *engine = job->scene->engine;
-    const bool was_ok = bk_is_ok(job->scene->engine);
-    reserve_round(job, more);
-    // Later rounds add contacts, so the size that a refusal names leaves room for them.
-    if (was_ok && engine->refused) reserve_round(job, 2 * more);
+size_t bk_size_of_supports(const bk_scene *scene) {
+    return (size_t)scene->vertex_count * BK_SIDES * sizeof(uint32_t);
 }
 
 /// Only in bulk is the gain worth a round for the few crossings that turn out to be needed.
@@ -64,7 +65,7 @@ static void mark_supports(bk_resolution *job) {
     bk_buffer *supports = &scene->response.supports;
     job->has_supports = scene->hits.count > BK_LARGE_ZONE;
     if (!job->has_supports) return;
-    const size_t size = (size_t)scene->vertex_count * BK_SIDES * sizeof(uint32_t);
+    const size_t size = bk_size_of_supports(scene);
     bk_reserve(&scene->workspace, supports, size);
     bk_clear(scene->engine, supports, 0, size);
     BK_LAUNCH(scene->engine, mark_supports, scene->hits.vertex_face_count,
@@ -77,7 +78,7 @@ bool bk_add_hits(bk_resolution *job, uint32_t kind, bool holds) {
     bk_hits *hits = &scene->hits;
     if (hits->count == 0) return false;
     bk_sort_hits(&scene->workspace, hits, scene->starts[BK_KINDS]);
-    make_room(job, hits->count);
+    bk_reserve_round(job, hits->count);
     if (kind == BK_NEAR_AT_START) mark_supports(job);
     bk_clear_counters(scene, BK_COUNTER_OPEN, 1);
     if (holds)
@@ -103,7 +104,7 @@ static void add_attachments(bk_resolution *job) {
     bk_scene *scene = job->scene;
     bk_response *r = &scene->response;
     const size_t count = job->options.attachment_count;
-    make_room(job, count);
+    bk_reserve_round(job, count);
     bk_grow(&scene->workspace, &r->tethers, count * sizeof(bk_tether), 0);
     bk_tether *tethers = bk_host_memory(scene->engine, &r->tethers);
     for (size_t k = 0; tethers && k < count; k++) {
@@ -128,7 +129,7 @@ static void limit_edges(bk_resolution *job) {
     const uint32_t count = scene->starts[BK_KINDS] - scene->starts[BK_EDGES];
     bk_prepare_edge_lengths(scene);
     bk_switch_stage(scene, BK_STAGE_RESPONSE);
-    make_room(job, count);
+    bk_reserve_round(job, count);
     BK_LAUNCH(scene->engine, limit_edges, count, CONTACT_ARGUMENTS(job),
               .primitives = &scene->primitives, .lengths = &scene->response.edge_lengths,
               .factor = 1 + job->options.strain_limit, .first_edge = scene->starts[BK_EDGES]);

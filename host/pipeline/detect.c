@@ -8,10 +8,11 @@ enum { SAMPLE_STRIDE = 32 };
 enum { REFITS_PER_HIT = 128 };
 
 static void narrow_to_earliest(bk_scene *scene) {
-    bk_find_hits(scene, BK_KERNEL_solve_pairs, SAMPLE_STRIDE);
+    bk_find_hits(scene, (bk_hit_search){.stride = SAMPLE_STRIDE, .keeps_first = true});
     // A capped pair bounds nothing: the filter might prove it apart in the shorter step.
     const double horizon = bk_least_time(&scene->workspace, &scene->hits, true);
-    const uint64_t expected_hits = (uint64_t)scene->hits.count * SAMPLE_STRIDE;
+    const uint64_t expected_hits =
+        ((uint64_t)scene->hits.count + scene->hits.dropped) * SAMPLE_STRIDE;
     if (horizon < 1 && expected_hits * REFITS_PER_HIT > scene->starts[BK_KINDS])
         bk_refit_trees(scene, (bk_window){0, horizon, 1});
 }
@@ -43,7 +44,7 @@ static void detect(bk_scene *scene, const bk_motion_input *input, bool is_earlie
     bk_load_step(scene, input);
     bk_update_trees(scene, (bk_window){0, 1, 1});
     if (is_earliest) narrow_to_earliest(scene);
-    bk_find_hits(scene, BK_KERNEL_solve_pairs, 1);
+    bk_find_hits(scene, (bk_hit_search){.keeps_first = is_earliest});
     bk_count_hits(scene);
     bk_sort_hits(&scene->workspace, &scene->hits, scene->starts[BK_KINDS]);
     bk_describe(&scene->workspace, &scene->hits, &scene->result);
@@ -57,9 +58,7 @@ void bk_run_detection(bk_scene *scene, bk_motion_input input, const bk_detect_op
     bk_error *failure = &scene->engine->error;
     bk_detect_options own;
     bk_read_options(options, &own, sizeof own, failure);
-    if (own.flags & ~(uint64_t)BK_DETECT_EARLIEST)
-        bk_fail(failure, BK_ERROR_INPUT, "options.flags has unknown bits: %#llx",
-                (unsigned long long)own.flags);
+    bk_check_flags(own.flags, BK_DETECT_EARLIEST, failure);
     input.thickness = own.thickness;
     input.vertex_thickness = scene->thickness;
     if (bk_check_range(own.thickness, "thickness", BK_LARGEST_COORDINATE, failure) &&

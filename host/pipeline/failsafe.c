@@ -4,13 +4,26 @@
 /// For this many rounds a merged zone tries every mode again.
 enum { PATIENT_ROUNDS = 64 };
 
+static void reserve_motions(bk_scene *scene, size_t members, size_t zones) {
+    bk_response *r = &scene->response;
+    bk_grow(&scene->workspace, &r->rows, members * BK_MOMENT_WIDTH * sizeof(double), 0);
+    bk_grow(&scene->workspace, &r->zone_motions, zones * sizeof(bk_motion), 0);
+}
+
+void bk_reserve_failsafe(bk_scene *scene) {
+    bk_response *r = &scene->response;
+    const size_t count = scene->vertex_count;
+    bk_reserve(&scene->workspace, &r->members, count * sizeof(bk_member));
+    bk_reserve(&scene->workspace, &r->verdicts, count * sizeof(bk_verdict));
+    bk_groups_grow(scene, &r->zones, count);
+    if (scene->engine->refused) reserve_motions(scene, count, count / 2);
+}
+
 static void move_zones(bk_scene *scene, bk_limits limits) {
     bk_engine *engine = scene->engine;
     bk_response *r = &scene->response;
     const bk_groups *zones = &r->zones;
-    bk_grow(&scene->workspace, &r->rows,
-            (size_t)zones->member_count * BK_MOMENT_WIDTH * sizeof(double), 0);
-    bk_grow(&scene->workspace, &r->zone_motions, zones->count * sizeof(bk_motion), 0);
+    reserve_motions(scene, zones->member_count, zones->count);
     BK_LAUNCH(engine, member_moments, zones->member_count, .order = &zones->sorter.values,
               .members = &r->members, .verdicts = &r->verdicts, .paths = &scene->paths,
               .inverse_masses = &scene->inverse_masses, .rows = &r->rows,
@@ -31,10 +44,7 @@ bool bk_failsafe_round(bk_resolution *job) {
     bk_response *r = &scene->response;
     const uint32_t count = scene->vertex_count;
     if (job->rigid_rounds == 0) {
-        bk_reserve(&scene->workspace, &r->members, count * sizeof(bk_member));
-        bk_reserve(&scene->workspace, &r->verdicts, count * sizeof(bk_verdict));
-        bk_groups_grow(scene, &r->zones, count);
-
+        bk_reserve_failsafe(scene);
         BK_LAUNCH(engine, enlist_members, count, .paths = &scene->paths, .members = &r->members);
         BK_LAUNCH(engine, separate_vertices, count, .parents = &r->parents);
     }

@@ -1,9 +1,6 @@
 // Hits, from the order in which they were found to rows for the caller.
 #include "scene.h"
 
-/// Keeps the corners of all contacts countable in 32 bits.
-enum { MOST_HITS = 1 << 27 };
-
 void bk_hits_init(bk_hits *hits) {
     bk_sorter *sorter = &hits->sorter;
     bk_buffer *results[] = {&hits->records,  &hits->least_times,  &sorter->keys,
@@ -15,9 +12,6 @@ void bk_hits_init(bk_hits *hits) {
 }
 
 void bk_hits_grow(bk_workspace *workspace, bk_hits *hits, uint32_t more) {
-    if (hits->count > MOST_HITS)
-        bk_fail(&workspace->engine->error, BK_ERROR_MEMORY,
-                "the step has more than %d collisions, the limit", MOST_HITS);
     bk_grow(workspace, &hits->records, ((size_t)hits->count + more) * sizeof(bk_hit),
             hits->count * sizeof(bk_hit));
 }

@@ -16,7 +16,13 @@ bool bk_check_view(bk_view *view, const char *name, size_t count, bk_error *erro
         bk_fail(error, BK_ERROR_INPUT, "%s has %zu vertices, but %zu are needed", name, view->count,
                 count);
     else if (!view->data && count) bk_fail(error, BK_ERROR_INPUT, "%s.data is NULL", name);
-    else if (view->stride < point_size || view->stride > PTRDIFF_MAX / (count ? count : 1))
+    else if (count > BK_LARGEST_BATCH)
+        bk_fail(error, BK_ERROR_INPUT, "%s.count is %zu; the limit is %zu", name, count,
+                BK_LARGEST_BATCH);
+    else if (view->stride > PTRDIFF_MAX / (count ? count : 1))
+        bk_fail(error, BK_ERROR_INPUT, "%s.stride is %zu, so %zu points would not fit in memory",
+                name, view->stride, count);
+    else if (view->stride < point_size)
         bk_fail(error, BK_ERROR_INPUT, "%s.stride is %zu, but a point takes %zu bytes", name,
                 view->stride, point_size);
     return error->status == BK_OK;
@@ -26,6 +32,26 @@ void bk_check_output(bk_output *output, const char *name, size_t count, bk_error
     bk_view view = {output->data, output->count, output->stride, output->scalar};
     bk_check_view(&view, name, count, error);
     output->stride = view.stride;
+}
+
+void bk_check_positions_out(bk_output *output, const char *name, bk_view input,
+                            const char *input_name, bk_error *error) {
+    bk_check_output(output, name, input.count, error);
+    if (output->scalar == BK_FLOAT && input.scalar == BK_DOUBLE)
+        bk_fail(error, BK_ERROR_INPUT, "%s holds floats, but it must be as precise as %s", name,
+                input_name);
+}
+
+void bk_check_flags(uint64_t flags, uint64_t known, bk_error *error) {
+    if (flags & ~known)
+        bk_fail(error, BK_ERROR_INPUT, "options.flags has unknown bits: %#llx",
+                (unsigned long long)flags);
+}
+
+bool bk_check_count(size_t count, const char *name, size_t limit, bk_error *error) {
+    if (count > limit)
+        bk_fail(error, BK_ERROR_INPUT, "the %s count is %zu; the limit is %zu", name, count, limit);
+    return error->status == BK_OK;
 }
 
 bool bk_check_range(double value, const char *name, double largest, bk_error *error) {

@@ -8,6 +8,9 @@ enum {
     STALLED_ROUNDS = 48, ///< Without a new least count of hits: the solver has met a pinch.
 };
 
+/// Later rounds add contacts. So a refusal names room for this many times those known so far.
+#define CONTACT_GROWTH 2.5
+
 static const bk_window whole_step = {0, 1, 0};
 
 static void change_states(bk_scene *scene, uint32_t clear, uint32_t set) {
@@ -54,17 +57,30 @@ static void find_tangles(bk_resolution *job) {
     scene->is_setting_up = false;
 }
 
-static void search(bk_scene *scene, bk_window window, bool sees_all) {
+static void measure(void *job, bk_scene *scene, uint32_t count, bool is_edges) {
+    (void)job;
+    BK_LAUNCH(scene->engine, measure_pairs, count, BK_SOLVE_ARGUMENTS(scene, is_edges),
+              .wedge_starts = &scene->response.wedge_starts, .wedges = &scene->response.wedges);
+}
+
+static void make_room(void *job, size_t count) {
+    bk_reserve_round(job, count);
+}
+
+static void search(bk_resolution *job, bk_window window, bool sees_all) {
+    bk_scene *scene = job->scene;
     scene->result.counts[BK_COUNT_ROUNDS]++;
     if (sees_all) change_states(scene, 0, BK_IS_ACTIVE);
     bk_refit_trees(scene, window);
-    bk_find_hits(scene, window.from == window.to ? BK_KERNEL_measure_pairs : BK_KERNEL_solve_pairs,
-                 1);
+    bk_find_hits(scene, (bk_hit_search){.solve = window.from == window.to ? measure : NULL,
+                                        .make_room = job->rigid_rounds ? NULL : make_room,
+                                        .data = job,
+                                        .is_for_contacts = true});
     bk_switch_stage(scene, BK_STAGE_RESPONSE);
 }
 
 static bool add_close_pairs(bk_resolution *job, double time) {
-    search(job->scene, (bk_window){time, time, BK_PROXIMITY_REACH}, time == 0);
+    search(job, (bk_window){time, time, BK_PROXIMITY_REACH}, time == 0);
     return bk_add_hits(job, time == 0 ? BK_NEAR_AT_START : BK_NEAR_AT_END, false);
 }
 
@@ -127,7 +143,7 @@ static void run_rounds(bk_resolution *job) {
     progress so_far = {.least_hits = UINT32_MAX, .is_first = true};
     // The input's own collisions are counted before anything moves. If something then does, they
     // are stale.
-    search(scene, whole_step, false);
+    search(job, whole_step, false);
     bk_count_hits(scene);
     scene->result.earliest = bk_least_time(&scene->workspace, &scene->hits, false);
     bool sees_all = true;
@@ -135,15 +151,29 @@ static void run_rounds(bk_resolution *job) {
         const bool has_close_pairs = scene->is_thick && add_close_pairs(job, 0);
         if (has_close_pairs && bk_read_counters(scene)[BK_COUNTER_PUSHES]) bk_temper_pushes(job);
         if (bk_add_tethers(job) || has_close_pairs) bk_solve_positions(job);
-        search(scene, whole_step, true);
+        search(job, whole_step, true);
     }
     // After a response, only pairs with a vertex that moved or was hit are looked at.
     while (bk_is_ok(scene->engine)) {
         if (respond(job, &so_far)) sees_all = false;
         else if (refine(job, &so_far) || !sees_all) sees_all = true;
         else return;
-        search(scene, whole_step, sees_all);
+        search(job, whole_step, sees_all);
     }
+}
+
+void bk_foresee_resolution(bk_resolution *job, size_t contacts) {
+    bk_scene *scene = job->scene;
+    const uint32_t edges = scene->starts[BK_KINDS] - scene->starts[BK_EDGES];
+    contacts += job->options.attachment_count + (job->options.strain_limit > 0 ? edges : 0);
+    scene->response.contact_count = 0;
+    bk_reserve_round(job, contacts);
+    bk_reserve_failsafe(scene);
+    bk_expect(scene->engine, job->options.attachment_count * sizeof(bk_tether) +
+                                 (job->options.strain_limit > 0 ? edges * sizeof(double) : 0) +
+                                 (scene->is_thick ? bk_size_of_supports(scene) : 0));
+    if (job->options.flags & BK_RESOLVE_WARM_START)
+        bk_grow(&scene->workspace, &scene->response.memories, contacts * sizeof(bk_memory), 0);
 }
 
 void bk_run_resolution(bk_resolution *job, const bk_resolve_options *given) {
@@ -174,10 +204,17 @@ void bk_run_resolution(bk_resolution *job, const bk_resolve_options *given) {
         BK_LAUNCH(scene->engine, keep_motions, scene->vertex_count, .paths = &scene->paths,
                   .motions = &r->motions);
     }
+    const size_t refused_so_far = scene->engine->refused;
     bk_update_trees(scene, whole_step);
     find_tangles(job);
     run_rounds(job);
     bk_report_outcome(job);
+    if (!scene->engine->refused) return;
+    const size_t *counts = scene->result.counts;
+    const size_t known =
+        BK_MAX(job->most_contacts, counts[BK_COUNT_VERTEX_FACE] + counts[BK_COUNT_EDGE_EDGE]);
+    scene->engine->refused = refused_so_far + 1;
+    bk_foresee_resolution(job, (size_t)((double)known * CONTACT_GROWTH));
 }
 
 bk_status bk_resolve(bk_scene *scene, bk_view start, bk_view end, const bk_resolve_options *options,

@@ -3,7 +3,6 @@
 
 enum {
     DEFAULT_ROUNDS = 128,
-    MOST_ATTACHMENTS = 1 << 27,
     KNOWN_FLAGS = BK_RESOLVE_RELEASE | BK_RESOLVE_WARM_START | BK_RESOLVE_CONTACTS,
 };
 
@@ -35,20 +34,19 @@ static void check_settings(const bk_resolve_options *own, uint32_t vertex_count,
     bk_check_range(own->thickness, "thickness", BK_LARGEST_COORDINATE, error);
     bk_check_range(own->friction, "friction", BK_LARGEST_FRICTION, error);
     bk_check_range(own->duration, "duration", BK_LARGEST_COORDINATE, error);
+    if (own->duration > 0 && own->duration < 1 / BK_LARGEST_COORDINATE)
+        bk_fail(error, BK_ERROR_INPUT, "the duration is %g; velocities overflow below %g",
+                own->duration, 1 / BK_LARGEST_COORDINATE);
     bk_check_range(own->restitution, "restitution", 1, error);
     bk_check_range(own->strain_limit, "strain limit", BK_LARGEST_COORDINATE, error);
     if ((unsigned)own->solver > BK_SOLVER_CONJUGATE_GRADIENTS)
         bk_fail(error, BK_ERROR_INPUT, "options.solver is %d, which names none", (int)own->solver);
-    if (own->flags & ~(uint32_t)KNOWN_FLAGS)
-        bk_fail(error, BK_ERROR_INPUT, "options.flags has unknown bits: %#x", own->flags);
-    if (own->attachment_count > MOST_ATTACHMENTS)
-        bk_fail(error, BK_ERROR_INPUT, "the attachment count is %zu; the limit is %d",
-                own->attachment_count, MOST_ATTACHMENTS);
-    else if (own->attachment_count && !own->attachments)
+    bk_check_flags(own->flags, KNOWN_FLAGS, error);
+    if (own->attachment_count && !own->attachments)
         bk_fail(error, BK_ERROR_INPUT, "the attachment count is %zu, but the attachments are NULL",
                 own->attachment_count);
-    else
-        for (size_t k = 0; k < own->attachment_count; k++)
+    else if (bk_check_count(own->attachment_count, "attachment", BK_LARGEST_COUNT, error))
+        for (size_t k = 0; k < own->attachment_count && error->status == BK_OK; k++)
             check_attachment(&own->attachments[k], k, vertex_count, error);
 }
 
@@ -60,12 +58,10 @@ bool bk_check_resolution(bk_resolution *job, const bk_resolve_options *options) 
     check_settings(own, count, error);
     bk_check_view(&job->start, "start", count, error);
     bk_check_view(&job->end, "end", count, error);
-    bk_check_output(&job->positions, "resolved", count, error);
     // The last resort is to stay at the start, and prescribed vertices must reach the end.
-    if (job->positions.scalar == BK_FLOAT &&
-        (job->start.scalar == BK_DOUBLE || job->end.scalar == BK_DOUBLE))
-        bk_fail(error, BK_ERROR_INPUT,
-                "resolved holds floats, but it must be as precise as start and end");
+    bk_check_positions_out(&job->positions, "resolved",
+                           job->end.scalar == BK_DOUBLE ? job->end : job->start, "start and end",
+                           error);
     if (own->velocities && job->is_on_device)
         bk_fail(error, BK_ERROR_INPUT, "options.velocities must be NULL in a step on buffers");
     else if (own->velocities) {

@@ -17,6 +17,8 @@ typedef struct {
     uint64_t solves;       ///< Rounds of the solver so far that count against `options.rounds`.
     uint64_t rigid_rounds; ///< Rounds of the fail-safe so far.
 
+    size_t most_contacts; ///< That a round has asked room for.
+
     bool has_supports; ///< Close edges that lie flat on each other have been left to wait.
     bool has_swept;    ///< Whether the solver has run at all.
 } bk_resolution;
@@ -24,6 +26,9 @@ typedef struct {
 // resolve.c
 
 void bk_run_resolution(bk_resolution *job, const bk_resolve_options *given);
+
+/// After the budget has refused something: adds what a resolution of so many contacts would take.
+void bk_foresee_resolution(bk_resolution *job, size_t contacts);
 
 // shared_buffers.c
 
@@ -41,6 +46,11 @@ void bk_prepare_wedges(bk_scene *scene);
 void bk_prepare_edge_lengths(bk_scene *scene);
 
 // contacts.c
+
+/// Reserves all that a round with `more` contacts needs.
+void bk_reserve_round(bk_resolution *job, size_t more);
+
+size_t bk_size_of_supports(const bk_scene *scene);
 
 /// Turns the scene's hits into contacts of a kind. Returns false if none calls for a solve.
 bool bk_add_hits(bk_resolution *job, uint32_t kind, bool holds);
@@ -63,6 +73,8 @@ void bk_solve_positions(bk_resolution *job);
 void bk_solve_velocities(bk_resolution *job);
 
 // failsafe.c
+
+void bk_reserve_failsafe(bk_scene *scene);
 
 /// Takes a round of hits, and returns false if none called for work.
 bool bk_failsafe_round(bk_resolution *job);

@@ -1,5 +1,7 @@
 // Creating a scene: storing what stays constant.
-#include "scene.h"
+#include "response.h"
+
+#include <stdio.h>
 
 /// Between the masses of free vertices: keeps their products within a double's range.
 #define LARGEST_MASS_RATIO 1e30
@@ -92,7 +94,7 @@ static void store_masses(bk_scene *scene, const double *masses, const uint32_t *
              scene->vertex_count * sizeof *values);
 }
 
-/// A vertex's spacing is the mean length of its edges at rest.
+/// What follows from each vertex's edges: its spacing, their mean length at rest, and the hubs.
 static void store_spacings(bk_scene *scene, const bk_topology *topology, double *values) {
     uint32_t *degrees = bk_new(scene->engine, scene->vertex_count, sizeof *degrees);
     if (!degrees) return;
@@ -107,6 +109,7 @@ static void store_spacings(bk_scene *scene, const bk_topology *topology, double 
     }
     for (uint32_t v = 0; v < scene->vertex_count; v++) values[v] /= BK_MAX(degrees[v], 1);
     bk_store(&scene->workspace, &scene->spacings, values, scene->vertex_count * sizeof *values);
+    bk_store_hubs(scene, topology->primitives, degrees);
     bk_free(scene->engine->heap, degrees);
 }
 
@@ -205,6 +208,8 @@ static void fill_scene(bk_scene *scene, bk_triangles triangles, const bk_scene_o
         else bk_reserve_trees(scene, NULL);
         scene->response.has_sought_tangles = old && old->response.has_sought_tangles;
         bk_reserve_lists(scene);
+        // With the size that is named, any call gets far enough to name the rest of its need.
+        if (scene->engine->refused) bk_expect(scene->engine, bk_size_of_first_round(scene));
     }
     bk_free(scene->engine->heap, topology.primitives);
 }
@@ -230,6 +235,16 @@ static bk_scene *make_scene(bk_context *context, bk_view rest, bk_triangles tria
     return scene;
 }
 
+/// No contacts can be counted without the scene, so this adds the budget for one on each primitive,
+/// which ordinary steps stay below.
+static void name_need_to_resolve(bk_scene *scene, bk_error *error) {
+    bk_foresee_resolution(&(bk_resolution){.scene = scene}, scene->starts[BK_KINDS]);
+    const size_t length = strlen(error->message);
+    (void)snprintf(error->message + length, sizeof error->message - length,
+                   "; to resolve or untangle a mesh that collides all over, allow %zuM",
+                   bk_needed_mebibytes(scene->engine));
+}
+
 /// Replaces `*scene`, which is NULL or the scene to take over from.
 static bk_status replace_scene(bk_context *context, bk_view rest, bk_triangles triangles,
                                const bk_scene_options *options, bk_scene **scene, bk_error *error) {
@@ -246,6 +261,7 @@ static bk_status replace_scene(bk_context *context, bk_view rest, bk_triangles t
         } while (bk_fall_back(context));
     if (made) made->setup_seconds = made->result.seconds[BK_STAGE_SETUP] = bk_now() - began;
     const bk_status status = bk_leave(context, error);
+    if (made && engine->refused && error) name_need_to_resolve(made, error);
     bk_scene_destroy(status == BK_OK ? *scene : made);
     if (status == BK_OK) *scene = made;
     return status;

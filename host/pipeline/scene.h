@@ -33,8 +33,9 @@ typedef struct {
     uint32_t appended;        ///< Primitives added at the trees' ends since the last build.
     uint32_t leaf_count, node_count;
     bk_buffer vertices, leaves, nodes, boxes, measures;
+    bk_buffer hubs, fans; ///< For each primitive and each node, if `has_fans`.
     bk_sorter sorter;
-    bool is_built;
+    bool is_built, has_fans;
     bool has_only_faces; ///< The other two trees have not been needed yet.
     bool is_fresh;       ///< bk_update_trees has just fitted them, and nothing has changed since.
     double best_measure; ///< The least since the last build, in the caller's units.
@@ -53,6 +54,8 @@ typedef struct {
     bk_sorter sorter;
     bk_buffer vertices, faces, times, normals, weights, points, impulses, distances, ends;
     uint32_t count, vertex_face_count, capped_count;
+    uint32_t dropped; ///< Hits of the last search that were counted, but are not among the records.
+    uint32_t largest_crowd; ///< The records have had room for so many, which need no counting.
 } bk_hits;
 
 /// For each vertex, the edges that are close to it along the surface, at the given thickness.
@@ -88,7 +91,9 @@ typedef struct {
     bk_buffer objects, is_loose, senses, points, directions, answers, bounds;
     bk_sorter sorter;
     uint32_t object; ///< The one that is active in the trees, or BK_NONE for all.
-    bool has_loose;
+    bool has_loose, limits_visits;
+    uint32_t halvings; ///< Of a batch, for the next launch of walks.
+    uint64_t visits;   ///< Steps of walks beyond BK_FREE_STEPS each, since they were limited.
 } bk_nearest;
 
 struct bk_scene {
@@ -190,6 +195,37 @@ void bk_update_face_tree(bk_scene *scene, bk_window window);
 
 void bk_refit_trees(bk_scene *scene, bk_window window);
 
+// hubs.c
+
+/// `degrees` counts each vertex's edges.
+void bk_store_hubs(bk_scene *scene, const bk_primitive *primitives, const uint32_t *degrees);
+
+// crowds.c
+
+typedef enum {
+    BK_NEAR_PAIRS,
+    BK_COLLISIONS,
+    BK_COLLAPSED_COLLISIONS,
+    BK_CONTACTS,
+    BK_INTERSECTIONS,
+    BK_TANGLES,
+    BK_VISITS,
+} bk_crowd;
+
+uint64_t bk_limit_on(const bk_scene *scene, bk_crowd crowd);
+
+/// Refuses the step, with its likely cause, if `count` is past the limit. False after any failure.
+bool bk_check_crowd(bk_scene *scene, bk_crowd crowd, uint64_t count);
+
+/// Refuses what the machine cannot hold, since a system that overcommits would kill the process.
+void bk_check_machine(bk_scene *scene, uint64_t count, size_t size, const char *what);
+
+/// Whether most free vertices lie at one point, or all on one line, at the start or at the end.
+bool bk_is_collapsed(bk_scene *scene);
+
+/// The mean length of the edges at rest, or infinity if none has any.
+double bk_mean_spacing(bk_scene *scene);
+
 // inherit.c
 
 /// Reserves and fills the trees, if those of `old` are near enough.
@@ -219,16 +255,33 @@ void bk_run_search(const bk_search *search);
 /// `scene->survivors`, and returns their count.
 uint32_t bk_filter_candidates(const bk_search *search, uint32_t count);
 
-/// Searches for vertex-face and then edge-edge pairs, of which `take` adds some to `scene->hits`.
-void bk_collect_hits(bk_scene *scene, void (*take)(const bk_search *, uint32_t), void *data,
-                     uint32_t stride);
-
-/// Fills `scene->hits` with what `solver`, a kernel with BK_SOLVE_ARGS, finds in the trees' window.
-/// Only every `stride`-th leaf asks.
-void bk_find_hits(bk_scene *scene, bk_kernel solver, uint32_t stride);
-
 /// Gives state bits to the vertices of the edges and faces that cross at the start.
 void bk_find_crossings(bk_scene *scene, uint32_t marks);
+
+// collect.c
+
+/// A search for vertex-face and then edge-edge hits. Zeroed, it finds all collisions.
+typedef struct {
+    /// Appends the hits among `count` of `scene->survivors`; NULL: those that collide.
+    void (*solve)(void *data, bk_scene *scene, uint32_t count, bool is_edges);
+    /// If not NULL, learns the count of a crowd of hits before they are stored, and may fail.
+    void (*make_room)(void *data, size_t count);
+    void *data;
+    uint32_t stride;      ///< As in bk_search.
+    bool keeps_first;     ///< Only the earliest hit and the earliest that is not capped are needed.
+    bool is_for_contacts; ///< The lower limit on those applies.
+} bk_hit_search;
+
+/// Fills `scene->hits` from the trees' window.
+void bk_find_hits(bk_scene *scene, bk_hit_search search);
+
+/// For a kernel with BK_SOLVE_ARGS.
+#define BK_SOLVE_ARGUMENTS(scene, edges) \
+    BK_SURFACE_ARGUMENTS(scene), \
+        .pairs = &(scene)->survivors.pairs, .primitives = &(scene)->primitives, \
+        .paths = &(scene)->paths, .hits = &(scene)->hits.records, .counters = &(scene)->counters, \
+        .horizon = (scene)->window.to, .reach = (scene)->is_thick ? (scene)->window.reach : 0, \
+        .is_edges = (edges)
 
 // hits.c
 
@@ -256,6 +309,11 @@ void bk_update_surface(bk_scene *scene, double thickness);
 #define BK_SURFACE_ARGUMENTS(scene) \
     .near_starts = &(scene)->surface.starts, .near_edges = &(scene)->surface.edges, \
     .has_near = (scene)->spares_surface && (scene)->surface.has_any
+
+// wedges.c
+
+/// About what bk_resolve takes before it has counted any contacts.
+size_t bk_size_of_first_round(const bk_scene *scene);
 
 // groups.c
 

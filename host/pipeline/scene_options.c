@@ -1,15 +1,10 @@
 // Checking the arguments of bk_scene_create.
 #include "scene.h"
 
-/// Of vertices, of triangles and of loose edges: keeps every index and corner within 32 bits.
-enum { LARGEST_COUNT = 1 << 27 };
-
 static void check_indices(const uint32_t *indices, size_t count, size_t width, const char *name,
                           size_t vertex_count, bk_error *error) {
-    if (count > LARGEST_COUNT)
-        bk_fail(error, BK_ERROR_INPUT, "the %s count is %zu; the limit is %d", name, count,
-                LARGEST_COUNT);
-    else if (count && !indices)
+    if (!bk_check_count(count, name, BK_LARGEST_COUNT, error)) return;
+    if (count && !indices)
         bk_fail(error, BK_ERROR_INPUT, "the %s count is %zu, but the indices are NULL", name,
                 count);
     else
@@ -51,12 +46,10 @@ static void check_guides(const bk_scene_options *options, size_t vertex_count, b
 bool bk_check_description(bk_view *rest, bk_triangles triangles, const bk_scene_options *options,
                           bk_error *error) {
     const size_t count = rest->count;
-    if (count > LARGEST_COUNT)
-        bk_fail(error, BK_ERROR_INPUT, "the vertex count is %zu; the limit is %d", count,
-                LARGEST_COUNT);
-    if (options->flags & ~(uint64_t)BK_SCENE_WELD)
-        bk_fail(error, BK_ERROR_INPUT, "options.flags has unknown bits: %#llx",
-                (unsigned long long)options->flags);
+    bk_check_count(count, "vertex", BK_LARGEST_COUNT, error);
+    bk_check_count(options->guide_count, "guide", BK_LARGEST_COUNT, error);
+    if (options->objects) bk_check_count(options->object_count, "object", BK_LARGEST_COUNT, error);
+    bk_check_flags(options->flags, BK_SCENE_WELD, error);
     if (!bk_check_view(rest, "rest", count, error) || !bk_check_coordinates(*rest, "rest", error))
         return false;
     check_indices(triangles.indices, triangles.count, 3, "triangle", count, error);

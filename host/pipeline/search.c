@@ -1,4 +1,4 @@
-// One detection: leaves to pairs of leaves, to candidates, to survivors of the filter, to hits.
+// One search: leaves to pairs of leaves, to candidates, to survivors of the filter.
 // Each list is drained by the next stage before it is filled again, so none has to hold everything.
 #include "scene.h"
 
@@ -8,6 +8,9 @@
 #define FIRST_YIELD 16.0
 
 enum { LEAST_CAPACITY = 1024, LARGEST_CAPACITY = 1 << 26 };
+
+/// Pairs of leaves whose candidates a 32-bit counter can hold.
+enum { MOST_COUNTED = 1 << 24 };
 
 void bk_reserve_lists(bk_scene *scene) {
     const bk_engine *engine = scene->engine;
@@ -82,43 +85,24 @@ uint32_t bk_filter_candidates(const bk_search *s, uint32_t count) {
     return run_into_list(scene, BK_KERNEL_filter_pairs, &filter, 0, count);
 }
 
-static void solve_candidates(const bk_search *s, uint32_t count) {
+static bk_pair_primitives_call call_for_candidates(const bk_search *s, uint32_t capacity) {
     bk_scene *scene = s->scene;
-    const bool is_edges = s->askers == BK_EDGES;
-    const uint32_t survivors = bk_filter_candidates(s, count);
-    if (survivors == 0) return;
-
-    bk_switch_stage(scene, BK_STAGE_CCD);
-    bk_hits_grow(&scene->workspace, &scene->hits, survivors);
-#define SOLVE_ARGUMENTS \
-    BK_SURFACE_ARGUMENTS(scene), \
-        .pairs = &scene->survivors.pairs, .primitives = &scene->primitives, \
-        .paths = &scene->paths, .hits = &scene->hits.records, .counters = &scene->counters, \
-        .horizon = scene->window.to, .reach = scene->is_thick ? scene->window.reach : 0, \
-        .is_edges = is_edges
-    if (*(const bk_kernel *)s->data == BK_KERNEL_solve_pairs)
-        BK_LAUNCH(scene->engine, solve_pairs, survivors, SOLVE_ARGUMENTS);
-    else
-        BK_LAUNCH(scene->engine, measure_pairs, survivors, SOLVE_ARGUMENTS,
-                  .wedge_starts = &scene->response.wedge_starts, .wedges = &scene->response.wedges);
-    const uint32_t *counters = bk_read_counters(scene);
-    scene->hits.count = counters[BK_COUNTER_HITS];
-    scene->hits.capped_count = counters[BK_COUNTER_CAPPED];
+    const bk_trees *trees = &scene->trees;
+    return (bk_pair_primitives_call){.list = &scene->candidates.pairs,
+                                     .counters = &scene->counters,
+                                     .capacity = capacity,
+                                     .leaf_pairs = &scene->leaf_pairs.pairs,
+                                     .nodes = &trees->nodes,
+                                     .boxes = &trees->boxes,
+                                     .leaves = &trees->leaves,
+                                     .rules = &scene->rules,
+                                     .has_rules = scene->rules.storage.size > 0,
+                                     .keeps_adjacent = s->keeps_adjacent};
 }
 
 static void search_leaf_pairs(const bk_search *s, uint32_t count) {
     bk_scene *scene = s->scene;
-    const bk_trees *trees = &scene->trees;
-    const bk_pair_primitives_call call = {.list = &scene->candidates.pairs,
-                                          .counters = &scene->counters,
-                                          .capacity = scene->candidates.capacity,
-                                          .leaf_pairs = &scene->leaf_pairs.pairs,
-                                          .nodes = &trees->nodes,
-                                          .boxes = &trees->boxes,
-                                          .leaves = &trees->leaves,
-                                          .rules = &scene->rules,
-                                          .has_rules = scene->rules.storage.size > 0,
-                                          .keeps_adjacent = s->keeps_adjacent};
+    const bk_pair_primitives_call call = call_for_candidates(s, scene->candidates.capacity);
     for (uint32_t next = 0; next < count && bk_is_ok(scene->engine);) {
         const uint32_t candidates =
             fill_list(s, &scene->candidates, BK_KERNEL_pair_primitives, &call, &next, count);
@@ -126,39 +110,56 @@ static void search_leaf_pairs(const bk_search *s, uint32_t count) {
     }
 }
 
+/// Counting is far cheaper than solving, so a hopeless search is refused early.
+static void count_candidates(const bk_search *s, const bk_pair_leaves_call *leaves,
+                             uint32_t askers) {
+    bk_scene *scene = s->scene;
+    const bk_pair_primitives_call call = call_for_candidates(s, 0);
+    uint64_t total = 0;
+    for (uint32_t next = 0; next < askers && bk_is_ok(scene->engine);) {
+        const uint32_t count =
+            fill_list(s, &scene->leaf_pairs, BK_KERNEL_pair_leaves, leaves, &next, askers);
+        for (uint32_t first = 0; first < count; first += MOST_COUNTED)
+            total += run_into_list(scene, BK_KERNEL_pair_primitives, &call, first,
+                                   BK_MIN(first + MOST_COUNTED, count));
+        bk_check_crowd(scene, BK_NEAR_PAIRS, total);
+    }
+}
+
 void bk_run_search(const bk_search *s) {
     bk_scene *scene = s->scene;
-    const bk_tree *askers = &scene->trees.of[s->askers], *tree = &scene->trees.of[s->tree];
+    const bk_trees *trees = &scene->trees;
+    const bk_tree *askers = &trees->of[s->askers], *tree = &trees->of[s->tree];
     const uint32_t stride = BK_MAX(s->stride, 1);
     const uint32_t count = tree->counts[0] ? (askers->counts[0] + stride - 1) / stride : 0;
     const bk_pair_leaves_call call = {.list = &scene->leaf_pairs.pairs,
                                       .counters = &scene->counters,
                                       .capacity = scene->leaf_pairs.capacity,
-                                      .nodes = &scene->trees.nodes,
-                                      .boxes = &scene->trees.boxes,
+                                      .nodes = &trees->nodes,
+                                      .boxes = &trees->boxes,
+                                      .fans = &trees->fans,
+                                      .has_fans = trees->has_fans,
+                                      .keeps_adjacent = s->keeps_adjacent,
                                       .first_leaf = askers->starts[0],
                                       .stride = stride,
                                       .root = tree->starts[tree->levels - 1],
                                       .is_own_tree = askers == tree};
-    for (uint32_t next = 0; next < count && bk_is_ok(scene->engine);)
-        search_leaf_pairs(
-            s, fill_list(s, &scene->leaf_pairs, BK_KERNEL_pair_leaves, &call, &next, count));
-}
-
-void bk_collect_hits(bk_scene *scene, void (*take)(const bk_search *, uint32_t), void *data,
-                     uint32_t stride) {
-    bk_clear_counters(scene, 0, BK_COUNTER_COUNT);
-    scene->hits.count = scene->hits.capped_count = 0;
-    bk_search search = {scene, BK_VERTICES, BK_FACES, stride, false, take, data};
-    bk_run_search(&search);
-    scene->hits.vertex_face_count = scene->hits.count;
-    search.askers = search.tree = BK_EDGES;
-    bk_run_search(&search);
-    bk_switch_stage(scene, BK_STAGE_CCD);
-}
-
-void bk_find_hits(bk_scene *scene, bk_kernel solver, uint32_t stride) {
-    bk_collect_hits(scene, solve_candidates, &solver, stride);
+    // A pair of leaves gives at most 64 candidates. They are counted first once the leaves so far
+    // suggest that they could pass the limit, which is certainly so before they do.
+    double listed = 0, most = (double)bk_limit_on(scene, BK_NEAR_PAIRS) / 64;
+    for (uint32_t next = 0; next < count && bk_is_ok(scene->engine);) {
+        const uint32_t first = next;
+        const uint32_t length =
+            fill_list(s, &scene->leaf_pairs, BK_KERNEL_pair_leaves, &call, &next, count);
+        listed += length;
+        if (listed * count <= most * next) {
+            search_leaf_pairs(s, length);
+            continue;
+        }
+        count_candidates(s, &call, count);
+        most = INFINITY;
+        next = first;
+    }
 }
 
 void bk_find_crossings(bk_scene *scene, uint32_t marks) {

@@ -2,20 +2,21 @@
 // joins to it without leaving a ball around it. Layers that merely lie close are not joined so.
 #include "adjacency.h"
 
+#include <stdatomic.h>
 #include <stdlib.h>
 
 /// The ball's radius, in thicknesses. A surface may shrink by a third before it meets itself, and a
 /// fold collides from 1.5 thicknesses beyond its crease.
 #define REACH 1.5
 
-enum { MOST_ENTRIES = 1 << 28, LEAST_BLOCK = 1024 };
+enum { MOST_ENTRIES = 1 << 28, LEAST_BLOCK = 1024, SAMPLES = 64 };
 
-/// What one thread finds, for a run of vertices.
 typedef struct {
-    uint64_t *edges;
-    size_t count, capacity;
-    bk_error error;
-} block;
+    uint32_t *queue, length;
+    uint32_t
+        *seen; ///< For each edge and then each vertex, the stamp of the last flood that met it.
+    uint32_t stamp;
+} frontier;
 
 typedef struct {
     const bk_scene *scene;
@@ -26,9 +27,10 @@ typedef struct {
     double *ring_thickness;  ///< The largest among a vertex and its neighbours,
     double *piece_thickness; ///< and in its connected piece. Both NULL for an even thickness.
     bool *is_face;           ///< For each vertex: some face has it for all three corners.
-    uint32_t *counts;
-    block *blocks;
-    size_t most_in_block;
+    uint32_t *starts;        ///< Of each vertex's list; until they are summed, the lists' lengths.
+    uint64_t *edges;         ///< NULL while the lists are only counted.
+    frontier *fronts;        ///< One for each block of vertices.
+    atomic_size_t *total;
 } flood;
 
 static void link_ends(const bk_elements *mesh, bk_adjacency *graph) {
@@ -76,34 +78,8 @@ static double distance_to_edge(const flood *f, uint32_t vertex, uint32_t edge) {
     const uint32_t *ends = f->mesh.edges[edge].corner;
     const bk_vec from = bk_vec_sub(rest[ends[0]], rest[vertex]),
                  side = bk_vec_sub(rest[ends[1]], rest[ends[0]]);
-    return bk_vec_length(bk_vec_step(from, side, bk_closest_on_side(from, side)));
+    return bk_distance_to_side(from, side);
 }
-
-static void keep_edge(const flood *f, block *out, uint64_t key) {
-    if (out->count == out->capacity) {
-        const bk_heap *heap = f->scene->engine->heap;
-        uint64_t *larger = out->count < f->most_in_block
-                               ? bk_allocate_aligned(heap, (2 * out->count + 64) * sizeof key, NULL)
-                               : NULL;
-        if (!larger) {
-            bk_fail(&out->error, BK_ERROR_MEMORY,
-                    "the thickness spans too many edges: their lists outgrew %zuM",
-                    (out->count * sizeof key * f->block_count >> 20) + 1);
-            return;
-        }
-        if (out->count) memcpy(larger, out->edges, out->count * sizeof key);
-        bk_free(heap, out->edges);
-        out->edges = larger;
-        out->capacity = 2 * out->count + 64;
-    }
-    out->edges[out->count++] = key;
-}
-
-typedef struct {
-    uint32_t *queue, length;
-    uint32_t *seen; ///< For each edge and then each vertex, 1 + the last vertex whose flood met it.
-    uint32_t stamp;
-} frontier;
 
 static void visit(frontier *front, uint32_t edge) {
     if (front->seen[edge] != front->stamp) front->queue[front->length++] = edge;
@@ -122,12 +98,18 @@ static int compare_keys(const void *a, const void *b) {
     return (first > second) - (first < second);
 }
 
-static void flood_from(const flood *f, uint32_t vertex, frontier *front, block *out) {
+static void keep_edge(uint64_t *list, uint32_t *count, uint32_t a, uint32_t b) {
+    if (list) list[*count] = bk_edge_key(a, b);
+    ++*count;
+}
+
+/// Returns the length of a vertex's list, and writes it unless `list` is NULL.
+static uint32_t flood_from(const flood *f, uint32_t vertex, frontier *front, uint64_t *list) {
     const bk_vec *rest = f->scene->rest;
     const double *ring = f->ring_thickness;
     const double radius = REACH * (ring ? f->piece_thickness[vertex] : f->thickness);
-    const size_t first = out->count;
-    front->stamp = vertex + 1;
+    uint32_t count = 0;
+    front->stamp++;
     front->length = 0;
     visit_neighbours(front, &f->edges_at_vertex, vertex);
     for (uint32_t k = 0; k < front->length; k++) {
@@ -137,55 +119,70 @@ static void flood_from(const flood *f, uint32_t vertex, frontier *front, block *
         const double local =
             ring ? REACH * bk_max(ring[vertex], bk_max(ring[ends[0]], ring[ends[1]])) : radius;
         if (ends[0] != vertex && ends[1] != vertex && distance <= local)
-            keep_edge(f, out, bk_edge_key(ends[0], ends[1]));
+            keep_edge(list, &count, ends[0], ends[1]);
         visit_neighbours(front, &f->edges_beside_edge, edge);
         for (int c = 0; c < 2; c++) {
             uint32_t *seen = &front->seen[f->mesh.edge_count + ends[c]];
             if (*seen != front->stamp &&
                 bk_vec_length(bk_vec_sub(rest[ends[c]], rest[vertex])) <= radius) {
                 visit_neighbours(front, &f->edges_at_vertex, ends[c]);
-                if (f->is_face[ends[c]]) keep_edge(f, out, bk_edge_key(ends[c], ends[c]));
+                if (f->is_face[ends[c]]) keep_edge(list, &count, ends[c], ends[c]);
             }
             *seen = front->stamp;
         }
     }
-    if (out->count > first)
-        qsort(out->edges + first, out->count - first, sizeof *out->edges, compare_keys);
-    f->counts[vertex + 1] = (uint32_t)(out->count - first);
+    if (list) qsort(list, count, sizeof *list, compare_keys);
+    return count;
 }
 
 static void flood_blocks(const void *data, uint32_t begin, uint32_t end) {
     const flood *f = data;
-    const bk_heap *heap = f->scene->engine->heap;
     const uint64_t count = f->scene->vertex_count;
     for (uint32_t b = begin; b < end; b++) {
-        block *out = &f->blocks[b];
-        frontier front = {
-            .queue = bk_allocate(heap, f->mesh.edge_count, sizeof(uint32_t), &out->error),
-            .seen = bk_allocate(heap, f->mesh.edge_count + count, sizeof(uint32_t), &out->error)};
+        frontier front = f->fronts[b];
         for (uint64_t v = count * b / f->block_count;
-             v < count * (b + 1) / f->block_count && out->error.status == BK_OK; v++)
-            flood_from(f, (uint32_t)v, &front, out);
-        bk_free(heap, front.queue);
-        bk_free(heap, front.seen);
+             v < count * (b + 1) / f->block_count && *f->total <= MOST_ENTRIES; v++) {
+            if (!f->edges) {
+                f->starts[v + 1] = flood_from(f, (uint32_t)v, &front, NULL);
+                if (f->starts[v + 1]) *f->total += f->starts[v + 1];
+            } else if (f->starts[v + 1] > f->starts[v]) {
+                flood_from(f, (uint32_t)v, &front, f->edges + f->starts[v]);
+            }
+        }
+        f->fronts[b] = front;
     }
 }
 
-static void store_lists(bk_scene *scene, const flood *f) {
+/// Whether most of some evenly spaced vertices have over four times their share of the limit.
+static bool is_hopeless(const flood *f) {
+    const uint64_t count = f->scene->vertex_count;
+    uint32_t crowded = 0;
+    for (uint64_t k = 0; k < SAMPLES && count > SAMPLES; k++)
+        crowded += flood_from(f, (uint32_t)(count * k / SAMPLES), f->fronts, NULL) * count / 4 >
+                   MOST_ENTRIES;
+    return crowded > SAMPLES / 2;
+}
+
+/// The lists are counted first, so that they take no memory beyond their own, within the budget.
+static void store_lists(bk_scene *scene, flood *f) {
     bk_surface *surface = &scene->surface;
-    for (uint32_t b = 0; b < f->block_count; b++)
-        if (bk_report(&f->blocks[b].error, &scene->engine->error) != BK_OK) return;
-    for (uint32_t v = 0; v < scene->vertex_count; v++) f->counts[v + 1] += f->counts[v];
-    const size_t size = f->counts[scene->vertex_count] * sizeof(uint64_t);
-    surface->has_any = size > 0;
-    if (!surface->has_any) return;
-    bk_store(&scene->workspace, &surface->starts, f->counts,
-             (scene->vertex_count + 1) * sizeof *f->counts);
+    bk_pool *pool = scene->context->cpu.pool;
+    if (is_hopeless(f)) *f->total = SIZE_MAX;
+    else bk_parallel_for(pool, 0, f->block_count, 1, flood_blocks, f);
+    if (*f->total > MOST_ENTRIES)
+        bk_fail(&scene->engine->error, BK_ERROR_INPUT,
+                "a thickness of %g spans too many edges: over %d pairs of a vertex and an edge are "
+                "that close along the surface, the limit; lower it, or check the rest shape",
+                bk_max(f->thickness, scene->largest_thickness), MOST_ENTRIES);
+    surface->has_any = *f->total > 0;
+    if (!surface->has_any || !bk_is_ok(scene->engine)) return;
+    for (uint32_t v = 0; v < scene->vertex_count; v++) f->starts[v + 1] += f->starts[v];
+    const size_t size = *f->total * sizeof *f->edges;
+    bk_store(&scene->workspace, &surface->starts, f->starts,
+             (scene->vertex_count + 1) * sizeof *f->starts);
     bk_reserve(&scene->workspace, &surface->edges, size);
-    uint64_t *edges = bk_host_memory(scene->engine, &surface->edges);
-    for (uint32_t b = 0; edges && b < f->block_count; edges += f->blocks[b++].count)
-        if (f->blocks[b].count)
-            memcpy(edges, f->blocks[b].edges, f->blocks[b].count * sizeof *edges);
+    f->edges = bk_host_memory(scene->engine, &surface->edges);
+    if (f->edges) bk_parallel_for(pool, 0, f->block_count, 1, flood_blocks, f);
     bk_upload(scene->engine, &surface->edges, size);
 }
 
@@ -193,12 +190,14 @@ void bk_update_surface(bk_scene *scene, double thickness) {
     bk_surface *surface = &scene->surface;
     if (surface->is_current && surface->thickness == thickness) return;
     bk_switch_stage(scene, BK_STAGE_SETUP);
+    if (!bk_is_ok(scene->engine)) return;
+    atomic_size_t total = 0;
     flood f = {.scene = scene,
                .mesh = bk_elements_of(scene),
                .block_count =
                    BK_MIN(scene->vertex_count / LEAST_BLOCK + 1, scene->context->cpu.info.threads),
-               .thickness = thickness};
-    f.most_in_block = MOST_ENTRIES / f.block_count;
+               .thickness = thickness,
+               .total = &total};
     f.edges_at_vertex = bk_adjacency_of(&f.mesh, scene->vertex_count, link_ends, scene->engine);
     f.edges_beside_edge = bk_adjacency_of(&f.mesh, f.mesh.edge_count, link_sides, scene->engine);
     if (scene->thickness) spread_thickness(&f);
@@ -207,19 +206,22 @@ void bk_update_surface(bk_scene *scene, double thickness) {
         const uint32_t *v = f.mesh.faces[k].corner;
         f.is_face[v[0]] |= v[0] == v[1] && v[1] == v[2];
     }
-    f.counts = bk_new(scene->engine, scene->vertex_count + 1, sizeof *f.counts);
-    f.blocks = bk_new(scene->engine, f.block_count, sizeof *f.blocks);
-    if (f.is_face && f.counts && f.blocks && bk_is_ok(scene->engine)) {
-        bk_parallel_for(scene->context->cpu.pool, 0, f.block_count, 1, flood_blocks, &f);
+    f.starts = bk_new(scene->engine, scene->vertex_count + 1, sizeof *f.starts);
+    f.fronts = bk_new(scene->engine, f.block_count, sizeof *f.fronts);
+    const size_t words = 2 * (size_t)f.mesh.edge_count + scene->vertex_count;
+    uint32_t *scratch = bk_new(scene->engine, f.block_count * words, sizeof *scratch);
+    if (f.is_face && f.starts && f.fronts && scratch && bk_is_ok(scene->engine)) {
+        for (uint32_t b = 0; b < f.block_count; b++)
+            f.fronts[b] = (frontier){.queue = scratch + b * words,
+                                     .seen = scratch + b * words + f.mesh.edge_count};
         store_lists(scene, &f);
     }
     surface->thickness = thickness;
     surface->is_current = bk_is_ok(scene->engine);
 
-    for (uint32_t b = 0; f.blocks && b < f.block_count; b++)
-        bk_free(scene->engine->heap, f.blocks[b].edges);
-    bk_free(scene->engine->heap, f.blocks);
-    bk_free(scene->engine->heap, f.counts);
+    bk_free(scene->engine->heap, scratch);
+    bk_free(scene->engine->heap, f.fronts);
+    bk_free(scene->engine->heap, f.starts);
     bk_free(scene->engine->heap, f.is_face);
     bk_free(scene->engine->heap, f.ring_thickness);
     bk_free(scene->engine->heap, f.piece_thickness);

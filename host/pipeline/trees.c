@@ -54,6 +54,7 @@ void bk_reserve_trees(bk_scene *scene, const uint32_t *slots) {
     bk_reserve(workspace, &trees->leaves, trees->leaf_count * sizeof(bk_leaf));
     bk_reserve(workspace, &trees->nodes, nodes * sizeof(bk_node));
     bk_reserve(workspace, &trees->boxes, nodes * sizeof(bk_box));
+    if (trees->has_fans) bk_reserve(workspace, &trees->fans, nodes * sizeof(bk_fan));
     bk_reserve(workspace, &trees->measures, measure_count(trees) * sizeof(float));
     bk_sorter_grow(workspace, &trees->sorter, largest);
 }
@@ -79,35 +80,51 @@ static void build(bk_scene *scene) {
                   .vertices = &trees->vertices, .keys = &sorter->keys, .order = &sorter->values,
                   .grid = morton_grid(scene), .first_primitive = scene->starts[kind]);
         bk_sort(engine, sorter, count, 3 * BK_MORTON_BITS);
+        if (trees->has_fans && kind != BK_VERTICES) {
+            BK_LAUNCH(engine, hub_keys, count, .vertices = &trees->vertices, .hubs = &trees->hubs,
+                      .order = &sorter->values, .keys = &sorter->keys, .grid = morton_grid(scene));
+            bk_sort(engine, sorter, count, 64);
+        }
         for (uint32_t run = trees->has_only_faces ? QUICK_RUN : LONGEST_RUN; run > 8; run /= 2)
             BK_LAUNCH(engine, split_runs, (count + run - 1) / run, .primitives = &scene->primitives,
                       .vertices = &trees->vertices, .keys = &sorter->keys, .order = &sorter->values,
-                      .run = run, .count = count);
+                      .hubs = &trees->hubs, .has_fans = trees->has_fans, .run = run,
+                      .count = count);
         BK_LAUNCH(engine, fill_leaves, 8 * eighth(count), .primitives = &scene->primitives,
                   .order = &sorter->values, .leaves = &trees->leaves,
                   .first_leaf = trees->of[kind].starts[0], .count = count);
     }
 }
 
+static void fit_level(bk_scene *scene, const bk_tree *tree, uint32_t level) {
+    bk_trees *trees = &scene->trees;
+#define LEVEL_ARGUMENTS \
+    .boxes = &trees->boxes, .first_node = tree->starts[level], \
+    .first_child = tree->starts[level - 1], .child_count = tree->counts[level - 1]
+    BK_LAUNCH(scene->engine, refit_level, tree->counts[level], LEVEL_ARGUMENTS,
+              .nodes = &trees->nodes, .first_leaf = tree->starts[0], .leaf_shift = 3 * (level - 1));
+    if (trees->has_fans)
+        BK_LAUNCH(scene->engine, fit_fan_level, tree->counts[level], LEVEL_ARGUMENTS,
+                  .fans = &trees->fans);
+}
+
 static void fit_boxes(bk_scene *scene) {
     bk_trees *trees = &scene->trees;
     const bk_tree *faces = &trees->of[BK_FACES];
-    const uint32_t first = trees->has_only_faces ? faces->starts[0] : 0;
-    bk_launch(scene->engine, BK_KERNEL_refit_leaves, first,
-              trees->has_only_faces ? first + faces->counts[0] : trees->leaf_count,
-              &(const bk_refit_leaves_call){.leaves = &trees->leaves,
-                                            .vertices = &trees->vertices,
-                                            .states = &scene->states,
-                                            .nodes = &trees->nodes,
-                                            .boxes = &trees->boxes});
-    for (const bk_tree *tree = trees->of; tree < trees->of + BK_KINDS; tree++)
-        for (uint32_t level = 1; level < tree->levels && is_kept(trees, (int)(tree - trees->of));
-             level++)
-            BK_LAUNCH(scene->engine, refit_level, tree->counts[level], .nodes = &trees->nodes,
-                      .boxes = &trees->boxes, .first_node = tree->starts[level],
-                      .first_child = tree->starts[level - 1],
-                      .child_count = tree->counts[level - 1], .first_leaf = tree->starts[0],
-                      .leaf_shift = 3 * (level - 1));
+    const uint32_t first = trees->has_only_faces ? faces->starts[0] : 0,
+                   end = trees->has_only_faces ? first + faces->counts[0] : trees->leaf_count;
+#define LEAF_ARGUMENTS \
+    .leaves = &trees->leaves, .vertices = &trees->vertices, .boxes = &trees->boxes
+    bk_launch(scene->engine, BK_KERNEL_refit_leaves, first, end,
+              &(const bk_refit_leaves_call){LEAF_ARGUMENTS, .states = &scene->states,
+                                            .nodes = &trees->nodes});
+    if (trees->has_fans)
+        bk_launch(scene->engine, BK_KERNEL_fit_fan_leaves, first, end,
+                  &(const bk_fit_fan_leaves_call){LEAF_ARGUMENTS, .hubs = &trees->hubs,
+                                                  .fans = &trees->fans});
+    for (int kind = 0; kind < BK_KINDS; kind++)
+        for (uint32_t level = 1; level < trees->of[kind].levels && is_kept(trees, kind); level++)
+            fit_level(scene, &trees->of[kind], level);
 }
 
 /// A length in the caller's units that grows with the boxes.

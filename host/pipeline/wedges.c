@@ -35,10 +35,19 @@ static uint32_t find_loose_edges(const bk_elements *mesh, const bk_adjacency *fa
     return count;
 }
 
+size_t bk_size_of_first_round(const bk_scene *scene) {
+    const size_t faces = scene->starts[BK_EDGES] - scene->starts[BK_FACES],
+                 edges = scene->starts[BK_KINDS] - scene->starts[BK_EDGES];
+    const size_t loose_edges = edges - BK_MIN(edges, faces * 3 / 2);
+    return (3 * faces + 2 * loose_edges) * sizeof(bk_pair) +
+           scene->vertex_count * (4 * sizeof(uint32_t) + sizeof(bk_vec));
+}
+
 void bk_prepare_wedges(bk_scene *scene) {
     bk_response *r = &scene->response;
     if (r->has_wedges) return;
     bk_switch_stage(scene, BK_STAGE_SETUP);
+    if (scene->engine->refused) bk_expect(scene->engine, bk_size_of_first_round(scene));
     bk_elements mesh = bk_elements_of(scene);
     bk_adjacency wedges = bk_adjacency_of(&mesh, scene->vertex_count, link_faces, scene->engine);
     bk_primitive *loose = bk_new(scene->engine, mesh.edge_count, sizeof *loose);

@@ -28,6 +28,10 @@ BK_INLINE double bk_closest_on_side(bk_vec from, bk_vec side) {
     return ahead <= 0 ? 0 : ahead >= square ? 1 : ahead / square;
 }
 
+BK_INLINE double bk_distance_to_side(bk_vec from, bk_vec side) {
+    return bk_vec_length(bk_vec_step(from, side, bk_closest_on_side(from, side)));
+}
+
 /// Writes the corners' shares of the closest point. Returns true if it lies within the face.
 BK_INLINE bool bk_closest_point(const bk_polygon *p, const bk_plane *plane, double *shares) {
     for (int c = 0; c < 4; c++) shares[c] = 0;

@@ -3,6 +3,9 @@ buckram_test(detection
           test_results.c test_selection.c test_thickness.c
   LIBRARIES test_support buckram_oracle)
 
+buckram_test(shapes SOURCES test_crowds.c test_fans.c test_query_arguments.c
+             LIBRARIES test_support buckram_oracle)
+
 buckram_test(response SOURCES test_response_cases.c test_violent_steps.c LIBRARIES test_support)
 
 buckram_test(identity SOURCES test_budget.c test_identity.c LIBRARIES test_support)

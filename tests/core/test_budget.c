@@ -2,6 +2,7 @@
 #include "tests/support/samples.h"
 #include "tests/support/steps.h"
 
+#include <buckram/repair.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -16,7 +17,7 @@ static size_t named_size(const bk_error *error) {
     cr_assert_eq(error->status, BK_ERROR_MEMORY, "%s", error->message);
     char *unit = NULL;
     const size_t size = strtoul(error->message + strcspn(error->message, "0123456789"), &unit, 10);
-    cr_assert_str_eq(unit, "M is needed", "%s", error->message);
+    cr_assert(strcspn(unit, ";") == 11 && !strncmp(unit, "M is needed", 11), "%s", error->message);
     return size << 20;
 }
 
@@ -69,6 +70,46 @@ static int count_refusals(bk_context *context, const test_mesh *mesh, uint64_t r
 BACKEND_TEST(budget, the_size_named_by_a_resolution_suffices_for_it) {
     const int refusals = count_refusals(context, sample_generated("pile", 4000), 2);
     cr_expect_leq(refusals, 1, "%d sizes in a row were named before one sufficed", refusals);
+}
+
+Test(budget, the_size_named_foresees_later_rounds_and_every_feature) {
+    bk_context *context = open_backend(BK_BACKEND_CPU);
+    random_stream random = random_open(21, 0);
+    const test_mesh *meshes[] = {sample_with_every_feature(16, BK_SOLVER_CONJUGATE_GRADIENTS),
+                                 sample_stack(&random, 3, 12, 0.12),
+                                 sample_generated("twist", 6000)};
+    for (size_t k = 0; k < LENGTH(meshes); k++)
+        cr_expect_leq(count_refusals(context, meshes[k], 6), 1, "mesh %zu", k);
+}
+
+Test(budget, a_scene_names_a_size_for_resolving_too) {
+    bk_context *context = open_backend(BK_BACKEND_CPU);
+    const test_mesh *mesh = sample_generated("pile", 4000);
+    bk_scene *scene = NULL;
+    bk_error error = {0};
+    try_scene(with_budget(context, 1), mesh, &scene, &error);
+    const size_t budget = strtoul(strrchr(error.message, ' '), NULL, 10) << 20;
+    cr_assert_gt(budget, named_size(&error), "%s", error.message);
+    cr_expect_gt(resolve(with_budget(context, budget), mesh, 0).counts[BK_COUNT_MOVED], 0);
+}
+
+Test(budget, the_size_named_by_untangling_suffices_for_it) {
+    bk_context *context = open_backend(BK_BACKEND_CPU);
+    const test_mesh *mesh = sample_generated("layers", 12000);
+    const bk_output untangled =
+        bk_doubles_out(test_allocate(mesh->vertex_count, sizeof(vector)), mesh->vertex_count, 0);
+    const bk_untangle_options options = {.size = sizeof options, .thickness = 2e-3, .rounds = 12};
+    size_t budget = budget_for_scene(context, mesh);
+    for (int refusals = 0;; refusals++) {
+        bk_error error = {0};
+        bk_scene *scene = open_scene(with_budget(context, budget), mesh);
+        if (bk_untangle(scene, mesh_view(mesh, mesh->end), &options, untangled, NULL, &error) <=
+            BK_PINCHED) {
+            cr_expect(refusals == 1 && peak_of(scene) <= budget, "%d refusals", refusals);
+            return;
+        }
+        budget = named_size(&error);
+    }
 }
 
 BACKEND_TEST(budget, boxes_that_all_overlap_pass_through_the_smallest_lists) {

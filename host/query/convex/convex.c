@@ -25,9 +25,10 @@ typedef struct {
 static void check_shapes(const batch *b, size_t shape_count, size_t point_count,
                          size_t pair_count) {
     bk_error *error = &b->workspace.engine->error;
-    if (point_count >= BK_NONE)
-        bk_fail(error, BK_ERROR_INPUT, "%zu points are too many", point_count);
-    for (size_t k = 0; k < shape_count; k++) {
+    bk_check_count(point_count, "point", BK_NONE - 1, error);
+    bk_check_count(shape_count, "shape", BK_NONE - 1, error);
+    bk_check_count(pair_count, "pair", BK_LARGEST_BATCH, error);
+    for (size_t k = 0; k < shape_count && error->status == BK_OK; k++) {
         const bk_convex *shape = b->shapes + k;
         if (shape->count == 0) bk_fail(error, BK_ERROR_INPUT, "shape %zu has no points", k);
         if ((uint64_t)shape->first + shape->count > point_count)
@@ -37,7 +38,7 @@ static void check_shapes(const batch *b, size_t shape_count, size_t point_count,
             bk_fail(error, BK_ERROR_INPUT, "the radius of shape %zu is %g; it must be from 0 to %g",
                     k, shape->radius, BK_LARGEST_COORDINATE);
     }
-    for (size_t k = 0; k < 2 * pair_count; k++)
+    for (size_t k = 0; k < 2 * pair_count && error->status == BK_OK; k++)
         if (b->given_pairs[k] >= shape_count)
             bk_fail(error, BK_ERROR_INPUT, "pair %zu names shape %u, but there are %zu", k / 2,
                     b->given_pairs[k], shape_count);

@@ -92,12 +92,10 @@ static bool check_arguments(const bk_scene *scene, bk_view *positions,
     if (options->objects && options->object_count != scene->object_count)
         bk_fail(error, BK_ERROR_INPUT, "options.object_count is %zu, but the scene has %zu objects",
                 options->object_count, scene->object_count);
-    bk_check_output(dented, "dented", scene->vertex_count, error);
-    if (dented->scalar == BK_FLOAT && positions->scalar == BK_DOUBLE)
-        bk_fail(error, BK_ERROR_INPUT, "dented holds floats, but positions holds doubles");
-    return bk_check_range(options->gap, "gap", BK_LARGEST_COORDINATE, error) &&
-           bk_check_view(positions, "positions", scene->vertex_count, error) &&
-           bk_check_coordinates(*positions, "positions", error);
+    bk_check_range(options->gap, "gap", BK_LARGEST_COORDINATE, error);
+    bk_check_view(positions, "positions", scene->vertex_count, error);
+    bk_check_positions_out(dented, "dented", *positions, "positions", error);
+    return bk_check_coordinates(*positions, "positions", error);
 }
 
 static void run(bk_scene *scene, bk_view positions, const bk_dent_options *options,

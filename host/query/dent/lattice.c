@@ -112,7 +112,8 @@ bk_lattice bk_fit_lattice(bk_scene *scene, bk_bounds box, uint32_t level, const 
         constraints[k] = (constraint){stencil_at(&lattice, scene->rest[demands[k].vertex]), 1, 0};
     enclose(&lattice, constraints, count);
     const size_t controls = (size_t)lattice.counts[0] * lattice.counts[1] * lattice.counts[2];
-    lattice.controls = bk_new(scene->engine, controls, sizeof(bk_vec));
+    if (bk_expect(scene->engine, controls * sizeof(bk_vec) + count * sizeof *constraints))
+        lattice.controls = bk_new(scene->engine, controls, sizeof(bk_vec));
     if (lattice.controls) {
         for (int k = 0; k < MOST_SWEEPS; k++)
             if (sweep(&lattice, demands, constraints, count, true) < SETTLED * demands->depth)

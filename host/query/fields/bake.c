@@ -92,7 +92,11 @@ static void fill_children(const cell *parent, const double *fresh, cell *childre
 /// Replaces the cells by their children.
 static void split_cells(oven *o) {
     bk_engine *engine = o->scene->engine;
-    cell *children = bk_new(engine, 8 * o->cell_count, sizeof *children);
+    // The children's bricks are copied once more while their cells still exist.
+    const size_t size = 9 * o->cell_count * (sizeof(cell) + sizeof(bk_brick)) +
+                        2 * o->brick_count * sizeof(bk_brick);
+    cell *children =
+        bk_expect(engine, size) ? bk_new(engine, 8 * o->cell_count, sizeof *children) : NULL;
     for (size_t first = 0; children && first < o->cell_count && bk_is_ok(engine);
          first += PARENTS_AT_ONCE) {
         const size_t count = BK_MIN(o->cell_count - first, PARENTS_AT_ONCE);

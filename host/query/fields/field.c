@@ -43,8 +43,7 @@ static void fill_field(bk_field *field, bk_scene *scene, bk_view positions,
     bk_error *error = &scene->engine->error;
     bk_field_options options;
     bk_read_options(given, &options, sizeof options, error);
-    if (options.flags & ~(uint32_t)BK_FIELD_UNSIGNED)
-        bk_fail(error, BK_ERROR_INPUT, "options.flags has unknown bits: %#x", options.flags);
+    bk_check_flags(options.flags, BK_FIELD_UNSIGNED, error);
     const uint32_t object = bk_object_of(scene, options.object);
     bk_check_range(options.tolerance, "tolerance", BK_LARGEST_COORDINATE, error);
     bk_check_range(options.band, "band", BK_LARGEST_COORDINATE, error);
@@ -52,6 +51,7 @@ static void fill_field(bk_field *field, bk_scene *scene, bk_view positions,
     place_cube(field, scene, positions, object, &options);
     bk_place_mesh(scene, (bk_motion_input){.start = positions}, false);
     bk_choose_object(scene, object);
+    bk_limit_visits(scene);
     field->info.is_signed = !(options.flags & BK_FIELD_UNSIGNED);
     if (!bk_is_ok(scene->engine) || bk_bake_field(field, scene, options.band)) return;
     bk_log(scene->context, BK_LOG_WARNING, "the mesh is not closed, so its field has no sign");

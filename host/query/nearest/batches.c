@@ -20,8 +20,8 @@ static void check_directions(bk_view directions, bk_error *error) {
 
 static bool check_job(job *j, bk_error *error) {
     const bk_closest_options *options = &j->options;
-    if (options->flags & ~(uint32_t)(BK_QUERY_SAME_POSITIONS | (j->is_rays ? 0 : BK_QUERY_SIGNED)))
-        bk_fail(error, BK_ERROR_INPUT, "options.flags has unknown bits: %#x", options->flags);
+    bk_check_flags(options->flags, BK_QUERY_SAME_POSITIONS | (j->is_rays ? 0 : BK_QUERY_SIGNED),
+                   error);
     if (options->flags & BK_QUERY_SAME_POSITIONS && !j->was_placed)
         bk_fail(error, BK_ERROR_INPUT,
                 "there are no positions to keep: the last step was no batch of points or rays");
@@ -65,23 +65,19 @@ static void answer_batch(const job *j, size_t first, size_t count) {
     bk_upload_points(&scene->workspace, &nearest->points, j->points, first, count);
     bk_reserve(&scene->workspace, &nearest->answers, count * sizeof(bk_answer));
     order_points(scene, count);
-#define ANSWER_ARGUMENTS \
-    BK_STILL_MESH_ARGUMENTS(scene), .primitives = &scene->primitives, .points = &nearest->points, \
-                                    .order = &nearest->sorter.values, \
-                                    .answers = &nearest->answers, .limit = j->limit
+#define POINT_ARGUMENTS \
+    .points = &nearest->points, .order = &nearest->sorter.values, .answers = &nearest->answers
     if (j->is_rays) {
         bk_upload_points(&scene->workspace, &nearest->directions, j->directions, first, count);
-        BK_RUN(scene->engine, trace_rays, count, ANSWER_ARGUMENTS,
-               .directions = &nearest->directions, .least = j->least);
+        BK_WALK(scene, trace_rays, count, POINT_ARGUMENTS, .primitives = &scene->primitives,
+                .limit = j->limit, .directions = &nearest->directions, .least = j->least);
     } else {
-        BK_RUN(scene->engine, find_closest, count, ANSWER_ARGUMENTS, .is_loose = &nearest->is_loose,
-               .has_loose = nearest->has_loose);
+        BK_WALK(scene, find_closest, count, POINT_ARGUMENTS, .primitives = &scene->primitives,
+                .limit = j->limit, .is_loose = &nearest->is_loose, .has_loose = nearest->has_loose);
     }
     if (j->options.flags & BK_QUERY_SIGNED)
-        BK_RUN(scene->engine, mark_inside, count, BK_STILL_MESH_ARGUMENTS(scene),
-               .points = &nearest->points, .order = &nearest->sorter.values,
-               .answers = &nearest->answers, .senses = &nearest->senses,
-               .first_face = scene->starts[BK_FACES], .has_repeats = scene->originals != NULL);
+        BK_WALK(scene, mark_inside, count, POINT_ARGUMENTS, .senses = &nearest->senses,
+                .first_face = scene->starts[BK_FACES], .has_repeats = scene->originals != NULL);
     write_answers(j, first, count);
 }
 

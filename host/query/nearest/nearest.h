@@ -22,6 +22,10 @@ void bk_place_mesh(bk_scene *scene, bk_motion_input input, bool needs_edges);
 /// Keeps the last placing, whose trees are gone if the scene has since left its device.
 void bk_keep_mesh(bk_scene *scene);
 
+/// For a call that makes up its own points or pairs, so that its caller cannot size the job: until
+/// the mesh is placed again, walks from now on may not pass the limit on visits.
+void bk_limit_visits(bk_scene *scene);
+
 /// Lets walks see only one object of a placed mesh, or all for BK_NONE.
 void bk_choose_object(bk_scene *scene, uint32_t object);
 
@@ -42,10 +46,20 @@ uint32_t bk_object_of(const bk_scene *scene, uint32_t option);
 void bk_find_distances(bk_scene *scene, const bk_vec *points, size_t count, bool is_signed,
                        double *distances);
 
-bk_forest bk_forest_of(const bk_scene *scene);
+/// Runs a kernel with BK_STILL_MESH_ARGS, whose `forest` is in `call`, in launches of bounded work.
+void bk_run_walks(bk_scene *scene, const bk_kernel_info *kernel, size_t count, const void *call,
+                  bk_forest *forest);
 
-#define BK_STILL_MESH_ARGUMENTS(scene) \
-    .nodes = &(scene)->trees.nodes, .leaves = &(scene)->trees.leaves, .paths = &(scene)->paths, \
-    .forest = bk_forest_of(scene)
+/// BK_RUN for such a kernel, without those arguments.
+#define BK_WALK(scene, name, count, ...) \
+    do { \
+        bk_##name##_call call = {.nodes = &(scene)->trees.nodes, \
+                                 .leaves = &(scene)->trees.leaves, \
+                                 .paths = &(scene)->paths, \
+                                 .fans = &(scene)->trees.fans, \
+                                 .counters = &(scene)->counters, \
+                                 __VA_ARGS__}; \
+        bk_run_walks(scene, &bk_##name##_kernel, count, &call, &call.forest); \
+    } while (0)
 
 #endif

@@ -29,6 +29,7 @@ typedef struct {
 static void check_pairs(const bk_scene *scene, const uint32_t *pairs, size_t count,
                         bk_error *error) {
     const size_t objects = scene->object_count, all = objects * (objects - 1) / 2;
+    bk_check_count(count, "pair", BK_LARGEST_BATCH, error);
     if (!pairs && count != all)
         bk_fail(error, BK_ERROR_INPUT, "the pair count is %zu, but %zu objects make %zu pairs",
                 count, objects, all);
@@ -62,10 +63,9 @@ static void ask(const survey *s, int kind, uint32_t stride) {
     for (uint32_t done = 0; done < count && bk_is_ok(scene->engine); done += size) {
         const uint32_t first = begin + done * stride, length = BK_MIN(size, count - done);
         bk_switch_stage(scene, BK_STAGE_PAIRS);
-        BK_RUN(scene->engine, approach_object, length, BK_STILL_MESH_ARGUMENTS(scene),
-               .primitives = &scene->primitives, .objects = &nearest->objects,
-               .bounds = &nearest->bounds, .finds = &nearest->answers, .first = first,
-               .stride = stride);
+        BK_WALK(scene, approach_object, length, .primitives = &scene->primitives,
+                .objects = &nearest->objects, .bounds = &nearest->bounds,
+                .finds = &nearest->answers, .first = first, .stride = stride);
         if (stride > 1) continue;
         const bk_find *finds =
             bk_download(scene->engine, &nearest->answers, length * sizeof *finds);
@@ -99,6 +99,7 @@ static void measure_target(const survey *s, uint32_t target) {
         s->best[other].find = bk_nothing_within(INFINITY);
     }
     bk_choose_object(scene, target);
+    bk_limit_visits(scene);
     bk_write(&scene->workspace, &scene->nearest.bounds, s->bounds,
              scene->object_count * sizeof *s->bounds);
     ask(s, BK_VERTICES, SAMPLE_STRIDE);

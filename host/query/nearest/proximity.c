@@ -1,17 +1,11 @@
 // All pairs within a distance: a step's search and filter, for a mesh that stands still.
 #include "nearest.h"
 
-static void keep_close(const bk_search *search, uint32_t count) {
-    bk_scene *scene = search->scene;
-    const uint32_t survivors = bk_filter_candidates(search, count);
-    if (survivors == 0) return;
-    bk_switch_stage(scene, BK_STAGE_CCD);
-    bk_hits_grow(&scene->workspace, &scene->hits, survivors);
-    BK_RUN(scene->engine, keep_close_pairs, survivors, BK_SURFACE_ARGUMENTS(scene),
+static void keep_close(void *distance, bk_scene *scene, uint32_t count, bool is_edges) {
+    BK_RUN(scene->engine, keep_close_pairs, count, BK_SURFACE_ARGUMENTS(scene),
            .pairs = &scene->survivors.pairs, .primitives = &scene->primitives,
            .paths = &scene->paths, .hits = &scene->hits.records, .counters = &scene->counters,
-           .distance = *(const double *)search->data, .is_edges = search->askers == BK_EDGES);
-    scene->hits.count = bk_read_counters(scene)[BK_COUNTER_HITS];
+           .distance = *(const double *)distance, .is_edges = is_edges);
 }
 
 static void describe(bk_scene *scene, double distance) {
@@ -36,9 +30,7 @@ bk_status bk_proximity(bk_scene *scene, bk_view positions, const bk_proximity_op
     bk_error *failure = &scene->engine->error;
     bk_proximity_options own;
     bk_read_options(options, &own, sizeof own, failure);
-    if (own.flags & ~(uint64_t)BK_PROXIMITY_SKIP_SURFACE)
-        bk_fail(failure, BK_ERROR_INPUT, "options.flags has unknown bits: %#llx",
-                (unsigned long long)own.flags);
+    bk_check_flags(own.flags, BK_PROXIMITY_SKIP_SURFACE, failure);
     bk_check_range(own.distance, "distance", BK_LARGEST_COORDINATE, failure);
     const bk_motion_input input = {.start = positions,
                                    .thickness = own.distance,
@@ -46,7 +38,7 @@ bk_status bk_proximity(bk_scene *scene, bk_view positions, const bk_proximity_op
     do {
         bk_place_mesh(scene, input, true);
         if (!bk_is_ok(scene->engine)) continue;
-        bk_collect_hits(scene, keep_close, &own.distance, 1);
+        bk_find_hits(scene, (bk_hit_search){.solve = keep_close, .data = &own.distance});
         describe(scene, own.distance);
     } while (bk_retry_step(scene));
     return bk_end_step(scene, error);

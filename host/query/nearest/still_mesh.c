@@ -5,6 +5,9 @@
 
 enum { LARGEST_BATCH = 1 << 16, LEAST_BATCH = 256 };
 
+/// Bounds a launch, for a GPU's watchdog.
+enum { MOST_LAPS = 1 << 15 };
+
 static const bk_window whole_step = {0, 1, 1};
 
 bool bk_check_points(bk_view *view, const char *name, size_t count, bk_error *error) {
@@ -35,10 +38,16 @@ void bk_place_mesh(bk_scene *scene, bk_motion_input input, bool needs_edges) {
     if (needs_edges) bk_update_trees(scene, whole_step);
     else bk_update_face_tree(scene, whole_step);
     scene->nearest.object = BK_NONE;
+    scene->nearest.limits_visits = false;
 }
 
 void bk_keep_mesh(bk_scene *scene) {
     if (!scene->trees.is_built) bk_update_face_tree(scene, whole_step);
+}
+
+void bk_limit_visits(bk_scene *scene) {
+    scene->nearest.limits_visits = true;
+    scene->nearest.visits = 0;
 }
 
 void bk_choose_object(bk_scene *scene, uint32_t object) {
@@ -116,8 +125,32 @@ static uint32_t root_of(const bk_tree *tree) {
     return tree->counts[0] ? tree->starts[tree->levels - 1] : BK_NONE;
 }
 
-bk_forest bk_forest_of(const bk_scene *scene) {
+void bk_run_walks(bk_scene *scene, const bk_kernel_info *kernel, size_t count, const void *call,
+                  bk_forest *forest) {
     const bk_trees *trees = &scene->trees;
-    return (bk_forest){scene->units, trees->leaf_count, root_of(&trees->of[BK_FACES]),
-                       root_of(&trees->of[BK_EDGES]), scene->starts[BK_EDGES]};
+    bk_nearest *nearest = &scene->nearest;
+    *forest = (bk_forest){.units = scene->units,
+                          .leaf_count = trees->leaf_count,
+                          .face_root = root_of(&trees->of[BK_FACES]),
+                          .edge_root = root_of(&trees->of[BK_EDGES]),
+                          .first_edge = scene->starts[BK_EDGES],
+                          .has_fans = trees->has_fans};
+    for (uint32_t next = 0; next < count && bk_is_ok(scene->engine);) {
+        const uint32_t span =
+            (uint32_t)BK_MIN((size_t)LARGEST_BATCH >> nearest->halvings, count - next);
+        forest->most_laps = span > 1 ? MOST_LAPS : UINT32_MAX;
+        bk_clear_counters(scene, 0, BK_COUNTER_COUNT);
+        bk_launch_kernel(scene->engine, kernel, next, next + span, call);
+        const uint32_t *counters = bk_read_counters(scene);
+        const uint32_t laps = counters[BK_COUNTER_LISTED], late_laps = counters[BK_COUNTER_OPEN];
+        if (laps) bk_switch_stage(scene, BK_STAGE_PAIRS);
+        if (laps > forest->most_laps) {
+            nearest->halvings = bk_bit_width(LARGEST_BATCH) - bk_bit_width(span / 32 + 1);
+            continue;
+        }
+        if (laps < MOST_LAPS / 4 && nearest->halvings) nearest->halvings--;
+        next += span;
+        nearest->visits += (uint64_t)late_laps * BK_LAP;
+        if (nearest->limits_visits) bk_check_crowd(scene, BK_VISITS, nearest->visits);
+    }
 }

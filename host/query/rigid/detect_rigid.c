@@ -19,7 +19,7 @@ static void search_piece(bk_pieces *pieces, uint32_t piece, uint64_t flags) {
     bk_scene *scene = pieces->scene;
     bk_load_piece(pieces, piece);
     bk_update_trees(scene, (bk_window){0, 1, 1});
-    bk_find_hits(scene, BK_KERNEL_solve_pairs, 1);
+    bk_find_hits(scene, (bk_hit_search){0});
     const bk_follow_screws_call call = {.rest = &pieces->rest,
                                         .riders = &pieces->riders,
                                         .screws = &pieces->screws,
@@ -41,6 +41,8 @@ static void merge_hits(bk_scene *scene, found_hits *found) {
     const bk_hit *records =
         bk_download(scene->engine, &hits->records, hits->count * sizeof *records);
     if (!order || !records) return;
+    bk_check_machine(scene, found->count + hits->count, 3 * sizeof(bk_hit), "collisions");
+    if (!bk_check_crowd(scene, BK_COLLISIONS, found->count)) return;
     bk_hit *merged = bk_new(scene->engine, found->count + hits->count, sizeof *merged);
     if (!merged) return;
     size_t count = 0, old = 0;
@@ -103,9 +105,7 @@ bk_status bk_detect_rigid(bk_scene *scene, const bk_move *moves, size_t move_cou
     bk_error *failure = &scene->engine->error;
     bk_rigid_options own;
     bk_read_options(options, &own, sizeof own, failure);
-    if (own.flags & ~(uint64_t)(BK_RIGID_EARLIEST | BK_RIGID_SKIP_JOINTS))
-        bk_fail(failure, BK_ERROR_INPUT, "options.flags has unknown bits: %#llx",
-                (unsigned long long)own.flags);
+    bk_check_flags(own.flags, BK_RIGID_EARLIEST | BK_RIGID_SKIP_JOINTS, failure);
     bk_check_range(own.thickness, "thickness", BK_LARGEST_COORDINATE, failure);
     if (move_count != scene->object_count)
         bk_fail(failure, BK_ERROR_INPUT, "there are %zu moves, but the scene has %zu objects",

@@ -112,7 +112,7 @@ static void read_move(const bk_move *move, size_t index, bk_screw *screws, bk_er
 
 bk_screw *bk_screws_of(bk_engine *engine, const bk_move *moves, size_t count) {
     if (!moves && count) bk_fail(&engine->error, BK_ERROR_INPUT, "moves is NULL");
-    if (count >= BK_NONE) bk_fail(&engine->error, BK_ERROR_INPUT, "%zu moves are too many", count);
+    bk_check_count(count, "move", BK_LARGEST_COUNT, &engine->error);
     bk_screw *screws = bk_is_ok(engine) ? bk_new(engine, count, sizeof *screws) : NULL;
     for (size_t k = 0; moves && screws && k < count && bk_is_ok(engine); k++)
         read_move(moves + k, k, screws, &engine->error);

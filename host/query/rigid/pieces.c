@@ -57,19 +57,8 @@ static bk_carrier carry_box(const bk_pieces *pieces, uint32_t object, uint32_t p
     return carrier;
 }
 
-static double mean_edge_length(bk_scene *scene) {
-    const double *spacings =
-        bk_download(scene->engine, &scene->spacings, scene->vertex_count * sizeof *spacings);
-    double sum = 0, count = 0;
-    for (uint32_t v = 0; spacings && v < scene->vertex_count; v++) {
-        sum += spacings[v];
-        count += spacings[v] > 0;
-    }
-    return count > 0 ? sum / count : INFINITY;
-}
-
 static void count_pieces(bk_pieces *pieces) {
-    const double allowed = LARGEST_BULGE_IN_EDGES * mean_edge_length(pieces->scene);
+    const double allowed = LARGEST_BULGE_IN_EDGES * bk_mean_spacing(pieces->scene);
     const bk_screw *screws = pieces->host_screws;
     bk_bounds unused = bk_no_bounds();
     for (uint32_t object = 0; object < pieces->scene->object_count; object++) {

@@ -12,7 +12,7 @@ uint32_t bk_find_close_pairs(bk_untangling *u, double thickness, bool is_thick) 
                                            .thickness = is_thick ? thickness : 0,
                                            .vertex_thickness = is_thick ? scene->thickness : NULL});
     bk_update_trees(scene, (bk_window){0, 1, 1});
-    bk_find_hits(scene, BK_KERNEL_solve_pairs, 1);
+    bk_find_hits(scene, (bk_hit_search){.is_for_contacts = true});
     return bk_is_ok(u->engine) ? scene->hits.count : 0;
 }
 

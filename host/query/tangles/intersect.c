@@ -5,8 +5,6 @@
 
 BK_DECLARE_MODULE(BK_TANGLES_KERNELS)
 
-enum { MOST_PAIRS = 1 << 30 };
-
 bk_face_pairs bk_no_face_pairs(bk_scene *scene) {
     const bk_buffer result = {.is_result = true};
     return (bk_face_pairs){.scene = scene,
@@ -18,9 +16,7 @@ bk_face_pairs bk_no_face_pairs(bk_scene *scene) {
 
 bool bk_check_pose(const bk_scene *scene, bk_view *positions, uint64_t flags) {
     bk_error *error = &scene->engine->error;
-    if (flags & ~(uint64_t)BK_INTERSECT_CURVES)
-        bk_fail(error, BK_ERROR_INPUT, "options.flags has unknown bits: %#llx",
-                (unsigned long long)flags);
+    bk_check_flags(flags, BK_INTERSECT_CURVES, error);
     return bk_check_view(positions, "positions", scene->vertex_count, error) &&
            bk_check_coordinates(*positions, "positions", error);
 }
@@ -35,8 +31,7 @@ static void test_candidates(const bk_search *search, uint32_t count) {
            .primitives = &scene->primitives, .paths = &scene->paths, .keys = &found->sorter.keys,
            .counters = &scene->counters, .shift = found->shift);
     found->count = bk_read_counters(scene)[BK_COUNTER_HITS];
-    if (found->count > MOST_PAIRS)
-        bk_fail(&scene->engine->error, BK_ERROR_MEMORY, "over %d pairs intersect", MOST_PAIRS);
+    bk_check_crowd(scene, BK_INTERSECTIONS, found->count);
 }
 
 void bk_find_face_pairs(bk_face_pairs *found) {

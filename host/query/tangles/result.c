@@ -19,14 +19,15 @@ static bk_pair triangles_of(const bk_face_pairs *found, const bk_elements *mesh,
     return (bk_pair){mesh->faces[faces.first].face, mesh->faces[faces.second].face};
 }
 
-/// Counts the pairs with those of repeated triangles, and stores each with its row if `keys` is
-/// given.
+/// Counts the pairs with those of repeated triangles, up to just past their limit, and stores each
+/// with its row if `keys` is given.
 static size_t list_repeats(const bk_face_pairs *found, const bk_elements *mesh,
                            const uint32_t *next, uint64_t *keys, uint32_t *rows) {
+    const uint64_t limit = bk_limit_on(found->scene, BK_INTERSECTIONS);
     size_t count = 0;
     for (uint32_t row = 0; row < found->count; row++) {
         const bk_pair first = triangles_of(found, mesh, row);
-        for (uint32_t p = first.first; p != BK_NONE; p = next[p])
+        for (uint32_t p = first.first; p != BK_NONE && count <= limit; p = next[p])
             for (uint32_t q = first.second; q != BK_NONE; q = next[q], count++) {
                 if (!keys) continue;
                 keys[count] = bk_edge_key(p, q);
@@ -42,7 +43,8 @@ static uint32_t sort_repeats(const bk_face_pairs *found, const bk_elements *mesh
     bk_engine *engine = workspace->engine;
     uint32_t *next = link_repeats(found->scene);
     const size_t count = next ? list_repeats(found, mesh, next, NULL, NULL) : 0;
-    if (count > INT32_MAX) bk_fail(&engine->error, BK_ERROR_MEMORY, "%zu pairs intersect", count);
+    if (!bk_check_crowd(found->scene, BK_INTERSECTIONS, count))
+        bk_report(&found->scene->engine->error, &engine->error);
     bk_sorter_grow(workspace, sorter, count);
     if (next && bk_is_ok(engine)) {
         list_repeats(found, mesh, next, sorter->keys.storage.host, sorter->values.storage.host);

@@ -11,6 +11,9 @@
 /// traces together about so many times over the mesh.
 enum { GUESS_DEPTH = 8, GUESS_PASSES = 4 };
 
+/// Floods end at a vertex with more edges, or each trace on a fan would flood all of it.
+enum { MOST_LINKS = 1024 };
+
 #define BEST_GUESS 0.9
 
 enum { BEHIND, BEFORE, NEITHER };
@@ -108,8 +111,8 @@ static void advance(analysis *a, race *r) {
     const double size = a->u->sheets.spacings[vertex] * a->u->scene->units.scale;
     r->waiting[side]--;
     r->bulks[side] += size * size * (a->visits[vertex].distance * a->u->scene->units.scale);
-    for (uint32_t k = graph->starts[vertex]; side != NEITHER && k < graph->starts[vertex + 1];
-         k++) {
+    if (side == NEITHER || graph->starts[vertex + 1] - graph->starts[vertex] > MOST_LINKS) return;
+    for (uint32_t k = graph->starts[vertex]; k < graph->starts[vertex + 1]; k++) {
         const bk_pair link = graph->items[k];
         if (a->cuts[link.second] == a->flood) continue;
         if (a->visits[link.first].flood == a->flood) {

@@ -8,7 +8,10 @@ enum {
     DEFAULT_ROUNDS = 2000,
     PATIENCE = 200, ///< Rounds without a better mesh before a phase gives up.
     GAP_PATIENCE = 50,
+    LEAST_PATIENCE = 8, ///< The same, once those rounds have pushed very many pairs.
     SETTLING_STEPS = 8,
+    PUSH_BYTES = 512, ///< On the host, for a pair: its meeting, its two halves and its push.
+    PAIR_GROWTH = 2,  ///< The room that a refusal names, in pairs known so far.
 };
 
 static size_t bytes_of_places(const bk_untangling *u) {
@@ -33,6 +36,16 @@ static void begin_round(bk_untangling *u) {
     bk_switch_stage(u->scene, BK_STAGE_RESPONSE);
 }
 
+/// Whether so many more pairs may be pushed. A mesh that only crumples further is given up.
+static bool may_push(bk_untangling *u, uint64_t pairs, uint32_t best_round) {
+    const uint64_t limit = bk_limit_on(u->scene, BK_TANGLES);
+    u->vain_pairs = u->round == best_round ? pairs : u->vain_pairs + pairs;
+    if (pairs > limit || (u->vain_pairs > limit / 2 && u->round - best_round >= LEAST_PATIENCE))
+        return false;
+    u->most_pairs = BK_MAX(u->most_pairs, pairs);
+    return bk_expect(u->engine, pairs * PUSH_BYTES);
+}
+
 /// Keeps the positions with the fewest intersections, and among those the fewest touching pairs.
 typedef struct {
     bk_vec *places;
@@ -55,6 +68,7 @@ static void separate(bk_untangling *u, uint64_t last_round, record *best) {
         if (faults < best->faults) memcpy(best->places, u->places, bytes_of_places(u));
         best->faults = BK_MIN(best->faults, faults);
         if (faults == 0 || u->round >= last_round || u->round - best_round >= PATIENCE) return;
+        if (!may_push(u, crossings ? crossings : faults, best_round)) return;
         if (crossings) bk_describe_face_pairs(&u->found);
         begin_round(u);
         if (crossings) bk_push_contours(u);
@@ -120,8 +134,8 @@ static void open_gaps(bk_untangling *u, const bk_untangle_options *options, bk_v
     uint32_t least = UINT32_MAX, best_round = u->first_round = u->round;
     for (; u->round < options->rounds && u->round - best_round < GAP_PATIENCE; u->round++) {
         const uint32_t count = bk_find_close_pairs(u, options->thickness, true);
-        if (count == 0) return;
         if (count < least) best_round = u->round;
+        if (count == 0 || !may_push(u, count, best_round)) return;
         least = BK_MIN(least, count);
         begin_round(u);
         bk_push_close_pairs(u);
@@ -177,6 +191,7 @@ static bk_tangles *untangle(bk_untangling *u, bk_view positions, const bk_untang
     bk_tangles *input = bk_list_tangles(&u->found, positions, 0);
     const size_t found = bk_tangles_count(input, BK_TANGLE_PAIRS);
     bk_tangles_destroy(input);
+    bk_check_crowd(u->scene, BK_TANGLES, u->found.count);
     const uint32_t *states = bk_download(u->engine, &u->scene->states, count * sizeof *states);
     if (!bk_is_ok(u->engine)) return NULL;
     for (uint32_t v = 0; v < count; v++) {
@@ -186,6 +201,15 @@ static bk_tangles *untangle(bk_untangling *u, bk_view positions, const bk_untang
     bk_follow_leaders(u, u->given);
     repair(u, options, spare);
     return report(u, options, found);
+}
+
+/// Settling and opening gaps come last, so a refusal before them has to foresee their contacts.
+static void name_whole_need(bk_untangling *u) {
+    bk_scene *scene = u->scene;
+    bk_expect(u->engine, u->most_pairs * PAIR_GROWTH * PUSH_BYTES);
+    if (scene->response.has_wedges) return;
+    bk_expect(u->engine, bk_size_of_first_round(scene));
+    bk_foresee_resolution(&(bk_resolution){.scene = scene}, u->most_pairs);
 }
 
 static bk_tangles *run(bk_scene *scene, bk_view positions, const bk_untangle_options *options,
@@ -206,6 +230,7 @@ static bk_tangles *run(bk_scene *scene, bk_view positions, const bk_untangle_opt
     bk_vec *spare = bk_new(engine, count, sizeof *spare);
     bk_tangles *left = bk_is_ok(engine) ? untangle(&u, positions, options, spare) : NULL;
     bk_finish(engine);
+    if (engine->refused) name_whole_need(&u);
     if (left && bk_is_ok(engine)) write_places(&u, positions, untangled, left);
     bk_sheets_free(engine, &u.sheets);
     bk_workspace_release(&u.found.workspace);
@@ -230,10 +255,7 @@ bk_status bk_untangle(bk_scene *scene, bk_view positions, const bk_untangle_opti
     bk_read_options(options, &own, sizeof own, failure);
     bk_check_range(own.thickness, "thickness", BK_LARGEST_COORDINATE, failure);
     bk_check_pose(scene, &positions, own.flags);
-    bk_check_output(&untangled, "untangled", scene->vertex_count, failure);
-    if (untangled.scalar == BK_FLOAT && positions.scalar == BK_DOUBLE)
-        bk_fail(failure, BK_ERROR_INPUT,
-                "untangled holds floats, but it must be as precise as positions");
+    bk_check_positions_out(&untangled, "untangled", positions, "positions", failure);
     own.rounds = own.rounds ? BK_MIN(own.rounds, INT32_MAX) : DEFAULT_ROUNDS;
     bk_tangles *made = NULL;
     do {

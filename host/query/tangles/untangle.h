@@ -32,7 +32,8 @@ typedef struct {
     bk_face_pairs found;
     bk_sheets sheets;
     bool is_float;
-    uint32_t round, first_round; ///< The second is that of the present attempt.
+    uint64_t most_pairs, vain_pairs; ///< Pushed in any one round, and in all since the best.
+    uint32_t round, first_round;     ///< The second is that of the present attempt.
     bk_vec *given, *places; ///< The input, and the present positions in the output's precision.
     double *mobilities;     ///< Inverse masses: 0 for a prescribed vertex.
     uint32_t *states;       ///< Active where a vertex was pushed or moved in the last round.

@@ -91,8 +91,10 @@ BK_KERNEL(find_closest) {
 BK_KERNEL(mark_inside) {
     const bk_solid solid = {BK_STILL_MESH_OF(a), a->senses, a->first_face, a->has_repeats};
     const uint32_t row = a->order[i];
-    const double distance = a->answers[row].distance;
-    if (distance > 0 && bk_is_inside(&solid, a->points[row])) a->answers[row].distance = -distance;
+    // A launch that gave up may have left a sign.
+    const double distance = fabs(a->answers[row].distance);
+    const bool is_inside = distance > 0 && bk_is_inside(&solid, a->points[row]);
+    a->answers[row].distance = is_inside ? -distance : distance;
 }
 
 #define BK_ARGS_trace_rays(ARRAY, VALUE) \

@@ -31,12 +31,9 @@ BK_FUNCTION void bk_count_turns(const bk_solid *solid, bk_vec point, int axis, i
     const bk_ray ray = bk_ray_of(mesh, point, bk_vec_of(axis == 0, axis == 1, axis == 2));
     bk_walk walk;
     bk_walk_from(&walk, mesh->forest.face_root);
-    for (uint32_t place; (place = bk_next_place(&walk, INFINITY)) != BK_NONE;) {
+    for (uint32_t place; (place = bk_next_place(&walk, mesh, INFINITY)) != BK_NONE;) {
         if (!(place & BK_IN_LEAF)) {
-            float entries[8];
-            bk_descend(&walk, mesh, place,
-                       bk_slots_on_ray(mesh->nodes + place, &ray, -0x1p60f, 0x1p60f, entries),
-                       entries);
+            bk_descend_along(&walk, mesh, place, &ray, -0x1p60f, 0x1p60f);
             continue;
         }
         const bk_outline face = bk_outline_of(mesh, &ray, place);

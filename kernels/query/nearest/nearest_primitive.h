@@ -31,6 +31,35 @@ BK_INLINE uint32_t bk_slots_near(BK_GLOBAL const bk_node *node, const float *low
     return slots;
 }
 
+/// The least height of a box above a point, along `way`.
+BK_INLINE double bk_least_height(BK_GLOBAL const bk_box *box, bk_vec point, bk_vec way) {
+    const bk_vec corner = {way.x > 0 ? box->low[0] : box->high[0],
+                           way.y > 0 ? box->low[1] : box->high[1],
+                           way.z > 0 ? box->low[2] : box->high[2]};
+    return bk_vec_dot(bk_vec_sub(corner, point), way);
+}
+
+/// Raises the squared gaps of slots that are fans to those that a plane leaves between them and a
+/// segment. Any plane is sound; this one faces the fan's axis.
+BK_FUNCTION void bk_widen_gaps(const bk_still_mesh *mesh, uint32_t node, uint32_t slots,
+                               bk_vec from, bk_vec to, float *gaps) {
+    if (!(bk_max(bk_vec_largest(from), bk_vec_largest(to)) < 0x1p30)) return;
+    for (; slots; slots &= slots - 1) {
+        const uint32_t slot = bk_lowest_bit(slots);
+        BK_GLOBAL const bk_fan *fan = mesh->fans + mesh->nodes[node].first_child + slot;
+        const bk_vec x[4] = {bk_middle_of(&fan->base), bk_middle_of(&fan->rim), from, to};
+        const bk_vec hub = bk_vec_sub(x[0], from), axis = bk_vec_sub(x[1], x[0]);
+        const bk_vec way = bk_vec_largest(bk_vec_sub(to, from)) > 0
+                               ? bk_separation_of(x, true).impact.normal
+                               : bk_vec_step(hub, axis, bk_closest_on_side(hub, axis));
+        const double height =
+            bk_min(bk_least_height(&fan->base, from, way), bk_least_height(&fan->rim, from, way)) -
+            bk_max(bk_vec_dot(bk_vec_sub(to, from), way), 0);
+        const float gap = height > 0 ? (float)(height * bk_inverse_length(way)) : 0;
+        gaps[slot] = BK_MAX(gaps[slot], gap * gap);
+    }
+}
+
 /// Whether a plane parts the pair by more than `limit`, a squared gap. From afar that is much
 /// tighter than boxes are, and costs a fraction of bk_separation_of.
 BK_INLINE bool bk_is_out_of_reach(const bk_still_mesh *mesh, const bk_vec *x, bool edges,
@@ -38,8 +67,17 @@ BK_INLINE bool bk_is_out_of_reach(const bk_still_mesh *mesh, const bk_vec *x, bo
     bk_vec corners[4];
     bk_corners_of(x, edges, corners);
     const double scale = mesh->forest.units.scale;
-    const bk_vec way =
-        bk_vec_scale(bk_vec_add(bk_vec_add(corners[0], corners[1]), corners[2]), scale);
+    bk_vec way = bk_vec_scale(bk_vec_add(bk_vec_add(corners[0], corners[1]), corners[2]), scale);
+    if (mesh->forest.has_fans) {
+        // A sliver's middle may be far from its nearest point, and its long side is not.
+        bk_vec side = {0, 0, 0};
+        for (int c = 1; c < 4; c++)
+            if (bk_vec_largest(bk_vec_sub(corners[c], corners[0])) > bk_vec_largest(side))
+                side = bk_vec_sub(corners[c], corners[0]);
+        way = bk_vec_scale(corners[0], scale);
+        side = bk_vec_scale(side, scale);
+        way = bk_vec_step(way, side, bk_closest_on_side(way, side));
+    }
     double least = bk_vec_dot(way, corners[0]);
     for (int c = 1; c < 4; c++) least = bk_min(least, bk_vec_dot(way, corners[c]));
     least *= scale;
@@ -58,11 +96,13 @@ BK_FUNCTION void bk_find_nearest(const bk_still_mesh *mesh, bk_vec from, bk_vec 
     float limit = bk_gap_limit(mesh, best->distance);
     bk_walk walk;
     bk_walk_from(&walk, edges ? mesh->forest.edge_root : mesh->forest.face_root);
-    for (uint32_t place; (place = bk_next_place(&walk, limit)) != BK_NONE;) {
+    for (uint32_t place; (place = bk_next_place(&walk, mesh, limit)) != BK_NONE;) {
         if (!(place & BK_IN_LEAF)) {
             float gaps[8];
-            bk_descend(&walk, mesh, place,
-                       bk_slots_near(mesh->nodes + place, low, high, limit, gaps), gaps);
+            const uint32_t slots = bk_slots_near(mesh->nodes + place, low, high, limit, gaps);
+            const uint32_t fans = bk_fan_slots(mesh, place, slots);
+            if (fans) bk_widen_gaps(mesh, place, fans, p, q, gaps);
+            bk_descend(&walk, mesh, place, slots, gaps);
             continue;
         }
         const uint32_t primitive = bk_primitive_at(mesh, place);

@@ -82,6 +82,40 @@ BK_INLINE uint32_t bk_slots_on_ray(BK_GLOBAL const bk_node *node, const bk_ray *
     return slots;
 }
 
+/// Those of the `slots`, all fans, whose axes the ray's whole line passes by more than their width.
+BK_FUNCTION uint32_t bk_fans_off_ray(const bk_still_mesh *mesh, uint32_t node, uint32_t slots,
+                                     const bk_ray *ray) {
+    const bk_vec origin = bk_in_filter_units(mesh, ray->origin);
+    if (!(bk_vec_largest(origin) < 0x1p30)) return 0;
+    for (uint32_t left = slots; left; left &= left - 1) {
+        const uint32_t slot = bk_lowest_bit(left);
+        BK_GLOBAL const bk_fan *fan = mesh->fans + mesh->nodes[node].first_child + slot;
+        bk_vec across[2];
+        double radius = 0;
+        for (int end = 0; end < 2; end++) {
+            BK_GLOBAL const bk_box *box = end ? &fan->rim : &fan->base;
+            const bk_vec middle = bk_middle_of(box), low = {box->low[0], box->low[1], box->low[2]};
+            radius = bk_max(radius, bk_vec_length(bk_vec_sub(middle, low)) + 0x1p-3);
+            across[end] =
+                bk_vec_cross(bk_roll(bk_vec_sub(middle, origin), ray->axis), ray->direction);
+        }
+        if (bk_distance_to_side(across[0], bk_vec_sub(across[1], across[0])) <=
+            radius * ray->length)
+            slots ^= 1u << slot;
+    }
+    return slots;
+}
+
+/// Adds the slots of a node that the ray may meet from `first` to `last`.
+BK_INLINE void bk_descend_along(bk_walk *walk, const bk_still_mesh *mesh, uint32_t node,
+                                const bk_ray *ray, float first, float last) {
+    float entries[8];
+    uint32_t slots = bk_slots_on_ray(mesh->nodes + node, ray, first, last, entries);
+    const uint32_t fans = bk_fan_slots(mesh, node, slots);
+    if (fans) slots ^= bk_fans_off_ray(mesh, node, fans, ray);
+    bk_descend(walk, mesh, node, slots, entries);
+}
+
 /// What rounding took from `product`, by Dekker's splitting.
 BK_INLINE double bk_product_error(double a, double b, double product) {
     const double big_a = a * 0x1.0000002p27, big_b = b * 0x1.0000002p27;
@@ -149,11 +183,9 @@ BK_FUNCTION void bk_find_first_hit(const bk_still_mesh *mesh, bk_vec origin, bk_
     float last = bk_parameter_at(mesh, &ray, best->distance);
     bk_walk walk;
     bk_walk_from(&walk, mesh->forest.face_root);
-    for (uint32_t place; (place = bk_next_place(&walk, last)) != BK_NONE;) {
+    for (uint32_t place; (place = bk_next_place(&walk, mesh, last)) != BK_NONE;) {
         if (!(place & BK_IN_LEAF)) {
-            float entries[8];
-            bk_descend(&walk, mesh, place,
-                       bk_slots_on_ray(mesh->nodes + place, &ray, first, last, entries), entries);
+            bk_descend_along(&walk, mesh, place, &ray, first, last);
             continue;
         }
         const bk_outline face = bk_outline_of(mesh, &ray, place);

@@ -3,12 +3,14 @@
 #ifndef BK_NEAREST_WALK_H
 #define BK_NEAREST_WALK_H
 
-#include "../../tree.h"
+#include "../../fans.h"
 
 /// A root is BK_NONE where its tree is empty.
 typedef struct {
     bk_units units;
     uint32_t leaf_count, face_root, edge_root, first_edge;
+    uint32_t has_fans;
+    uint32_t most_laps; ///< For all walks of a launch.
 } bk_forest;
 
 /// Only primitives with an active vertex are seen.
@@ -16,6 +18,8 @@ typedef struct {
     BK_GLOBAL const bk_node *nodes;
     BK_GLOBAL const bk_leaf *leaves;
     BK_GLOBAL const bk_path *paths;
+    BK_GLOBAL const bk_fan *fans;
+    BK_GLOBAL uint32_t *counters;
     bk_forest forest;
 } bk_still_mesh;
 
@@ -23,9 +27,11 @@ typedef struct {
     ARRAY(const bk_node, nodes) \
     ARRAY(const bk_leaf, leaves) \
     ARRAY(const bk_path, paths) \
+    ARRAY(const bk_fan, fans) \
+    ARRAY(uint32_t, counters) \
     VALUE(bk_forest, forest)
 #define BK_STILL_MESH_OF(a) \
-    { (a)->nodes, (a)->leaves, (a)->paths, (a)->forest }
+    { (a)->nodes, (a)->leaves, (a)->paths, (a)->fans, (a)->counters, (a)->forest }
 
 /// bk_units_of keeps a mesh within this, so the floats of its boxes err by 2^-9 at most.
 #define BK_MESH_RANGE (BK_FILTER_RANGE / 16.0)
@@ -41,17 +47,29 @@ typedef struct {
 /// The stack has room for a leaf's slots as well.
 typedef struct {
     bk_stop stops[BK_STACK_DEPTH + 8];
-    size_t depth;
+    size_t depth, steps;
 } bk_walk;
 
 BK_INLINE void bk_walk_from(bk_walk *walk, uint32_t root) {
     walk->stops[0].place = root;
     walk->stops[0].bound = -INFINITY;
     walk->depth = root != BK_NONE;
+    walk->steps = 0;
 }
 
-/// The next place that may lie within `limit`, or BK_NONE.
-BK_INLINE uint32_t bk_next_place(bk_walk *walk, float limit) {
+/// The steps of a lap. Few walks finish one, but those among primitives that all tie take many.
+#define BK_LAP 1024
+/// Laps beyond so many steps of a walk are counted apart, for the limit on such walks.
+#define BK_FREE_STEPS 8192
+
+/// The next place that may lie within `limit`, or BK_NONE. Walks give up once a launch has counted
+/// too many laps, which tells the host to run the same items again in smaller ranges.
+BK_INLINE uint32_t bk_next_place(bk_walk *walk, const bk_still_mesh *mesh, float limit) {
+    if (++walk->steps % BK_LAP == 0) {
+        if (walk->steps > BK_FREE_STEPS) bk_atomic_add(mesh->counters + BK_COUNTER_OPEN, 1u);
+        if (bk_atomic_add(mesh->counters + BK_COUNTER_LISTED, 1u) >= mesh->forest.most_laps)
+            return BK_NONE;
+    }
     while (walk->depth > 0)
         if (walk->stops[--walk->depth].bound <= limit) return walk->stops[walk->depth].place;
     return BK_NONE;
@@ -72,6 +90,22 @@ BK_INLINE void bk_prefetch_place(const bk_still_mesh *mesh, uint32_t place) {
     if (place >= mesh->forest.leaf_count) return;
     bk_prefetch(mesh->leaves[place].corner[0]);
     bk_prefetch(mesh->leaves[place].corner[2]);
+}
+
+BK_INLINE bk_vec bk_middle_of(BK_GLOBAL const bk_box *box) {
+    return bk_vec_scale(bk_vec_add(bk_vec_of(box->low[0], box->low[1], box->low[2]),
+                                   bk_vec_of(box->high[0], box->high[1], box->high[2])),
+                        0.5);
+}
+
+/// Those of the `slots` that are fans.
+BK_INLINE uint32_t bk_fan_slots(const bk_still_mesh *mesh, uint32_t node, uint32_t slots) {
+    if (!mesh->forest.has_fans || node < mesh->forest.leaf_count) return 0;
+    BK_GLOBAL const bk_fan *children = mesh->fans + mesh->nodes[node].first_child;
+    slots &= mesh->nodes[node].active_slots;
+    for (uint32_t left = slots; left; left &= left - 1)
+        if (children[bk_lowest_bit(left)].hub == BK_NONE) slots ^= 1u << bk_lowest_bit(left);
+    return slots;
 }
 
 /// Adds some slots of a node, with the nearest on top.

@@ -1,0 +1,291 @@
+// Every call of the core against every kind of bad argument that they have in common: it is named,
+// nothing is written, and the scene then gives what it gave before.
+#include "tests/support/steps.h"
+
+#include <buckram/dent.h>
+#include <buckram/query.h>
+#include <buckram/repair.h>
+#include <buckram/rigid.h>
+#include <string.h>
+
+LIBRARY_SUITE(query_arguments);
+
+enum { VERTICES = 8 };
+
+/// A call takes what it needs of these. All options begin with a size, and one number follows it
+/// in most.
+typedef struct {
+    bk_context *context;
+    bk_scene *scene;
+    bk_view positions, points;
+    size_t size, count; ///< Of the options, and of the pairs or moves.
+    double setting;
+    uint32_t flags;
+    double *out;
+    bk_error *error;
+} arguments;
+
+#define OPTIONS(type, ...) (&(const type){.size = a.size ? a.size : sizeof(type), __VA_ARGS__})
+
+static bk_output output_of(arguments a) {
+    return bk_doubles_out(a.out, a.positions.count, 0);
+}
+
+static bk_status call_detect(arguments a) {
+    return bk_detect(a.scene, a.positions, a.positions,
+                     OPTIONS(bk_detect_options, .thickness = a.setting, .flags = a.flags), a.error);
+}
+
+static bk_status call_resolve(arguments a) {
+    return bk_resolve(a.scene, a.positions, a.positions,
+                      OPTIONS(bk_resolve_options, .thickness = a.setting, .flags = a.flags),
+                      output_of(a), a.error);
+}
+
+static bk_status call_intersect(arguments a) {
+    bk_tangles *tangles = NULL;
+    const bk_status status = bk_intersect(
+        a.scene, a.positions, OPTIONS(bk_intersect_options, .flags = a.flags), &tangles, a.error);
+    cr_expect_eq(tangles != NULL, status == BK_OK);
+    bk_tangles_destroy(tangles);
+    return status;
+}
+
+static bk_status call_untangle(arguments a) {
+    return bk_untangle(a.scene, a.positions,
+                       OPTIONS(bk_untangle_options, .thickness = a.setting, .flags = a.flags),
+                       output_of(a), NULL, a.error);
+}
+
+static bk_status call_proximity(arguments a) {
+    return bk_proximity(a.scene, a.positions,
+                        OPTIONS(bk_proximity_options, .distance = a.setting, .flags = a.flags),
+                        a.error);
+}
+
+static bk_status call_closest(arguments a) {
+    return bk_closest_points(
+        a.scene, a.positions, a.points,
+        OPTIONS(bk_closest_options, .max_distance = a.setting, .flags = a.flags), a.out, a.error);
+}
+
+static bk_status call_rays(arguments a) {
+    return bk_cast_rays(a.scene, a.positions, a.points, a.points,
+                        OPTIONS(bk_ray_options, .min_distance = a.setting, .flags = a.flags), a.out,
+                        a.error);
+}
+
+static const uint32_t pairs[] = {0, 1, 1, 0};
+
+static bk_status call_objects(arguments a) {
+    return bk_object_distances(a.scene, a.positions, pairs, a.count,
+                               OPTIONS(bk_object_distance_options, .max_distance = a.setting),
+                               a.out, a.error);
+}
+
+static bk_status call_field(arguments a) {
+    bk_field *field = NULL;
+    bk_status status = bk_field_create(
+        a.scene, a.positions,
+        OPTIONS(bk_field_options, .tolerance = 1, .band = a.setting, .flags = a.flags), &field,
+        a.error);
+    cr_expect_eq(field != NULL, status == BK_OK);
+    if (field) status = bk_field_sample(field, a.points, a.out, NULL, a.error);
+    bk_field_destroy(field);
+    return status;
+}
+
+static bk_status call_dent(arguments a) {
+    return bk_dent(a.scene, a.positions, OPTIONS(bk_dent_options, .gap = a.setting), output_of(a),
+                   a.error);
+}
+
+static const bk_move moves[2] = {{.end.position = {0, 0, 1}}};
+
+static bk_status call_rigid(arguments a) {
+    return bk_detect_rigid(a.scene, moves, a.count,
+                           OPTIONS(bk_rigid_options, .thickness = a.setting, .flags = a.flags),
+                           a.error);
+}
+
+static bk_status call_poses(arguments a) {
+    return bk_poses_at(a.context, moves, a.count, a.setting, (bk_pose *)a.out, a.error);
+}
+
+static bk_status call_convex(arguments a) {
+    const bk_convex shapes[2] = {{.count = 4}, {.first = 4, .count = 4, .radius = a.setting}};
+    return bk_convex_distances(a.context, a.points, shapes, a.points.count ? 2 : 0, pairs, a.count,
+                               OPTIONS(bk_convex_options, .errors = NULL), a.out, a.error);
+}
+
+static bk_status call_ccd(arguments a) {
+    return bk_ccd(a.context, BK_EDGE_EDGE, a.points, a.points,
+                  OPTIONS(bk_ccd_options, .thickness = a.setting), a.out, a.error);
+}
+
+enum { POSITIONS = 1, POINTS = 2, SIZE = 4, COUNT = 8, SETTING = 16, FLAGS = 32, OUT = 64 };
+
+static const struct {
+    const char *name;
+    bk_status (*run)(arguments);
+    unsigned takes;
+} calls[] = {
+    {"detect", call_detect, POSITIONS | SIZE | SETTING | FLAGS},
+    {"resolve", call_resolve, POSITIONS | SIZE | SETTING | FLAGS | OUT},
+    {"intersect", call_intersect, POSITIONS | SIZE | FLAGS},
+    {"untangle", call_untangle, POSITIONS | SIZE | SETTING | FLAGS | OUT},
+    {"proximity", call_proximity, POSITIONS | SIZE | SETTING | FLAGS},
+    {"closest", call_closest, POSITIONS | POINTS | SIZE | SETTING | FLAGS | OUT},
+    {"rays", call_rays, POSITIONS | POINTS | SIZE | SETTING | FLAGS | OUT},
+    {"objects", call_objects, POSITIONS | SIZE | COUNT | SETTING | OUT},
+    {"field", call_field, POSITIONS | POINTS | SIZE | SETTING | FLAGS | OUT},
+    {"dent", call_dent, POSITIONS | SIZE | SETTING | OUT},
+    {"rigid", call_rigid, SIZE | COUNT | SETTING | FLAGS},
+    {"poses", call_poses, COUNT | SETTING | OUT},
+    {"convex", call_convex, POINTS | SIZE | COUNT | SETTING | OUT},
+    {"ccd", call_ccd, POINTS | SIZE | SETTING | OUT},
+};
+
+/// Two tetrahedra, each an object, that overlap.
+static test_mesh *two_solids(void) {
+    static const uint32_t objects[VERTICES] = {0, 0, 0, 0, 1, 1, 1, 1};
+    test_mesh *mesh = mesh_create(VERTICES);
+    for (uint32_t v = 0; v < VERTICES; v++) {
+        const double shift = v < 4 ? 1 : 1.25;
+        mesh_add_vertex(mesh, xyz(shift + (v % 4 == 1), shift + (v % 4 == 2), shift + (v % 4 == 3)),
+                        xyz(0, 0, 0));
+        const uint32_t first = v / 4 * 4, odd = v % 2;
+        mesh_add_face(mesh, first + (v + 1) % 4, first + (v + 2 + odd) % 4,
+                      first + (v + 3 - odd) % 4);
+    }
+    mesh->options = (bk_scene_options){.objects = objects, .object_count = 2};
+    return mesh;
+}
+
+static arguments good_arguments(const test_mesh *mesh) {
+    bk_context *context = open_backend(BK_BACKEND_CPU);
+    return (arguments){.context = context,
+                       .scene = open_scene(context, mesh),
+                       .positions = mesh_view(mesh, mesh->start),
+                       .points = mesh_view(mesh, mesh->start),
+                       .count = 2};
+}
+
+/// Runs the calls that take `what` with the bad arguments, between two runs with the good ones.
+static void expect_refused(arguments good, arguments bad, unsigned what, const char *part) {
+    for (size_t k = 0; k < LENGTH(calls); k++) {
+        if ((calls[k].takes & what) != what) continue;
+        double before[3 * VERTICES] = {0}, after[3 * VERTICES] = {0};
+        const double untouched[3 * VERTICES] = {0};
+        bk_error error = {0};
+        good.out = before;
+        const bk_status status = calls[k].run(good);
+        cr_assert_leq(status, BK_PINCHED, "%s", calls[k].name);
+        bad.out = what == OUT ? NULL : after;
+        bad.error = NULL;
+        cr_expect_eq(calls[k].run(bad), BK_ERROR_INPUT, "%s takes \"%s\"", calls[k].name, part);
+        bad.error = &error;
+        calls[k].run(bad);
+        cr_expect_not_null(strstr(error.message, part), "%s: %s", calls[k].name, error.message);
+        cr_expect_arr_eq(after, untouched, sizeof after, "%s wrote", calls[k].name);
+        good.out = after;
+        cr_expect_eq(calls[k].run(good), status);
+        cr_expect_arr_eq(after, before, sizeof after, "%s after \"%s\"", calls[k].name, part);
+    }
+}
+
+Test(query_arguments, bad_views_are_named) {
+    const test_mesh *mesh = two_solids();
+    const arguments good = good_arguments(mesh);
+    vector *damaged[3];
+    const double values[3] = {NAN, -INFINITY, 1.1e100};
+    for (int k = 0; k < 3; k++) {
+        damaged[k] = test_copy(mesh->start, VERTICES, sizeof(vector));
+        damaged[k][7].y = values[k];
+    }
+    const struct {
+        bk_view view;
+        const char *part;
+    } cases[] = {
+        {{NULL, VERTICES, 0, BK_DOUBLE}, ".data is NULL"},
+        {{mesh->start, VERTICES, 23, BK_DOUBLE}, ".stride is 23"},
+        {{mesh->start, VERTICES, SIZE_MAX / 8, BK_DOUBLE}, "would not fit in memory"},
+        {{mesh->start, VERTICES, 0, (bk_scalar)3}, ".scalar is 3"},
+        {{mesh->start, SIZE_MAX - 3, 0, BK_DOUBLE}, "18446744073709551612"},
+        {{damaged[0], VERTICES, 0, BK_DOUBLE}, "y of vertex 7"},
+        {{damaged[1], VERTICES, 0, BK_DOUBLE}, "y of vertex 7 is -inf"},
+        {{damaged[2], VERTICES, 0, BK_DOUBLE}, "y of vertex 7 is 1.1e+100"},
+    };
+    for (size_t k = 0; k < LENGTH(cases); k++) {
+        arguments bad = good;
+        bad.positions = cases[k].view;
+        expect_refused(good, bad, POSITIONS, cases[k].part);
+        bad = good;
+        bad.points = cases[k].view;
+        expect_refused(good, bad, POINTS, cases[k].part);
+    }
+}
+
+Test(query_arguments, bad_values_are_named) {
+    const arguments good = good_arguments(two_solids());
+#define EXPECT_REFUSED(field, value, what, part) \
+    do { \
+        arguments bad = good; \
+        bad.field = value; \
+        expect_refused(good, bad, what, part); \
+    } while (0)
+    EXPECT_REFUSED(positions.count, 7, POSITIONS, "has 7 vertices, but 8");
+    EXPECT_REFUSED(size, 1, SIZE, "options.size is 1");
+    EXPECT_REFUSED(size, SIZE_MAX, SIZE, "options.size");
+    EXPECT_REFUSED(count, SIZE_MAX, COUNT, "18446744073709551615");
+    EXPECT_REFUSED(setting, -1, SETTING, "is -1");
+    EXPECT_REFUSED(setting, NAN, SETTING, "nan");
+    EXPECT_REFUSED(flags, 0x80, FLAGS, "unknown bits: 0x80");
+    EXPECT_REFUSED(out, NULL, OUT, "is NULL");
+    expect_refused(good, (arguments){.positions = good.positions, .points = good.points}, 0,
+                   "is NULL");
+}
+
+Test(query_arguments, an_empty_mesh_and_empty_batches_are_no_error) {
+    arguments empty = good_arguments(mesh_create(0));
+    empty.positions.data = empty.points.data = NULL;
+    for (size_t k = 0; k < LENGTH(calls); k++) {
+        empty.count = calls[k].run == call_rigid;
+        cr_expect_eq(calls[k].run(empty), calls[k].run == call_field ? BK_ERROR_INPUT : BK_OK, "%s",
+                     calls[k].name);
+    }
+}
+
+Test(query_arguments, a_bad_pair_in_a_later_batch_leaves_all_times_alone) {
+    enum { PAIRS = 1000 };
+    vector *points = test_allocate(4 * PAIRS, sizeof *points);
+    double *times = test_allocate(PAIRS, sizeof *times);
+    points[4 * PAIRS - 1].x = NAN;
+    times[0] = -1;
+    const bk_view x = bk_doubles(points, 4 * PAIRS, 0);
+    bk_context *frugal =
+        open_context((bk_context_options){.backend = BK_BACKEND_CPU, .max_memory = 200000});
+    bk_error error;
+    expect_refusal(bk_ccd(frugal, BK_EDGE_EDGE, x, x, NULL, times, &error), &error, "vertex 3999");
+    cr_expect_eq(times[0], -1);
+}
+
+Test(query_arguments, every_call_works_over_the_whole_range_of_coordinates) {
+    const int powers[] = {-1070, -1000, -600, -300, 300, 330};
+    for (size_t p = 0; p < LENGTH(powers); p++) {
+        test_mesh *mesh = two_solids();
+        mesh_transform(mesh, ldexp(1, powers[p]), xyz(0, 0, 0));
+        arguments a = good_arguments(mesh);
+        for (size_t k = 0; k < LENGTH(calls); k++) {
+            double out[3 * VERTICES] = {0};
+            bk_error error = {0};
+            a.out = out;
+            a.error = &error;
+            if (calls[k].run == call_field) continue;
+            cr_expect_leq(calls[k].run(a), BK_PINCHED, "%s at 2^%d: %s", calls[k].name, powers[p],
+                          error.message);
+            for (size_t c = 0; c < LENGTH(out); c++)
+                cr_expect_not(isnan(out[c]), "%s at 2^%d", calls[k].name, powers[p]);
+        }
+    }
+}
