@@ -6,6 +6,9 @@
 /// pay.
 enum { LONGEST_RUN = 32768, QUICK_RUN = 16 };
 
+/// One work-item splits a whole run, which a GPU does slowly and under a watchdog.
+enum { LONGEST_GPU_RUN = 1024 };
+
 /// How far the sum of the boxes' squared sizes may grow before a tree is built anew.
 #define DECAY_LIMIT 1.5
 
@@ -68,6 +71,11 @@ static bk_grid morton_grid(const bk_scene *scene) {
                      (float)((1 << BK_MORTON_BITS) / bk_max(size, 1))};
 }
 
+static uint32_t longest_run(const bk_scene *scene) {
+    if (scene->trees.has_only_faces) return QUICK_RUN;
+    return scene->context->info.is_gpu ? LONGEST_GPU_RUN : LONGEST_RUN;
+}
+
 static void build(bk_scene *scene) {
     bk_engine *engine = scene->engine;
     bk_trees *trees = &scene->trees;
@@ -85,7 +93,7 @@ static void build(bk_scene *scene) {
                       .order = &sorter->values, .keys = &sorter->keys, .grid = morton_grid(scene));
             bk_sort(engine, sorter, count, 64);
         }
-        for (uint32_t run = trees->has_only_faces ? QUICK_RUN : LONGEST_RUN; run > 8; run /= 2)
+        for (uint32_t run = longest_run(scene); run > 8; run /= 2)
             BK_LAUNCH(engine, split_runs, (count + run - 1) / run, .primitives = &scene->primitives,
                       .vertices = &trees->vertices, .keys = &sorter->keys, .order = &sorter->values,
                       .hubs = &trees->hubs, .has_fans = trees->has_fans, .run = run,
