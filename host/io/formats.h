@@ -59,9 +59,9 @@ bk_status bk_mesh_parse_line(bk_mesh *mesh, bk_span *line, const bk_text *text, 
 void bk_print_point(bk_output_file *file, const char *before, bk_view positions, size_t index,
                     const char *after);
 
-/// Prints a line of vertex indices, in a format that counts from `first_index`.
-void bk_print_indices(bk_output_file *file, const char *before, const uint32_t *indices,
-                      size_t count, uint32_t first_index);
+/// Prints a line for each triangle and each edge, in a format that counts from `first_index`.
+void bk_print_faces(bk_output_file *file, const char *before_triangle, const char *before_edge,
+                    const bk_mesh_parts *parts, uint32_t first_index);
 
 bk_status bk_ply_read(bk_text *text, bk_mesh *mesh, bk_error *error);
 void bk_ply_write(bk_output_file *file, const bk_mesh_parts *parts);

@@ -123,8 +123,5 @@ bk_status bk_obj_read(bk_text *text, bk_mesh *mesh, bk_error *error) {
 void bk_obj_write(bk_output_file *file, const bk_mesh_parts *parts) {
     for (size_t i = 0; i < parts->positions.count; i++)
         bk_print_point(file, "v ", parts->positions, i, "\n");
-    for (size_t i = 0; i < parts->triangles.count; i++)
-        bk_print_indices(file, "f", parts->triangles.indices + 3 * i, 3, 1);
-    for (size_t i = 0; i < parts->edge_count; i++)
-        bk_print_indices(file, "l", parts->edges + 2 * i, 2, 1);
+    bk_print_faces(file, "f", "l", parts, 1);
 }

@@ -106,8 +106,5 @@ void bk_off_write(bk_output_file *file, const bk_mesh_parts *parts) {
                          parts->triangles.count + parts->edge_count);
     for (size_t i = 0; i < parts->positions.count; i++)
         bk_print_point(file, "", parts->positions, i, "\n");
-    for (size_t i = 0; i < parts->triangles.count; i++)
-        bk_print_indices(file, "3", parts->triangles.indices + 3 * i, 3, 0);
-    for (size_t i = 0; i < parts->edge_count; i++)
-        bk_print_indices(file, "2", parts->edges + 2 * i, 2, 0);
+    bk_print_faces(file, "3", "2", parts, 0);
 }

@@ -37,9 +37,19 @@ void bk_print_point(bk_output_file *file, const char *before, bk_view positions,
     bk_output_file_text(file, after);
 }
 
-void bk_print_indices(bk_output_file *file, const char *before, const uint32_t *indices,
-                      size_t count, uint32_t first_index) {
-    bk_output_file_text(file, before);
-    for (size_t i = 0; i < count; i++) bk_output_file_index(file, " ", first_index + indices[i]);
-    bk_output_file_text(file, "\n");
+static void print_lines(bk_output_file *file, const char *before, const uint32_t *indices,
+                        size_t count, size_t width, uint32_t first_index) {
+    for (size_t i = 0; i < count; i++) {
+        bk_output_file_text(file, before);
+        for (size_t k = 0; k < width; k++)
+            bk_output_file_index(file, " ", first_index + indices[width * i + k]);
+        bk_output_file_text(file, "\n");
+    }
+}
+
+void bk_print_faces(bk_output_file *file, const char *before_triangle, const char *before_edge,
+                    const bk_mesh_parts *parts, uint32_t first_index) {
+    print_lines(file, before_triangle, parts->triangles.indices, parts->triangles.count, 3,
+                first_index);
+    print_lines(file, before_edge, parts->edges, parts->edge_count, 2, first_index);
 }

@@ -184,7 +184,9 @@ Test(scene_file, each_failed_allocation_is_reported_and_leaks_nothing) {
         "{'kind':'cloth','shape':{'type':'torus'}}],"
         "'seams':[{'from':{'object':'a','vertices':2},'to':{'object':3,'vertices':0}}]}";
     for (char *c = text; (c = strchr(c, '\''));) *c = '"';
-    json_set_alloc_funcs(malloc, free); // Brings the parser's own under the same control.
+    // The parser's own too. Jansson mishandles a failure in a token of 16 bytes, so none is that
+    // long.
+    json_set_alloc_funcs(malloc, free);
     cr_expect_gt(fail_each_allocation(read_model, text), 300);
 }
 
