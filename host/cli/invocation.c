@@ -3,6 +3,7 @@
 #include "verify/compare.h"
 
 #include <fcntl.h>
+#include <jansson.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -49,7 +50,16 @@ static void reserve_closed_streams(void) {
         if (fcntl(stream, F_GETFD) < 0 && open("/dev/null", O_RDONLY) < 0) return;
 }
 
+// Where its token buffer cannot grow, jansson 2.14 drops a character, and misreads or crashes.
+static void *allocate_for_json(size_t size) {
+    void *memory = malloc(size);
+    if (memory) return memory;
+    fputs("buckram: out of memory\n", stderr);
+    _exit(EXIT_RESOURCE_FAILED);
+}
+
 invocation invocation_begin(void) {
+    json_set_alloc_funcs(allocate_for_json, free);
     // A size limit or a reader that has gone then fails a write, as a full disk does.
     signal(SIGXFSZ, SIG_IGN);
     signal(SIGPIPE, SIG_IGN);
