@@ -52,7 +52,7 @@ check_runtimes() {
             "$build/buckram" verify
             "$build/buckram" verify --work-group 64
             CRITERION_TEST_PATTERN='*_on_opencl' ctest --test-dir "$build" --output-on-failure \
-                -R '^(detection|response|nearest|tangles|motion)$'
+                -R '^(detection|shapes|response|nearest|tangles|motion)$'
         )
     done
 }
