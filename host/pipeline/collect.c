@@ -13,6 +13,7 @@ typedef struct {
     bk_hit_search wanted;
     size_t most_stored;
     bool may_be_collapsed;
+    uint64_t solved;
 } collection;
 
 static size_t most_stored(const bk_scene *scene) {
@@ -53,12 +54,18 @@ static void drop_hits(bk_scene *scene, bool keeps_first) {
               .word = kept);
 }
 
-static void check_total(bk_scene *scene, collection *c) {
-    const uint64_t total = (uint64_t)scene->hits.dropped + scene->hits.count;
-    if (c->may_be_collapsed && total > bk_limit_on(scene, BK_COLLAPSED_COLLISIONS)) {
-        if (bk_is_collapsed(scene)) bk_check_crowd(scene, BK_COLLAPSED_COLLISIONS, total);
+static void check_solved(bk_scene *scene, collection *c) {
+    const bk_crowd crowd =
+        c->wanted.keeps_first ? BK_COLLAPSED_PAIRS_FOR_FIRST : BK_COLLAPSED_PAIRS;
+    if (c->may_be_collapsed && c->solved > bk_limit_on(scene, crowd)) {
+        if (bk_is_collapsed(scene)) bk_check_crowd(scene, crowd, c->solved);
         c->may_be_collapsed = false;
     }
+    bk_check_crowd(scene, BK_SOLVED_PAIRS, c->solved);
+}
+
+static void check_found(bk_scene *scene, const collection *c) {
+    const uint64_t total = (uint64_t)scene->hits.dropped + scene->hits.count;
     bk_check_crowd(scene, c->wanted.is_for_contacts ? BK_CONTACTS : BK_COLLISIONS, total);
     if (!c->wanted.keeps_first) bk_check_machine(scene, total, HIT_BYTES, "collisions");
 }
@@ -70,6 +77,8 @@ static void take_candidates(const bk_search *s, uint32_t count) {
     const bool is_edges = s->askers == BK_EDGES;
     const uint32_t survivors = bk_filter_candidates(s, count);
     if (survivors == 0) return;
+    c->solved += survivors;
+    check_solved(scene, c);
 
     bk_switch_stage(scene, BK_STAGE_CCD);
     bk_hits_grow(&scene->workspace, hits, survivors);
@@ -78,7 +87,7 @@ static void take_candidates(const bk_search *s, uint32_t count) {
     const uint32_t *counters = bk_read_counters(scene);
     hits->count = counters[BK_COUNTER_HITS];
     hits->capped_count = counters[BK_COUNTER_CAPPED];
-    check_total(scene, c);
+    check_found(scene, c);
     if (hits->dropped || hits->count > c->most_stored) drop_hits(scene, c->wanted.keeps_first);
 }
 
@@ -86,6 +95,7 @@ static void search_both_kinds(bk_scene *scene, collection *c) {
     bk_hits *hits = &scene->hits;
     bk_clear_counters(scene, 0, BK_COUNTER_COUNT);
     hits->count = hits->capped_count = hits->dropped = 0;
+    c->solved = 0;
     bk_search search = {scene, BK_VERTICES, BK_FACES, c->wanted.stride, false, take_candidates, c};
     bk_run_search(&search);
     hits->vertex_face_count = hits->count;
@@ -96,7 +106,7 @@ static void search_both_kinds(bk_scene *scene, collection *c) {
 
 void bk_find_hits(bk_scene *scene, bk_hit_search search) {
     bk_hits *hits = &scene->hits;
-    collection c = {search, most_stored(scene), !search.keeps_first};
+    collection c = {search, most_stored(scene), true, 0};
     search_both_kinds(scene, &c);
     if (!hits->dropped || search.keeps_first || !bk_is_ok(scene->engine)) return;
     if (search.make_room) search.make_room(search.data, hits->dropped);

@@ -4,8 +4,9 @@
 
 #include <stdio.h>
 
-/// As a share of its length: wide enough for a line that was rounded to floats.
-#define LINE_WIDTH 0x1p-20
+/// A line's width as a share of its length, and a point's as a share of the mesh's size at the
+/// other end of the step: enough for rounding to floats.
+#define COLLAPSED_WIDTH 0x1p-20
 
 /// Each limit is 2^bits, and so many more for each primitive, up to what indices can count.
 static const struct {
@@ -14,7 +15,9 @@ static const struct {
 } limits[] = {
     [BK_NEAR_PAIRS] = {31, 1024, 63, "pairs have boxes that overlap"},
     [BK_COLLISIONS] = {24, 64, 27, "pairs meet"},
-    [BK_COLLAPSED_COLLISIONS] = {18, 8, 27, "pairs meet"},
+    [BK_SOLVED_PAIRS] = {25, 128, 63, "pairs meet or nearly do"},
+    [BK_COLLAPSED_PAIRS] = {18, 8, 63, "pairs meet or nearly do"},
+    [BK_COLLAPSED_PAIRS_FOR_FIRST] = {23, 8, 63, "pairs meet or nearly do"},
     [BK_CONTACTS] = {22, 16, 27, "pairs are in contact"},
     [BK_INTERSECTIONS] = {22, 16, 30, "pairs of triangles intersect"},
     [BK_TANGLES] = {20, 4, 27, "pairs are to be untangled"},
@@ -40,18 +43,31 @@ static bool find_place(const pose *p, uint32_t vertex, bk_vec *place) {
     return p->states[vertex] & BK_IS_FREE && bk_leader_of(p->scene->leaders, vertex) == vertex;
 }
 
+static double size_of(pose p) {
+    bk_summary all = bk_empty_summary();
+    bk_vec x;
+    for (uint32_t v = 0; v < p.scene->vertex_count; v++)
+        if (find_place(&p, v, &x))
+            all = bk_join_summaries(all, bk_summary_of((bk_path){x, x, 0, 0}));
+    return bk_vec_largest(bk_vec_sub(all.bounds.high, all.bounds.low));
+}
+
 /// By Boyer and Moore's vote. Without a majority, `point` is some vertex.
 static bool is_mostly_at_point(const pose *p, bk_vec *point) {
+    const double other_size = size_of((pose){p->scene, p->paths, p->states, 1 - p->time});
+    // A size that both ends have, as from a stray vertex far away, is no collapse.
+    const double width =
+        size_of(*p) < other_size * COLLAPSED_WIDTH ? other_size * COLLAPSED_WIDTH : 0;
     uint32_t lead = 0, all = 0, there = 0;
     bk_vec x;
     for (uint32_t v = 0; v < p->scene->vertex_count; v++) {
         if (!find_place(p, v, &x)) continue;
         if (lead == 0) *point = x;
-        lead = bk_differ(*point, x) ? lead - 1 : lead + 1;
+        lead = bk_vec_largest(bk_vec_sub(*point, x)) > width ? lead - 1 : lead + 1;
         all++;
     }
     for (uint32_t v = 0; v < p->scene->vertex_count; v++)
-        there += find_place(p, v, &x) && !bk_differ(*point, x);
+        there += find_place(p, v, &x) && bk_vec_largest(bk_vec_sub(*point, x)) <= width;
     return there > BK_MAX(all / 2, 1);
 }
 
@@ -60,7 +76,7 @@ static bool is_on_line(const pose *p, bk_vec origin) {
     for (uint32_t v = 0; v < p->scene->vertex_count; v++)
         if (find_place(p, v, &x) && bk_vec_largest(bk_vec_sub(x, origin)) > bk_vec_largest(along))
             along = bk_vec_sub(x, origin);
-    const double width = bk_vec_largest(along) * LINE_WIDTH;
+    const double width = bk_vec_largest(along) * COLLAPSED_WIDTH;
     along = bk_unit_or_zero(along);
     for (uint32_t v = 0; v < p->scene->vertex_count; v++)
         if (find_place(p, v, &x) &&

@@ -4,11 +4,16 @@
 /// Up to this many edges on a vertex, testing their pairs is cheaper than keeping fans.
 enum { MOST_PLAIN_EDGES = 128 };
 
+/// Fans cost every node something, so they are kept only where the hubs' edges make more pairs than
+/// this for each primitive. The poles of a sphere don't.
+enum { LEAST_PAIRS_EACH = 4 };
+
 void bk_store_hubs(bk_scene *scene, const bk_primitive *primitives, const uint32_t *degrees) {
-    uint32_t largest = 0;
-    for (uint32_t v = 0; v < scene->vertex_count; v++) largest = BK_MAX(largest, degrees[v]);
-    if (largest <= MOST_PLAIN_EDGES) return;
     const uint32_t count = scene->starts[BK_KINDS];
+    uint64_t pairs = 0;
+    for (uint32_t v = 0; v < scene->vertex_count; v++)
+        if (degrees[v] > MOST_PLAIN_EDGES) pairs += (uint64_t)degrees[v] * degrees[v];
+    if (pairs <= (uint64_t)LEAST_PAIRS_EACH * count) return;
     uint32_t *hubs = bk_new(scene->engine, count, sizeof *hubs);
     if (!hubs) return;
     for (uint32_t p = 0; p < count; p++) {

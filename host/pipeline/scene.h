@@ -205,7 +205,9 @@ void bk_store_hubs(bk_scene *scene, const bk_primitive *primitives, const uint32
 typedef enum {
     BK_NEAR_PAIRS,
     BK_COLLISIONS,
-    BK_COLLAPSED_COLLISIONS,
+    BK_SOLVED_PAIRS,
+    BK_COLLAPSED_PAIRS,
+    BK_COLLAPSED_PAIRS_FOR_FIRST,
     BK_CONTACTS,
     BK_INTERSECTIONS,
     BK_TANGLES,

@@ -78,7 +78,7 @@ Test(budget, the_size_named_foresees_later_rounds_and_every_feature) {
     const test_mesh *meshes[] = {sample_with_every_feature(16, BK_SOLVER_CONJUGATE_GRADIENTS),
                                  sample_stack(&random, 3, 12, 0.12),
                                  sample_generated("twist", 6000)};
-    for (size_t k = 0; k < LENGTH(meshes); k++)
+    for (size_t k = 0; k < sizeof meshes / sizeof(const test_mesh *); k++)
         cr_expect_leq(count_refusals(context, meshes[k], 6), 1, "mesh %zu", k);
 }
 

@@ -39,9 +39,10 @@ BACKEND_TEST(crowds, a_mesh_that_ends_in_a_point_is_refused) {
     test_mesh *mesh = sheet(18);
     collapse(mesh, mesh->end, 0);
     bk_scene *scene = open_scene(context, mesh);
-    expect_refusal(try_detect(scene, mesh), &error,
-                   "over 278280 pairs meet, the limit at this size: the mesh is collapsed to the "
-                   "point (1, 2, 3) at the end of the step");
+    expect_refusal(
+        try_detect(scene, mesh), &error,
+        "over 278280 pairs meet or nearly do, the limit at this size: the mesh is collapsed to the "
+        "point (1, 2, 3) at the end of the step");
     cr_expect_eq(detect_in(scene, sheet(18), 0).pair_count, 0, "the scene must stay usable");
 }
 
@@ -53,6 +54,10 @@ Test(crowds, other_calls_refuse_a_collapsed_mesh_alike) {
     expect_refusal(try_resolve(scene, mesh, 0, &error).status, &error, "point (1, 2, 3); check");
     expect_refusal(bk_proximity(scene, mesh_view(mesh, mesh->start), NULL, &error), &error,
                    "collapsed to the point");
+    test_mesh *shrunk = sheet(24);
+    for (size_t v = 0; v < shrunk->vertex_count; v++)
+        shrunk->end[v] = vector_add(xyz(1, 2, 3), vector_scale(1e-9, shrunk->end[v]));
+    expect_refusal(try_detect(open_scene(context, shrunk), shrunk), &error, "to the point");
     collapse(line, line->end, 1);
     expect_refusal(try_detect(open_scene(context, line), line), &error, "collapsed to a line");
 }

@@ -40,7 +40,7 @@ static void begin_round(bk_untangling *u) {
 static bool may_push(bk_untangling *u, uint64_t pairs, uint32_t best_round) {
     const uint64_t limit = bk_limit_on(u->scene, BK_TANGLES);
     u->vain_pairs = u->round == best_round ? pairs : u->vain_pairs + pairs;
-    if (pairs > limit || (u->vain_pairs > limit / 2 && u->round - best_round >= LEAST_PATIENCE))
+    if (pairs > limit || (u->vain_pairs > limit / 4 && u->round - best_round >= LEAST_PATIENCE))
         return false;
     u->most_pairs = BK_MAX(u->most_pairs, pairs);
     return bk_expect(u->engine, pairs * PUSH_BYTES);
