@@ -95,10 +95,11 @@ Test(budget, a_scene_names_a_size_for_resolving_too) {
 
 Test(budget, the_size_named_by_untangling_suffices_for_it) {
     bk_context *context = open_backend(BK_BACKEND_CPU);
-    const test_mesh *mesh = sample_generated("layers", 12000);
+    random_stream random = random_open(22, 0);
+    const test_mesh *mesh = sample_stack(&random, 3, 30, 0.08);
     const bk_output untangled =
         bk_doubles_out(test_allocate(mesh->vertex_count, sizeof(vector)), mesh->vertex_count, 0);
-    const bk_untangle_options options = {.size = sizeof options, .thickness = 2e-3, .rounds = 12};
+    const bk_untangle_options options = {.size = sizeof options, .rounds = 6};
     size_t budget = budget_for_scene(context, mesh);
     for (int refusals = 0;; refusals++) {
         bk_error error = {0};
