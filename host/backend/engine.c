@@ -147,7 +147,7 @@ void bk_clear(bk_engine *engine, const bk_buffer *buffer, size_t offset, size_t 
 }
 
 void *bk_host_memory(bk_engine *engine, bk_buffer *buffer) {
-    if (!bk_is_ok(engine)) return NULL;
+    if (!bk_is_ok(engine) || !buffer->storage.size) return NULL;
     if (!buffer->storage.host)
         buffer->storage.host =
             bk_allocate_aligned(engine->heap, buffer->storage.size, &engine->error);

@@ -91,7 +91,7 @@ void bk_swap_storage(bk_buffer *a, bk_buffer *b);
 /// Offset and size are multiples of four.
 void bk_clear(bk_engine *engine, const bk_buffer *buffer, size_t offset, size_t size);
 
-/// Host memory to fill before bk_upload; NULL after a failure.
+/// Host memory to fill before bk_upload; NULL after a failure or for an empty buffer.
 void *bk_host_memory(bk_engine *engine, bk_buffer *buffer);
 
 void bk_upload(bk_engine *engine, const bk_buffer *buffer, size_t size);

@@ -158,6 +158,8 @@ void bk_form_zones(bk_scene *scene) {
               .vertex_count = scene->vertex_count);
     bk_find_groups(scene, &r->zones, r->contact_count, 3 * BK_CONTACT_GRID_BITS);
     r->contact_count = r->zones.member_count + bk_read_counters(scene)[BK_COUNTER_LISTED];
+    // A spare that was refused is in no workspace, which would never release what it got.
+    if (!bk_is_ok(engine)) return;
     bk_swap_storage(&r->contacts, &r->spare_contacts);
     BK_LAUNCH(engine, gather_contacts, r->contact_count, .from = &r->spare_contacts,
               .order = &r->zones.sorter.values, .contacts = &r->contacts,
