@@ -22,6 +22,8 @@
 #include "outcome.h"
 #include "points.h"
 #include "proximity.h"
+#include "tethers.h"
+#include "zoning.h"
 #endif
 
 #define BK_FLOAT_KERNELS(EACH, RANGE, TEAM) \

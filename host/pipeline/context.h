@@ -40,6 +40,9 @@ bk_status bk_refuse_null(const char *name, bk_error *error);
 void bk_log(const bk_context *context, bk_log_level level, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
+/// Takes an OpenCL device and returns why, or says in `error` why there is none.
+const char *bk_choose_device(bk_context *context, cl_command_queue queue, bk_error *error);
+
 /// Compares the device's arithmetic, sort and scan with the CPU path's. A wrong answer goes to
 /// `defect`, and a failed call to the engine.
 void bk_self_test(bk_engine *device, bk_cpu *cpu, bk_error *defect);

@@ -2,9 +2,8 @@
 #include "response.h"
 
 enum {
-    PRECISE_ROUNDS =
-        10,          ///< Collisions that outlast these are worth more than thickness and friction.
-    REFINEMENTS = 3, ///< Solves for pairs that end too close.
+    PRECISE_ROUNDS = 10, ///< Collisions that outlast these outrank thickness and friction.
+    REFINEMENTS = 3,     ///< Solves for pairs that end too close.
     STALLED_ROUNDS = 48, ///< Without a new least count of hits: the solver has met a pinch.
 };
 

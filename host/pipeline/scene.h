@@ -144,6 +144,11 @@ static inline uint32_t bk_object_of_vertex(const bk_scene *scene, uint32_t verte
 bool bk_check_description(bk_view *rest, bk_triangles triangles, const bk_scene_options *options,
                           bk_error *error);
 
+// welds.c
+
+/// Welds coincident vertices or warns of them. A prescribed one leads those welded to it.
+void bk_weld(bk_scene *scene, const bk_scene_options *options, const uint32_t *states, bool warns);
+
 // step.c
 
 /// Enters the context, empties the result and starts its clocks.
@@ -241,10 +246,10 @@ void bk_reserve_lists(bk_scene *scene);
 /// A search for the pairs of primitives whose boxes overlap, in the trees as they are fitted.
 typedef struct bk_search {
     bk_scene *scene;
-    int askers, tree;    ///< Kinds of primitive; vertices only ask.
-    uint32_t stride;     ///< Only every so many leaves ask; 0: all.
-    bool keeps_adjacent; ///< Else a pair is left out if it has one of the asker's first two corners
-                         ///< on both sides.
+    int askers, tree; ///< Kinds of primitive; vertices only ask.
+    uint32_t stride;  ///< Only every so many leaves ask; 0: all.
+    /// Else a pair is left out if it has one of the asker's first two corners on both sides.
+    bool keeps_adjacent;
     /// Drains a batch from `scene->candidates`, in which each pair has its lesser primitive first.
     void (*take)(const struct bk_search *search, uint32_t count);
     void *data;

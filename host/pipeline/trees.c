@@ -2,8 +2,7 @@
 #include "scene.h"
 
 /// Runs up to this length are split at their medians; the Morton order decides the rest.
-/// A query that builds only the faces' tree often searches it once, so that long runs would not
-/// pay.
+/// A query that builds only the faces' tree often searches it once, so long runs would not pay.
 enum { LONGEST_RUN = 32768, QUICK_RUN = 16 };
 
 /// One work-item splits a whole run, which a GPU does slowly and under a watchdog.
@@ -12,8 +11,7 @@ enum { LONGEST_GPU_RUN = 1024 };
 /// How far the sum of the boxes' squared sizes may grow before a tree is built anew.
 #define DECAY_LIMIT 1.5
 
-/// Appended primitives enlarge the few nodes above them, which weigh much in that sum but cost
-/// little.
+/// Appended primitives enlarge the few nodes above them, which swell that sum but cost little.
 #define PATCHED_LIMIT 3.0
 
 static uint32_t eighth(uint32_t count) {
@@ -42,8 +40,7 @@ void bk_reserve_trees(bk_scene *scene, const uint32_t *slots) {
         largest = BK_MAX(largest, count_of(scene, kind));
     }
     trees->leaf_count = nodes;
-    // Vertices only ask, so their leaves need nothing above them. The others get a root that is no
-    // leaf.
+    // Vertices only ask, so their leaves need no parents. The others get a root that is no leaf.
     for (bk_tree *tree = &trees->of[BK_FACES]; tree < trees->of + BK_KINDS; tree++)
         for (; tree->levels == 1 || tree->counts[tree->levels - 1] > 1; tree->levels++) {
             tree->starts[tree->levels] = nodes;

@@ -54,7 +54,8 @@ BK_INLINE bool bk_is_in_triangle(const bk_vec *x, const bk_vec *corners, bool ha
                                  const bk_vec *view) {
     for (int c = 0; c < 3; c++) {
         const bk_vec *p = corners + c, *q = corners + bk_after(c);
-        if (has_area ? bk_turn_of(p, q, x, view) < 0 : bk_is_on_segment(x, p, q)) return !has_area;
+        if (has_area ? bk_sense_of_turn(p, q, x, view) < 0 : bk_is_on_segment(x, p, q))
+            return !has_area;
     }
     return has_area;
 }
@@ -103,8 +104,8 @@ BK_INLINE void bk_add_edge_crossing(const bk_two_triangles *two, int i, int j,
     bk_load_edge(two->at[1], j, edges[1]);
     const int is_turned = bk_precedes(edges[1][0], edges[0][0]);
     const bk_vec *e = edges[is_turned], *f = edges[1 - is_turned];
-    if (!bk_find_view(e, e + 1, f, &view) || bk_turn_of(e, e + 1, f + 1, &view) >= 0 ||
-        bk_turn_of(f, f + 1, e, &view) * bk_turn_of(f, f + 1, e + 1, &view) >= 0)
+    if (!bk_find_view(e, e + 1, f, &view) || bk_sense_of_turn(e, e + 1, f + 1, &view) >= 0 ||
+        bk_sense_of_turn(f, f + 1, e, &view) * bk_sense_of_turn(f, f + 1, e + 1, &view) >= 0)
         return;
     // The long edges of two triangles without area may cross at the very vertex that they share.
     bool is_shared = false;
@@ -112,7 +113,7 @@ BK_INLINE void bk_add_edge_crossing(const bk_two_triangles *two, int i, int j,
         is_shared |= two->shared[0] >> c & 1 && bk_is_on_segment(two->at[0] + c, e, e + 1) &&
                      bk_is_on_segment(two->at[0] + c, f, f + 1);
     if (!is_shared)
-        bk_add_common_point(common, bk_point_between(e, e + 1, f, f + 1, &view, true),
+        bk_add_common_point(common, bk_crossing_between(e, e + 1, f, f + 1, &view, true),
                             BK_AT_BORDERS, true);
 }
 
@@ -146,8 +147,8 @@ BK_OUTLINED void bk_find_common_part(const bk_two_triangles *two, bk_common_part
         bk_vec e[2];
         bk_load_edge(two->at[t], c, e);
         const bk_vec *x = two->at[1 - t];
-        bk_add_common_point(common, bk_point_between(e, e + 1, x, x + 1, x + 2, false), (uint32_t)k,
-                            true);
+        bk_add_common_point(common, bk_crossing_between(e, e + 1, x, x + 1, x + 2, false),
+                            (uint32_t)k, true);
     }
 }
 
@@ -157,8 +158,8 @@ BK_INLINE bool bk_have_common_area(const bk_two_triangles *two, const bk_common_
         const int t = k / 3, c = k % 3;
         bool has_inner_corner = false;
         for (int other = 0; other < 3; other++)
-            has_inner_corner |= bk_turn_of(two->at[t] + c, two->at[t] + bk_after(c),
-                                           two->at[1 - t] + other, common->views + t) > 0;
+            has_inner_corner |= bk_sense_of_turn(two->at[t] + c, two->at[t] + bk_after(c),
+                                                 two->at[1 - t] + other, common->views + t) > 0;
         if (!has_inner_corner) return false;
     }
     return true;

@@ -159,7 +159,8 @@ BK_OUTLINED int bk_side_of_plane(const bk_vec *a, const bk_vec *b, const bk_vec 
 }
 
 /// The way that a, b and c turn, seen from the direction `view`.
-BK_OUTLINED int bk_turn_of(const bk_vec *a, const bk_vec *b, const bk_vec *c, const bk_vec *view) {
+BK_OUTLINED int bk_sense_of_turn(const bk_vec *a, const bk_vec *b, const bk_vec *c,
+                                 const bk_vec *view) {
     const int sign = bk_sign_if_sure(bk_estimate_volume(bk_plane_through(*a, *b, *c), *view));
     if (sign || !bk_differ(*a, *b) || !bk_differ(*b, *c) || !bk_differ(*c, *a)) return sign;
     return bk_sign_of(bk_exact_volume(a, b, c, view, true).value);
@@ -179,7 +180,7 @@ BK_OUTLINED bool bk_find_view(const bk_vec *a, const bk_vec *b, const bk_vec *c,
     const int likely = bk_longest_axis(bk_plane_through(*a, *b, *c).normal);
     for (int k = 0; k < 3; k++) {
         const bk_vec axis = bk_unit_axis((likely + k) % 3);
-        const int turn = bk_turn_of(a, b, c, &axis);
+        const int turn = bk_sense_of_turn(a, b, c, &axis);
         *view = bk_vec_scale(axis, turn);
         if (turn) return true;
     }
@@ -188,8 +189,8 @@ BK_OUTLINED bool bk_find_view(const bk_vec *a, const bk_vec *b, const bk_vec *c,
 
 /// Where from p to q a volume changes its sign, to 2^-40: that over the plane through a, b and c,
 /// or, if c `is_direction`, that of the turn from a and b.
-BK_OUTLINED bk_vec bk_point_between(const bk_vec *p, const bk_vec *q, const bk_vec *a,
-                                    const bk_vec *b, const bk_vec *c, bool is_direction) {
+BK_OUTLINED bk_vec bk_crossing_between(const bk_vec *p, const bk_vec *q, const bk_vec *a,
+                                       const bk_vec *b, const bk_vec *c, bool is_direction) {
     double sizes[2], error = 0;
     for (int k = 0; k < 2; k++) {
         const bk_vec end = k ? *q : *p;

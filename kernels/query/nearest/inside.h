@@ -13,7 +13,7 @@ typedef struct {
 
 /// The sense in which a face turns around the line, or 0 if it misses. The line is taken to lie at
 /// (e, e^2) for a vanishing e, so that it meets no edge and each crossing counts once.
-BK_INLINE int bk_turn_of(const bk_outline *face) {
+BK_INLINE int bk_winding_of(const bk_outline *face) {
     int sum = 0;
     for (int c = 0; c < 3; c++) {
         const bk_vec a = face->corners[(c + 1) % 3], b = face->corners[(c + 2) % 3];
@@ -37,7 +37,7 @@ BK_FUNCTION void bk_count_turns(const bk_solid *solid, bk_vec point, int axis, i
             continue;
         }
         const bk_outline face = bk_outline_of(mesh, &ray, place);
-        int turn = bk_turn_of(&face);
+        int turn = bk_winding_of(&face);
         if (solid->has_repeats)
             turn *= solid->senses[bk_primitive_at(mesh, place) - solid->first_face];
         double weights[3], depth;
