@@ -8,7 +8,8 @@
 bool bk_fall_back(bk_context *context) {
     bk_engine *engine = &context->engine;
     bk_finish(engine);
-    if (!engine->has_backend_failed || !engine->keeps_copies) return false;
+    const bool has_failed = engine->has_backend_failed || engine->error.status == BK_ERROR_DEVICE;
+    if (!has_failed || !engine->keeps_copies) return false;
     (void)snprintf(context->reason, sizeof context->reason,
                    "%s failed (%s), so the CPU path serves", context->info.name,
                    engine->error.message);

@@ -5,6 +5,7 @@ buckram_test(detection
 
 buckram_test(shapes SOURCES test_crowds.c test_fans.c test_query_arguments.c
              LIBRARIES test_support buckram_oracle)
+target_include_directories(test-shapes SYSTEM PRIVATE ${OPENCL_INCLUDE_DIR})
 
 buckram_test(response SOURCES test_response_cases.c test_violent_steps.c LIBRARIES test_support)
 

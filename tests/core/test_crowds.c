@@ -1,5 +1,6 @@
 // Steps whose pairs grow with the square of the mesh end in a result, or in a refusal that names
 // the cause and takes little memory.
+#include "host/pipeline/context.h"
 #include "tests/support/steps.h"
 
 #include <buckram/query.h>
@@ -85,6 +86,15 @@ Test(crowds, a_collapsed_mesh_that_is_welded_is_one_point) {
     expect_unchanged(mesh, &resolved);
 }
 
+Test(crowds, collisions_that_the_machine_cannot_hold_are_refused) {
+    test_mesh *mesh = sheet(10);
+    collapse(mesh, mesh->end, 0);
+    bk_context *context = open_backend(BK_BACKEND_CPU);
+    context->cpu.info.memory = 1 << 20;
+    cr_expect_eq(try_detect(open_scene(context, mesh), mesh), BK_ERROR_MEMORY);
+    expect_contains(error.message, "too many collisions for this machine's memory");
+}
+
 Test(crowds, a_thickness_larger_than_the_mesh_is_refused) {
     test_mesh *mesh = sheet(140);
     mesh->thickness = 2;
@@ -107,6 +117,30 @@ Test(crowds, repeated_triangles_that_cross_are_refused) {
         mesh_add_face(mesh, k % 2 * 3, k % 2 * 3 + 1, k % 2 * 3 + 2);
     expect_refusal(try_intersect(open_backend(BK_BACKEND_CPU), mesh), &error,
                    "pairs of triangles intersect, the limit");
+}
+
+/// Each of `count` slivers crosses each of as many others, at the start or on its way.
+static test_mesh *lattice(uint32_t count, double height) {
+    test_mesh *mesh = mesh_create(6 * (size_t)count);
+    for (uint32_t k = 0; k < count; k++) {
+        const double at = (k + 0.5) / count;
+        mesh_add_triangle(mesh, xyz(at, -1, 0), xyz(at, 2, 0), xyz(at, 2, 0.1), xyz(0, 0, 0));
+        mesh_add_triangle(mesh, xyz(-1, at, height), xyz(2, at, height), xyz(2, at, height + 0.1),
+                          xyz(0, 0, -1));
+    }
+    return mesh;
+}
+
+Test(crowds, too_many_contacts_or_tangles_are_refused_without_a_collapse) {
+    if (UNDER_SANITIZER) cr_skip_test("too slow under a sanitizer");
+    bk_context *context = open_backend(BK_BACKEND_CPU);
+    const test_mesh *falling = lattice(1200, 0.5), *tangled = lattice(1100, 0.01);
+    expect_refusal(try_resolve(open_scene(context, falling), falling, 0, &error).status, &error,
+                   "over 4463104 pairs are in contact");
+    const bk_output out = bk_doubles_out(tangled->end, tangled->vertex_count, 0);
+    expect_refusal(bk_untangle(open_scene(context, tangled), mesh_view(tangled, tangled->start),
+                               NULL, out, NULL, &error),
+                   &error, "over 1110176 pairs are to be untangled");
 }
 
 // Their count also passes 2^31.

@@ -1,6 +1,6 @@
 // What a context under BK_BACKEND_AUTO keeps when it leaves its device.
 #include "rig.h"
-#include "tests/support/contexts.h"
+#include "tests/support/steps.h"
 
 #include <string.h>
 
@@ -90,6 +90,25 @@ Test(fallback, memory_may_run_out_during_the_move) {
         rig_close(&r);
     }
     cr_expect(status == BK_OK && k > 10);
+}
+
+Test(fallback, a_fan_keeps_its_hub) {
+    enum { SPOKES = 2000 };
+    test_mesh *mesh = mesh_create(SPOKES + 8);
+    mesh_add_vertex(mesh, xyz(0, 0, 0.1), xyz(0, 0, -0.2));
+    for (uint32_t k = 0; k <= SPOKES; k++) {
+        mesh_add_vertex(mesh, xyz(1, (double)k / SPOKES, 0.3), xyz(0, 0, -0.2));
+        if (k) mesh_add_face(mesh, 0, k, k + 1);
+    }
+    mesh_add_floor(mesh, 1, xyz(0, 0, 0));
+    bk_context *context = open_context((bk_context_options){.flags = BK_CONTEXT_NO_CACHE});
+    bk_scene *scene = open_scene(context, mesh);
+    const outcome before = detect_in(scene, mesh, 0);
+    cr_assert(backend_of(context) == BK_BACKEND_OPENCL && before.pair_count > 0);
+    lose_device();
+    const outcome after = detect_in(scene, mesh, 0);
+    cr_expect_eq(backend_of(context), BK_BACKEND_CPU);
+    expect_same_bytes(&after, &before, "after the move");
 }
 
 Test(fallback, a_failed_self_test_gives_a_warning_and_the_cpu_path) {
