@@ -11,7 +11,7 @@
 
 #define LENGTH(array) (sizeof(array) / sizeof *(array))
 
-enum { MOST_THREADS = 4096, MOST_REPEATS = 1000000, MOST_FRAMES = 1000000, MOST_GRID = 100000 };
+enum { MOST_THREADS = 1024, MOST_REPEATS = 1000000, MOST_FRAMES = 1000000, MOST_GRID = 100000 };
 
 bk_status arguments_bad_value(const arguments *args, option_id id, const char *wanted,
                               bk_error *error) {

@@ -28,7 +28,7 @@ BK_API const char *bk_version(void);
 typedef enum bk_status {
     BK_OK = 0,
     BK_PINCHED = 1,         ///< bk_resolve wrote its output, but some pairs still collide.
-    BK_ERROR_INPUT = 2,     ///< A bad argument, or a file that is missing or malformed.
+    BK_ERROR_INPUT = 2,     ///< A bad argument or file, or a job past one of the limits.
     BK_ERROR_MEMORY = 3,    ///< An allocation failed, or the memory budget is too small.
     BK_ERROR_DEVICE = 4,    ///< OpenCL is absent, or the device or its driver failed.
     BK_ERROR_DISK = 5,      ///< A file could not be written.
@@ -285,6 +285,8 @@ BK_API bk_status bk_scene_remesh(bk_scene **scene, bk_view rest, bk_triangles tr
 BK_API void bk_scene_destroy(bk_scene *scene);
 
 // ---- Steps -------------------------------------------------------------------------------------
+// A step or query with quadratically many pairs, as in a collapsed mesh, fails with BK_ERROR_INPUT
+// and its likely cause. docs/limits.md has the numbers.
 
 enum {
     BK_DETECT_EARLIEST = 1, ///< Find only the first collision, which is faster.
