@@ -130,7 +130,7 @@ seed_objects() {
 }
 
 seed_records() {
-    json_dictionary verify/dump.c cli/run_record.c >words
+    json_dictionary verify/dump_read.c cli/run_record.c >words
     text_ply | tee t0.ply >t1.ply
     lines 0 0 1 1 >objects.txt
     lines 1 2 | tee prescribed.txt friction.txt groups.txt >masks.txt
