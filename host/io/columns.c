@@ -112,7 +112,15 @@ static bk_status read_rows(bk_table *table, layout *columns, bk_io_array *rows, 
         return BK_IO_BAD_INPUT(error, table->text.path, "no header with the columns %s",
                                wanted->summary);
     BK_IO_TRY(read_layout(*table, columns, error));
+    table->keeps_comments = *(const int *)columns->fields.data == NO_FIELD;
     for (bool more = true; more; more = bk_table_next_row(table)) {
+        const bk_span text = bk_span_trim(table->row);
+        if (bk_span_starts_with(text, "#") && !bk_table_is_missing_value(text)) {
+            if (!is_data(wanted, *table, wanted->count)) continue;
+            return BK_TABLE_BAD_ROW(table, error,
+                                    "a row that begins with # may be a comment or have such a "
+                                    "name; remove it or quote the name");
+        }
         // Also where files were joined.
         if (!is_data(wanted, *table, wanted->count) && is_header(wanted, *table)) {
             for (bk_span cell; bk_table_next_cell(table, &cell);) continue; // It may span lines.

@@ -1,6 +1,7 @@
 #include "lists.h"
 
 #include "error.h"
+#include "number.h"
 #include "output_file.h"
 #include "table.h"
 
@@ -148,10 +149,29 @@ static bool commas_are_decimal_marks(bk_table table, size_t count) {
     return cells > 1 || !halves_fit;
 }
 
+// Rows such as 0,1 and 1,1 that count up from 0 or 1 are more likely a vertex and its value.
+static bool counts_up_before_commas(bk_table table) {
+    int64_t first = 0, rows = 0;
+    for (bk_span cell; next_in_file(&table, &cell); rows++) {
+        int64_t head = 0;
+        if (!bk_span_contains(cell, ',') || !bk_parse_integer(bk_span_before(cell, ','), &head))
+            return false;
+        if (rows == 0 && head == 1) first = 1;
+        if (head != first + rows) return false;
+    }
+    return rows >= 3;
+}
+
 static bk_status read_values(bk_table *table, const char *what, size_t count, double *values,
                              bk_error *error) {
     BK_IO_TRY(skip_titles(table, error));
-    if (commas_are_decimal_marks(*table, count)) table->separators = SEPARATORS_BUT_COMMA;
+    if (commas_are_decimal_marks(*table, count)) {
+        table->separators = SEPARATORS_BUT_COMMA;
+        if (counts_up_before_commas(*table))
+            return BK_TABLE_BAD_ROW(table, error,
+                                    "the commas are ambiguous; leave out a column of vertex "
+                                    "numbers, or use decimal points");
+    }
     size_t found = 0;
     for (bk_span cell; next_in_file(table, &cell); found++) {
         double value = 0;

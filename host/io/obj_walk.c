@@ -1,13 +1,24 @@
 #include "number.h"
 #include "obj.h"
 
+// A name may end in a backslash, as a folder's does on Windows. That must not swallow geometry.
+static bool next_line_is_geometry(bk_text ahead) {
+    static const char *const keywords[] = {"v", "vt", "vn", "f", "l"};
+    bk_span line;
+    if (!bk_text_next_line(&ahead, &line)) return false;
+    return bk_span_starts_with(line, BK_OBJ_SPLIT) ||
+           bk_span_is_any(bk_span_before(bk_span_next_word(&line), '\\'), keywords,
+                          sizeof keywords / sizeof *keywords);
+}
+
 static bool next_line(bk_obj_cursor *cursor) {
     if (!bk_text_next_line(&cursor->text, &cursor->line)) return false;
     cursor->split = (bk_span){cursor->line.end, cursor->line.end};
     if (!cursor->continued && bk_span_starts_with(cursor->line, BK_OBJ_SPLIT))
         cursor->split.begin = cursor->line.begin + sizeof BK_OBJ_SPLIT - 1;
     cursor->line = bk_span_trim(bk_span_before_comment(cursor->line));
-    cursor->continued = !bk_span_is_empty(cursor->line) && cursor->line.end[-1] == '\\';
+    cursor->continued = !bk_span_is_empty(cursor->line) && cursor->line.end[-1] == '\\' &&
+                        !next_line_is_geometry(cursor->text);
     if (cursor->continued) cursor->line.end--;
     return true;
 }

@@ -48,6 +48,17 @@ static bool add_topology(bk_step_reader *reader, uint32_t id) {
            bk_io_array_append_shifted(&reader->topology->edges, &mesh->edges, 2, shift);
 }
 
+/// The core refuses the same, but knows no file to name.
+static bk_status check_range(const bk_mesh *mesh, const char *path, bk_error *error) {
+    const double largest = 1e100;
+    const double *values = mesh->scalar == BK_DOUBLE ? mesh->positions.data : NULL;
+    for (size_t k = 0; values && k < 3 * mesh->positions.count; k++)
+        if (values[k] > largest || values[k] < -largest)
+            return BK_IO_BAD_INPUT(error, path, "%c of vertex %zu is beyond 1e100 in size",
+                                   "xyz"[k % 3], k / 3);
+    return BK_OK;
+}
+
 static bk_status read_first_frames(bk_step_reader *reader, bk_error *error) {
     const bk_step_files *files = reader->files;
     for (size_t i = 0; i < reader->object_count; i++) {
@@ -58,6 +69,7 @@ static bk_status read_first_frames(bk_step_reader *reader, bk_error *error) {
         object *part = &reader->objects[i];
         const char *path = part->files.paths[0];
         BK_IO_TRY(bk_mesh_read(path, &part->first, error));
+        BK_IO_TRY(check_range(part->first, path, error));
         if (part->first->positions.count > BK_MOST_VERTICES - reader->vertex_objects.count)
             return BK_IO_BAD_INPUT(error, path, "more than %u vertices in all", BK_MOST_VERTICES);
         if (!add_topology(reader, (uint32_t)i)) return BK_IO_NO_MEMORY(error, path);
@@ -146,8 +158,9 @@ bk_status bk_step_reader_advance(bk_step_reader *reader, bk_error *error) {
         object *part = &reader->objects[i];
         if (part->files.count == 1) continue;
         bk_mesh_destroy(part->latest);
-        BK_IO_TRY(bk_mesh_read_frame(part->files.paths[reader->frame], part->first, &part->latest,
-                                     error));
+        const char *path = part->files.paths[reader->frame];
+        BK_IO_TRY(bk_mesh_read_frame(path, part->first, &part->latest, error));
+        BK_IO_TRY(check_range(part->latest, path, error));
     }
     return shift_positions(reader) ? BK_OK : BK_IO_NO_MEMORY(error, NULL);
 }

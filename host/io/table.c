@@ -43,7 +43,9 @@ bool bk_table_next_row(bk_table *table) {
         const char *c = table->row.begin;
         while (c < table->row.end && strchr(",;\"| \t\x1a", *c)) c++;
         if (c == table->row.end) continue;
-        if (*c != '#' || bk_table_is_missing_value((bk_span){c, table->row.end})) return true;
+        if (*c != '#' || table->keeps_comments ||
+            bk_table_is_missing_value((bk_span){c, table->row.end}))
+            return true;
     }
     return false;
 }

@@ -17,6 +17,7 @@ typedef struct bk_table {
     const char *separators; ///< Any of these characters ends a cell.
     bk_span row;            ///< What is left of the row.
     bool row_ended;
+    bool keeps_comments;            ///< A row that begins with # is a row.
     bk_table_sighting point, comma; ///< The first number with each decimal mark.
     bool comma_is_decimal;          ///< Some comma, as in 0,5, cannot be a thousands separator.
 } bk_table;

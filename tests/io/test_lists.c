@@ -1,5 +1,6 @@
 #include "scratch.h"
 
+#include "io/columns.h"
 #include "io/lists.h"
 
 #include <stdlib.h>
@@ -105,4 +106,30 @@ Test(lists, utf16_is_read_and_a_workbook_is_named) {
     cr_expect(masses[0] == 1e-5 && masses[1] == 2);
     write_bytes("masses", "PK\3\4\x14\0\6\0\n1\n2\n", 13);
     expect_refusal(bk_values_read("masses", "mass", 2, masses, &error), &error, "save a workbook");
+}
+
+Test(lists, numbered_rows_are_not_taken_for_decimal_commas) {
+    double values[3];
+    bk_error error = {0};
+    static const char *const numbered[] = {"0,1\n1,1\n2,5\n", "1,2\r\n2,2\r\n3,2\r\n"};
+    for (size_t i = 0; i < LENGTH(numbered); i++) {
+        write_text("masses", numbered[i]);
+        expect_refusal(bk_values_read("masses", "mass", 3, values, &error), &error,
+                       "masses:1: the commas are ambiguous");
+    }
+    write_text("masses", "0,5\n1,5\n1,5\n");
+    cr_expect(bk_values_read("masses", "mass", 3, values, &error) == BK_OK && values[2] == 1.5);
+}
+
+Test(lists, a_row_whose_name_begins_like_a_comment_does_not_vanish) {
+    const bk_columns wanted = {.names = (const char *[]){"x", "y"}, .count = 2, .summary = "x,y"};
+    double *values = NULL;
+    size_t rows = 0;
+    bk_error error = {0};
+    write_text("table", "name,x,y\nA,0,1\n#2,0,2\n");
+    expect_refusal(bk_columns_read("table", &wanted, &values, &rows, &error), &error,
+                   "table:3: a row that begins with #");
+    write_text("table", "name,x,y\n# two, or three\nA,0,1\n\"#2\",0,2\n");
+    cr_expect(bk_columns_read("table", &wanted, &values, &rows, &error) == BK_OK && rows == 2);
+    free(values);
 }

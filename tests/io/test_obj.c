@@ -82,3 +82,11 @@ Test(obj, files_from_modelling_tools) {
     cr_expect_eq(bk_mesh_triangles(good_mesh(BK_SHARED_DIR "/meshes/spot.obj")).count, 5856);
     cr_expect_eq(bk_mesh_triangles(good_mesh(BK_SHARED_DIR "/meshes/teapot.obj")).count, 6320);
 }
+
+Test(obj, a_name_that_ends_in_a_backslash_swallows_no_geometry) {
+    write_text(
+        "a.obj",
+        "o C:\\models\\\nv 0 0 0\nv 1 0 0\ng one \\\n two\nv 0 1 0\nusemtl tex\\\nf 1 2 3\n");
+    expect_mesh(good_mesh("a.obj"), (double[]){0, 0, 0, 1, 0, 0, 0, 1, 0}, 3, (uint32_t[]){0, 1, 2},
+                1);
+}

@@ -81,3 +81,12 @@ Test(step, only_a_pinned_vertex_may_have_no_mass) {
     cr_expect_eq(bk_step_reader_input(reader).options.masses[2], 2);
     bk_step_reader_close(reader);
 }
+
+Test(step, a_coordinate_out_of_range_is_named_with_its_frame) {
+    write_text("a.obj", "v 0 0 0\nv 1 0 0\n");
+    write_text("b.obj", "v 0 0 0\nv 1 -1e200 0\n");
+    const bk_step_files files = {.mesh = {(const char *[]){"a.obj", "b.obj"}, 2}};
+    bk_step_reader *reader = NULL;
+    bk_error error = {0};
+    expect_refusal(bk_step_reader_open(&files, &reader, &error), &error, "b.obj: y of vertex 1");
+}
