@@ -50,6 +50,7 @@ static void drop_hits(bk_scene *scene, bool keeps_first) {
     const uint32_t kept = keeps_first ? keep_first(scene) : 0;
     hits->dropped += hits->count - kept;
     hits->count = kept;
+    hits->vertex_face_count = BK_MIN(hits->vertex_face_count, kept);
     BK_LAUNCH(scene->engine, fill_words, 1, .to = &scene->counters, .offset = BK_COUNTER_HITS,
               .word = kept);
 }
@@ -85,6 +86,7 @@ static void take_candidates(const bk_search *s, uint32_t count) {
     if (c->wanted.solve) c->wanted.solve(c->wanted.data, scene, survivors, is_edges);
     else BK_LAUNCH(scene->engine, solve_pairs, survivors, BK_SOLVE_ARGUMENTS(scene, is_edges));
     const uint32_t *counters = bk_read_counters(scene);
+    if (!bk_is_ok(scene->engine)) return;
     hits->count = counters[BK_COUNTER_HITS];
     hits->capped_count = counters[BK_COUNTER_CAPPED];
     check_found(scene, c);
@@ -94,7 +96,7 @@ static void take_candidates(const bk_search *s, uint32_t count) {
 static void search_both_kinds(bk_scene *scene, collection *c) {
     bk_hits *hits = &scene->hits;
     bk_clear_counters(scene, 0, BK_COUNTER_COUNT);
-    hits->count = hits->capped_count = hits->dropped = 0;
+    hits->count = hits->vertex_face_count = hits->capped_count = hits->dropped = 0;
     c->solved = 0;
     bk_search search = {scene, BK_VERTICES, BK_FACES, c->wanted.stride, false, take_candidates, c};
     bk_run_search(&search);

@@ -1,12 +1,15 @@
 // Crowded steps, in which the pairs grow with the square of the mesh: their limits, and the causes
 // that a refusal names. A limit depends on the scene alone, never on a budget or a backend.
-#include "scene.h"
+#include "adjacency.h"
 
 #include <stdio.h>
 
 /// A line's width as a share of its length, and a point's as a share of the mesh's size at the
 /// other end of the step: enough for rounding to floats.
 #define COLLAPSED_WIDTH 0x1p-20
+
+/// A thin face's width as a share of its length.
+#define THIN_WIDTH 0x1p-8
 
 /// Each limit is 2^bits, and so many more for each primitive, up to what indices can count.
 static const struct {
@@ -22,6 +25,8 @@ static const struct {
     [BK_INTERSECTIONS] = {22, 16, 30, "pairs of triangles intersect"},
     [BK_TANGLES] = {20, 4, 27, "pairs are to be untangled"},
     [BK_VISITS] = {25, 64, 63, "extra steps went to primitives that are equally near"},
+    [BK_VISITS_BETWEEN_SOLIDS] = {29, 1024, 63,
+                                  "extra steps went to primitives that are equally near"},
 };
 
 uint64_t bk_limit_on(const bk_scene *scene, bk_crowd crowd) {
@@ -30,66 +35,96 @@ uint64_t bk_limit_on(const bk_scene *scene, bk_crowd crowd) {
     return BK_MIN(limit, UINT64_C(1) << limits[crowd].largest_bits);
 }
 
-/// The free vertices at one end of the step.
+/// The corners of the faces at one end of the step. Rods and loose points don't count: a straight
+/// rod and particles at their source are not collapsed.
 typedef struct {
-    const bk_scene *scene;
+    bk_elements mesh;
     const bk_path *paths;
     const uint32_t *states;
     double time;
 } pose;
 
-static bool find_place(const pose *p, uint32_t vertex, bk_vec *place) {
+static pose start_of(bk_scene *scene) {
+    const uint32_t count = scene->vertex_count;
+    pose p = {bk_elements_of(scene),
+              bk_download(scene->engine, &scene->paths, count * sizeof(bk_path)),
+              bk_download(scene->engine, &scene->states, count * sizeof(uint32_t)), 0};
+    if (!p.paths || !p.states) p.mesh.face_count = 0;
+    return p;
+}
+
+static uint32_t corner_count(const pose *p) {
+    return 3 * p->mesh.face_count;
+}
+
+/// False unless the corner is free, and its face has three.
+static bool find_place(const pose *p, uint32_t corner, bk_vec *place) {
+    const bk_primitive *face = p->mesh.faces + corner / 3;
+    const uint32_t vertex = face->corner[corner % 3];
     *place = bk_place_at(p->paths + vertex, p->time);
-    return p->states[vertex] & BK_IS_FREE && bk_leader_of(p->scene->leaders, vertex) == vertex;
+    return p->states[vertex] & BK_IS_FREE && bk_has_three_corners(face);
+}
+
+static bool has_thin_faces(const pose *p) {
+    uint32_t all = 0, thin = 0;
+    for (uint32_t k = 0; k < corner_count(p); k += 3) {
+        bk_vec x[3];
+        bool is_free = false;
+        for (uint32_t c = 0; c < 3; c++) is_free |= find_place(p, k + c, x + c);
+        const bk_vec u = bk_vec_sub(x[1], x[0]), v = bk_vec_sub(x[2], x[0]);
+        const double length = bk_max(bk_vec_largest(u), bk_vec_largest(v));
+        all += is_free;
+        thin += is_free && bk_vec_largest(bk_vec_cross(u, v)) <= THIN_WIDTH * length * length;
+    }
+    return thin > all / 2;
 }
 
 static double size_of(pose p) {
     bk_summary all = bk_empty_summary();
     bk_vec x;
-    for (uint32_t v = 0; v < p.scene->vertex_count; v++)
-        if (find_place(&p, v, &x))
+    for (uint32_t k = 0; k < corner_count(&p); k++)
+        if (find_place(&p, k, &x))
             all = bk_join_summaries(all, bk_summary_of((bk_path){x, x, 0, 0}));
     return bk_vec_largest(bk_vec_sub(all.bounds.high, all.bounds.low));
 }
 
-/// By Boyer and Moore's vote. Without a majority, `point` is some vertex.
+/// By Boyer and Moore's vote. Without a majority, `point` is some corner.
 static bool is_mostly_at_point(const pose *p, bk_vec *point) {
-    const double other_size = size_of((pose){p->scene, p->paths, p->states, 1 - p->time});
+    const double other_size = size_of((pose){p->mesh, p->paths, p->states, 1 - p->time});
     // A size that both ends have, as from a stray vertex far away, is no collapse.
     const double width =
         size_of(*p) < other_size * COLLAPSED_WIDTH ? other_size * COLLAPSED_WIDTH : 0;
     uint32_t lead = 0, all = 0, there = 0;
     bk_vec x;
-    for (uint32_t v = 0; v < p->scene->vertex_count; v++) {
-        if (!find_place(p, v, &x)) continue;
+    for (uint32_t k = 0; k < corner_count(p); k++) {
+        if (!find_place(p, k, &x)) continue;
         if (lead == 0) *point = x;
         lead = bk_vec_largest(bk_vec_sub(*point, x)) > width ? lead - 1 : lead + 1;
         all++;
     }
-    for (uint32_t v = 0; v < p->scene->vertex_count; v++)
-        there += find_place(p, v, &x) && bk_vec_largest(bk_vec_sub(*point, x)) <= width;
+    for (uint32_t k = 0; k < corner_count(p); k++)
+        there += find_place(p, k, &x) && bk_vec_largest(bk_vec_sub(*point, x)) <= width;
     return there > BK_MAX(all / 2, 1);
 }
 
 static bool is_on_line(const pose *p, bk_vec origin) {
     bk_vec x, along = {0, 0, 0};
-    for (uint32_t v = 0; v < p->scene->vertex_count; v++)
-        if (find_place(p, v, &x) && bk_vec_largest(bk_vec_sub(x, origin)) > bk_vec_largest(along))
+    for (uint32_t k = 0; k < corner_count(p); k++)
+        if (find_place(p, k, &x) && bk_vec_largest(bk_vec_sub(x, origin)) > bk_vec_largest(along))
             along = bk_vec_sub(x, origin);
     const double width = bk_vec_largest(along) * COLLAPSED_WIDTH;
     along = bk_unit_or_zero(along);
-    for (uint32_t v = 0; v < p->scene->vertex_count; v++)
-        if (find_place(p, v, &x) &&
+    for (uint32_t k = 0; k < corner_count(p); k++)
+        if (find_place(p, k, &x) &&
             bk_vec_largest(bk_vec_cross(bk_vec_sub(x, origin), along)) > width)
             return false;
-    return width > 0;
+    // Beside a stray vertex far away, any mesh is narrow.
+    return width > 0 && has_thin_faces(p);
 }
 
 static bool name_collapse(bk_scene *scene, char *text, size_t size) {
-    const uint32_t count = scene->vertex_count;
-    pose p = {scene, bk_download(scene->engine, &scene->paths, count * sizeof(bk_path)),
-              bk_download(scene->engine, &scene->states, count * sizeof(uint32_t)), 0};
-    for (int end = 0; p.paths && p.states && end < 2; p.time = ++end) {
+    pose p = start_of(scene);
+    for (int end = 0; end < 2; p.time = ++end) {
         bk_vec point = {0, 0, 0};
         const bool is_point = is_mostly_at_point(&p, &point);
         if (!is_point && !is_on_line(&p, point)) continue;
@@ -105,6 +140,11 @@ static bool name_collapse(bk_scene *scene, char *text, size_t size) {
 bool bk_is_collapsed(bk_scene *scene) {
     char unused[1];
     return name_collapse(scene, unused, sizeof unused);
+}
+
+bool bk_has_thin_faces(bk_scene *scene) {
+    const pose p = start_of(scene);
+    return has_thin_faces(&p);
 }
 
 double bk_mean_spacing(bk_scene *scene) {
@@ -127,8 +167,14 @@ static double largest_thickness(bk_scene *scene) {
     return largest;
 }
 
-static void name_cause(bk_scene *scene, char *text, size_t size) {
+static void name_cause(bk_scene *scene, bk_crowd crowd, char *text, size_t size) {
     if (name_collapse(scene, text, size)) return;
+    if (crowd == BK_VISITS || crowd == BK_VISITS_BETWEEN_SOLIDS) {
+        (void)snprintf(text, size,
+                       "the shapes are concentric, or have very thin triangles; use a coarser mesh "
+                       "or tolerance, or a largest distance");
+        return;
+    }
     const double thickness = scene->window.reach > 0 ? largest_thickness(scene) : 0,
                  spacing = bk_mean_spacing(scene);
     if (thickness > spacing)
@@ -147,7 +193,7 @@ bool bk_check_crowd(bk_scene *scene, bk_crowd crowd, uint64_t count) {
     const uint64_t limit = bk_limit_on(scene, crowd);
     if (count <= limit || !bk_is_ok(scene->engine)) return bk_is_ok(scene->engine);
     char cause[sizeof(bk_error) / 2];
-    name_cause(scene, cause, sizeof cause);
+    name_cause(scene, crowd, cause, sizeof cause);
     bk_fail(&scene->engine->error, BK_ERROR_INPUT, "over %llu %s, the limit at this size: %s",
             (unsigned long long)limit, limits[crowd].what, cause);
     return false;

@@ -91,7 +91,7 @@ typedef struct {
     bk_buffer objects, is_loose, senses, points, directions, answers, bounds;
     bk_sorter sorter;
     uint32_t object; ///< The one that is active in the trees, or BK_NONE for all.
-    bool has_loose, limits_visits;
+    bool has_loose, limits_visits, is_between_objects;
     uint32_t halvings; ///< Of a batch, for the next launch of walks.
     uint64_t visits;   ///< Steps of walks beyond BK_FREE_STEPS each, since they were limited.
 } bk_nearest;
@@ -217,6 +217,7 @@ typedef enum {
     BK_INTERSECTIONS,
     BK_TANGLES,
     BK_VISITS,
+    BK_VISITS_BETWEEN_SOLIDS,
 } bk_crowd;
 
 uint64_t bk_limit_on(const bk_scene *scene, bk_crowd crowd);
@@ -227,8 +228,11 @@ bool bk_check_crowd(bk_scene *scene, bk_crowd crowd, uint64_t count);
 /// Refuses what the machine cannot hold, since a system that overcommits would kill the process.
 void bk_check_machine(bk_scene *scene, uint64_t count, size_t size, const char *what);
 
-/// Whether most free vertices lie at one point, or all on one line, at the start or at the end.
+/// Whether most free faces lie at one point, or all on one line, at the start or at the end.
 bool bk_is_collapsed(bk_scene *scene);
+
+/// Whether most free faces are slivers or points at the start.
+bool bk_has_thin_faces(bk_scene *scene);
 
 /// The mean length of the edges at rest, or infinity if none has any.
 double bk_mean_spacing(bk_scene *scene);

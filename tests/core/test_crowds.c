@@ -5,6 +5,7 @@
 
 #include <buckram/query.h>
 #include <buckram/repair.h>
+#include <stdlib.h>
 #include <string.h>
 
 LIBRARY_SUITE(crowds);
@@ -61,6 +62,35 @@ Test(crowds, other_calls_refuse_a_collapsed_mesh_alike) {
     expect_refusal(try_detect(open_scene(context, shrunk), shrunk), &error, "to the point");
     collapse(line, line->end, 1);
     expect_refusal(try_detect(open_scene(context, line), line), &error, "collapsed to a line");
+}
+
+Test(crowds, particles_at_their_source_are_no_collapsed_mesh) {
+    enum { COUNT = 800 };
+    test_mesh *mesh = mesh_create(COUNT);
+    random_stream random = random_open(3, 0);
+    for (int k = 0; k < COUNT; k++) mesh_add_vertex(mesh, xyz(0, 0, 0), random_vector(&random, 30));
+    cr_expect_eq(detect(open_backend(BK_BACKEND_CPU), mesh).pair_count, COUNT * (COUNT - 1) / 2);
+}
+
+Test(crowds, a_stray_corner_far_away_makes_no_line) {
+    test_mesh *mesh = sheet(20);
+    mesh->start[0] = xyz(-1e8, 0, 0);
+    bk_scene *scene = open_scene(open_backend(BK_BACKEND_CPU), mesh);
+    const bk_proximity_options options = {.size = sizeof options, .distance = 0.4};
+    cr_assert_eq(bk_proximity(scene, mesh_view(mesh, mesh->start), &options, &error), BK_OK, "%s",
+                 error.message);
+    cr_expect_gt(bk_result_count(bk_scene_result(scene), BK_COUNT_PAIRS), 300000);
+}
+
+Test(crowds, a_budget_that_meets_a_crowd_is_told_a_sane_size) {
+    test_mesh *mesh = mesh_create((size_t)2 * 101 * 101);
+    mesh_add_square(mesh, 100, xyz(0, 0, 0), 1, xyz(0, 0, 0));
+    mesh_add_square(mesh, 100, xyz(0.003, 0.004, 0.1), 1, xyz(0, 0, -0.2));
+    bk_context *context =
+        open_context((bk_context_options){.backend = BK_BACKEND_CPU, .max_memory = 28 << 20});
+    cr_assert_eq(try_resolve(open_scene(context, mesh), mesh, 0, &error).status, BK_ERROR_MEMORY);
+    const long named = strtol(strstr(error.message, ": ") + 1, NULL, 10);
+    cr_expect(named > 28 && named < 500, "%s", error.message);
 }
 
 BACKEND_TEST(crowds, a_crowd_that_is_counted_first_has_the_same_bytes) {

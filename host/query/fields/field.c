@@ -51,7 +51,7 @@ static void fill_field(bk_field *field, bk_scene *scene, bk_view positions,
     place_cube(field, scene, positions, object, &options);
     bk_place_mesh(scene, (bk_motion_input){.start = positions}, false);
     bk_choose_object(scene, object);
-    bk_limit_visits(scene);
+    bk_limit_visits(scene, false);
     field->info.is_signed = !(options.flags & BK_FIELD_UNSIGNED);
     if (!bk_is_ok(scene->engine) || bk_bake_field(field, scene, options.band)) return;
     bk_log(scene->context, BK_LOG_WARNING, "the mesh is not closed, so its field has no sign");

@@ -24,7 +24,7 @@ void bk_keep_mesh(bk_scene *scene);
 
 /// For a call that makes up its own points or pairs, so that its caller cannot size the job: until
 /// the mesh is placed again, walks from now on may not pass the limit on visits.
-void bk_limit_visits(bk_scene *scene);
+void bk_limit_visits(bk_scene *scene, bool is_between_objects);
 
 /// Lets walks see only one object of a placed mesh, or all for BK_NONE.
 void bk_choose_object(bk_scene *scene, uint32_t object);

@@ -99,7 +99,7 @@ static void measure_target(const survey *s, uint32_t target) {
         s->best[other].find = bk_nothing_within(INFINITY);
     }
     bk_choose_object(scene, target);
-    bk_limit_visits(scene);
+    bk_limit_visits(scene, true);
     bk_write(&scene->workspace, &scene->nearest.bounds, s->bounds,
              scene->object_count * sizeof *s->bounds);
     ask(s, BK_VERTICES, SAMPLE_STRIDE);

@@ -45,7 +45,8 @@ void bk_keep_mesh(bk_scene *scene) {
     if (!scene->trees.is_built) bk_update_face_tree(scene, whole_step);
 }
 
-void bk_limit_visits(bk_scene *scene) {
+void bk_limit_visits(bk_scene *scene, bool is_between_objects) {
+    scene->nearest.is_between_objects = is_between_objects;
     scene->nearest.limits_visits = true;
     scene->nearest.visits = 0;
 }
@@ -125,6 +126,14 @@ static uint32_t root_of(const bk_tree *tree) {
     return tree->counts[0] ? tree->starts[tree->levels - 1] : BK_NONE;
 }
 
+/// Sound shapes can be concentric, as a ball in its socket is, so they get far more.
+static void check_visits(bk_scene *scene) {
+    const bk_nearest *nearest = &scene->nearest;
+    if (nearest->visits <= bk_limit_on(scene, BK_VISITS)) return;
+    const bool is_sound = nearest->is_between_objects && !bk_has_thin_faces(scene);
+    bk_check_crowd(scene, is_sound ? BK_VISITS_BETWEEN_SOLIDS : BK_VISITS, nearest->visits);
+}
+
 void bk_run_walks(bk_scene *scene, const bk_kernel_info *kernel, size_t count, const void *call,
                   bk_forest *forest) {
     const bk_trees *trees = &scene->trees;
@@ -151,6 +160,6 @@ void bk_run_walks(bk_scene *scene, const bk_kernel_info *kernel, size_t count, c
         if (laps < MOST_LAPS / 4 && nearest->halvings) nearest->halvings--;
         next += span;
         nearest->visits += (uint64_t)late_laps * BK_LAP;
-        if (nearest->limits_visits) bk_check_crowd(scene, BK_VISITS, nearest->visits);
+        if (nearest->limits_visits && late_laps) check_visits(scene);
     }
 }
