@@ -15,7 +15,8 @@ packages_of() {
     # llvm names the functions in a sanitizer's report, which the leak suppressions match.
     test) echo g++ libcriterion-dev libgmp-dev oclgrind clang libclang-rt-dev llvm \
         xvfb xdotool libx11-dev libccd-dev abigail-tools python3 ;;
-    lint) echo clang-format clang-tidy shellcheck ;;
+    # clang-tidy reads the benchmark, which includes Embree.
+    lint) echo clang-format clang-tidy shellcheck libembree-dev ;;
     bench) echo g++ libembree-dev libcgal-dev ;;
     python) echo python3 python3-venv ;;
     plugins) echo paraview python3-paraview blender python3-numpy xvfb xauth libgl1-mesa-dri ;;
