@@ -112,7 +112,9 @@ static bk_status read_rows(bk_table *table, layout *columns, bk_io_array *rows, 
         return BK_IO_BAD_INPUT(error, table->text.path, "no header with the columns %s",
                                wanted->summary);
     BK_IO_TRY(read_layout(*table, columns, error));
-    table->keeps_comments = *(const int *)columns->fields.data == NO_FIELD;
+    // A first column that is not read may hold names, such as #1.
+    const int *fields = columns->fields.data;
+    table->keeps_comments = fields && fields[0] == NO_FIELD;
     for (bool more = true; more; more = bk_table_next_row(table)) {
         const bk_span text = bk_span_trim(table->row);
         if (bk_span_starts_with(text, "#") && !bk_table_is_missing_value(text)) {

@@ -71,13 +71,15 @@ static double offset_in_edges(const bk_untangling *u, uint32_t v) {
 static uint32_t find_region(bk_untangling *u, mover *movers, uint32_t *region, uint32_t *widest) {
     const uint32_t vertex_count = u->scene->vertex_count;
     const bk_adjacency *graph = &u->sheets.neighbours;
-    for (const bk_push *push = u->pushes; push < u->pushes + u->push_count; push++)
+    for (size_t at = 0; at < u->push_count; at++) {
+        const bk_push *push = u->pushes + at;
         for (uint32_t k = 0; k < push->count; k++) {
             const uint32_t v = push->vertices[k];
             u->states[v] |= BK_IS_ACTIVE;
             if (u->mobilities[v] > 0)
                 movers[v].limit = bk_max(movers[v].limit, push->distance * LEVERAGE);
         }
+    }
     uint32_t count = 0;
     for (uint32_t v = 0; v < vertex_count; v++) {
         if (movers[v].limit == 0) continue;
@@ -102,7 +104,8 @@ static uint32_t find_region(bk_untangling *u, mover *movers, uint32_t *region, u
 }
 
 static void project(const bk_untangling *u, mover *movers) {
-    for (const bk_push *push = u->pushes; push < u->pushes + u->push_count; push++) {
+    for (size_t next = 0; next < u->push_count; next++) {
+        const bk_push *push = u->pushes + next;
         double shortfall = push->distance, yield = 0;
         for (uint32_t k = 0; k < push->count; k++) {
             const uint32_t v = push->vertices[k];
