@@ -138,6 +138,8 @@ static void copy_statement(rewriter *r, const char *begin, bk_span keyword) {
 static bk_status write_statements(rewriter *r, const char *path, bk_error *error) {
     bk_obj_cursor *cursor = &r->walk.cursor;
     const char *begin = cursor->text.rest.begin;
+    // Zero bytes in a comment at the very start would make the file read as UTF-16.
+    if (bk_span_contains(cursor->text.rest, '\0')) bk_output_file_text(r->file, "#\n");
     for (bk_span keyword; bk_obj_next_statement(cursor, &keyword);) {
         if (bk_span_is(keyword, "mtllib") && r->way_back && strpbrk(r->way_back, "\r\n"))
             return BK_IO_BAD_INPUT(error, path,

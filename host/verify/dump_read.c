@@ -84,6 +84,8 @@ static bk_status read_list(const char *path, size_t limit, size_t count, bk_io_a
 
 static bk_status read_objects(bk_dump *dump, size_t count, bk_error *error) {
     bk_step_input *step = &dump->input.step;
+    if (count > step->start.count)
+        return malformed(dump, "there are more objects than vertices", error);
     const size_t past_all_bits = (size_t)UINT32_MAX + 1;
     BK_IO_TRY(read_list(dump->paths[OBJECTS], count, step->start.count, &dump->objects, error));
     BK_IO_TRY(

@@ -127,3 +127,13 @@ Test(verify, agreement_on_an_unrecorded_digest_fails) {
     write_text("dump/report.json", "{\"format\": 2}");
     expect_contains(buckram(2, "verify dump").err, "dump/report.json: not a report");
 }
+
+Test(verify, a_dump_whose_count_of_objects_lies_is_refused) {
+    require_opencl();
+    buckram(0, "verify t0.obj t1.obj --dump dump");
+    json_t *report = json_load_file("dump/report.json", 0, NULL);
+    json_object_set_new(json_object_get(report, "input"), "objects", json_integer(UINT32_MAX));
+    cr_assert_eq(json_dump_file(report, "dump/report.json", 0), 0);
+    json_decref(report);
+    expect_contains(buckram(2, "verify dump").err, "more objects than vertices");
+}

@@ -48,6 +48,7 @@ static void put_points(unsigned char *bytes, size_t which, const vector *points)
 
 /// The write is left in the queue, which the step must follow.
 static void send(const test_mesh *mesh) {
+    cr_assert_eq(clFinish(own.queue), CL_SUCCESS); // An earlier write may still read the bytes.
     put_points(own.bytes, START, mesh->start);
     put_points(own.bytes, END, mesh->end);
     cr_assert_eq(clEnqueueWriteBuffer(own.queue, own.buffer, CL_FALSE, 0, own.size, own.bytes, 0,

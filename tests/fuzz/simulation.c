@@ -9,6 +9,12 @@ static const char scene[] =
     "\"translate\": [0, 0.02, 0]}, {\"kind\": \"obstacle\", \"shape\": {\"type\": \"sheet\", "
     "\"size\": [2, 2]}}], \"resolution\": 3}";
 
+/// A damaged state can crush the cloth, and then a whole frame takes minutes under the sanitizers.
+static int cancel_long_steps(void *user, bk_stage stage, uint32_t round) {
+    (void)user, (void)stage;
+    return round > 3;
+}
+
 bk_sim *small_simulation(void) {
     static bk_context *context;
     static bk_sim *sim;
@@ -16,6 +22,7 @@ bk_sim *small_simulation(void) {
     bk_context_options options = BK_CONTEXT_OPTIONS_INIT;
     options.backend = BK_BACKEND_CPU;
     options.threads = 1;
+    options.progress = cancel_long_steps;
     bk_error error;
     require(!bk_context_create(&options, &context, &error), error.message);
     require(!bk_sim_create_from_text(context, scene, NULL, &sim, &error), error.message);

@@ -111,3 +111,11 @@ Test(obj_rewrite, files_from_modelling_tools) {
                     "f 739/1 735/2 736/3\n");
     rewritten(BK_SHARED_DIR "/meshes/teapot.obj", NULL, "a.obj");
 }
+
+Test(obj_rewrite, zero_bytes_in_a_first_comment_do_not_make_it_utf16) {
+    static const char text[] = "\xef\xbb\xbf#\0#\0\0\nv 1 2 3";
+    write_bytes("zeros.obj", text, sizeof text - 1);
+    const bk_mesh *mesh = good_mesh("zeros.obj");
+    cr_assert_eq(bk_mesh_write_frame("copy.obj", mesh, bk_mesh_positions(mesh), NULL), BK_OK);
+    expect_mesh(good_mesh("copy.obj"), (double[]){1, 2, 3}, 1, (uint32_t[]){0}, 0);
+}
