@@ -6,3 +6,5 @@ buckram_test(cli
 add_dependencies(test-cli buckram_cli)
 target_compile_definitions(test-cli PRIVATE
   BK_PROGRAM="$<TARGET_FILE:buckram_cli>" BK_CACHE_DIR="${PROJECT_BINARY_DIR}/cache")
+# The longest under the sanitizers. It starts first, so that no core waits for it at the end.
+set_tests_properties(cli PROPERTIES COST 100)
