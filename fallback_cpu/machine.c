@@ -1,5 +1,7 @@
 #include "machine.h"
 
+#include "cgroup.h"
+
 #include <hwloc.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -19,8 +21,7 @@ static hwloc_topology_t load_topology(bool with_pci) {
     return NULL;
 }
 
-void bk_machine_probe(bk_machine *machine) {
-    *machine = (bk_machine){.model = "CPU", .threads = 1};
+static void read_hardware(bk_machine *machine) {
     hwloc_topology_t topology = load_topology(false);
     if (!topology) return;
     hwloc_bitmap_t usable = hwloc_bitmap_alloc();
@@ -41,6 +42,15 @@ void bk_machine_probe(bk_machine *machine) {
     if (cache) machine->cache = cache->attr->cache.size;
     machine->memory = hwloc_get_root_obj(topology)->total_memory;
     hwloc_topology_destroy(topology);
+}
+
+void bk_machine_probe(bk_machine *machine) {
+    *machine = (bk_machine){.model = "CPU", .threads = 1};
+    read_hardware(machine);
+    // hwloc honours a container's set of cores, but neither its CPU quota nor its memory limit.
+    const bk_cgroup_limits limits = bk_cgroup_read_limits("");
+    machine->threads = (uint32_t)bk_least_limit(machine->threads, limits.cores);
+    machine->memory = bk_least_limit(machine->memory, limits.memory);
 }
 
 void bk_pci_locality(const uint32_t address[4], char *cores, size_t size) {

@@ -1,4 +1,4 @@
-// What hwloc knows about the machine.
+// The machine, as far as this process may use it.
 #ifndef BK_CPU_MACHINE_H
 #define BK_CPU_MACHINE_H
 
@@ -8,9 +8,9 @@
 typedef struct {
     char model[128];
     char cores[128];  ///< The processors that this process may use, as a list such as "0-3,8".
-    uint32_t threads; ///< Their number.
+    uint32_t threads; ///< Their number, or the cgroup's CPU quota if that is less.
     uint64_t cache;   ///< Bytes of level 2 cache for a core, or 0 if unknown.
-    uint64_t memory;
+    uint64_t memory;  ///< Bytes, or the cgroup's limit if that is less; 0 if unknown.
 } bk_machine;
 
 /// Falls back on one thread where the machine cannot be read.

@@ -14,6 +14,7 @@ add_library(buckram_objects OBJECT
   pipeline/result.c pipeline/scene.c pipeline/scene_options.c pipeline/search.c pipeline/self_test.c
   pipeline/shared_buffers.c pipeline/solver.c pipeline/step.c pipeline/surface.c pipeline/topology.c
   pipeline/trees.c pipeline/wedges.c pipeline/welds.c
+  ${root}/fallback_cpu/cgroup.c
   ${root}/fallback_cpu/cpu.c ${root}/fallback_cpu/loops_portable.c ${root}/fallback_cpu/machine.c
   ${root}/fallback_cpu/pool.c ${root}/fallback_cpu/sort.c)
 buckram_embed(kernel ${root}/kernels/program.cl)

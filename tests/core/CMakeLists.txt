@@ -14,6 +14,9 @@ buckram_test(identity SOURCES test_budget.c test_identity.c LIBRARIES test_suppo
 buckram_test(interface SOURCES test_arguments.c test_calls.c test_devices.c test_guest.c
              LIBRARIES test_support)
 
+buckram_test(cgroup SOURCES test_cgroup.c LIBRARIES test_support)
+target_link_options(test-cgroup PRIVATE LINKER:--wrap=bk_cgroup_read_limits)
+
 buckram_test(real-scenes SOURCES test_real_scenes.c LIBRARIES test_support)
 
 buckram_test(oclgrind SOURCES test_oclgrind.c ../faults/calls.c LIBRARIES test_support)

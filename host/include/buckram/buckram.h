@@ -146,7 +146,7 @@ typedef struct bk_context_options {
     size_t size;
     bk_backend backend;
     uint32_t device;  ///< 1 + the index of a device in bk_device_list; 0 picks one.
-    uint32_t threads; ///< 0: one for each core that the process may use.
+    uint32_t threads; ///< 0: one for each core that the process may use, up to its CPU quota.
     bk_instruction_set instruction_set;
     size_t max_memory; ///< Bytes of working memory for all scenes, results apart; 0: no limit.
     /// Both callbacks run on the calling thread, and may not call into this context.
