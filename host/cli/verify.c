@@ -11,6 +11,7 @@ typedef struct verification {
     summary ran; ///< On the device, over all cases.
     double cpu_seconds[BK_STAGE_COUNT];
     json_t *cases;
+    bk_verdict sample; ///< Of the case that is dumped if none fails.
 } verification;
 
 static bool is_readable(const verification *work) {
@@ -36,7 +37,8 @@ static void report_sides(const verification *work) {
                 bk_stage_placement(device, (bk_stage)stage),
                 stage + 1 < BK_STAGE_COUNT ? ", " : "\n");
     if (!device->has_doubles)
-        report_line(call, "", "without doubles, ccd and response compare the CPU with itself\n");
+        report_line(call, "",
+                    "without doubles, ccd, response and the queries compare the CPU with itself\n");
 }
 
 static void report_difference(const invocation *call, const bk_difference *difference) {
@@ -77,20 +79,27 @@ static bk_status open_sides(verification *work) {
     return BK_OK;
 }
 
-// The dump holds the first case that fails, or else the last one.
-static bk_status verify_case(verification *work, const bk_case *input, bool is_last) {
+/// Once a case has failed, the dump keeps that one.
+static bk_status write_dump(verification *work, const bk_case *input, const bk_verdict *verdict,
+                            const char *failure) {
+    invocation *call = work->call;
+    if (!call->args.given[OPTION_DUMP] || call->check_failed) return BK_OK;
+    return bk_dump_write(call->args.given[OPTION_DUMP], input, &call->args.context, device_of(work),
+                         verdict, failure, &call->error);
+}
+
+static bk_status verify_case(verification *work, const bk_case *input, bool is_sample) {
     invocation *call = work->call;
     bk_verdict verdict;
     const bk_status status = bk_case_compare(input, work->contexts, &verdict, &call->error);
     if (status != BK_OK && status != BK_ERROR_DEVICE) return status;
     const bool passes = status == BK_OK && bk_verdict_passes(&verdict);
-    if (call->args.given[OPTION_DUMP] && !call->check_failed && (!passes || is_last))
-        BK_IO_TRY(bk_dump_write(call->args.given[OPTION_DUMP], input, &call->args.context,
-                                device_of(work), &verdict,
-                                status == BK_OK ? NULL : call->error.message, &call->error));
+    if (!passes)
+        BK_IO_TRY(write_dump(work, input, &verdict, status == BK_OK ? NULL : call->error.message));
     BK_IO_TRY(status);
 
     if (!passes) call->check_failed = true;
+    if (is_sample) work->sample = verdict;
     work->ran.vertices += input->step.start.count;
     work->ran.triangles += input->step.triangles.count;
     for (int stage = 0; stage < BK_STAGE_COUNT; stage++) {
@@ -133,6 +142,7 @@ static bk_status report_conclusion(verification *work) {
 static bk_status verify_one(verification *work, const bk_case *input) {
     BK_IO_TRY(open_sides(work));
     BK_IO_TRY(verify_case(work, input, true));
+    BK_IO_TRY(write_dump(work, input, &work->sample, NULL));
     return report_conclusion(work);
 }
 
@@ -161,8 +171,8 @@ static bk_status verify_dump(verification *work) {
     return status;
 }
 
-static bk_status print_digest(verification *work, const bk_case *input, bool is_last) {
-    (void)is_last;
+static bk_status print_digest(verification *work, const bk_case *input, bool is_sample) {
+    (void)is_sample;
     uint64_t digest = 0;
     BK_IO_TRY(bk_case_digest(input, work->contexts[BK_SIDE_CPU], &digest, &work->call->error));
     printf("{\"%s\", 0x%016" PRIx64 "},\n", input->name, digest);
@@ -175,15 +185,24 @@ static bk_status each_suite_case(verification *work,
     for (size_t i = 0; status == BK_OK && i < bk_suite_size(); i++) {
         bk_suite_case made;
         status = bk_suite_case_make(i, &made, &work->call->error);
-        if (status == BK_OK) status = visit(work, &made.input, i + 1 == bk_suite_size());
+        if (status == BK_OK) status = visit(work, &made.input, i == bk_suite_sample());
         bk_suite_case_free(&made);
     }
+    return status;
+}
+
+static bk_status dump_sample(verification *work) {
+    bk_suite_case made;
+    bk_status status = bk_suite_case_make(bk_suite_sample(), &made, &work->call->error);
+    if (status == BK_OK) status = write_dump(work, &made.input, &work->sample, NULL);
+    bk_suite_case_free(&made);
     return status;
 }
 
 static bk_status verify_suite(verification *work) {
     BK_IO_TRY(open_sides(work));
     BK_IO_TRY(each_suite_case(work, verify_case));
+    if (work->call->args.given[OPTION_DUMP]) BK_IO_TRY(dump_sample(work));
     return report_conclusion(work);
 }
 

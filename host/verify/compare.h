@@ -2,27 +2,14 @@
 #ifndef BUCKRAM_VERIFY_COMPARE_H
 #define BUCKRAM_VERIFY_COMPARE_H
 
-#include "io/step.h"
-#include "outcome.h"
-
-enum { BK_STAGE_COUNT = BK_STAGE_RESPONSE + 1 };
-
-/// A step, which is detected and then resolved, or else single queries. It owns nothing.
-typedef struct bk_case {
-    const char *name;
-    bk_step_input step;      ///< Queries take only its thickness.
-    const bk_query *queries; ///< NULL for a step.
-    size_t query_count;
-    bool has_recorded_digest;
-    uint64_t recorded_digest;
-} bk_case;
+#include "case.h"
 
 typedef enum bk_side { BK_SIDE_CPU, BK_SIDE_DEVICE, BK_SIDE_COUNT } bk_side;
 
 typedef struct bk_verdict {
     bk_difference difference; ///< The first one.
     uint64_t digests[BK_SIDE_COUNT];
-    double seconds[BK_SIDE_COUNT][BK_STAGE_COUNT]; ///< Detection and resolution together.
+    double seconds[BK_SIDE_COUNT][BK_STAGE_COUNT]; ///< Over all calls.
     size_t hits;                                   ///< On the CPU.
     bool matches_record;                           ///< On both sides; true if there is no record.
 } bk_verdict;

@@ -4,7 +4,9 @@
 
 #include "dump.h"
 
-enum { FORMAT_VERSION = 2 };
+/// A dump of a script has no input files, only its case's name. It has a format of its own, so that
+/// a version without scripts refuses it and does not replay the files of an earlier dump.
+enum { FORMAT_WITH_FILES = 2, FORMAT_WITH_NAME = 3 };
 
 enum {
     REPORT,

@@ -5,6 +5,7 @@
 #include "io/lists.h"
 #include "io/text.h"
 #include "json.h"
+#include "suite.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -20,6 +21,8 @@ struct bk_dump {
     bk_step_reader *reader;
     bk_io_array objects, groups, masks;
     double *friction;
+    bool has_only_name;
+    bk_suite_case built_in;
 };
 
 static bk_status malformed(const bk_dump *dump, const char *cause, bk_error *error) {
@@ -36,11 +39,12 @@ static bk_status load_report(bk_dump *dump, bk_error *error) {
         return BK_IO_BAD_LINE(error, dump->paths[REPORT],
                               problem.line > 0 ? (size_t)problem.line : 0, "%s", problem.text);
     const json_int_t format = json_integer_value(json_object_get(dump->report, "format"));
-    if (format > FORMAT_VERSION)
+    if (format > FORMAT_WITH_NAME)
         return BK_IO_BAD_INPUT(error, dump->paths[REPORT],
-                               "the dump is of format %lld, and this Buckram reads format %d",
-                               (long long)format, FORMAT_VERSION);
-    return format == FORMAT_VERSION ? BK_OK : malformed(dump, "\"format\" is not 2", error);
+                               "the dump is of format %lld, and this Buckram reads up to format %d",
+                               (long long)format, FORMAT_WITH_NAME);
+    dump->has_only_name = format == FORMAT_WITH_NAME;
+    return format >= FORMAT_WITH_FILES ? BK_OK : malformed(dump, "\"format\" is not 2 or 3", error);
 }
 
 static bool in_range(json_int_t value, json_int_t most) {
@@ -137,7 +141,7 @@ static bk_status read_response(bk_dump *dump, bk_error *error) {
     return BK_OK;
 }
 
-static bk_status read_case(bk_dump *dump, bk_error *error) {
+static bk_status read_inputs(bk_dump *dump, bk_error *error) {
     bk_case *input = &dump->input;
     int has_queries = 0, weld = 0;
     json_int_t object_count = 0;
@@ -163,6 +167,27 @@ static bk_status read_case(bk_dump *dump, bk_error *error) {
     return input->queries ? BK_OK : BK_IO_BAD_INPUT(error, dump->paths[QUERIES], "no queries");
 }
 
+// The input is this version's, and so the recorded digest must be this version's too.
+static bk_status make_built_in(bk_dump *dump, bk_error *error) {
+    const char *name = NULL;
+    json_error_t problem;
+    if (json_unpack_ex(dump->report, &problem, 0, "{s{ss}}", "case", "name", &name) != 0)
+        return malformed(dump, problem.text, error);
+    const size_t index = bk_suite_find(name);
+    if (index == bk_suite_size())
+        return BK_IO_BAD_INPUT(error, dump->paths[REPORT],
+                               "this Buckram has no built-in case named \"%.40s\"", name);
+    BK_IO_TRY(bk_suite_case_make(index, &dump->built_in, error));
+    dump->input = dump->built_in.input;
+    return BK_OK;
+}
+
+static bk_status read_case(bk_dump *dump, bk_error *error) {
+    if (dump->has_only_name) return make_built_in(dump, error);
+    BK_IO_TRY(read_inputs(dump, error));
+    return read_response(dump, error);
+}
+
 bk_status bk_dump_read(const char *directory, bk_dump **dump, bk_error *error) {
     *dump = calloc(1, sizeof **dump);
     if (!*dump) return BK_IO_NO_MEMORY(error, directory);
@@ -170,7 +195,6 @@ bk_status bk_dump_read(const char *directory, bk_dump **dump, bk_error *error) {
     if (status == BK_OK) status = load_report(*dump, error);
     if (status == BK_OK) status = read_options(*dump, error);
     if (status == BK_OK) status = read_case(*dump, error);
-    if (status == BK_OK) status = read_response(*dump, error);
     if (status != BK_OK) {
         bk_dump_close(*dump);
         *dump = NULL;
@@ -203,6 +227,7 @@ bk_status bk_dump_restore_options(const bk_dump *dump, bk_context_options *optio
 
 void bk_dump_close(bk_dump *dump) {
     if (!dump) return;
+    bk_suite_case_free(&dump->built_in);
     bk_step_reader_close(dump->reader);
     free(dump->objects.data);
     free(dump->groups.data);

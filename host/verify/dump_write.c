@@ -52,6 +52,7 @@ static bk_status write_lists(char *const paths[FILE_COUNT], const bk_step_input 
 
 static bk_status write_inputs(char *const paths[FILE_COUNT], const bk_case *input,
                               bk_error *error) {
+    if (input->script) return BK_OK;
     if (input->queries)
         return bk_queries_write(paths[QUERIES], input->queries, input->query_count, error);
     const bk_step_input *step = &input->step;
@@ -95,7 +96,8 @@ bk_status bk_dump_write(const char *directory, const bk_case *input,
                         const bk_context_options *options, const bk_device_info *device,
                         const bk_verdict *verdict, const char *failure, bk_error *error) {
     json_t *report = json_pack(
-        "{si ss so so so so so so so}", "format", FORMAT_VERSION, "version", bk_version(), "device",
+        "{si ss so so so so so so so}", "format",
+        input->script ? FORMAT_WITH_NAME : FORMAT_WITH_FILES, "version", bk_version(), "device",
         bk_json_device(device), "stages", bk_json_stages(device), "options", options_json(options),
         "input", input_json(input), "response", response_json(&input->step), "failure",
         failure ? bk_json_text(failure) : json_null(), "case", bk_json_verdict(input, verdict));

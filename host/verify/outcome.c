@@ -3,21 +3,36 @@
 #include <string.h>
 #include <xxhash.h>
 
-static void add(bk_outcome *outcome, bk_stage stage, const char *name, const void *data,
-                size_t rows, size_t width, size_t value_size) {
-    outcome->arrays[outcome->array_count++] =
-        (bk_outcome_array){stage, name, data, rows, width, value_size, false};
+void bk_outcome_add(bk_outcome *outcome, bk_outcome_array array) {
+    outcome->arrays[outcome->array_count++] = array;
 }
 
-// The array's rows are the values of bk_count from 0 to `last`. Memory differs between backends,
-// and is 0.
-static void add_statistics(bk_outcome *outcome, bk_stage stage, const bk_result *result,
+static void add(bk_outcome *outcome, bk_stage stage, const char *name, const void *data,
+                size_t rows, size_t width, size_t value_size) {
+    bk_outcome_add(outcome, (bk_outcome_array){stage, name, data, rows, width, value_size, false});
+}
+
+void bk_outcome_add_words(bk_outcome *outcome, bk_stage stage, const char *name,
+                          const uint32_t *values, size_t rows, size_t width) {
+    add(outcome, stage, name, values, rows, width, sizeof *values);
+}
+
+void bk_outcome_add_doubles(bk_outcome *outcome, bk_stage stage, const char *name,
+                            const double *values, size_t rows, size_t width) {
+    add(outcome, stage, name, values, rows, width, sizeof *values);
+}
+
+void bk_outcome_add_statistics(bk_outcome *outcome, bk_stage stage, size_t count) {
+    bk_outcome_add(outcome, (bk_outcome_array){stage, "counts", outcome->statistics, count, 1,
+                                               sizeof(uint64_t), true});
+}
+
+void bk_outcome_add_counts(bk_outcome *outcome, bk_stage stage, const bk_result *result,
                            bk_count last) {
     for (unsigned what = 0; what <= last; what++)
         outcome->statistics[what] =
             what == BK_COUNT_MEMORY ? 0 : bk_result_count(result, (bk_count)what);
-    add(outcome, stage, "counts", outcome->statistics, last + 1, 1, sizeof(uint64_t));
-    outcome->arrays[outcome->array_count - 1].is_statistic = true;
+    bk_outcome_add_statistics(outcome, stage, last + 1);
 }
 
 bk_pair_rows bk_result_pair_rows(const bk_result *result) {
@@ -41,7 +56,7 @@ void bk_outcome_of_detect(const bk_result *result, bk_outcome *outcome) {
     add(outcome, BK_STAGE_CCD, "weights", pairs.weights, pairs.count, 4, sizeof(double));
     add(outcome, BK_STAGE_CCD, "points", pairs.points, pairs.count, 3, sizeof(double));
     add(outcome, BK_STAGE_CCD, "earliest", &outcome->earliest, 1, 1, sizeof(double));
-    add_statistics(outcome, BK_STAGE_CCD, result, BK_COUNT_CAPPED);
+    bk_outcome_add_counts(outcome, BK_STAGE_CCD, result, BK_COUNT_CAPPED);
 }
 
 static void add_contacts(bk_outcome *outcome, const bk_pair_rows *contacts) {
@@ -74,7 +89,7 @@ void bk_outcome_of_resolve(const bk_result *result, const bk_resolved *resolved,
         sizeof(double));
     const bk_pair_rows contacts = bk_result_pair_rows(result);
     add_contacts(outcome, &contacts);
-    add_statistics(outcome, BK_STAGE_RESPONSE, result, BK_COUNT_STAYED);
+    bk_outcome_add_counts(outcome, BK_STAGE_RESPONSE, result, BK_COUNT_STAYED);
 }
 
 void bk_outcome_of_answers(const bk_answers *answers, bk_outcome *outcome) {

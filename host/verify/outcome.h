@@ -25,6 +25,20 @@ typedef struct bk_outcome {
     uint64_t statistics[BK_MOST_STATISTICS];
 } bk_outcome;
 
+/// These append an array, which the outcome borrows.
+void bk_outcome_add(bk_outcome *outcome, bk_outcome_array array);
+void bk_outcome_add_words(bk_outcome *outcome, bk_stage stage, const char *name,
+                          const uint32_t *values, size_t rows, size_t width);
+void bk_outcome_add_doubles(bk_outcome *outcome, bk_stage stage, const char *name,
+                            const double *values, size_t rows, size_t width);
+
+/// Appends the first `count` of the outcome's own `statistics`, as the array "counts".
+void bk_outcome_add_statistics(bk_outcome *outcome, bk_stage stage, size_t count);
+
+/// The same for the values of bk_count from 0 to `last`. Memory differs between backends, and is 0.
+void bk_outcome_add_counts(bk_outcome *outcome, bk_stage stage, const bk_result *result,
+                           bk_count last);
+
 bk_pair_rows bk_result_pair_rows(const bk_result *result);
 
 void bk_outcome_of_detect(const bk_result *result, bk_outcome *outcome);

@@ -2,6 +2,7 @@
 
 #include "degenerate.h"
 #include "io/error.h"
+#include "scripts.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -56,8 +57,25 @@ static const struct {
 #include "digests.inc"
 };
 
+// The recipes come first, and then the scripts.
+enum { RECIPES = sizeof recipes / sizeof *recipes };
+
 size_t bk_suite_size(void) {
-    return sizeof recipes / sizeof *recipes;
+    return RECIPES + bk_script_count;
+}
+
+static const char *name_of(size_t index) {
+    return index < RECIPES ? recipes[index].name : bk_scripts[index - RECIPES].name;
+}
+
+size_t bk_suite_find(const char *name) {
+    size_t index = 0;
+    while (index < bk_suite_size() && strcmp(name_of(index), name) != 0) index++;
+    return index;
+}
+
+size_t bk_suite_sample(void) {
+    return RECIPES - 1;
 }
 
 // A case without a record gets 0, and so fails until it is recorded.
@@ -134,14 +152,10 @@ static bk_status make_step(const recipe *how, bk_suite_case *made, bk_error *err
     return BK_IO_NO_MEMORY(error, NULL);
 }
 
-bk_status bk_suite_case_make(size_t index, bk_suite_case *made, bk_error *error) {
-    const recipe *how = &recipes[index];
-    *made = (bk_suite_case){.input = {.name = how->name,
-                                      .step = {.options = BK_SCENE_OPTIONS_INIT,
-                                               .response = how->response,
-                                               .wants_velocities = how->with_velocities},
-                                      .has_recorded_digest = true,
-                                      .recorded_digest = recorded_digest(how->name)}};
+static bk_status follow_recipe(const recipe *how, bk_suite_case *made, bk_error *error) {
+    made->input.step = (bk_step_input){.options = BK_SCENE_OPTIONS_INIT,
+                                       .response = how->response,
+                                       .wants_velocities = how->with_velocities};
     made->input.step.response.size = sizeof how->response;
     if (how->scene) return make_step(how, made, error);
     made->queries = malloc(QUERIES * sizeof *made->queries);
@@ -152,7 +166,30 @@ bk_status bk_suite_case_make(size_t index, bk_suite_case *made, bk_error *error)
     return BK_OK;
 }
 
+static bk_status prepare_script(const bk_script *script, bk_suite_case *made, bk_error *error) {
+    if (!script->make_mesh(&made->mesh)) return BK_IO_NO_MEMORY(error, NULL);
+    const bk_step *step = &made->mesh.step;
+    made->input.script = script->calls;
+    made->input.step =
+        (bk_step_input){.start = bk_doubles(step->start, step->vertex_count, 0),
+                        .end = bk_doubles(step->end, step->vertex_count, 0),
+                        .triangles = bk_indices(step->triangles, step->triangle_count),
+                        .options = bk_suite_mesh_options(&made->mesh),
+                        .response = script->response};
+    made->input.step.response.size = sizeof script->response;
+    return BK_OK;
+}
+
+bk_status bk_suite_case_make(size_t index, bk_suite_case *made, bk_error *error) {
+    *made = (bk_suite_case){.input = {.name = name_of(index),
+                                      .has_recorded_digest = true,
+                                      .recorded_digest = recorded_digest(name_of(index))}};
+    return index < RECIPES ? follow_recipe(&recipes[index], made, error)
+                           : prepare_script(&bk_scripts[index - RECIPES], made, error);
+}
+
 void bk_suite_case_free(bk_suite_case *made) {
+    bk_suite_mesh_free(&made->mesh);
     bk_step_free(&made->generated);
     free(made->floats);
     free(made->prescribed);

@@ -15,7 +15,9 @@ Test(verify, the_recorded_digests_are_those_of_the_cpu_path) {
 
 Test(verify, the_suite_passes_and_every_case_collides) {
     require_opencl();
-    const json_t *report = buckram_json(0, "verify");
+    const printed run = buckram(0, "verify --json");
+    cr_expect_str_empty(run.err);
+    const json_t *report = json_line(run.out, 0);
     expect_common_keys(report);
     expect_json(report, "identical", "true");
     expect_json(report, "backend", "\"opencl\"");
@@ -107,6 +109,17 @@ Test(verify, contraction_fails_and_its_dump_replays) {
     expect_contains(read_text("dump/report.json"), text_at(value, "opencl"));
     expect_contains(read_text("dump/report.json"), text_at(report, "driver"));
 
+    // A case whose device's answers were not compared would pass, or lack a difference.
+    const json_t *cases = json_object_get(report, "cases");
+    cr_assert_eq(json_array_size(cases), bk_suite_size());
+    for (size_t i = 0; i < bk_suite_size(); i++) {
+        const json_t *one = json_array_get(cases, i);
+        const char *name = text_at(one, "name"), *record = text_at(one, "recorded_digest");
+        cr_expect(json_is_object(json_object_get(one, "difference")), "%s", name);
+        cr_expect_str_eq(text_at(one, "cpu_digest"), record, "%s", name);
+        cr_expect_str_neq(text_at(one, "opencl_digest"), record, "%s", name);
+    }
+
     cr_expect(
         json_equal(difference, json_object_get(buckram_json(1, "verify dump"), "difference")));
     expect_contains(buckram(1, "verify dump").out, text_at(value, "opencl"));
@@ -117,7 +130,7 @@ Test(verify, contraction_fails_and_its_dump_replays) {
 Test(verify, agreement_on_an_unrecorded_digest_fails) {
     require_opencl();
     buckram(0, "verify --dump dump");
-    buckram(0, "verify dump");
+    expect_contains(buckram(0, "verify dump").out, "queries-thickness");
     json_t *report = json_load_file("dump/report.json", 0, NULL);
     json_object_set_new(json_object_get(report, "case"), "recorded_digest", json_string("1"));
     cr_assert_eq(json_dump_file(report, "dump/report.json", 0), 0);
@@ -126,6 +139,23 @@ Test(verify, agreement_on_an_unrecorded_digest_fails) {
 
     write_text("dump/report.json", "{\"format\": 2}");
     expect_contains(buckram(2, "verify dump").err, "dump/report.json: not a report");
+}
+
+Test(verify, a_dump_of_version_0_1_replays) {
+    require_opencl();
+    write_text("queries.csv", "vf,0.25,0.25,1,0,0,0,1,0,0,0,1,0,0.25,0.25,-3,0,0,0,1,0,0,0,1,0\n");
+    write_text("report.json",
+               "{\"format\":2,\"version\":\"0.1.0\",\"device\":{\"name\":\"another\"},"
+               "\"options\":{\"kernel_flags\":\"\",\"work_group\":0,\"threads\":0,"
+               "\"instruction_set\":0,\"max_memory\":0,\"no_fp64\":false},"
+               "\"input\":{\"queries\":true,\"objects\":0,\"weld\":false},"
+               "\"response\":{\"thickness\":0.001,\"friction\":0.0,\"duration\":0.0,"
+               "\"restitution\":0.0,\"strain_limit\":0.0,\"rounds\":0,"
+               "\"conjugate_gradients\":false,\"release\":false,\"velocities\":false},"
+               "\"case\":{\"name\":\"rays\",\"recorded_digest\":\"f28b31f0ee3ccf1d\"}}");
+    // Its files count, even though a built-in case has its name.
+    const json_t *cases = json_object_get(buckram_json(0, "verify ."), "cases");
+    expect_json(json_array_get(cases, 0), "hits", "1");
 }
 
 Test(verify, a_dump_whose_count_of_objects_lies_is_refused) {
