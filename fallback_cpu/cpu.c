@@ -70,7 +70,7 @@ void bk_cpu_close(bk_cpu *cpu) {
 
 void bk_cpu_launch(bk_cpu *cpu, const bk_kernel_info *kernel, uint32_t begin, uint32_t end,
                    const void *call) {
-    bk_task *loop = !kernel->source                   ? cpu->loops[kernel - bk_kernel_infos]
+    bk_task *loop = !kernel->portable_loop ? cpu->loops[kernel - bk_kernel_infos]
                     : cpu->loops == bk_portable_loops ? kernel->portable_loop
                                                       : kernel->avx2_loop;
     bk_parallel_for(cpu->pool, begin, end, kernel->task, loop, call);
@@ -82,7 +82,9 @@ static void allocate(bk_engine *engine, bk_storage *storage) {
 
 static void launch(bk_engine *engine, const bk_kernel_info *kernel, uint32_t begin, uint32_t end,
                    const void *call) {
-    bk_cpu_launch(engine->backend, kernel, begin, end, call);
+    const double began = engine->times ? bk_now() : 0;
+    bk_cpu_launch(engine->cpu.backend, kernel, begin, end, call);
+    if (engine->times) bk_add_kernel_time(engine->times, kernel->name, bk_now() - began);
 }
 
 bk_engine bk_cpu_engine(bk_cpu *cpu) {
@@ -90,9 +92,9 @@ bk_engine bk_cpu_engine(bk_cpu *cpu) {
         .allocate = allocate, .launch = launch, .sort = bk_cpu_sort, .scan = bk_cpu_scan};
     // A batch fills about a quarter of a list, so this keeps it near the size of the cores' caches.
     const size_t cache = cpu->machine.cache ? cpu->machine.cache : ASSUMED_CACHE;
-    return (bk_engine){.methods = &methods,
-                       .backend = cpu,
-                       .heap = &cpu->heap,
-                       .largest_list = cache * cpu->info.threads,
-                       .list_share = 1};
+    const bk_processor path = {.methods = &methods,
+                               .backend = cpu,
+                               .largest_list = cache * cpu->info.threads,
+                               .has_doubles = true};
+    return (bk_engine){.on = path, .cpu = path, .heap = &cpu->heap};
 }

@@ -10,10 +10,13 @@
         const bk_##name##_args args = {BK_ARGS_##name(BK_TAKE_ARRAY, BK_TAKE_VALUE)}; \
         run; \
     }
-#define BK_EACH_LOOP(name, task) \
-    BK_LOOP(name, for (uint32_t i = begin; i < end; i++) bk_##name(&args, i))
-#define BK_RANGE_LOOP(name, task) BK_LOOP(name, bk_##name(&args, begin, end))
-#define BK_TEAM_LOOP(name, task) \
-    BK_LOOP(name, for (uint32_t i = begin; i < end; i++) bk_##name(&args, i, 0, 1))
+#define BK_EACH_LOOP(name) BK_LOOP(name, for (uint32_t i = begin; i < end; i++) bk_##name(&args, i))
+#define BK_RANGE_LOOP(name) BK_LOOP(name, bk_##name(&args, begin, end))
+#define BK_TEAM_LOOP(name) \
+    BK_LOOP(name, bk_##name##_shared shared; \
+            for (uint32_t i = begin; i < end; i++) bk_##name(&args, i, &shared))
+
+/// For a row of a list of kernels.
+#define BK_KERNEL_LOOP(kind, name, task) BK_##kind##_LOOP(name)
 
 #endif

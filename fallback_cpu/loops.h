@@ -6,7 +6,7 @@
 #include "loop_macros.h"
 
 #define BK_LOOP_HEAD(name) static void name##_loop
-BK_KERNELS(BK_EACH_LOOP, BK_RANGE_LOOP, BK_TEAM_LOOP)
+BK_KERNELS(BK_KERNEL_LOOP, BK_KERNEL_LOOP)
 
-#define BK_LOOP_NAME(name, task) name##_loop,
-bk_task *const BK_LOOPS[BK_KERNEL_COUNT] = {BK_KERNELS(BK_LOOP_NAME, BK_LOOP_NAME, BK_LOOP_NAME)};
+#define BK_LOOP_NAME(kind, name, task) name##_loop,
+bk_task *const BK_LOOPS[BK_KERNEL_COUNT] = {BK_KERNELS(BK_LOOP_NAME, BK_LOOP_NAME)};

@@ -55,7 +55,8 @@ static void tallies_to_places(const pass *p) {
 }
 
 void bk_cpu_sort(bk_engine *engine, bk_sorter *sorter, uint32_t count, uint32_t bits) {
-    bk_cpu *cpu = engine->backend;
+    bk_cpu *cpu = engine->cpu.backend;
+    const double began = engine->times ? bk_now() : 0;
     const uint32_t passes = (bits + BK_CPU_DIGIT_BITS - 1) / BK_CPU_DIGIT_BITS;
     const uint32_t digit_bits = (bits + passes - 1) / passes;
     pass p = cut_into_blocks(cpu, count);
@@ -71,6 +72,7 @@ void bk_cpu_sort(bk_engine *engine, bk_sorter *sorter, uint32_t count, uint32_t 
         bk_swap_storage(&sorter->keys, &sorter->spare_keys);
         bk_swap_storage(&sorter->values, &sorter->spare_values);
     }
+    if (engine->times) bk_add_kernel_time(engine->times, "sort", bk_now() - began);
 }
 
 static void tally_words(const void *data, uint32_t begin, uint32_t end) {
@@ -96,7 +98,7 @@ static void scan_words(const void *data, uint32_t begin, uint32_t end) {
 }
 
 void bk_cpu_scan(bk_engine *engine, const bk_storage *words, uint32_t count) {
-    bk_cpu *cpu = engine->backend;
+    bk_cpu *cpu = engine->cpu.backend;
     pass p = cut_into_blocks(cpu, count);
     p.words = words->host;
     p.digits = 1;

@@ -1,4 +1,4 @@
-// Stage 3: the double solver on what the filter kept, and the description of its hits.
+// Stage 3: the double solver on what the filter kept.
 #ifndef BK_KERNELS_CCD_H
 #define BK_KERNELS_CCD_H
 
@@ -18,6 +18,10 @@ BK_INLINE double bk_pair_thickness(BK_GLOBAL const bk_path *paths, bk_quad four,
     ((a)->has_near && bk_is_near_along_surface((a)->near_starts, (a)->near_edges, four, edges) \
          ? 0 \
          : bk_pair_thickness((a)->paths, four, edges))
+
+/// The same times `reach`.
+#define BK_THICKNESS_WITHIN_REACH(a, four, edges) \
+    ((a)->reach > 0 ? BK_THICKNESS_OF(a, four, edges) * (a)->reach : 0)
 
 BK_INLINE void bk_set_lane(bk_wvec *lanes, uint32_t lane, bk_vec value) {
     (void)lane;
@@ -64,6 +68,15 @@ BK_INLINE bk_vec bk_meeting_point(BK_GLOBAL const bk_path *paths, bk_quad four, 
     return point;
 }
 
+BK_INLINE bk_hit bk_hit_of(BK_GLOBAL const bk_primitive *primitives, BK_GLOBAL const bk_path *paths,
+                           bk_pair pair, bk_quad four, double time, bk_impact impact,
+                           bool is_capped) {
+    const uint32_t face = primitives[pair.second].face;
+    const bk_vec point = bk_meeting_point(paths, four, time, impact, face == BK_NONE);
+    const bk_hit hit = {pair, four, time, impact, point, face, is_capped};
+    return hit;
+}
+
 #define BK_HIT_BATCH (BK_WIDE_LANES == 1 ? 1 : 64)
 
 /// As bk_appender, for a list that has room for every item.
@@ -91,14 +104,7 @@ BK_INLINE void bk_hit_appender_flush(bk_hit_appender *out) {
 BK_INLINE void bk_append_hit(bk_hit_appender *out, BK_GLOBAL const bk_primitive *primitives,
                              BK_GLOBAL const bk_path *paths, bk_pair pair, bk_quad four,
                              double time, bk_impact impact, bool is_capped) {
-    bk_hit *hit = out->batch + out->waiting++;
-    hit->pair = pair;
-    hit->vertices = four;
-    hit->time = time;
-    hit->impact = impact;
-    hit->face = primitives[pair.second].face;
-    hit->point = bk_meeting_point(paths, four, time, impact, hit->face == BK_NONE);
-    hit->is_capped = is_capped;
+    out->batch[out->waiting++] = bk_hit_of(primitives, paths, pair, four, time, impact, is_capped);
     if (is_capped) bk_atomic_add(out->counters + BK_COUNTER_CAPPED, 1u);
     if (out->waiting == BK_HIT_BATCH) bk_hit_appender_flush(out);
 }
@@ -155,6 +161,13 @@ BK_INLINE uint32_t bk_solve_quickly(BK_GLOBAL const bk_path *paths, const bk_qua
     return hits;
 }
 
+BK_INLINE int bk_march_pair(BK_GLOBAL const bk_path *paths, bk_quad four, double thickness,
+                            bool edges, double horizon, double *time, bk_impact *impact) {
+    bk_vec x0[4], x1[4];
+    bk_load_paths(paths, four, x0, x1);
+    return bk_march(x0, x1, thickness, edges, horizon, time, impact);
+}
+
 #define BK_ARGS_solve_pairs BK_SOLVE_ARGS
 BK_RANGE_KERNEL(solve_pairs) {
     const bool edges = a->is_edges != 0;
@@ -166,7 +179,7 @@ BK_RANGE_KERNEL(solve_pairs) {
         for (uint32_t k = 0; k < BK_SOLVE_BLOCK; k++)
             quads[k] = bk_vertices_of(a->primitives, a->pairs[BK_MIN(first + k, end - 1)], edges);
         for (uint32_t k = 0; k < BK_SOLVE_BLOCK; k++) {
-            thicknesses[k] = a->reach > 0 ? BK_THICKNESS_OF(a, quads[k], edges) * a->reach : 0;
+            thicknesses[k] = BK_THICKNESS_WITHIN_REACH(a, quads[k], edges);
             thinnest = bk_min(thinnest, thicknesses[k]);
         }
         bk_root_search searches[BK_SEARCHES];
@@ -180,67 +193,17 @@ BK_RANGE_KERNEL(solve_pairs) {
             double time = 0;
             bk_impact impact;
             int outcome = BK_HIT;
-            if (hits >> k & 1) {
+            if (hits >> k & 1)
                 time = bk_quick_answer(searches + k / BK_WIDE_LANES, k % BK_WIDE_LANES, &impact);
-            } else {
-                bk_vec x0[4], x1[4];
-                bk_load_paths(a->paths, quads[k], x0, x1);
-                outcome = bk_march(x0, x1, thicknesses[k], edges, a->horizon, &time, &impact);
-            }
+            else
+                outcome = bk_march_pair(a->paths, quads[k], thicknesses[k], edges, a->horizon,
+                                        &time, &impact);
             if (outcome != BK_MISS && time <= a->horizon)
                 bk_append_hit(&out, a->primitives, a->paths, a->pairs[first + k], quads[k], time,
                               impact, outcome == BK_CAPPED);
         }
     }
     bk_hit_appender_flush(&out);
-}
-
-#define BK_ARGS_hit_keys(ARRAY, VALUE) \
-    ARRAY(const bk_hit, hits) \
-    ARRAY(uint64_t, keys) \
-    ARRAY(uint32_t, order) \
-    VALUE(uint32_t, shift)
-BK_KERNEL(hit_keys) {
-    a->keys[i] = bk_pair_key(a->hits[i].pair, a->shift);
-    a->order[i] = i;
-}
-
-#define BK_TIME_BLOCK 1024u
-
-/// Item i is a block of hits.
-#define BK_ARGS_least_times(ARRAY, VALUE) \
-    ARRAY(const bk_hit, hits) \
-    ARRAY(double, least) \
-    VALUE(uint32_t, hit_count) \
-    VALUE(uint32_t, skips_capped)
-BK_KERNEL(least_times) {
-    const uint32_t first = i * BK_TIME_BLOCK;
-    double least = 1;
-    for (uint32_t h = first; h < BK_MIN(first + BK_TIME_BLOCK, a->hit_count); h++)
-        if (!(a->skips_capped && a->hits[h].is_capped)) least = bk_min(least, a->hits[h].time);
-    a->least[i] = least;
-}
-
-/// Item i is a row of the results, in canonical order.
-#define BK_ARGS_describe_hits(ARRAY, VALUE) \
-    ARRAY(const bk_hit, hits) \
-    ARRAY(const uint32_t, order) \
-    ARRAY(bk_quad, vertices) \
-    ARRAY(uint32_t, faces) \
-    ARRAY(double, times) \
-    ARRAY(bk_vec, normals) \
-    ARRAY(double, weights) \
-    ARRAY(bk_vec, points)
-BK_KERNEL(describe_hits) {
-    BK_GLOBAL const bk_hit *hit = a->hits + a->order[i];
-    double weights[4];
-    bk_weights_of(hit->impact, bk_is_between_edges(hit), weights);
-    for (size_t c = 0; c < 4; c++) a->weights[4 * (size_t)i + c] = weights[c];
-    a->vertices[i] = hit->vertices;
-    a->faces[i] = hit->face;
-    a->times[i] = hit->time;
-    a->normals[i] = hit->impact.normal;
-    a->points[i] = hit->point;
 }
 
 #endif

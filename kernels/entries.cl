@@ -5,7 +5,7 @@
 #define BK_ARGUMENT(type, name) name,
 #define BK_RANGE_PARAMETERS uint bk_begin, uint bk_end, uint bk_grain
 
-#define BK_ENTRY(name, run) \
+#define BK_ENTRY_POINT(name, run) \
     __kernel void name##_entry(BK_ARGS_##name(BK_ARRAY_PARAMETER, BK_VALUE_PARAMETER) \
                                    BK_RANGE_PARAMETERS) { \
         const bk_##name##_args args = {BK_ARGS_##name(BK_ARGUMENT, BK_ARGUMENT)}; \
@@ -16,12 +16,21 @@
 #define BK_OWN_ITEMS \
     const uint bk_first = bk_begin + (uint)get_global_id(0) * bk_grain; \
     const uint bk_last = BK_MIN(bk_first + bk_grain, bk_end)
-#define BK_EACH_ENTRY(name, task) \
-    BK_ENTRY(name, BK_OWN_ITEMS; for (uint i = bk_first; i < bk_last; i++) bk_##name(&args, i))
-#define BK_RANGE_ENTRY(name, task) \
-    BK_ENTRY(name, BK_OWN_ITEMS; if (bk_first < bk_last) bk_##name(&args, bk_first, bk_last))
+#define BK_EACH_ENTRY(name) \
+    BK_ENTRY_POINT(name, BK_OWN_ITEMS; for (uint i = bk_first; i < bk_last; i++) bk_##name(&args, i))
+#define BK_RANGE_ENTRY(name) \
+    BK_ENTRY_POINT(name, BK_OWN_ITEMS; if (bk_first < bk_last) bk_##name(&args, bk_first, bk_last))
 
 // The condition is the same for a whole work-group, so all of it reaches the body's barriers.
-#define BK_TEAM_ENTRY(name, task) \
-    BK_ENTRY(name, const uint bk_item = bk_begin + (uint)get_group_id(0); if (bk_item < bk_end) \
-                 bk_##name(&args, bk_item, (uint)get_local_id(0), (uint)get_local_size(0)))
+#define BK_TEAM_ENTRY(name) \
+    BK_ENTRY_POINT(name, __local bk_##name##_shared bk_shared; \
+                   const uint bk_item = bk_begin + (uint)get_group_id(0); \
+                   if (bk_item < bk_end) bk_##name(&args, bk_item, &bk_shared))
+
+#define BK_ENTRY(kind, name, task) BK_##kind##_ENTRY(name)
+#define BK_NO_ENTRY(kind, name, task)
+#if BK_HAS_DOUBLES
+#define BK_ENTRIES(KERNELS) KERNELS(BK_ENTRY, BK_ENTRY)
+#else
+#define BK_ENTRIES(KERNELS) KERNELS(BK_ENTRY, BK_NO_ENTRY)
+#endif

@@ -5,6 +5,7 @@
 #define BK_KERNELS_JACOBI_H
 
 #include "constraints.h"
+#include "team.h"
 
 /// Gauss-Seidel is not symmetric, and turns unstable as the momentum nears 1.
 #define BK_MOST_MOMENTUM 0.985
@@ -60,8 +61,10 @@ BK_INLINE void bk_sweep_rows(const bk_sweep_blocks_args *a, bk_pace pace, uint32
 
 /// Item i is a block. A team takes a colour at a time; one member alone gets the same bytes by
 /// going straight through.
-BK_INLINE void bk_sweep_blocks(const bk_sweep_blocks_args *a, uint32_t i, uint32_t member,
-                               uint32_t members) {
+typedef uint32_t bk_sweep_blocks_shared;
+BK_TEAM_KERNEL(sweep_blocks, 64) {
+    (void)s;
+    const uint32_t member = bk_member(), members = bk_members();
     BK_GLOBAL const uint32_t *ends = a->colour_ends + (size_t)i * BK_COLOURS;
     const bk_pace pace = a->paces[i];
     uint32_t begin = i * BK_BLOCK;
@@ -74,7 +77,7 @@ BK_INLINE void bk_sweep_blocks(const bk_sweep_blocks_args *a, uint32_t i, uint32
          colour++) {
         bk_sweep_rows(a, pace, begin + member, ends[colour], members);
         begin = ends[colour];
-        bk_wait_for_team();
+        bk_team_barrier_for_global();
     }
     if (member == 0) bk_sweep_rows(a, pace, begin, ends[BK_COLOURS - 1], 1);
 }

@@ -1,7 +1,8 @@
-// Positions in a caller's device buffers: into the paths, and out again.
+// Positions in device buffers, as the caller has them: into the paths, and out again.
 #ifndef BK_KERNELS_POINTS_H
 #define BK_KERNELS_POINTS_H
 
+#include "team.h"
 #include "types.h"
 
 /// Where points lie in a buffer, in words of four bytes.
@@ -120,17 +121,24 @@ BK_KERNEL(pack_paths) {
     a->paths[i] = path;
 }
 
-/// Item i takes every `stride`-th path, so that neighbouring work-items read neighbouring memory.
+/// Item i is a run of `span` paths.
 #define BK_ARGS_summarise_paths(ARRAY, VALUE) \
     ARRAY(const bk_path, paths) \
     ARRAY(bk_summary, summaries) \
     VALUE(uint32_t, path_count) \
-    VALUE(uint32_t, stride)
-BK_KERNEL(summarise_paths) {
+    VALUE(uint32_t, span)
+typedef struct {
+    bk_summary summaries[BK_MOST_MEMBERS];
+} bk_summarise_paths_shared;
+BK_DECLARE_ARGS(summarise_paths)
+BK_TEAM_KERNEL(summarise_paths, 256) {
+    const uint32_t begin = i * a->span;
     bk_summary summary = bk_empty_summary();
-    for (size_t v = i; v < a->path_count; v += a->stride)
-        summary = bk_join_summaries(summary, bk_summary_of(a->paths[v]));
-    a->summaries[i] = summary;
+    BK_FOR_TEAM(k, BK_MIN(a->path_count - begin, a->span))
+        summary = bk_join_summaries(summary, bk_summary_of(a->paths[begin + k]));
+    s->summaries[bk_member()] = summary;
+    BK_TEAM_FOLD(s->summaries, bk_join_summaries)
+    if (bk_member() == 0) a->summaries[i] = s->summaries[0];
 }
 
 BK_INLINE bool bk_differ(bk_vec a, bk_vec b) {

@@ -13,6 +13,7 @@
 #endif
 
 #define uint8_t uchar
+#define uint16_t ushort
 #define int32_t int
 #define uint32_t uint
 #define uint64_t ulong
@@ -30,7 +31,9 @@
 #define bk_lowest_bit(bits) (31u - clz((bits) & (0u - (bits))))
 #define bk_lowest_long_bit(bits) (63u - (uint)clz((bits) & (0UL - (bits))))
 #define bk_prefetch(address)
-#define bk_wait_for_team() barrier(CLK_GLOBAL_MEM_FENCE)
+#define bk_count_word_bits popcount
+#define bk_float_bits as_uint
+#define bk_bits_float as_float
 #define bk_double_bits as_ulong
 #define bk_bits_double as_double
 #define BK_CHECK_ARGS(type)
@@ -56,7 +59,7 @@
 #define bk_lowest_bit(bits) ((uint32_t)__builtin_ctz(bits))
 #define bk_lowest_long_bit(bits) ((uint32_t)__builtin_ctzll(bits))
 #define bk_prefetch(address) __builtin_prefetch(address)
-#define bk_wait_for_team()
+#define bk_count_word_bits(bits) ((uint32_t)__builtin_popcount(bits))
 
 /// Every profile of OpenCL takes 256 bytes of arguments, of which an entry point adds 12.
 #define BK_MOST_ARGUMENT_BYTES 244
@@ -73,6 +76,18 @@ BK_INLINE uint32_t bk_atomic_swap_if(uint32_t *word, uint32_t expected, uint32_t
 BK_INLINE void bk_atomic_max(uint32_t *word, uint32_t value) {
     uint32_t seen = bk_atomic_load(word);
     while (seen < value) seen = bk_atomic_swap_if(word, seen, value);
+}
+
+BK_INLINE uint32_t bk_float_bits(float value) {
+    uint32_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
+BK_INLINE float bk_bits_float(uint32_t bits) {
+    float value;
+    memcpy(&value, &bits, sizeof value);
+    return value;
 }
 
 BK_INLINE uint64_t bk_double_bits(double value) {
@@ -94,6 +109,10 @@ BK_INLINE double bk_bits_double(uint64_t bits) {
 #define BK_MAX(a, b) ((a) > (b) ? (a) : (b))
 
 #define BK_NONE 0xffffffffu
+
+/// Lets a GPU move a record 16 bytes at a time. The host needs it too, or a struct that holds such a
+/// record would have another size there.
+#define BK_WIDE_ALIGNED __attribute__((aligned(16)))
 
 /// Sets bits in a word that many items may mark, without a locked write where they are set.
 BK_INLINE void bk_mark(BK_GLOBAL uint32_t *word, uint32_t bits) {
@@ -120,7 +139,6 @@ BK_INLINE void bk_mark(BK_GLOBAL uint32_t *word, uint32_t bits) {
     BK_DECLARE_ARGS(name) \
     BK_INLINE void bk_##name(const bk_##name##_args *a, uint32_t begin, uint32_t end)
 
-// A TEAM kernel's body takes an item, and its own number among the `members` that share that item:
-// a work-group, or one CPU thread. They meet at bk_wait_for_team.
+// team.h has the third kind of kernel.
 
 #endif

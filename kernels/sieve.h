@@ -23,11 +23,15 @@ enum { BK_U_ROW = 0, BK_V_ROW = 8, BK_W_ROW = 16, BK_THICKNESS_SLOT = 23 };
     VALUE(uint32_t, is_padded)
 
 /// Subtracts before the high and low floats are added, so that nothing is lost far from the origin.
+#define BK_SPLIT_DIFFERENCE(to_high, from_high, to_low, from_low) \
+    (((to_high) - (from_high)) + ((to_low) - (from_low)))
+
 BK_INLINE void bk_difference(BK_GLOBAL const bk_split_vertex *to,
                              BK_GLOBAL const bk_split_vertex *from, float *difference) {
     for (int k = 0; k < 8; k += BK_ROW_LANES)
-        bk_store_row(difference + k, (bk_load_row(to->high + k) - bk_load_row(from->high + k)) +
-                                         (bk_load_row(to->low + k) - bk_load_row(from->low + k)));
+        bk_store_row(difference + k,
+                     BK_SPLIT_DIFFERENCE(bk_load_row(to->high + k), bk_load_row(from->high + k),
+                                         bk_load_row(to->low + k), bk_load_row(from->low + k)));
 }
 
 BK_INLINE void bk_load_rows(BK_GLOBAL const bk_split_vertex *vertices, bk_quad four, bool edges,
@@ -73,7 +77,7 @@ BK_INLINE float bk_sum_of_radii(BK_GLOBAL const bk_split_vertex *vertices, bk_qu
 BK_DECLARE_ARGS(filter_pairs)
 
 /// How many candidates go through the first test before those left go through the second.
-#define BK_SIEVE (BK_LANES == 1 ? 1 : 192)
+#define BK_SIEVE 192
 
 /// Loads `count` candidates into `rows`, and lists those that the first test leaves. While it
 /// computes, a CPU fetches the primitives of the `coming` ones after them.
@@ -147,7 +151,7 @@ BK_INLINE void bk_sift(const bk_filter_pairs_args *a, uint32_t begin, uint32_t e
 
 /// A copy for each case keeps their branches out of the loops.
 BK_INLINE void bk_filter_pairs(const bk_filter_pairs_args *a, uint32_t begin, uint32_t end) {
-    if (BK_LANES == 1 || a->is_padded) bk_sift(a, begin, end, a->is_edges != 0, a->is_padded != 0);
+    if (a->is_padded) bk_sift(a, begin, end, a->is_edges != 0, true);
     else if (a->is_edges) bk_sift(a, begin, end, true, false);
     else bk_sift(a, begin, end, false, false);
 }

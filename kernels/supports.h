@@ -30,13 +30,14 @@ BK_INLINE uint32_t bk_closeness(BK_GLOBAL const bk_hit *hit, const bk_vec *start
     return (uint32_t)((3 - bk_max(bk_min(gap / thickness, 2), 0)) * BK_GAP_PARTS);
 }
 
-/// Item i is a vertex and a face that are close at the start.
+/// Item i is a pair that is close at the start. Only a vertex on a face counts.
 #define BK_ARGS_mark_supports(ARRAY, VALUE) \
     ARRAY(const bk_hit, hits) \
     ARRAY(const bk_path, paths) \
     ARRAY(uint32_t, supports)
 BK_KERNEL(mark_supports) {
     BK_GLOBAL const bk_hit *hit = a->hits + i;
+    if (bk_is_between_edges(hit)) return;
     bk_vec start[4], end[4];
     bk_load_paths(a->paths, hit->vertices, start, end);
     if (!bk_is_squarely_facing(start, false, hit->impact.normal)) return;

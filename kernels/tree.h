@@ -8,7 +8,7 @@
 /// x, y and z at the start, then at the end; two spare floats round each up to a vector.
 typedef struct {
     float low[8], high[8];
-} bk_box;
+} BK_WIDE_ALIGNED bk_box;
 
 BK_INLINE bk_box bk_empty_box(void) {
     bk_box box;
@@ -26,13 +26,13 @@ typedef struct {
     uint32_t first_child;
     uint32_t first_leaf, leaf_shift; ///< Slot k spans 1 << leaf_shift leaves from first_leaf on.
     uint32_t unused[3];
-} bk_node;
+} BK_WIDE_ALIGNED bk_node;
 
 /// The leaves of all trees are the first nodes, and each has one of these under the same index.
 typedef struct {
     uint32_t primitive[8]; ///< BK_NONE in an empty slot.
     uint32_t corner[3][8];
-} bk_leaf;
+} BK_WIDE_ALIGNED bk_leaf;
 
 /// Seven waiting siblings on each of ten levels: enough for 2^32 primitives.
 #define BK_STACK_DEPTH 72
@@ -48,6 +48,16 @@ BK_INLINE uint32_t bk_overlapping_slots(BK_GLOBAL const bk_node *node, BK_GLOBAL
         apart |= bk_row_bits(BK_APART(0) | BK_APART(1) | BK_APART(2)) << slot;
     }
     return apart ^ 0xff;
+}
+
+/// The same test, for one slot.
+BK_INLINE bool bk_slot_overlaps(BK_GLOBAL const bk_node *node, uint32_t slot, const bk_box *box) {
+    bool is_apart = false;
+    for (int k = 0; k < 3; k++)
+        is_apart |=
+            ((node->low[k][slot] > box->high[k]) & (node->low[k + 3][slot] > box->high[k + 3])) |
+            ((node->high[k][slot] < box->low[k]) & (node->high[k + 3][slot] < box->low[k + 3]));
+    return !is_apart;
 }
 
 /// The slots that something with these states can form a pair with.

@@ -12,7 +12,7 @@
 typedef struct {
     uint32_t corner[3];
     uint32_t face; ///< The caller's index of a face, else BK_NONE.
-} bk_primitive;
+} BK_WIDE_ALIGNED bk_primitive;
 
 /// Two primitives, or two leaves.
 typedef struct {
@@ -40,6 +40,9 @@ enum {
     BK_HAS_STAYED = 2048,
 };
 
+/// Of a tree: enough for 2^32 primitives.
+enum { BK_MOST_LEVELS = 11 };
+
 /// Slots of the counter buffer, the only thing that the host reads in the middle of a step.
 enum {
     BK_COUNTER_LISTED,
@@ -49,7 +52,13 @@ enum {
     BK_COUNTER_PUSHES,
     BK_COUNTER_GROUPS,
     BK_COUNTER_MEMBERS,
-    BK_COUNTER_COUNT,
+    BK_COUNTER_VERTEX_FACE, ///< Those among the hits, where a device solves both kinds together.
+    // The lengths of a device's lists, in the reverse order of their filling.
+    BK_COUNTER_UNSETTLED,
+    BK_COUNTER_SURVIVORS,
+    BK_COUNTER_CANDIDATES,
+    BK_COUNTER_NODE_PAIRS, ///< The first of one for each level, from the leaves up.
+    BK_COUNTER_COUNT = BK_COUNTER_NODE_PAIRS + BK_MOST_LEVELS,
 };
 
 /// A vertex for the float stages, in filter units: from an origin near the scene, scaled by a power
@@ -57,7 +66,7 @@ enum {
 /// what rounding took from the first six.
 typedef struct {
     float high[8], low[8];
-} bk_split_vertex;
+} BK_WIDE_ALIGNED bk_split_vertex;
 
 enum { BK_RADIUS = 6, BK_BOX_MARGIN = 7 };
 
@@ -65,6 +74,11 @@ enum { BK_RADIUS = 6, BK_BOX_MARGIN = 7 };
 #define BK_FILTER_RANGE 0x1p20f
 /// The solver's tolerance for the largest pair, with room to spare.
 #define BK_LARGEST_TOLERANCE 0x1p-17f
+
+/// Of a vertex and a face, or of two edges: whether it is the latter.
+BK_INLINE bool bk_joins_edges(BK_GLOBAL const bk_primitive *primitives, bk_pair pair) {
+    return primitives[pair.second].face == BK_NONE;
+}
 
 BK_INLINE bk_quad bk_vertices_of(BK_GLOBAL const bk_primitive *primitives, bk_pair pair,
                                  bool edges) {
@@ -89,7 +103,7 @@ typedef struct {
 typedef struct {
     bk_vec start, end;
     double thickness, friction;
-} bk_path;
+} BK_WIDE_ALIGNED bk_path;
 
 /// The map from the caller's units to filter units.
 typedef struct {

@@ -22,7 +22,7 @@ END
 expect_none() {
     local program code
     for program in "$build"/programs/*.cl; do
-        code=$(clang -x cl -cl-std=CL1.2 -D__OPENCL_VERSION__=120 -DBK_HAS_DOUBLES=1 -O2 -w -S \
+        code=$(clang -x cl -cl-std=CL1.2 -D__OPENCL_VERSION__=120 -DBK_HAS_DOUBLES=1 -DBK_WORKS_ALONE=0 -O2 -w -S \
             -nogpulib -target "$2" "${@:3}" -o - "$program")
         if grep -E "$1" <<<"$code"; then return 1; fi
         echo "$2: nothing is fused in ${program##*/}"

@@ -21,16 +21,16 @@ void bk_engine_begin(bk_engine *engine) {
 
 /// Follows each method that began without a failure.
 static void note_work(bk_engine *engine) {
-    engine->is_busy = true;
+    engine->is_busy = engine->is_behind = true;
     engine->has_backend_failed = !bk_is_ok(engine);
 }
 
 void bk_finish(bk_engine *engine) {
-    if (!engine->is_busy || !engine->methods->finish) return;
+    if (!engine->is_busy || !engine->on.methods->finish) return;
     const bool was_ok = bk_is_ok(engine);
-    engine->methods->finish(engine);
+    engine->on.methods->finish(engine);
     if (was_ok) note_work(engine);
-    engine->is_busy = false;
+    engine->is_busy = engine->is_behind = false;
 }
 
 size_t bk_needed_mebibytes(const bk_engine *engine) {
@@ -48,15 +48,9 @@ bk_status bk_engine_end(bk_engine *engine, bk_error *error) {
     return bk_report(&engine->error, error);
 }
 
-static void release_on_device(bk_engine *engine, bk_storage *storage) {
-    bk_engine *owner = engine->former ? engine->former : engine;
-    if (storage->device) owner->methods->release(owner, storage);
-    storage->device = NULL;
-}
-
 static void release(bk_engine *engine, bk_storage *storage, bool is_result) {
-    release_on_device(engine, storage);
-    bk_free(engine->heap, storage->host);
+    if (storage->device || storage->pinned) engine->device.methods->release(engine, storage);
+    if (!storage->pinned) bk_free(engine->heap, storage->host);
     if (!is_result) engine->used -= storage->size;
     *storage = (bk_storage){0};
 }
@@ -89,7 +83,7 @@ static void resize(bk_workspace *workspace, bk_buffer *buffer, size_t size, size
     }
     if (!kept) release(engine, &buffer->storage, buffer->is_result);
     bk_storage fresh = {.size = size};
-    engine->methods->allocate(engine, &fresh);
+    engine->on.methods->allocate(engine, &fresh);
     note_work(engine);
     if (!bk_is_ok(engine)) return;
     workspace->is_on_device |= fresh.device != NULL;
@@ -127,10 +121,12 @@ void bk_workspace_release(bk_workspace *workspace) {
 
 bool bk_move_to_host(bk_workspace *workspace) {
     bk_engine *engine = workspace->engine;
-    if (!workspace->is_on_device || !engine->former) return false;
+    if (!workspace->is_on_device || !engine->has_lost_device) return false;
     for (bk_buffer *buffer = workspace->first; buffer; buffer = buffer->next) {
-        if (buffer->storage.device && !bk_host_memory(engine, buffer)) return false;
-        release_on_device(engine, &buffer->storage);
+        if (!buffer->storage.device) continue;
+        if (!bk_host_memory(engine, buffer)) return false;
+        engine->device.methods->release(engine, &(bk_storage){.device = buffer->storage.device});
+        buffer->storage.device = NULL;
     }
     workspace->is_on_device = false;
     return true;
@@ -147,51 +143,69 @@ void bk_clear(bk_engine *engine, const bk_buffer *buffer, size_t offset, size_t 
 }
 
 void *bk_host_memory(bk_engine *engine, bk_buffer *buffer) {
-    if (!bk_is_ok(engine) || !buffer->storage.size) return NULL;
-    if (!buffer->storage.host)
-        buffer->storage.host =
-            bk_allocate_aligned(engine->heap, buffer->storage.size, &engine->error);
-    return buffer->storage.host;
+    bk_storage *storage = &buffer->storage;
+    if (!bk_is_ok(engine) || !storage->size) return NULL;
+    if (!storage->host && storage->device && buffer->is_pinned && bk_is_on_device(engine)) {
+        engine->on.methods->pin(engine, storage);
+        note_work(engine);
+    }
+    if (!storage->host && bk_is_ok(engine))
+        storage->host = bk_allocate_aligned(engine->heap, storage->size, &engine->error);
+    return storage->host;
 }
 
-static void upload(bk_engine *engine, const bk_storage *storage, size_t size) {
-    if (!bk_is_ok(engine) || !size || !engine->methods->upload) return;
-    engine->methods->upload(engine, storage, size);
+static void upload(bk_engine *engine, const bk_storage *storage, size_t size, bool waits) {
+    if (!bk_is_ok(engine) || !size || !bk_is_on_device(engine)) return;
+    engine->on.methods->upload(engine, storage, size, waits);
     note_work(engine);
 }
 
 void bk_upload(bk_engine *engine, const bk_buffer *buffer, size_t size) {
-    upload(engine, &buffer->storage, size);
+    upload(engine, &buffer->storage, size, true);
+}
+
+void bk_send(bk_engine *engine, const bk_buffer *buffer, size_t size) {
+    upload(engine, &buffer->storage, size, false);
 }
 
 void bk_write(bk_workspace *workspace, bk_buffer *buffer, const void *data, size_t size) {
     bk_engine *engine = workspace->engine;
     bk_reserve(workspace, buffer, size);
     if (!bk_is_ok(engine) || !size) return;
-    if (!engine->methods->upload) memcpy(buffer->storage.host, data, size);
-    upload(engine, &(bk_storage){(void *)data, buffer->storage.device, size}, size);
+    if (!bk_is_on_device(engine)) memcpy(buffer->storage.host, data, size);
+    upload(engine, &(bk_storage){.host = (void *)data, .device = buffer->storage.device}, size,
+           true);
 }
 
 void bk_store(bk_workspace *workspace, bk_buffer *buffer, const void *data, size_t size) {
     bk_write(workspace, buffer, data, size);
-    if (!workspace->engine->keeps_copies || !size) return;
+    if (!bk_is_on_device(workspace->engine) || !size) return;
     void *copy = bk_host_memory(workspace->engine, buffer);
     if (copy) memcpy(copy, data, size);
     buffer->is_stored = copy != NULL;
 }
 
-const void *bk_download(bk_engine *engine, bk_buffer *buffer, size_t size) {
+static const void *download(bk_engine *engine, bk_buffer *buffer, size_t size, bool waits) {
     if (!size || !bk_host_memory(engine, buffer)) return NULL;
-    if (buffer->is_stored || !engine->methods->download) return buffer->storage.host;
-    engine->methods->download(engine, &buffer->storage, size);
+    if (buffer->is_stored || !bk_is_on_device(engine)) return buffer->storage.host;
+    engine->on.methods->download(engine, &buffer->storage, size, waits);
     note_work(engine);
+    engine->is_behind = !waits;
     return bk_is_ok(engine) ? buffer->storage.host : NULL;
+}
+
+const void *bk_download(bk_engine *engine, bk_buffer *buffer, size_t size) {
+    return download(engine, buffer, size, true);
+}
+
+const void *bk_fetch(bk_engine *engine, bk_buffer *buffer, size_t size) {
+    return download(engine, buffer, size, false);
 }
 
 void bk_launch_kernel(bk_engine *engine, const bk_kernel_info *kernel, uint32_t begin, uint32_t end,
                       const void *call) {
     if (!bk_is_ok(engine) || begin >= end) return;
-    engine->methods->launch(engine, kernel, begin, end, call);
+    engine->on.methods->launch(engine, kernel, begin, end, call);
     note_work(engine);
 }
 
@@ -209,12 +223,12 @@ void bk_sorter_grow(bk_workspace *workspace, bk_sorter *sorter, size_t count) {
 
 void bk_sort(bk_engine *engine, bk_sorter *sorter, uint32_t count, uint32_t bits) {
     if (!bk_is_ok(engine) || count < 2 || !bits) return;
-    engine->methods->sort(engine, sorter, count, bits);
+    engine->on.methods->sort(engine, sorter, count, bits);
     note_work(engine);
 }
 
 void bk_scan(bk_engine *engine, const bk_buffer *words, uint32_t count) {
     if (!bk_is_ok(engine) || !count) return;
-    engine->methods->scan(engine, &words->storage, count);
+    engine->on.methods->scan(engine, &words->storage, count);
     note_work(engine);
 }

@@ -5,6 +5,7 @@
 #define BK_BACKEND_ENGINE_H
 
 #include "heap.h"
+#include "kernel_times.h"
 #include "launch.h"
 
 typedef struct bk_engine bk_engine;
@@ -17,11 +18,14 @@ typedef struct {
 typedef struct {
     /// Sets `host` or `device` for `storage->size` bytes.
     void (*allocate)(bk_engine *, bk_storage *storage);
+    /// Releases `device` and `pinned`, either of which may be NULL.
     void (*release)(bk_engine *, bk_storage *storage);
+    /// Sets `host` and `pinned`, or leaves them NULL where page-locked memory would not pay.
+    void (*pin)(bk_engine *, bk_storage *storage);
 
     /// Between the start of `host` and that of `device`; NULL where they are the same memory.
-    void (*upload)(bk_engine *, const bk_storage *, size_t size);
-    void (*download)(bk_engine *, const bk_storage *, size_t size);
+    void (*upload)(bk_engine *, const bk_storage *, size_t size, bool waits);
+    void (*download)(bk_engine *, const bk_storage *, size_t size, bool waits);
     void (*launch)(bk_engine *, const bk_kernel_info *, uint32_t begin, uint32_t end,
                    const void *call);
     /// Stable, on the keys' low `bits`. It may exchange a buffer's storage with its spare's.
@@ -30,22 +34,35 @@ typedef struct {
     void (*scan)(bk_engine *, const bk_storage *words, uint32_t count);
     /// Waits for queued work; may be NULL.
     void (*finish)(bk_engine *);
+    /// Marks the end of the work queued so far. NULL where the queue does not record times.
+    void *(*mark)(bk_engine *);
+    /// After `finish`: releases a mark, and returns the seconds for which it was in the queue.
+    double (*take_lag)(bk_engine *, void *mark);
 } bk_engine_methods;
 
-struct bk_engine {
+/// The CPU path, or an OpenCL device.
+typedef struct {
     const bk_engine_methods *methods;
     void *backend;
+    size_t largest_list; ///< Entries in a list of pairs that it should not go beyond.
+    uint32_t teams;      ///< Enough to keep a device busy; 0 on the CPU path.
+    bool has_doubles;
+} bk_processor;
+
+struct bk_engine {
+    bk_processor on; ///< One of the next two: where the present call runs.
+    bk_processor cpu, device;
     const bk_heap *heap;
     bk_error error;
-    double build_seconds; ///< Spent on modules since a clock last took it for set-up.
+    bk_kernel_times *times; ///< NULL unless kernels are timed.
+    double build_seconds;   ///< Spent on programs since a clock last took it for set-up.
     size_t budget, used, peak;
     size_t refused;          ///< Bytes asked for since the budget ran out.
-    size_t largest_list;     ///< Entries in a list of pairs beyond which the backend gains nothing,
-    size_t list_share;       ///< and the same for each primitive of a small scene.
-    bool is_busy;            ///< Work has been queued since the last bk_finish.
+    bool is_busy;            ///< Work has been queued since the last bk_finish,
+    bool is_behind;          ///< and since the host last waited for a transfer.
     bool has_backend_failed; ///< `error` comes from one of the methods.
-    bool keeps_copies;       ///< The CPU path is to take over if the device fails.
-    bk_engine *former; ///< The engine that this one took over from, and whose buffers it releases.
+    bool may_leave_device;   ///< The CPU path takes small jobs, and all if the device fails.
+    bool has_lost_device;
 };
 
 /// Buffers that are released together.
@@ -57,6 +74,15 @@ typedef struct {
 
 static inline bool bk_is_ok(const bk_engine *engine) {
     return engine->error.status == BK_OK;
+}
+
+static inline bool bk_is_on_device(const bk_engine *engine) {
+    return engine->on.teams > 0;
+}
+
+/// Whether the host must keep what it cannot derive anew, for the CPU path to take over from.
+static inline bool bk_keeps_copies(const bk_engine *engine) {
+    return engine->may_leave_device && bk_is_on_device(engine);
 }
 
 /// Forgets an earlier call's failure.
@@ -82,7 +108,7 @@ void bk_grow(bk_workspace *workspace, bk_buffer *buffer, size_t size, size_t kep
 
 void bk_workspace_release(bk_workspace *workspace);
 
-/// Returns true if it has moved the buffers off a former engine's device. Each then holds what the
+/// Returns true if it has moved the buffers off a device that is lost. Each then holds what the
 /// host last stored, uploaded or downloaded.
 bool bk_move_to_host(bk_workspace *workspace);
 
@@ -96,14 +122,20 @@ void *bk_host_memory(bk_engine *engine, bk_buffer *buffer);
 
 void bk_upload(bk_engine *engine, const bk_buffer *buffer, size_t size);
 
+/// bk_upload without the wait. The host memory must stay as it is until bk_finish.
+void bk_send(bk_engine *engine, const bk_buffer *buffer, size_t size);
+
 /// Reserves a buffer and copies `data` into it.
 void bk_write(bk_workspace *workspace, bk_buffer *buffer, const void *data, size_t size);
 
-/// bk_write, for data that no kernel changes and that outlasts the device.
+/// bk_write, for data that no kernel changes. The host keeps a copy.
 void bk_store(bk_workspace *workspace, bk_buffer *buffer, const void *data, size_t size);
 
 /// The buffer's first `size` bytes, valid until it changes; NULL after a failure or for no bytes.
 const void *bk_download(bk_engine *engine, bk_buffer *buffer, size_t size);
+
+/// bk_download without the wait. The bytes are there after a bk_finish that succeeds.
+const void *bk_fetch(bk_engine *engine, bk_buffer *buffer, size_t size);
 
 void bk_launch_kernel(bk_engine *engine, const bk_kernel_info *kernel, uint32_t begin, uint32_t end,
                       const void *call);

@@ -7,7 +7,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
-enum { CACHE_LINE = 64, HUGE_PAGE = 2 << 20 };
+enum { RECORD_ALIGNMENT = 16, CACHE_LINE = 64, HUGE_PAGE = 2 << 20 };
 
 static void *checked(void *memory, size_t size, bk_error *error) {
     if (!memory) bk_fail(error, BK_ERROR_MEMORY, "out of memory for %zu bytes", size);
@@ -29,7 +29,8 @@ void *bk_allocate_aligned(const bk_heap *heap, size_t size, bk_error *error) {
 
 void *bk_allocate(const bk_heap *heap, size_t count, size_t size, bk_error *error) {
     if (count > SIZE_MAX / size) return checked(NULL, SIZE_MAX, error);
-    if (!heap->allocate) return checked(calloc(count ? count : 1, size), count * size, error);
+    if (!heap->allocate && _Alignof(max_align_t) >= RECORD_ALIGNMENT)
+        return checked(calloc(count ? count : 1, size), count * size, error);
     void *memory = bk_allocate_aligned(heap, count * size, error);
     return memory ? memset(memory, 0, count * size) : NULL;
 }

@@ -1,13 +1,31 @@
 #include "launch.h"
 
-#define INFO(name, task, teams, doubles) {BK_INFO_FIELDS(name, task, teams, doubles)},
-#define FLOAT_EACH(name, task) INFO(name, task, false, false)
-#define FLOAT_TEAM(name, task) INFO(name, task, true, false)
-#define DOUBLE_EACH(name, task) INFO(name, task, false, true)
-#define DOUBLE_TEAM(name, task) INFO(name, task, true, true)
+#define FLOAT(kind, name, task) \
+    [BK_KERNEL_##name] = {BK_INFO_FIELDS(kind, name, task, false, PROGRAM)},
+#define DOUBLE(kind, name, task) \
+    [BK_KERNEL_##name] = {BK_INFO_FIELDS(kind, name, task, true, PROGRAM)},
 
-const bk_kernel_info bk_kernel_infos[BK_KERNEL_COUNT] = {BK_FLOAT_KERNELS(
-    FLOAT_EACH, FLOAT_EACH, FLOAT_TEAM) BK_DOUBLE_KERNELS(DOUBLE_EACH, DOUBLE_EACH, DOUBLE_TEAM)};
+// clang-format off
+const bk_kernel_info bk_kernel_infos[BK_KERNEL_COUNT] = {
+#define PROGRAM bk_basics_source
+    BK_BASIC_KERNELS(FLOAT, DOUBLE)
+#undef PROGRAM
+#define PROGRAM bk_trees_source
+    BK_TREE_KERNELS(FLOAT, DOUBLE)
+#undef PROGRAM
+#define PROGRAM bk_hits_source
+    BK_HIT_KERNELS(FLOAT, DOUBLE)
+#undef PROGRAM
+#define PROGRAM bk_batches_source
+    BK_BATCH_KERNELS(FLOAT, DOUBLE)
+#undef PROGRAM
+#define PROGRAM bk_response_source
+    BK_RESPONSE_KERNELS(FLOAT, DOUBLE)
+#undef PROGRAM
+#define PROGRAM NULL
+    BK_CPU_ONLY_KERNELS(FLOAT, DOUBLE)
+};
+// clang-format on
 
 const void *bk_next_argument(const void *call, const bk_parameter *parameter, size_t *offset) {
     const size_t at =

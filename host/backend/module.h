@@ -1,19 +1,19 @@
 // A module is a set of kernels that steps do not need. A device builds it when it is first used,
 // and one without doubles leaves it to the CPU path. The header kernels/query/NAME.h holds the
-// bodies, and lists them in BK_NAME_KERNELS(EACH, RANGE, TEAM) as kernels/list.h does.
+// bodies, and lists them in BK_NAME_KERNELS(FLOAT, DOUBLE) as kernels/list.h does.
 // buckram_module(NAME) in CMake compiles it for both backends.
 #ifndef BK_BACKEND_MODULE_H
 #define BK_BACKEND_MODULE_H
 
 #include "engine.h"
 
-#define BK_MODULE_KERNEL(name, task) \
-    BK_CALL_TYPE(name, task) \
+#define BK_MODULE_KERNEL(kind, name, task) \
+    BK_CALL_TYPE(kind, name, task) \
     extern const bk_kernel_info bk_##name##_kernel; \
     bk_task bk_##name##_portable_loop, bk_##name##_avx2_loop;
 
 /// For host code that has included the module's header: declares what BK_RUN needs.
-#define BK_DECLARE_MODULE(KERNELS) KERNELS(BK_MODULE_KERNEL, BK_MODULE_KERNEL, BK_MODULE_KERNEL)
+#define BK_DECLARE_MODULE(KERNELS) KERNELS(BK_MODULE_KERNEL, BK_MODULE_KERNEL)
 
 /// BK_LAUNCH, for a kernel of a module.
 #define BK_RUN(engine, name, count, ...) \

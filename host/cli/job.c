@@ -63,6 +63,7 @@ void job_close(job *work) {
 bk_status job_detect(job *work) {
     bk_detect_options options = BK_DETECT_OPTIONS_INIT;
     options.thickness = work->step.response.thickness;
+    options.columns = BK_COLUMN_VERTICES | BK_COLUMN_FACES | BK_COLUMN_TIMES;
     if (work->call->args.given[OPTION_EARLIEST]) options.flags |= BK_DETECT_EARLIEST;
     return bk_detect(work->scene, work->step.start, work->step.end, &options, &work->call->error);
 }

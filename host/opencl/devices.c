@@ -87,6 +87,7 @@ static const char *find_defect(const bk_loader *cl, const bk_device *device) {
         return "its byte order is not the host's";
     if ((floats & FLOAT_NEEDS) != FLOAT_NEEDS)
         return "its floats lack rounding to nearest, or infinities";
+    if (device->local_memory < BK_LOCAL_MEMORY) return "it has less than 32 KiB of local memory";
     if (!has_long_integers(cl, device->id)) return "it has no 64-bit integers";
     return "";
 }
@@ -102,8 +103,7 @@ static void describe(const bk_loader *cl, bk_device *device, uint32_t index) {
                              .driver = device->driver,
                              .locality = device->locality,
                              .reason = "",
-                             .build_log = "",
-                             .defect = find_defect(cl, device)};
+                             .build_log = ""};
     cl_device_type type = 0;
     cl_device_fp_config doubles = 0;
     size_t widths[MOST_DIMENSIONS] = {0};
@@ -120,6 +120,10 @@ static void describe(const bk_loader *cl, bk_device *device, uint32_t index) {
     device->is_cpu = type & CL_DEVICE_TYPE_CPU;
     info->is_gpu = (type & CL_DEVICE_TYPE_GPU) && !device->is_cpu;
     info->has_doubles = (doubles & DOUBLE_NEEDS) == DOUBLE_NEEDS;
+    cl_bool shares_memory = CL_FALSE;
+    (void)QUERY(cl, id, CL_DEVICE_HOST_UNIFIED_MEMORY, shares_memory);
+    device->is_discrete = info->is_gpu && !shares_memory;
+    info->defect = find_defect(cl, device);
     if (info->is_gpu) find_locality(cl, device);
 }
 

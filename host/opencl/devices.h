@@ -15,6 +15,7 @@ typedef struct {
     uint64_t largest_buffer, local_memory; ///< In bytes.
     size_t widest_group;
     bool is_cpu;
+    bool is_discrete; ///< A GPU with memory of its own.
     char name[BK_NAME_SIZE], platform[BK_NAME_SIZE], driver[BK_NAME_SIZE];
     char version[BK_NAME_SIZE], locality[BK_NAME_SIZE];
 } bk_device;

@@ -1,9 +1,10 @@
-// Creates the kernels: those of the steps when a device opens, and a module's when first used.
+// Creates each kernel, and builds its program, when it is first launched.
 #include "opencl.h"
 
 #include <stdio.h>
 
-extern const char bk_kernel_source[];
+/// A multiple of every vendor's warp, and small enough for kernels with many registers.
+enum { GPU_GROUP_SIZE = 64 };
 
 /// Builds it if need be; NULL on failure.
 static bk_program *program_of(bk_opencl *opencl, const char *source, bk_error *error) {
@@ -39,53 +40,39 @@ static cl_kernel create_kernel(bk_opencl *opencl, const char *source, const char
     return bk_opencl_check(code, "clCreateKernel", error) ? kernel : NULL;
 }
 
-/// Sets an entry and its group size.
-static void create_entry(bk_opencl *opencl, int entry, const char *source, const char *name,
+static size_t wanted_group_size(const bk_opencl *opencl, const bk_kernel_info *kernel) {
+    if (opencl->is_coarse) return 1;
+    if (opencl->options->work_group_size) return opencl->options->work_group_size;
+    return kernel->members ? kernel->members : GPU_GROUP_SIZE;
+}
+
+static bool create_entry(bk_opencl *opencl, const bk_kernel_info *info, bk_entry *entry,
                          bk_error *error) {
-    cl_kernel kernel = create_kernel(opencl, source, name, error);
-    if (!kernel) return;
+    char name[BK_NAME_SIZE];
+    (void)snprintf(name, sizeof name, "%s_entry", info->name);
+    cl_kernel kernel = create_kernel(opencl, info->source, name, error);
+    if (!kernel) return false;
     size_t largest = 1;
     const cl_int code = opencl->cl->GetKernelWorkGroupInfo(
         kernel, opencl->device->id, CL_KERNEL_WORK_GROUP_SIZE, sizeof largest, &largest, NULL);
-    if (bk_opencl_check(code, "clGetKernelWorkGroupInfo", error)) opencl->entries[entry] = kernel;
-    else opencl->cl->ReleaseKernel(kernel);
-    opencl->group_sizes[entry] = BK_MIN(opencl->group_size, BK_MAX(largest, 1));
-}
-
-static void create_listed_entry(bk_opencl *opencl, int entry, const bk_kernel_info *kernel,
-                                bk_error *error) {
-    char name[BK_NAME_SIZE];
-    (void)snprintf(name, sizeof name, "%s_entry", kernel->name);
-    create_entry(opencl, entry, kernel->source ? kernel->source : bk_kernel_source, name, error);
-}
-
-void bk_opencl_create_entries(bk_opencl *opencl, bk_error *error) {
-    for (int entry = 0; entry < BK_KERNEL_COUNT && error->status == BK_OK; entry++)
-        if (opencl->info.has_doubles || !bk_kernel_infos[entry].needs_doubles)
-            create_listed_entry(opencl, entry, &bk_kernel_infos[entry], error);
-
-    // The kernels of the sort and the scan must cut their input into the same tiles.
-    static const char *const names[] = {"count_digits", "scatter_digits", "scan_tiles",
-                                        "offset_tiles"};
-    size_t group_size = opencl->group_size;
-    for (int entry = BK_KERNEL_COUNT; entry < BK_ENTRY_COUNT && error->status == BK_OK; entry++) {
-        create_entry(opencl, entry, bk_kernel_source, names[entry - BK_KERNEL_COUNT], error);
-        group_size = BK_MIN(group_size, opencl->group_sizes[entry]);
+    if (!bk_opencl_check(code, "clGetKernelWorkGroupInfo", error)) {
+        opencl->cl->ReleaseKernel(kernel);
+        return false;
     }
-    for (int entry = BK_KERNEL_COUNT; entry < BK_ENTRY_COUNT; entry++)
-        opencl->group_sizes[entry] = group_size;
+    largest = BK_MAX(BK_MIN(largest, opencl->device->widest_group), 1);
+    *entry = (bk_entry){info, kernel, BK_MIN(wanted_group_size(opencl, info), largest)};
+    return true;
 }
 
-int bk_opencl_find_entry(bk_engine *engine, const bk_kernel_info *kernel, bool *is_new) {
-    bk_opencl *opencl = engine->backend;
-    for (int entry = BK_ENTRY_COUNT; entry < BK_MOST_ENTRIES; entry++) {
-        if (opencl->module_kernels[entry] == kernel) return entry;
-        if (opencl->module_kernels[entry]) continue;
-        create_listed_entry(opencl, entry, kernel, &engine->error);
-        *is_new = bk_is_ok(engine);
-        if (*is_new) opencl->module_kernels[entry] = kernel;
-        return entry;
+const bk_entry *bk_opencl_find_entry(bk_engine *engine, const bk_kernel_info *kernel,
+                                     bool *is_new) {
+    bk_opencl *opencl = engine->device.backend;
+    for (bk_entry *entry = opencl->entries; entry < opencl->entries + BK_MOST_KERNELS; entry++) {
+        if (entry->info == kernel) return entry;
+        if (entry->info) continue;
+        *is_new = create_entry(opencl, kernel, entry, &engine->error);
+        return *is_new ? entry : NULL;
     }
-    bk_fail(&engine->error, BK_ERROR_DEVICE, "too many kernels of modules are in use");
-    return 0;
+    bk_fail(&engine->error, BK_ERROR_DEVICE, "more than %d kernels are in use", BK_MOST_KERNELS);
+    return NULL;
 }

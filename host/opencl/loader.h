@@ -37,6 +37,9 @@
     EACH(EnqueueMapBuffer) \
     EACH(EnqueueUnmapMemObject) \
     EACH(EnqueueNDRangeKernel) \
+    EACH(EnqueueMarkerWithWaitList) \
+    EACH(GetEventProfilingInfo) \
+    EACH(ReleaseEvent) \
     EACH(Finish)
 
 #define BK_OPENCL_POINTER(name) __typeof__(cl##name) *name; // NOLINT(bugprone-macro-parentheses)

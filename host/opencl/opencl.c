@@ -1,8 +1,7 @@
 // Opening and closing a device.
 #include "opencl.h"
 
-/// A multiple of every vendor's warp, and small enough for kernels with many registers.
-enum { GPU_GROUP_SIZE = 64, LARGEST_GROUP = 256 };
+#include "host/backend/device_kernels.h"
 
 enum { NO_BUFFER_SIZE = 1024 };
 
@@ -13,7 +12,9 @@ static bool create_queue(bk_opencl *opencl, bk_error *error) {
     cl_int code = CL_SUCCESS;
     opencl->context = opencl->cl->CreateContext(properties, 1, &device->id, NULL, NULL, &code);
     if (!bk_opencl_check(code, "clCreateContext", error)) return false;
-    opencl->queue = opencl->cl->CreateCommandQueue(opencl->context, device->id, 0, &code);
+    opencl->queue = opencl->cl->CreateCommandQueue(opencl->context, device->id,
+                                                   CL_QUEUE_PROFILING_ENABLE, &code);
+    opencl->records_times = true;
     return bk_opencl_check(code, "clCreateCommandQueue", error);
 }
 
@@ -29,6 +30,11 @@ static bool share_queue(bk_opencl *opencl, cl_command_queue queue, bk_error *err
     if (!bk_opencl_check(code, "clGetCommandQueueInfo", error)) return false;
     if (properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) {
         bk_fail(error, BK_ERROR_INPUT, "the queue is out of order; one in order is needed");
+        return false;
+    }
+    opencl->records_times = properties & CL_QUEUE_PROFILING_ENABLE;
+    if (!opencl->records_times && (opencl->options->flags & BK_CONTEXT_TIME_KERNELS)) {
+        bk_fail(error, BK_ERROR_INPUT, "timing kernels needs a queue with profiling enabled");
         return false;
     }
     if (!bk_opencl_check(cl->RetainContext(context), "clRetainContext", error)) return false;
@@ -49,13 +55,13 @@ static bool create_no_buffer(bk_opencl *opencl, bk_error *error) {
     return bk_opencl_check(code, "clCreateBuffer", error);
 }
 
-/// Each kernel may lower it further. Half of the local memory is left to the driver.
-static size_t choose_group_size(const bk_opencl *opencl) {
-    const bk_device *device = opencl->device;
-    const uint32_t asked = opencl->options->work_group_size;
-    const size_t wanted = asked ? asked : opencl->is_coarse ? 1 : GPU_GROUP_SIZE;
-    const uint64_t most = BK_MIN(device->widest_group, device->local_memory / 2 / BK_LOCAL_BYTES);
-    return (size_t)BK_MAX(BK_MIN(wanted, most), 1);
+static bool create_totals(bk_opencl *opencl, bk_error *error) {
+    bk_storage *storage = &opencl->totals.storage;
+    cl_int code = CL_SUCCESS;
+    storage->size = BK_MOST_SPANS * sizeof(uint32_t);
+    storage->device =
+        opencl->cl->CreateBuffer(opencl->context, CL_MEM_READ_WRITE, storage->size, NULL, &code);
+    return bk_opencl_check(code, "clCreateBuffer", error);
 }
 
 bool bk_opencl_open(bk_opencl *opencl, const bk_device_list *list, size_t index, bk_cpu *cpu,
@@ -63,31 +69,26 @@ bool bk_opencl_open(bk_opencl *opencl, const bk_device_list *list, size_t index,
     const bk_device *device = &list->devices[index];
     *opencl = (bk_opencl){
         .cl = &list->cl, .device = device, .cpu = cpu, .options = options, .info = device->info};
-    opencl->is_on_trial = options->kernel_flags && options->kernel_flags[0];
+    opencl->is_coarse = device->is_cpu && !options->work_group_size;
     if (options->flags & BK_CONTEXT_NO_FP64) opencl->info.has_doubles = 0;
-    if (options->work_group_size > LARGEST_GROUP)
+    if (options->work_group_size > BK_MOST_MEMBERS)
         bk_fail(error, BK_ERROR_INPUT, "the work-group size is %u; the limit is %d",
-                options->work_group_size, LARGEST_GROUP);
+                options->work_group_size, BK_MOST_MEMBERS);
     if (device->info.defect[0])
         bk_fail(error, BK_ERROR_DEVICE, "%s cannot be used: %s", device->name, device->info.defect);
     if (error->status != BK_OK) return false;
 
-    if (!(list->queue ? share_queue(opencl, list->queue, error) : create_queue(opencl, error)) ||
-        !create_no_buffer(opencl, error) || !bk_opencl_prepare_builds(opencl, error))
-        return false;
-    opencl->is_coarse = device->is_cpu && !options->work_group_size;
-    opencl->group_size = choose_group_size(opencl);
-    bk_opencl_create_entries(opencl, error);
-    return error->status == BK_OK;
+    return (list->queue ? share_queue(opencl, list->queue, error) : create_queue(opencl, error)) &&
+           create_no_buffer(opencl, error) && create_totals(opencl, error) &&
+           bk_opencl_prepare_builds(opencl, error);
 }
 
 void bk_opencl_close(bk_opencl *opencl) {
     const bk_loader *cl = opencl->cl;
     if (opencl->queue) cl->Finish(opencl->queue);
-    for (int k = 0; k < BK_SCRATCH_COUNT; k++)
-        if (opencl->scratch[k].device) cl->ReleaseMemObject(opencl->scratch[k].device);
-    for (int entry = 0; entry < BK_MOST_ENTRIES; entry++)
-        if (opencl->entries[entry]) cl->ReleaseKernel(opencl->entries[entry]);
+    if (opencl->totals.storage.device) cl->ReleaseMemObject(opencl->totals.storage.device);
+    for (int k = 0; k < BK_MOST_KERNELS; k++)
+        if (opencl->entries[k].kernel) cl->ReleaseKernel(opencl->entries[k].kernel);
     for (int k = 0; k < BK_MOST_PROGRAMS; k++)
         if (opencl->programs[k].built) cl->ReleaseProgram(opencl->programs[k].built);
     if (opencl->no_buffer) cl->ReleaseMemObject(opencl->no_buffer);

@@ -6,31 +6,21 @@
 #include "devices.h"
 #include "fallback_cpu/cpu.h"
 
-/// The kernels of sort.cl and scan.cl follow those of list.h.
-enum {
-    BK_COUNT_DIGITS = BK_KERNEL_COUNT,
-    BK_SCATTER_DIGITS,
-    BK_SCAN_TILES,
-    BK_OFFSET_TILES,
-    BK_ENTRY_COUNT,
-};
+enum { BK_MOST_PROGRAMS = 16, BK_FLAGS_SIZE = 1024 };
 
-/// The kernels of modules follow those, as they are first used.
-enum { BK_MOST_ENTRIES = BK_ENTRY_COUNT + 128, BK_MOST_PROGRAMS = 16, BK_FLAGS_SIZE = 1024 };
-
-/// The steps' program, or a module's.
+/// One of kernels/programs, or a module.
 typedef struct {
     const char *source;
     cl_program built;
     bool is_from_cache;
 } bk_program;
 
-/// The sort's digits, and the local memory that it takes for each work-item.
-enum { BK_DIGIT_WIDTH = 4, BK_DIGIT_VALUES = 1 << BK_DIGIT_WIDTH };
-#define BK_LOCAL_BYTES (BK_DIGIT_VALUES * sizeof(uint32_t))
-
-/// One for the sort's counts and one for each level of a scan, which 2^32 words cannot outgrow.
-enum { BK_SCRATCH_COUNT = 5 };
+/// A kernel that has been launched.
+typedef struct {
+    const bk_kernel_info *info;
+    cl_kernel kernel;
+    size_t group_size;
+} bk_entry;
 
 typedef struct {
     const bk_loader *cl;
@@ -40,19 +30,15 @@ typedef struct {
     cl_context context;
     cl_command_queue queue;
     cl_mem no_buffer; ///< Stands in for each buffer that a call leaves out.
+    bk_buffer totals; ///< Of the scan's spans.
     char *build_log;
     const bk_context_options *options;
     char flags[BK_FLAGS_SIZE];
     char cache_folder[BK_PATH_SIZE]; ///< Empty for no cache.
     bk_program programs[BK_MOST_PROGRAMS];
-    const bk_kernel_info *module_kernels[BK_MOST_ENTRIES];
-    cl_kernel entries[BK_MOST_ENTRIES];
-    size_t group_size, group_sizes[BK_MOST_ENTRIES];
-    /// Built with extra flags, to diagnose it. Such a build is neither cached nor warmed up, since
-    /// either makes some drivers compile every kernel.
-    bool is_on_trial;
-    bool is_coarse; ///< A CPU device, on which a work-item takes a whole task of items.
-    bk_storage scratch[BK_SCRATCH_COUNT];
+    bk_entry entries[BK_MOST_KERNELS];
+    bool is_coarse;     ///< A CPU device, on which a work-item takes a whole task of items.
+    bool records_times; ///< The queue has profiling enabled.
 } bk_opencl;
 
 /// `opencl` must be zeroed, and closed even if this fails. The other arguments must outlive it.
@@ -73,26 +59,22 @@ void bk_opencl_build(bk_opencl *opencl, bk_program *program, bk_error *error);
 
 // entries.c
 
-/// Builds the steps' program, and creates each kernel of it that the device can run.
-void bk_opencl_create_entries(bk_opencl *opencl, bk_error *error);
+/// Creates the entry, and builds its program, if need be; then sets `*is_new`. NULL on failure.
+const bk_entry *bk_opencl_find_entry(bk_engine *engine, const bk_kernel_info *kernel, bool *is_new);
 
-/// The entry of a module's kernel, which this builds if need be. Sets `*is_new` if it did.
-int bk_opencl_find_entry(bk_engine *engine, const bk_kernel_info *kernel, bool *is_new);
+// queue.c
+
+bk_processor bk_opencl_processor(bk_opencl *opencl);
+
+void bk_opencl_finish(bk_engine *engine);
+
+/// Follows a command that was given `event` if kernels are timed: waits for it, and notes its time.
+void bk_opencl_time(bk_engine *engine, const char *name, cl_event event);
 
 // dispatch.c
 
-bk_engine bk_opencl_engine(bk_opencl *opencl);
-
-typedef struct {
-    size_t size;
-    const void *value; ///< NULL for local memory.
-} bk_argument;
-
-void bk_opencl_enqueue(bk_engine *engine, int entry, size_t work_items,
-                       const bk_argument *arguments, size_t argument_count);
-
-/// Launches every kernel on no items. Some drivers compile at the first launch, which is set-up.
-void bk_opencl_warm_up(bk_engine *engine);
+void bk_opencl_launch(bk_engine *engine, const bk_kernel_info *kernel, uint32_t begin, uint32_t end,
+                      const void *call);
 
 // sort.c
 

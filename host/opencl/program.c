@@ -82,11 +82,13 @@ static cl_program build_source(const bk_opencl *opencl, const char *source, bk_e
 
 bool bk_opencl_prepare_builds(bk_opencl *opencl, bk_error *error) {
     const bk_context_options *options = opencl->options;
-    if (snprintf(opencl->flags, sizeof opencl->flags, "-cl-std=CL1.2 -w -DBK_HAS_DOUBLES=%u %s",
-                 opencl->info.has_doubles,
-                 options->kernel_flags ? options->kernel_flags : "") >= BK_FLAGS_SIZE)
+    const char *extra = options->kernel_flags ? options->kernel_flags : "";
+    if (snprintf(opencl->flags, sizeof opencl->flags,
+                 "-cl-std=CL1.2 -w -DBK_HAS_DOUBLES=%u -DBK_WORKS_ALONE=%d %s",
+                 opencl->info.has_doubles, opencl->is_coarse, extra) >= BK_FLAGS_SIZE)
         bk_fail(error, BK_ERROR_INPUT, "options.kernel_flags is too long");
-    if (!(options->flags & BK_CONTEXT_NO_CACHE) && !opencl->is_on_trial)
+    // A build with extra flags is a trial, and caching makes some drivers compile every kernel.
+    if (!(options->flags & BK_CONTEXT_NO_CACHE) && !extra[0])
         bk_cache_folder(options->cache_directory, opencl->cache_folder);
     return error->status == BK_OK;
 }

@@ -18,12 +18,6 @@ typedef struct {
     double *times;
 } batch;
 
-static uint32_t read_counter(batch *b, int counter) {
-    const uint32_t *counters =
-        bk_download(b->workspace.engine, &b->counters, BK_COUNTER_COUNT * sizeof *counters);
-    return counters ? counters[counter] : 0;
-}
-
 static void find_hits(batch *b, size_t first, uint32_t count) {
     bk_engine *engine = b->workspace.engine;
     const uint32_t is_padded = b->input.thickness > 0;
@@ -32,16 +26,25 @@ static void find_hits(batch *b, size_t first, uint32_t count) {
     BK_LAUNCH(engine, split_pairs, count, .paths = &b->paths, .vertices = &b->vertices,
               .primitives = &b->primitives, .pairs = &b->pairs, .is_edges = b->is_edges,
               .is_padded = is_padded);
-    BK_LAUNCH(engine, filter_pairs, count, .list = &b->survivors, .counters = &b->counters,
-              .capacity = count, .candidates = &b->pairs, .primitives = &b->primitives,
-              .vertices = &b->vertices, .is_edges = b->is_edges, .is_padded = is_padded);
-    const uint32_t survivors = read_counter(b, BK_COUNTER_LISTED);
+    const bk_narrow_phase phase = {.engine = engine,
+                                   .primitives = &b->primitives,
+                                   .vertices = &b->vertices,
+                                   .paths = &b->paths,
+                                   .candidates = &b->pairs,
+                                   .survivors = &b->survivors,
+                                   .records = &b->hits.records,
+                                   .counters = &b->counters,
+                                   .capacity = count,
+                                   .is_padded = is_padded,
+                                   .horizon = 1,
+                                   .reach = 1};
+    const uint32_t survivors = bk_filter_candidates(&phase, count, b->is_edges);
     b->hits.count = 0;
     bk_hits_grow(&b->workspace, &b->hits, survivors);
-    BK_LAUNCH(engine, solve_pairs, survivors, .pairs = &b->survivors, .primitives = &b->primitives,
-              .paths = &b->paths, .hits = &b->hits.records, .counters = &b->counters, .horizon = 1,
-              .reach = 1, .is_edges = b->is_edges);
-    b->hits.count = read_counter(b, BK_COUNTER_HITS);
+    bk_solve_survivors(&phase, survivors, b->is_edges);
+    const uint32_t *counters =
+        bk_download(engine, &b->counters, BK_COUNTER_COUNT * sizeof *counters);
+    b->hits.count = counters ? counters[BK_COUNTER_HITS] : 0;
 }
 
 static void write_answers(batch *b, size_t first, uint32_t count) {
@@ -95,6 +98,7 @@ bk_status bk_ccd(bk_context *context, bk_pair_kind kind, bk_view start, bk_view 
                .is_edges = kind == BK_EDGE_EDGE,
                .times = times};
     bk_error *failure = &context->engine.error;
+    bk_place_job(context, start.count / 4);
     bk_read_options(options, &b.options, sizeof b.options, failure);
     if (kind != BK_VERTEX_FACE && kind != BK_EDGE_EDGE)
         bk_fail(failure, BK_ERROR_INPUT, "kind is %d, neither BK_VERTEX_FACE nor BK_EDGE_EDGE",

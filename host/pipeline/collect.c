@@ -12,7 +12,7 @@ enum { HIT_BYTES = 240 };
 typedef struct {
     bk_hit_search wanted;
     size_t most_stored;
-    bool may_be_collapsed;
+    bool may_be_collapsed, is_crowded;
     uint64_t solved;
 } collection;
 
@@ -55,9 +55,12 @@ static void drop_hits(bk_scene *scene, bool keeps_first) {
               .word = kept);
 }
 
+static bk_crowd collapsed_crowd(const collection *c) {
+    return c->wanted.keeps_first ? BK_COLLAPSED_PAIRS_FOR_FIRST : BK_COLLAPSED_PAIRS;
+}
+
 static void check_solved(bk_scene *scene, collection *c) {
-    const bk_crowd crowd =
-        c->wanted.keeps_first ? BK_COLLAPSED_PAIRS_FOR_FIRST : BK_COLLAPSED_PAIRS;
+    const bk_crowd crowd = collapsed_crowd(c);
     if (c->may_be_collapsed && c->solved > bk_limit_on(scene, crowd)) {
         if (bk_is_collapsed(scene)) bk_check_crowd(scene, crowd, c->solved);
         c->may_be_collapsed = false;
@@ -76,7 +79,8 @@ static void take_candidates(const bk_search *s, uint32_t count) {
     bk_hits *hits = &scene->hits;
     collection *c = s->data;
     const bool is_edges = s->askers == BK_EDGES;
-    const uint32_t survivors = bk_filter_candidates(s, count);
+    const bk_narrow_phase phase = bk_narrow_phase_of(scene);
+    const uint32_t survivors = bk_filter_candidates(&phase, count, is_edges);
     if (survivors == 0) return;
     c->solved += survivors;
     check_solved(scene, c);
@@ -84,7 +88,7 @@ static void take_candidates(const bk_search *s, uint32_t count) {
     bk_switch_stage(scene, BK_STAGE_CCD);
     bk_hits_grow(&scene->workspace, hits, survivors);
     if (c->wanted.solve) c->wanted.solve(c->wanted.data, scene, survivors, is_edges);
-    else BK_LAUNCH(scene->engine, solve_pairs, survivors, BK_SOLVE_ARGUMENTS(scene, is_edges));
+    else bk_solve_survivors(&phase, survivors, is_edges);
     const uint32_t *counters = bk_read_counters(scene);
     if (!bk_is_ok(scene->engine)) return;
     hits->count = counters[BK_COUNTER_HITS];
@@ -93,22 +97,68 @@ static void take_candidates(const bk_search *s, uint32_t count) {
     if (hits->dropped || hits->count > c->most_stored) drop_hits(scene, c->wanted.keeps_first);
 }
 
-static void search_both_kinds(bk_scene *scene, collection *c) {
+static void begin_search(bk_scene *scene, collection *c) {
     bk_hits *hits = &scene->hits;
     bk_clear_counters(scene, 0, BK_COUNTER_COUNT);
     hits->count = hits->vertex_face_count = hits->capped_count = hits->dropped = 0;
     c->solved = 0;
-    bk_search search = {scene, BK_VERTICES, BK_FACES, c->wanted.stride, false, take_candidates, c};
+}
+
+static void search_both_kinds(bk_scene *scene, collection *c) {
+    begin_search(scene, c);
+    bk_search search = {scene, BK_VERTICES, BK_FACES, c->wanted.stride, false, take_candidates, c, c->is_crowded};
     bk_run_search(&search);
-    hits->vertex_face_count = hits->count;
+    scene->hits.vertex_face_count = scene->hits.count;
     search.askers = search.tree = BK_EDGES;
     bk_run_search(&search);
     bk_switch_stage(scene, BK_STAGE_CCD);
 }
 
+/// Queues both kinds of pair from the roots to their hits, and waits once. The solver runs only on as
+/// many survivors as the records have room for and as need no check; `*room` is that number.
+static const uint32_t *run_at_once(bk_scene *scene, collection *c, uint32_t *room) {
+    const size_t unchecked = BK_MIN(bk_limit_on(scene, collapsed_crowd(c)), c->most_stored);
+    *room = (uint32_t)BK_MIN(scene->hits.records.storage.size / sizeof(bk_hit), unchecked);
+    const bk_narrow_phase phase = bk_narrow_phase_of(scene);
+    bk_switch_stage(scene, BK_STAGE_PAIRS);
+    begin_search(scene, c);
+    bk_descend_trees(&(bk_search){scene, BK_VERTICES, BK_FACES, .stride = c->wanted.stride},
+               &(bk_search){scene, .askers = BK_EDGES, .tree = BK_EDGES});
+    bk_queue_filter(&phase);
+    bk_switch_stage(scene, BK_STAGE_CCD);
+    bk_queue_solver(&phase, *room);
+    return bk_read_counters(scene);
+}
+
+/// Returns false if the search is a crowd, which takes batches.
+static bool search_at_once(bk_scene *scene, collection *c) {
+    bk_hits *hits = &scene->hits;
+    uint32_t room, counted[BK_COUNTER_COUNT];
+    do memcpy(counted, run_at_once(scene, c, &room), sizeof counted);
+    while (bk_has_overflowed(scene, counted) && bk_relieve_lists(scene, counted));
+    c->solved = counted[BK_COUNTER_SURVIVORS];
+    c->is_crowded = bk_has_overflowed(scene, counted) || c->solved > c->most_stored;
+    if (c->is_crowded) return false;
+    bk_judge_trees(scene);
+    check_solved(scene, c);
+    if (c->solved > room) bk_hits_grow(&scene->workspace, hits, (uint32_t)c->solved);
+    const bk_narrow_phase phase = bk_narrow_phase_of(scene);
+    if (bk_finish_solver(&phase, room, counted))
+        memcpy(counted, bk_read_counters(scene), sizeof counted);
+    hits->count = counted[BK_COUNTER_HITS];
+    hits->vertex_face_count = counted[BK_COUNTER_VERTEX_FACE];
+    hits->capped_count = counted[BK_COUNTER_CAPPED];
+    check_found(scene, c);
+    return true;
+}
+
 void bk_find_hits(bk_scene *scene, bk_hit_search search) {
     bk_hits *hits = &scene->hits;
-    collection c = {search, most_stored(scene), true, 0};
+    collection c = {search, most_stored(scene), .may_be_collapsed = true};
+    if (!search.solve && bk_can_descend(scene) && scene->engine->on.has_doubles &&
+        search_at_once(scene, &c))
+        return;
+    bk_renew_trees(scene);
     search_both_kinds(scene, &c);
     if (!hits->dropped || search.keeps_first || !bk_is_ok(scene->engine)) return;
     if (search.make_room) search.make_room(search.data, hits->dropped);

@@ -68,7 +68,7 @@ static void mark_supports(bk_resolution *job) {
     const size_t size = bk_size_of_supports(scene);
     bk_reserve(&scene->workspace, supports, size);
     bk_clear(scene->engine, supports, 0, size);
-    BK_LAUNCH(scene->engine, mark_supports, scene->hits.vertex_face_count,
+    BK_LAUNCH(scene->engine, mark_supports, scene->hits.count,
               .hits = &scene->hits.records, .paths = &scene->paths, .supports = supports);
 }
 
@@ -77,7 +77,7 @@ bool bk_add_hits(bk_resolution *job, uint32_t kind, bool holds) {
     bk_response *r = &scene->response;
     bk_hits *hits = &scene->hits;
     if (hits->count == 0) return false;
-    bk_sort_hits(&scene->workspace, hits, scene->starts[BK_KINDS]);
+    bk_sort_hits(scene);
     bk_reserve_round(job, hits->count);
     if (kind == BK_NEAR_AT_START) mark_supports(job);
     bk_clear_counters(scene, BK_COUNTER_OPEN, 1);

@@ -3,12 +3,16 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-enum { KNOWN_FLAGS = BK_CONTEXT_SKIP_SELF_TEST | BK_CONTEXT_NO_FP64 | BK_CONTEXT_NO_CACHE };
+enum {
+    KNOWN_FLAGS = BK_CONTEXT_SKIP_SELF_TEST | BK_CONTEXT_NO_FP64 | BK_CONTEXT_NO_CACHE |
+                  BK_CONTEXT_TIME_KERNELS
+};
 
 bk_engine *bk_enter(bk_context *context) {
     fegetenv(&context->callers_modes);
     fesetenv(FE_DFL_ENV);
     bk_engine_begin(&context->engine);
+    context->times.count = 0;
     return &context->engine;
 }
 
@@ -55,8 +59,8 @@ static void open_context(bk_context *context, cl_command_queue queue, bk_error *
     if (options->backend != BK_BACKEND_CPU) reason = bk_choose_device(context, queue, &absence);
     const bool may_fall_back = options->backend == BK_BACKEND_AUTO && !options->device && !queue;
     if (reason) {
-        context->info.reason = reason;
-        context->engine.keeps_copies = may_fall_back;
+        context->info.reason = context->opencl.info.reason = reason;
+        context->engine.may_leave_device = may_fall_back;
     } else if (may_fall_back && absence.status != BK_ERROR_INPUT) {
         (void)snprintf(context->reason, sizeof context->reason, "%s, so the CPU path serves",
                        absence.message);
@@ -66,6 +70,7 @@ static void open_context(bk_context *context, cl_command_queue queue, bk_error *
         *error = absence;
     }
     context->engine.budget = options->max_memory;
+    if (options->flags & BK_CONTEXT_TIME_KERNELS) context->engine.times = &context->times;
 }
 
 bk_status bk_open_context(cl_command_queue queue, const bk_context_options *options,
@@ -82,6 +87,7 @@ bk_status bk_open_context(cl_command_queue queue, const bk_context_options *opti
     if (made) {
         made->options = own;
         made->cpu.heap = heap;
+        made->late_columns = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
         // Threads that a driver starts inherit these modes.
         bk_enter(made);
         open_context(made, queue, &failure);
@@ -103,12 +109,17 @@ void bk_context_destroy(bk_context *context) {
     bk_opencl_close(&context->opencl);
     bk_device_list_destroy(context->devices);
     bk_cpu_close(&context->cpu);
+    pthread_mutex_destroy(&context->late_columns);
     const bk_heap heap = context->cpu.heap;
     bk_free(&heap, context);
 }
 
 const bk_device_info *bk_context_device(const bk_context *context) {
     return context ? &context->info : NULL;
+}
+
+const bk_kernel_time *bk_context_kernel_time(const bk_context *context, size_t index) {
+    return context && index < context->times.count ? &context->times.rows[index] : NULL;
 }
 
 typedef struct {

@@ -5,14 +5,18 @@
 #include "host/opencl/opencl.h"
 
 #include <fenv.h>
+#include <pthread.h>
 
 struct bk_context {
     bk_context_options options;
     bk_cpu cpu;
     bk_device_list *devices;
     bk_opencl opencl;
-    bk_engine engine, failed_engine;
-    bk_device_info info;
+    bk_engine engine;
+    bk_kernel_times times;
+    bk_device_info info; ///< Of `engine.on`.
+    size_t least_job;    ///< Primitives or pairs below which the CPU path is faster than a GPU.
+    pthread_mutex_t late_columns; ///< Accessors take const results, so threads may call them at once.
     bk_error defect; ///< From the self-test.
     char reason[sizeof(bk_error) + 2 * (size_t)BK_NAME_SIZE];
     fenv_t callers_modes;
@@ -29,6 +33,12 @@ bk_engine *bk_enter(bk_context *context);
 
 /// Ends it, and gives the caller's modes back.
 bk_status bk_leave(bk_context *context, bk_error *error);
+
+/// Makes the present call run on the device or on the CPU path, where the context has the choice.
+void bk_use_device(bk_context *context, bool uses_device);
+
+/// The same, for a new scene or a batch of so many primitives or pairs.
+void bk_place_job(bk_context *context, size_t size);
 
 /// Ends an attempt at a call's work. Returns true if the device failed and the CPU path has taken
 /// over, so that the work is to be done again.

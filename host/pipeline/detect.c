@@ -10,61 +10,86 @@ enum { REFITS_PER_HIT = 128 };
 static void narrow_to_earliest(bk_scene *scene) {
     bk_find_hits(scene, (bk_hit_search){.stride = SAMPLE_STRIDE, .keeps_first = true});
     // A capped pair bounds nothing: the filter might prove it apart in the shorter step.
-    const double horizon = bk_least_time(&scene->workspace, &scene->hits, true);
+    const double horizon = bk_earliest_hit(scene, true).time;
     const uint64_t expected_hits =
         ((uint64_t)scene->hits.count + scene->hits.dropped) * SAMPLE_STRIDE;
     if (horizon < 1 && expected_hits * REFITS_PER_HIT > scene->starts[BK_KINDS])
         bk_refit_trees(scene, (bk_window){0, horizon, 1});
 }
 
-/// Narrows the result to the first of its rows that has the earliest time.
+/// Makes the earliest hit the only row.
 static void keep_earliest(bk_scene *scene) {
-    bk_result *result = &scene->result;
     bk_hits *hits = &scene->hits;
-    const uint32_t *order =
-        bk_download(scene->engine, &hits->sorter.values, hits->count * sizeof *order);
-    const bk_hit *records =
-        bk_download(scene->engine, &hits->records, hits->count * sizeof *records);
-    if (!order || !records) return;
-    size_t row = 0;
-    while (row + 1 < hits->count && result->times[row] != result->earliest) row++;
-    result->vertices += 4 * row;
-    result->faces += row;
-    result->times += row;
-    result->normals += 3 * row;
-    result->weights += 4 * row;
-    result->points += 3 * row;
-    result->counts[BK_COUNT_PAIRS] = 1;
-    result->counts[BK_COUNT_EDGE_EDGE] = result->faces[0] == BK_NONE;
-    result->counts[BK_COUNT_VERTEX_FACE] = result->faces[0] != BK_NONE;
-    result->counts[BK_COUNT_CAPPED] = records[order[row]].is_capped;
+    const bk_first_hit first = bk_earliest_hit(scene, false);
+    hits->count = first.record != BK_NONE;
+    hits->vertex_face_count = hits->count && first.pair.second < scene->starts[BK_EDGES];
+    hits->capped_count = first.is_capped;
+    bk_sorter_grow(&scene->workspace, &hits->sorter, hits->count);
+    BK_LAUNCH(scene->engine, fill_words, hits->count, .to = &hits->sorter.values,
+              .word = first.record);
+    scene->result.earliest = first.time;
 }
 
-static void detect(bk_scene *scene, const bk_motion_input *input, bool is_earliest) {
-    bk_load_step(scene, input);
-    bk_update_trees(scene, (bk_window){0, 1, 1});
-    if (is_earliest) narrow_to_earliest(scene);
-    bk_find_hits(scene, (bk_hit_search){.keeps_first = is_earliest});
+static void detect_earliest(bk_scene *scene, const bk_detect_options *options) {
+    narrow_to_earliest(scene);
+    bk_find_hits(scene, (bk_hit_search){.keeps_first = true});
+    keep_earliest(scene);
     bk_count_hits(scene);
-    bk_sort_hits(&scene->workspace, &scene->hits, scene->starts[BK_KINDS]);
-    bk_describe(&scene->workspace, &scene->hits, &scene->result);
-    for (size_t row = 0; row < scene->result.counts[BK_COUNT_PAIRS]; row++)
-        scene->result.earliest = bk_min(scene->result.times[row], scene->result.earliest);
-    if (is_earliest) keep_earliest(scene);
-    scene->result.has_all_pairs = !is_earliest;
+    bk_describe_some(scene, BK_ALL_COLUMNS,
+                     options->flags & BK_DETECT_ON_DEVICE ? 0 : BK_ALL_COLUMNS);
+}
+
+static void detect_all(bk_scene *scene, const bk_detect_options *options, bool has_host_input) {
+    bk_result *result = &scene->result;
+    bk_find_hits(scene, (bk_hit_search){0});
+    bk_count_hits(scene);
+    bk_sort_hits(scene);
+    // Without the input the host could not make up for a lost device, so only a caller that has
+    // said what it needs is left with late columns.
+    const bool stays = options->flags & BK_DETECT_ON_DEVICE;
+    const bool may_be_late =
+        bk_is_on_device(scene->engine) && (has_host_input || options->columns || stays);
+    const uint32_t described = may_be_late ? (uint32_t)options->columns : BK_ALL_COLUMNS;
+    const uint32_t fetched = stays ? 0 : described;
+    bk_describe_some(scene, described, fetched);
+    if (has_host_input) bk_insure_columns(scene);
+    result->has_all_pairs = true;
+    if (!(fetched & BK_COLUMN_TIMES)) {
+        result->earliest = bk_earliest_hit(scene, false).time;
+        return;
+    }
+    bk_finish(scene->engine);
+    const double *times = result->columns[BK_TIMES_COLUMN];
+    double earliest = INFINITY;
+    for (size_t row = 0; row < result->counts[BK_COUNT_PAIRS]; row++)
+        earliest = bk_min(times[row], earliest);
+    result->earliest = earliest;
+}
+
+static void check_options(const bk_detect_options *options, bool is_on_device, bk_error *error) {
+    bk_check_flags(options->flags, BK_DETECT_EARLIEST | BK_DETECT_ON_DEVICE, error);
+    if ((options->flags & BK_DETECT_ON_DEVICE) && !is_on_device)
+        bk_fail(error, BK_ERROR_INPUT, "options.flags has BK_DETECT_ON_DEVICE, which is for bk_cl_detect");
+    if (options->columns > BK_ALL_COLUMNS)
+        bk_fail(error, BK_ERROR_INPUT, "options.columns has unknown bits: %#llx",
+                (unsigned long long)options->columns);
+    bk_check_range(options->thickness, "thickness", BK_LARGEST_COORDINATE, error);
 }
 
 void bk_run_detection(bk_scene *scene, bk_motion_input input, const bk_detect_options *options) {
     bk_error *failure = &scene->engine->error;
     bk_detect_options own;
     bk_read_options(options, &own, sizeof own, failure);
-    bk_check_flags(own.flags, BK_DETECT_EARLIEST, failure);
+    check_options(&own, input.is_on_device, failure);
     input.thickness = own.thickness;
     input.vertex_thickness = scene->thickness;
-    if (bk_check_range(own.thickness, "thickness", BK_LARGEST_COORDINATE, failure) &&
-        bk_check_view(&input.start, "start", scene->vertex_count, failure) &&
-        bk_check_view(&input.end, "end", scene->vertex_count, failure))
-        detect(scene, &input, own.flags & BK_DETECT_EARLIEST);
+    if (!bk_check_view(&input.start, "start", scene->vertex_count, failure) ||
+        !bk_check_view(&input.end, "end", scene->vertex_count, failure))
+        return;
+    bk_load_step(scene, &input);
+    bk_fit_trees(scene, (bk_window){0, 1, 1});
+    if (own.flags & BK_DETECT_EARLIEST) detect_earliest(scene, &own);
+    else detect_all(scene, &own, !input.is_on_device);
 }
 
 bk_status bk_detect(bk_scene *scene, bk_view start, bk_view end, const bk_detect_options *options,

@@ -1,12 +1,16 @@
-// Finding an OpenCL device that passes its self-test.
+// Finding an OpenCL device that passes its self-test, and choosing the jobs that run on it.
 #include "context.h"
+
+/// A step on a GPU costs some twenty launches and two waits, however small the scene. In that time
+/// a CPU finishes one of about this many vertices, triangles and edges.
+enum { LEAST_JOB = 1 << 14 };
 
 static bool try_device(bk_context *context, size_t index, bk_error *error) {
     context->defect = (bk_error){0};
+    bk_engine engine = context->engine;
     if (bk_opencl_open(&context->opencl, context->devices, index, &context->cpu, &context->options,
                        error)) {
-        bk_engine engine = bk_opencl_engine(&context->opencl);
-        bk_opencl_warm_up(&engine);
+        engine.on = engine.device = bk_opencl_processor(&context->opencl);
         bk_self_test(&engine, &context->cpu, &context->defect);
         if (context->defect.status != BK_OK &&
             !(context->options.flags & BK_CONTEXT_SKIP_SELF_TEST))
@@ -18,25 +22,44 @@ static bool try_device(bk_context *context, size_t index, bk_error *error) {
         bk_opencl_close(&context->opencl);
         return false;
     }
-    context->engine = bk_opencl_engine(&context->opencl);
+    context->engine.on = context->engine.device = engine.device;
+    context->opencl.info.defect = context->defect.message;
     context->info = context->opencl.info;
-    context->info.defect = context->defect.message;
+    context->least_job = LEAST_JOB;
     return true;
 }
 
-/// The untried device that promises most: GPUs first, then those with doubles, then the widest.
-static size_t best_device(const bk_device_list *list, uint64_t tried, bool needs_gpu) {
+/// GPUs come first, then those with doubles, then discrete ones, and then those with more memory.
+/// Vendors count compute units too differently for those to say anything.
+static uint64_t rank_of(const bk_device *device) {
+    return (uint64_t)device->info.is_gpu << 63 | (uint64_t)device->info.has_doubles << 62 |
+           (uint64_t)device->is_discrete << 61 | ((device->info.memory >> 20) + 1);
+}
+
+/// The untried device that promises most.
+static size_t best_device(const bk_device_list *list, uint64_t tried) {
     size_t best = list->count;
-    uint64_t best_rank = 0;
+    for (size_t k = 0; k < list->count; k++)
+        if (!(tried >> k & 1) &&
+            (best == list->count || rank_of(list->devices + k) > rank_of(list->devices + best)))
+            best = k;
+    return best;
+}
+
+/// Returns the devices that BK_BACKEND_AUTO passes over, and says in `error` why, for the case that
+/// these are all. Without doubles a GPU would hand every solver's input to the CPU and back.
+static uint64_t unfit_for_auto(const bk_context *context, bk_error *error) {
+    const bk_device_list *list = context->devices;
+    uint64_t unfit = 0;
     for (size_t k = 0; k < list->count; k++) {
         const bk_device_info *info = &list->devices[k].info;
-        const uint64_t rank = (uint64_t)info->is_gpu << 34 | (uint64_t)info->has_doubles << 33 |
-                              ((uint64_t)info->threads + 1);
-        if ((tried >> k & 1) || (needs_gpu && !info->is_gpu) || rank <= best_rank) continue;
-        best = k;
-        best_rank = rank;
+        if (info->is_gpu && info->has_doubles && !(context->options.flags & BK_CONTEXT_NO_FP64))
+            continue;
+        unfit |= UINT64_C(1) << k;
+        if (info->is_gpu) bk_fail(error, BK_ERROR_DEVICE, "%s has no fp64", info->name);
     }
-    return best;
+    bk_fail(error, BK_ERROR_DEVICE, "no OpenCL device is a GPU");
+    return unfit;
 }
 
 const char *bk_choose_device(bk_context *context, cl_command_queue queue, bk_error *error) {
@@ -55,10 +78,8 @@ const char *bk_choose_device(bk_context *context, cl_command_queue queue, bk_err
         return try_device(context, options->device - 1, error) ? "this device was asked for" : NULL;
 
     const bool is_auto = options->backend == BK_BACKEND_AUTO;
-    bk_fail(error, BK_ERROR_DEVICE, "no OpenCL device is a GPU");
-    uint64_t tried = 0;
-    for (size_t k; (k = best_device(list, tried, is_auto)) < list->count;
-         tried |= UINT64_C(1) << k) {
+    uint64_t tried = is_auto ? unfit_for_auto(context, error) : 0;
+    for (size_t k; (k = best_device(list, tried)) < list->count; tried |= UINT64_C(1) << k) {
         *error = (bk_error){0};
         if (try_device(context, k, error))
             return is_auto ? "it is the best GPU that passes the self-test"
@@ -66,4 +87,16 @@ const char *bk_choose_device(bk_context *context, cl_command_queue queue, bk_err
         if (is_auto) bk_log(context, BK_LOG_WARNING, "%s", error->message);
     }
     return NULL;
+}
+
+void bk_use_device(bk_context *context, bool uses_device) {
+    bk_engine *engine = &context->engine;
+    if (!engine->may_leave_device || engine->has_lost_device) return;
+    engine->on = uses_device ? engine->device : engine->cpu;
+    context->info = uses_device ? context->opencl.info : context->cpu.info;
+    if (!uses_device) context->info.reason = "the job is too small to pay for the GPU";
+}
+
+void bk_place_job(bk_context *context, size_t size) {
+    bk_use_device(context, size >= context->least_job);
 }

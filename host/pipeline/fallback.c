@@ -9,27 +9,26 @@ bool bk_fall_back(bk_context *context) {
     bk_engine *engine = &context->engine;
     bk_finish(engine);
     const bool has_failed = engine->has_backend_failed || engine->error.status == BK_ERROR_DEVICE;
-    if (!has_failed || !engine->keeps_copies) return false;
+    if (!has_failed || !bk_keeps_copies(engine)) return false;
     (void)snprintf(context->reason, sizeof context->reason,
                    "%s failed (%s), so the CPU path serves", context->info.name,
                    engine->error.message);
     context->info = context->cpu.info;
     context->info.reason = context->reason;
 
-    context->failed_engine = *engine;
-    *engine = bk_cpu_engine(&context->cpu);
-    engine->former = &context->failed_engine;
-    engine->budget = engine->former->budget;
-    engine->used = engine->former->used;
-    engine->peak = engine->former->peak;
+    engine->on = engine->cpu;
+    engine->has_lost_device = true;
+    bk_engine_begin(engine);
     bk_log(context, BK_LOG_WARNING, "%s", context->reason);
     return true;
 }
 
 void bk_follow_context(bk_scene *scene) {
+    bk_use_device(scene->context, scene->workspace.is_on_device);
     if (!bk_move_to_host(&scene->workspace)) return;
     scene->trees.is_built = scene->trees.is_fresh = false;
     scene->nearest.object = BK_NONE;
+    bk_restore_paths(scene);
     bk_write(&scene->workspace, &scene->states, scene->first_states,
              scene->vertex_count * sizeof *scene->first_states);
     bk_activate_vertices(scene);

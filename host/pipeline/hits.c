@@ -1,14 +1,17 @@
-// Hits, from the order in which they were found to rows for the caller.
+// Hits, from the order in which they were found to the canonical one.
 #include "scene.h"
+
+/// A team looks through at least a span of hits, and the host through at most so many spans' firsts.
+enum { LEAST_SPAN = 1024, MOST_FIRSTS = 512 };
 
 void bk_hits_init(bk_hits *hits) {
     bk_sorter *sorter = &hits->sorter;
-    bk_buffer *results[] = {&hits->records,  &hits->least_times,  &sorter->keys,
+    bk_buffer *results[] = {&hits->records,  &hits->firsts,       &sorter->keys,
                             &sorter->values, &sorter->spare_keys, &sorter->spare_values,
-                            &hits->vertices, &hits->faces,        &hits->times,
-                            &hits->normals,  &hits->weights,      &hits->points,
                             &hits->impulses, &hits->distances,    &hits->ends};
     for (size_t k = 0; k < sizeof results / sizeof(bk_buffer *); k++) results[k]->is_result = true;
+    for (int k = 0; k < BK_COLUMN_COUNT; k++) hits->columns[k].is_result = true;
+    hits->firsts.is_pinned = sorter->keys.is_pinned = sorter->spare_keys.is_pinned = true;
 }
 
 void bk_hits_grow(bk_workspace *workspace, bk_hits *hits, uint32_t more) {
@@ -16,47 +19,31 @@ void bk_hits_grow(bk_workspace *workspace, bk_hits *hits, uint32_t more) {
             hits->count * sizeof(bk_hit));
 }
 
-void bk_sort_hits(bk_workspace *workspace, bk_hits *hits, uint32_t primitive_count) {
-    const uint32_t shift = bk_bit_width(primitive_count);
-    bk_sorter_grow(workspace, &hits->sorter, hits->count);
-    BK_LAUNCH(workspace->engine, hit_keys, hits->count, .hits = &hits->records,
-              .keys = &hits->sorter.keys, .order = &hits->sorter.values, .shift = shift);
-    bk_sort(workspace->engine, &hits->sorter, hits->count, 2 * shift);
+uint32_t bk_key_shift(const bk_scene *scene) {
+    return bk_bit_width(scene->starts[BK_KINDS]);
 }
 
-double bk_least_time(bk_workspace *workspace, bk_hits *hits, bool skips_capped) {
-    const size_t blocks = (hits->count + BK_TIME_BLOCK - 1) / BK_TIME_BLOCK;
-    bk_grow(workspace, &hits->least_times, blocks * sizeof(double), 0);
-    BK_LAUNCH(workspace->engine, least_times, blocks, .hits = &hits->records,
-              .least = &hits->least_times, .hit_count = hits->count, .skips_capped = skips_capped);
-    const double *times =
-        bk_download(workspace->engine, &hits->least_times, blocks * sizeof *times);
-    double least = INFINITY;
-    for (size_t k = 0; times && k < blocks; k++) least = bk_min(least, times[k]);
-    return least;
+void bk_sort_hits(bk_scene *scene) {
+    bk_hits *hits = &scene->hits;
+    bk_sorter_grow(&scene->workspace, &hits->sorter, hits->count);
+    BK_LAUNCH(scene->engine, hit_keys, hits->count, .hits = &hits->records,
+              .keys = &hits->sorter.keys, .order = &hits->sorter.values,
+              .shift = bk_key_shift(scene));
+    bk_sort(scene->engine, &hits->sorter, hits->count, 2 * bk_key_shift(scene));
 }
 
-void bk_describe(bk_workspace *workspace, bk_hits *hits, bk_result *result) {
-    enum { COLUMNS = 6 };
-    bk_buffer *columns[COLUMNS] = {&hits->vertices, &hits->faces,   &hits->times,
-                                   &hits->normals,  &hits->weights, &hits->points};
-    const size_t sizes[COLUMNS] = {sizeof(bk_quad), sizeof(uint32_t),   sizeof(double),
-                                   sizeof(bk_vec),  4 * sizeof(double), sizeof(bk_vec)};
-    for (int k = 0; k < COLUMNS; k++) bk_grow(workspace, columns[k], hits->count * sizes[k], 0);
-    BK_LAUNCH(workspace->engine, describe_hits, hits->count, .hits = &hits->records,
-              .order = &hits->sorter.values, .vertices = &hits->vertices, .faces = &hits->faces,
-              .times = &hits->times, .normals = &hits->normals, .weights = &hits->weights,
-              .points = &hits->points);
-    const void *rows[COLUMNS];
-    for (int k = 0; k < COLUMNS; k++)
-        rows[k] = bk_download(workspace->engine, columns[k], hits->count * sizes[k]);
-    result->vertices = rows[0];
-    result->faces = rows[1];
-    result->times = rows[2];
-    result->normals = rows[3];
-    result->weights = rows[4];
-    result->points = rows[5];
-    result->counts[BK_COUNT_PAIRS] = bk_is_ok(workspace->engine) ? hits->count : 0;
+bk_first_hit bk_earliest_hit(bk_scene *scene, bool skips_capped) {
+    bk_hits *hits = &scene->hits;
+    const uint32_t span = BK_MAX(hits->count / MOST_FIRSTS + 1, LEAST_SPAN);
+    const uint32_t spans = (hits->count + span - 1) / span;
+    if (spans) bk_reserve(&scene->workspace, &hits->firsts, MOST_FIRSTS * sizeof(bk_first_hit));
+    BK_LAUNCH(scene->engine, find_first_hits, spans, .hits = &hits->records,
+              .firsts = &hits->firsts, .hit_count = hits->count, .span = span,
+              .skips_capped = skips_capped);
+    const bk_first_hit *firsts = bk_download(scene->engine, &hits->firsts, spans * sizeof *firsts);
+    bk_first_hit first = bk_no_hit();
+    for (uint32_t k = 0; firsts && k < spans; k++) first = bk_earlier_hit(first, firsts[k]);
+    return first;
 }
 
 void bk_count_hits(bk_scene *scene) {

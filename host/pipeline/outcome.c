@@ -7,7 +7,7 @@ enum { TOUCHING_LIST, PINCHED_LIST, TANGLED_LIST, ZONE_LIST, LIST_COUNT };
 static uint32_t list_pushed_contacts(bk_scene *scene) {
     const bk_response *r = &scene->response;
     bk_sorter *sorter = &scene->hits.sorter;
-    const uint32_t shift = bk_bit_width(scene->starts[BK_KINDS]);
+    const uint32_t shift = bk_key_shift(scene);
     bk_sorter_grow(&scene->workspace, sorter, r->contact_count);
     bk_clear_counters(scene, BK_COUNTER_LISTED, 1);
     BK_LAUNCH(scene->engine, pushed_keys, r->contact_count, .contacts = &r->contacts,
@@ -27,7 +27,7 @@ static uint32_t remember_impulses(bk_scene *scene) {
                sizeof(bk_memory)); // So that the workspace has both.
     BK_LAUNCH(scene->engine, remember_impulses, count, .contacts = &r->contacts,
               .keys = &sorter->keys, .order = &sorter->values, .memories = &r->next_memories);
-    if (scene->engine->keeps_copies)
+    if (bk_keeps_copies(scene->engine))
         bk_download(scene->engine, &r->next_memories, count * sizeof(bk_memory));
     return count;
 }
@@ -43,7 +43,7 @@ static void describe_contacts(const bk_resolution *job) {
               .order = &hits->sorter.values, .paths = &scene->paths, .hits = &hits->records,
               .impulses = &hits->impulses, .factor = scene->mass_unit / job->options.duration);
     hits->count = count;
-    bk_describe(&scene->workspace, hits, &scene->result);
+    bk_describe(scene);
     scene->result.impulses = bk_download(scene->engine, &hits->impulses, count * sizeof(bk_vec));
 }
 

@@ -113,49 +113,76 @@ bool bk_find_bounds(const bk_summary *summaries, size_t count, bk_bounds *bounds
     return true;
 }
 
+static inline bk_path path_of(const bk_motion_input *input, size_t vertex) {
+    const double thickness = input->vertex_thickness ? input->vertex_thickness[vertex] : 0;
+    const double friction = input->vertex_friction ? input->vertex_friction[vertex] : 0;
+    return (bk_path){bk_point_of(input->start, vertex), bk_point_of(input->end, vertex),
+                     bk_max(thickness, input->thickness), bk_max(friction, input->friction)};
+}
+
+bk_path bk_path_of(const bk_motion_input *input, size_t vertex) {
+    return path_of(input, vertex);
+}
+
+/// Writes `paths`, or else the two arrays of points.
 typedef struct {
     bk_motion_input input;
     bk_path *paths;
-    bk_summary *summaries;
+    char *start, *end;
     size_t first;
     uint32_t count, blocks;
+    bk_summary *summaries;
 } packing;
+
+static void copy_points(bk_view view, size_t begin, size_t end, char *to) {
+    const size_t size = bk_point_size(view.scalar);
+    const char *from = view.data;
+    if (view.stride == size) memcpy(to + begin * size, from + begin * size, (end - begin) * size);
+    else
+        for (size_t v = begin; v < end; v++) memcpy(to + v * size, from + v * view.stride, size);
+}
 
 static void pack_blocks(const void *data, uint32_t begin, uint32_t end) {
     const packing p = *(const packing *)data;
     for (uint64_t block = begin; block < end; block++) {
         bk_summary summary = bk_empty_summary();
-        const size_t last = p.count * (block + 1) / p.blocks;
-        for (size_t v = p.count * block / p.blocks; v < last; v++) {
-            const bk_vec from = bk_point_of(p.input.start, p.first + v),
-                         to = bk_point_of(p.input.end, p.first + v);
-            const double thickness =
-                p.input.vertex_thickness ? p.input.vertex_thickness[p.first + v] : 0;
-            const double friction =
-                p.input.vertex_friction ? p.input.vertex_friction[p.first + v] : 0;
-            const bk_path path = {from, to, bk_max(thickness, p.input.thickness),
-                                  bk_max(friction, p.input.friction)};
-            p.paths[v] = path;
+        const size_t first = p.count * block / p.blocks, last = p.count * (block + 1) / p.blocks;
+        for (size_t v = first; v < last; v++) {
+            const bk_path path = path_of(&p.input, p.first + v);
+            if (p.paths) p.paths[v] = path;
             summary = bk_join_summaries(summary, bk_summary_of(path));
         }
+        if (p.start) copy_points(p.input.start, first, last, p.start);
+        if (p.end) copy_points(p.input.end, first, last, p.end);
         p.summaries[block] = summary;
     }
 }
 
-bk_bounds bk_upload_paths(bk_context *context, bk_buffer *paths, const bk_motion_input *input,
-                          size_t first, uint32_t count) {
-    bk_engine *engine = &context->engine;
+static bk_bounds pack(bk_context *context, packing p) {
     bk_summary summaries[MOST_BLOCKS];
-    const packing p = {*input, count ? bk_host_memory(engine, paths) : NULL, summaries, first,
-                       count,  BK_MIN(count / LEAST_BLOCK + 1, MOST_BLOCKS)};
-    if (!p.paths) return (bk_bounds){0};
+    p.summaries = summaries;
+    p.blocks = BK_MIN(p.count / LEAST_BLOCK + 1, MOST_BLOCKS);
     bk_parallel_for(context->cpu.pool, 0, p.blocks, 1, pack_blocks, &p);
     bk_bounds bounds = {0};
     if (!bk_find_bounds(summaries, p.blocks, &bounds)) {
-        bk_check_coordinates(input->start, "start", &engine->error);
-        bk_check_coordinates(input->end, "end", &engine->error);
+        bk_check_coordinates(p.input.start, "start", &context->engine.error);
+        bk_check_coordinates(p.input.end, "end", &context->engine.error);
     }
-    bk_upload(engine, paths, count * sizeof(bk_path));
+    return bounds;
+}
+
+bk_bounds bk_copy_points(bk_context *context, const bk_motion_input *input, void *start,
+                         void *end) {
+    return pack(context,
+                (packing){*input, .start = start, .end = end, .count = (uint32_t)input->start.count});
+}
+
+bk_bounds bk_upload_paths(bk_context *context, bk_buffer *paths, const bk_motion_input *input,
+                          size_t first, uint32_t count) {
+    bk_path *packed = count ? bk_host_memory(&context->engine, paths) : NULL;
+    if (!packed) return (bk_bounds){0};
+    const bk_bounds bounds = pack(context, (packing){*input, packed, .first = first, .count = count});
+    bk_upload(&context->engine, paths, count * sizeof(bk_path));
     return bounds;
 }
 

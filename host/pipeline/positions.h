@@ -64,6 +64,13 @@ typedef struct {
 /// large.
 bool bk_find_bounds(const bk_summary *summaries, size_t count, bk_bounds *bounds);
 
+/// A vertex's step.
+bk_path bk_path_of(const bk_motion_input *input, size_t vertex);
+
+/// Copies the views' points, packed, to `start` and, unless it is NULL, to `end`. Checks their
+/// coordinates, and returns their bounds.
+bk_bounds bk_copy_points(bk_context *context, const bk_motion_input *input, void *start, void *end);
+
 /// Uploads `count` vertices from `first` on, checking their coordinates, and returns their bounds.
 bk_bounds bk_upload_paths(bk_context *context, bk_buffer *paths, const bk_motion_input *input,
                           size_t first, uint32_t count);

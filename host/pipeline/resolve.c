@@ -41,7 +41,7 @@ static void find_tangles(bk_resolution *job) {
         !releases && !scene->response.has_sought_tangles && scene->context->options.log;
     if (!releases && !warns) return;
     bk_switch_stage(scene, BK_STAGE_PAIRS);
-    scene->is_setting_up = warns;
+    scene->clocks.is_setting_up = warns;
     if (releases) {
         bk_reserve(&scene->workspace, &scene->response.tangles,
                    scene->vertex_count * sizeof(uint32_t));
@@ -53,7 +53,7 @@ static void find_tangles(bk_resolution *job) {
     if (warns) warn_of_tangle(scene);
     scene->response.has_sought_tangles = bk_is_ok(scene->engine);
     bk_switch_stage(scene, BK_STAGE_RESPONSE);
-    scene->is_setting_up = false;
+    scene->clocks.is_setting_up = false;
 }
 
 static void measure(void *job, bk_scene *scene, uint32_t count, bool is_edges) {
@@ -144,7 +144,7 @@ static void run_rounds(bk_resolution *job) {
     // are stale.
     search(job, whole_step, false);
     bk_count_hits(scene);
-    scene->result.earliest = bk_least_time(&scene->workspace, &scene->hits, false);
+    scene->result.earliest = bk_earliest_hit(scene, false).time;
     bool sees_all = true;
     if (scene->is_thick || job->options.attachment_count || job->options.strain_limit > 0) {
         const bool has_close_pairs = scene->is_thick && add_close_pairs(job, 0);

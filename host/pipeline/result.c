@@ -18,27 +18,27 @@ double bk_result_earliest(const bk_result *result) {
 }
 
 const uint32_t *bk_result_vertices(const bk_result *result) {
-    return result ? result->vertices : NULL;
+    return bk_result_column(result, BK_VERTICES_COLUMN);
 }
 
 const uint32_t *bk_result_faces(const bk_result *result) {
-    return result ? result->faces : NULL;
+    return bk_result_column(result, BK_FACES_COLUMN);
 }
 
 const double *bk_result_times(const bk_result *result) {
-    return result ? result->times : NULL;
+    return bk_result_column(result, BK_TIMES_COLUMN);
 }
 
 const double *bk_result_normals(const bk_result *result) {
-    return result ? result->normals : NULL;
+    return bk_result_column(result, BK_NORMALS_COLUMN);
 }
 
 const double *bk_result_weights(const bk_result *result) {
-    return result ? result->weights : NULL;
+    return bk_result_column(result, BK_WEIGHTS_COLUMN);
 }
 
 const double *bk_result_points(const bk_result *result) {
-    return result ? result->points : NULL;
+    return bk_result_column(result, BK_POINTS_COLUMN);
 }
 
 const uint32_t *bk_result_touching(const bk_result *result) {
@@ -79,9 +79,16 @@ bk_status bk_result_safe_times(const bk_result *result, double *times, size_t ve
                 scene->vertex_count);
     if (failure.status != BK_OK || vertex_count == 0) return bk_report(&failure, error);
 
+    const size_t rows = result->counts[BK_COUNT_PAIRS];
+    const uint32_t *vertices = bk_result_vertices(result);
+    const double *impacts = bk_result_times(result);
+    if (rows && (!vertices || !impacts)) {
+        bk_fail(&failure, BK_ERROR_DEVICE, "the device failed before it had delivered the pairs");
+        return bk_report(&failure, error);
+    }
     for (size_t v = 0; v < vertex_count; v++) times[v] = 1;
-    for (size_t k = 0; k < 4 * result->counts[BK_COUNT_PAIRS]; k++)
-        times[result->vertices[k]] = bk_min(times[result->vertices[k]], result->times[k / 4]);
+    for (size_t k = 0; k < 4 * rows; k++)
+        times[vertices[k]] = bk_min(times[vertices[k]], impacts[k / 4]);
     for (size_t v = 0; scene->leaders && v < vertex_count; v++) times[v] = times[scene->leaders[v]];
     return BK_OK;
 }

@@ -142,8 +142,10 @@ static void fill_scene(bk_scene *scene, bk_triangles triangles, const bk_scene_o
         bk_write(workspace, &scene->states, states, count * sizeof *states);
         bk_reserve(workspace, &scene->paths, count * sizeof(bk_path));
         bk_reserve(workspace, &scene->counters, BK_COUNTER_COUNT * sizeof(uint32_t));
+        bk_reserve_staging(scene);
         bk_hits_init(&scene->hits);
-        if (old) bk_inherit_trees(scene, topology.primitives, old);
+        if (old && old->workspace.is_on_device == workspace->is_on_device)
+            bk_inherit_trees(scene, topology.primitives, old);
         if (scene->trees.is_built) bk_log(scene->context, BK_LOG_INFO, "keeping the trees");
         else bk_reserve_trees(scene, NULL);
         scene->response.has_sought_tangles = old && old->response.has_sought_tangles;
@@ -156,6 +158,8 @@ static void fill_scene(bk_scene *scene, bk_triangles triangles, const bk_scene_o
 
 static bk_scene *make_scene(bk_context *context, bk_view rest, bk_triangles triangles,
                             const bk_scene_options *options, bk_scene *old) {
+    // A mesh has about three edges for two triangles.
+    bk_place_job(context, rest.count + triangles.count * 5 / 2 + options->edge_count);
     bk_scene *scene = bk_new(&context->engine, 1, sizeof *scene);
     if (!scene) return NULL;
     scene->context = context;
@@ -170,7 +174,7 @@ static bk_scene *make_scene(bk_context *context, bk_view rest, bk_triangles tria
         fill_scene(scene, triangles, options, states, values, old);
     }
     bk_free(scene->engine->heap, values);
-    if (scene->engine->keeps_copies) scene->first_states = states;
+    if (bk_keeps_copies(scene->engine)) scene->first_states = states;
     else bk_free(scene->engine->heap, states);
     return scene;
 }
@@ -199,7 +203,7 @@ static bk_status replace_scene(bk_context *context, bk_view rest, bk_triangles t
             if (*scene) bk_follow_context(*scene);
             made = make_scene(context, rest, triangles, &own, *scene);
         } while (bk_fall_back(context));
-    if (made) made->setup_seconds = made->result.seconds[BK_STAGE_SETUP] = bk_now() - began;
+    if (made) made->clocks.setup_seconds = made->result.seconds[BK_STAGE_SETUP] = bk_now() - began;
     const bk_status status = bk_leave(context, error);
     if (made && engine->refused && error) name_need_to_resolve(made, error);
     bk_scene_destroy(status == BK_OK ? *scene : made);

@@ -5,11 +5,9 @@
 #include "positions.h"
 #include "topology.h"
 
-enum {
-    BK_STAGE_COUNT = BK_STAGE_RESPONSE + 1,
-    BK_COUNT_COUNT = BK_COUNT_STAYED + 1,
-    BK_MOST_LEVELS = 11
-};
+enum { BK_STAGE_COUNT = BK_STAGE_RESPONSE + 1, BK_COUNT_COUNT = BK_COUNT_STAYED + 1 };
+
+enum { BK_ALL_COLUMNS = (1 << BK_COLUMN_COUNT) - 1 };
 
 struct bk_result {
     const bk_scene *scene;
@@ -18,8 +16,12 @@ struct bk_result {
     bool has_all_pairs;
     bool is_placed; ///< The trees hold a mesh at rest, which the next query may keep.
     bk_ending ending;
-    const uint32_t *vertices, *faces, *touching, *pinched, *tangled, *zones;
-    const double *times, *normals, *weights, *points, *impulses, *distances, *ends;
+    const void *columns[BK_COLUMN_COUNT];
+    uint32_t described; ///< The columns that the device's buffers hold,
+    uint32_t late;      ///< and those that the host has yet to get.
+    const uint64_t *keys; ///< The rows' pairs, if the host can compute late columns by itself.
+    const uint32_t *touching, *pinched, *tangled, *zones;
+    const double *impulses, *distances, *ends;
 };
 
 /// A tree's nodes, level by level from the leaves up.
@@ -38,8 +40,14 @@ typedef struct {
     bool is_built, has_fans;
     bool has_only_faces; ///< The other two trees have not been needed yet.
     bool is_fresh;       ///< bk_update_trees has just fitted them, and nothing has changed since.
-    double best_measure; ///< The least since the last build, in the caller's units.
+    bool has_decayed;
+    uint32_t measure_count; ///< Sums in `measures` that have been fetched but not yet judged.
+    double best_measure;    ///< The least since the last build, in the caller's units.
 } bk_trees;
+
+static inline bool bk_has_tree(const bk_trees *trees, int kind) {
+    return kind == BK_FACES || !trees->has_only_faces;
+}
 
 /// A list of pairs that a stage fills in batches.
 typedef struct {
@@ -50,13 +58,37 @@ typedef struct {
 
 /// The hits of a detection, and their rows for the caller.
 typedef struct {
-    bk_buffer records, least_times;
+    bk_buffer records, firsts;
     bk_sorter sorter;
-    bk_buffer vertices, faces, times, normals, weights, points, impulses, distances, ends;
+    bk_buffer columns[BK_COLUMN_COUNT], impulses, distances, ends;
     uint32_t count, vertex_face_count, capped_count;
     uint32_t dropped; ///< Hits of the last search that were counted, but are not among the records.
     uint32_t largest_crowd; ///< The records have had room for so many, which need no counting.
 } bk_hits;
+
+/// How a step's positions reach a device.
+typedef struct {
+    bk_buffer points; ///< The caller's start and end, packed, each in its own precision.
+    bk_buffer thicknesses, frictions, summaries;
+    bk_motion_input input; ///< The step, with its views on the host's copy of `points`.
+} bk_staging;
+
+enum { BK_MOST_MARKS = 32 };
+
+/// A change of stage that a device had not reached when the host did.
+typedef struct {
+    void *event;
+    bk_stage before, after;
+} bk_stage_mark;
+
+typedef struct {
+    bk_stage stage; ///< The one whose clock is running,
+    double since;   ///< and since when.
+    double setup_seconds;
+    bool is_setting_up; ///< Charges every stage to the set-up.
+    uint32_t mark_count;
+    bk_stage_mark marks[BK_MOST_MARKS];
+} bk_clocks;
 
 /// For each vertex, the edges that are close to it along the surface, at the given thickness.
 typedef struct {
@@ -114,8 +146,8 @@ struct bk_scene {
     double largest_thickness;
     double mass_unit; ///< The mass whose inverse is stored as 1.
     bk_buffer primitives, inverse_masses, spacings, rules, freedoms, welds;
-    bk_buffer thicknesses, frictions, summaries; ///< For steps on the caller's buffers.
 
+    bk_staging staging;
     bk_buffer paths, states, counters;
     bk_bounds bounds;
     bk_units units;
@@ -129,10 +161,7 @@ struct bk_scene {
     bk_nearest nearest;
 
     bk_result result;
-    bk_stage stage; ///< The one whose clock is running,
-    double since;   ///< and since when.
-    double setup_seconds;
-    bool is_setting_up; ///< Charges every stage to the set-up.
+    bk_clocks clocks;
 };
 
 static inline uint32_t bk_object_of_vertex(const bk_scene *scene, uint32_t vertex) {
@@ -164,17 +193,23 @@ bool bk_retry_step(bk_scene *scene);
 
 bk_status bk_end_step(bk_scene *scene, bk_error *error);
 
-/// Charges the time so far to the running stage, starts another, and reports progress.
-void bk_switch_stage(bk_scene *scene, bk_stage stage);
-
 void bk_clear_counters(bk_scene *scene, uint32_t first, uint32_t count);
 
 /// All counters, valid until the next launch; zeros after a failure.
 const uint32_t *bk_read_counters(bk_scene *scene);
 
+// clocks.c
+
+/// Charges the time so far to the running stage, starts another, and reports progress.
+void bk_switch_stage(bk_scene *scene, bk_stage stage);
+
+/// Waits for the backend, and brings the result's seconds up to date.
+void bk_settle_clocks(bk_scene *scene);
+
 // fallback.c
 
-/// Brings the scene to the CPU path, if its context has moved there.
+/// Makes the present call run where the scene lies. If that device is lost, the scene first moves to
+/// the CPU path.
 void bk_follow_context(bk_scene *scene);
 
 // detect.c
@@ -182,10 +217,23 @@ void bk_follow_context(bk_scene *scene);
 /// Checks the views and the options, and fills in the rest of `input`.
 void bk_run_detection(bk_scene *scene, bk_motion_input input, const bk_detect_options *options);
 
-// shared_buffers.c
+// staging.c
 
-/// bk_upload_paths, for an input on the device.
-bk_bounds bk_pack_device_paths(bk_scene *scene, const bk_motion_input *input);
+void bk_reserve_staging(bk_scene *scene);
+
+/// bk_upload_paths, for a scene on a device.
+bk_bounds bk_stage_paths(bk_scene *scene, const bk_motion_input *input);
+
+/// Fills the host's copy of the paths, which must exist, from the last step that came from the host.
+void bk_restore_paths(bk_scene *scene);
+
+// boxes.c
+
+/// How many sums a fitting leaves in `measures`, at most.
+uint32_t bk_most_measures(const bk_scene *scene);
+
+/// Fits all boxes to the split vertices. If `measures`, also fetches the sums of their squared sizes.
+void bk_fit_boxes(bk_scene *scene, bool measures);
 
 // trees.c
 
@@ -195,7 +243,16 @@ void bk_reserve_trees(bk_scene *scene, const uint32_t *slots);
 /// Fits the trees to a new step, having built them if they are missing or have decayed.
 void bk_update_trees(bk_scene *scene, bk_window window);
 
-/// The same for a query that needs only the faces' tree.
+/// The same without waiting for a device. Whether the trees have decayed is left to the next two.
+void bk_fit_trees(bk_scene *scene, bk_window window);
+
+/// Notes whether they have, so that the next update builds them.
+void bk_judge_trees(bk_scene *scene);
+
+/// Builds them now if they have, and returns whether it did.
+bool bk_renew_trees(bk_scene *scene);
+
+/// bk_update_trees, for a query that needs only the faces' tree.
 void bk_update_face_tree(bk_scene *scene, bk_window window);
 
 void bk_refit_trees(bk_scene *scene, bk_window window);
@@ -247,6 +304,13 @@ void bk_inherit_trees(bk_scene *scene, const bk_primitive *primitives, bk_scene 
 /// Sizes the lists from what the budget leaves, so it comes after a scene's other reservations.
 void bk_reserve_lists(bk_scene *scene);
 
+size_t bk_longest_list(const bk_scene *scene);
+
+void bk_resize_lists(bk_scene *scene, size_t capacity);
+
+/// Allocates any list that a failed resizing has left without its memory.
+void bk_hold_lists(bk_scene *scene);
+
 /// A search for the pairs of primitives whose boxes overlap, in the trees as they are fitted.
 typedef struct bk_search {
     bk_scene *scene;
@@ -257,17 +321,59 @@ typedef struct bk_search {
     /// Drains a batch from `scene->candidates`, in which each pair has its lesser primitive first.
     void (*take)(const struct bk_search *search, uint32_t count);
     void *data;
+    bool is_crowded; ///< It is known that a device's lists cannot hold it at once.
 } bk_search;
 
 /// Uses BK_COUNTER_LISTED, and leaves the other counters to `take`.
 void bk_run_search(const bk_search *search);
 
-/// For `take`, with vertex-face or edge-edge pairs: leaves those that pass the float filter in
-/// `scene->survivors`, and returns their count.
-uint32_t bk_filter_candidates(const bk_search *search, uint32_t count);
-
 /// Gives state bits to the vertices of the edges and faces that cross at the start.
 void bk_find_crossings(bk_scene *scene, uint32_t marks);
+
+// descent.c
+
+/// Whether the scene's device can search whole trees at once, if its lists are long enough.
+bool bk_can_descend(const bk_scene *scene);
+
+/// Queues one search, or two that differ only in their kinds, into `scene->candidates`. The lists'
+/// counters must be zero.
+void bk_descend_trees(const bk_search *search, const bk_search *second);
+
+/// After a descent: whether any list was too short.
+bool bk_has_overflowed(const bk_scene *scene, const uint32_t *counters);
+
+/// Renews the trees or lengthens the lists, so that another descent may succeed. False if it can't.
+bool bk_relieve_lists(bk_scene *scene, const uint32_t *counters);
+
+// narrow_phase.c
+
+/// The float filter and the double solver, and what they work on.
+typedef struct {
+    bk_engine *engine;
+    const bk_buffer *primitives, *vertices, *paths, *near_starts, *near_edges;
+    const bk_buffer *candidates, *survivors, *records;
+    bk_buffer *counters;
+    uint32_t capacity; ///< Of both lists of pairs.
+    bool has_near, is_padded;
+    double horizon, reach;
+} bk_narrow_phase;
+
+bk_narrow_phase bk_narrow_phase_of(bk_scene *scene);
+
+/// Leaves those of `count` candidates that pass the filter among the survivors, and returns their
+/// number. On a device the pairs may be of both kinds, here and in bk_solve_survivors.
+uint32_t bk_filter_candidates(const bk_narrow_phase *phase, uint32_t count, bool is_edges);
+
+/// Appends their hits to the records, which must have room. The candidates are lost.
+void bk_solve_survivors(const bk_narrow_phase *phase, uint32_t count, bool is_edges);
+
+/// The same two after a descent, on a device with doubles, with the counts left there. The solver
+/// does nothing if there are more than `room` survivors.
+void bk_queue_filter(const bk_narrow_phase *phase);
+void bk_queue_solver(const bk_narrow_phase *phase, uint32_t room);
+
+/// Solves what bk_queue_solver had to leave, by the counters. Returns whether there was any.
+bool bk_finish_solver(const bk_narrow_phase *phase, uint32_t room, const uint32_t *counters);
 
 // collect.c
 
@@ -301,17 +407,36 @@ void bk_hits_init(bk_hits *hits);
 /// Makes room for `more` records.
 void bk_hits_grow(bk_workspace *workspace, bk_hits *hits, uint32_t more);
 
+/// A pair's key is bk_pair_key with this shift.
+uint32_t bk_key_shift(const bk_scene *scene);
+
 /// Leaves the records' canonical order in the sorter's values.
-void bk_sort_hits(bk_workspace *workspace, bk_hits *hits, uint32_t primitive_count);
+void bk_sort_hits(bk_scene *scene);
 
-/// Infinity if there are none, and 1 if all are skipped.
-double bk_least_time(bk_workspace *workspace, bk_hits *hits, bool skips_capped);
-
-/// Describes sorted hits, and points the result's pair arrays at them.
-void bk_describe(bk_workspace *workspace, bk_hits *hits, bk_result *result);
+/// The earliest hit, and among equals the first in canonical order. Its time is infinity if there is
+/// none.
+bk_first_hit bk_earliest_hit(bk_scene *scene, bool skips_capped);
 
 /// Gives the result the counts of the scene's hits.
 void bk_count_hits(bk_scene *scene);
+
+// columns.c
+
+/// Makes the sorted hits the result's rows, with all columns in host memory.
+void bk_describe(bk_scene *scene);
+
+/// The same, with only the sets of columns `described` and, among them, `fetched`. A device has
+/// delivered them after the next bk_finish. The others are late.
+void bk_describe_some(bk_scene *scene, uint32_t described, uint32_t fetched);
+
+/// Keeps what the host needs to compute the late columns of a bk_detect if the device is lost.
+void bk_insure_columns(bk_scene *scene);
+
+/// Gets the column if it is late. NULL if there are no rows, or if that fails.
+const void *bk_result_column(const bk_result *result, int column);
+
+/// Makes sure that the device's buffer holds the column.
+void bk_describe_on_device(const bk_result *result, int column, bk_error *error);
 
 // surface.c
 

@@ -1,5 +1,5 @@
 // One search: leaves to pairs of leaves, to candidates, to survivors of the filter.
-// Each list is drained by the next stage before it is filled again, so none has to hold everything.
+// Unless a device can do it all at once, each list is drained by the next stage before it is filled again, so none has to hold everything.
 #include "scene.h"
 
 /// A batch aims to fill this share of its list, so that few overflow and have to run again.
@@ -7,30 +7,53 @@
 #define LEAST_YIELD 0.5
 #define FIRST_YIELD 16.0
 
-enum { LEAST_CAPACITY = 1024, LARGEST_CAPACITY = 1 << 26 };
+/// A pair of nodes gives up to 64 pairs, and a 32-bit counter must hold those of a whole list.
+enum { LEAST_CAPACITY = 1024, LARGEST_CAPACITY = 1 << 25 };
+
+/// A crowd that needs longer lists than this, or than a large scene's share, is searched in batches.
+enum { LEAST_LONGEST = 1 << 22 };
+
+/// A device's lists start with so many entries for each primitive, which most steps stay below.
+/// Under a budget they cannot grow later, so they start longer.
+enum { DEVICE_SHARE = 16, FIXED_DEVICE_SHARE = 64 };
 
 /// Pairs of leaves whose candidates a 32-bit counter can hold.
 enum { MOST_COUNTED = 1 << 24 };
 
+size_t bk_longest_list(const bk_scene *scene) {
+    const size_t plenty = LEAST_LONGEST + (size_t)FIXED_DEVICE_SHARE * scene->starts[BK_KINDS];
+    return BK_MIN(BK_MIN(scene->engine->on.largest_list, LARGEST_CAPACITY), plenty);
+}
+
 void bk_reserve_lists(bk_scene *scene) {
     const bk_engine *engine = scene->engine;
-    size_t capacity =
-        BK_MIN(engine->largest_list, (size_t)scene->starts[BK_KINDS] * engine->list_share);
-    capacity = BK_MIN(capacity, LARGEST_CAPACITY);
+    const size_t share = !bk_is_on_device(engine) ? 1
+                         : engine->budget         ? FIXED_DEVICE_SHARE
+                                                  : DEVICE_SHARE;
+    size_t capacity = BK_MIN(bk_longest_list(scene), scene->starts[BK_KINDS] * share);
     if (engine->budget) {
         // The three lists take an eighth of what is left: the response needs the rest more.
         const size_t left = engine->refused ? 0 : engine->budget - engine->used;
         capacity = BK_MIN(capacity, left / 8 / (3 * sizeof(bk_pair)));
     }
-    capacity = BK_MAX(capacity, LEAST_CAPACITY);
+    bk_resize_lists(scene, BK_MAX(capacity, LEAST_CAPACITY));
+}
+
+void bk_resize_lists(bk_scene *scene, size_t capacity) {
     bk_list *lists[] = {&scene->leaf_pairs, &scene->candidates, &scene->survivors};
     for (int k = 0; k < 3; k++) {
         // Any one item's output must fit, and a leaf can meet every other.
         lists[k]->capacity =
             (uint32_t)(k == 0 ? BK_MAX(capacity, scene->trees.leaf_count) : capacity);
         lists[k]->yields[0] = lists[k]->yields[1] = FIRST_YIELD;
-        bk_reserve(&scene->workspace, &lists[k]->pairs, lists[k]->capacity * sizeof(bk_pair));
     }
+    bk_hold_lists(scene);
+}
+
+void bk_hold_lists(bk_scene *scene) {
+    bk_list *lists[] = {&scene->leaf_pairs, &scene->candidates, &scene->survivors};
+    for (int k = 0; k < 3; k++)
+        bk_reserve(&scene->workspace, &lists[k]->pairs, lists[k]->capacity * sizeof(bk_pair));
 }
 
 static uint32_t run_into_list(bk_scene *scene, bk_kernel kernel, const void *call, uint32_t begin,
@@ -68,21 +91,6 @@ static void cross_candidates(const bk_search *s, uint32_t count) {
               .primitives = &scene->primitives, .paths = &scene->paths, .states = &scene->states,
               .scale = scene->units.scale, .tangles = &scene->response.tangles,
               .marks = *(const uint32_t *)s->data);
-}
-
-uint32_t bk_filter_candidates(const bk_search *s, uint32_t count) {
-    bk_scene *scene = s->scene;
-    const bool is_edges = s->askers == BK_EDGES;
-    const bk_filter_pairs_call filter = {.list = &scene->survivors.pairs,
-                                         .counters = &scene->counters,
-                                         .capacity = scene->survivors.capacity,
-                                         BK_SURFACE_ARGUMENTS(scene),
-                                         .candidates = &scene->candidates.pairs,
-                                         .primitives = &scene->primitives,
-                                         .vertices = &scene->trees.vertices,
-                                         .is_edges = is_edges,
-                                         .is_padded = scene->is_padded};
-    return run_into_list(scene, BK_KERNEL_filter_pairs, &filter, 0, count);
 }
 
 static bk_pair_primitives_call call_for_candidates(const bk_search *s, uint32_t capacity) {
@@ -126,7 +134,7 @@ static void count_candidates(const bk_search *s, const bk_pair_leaves_call *leav
     }
 }
 
-void bk_run_search(const bk_search *s) {
+static void search_in_batches(const bk_search *s) {
     bk_scene *scene = s->scene;
     const bk_trees *trees = &scene->trees;
     const bk_tree *askers = &trees->of[s->askers], *tree = &trees->of[s->tree];
@@ -162,6 +170,26 @@ void bk_run_search(const bk_search *s) {
     }
 }
 
+/// Returns false if the lists cannot hold the search.
+static bool search_at_once(const bk_search *s) {
+    bk_scene *scene = s->scene;
+    const uint32_t *counters;
+    do {
+        bk_switch_stage(scene, BK_STAGE_PAIRS);
+        bk_clear_counters(scene, BK_COUNTER_CANDIDATES, BK_COUNTER_COUNT - BK_COUNTER_CANDIDATES);
+        bk_descend_trees(s, NULL);
+        counters = bk_read_counters(scene);
+        if (bk_has_overflowed(scene, counters)) continue;
+        if (counters[BK_COUNTER_CANDIDATES]) s->take(s, counters[BK_COUNTER_CANDIDATES]);
+        return true;
+    } while (bk_relieve_lists(scene, counters));
+    return false;
+}
+
+void bk_run_search(const bk_search *s) {
+    if (s->is_crowded || !bk_can_descend(s->scene) || !search_at_once(s)) search_in_batches(s);
+}
+
 void bk_find_crossings(bk_scene *scene, uint32_t marks) {
-    bk_run_search(&(bk_search){scene, BK_EDGES, BK_FACES, 1, false, cross_candidates, &marks});
+    bk_run_search(&(bk_search){scene, BK_EDGES, BK_FACES, .take = cross_candidates, .data = &marks});
 }

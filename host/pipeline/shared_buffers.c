@@ -3,9 +3,6 @@
 
 #include <buckram/opencl.h>
 
-/// Enough work-items to hide a GPU's latency, and few enough to read back at once.
-enum { MOST_SUMMARIES = 4096 };
-
 /// Returns a view that stands for the buffer in checks of counts and types.
 static bk_view take_points(bk_scene *scene, bk_cl_view given, const char *name, bool is_written,
                            bk_device_points *points) {
@@ -57,38 +54,6 @@ static bk_output take_output(bk_scene *scene, bk_cl_view given, const char *name
     return (bk_output){points, view.count, view.stride, view.scalar};
 }
 
-static void store_once(bk_scene *scene, bk_buffer *buffer, const double *values) {
-    if (!values || buffer->is_filled) return;
-    bk_store(&scene->workspace, buffer, values, scene->vertex_count * sizeof *values);
-    buffer->is_filled = bk_is_ok(scene->engine);
-}
-
-bk_bounds bk_pack_device_paths(bk_scene *scene, const bk_motion_input *input) {
-    bk_engine *engine = scene->engine;
-    const bk_device_points *start = input->start.data, *end = input->end.data;
-    const uint32_t count = scene->vertex_count, stride = BK_MIN(count, MOST_SUMMARIES);
-    store_once(scene, &scene->thicknesses, input->vertex_thickness);
-    store_once(scene, &scene->frictions, input->vertex_friction);
-    bk_reserve(&scene->workspace, &scene->summaries, stride * sizeof(bk_summary));
-    BK_LAUNCH(engine, pack_paths, count, .start = &start->buffer, .end = &end->buffer,
-              .thicknesses = &scene->thicknesses, .frictions = &scene->frictions,
-              .paths = &scene->paths, .start_layout = start->layout, .end_layout = end->layout,
-              .thickness = input->thickness, .friction = input->friction,
-              .has_thicknesses = input->vertex_thickness != NULL,
-              .has_frictions = input->vertex_friction != NULL);
-    BK_LAUNCH(engine, summarise_paths, stride, .paths = &scene->paths,
-              .summaries = &scene->summaries, .path_count = count, .stride = stride);
-    const bk_summary *summaries =
-        bk_download(engine, &scene->summaries, stride * sizeof *summaries);
-    bk_bounds bounds = {0};
-    if (!summaries || bk_find_bounds(summaries, stride, &bounds)) return bounds;
-    const bk_path *paths = bk_download(engine, &scene->paths, count * sizeof *paths);
-    if (paths && bk_check_coordinates(bk_doubles(&paths->start, count, sizeof *paths), "start",
-                                      &engine->error))
-        bk_check_coordinates(bk_doubles(&paths->end, count, sizeof *paths), "end", &engine->error);
-    return bounds;
-}
-
 size_t bk_store_device_points(const bk_resolution *job) {
     bk_scene *scene = job->scene;
     const bk_device_points *end = job->end.data, *resolved = job->positions.data;
@@ -122,6 +87,25 @@ bk_status bk_cl_detect(bk_scene *scene, bk_cl_view start, bk_cl_view end,
     input.end = take_points(scene, end, "end", false, &points[1]);
     bk_run_detection(scene, input, options);
     return bk_end_step(scene, error);
+}
+
+bk_status bk_cl_result_buffer(const bk_result *result, bk_column column, cl_mem *buffer,
+                              bk_error *error) {
+    if (!buffer) return bk_refuse_null("buffer", error);
+    *buffer = NULL;
+    if (!result) return bk_refuse_null("result", error);
+    bk_error failure = {0};
+    const unsigned bit = (unsigned)column;
+    if (!result->scene->context->has_callers_queue)
+        bk_fail(&failure, BK_ERROR_INPUT, "buffers need a context from bk_cl_context_create");
+    else if (bit > BK_ALL_COLUMNS || bk_count_word_bits(bit) != 1)
+        bk_fail(&failure, BK_ERROR_INPUT, "column is %d, which is not one bk_column", (int)column);
+    if (failure.status != BK_OK || !result->counts[BK_COUNT_PAIRS])
+        return bk_report(&failure, error);
+    const int index = (int)bk_lowest_bit(bit);
+    bk_describe_on_device(result, index, &failure);
+    if (failure.status == BK_OK) *buffer = result->scene->hits.columns[index].storage.device;
+    return bk_report(&failure, error);
 }
 
 bk_status bk_cl_resolve(bk_scene *scene, bk_cl_view start, bk_cl_view end,

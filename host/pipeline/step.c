@@ -1,11 +1,12 @@
-// What every step does: its upload, its clocks, its progress reports and its counters.
+// What every step does: its beginning and end, its upload and its counters.
 #include "scene.h"
 
 static void begin_attempt(bk_scene *scene) {
     scene->result = (bk_result){.scene = scene, .earliest = INFINITY};
-    scene->stage = BK_STAGE_REFIT;
-    scene->since = bk_now();
+    scene->clocks.stage = BK_STAGE_REFIT;
+    scene->clocks.since = bk_now();
     bk_follow_context(scene);
+    bk_hold_lists(scene);
 }
 
 void bk_begin_step(bk_scene *scene) {
@@ -14,6 +15,7 @@ void bk_begin_step(bk_scene *scene) {
 }
 
 bool bk_retry_step(bk_scene *scene) {
+    bk_settle_clocks(scene);
     if (!bk_fall_back(scene->context)) return false;
     begin_attempt(scene);
     return true;
@@ -45,9 +47,10 @@ static void check_welds(bk_scene *scene) {
 }
 
 void bk_load_step(bk_scene *scene, const bk_motion_input *input) {
-    scene->bounds = input->is_on_device ? bk_pack_device_paths(scene, input)
-                                        : bk_upload_paths(scene->context, &scene->paths, input, 0,
-                                                          scene->vertex_count);
+    scene->bounds = bk_is_on_device(scene->engine)
+                        ? bk_stage_paths(scene, input)
+                        : bk_upload_paths(scene->context, &scene->paths, input, 0,
+                                          scene->vertex_count);
     if (scene->leaders) check_welds(scene);
     scene->units = bk_units_of(scene->bounds, bk_max(input->thickness, scene->largest_thickness));
     scene->is_thick = input->thickness > 0 || input->vertex_thickness;
@@ -56,37 +59,14 @@ void bk_load_step(bk_scene *scene, const bk_motion_input *input) {
     if (scene->spares_surface) bk_update_surface(scene, input->thickness);
 }
 
-static void stop_clock(bk_scene *scene) {
-    bk_finish(scene->engine);
-    const double now = bk_now(), seconds = now - scene->since - scene->engine->build_seconds;
-    scene->setup_seconds += scene->engine->build_seconds;
-    scene->engine->build_seconds = 0;
-    scene->since = now;
-    if (scene->stage == BK_STAGE_SETUP || scene->is_setting_up) {
-        scene->setup_seconds += seconds;
-        return;
-    }
-    scene->result.seconds[scene->stage] += seconds;
-    scene->result.seconds[BK_STAGE_TOTAL] += seconds;
-}
-
-void bk_switch_stage(bk_scene *scene, bk_stage stage) {
-    stop_clock(scene);
-    scene->stage = stage;
-    const bk_context_options *options = &scene->context->options;
-    if (!options->progress || !bk_is_ok(scene->engine)) return;
-    if (options->progress(options->user, stage, (uint32_t)scene->result.counts[BK_COUNT_ROUNDS]))
-        bk_fail(&scene->engine->error, BK_ERROR_CANCELLED,
-                "the progress callback cancelled the step");
-    fesetenv(FE_DFL_ENV);
-}
-
 bk_status bk_end_step(bk_scene *scene, bk_error *error) {
-    stop_clock(scene);
+    bk_settle_clocks(scene);
     const bk_status status = scene->engine->error.status;
+    // A device reports a failure late, so it may have left a build half done.
+    if (scene->engine->has_backend_failed) scene->trees.is_built = false;
     if (status != BK_OK && status != BK_PINCHED)
         scene->result = (bk_result){.scene = scene, .earliest = INFINITY};
-    scene->result.seconds[BK_STAGE_SETUP] = scene->setup_seconds;
+    scene->result.seconds[BK_STAGE_SETUP] = scene->clocks.setup_seconds;
     scene->result.counts[BK_COUNT_MEMORY] = scene->engine->peak;
     return bk_leave(scene->context, error);
 }

@@ -1,12 +1,11 @@
-// The trees of vertices, faces and edges: their layout, building and refitting.
+// The trees of vertices, faces and edges: their layout, and when and how they are built.
 #include "scene.h"
+
+#include "host/backend/device_kernels.h"
 
 /// Runs up to this length are split at their medians; the Morton order decides the rest.
 /// A query that builds only the faces' tree often searches it once, so long runs would not pay.
 enum { LONGEST_RUN = 32768, QUICK_RUN = 16 };
-
-/// One work-item splits a whole run, which a GPU does slowly and under a watchdog.
-enum { LONGEST_GPU_RUN = 1024 };
 
 /// How far the sum of the boxes' squared sizes may grow before a tree is built anew.
 #define DECAY_LIMIT 1.5
@@ -22,27 +21,30 @@ static uint32_t count_of(const bk_scene *scene, int kind) {
     return scene->starts[kind + 1] - scene->starts[kind];
 }
 
-static bool is_kept(const bk_trees *trees, int kind) {
-    return kind == BK_FACES || !trees->has_only_faces;
-}
-
-static uint32_t measure_count(const bk_trees *trees) {
-    return (trees->node_count + BK_MEASURE_BLOCK - 1) / BK_MEASURE_BLOCK;
+static uint32_t levels_for(uint32_t leaves) {
+    uint32_t levels = 2;
+    for (; leaves > 8; leaves = eighth(leaves)) levels++;
+    return levels;
 }
 
 void bk_reserve_trees(bk_scene *scene, const uint32_t *slots) {
     bk_trees *trees = &scene->trees;
-    uint32_t nodes = 0, largest = 0;
+    uint32_t nodes = 0, largest = 0, most_leaves = 0;
     for (int kind = 0; kind < BK_KINDS; kind++) {
         trees->slots[kind] = slots ? slots[kind] : count_of(scene, kind);
         trees->of[kind] = (bk_tree){1, {nodes}, {eighth(trees->slots[kind])}};
         nodes += trees->of[kind].counts[0];
         largest = BK_MAX(largest, count_of(scene, kind));
+        most_leaves = BK_MAX(most_leaves, trees->of[kind].counts[0]);
     }
     trees->leaf_count = nodes;
-    // Vertices only ask, so their leaves need no parents. The others get a root that is no leaf.
-    for (bk_tree *tree = &trees->of[BK_FACES]; tree < trees->of + BK_KINDS; tree++)
-        for (; tree->levels == 1 || tree->counts[tree->levels - 1] > 1; tree->levels++) {
+    // Every root is no leaf. On the CPU path vertices only ask, so their leaves need no parents. A
+    // device descends any two trees level by level, so there all are equally high.
+    const bool is_on_device = bk_is_on_device(scene->engine);
+    for (int kind = is_on_device ? BK_VERTICES : BK_FACES; kind < BK_KINDS; kind++)
+        for (bk_tree *tree = &trees->of[kind];
+             tree->levels < levels_for(is_on_device ? most_leaves : tree->counts[0]);
+             tree->levels++) {
             tree->starts[tree->levels] = nodes;
             tree->counts[tree->levels] = eighth(tree->counts[tree->levels - 1]);
             nodes += tree->counts[tree->levels];
@@ -55,7 +57,8 @@ void bk_reserve_trees(bk_scene *scene, const uint32_t *slots) {
     bk_reserve(workspace, &trees->nodes, nodes * sizeof(bk_node));
     bk_reserve(workspace, &trees->boxes, nodes * sizeof(bk_box));
     if (trees->has_fans) bk_reserve(workspace, &trees->fans, nodes * sizeof(bk_fan));
-    bk_reserve(workspace, &trees->measures, measure_count(trees) * sizeof(float));
+    trees->measures.is_pinned = true;
+    bk_reserve(workspace, &trees->measures, bk_most_measures(scene) * sizeof(float));
     bk_sorter_grow(workspace, &trees->sorter, largest);
 }
 
@@ -68,9 +71,21 @@ static bk_grid morton_grid(const bk_scene *scene) {
                      (float)((1 << BK_MORTON_BITS) / bk_max(size, 1))};
 }
 
-static uint32_t longest_run(const bk_scene *scene) {
-    if (scene->trees.has_only_faces) return QUICK_RUN;
-    return scene->context->info.is_gpu ? LONGEST_GPU_RUN : LONGEST_RUN;
+static void split_runs(bk_scene *scene, uint32_t count) {
+    bk_trees *trees = &scene->trees;
+    const uint32_t longest = trees->has_only_faces ? QUICK_RUN : LONGEST_RUN;
+#define SPLIT_ARGUMENTS \
+    .primitives = &scene->primitives, .vertices = &trees->vertices, \
+    .order = &trees->sorter.values, .hubs = &trees->hubs, .has_fans = trees->has_fans, \
+    .count = count
+    if (bk_is_on_device(scene->engine)) {
+        BK_RUN(scene->engine, split_tiles, bk_tiles(count, BK_SPLIT_TILE), SPLIT_ARGUMENTS,
+               .longest_run = longest);
+        return;
+    }
+    for (uint32_t run = longest; run > 8; run /= 2)
+        BK_LAUNCH(scene->engine, split_runs, bk_tiles(count, run), SPLIT_ARGUMENTS,
+                  .keys = &trees->sorter.keys, .run = run);
 }
 
 static void build(bk_scene *scene) {
@@ -80,7 +95,7 @@ static void build(bk_scene *scene) {
     bk_reserve_trees(scene, NULL);
     trees->appended = 0;
     for (int kind = 0; kind < BK_KINDS; kind++) {
-        const uint32_t count = is_kept(trees, kind) ? count_of(scene, kind) : 0;
+        const uint32_t count = bk_has_tree(trees, kind) ? count_of(scene, kind) : 0;
         BK_LAUNCH(engine, morton_keys, count, .primitives = &scene->primitives,
                   .vertices = &trees->vertices, .keys = &sorter->keys, .order = &sorter->values,
                   .grid = morton_grid(scene), .first_primitive = scene->starts[kind]);
@@ -90,58 +105,16 @@ static void build(bk_scene *scene) {
                       .order = &sorter->values, .keys = &sorter->keys, .grid = morton_grid(scene));
             bk_sort(engine, sorter, count, 64);
         }
-        for (uint32_t run = longest_run(scene); run > 8; run /= 2)
-            BK_LAUNCH(engine, split_runs, (count + run - 1) / run, .primitives = &scene->primitives,
-                      .vertices = &trees->vertices, .keys = &sorter->keys, .order = &sorter->values,
-                      .hubs = &trees->hubs, .has_fans = trees->has_fans, .run = run,
-                      .count = count);
+        split_runs(scene, count);
         BK_LAUNCH(engine, fill_leaves, 8 * eighth(count), .primitives = &scene->primitives,
                   .order = &sorter->values, .leaves = &trees->leaves,
                   .first_leaf = trees->of[kind].starts[0], .count = count);
     }
-}
-
-static void fit_level(bk_scene *scene, const bk_tree *tree, uint32_t level) {
-    bk_trees *trees = &scene->trees;
-#define LEVEL_ARGUMENTS \
-    .boxes = &trees->boxes, .first_node = tree->starts[level], \
-    .first_child = tree->starts[level - 1], .child_count = tree->counts[level - 1]
-    BK_LAUNCH(scene->engine, refit_level, tree->counts[level], LEVEL_ARGUMENTS,
-              .nodes = &trees->nodes, .first_leaf = tree->starts[0], .leaf_shift = 3 * (level - 1));
-    if (trees->has_fans)
-        BK_LAUNCH(scene->engine, fit_fan_level, tree->counts[level], LEVEL_ARGUMENTS,
-                  .fans = &trees->fans);
-}
-
-static void fit_boxes(bk_scene *scene) {
-    bk_trees *trees = &scene->trees;
-    const bk_tree *faces = &trees->of[BK_FACES];
-    const uint32_t first = trees->has_only_faces ? faces->starts[0] : 0,
-                   end = trees->has_only_faces ? first + faces->counts[0] : trees->leaf_count;
-#define LEAF_ARGUMENTS \
-    .leaves = &trees->leaves, .vertices = &trees->vertices, .boxes = &trees->boxes
-    bk_launch(scene->engine, BK_KERNEL_refit_leaves, first, end,
-              &(const bk_refit_leaves_call){LEAF_ARGUMENTS, .states = &scene->states,
-                                            .nodes = &trees->nodes});
-    if (trees->has_fans)
-        bk_launch(scene->engine, BK_KERNEL_fit_fan_leaves, first, end,
-                  &(const bk_fit_fan_leaves_call){LEAF_ARGUMENTS, .hubs = &trees->hubs,
-                                                  .fans = &trees->fans});
-    for (int kind = 0; kind < BK_KINDS; kind++)
-        for (uint32_t level = 1; level < trees->of[kind].levels && is_kept(trees, kind); level++)
-            fit_level(scene, &trees->of[kind], level);
-}
-
-/// A length in the caller's units that grows with the boxes.
-static double measure(bk_scene *scene) {
-    bk_trees *trees = &scene->trees;
-    const uint32_t count = measure_count(trees);
-    BK_LAUNCH(scene->engine, measure_boxes, count, .boxes = &trees->boxes, .sums = &trees->measures,
-              .box_count = trees->node_count);
-    const float *sums = bk_download(scene->engine, &trees->measures, count * sizeof *sums);
-    double total = 0;
-    for (uint32_t k = 0; sums && k < count; k++) total += sums[k];
-    return sqrt(total) / scene->units.scale;
+    bk_switch_stage(scene, BK_STAGE_REFIT);
+    bk_fit_boxes(scene, true);
+    trees->best_measure = INFINITY;
+    trees->has_decayed = false;
+    trees->is_built = bk_is_ok(engine);
 }
 
 static void split_vertices(bk_scene *scene, bk_window window) {
@@ -160,42 +133,70 @@ void bk_refit_trees(bk_scene *scene, bk_window window) {
     scene->trees.is_fresh = false;
     if (is_fitted) return;
     split_vertices(scene, window);
-    fit_boxes(scene);
+    bk_fit_boxes(scene, false);
 }
 
-static void update(bk_scene *scene, bk_window window) {
+void bk_judge_trees(bk_scene *scene) {
+    bk_trees *trees = &scene->trees;
+    const uint32_t count = trees->measure_count;
+    trees->measure_count = 0;
+    if (count) bk_finish(scene->engine);
+    if (!count || !bk_is_ok(scene->engine)) return;
+    const float *sums = trees->measures.storage.host;
+    double total = 0;
+    for (uint32_t k = 0; k < count; k++) total += sums[k];
+    // A length in the caller's units that grows with the boxes.
+    const double now = sqrt(total) / scene->units.scale;
+    trees->best_measure = bk_min(trees->best_measure, now);
+    trees->has_decayed =
+        now > trees->best_measure * sqrt(trees->appended ? PATCHED_LIMIT : DECAY_LIMIT);
+}
+
+static void rebuild(bk_scene *scene) {
+    bk_log(scene->context, BK_LOG_INFO, "rebuilding the trees");
+    bk_switch_stage(scene, BK_STAGE_REFIT);
+    build(scene);
+}
+
+bool bk_renew_trees(bk_scene *scene) {
+    bk_judge_trees(scene);
+    if (!scene->trees.has_decayed || !bk_is_ok(scene->engine)) return false;
+    rebuild(scene);
+    bk_judge_trees(scene);
+    return true;
+}
+
+static void fit(bk_scene *scene, bk_window window) {
     bk_trees *trees = &scene->trees;
     trees->is_fresh = true;
     split_vertices(scene, window);
-    if (trees->is_built) {
-        fit_boxes(scene);
-        const double now = measure(scene);
-        if (!bk_is_ok(scene->engine)) return;
-        trees->best_measure = bk_min(trees->best_measure, now);
-        if (now <= trees->best_measure * sqrt(trees->appended ? PATCHED_LIMIT : DECAY_LIMIT))
-            return;
-        bk_log(scene->context, BK_LOG_INFO, "rebuilding the trees");
-    } else {
+    if (!trees->is_built) {
         bk_switch_stage(scene, BK_STAGE_SETUP);
+        build(scene);
+    } else if (trees->has_decayed) {
+        rebuild(scene);
+    } else {
+        bk_fit_boxes(scene, true);
     }
-    build(scene);
-    bk_switch_stage(scene, BK_STAGE_REFIT);
-    fit_boxes(scene);
-    trees->best_measure = measure(scene);
-    trees->is_built = bk_is_ok(scene->engine);
+}
+
+void bk_fit_trees(bk_scene *scene, bk_window window) {
+    if (scene->trees.has_only_faces) scene->trees.is_built = scene->trees.has_only_faces = false;
+    fit(scene, window);
 }
 
 void bk_update_trees(bk_scene *scene, bk_window window) {
-    if (scene->trees.has_only_faces) scene->trees.is_built = scene->trees.has_only_faces = false;
-    update(scene, window);
+    bk_fit_trees(scene, window);
+    bk_renew_trees(scene);
 }
 
 void bk_update_face_tree(bk_scene *scene, bk_window window) {
     bk_trees *trees = &scene->trees;
     if (!trees->is_built) {
         trees->has_only_faces = true;
-        // The boxes of the missing trees are measured too.
+        // The CPU path measures the boxes of the missing trees too.
         bk_clear(scene->engine, &trees->boxes, 0, trees->node_count * sizeof(bk_box));
     }
-    update(scene, window);
+    fit(scene, window);
+    bk_renew_trees(scene);
 }

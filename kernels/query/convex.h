@@ -63,6 +63,6 @@ BK_KERNEL(separate_hulls) {
     a->answers[i] = answer;
 }
 
-#define BK_CONVEX_KERNELS(EACH, RANGE, TEAM) EACH(separate_hulls, 16)
+#define BK_CONVEX_KERNELS(FLOAT, DOUBLE) DOUBLE(EACH, separate_hulls, 16)
 
 #endif

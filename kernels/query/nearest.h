@@ -7,15 +7,15 @@
 #include "nearest/field.h"
 #include "nearest/objects.h"
 
-#define BK_NEAREST_KERNELS(EACH, RANGE, TEAM) \
-    EACH(select_object, 8192) \
-    EACH(order_points, 4096) \
-    EACH(find_closest, 64) \
-    EACH(mark_inside, 128) \
-    EACH(trace_rays, 128) \
-    EACH(approach_object, 256) \
-    RANGE(keep_close_pairs, 256) \
-    EACH(measure_hits, 512) \
-    EACH(sample_field, 1024)
+#define BK_NEAREST_KERNELS(FLOAT, DOUBLE) \
+    DOUBLE(EACH, select_object, 8192) \
+    DOUBLE(EACH, order_points, 4096) \
+    DOUBLE(EACH, find_closest, 64) \
+    DOUBLE(EACH, mark_inside, 128) \
+    DOUBLE(EACH, trace_rays, 128) \
+    DOUBLE(EACH, approach_object, 256) \
+    DOUBLE(RANGE, keep_close_pairs, 256) \
+    DOUBLE(EACH, measure_hits, 512) \
+    DOUBLE(EACH, sample_field, 1024)
 
 #endif

@@ -6,9 +6,9 @@
 #include "../points.h"
 
 #ifdef __OPENCL_VERSION__
-typedef long bk_column;
+typedef long bk_digit_sum;
 #else
-typedef int64_t bk_column;
+typedef int64_t bk_digit_sum;
 #endif
 
 /// For functions with many callers, which would take a device's compiler minutes if inlined.
@@ -80,11 +80,11 @@ BK_INLINE bk_digits bk_digits_of(double x) {
     return number;
 }
 
-BK_INLINE void bk_add_product(bk_column *columns, const bk_digits *x, const bk_digits *y,
-                              const bk_digits *z, bk_column sign) {
+BK_INLINE void bk_add_product(bk_digit_sum *columns, const bk_digits *x, const bk_digits *y,
+                              const bk_digits *z, bk_digit_sum sign) {
     if (x->place < 0 || y->place < 0 || z->place < 0) return;
     columns += x->place + y->place + z->place;
-    bk_column inner[7] = {0, 0, 0, 0, 0, 0, 0};
+    bk_digit_sum inner[7] = {0, 0, 0, 0, 0, 0, 0};
     for (int i = 0; i < 4; i++)
         for (int j = 0; j < 4; j++) inner[i + j] += sign * x->digit[i] * y->digit[j];
     for (int i = 0; i < 7; i++)
@@ -92,14 +92,14 @@ BK_INLINE void bk_add_product(bk_column *columns, const bk_digits *x, const bk_d
 }
 
 /// Carries into digits of either sign, so that the highest one that is not zero has the sum's.
-BK_INLINE bk_magnitude bk_sum_of_columns(const bk_column *columns, int32_t begin, int32_t end) {
+BK_INLINE bk_magnitude bk_sum_of_columns(const bk_digit_sum *columns, int32_t begin, int32_t end) {
     bk_magnitude sum = {0, 0};
-    bk_column carry = 0;
+    bk_digit_sum carry = 0;
     double value = 0;
     for (int32_t place = begin; place < end; place++) {
-        const bk_column total = columns[place] + carry;
+        const bk_digit_sum total = columns[place] + carry;
         carry = (total + BK_DIGIT_BASE / 2) >> BK_DIGIT_BITS;
-        const bk_column digit = total - carry * BK_DIGIT_BASE;
+        const bk_digit_sum digit = total - carry * BK_DIGIT_BASE;
         value = value * (1.0 / BK_DIGIT_BASE) + (double)digit;
         if (digit == 0) continue;
         sum.value = value;
@@ -127,7 +127,7 @@ BK_OUTLINED bk_magnitude bk_exact_volume(const bk_vec *a, const bk_vec *b, const
         begin += BK_MIN(least, most);
         end += most;
     }
-    bk_column columns[BK_COLUMNS];
+    bk_digit_sum columns[BK_COLUMNS];
     for (int32_t place = begin; place < end; place++) columns[place] = 0;
     for (int left_out = 0; left_out < (is_direction ? 3 : 4); left_out++)
         for (int term = 0; term < 6; term++) {

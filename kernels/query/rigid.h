@@ -167,8 +167,8 @@ BK_KERNEL(follow_screws) {
     hit->is_capped = outcome == BK_CAPPED;
 }
 
-#define BK_RIGID_KERNELS(EACH, RANGE, TEAM) \
-    EACH(lay_chords, 4096) \
-    EACH(follow_screws, 16)
+#define BK_RIGID_KERNELS(FLOAT, DOUBLE) \
+    DOUBLE(EACH, lay_chords, 4096) \
+    DOUBLE(EACH, follow_screws, 16)
 
 #endif

@@ -228,8 +228,8 @@ BK_KERNEL(describe_meetings) {
     a->meetings[i] = bk_meeting_of(&two);
 }
 
-#define BK_TANGLES_KERNELS(EACH, RANGE, TEAM) \
-    RANGE(intersect_faces, 1024) \
-    EACH(describe_meetings, 128)
+#define BK_TANGLES_KERNELS(FLOAT, DOUBLE) \
+    DOUBLE(RANGE, intersect_faces, 1024) \
+    DOUBLE(EACH, describe_meetings, 128)
 
 #endif

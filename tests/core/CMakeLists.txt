@@ -35,11 +35,14 @@ if(OPENCL_C_COMPILER)
     list(APPEND check -D${word}=a.reserved.word)
   endforeach()
   set(as_1_2 -target spir -cl-std=CL1.2 -D__OPENCL_VERSION__=120)
-  add_test(NAME opencl-c-1.2 COMMAND ${check} ${as_1_2} -DBK_HAS_DOUBLES=1 ${programs})
+  add_test(NAME opencl-c-1.2 COMMAND ${check} ${as_1_2} -DBK_HAS_DOUBLES=1 -DBK_WORKS_ALONE=0
+           ${programs})
   add_test(NAME opencl-c-3.0 COMMAND ${check} -target spir64 -cl-std=CL3.0
-           -D__OPENCL_VERSION__=300 -DBK_HAS_DOUBLES=1 ${programs})
+           -D__OPENCL_VERSION__=300 -DBK_HAS_DOUBLES=1 -DBK_WORKS_ALONE=1 ${programs})
+  # A device without doubles never builds a module.
+  list(FILTER programs INCLUDE REGEX "/(basics|trees|hits|batches|response)\\.cl$")
   add_test(NAME opencl-c-without-doubles COMMAND ${check} ${as_1_2} -Xclang -cl-ext=-cl_khr_fp64
-           -DBK_HAS_DOUBLES=0 ${PROJECT_BINARY_DIR}/programs/kernel.cl)
+           -DBK_HAS_DOUBLES=0 -DBK_WORKS_ALONE=0 ${programs})
 endif()
 
 add_test(NAME example-first COMMAND example-first)

@@ -161,7 +161,7 @@ BACKEND_TEST(arguments, of_a_step) {
     double output[12];
     refused(bk_detect(NULL, x, x, NULL, &error), "scene is NULL");
     refused(bk_detect(scene, x, x, &(bk_detect_options){0}, &error), "options.size is 0");
-    refused(bk_detect(scene, x, x, &(bk_detect_options){sizeof(bk_detect_options), 0, 2}, &error),
+    refused(bk_detect(scene, x, x, &(bk_detect_options){.size = sizeof(bk_detect_options), .flags = 4}, &error),
             "options.flags");
     const double bad[] = {-1, NAN, INFINITY};
     for (size_t k = 0; k < LENGTH(bad); k++) {

@@ -102,12 +102,14 @@ static bk_triangles triangles(void) {
 }
 
 static bk_status detect(session *s) {
-    const bk_detect_options options = {sizeof options, 0.6, 0};
+    // A fault in a late column is made good without a word, so those have tests of their own.
+    const bk_detect_options options = {sizeof options, 0.6, 0,
+                                       BK_COLUMN_VERTICES | BK_COLUMN_TIMES | BK_COLUMN_NORMALS};
     return digest_result(s, bk_detect(s->scene, start(), end(), &options, &s->error));
 }
 
 static bk_status detect_earliest(session *s) {
-    const bk_detect_options options = {sizeof options, 0, BK_DETECT_EARLIEST};
+    const bk_detect_options options = {.size = sizeof options, .flags = BK_DETECT_EARLIEST};
     return digest_result(s, bk_detect(s->scene, start(), end(), &options, &s->error));
 }
 

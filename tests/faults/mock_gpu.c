@@ -8,11 +8,12 @@
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 // NOLINTBEGIN(misc-unused-parameters,readability-non-const-parameter)
 
-enum { GARBAGE = 0xa5 };
+enum { GARBAGE = 0xa5, ALIGNMENT = 128 };
 
 mock_gpu_state mock_gpu;
 
 static char platform, device;
+static bk_buffer *pinned_buffers;
 
 static bool is_lost(void) {
     return mock_gpu.losing && mock_gpu.waits >= mock_gpu.losing;
@@ -24,6 +25,42 @@ static cl_int outcome(bool waits) {
     if (++mock_gpu.calls != mock_gpu.failing && !(waits && is_lost())) return CL_SUCCESS;
 
     return mock_gpu.calls % 3 ? CL_OUT_OF_RESOURCES : CL_OUT_OF_HOST_MEMORY;
+}
+
+/// A transfer that has not blocked, and the bytes that it read when it was queued.
+typedef struct transfer {
+    struct transfer *next;
+    void *host;
+    size_t size;
+    bool is_read;
+    char bytes[];
+} transfer;
+
+static transfer *transfers, **last_transfer = &transfers;
+static bool has_work;
+
+static void queue_transfer(void *host, const void *source, size_t size, bool is_read) {
+    transfer *t = *last_transfer = malloc(sizeof *t + size);
+    *t = (transfer){NULL, host, size, is_read};
+    memcpy(t->bytes, source, size);
+    if (is_read) memset(host, GARBAGE, size);
+    last_transfer = &t->next;
+    has_work = true;
+}
+
+/// Begins a call that waits for the queue.
+static cl_int drain(void) {
+    const cl_int status = outcome(true);
+    while (transfers) {
+        transfer *t = transfers;
+        if (t->is_read && status == CL_SUCCESS) memcpy(t->host, t->bytes, t->size);
+        if (!t->is_read && memcmp(t->host, t->bytes, t->size) != 0) abort();
+        transfers = t->next;
+        free(t);
+    }
+    last_transfer = &transfers;
+    has_work = false;
+    return status;
 }
 
 static void *create(size_t size, cl_int *code) {
@@ -91,8 +128,8 @@ static cl_int GetDeviceInfo(cl_device_id id, INFO_PARAMETERS) {
     case CL_DEVICE_SINGLE_FP_CONFIG: return ANSWER(cl_device_fp_config, ieee);
     case CL_DEVICE_DOUBLE_FP_CONFIG:
         return ANSWER(cl_device_fp_config, mock_gpu.lacks_doubles ? 0 : ieee);
-    case CL_DEVICE_GLOBAL_MEM_SIZE: return ANSWER(cl_ulong, 4 << 20);
-    case CL_DEVICE_MAX_MEM_ALLOC_SIZE: return ANSWER(cl_ulong, 64 << 20);
+    case CL_DEVICE_GLOBAL_MEM_SIZE: return ANSWER(cl_ulong, mock_gpu.memory ? mock_gpu.memory : 1 << 20);
+    case CL_DEVICE_MAX_MEM_ALLOC_SIZE: return ANSWER(cl_ulong, 256 << 20);
     case CL_DEVICE_LOCAL_MEM_SIZE: return ANSWER(cl_ulong, 32 << 10);
     case CL_DEVICE_MAX_WORK_ITEM_SIZES: return ANSWER(three_sizes, 256, 256, 256);
     default: return CL_INVALID_VALUE;
@@ -126,6 +163,7 @@ static cl_program CreateProgramWithBinary(cl_context context, cl_uint count,
 
 static cl_int BuildProgram(cl_program program, cl_uint count, const cl_device_id *ids,
                            const char *flags, void (*notify)(cl_program, void *), void *user) {
+    mock_gpu.traffic.builds++;
     return outcome(true);
 }
 
@@ -170,12 +208,25 @@ static cl_int SetKernelArg(cl_kernel kernel, cl_uint index, size_t size, const v
 /// A cl_mem is a bk_buffer, which the CPU path's loops can take, and then its bytes.
 static cl_mem CreateBuffer(cl_context context, cl_mem_flags flags, size_t size, void *host,
                            cl_int *code) {
-    enum { ALIGNMENT = 128 };
-    bk_buffer *buffer = create(sizeof *buffer + ALIGNMENT + size, code);
+    bk_buffer *buffer = create(sizeof *buffer, code);
     if (!buffer) return NULL;
-    char *bytes = (char *)(buffer + 1);
-    buffer->storage = (bk_storage){.host = bytes + -(uintptr_t)bytes % ALIGNMENT, .size = size};
+    *buffer = (bk_buffer){.storage.size = size, .is_pinned = flags & CL_MEM_ALLOC_HOST_PTR};
+    if (posix_memalign(&buffer->storage.host, ALIGNMENT, size) != 0) abort();
+    if (host) memcpy(buffer->storage.host, host, size);
+    else memset(buffer->storage.host, GARBAGE, size);
+    if (buffer->is_pinned) {
+        buffer->next = pinned_buffers;
+        pinned_buffers = buffer;
+    }
     return (cl_mem)buffer;
+}
+
+static cl_int ReleaseMemObject(cl_mem memory) {
+    bk_buffer *buffer = (bk_buffer *)memory, **link = &pinned_buffers;
+    while (*link && *link != buffer) link = &(*link)->next;
+    if (*link) *link = buffer->next;
+    free(buffer->storage.host);
+    return destroy(buffer);
 }
 
 static char *bytes_of(cl_mem memory, size_t offset, size_t size) {
@@ -184,47 +235,87 @@ static char *bytes_of(cl_mem memory, size_t offset, size_t size) {
     return (char *)storage->host + offset;
 }
 
+static void give_event(cl_event *event) {
+    if (!event) return;
+    mock_gpu.handles++;
+    *event = malloc(1);
+}
+
+static cl_int begin_transfer(const void *host, size_t size, cl_bool blocks, size_t *moved) {
+    const bk_buffer *pinned = pinned_buffers;
+    while (pinned && pinned->storage.host != host) pinned = pinned->next;
+    mock_gpu.traffic.unpinned += pinned ? 0 : size;
+    mock_gpu.traffic.stalls += blocks;
+    *moved += size;
+    return blocks ? drain() : outcome(false);
+}
+
 static cl_int EnqueueReadBuffer(cl_command_queue queue, cl_mem memory, cl_bool blocks,
                                 size_t offset, size_t size, void *to, EVENT_PARAMETERS) {
-    const cl_int status = outcome(true);
-    if (status == CL_SUCCESS) memcpy(to, bytes_of(memory, offset, size), size);
-    else memset(to, GARBAGE, size);
+    const cl_int status = begin_transfer(to, size, blocks, &mock_gpu.traffic.fetched);
+    if (status != CL_SUCCESS) memset(to, GARBAGE, size);
+    else if (blocks) memcpy(to, bytes_of(memory, offset, size), size);
+    else queue_transfer(to, bytes_of(memory, offset, size), size, true);
+    if (status == CL_SUCCESS) give_event(event);
     return status;
 }
 
 static cl_int EnqueueWriteBuffer(cl_command_queue queue, cl_mem memory, cl_bool blocks,
                                  size_t offset, size_t size, const void *from, EVENT_PARAMETERS) {
-    BEGIN(true);
+    const cl_int status = begin_transfer(from, size, blocks, &mock_gpu.traffic.sent);
+    if (status != CL_SUCCESS) return status;
     memcpy(bytes_of(memory, offset, size), from, size);
+    if (!blocks) queue_transfer((void *)from, from, size, false);
+    give_event(event);
     return CL_SUCCESS;
 }
 
 static void *EnqueueMapBuffer(cl_command_queue queue, cl_mem memory, cl_bool blocks,
                               cl_map_flags flags, size_t offset, size_t size, EVENT_PARAMETERS,
                               cl_int *code) {
-    *code = outcome(true);
+    *code = drain();
+    mock_gpu.traffic.stalls++;
     mock_gpu.handles += *code == CL_SUCCESS;
     return *code == CL_SUCCESS ? bytes_of(memory, offset, size) : NULL;
 }
 
+/// A pinned buffer is unmapped only to be released.
 static cl_int EnqueueUnmapMemObject(cl_command_queue queue, cl_mem memory, void *mapped,
                                     EVENT_PARAMETERS) {
     mock_gpu.handles--;
-    return outcome(false);
+    return ((const bk_buffer *)memory)->is_pinned ? CL_SUCCESS : outcome(false);
 }
 
 static cl_int EnqueueNDRangeKernel(cl_command_queue queue, cl_kernel handle, cl_uint dimensions,
                                    const size_t *offset, const size_t *global, const size_t *local,
                                    EVENT_PARAMETERS) {
     BEGIN(false);
-    const mock_kernel *kernel = (const mock_kernel *)handle;
-    if (!is_lost() && !(mock_gpu.miscounts && kernel->run_tiles))
-        mock_kernel_run(kernel, *global, *local);
+    mock_gpu.traffic.launches++;
+    has_work = true;
+    if (!is_lost()) mock_kernel_run((const mock_kernel *)handle);
+    give_event(event);
     return CL_SUCCESS;
 }
 
+// The clocks' calls don't count, since no result depends on them.
+
+static cl_int EnqueueMarkerWithWaitList(cl_command_queue queue, EVENT_PARAMETERS) {
+    if (is_lost()) return CL_OUT_OF_RESOURCES;
+    give_event(event);
+    return CL_SUCCESS;
+}
+
+/// Every command is queued at 1 ms, starts at 2 ms and ends at 3 ms.
+static cl_int GetEventProfilingInfo(cl_event event, INFO_PARAMETERS) {
+    if (is_lost()) return CL_PROFILING_INFO_NOT_AVAILABLE;
+    return ANSWER(cl_ulong, key == CL_PROFILING_COMMAND_QUEUED  ? 1000000
+                            : key == CL_PROFILING_COMMAND_START ? 2000000
+                                                                : 3000000);
+}
+
 static cl_int Finish(cl_command_queue queue) {
-    return outcome(true);
+    mock_gpu.traffic.stalls += has_work;
+    return drain();
 }
 
 #define RELEASE(name, type) \
@@ -235,7 +326,7 @@ RELEASE(ReleaseContext, cl_context)
 RELEASE(ReleaseCommandQueue, cl_command_queue)
 RELEASE(ReleaseProgram, cl_program)
 RELEASE(ReleaseKernel, cl_kernel)
-RELEASE(ReleaseMemObject, cl_mem)
+RELEASE(ReleaseEvent, cl_event)
 
 /// What is left out serves only a caller's own queue.
 bk_loader mock_gpu_loader(void) {
@@ -265,6 +356,9 @@ bk_loader mock_gpu_loader(void) {
                        OWN(EnqueueMapBuffer),
                        OWN(EnqueueUnmapMemObject),
                        OWN(EnqueueNDRangeKernel),
+                       OWN(EnqueueMarkerWithWaitList),
+                       OWN(GetEventProfilingInfo),
+                       OWN(ReleaseEvent),
                        OWN(Finish)};
 }
 

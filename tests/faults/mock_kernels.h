@@ -5,8 +5,7 @@
 #include "host/backend/launch.h"
 
 typedef struct mock_kernel {
-    const bk_kernel_info *info; ///< NULL for the kernels of the sort and the scan, which have
-    void (*run_tiles)(const struct mock_kernel *, size_t tiles, size_t group_size); ///< this.
+    const bk_kernel_info *info;
     union {
         const bk_buffer *buffer;
         uint32_t word;
@@ -17,6 +16,6 @@ typedef struct mock_kernel {
 /// Returns false if no entry point has that name.
 bool mock_kernel_find(mock_kernel *kernel, const char *name);
 
-void mock_kernel_run(const mock_kernel *kernel, size_t work_items, size_t group_size);
+void mock_kernel_run(const mock_kernel *kernel);
 
 #endif

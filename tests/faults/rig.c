@@ -1,6 +1,7 @@
 #include "rig.h"
 
 #include "fallback_cpu/machine.h"
+#include "host/pipeline/context.h"
 
 #include <criterion/criterion.h>
 #include <stdlib.h>
@@ -59,7 +60,14 @@ bk_status rig_try_context(rig *r, bk_backend backend) {
         .flags = r->cache_directory || mock_gpu.open ? 0 : BK_CONTEXT_NO_CACHE,
         .allocate = allocate,
         .release = release};
-    return bk_context_create(&options, &r->session.context, &r->session.error);
+    const bk_status status = bk_context_create(&options, &r->session.context, &r->session.error);
+    if (status == BK_OK) with_small_jobs(r->session.context);
+    return status;
+}
+
+bk_context *with_small_jobs(bk_context *context) {
+    context->least_job = 0;
+    return context;
 }
 
 void rig_open(rig *r, bk_backend backend, const library_call *call) {

@@ -20,6 +20,9 @@ typedef struct rig {
 /// `r` must be zeroed but for its settings, and closed even if this fails.
 bk_status rig_try_context(rig *r, bk_backend backend);
 
+/// Makes a context under BK_BACKEND_AUTO give its GPU even the smallest job. Returns it.
+bk_context *with_small_jobs(bk_context *context);
+
 /// Opens a context, and a scene that is ready for the call.
 void rig_open(rig *r, bk_backend backend, const library_call *call);
 

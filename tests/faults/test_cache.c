@@ -57,10 +57,10 @@ static cl_int build(cl_program program, cl_uint count, const cl_device_id *ids, 
 }
 
 static cl_kernel create_kernel(cl_program program, const char *name, cl_int *code) {
-    // A late kernel of the steps' program, so that others exist already, and one of a module.
+    // A late kernel of each program, so that others exist already.
     *code = CL_INVALID_KERNEL_NAME;
     if (refuses(program, stale[2]) &&
-        (strcmp(name, "scan_tiles") == 0 || strcmp(name, "intersect_faces_entry") == 0))
+        (strcmp(name, "sort_tiles_entry") == 0 || strcmp(name, "descend_leaves_entry") == 0 || strcmp(name, "intersect_faces_entry") == 0))
         return NULL;
     return driver.mock.CreateKernel(program, name, code);
 }
@@ -75,8 +75,8 @@ static bool open_driver(bk_loader *cl, bk_error *error) {
     return true;
 }
 
-/// The steps' program and a module.
-enum { PROGRAMS = 2 };
+/// The basics, the trees and a module.
+enum { PROGRAMS = 3 };
 
 static const library_call *call;
 static uint64_t wanted[2];
@@ -142,7 +142,7 @@ Test(cache, an_entry_of_any_other_length_or_with_any_byte_changed_is_replaced) {
 
 Test(cache, a_sound_entry_under_the_name_of_another_is_replaced) {
     cr_assert_eq(rename(entries.gl_pathv[0], entries.gl_pathv[1]), 0);
-    expect_mended(PROGRAMS, "a renaming");
+    expect_mended(2, "a renaming");
 }
 
 Test(cache, a_sound_entry_that_the_driver_refuses_is_replaced) {

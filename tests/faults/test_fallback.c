@@ -101,7 +101,7 @@ Test(fallback, a_fan_keeps_its_hub) {
         if (k) mesh_add_face(mesh, 0, k, k + 1);
     }
     mesh_add_floor(mesh, 1, xyz(0, 0, 0));
-    bk_context *context = open_context((bk_context_options){.flags = BK_CONTEXT_NO_CACHE});
+    bk_context *context = with_small_jobs(open_context((bk_context_options){.flags = BK_CONTEXT_NO_CACHE}));
     bk_scene *scene = open_scene(context, mesh);
     const outcome before = detect_in(scene, mesh, 0);
     cr_assert(backend_of(context) == BK_BACKEND_OPENCL && before.pair_count > 0);

@@ -20,7 +20,7 @@ typedef struct {
 static struct {
     bk_loader mock;
     claim claims[2]; ///< In place of the mock's answers.
-    size_t most_local_bytes, widest_group, largest_launch, null_buffers;
+    size_t widest_group, largest_launch, null_buffers;
 } driver;
 
 static cl_int get_info(cl_device_id id, cl_device_info key, size_t room, void *out, size_t *size) {
@@ -31,8 +31,7 @@ static cl_int get_info(cl_device_id id, cl_device_info key, size_t room, void *o
 
 static cl_int set_argument(cl_kernel handle, cl_uint index, size_t size, const void *value) {
     const bk_kernel_info *kernel = ((const mock_kernel *)handle)->info;
-    if (!value) driver.most_local_bytes = BK_MAX(driver.most_local_bytes, size);
-    else if (kernel && index < BK_MOST_PARAMETERS && kernel->parameters[index].is_buffer)
+    if (index < BK_MOST_PARAMETERS && kernel->parameters[index].is_buffer)
         driver.null_buffers += *(const cl_mem *)value == NULL;
     return driver.mock.SetKernelArg(handle, index, size, value);
 }
@@ -61,7 +60,7 @@ static bk_context *open_device(claim first, claim second) {
     driver.claims[0] = first;
     driver.claims[1] = second;
     mock_gpu.open = open_driver;
-    return open_context((bk_context_options){.threads = 1, .flags = BK_CONTEXT_NO_CACHE});
+    return with_small_jobs(open_context((bk_context_options){.threads = 1, .flags = BK_CONTEXT_NO_CACHE}));
 }
 
 static void expect_same_bytes_on_gpu(bk_context *context, const library_call *call) {
@@ -77,18 +76,22 @@ Test(odd_devices, no_kernel_gets_a_null_buffer) {
     for (const library_call *call = library_calls; call->name; call++)
         expect_same_bytes_on_gpu(context, call);
     cr_expect_eq(driver.null_buffers, 0);
-    cr_expect_eq(driver.widest_group, 64);
+    cr_expect_eq(driver.widest_group, BK_MOST_MEMBERS);
 }
 
-Test(odd_devices, work_groups_fit_the_devices_width_and_its_local_memory) {
+Test(odd_devices, work_groups_fit_the_devices_width) {
     typedef size_t sizes[4];
     const library_call *call = library_call_named("bk_resolve from a warm start");
     expect_same_bytes_on_gpu(
         open_device(CLAIM(CL_DEVICE_MAX_WORK_ITEM_SIZES, sizes, 24, 1, 1, 1), nothing), call);
     cr_expect_eq(driver.widest_group, 24);
-    expect_same_bytes_on_gpu(open_device(CLAIM(CL_DEVICE_LOCAL_MEM_SIZE, cl_ulong, 1024), nothing),
-                             call);
-    cr_expect(driver.most_local_bytes > 0 && driver.most_local_bytes <= 1024);
+}
+
+Test(odd_devices, too_little_local_memory_leaves_the_work_to_the_cpu_path) {
+    const bk_device_info *device =
+        bk_context_device(open_device(CLAIM(CL_DEVICE_LOCAL_MEM_SIZE, cl_ulong, 16 << 10), nothing));
+    cr_expect_eq(device->backend, BK_BACKEND_CPU);
+    expect_contains(device->reason, "local memory");
 }
 
 Test(odd_devices, long_names_are_cut_and_padded_ones_trimmed) {
@@ -105,6 +108,9 @@ Test(odd_devices, doubles_without_denormals_are_left_to_the_cpu_path) {
     bk_context *context = open_device(CLAIM(CL_DEVICE_DOUBLE_FP_CONFIG, cl_device_fp_config,
                                             CL_FP_FMA | CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST),
                                       nothing);
+    cr_expect_eq(backend_of(context), BK_BACKEND_CPU);
+    expect_contains(bk_context_device(context)->reason, "Mock GPU has no fp64");
+    context = open_context((bk_context_options){.device = 1, .flags = BK_CONTEXT_NO_CACHE});
     cr_expect_not(bk_context_device(context)->has_doubles);
     expect_same_bytes_on_gpu(context, library_calls);
 }

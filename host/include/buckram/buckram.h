@@ -110,7 +110,8 @@ static inline bk_triangles bk_indices(const uint32_t *indices, size_t triangle_c
 typedef struct bk_context bk_context;
 
 typedef enum bk_backend {
-    /// A GPU that passes the self-test, else the CPU path. If the GPU fails or runs out of memory
+    /// A GPU with doubles that passes the self-test, else the CPU path. Scenes and batches that are
+    /// too small to pay for the GPU run on the CPU path too. If the GPU fails or runs out of memory
     /// later, that call and all after it run on the CPU path, with a warning and the same bytes.
     /// With `options.device` it is BK_BACKEND_OPENCL.
     BK_BACKEND_AUTO = 0,
@@ -140,6 +141,7 @@ enum {
     BK_CONTEXT_SKIP_SELF_TEST = 1, ///< Open a device even if its arithmetic is wrong.
     BK_CONTEXT_NO_FP64 = 2,        ///< Treat the device as one without doubles.
     BK_CONTEXT_NO_CACHE = 4,       ///< Neither read nor write built programs on disk.
+    BK_CONTEXT_TIME_KERNELS = 8,   ///< For bk_context_kernel_time. A device then runs slower.
 };
 
 typedef struct bk_context_options {
@@ -196,8 +198,20 @@ typedef struct bk_device_info {
     uint32_t has_doubles; ///< Without them, the double stages run on the CPU path.
 } bk_device_info;
 
-/// What the context runs on now. Valid while the context lives, as are its strings.
+/// What the context's last call ran on, or at first the device that it opened. Valid while the
+/// context lives, as are its strings.
 BK_API const bk_device_info *bk_context_device(const bk_context *context);
+
+/// Always allocated by the library, so that it can grow at the end.
+typedef struct bk_kernel_time {
+    const char *name; ///< A kernel, or "upload" or "download". The names may change in any release.
+    uint64_t launches;
+    double seconds; ///< Of all its launches, by the device's own clock.
+} bk_kernel_time;
+
+/// Under BK_CONTEXT_TIME_KERNELS: what the context's last call launched, in order of first use.
+/// Valid until the next call; NULL past the last kernel.
+BK_API const bk_kernel_time *bk_context_kernel_time(const bk_context *context, size_t index);
 
 /// Works on the items from `begin` up to `end`.
 typedef void bk_range_task(void *data, size_t begin, size_t end);
@@ -289,13 +303,27 @@ BK_API void bk_scene_destroy(bk_scene *scene);
 // and its likely cause. docs/limits.md has the numbers.
 
 enum {
-    BK_DETECT_EARLIEST = 1, ///< Find only the first collision, which is faster.
+    BK_DETECT_EARLIEST = 1,  ///< Find only the first collision, which is faster.
+    BK_DETECT_ON_DEVICE = 2, ///< For bk_cl_detect: leave the named columns in device buffers.
 };
+
+/// The pair arrays of a result.
+typedef enum bk_column {
+    BK_COLUMN_VERTICES = 1,
+    BK_COLUMN_FACES = 2,
+    BK_COLUMN_TIMES = 4,
+    BK_COLUMN_NORMALS = 8,
+    BK_COLUMN_WEIGHTS = 16,
+    BK_COLUMN_POINTS = 32,
+} bk_column;
 
 typedef struct bk_detect_options {
     size_t size;
     double thickness; ///< The whole gap within which a pair collides, in the mesh's units.
     uint64_t flags;   ///< BK_DETECT_ bits.
+    /// The bk_column bits of what the caller will read. A device delivers these with the step. Any
+    /// other column is computed when its accessor is first called, which takes another wait.
+    uint64_t columns;
 } bk_detect_options;
 
 #define BK_DETECT_OPTIONS_INIT BK_OPTIONS_INIT(bk_detect_options)

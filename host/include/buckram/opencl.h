@@ -33,8 +33,17 @@ typedef struct bk_cl_view {
 /// bk_detect on buffers, for a scene of a context from bk_cl_context_create. It follows the work
 /// already in the queue, and has finished when it returns. No position passes through the host,
 /// unless the device lacks doubles; then the buffers are mapped.
+///
+/// All columns are brought to the host, unless `options` names some or has BK_DETECT_ON_DEVICE.
+/// The accessor of a column that was not brought returns NULL if the device has failed since.
 BK_API bk_status bk_cl_detect(bk_scene *scene, bk_cl_view start, bk_cl_view end,
                               const bk_detect_options *options, bk_error *error);
+
+/// After bk_cl_detect: the buffer whose first BK_COUNT_PAIRS rows are one column, laid out as its
+/// accessor gives it. `*buffer` is NULL if there are no rows. The scene owns the buffer until its
+/// next step, and the caller may only read it.
+BK_API bk_status bk_cl_result_buffer(const bk_result *result, bk_column column, cl_mem *buffer,
+                                     bk_error *error);
 
 /// bk_resolve in the same way, with the same bytes. `resolved` may be either input. `velocities`,
 /// if not NULL, takes the place of `options.velocities`, which must be NULL. If the device fails,

@@ -149,6 +149,7 @@ bk_status bk_convex_distances(bk_context *context, bk_view points, const bk_conv
     if (!pairs && pair_count) return bk_refuse_null("pairs", error);
     if (!distances && pair_count) return bk_refuse_null("distances", error);
     bk_engine *engine = bk_enter(context);
+    bk_place_job(context, pair_count);
     batch b = {
         .workspace.engine = engine, .shapes = shapes, .given_pairs = pairs, .distances = distances};
     if (bk_read_options(options, &b.options, sizeof b.options, &engine->error) &&

@@ -48,7 +48,9 @@ static double rewind_patch(bk_denting *d, const bk_patch *patch) {
         d->points[*v] = bk_vec_step(d->places[*v], patch->direction, depth);
         d->ends[*v] = bk_vec_step(d->places[*v], patch->direction, -gap);
     }
-    bk_detect(d->scene, bk_vec_view(d->points, count), bk_vec_view(d->ends, count), NULL, NULL);
+    bk_detect_options options = BK_DETECT_OPTIONS_INIT;
+    options.columns = BK_COLUMN_VERTICES | BK_COLUMN_FACES | BK_COLUMN_TIMES | BK_COLUMN_WEIGHTS;
+    bk_detect(d->scene, bk_vec_view(d->points, count), bk_vec_view(d->ends, count), &options, NULL);
     bk_charge_stage(d);
     return depth + gap;
 }
@@ -57,9 +59,9 @@ static double rewind_patch(bk_denting *d, const bk_patch *patch) {
 static bool split_row(const bk_denting *d, const bk_patch *patch, size_t row, double length,
                       flank flanks[2]) {
     const bk_result *result = &d->scene->result;
-    const int split = result->faces[row] == BK_NONE ? 2 : 1;
-    const uint32_t *v = result->vertices + 4 * row;
-    const double *weights = result->weights + 4 * row;
+    const int split = bk_result_faces(result)[row] == BK_NONE ? 2 : 1;
+    const uint32_t *v = bk_result_vertices(result) + 4 * row;
+    const double *weights = bk_result_weights(result) + 4 * row;
     flanks[0] = (flank){v, weights, split, 0, 0};
     flanks[1] = (flank){v + split, weights + split, 4 - split, 0, 0};
     double rigidities[2];
@@ -78,7 +80,7 @@ static bool split_row(const bk_denting *d, const bk_patch *patch, size_t row, do
     if (!is_in_patch || (isinf(rigidities[0]) && isinf(rigidities[1]))) return false;
     for (int side = 0; side < 2; side++)
         flanks[side].depth =
-            (1 - result->times[row]) * length / (1 + rigidities[side] / rigidities[1 - side]);
+            (1 - bk_result_times(result)[row]) * length / (1 + rigidities[side] / rigidities[1 - side]);
     return true;
 }
 
@@ -113,7 +115,7 @@ void bk_add_demands(bk_denting *d, const bk_patch *patch) {
     memset(more, 0, d->scene->vertex_count * sizeof *more);
     // Vertices take their own depths first, which leaves edges and faces little to add.
     flank flanks[2];
-    for (size_t row = 0; row < rows && d->scene->result.faces[row] != BK_NONE; row++)
+    for (size_t row = 0; row < rows && bk_result_faces(&d->scene->result)[row] != BK_NONE; row++)
         if (split_row(d, patch, row, length, flanks)) note_lack(d, flanks, NULL, own);
     for (size_t row = 0; row < rows; row++)
         if (split_row(d, patch, row, length, flanks))

@@ -102,7 +102,7 @@ static void run(bk_scene *scene, bk_view positions, const bk_dent_options *optio
                 bk_output dented) {
     // The stages are steps themselves, which replace the result and the modes to go back to.
     const fenv_t callers_modes = scene->context->callers_modes;
-    const double began = scene->since - scene->setup_seconds;
+    const double began = scene->clocks.since - scene->clocks.setup_seconds;
     bk_result result = scene->result;
     bk_denting d = {.scene = scene, .engine = scene->engine, .is_float = dented.scalar == BK_FLOAT};
     bk_dent_options own;
@@ -114,9 +114,9 @@ static void run(bk_scene *scene, bk_view positions, const bk_dent_options *optio
     }
     release(&d);
 
-    scene->since = bk_now();
-    scene->stage = BK_STAGE_RESPONSE;
-    d.seconds[BK_STAGE_TOTAL] = scene->since - scene->setup_seconds - began;
+    scene->clocks.since = bk_now();
+    scene->clocks.stage = BK_STAGE_RESPONSE;
+    d.seconds[BK_STAGE_TOTAL] = scene->clocks.since - scene->clocks.setup_seconds - began;
     d.seconds[BK_STAGE_RESPONSE] = d.seconds[BK_STAGE_TOTAL] - d.seconds[BK_STAGE_REFIT] -
                                    d.seconds[BK_STAGE_PAIRS] - d.seconds[BK_STAGE_CCD];
     memcpy(result.seconds, d.seconds, sizeof d.seconds);

@@ -122,6 +122,7 @@ bk_status bk_field_sample(bk_field *field, bk_view points, double *distances, do
     if (!field) return bk_refuse_null("field", error);
     if (!distances) return points.count ? bk_refuse_null("distances", error) : BK_OK;
     bk_engine *engine = bk_enter(field->context);
+    bk_use_device(field->context, field->workspace.is_on_device);
     bk_check_points(&points, "points", points.count, &engine->error);
     do sample_all(field, points, distances, gradients);
     while (bk_fall_back(field->context));

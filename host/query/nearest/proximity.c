@@ -12,8 +12,8 @@ static void describe(bk_scene *scene, double distance) {
     bk_hits *hits = &scene->hits;
     const size_t size = hits->count * sizeof(double);
     bk_count_hits(scene);
-    bk_sort_hits(&scene->workspace, hits, scene->starts[BK_KINDS]);
-    bk_describe(&scene->workspace, hits, &scene->result);
+    bk_sort_hits(scene);
+    bk_describe(scene);
     bk_grow(&scene->workspace, &hits->distances, size, 0);
     bk_grow(&scene->workspace, &hits->ends, 6 * size, 0);
     BK_RUN(scene->engine, measure_hits, hits->count, .hits = &hits->records,

@@ -35,7 +35,7 @@ static void search_piece(bk_pieces *pieces, uint32_t piece, uint64_t flags) {
 /// Adds those of the scene's hits that are real and new.
 static void merge_hits(bk_scene *scene, found_hits *found) {
     bk_hits *hits = &scene->hits;
-    bk_sort_hits(&scene->workspace, hits, scene->starts[BK_KINDS]);
+    bk_sort_hits(scene);
     const uint32_t *order =
         bk_download(scene->engine, &hits->sorter.values, hits->count * sizeof *order);
     const bk_hit *records =
@@ -74,8 +74,8 @@ static void fill_result(bk_scene *scene, found_hits found, bool is_earliest) {
     }
     bk_write(&scene->workspace, &hits->records, found.rows, found.count * sizeof(bk_hit));
     bk_count_hits(scene);
-    bk_sort_hits(&scene->workspace, hits, scene->starts[BK_KINDS]);
-    bk_describe(&scene->workspace, hits, &scene->result);
+    bk_sort_hits(scene);
+    bk_describe(scene);
     scene->result.has_all_pairs = !is_earliest;
 }
 

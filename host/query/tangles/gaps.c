@@ -40,7 +40,7 @@ static bk_push push_of(const bk_untangling *u, const bk_hit *hit, const bk_path 
 void bk_push_close_pairs(bk_untangling *u) {
     bk_scene *scene = u->scene;
     bk_hits *hits = &scene->hits;
-    bk_sort_hits(&scene->workspace, hits, scene->starts[BK_KINDS]);
+    bk_sort_hits(scene);
     const bk_hit *records = read_hits(u);
     const uint32_t *order =
         bk_download(u->engine, &hits->sorter.values, hits->count * sizeof *order);
