@@ -6,7 +6,7 @@
 
 #define MEBIBYTE (1024.0 * 1024.0)
 
-/// What one pass over the frames found. Every pass finds the same.
+/// What the first pass over the frames found. The others are only timed.
 typedef struct findings {
     size_t vertex_face, edge_edge, colliding_steps, pinched_steps;
     uint64_t digest;
@@ -21,31 +21,39 @@ typedef struct replay {
     double slowest_seconds;
 } replay;
 
-static bk_status run_step(replay *state, bk_outcome *outcome) {
+static bk_status run_step(replay *state) {
     job *work = &state->work;
-    const bk_result *result = bk_scene_result(work->scene);
-    if (!work->call->args.given[OPTION_RESOLVE]) {
-        BK_IO_TRY(job_detect(work));
-        bk_outcome_of_detect(result, outcome);
-        return BK_OK;
-    }
+    bk_error *error = &work->call->error;
+    if (!work->call->args.given[OPTION_RESOLVE]) return job_detect(work);
     const bk_status status =
-        bk_step_resolve(work->scene, &work->step, &state->resolved, &work->call->error);
-    if (!bk_is_resolved(status)) return status;
-    state->found.pinched_steps += status == BK_PINCHED;
-    bk_outcome_of_resolve(result, &state->resolved, outcome);
-    return BK_OK;
+        work->queue ? device_queue_resolve(work->queue, work->scene, &work->step.response, error)
+                    : bk_step_resolve(work->scene, &work->step, &state->resolved, error);
+    return bk_is_resolved(status) ? BK_OK : status;
 }
 
-static bk_status measure_step(replay *state, size_t step) {
+static bk_status note_findings(replay *state) {
+    job *work = &state->work;
+    const bk_result *result = bk_scene_result(work->scene);
     bk_outcome outcome;
-    BK_IO_TRY(run_step(state, &outcome));
-    const bk_result *result = bk_scene_result(state->work.scene);
+    if (work->call->args.given[OPTION_RESOLVE]) {
+        if (work->queue)
+            BK_IO_TRY(device_queue_read(work->queue, &state->resolved, &work->call->error));
+        bk_outcome_of_resolve(result, &state->resolved, &outcome);
+    } else {
+        BK_IO_TRY(job_outcome(work, &outcome));
+    }
     findings *found = &state->found;
     found->digest = bk_outcome_digest(&outcome, found->digest);
     found->vertex_face += bk_result_count(result, BK_COUNT_VERTEX_FACE);
     found->edge_edge += bk_result_count(result, BK_COUNT_EDGE_EDGE);
     found->colliding_steps += bk_result_earliest(result) <= 1;
+    found->pinched_steps += bk_result_count(result, BK_COUNT_PINCHED) > 0;
+    return BK_OK;
+}
+
+static bk_status measure_step(replay *state, size_t step) {
+    BK_IO_TRY(run_step(state));
+    const bk_result *result = bk_scene_result(state->work.scene);
     state->peak_memory = bk_result_count(result, BK_COUNT_MEMORY);
 
     double seconds[BK_STAGE_COUNT] = {0};
@@ -58,16 +66,18 @@ static bk_status measure_step(replay *state, size_t step) {
     return BK_IO_NO_MEMORY(&state->work.call->error, NULL);
 }
 
-// Each pass has a new scene, so that its trees age and are rebuilt as in the recorded run.
+// Each pass over a sequence has a new scene, so that its trees age and are rebuilt as in the recorded
+// run. A single step keeps its scene, unless it would start warm from its own answer.
 static bk_status replay_passes(replay *state) {
     job *work = &state->work;
     const arguments *args = &work->call->args;
+    const bool restarts = args->operand_count > 2 || args->given[OPTION_WARM_START];
     for (uint64_t pass = 0; pass < args->repeat; pass++) {
-        if (pass > 0) BK_IO_TRY(job_restart(work));
-        state->found = (findings){0};
+        if (pass > 0 && restarts) BK_IO_TRY(job_restart(work));
         for (size_t step = 0; step + 1 < args->operand_count; step++) {
             if (step > 0) BK_IO_TRY(job_advance(work));
             BK_IO_TRY(measure_step(state, step));
+            if (pass == 0) BK_IO_TRY(note_findings(state));
         }
     }
     return BK_OK;
@@ -122,6 +132,7 @@ static bk_status report_replay(replay *state) {
                 args->operands[state->slowest_step + 1]);
     report_line(call, "peak memory", "%.1f MiB working, %.1f MiB in the process\n",
                 (double)state->peak_memory / MEBIBYTE, (double)peak_resident_bytes() / MEBIBYTE);
+    report_kernels(call, ran);
     return BK_OK;
 }
 

@@ -60,23 +60,22 @@ static size_t files_a_step(const arguments *args) {
     return args->given[OPTION_REMESH] ? 2 : 1;
 }
 
-static bk_status report_step(job *work, size_t step) {
+static bk_status report_step(job *work, size_t step, const bk_outcome *outcome) {
     invocation *call = work->call;
     const char *const *frames = call->args.operands + step * files_a_step(&call->args);
-    bk_outcome outcome;
-    bk_outcome_of_detect(bk_scene_result(work->scene), &outcome);
     if (call->args.given[OPTION_JSON]) {
         json_t *own = json_pack("{sI s[oo]}", "step", (json_int_t)step, "files",
                                 bk_json_text(frames[0]), bk_json_text(frames[1]));
-        return report_json(call, &work->ran, bk_json_join(own, job_result_json(work, &outcome)));
+        return report_json(call, &work->ran, bk_json_join(own, job_result_json(work, outcome)));
     }
     report_backend(call, &work->ran);
     if (step == 0) report_mesh(call, &work->ran);
     if (call->args.operand_count > 2)
         fprintf(call->report, "\nstep %zu: %s to %s\n", step, frames[0], frames[1]);
     job_report_collisions(work);
-    report_line(call, "digest", "%016" PRIx64 "\n", bk_outcome_digest(&outcome, 0));
+    report_line(call, "digest", "%016" PRIx64 "\n", bk_outcome_digest(outcome, 0));
     report_seconds(call, "time", work->ran.seconds);
+    report_kernels(call, &work->ran);
     return invocation_flush(call);
 }
 
@@ -88,8 +87,10 @@ static bk_status detect_steps(job *work, tables *out) {
             BK_IO_TRY(job_advance(work));
         }
         BK_IO_TRY(run_repeatedly(call, detect_once, work, work->ran.seconds));
+        bk_outcome outcome;
+        BK_IO_TRY(job_outcome(work, &outcome));
         BK_IO_TRY(write_rows(work, step, out));
-        BK_IO_TRY(report_step(work, step));
+        BK_IO_TRY(report_step(work, step, &outcome));
     }
     return BK_OK;
 }

@@ -11,7 +11,12 @@ static bk_status read_first_step(job *work) {
     return BK_OK;
 }
 
+static bk_status load_positions(job *work) {
+    return work->queue ? device_queue_load(work->queue, &work->step, &work->call->error) : BK_OK;
+}
+
 static bk_status create_scene(job *work) {
+    BK_IO_TRY(load_positions(work));
     return bk_scene_create(work->context, work->step.start, work->step.triangles,
                            &work->step.options, &work->scene, &work->call->error);
 }
@@ -22,7 +27,9 @@ bk_status job_open(invocation *call, job *work) {
     for (int id = FIRST_TABLE_OPTION; id <= LAST_TABLE_OPTION; id++)
         BK_IO_TRY(check_table_output(call, (option_id)id));
     BK_IO_TRY(read_first_step(work));
-    BK_IO_TRY(bk_context_create(&call->args.context, &work->context, &call->error));
+    BK_IO_TRY(call->args.given[OPTION_ON_DEVICE]
+                  ? device_queue_open(call->args.context, &work->queue, &work->context, &call->error)
+                  : bk_context_create(&call->args.context, &work->context, &call->error));
     work->ran = (summary){.context = work->context,
                           .vertices = work->step.start.count,
                           .triangles = work->step.triangles.count};
@@ -35,6 +42,7 @@ static bk_status remesh(job *work) {
     BK_IO_TRY(read_first_step(work));
     work->ran.vertices = work->step.start.count;
     work->ran.triangles = work->step.triangles.count;
+    BK_IO_TRY(load_positions(work));
     return bk_scene_remesh(&work->scene, work->step.start, work->step.triangles,
                            &work->step.options, &work->call->error);
 }
@@ -43,7 +51,7 @@ bk_status job_advance(job *work) {
     if (work->call->args.given[OPTION_REMESH]) return remesh(work);
     BK_IO_TRY(bk_step_reader_advance(work->reader, &work->call->error));
     work->step = arguments_step(&work->call->args, work->reader);
-    return BK_OK;
+    return load_positions(work);
 }
 
 bk_status job_restart(job *work) {
@@ -57,6 +65,7 @@ bk_status job_restart(job *work) {
 void job_close(job *work) {
     bk_scene_destroy(work->scene);
     bk_context_destroy(work->context);
+    device_queue_close(work->queue);
     bk_step_reader_close(work->reader);
 }
 
@@ -65,7 +74,18 @@ bk_status job_detect(job *work) {
     options.thickness = work->step.response.thickness;
     options.columns = BK_COLUMN_VERTICES | BK_COLUMN_FACES | BK_COLUMN_TIMES;
     if (work->call->args.given[OPTION_EARLIEST]) options.flags |= BK_DETECT_EARLIEST;
+    if (work->queue) return device_queue_detect(work->queue, work->scene, options, &work->call->error);
     return bk_detect(work->scene, work->step.start, work->step.end, &options, &work->call->error);
+}
+
+bk_status job_outcome(const job *work, bk_outcome *outcome) {
+    const bk_result *result = bk_scene_result(work->scene);
+    const bk_pair_rows rows = bk_result_pair_rows(result);
+    if (rows.count && !(rows.vertices && rows.normals && rows.weights && rows.points))
+        return BK_IO_FAIL(&work->call->error, BK_ERROR_DEVICE, NULL,
+                          "the device failed before it had delivered the pairs");
+    bk_outcome_of_detect(result, outcome);
+    return BK_OK;
 }
 
 bk_status job_safe_times(const job *work, double **times) {

@@ -3,6 +3,7 @@
 #define BUCKRAM_CLI_JOB_H
 
 #include "io/step_view.h"
+#include "on_device.h"
 #include "outputs.h"
 #include "report.h"
 
@@ -12,6 +13,7 @@ typedef struct job {
     bk_step_files files;
     bk_step_reader *reader;
     bk_step_input step;
+    device_queue *queue; ///< Under --on-device, else NULL.
     bk_context *context;
     bk_scene *scene;
     summary ran;
@@ -30,6 +32,9 @@ void job_close(job *work);
 
 /// Detects the step's collisions under the command line's options.
 bk_status job_detect(job *work);
+
+/// After job_detect: brings all of the result to the host, which the step itself need not do.
+bk_status job_outcome(const job *work, bk_outcome *outcome);
 
 /// After a detection of all pairs: each vertex's first time of impact, or 1. The caller frees the
 /// array even if this fails.

@@ -23,6 +23,16 @@ json_t *finite_json(double value) {
     return isfinite(value) ? json_real(value) : json_null();
 }
 
+static json_t *kernels_json(const bk_context *context) {
+    json_t *list = json_array();
+    const bk_kernel_time *kernel;
+    for (size_t k = 0; (kernel = bk_context_kernel_time(context, k)); k++)
+        list = bk_json_append(list, json_pack("{ss sI sf}", "name", kernel->name, "launches",
+                                              (json_int_t)kernel->launches, "seconds",
+                                              kernel->seconds));
+    return list;
+}
+
 bk_status report_json(invocation *call, const summary *ran, json_t *details) {
     static const bk_device_info host = {
         .backend = BK_BACKEND_CPU, .name = "", .driver = "", .reason = "", .threads = 1};
@@ -35,6 +45,8 @@ bk_status report_json(invocation *call, const summary *ran, json_t *details) {
                   (json_int_t)ran->vertices, "triangles", (json_int_t)ran->triangles);
     object = bk_json_join(object, json_pack("{so}", "seconds", seconds_json(ran->seconds)));
     object = bk_json_join(object, details);
+    if (call->args.given[OPTION_KERNEL_TIMES])
+        object = bk_json_join(object, json_pack("{so}", "kernels", kernels_json(ran->context)));
     char *line = bk_json_print(object, JSON_ENSURE_ASCII);
     if (!line) return BK_IO_NO_MEMORY(&call->error, NULL);
     fprintf(call->report, "%s\n", line);
@@ -96,6 +108,13 @@ void report_stages(const invocation *call, const char *label, const double secon
         separator = ", ";
     }
     fputs(ending, call->report);
+}
+
+void report_kernels(const invocation *call, const summary *ran) {
+    const bk_kernel_time *kernel;
+    for (size_t k = 0; (kernel = bk_context_kernel_time(ran->context, k)); k++)
+        report_line(call, k ? "" : "kernels", "%-20s %9.3f ms in %llu\n", kernel->name,
+                    1e3 * kernel->seconds, (unsigned long long)kernel->launches);
 }
 
 void report_seconds(const invocation *call, const char *label,

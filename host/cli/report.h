@@ -41,6 +41,9 @@ void report_vertices(const invocation *call, const char *label, const uint32_t *
 void report_stages(const invocation *call, const char *label, const double seconds[BK_STAGE_COUNT],
                    const char *ending);
 
+/// Under --kernel-times, a line for each kernel of the last call.
+void report_kernels(const invocation *call, const summary *ran);
+
 /// The stages and the setup, as one line.
 void report_seconds(const invocation *call, const char *label,
                     const double seconds[BK_STAGE_COUNT]);

@@ -123,6 +123,7 @@ static bk_status report_resolution(const resolution *state) {
                     bk_result_count(result, BK_COUNT_TANGLED));
     report_line(call, "digest", "%016" PRIx64 "\n", bk_outcome_digest(&outcome, 0));
     report_seconds(call, "time", work->ran.seconds);
+    report_kernels(call, &work->ran);
     report_line(call, "wrote", "%s\n", call->args.given[OPTION_OUTPUT]);
     return BK_OK;
 }

@@ -114,6 +114,7 @@ static bk_status parse_context(arguments *args, bk_error *error) {
     context->work_group_size = (uint32_t)work_group;
     context->kernel_flags = args->given[OPTION_KERNEL_FLAGS];
     if (args->given[OPTION_NO_FP64]) context->flags |= BK_CONTEXT_NO_FP64;
+    if (args->given[OPTION_KERNEL_TIMES]) context->flags |= BK_CONTEXT_TIME_KERNELS;
     return BK_OK;
 }
 

@@ -13,9 +13,9 @@ enum { LEAST_CAPACITY = 1024, LARGEST_CAPACITY = 1 << 25 };
 /// A crowd that needs longer lists than this, or than a large scene's share, is searched in batches.
 enum { LEAST_LONGEST = 1 << 22 };
 
-/// A device's lists start with so many entries for each primitive, which most steps stay below.
-/// Under a budget they cannot grow later, so they start longer.
-enum { DEVICE_SHARE = 16, FIXED_DEVICE_SHARE = 64 };
+/// A device's lists start with so many entries for each primitive, and grow where a step needs more.
+/// Under a budget they cannot grow, so they start longer.
+enum { DEVICE_SHARE = 4, FIXED_DEVICE_SHARE = 64 };
 
 /// Pairs of leaves whose candidates a 32-bit counter can hold.
 enum { MOST_COUNTED = 1 << 24 };

@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-static bool provide(bk_output *output, size_t count, bk_scalar scalar) {
+bool bk_resolved_provide(bk_output *output, size_t count, bk_scalar scalar) {
     if (output->data && output->scalar == scalar) return true;
     free(output->data);
     *output = (bk_output){calloc(count ? count : 1, bk_point_size(scalar)), count, 0, scalar};
@@ -14,8 +14,8 @@ static bool provide(bk_output *output, size_t count, bk_scalar scalar) {
 bk_status bk_step_resolve(bk_scene *scene, const bk_step_input *step, bk_resolved *resolved,
                           bk_error *error) {
     const size_t count = step->end.count;
-    if (!provide(&resolved->positions, count, step->end.scalar) ||
-        (step->wants_velocities && !provide(&resolved->velocities, count, BK_DOUBLE)))
+    if (!bk_resolved_provide(&resolved->positions, count, step->end.scalar) ||
+        (step->wants_velocities && !bk_resolved_provide(&resolved->velocities, count, BK_DOUBLE)))
         return BK_IO_NO_MEMORY(error, NULL);
     bk_resolve_options options = step->response;
     if (step->wants_velocities) options.velocities = &resolved->velocities;

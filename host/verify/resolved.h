@@ -10,6 +10,9 @@ typedef struct bk_resolved {
     bk_output velocities; ///< Doubles. Zeroed unless the step wants them.
 } bk_resolved;
 
+/// Allocates one of those arrays, unless it exists. False if memory runs out.
+bool bk_resolved_provide(bk_output *output, size_t count, bk_scalar scalar);
+
 /// Reuses the arrays of an earlier call on this scene. Free them even if this fails.
 bk_status bk_step_resolve(bk_scene *scene, const bk_step_input *step, bk_resolved *resolved,
                           bk_error *error);
