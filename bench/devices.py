@@ -1,12 +1,5 @@
-"""Says what a backend really runs on, so that no figure of a CPU passes for a GPU's.
+"""Says what a backend really runs on, so that no figure of a CPU passes for a GPU's."""
 
-As a script, `devices.py BUILD_FOLDER` describes the default OpenCL device.
-"""
-
-import sys
-from pathlib import Path
-
-from formats import BenchError
 from programs import Programs, Report
 
 NO_OPENCL = "no OpenCL device is usable"
@@ -30,11 +23,3 @@ def describe(device: Report) -> str:
         return f"{device['name']} ({device['platform']}, threads: {device['threads']})"
     kind = "a GPU" if device["is_gpu"] else "NOT a GPU"
     return f"{kind}: {device['name']} ({device['platform']}, driver {device['driver']})"
-
-
-if __name__ == "__main__":
-    built = Programs(Path(sys.argv[1]).resolve())
-    try:
-        print(describe(identify(built, ["--backend=opencl"])) if has_opencl(built) else NO_OPENCL)
-    except BenchError as error:
-        sys.exit(str(error))

@@ -56,7 +56,7 @@ if(BUCKRAM_PROGRAM AND NOT CMAKE_CROSSCOMPILING)
     OUTPUT buckram.1
     COMMAND ${CMAKE_COMMAND} -DPROGRAM=$<TARGET_FILE:buckram_cli> -DVERSION=${PROJECT_VERSION}
             -DOUTPUT=buckram.1 -P ${CMAKE_CURRENT_LIST_DIR}/manual.cmake
-    DEPENDS buckram_cli cmake/manual.cmake cmake/buckram.1.in
+    DEPENDS buckram_cli $<TARGET_NAME_IF_EXISTS:buckram_viewer> cmake/manual.cmake cmake/buckram.1.in
     VERBATIM)
   add_custom_target(buckram_manual ALL DEPENDS buckram.1)
   install(FILES ${PROJECT_BINARY_DIR}/buckram.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1

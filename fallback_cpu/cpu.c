@@ -70,7 +70,7 @@ void bk_cpu_close(bk_cpu *cpu) {
 
 void bk_cpu_launch(bk_cpu *cpu, const bk_kernel_info *kernel, uint32_t begin, uint32_t end,
                    const void *call) {
-    bk_task *loop = !kernel->portable_loop ? cpu->loops[kernel - bk_kernel_infos]
+    bk_task *loop = !kernel->portable_loop            ? cpu->loops[kernel - bk_kernel_infos]
                     : cpu->loops == bk_portable_loops ? kernel->portable_loop
                                                       : kernel->avx2_loop;
     bk_parallel_for(cpu->pool, begin, end, kernel->task, loop, call);

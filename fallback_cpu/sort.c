@@ -60,8 +60,8 @@ void bk_cpu_sort(bk_engine *engine, bk_sorter *sorter, uint32_t count, uint32_t 
     const uint32_t passes = (bits + BK_CPU_DIGIT_BITS - 1) / BK_CPU_DIGIT_BITS;
     const uint32_t digit_bits = (bits + passes - 1) / passes;
     pass p = cut_into_blocks(cpu, count);
-    p.digits = 1u << digit_bits;
     for (p.shift = 0; p.shift < bits; p.shift += digit_bits) {
+        p.digits = 1u << BK_MIN(digit_bits, bits - p.shift);
         p.keys = sorter->keys.storage.host;
         p.values = sorter->values.storage.host;
         p.sorted_keys = sorter->spare_keys.storage.host;

@@ -17,15 +17,20 @@
     const uint bk_first = bk_begin + (uint)get_global_id(0) * bk_grain; \
     const uint bk_last = BK_MIN(bk_first + bk_grain, bk_end)
 #define BK_EACH_ENTRY(name) \
-    BK_ENTRY_POINT(name, BK_OWN_ITEMS; for (uint i = bk_first; i < bk_last; i++) bk_##name(&args, i))
+    BK_ENTRY_POINT(name, BK_OWN_ITEMS; \
+                   for (uint i = bk_first; i < bk_last; i++) bk_##name(&args, i))
 #define BK_RANGE_ENTRY(name) \
     BK_ENTRY_POINT(name, BK_OWN_ITEMS; if (bk_first < bk_last) bk_##name(&args, bk_first, bk_last))
 
-// The condition is the same for a whole work-group, so all of it reaches the body's barriers.
-#define BK_TEAM_ENTRY(name) \
-    BK_ENTRY_POINT(name, __local bk_##name##_shared bk_shared; \
-                   const uint bk_item = bk_begin + (uint)get_group_id(0); \
-                   if (bk_item < bk_end) bk_##name(&args, bk_item, &bk_shared))
+// The condition is the same for a whole work-group, so all of it reaches the body's barriers. Without
+// the last one, PoCL 3.1 sends all members down the first one's last branch.
+#define BK_RUN_TEAM(name) \
+    __local bk_##name##_shared bk_shared; \
+    const uint bk_item = bk_begin + (uint)get_group_id(0); \
+    if (bk_item >= bk_end) return; \
+    bk_##name(&args, bk_item, &bk_shared); \
+    bk_team_barrier()
+#define BK_TEAM_ENTRY(name) BK_ENTRY_POINT(name, BK_RUN_TEAM(name))
 
 #define BK_ENTRY(kind, name, task) BK_##kind##_ENTRY(name)
 #define BK_NO_ENTRY(kind, name, task)

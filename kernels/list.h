@@ -1,10 +1,10 @@
-// The kernels that the CPU path has loops for, by the OpenCL program that holds them. A device builds
-// a program when one of its kernels is first launched. These lists give the entry points, the loops
-// and the host's launches.
+// The kernels that the CPU path has loops for, by the OpenCL program that holds them. A device
+// builds a program when one of its kernels is first launched. These lists give the entry points,
+// the loops and the host's launches.
 //
-// A row is FLOAT or DOUBLE(kind, name, task). A device without fp64 leaves the second sort to the CPU
-// path. The kind is EACH, RANGE or TEAM, and the task is the least count of items that is worth a
-// task of its own on a CPU.
+// A row is FLOAT or DOUBLE(kind, name, task). A device without fp64 leaves the second sort to the
+// CPU path. The kind is EACH, RANGE or TEAM, and the task is the least count of items that is worth
+// a task of its own on a CPU.
 #ifndef BK_KERNELS_LIST_H
 #define BK_KERNELS_LIST_H
 

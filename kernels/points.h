@@ -134,7 +134,7 @@ BK_DECLARE_ARGS(summarise_paths)
 BK_TEAM_KERNEL(summarise_paths, 256) {
     const uint32_t begin = i * a->span;
     bk_summary summary = bk_empty_summary();
-    BK_FOR_TEAM(k, BK_MIN(a->path_count - begin, a->span))
+    BK_FOR_TEAM (k, BK_MIN(a->path_count - begin, a->span))
         summary = bk_join_summaries(summary, bk_summary_of(a->paths[begin + k]));
     s->summaries[bk_member()] = summary;
     BK_TEAM_FOLD(s->summaries, bk_join_summaries)

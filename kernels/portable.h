@@ -110,8 +110,8 @@ BK_INLINE double bk_bits_double(uint64_t bits) {
 
 #define BK_NONE 0xffffffffu
 
-/// Lets a GPU move a record 16 bytes at a time. The host needs it too, or a struct that holds such a
-/// record would have another size there.
+/// Lets a GPU move a record 16 bytes at a time. The host needs it too, or a struct that holds such
+/// a record would have another size there.
 #define BK_WIDE_ALIGNED __attribute__((aligned(16)))
 
 /// Sets bits in a word that many items may mark, without a locked write where they are set.

@@ -46,7 +46,7 @@ BK_DECLARE_ARGS(find_first_hits)
 BK_TEAM_KERNEL(find_first_hits, 256) {
     const uint32_t begin = i * a->span;
     bk_first_hit first = bk_no_hit();
-    BK_FOR_TEAM(k, BK_MIN(a->hit_count - begin, a->span)) {
+    BK_FOR_TEAM (k, BK_MIN(a->hit_count - begin, a->span)) {
         BK_GLOBAL const bk_hit *hit = a->hits + begin + k;
         if (hit->time > first.time || (a->skips_capped && hit->is_capped)) continue;
         const bk_first_hit own = {hit->time, hit->pair, begin + k, hit->is_capped};

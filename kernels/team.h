@@ -63,7 +63,8 @@ BK_INLINE uint32_t bk_local_add(BK_LOCAL uint32_t *word, uint32_t value) {
     for (uint32_t apart = 1; apart < bk_members(); apart *= 2) { \
         bk_team_barrier(); \
         const uint32_t own = 2 * apart * bk_member(); \
-        if (own + apart < bk_members()) (values)[own] = join((values)[own], (values)[own + apart]); \
+        if (own + apart < bk_members()) \
+            (values)[own] = join((values)[own], (values)[own + apart]); \
     }
 
 /// A team's place in a list to which all teams append.

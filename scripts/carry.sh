@@ -45,7 +45,7 @@ pack_libraries() {
 
     # What those need in turn, but for the C and C++ runtimes, which come with the compiler.
     ldd "$1"/runtime/* "$1"/bin/* |
-        awk '$2 == "=>" && $1 !~ /^lib(c|m|resolv|gcc_s|stdc\+\+)\.so/ { print $3 }' | sort -u |
+        awk '$2 == "=>" && $1 !~ /^lib(c|m|dl|resolv|gcc_s|stdc\+\+)\.so/ { print $3 }' | sort -u |
         xargs cp -L -t "$1/runtime"
 }
 
@@ -59,7 +59,8 @@ pack() {
     # This judge is not timed, and its headers are too large to carry.
     cmake -B build-carry -DBUCKRAM_BENCH=ON -DBUCKRAM_JUDGE_ARCH=$portable --log-level=WARNING
     cmake --build build-carry --target count_intersections
-    cp -L build-carry/bench/count_intersections "$(command -v pkg-config)" $stage/bin
+    cp -L build-carry/bench/count_intersections "$(command -v pkg-config)" \
+        "$(command -v make)" $stage/bin
 
     pack_headers $stage
     pack_libraries $stage

@@ -11,7 +11,8 @@ typedef struct {
     void *user;
 } bk_heap;
 
-/// Zeroed, and aligned for any of the kernels' records. A failure is recorded in `error`, which may be NULL.
+/// Zeroed, and aligned for any of the kernels' records. A failure is recorded in `error`, which may
+/// be NULL.
 void *bk_allocate(const bk_heap *heap, size_t count, size_t size, bk_error *error);
 
 /// Not zeroed, and aligned to a cache line.

@@ -63,9 +63,8 @@ typedef struct {
 #define BK_RANGE_MEMBERS(name) 0
 #define BK_TEAM_MEMBERS(name) BK_MEMBERS_##name
 #define BK_INFO_FIELDS(kind, kernel, least, doubles, program) \
-    .name = #kernel, .source = (program), .task = (least), \
-    .members = BK_##kind##_MEMBERS(kernel), .needs_doubles = (doubles), \
-    .parameters = {BK_ARGS_##kernel(BK_ARRAY_INFO, BK_VALUE_INFO){0}}
+    .name = #kernel, .source = (program), .task = (least), .members = BK_##kind##_MEMBERS(kernel), \
+    .needs_doubles = (doubles), .parameters = {BK_ARGS_##kernel(BK_ARRAY_INFO, BK_VALUE_INFO){0}}
 
 /// The texts of kernels/programs.
 extern const char bk_basics_source[], bk_trees_source[], bk_hits_source[], bk_batches_source[],

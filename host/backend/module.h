@@ -1,5 +1,5 @@
-// A module is a set of kernels that steps do not need. A device builds it when it is first used,
-// and one without doubles leaves it to the CPU path. The header kernels/query/NAME.h holds the
+// A module is the kernels of one query, which a device builds when it first runs one of them. A
+// device without doubles leaves them to the CPU path. The header kernels/query/NAME.h holds the
 // bodies, and lists them in BK_NAME_KERNELS(FLOAT, DOUBLE) as kernels/list.h does.
 // buckram_module(NAME) in CMake compiles it for both backends.
 #ifndef BK_BACKEND_MODULE_H

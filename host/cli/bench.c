@@ -66,8 +66,8 @@ static bk_status measure_step(replay *state, size_t step) {
     return BK_IO_NO_MEMORY(&state->work.call->error, NULL);
 }
 
-// Each pass over a sequence has a new scene, so that its trees age and are rebuilt as in the recorded
-// run. A single step keeps its scene, unless it would start warm from its own answer.
+// Each pass over a sequence has a new scene, so that its trees age and are rebuilt as in the
+// recorded run. A single step keeps its scene, unless it would start warm from its own answer.
 static bk_status replay_passes(replay *state) {
     job *work = &state->work;
     const arguments *args = &work->call->args;

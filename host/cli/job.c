@@ -27,9 +27,10 @@ bk_status job_open(invocation *call, job *work) {
     for (int id = FIRST_TABLE_OPTION; id <= LAST_TABLE_OPTION; id++)
         BK_IO_TRY(check_table_output(call, (option_id)id));
     BK_IO_TRY(read_first_step(work));
-    BK_IO_TRY(call->args.given[OPTION_ON_DEVICE]
-                  ? device_queue_open(call->args.context, &work->queue, &work->context, &call->error)
-                  : bk_context_create(&call->args.context, &work->context, &call->error));
+    BK_IO_TRY(
+        call->args.given[OPTION_ON_DEVICE]
+            ? device_queue_open(call->args.context, &work->queue, &work->context, &call->error)
+            : bk_context_create(&call->args.context, &work->context, &call->error));
     work->ran = (summary){.context = work->context,
                           .vertices = work->step.start.count,
                           .triangles = work->step.triangles.count};
@@ -74,7 +75,8 @@ bk_status job_detect(job *work) {
     options.thickness = work->step.response.thickness;
     options.columns = BK_COLUMN_VERTICES | BK_COLUMN_FACES | BK_COLUMN_TIMES;
     if (work->call->args.given[OPTION_EARLIEST]) options.flags |= BK_DETECT_EARLIEST;
-    if (work->queue) return device_queue_detect(work->queue, work->scene, options, &work->call->error);
+    if (work->queue)
+        return device_queue_detect(work->queue, work->scene, options, &work->call->error);
     return bk_detect(work->scene, work->step.start, work->step.end, &options, &work->call->error);
 }
 

@@ -80,7 +80,8 @@ bk_status device_queue_load(device_queue *own, const bk_step_input *step, bk_err
         if (view.count == 0) continue;
         cl_int code = CL_SUCCESS;
         own->views[k].buffer = own->devices->cl.CreateBuffer(
-            own->context, k == RESOLVED ? CL_MEM_READ_WRITE : CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR,
+            own->context,
+            k == RESOLVED ? CL_MEM_READ_WRITE : CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR,
             (view.count - 1) * stride + point, k == RESOLVED ? NULL : (void *)view.data, &code);
         BK_IO_TRY(checked(code, "clCreateBuffer", error));
     }

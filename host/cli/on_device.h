@@ -6,8 +6,8 @@
 
 typedef struct device_queue device_queue;
 
-/// Makes a queue on the device that the options choose, and a context on that queue. Close the queue
-/// even if this fails, after the context.
+/// Makes a queue on the device that the options choose, and a context on that queue. Close the
+/// queue even if this fails, after the context.
 bk_status device_queue_open(bk_context_options options, device_queue **queue, bk_context **context,
                             bk_error *error);
 

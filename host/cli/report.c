@@ -27,9 +27,9 @@ static json_t *kernels_json(const bk_context *context) {
     json_t *list = json_array();
     const bk_kernel_time *kernel;
     for (size_t k = 0; (kernel = bk_context_kernel_time(context, k)); k++)
-        list = bk_json_append(list, json_pack("{ss sI sf}", "name", kernel->name, "launches",
-                                              (json_int_t)kernel->launches, "seconds",
-                                              kernel->seconds));
+        list = bk_json_append(list,
+                              json_pack("{ss sI sf}", "name", kernel->name, "launches",
+                                        (json_int_t)kernel->launches, "seconds", kernel->seconds));
     return list;
 }
 

@@ -106,7 +106,8 @@ static void begin_search(bk_scene *scene, collection *c) {
 
 static void search_both_kinds(bk_scene *scene, collection *c) {
     begin_search(scene, c);
-    bk_search search = {scene, BK_VERTICES, BK_FACES, c->wanted.stride, false, take_candidates, c, c->is_crowded};
+    bk_search search = {scene, BK_VERTICES,     BK_FACES, c->wanted.stride,
+                        false, take_candidates, c,        c->is_crowded};
     bk_run_search(&search);
     scene->hits.vertex_face_count = scene->hits.count;
     search.askers = search.tree = BK_EDGES;
@@ -114,8 +115,8 @@ static void search_both_kinds(bk_scene *scene, collection *c) {
     bk_switch_stage(scene, BK_STAGE_CCD);
 }
 
-/// Queues both kinds of pair from the roots to their hits, and waits once. The solver runs only on as
-/// many survivors as the records have room for and as need no check; `*room` is that number.
+/// Queues both kinds of pair from the roots to their hits, and waits once. The solver runs only on
+/// as many survivors as the records have room for and as need no check; `*room` is that number.
 static const uint32_t *run_at_once(bk_scene *scene, collection *c, uint32_t *room) {
     const size_t unchecked = BK_MIN(bk_limit_on(scene, collapsed_crowd(c)), c->most_stored);
     *room = (uint32_t)BK_MIN(scene->hits.records.storage.size / sizeof(bk_hit), unchecked);
@@ -123,7 +124,7 @@ static const uint32_t *run_at_once(bk_scene *scene, collection *c, uint32_t *roo
     bk_switch_stage(scene, BK_STAGE_PAIRS);
     begin_search(scene, c);
     bk_descend_trees(&(bk_search){scene, BK_VERTICES, BK_FACES, .stride = c->wanted.stride},
-               &(bk_search){scene, .askers = BK_EDGES, .tree = BK_EDGES});
+                     &(bk_search){scene, .askers = BK_EDGES, .tree = BK_EDGES});
     bk_queue_filter(&phase);
     bk_switch_stage(scene, BK_STAGE_CCD);
     bk_queue_solver(&phase, *room);

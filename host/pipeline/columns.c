@@ -67,25 +67,26 @@ static void compute_on_host(bk_scene *scene, uint32_t columns) {
     bk_restore_paths(scene);
     const bk_narrow_phase phase = bk_narrow_phase_of(scene);
     void *const *to = (void *const *)result->columns;
-    const bk_describe_hits_args rows = {NULL, NULL, to[0], to[1], to[2], to[3], to[4], to[5], columns};
+    const bk_describe_hits_args rows = {NULL,  NULL,  to[0], to[1],  to[2],
+                                        to[3], to[4], to[5], columns};
     const uint32_t shift = bk_key_shift(scene);
     for (uint32_t row = 0; row < result->counts[BK_COUNT_PAIRS]; row++) {
         const bk_pair pair = {(uint32_t)(result->keys[row] >> shift),
                               (uint32_t)(result->keys[row] & ~(UINT64_MAX << shift))};
         bk_hit hit = {0};
         uint32_t counters[BK_COUNTER_COUNT] = {0};
-        const bk_solve_pairs_args args = {
-            .near_starts = phase.near_starts->storage.host,
-            .near_edges = phase.near_edges->storage.host,
-            .has_near = phase.has_near,
-            .pairs = &pair,
-            .primitives = scene->primitives.storage.host,
-            .paths = scene->paths.storage.host,
-            .hits = &hit,
-            .counters = counters,
-            .horizon = phase.horizon,
-            .reach = phase.reach,
-            .is_edges = bk_joins_edges(scene->primitives.storage.host, pair)};
+        const bk_solve_pairs_args args = {.near_starts = phase.near_starts->storage.host,
+                                          .near_edges = phase.near_edges->storage.host,
+                                          .has_near = phase.has_near,
+                                          .pairs = &pair,
+                                          .primitives = scene->primitives.storage.host,
+                                          .paths = scene->paths.storage.host,
+                                          .hits = &hit,
+                                          .counters = counters,
+                                          .horizon = phase.horizon,
+                                          .reach = phase.reach,
+                                          .is_edges =
+                                              bk_joins_edges(scene->primitives.storage.host, pair)};
         bk_solve_pairs(&args, 0, 1);
         bk_describe_hit(&rows, &hit, row);
     }

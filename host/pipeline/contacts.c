@@ -68,8 +68,8 @@ static void mark_supports(bk_resolution *job) {
     const size_t size = bk_size_of_supports(scene);
     bk_reserve(&scene->workspace, supports, size);
     bk_clear(scene->engine, supports, 0, size);
-    BK_LAUNCH(scene->engine, mark_supports, scene->hits.count,
-              .hits = &scene->hits.records, .paths = &scene->paths, .supports = supports);
+    BK_LAUNCH(scene->engine, mark_supports, scene->hits.count, .hits = &scene->hits.records,
+              .paths = &scene->paths, .supports = supports);
 }
 
 bool bk_add_hits(bk_resolution *job, uint32_t kind, bool holds) {

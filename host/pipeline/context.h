@@ -16,8 +16,9 @@ struct bk_context {
     bk_kernel_times times;
     bk_device_info info; ///< Of `engine.on`.
     size_t least_job;    ///< Primitives or pairs below which the CPU path is faster than a GPU.
-    pthread_mutex_t late_columns; ///< Accessors take const results, so threads may call them at once.
-    bk_error defect; ///< From the self-test.
+    pthread_mutex_t
+        late_columns; ///< Accessors take const results, so threads may call them at once.
+    bk_error defect;  ///< From the self-test.
     char reason[sizeof(bk_error) + 2 * (size_t)BK_NAME_SIZE];
     fenv_t callers_modes;
     bool has_callers_queue;

@@ -69,7 +69,8 @@ static void detect_all(bk_scene *scene, const bk_detect_options *options, bool h
 static void check_options(const bk_detect_options *options, bool is_on_device, bk_error *error) {
     bk_check_flags(options->flags, BK_DETECT_EARLIEST | BK_DETECT_ON_DEVICE, error);
     if ((options->flags & BK_DETECT_ON_DEVICE) && !is_on_device)
-        bk_fail(error, BK_ERROR_INPUT, "options.flags has BK_DETECT_ON_DEVICE, which is for bk_cl_detect");
+        bk_fail(error, BK_ERROR_INPUT,
+                "options.flags has BK_DETECT_ON_DEVICE, which is for bk_cl_detect");
     if (options->columns > BK_ALL_COLUMNS)
         bk_fail(error, BK_ERROR_INPUT, "options.columns has unknown bits: %#llx",
                 (unsigned long long)options->columns);

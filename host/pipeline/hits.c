@@ -1,7 +1,8 @@
 // Hits, from the order in which they were found to the canonical one.
 #include "scene.h"
 
-/// A team looks through at least a span of hits, and the host through at most so many spans' firsts.
+/// A team looks through at least a span of hits, and the host through at most so many spans'
+/// firsts.
 enum { LEAST_SPAN = 1024, MOST_FIRSTS = 512 };
 
 void bk_hits_init(bk_hits *hits) {

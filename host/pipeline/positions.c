@@ -173,15 +173,16 @@ static bk_bounds pack(bk_context *context, packing p) {
 
 bk_bounds bk_copy_points(bk_context *context, const bk_motion_input *input, void *start,
                          void *end) {
-    return pack(context,
-                (packing){*input, .start = start, .end = end, .count = (uint32_t)input->start.count});
+    return pack(context, (packing){*input, .start = start, .end = end,
+                                   .count = (uint32_t)input->start.count});
 }
 
 bk_bounds bk_upload_paths(bk_context *context, bk_buffer *paths, const bk_motion_input *input,
                           size_t first, uint32_t count) {
     bk_path *packed = count ? bk_host_memory(&context->engine, paths) : NULL;
     if (!packed) return (bk_bounds){0};
-    const bk_bounds bounds = pack(context, (packing){*input, packed, .first = first, .count = count});
+    const bk_bounds bounds =
+        pack(context, (packing){*input, packed, .first = first, .count = count});
     bk_upload(&context->engine, paths, count * sizeof(bk_path));
     return bounds;
 }

@@ -17,8 +17,8 @@ struct bk_result {
     bool is_placed; ///< The trees hold a mesh at rest, which the next query may keep.
     bk_ending ending;
     const void *columns[BK_COLUMN_COUNT];
-    uint32_t described; ///< The columns that the device's buffers hold,
-    uint32_t late;      ///< and those that the host has yet to get.
+    uint32_t described;   ///< The columns that the device's buffers hold,
+    uint32_t late;        ///< and those that the host has yet to get.
     const uint64_t *keys; ///< The rows' pairs, if the host can compute late columns by itself.
     const uint32_t *touching, *pinched, *tangled, *zones;
     const double *impulses, *distances, *ends;
@@ -208,8 +208,8 @@ void bk_settle_clocks(bk_scene *scene);
 
 // fallback.c
 
-/// Makes the present call run where the scene lies. If that device is lost, the scene first moves to
-/// the CPU path.
+/// Makes the present call run where the scene lies. If that device is lost, the scene first moves
+/// to the CPU path.
 void bk_follow_context(bk_scene *scene);
 
 // detect.c
@@ -224,7 +224,8 @@ void bk_reserve_staging(bk_scene *scene);
 /// bk_upload_paths, for a scene on a device.
 bk_bounds bk_stage_paths(bk_scene *scene, const bk_motion_input *input);
 
-/// Fills the host's copy of the paths, which must exist, from the last step that came from the host.
+/// Fills the host's copy of the paths, which must exist, from the last step that came from the
+/// host.
 void bk_restore_paths(bk_scene *scene);
 
 // boxes.c
@@ -232,7 +233,8 @@ void bk_restore_paths(bk_scene *scene);
 /// How many sums a fitting leaves in `measures`, at most.
 uint32_t bk_most_measures(const bk_scene *scene);
 
-/// Fits all boxes to the split vertices. If `measures`, also fetches the sums of their squared sizes.
+/// Fits all boxes to the split vertices. If `measures`, also fetches the sums of their squared
+/// sizes.
 void bk_fit_boxes(bk_scene *scene, bool measures);
 
 // trees.c
@@ -413,8 +415,8 @@ uint32_t bk_key_shift(const bk_scene *scene);
 /// Leaves the records' canonical order in the sorter's values.
 void bk_sort_hits(bk_scene *scene);
 
-/// The earliest hit, and among equals the first in canonical order. Its time is infinity if there is
-/// none.
+/// The earliest hit, and among equals the first in canonical order. Its time is infinity if there
+/// is none.
 bk_first_hit bk_earliest_hit(bk_scene *scene, bool skips_capped);
 
 /// Gives the result the counts of the scene's hits.

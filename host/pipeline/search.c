@@ -1,5 +1,6 @@
 // One search: leaves to pairs of leaves, to candidates, to survivors of the filter.
-// Unless a device can do it all at once, each list is drained by the next stage before it is filled again, so none has to hold everything.
+// Unless a device can do it all at once, each list is drained by the next stage before it is filled
+// again, so none has to hold everything.
 #include "scene.h"
 
 /// A batch aims to fill this share of its list, so that few overflow and have to run again.
@@ -10,11 +11,12 @@
 /// A pair of nodes gives up to 64 pairs, and a 32-bit counter must hold those of a whole list.
 enum { LEAST_CAPACITY = 1024, LARGEST_CAPACITY = 1 << 25 };
 
-/// A crowd that needs longer lists than this, or than a large scene's share, is searched in batches.
+/// A crowd that needs longer lists than this, or than a large scene's share, is searched in
+/// batches.
 enum { LEAST_LONGEST = 1 << 22 };
 
-/// A device's lists start with so many entries for each primitive, and grow where a step needs more.
-/// Under a budget they cannot grow, so they start longer.
+/// A device's lists start with so many entries for each primitive, and grow where a step needs
+/// more. Under a budget they cannot grow, so they start longer.
 enum { DEVICE_SHARE = 4, FIXED_DEVICE_SHARE = 64 };
 
 /// Pairs of leaves whose candidates a 32-bit counter can hold.
@@ -191,5 +193,6 @@ void bk_run_search(const bk_search *s) {
 }
 
 void bk_find_crossings(bk_scene *scene, uint32_t marks) {
-    bk_run_search(&(bk_search){scene, BK_EDGES, BK_FACES, .take = cross_candidates, .data = &marks});
+    bk_run_search(
+        &(bk_search){scene, BK_EDGES, BK_FACES, .take = cross_candidates, .data = &marks});
 }

@@ -47,10 +47,9 @@ static void check_welds(bk_scene *scene) {
 }
 
 void bk_load_step(bk_scene *scene, const bk_motion_input *input) {
-    scene->bounds = bk_is_on_device(scene->engine)
-                        ? bk_stage_paths(scene, input)
-                        : bk_upload_paths(scene->context, &scene->paths, input, 0,
-                                          scene->vertex_count);
+    scene->bounds = bk_is_on_device(scene->engine) ? bk_stage_paths(scene, input)
+                                                   : bk_upload_paths(scene->context, &scene->paths,
+                                                                     input, 0, scene->vertex_count);
     if (scene->leaders) check_welds(scene);
     scene->units = bk_units_of(scene->bounds, bk_max(input->thickness, scene->largest_thickness));
     scene->is_thick = input->thickness > 0 || input->vertex_thickness;

@@ -8,7 +8,8 @@
 
 static bk_status detect(const bk_case *input, uint64_t flags, bk_run *run, bk_error *error) {
     const bk_step_input *step = &input->step;
-    const bk_detect_options options = {.size = sizeof options, .thickness = step->response.thickness, .flags = flags};
+    const bk_detect_options options = {
+        .size = sizeof options, .thickness = step->response.thickness, .flags = flags};
     BK_IO_TRY(bk_detect(run->scene, step->start, step->end, &options, error));
     bk_run_clock_step(run);
     run->hits += bk_result_count(bk_scene_result(run->scene), BK_COUNT_PAIRS);

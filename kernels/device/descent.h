@@ -1,6 +1,6 @@
-// A breadth-first descent of two trees at once. Each launch takes the pairs of nodes that overlap on
-// one level, and lists those of their children that do. Every pair costs the same, at most 8 by 8
-// tests, so the work is even however the collisions cluster, and nothing needs a stack.
+// A breadth-first descent of two trees at once. Each launch takes the pairs of nodes that overlap
+// on one level, and lists those of their children that do. Every pair costs the same, at most 8 by
+// 8 tests, so the work is even however the collisions cluster, and nothing needs a stack.
 #ifndef BK_DEVICE_DESCENT_H
 #define BK_DEVICE_DESCENT_H
 
@@ -28,7 +28,7 @@ BK_INLINE uint32_t bk_list_rows(BK_GLOBAL const bk_node *nodes, BK_GLOBAL const 
                                 uint32_t count, BK_LOCAL bk_descent_shared *s) {
     if (bk_member() == 0) s->row_count = s->claim.count = 0;
     bk_team_barrier();
-    BK_FOR_TEAM(item, 8 * count) {
+    BK_FOR_TEAM (item, 8 * count) {
         const bk_pair pair = s->pairs[item / 8];
         const bk_box box = boxes[pair.second];
         if (bk_slot_overlaps(nodes + pair.first, item % 8, &box))
@@ -75,14 +75,14 @@ BK_TEAM_KERNEL(descend_nodes, 128) {
     for (uint32_t first = i * BK_DESCENT_TILE; first < length;
          first += a->stream.teams * BK_DESCENT_TILE) {
         const uint32_t count = BK_MIN(length - first, BK_DESCENT_TILE);
-        BK_FOR_TEAM(k, count) {
+        BK_FOR_TEAM (k, count) {
             const uint32_t index = first + k;
             s->pairs[k] = a->stream.input != BK_NONE ? a->pairs[index]
                           : index < seed_count       ? bk_seed_pair(a->seeds, index)
-                                                     : bk_seed_pair(a->more_seeds, index - seed_count);
+                                               : bk_seed_pair(a->more_seeds, index - seed_count);
         }
         const uint32_t rows = bk_list_rows(a->nodes, a->boxes, count, s);
-        BK_FOR_TEAM(k, rows) {
+        BK_FOR_TEAM (k, rows) {
             const uint32_t item = s->rows[k], row = item % 8;
             const bk_pair pair = s->pairs[item / 8];
             BK_GLOBAL const bk_node *node = a->nodes + pair.first;
@@ -94,7 +94,7 @@ BK_TEAM_KERNEL(descend_nodes, 128) {
             bk_list_matches(s, item, columns);
         }
         const uint32_t matches = bk_claim_output(&s->claim, a->stream, a->counters);
-        BK_FOR_TEAM(k, matches) {
+        BK_FOR_TEAM (k, matches) {
             const uint32_t match = s->matches[k];
             const bk_pair pair = s->pairs[match / 64];
             const bk_pair children = {a->nodes[pair.first].first_child + match / 8 % 8,
@@ -120,12 +120,13 @@ BK_TEAM_KERNEL(descend_leaves, 128) {
     for (uint32_t first = i * BK_DESCENT_TILE; first < length;
          first += a->stream.teams * BK_DESCENT_TILE) {
         const uint32_t count = BK_MIN(length - first, BK_DESCENT_TILE);
-        BK_FOR_TEAM(k, count) s->pairs[k] = a->pairs[first + k];
+        BK_FOR_TEAM (k, count) s->pairs[k] = a->pairs[first + k];
         const uint32_t rows = bk_list_rows(a->nodes, a->boxes, count, s);
-        BK_FOR_TEAM(k, rows) {
+        BK_FOR_TEAM (k, rows) {
             const uint32_t item = s->rows[k], row = item % 8;
             const bk_pair pair = s->pairs[item / 8];
-            BK_GLOBAL const bk_leaf *leaf = a->leaves + pair.first, *other = a->leaves + pair.second;
+            BK_GLOBAL const bk_leaf *leaf = a->leaves + pair.first,
+                                    *other = a->leaves + pair.second;
             uint32_t columns =
                 bk_columns_of_row(a->nodes + pair.first, row, a->nodes + pair.second);
             if (pair.first == pair.second) columns &= 0xfeu << row;
@@ -138,7 +139,7 @@ BK_TEAM_KERNEL(descend_leaves, 128) {
             bk_list_matches(s, item, columns);
         }
         const uint32_t matches = bk_claim_output(&s->claim, a->stream, a->counters);
-        BK_FOR_TEAM(k, matches) {
+        BK_FOR_TEAM (k, matches) {
             const uint32_t match = s->matches[k];
             const bk_pair pair = s->pairs[match / 64];
             const uint32_t p = a->leaves[pair.first].primitive[match / 8 % 8],

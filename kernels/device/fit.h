@@ -10,19 +10,19 @@ enum { BK_SUBTREE_LEVELS = 3, BK_SUBTREE_WIDTH = 64, BK_SUBTREE_NODES = 64 + 8 +
 
 /// The levels of one tree that a launch fits.
 typedef struct {
-    uint32_t first_subtree;                 ///< The launch's item that this tree begins with.
+    uint32_t first_subtree; ///< The launch's item that this tree begins with.
     uint32_t first_leaf;
-    uint32_t first_child, child_count;      ///< Of the level below the lowest, if there is one.
-    uint32_t starts[BK_SUBTREE_LEVELS];     ///< Each level's first node.
-    uint32_t count;                         ///< Nodes on the lowest level.
+    uint32_t first_child, child_count;  ///< Of the level below the lowest, if there is one.
+    uint32_t starts[BK_SUBTREE_LEVELS]; ///< Each level's first node.
+    uint32_t count;                     ///< Nodes on the lowest level.
 } bk_storey;
 
 typedef struct {
     bk_storey vertices, faces, edges;
 } bk_storeys;
 
-/// Item i is a subtree. It fits `levels` levels from `level` up, and leaves in `measures` the sum of
-/// its boxes' squared sizes.
+/// Item i is a subtree. It fits `levels` levels from `level` up, and leaves in `measures` the sum
+/// of its boxes' squared sizes.
 #define BK_ARGS_fit_subtrees(ARRAY, VALUE) \
     ARRAY(const bk_leaf, leaves) \
     ARRAY(const bk_split_vertex, vertices) \
@@ -85,7 +85,7 @@ BK_TEAM_KERNEL(fit_subtrees, 256) {
         const uint32_t start = up == 0 ? tree.starts[0] : up == 1 ? tree.starts[1] : tree.starts[2];
         const uint32_t level = a->level + up, first = (i - tree.first_subtree) * width;
         const uint32_t count = BK_MIN(tree.count - first, width);
-        BK_FOR_TEAM(item, 8 * count) {
+        BK_FOR_TEAM (item, 8 * count) {
             const uint32_t node = start + first + item / 8, slot = item % 8;
             const uint32_t child = 8 * first + item;
             bk_box box = bk_empty_box();
@@ -95,8 +95,8 @@ BK_TEAM_KERNEL(fit_subtrees, 256) {
             } else if (child < tree.child_count) {
                 BK_GLOBAL const bk_node *below = a->nodes + tree.first_child + child;
                 box = a->boxes[tree.first_child + child];
-                state = (below->free_slots ? BK_IS_FREE : 0) |
-                        (below->active_slots ? BK_IS_ACTIVE : 0);
+                state =
+                    (below->free_slots ? BK_IS_FREE : 0) | (below->active_slots ? BK_IS_ACTIVE : 0);
             }
             for (int k = 0; k < 6; k++) {
                 a->nodes[node].low[k][slot] = box.low[k];
@@ -107,7 +107,7 @@ BK_TEAM_KERNEL(fit_subtrees, 256) {
         bk_team_barrier_for_global();
 
         // Of a node's eight work-items, six take a coordinate and two its other fields.
-        BK_FOR_TEAM(item, 8 * count) {
+        BK_FOR_TEAM (item, 8 * count) {
             const uint32_t place = first + item / 8, k = item % 8;
             BK_GLOBAL bk_node *node = a->nodes + start + place;
             BK_GLOBAL bk_box *box = a->boxes + start + place;
@@ -132,7 +132,7 @@ BK_TEAM_KERNEL(fit_subtrees, 256) {
         tree.count = (tree.count + 7) / 8;
     }
 
-    BK_FOR_TEAM(node, fitted) {
+    BK_FOR_TEAM (node, fitted) {
         float size = 0;
         for (int k = 0; k < 6; k++) size += s->sizes[node][k];
         // A leaf that holds only holes has an empty box.

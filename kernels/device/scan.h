@@ -13,7 +13,7 @@ enum { BK_SCAN_TILE = 2048, BK_MOST_SPANS = 1024 };
 BK_INLINE uint32_t bk_sum_words(BK_GLOBAL const uint32_t *words, uint32_t count,
                                 BK_LOCAL uint32_t *sums) {
     uint32_t sum = 0;
-    BK_FOR_TEAM(k, count) sum += words[k];
+    BK_FOR_TEAM (k, count) sum += words[k];
     sums[bk_member()] = sum;
     BK_TEAM_FOLD(sums, BK_SUM)
     bk_team_barrier();
@@ -52,7 +52,7 @@ BK_TEAM_KERNEL(scan_spans, 256) {
     for (uint32_t done = 0; done < length; done += BK_SCAN_TILE) {
         BK_GLOBAL uint32_t *tile = a->words + (i * a->span + done);
         const uint32_t count = BK_MIN(length - done, BK_SCAN_TILE);
-        BK_FOR_TEAM(k, count) s->words[BK_SKEWED(k)] = tile[k];
+        BK_FOR_TEAM (k, count) s->words[BK_SKEWED(k)] = tile[k];
         bk_team_barrier();
 
         // Each member sums a strip of the tile, and the team scans those sums by doubling.
@@ -73,7 +73,7 @@ BK_TEAM_KERNEL(scan_spans, 256) {
         }
         bk_team_barrier();
         carry += s->sums[side][bk_members() - 1];
-        BK_FOR_TEAM(k, count) tile[k] = s->words[BK_SKEWED(k)];
+        BK_FOR_TEAM (k, count) tile[k] = s->words[BK_SKEWED(k)];
     }
 }
 

@@ -8,8 +8,8 @@
 enum { BK_SIFT_TILE = 512 };
 
 #define BK_ARGS_sift_candidates(ARRAY, VALUE) \
-    BK_STREAM_ARGS(ARRAY, VALUE) BK_SURFACE_ARGS(ARRAY, VALUE) \
-    ARRAY(const bk_primitive, primitives) \
+    BK_STREAM_ARGS(ARRAY, VALUE) \
+    BK_SURFACE_ARGS(ARRAY, VALUE) ARRAY(const bk_primitive, primitives) \
     ARRAY(const bk_split_vertex, vertices) \
     VALUE(uint32_t, is_padded)
 typedef struct {
@@ -20,7 +20,8 @@ typedef struct {
 BK_INLINE void bk_ends_of_difference(const bk_split_vertex *to, const bk_split_vertex *from,
                                      bk_fvec *ends) {
     float d[6];
-    for (int k = 0; k < 6; k++) d[k] = BK_SPLIT_DIFFERENCE(to->high[k], from->high[k], to->low[k], from->low[k]);
+    for (int k = 0; k < 6; k++)
+        d[k] = BK_SPLIT_DIFFERENCE(to->high[k], from->high[k], to->low[k], from->low[k]);
     ends[0] = bk_fvec_of(d[0], d[1], d[2]);
     ends[1] = bk_fvec_of(d[3], d[4], d[5]);
 }
@@ -32,7 +33,7 @@ BK_TEAM_KERNEL(sift_candidates, 128) {
     for (uint32_t first = i * BK_SIFT_TILE; first < length;
          first += a->stream.teams * BK_SIFT_TILE) {
         bk_team_barrier();
-        BK_FOR_TEAM(k, BK_MIN(length - first, BK_SIFT_TILE)) {
+        BK_FOR_TEAM (k, BK_MIN(length - first, BK_SIFT_TILE)) {
             const bk_pair pair = a->pairs[first + k];
             const bool edges = bk_joins_edges(a->primitives, pair);
             const bk_quad four = bk_vertices_of(a->primitives, pair, edges);
@@ -58,7 +59,7 @@ BK_TEAM_KERNEL(sift_candidates, 128) {
             s->survivors[bk_local_add(&s->claim.count, 1u)] = pair;
         }
         const uint32_t count = bk_claim_output(&s->claim, a->stream, a->counters);
-        BK_FOR_TEAM(k, count) a->list[s->claim.first + k] = s->survivors[k];
+        BK_FOR_TEAM (k, count) a->list[s->claim.first + k] = s->survivors[k];
     }
 }
 

@@ -8,8 +8,8 @@
 
 /// As BK_SOLVE_ARGS, for pairs of both kinds. `hits` has room for every pair.
 #define BK_ARGS_solve_simple_pairs(ARRAY, VALUE) \
-    BK_STREAM_ARGS(ARRAY, VALUE) BK_SURFACE_ARGS(ARRAY, VALUE) \
-    ARRAY(const bk_primitive, primitives) \
+    BK_STREAM_ARGS(ARRAY, VALUE) \
+    BK_SURFACE_ARGS(ARRAY, VALUE) ARRAY(const bk_primitive, primitives) \
     ARRAY(const bk_path, paths) \
     ARRAY(bk_hit, hits) \
     VALUE(double, horizon) \

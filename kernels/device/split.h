@@ -31,7 +31,7 @@ typedef struct {
 /// Leaves each run's extent where its first 16 places had theirs.
 BK_INLINE void bk_find_extents(BK_LOCAL bk_split_tiles_shared *s, uint32_t count, uint32_t run) {
     const uint32_t parts = (count + 15) / 16, run_parts = run / 16;
-    BK_FOR_TEAM(item, 6 * parts) {
+    BK_FOR_TEAM (item, 6 * parts) {
         const uint32_t k = item % 6, part = item / 6;
         float low = INFINITY, high = -INFINITY;
         for (uint32_t place = 16 * part; place < BK_MIN(16 * part + 16, count); place++) {
@@ -43,7 +43,7 @@ BK_INLINE void bk_find_extents(BK_LOCAL bk_split_tiles_shared *s, uint32_t count
         s->high[k][part] = high;
     }
     bk_team_barrier();
-    BK_FOR_TEAM(item, 6 * ((count - 1) / run + 1)) {
+    BK_FOR_TEAM (item, 6 * ((count - 1) / run + 1)) {
         const uint32_t k = item % 6, first = item / 6 * run_parts;
         float low = s->low[k][first], high = s->high[k][first];
         for (uint32_t part = first + 1; part < BK_MIN(first + run_parts, parts); part++) {
@@ -78,7 +78,7 @@ BK_DECLARE_ARGS(split_tiles)
 BK_TEAM_KERNEL(split_tiles, 256) {
     BK_GLOBAL uint32_t *order = a->order + (size_t)i * BK_SPLIT_TILE;
     const uint32_t count = BK_MIN(a->count - i * BK_SPLIT_TILE, BK_SPLIT_TILE);
-    BK_FOR_TEAM(place, BK_SPLIT_TILE) {
+    BK_FOR_TEAM (place, BK_SPLIT_TILE) {
         s->sources[place] = (uint16_t)place;
         s->keys[place] = BK_NONE;
         if (place >= count) continue;
@@ -88,7 +88,7 @@ BK_TEAM_KERNEL(split_tiles, 256) {
     bk_team_barrier();
     for (uint32_t run = BK_MIN(a->longest_run, BK_SPLIT_TILE); run > 8; run /= 2) {
         bk_find_extents(s, count, run);
-        BK_FOR_TEAM(place, count) {
+        BK_FOR_TEAM (place, count) {
             // A run that holds the end of a fan stays in its order, so that the fan stays whole.
             const uint32_t first = place & ~(run - 1), last = BK_MIN(first + run, count) - 1;
             const bool stays = a->has_fans && a->hubs[s->primitives[s->sources[first]]] !=
@@ -97,7 +97,7 @@ BK_TEAM_KERNEL(split_tiles, 256) {
                                    : bk_key_along_run(s, place, run);
         }
         bk_team_barrier();
-        BK_FOR_TEAM(place, count) {
+        BK_FOR_TEAM (place, count) {
             const uint32_t key = s->keys[place], first = place & ~(run - 1);
             uint32_t rank = 0;
             for (uint32_t sixteen = first / 16; sixteen < (first + run) / 16; sixteen++)
@@ -106,7 +106,7 @@ BK_TEAM_KERNEL(split_tiles, 256) {
         }
         bk_team_barrier();
     }
-    BK_FOR_TEAM(place, count) order[place] = s->primitives[s->sources[place]];
+    BK_FOR_TEAM (place, count) order[place] = s->primitives[s->sources[place]];
 }
 
 #endif

@@ -83,7 +83,8 @@ BK_INLINE uint32_t bk_clear_in_quarters(const bk_lanes *volume, bk_lanes volume_
                                         const bk_lanes *sides, int side_count,
                                         bk_lanes side_bound) {
     bk_signs whole, quarters[4];
-    for (int side = 0; side < side_count; side++) bk_add_side(sides + 3 * side, side == 0, &whole);
+    bk_add_side(sides, true, &whole);
+    for (int side = 1; side < side_count; side++) bk_add_side(sides + 3 * side, false, &whole);
     if (bk_mask_bits(bk_signs_differ(whole, side_bound)) == BK_ALL_LANES) return BK_ALL_LANES;
     for (int side = 0; side < side_count; side++) {
         bk_lanes halves[2][3], early[3], late[3];

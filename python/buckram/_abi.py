@@ -20,6 +20,8 @@ BK_STAGE_TOTAL, BK_STAGE_REFIT, BK_STAGE_PAIRS, BK_STAGE_CCD, BK_STAGE_RESPONSE 
 BK_SCENE_WELD = 1
 BK_GUIDE_LINE, BK_GUIDE_PLANE = 1, 2
 BK_DETECT_EARLIEST = 1
+BK_COLUMN_VERTICES, BK_COLUMN_FACES, BK_COLUMN_TIMES = 1, 2, 4
+BK_COLUMN_NORMALS, BK_COLUMN_WEIGHTS, BK_COLUMN_POINTS = 8, 16, 32
 BK_SOLVER_JACOBI, BK_SOLVER_CONJUGATE_GRADIENTS = range(2)
 BK_RESOLVE_RELEASE, BK_RESOLVE_WARM_START, BK_RESOLVE_CONTACTS = 1, 2, 4
 BK_COUNT_PAIRS, BK_COUNT_VERTEX_FACE, BK_COUNT_EDGE_EDGE, BK_COUNT_CAPPED = range(4)
@@ -131,7 +133,12 @@ class bk_scene_options(Options):
 
 
 class bk_detect_options(Options):
-    _fields_ = (("size", c_size_t), ("thickness", c_double), ("flags", c_uint64))
+    _fields_ = (
+        ("size", c_size_t),
+        ("thickness", c_double),
+        ("flags", c_uint64),
+        ("columns", c_uint64),
+    )
 
 
 class bk_attachment(Structure):
@@ -283,7 +290,7 @@ class bk_move(Structure):
 
 
 class bk_rigid_options(Options):
-    _fields_ = bk_detect_options._fields_
+    _fields_ = (("size", c_size_t), ("thickness", c_double), ("flags", c_uint64))
 
 
 class bk_convex(Structure):

@@ -123,6 +123,14 @@ def _contacts(result: int, has_impulses: bool) -> Contacts:
     return Contacts(vertices, faces, points, normals, weights, impulses)
 
 
+def hit_columns(with_contacts: bool) -> int:
+    """What `copy_hits` will read, for a device to deliver with the step."""
+    contacts = (
+        abi.BK_COLUMN_FACES | abi.BK_COLUMN_NORMALS | abi.BK_COLUMN_WEIGHTS | abi.BK_COLUMN_POINTS
+    )
+    return abi.BK_COLUMN_VERTICES | abi.BK_COLUMN_TIMES | (contacts if with_contacts else 0)
+
+
 def copy_hits(result: int, with_contacts: bool, safe_times: Doubles | None) -> Hits:
     rows = _count(result, abi.BK_COUNT_PAIRS)
     split = _count(result, abi.BK_COUNT_VERTEX_FACE)

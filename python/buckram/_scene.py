@@ -16,7 +16,7 @@ from ._library import lib
 from ._mesh import MeshLike, PointsLike, mesh_from
 from ._motion import SceneMotion
 from ._repair import SceneRepairs
-from ._results import Hits, Resolution, copy_hits, copy_resolution
+from ._results import Hits, Resolution, copy_hits, copy_resolution, hit_columns
 from ._soup import Soup, Traits
 from ._values import choice, number, positive_or_default, positive_or_none
 
@@ -136,6 +136,7 @@ class Scene(SceneMotion, SceneRepairs):
         options = abi.bk_detect_options(
             thickness=number(thickness, "thickness"),
             flags=abi.BK_DETECT_EARLIEST if earliest else 0,
+            columns=hit_columns(contacts),
         )
         with self._context.held():
             self._context.call(lib.bk_detect, self._handle, view(start), view(end), byref(options))

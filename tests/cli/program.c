@@ -104,11 +104,6 @@ void expect_time(double reported, double exact) {
     cr_expect(reported <= exact && reported >= exact - 1e-9, "%.17g for %.17g", reported, exact);
 }
 
-void require_opencl(void) {
-    if (json_array_size(json_object_get(buckram_json(0, "devices --backend cpu"), "devices")) == 0)
-        cr_skip_test("there is no OpenCL device");
-}
-
 void hide_opencl(void) {
     cr_assert_eq(mkdir("no-vendors", 0700), 0);
     setenv("OCL_ICD_VENDORS", "./no-vendors", 1);

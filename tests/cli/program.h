@@ -53,9 +53,6 @@ void expect_time(double reported, double exact);
 
 size_t count_lines(const char *text);
 
-/// Skips the test on a machine without an OpenCL device.
-void require_opencl(void);
-
 /// Later runs find no OpenCL platform.
 void hide_opencl(void);
 

@@ -2,6 +2,7 @@
 
 #include "cli/statistics.h"
 
+#include <string.h>
 #include <sys/stat.h>
 
 PROGRAM_SUITE(bench);
@@ -43,6 +44,33 @@ Test(bench, each_mode_does_the_work_of_its_command) {
     expect_same_work("bench step --earliest", "detect step/t0.ply step/t1.ply --earliest");
     expect_same_work("bench step --resolve --friction 0.3",
                      "resolve step/t0.ply step/t1.ply -o out.ply --friction 0.3");
+}
+
+Test(bench, buffers_on_the_device_give_the_same_answers) {
+    buckram(0, "generate pile --triangles 300 -o step");
+    expect_same_work("bench step --on-device --repeat 2", "bench step --backend cpu");
+    expect_same_work("bench step --on-device --earliest", "bench step --backend cpu --earliest");
+    expect_same_work("bench step --on-device --resolve", "bench step --backend cpu --resolve");
+    expect_same_work("detect step/t0.ply step/t1.ply --on-device", "bench step --backend cpu");
+    expect_same_work("bench t0.obj t1.obj t0.obj --on-device", "bench t0.obj t1.obj t0.obj");
+    expect_contains(buckram(2, "bench step --on-device --backend cpu").err, "needs OpenCL");
+}
+
+static void expect_kernel_times(const char *line, const char *kernel) {
+    const json_t *kernels = json_object_get(buckram_json(0, line), "kernels"), *entry = NULL;
+    size_t index = 0, found = 0;
+    json_array_foreach(kernels, index, entry) {
+        cr_expect_geq(number_at(entry, "launches"), 1);
+        found += strcmp(text_at(entry, "name"), kernel) == 0 && number_at(entry, "seconds") > 0;
+    }
+    cr_expect_eq(found, 1, "%s", line);
+    expect_contains(buckram(0, line).out, kernel);
+}
+
+Test(bench, kernels_are_timed_on_request) {
+    expect_kernel_times("bench t0.obj t1.obj --kernel-times --backend cpu", "solve_pairs");
+    expect_kernel_times("detect t0.obj t1.obj --kernel-times --backend opencl", "sift_candidates");
+    cr_expect_null(json_object_get(buckram_json(0, "bench t0.obj t1.obj"), "kernels"));
 }
 
 Test(bench, an_obstacle_may_be_a_folder_and_pinches_are_counted) {

@@ -22,7 +22,6 @@ Test(commands, each_has_help) {
 }
 
 Test(commands, devices_lists_the_index_that_device_takes) {
-    require_opencl();
     const json_t *report = buckram_json(0, "devices");
     expect_common_keys(report);
     expect_contains(buckram(0, "devices").out, text_at(report, "reason"));

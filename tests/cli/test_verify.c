@@ -14,7 +14,6 @@ Test(verify, the_recorded_digests_are_those_of_the_cpu_path) {
 }
 
 Test(verify, the_suite_passes_and_every_case_collides) {
-    require_opencl();
     const printed run = buckram(0, "verify --json");
     cr_expect_str_empty(run.err);
     const json_t *report = json_line(run.out, 0);
@@ -32,7 +31,6 @@ Test(verify, the_suite_passes_and_every_case_collides) {
 }
 
 Test(verify, it_says_where_each_stage_ran) {
-    require_opencl();
     expect_json(buckram_json(0, "verify t0.obj t1.obj --no-fp64"), "stages",
                 "{\"refit\":\"opencl\",\"pairs\":\"opencl\",\"ccd\":\"cpu\",\"response\":\"cpu\"}");
     expect_contains(buckram(0, "verify t0.obj t1.obj --no-fp64").out, "the CPU with itself");
@@ -43,7 +41,6 @@ static const char *cpu_digest(const json_t *report) {
 }
 
 Test(verify, a_dump_holds_the_whole_case) {
-    require_opencl();
     write_text("low.obj", "v -9 -9 -0.5\nv 9 -9 -0.5\nv 0 9 -0.5\nf 1 2 3\nv 5 5 5\nl 3 4\n");
     write_text("masses", "0 0.1 2 3");
     write_text("pins", "0");
@@ -56,7 +53,6 @@ Test(verify, a_dump_holds_the_whole_case) {
 }
 
 Test(verify, each_setting_changes_the_digest_and_survives_a_dump) {
-    require_opencl();
     write_text("slide.obj", FLOOR "v 0.5 0.25 -3\n");
     write_text("low.obj", "v -9 -9 -0.5\nv 9 -9 -0.5\nv 0 9 -0.5\nf 1 2 3\n");
     write_text("thick", "0 0 0 0.2");
@@ -89,7 +85,6 @@ Test(verify, each_setting_changes_the_digest_and_survives_a_dump) {
 }
 
 Test(verify, a_release_survives_a_dump) {
-    require_opencl();
     write_text("through.obj", FLOOR PIERCING);
     write_text("apart.obj", FLOOR LIFTED);
     const char *released =
@@ -99,7 +94,6 @@ Test(verify, a_release_survives_a_dump) {
 }
 
 Test(verify, contraction_fails_and_its_dump_replays) {
-    require_opencl();
     const json_t *report = buckram_json(1, "verify --kernel-flags -DBK_CONTRACT --dump dump");
     expect_json(report, "identical", "false");
     cr_expect_str_not_empty(text_at(report, "defect"));
@@ -128,7 +122,6 @@ Test(verify, contraction_fails_and_its_dump_replays) {
 
 // Two backends that share a bug agree with each other, and only the record shows it.
 Test(verify, agreement_on_an_unrecorded_digest_fails) {
-    require_opencl();
     buckram(0, "verify --dump dump");
     expect_contains(buckram(0, "verify dump").out, "queries-thickness");
     json_t *report = json_load_file("dump/report.json", 0, NULL);
@@ -142,7 +135,6 @@ Test(verify, agreement_on_an_unrecorded_digest_fails) {
 }
 
 Test(verify, a_dump_of_version_0_1_replays) {
-    require_opencl();
     write_text("queries.csv", "vf,0.25,0.25,1,0,0,0,1,0,0,0,1,0,0.25,0.25,-3,0,0,0,1,0,0,0,1,0\n");
     write_text("report.json",
                "{\"format\":2,\"version\":\"0.1.0\",\"device\":{\"name\":\"another\"},"
@@ -159,7 +151,6 @@ Test(verify, a_dump_of_version_0_1_replays) {
 }
 
 Test(verify, a_dump_whose_count_of_objects_lies_is_refused) {
-    require_opencl();
     buckram(0, "verify t0.obj t1.obj --dump dump");
     json_t *report = json_load_file("dump/report.json", 0, NULL);
     json_object_set_new(json_object_get(report, "input"), "objects", json_integer(UINT32_MAX));

@@ -177,7 +177,6 @@ static const json_t *only_case(const json_t *report) {
 }
 
 Test(scripts, a_query_that_differs_is_dumped_and_replays_on_opencl) {
-    require_opencl();
     dump_case("convex", "-DBK_CONTRACT");
     buckram(0, "verify t0.obj t1.obj --dump again"); // Its files must not be taken for the query's.
     const json_t *report = buckram_json(1, "verify dump --dump again");

@@ -9,7 +9,9 @@ target_include_directories(test-shapes SYSTEM PRIVATE ${OPENCL_INCLUDE_DIR})
 
 buckram_test(response SOURCES test_response_cases.c test_violent_steps.c LIBRARIES test_support)
 
-buckram_test(identity SOURCES test_budget.c test_identity.c LIBRARIES test_support)
+buckram_test(identity SOURCES test_budget.c test_identity.c test_sort_and_scan.c
+             LIBRARIES test_support)
+target_include_directories(test-identity SYSTEM PRIVATE ${OPENCL_INCLUDE_DIR})
 
 buckram_test(interface SOURCES test_arguments.c test_calls.c test_devices.c test_guest.c
              LIBRARIES test_support)
@@ -53,5 +55,5 @@ if(OPENCL_LOADER)
   target_include_directories(test-shared-buffers SYSTEM PRIVATE ${OPENCL_INCLUDE_DIR})
   add_test(NAME example-shared-buffers COMMAND example-shared-buffers)
   set_tests_properties(example-shared-buffers PROPERTIES
-                       PASS_REGULAR_EXPRESSION "rests at z = 0.010" SKIP_RETURN_CODE 77)
+                       PASS_REGULAR_EXPRESSION "rests at z = 0.010")
 endif()

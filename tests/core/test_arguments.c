@@ -34,7 +34,7 @@ Test(arguments, of_a_context) {
     refused(bk_context_create(&(bk_context_options){.size = SIZE_MAX}, &context, &error),
             "options.size");
     refused_context((bk_context_options){.backend = (bk_backend)3}, "options.backend is 3");
-    refused_context((bk_context_options){.flags = 8}, "options.flags");
+    refused_context((bk_context_options){.flags = 16}, "options.flags");
     refused_context((bk_context_options){.instruction_set = (bk_instruction_set)9},
                     "options.instruction_set is 9");
     refused_context((bk_context_options){.threads = 100000}, "100000 threads");
@@ -161,7 +161,8 @@ BACKEND_TEST(arguments, of_a_step) {
     double output[12];
     refused(bk_detect(NULL, x, x, NULL, &error), "scene is NULL");
     refused(bk_detect(scene, x, x, &(bk_detect_options){0}, &error), "options.size is 0");
-    refused(bk_detect(scene, x, x, &(bk_detect_options){.size = sizeof(bk_detect_options), .flags = 4}, &error),
+    refused(bk_detect(scene, x, x,
+                      &(bk_detect_options){.size = sizeof(bk_detect_options), .flags = 4}, &error),
             "options.flags");
     const double bad[] = {-1, NAN, INFINITY};
     for (size_t k = 0; k < LENGTH(bad); k++) {

@@ -9,6 +9,8 @@
 
 SCRATCH_LIBRARY_SUITE(devices);
 
+enum { DETECTION_PROGRAMS = 3 };
+
 static void expect_device_error(bk_context_options options, const char *part) {
     bk_context *context = NULL;
     bk_error error = {0};
@@ -86,7 +88,7 @@ Test(devices, a_built_program_is_kept_reused_and_replaced_when_damaged) {
     cr_assert(builds("new/cache", 0));
     glob_t entries;
     cr_assert_eq(glob("new/cache/*", 0, NULL, &entries), 0, "nothing was cached");
-    cr_expect_eq(entries.gl_pathc, 1);
+    cr_expect_eq(entries.gl_pathc, DETECTION_PROGRAMS);
     cr_expect_not(builds("new/cache", 0));
 
     const char *path = entries.gl_pathv[0];
@@ -104,7 +106,7 @@ Test(devices, a_cache_that_is_unwritable_or_switched_off_does_no_harm) {
     // Permissions would not stop the superuser; a file in place of a folder does.
     write_text("file", "");
     cr_expect(builds("file/cache", 0));
-    cr_expect_eq(count_logged(BK_LOG_INFO, "could not be cached"), 1);
+    cr_expect_eq(count_logged(BK_LOG_INFO, "could not be cached"), DETECTION_PROGRAMS);
     cr_expect(builds("unused", BK_CONTEXT_NO_CACHE));
     cr_expect_neq(access("unused", F_OK), 0);
 }

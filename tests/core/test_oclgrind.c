@@ -38,7 +38,7 @@ static void start_holding_buffers(bk_context *device) {
 }
 
 static bk_context *open_oclgrind(uint32_t work_group_size, uint32_t flags) {
-    if (access(BK_OCLGRIND_ICD, R_OK) != 0) cr_skip_test("Oclgrind is not installed");
+    cr_assert_eq(access(BK_OCLGRIND_ICD, R_OK), 0, "Oclgrind is not installed");
     write_text("oclgrind.icd", BK_OCLGRIND_ICD "\n");
     cr_assert(setenv("OCLGRIND_UNINITIALIZED", "1", 1) == 0);
     cr_assert(setenv("OCLGRIND_DATA_RACES", "1", 1) == 0);

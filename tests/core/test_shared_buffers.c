@@ -129,6 +129,76 @@ Test(shared_buffers, a_device_without_doubles_gives_them_too) {
     expect_the_bytes_of_host_arrays(featured_mesh(), BK_CONTEXT_NO_FP64);
 }
 
+static const struct {
+    bk_column column;
+    size_t row_size;
+} columns[] = {{BK_COLUMN_POINTS, sizeof(double[3])},  {BK_COLUMN_VERTICES, sizeof(uint32_t[4])},
+               {BK_COLUMN_FACES, sizeof(uint32_t)},    {BK_COLUMN_TIMES, sizeof(double)},
+               {BK_COLUMN_NORMALS, sizeof(double[3])}, {BK_COLUMN_WEIGHTS, sizeof(double[4])}};
+
+static void expect_columns_in_buffers(const outcome *wanted) {
+    const void *const arrays[] = {wanted->points, wanted->vertices, wanted->faces,
+                                  wanted->times,  wanted->normals,  wanted->weights};
+    for (size_t k = 0; k < LENGTH(columns); k++) {
+        cl_mem buffer = NULL;
+        cr_assert_eq(
+            bk_cl_result_buffer(bk_scene_result(own.scene), columns[k].column, &buffer, NULL),
+            BK_OK);
+        const size_t size = wanted->pair_count * columns[k].row_size;
+        void *got = test_allocate(size, 1);
+        cr_assert_eq(clEnqueueReadBuffer(own.queue, buffer, CL_TRUE, 0, size, got, 0, NULL, NULL),
+                     CL_SUCCESS);
+        cr_expect_arr_eq(got, arrays[k], size, "column %d", columns[k].column);
+    }
+}
+
+static void expect_results_in_buffers(uint32_t context_flags) {
+    test_mesh *mesh = featured_mesh();
+    open_own(mesh, context_flags);
+    bk_scene *on_cpu = open_scene(open_backend(BK_BACKEND_CPU), mesh);
+    for (uint64_t flags = 0; flags <= (BK_DETECT_EARLIEST | BK_DETECT_ON_DEVICE); flags++) {
+        const outcome wanted = detect_in(on_cpu, mesh, flags & BK_DETECT_EARLIEST);
+        cr_assert_gt(wanted.pair_count, 0);
+        for (uint64_t named = 0; named <= BK_COLUMN_TIMES; named += BK_COLUMN_TIMES) {
+            const bk_detect_options options = {sizeof options, mesh->thickness, flags, named};
+            cr_assert_eq(bk_cl_detect(own.scene, field(START), field(END), &options, NULL), BK_OK);
+            expect_columns_in_buffers(&wanted);
+            const outcome found = outcome_of(own.scene);
+            expect_same_bytes(&found, &wanted, "the accessors");
+            // Another step, so that no column is right because the last one left it so.
+            cr_assert_eq(bk_cl_detect(own.scene, field(END), field(START), NULL, NULL), BK_OK);
+        }
+    }
+}
+
+Test(shared_buffers, results_can_stay_in_buffers) {
+    expect_results_in_buffers(0);
+}
+
+Test(shared_buffers, results_can_stay_in_the_buffers_of_a_device_without_doubles) {
+    expect_results_in_buffers(BK_CONTEXT_NO_FP64);
+}
+
+Test(shared_buffers, a_result_buffer_needs_one_column_and_the_callers_queue) {
+    test_mesh *mesh = featured_mesh();
+    open_own(mesh, 0);
+    bk_error error = {0};
+    cl_mem buffer = own.buffer;
+    const bk_result *result = bk_scene_result(own.scene);
+    cr_expect_eq(bk_cl_result_buffer(result, BK_COLUMN_TIMES, &buffer, NULL), BK_OK);
+    cr_expect_null(buffer, "there are no rows before the first step");
+    const int bad_columns[] = {0, BK_COLUMN_TIMES | BK_COLUMN_FACES, 2 * BK_COLUMN_POINTS};
+    for (size_t k = 0; k < LENGTH(bad_columns); k++) {
+        cr_expect_eq(bk_cl_result_buffer(result, (bk_column)bad_columns[k], &buffer, &error),
+                     BK_ERROR_INPUT);
+        expect_contains(error.message, "not one bk_column");
+    }
+    bk_scene *other = open_scene(open_backend(BK_BACKEND_OPENCL), mesh);
+    cr_expect_eq(bk_cl_result_buffer(bk_scene_result(other), BK_COLUMN_TIMES, &buffer, &error),
+                 BK_ERROR_INPUT);
+    expect_contains(error.message, "bk_cl_context_create");
+}
+
 static void expect_refused(bk_scene *scene, bk_cl_view end, const char *cause) {
     bk_error error = {0};
     cr_expect_eq(bk_cl_resolve(scene, field(START), end, NULL, end, NULL, &error), BK_ERROR_INPUT);

@@ -13,11 +13,6 @@ void check_cpu(void) {
 }
 
 void check_opencl(const char *kernel_flags) {
-    bk_device_list *devices = NULL;
-    cr_assert_eq(bk_device_list_create(&devices, NULL), BK_OK);
-    const bool present = bk_device_list_get(devices, 0) != NULL;
-    bk_device_list_destroy(devices);
-    if (!present) cr_skip_test("there is no OpenCL device");
     open_context(BK_BACKEND_OPENCL, kernel_flags);
 }
 

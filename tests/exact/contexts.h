@@ -10,7 +10,7 @@ extern checker test_checker;
 /// Judges the CPU path.
 void check_cpu(void);
 
-/// Judges OpenCL, built with `kernel_flags`. Skips the test where there is no device.
+/// Judges OpenCL, built with `kernel_flags`.
 void check_opencl(const char *kernel_flags);
 
 /// Judges OpenCL, and holds the CPU path to the same bytes.

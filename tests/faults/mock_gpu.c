@@ -128,7 +128,8 @@ static cl_int GetDeviceInfo(cl_device_id id, INFO_PARAMETERS) {
     case CL_DEVICE_SINGLE_FP_CONFIG: return ANSWER(cl_device_fp_config, ieee);
     case CL_DEVICE_DOUBLE_FP_CONFIG:
         return ANSWER(cl_device_fp_config, mock_gpu.lacks_doubles ? 0 : ieee);
-    case CL_DEVICE_GLOBAL_MEM_SIZE: return ANSWER(cl_ulong, mock_gpu.memory ? mock_gpu.memory : 1 << 20);
+    case CL_DEVICE_GLOBAL_MEM_SIZE:
+        return ANSWER(cl_ulong, mock_gpu.memory ? mock_gpu.memory : 1 << 20);
     case CL_DEVICE_MAX_MEM_ALLOC_SIZE: return ANSWER(cl_ulong, 256 << 20);
     case CL_DEVICE_LOCAL_MEM_SIZE: return ANSWER(cl_ulong, 32 << 10);
     case CL_DEVICE_MAX_WORK_ITEM_SIZES: return ANSWER(three_sizes, 256, 256, 256);

@@ -22,7 +22,7 @@ typedef struct mock_gpu_state {
     long losing;  ///< The number of the wait from which on the device is lost; 0: none.
     long handles; ///< Created and not released.
     bool counts_every_argument; ///< Else only the first clSetKernelArg of a launch is a call.
-    size_t memory; ///< In bytes; 0: so little that lists are short.
+    size_t memory;              ///< In bytes; 0: so little that lists are short.
     bool lacks_doubles, uses_threads;
     bool miscounts; ///< Its scan does nothing.
     /// If not NULL, fills the loader in place of the mock.

@@ -60,7 +60,8 @@ static cl_kernel create_kernel(cl_program program, const char *name, cl_int *cod
     // A late kernel of each program, so that others exist already.
     *code = CL_INVALID_KERNEL_NAME;
     if (refuses(program, stale[2]) &&
-        (strcmp(name, "sort_tiles_entry") == 0 || strcmp(name, "descend_leaves_entry") == 0 || strcmp(name, "intersect_faces_entry") == 0))
+        (strcmp(name, "sort_tiles_entry") == 0 || strcmp(name, "descend_leaves_entry") == 0 ||
+         strcmp(name, "intersect_faces_entry") == 0))
         return NULL;
     return driver.mock.CreateKernel(program, name, code);
 }

@@ -101,7 +101,8 @@ Test(fallback, a_fan_keeps_its_hub) {
         if (k) mesh_add_face(mesh, 0, k, k + 1);
     }
     mesh_add_floor(mesh, 1, xyz(0, 0, 0));
-    bk_context *context = with_small_jobs(open_context((bk_context_options){.flags = BK_CONTEXT_NO_CACHE}));
+    bk_context *context =
+        with_small_jobs(open_context((bk_context_options){.flags = BK_CONTEXT_NO_CACHE}));
     bk_scene *scene = open_scene(context, mesh);
     const outcome before = detect_in(scene, mesh, 0);
     cr_assert(backend_of(context) == BK_BACKEND_OPENCL && before.pair_count > 0);
@@ -157,7 +158,7 @@ static bool open_real_driver(bk_loader *cl, bk_error *error) {
 
 Test(fallback, in_the_middle_of_a_step_on_opencl) {
     mock_gpu.open = open_real_driver;
-    open_backend(BK_BACKEND_OPENCL); // Skips without a driver, and waits for the kernels' build.
+    require_opencl();
     const library_call *call = library_call_named("bk_resolve from a warm start");
     rig r;
     rig_open(&r, BK_BACKEND_AUTO, call);

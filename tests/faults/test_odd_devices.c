@@ -60,7 +60,8 @@ static bk_context *open_device(claim first, claim second) {
     driver.claims[0] = first;
     driver.claims[1] = second;
     mock_gpu.open = open_driver;
-    return with_small_jobs(open_context((bk_context_options){.threads = 1, .flags = BK_CONTEXT_NO_CACHE}));
+    return with_small_jobs(
+        open_context((bk_context_options){.threads = 1, .flags = BK_CONTEXT_NO_CACHE}));
 }
 
 static void expect_same_bytes_on_gpu(bk_context *context, const library_call *call) {
@@ -88,8 +89,8 @@ Test(odd_devices, work_groups_fit_the_devices_width) {
 }
 
 Test(odd_devices, too_little_local_memory_leaves_the_work_to_the_cpu_path) {
-    const bk_device_info *device =
-        bk_context_device(open_device(CLAIM(CL_DEVICE_LOCAL_MEM_SIZE, cl_ulong, 16 << 10), nothing));
+    const bk_device_info *device = bk_context_device(
+        open_device(CLAIM(CL_DEVICE_LOCAL_MEM_SIZE, cl_ulong, 16 << 10), nothing));
     cr_expect_eq(device->backend, BK_BACKEND_CPU);
     expect_contains(device->reason, "local memory");
 }

@@ -43,7 +43,7 @@ void require_opencl(void) {
     cr_assert_eq(bk_device_list_create(&devices, NULL), BK_OK);
     const bool is_present = bk_device_list_get(devices, 0) != NULL;
     bk_device_list_destroy(devices);
-    if (!is_present) cr_skip_test("there is no OpenCL device");
+    cr_assert(is_present, "there is no OpenCL device; ./dev test installs PoCL");
 }
 
 void use_drivers_of_scratch(void) {

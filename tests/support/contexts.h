@@ -30,7 +30,7 @@
 #define UNDER_SANITIZER 0
 #endif
 
-/// Skips the test where there is no OpenCL device.
+/// Fails the test where there is no OpenCL device: a skip would let a broken kernel pass CI.
 void require_opencl(void);
 
 /// Hides all drivers but the working directory's .icd files. Call it before any use of OpenCL.
@@ -40,7 +40,7 @@ void use_drivers_of_scratch(void);
 /// once and the other tests find them cached.
 bk_status try_context(bk_context_options options, bk_context **context, bk_error *error);
 
-/// Must succeed, but skips the test if it needs an OpenCL device and there is none.
+/// Must succeed.
 bk_context *open_context(bk_context_options options);
 bk_context *open_backend(bk_backend backend);
 

@@ -79,8 +79,8 @@ static bool split_row(const bk_denting *d, const bk_patch *patch, size_t row, do
     }
     if (!is_in_patch || (isinf(rigidities[0]) && isinf(rigidities[1]))) return false;
     for (int side = 0; side < 2; side++)
-        flanks[side].depth =
-            (1 - bk_result_times(result)[row]) * length / (1 + rigidities[side] / rigidities[1 - side]);
+        flanks[side].depth = (1 - bk_result_times(result)[row]) * length /
+                             (1 + rigidities[side] / rigidities[1 - side]);
     return true;
 }
 

@@ -39,7 +39,8 @@ void bk_find_face_pairs(bk_face_pairs *found) {
     bk_update_face_tree(scene, (bk_window){0, 0, 0});
     bk_clear_counters(scene, 0, BK_COUNTER_COUNT);
     found->count = 0;
-    bk_run_search(&(bk_search){scene, BK_FACES, BK_FACES, .keeps_adjacent = true, .take = test_candidates, .data = found});
+    bk_run_search(&(bk_search){scene, BK_FACES, BK_FACES, .keeps_adjacent = true,
+                               .take = test_candidates, .data = found});
     bk_switch_stage(scene, BK_STAGE_CCD);
     bk_sorter_grow(&found->workspace, &found->sorter, found->count);
     bk_clear(scene->engine, &found->sorter.values, 0, found->count * sizeof(uint32_t));
