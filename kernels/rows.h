@@ -54,7 +54,9 @@ BK_TEAM_KERNEL(find_first_hits, 256) {
     }
     s->firsts[bk_member()] = first;
     BK_TEAM_FOLD(s->firsts, bk_earlier_hit)
-    if (bk_member() == 0) a->firsts[i] = s->firsts[0];
+    if (bk_member() != 0) return;
+    first = s->firsts[0]; // Oclgrind takes a direct copy for one of the whole, partly unset, array.
+    a->firsts[i] = first;
 }
 
 /// The columns of a result. Bit k of a set of them is the public bk_column 1 << k.
