@@ -22,8 +22,8 @@
 #define BK_RANGE_ENTRY(name) \
     BK_ENTRY_POINT(name, BK_OWN_ITEMS; if (bk_first < bk_last) bk_##name(&args, bk_first, bk_last))
 
-// The condition is the same for a whole work-group, so all of it reaches the body's barriers. Without
-// the last one, PoCL 3.1 sends all members down the first one's last branch.
+// The condition is the same for a whole work-group, so all of it reaches the body's barriers. The
+// last one is for PoCL, as team.h explains.
 #define BK_RUN_TEAM(name) \
     __local bk_##name##_shared bk_shared; \
     const uint bk_item = bk_begin + (uint)get_group_id(0); \

@@ -1,6 +1,9 @@
 // Teams: the work-items of a work-group, which share one item of a kernel and some local memory.
 // On a CPU a team has one member, so its barriers and local atomics cost nothing. A body must work
 // with any number of members, and its results may not depend on that number.
+//
+// Two rules keep PoCL 3.1 from miscompiling a team. A loop that holds a barrier ends with one. What
+// a member has decided passes a barrier in local memory, and not in a variable.
 #ifndef BK_KERNELS_TEAM_H
 #define BK_KERNELS_TEAM_H
 
@@ -59,12 +62,14 @@ BK_INLINE uint32_t bk_local_add(BK_LOCAL uint32_t *word, uint32_t value) {
 #endif
 
 /// Folds `values`, one for each member, into the first by `values[m] = join(values[m], values[n])`.
+/// All members may read it afterwards.
 #define BK_TEAM_FOLD(values, join) \
+    bk_team_barrier(); \
     for (uint32_t apart = 1; apart < bk_members(); apart *= 2) { \
-        bk_team_barrier(); \
         const uint32_t own = 2 * apart * bk_member(); \
         if (own + apart < bk_members()) \
             (values)[own] = join((values)[own], (values)[own + apart]); \
+        bk_team_barrier(); \
     }
 
 /// A team's place in a list to which all teams append.

@@ -16,7 +16,6 @@ BK_INLINE uint32_t bk_sum_words(BK_GLOBAL const uint32_t *words, uint32_t count,
     BK_FOR_TEAM (k, count) sum += words[k];
     sums[bk_member()] = sum;
     BK_TEAM_FOLD(sums, BK_SUM)
-    bk_team_barrier();
     return sums[0];
 }
 
@@ -60,11 +59,12 @@ BK_TEAM_KERNEL(scan_spans, 256) {
         uint32_t own = 0, side = 0;
         for (uint32_t k = begin; k < end; k++) own += s->words[BK_SKEWED(k)];
         uint32_t through = s->sums[0][member] = own;
+        bk_team_barrier();
         for (uint32_t apart = 1; apart < bk_members(); apart *= 2) {
-            bk_team_barrier();
             if (member >= apart) through += s->sums[side][member - apart];
             side ^= 1;
             s->sums[side][member] = through;
+            bk_team_barrier();
         }
         for (uint32_t k = begin, before = carry + through - own; k < end; k++) {
             const uint32_t word = s->words[BK_SKEWED(k)];
@@ -74,6 +74,7 @@ BK_TEAM_KERNEL(scan_spans, 256) {
         bk_team_barrier();
         carry += s->sums[side][bk_members() - 1];
         BK_FOR_TEAM (k, count) tile[k] = s->words[BK_SKEWED(k)];
+        bk_team_barrier();
     }
 }
 

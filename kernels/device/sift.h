@@ -30,9 +30,9 @@ BK_DECLARE_ARGS(sift_candidates)
 BK_TEAM_KERNEL(sift_candidates, 128) {
     const uint32_t length = bk_input_length(a->stream, a->counters);
     if (bk_member() == 0) s->claim.count = 0;
+    bk_team_barrier();
     for (uint32_t first = i * BK_SIFT_TILE; first < length;
          first += a->stream.teams * BK_SIFT_TILE) {
-        bk_team_barrier();
         BK_FOR_TEAM (k, BK_MIN(length - first, BK_SIFT_TILE)) {
             const bk_pair pair = a->pairs[first + k];
             const bool edges = bk_joins_edges(a->primitives, pair);
@@ -60,6 +60,7 @@ BK_TEAM_KERNEL(sift_candidates, 128) {
         }
         const uint32_t count = bk_claim_output(&s->claim, a->stream, a->counters);
         BK_FOR_TEAM (k, count) a->list[s->claim.first + k] = s->survivors[k];
+        bk_team_barrier();
     }
 }
 

@@ -14,23 +14,32 @@
     ARRAY(bk_hit, hits) \
     VALUE(double, horizon) \
     VALUE(double, reach)
+
+enum { BK_SOLVER_TILE = 64 };
+
 typedef struct {
-    bk_claim hits, unsettled;
+    bk_hit hits[BK_SOLVER_TILE];
+    bk_pair unsettled[BK_SOLVER_TILE];
+    bk_claim hit_claim, unsettled_claim;
     uint32_t vertex_face_hits;
 } bk_solver_shared;
 
 BK_INLINE void bk_begin_solving(BK_LOCAL bk_solver_shared *s) {
-    if (bk_member() == 0) s->hits.count = s->unsettled.count = s->vertex_face_hits = 0;
+    if (bk_member() == 0) s->hit_claim.count = s->unsettled_claim.count = s->vertex_face_hits = 0;
     bk_team_barrier();
 }
 
-/// All members call this. Returns the place among the hits for each member that has one.
-BK_INLINE uint32_t bk_place_hit(BK_LOCAL bk_solver_shared *s, BK_GLOBAL uint32_t *counters,
-                                bool is_hit, bool edges) {
-    const uint32_t place = is_hit ? bk_local_add(&s->hits.count, 1u) : 0;
-    if (is_hit && !edges) bk_local_add(&s->vertex_face_hits, 1u);
-    bk_settle_claim(&s->hits, counters + BK_COUNTER_HITS);
-    return s->hits.first + place;
+BK_INLINE void bk_keep_hit(BK_LOCAL bk_solver_shared *s, bk_hit hit) {
+    s->hits[bk_local_add(&s->hit_claim.count, 1u)] = hit;
+    if (hit.face != BK_NONE) bk_local_add(&s->vertex_face_hits, 1u);
+}
+
+/// All members call this.
+BK_INLINE void bk_append_hits(BK_LOCAL bk_solver_shared *s, BK_GLOBAL bk_hit *hits,
+                              BK_GLOBAL uint32_t *counters) {
+    const uint32_t count = bk_settle_claim(&s->hit_claim, counters + BK_COUNTER_HITS);
+    BK_FOR_TEAM (k, count) hits[s->hit_claim.first + k] = s->hits[k];
+    bk_team_barrier();
 }
 
 BK_INLINE void bk_end_solving(BK_LOCAL bk_solver_shared *s, BK_GLOBAL uint32_t *counters) {
@@ -41,32 +50,30 @@ BK_INLINE void bk_end_solving(BK_LOCAL bk_solver_shared *s, BK_GLOBAL uint32_t *
 /// Lists the pairs that it leaves to the march.
 typedef bk_solver_shared bk_solve_simple_pairs_shared;
 BK_DECLARE_ARGS(solve_simple_pairs)
-BK_TEAM_KERNEL(solve_simple_pairs, 64) {
+BK_TEAM_KERNEL(solve_simple_pairs, BK_SOLVER_TILE) {
     const uint32_t length = bk_input_length(a->stream, a->counters);
     bk_begin_solving(s);
-    for (uint32_t first = i * bk_members(); first < length;
-         first += a->stream.teams * bk_members()) {
-        const bool has_pair = first + bk_member() < length;
-        const bk_pair pair = a->pairs[has_pair ? first + bk_member() : first];
-        const bool edges = bk_joins_edges(a->primitives, pair);
-        const bk_quad four = bk_vertices_of(a->primitives, pair, edges);
-        const double thickness = BK_THICKNESS_WITHIN_REACH(a, four, edges);
-        bk_root_search search;
-        uint32_t is_hit = 0, is_miss = 0;
-        if (thickness == 0)
-            is_hit = bk_solve_quickly(a->paths, &four, &thickness, edges, &search, &is_miss);
-
-        const bool is_unsettled = has_pair && !is_hit && !is_miss;
-        const uint32_t waiting = is_unsettled ? bk_local_add(&s->unsettled.count, 1u) : 0;
-        bk_settle_claim(&s->unsettled, a->counters + a->stream.output);
-        if (is_unsettled) a->list[s->unsettled.first + waiting] = pair;
-
-        is_hit = has_pair && is_hit && !is_miss && search.time <= a->horizon;
-        const uint32_t place = bk_place_hit(s, a->counters, is_hit, edges);
-        if (!is_hit) continue;
-        bk_impact impact;
-        const double time = bk_quick_answer(&search, 0, &impact);
-        a->hits[place] = bk_hit_of(a->primitives, a->paths, pair, four, time, impact, false);
+    for (uint32_t first = i * BK_SOLVER_TILE; first < length;
+         first += a->stream.teams * BK_SOLVER_TILE) {
+        BK_FOR_TEAM (k, BK_MIN(length - first, BK_SOLVER_TILE)) {
+            const bk_pair pair = a->pairs[first + k];
+            const bool edges = bk_joins_edges(a->primitives, pair);
+            const bk_quad four = bk_vertices_of(a->primitives, pair, edges);
+            const double thickness = BK_THICKNESS_WITHIN_REACH(a, four, edges);
+            bk_root_search search;
+            uint32_t is_hit = 0, is_miss = 0;
+            if (thickness == 0)
+                is_hit = bk_solve_quickly(a->paths, &four, &thickness, edges, &search, &is_miss);
+            if (!is_hit && !is_miss)
+                s->unsettled[bk_local_add(&s->unsettled_claim.count, 1u)] = pair;
+            if (!is_hit || is_miss || search.time > a->horizon) continue;
+            bk_impact impact;
+            const double time = bk_quick_answer(&search, 0, &impact);
+            bk_keep_hit(s, bk_hit_of(a->primitives, a->paths, pair, four, time, impact, false));
+        }
+        const uint32_t count = bk_settle_claim(&s->unsettled_claim, a->counters + a->stream.output);
+        BK_FOR_TEAM (k, count) a->list[s->unsettled_claim.first + k] = s->unsettled[k];
+        bk_append_hits(s, a->hits, a->counters);
     }
     bk_end_solving(s, a->counters);
 }
@@ -80,31 +87,30 @@ enum { BK_WIDEST_SPREAD = 32 };
     BK_ARGS_solve_simple_pairs(ARRAY, VALUE) VALUE(uint32_t, first_pair)
 typedef bk_solver_shared bk_march_pairs_shared;
 BK_DECLARE_ARGS(march_pairs)
-BK_TEAM_KERNEL(march_pairs, 64) {
+BK_TEAM_KERNEL(march_pairs, BK_SOLVER_TILE) {
     const uint32_t length = bk_input_length(a->stream, a->counters);
     uint32_t spread = 1;
-    while (2 * spread <= BK_MIN(bk_members(), BK_WIDEST_SPREAD) &&
-           bk_members() / (2 * spread) * a->stream.teams >= length)
+    while (spread < BK_WIDEST_SPREAD && BK_SOLVER_TILE / (2 * spread) * a->stream.teams >= length)
         spread *= 2;
-    const uint32_t tile = bk_members() / spread, own = bk_member() / spread;
+    const uint32_t tile = BK_SOLVER_TILE / spread;
     bk_begin_solving(s);
     for (uint32_t first = i * tile; first < length; first += a->stream.teams * tile) {
-        const bool has_pair = bk_member() % spread == 0 && own < tile && first + own < length;
-        const bk_pair pair = a->pairs[a->first_pair + (has_pair ? first + own : first)];
-        const bool edges = bk_joins_edges(a->primitives, pair);
-        const bk_quad four = bk_vertices_of(a->primitives, pair, edges);
-        double time = 0;
-        bk_impact impact = {{0, 0, 0}, 0, 0};
-        const int outcome =
-            has_pair ? bk_march_pair(a->paths, four, BK_THICKNESS_WITHIN_REACH(a, four, edges),
-                                     edges, a->horizon, &time, &impact)
-                     : BK_MISS;
-        const bool is_hit = outcome != BK_MISS && time <= a->horizon;
-        const uint32_t place = bk_place_hit(s, a->counters, is_hit, edges);
-        if (!is_hit) continue;
-        a->hits[place] =
-            bk_hit_of(a->primitives, a->paths, pair, four, time, impact, outcome == BK_CAPPED);
-        if (outcome == BK_CAPPED) bk_atomic_add(a->counters + BK_COUNTER_CAPPED, 1u);
+        BK_FOR_TEAM (k, BK_MIN(length - first, tile) * spread) {
+            if (k % spread) continue;
+            const bk_pair pair = a->pairs[a->first_pair + first + k / spread];
+            const bool edges = bk_joins_edges(a->primitives, pair);
+            const bk_quad four = bk_vertices_of(a->primitives, pair, edges);
+            double time = 0;
+            bk_impact impact = {{0, 0, 0}, 0, 0};
+            const int outcome =
+                bk_march_pair(a->paths, four, BK_THICKNESS_WITHIN_REACH(a, four, edges), edges,
+                              a->horizon, &time, &impact);
+            if (outcome == BK_MISS || time > a->horizon) continue;
+            const bool is_capped = outcome == BK_CAPPED;
+            bk_keep_hit(s, bk_hit_of(a->primitives, a->paths, pair, four, time, impact, is_capped));
+            if (is_capped) bk_atomic_add(a->counters + BK_COUNTER_CAPPED, 1u);
+        }
+        bk_append_hits(s, a->hits, a->counters);
     }
     bk_end_solving(s, a->counters);
 }

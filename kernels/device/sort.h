@@ -27,14 +27,14 @@ typedef struct {
 BK_DECLARE_ARGS(sort_tiles)
 BK_TEAM_KERNEL(sort_tiles, 256) {
     const uint32_t first = i * BK_SORT_TILE, count = BK_MIN(a->count - first, BK_SORT_TILE);
-    BK_FOR_TEAM(k, count) {
+    BK_FOR_TEAM (k, count) {
         s->keys[0][k] = a->keys[first + k] & a->mask;
         s->sources[0][k] = (uint16_t)k;
     }
+    bk_team_barrier();
     uint32_t from = 0;
     for (uint32_t run = 1; run < count; run *= 2, from ^= 1) {
-        bk_team_barrier();
-        BK_FOR_TEAM(k, count) {
+        BK_FOR_TEAM (k, count) {
             const uint64_t key = s->keys[from][k];
             const uint32_t own = k & ~(run - 1), other = own ^ run;
             const uint32_t length = other < count ? BK_MIN(count - other, run) : 0;
@@ -48,9 +48,9 @@ BK_TEAM_KERNEL(sort_tiles, 256) {
             s->keys[from ^ 1][place] = key;
             s->sources[from ^ 1][place] = s->sources[from][k];
         }
+        bk_team_barrier();
     }
-    bk_team_barrier();
-    BK_FOR_TEAM(k, count) {
+    BK_FOR_TEAM (k, count) {
         const uint32_t source = first + s->sources[from][k];
         a->sorted_keys[first + k] = a->keys[source];
         a->sorted_values[first + k] = a->values[source];
@@ -82,16 +82,17 @@ BK_TEAM_KERNEL(merge_runs, 256) {
     const uint32_t first = i * BK_MERGE_TILE, count = BK_MIN(a->count - first, BK_MERGE_TILE);
     const uint32_t own = first / a->run % a->ways, start = (first / a->run - own) * a->run;
     const uint32_t ways = BK_MIN(a->ways, (a->count - start - 1) / a->run + 1);
-    BK_FOR_TEAM(k, 2 * ways) {
+    BK_FOR_TEAM (k, 2 * ways) {
         const uint32_t other = k / 2, begin = start + other * a->run;
         const uint64_t key = a->keys[first + k % 2 * (count - 1)] & a->mask;
         s->windows[other][k % 2] =
-            other == own ? first
-                         : bk_search_run(a->keys, a->mask, begin,
-                                         begin + BK_MIN(a->count - begin, a->run), key, other < own);
+            other == own
+                ? first
+                : bk_search_run(a->keys, a->mask, begin, begin + BK_MIN(a->count - begin, a->run),
+                                key, other < own);
     }
     bk_team_barrier();
-    BK_FOR_TEAM(k, count) {
+    BK_FOR_TEAM (k, count) {
         const uint64_t key = a->keys[first + k];
         uint32_t place = start + k;
         for (uint32_t other = 0; other < ways; other++)
