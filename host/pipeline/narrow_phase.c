@@ -3,8 +3,11 @@
 
 #include "host/backend/device_kernels.h"
 
-/// A march can take thousands of steps, and watchdogs end long launches.
-enum { MOST_MARCHED = 1 << 18 };
+/// A march can take thousands of steps, and watchdogs end long launches. So a launch has at most
+/// this many pairs, which is more on a larger device.
+static uint32_t most_marched(const bk_narrow_phase *p) {
+    return BK_MAX(1 << 18, 512 * p->engine->on.teams);
+}
 
 bk_narrow_phase bk_narrow_phase_of(bk_scene *scene) {
     return (bk_narrow_phase){.engine = scene->engine,
@@ -47,24 +50,22 @@ static void sift(const bk_narrow_phase *p, uint32_t input, uint32_t count, uint3
 
 /// The pairs that this leaves to the march take the candidates' place.
 static void solve_simply(const bk_narrow_phase *p, uint32_t input, uint32_t count) {
-    const bk_stream stream =
-        stream_of(p, input, count, BK_COUNTER_UNSETTLED, BK_MEMBERS_solve_simple_pairs);
+    const bk_stream stream = stream_of(p, input, count, BK_COUNTER_UNSETTLED, BK_SOLVER_TILE);
     BK_RUN(p->engine, solve_simple_pairs, stream.teams, SOLVER_ARGUMENTS, .pairs = p->survivors,
            .list = p->candidates, .stream = stream);
 }
 
 static void march(const bk_narrow_phase *p, uint32_t input, uint32_t first, uint32_t count) {
-    const bk_stream stream =
-        stream_of(p, input, count, BK_NONE, BK_MEMBERS_march_pairs / BK_WIDEST_SPREAD);
+    const bk_stream stream = stream_of(p, input, count, BK_NONE, BK_SOLVER_TILE / BK_WIDEST_SPREAD);
     BK_RUN(p->engine, march_pairs, stream.teams, SOLVER_ARGUMENTS, .pairs = p->candidates,
            .stream = stream, .first_pair = first);
 }
 
 static void march_in_slices(const bk_narrow_phase *p, uint32_t count) {
-    for (uint32_t first = 0; first < count; first += MOST_MARCHED) {
+    for (uint32_t first = 0; first < count; first += most_marched(p)) {
         // A driver may hand launches that wait together to the GPU as one.
         if (first) bk_finish(p->engine);
-        march(p, BK_NONE, first, BK_MIN(count - first, MOST_MARCHED));
+        march(p, BK_NONE, first, BK_MIN(count - first, most_marched(p)));
     }
 }
 
@@ -95,13 +96,13 @@ void bk_solve_survivors(const bk_narrow_phase *p, uint32_t count, bool is_edges)
     }
     clear_counter(p, BK_COUNTER_UNSETTLED);
     solve_simply(p, BK_NONE, count);
-    if (count <= MOST_MARCHED) march(p, BK_COUNTER_UNSETTLED, 0, count);
+    if (count <= most_marched(p)) march(p, BK_COUNTER_UNSETTLED, 0, count);
     else march_in_slices(p, read_counter(p, BK_COUNTER_UNSETTLED));
 }
 
 void bk_queue_solver(const bk_narrow_phase *p, uint32_t room) {
     solve_simply(p, BK_COUNTER_SURVIVORS, room);
-    march(p, BK_COUNTER_UNSETTLED, 0, BK_MIN(room, MOST_MARCHED));
+    march(p, BK_COUNTER_UNSETTLED, 0, BK_MIN(room, most_marched(p)));
 }
 
 void bk_queue_filter(const bk_narrow_phase *p) {
@@ -112,7 +113,7 @@ bool bk_finish_solver(const bk_narrow_phase *p, uint32_t room, const uint32_t *c
     const uint32_t survivors = counters[BK_COUNTER_SURVIVORS];
     const uint32_t unsettled = counters[BK_COUNTER_UNSETTLED];
     if (survivors > room) bk_solve_survivors(p, survivors, false);
-    else if (unsettled > MOST_MARCHED) march_in_slices(p, unsettled);
+    else if (unsettled > most_marched(p)) march_in_slices(p, unsettled);
     else return false;
     return true;
 }
