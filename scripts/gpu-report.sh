@@ -136,11 +136,14 @@ time_kernels() {
     for way in opencl "opencl --on-device" "opencl --kernel-times" "cpu" "cpu --kernel-times"; do
         read -ra options <<<"$way"
         printf '\n-- %s, --backend %s\n' "${1##*/}" "$way"
-        output=$(limited bench "$1"/t[01].ply --repeat 5 --backend "${options[@]}") || status=1
+        if ! output=$(limited bench "$1"/t[01].ply --repeat 5 --backend "${options[@]}"); then
+            status=1
+            continue
+        fi
         grep -v '^\(mesh\|detect\|95th\|slowest\) ' <<<"$output"
         digests+=("$(grep '^digest' <<<"$output")")
     done
-    (($(printf '%s\n' "${digests[@]}" | sort -u | wc -l) == 1)) && return $status
+    (($(printf '%s\n' "${digests[@]}" | sort -u | wc -l) <= 1)) && return $status
     echo "FAILED: the digests of ${1##*/} differ"
     return 1
 }
