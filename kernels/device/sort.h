@@ -96,6 +96,7 @@ BK_TEAM_KERNEL(merge_runs, 256) {
         const uint64_t key = a->keys[first + k];
         uint32_t place = start + k;
         for (uint32_t other = 0; other < ways; other++)
+            // NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): all `ways` windows are set.
             place += bk_search_run(a->keys, a->mask, s->windows[other][0], s->windows[other][1],
                                    key & a->mask, other < own) -
                      (start + other * a->run);

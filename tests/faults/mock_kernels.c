@@ -63,7 +63,7 @@ static void run_on_two_threads(share even) {
 void mock_kernel_run(const mock_kernel *kernel) {
     const bk_kernel_info *info = kernel->info;
     if (mock_gpu.miscounts && info == &bk_scan_spans_kernel) return;
-    uint64_t call[64];
+    uint64_t call[64] = {0};
     size_t offset = 0;
     int next = 0;
     for (const bk_parameter *p = info->parameters; p->size; p++)

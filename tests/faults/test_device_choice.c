@@ -20,14 +20,15 @@ static const model integrated = {"Integrated", 96, UINT64_C(32) << 30, true, fal
                    larger = {"Larger", 10, UINT64_C(8) << 30, false, false},
                    without_fp64 = {"Floats only", 512, UINT64_C(16) << 30, false, true};
 
+enum { INSTALLED = 2 };
+
 static bk_loader mock;
-static const model *installed[2];
+static const model *installed[INSTALLED];
 
 static cl_int list_devices(cl_platform_id platform, cl_device_type type, cl_uint room,
                            cl_device_id *ids, cl_uint *count) {
     (void)platform, (void)type, (void)room;
-    for (*count = 0; *count < LENGTH(installed); ++*count)
-        ids[*count] = (cl_device_id)installed[*count];
+    for (*count = 0; *count < INSTALLED; ++*count) ids[*count] = (cl_device_id)installed[*count];
     return CL_SUCCESS;
 }
 
@@ -115,9 +116,8 @@ Test(device_choice, a_scene_is_placed_anew_when_it_is_remeshed) {
     const test_mesh *small = sample_generated("pile", 400), *large = sample_generated("pile", 8000);
     bk_context *context = open_auto();
     bk_scene *scene = NULL;
-    const test_mesh *const meshes[] = {small, large, small};
-    for (size_t k = 0; k < LENGTH(meshes); k++) {
-        const test_mesh *mesh = meshes[k];
+    for (int k = 0; k < 3; k++) {
+        const test_mesh *mesh = k == 1 ? large : small;
         const bk_scene_options options = mesh_options(mesh);
         const bk_view rest = mesh_view(mesh, mesh->start);
         const bk_triangles triangles = bk_indices(mesh->triangles, mesh->triangle_count);

@@ -44,7 +44,7 @@ Test(late_columns, survive_a_failure_of_any_call) {
     test_mesh *meshes[] = {featured_mesh(), sample_generated("pile", 300)};
     mesh_round_to_float(meshes[1]);
     meshes[0]->thickness = 0.05;
-    for (size_t m = 0; m < LENGTH(meshes); m++) {
+    for (size_t m = 0; m < 2; m++) {
         const outcome wanted = detect(open_backend(BK_BACKEND_CPU), meshes[m]);
         bk_context *context = open_gpu(BK_BACKEND_OPENCL);
         long k = 0;
