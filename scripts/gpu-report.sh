@@ -110,10 +110,15 @@ run_build() {
 }
 
 run_driver() {
-    "$buckram" devices --backend opencl && return
+    local has_nvidia=false
+    if has nvidia-smi || [[ -e /dev/nvidiactl ]]; then has_nvidia=true; fi
+    "$buckram" devices --backend opencl >"$build/devices.txt" 2>&1 && local opens=true
+    cat "$build/devices.txt"
+    # A CPU's driver must not hide that the GPU's is missing.
+    if ${opens-false} && { ! $has_nvidia || grep -q '^ *GPU,' "$build/devices.txt"; }; then return; fi
     if ! find_library libOpenCL.so.1 >/dev/null; then
         echo "Missing: the OpenCL ICD loader, libOpenCL.so.1. --pack carries one."
-    elif ! has nvidia-smi && [[ ! -e /dev/nvidiactl ]]; then
+    elif ! $has_nvidia; then
         echo "Missing: a working OpenCL driver. ${OCL_ICD_VENDORS:-/etc/OpenCL/vendors} registers:"
         grep -s . "${OCL_ICD_VENDORS:-/etc/OpenCL/vendors}"/*.icd || echo nothing
     elif ! find_library libnvidia-opencl.so >/dev/null; then

@@ -111,9 +111,13 @@ void bk_grow(bk_workspace *workspace, bk_buffer *buffer, size_t size, size_t kep
     resize(workspace, buffer, is_frugal ? size : size + size / 2, kept);
 }
 
+void bk_release(bk_engine *engine, bk_buffer *buffer) {
+    release(engine, &buffer->storage, buffer->is_result);
+}
+
 void bk_workspace_release(bk_workspace *workspace) {
     for (bk_buffer *buffer = workspace->first; buffer; buffer = buffer->next) {
-        release(workspace->engine, &buffer->storage, buffer->is_result);
+        bk_release(workspace->engine, buffer);
         buffer->is_listed = false;
     }
     workspace->first = NULL;

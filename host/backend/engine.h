@@ -106,6 +106,9 @@ void bk_reserve(bk_workspace *workspace, bk_buffer *buffer, size_t size);
 /// For sizes that change from step to step: leaves room to grow, and keeps the first `kept` bytes.
 void bk_grow(bk_workspace *workspace, bk_buffer *buffer, size_t size, size_t kept);
 
+/// The buffer stays in its workspace, empty.
+void bk_release(bk_engine *engine, bk_buffer *buffer);
+
 void bk_workspace_release(bk_workspace *workspace);
 
 /// Returns true if it has moved the buffers off a device that is lost. Each then holds what the

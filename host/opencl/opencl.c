@@ -94,6 +94,5 @@ void bk_opencl_close(bk_opencl *opencl) {
     if (opencl->no_buffer) cl->ReleaseMemObject(opencl->no_buffer);
     if (opencl->queue) cl->ReleaseCommandQueue(opencl->queue);
     if (opencl->context) cl->ReleaseContext(opencl->context);
-    if (opencl->build_log) bk_free(&opencl->cpu->heap, opencl->build_log);
     *opencl = (bk_opencl){0};
 }

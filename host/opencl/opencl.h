@@ -29,9 +29,9 @@ typedef struct {
     bk_device_info info;
     cl_context context;
     cl_command_queue queue;
-    cl_mem no_buffer; ///< Stands in for each buffer that a call leaves out.
-    bk_buffer totals; ///< Of the scan's spans.
-    char *build_log;
+    cl_mem no_buffer;        ///< Stands in for each buffer that a call leaves out.
+    bk_buffer totals;        ///< Of the scan's spans.
+    char build_log[1 << 14]; ///< Of all programs so far, but for one that does not fit.
     const bk_context_options *options;
     char flags[BK_FLAGS_SIZE];
     char cache_folder[BK_PATH_SIZE]; ///< Empty for no cache.

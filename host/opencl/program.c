@@ -110,6 +110,9 @@ void bk_opencl_build(bk_opencl *opencl, bk_program *program, bk_error *error) {
         if (has_cache && !keep_in_cache(opencl, program->built, path))
             say(opencl, BK_LOG_INFO, "the built kernels could not be cached");
     }
-    if (!opencl->build_log) opencl->build_log = read_build_log(opencl, program->built);
-    if (opencl->build_log) opencl->info.build_log = opencl->build_log;
+    char *end = strchr(opencl->build_log, 0);
+    opencl->cl->GetProgramBuildInfo(
+        program->built, device->id, CL_PROGRAM_BUILD_LOG,
+        (size_t)(opencl->build_log + sizeof opencl->build_log - 1 - end), end, NULL);
+    opencl->info.build_log = opencl->build_log;
 }

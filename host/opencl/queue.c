@@ -33,17 +33,18 @@ static void release(bk_engine *engine, bk_storage *storage) {
 }
 
 /// OpenCL 1.2 has no call for this. Drivers lock the pages of such a buffer, which stays mapped.
+/// Only speed depends on it, so a refusal is no failure.
 static void pin(bk_engine *engine, bk_storage *storage) {
     const bk_opencl *opencl = engine->device.backend;
     if (!opencl->device->is_discrete || storage->size > LARGEST_PINNED) return;
     cl_int code = CL_SUCCESS;
     cl_mem pinned = opencl->cl->CreateBuffer(
         opencl->context, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, storage->size, NULL, &code);
-    if (!bk_opencl_check(code, "clCreateBuffer", &engine->error)) return;
+    if (code != CL_SUCCESS) return;
     void *host =
         opencl->cl->EnqueueMapBuffer(opencl->queue, pinned, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0,
                                      storage->size, 0, NULL, NULL, &code);
-    if (!bk_opencl_check(code, "clEnqueueMapBuffer", &engine->error)) {
+    if (code != CL_SUCCESS) {
         opencl->cl->ReleaseMemObject(pinned);
         return;
     }

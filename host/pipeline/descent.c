@@ -72,9 +72,11 @@ bool bk_relieve_lists(bk_scene *scene, const uint32_t *counters) {
     const size_t wanted = counters[BK_COUNTER_CANDIDATES] ? needed + needed / 2 : 4 * needed;
     if (bk_renew_trees(scene)) return true;
     if (scene->engine->budget || needed > longest) return false;
-    const size_t capacity = scene->candidates.capacity;
+    if (!bk_is_ok(scene->engine)) return false;
     bk_resize_lists(scene, BK_MIN(wanted, longest));
-    // Memory that is not to be had must not fail the next step too.
-    if (!bk_is_ok(scene->engine)) bk_resize_lists(scene, capacity);
-    return true;
+    if (scene->engine->error.status != BK_ERROR_MEMORY) return true;
+    // Batches make do with the lists as they were at first.
+    bk_engine_begin(scene->engine);
+    bk_reserve_lists(scene);
+    return false;
 }

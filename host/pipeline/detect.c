@@ -44,11 +44,12 @@ static void detect_all(bk_scene *scene, const bk_detect_options *options, bool h
     bk_find_hits(scene, (bk_hit_search){0});
     bk_count_hits(scene);
     bk_sort_hits(scene);
-    // Without the input the host could not make up for a lost device, so only a caller that has
-    // said what it needs is left with late columns.
+    // A late column waits for the queue, and only the host's copy of the input makes up for a lost
+    // device. So on a caller's own queue, columns are late only if it has said what it needs.
+    // Without doubles they never are: an accessor may run within a task of the context's threads.
     const bool stays = options->flags & BK_DETECT_ON_DEVICE;
-    const bool may_be_late =
-        bk_is_on_device(scene->engine) && (has_host_input || options->columns || stays);
+    const bool may_be_late = bk_is_on_device(scene->engine) && scene->engine->on.has_doubles &&
+                             (!scene->context->has_callers_queue || options->columns || stays);
     const uint32_t described = may_be_late ? (uint32_t)options->columns : BK_ALL_COLUMNS;
     const uint32_t fetched = stays ? 0 : described;
     bk_describe_some(scene, described, fetched);

@@ -221,7 +221,7 @@ void bk_run_detection(bk_scene *scene, bk_motion_input input, const bk_detect_op
 
 void bk_reserve_staging(bk_scene *scene);
 
-/// bk_upload_paths, for a scene on a device.
+/// Fills the paths from the input, wherever that lies, and returns their bounds.
 bk_bounds bk_stage_paths(bk_scene *scene, const bk_motion_input *input);
 
 /// Fills the host's copy of the paths, which must exist, from the last step that came from the

@@ -47,6 +47,8 @@ void bk_resize_lists(bk_scene *scene, size_t capacity) {
         // Any one item's output must fit, and a leaf can meet every other.
         lists[k]->capacity =
             (uint32_t)(k == 0 ? BK_MAX(capacity, scene->trees.leaf_count) : capacity);
+        if (lists[k]->pairs.storage.size > lists[k]->capacity * sizeof(bk_pair))
+            bk_release(scene->engine, &lists[k]->pairs);
         lists[k]->yields[0] = lists[k]->yields[1] = FIRST_YIELD;
     }
     bk_hold_lists(scene);

@@ -6,15 +6,18 @@
 enum { LEAST_SPAN = 512, MOST_SUMMARIES = 512 };
 
 void bk_reserve_staging(bk_scene *scene) {
-    if (!bk_is_on_device(scene->engine)) return;
+    const bool takes_buffers = scene->context->has_callers_queue;
+    // A budget is better spent on the search, so there the host packs the paths.
+    const bool takes_arrays = bk_is_on_device(scene->engine) && !scene->engine->budget;
+    if (!takes_arrays && !takes_buffers) return;
     bk_staging *staging = &scene->staging;
     bk_workspace *workspace = &scene->workspace;
     const size_t size = scene->vertex_count * sizeof(double);
     staging->points.is_pinned = true;
-    bk_reserve(workspace, &staging->points, 6 * size);
+    if (takes_arrays) bk_reserve(workspace, &staging->points, 6 * size);
     if (scene->thickness) bk_store(workspace, &staging->thicknesses, scene->thickness, size);
     if (scene->friction) bk_store(workspace, &staging->frictions, scene->friction, size);
-    if (scene->context->has_callers_queue)
+    if (takes_buffers)
         bk_reserve(workspace, &staging->summaries, MOST_SUMMARIES * sizeof(bk_summary));
 }
 
@@ -76,7 +79,10 @@ static bk_bounds stage_from_host(bk_scene *scene, const bk_motion_input *input) 
 }
 
 bk_bounds bk_stage_paths(bk_scene *scene, const bk_motion_input *input) {
-    return input->is_on_device ? stage_from_device(scene, input) : stage_from_host(scene, input);
+    if (input->is_on_device) return stage_from_device(scene, input);
+    if (scene->staging.points.storage.device) return stage_from_host(scene, input);
+    scene->staging.input = (bk_motion_input){0};
+    return bk_upload_paths(scene->context, &scene->paths, input, 0, scene->vertex_count);
 }
 
 void bk_restore_paths(bk_scene *scene) {

@@ -47,9 +47,7 @@ static void check_welds(bk_scene *scene) {
 }
 
 void bk_load_step(bk_scene *scene, const bk_motion_input *input) {
-    scene->bounds = bk_is_on_device(scene->engine) ? bk_stage_paths(scene, input)
-                                                   : bk_upload_paths(scene->context, &scene->paths,
-                                                                     input, 0, scene->vertex_count);
+    scene->bounds = bk_stage_paths(scene, input);
     if (scene->leaders) check_welds(scene);
     scene->units = bk_units_of(scene->bounds, bk_max(input->thickness, scene->largest_thickness));
     scene->is_thick = input->thickness > 0 || input->vertex_thickness;
@@ -61,8 +59,12 @@ void bk_load_step(bk_scene *scene, const bk_motion_input *input) {
 bk_status bk_end_step(bk_scene *scene, bk_error *error) {
     bk_settle_clocks(scene);
     const bk_status status = scene->engine->error.status;
-    // A device reports a failure late, so it may have left a build half done.
-    if (scene->engine->has_backend_failed) scene->trees.is_built = false;
+    // A device reports a failure late. It may have left a build half done, or lack the memory for
+    // lists that have grown.
+    if (scene->engine->has_backend_failed) {
+        scene->trees.is_built = false;
+        if (!scene->engine->budget) bk_reserve_lists(scene);
+    }
     if (status != BK_OK && status != BK_PINCHED)
         scene->result = (bk_result){.scene = scene, .earliest = INFINITY};
     scene->result.seconds[BK_STAGE_SETUP] = scene->clocks.setup_seconds;

@@ -18,7 +18,7 @@ expect() {
 
 detect_options="/<class-decl name='bk_detect_options'/,/<\/class-decl>/"
 expect allowed libbuckram.abi \
-    "$detect_options { s/size-in-bits='192'/size-in-bits='128'/; /in-bits='128'>/,+2d }"
+    "$detect_options { s/size-in-bits='256'/size-in-bits='192'/; /offset-in-bits='192'>/,+2d }"
 expect "offset changed" libbuckram.abi "$detect_options s/in-bits='128'>/in-bits='160'>/"
 expect "the fields of bk_view" libbuckram.abi "s/name='stride'/name='step'/"
 expect "Removed function" libbuckram-io.abi "s/bk_mesh_read_frame/bk_mesh_read_later/g"

@@ -179,6 +179,22 @@ Test(shared_buffers, results_can_stay_in_the_buffers_of_a_device_without_doubles
     expect_results_in_buffers(BK_CONTEXT_NO_FP64);
 }
 
+Test(shared_buffers, accessors_do_not_wait_for_the_callers_later_commands, .timeout = 120) {
+    test_mesh *mesh = featured_mesh();
+    open_own(mesh, 0);
+    const outcome wanted = detect(open_backend(BK_BACKEND_CPU), mesh);
+    const bk_detect_options options = {.size = sizeof options, .thickness = mesh->thickness};
+    cr_assert_eq(bk_detect(own.scene, mesh_view(mesh, mesh->start), mesh_view(mesh, mesh->end),
+                           &options, NULL),
+                 BK_OK);
+    cl_event gate = clCreateUserEvent(own.context, NULL);
+    cr_assert_eq(clEnqueueMarkerWithWaitList(own.queue, 1, &gate, NULL), CL_SUCCESS);
+    const outcome found = outcome_of(own.scene);
+    clSetUserEventStatus(gate, CL_COMPLETE);
+    clReleaseEvent(gate);
+    expect_same_bytes(&found, &wanted, "behind a closed gate");
+}
+
 Test(shared_buffers, a_result_buffer_needs_one_column_and_the_callers_queue) {
     test_mesh *mesh = featured_mesh();
     open_own(mesh, 0);

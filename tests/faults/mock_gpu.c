@@ -180,9 +180,9 @@ static cl_int GetProgramInfo(cl_program program, INFO_PARAMETERS) {
     }
 }
 
+/// It does not count among the calls, since no result depends on it.
 static cl_int GetProgramBuildInfo(cl_program program, cl_device_id id, INFO_PARAMETERS) {
-    BEGIN(false);
-    return TEXT("");
+    return TEXT("built\n");
 }
 
 static cl_kernel CreateKernel(cl_program program, const char *name, cl_int *code) {
@@ -206,10 +206,24 @@ static cl_int SetKernelArg(cl_kernel kernel, cl_uint index, size_t size, const v
     return CL_SUCCESS;
 }
 
+/// Pinning does not count among the calls, since no result depends on it.
+static bk_buffer *create_pinned(cl_int *code) {
+    *code = mock_gpu.refuses_pinning ? CL_OUT_OF_HOST_MEMORY : CL_SUCCESS;
+    mock_gpu.handles += *code == CL_SUCCESS;
+    return *code == CL_SUCCESS ? malloc(sizeof(bk_buffer)) : NULL;
+}
+
 /// A cl_mem is a bk_buffer, which the CPU path's loops can take, and then its bytes.
 static cl_mem CreateBuffer(cl_context context, cl_mem_flags flags, size_t size, void *host,
                            cl_int *code) {
-    bk_buffer *buffer = create(sizeof *buffer, code);
+    bk_buffer *buffer =
+        flags & CL_MEM_ALLOC_HOST_PTR ? create_pinned(code) : create(sizeof *buffer, code);
+    if (size > mock_gpu.largest_grant && mock_gpu.largest_grant && buffer) {
+        destroy(buffer);
+        mock_gpu.refusals++;
+        *code = CL_MEM_OBJECT_ALLOCATION_FAILURE;
+        return NULL;
+    }
     if (!buffer) return NULL;
     *buffer = (bk_buffer){.storage.size = size, .is_pinned = flags & CL_MEM_ALLOC_HOST_PTR};
     if (posix_memalign(&buffer->storage.host, ALIGNMENT, size) != 0) abort();
@@ -274,7 +288,7 @@ static cl_int EnqueueWriteBuffer(cl_command_queue queue, cl_mem memory, cl_bool 
 static void *EnqueueMapBuffer(cl_command_queue queue, cl_mem memory, cl_bool blocks,
                               cl_map_flags flags, size_t offset, size_t size, EVENT_PARAMETERS,
                               cl_int *code) {
-    *code = drain();
+    *code = ((const bk_buffer *)memory)->is_pinned ? CL_SUCCESS : drain();
     mock_gpu.traffic.stalls++;
     mock_gpu.handles += *code == CL_SUCCESS;
     return *code == CL_SUCCESS ? bytes_of(memory, offset, size) : NULL;

@@ -23,7 +23,9 @@ typedef struct mock_gpu_state {
     long handles; ///< Created and not released.
     bool counts_every_argument; ///< Else only the first clSetKernelArg of a launch is a call.
     size_t memory;              ///< In bytes; 0: so little that lists are short.
-    bool lacks_doubles, uses_threads;
+    size_t largest_grant;       ///< A larger buffer is refused for lack of memory; 0: none is.
+    long refusals;
+    bool lacks_doubles, uses_threads, refuses_pinning;
     bool miscounts; ///< Its scan does nothing.
     /// If not NULL, fills the loader in place of the mock.
     bool (*open)(bk_loader *cl, bk_error *error);

@@ -41,12 +41,15 @@ static void expect_columns(const bk_scene *scene, const outcome *wanted, const c
 }
 
 Test(late_columns, survive_a_failure_of_any_call) {
-    test_mesh *meshes[] = {featured_mesh(), sample_generated("pile", 300)};
+    test_mesh *meshes[] = {featured_mesh(), sample_generated("pile", 300), featured_mesh()};
     mesh_round_to_float(meshes[1]);
-    meshes[0]->thickness = 0.05;
-    for (size_t m = 0; m < 2; m++) {
+    meshes[0]->thickness = meshes[2]->thickness = 0.05;
+    for (size_t m = 0; m < 3; m++) {
         const outcome wanted = detect(open_backend(BK_BACKEND_CPU), meshes[m]);
-        bk_context *context = open_gpu(BK_BACKEND_OPENCL);
+        // Under a budget the host keeps the paths, and else the caller's points.
+        bk_context *context = open_context((bk_context_options){.backend = BK_BACKEND_OPENCL,
+                                                                .max_memory = m ? 0 : 64 << 20,
+                                                                .flags = BK_CONTEXT_NO_CACHE});
         long k = 0;
         do {
             mock_gpu.failing = 0;
@@ -109,6 +112,15 @@ Test(races, late_columns_may_be_read_side_by_side, .fini = release_all) {
         cr_assert_eq(pthread_join(threads[k], &points), 0);
         cr_expect_arr_eq(points, wanted.points, wanted.pair_count * sizeof(double[3]));
     }
+}
+
+/// The CPU path would compute them on the context's threads, from within whose tasks they are read.
+Test(late_columns, a_device_without_doubles_has_none) {
+    mock_gpu.lacks_doubles = true;
+    const bk_scene *scene = detect_unread(open_gpu(BK_BACKEND_OPENCL), featured_mesh());
+    const long calls = mock_gpu.calls;
+    outcome_of(scene);
+    cr_expect_eq(mock_gpu.calls, calls);
 }
 
 Test(late_columns, unknown_columns_and_misplaced_flags_are_refused) {

@@ -79,9 +79,11 @@ Test(traffic, a_column_costs_only_whoever_reads_it) {
 
 Test(traffic, a_detection_builds_only_its_own_programs) {
     const test_mesh *mesh = sample_generated("pile", 400);
-    bk_scene *scene = open_scene(open_gpu(0), mesh);
+    bk_context *context = open_gpu(0);
+    bk_scene *scene = open_scene(context, mesh);
     const long before = mock_gpu.traffic.builds;
     cr_expect_eq(before + traffic_of(scene, mesh, 0).builds, 3, "basics, trees and hits");
+    cr_expect_str_eq(bk_context_device(context)->build_log, "built\nbuilt\nbuilt\n");
     mock_gpu.traffic.builds = 0;
     resolve_in(scene, mesh, 1);
     cr_expect_gt(mock_gpu.traffic.builds, 0);
@@ -97,6 +99,21 @@ Test(traffic, lists_that_overflow_grow_once) {
     const outcome grown = outcome_of(scene), wanted = detect(open_backend(BK_BACKEND_CPU), mesh);
     expect_same_bytes(&grown, &wanted, "after the lists have grown");
     cr_expect_leq(steady_traffic_of(scene, mesh).stalls, 2);
+}
+
+Test(traffic, memory_that_only_brings_speed_may_be_refused) {
+    // Steep sheets have large boxes and few collisions, so only the lists need much memory.
+    test_mesh *mesh = mesh_create(40 * 81 + 1);
+    for (int k = 0; k < 40; k++)
+        mesh_add_sheet(mesh, 8, 8, xyz(0, 0, 0.002 * k), xyz(1, 0, 1), xyz(0, 1, 1), xyz(0, 0, 0));
+    mesh_add_vertex(mesh, xyz(0.3, 0.4, 2), xyz(0, 0, -3));
+    const outcome wanted = detect(open_backend(BK_BACKEND_CPU), mesh);
+    cr_assert_gt(wanted.pair_count, 0);
+    mock_gpu.refuses_pinning = true;
+    mock_gpu.largest_grant = 2 << 20;
+    const outcome got = detect(open_gpu(0), mesh);
+    cr_expect_gt(mock_gpu.refusals, 0);
+    expect_same_bytes(&got, &wanted, "with short lists and pageable memory");
 }
 
 Test(traffic, kernel_times_account_for_every_launch) {

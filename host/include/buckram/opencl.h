@@ -34,8 +34,9 @@ typedef struct bk_cl_view {
 /// already in the queue, and has finished when it returns. No position passes through the host,
 /// unless the device lacks doubles; then the buffers are mapped.
 ///
-/// All columns are brought to the host, unless `options` names some or has BK_DETECT_ON_DEVICE.
-/// The accessor of a column that was not brought returns NULL if the device has failed since.
+/// On such a context, here and in bk_detect, all columns are brought to the host unless `options`
+/// names some or has BK_DETECT_ON_DEVICE. The accessor of a column that was not brought waits for
+/// the queue. After this call it returns NULL if the device has failed since.
 BK_API bk_status bk_cl_detect(bk_scene *scene, bk_cl_view start, bk_cl_view end,
                               const bk_detect_options *options, bk_error *error);
 
