@@ -2,6 +2,9 @@
 file(GLOB_RECURSE kernel_files CONFIGURE_DEPENDS
      ${PROJECT_SOURCE_DIR}/kernels/*.h ${PROJECT_SOURCE_DIR}/kernels/*.cl)
 set(avx2_options -mavx2 -mbmi -mbmi2 -mtune=znver2)
+set(avx2_lanes "#define BK_LANES 8\n#define BK_X86(name) _mm256_##name")
+set(avx512_options -mavx512f -mavx512dq -mavx512vl -mbmi)
+set(avx512_lanes "#define BK_LANES 16\n#define BK_X86(name) _mm512_##name")
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64|amd64")
   set(is_x86 TRUE)
 else()
@@ -22,27 +25,34 @@ function(buckram_embed name entry)
   target_sources(buckram_objects PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${name}_source.c)
 endfunction()
 
-# The kernels of kernels/query/NAME.h; see host/backend/module.h.
-function(buckram_module name)
+# Compiles kernels/programs/NAME.h for OpenCL, for any CPU, and on x86 for the instruction sets that
+# follow. One that is left out takes the loops of the set before it.
+function(buckram_program name)
   string(TOUPPER ${name} NAME)
   set(stem ${CMAKE_CURRENT_BINARY_DIR}/${name})
+  set(folder ${PROJECT_SOURCE_DIR}/kernels)
   file(CONFIGURE OUTPUT ${stem}.cl CONTENT
-"#include \"${PROJECT_SOURCE_DIR}/kernels/query/${name}.h\"
-#define BK_MODULE_KERNELS BK_${NAME}_KERNELS
-#include \"${PROJECT_SOURCE_DIR}/kernels/module.cl\"
+"#include \"${folder}/programs/${name}.h\"
+#include \"${folder}/base/entries.cl\"
+BK_${NAME}_KERNELS(BK_ENTRY)
 ")
   buckram_embed(${name} ${stem}.cl)
-  set(widest portable)
-  if(is_x86)
-    set(widest avx2)
-    set(isa avx2)
-    set(lanes "#define BK_LANES 8\n#define BK_X86(name) _mm256_##name")
-    configure_file(${PROJECT_SOURCE_DIR}/cmake/module.c.in ${stem}_avx2.c @ONLY)
-    target_sources(buckram_objects PRIVATE ${stem}_avx2.c)
-    set_source_files_properties(${stem}_avx2.c PROPERTIES COMPILE_OPTIONS "${avx2_options}")
-  endif()
-  set(isa portable)
-  set(lanes "")
-  configure_file(${PROJECT_SOURCE_DIR}/cmake/module.c.in ${stem}_portable.c @ONLY)
-  target_sources(buckram_objects PRIVATE ${stem}_portable.c)
+  foreach(isa portable avx2 avx512)
+    if(isa STREQUAL portable OR (is_x86 AND isa IN_LIST ARGN))
+      set(widest ${isa})
+      file(CONFIGURE OUTPUT ${stem}_${isa}.c CONTENT
+"${${isa}_lanes}
+#define BK_LOOP_NAME(name) bk_##name##_${isa}_loop
+#include \"fallback_cpu/vector_lanes.h\"
+#include \"fallback_cpu/loops.h\"
+#include \"kernels/programs/${name}.h\"
+BK_${NAME}_KERNELS(BK_CPU_LOOP)
+")
+      target_sources(buckram_objects PRIVATE ${stem}_${isa}.c)
+      set_source_files_properties(${stem}_${isa}.c PROPERTIES COMPILE_OPTIONS "${${isa}_options}")
+    endif()
+    set(${isa} ${widest})
+  endforeach()
+  configure_file(${PROJECT_SOURCE_DIR}/cmake/kernel_infos.c.in ${stem}_infos.c @ONLY)
+  target_sources(buckram_objects PRIVATE ${stem}_infos.c)
 endfunction()

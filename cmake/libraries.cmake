@@ -2,8 +2,8 @@
 # TARGET is shared and TARGET_static is not. Clients call them buckram::NAME and
 # buckram::NAME_static, in a build tree and in an installed package alike.
 function(buckram_library target name file)
-  add_library(${target} SHARED $<TARGET_OBJECTS:${target}_objects>)
-  add_library(${target}_static STATIC $<TARGET_OBJECTS:${target}_objects>)
+  add_library(${target} SHARED $<TARGET_OBJECTS:${target}_objects> $<TARGET_OBJECTS:buckram_base>)
+  add_library(${target}_static STATIC $<TARGET_OBJECTS:${target}_objects> $<TARGET_OBJECTS:buckram_base>)
   set_target_properties(${target} PROPERTIES
                         VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
   foreach(kind "" _static)

@@ -1,6 +1,6 @@
 // The CPU quota and memory limit that Linux's control groups, v1 or v2, put on this process.
-#ifndef BK_CPU_CGROUP_H
-#define BK_CPU_CGROUP_H
+#ifndef BK_FALLBACK_CPU_CGROUP_H
+#define BK_FALLBACK_CPU_CGROUP_H
 
 #include <stdint.h>
 

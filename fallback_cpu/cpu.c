@@ -7,21 +7,12 @@ static bool supports(bk_instruction_set set) {
     const bool has_avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") &&
                           __builtin_cpu_supports("bmi2");
     if (set == BK_ISA_AVX2) return has_avx2;
-    // Modules have no loops of this width, and take those of AVX2.
+    // Queries have no loops of this width, and take those of AVX2.
     if (set == BK_ISA_AVX512)
         return has_avx2 && __builtin_cpu_supports("avx512f") &&
                __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl");
 #endif
     return set == BK_ISA_PORTABLE;
-}
-
-static bk_task *const *loops_for(bk_instruction_set set) {
-#ifdef __x86_64__
-    if (set == BK_ISA_AVX2) return bk_avx2_loops;
-    if (set == BK_ISA_AVX512) return bk_avx512_loops;
-#endif
-    (void)set;
-    return bk_portable_loops;
 }
 
 bool bk_cpu_open(bk_cpu *cpu, const bk_context_options *options, bk_error *error) {
@@ -43,7 +34,7 @@ bool bk_cpu_open(bk_cpu *cpu, const bk_context_options *options, bk_error *error
     bk_machine_probe(&cpu->machine);
     const uint32_t threads =
         options->threads ? options->threads : BK_MIN(cpu->machine.threads, MOST_THREADS);
-    cpu->loops = loops_for(set);
+    cpu->instruction_set = set;
     cpu->info = (bk_device_info){.backend = BK_BACKEND_CPU,
                                  .name = cpu->machine.model,
                                  .platform = names[set],
@@ -70,9 +61,7 @@ void bk_cpu_close(bk_cpu *cpu) {
 
 void bk_cpu_launch(bk_cpu *cpu, const bk_kernel_info *kernel, uint32_t begin, uint32_t end,
                    const void *call) {
-    bk_task *loop = !kernel->portable_loop            ? cpu->loops[kernel - bk_kernel_infos]
-                    : cpu->loops == bk_portable_loops ? kernel->portable_loop
-                                                      : kernel->avx2_loop;
+    bk_task *loop = kernel->loops[cpu->instruction_set - BK_ISA_PORTABLE];
     bk_parallel_for(cpu->pool, begin, end, kernel->task, loop, call);
 }
 

@@ -1,6 +1,6 @@
 // The CPU path: the kernels' bodies in loops, on all cores and in vector lanes.
-#ifndef BK_CPU_CPU_H
-#define BK_CPU_CPU_H
+#ifndef BK_FALLBACK_CPU_CPU_H
+#define BK_FALLBACK_CPU_CPU_H
 
 #include "host/backend/engine.h"
 #include "machine.h"
@@ -10,15 +10,11 @@ typedef struct {
     bk_heap heap;
     bk_machine machine;
     bk_pool *pool;
-    bk_task *const *loops;
+    bk_instruction_set instruction_set;
     uint32_t *tallies; ///< Scratch for the sort and the scan.
     uint32_t blocks;   ///< Into how many they cut their input, at most.
     bk_device_info info;
 } bk_cpu;
-
-extern bk_task *const bk_portable_loops[BK_KERNEL_COUNT];
-extern bk_task *const bk_avx2_loops[BK_KERNEL_COUNT];
-extern bk_task *const bk_avx512_loops[BK_KERNEL_COUNT];
 
 /// `cpu` must be zeroed but for its heap, and closed even if this fails.
 bool bk_cpu_open(bk_cpu *cpu, const bk_context_options *options, bk_error *error);

@@ -1,6 +1,6 @@
 // The machine, as far as this process may use it.
-#ifndef BK_CPU_MACHINE_H
-#define BK_CPU_MACHINE_H
+#ifndef BK_FALLBACK_CPU_MACHINE_H
+#define BK_FALLBACK_CPU_MACHINE_H
 
 #include <stddef.h>
 #include <stdint.h>

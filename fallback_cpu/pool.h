@@ -1,9 +1,9 @@
 // A pool of threads behind one parallel loop. The calling thread works too.
-#ifndef BK_CPU_POOL_H
-#define BK_CPU_POOL_H
+#ifndef BK_FALLBACK_CPU_POOL_H
+#define BK_FALLBACK_CPU_POOL_H
 
-#include "host/backend/heap.h"
 #include "host/backend/launch.h"
+#include "host/base/heap.h"
 
 typedef struct bk_pool bk_pool;
 

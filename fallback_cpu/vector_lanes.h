@@ -1,9 +1,9 @@
-// The lanes of kernels/lanes.h on GCC vector types. The includer sets BK_LANES to the floats in a
-// register and, on x86, BK_X86 to the prefix of the intrinsics that compilers fail to find.
-#ifndef BK_CPU_VECTOR_LANES_H
-#define BK_CPU_VECTOR_LANES_H
+// The lanes of kernels/base/lanes.h on GCC vector types. The includer sets BK_LANES to the floats
+// in a register and, on x86, BK_X86 to the prefix of the intrinsics that compilers fail to find.
+#ifndef BK_FALLBACK_CPU_VECTOR_LANES_H
+#define BK_FALLBACK_CPU_VECTOR_LANES_H
 
-#include "kernels/portable.h"
+#include "kernels/base/portable.h"
 
 #ifndef BK_LANES
 #define BK_LANES 4

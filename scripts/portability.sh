@@ -79,7 +79,7 @@ check_arm() {
         -DCMAKE_EXE_LINKER_FLAGS="-Wl,-rpath-link,$libraries"
     cmake --build "$work/arm" --target buckram_cli
     qemu-aarch64 -L /usr/aarch64-linux-gnu -E LD_LIBRARY_PATH="$libraries" "$work/arm/buckram" \
-        verify --print-digests | diff - "$root/host/verify/digests.inc"
+        verify --print-digests | diff - "$root/host/tools/verify/digests.inc"
     echo "AArch64 gives the recorded digests"
 }
 

@@ -7,7 +7,6 @@ function(buckram_test name)
   set_target_properties(test-${name} PROPERTIES
                         RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
   target_compile_options(test-${name} PRIVATE -O1) # The work is in the libraries.
-  target_include_directories(test-${name} PRIVATE ${PROJECT_SOURCE_DIR})
   target_compile_definitions(test-${name} PRIVATE
     BK_SOURCE_DIR="${PROJECT_SOURCE_DIR}" BK_SHARED_DIR="${PROJECT_SOURCE_DIR}/../shared")
   target_link_libraries(test-${name} PRIVATE PkgConfig::CRITERION m ${TEST_LIBRARIES})
@@ -22,7 +21,8 @@ add_subdirectory(core)
 add_subdirectory(exact)
 add_subdirectory(faults)
 add_subdirectory(response)
-if(NOT BUCKRAM_SANITIZE) # It is a fourth copy of every kernel, and slow to compile.
+# It is a fourth copy of every kernel, and slow to compile.
+if(NOT BUCKRAM_SANITIZE AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64|amd64")
   add_subdirectory(lanes)
 endif()
 add_subdirectory(motion)

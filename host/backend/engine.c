@@ -8,10 +8,6 @@ void *bk_new(bk_engine *engine, size_t count, size_t size) {
     return bk_allocate(engine->heap, count, size, &engine->error);
 }
 
-uint32_t bk_bit_width(uint64_t value) {
-    return value ? 64 - (uint32_t)__builtin_clzll(value) : 0;
-}
-
 void bk_engine_begin(bk_engine *engine) {
     engine->error.status = BK_OK;
     engine->has_backend_failed = false;
@@ -206,16 +202,11 @@ const void *bk_fetch(bk_engine *engine, bk_buffer *buffer, size_t size) {
     return download(engine, buffer, size, false);
 }
 
-void bk_launch_kernel(bk_engine *engine, const bk_kernel_info *kernel, uint32_t begin, uint32_t end,
-                      const void *call) {
+void bk_launch(bk_engine *engine, const bk_kernel_info *kernel, uint32_t begin, uint32_t end,
+               const void *call) {
     if (!bk_is_ok(engine) || begin >= end) return;
     engine->on.methods->launch(engine, kernel, begin, end, call);
     note_work(engine);
-}
-
-void bk_launch(bk_engine *engine, bk_kernel kernel, uint32_t begin, uint32_t end,
-               const void *call) {
-    bk_launch_kernel(engine, &bk_kernel_infos[kernel], begin, end, call);
 }
 
 void bk_sorter_grow(bk_workspace *workspace, bk_sorter *sorter, size_t count) {

@@ -4,9 +4,14 @@
 #ifndef BK_BACKEND_ENGINE_H
 #define BK_BACKEND_ENGINE_H
 
-#include "heap.h"
+#include "host/base/clock.h"
+#include "host/base/counts.h"
+#include "host/base/heap.h"
 #include "kernel_times.h"
+#include "kernels/programs/basics.h"
 #include "launch.h"
+
+BK_BASICS_KERNELS(BK_DECLARE_KERNEL)
 
 typedef struct bk_engine bk_engine;
 
@@ -137,17 +142,20 @@ void bk_store(bk_workspace *workspace, bk_buffer *buffer, const void *data, size
 /// The buffer's first `size` bytes, valid until it changes; NULL after a failure or for no bytes.
 const void *bk_download(bk_engine *engine, bk_buffer *buffer, size_t size);
 
+/// What bk_store has put into a buffer; NULL if it is empty.
+static inline const void *bk_stored(const bk_buffer *buffer) {
+    return buffer->storage.host;
+}
+
 /// bk_download without the wait. The bytes are there after a bk_finish that succeeds.
 const void *bk_fetch(bk_engine *engine, bk_buffer *buffer, size_t size);
 
-void bk_launch_kernel(bk_engine *engine, const bk_kernel_info *kernel, uint32_t begin, uint32_t end,
-                      const void *call);
-
-void bk_launch(bk_engine *engine, bk_kernel kernel, uint32_t begin, uint32_t end, const void *call);
+void bk_launch(bk_engine *engine, const bk_kernel_info *kernel, uint32_t begin, uint32_t end,
+               const void *call);
 
 /// BK_LAUNCH(engine, kernel, count, .argument = ...). Arrays are given as bk_buffer pointers.
 #define BK_LAUNCH(engine, name, count, ...) \
-    bk_launch(engine, BK_KERNEL_##name, 0, (uint32_t)(count), \
+    bk_launch(engine, &bk_##name##_kernel, 0, (uint32_t)(count), \
               &(const bk_##name##_call){__VA_ARGS__})
 
 void bk_sorter_grow(bk_workspace *workspace, bk_sorter *sorter, size_t count);
@@ -155,9 +163,6 @@ void bk_sorter_grow(bk_workspace *workspace, bk_sorter *sorter, size_t count);
 void bk_sort(bk_engine *engine, bk_sorter *sorter, uint32_t count, uint32_t bits);
 
 void bk_scan(bk_engine *engine, const bk_buffer *words, uint32_t count);
-
-/// The bits needed to write `value`.
-uint32_t bk_bit_width(uint64_t value);
 
 /// Zeroed host memory from the engine's heap, outside the budget; a failure is the engine's.
 void *bk_new(bk_engine *engine, size_t count, size_t size);

@@ -1,12 +1,16 @@
-// The host's view of kernels/list.h: an id, a typed call and a table of arguments for each kernel.
+// The host's view of kernels. Each header in kernels/programs is an OpenCL program, which a device
+// builds when it first launches one of its kernels. It lists them in rows of
+//
+//     KERNEL(name, kind, precision, where, task)
+//
+// kind       EACH, RANGE or TEAM, as the body is defined
+// precision  FLOAT, or DOUBLE, which a device without fp64 leaves to the CPU path
+// where      BOTH, or CPU or DEVICE for a kernel that suits only one of them
+// task       the least count of items that is worth a task of its own on a CPU
 #ifndef BK_BACKEND_LAUNCH_H
 #define BK_BACKEND_LAUNCH_H
 
-#ifndef BK_LANES
-#define BK_LANES 1
-#endif
-#include "kernels/bodies.h"
-#include "kernels/list.h"
+#include "kernels/base/portable.h"
 
 /// Storage on a backend. `host` is the storage itself on the CPU path, and otherwise a copy that
 /// exists once the host has asked for it.
@@ -26,16 +30,6 @@ typedef struct bk_buffer {
     bool is_pinned; ///< It crosses the bus in every step, so its host copy should be page-locked.
 } bk_buffer;
 
-#define BK_KERNEL_ID(kind, name, task) BK_KERNEL_##name,
-typedef enum { BK_KERNELS(BK_KERNEL_ID, BK_KERNEL_ID) BK_KERNEL_COUNT } bk_kernel;
-
-#define BK_BUFFER_FIELD(type, name) const bk_buffer *name;
-#define BK_CALL_TYPE(kind, name, task) \
-    typedef struct { \
-        BK_ARGS_##name(BK_BUFFER_FIELD, BK_VALUE_FIELD) \
-    } bk_##name##_call;
-BK_KERNELS(BK_CALL_TYPE, BK_CALL_TYPE)
-
 /// A field of a call, in order. Fields are aligned as in any C struct.
 typedef struct {
     size_t size, alignment;
@@ -49,30 +43,32 @@ typedef void bk_task(const void *data, uint32_t begin, uint32_t end);
 
 typedef struct {
     const char *name;
-    const char *source; ///< Its OpenCL program; NULL if only the CPU path runs it.
+    const char *source; ///< Its OpenCL program.
     uint32_t task;      ///< The least count of items that is worth a task on a CPU.
     uint32_t members;   ///< Work-items in a team on a GPU; 0 if it has no teams.
     bool needs_doubles;
     bk_parameter parameters[BK_MOST_PARAMETERS + 1]; ///< Ended by a size of 0.
-    bk_task *portable_loop, *avx2_loop;              ///< For a kernel of a module, else NULL.
+    bk_task *loops[3];                               ///< Portable, for AVX2 and for AVX-512.
 } bk_kernel_info;
 
-#define BK_ARRAY_INFO(type, name) {sizeof(bk_buffer *), _Alignof(bk_buffer *), true, #type},
-#define BK_VALUE_INFO(type, name) {sizeof(type), _Alignof(type), false, NULL},
-#define BK_EACH_MEMBERS(name) 0
-#define BK_RANGE_MEMBERS(name) 0
-#define BK_TEAM_MEMBERS(name) BK_MEMBERS_##name
-#define BK_INFO_FIELDS(kind, kernel, least, doubles, program) \
-    .name = #kernel, .source = (program), .task = (least), .members = BK_##kind##_MEMBERS(kernel), \
-    .needs_doubles = (doubles), .parameters = {BK_ARGS_##kernel(BK_ARRAY_INFO, BK_VALUE_INFO){0}}
+/// A call has a kernel's arguments, with a buffer for each array.
+#define BK_BUFFER_FIELD(type, name) const bk_buffer *name;
+#define BK_CALL_TYPE(name) \
+    typedef struct { \
+        BK_ARGS_##name(BK_BUFFER_FIELD, BK_VALUE_FIELD) \
+    } bk_##name##_call;
 
-/// The texts of kernels/programs.
-extern const char bk_basics_source[], bk_trees_source[], bk_hits_source[], bk_batches_source[],
-    bk_response_source[];
-
-extern const bk_kernel_info bk_kernel_infos[BK_KERNEL_COUNT];
+/// Host code applies a program's list to this, and can then use BK_LAUNCH on its kernels.
+#define BK_DECLARE_KERNEL(name, kind, precision, where, task) \
+    BK_CALL_TYPE(name) extern const bk_kernel_info bk_##name##_kernel;
 
 /// Returns the field at or after `*offset` in a call, and moves `*offset` past it.
-const void *bk_next_argument(const void *call, const bk_parameter *parameter, size_t *offset);
+static inline const void *bk_next_argument(const void *call, const bk_parameter *parameter,
+                                           size_t *offset) {
+    const size_t at =
+        (*offset + parameter->alignment - 1) / parameter->alignment * parameter->alignment;
+    *offset = at + parameter->size;
+    return (const char *)call + at;
+}
 
 #endif

@@ -1,7 +1,7 @@
 #include "columns.h"
 
-#include "array.h"
 #include "error.h"
+#include "host/base/array.h"
 #include "table.h"
 
 #include <stdlib.h>
@@ -10,7 +10,7 @@ enum { NO_FIELD = -1 };
 
 typedef struct layout {
     const bk_columns *wanted;
-    bk_io_array fields; ///< For each column of the file, an int: its place among the names.
+    bk_array fields; ///< For each column of the file, an int: its place among the names.
 } layout;
 
 static int field_named(const bk_columns *wanted, bk_span cell) {
@@ -70,7 +70,7 @@ static bk_status read_layout(bk_table table, layout *columns, bk_error *error) {
                 return BK_TABLE_BAD_ROW(&table, error, "a second column %s", wanted->names[field]);
             seen[field] = true;
         }
-        if (!bk_io_array_append(&columns->fields, &field, 1, sizeof field))
+        if (!bk_array_append(&columns->fields, &field, 1, sizeof field))
             return BK_IO_NO_MEMORY(error, table.text.path);
     }
     for (int field = 0; field < wanted->count; field++)
@@ -106,7 +106,7 @@ static bk_status read_row(bk_table *table, const layout *columns, double *row, b
     return BK_OK;
 }
 
-static bk_status read_rows(bk_table *table, layout *columns, bk_io_array *rows, bk_error *error) {
+static bk_status read_rows(bk_table *table, layout *columns, bk_array *rows, bk_error *error) {
     const bk_columns *wanted = columns->wanted;
     if (!find_first_row(wanted, table))
         return BK_IO_BAD_INPUT(error, table->text.path, "no header with the columns %s",
@@ -130,7 +130,7 @@ static bk_status read_rows(bk_table *table, layout *columns, bk_io_array *rows, 
         }
         double row[BK_MOST_COLUMNS] = {0};
         BK_IO_TRY(read_row(table, columns, row, error));
-        if (!bk_io_array_append(rows, row, 1, (size_t)wanted->count * sizeof *row))
+        if (!bk_array_append(rows, row, 1, (size_t)wanted->count * sizeof *row))
             return BK_IO_NO_MEMORY(error, table->text.path);
     }
     return bk_table_check_decimal_marks(table, error);
@@ -143,7 +143,7 @@ bk_status bk_columns_read(const char *path, const bk_columns *columns, double **
     bk_table table = {0};
     BK_IO_TRY(bk_table_load(path, &table, error));
     layout found = {.wanted = columns};
-    bk_io_array read = {0};
+    bk_array read = {0};
     const bk_status status = read_rows(&table, &found, &read, error);
     bk_text_free(&table.text);
     free(found.fields.data);

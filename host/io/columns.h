@@ -1,7 +1,7 @@
 /// Tables of numbers whose columns have names. A header may give them in any order, among others;
 /// without one they come in the order of their names.
-#ifndef BUCKRAM_IO_COLUMNS_H
-#define BUCKRAM_IO_COLUMNS_H
+#ifndef BK_IO_COLUMNS_H
+#define BK_IO_COLUMNS_H
 
 #include <buckram/buckram.h>
 #include <stdbool.h>

@@ -29,7 +29,7 @@ typedef struct cursor {
 
 typedef struct table_kind {
     const char *headers[2]; ///< The second may be NULL.
-    bk_status (*read_row)(cursor *row, bk_io_array *items, bk_error *error);
+    bk_status (*read_row)(cursor *row, bk_array *items, bk_error *error);
 } table_kind;
 
 // A comma parts cells only where nothing else does, since it may be a decimal mark.
@@ -100,7 +100,7 @@ static bk_status read_amount(cursor *row, size_t cell, const char *what, double 
     return BAD_ROW(row, "%s %.*s is negative", what, BK_SPAN_QUOTE(row->cells[cell]));
 }
 
-static bk_status read_guide(cursor *row, bk_io_array *guides, bk_error *error) {
+static bk_status read_guide(cursor *row, bk_array *guides, bk_error *error) {
     if (row->cell_count != GUIDE_CELLS || bk_span_is(row->cells[0], "vertex"))
         return BAD_ROW(row, "expected the columns " GUIDE_COLUMNS);
     bk_guide guide = {.kind = bk_span_is(row->cells[1], "line") ? BK_GUIDE_LINE : BK_GUIDE_PLANE};
@@ -113,11 +113,11 @@ static bk_status read_guide(cursor *row, bk_io_array *guides, bk_error *error) {
                                   error));
     if (direction[0] == 0 && direction[1] == 0 && direction[2] == 0)
         return BAD_ROW(row, "the direction is zero");
-    if (bk_io_array_append(guides, &guide, 1, sizeof guide)) return BK_OK;
+    if (bk_array_append(guides, &guide, 1, sizeof guide)) return BK_OK;
     return BK_IO_NO_MEMORY(error, row->table.text.path);
 }
 
-static bk_status read_attachment(cursor *row, bk_io_array *attachments, bk_error *error) {
+static bk_status read_attachment(cursor *row, bk_array *attachments, bk_error *error) {
     const bool is_seam = row->cell_count == SEAM_CELLS;
     if ((!is_seam && row->cell_count != ATTACHMENT_CELLS) || bk_span_is(row->cells[0], "vertex"))
         return BAD_ROW(row, "expected the columns " ATTACHMENT_COLUMNS " or " SEAM_COLUMNS);
@@ -132,7 +132,7 @@ static bk_status read_attachment(cursor *row, bk_io_array *attachments, bk_error
     if (fabs(sum - 1) > WEIGHT_SUM_TOLERANCE)
         return BAD_ROW(row, "the weights sum to %g, not to 1", sum);
     BK_IO_TRY(read_amount(row, row->cell_count - 1, "length", &attachment.length, error));
-    if (bk_io_array_append(attachments, &attachment, 1, sizeof attachment)) return BK_OK;
+    if (bk_array_append(attachments, &attachment, 1, sizeof attachment)) return BK_OK;
     return BK_IO_NO_MEMORY(error, row->table.text.path);
 }
 
@@ -147,7 +147,7 @@ static void skip_titles(cursor *row, const table_kind *kind) {
 }
 
 static bk_status read_table(const char *path, size_t vertex_count, const table_kind *kind,
-                            bk_io_array *items, bk_error *error) {
+                            bk_array *items, bk_error *error) {
     cursor row = {.vertex_count = vertex_count};
     BK_IO_TRY(bk_table_load(path, &row.table, error));
     skip_titles(&row, kind);
@@ -162,13 +162,12 @@ static bk_status read_table(const char *path, size_t vertex_count, const table_k
     return status;
 }
 
-bk_status bk_guides_read(const char *path, size_t vertex_count, bk_io_array *guides,
-                         bk_error *error) {
+bk_status bk_guides_read(const char *path, size_t vertex_count, bk_array *guides, bk_error *error) {
     static const table_kind kind = {{GUIDE_COLUMNS}, read_guide};
     return read_table(path, vertex_count, &kind, guides, error);
 }
 
-bk_status bk_attachments_read(const char *path, size_t vertex_count, bk_io_array *attachments,
+bk_status bk_attachments_read(const char *path, size_t vertex_count, bk_array *attachments,
                               bk_error *error) {
     static const table_kind kind = {{ATTACHMENT_COLUMNS, SEAM_COLUMNS}, read_attachment};
     return read_table(path, vertex_count, &kind, attachments, error);

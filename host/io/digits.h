@@ -1,6 +1,6 @@
 /// Numbers into text, several times faster than printf and with the same bytes.
-#ifndef BUCKRAM_IO_DIGITS_H
-#define BUCKRAM_IO_DIGITS_H
+#ifndef BK_IO_DIGITS_H
+#define BK_IO_DIGITS_H
 
 #include <stddef.h>
 #include <stdint.h>

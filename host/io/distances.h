@@ -1,6 +1,6 @@
 /// The tables of distances: batches of points and rays, their answers, and gaps between objects.
-#ifndef BUCKRAM_IO_DISTANCES_H
-#define BUCKRAM_IO_DISTANCES_H
+#ifndef BK_IO_DISTANCES_H
+#define BK_IO_DISTANCES_H
 
 #include "output_file.h"
 

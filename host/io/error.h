@@ -1,6 +1,6 @@
 /// One-line messages that name a file, a place in it and a cause.
-#ifndef BUCKRAM_IO_ERROR_H
-#define BUCKRAM_IO_ERROR_H
+#ifndef BK_IO_ERROR_H
+#define BK_IO_ERROR_H
 
 #include <buckram/buckram.h>
 #include <errno.h>

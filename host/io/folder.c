@@ -39,11 +39,11 @@ static bool is_frame(const char *name) {
     return *name != '.' && bk_format_is_read(bk_mesh_format_of(name));
 }
 
-static bk_status list(DIR *listing, const char *folder, bk_io_array *paths, bk_error *error) {
+static bk_status list(DIR *listing, const char *folder, bk_array *paths, bk_error *error) {
     for (const struct dirent *entry; errno = 0, (entry = readdir(listing));) {
         if (!is_frame(entry->d_name)) continue;
         char *path = bk_path_join(folder, entry->d_name);
-        if (path && bk_io_array_append(paths, &path, 1, sizeof path)) continue;
+        if (path && bk_array_append(paths, &path, 1, sizeof path)) continue;
         free(path);
         return BK_IO_NO_MEMORY(error, folder);
     }
@@ -64,7 +64,7 @@ static bk_status refuse_twins(const char *folder, char *const *paths, size_t cou
     return BK_OK;
 }
 
-bk_status bk_folder_frames(const char *folder, bk_io_array *paths, bk_error *error) {
+bk_status bk_folder_frames(const char *folder, bk_array *paths, bk_error *error) {
     DIR *listing = opendir(folder);
     if (!listing) return BK_IO_CANNOT(error, folder, "list", errno);
     const size_t earlier = paths->count;

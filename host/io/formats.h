@@ -1,6 +1,6 @@
 /// The mesh formats. Readers fill an empty mesh; writers take parts that have been checked.
-#ifndef BUCKRAM_IO_FORMATS_H
-#define BUCKRAM_IO_FORMATS_H
+#ifndef BK_IO_FORMATS_H
+#define BK_IO_FORMATS_H
 
 #include "mesh.h"
 #include "output_file.h"

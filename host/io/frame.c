@@ -33,8 +33,8 @@ static bool adopt_splits(bk_mesh *frame, const bk_mesh *first) {
     return true;
 }
 
-static bk_status same_indices(const char *what, size_t width, const bk_io_array *here,
-                              const bk_io_array *first, const char *path, bk_error *error) {
+static bk_status same_indices(const char *what, size_t width, const bk_array *here,
+                              const bk_array *first, const char *path, bk_error *error) {
     const uint32_t *own = here->data, *wanted = first->data;
     for (size_t i = 0; i < width * here->count; i++)
         if (own[i] != wanted[i])

@@ -117,20 +117,19 @@ static bk_status refuse_commas_within_indices(bk_table table, bk_error *error) {
                : BK_OK;
 }
 
-static bk_status read_indices(bk_table *table, size_t limit, bk_io_array *indices,
-                              bk_error *error) {
+static bk_status read_indices(bk_table *table, size_t limit, bk_array *indices, bk_error *error) {
     BK_IO_TRY(skip_titles(table, error));
     BK_IO_TRY(refuse_commas_within_indices(*table, error));
     for (bk_span cell; next_in_file(table, &cell);) {
         uint32_t index = 0;
         BK_IO_TRY(bk_table_index(table, cell, limit, &index, error));
-        if (!bk_io_array_append(indices, &index, 1, sizeof index))
+        if (!bk_array_append(indices, &index, 1, sizeof index))
             return BK_IO_NO_MEMORY(error, table->text.path);
     }
     return BK_OK;
 }
 
-bk_status bk_indices_read(const char *path, size_t limit, bk_io_array *indices, bk_error *error) {
+bk_status bk_indices_read(const char *path, size_t limit, bk_array *indices, bk_error *error) {
     bk_table table = {.separators = SEPARATORS};
     BK_IO_TRY(bk_table_load(path, &table, error));
     const bk_status status = read_indices(&table, limit, indices, error);

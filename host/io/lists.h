@@ -2,15 +2,15 @@
 ///
 /// Numbers are parted by line ends, blanks, commas or semicolons. Titles may come before the first
 /// one, and `#` begins a comment.
-#ifndef BUCKRAM_IO_LISTS_H
-#define BUCKRAM_IO_LISTS_H
+#ifndef BK_IO_LISTS_H
+#define BK_IO_LISTS_H
 
-#include "array.h"
+#include "host/base/array.h"
 
 #include <buckram/buckram.h>
 
 /// Appends the file's indices, all below `limit`, to an array of uint32_t.
-bk_status bk_indices_read(const char *path, size_t limit, bk_io_array *indices, bk_error *error);
+bk_status bk_indices_read(const char *path, size_t limit, bk_array *indices, bk_error *error);
 
 /// Reads exactly `count` numbers, none negative. `what`, such as "mass", names them in a message.
 bk_status bk_values_read(const char *path, const char *what, size_t count, double *values,

@@ -1,6 +1,6 @@
 /// The 32-bit words of formats that are little-endian on every machine.
-#ifndef BUCKRAM_IO_LITTLE_ENDIAN_H
-#define BUCKRAM_IO_LITTLE_ENDIAN_H
+#ifndef BK_IO_LITTLE_ENDIAN_H
+#define BK_IO_LITTLE_ENDIAN_H
 
 #include "output_file.h"
 

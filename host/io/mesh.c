@@ -47,7 +47,7 @@ bk_mesh_parts bk_mesh_moved(const bk_mesh *mesh, bk_view positions) {
                            .original = mesh};
 }
 
-bool bk_mesh_loose_points(const bk_mesh_parts *parts, bk_io_array *points) {
+bool bk_mesh_loose_points(const bk_mesh_parts *parts, bk_array *points) {
     bool *used = calloc(parts->positions.count, sizeof *used);
     if (!used) return false;
     for (size_t i = 0; i < 3 * parts->triangles.count; i++)
@@ -55,7 +55,7 @@ bool bk_mesh_loose_points(const bk_mesh_parts *parts, bk_io_array *points) {
     for (size_t i = 0; i < 2 * parts->edge_count; i++) used[parts->edges[i]] = true;
     bool stored = true;
     for (uint32_t vertex = 0; stored && vertex < parts->positions.count; vertex++)
-        stored = used[vertex] || bk_io_array_append(points, &vertex, 1, sizeof vertex);
+        stored = used[vertex] || bk_array_append(points, &vertex, 1, sizeof vertex);
     free(used);
     if (!stored) free(points->data);
     return stored;
@@ -63,26 +63,24 @@ bool bk_mesh_loose_points(const bk_mesh_parts *parts, bk_io_array *points) {
 
 bool bk_mesh_add_vertex(bk_mesh *mesh, const double point[3]) {
     if (mesh->scalar == BK_DOUBLE)
-        return bk_io_array_append(&mesh->positions, point, 1, 3 * sizeof *point);
+        return bk_array_append(&mesh->positions, point, 1, 3 * sizeof *point);
     const float narrow[3] = {(float)point[0], (float)point[1], (float)point[2]};
-    return bk_io_array_append(&mesh->positions, narrow, 1, sizeof narrow);
+    return bk_array_append(&mesh->positions, narrow, 1, sizeof narrow);
 }
 
 bool bk_mesh_add_face(bk_mesh *mesh, const uint32_t *corners, size_t count) {
     const bk_polygon polygon = {.first_triangle = mesh->triangles.count, .corners = count};
-    if (count > 3 && !bk_io_array_append(&mesh->polygons, &polygon, 1, sizeof polygon))
-        return false;
+    if (count > 3 && !bk_array_append(&mesh->polygons, &polygon, 1, sizeof polygon)) return false;
     for (size_t i = 2; i < count; i++) {
         const uint32_t triangle[3] = {corners[0], corners[i - 1], corners[i]};
-        if (!bk_io_array_append(&mesh->triangles, triangle, 1, sizeof triangle)) return false;
+        if (!bk_array_append(&mesh->triangles, triangle, 1, sizeof triangle)) return false;
     }
     return true;
 }
 
 bool bk_mesh_add_polyline(bk_mesh *mesh, const uint32_t *vertices, size_t count) {
     for (size_t i = 1; i < count; i++)
-        if (!bk_io_array_append(&mesh->edges, vertices + i - 1, 1, 2 * sizeof *vertices))
-            return false;
+        if (!bk_array_append(&mesh->edges, vertices + i - 1, 1, 2 * sizeof *vertices)) return false;
     return true;
 }
 

@@ -1,8 +1,8 @@
 /// The inside of a bk_mesh, for the formats that fill it.
-#ifndef BUCKRAM_IO_MESH_H
-#define BUCKRAM_IO_MESH_H
+#ifndef BK_IO_MESH_H
+#define BK_IO_MESH_H
 
-#include "array.h"
+#include "host/base/array.h"
 #include "text.h"
 
 #include <buckram/io.h>
@@ -18,12 +18,12 @@ typedef struct bk_polygon {
 
 struct bk_mesh {
     bk_scalar scalar;
-    bk_io_array positions; ///< Three scalars each.
-    bk_io_array triangles; ///< Three uint32_t each.
-    bk_io_array edges;     ///< Two uint32_t each.
-    bk_io_array polygons;  ///< bk_polygon, in the order of their triangles.
-    bk_text obj;           ///< The text of a first frame that is an OBJ; else zeroed.
-    char *obj_folder;      ///< What its material libraries are relative to; may be NULL.
+    bk_array positions; ///< Three scalars each.
+    bk_array triangles; ///< Three uint32_t each.
+    bk_array edges;     ///< Two uint32_t each.
+    bk_array polygons;  ///< bk_polygon, in the order of their triangles.
+    bk_text obj;        ///< The text of a first frame that is an OBJ; else zeroed.
+    char *obj_folder;   ///< What its material libraries are relative to; may be NULL.
 };
 
 typedef enum bk_field_kind {
@@ -55,7 +55,7 @@ bk_mesh_parts bk_mesh_moved(const bk_mesh *mesh, bk_view positions);
 
 /// Fills an empty array with the vertices, as uint32_t, that are in no triangle or edge. False,
 /// with nothing to free, if memory runs out.
-bool bk_mesh_loose_points(const bk_mesh_parts *parts, bk_io_array *points);
+bool bk_mesh_loose_points(const bk_mesh_parts *parts, bk_array *points);
 
 static inline size_t bk_point_size(bk_scalar scalar) {
     return 3 * (scalar == BK_FLOAT ? sizeof(float) : sizeof(double));
@@ -84,7 +84,7 @@ bool bk_mesh_add_polyline(bk_mesh *mesh, const uint32_t *vertices, size_t count)
 
 /// Replaces a fan that folds, or has a triangle of no area, by triangles that tile the polygon.
 /// `ring` is working memory, which the caller keeps between calls and frees.
-bk_status bk_polygon_split(bk_view positions, uint32_t *fan, size_t corners, bk_io_array *ring,
+bk_status bk_polygon_split(bk_view positions, uint32_t *fan, size_t corners, bk_array *ring,
                            const char *path, bk_error *error);
 
 /// The same for every polygon that is not settled.

@@ -37,7 +37,7 @@ static bk_status check_indices(const char *what, size_t width, const uint32_t *i
 
 static bk_status check_only_triangles(const char *path, const bk_mesh_parts *parts,
                                       bk_error *error) {
-    bk_io_array loose = {0};
+    bk_array loose = {0};
     if (!bk_mesh_loose_points(parts, &loose)) return BK_IO_NO_MEMORY(error, path);
     free(loose.data);
     if (parts->edge_count || loose.count)

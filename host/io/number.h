@@ -1,6 +1,6 @@
 /// Numbers in text, with a decimal point whatever the locale of the process.
-#ifndef BUCKRAM_IO_NUMBER_H
-#define BUCKRAM_IO_NUMBER_H
+#ifndef BK_IO_NUMBER_H
+#define BK_IO_NUMBER_H
 
 #include "text.h"
 

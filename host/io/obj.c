@@ -18,7 +18,7 @@ typedef struct reader {
     const bk_text *text; ///< The cursor's.
     bk_mesh *mesh;
     bk_error *error;
-    bk_io_array indices;
+    bk_array indices;
     bk_span split; ///< Of the statement before this one.
     // A face may come before its vertices, so the largest index is checked at the end.
     int64_t largest_index;
@@ -48,7 +48,7 @@ static bk_status read_index(reader *r, bk_span word) {
         r->largest_index_line = r->text->line;
     }
     const uint32_t vertex = (uint32_t)(index < 0 ? so_far + index : index - 1);
-    if (bk_io_array_append(&r->indices, &vertex, 1, sizeof vertex)) return BK_OK;
+    if (bk_array_append(&r->indices, &vertex, 1, sizeof vertex)) return BK_OK;
     return BK_IO_NO_MEMORY(r->error, r->text->path);
 }
 

@@ -1,6 +1,6 @@
 /// The statements of an OBJ file, which its reader and its rewriter both go through.
-#ifndef BUCKRAM_IO_OBJ_H
-#define BUCKRAM_IO_OBJ_H
+#ifndef BK_IO_OBJ_H
+#define BK_IO_OBJ_H
 
 #include "mesh.h"
 
@@ -36,7 +36,7 @@ typedef struct bk_obj_corner {
 typedef struct bk_obj_walk {
     bk_obj_cursor cursor;
     size_t vertices, normals, triangles; ///< How many have gone by.
-    bk_io_array corners;                 ///< bk_obj_corner, of the last face. The owner frees it.
+    bk_array corners;                    ///< bk_obj_corner, of the last face. The owner frees it.
 } bk_obj_walk;
 
 /// Takes the corners of an `f` statement, and counts its triangles. False if memory runs out.
@@ -52,9 +52,9 @@ typedef struct bk_obj_normal {
 
 /// Fills an empty array of bk_obj_normal, ordered by vertex, for the parts' positions. The caller
 /// frees it. False if memory runs out.
-bool bk_obj_normals_compute(const bk_mesh_parts *parts, bk_io_array *normals);
+bool bk_obj_normals_compute(const bk_mesh_parts *parts, bk_array *normals);
 
 /// The index, from 0, of the normal of a corner that has one.
-size_t bk_obj_normals_find(const bk_io_array *normals, const bk_obj_corner *corner);
+size_t bk_obj_normals_find(const bk_array *normals, const bk_obj_corner *corner);
 
 #endif

@@ -18,7 +18,7 @@ static int by_corner_and_face(const void *left, const void *right) {
                : (a->first_triangle > b->first_triangle) - (a->first_triangle < b->first_triangle);
 }
 
-static bool add_face(bk_obj_walk *walk, const bk_mesh_parts *parts, bk_io_array *normals) {
+static bool add_face(bk_obj_walk *walk, const bk_mesh_parts *parts, bk_array *normals) {
     bk_obj_normal normal = {.first_triangle = walk->triangles};
     if (!bk_obj_walk_face(walk)) return false;
     for (size_t i = normal.first_triangle; i < walk->triangles; i++)
@@ -27,13 +27,13 @@ static bool add_face(bk_obj_walk *walk, const bk_mesh_parts *parts, bk_io_array 
     for (size_t i = 0; i < walk->corners.count; i++) {
         normal.vertex = corners[i].vertex;
         normal.old_index = corners[i].normal;
-        if (corners[i].has_normal && !bk_io_array_append(normals, &normal, 1, sizeof normal))
+        if (corners[i].has_normal && !bk_array_append(normals, &normal, 1, sizeof normal))
             return false;
     }
     return true;
 }
 
-static void sum_by_corner(bk_io_array *normals) {
+static void sum_by_corner(bk_array *normals) {
     bk_obj_normal *all = normals->data;
     qsort(all, normals->count, sizeof *all, by_corner_and_face);
     size_t last = 0;
@@ -47,7 +47,7 @@ static void sum_by_corner(bk_io_array *normals) {
     for (size_t i = 0; i < normals->count; i++) bk_make_unit(all[i].direction);
 }
 
-bool bk_obj_normals_compute(const bk_mesh_parts *parts, bk_io_array *normals) {
+bool bk_obj_normals_compute(const bk_mesh_parts *parts, bk_array *normals) {
     bk_obj_walk walk = {.cursor.text = parts->original->obj};
     bool stored = true;
     for (bk_span keyword; stored && bk_obj_next_statement(&walk.cursor, &keyword);) {
@@ -60,7 +60,7 @@ bool bk_obj_normals_compute(const bk_mesh_parts *parts, bk_io_array *normals) {
     return stored;
 }
 
-size_t bk_obj_normals_find(const bk_io_array *normals, const bk_obj_corner *corner) {
+size_t bk_obj_normals_find(const bk_array *normals, const bk_obj_corner *corner) {
     const bk_obj_normal wanted = {.vertex = corner->vertex, .old_index = corner->normal};
     const bk_obj_normal *all = normals->data;
     const bk_obj_normal *found = bsearch(&wanted, all, normals->count, sizeof *all, by_corner);

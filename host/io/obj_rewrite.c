@@ -13,11 +13,11 @@ typedef struct rewriter {
     bk_output_file *file;
     const bk_mesh_parts *parts;
     bk_obj_walk walk;
-    bk_io_array normals;
+    bk_array normals;
     size_t normals_written;
-    bk_io_array split, ring; ///< Room for splitting a polygon.
-    size_t *corner_of;       ///< Each vertex's corner in the present face.
-    char *way_back;          ///< From the new file's folder to the old one's; may be NULL.
+    bk_array split, ring; ///< Room for splitting a polygon.
+    size_t *corner_of;    ///< Each vertex's corner in the present face.
+    char *way_back;       ///< From the new file's folder to the old one's; may be NULL.
 } rewriter;
 
 static void write_span(const rewriter *r, bk_span span) {
@@ -63,7 +63,7 @@ static bk_status splits_alike(rewriter *r, const uint32_t *triangles, bool *alik
     r->split.count = 0;
     for (size_t i = 2; i < count; i++) {
         const uint32_t fan[3] = {corners[0].vertex, corners[i - 1].vertex, corners[i].vertex};
-        if (!bk_io_array_append(&r->split, fan, 1, sizeof fan)) return BK_ERROR_MEMORY;
+        if (!bk_array_append(&r->split, fan, 1, sizeof fan)) return BK_ERROR_MEMORY;
     }
     const bk_status status =
         bk_polygon_split(r->parts->positions, r->split.data, count, &r->ring, NULL, NULL);

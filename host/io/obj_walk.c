@@ -69,7 +69,7 @@ bool bk_obj_walk_face(bk_obj_walk *walk) {
     walk->corners.count = 0;
     for (bk_span word; bk_obj_next_word(&walk->cursor, &word);) {
         const bk_obj_corner corner = corner_of(walk, word);
-        if (!bk_io_array_append(&walk->corners, &corner, 1, sizeof corner)) return false;
+        if (!bk_array_append(&walk->corners, &corner, 1, sizeof corner)) return false;
     }
     walk->triangles += walk->corners.count - 2;
     return true;

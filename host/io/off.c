@@ -53,7 +53,7 @@ static bk_status next_item(bk_text *text, const char *what, size_t item, size_t 
                     item, count);
 }
 
-static bk_status read_face(const bk_text *text, bk_span line, bk_io_array *corners, bk_mesh *mesh,
+static bk_status read_face(const bk_text *text, bk_span line, bk_array *corners, bk_mesh *mesh,
                            bk_error *error) {
     size_t count = 0;
     BK_IO_TRY(read_count(text, &line, "corners", &count, error));
@@ -69,7 +69,7 @@ static bk_status read_face(const bk_text *text, bk_span line, bk_io_array *corne
             return BAD_LINE("vertex index %.*s is out of range; there are %zu vertices",
                             BK_SPAN_QUOTE(word), mesh->positions.count);
         const uint32_t vertex = (uint32_t)index;
-        if (!bk_io_array_append(corners, &vertex, 1, sizeof vertex))
+        if (!bk_array_append(corners, &vertex, 1, sizeof vertex))
             return BK_IO_NO_MEMORY(error, text->path);
     }
     if ((count < 3 ? bk_mesh_add_polyline : bk_mesh_add_face)(mesh, corners->data, count))
@@ -77,7 +77,7 @@ static bk_status read_face(const bk_text *text, bk_span line, bk_io_array *corne
     return BK_IO_NO_MEMORY(error, text->path);
 }
 
-static bk_status read_items(bk_text *text, bk_io_array *corners, bk_mesh *mesh, bk_error *error) {
+static bk_status read_items(bk_text *text, bk_array *corners, bk_mesh *mesh, bk_error *error) {
     counts declared;
     BK_IO_TRY(read_header(text, &declared, error));
     bk_span line;
@@ -95,7 +95,7 @@ static bk_status read_items(bk_text *text, bk_io_array *corners, bk_mesh *mesh, 
 
 bk_status bk_off_read(bk_text *text, bk_mesh *mesh, bk_error *error) {
     mesh->scalar = BK_DOUBLE;
-    bk_io_array corners = {0};
+    bk_array corners = {0};
     const bk_status status = read_items(text, &corners, mesh, error);
     free(corners.data);
     return status;

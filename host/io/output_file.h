@@ -1,7 +1,7 @@
 /// A file that appears whole or not at all: it is written beside its target and then renamed.
 /// Pipes, devices and names of open descriptors, such as /dev/stdout, are written directly.
-#ifndef BUCKRAM_IO_OUTPUT_FILE_H
-#define BUCKRAM_IO_OUTPUT_FILE_H
+#ifndef BK_IO_OUTPUT_FILE_H
+#define BK_IO_OUTPUT_FILE_H
 
 #include "path.h"
 

@@ -1,6 +1,6 @@
 /// The inside of a bk_output_file, for the files that implement it.
-#ifndef BUCKRAM_IO_OUTPUT_STATE_H
-#define BUCKRAM_IO_OUTPUT_STATE_H
+#ifndef BK_IO_OUTPUT_STATE_H
+#define BK_IO_OUTPUT_STATE_H
 
 #include "output_file.h"
 

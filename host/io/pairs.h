@@ -1,6 +1,6 @@
 /// The tables of results. Those with a step take the rows of one step after another.
-#ifndef BUCKRAM_IO_PAIRS_H
-#define BUCKRAM_IO_PAIRS_H
+#ifndef BK_IO_PAIRS_H
+#define BK_IO_PAIRS_H
 
 #include "output_file.h"
 

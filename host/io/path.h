@@ -1,6 +1,6 @@
 /// Names of files and folders.
-#ifndef BUCKRAM_IO_PATH_H
-#define BUCKRAM_IO_PATH_H
+#ifndef BK_IO_PATH_H
+#define BK_IO_PATH_H
 
 #include <buckram/buckram.h>
 #include <stdbool.h>

@@ -1,8 +1,8 @@
 /// What a PLY header declares.
-#ifndef BUCKRAM_IO_PLY_H
-#define BUCKRAM_IO_PLY_H
+#ifndef BK_IO_PLY_H
+#define BK_IO_PLY_H
 
-#include "array.h"
+#include "host/base/array.h"
 #include "text.h"
 
 typedef enum bk_ply_encoding {
@@ -47,7 +47,7 @@ typedef struct bk_ply_element {
 
 typedef struct bk_ply_header {
     bk_ply_encoding encoding;
-    bk_io_array elements, properties;
+    bk_array elements, properties;
     size_t vertex_count;
     bk_scalar scalar; ///< The narrowest that holds every coordinate exactly.
 } bk_ply_header;

@@ -82,7 +82,7 @@ static bk_status read_element(const bk_text *text, bk_span line, bk_ply_header *
         if (count > BK_MOST_VERTICES) return BAD_LINE("more than %u vertices", BK_MOST_VERTICES);
         header->vertex_count = element.count;
     }
-    if (bk_io_array_append(&header->elements, &element, 1, sizeof element)) return BK_OK;
+    if (bk_array_append(&header->elements, &element, 1, sizeof element)) return BK_OK;
     return BK_IO_NO_MEMORY(error, text->path);
 }
 
@@ -107,7 +107,7 @@ static bk_status read_property(const bk_text *text, bk_span line, bk_ply_header 
     if (property.role <= BK_PLY_Z && !fits_float) header->scalar = BK_DOUBLE;
     element->roles |= 1U << property.role;
     element->property_count++;
-    if (bk_io_array_append(&header->properties, &property, 1, sizeof property)) return BK_OK;
+    if (bk_array_append(&header->properties, &property, 1, sizeof property)) return BK_OK;
     return BK_IO_NO_MEMORY(error, text->path);
 }
 

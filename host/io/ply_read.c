@@ -18,7 +18,7 @@ typedef struct reader {
     size_t item;  ///< The index within `element`.
     bk_span line; ///< In ASCII, what is left of the item's line.
     double values[BK_PLY_CORNERS];
-    bk_io_array corners;
+    bk_array corners;
 } reader;
 
 static bool is_ascii(const reader *r) {
@@ -97,7 +97,7 @@ static bk_status add_corner(reader *r, double index) {
         return BAD_ITEM(r, "vertex index %.15g is out of range; there are %zu vertices", index,
                         r->header->vertex_count);
     const uint32_t vertex = (uint32_t)index;
-    if (bk_io_array_append(&r->corners, &vertex, 1, sizeof vertex)) return BK_OK;
+    if (bk_array_append(&r->corners, &vertex, 1, sizeof vertex)) return BK_OK;
     return BK_IO_NO_MEMORY(r->error, r->text->path);
 }
 

@@ -97,9 +97,9 @@ static bool clip_ears(corner *ring, size_t count, uint32_t *triangles) {
     return has_ears;
 }
 
-bk_status bk_polygon_split(bk_view positions, uint32_t *fan, size_t corners, bk_io_array *ring,
+bk_status bk_polygon_split(bk_view positions, uint32_t *fan, size_t corners, bk_array *ring,
                            const char *path, bk_error *error) {
-    if (!bk_io_array_reserve(ring, corners, sizeof(corner))) return BK_IO_NO_MEMORY(error, path);
+    if (!bk_array_reserve(ring, corners, sizeof(corner))) return BK_IO_NO_MEMORY(error, path);
     flatten(positions, fan, corners, ring->data);
     const fan_quality quality = judge_fan(ring->data, corners);
     if (quality == FAN_TILES) return BK_OK;
@@ -120,7 +120,7 @@ bk_status bk_polygon_split(bk_view positions, uint32_t *fan, size_t corners, bk_
 bk_status bk_mesh_split_concave(bk_mesh *mesh, const char *path, bk_error *error) {
     const bk_polygon *polygons = mesh->polygons.data;
     uint32_t *triangles = mesh->triangles.data;
-    bk_io_array ring = {0};
+    bk_array ring = {0};
     bk_status status = BK_OK;
     for (size_t i = 0; status == BK_OK && i < mesh->polygons.count; i++) {
         if (polygons[i].is_settled) continue;

@@ -1,6 +1,6 @@
 /// The table of single queries: `type` (vf or ee), then x0_t0, y0_t0, ... z3_t1.
-#ifndef BUCKRAM_IO_QUERIES_H
-#define BUCKRAM_IO_QUERIES_H
+#ifndef BK_IO_QUERIES_H
+#define BK_IO_QUERIES_H
 
 #include <buckram/buckram.h>
 

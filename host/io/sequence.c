@@ -22,7 +22,7 @@ struct bk_sequence {
     bool is_collection;
     size_t frame_count, added;
     double frame_rate;
-    bk_io_array pieces;
+    bk_array pieces;
 };
 
 bk_status bk_sequence_check(const char *path, bk_error *error) {
@@ -66,7 +66,7 @@ static char *piece_path(const bk_sequence *sequence) {
 
 static bk_status add_piece(bk_sequence *sequence, const bk_mesh_parts *frame, bk_error *error) {
     const piece fresh = {piece_path(sequence), NULL};
-    if (!fresh.path || !bk_io_array_append(&sequence->pieces, &fresh, 1, sizeof fresh)) {
+    if (!fresh.path || !bk_array_append(&sequence->pieces, &fresh, 1, sizeof fresh)) {
         free(fresh.path);
         return BK_IO_NO_MEMORY(error, sequence->path);
     }

@@ -1,7 +1,7 @@
 /// The frames of one mesh in a ParaView collection (.pvd) or a point cache (.pc2). Nothing appears
 /// before the sequence is closed, so a bad later frame leaves earlier files as they were.
-#ifndef BUCKRAM_IO_SEQUENCE_H
-#define BUCKRAM_IO_SEQUENCE_H
+#ifndef BK_IO_SEQUENCE_H
+#define BK_IO_SEQUENCE_H
 
 #include "step.h"
 

@@ -20,7 +20,7 @@ struct bk_step_reader {
     size_t object_count, frame;
     bk_mesh *topology;    ///< The triangles and edges of all objects.
     bk_mesh *start, *end; ///< Their positions.
-    bk_io_array vertex_objects, prescribed, guides, attachments;
+    bk_array vertex_objects, prescribed, guides, attachments;
     double *masses, *thickness;
 };
 
@@ -41,11 +41,11 @@ static bool add_topology(bk_step_reader *reader, uint32_t id) {
     const bk_mesh *mesh = reader->objects[id].first;
     const uint32_t shift = (uint32_t)reader->vertex_objects.count;
     for (uint32_t vertex = shift; vertex < shift + mesh->positions.count; vertex++) {
-        if (!bk_io_array_append(&reader->vertex_objects, &id, 1, sizeof id)) return false;
-        if (id && !bk_io_array_append(&reader->prescribed, &vertex, 1, sizeof vertex)) return false;
+        if (!bk_array_append(&reader->vertex_objects, &id, 1, sizeof id)) return false;
+        if (id && !bk_array_append(&reader->prescribed, &vertex, 1, sizeof vertex)) return false;
     }
-    return bk_io_array_append_shifted(&reader->topology->triangles, &mesh->triangles, 3, shift) &&
-           bk_io_array_append_shifted(&reader->topology->edges, &mesh->edges, 2, shift);
+    return bk_array_append_shifted(&reader->topology->triangles, &mesh->triangles, 3, shift) &&
+           bk_array_append_shifted(&reader->topology->edges, &mesh->edges, 2, shift);
 }
 
 /// The core refuses the same, but knows no file to name.
@@ -120,7 +120,7 @@ static const bk_mesh *latest_frame(const object *part) {
 static bool append_positions(bk_mesh *to, const bk_mesh *from) {
     const bk_view view = bk_mesh_positions(from);
     if (view.scalar == to->scalar)
-        return bk_io_array_append(&to->positions, view.data, view.count, view.stride);
+        return bk_array_append(&to->positions, view.data, view.count, view.stride);
     for (size_t i = 0; i < view.count; i++) {
         double point[3];
         bk_view_point(view, i, point);

@@ -1,6 +1,6 @@
 /// Joins the frames of a mesh and of its obstacles into the arrays that one scene takes.
-#ifndef BUCKRAM_IO_STEP_H
-#define BUCKRAM_IO_STEP_H
+#ifndef BK_IO_STEP_H
+#define BK_IO_STEP_H
 
 #include "mesh.h"
 

@@ -1,6 +1,6 @@
 /// A step's mesh with what was found in it, for ParaView.
-#ifndef BUCKRAM_IO_STEP_VIEW_H
-#define BUCKRAM_IO_STEP_VIEW_H
+#ifndef BK_IO_STEP_VIEW_H
+#define BK_IO_STEP_VIEW_H
 
 #include "sequence.h"
 

@@ -1,6 +1,6 @@
 /// Rows, cells and numbers of tables, as people type them and spreadsheets save them.
-#ifndef BUCKRAM_IO_TABLE_H
-#define BUCKRAM_IO_TABLE_H
+#ifndef BK_IO_TABLE_H
+#define BK_IO_TABLE_H
 
 #include "error.h"
 #include "text.h"

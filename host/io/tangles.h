@@ -1,6 +1,6 @@
 /// The files of a mesh's intersections.
-#ifndef BUCKRAM_IO_TANGLES_H
-#define BUCKRAM_IO_TANGLES_H
+#ifndef BK_IO_TANGLES_H
+#define BK_IO_TANGLES_H
 
 #include "output_file.h"
 

@@ -1,6 +1,6 @@
 /// A file in memory, and the lines and words in it.
-#ifndef BUCKRAM_IO_TEXT_H
-#define BUCKRAM_IO_TEXT_H
+#ifndef BK_IO_TEXT_H
+#define BK_IO_TEXT_H
 
 #include <buckram/buckram.h>
 #include <stdbool.h>

@@ -1,6 +1,6 @@
 // From a file, a pipe or a device to text in memory.
-#include "array.h"
 #include "error.h"
+#include "host/base/array.h"
 #include "text.h"
 
 #include <errno.h>
@@ -26,7 +26,7 @@ static size_limit limit_for(mode_t mode, size_t most) {
     return most >> 20 < limit.mebibytes ? (size_limit){most >> 20, "such a file"} : limit;
 }
 
-static bk_status read_all(int descriptor, const char *path, size_t most, bk_io_array *bytes,
+static bk_status read_all(int descriptor, const char *path, size_t most, bk_array *bytes,
                           bk_error *error) {
     struct stat about;
     if (fstat(descriptor, &about) != 0) return BK_IO_CANNOT(error, path, "read", errno);
@@ -37,7 +37,7 @@ static bk_status read_all(int descriptor, const char *path, size_t most, bk_io_a
         if (announced > most_bytes || bytes->count > most_bytes)
             return BK_IO_BAD_INPUT(error, path, "%s may hold %" PRIu64 " MiB at most", limit.holder,
                                    limit.mebibytes);
-        if (!bk_io_array_reserve(bytes, wanted, 1)) return BK_IO_NO_MEMORY(error, path);
+        if (!bk_array_reserve(bytes, wanted, 1)) return BK_IO_NO_MEMORY(error, path);
         const size_t room = bytes->capacity - bytes->count;
         const size_t chunk = announced ? LARGEST_READ : READ_CHUNK;
         const ssize_t got =
@@ -52,7 +52,7 @@ bk_status bk_text_load_bytes(const char *path, size_t most, bk_text *text, bk_er
     *text = (bk_text){.path = path};
     const int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
     if (descriptor < 0) return BK_IO_CANNOT(error, path, "open", errno);
-    bk_io_array bytes = {0};
+    bk_array bytes = {0};
     const bk_status status = read_all(descriptor, path, most, &bytes, error);
     close(descriptor);
     text->memory = bytes.data;

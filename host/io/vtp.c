@@ -88,7 +88,7 @@ static void write_cells(encoder *e, const char *element, const uint32_t *indices
 
 bk_status bk_vtp_write(bk_output_file *file, const char *path, const bk_mesh_parts *parts,
                        bk_error *error) {
-    bk_io_array loose = {0}; // VTK draws only the points that are in a cell.
+    bk_array loose = {0}; // VTK draws only the points that are in a cell.
     if (!bk_mesh_loose_points(parts, &loose)) return BK_IO_NO_MEMORY(error, path);
     bk_output_file_print(file,
                          "<?xml version=\"1.0\"?>\n<VTKFile type=\"PolyData\" version=\"1.0\" "

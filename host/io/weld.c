@@ -32,10 +32,10 @@ static uint64_t hash_of(bk_view positions, size_t index) {
 /// Leaves, as vertex i, what was corner `corner_of[i]`.
 static bool keep_corners(bk_mesh *mesh, const uint32_t *corner_of, size_t count) {
     const bk_view corners = bk_mesh_positions(mesh);
-    bk_io_array kept = {0};
-    if (!bk_io_array_reserve(&kept, count, corners.stride)) return false;
+    bk_array kept = {0};
+    if (!bk_array_reserve(&kept, count, corners.stride)) return false;
     for (size_t i = 0; i < count; i++)
-        bk_io_array_append(&kept, bk_view_address(corners, corner_of[i]), 1, corners.stride);
+        bk_array_append(&kept, bk_view_address(corners, corner_of[i]), 1, corners.stride);
     free(mesh->positions.data);
     mesh->positions = kept;
     return true;

@@ -1,6 +1,6 @@
 /// Users' text in XML.
-#ifndef BUCKRAM_IO_XML_H
-#define BUCKRAM_IO_XML_H
+#ifndef BK_IO_XML_H
+#define BK_IO_XML_H
 
 #include "output_file.h"
 

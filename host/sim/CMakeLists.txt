@@ -18,8 +18,7 @@ add_library(buckram_sim_objects OBJECT
   physics/stepper.c physics/tangles.c physics/volino.c physics/welds.c physics/world.c
   scene/document.c scene/geometry.c scene/lathe.c scene/meshes.c scene/node.c scene/object.c
   scene/rig.c scene/scene.c scene/selection.c scene/shapes.c)
-target_include_directories(buckram_sim_objects PRIVATE
-  ${PROJECT_SOURCE_DIR}/host/include ${PROJECT_SOURCE_DIR}/host ${CMAKE_CURRENT_BINARY_DIR})
+target_include_directories(buckram_sim_objects PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(buckram_sim_objects PRIVATE
   PkgConfig::BUCKRAM_JANSSON PkgConfig::BUCKRAM_XXHASH)
 

@@ -1,6 +1,6 @@
 // A checkpoint: five little-endian words of 64 bits, the stepper's state, and a checksum of both.
-#include "io/error.h"
-#include "physics/bytes.h"
+#include "host/io/error.h"
+#include "host/sim/physics/bytes.h"
 #include "simulation.h"
 
 #include <inttypes.h>

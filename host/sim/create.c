@@ -1,6 +1,6 @@
 // From a file or text to a simulation at frame 0.
-#include "io/error.h"
-#include "scene/document.h"
+#include "host/io/error.h"
+#include "host/sim/scene/document.h"
 #include "simulation.h"
 
 #include <stdlib.h>

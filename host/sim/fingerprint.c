@@ -3,8 +3,8 @@
 // default.
 #include "fingerprint.h"
 
+#include "host/base/hash.h"
 #include "material.h"
-#include "mix.h"
 #include "motion.h"
 
 #include <string.h>

@@ -1,7 +1,7 @@
 /// A hash of all that a scene's frames depend on, the same on every platform. The number of frames
 /// and the file's spelling are not in it.
-#ifndef BUCKRAM_SIM_FINGERPRINT_H
-#define BUCKRAM_SIM_FINGERPRINT_H
+#ifndef BK_SIM_FINGERPRINT_H
+#define BK_SIM_FINGERPRINT_H
 
 #include "model.h"
 

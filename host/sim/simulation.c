@@ -1,8 +1,8 @@
 // The public calls on a running simulation.
 #include "simulation.h"
 
-#include "io/error.h"
-#include "scene/node.h"
+#include "host/io/error.h"
+#include "host/sim/scene/node.h"
 
 #include <math.h>
 

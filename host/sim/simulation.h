@@ -1,9 +1,9 @@
 /// The inside of a bk_sim.
-#ifndef BUCKRAM_SIM_SIMULATION_H
-#define BUCKRAM_SIM_SIMULATION_H
+#ifndef BK_SIM_SIMULATION_H
+#define BK_SIM_SIMULATION_H
 
 #include "fingerprint.h"
-#include "scene/scene.h"
+#include "host/sim/scene/scene.h"
 #include "stepper.h"
 
 #include <fenv.h>

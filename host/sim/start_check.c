@@ -1,5 +1,5 @@
 // Warns of a start that intersects, which the steps then keep.
-#include "io/error.h"
+#include "host/io/error.h"
 #include "simulation.h"
 
 #include <stdio.h>

@@ -1,7 +1,7 @@
 /// Advances a model's state in time, a frame at a call. The caller sets the default floating-point
 /// modes.
-#ifndef BUCKRAM_SIM_STEPPER_H
-#define BUCKRAM_SIM_STEPPER_H
+#ifndef BK_SIM_STEPPER_H
+#define BK_SIM_STEPPER_H
 
 #include "model.h"
 #include <buckram/buckram.h>

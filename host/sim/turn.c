@@ -1,6 +1,6 @@
 #include "turn.h"
 
-#include "../../kernels/math/turn.h"
+#include "kernels/math/turn.h"
 
 bk_sim_turn bk_sim_turn_of(double degrees) {
     // The remainder is exact, so many turns lose no accuracy.

@@ -1,6 +1,6 @@
 /// Rotations by + - * / alone, since the C library's trigonometry differs between platforms.
-#ifndef BUCKRAM_SIM_TURN_H
-#define BUCKRAM_SIM_TURN_H
+#ifndef BK_SIM_TURN_H
+#define BK_SIM_TURN_H
 
 #define BK_SIM_PI 3.141592653589793
 

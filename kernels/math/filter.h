@@ -1,8 +1,8 @@
 // The float filter: proves, in lanes, that most pairs stay apart. It errs towards keeping a pair.
 // It only adds and multiplies, which every device rounds alike. docs/guarantees.md derives the
 // bounds.
-#ifndef BK_MATH_FILTER_H
-#define BK_MATH_FILTER_H
+#ifndef BK_KERNELS_MATH_FILTER_H
+#define BK_KERNELS_MATH_FILTER_H
 
 #include "vector.h"
 

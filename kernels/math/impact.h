@@ -1,6 +1,6 @@
 // Where and from which side a pair meets: its weights and normal at the time of impact.
-#ifndef BK_MATH_IMPACT_H
-#define BK_MATH_IMPACT_H
+#ifndef BK_KERNELS_MATH_IMPACT_H
+#define BK_KERNELS_MATH_IMPACT_H
 
 #include "polygon.h"
 

@@ -1,8 +1,8 @@
 // The general solver: advances time only as far as some direction provably keeps the polygon beyond
 // the thickness. Any direction is sound, so degenerate pairs can cost advances but never a
 // collision.
-#ifndef BK_MATH_MARCH_H
-#define BK_MATH_MARCH_H
+#ifndef BK_KERNELS_MATH_MARCH_H
+#define BK_KERNELS_MATH_MARCH_H
 
 #include "impact.h"
 

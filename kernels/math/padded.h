@@ -1,7 +1,7 @@
 // A three-vector in one register of four lanes, for the solvers' inner loops. Its operations round
 // exactly as bk_vec's do.
-#ifndef BK_MATH_PADDED_H
-#define BK_MATH_PADDED_H
+#ifndef BK_KERNELS_MATH_PADDED_H
+#define BK_KERNELS_MATH_PADDED_H
 
 #include "vector.h"
 

@@ -1,7 +1,7 @@
 // A pair as one polygon: the differences between its two primitives' vertices, which move on
 // straight lines. The pair's distance is the polygon's distance from the origin.
-#ifndef BK_MATH_POLYGON_H
-#define BK_MATH_POLYGON_H
+#ifndef BK_KERNELS_MATH_POLYGON_H
+#define BK_KERNELS_MATH_POLYGON_H
 
 #include "tolerance.h"
 #include "vector.h"
@@ -144,6 +144,11 @@ BK_INLINE bk_plane bk_plane_of(const bk_polygon *p) {
 BK_INLINE double bk_inverse_length(bk_vec a) {
     const double square = bk_vec_dot(a, a);
     return square > BK_LEAST_SQUARE ? 1 / sqrt(square) : 0;
+}
+
+BK_INLINE bk_vec bk_unit_or_zero(bk_vec a) {
+    a = bk_vec_scale(a, bk_unit_scale(bk_vec_largest(a)));
+    return bk_vec_scale(a, bk_inverse_length(a));
 }
 
 BK_INLINE bk_direction bk_fixed_direction(const bk_polygon *p, bk_vec along,

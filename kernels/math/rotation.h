@@ -1,6 +1,6 @@
 // Rotations as unit quaternions, and rigid placements.
-#ifndef BK_MATH_ROTATION_H
-#define BK_MATH_ROTATION_H
+#ifndef BK_KERNELS_MATH_ROTATION_H
+#define BK_KERNELS_MATH_ROTATION_H
 
 #include "vector.h"
 

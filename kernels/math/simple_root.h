@@ -1,7 +1,7 @@
 // The quick solver, in lanes: settles pairs of thickness 0 whose coplanarity cubic has only simple
 // roots, each clearly inside or clearly outside. It proves what it says, and leaves the rest open.
-#ifndef BK_MATH_SIMPLE_ROOT_H
-#define BK_MATH_SIMPLE_ROOT_H
+#ifndef BK_KERNELS_MATH_SIMPLE_ROOT_H
+#define BK_KERNELS_MATH_SIMPLE_ROOT_H
 
 #include "tolerance.h"
 #include "vector.h"

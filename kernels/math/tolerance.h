@@ -1,6 +1,6 @@
 // The double solver's error bounds and tolerances. docs/guarantees.md derives each.
-#ifndef BK_MATH_TOLERANCE_H
-#define BK_MATH_TOLERANCE_H
+#ifndef BK_KERNELS_MATH_TOLERANCE_H
+#define BK_KERNELS_MATH_TOLERANCE_H
 
 // Tests set this to zero to show that they notice.
 #ifndef BK_SOLVER_ERROR_SCALE

@@ -1,8 +1,8 @@
 // Sines and cosines by + - * / alone, since those of libraries and devices differ.
-#ifndef BK_MATH_TURN_H
-#define BK_MATH_TURN_H
+#ifndef BK_KERNELS_MATH_TURN_H
+#define BK_KERNELS_MATH_TURN_H
 
-#include "../portable.h"
+#include "../base/portable.h"
 
 #define BK_RADIANS_PER_DEGREE (3.141592653589793 / 180)
 /// The next one is below 1e-20 within 45 degrees.

@@ -1,9 +1,9 @@
 // Three-vectors, with every operation in a fixed order: the built-in dot and cross differ by
 // vendor.
-#ifndef BK_MATH_VECTOR_H
-#define BK_MATH_VECTOR_H
+#ifndef BK_KERNELS_MATH_VECTOR_H
+#define BK_KERNELS_MATH_VECTOR_H
 
-#include "../lanes.h"
+#include "../base/lanes.h"
 
 /// Defines `vec` over `real`, with vec_frame: a pair written as w = s u + r v, at t = 0 and t = 1.
 /// The pair is coplanar where the cubic (u x v) . w vanishes. vec_volume gives that cubic's

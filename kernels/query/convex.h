@@ -1,6 +1,6 @@
 // Signed distances of pairs of convex shapes.
-#ifndef BK_QUERY_CONVEX_H
-#define BK_QUERY_CONVEX_H
+#ifndef BK_KERNELS_QUERY_CONVEX_H
+#define BK_KERNELS_QUERY_CONVEX_H
 
 #include "epa.h"
 
@@ -62,7 +62,5 @@ BK_KERNEL(separate_hulls) {
         0};
     a->answers[i] = answer;
 }
-
-#define BK_CONVEX_KERNELS(FLOAT, DOUBLE) DOUBLE(EACH, separate_hulls, 16)
 
 #endif

@@ -1,8 +1,8 @@
 // The depth of two convex hulls, by expanding a polytope within their difference.
 // Its vertices are rounded to a grid, on which the side of a face is decided exactly. So it stays
 // a convex polytope however flat or symmetric the shapes are.
-#ifndef BK_QUERY_EPA_H
-#define BK_QUERY_EPA_H
+#ifndef BK_KERNELS_QUERY_EPA_H
+#define BK_KERNELS_QUERY_EPA_H
 
 #include "gjk.h"
 

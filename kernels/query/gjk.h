@@ -1,11 +1,11 @@
 // The distance between two convex hulls, after Gilbert, Johnson and Keerthi: that of their
 // difference, all points of the second minus all of the first, from the origin.
-#ifndef BK_QUERY_GJK_H
-#define BK_QUERY_GJK_H
+#ifndef BK_KERNELS_QUERY_GJK_H
+#define BK_KERNELS_QUERY_GJK_H
 
 #include "../math/impact.h"
 #include "../math/rotation.h"
-#include "../types.h"
+#include "../scene/types.h"
 
 /// Lengths are in a pair's own units, in which its difference lies within 1 of the origin.
 #define BK_GJK_TOLERANCE 0x1p-42

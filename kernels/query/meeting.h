@@ -1,8 +1,8 @@
 // What two triangles have in common, exactly, whatever their shapes. It is a convex set, and each
 // of its corners is a corner of one in the other, a crossing of two edges, or an edge through a
 // face. They intersect if one of those lies beyond the vertex or edge that they share.
-#ifndef BK_QUERY_MEETING_H
-#define BK_QUERY_MEETING_H
+#ifndef BK_KERNELS_QUERY_MEETING_H
+#define BK_KERNELS_QUERY_MEETING_H
 
 #include "orientation.h"
 

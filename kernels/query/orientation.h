@@ -1,9 +1,9 @@
 // Exact signs of volumes and areas: a floating-point filter, then integers that are long enough for
 // any coordinates, from denormals to BK_LARGEST_COORDINATE.
-#ifndef BK_QUERY_ORIENTATION_H
-#define BK_QUERY_ORIENTATION_H
+#ifndef BK_KERNELS_QUERY_ORIENTATION_H
+#define BK_KERNELS_QUERY_ORIENTATION_H
 
-#include "../points.h"
+#include "../scene/points.h"
 
 #ifdef __OPENCL_VERSION__
 typedef long bk_digit_sum;

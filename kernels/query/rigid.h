@@ -1,9 +1,9 @@
 // Detection along screw motions. The pipeline searches a piece of the step on straight paths that
 // are thick enough to hold the true ones, and each of its hits is then followed on the true paths.
-#ifndef BK_QUERY_RIGID_H
-#define BK_QUERY_RIGID_H
+#ifndef BK_KERNELS_QUERY_RIGID_H
+#define BK_KERNELS_QUERY_RIGID_H
 
-#include "../ccd.h"
+#include "../detect/ccd.h"
 #include "screw.h"
 
 /// Chords after which a pair is called a hit, within one piece.
@@ -166,9 +166,5 @@ BK_KERNEL(follow_screws) {
     hit->point = point;
     hit->is_capped = outcome == BK_CAPPED;
 }
-
-#define BK_RIGID_KERNELS(FLOAT, DOUBLE) \
-    DOUBLE(EACH, lay_chords, 4096) \
-    DOUBLE(EACH, follow_screws, 16)
 
 #endif

@@ -1,7 +1,7 @@
 // Chains of screw motions: where they take a point, and how far its path can bend.
 // docs/rigid.md derives the bounds.
-#ifndef BK_QUERY_SCREW_H
-#define BK_QUERY_SCREW_H
+#ifndef BK_KERNELS_QUERY_SCREW_H
+#define BK_KERNELS_QUERY_SCREW_H
 
 #include "../math/rotation.h"
 #include "../math/turn.h"

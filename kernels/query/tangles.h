@@ -1,8 +1,8 @@
 // Triangles that intersect. Sure signs settle nearly every pair, and meeting.h takes the rest.
-#ifndef BK_QUERY_TANGLES_H
-#define BK_QUERY_TANGLES_H
+#ifndef BK_KERNELS_QUERY_TANGLES_H
+#define BK_KERNELS_QUERY_TANGLES_H
 
-#include "../ccd.h"
+#include "../detect/ccd.h"
 #include "meeting.h"
 
 enum { BK_SURELY_APART, BK_SURELY_INTERSECT, BK_UNSURE };
@@ -227,9 +227,5 @@ BK_KERNEL(describe_meetings) {
     bk_load_triangles(a->primitives, a->paths, bk_pair_of_key(a->keys[i], a->shift), &two);
     a->meetings[i] = bk_meeting_of(&two);
 }
-
-#define BK_TANGLES_KERNELS(FLOAT, DOUBLE) \
-    DOUBLE(RANGE, intersect_faces, 1024) \
-    DOUBLE(EACH, describe_meetings, 128)
 
 #endif

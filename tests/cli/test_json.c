@@ -1,6 +1,6 @@
-#include "io/error.h"
+#include "host/io/error.h"
+#include "host/tools/verify/json.h"
 #include "tests/support/allocations.h"
-#include "verify/json.h"
 
 #include <criterion/criterion.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 #include "program.h"
 
-#include "verify/outcome.h"
+#include "host/tools/verify/outcome.h"
 
 #include <stdlib.h>
 #include <string.h>

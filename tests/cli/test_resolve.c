@@ -1,6 +1,6 @@
 #include "program.h"
 
-#include "io/mesh.h"
+#include "host/io/mesh.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 #include "program.h"
 
-#include "verify/suite.h"
+#include "host/tools/verify/suite.h"
 
 #include <stdio.h>
 
@@ -8,7 +8,7 @@ PROGRAM_SUITE(verify);
 
 Test(verify, the_recorded_digests_are_those_of_the_cpu_path) {
     hide_opencl();
-    const char *recorded = read_text(BK_SOURCE_DIR "/host/verify/digests.inc");
+    const char *recorded = read_text(BK_SOURCE_DIR "/host/tools/verify/digests.inc");
     cr_expect_str_eq(buckram(0, "verify --print-digests --threads 3").out, recorded);
     cr_expect_str_eq(buckram(0, "verify --print-digests --threads 1 --isa portable").out, recorded);
 }

@@ -1,8 +1,8 @@
 // The cases of verify's suite that have a script: the queries, and the rarer kinds of step.
 #include "program.h"
 
-#include "verify/dump.h"
-#include "verify/suite.h"
+#include "host/tools/verify/dump.h"
+#include "host/tools/verify/suite.h"
 
 #include <buckram/repair.h>
 #include <math.h>

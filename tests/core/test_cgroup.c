@@ -1,6 +1,6 @@
 // A container's CPU quota and memory limit, read from trees of files in a scratch folder.
 #include "fallback_cpu/cgroup.h"
-#include "scenes/scenes.h"
+#include "host/tools/generators/scenes.h"
 #include "tests/io/scratch.h"
 
 #include <inttypes.h>

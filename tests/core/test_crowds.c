@@ -1,6 +1,6 @@
 // Steps whose pairs grow with the square of the mesh end in a result, or in a refusal that names
 // the cause and takes little memory.
-#include "host/pipeline/context.h"
+#include "host/context/context.h"
 #include "tests/support/steps.h"
 
 #include <buckram/query.h>

@@ -1,5 +1,5 @@
 // PoCL runs a work-group's items in turn and so hides races. Oclgrind reports them.
-#include "host/pipeline/context.h"
+#include "host/context/context.h"
 #include "tests/faults/calls.h"
 #include "tests/support/samples.h"
 #include "tests/support/steps.h"

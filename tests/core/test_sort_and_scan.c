@@ -1,6 +1,5 @@
 // Each backend's sort and scan, against the plain ones, at the sizes where tiles and passes change.
-#include "host/backend/device_kernels.h"
-#include "host/pipeline/context.h"
+#include "host/context/context.h"
 #include "tests/support/contexts.h"
 
 #include <stdlib.h>

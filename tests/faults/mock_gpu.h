@@ -4,7 +4,7 @@
 #ifndef BUCKRAM_TESTS_FAULTS_MOCK_GPU_H
 #define BUCKRAM_TESTS_FAULTS_MOCK_GPU_H
 
-#include "host/opencl/loader.h"
+#include "host/backend/opencl/loader.h"
 
 /// What a step costs on a real GPU, beside its kernels' work.
 typedef struct mock_traffic {

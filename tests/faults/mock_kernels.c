@@ -1,22 +1,34 @@
 #include "mock_kernels.h"
 
-#include "fallback_cpu/loop_macros.h"
-#include "host/backend/device_kernels.h"
-#include "host/opencl/opencl.h"
+#include "fallback_cpu/loops.h"
+#include "host/backend/opencl/opencl.h"
+#include "kernels/programs/hits.h"
+#include "kernels/programs/trees.h"
 #include "mock_gpu.h"
 
 #include <pthread.h>
 #include <stdlib.h>
 
 // The device's own kernels, in teams of one.
-#define BK_LOOP_HEAD(name) static void name##_loop
-BK_DEVICE_KERNELS(BK_KERNEL_LOOP, BK_KERNEL_LOOP)
+#define BK_LOOP_NAME(name) name##_loop
+#define ON_CPU(...)
+#define ON_BOTH(...)
+#define ON_DEVICE(...) __VA_ARGS__
+#define LOOP(name, kind, precision, where, task) ON_##where(BK_##kind##_LOOP(name))
+#define MATCH(kernel, kind, precision, where, task) \
+    ON_##where(if (strcmp(info->name, #kernel) == 0) return kernel##_loop;)
+BK_TREES_KERNELS(LOOP)
+BK_HITS_KERNELS(LOOP)
+#undef BK_CALL_TYPE
+#define BK_CALL_TYPE(name) // The engine has declared those of the basics.
+BK_BASICS_KERNELS(LOOP)
 
 static bk_task *loop_of(const bk_kernel_info *info) {
-#define MATCH(kind, name, task) \
-    if (info == &bk_##name##_kernel) return name##_loop;
-    BK_DEVICE_KERNELS(MATCH, MATCH)
-    return info->portable_loop ? info->portable_loop : bk_portable_loops[info - bk_kernel_infos];
+    if (info->loops[0]) return info->loops[0];
+    BK_BASICS_KERNELS(MATCH)
+    BK_TREES_KERNELS(MATCH)
+    BK_HITS_KERNELS(MATCH)
+    abort();
 }
 
 /// The kernel that the library last looked for.

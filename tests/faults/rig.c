@@ -1,7 +1,7 @@
 #include "rig.h"
 
 #include "fallback_cpu/machine.h"
-#include "host/pipeline/context.h"
+#include "host/context/context.h"
 
 #include <criterion/criterion.h>
 #include <stdlib.h>

@@ -1,10 +1,13 @@
 // Devices at the edges of what OpenCL allows, and a driver that forgives nothing.
-#include "host/pipeline/context.h"
+#include "host/context/context.h"
+#include "kernels/programs/response.h"
 #include "mock_kernels.h"
 #include "rig.h"
 #include "tests/support/contexts.h"
 
 #include <string.h>
+
+BK_RESPONSE_KERNELS(BK_DECLARE_KERNEL)
 
 LIBRARY_SUITE(odd_devices);
 

@@ -1,6 +1,5 @@
 # Without BUCKRAM_FUZZ the targets are only compiled, which keeps them in step with the parsers.
 add_library(fuzz_support STATIC simulation.c support.c)
-target_include_directories(fuzz_support PUBLIC ${PROJECT_SOURCE_DIR}/host)
 target_link_libraries(fuzz_support PUBLIC buckram_io_static)
 
 function(buckram_fuzzer name source)
@@ -25,7 +24,6 @@ buckram_fuzzer(scene scene.c buckram_sim_static)
 buckram_fuzzer(checkpoint checkpoint.c buckram_sim_static PkgConfig::BUCKRAM_XXHASH)
 buckram_fuzzer(objects objects.c buckram_commands)
 buckram_fuzzer(records records.c buckram_commands)
-target_include_directories(fuzz-records PRIVATE ${PROJECT_SOURCE_DIR})
 if(BUCKRAM_FUZZ)
   target_compile_definitions(buckram_sim_objects PRIVATE BK_SIM_MOST_VERTICES=20000)
 endif()

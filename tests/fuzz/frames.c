@@ -1,8 +1,8 @@
 // Reads two frames, in any formats, as a step and as a sequence, and sorts lines as frames' names.
-#include "io/folder.h"
-#include "io/formats.h"
-#include "io/sequence.h"
-#include "io/xml.h"
+#include "host/io/folder.h"
+#include "host/io/formats.h"
+#include "host/io/sequence.h"
+#include "host/io/xml.h"
 #include "support.h"
 
 #include <stdio.h>

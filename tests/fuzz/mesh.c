@@ -1,6 +1,6 @@
 // Reads a mesh in the format of EXTENSION. What is accepted must be sound, and must come back from
 // being moved, written and read.
-#include "io/formats.h"
+#include "host/io/formats.h"
 #include "support.h"
 
 #include <stdio.h>

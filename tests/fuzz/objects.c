@@ -1,5 +1,5 @@
 // Runs `sweep`, `convex` and `dent` on one JSON file of objects.
-#include "cli/commands.h"
+#include "host/tools/cli/commands.h"
 #include "support.h"
 
 #include <unistd.h>

@@ -1,9 +1,9 @@
 // Reads what the program writes for itself: a dump's report, a run's record, a cached program.
-#include "cli/run_record.h"
-#include "host/opencl/cache.h"
+#include "host/backend/opencl/cache.h"
+#include "host/tools/cli/run_record.h"
+#include "host/tools/verify/dump.h"
 #include "simulation.h"
 #include "support.h"
-#include "verify/dump.h"
 
 #include <string.h>
 

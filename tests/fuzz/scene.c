@@ -1,5 +1,5 @@
 // Reads a scene file into the simulator's model.
-#include "sim/scene/scene.h"
+#include "host/sim/scene/scene.h"
 #include "support.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {

@@ -1,8 +1,8 @@
 // Gives one text to every reader of lists and tables.
-#include "io/constraints.h"
-#include "io/distances.h"
-#include "io/lists.h"
-#include "io/queries.h"
+#include "host/io/constraints.h"
+#include "host/io/distances.h"
+#include "host/io/lists.h"
+#include "host/io/queries.h"
 #include "support.h"
 
 #include <math.h>
@@ -14,7 +14,7 @@ enum { VERTICES = 4 };
 
 static void read_lists(void) {
     bk_error error;
-    bk_io_array indices = {0};
+    bk_array indices = {0};
     if (accepted(bk_indices_read(PATH, VERTICES, &indices, &error), &error))
         for (size_t i = 0; i < indices.count; i++)
             require(((const uint32_t *)indices.data)[i] < VERTICES, "an index in range");
@@ -41,7 +41,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     read_batch(false);
     read_batch(true);
     bk_error error;
-    bk_io_array guides = {0}, attachments = {0};
+    bk_array guides = {0}, attachments = {0};
     bk_query *queries = NULL;
     size_t count = 0;
     accepted(bk_guides_read(PATH, VERTICES, &guides, &error), &error);

@@ -24,7 +24,18 @@ declared=$(cat "$prefix"/include/buckram/*.h | tr '\n' ' ' | grep -oE 'BK_API [a
 diff <(echo "$declared") <(names_in --dynamic "$lib"/*.so) ||
     fail "the shared libraries must export what the headers declare, and nothing else"
 if names_in "$lib"/*.a | grep -v '^bk_'; then fail "those names in the archives lack bk_"; fi
-[[ -z $(names_in "$lib"/*.a | uniq -d) ]] || fail "two archives define one name"
+# Each archive holds the base layer's objects, of which a linker takes one. So an object that is the
+# same in every byte counts once.
+mkdir "$scratch/objects"
+for archive in "$lib"/*.a; do
+    while read -r count member; do
+        for ((n = 1; n <= count; n++)); do
+            (cd "$scratch" && ar xN "$n" "$archive" "$member" &&
+                mv "$member" "objects/$(sha256sum <"$member" | cut -c1-32).o")
+        done
+    done < <(ar t "$archive" | sort | uniq -c)
+done
+[[ -z $(names_in "$scratch"/objects/*.o | uniq -d) ]] || fail "two different objects define one name"
 
 echo "Headers"
 diff -r "$root/host/include/buckram" "$prefix/include/buckram"

@@ -1,5 +1,4 @@
 add_library(test_scratch STATIC scratch.c)
-target_include_directories(test_scratch PUBLIC ${PROJECT_SOURCE_DIR}/host)
 target_link_libraries(test_scratch PUBLIC PkgConfig::CRITERION buckram_io_static)
 
 buckram_test(io

@@ -1,7 +1,7 @@
 #include "scratch.h"
 
-#include "io/mesh.h"
-#include "io/output_file.h"
+#include "host/io/mesh.h"
+#include "host/io/output_file.h"
 
 #include <dirent.h>
 #include <fcntl.h>
@@ -19,7 +19,7 @@ extern char **environ;
 
 // Each test runs in a process of its own.
 static char *folder;
-static bk_io_array texts, meshes;
+static bk_array texts, meshes;
 
 void scratch_enter(void) {
     const char *parent = getenv("TMPDIR");
@@ -41,8 +41,8 @@ void scratch_leave(void) {
     free(folder);
 }
 
-static void *keep(bk_io_array *kept, void *pointer) {
-    cr_assert(bk_io_array_append(kept, &pointer, 1, sizeof pointer));
+static void *keep(bk_array *kept, void *pointer) {
+    cr_assert(bk_array_append(kept, &pointer, 1, sizeof pointer));
     return pointer;
 }
 

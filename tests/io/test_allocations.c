@@ -1,9 +1,9 @@
 // Readers and writers when memory runs out.
-#include "io/constraints.h"
-#include "io/distances.h"
-#include "io/folder.h"
-#include "io/queries.h"
-#include "io/step_view.h"
+#include "host/io/constraints.h"
+#include "host/io/distances.h"
+#include "host/io/folder.h"
+#include "host/io/queries.h"
+#include "host/io/step_view.h"
 #include "scratch.h"
 #include "tests/support/allocations.h"
 
@@ -49,7 +49,7 @@ Test(allocations, reading_meshes) {
 static size_t files_before;
 
 static bk_status convert_folder(void *path, bk_error *error) {
-    bk_io_array paths = {0};
+    bk_array paths = {0};
     bk_status status = bk_folder_frames(".", &paths, error);
     bk_mesh_size size;
     const bk_frame_files frames = {paths.data,

@@ -1,5 +1,5 @@
 // What is no file, too large a file, or lies about its size.
-#include "io/text.h"
+#include "host/io/text.h"
 #include "scratch.h"
 #include "tests/support/allocations.h"
 

@@ -1,6 +1,6 @@
 #include "scratch.h"
 
-#include "io/constraints.h"
+#include "host/io/constraints.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -19,7 +19,7 @@ Test(constraints, guides_read_in_every_dialect_and_as_written) {
     cr_assert_eq(bk_guides_write("table", expected, LENGTH(expected), NULL), BK_OK);
     for (size_t i = 0; i <= LENGTH(texts); i++) {
         if (i > 0) write_text("table", texts[i - 1]);
-        bk_io_array guides = {0};
+        bk_array guides = {0};
         cr_assert_eq(bk_guides_read("table", 4, &guides, NULL), BK_OK, "%zu", i);
         cr_expect(guides.count == 2 && memcmp(guides.data, expected, sizeof expected) == 0);
         free(guides.data);
@@ -32,7 +32,7 @@ Test(constraints, attachments_read_in_both_forms_and_as_written) {
     write_text("typed", "3,0,1,2,0.1,0.2,0.7,0.3\nvertex,anchor,length\n1,2,0\n");
     cr_assert_eq(bk_attachments_write("written", expected, LENGTH(expected), NULL), BK_OK);
     for (int i = 0; i < 2; i++) {
-        bk_io_array rows = {0};
+        bk_array rows = {0};
         cr_assert_eq(bk_attachments_read(i ? "typed" : "written", 4, &rows, NULL), BK_OK);
         cr_expect(rows.count == 2 && memcmp(rows.data, expected, sizeof expected) == 0);
         free(rows.data);
@@ -55,7 +55,7 @@ Test(constraints, a_bad_row_names_its_line) {
         {"0,1,2,3,1,1,1,0", "table:1: the weights sum to 3"},
         {"0,1,2,3,2,-1,0,0", "weight -1 is negative"},
         {"0,1,2,3,1,0,0,0,5", "expected the columns"}};
-    bk_io_array rows = {0};
+    bk_array rows = {0};
     bk_error error;
     for (size_t i = 0; i < LENGTH(guides); i++) {
         write_text("table", guides[i][0]);

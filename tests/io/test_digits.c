@@ -1,5 +1,5 @@
-#include "io/digits.h"
-#include "io/output_file.h"
+#include "host/io/digits.h"
+#include "host/io/output_file.h"
 #include "scratch.h"
 
 #include <float.h>

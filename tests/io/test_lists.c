@@ -1,7 +1,7 @@
 #include "scratch.h"
 
-#include "io/columns.h"
-#include "io/lists.h"
+#include "host/io/columns.h"
+#include "host/io/lists.h"
 
 #include <stdlib.h>
 
@@ -23,7 +23,7 @@ Test(lists, every_spelling_gives_the_same_pins) {
     const uint32_t expected[] = {0, 12, 345};
     for (size_t i = 0; i < LENGTH(spellings); i++) {
         write_text("pins", spellings[i]);
-        bk_io_array pins = {0};
+        bk_array pins = {0};
         bk_error error = {0};
         cr_assert_eq(bk_indices_read("pins", 2000, &pins, &error), BK_OK, "%s", error.message);
         cr_assert_eq(pins.count, 3, "%s", spellings[i]);
@@ -53,7 +53,7 @@ Test(lists, doubtful_pins_are_refused) {
     };
     for (size_t i = 0; i < LENGTH(cases); i++) {
         write_text("pins", cases[i][0]);
-        bk_io_array pins = {0};
+        bk_array pins = {0};
         bk_error error;
         expect_refusal(bk_indices_read("pins", 2000, &pins, &error), &error, cases[i][1]);
         free(pins.data);

@@ -1,6 +1,6 @@
 // A host program may have set a locale whose decimal mark is a comma.
-#include "io/lists.h"
-#include "io/sequence.h"
+#include "host/io/lists.h"
+#include "host/io/sequence.h"
 #include "scratch.h"
 
 #include <locale.h>

@@ -1,6 +1,6 @@
 // An output under a failing disk and under a kill. The linker sends the calls that write here.
-#include "io/output_file.h"
-#include "io/sequence.h"
+#include "host/io/output_file.h"
+#include "host/io/sequence.h"
 #include "scratch.h"
 
 #include <errno.h>

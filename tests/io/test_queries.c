@@ -1,7 +1,7 @@
 #include "scratch.h"
 
-#include "io/distances.h"
-#include "io/queries.h"
+#include "host/io/distances.h"
+#include "host/io/queries.h"
 
 #include <math.h>
 #include <stdio.h>

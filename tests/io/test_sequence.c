@@ -1,6 +1,6 @@
 // VTK itself reads the collections back, in tests/python/test_vtk_files.py.
-#include "io/folder.h"
-#include "io/sequence.h"
+#include "host/io/folder.h"
+#include "host/io/sequence.h"
 #include "scratch.h"
 
 #include <stdlib.h>
@@ -58,7 +58,7 @@ Test(sequence, a_folder_sorts_by_number_and_holds_each_frame_once) {
     for (size_t i = 0; i < LENGTH(names); i++) write_text(names[5 * i % LENGTH(names)], "");
     write_text("._f_2.obj", "");
     write_text("f_2.mtl", "");
-    bk_io_array paths = {0};
+    bk_array paths = {0};
     bk_error error;
     cr_assert_eq(bk_folder_frames(".", &paths, &error), BK_OK);
     cr_assert_eq(paths.count, LENGTH(names));

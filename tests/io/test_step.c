@@ -1,6 +1,6 @@
 #include "scratch.h"
 
-#include "io/step.h"
+#include "host/io/step.h"
 
 SCRATCH_SUITE(step);
 

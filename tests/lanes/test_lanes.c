@@ -1,15 +1,14 @@
 // Machines without AVX-512 still test all that its path has of its own, but for a few intrinsics.
-#include "host/pipeline/context.h"
+#include "host/context/context.h"
 #include "tests/support/samples.h"
 #include "tests/support/steps.h"
-
-extern bk_task *const sixteen_lane_loops[BK_KERNEL_COUNT];
 
 LIBRARY_SUITE(lanes);
 
 Test(lanes, sixteen_give_the_same_bytes) {
     bk_context *usual = open_backend(BK_BACKEND_CPU), *wide = open_backend(BK_BACKEND_CPU);
-    wide->cpu.loops = sixteen_lane_loops;
+    usual->cpu.instruction_set = BK_ISA_PORTABLE;
+    wide->cpu.instruction_set = BK_ISA_AVX512;
     random_stream random = random_open(16, 0);
     test_mesh *meshes[] = {sample_generated("layers", 2000), sample_soup(&random, 60, 3),
                            sample_stack(&random, 3, 6, 0.2)};

@@ -4,7 +4,7 @@
 #ifndef BUCKRAM_TESTS_SCENES_CROSSINGS_H
 #define BUCKRAM_TESTS_SCENES_CROSSINGS_H
 
-#include "scenes.h"
+#include "host/tools/generators/scenes.h"
 
 /// Counts the pairs of a step's triangles that cross when its vertices are at `positions`.
 size_t count_crossings(const bk_step *step, const double *positions);

@@ -1,7 +1,7 @@
 #ifndef BUCKRAM_TESTS_SCENES_GENERATE_H
 #define BUCKRAM_TESTS_SCENES_GENERATE_H
 
-#include "scenes.h"
+#include "host/tools/generators/scenes.h"
 
 #include <criterion/criterion.h>
 

@@ -1,7 +1,7 @@
 /// What the generated steps look like, at sizes from the least to tens of thousands.
 #include "crossings.h"
-#include "fields.h"
 #include "generate.h"
+#include "host/tools/generators/fields.h"
 
 #include <math.h>
 #include <stdbool.h>

@@ -1,5 +1,4 @@
 add_library(test_tracking STATIC tracking.c)
-target_include_directories(test_tracking PUBLIC ${PROJECT_SOURCE_DIR}/host)
 target_link_libraries(test_tracking PUBLIC buckram_sim_static m)
 
 add_executable(measure-tracking measure_tracking.c)

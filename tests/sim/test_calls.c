@@ -1,6 +1,6 @@
 // The public calls, and checkpoints.
+#include "host/sim/fingerprint.h"
 #include "scenes.h"
-#include "sim/fingerprint.h"
 
 #include <fenv.h>
 #include <math.h>

@@ -1,7 +1,7 @@
 // What a release could read, every later one reads. Neither the files of format-1/ nor the numbers
 // here are ever recorded again: where a test fails, it is the change that has to give.
+#include "host/sim/simulation.h"
 #include "scenes.h"
-#include "sim/simulation.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -1,7 +1,7 @@
 // The responses of the thesis, and the scenes of cables and tissue.
+#include "host/sim/scene/geometry.h"
+#include "host/sim/turn.h"
 #include "scenes.h"
-#include "sim/scene/geometry.h"
-#include "sim/turn.h"
 #include "tracking.h"
 
 #include <math.h>

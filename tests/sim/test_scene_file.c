@@ -1,7 +1,7 @@
 // What a scene's keys build.
+#include "host/sim/simulation.h"
+#include "host/sim/turn.h"
 #include "scenes.h"
-#include "sim/simulation.h"
-#include "sim/turn.h"
 #include "tests/support/allocations.h"
 
 #include <jansson.h>

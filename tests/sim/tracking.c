@@ -1,8 +1,8 @@
 #include "tracking.h"
 
-#include "sim/methods/tracker.h"
-#include "sim/physics/stepper_state.h"
-#include "sim/simulation.h"
+#include "host/sim/methods/tracker.h"
+#include "host/sim/physics/stepper_state.h"
+#include "host/sim/simulation.h"
 
 #include <string.h>
 

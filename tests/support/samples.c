@@ -1,6 +1,6 @@
 #include "samples.h"
 
-#include "host/scenes/scenes.h"
+#include "host/tools/generators/scenes.h"
 
 #include <criterion/criterion.h>
 #include <string.h>

@@ -1,10 +1,9 @@
 // Batches of convex pairs. All get room for a small polytope, and the few that outgrow it start
 // again with a larger one, so that no answer depends on its batch.
-#include "kernels/query/convex.h"
-#include "host/backend/module.h"
+#include "kernels/programs/convex.h"
 #include "host/query/rigid/moves.h"
 
-BK_DECLARE_MODULE(BK_CONVEX_KERNELS)
+BK_CONVEX_KERNELS(BK_DECLARE_KERNEL)
 
 enum {
     SMALL_POLYTOPE = 32,
@@ -20,9 +19,9 @@ typedef struct {
     const uint32_t *given_pairs;
     bk_convex_options options;
     double *distances;
-} batch;
+} convex_batch;
 
-static void check_shapes(const batch *b, size_t shape_count, size_t point_count,
+static void check_shapes(const convex_batch *b, size_t shape_count, size_t point_count,
                          size_t pair_count) {
     bk_error *error = &b->workspace.engine->error;
     bk_check_count(point_count, "point", BK_NONE - 1, error);
@@ -51,7 +50,7 @@ static double reach_of(const bk_vec *points, uint32_t count) {
     return 1.75 * largest; // A little over the root of 3.
 }
 
-static void store_shapes(batch *b, bk_view view, size_t shape_count) {
+static void store_shapes(convex_batch *b, bk_view view, size_t shape_count) {
     bk_engine *engine = b->workspace.engine;
     bk_reserve(&b->workspace, &b->points, view.count * sizeof(bk_vec));
     bk_reserve(&b->workspace, &b->hulls, shape_count * sizeof(bk_hull));
@@ -70,7 +69,7 @@ static void store_shapes(batch *b, bk_view view, size_t shape_count) {
 }
 
 /// Returns how many of `count` pairs have room.
-static size_t reserve_room(batch *b, size_t count, uint32_t most_vertices) {
+static size_t reserve_room(convex_batch *b, size_t count, uint32_t most_vertices) {
     const bk_engine *engine = b->workspace.engine;
     bk_buffer *buffers[] = {&b->pairs, &b->answers, &b->vertices, &b->facets};
     const size_t sizes[] = {sizeof(bk_pair), sizeof(bk_convex_answer),
@@ -88,7 +87,7 @@ static size_t reserve_room(batch *b, size_t count, uint32_t most_vertices) {
     return room;
 }
 
-static void write_answer(const batch *b, size_t row, const bk_convex_answer *answer) {
+static void write_answer(const convex_batch *b, size_t row, const bk_convex_answer *answer) {
     const bk_convex_options *options = &b->options;
     b->distances[row] = answer->distance;
     if (options->errors) options->errors[row] = answer->error;
@@ -97,7 +96,8 @@ static void write_answer(const batch *b, size_t row, const bk_convex_answer *ans
 }
 
 /// Launches as many of the rows as suit one launch, and returns their count.
-static size_t launch_rows(batch *b, const size_t *rows, size_t count, uint32_t most_vertices) {
+static size_t launch_rows(convex_batch *b, const size_t *rows, size_t count,
+                          uint32_t most_vertices) {
     bk_engine *engine = b->workspace.engine;
     bk_pair *pairs = bk_host_memory(engine, &b->pairs);
     size_t taken = 0;
@@ -107,14 +107,14 @@ static size_t launch_rows(batch *b, const size_t *rows, size_t count, uint32_t m
         points += (size_t)b->shapes[pair[0]].count + b->shapes[pair[1]].count;
     }
     bk_upload(engine, &b->pairs, taken * sizeof *pairs);
-    BK_RUN(engine, separate_hulls, taken, .points = &b->points, .hulls = &b->hulls,
-           .pairs = &b->pairs, .vertices = &b->vertices, .facets = &b->facets,
-           .answers = &b->answers, .most_vertices = most_vertices);
+    BK_LAUNCH(engine, separate_hulls, taken, .points = &b->points, .hulls = &b->hulls,
+              .pairs = &b->pairs, .vertices = &b->vertices, .facets = &b->facets,
+              .answers = &b->answers, .most_vertices = most_vertices);
     return taken;
 }
 
 /// Answers the rows, and leaves in their list those that need a larger polytope.
-static size_t answer_rows(batch *b, size_t *rows, size_t count, uint32_t most_vertices) {
+static size_t answer_rows(convex_batch *b, size_t *rows, size_t count, uint32_t most_vertices) {
     const size_t room = reserve_room(b, count, most_vertices);
     size_t left = 0;
     for (size_t next = 0; next < count;) {
@@ -130,7 +130,7 @@ static size_t answer_rows(batch *b, size_t *rows, size_t count, uint32_t most_ve
     return left;
 }
 
-static void answer_all(batch *b, size_t count) {
+static void answer_all(convex_batch *b, size_t count) {
     bk_engine *engine = b->workspace.engine;
     size_t *rows = bk_new(engine, count, sizeof *rows);
     if (!rows) return;
@@ -150,7 +150,7 @@ bk_status bk_convex_distances(bk_context *context, bk_view points, const bk_conv
     if (!distances && pair_count) return bk_refuse_null("distances", error);
     bk_engine *engine = bk_enter(context);
     bk_place_job(context, pair_count);
-    batch b = {
+    convex_batch b = {
         .workspace.engine = engine, .shapes = shapes, .given_pairs = pairs, .distances = distances};
     if (bk_read_options(options, &b.options, sizeof b.options, &engine->error) &&
         bk_check_view(&points, "points", points.count, &engine->error) &&

@@ -21,7 +21,7 @@ typedef struct {
 /// The cells of a level are the last nodes so far, in order.
 typedef struct {
     bk_field *field;
-    bk_scene *scene;
+    bk_nearest *nearest;
     double tolerance, band; ///< In sides of the cube, as bricks are.
     cell *cells;
     uint32_t *nodes;
@@ -44,7 +44,7 @@ static bk_vec point_of(const oven *o, const cell *c, int k, int intervals) {
 }
 
 static void measure(const oven *o, size_t count) {
-    bk_find_distances(o->scene, o->points, count, o->field->info.is_signed, o->distances);
+    bk_find_distances(o->nearest, o->points, count, o->field->info.is_signed, o->distances);
     for (size_t k = 0; k < count; k++) o->distances[k] /= o->field->info.side;
 }
 
@@ -91,7 +91,7 @@ static void fill_children(const cell *parent, const double *fresh, cell *childre
 
 /// Replaces the cells by their children.
 static void split_cells(oven *o) {
-    bk_engine *engine = o->scene->engine;
+    bk_engine *engine = o->nearest->engine;
     // The children's bricks are copied once more while their cells still exist.
     const size_t size = 9 * o->cell_count * (sizeof(cell) + sizeof(bk_brick)) +
                         2 * o->brick_count * sizeof(bk_brick);
@@ -124,7 +124,7 @@ static void *enlarge(bk_engine *engine, void *old, size_t count, size_t more, si
 
 /// Gives each cell a node, and keeps only those that have to be split.
 static bool sort_cells(oven *o) {
-    bk_engine *engine = o->scene->engine;
+    bk_engine *engine = o->nearest->engine;
     o->nodes = enlarge(engine, o->nodes, o->node_count, o->cell_count, sizeof *o->nodes);
     o->bricks = enlarge(engine, o->bricks, o->brick_count, o->cell_count, sizeof *o->bricks);
     if (!o->nodes || !o->bricks) return true;
@@ -148,7 +148,7 @@ static bool sort_cells(oven *o) {
 }
 
 static bool bake(oven *o) {
-    const bk_engine *engine = o->scene->engine;
+    const bk_engine *engine = o->nearest->engine;
     for (int k = 0; k < 27; k++) o->points[k] = point_of(o, o->cells, k, 2);
     measure(o, 27);
     for (int k = 0; k < 27; k++) o->cells->brick.at[k] = (float)o->distances[k];
@@ -168,10 +168,10 @@ static bool bake(oven *o) {
     return true;
 }
 
-bool bk_bake_field(bk_field *field, bk_scene *scene, double band) {
-    bk_engine *engine = scene->engine;
+bool bk_bake_field(bk_field *field, bk_nearest *nearest, double band) {
+    bk_engine *engine = nearest->engine;
     oven o = {.field = field,
-              .scene = scene,
+              .nearest = nearest,
               .tolerance = field->info.tolerance / field->info.side,
               .band = band / field->info.side,
               .cells = bk_new(engine, 1, sizeof(cell)),

@@ -8,14 +8,14 @@
 #define LEAST_TOLERANCE 0x1p-20
 #define LEAST_FAR_TOLERANCE 0x1p-48
 
-static void place_cube(bk_field *field, const bk_scene *scene, bk_view positions, uint32_t object,
-                       const bk_field_options *options) {
-    bk_error *error = &scene->engine->error;
+static void place_cube(bk_field *field, const bk_nearest *nearest, bk_view positions,
+                       uint32_t object, const bk_field_options *options) {
+    bk_error *error = &nearest->engine->error;
     bk_field_info *info = &field->info;
     bk_summary all = bk_empty_summary();
-    for (uint32_t v = 0; v < scene->vertex_count; v++) {
+    for (uint32_t v = 0; v < nearest->topology->vertex_count; v++) {
         const bk_vec x = bk_point_of(positions, v);
-        if (object == BK_NONE || bk_object_of_vertex(scene, v) == object)
+        if (object == BK_NONE || bk_object_of_vertex(nearest->topology, v) == object)
             all = bk_join_summaries(all, bk_summary_of((bk_path){x, x, 0, 0}));
     }
     const bk_vec low = all.bounds.low, size = bk_vec_sub(all.bounds.high, low);
@@ -38,46 +38,27 @@ static void place_cube(bk_field *field, const bk_scene *scene, bk_view positions
                 least);
 }
 
-static void fill_field(bk_field *field, bk_scene *scene, bk_view positions,
-                       const bk_field_options *given) {
-    bk_error *error = &scene->engine->error;
+void bk_fill_field(bk_field *field, bk_nearest *nearest, bk_step *step, bk_view positions,
+                   const bk_field_options *given) {
+    bk_error *error = &nearest->engine->error;
+    field->context = nearest->context;
+    field->workspace.engine = nearest->engine;
     bk_field_options options;
     bk_read_options(given, &options, sizeof options, error);
     bk_check_flags(options.flags, BK_FIELD_UNSIGNED, error);
-    const uint32_t object = bk_object_of(scene, options.object);
+    const uint32_t object = bk_object_of(nearest->topology, options.object);
     bk_check_range(options.tolerance, "tolerance", BK_LARGEST_COORDINATE, error);
     bk_check_range(options.band, "band", BK_LARGEST_COORDINATE, error);
-    if (!bk_check_points(&positions, "positions", scene->vertex_count, error)) return;
-    place_cube(field, scene, positions, object, &options);
-    bk_place_mesh(scene, (bk_motion_input){.start = positions}, false);
-    bk_choose_object(scene, object);
-    bk_limit_visits(scene, false);
+    if (!bk_check_points(&positions, "positions", nearest->topology->vertex_count, error)) return;
+    place_cube(field, nearest, positions, object, &options);
+    bk_place_mesh(nearest, step, (bk_motion_input){.start = positions}, false);
+    bk_choose_object(nearest, object);
+    bk_limit_visits(nearest, false);
     field->info.is_signed = !(options.flags & BK_FIELD_UNSIGNED);
-    if (!bk_is_ok(scene->engine) || bk_bake_field(field, scene, options.band)) return;
-    bk_log(scene->context, BK_LOG_WARNING, "the mesh is not closed, so its field has no sign");
+    if (!bk_is_ok(nearest->engine) || bk_bake_field(field, nearest, options.band)) return;
+    bk_log(nearest->context, BK_LOG_WARNING, "the mesh is not closed, so its field has no sign");
     field->info.is_signed = false;
-    bk_bake_field(field, scene, options.band);
-}
-
-bk_status bk_field_create(bk_scene *scene, bk_view positions, const bk_field_options *options,
-                          bk_field **field, bk_error *error) {
-    if (!field) return bk_refuse_null("field", error);
-    *field = NULL;
-    if (!scene) return bk_refuse_null("scene", error);
-    bk_begin_step(scene);
-    bk_field *made = NULL;
-    do {
-        bk_field_destroy(made);
-        made = bk_new(scene->engine, 1, sizeof *made);
-        if (!made) break;
-        made->context = scene->context;
-        made->workspace.engine = scene->engine;
-        fill_field(made, scene, positions, options);
-    } while (bk_retry_step(scene));
-    const bk_status status = bk_end_step(scene, error);
-    if (status == BK_OK) *field = made;
-    else bk_field_destroy(made);
-    return status;
+    bk_bake_field(field, nearest, options.band);
 }
 
 void bk_field_destroy(bk_field *field) {
@@ -96,9 +77,9 @@ static const bk_field_value *sample_batch(bk_field *field, bk_view points, size_
     const double *low = field->info.low;
     bk_upload_points(workspace, &field->points, points, first, count);
     bk_reserve(workspace, &field->values, count * sizeof(bk_field_value));
-    BK_RUN(workspace->engine, sample_field, count, .nodes = &field->nodes, .bricks = &field->bricks,
-           .points = &field->points, .values = &field->values, .low = {low[0], low[1], low[2]},
-           .margins = field->margins, .side = field->info.side);
+    BK_LAUNCH(workspace->engine, sample_field, count, .nodes = &field->nodes,
+              .bricks = &field->bricks, .points = &field->points, .values = &field->values,
+              .low = {low[0], low[1], low[2]}, .margins = field->margins, .side = field->info.side);
     return bk_download(workspace->engine, &field->values, count * sizeof(bk_field_value));
 }
 

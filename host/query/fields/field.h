@@ -1,8 +1,8 @@
-// A distance field. Its kernel is in the module of the distances that it is baked from.
+// A distance field. Its kernel is in the program of the distances that it is baked from.
 #ifndef BK_QUERY_FIELDS_FIELD_H
 #define BK_QUERY_FIELDS_FIELD_H
 
-#include "../nearest/nearest.h"
+#include "host/query/nearest/nearest.h"
 
 struct bk_field {
     bk_context *context;
@@ -12,8 +12,12 @@ struct bk_field {
     bk_vec margins; ///< Between the mesh's bounds and the cube.
 };
 
+/// The work of bk_field_create, on a zeroed field.
+void bk_fill_field(bk_field *field, bk_nearest *nearest, bk_step *step, bk_view positions,
+                   const bk_field_options *given);
+
 /// Fills the octree of a field whose cube and tolerance are set, from a placed mesh. Returns false,
 /// without a failure, if it is signed and the signs contradict each other.
-bool bk_bake_field(bk_field *field, bk_scene *scene, double band);
+bool bk_bake_field(bk_field *field, bk_nearest *nearest, double band);
 
 #endif

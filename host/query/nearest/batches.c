@@ -4,13 +4,13 @@
 enum { LEAST_SORTED = 2048, SORTER_BYTES = 24 };
 
 typedef struct {
-    bk_scene *scene;
+    bk_nearest *nearest;
     bool is_rays, was_placed;
     bk_view positions, points, directions;
     bk_closest_options options; ///< Rays have the same, and `least`.
     double least, limit;
     double *distances;
-} job;
+} point_batch;
 
 static void check_directions(bk_view directions, bk_error *error) {
     for (size_t k = 0; k < directions.count && error->status == BK_OK; k++)
@@ -18,7 +18,7 @@ static void check_directions(bk_view directions, bk_error *error) {
             bk_fail(error, BK_ERROR_INPUT, "the direction of ray %zu is zero", k);
 }
 
-static bool check_job(job *j, bk_error *error) {
+static bool check_job(point_batch *j, bk_error *error) {
     const bk_closest_options *options = &j->options;
     bk_check_flags(options->flags, BK_QUERY_SAME_POSITIONS | (j->is_rays ? 0 : BK_QUERY_SIGNED),
                    error);
@@ -34,10 +34,10 @@ static bool check_job(job *j, bk_error *error) {
     return error->status == BK_OK;
 }
 
-static void write_answers(const job *j, size_t first, size_t count) {
+static void write_answers(const point_batch *j, size_t first, size_t count) {
     const bk_closest_options *out = &j->options;
     const bk_answer *answer =
-        bk_download(j->scene->engine, &j->scene->nearest.answers, count * sizeof *answer);
+        bk_download(j->nearest->engine, &j->nearest->answers, count * sizeof *answer);
     for (size_t row = first; answer && row < first + count; row++, answer++) {
         j->distances[row] = answer->distance;
         if (out->faces) out->faces[row] = answer->primitive.face;
@@ -48,43 +48,46 @@ static void write_answers(const job *j, size_t first, size_t count) {
     }
 }
 
-static void order_points(bk_scene *scene, size_t count) {
-    bk_sorter *sorter = &scene->nearest.sorter;
-    const double size = bk_vec_largest(bk_vec_sub(scene->bounds.high, scene->bounds.low));
-    bk_sorter_grow(&scene->workspace, sorter, count);
-    BK_RUN(scene->engine, order_points, count, .points = &scene->nearest.points,
-           .keys = &sorter->keys, .order = &sorter->values, .low = scene->bounds.low,
-           .cells_per_unit = size > 0 ? (1 << BK_ORDER_BITS) / size : 0);
-    if (count >= LEAST_SORTED) bk_sort(scene->engine, sorter, (uint32_t)count, 3 * BK_ORDER_BITS);
+static void order_points(bk_nearest *nearest, size_t count) {
+    bk_sorter *sorter = &nearest->sorter;
+    const double size =
+        bk_vec_largest(bk_vec_sub(nearest->step->bounds.high, nearest->step->bounds.low));
+    bk_sorter_grow(&nearest->workspace, sorter, count);
+    BK_LAUNCH(nearest->engine, order_points, count, .points = &nearest->points,
+              .keys = &sorter->keys, .order = &sorter->values, .low = nearest->step->bounds.low,
+              .cells_per_unit = size > 0 ? (1 << BK_ORDER_BITS) / size : 0);
+    if (count >= LEAST_SORTED) bk_sort(nearest->engine, sorter, (uint32_t)count, 3 * BK_ORDER_BITS);
 }
 
-static void answer_batch(const job *j, size_t first, size_t count) {
-    bk_scene *scene = j->scene;
-    bk_nearest *nearest = &scene->nearest;
-    bk_switch_stage(scene, BK_STAGE_PAIRS);
-    bk_upload_points(&scene->workspace, &nearest->points, j->points, first, count);
-    bk_reserve(&scene->workspace, &nearest->answers, count * sizeof(bk_answer));
-    order_points(scene, count);
+static void answer_batch(const point_batch *j, size_t first, size_t count) {
+    bk_nearest *nearest = j->nearest;
+    bk_switch_stage(nearest->context, BK_STAGE_PAIRS);
+    bk_upload_points(&nearest->workspace, &nearest->points, j->points, first, count);
+    bk_reserve(&nearest->workspace, &nearest->answers, count * sizeof(bk_answer));
+    order_points(nearest, count);
 #define POINT_ARGUMENTS \
     .points = &nearest->points, .order = &nearest->sorter.values, .answers = &nearest->answers
     if (j->is_rays) {
-        bk_upload_points(&scene->workspace, &nearest->directions, j->directions, first, count);
-        BK_WALK(scene, trace_rays, count, POINT_ARGUMENTS, .primitives = &scene->primitives,
-                .limit = j->limit, .directions = &nearest->directions, .least = j->least);
+        bk_upload_points(&nearest->workspace, &nearest->directions, j->directions, first, count);
+        BK_WALK(nearest, trace_rays, count, POINT_ARGUMENTS,
+                .primitives = &nearest->topology->primitives, .limit = j->limit,
+                .directions = &nearest->directions, .least = j->least);
     } else {
-        BK_WALK(scene, find_closest, count, POINT_ARGUMENTS, .primitives = &scene->primitives,
-                .limit = j->limit, .is_loose = &nearest->is_loose, .has_loose = nearest->has_loose);
+        BK_WALK(nearest, find_closest, count, POINT_ARGUMENTS,
+                .primitives = &nearest->topology->primitives, .limit = j->limit,
+                .is_loose = &nearest->is_loose, .has_loose = nearest->has_loose);
     }
     if (j->options.flags & BK_QUERY_SIGNED)
-        BK_WALK(scene, mark_inside, count, POINT_ARGUMENTS, .senses = &nearest->senses,
-                .first_face = scene->starts[BK_FACES], .has_repeats = scene->originals != NULL);
+        BK_WALK(nearest, mark_inside, count, POINT_ARGUMENTS, .senses = &nearest->senses,
+                .first_face = nearest->topology->starts[BK_FACES],
+                .has_repeats = nearest->topology->originals != NULL);
     write_answers(j, first, count);
 }
 
-static void answer_all(const job *j) {
-    const bk_engine *engine = j->scene->engine;
-    if (!j->is_rays) bk_prepare_loose_edges(j->scene);
-    if (j->options.flags & BK_QUERY_SIGNED) bk_prepare_senses(j->scene);
+static void answer_all(const point_batch *j) {
+    const bk_engine *engine = j->nearest->engine;
+    if (!j->is_rays) bk_prepare_loose_edges(j->nearest);
+    if (j->options.flags & BK_QUERY_SIGNED) bk_prepare_senses(j->nearest);
     const size_t count = j->points.count,
                  size = bk_batch_size(engine, count,
                                       sizeof(bk_answer) + 2 * sizeof(bk_vec) + SORTER_BYTES);
@@ -92,55 +95,39 @@ static void answer_all(const job *j) {
         answer_batch(j, first, BK_MIN(size, count - first));
 }
 
-void bk_find_distances(bk_scene *scene, const bk_vec *points, size_t count, bool is_signed,
+void bk_find_distances(bk_nearest *nearest, const bk_vec *points, size_t count, bool is_signed,
                        double *distances) {
-    answer_all(&(job){.scene = scene,
-                      .points = bk_doubles(points, count, sizeof *points),
-                      .options.flags = is_signed ? BK_QUERY_SIGNED : 0,
-                      .limit = INFINITY,
-                      .distances = distances});
+    answer_all(&(point_batch){.nearest = nearest,
+                              .points = bk_doubles(points, count, sizeof *points),
+                              .options.flags = is_signed ? BK_QUERY_SIGNED : 0,
+                              .limit = INFINITY,
+                              .distances = distances});
 }
 
-static bk_status run_job(job *j, bk_error *error) {
-    bk_scene *scene = j->scene;
-    const uint32_t object = bk_object_of(scene, j->options.object);
-    if (!check_job(j, &scene->engine->error)) return bk_end_step(scene, error);
-    do {
-        if (j->options.flags & BK_QUERY_SAME_POSITIONS) bk_keep_mesh(scene);
-        else bk_place_mesh(scene, (bk_motion_input){.start = j->positions}, false);
-        bk_choose_object(scene, object);
-        answer_all(j);
-    } while (bk_retry_step(scene));
-    scene->result.is_placed = true;
-    return bk_end_step(scene, error);
+static void run_job(point_batch *j, bk_step *step) {
+    bk_nearest *nearest = j->nearest;
+    const uint32_t object = bk_object_of(nearest->topology, j->options.object);
+    if (!check_job(j, &nearest->engine->error)) return;
+    if (j->options.flags & BK_QUERY_SAME_POSITIONS) bk_keep_mesh(nearest);
+    else bk_place_mesh(nearest, step, (bk_motion_input){.start = j->positions}, false);
+    bk_choose_object(nearest, object);
+    answer_all(j);
 }
 
-static job begin_job(bk_scene *scene, bk_view positions, bk_view points, double *distances) {
-    const job j = {.scene = scene,
-                   .was_placed = scene->result.is_placed,
-                   .positions = positions,
-                   .points = points,
-                   .distances = distances};
-    bk_begin_step(scene);
-    return j;
+void bk_run_closest_points(bk_nearest *nearest, bk_step *step, bool is_placed, bk_view positions,
+                           bk_view points, const bk_closest_options *options, double *distances) {
+    point_batch j = {nearest, false, is_placed, positions, points, .distances = distances};
+    bk_read_options(options, &j.options, sizeof j.options, &nearest->engine->error);
+    run_job(&j, step);
 }
 
-bk_status bk_closest_points(bk_scene *scene, bk_view positions, bk_view points,
-                            const bk_closest_options *options, double *distances, bk_error *error) {
-    if (!scene) return bk_refuse_null("scene", error);
-    job j = begin_job(scene, positions, points, distances);
-    bk_read_options(options, &j.options, sizeof j.options, &scene->engine->error);
-    return run_job(&j, error);
-}
-
-bk_status bk_cast_rays(bk_scene *scene, bk_view positions, bk_view origins, bk_view directions,
-                       const bk_ray_options *options, double *distances, bk_error *error) {
-    if (!scene) return bk_refuse_null("scene", error);
-    job j = begin_job(scene, positions, origins, distances);
+void bk_run_rays(bk_nearest *nearest, bk_step *step, bool is_placed, bk_view positions,
+                 bk_view origins, bk_view directions, const bk_ray_options *options,
+                 double *distances) {
+    point_batch j = {
+        nearest, true, is_placed, positions, origins, directions, .distances = distances};
     bk_ray_options own;
-    bk_read_options(options, &own, sizeof own, &scene->engine->error);
-    j.is_rays = true;
-    j.directions = directions;
+    bk_read_options(options, &own, sizeof own, &nearest->engine->error);
     j.least = own.min_distance;
     j.options = (bk_closest_options){.max_distance = own.max_distance,
                                      .object = own.object,
@@ -149,5 +136,5 @@ bk_status bk_cast_rays(bk_scene *scene, bk_view positions, bk_view origins, bk_v
                                      .vertices = own.vertices,
                                      .weights = own.weights,
                                      .points = own.points};
-    return run_job(&j, error);
+    run_job(&j, step);
 }

@@ -13,7 +13,7 @@ typedef struct {
 } approach;
 
 typedef struct {
-    bk_scene *scene;
+    bk_nearest *nearest;
     bk_view positions;
     const bk_primitive *primitives;
     const uint32_t *pairs;
@@ -24,11 +24,11 @@ typedef struct {
     approach *best;
     // Where each object occurs in `pairs`, as linked lists of 1 + the place.
     size_t *first_mention, *next_mention;
-} survey;
+} object_survey;
 
-static void check_pairs(const bk_scene *scene, const uint32_t *pairs, size_t count,
+static void check_pairs(const bk_nearest *nearest, const uint32_t *pairs, size_t count,
                         bk_error *error) {
-    const size_t objects = scene->object_count, all = objects * (objects - 1) / 2;
+    const size_t objects = nearest->topology->object_count, all = objects * (objects - 1) / 2;
     bk_check_count(count, "pair", BK_LARGEST_BATCH, error);
     if (!pairs && count != all)
         bk_fail(error, BK_ERROR_INPUT, "the pair count is %zu, but %zu objects make %zu pairs",
@@ -43,65 +43,65 @@ static void check_pairs(const bk_scene *scene, const uint32_t *pairs, size_t cou
     }
 }
 
-static uint32_t *list_all_pairs(const bk_scene *scene, size_t count) {
-    uint32_t *pairs = bk_new(scene->engine, count, sizeof(uint32_t[2])), *next = pairs;
-    for (uint32_t first = 0; pairs && first < scene->object_count; first++)
-        for (uint32_t second = first + 1; second < scene->object_count; second++) {
+static uint32_t *list_all_pairs(const bk_nearest *nearest, size_t count) {
+    uint32_t *pairs = bk_new(nearest->engine, count, sizeof(uint32_t[2])), *next = pairs;
+    for (uint32_t first = 0; pairs && first < nearest->topology->object_count; first++)
+        for (uint32_t second = first + 1; second < nearest->topology->object_count; second++) {
             *next++ = first;
             *next++ = second;
         }
     return pairs;
 }
 
-static void ask(const survey *s, int kind, uint32_t stride) {
-    bk_scene *scene = s->scene;
-    bk_nearest *nearest = &scene->nearest;
-    const uint32_t begin = scene->starts[kind],
-                   count = (scene->starts[kind + 1] - begin + stride - 1) / stride;
-    const uint32_t size = (uint32_t)bk_batch_size(scene->engine, count, sizeof(bk_find));
-    bk_reserve(&scene->workspace, &nearest->answers, size * sizeof(bk_find));
-    for (uint32_t done = 0; done < count && bk_is_ok(scene->engine); done += size) {
+static void ask(const object_survey *s, int kind, uint32_t stride) {
+    bk_nearest *nearest = s->nearest;
+    const uint32_t begin = nearest->topology->starts[kind],
+                   count = (nearest->topology->starts[kind + 1] - begin + stride - 1) / stride;
+    const uint32_t size = (uint32_t)bk_batch_size(nearest->engine, count, sizeof(bk_find));
+    bk_reserve(&nearest->workspace, &nearest->answers, size * sizeof(bk_find));
+    for (uint32_t done = 0; done < count && bk_is_ok(nearest->engine); done += size) {
         const uint32_t first = begin + done * stride, length = BK_MIN(size, count - done);
-        bk_switch_stage(scene, BK_STAGE_PAIRS);
-        BK_WALK(scene, approach_object, length, .primitives = &scene->primitives,
+        bk_switch_stage(nearest->context, BK_STAGE_PAIRS);
+        BK_WALK(nearest, approach_object, length, .primitives = &nearest->topology->primitives,
                 .objects = &nearest->objects, .bounds = &nearest->bounds,
                 .finds = &nearest->answers, .first = first, .stride = stride);
         if (stride > 1) continue;
         const bk_find *finds =
-            bk_download(scene->engine, &nearest->answers, length * sizeof *finds);
+            bk_download(nearest->engine, &nearest->answers, length * sizeof *finds);
         for (uint32_t k = 0; finds && k < length; k++) {
             if (finds[k].primitive == BK_NONE) continue;
-            approach *best = &s->best[scene->objects[s->primitives[first + k].corner[0]]];
+            approach *best =
+                &s->best[nearest->topology->objects[s->primitives[first + k].corner[0]]];
             if (finds[k].distance < best->find.distance) *best = (approach){finds[k], first + k};
         }
     }
 }
 
 /// Writes the asker's closest point, and then the target's.
-static void find_ends(const survey *s, approach found, bk_vec *ends) {
+static void find_ends(const object_survey *s, approach found, bk_vec *ends) {
     const bk_pair pair = {found.asker, found.find.primitive};
     const bool edges = s->primitives[pair.second].face == BK_NONE;
     const bk_quad quad = bk_vertices_of(s->primitives, pair, edges);
     bk_vec x[4];
     for (int c = 0; c < 4; c++) x[c] = bk_point_of(s->positions, quad.index[c]);
     bk_closest_ends(x, edges, (bk_impact){.s = found.find.s, .r = found.find.r}, ends);
-    const bool passes_through = !edges && pair.first >= s->scene->starts[BK_EDGES];
+    const bool passes_through = !edges && pair.first >= s->nearest->topology->starts[BK_EDGES];
     if (passes_through) ends[0] = ends[1];
 }
 
-static void measure_target(const survey *s, uint32_t target) {
-    bk_scene *scene = s->scene;
-    memset(s->bounds, 0, scene->object_count * sizeof *s->bounds);
+static void measure_target(const object_survey *s, uint32_t target) {
+    bk_nearest *nearest = s->nearest;
+    memset(s->bounds, 0, nearest->topology->object_count * sizeof *s->bounds);
     for (size_t link = s->first_mention[target]; link; link = s->next_mention[link - 1]) {
         const size_t place = link - 1, other = s->pairs[place ^ 1];
         const double bound = bk_min(bk_min(s->distances[place / 2], s->limit), DBL_MAX);
         s->bounds[other] = bk_word_of_bound(bound);
         s->best[other].find = bk_nothing_within(INFINITY);
     }
-    bk_choose_object(scene, target);
-    bk_limit_visits(scene, true);
-    bk_write(&scene->workspace, &scene->nearest.bounds, s->bounds,
-             scene->object_count * sizeof *s->bounds);
+    bk_choose_object(nearest, target);
+    bk_limit_visits(nearest, true);
+    bk_write(&nearest->workspace, &nearest->bounds, s->bounds,
+             nearest->topology->object_count * sizeof *s->bounds);
     ask(s, BK_VERTICES, SAMPLE_STRIDE);
     ask(s, BK_VERTICES, 1);
     ask(s, BK_EDGES, SAMPLE_STRIDE);
@@ -120,16 +120,15 @@ static void measure_target(const survey *s, uint32_t target) {
     }
 }
 
-static void measure_all(survey *s) {
-    bk_scene *scene = s->scene;
-    bk_engine *engine = scene->engine;
-    uint32_t *all = s->pairs ? NULL : list_all_pairs(scene, s->pair_count);
+static void measure_all(object_survey *s) {
+    bk_nearest *nearest = s->nearest;
+    bk_engine *engine = nearest->engine;
+    uint32_t *all = s->pairs ? NULL : list_all_pairs(nearest, s->pair_count);
     if (all) s->pairs = all;
-    s->primitives =
-        bk_download(engine, &scene->primitives, scene->starts[BK_KINDS] * sizeof(bk_primitive));
-    s->bounds = bk_new(engine, scene->object_count, sizeof *s->bounds);
-    s->best = bk_new(engine, scene->object_count, sizeof *s->best);
-    s->first_mention = bk_new(engine, scene->object_count, sizeof(size_t));
+    s->primitives = bk_stored(&nearest->topology->primitives);
+    s->bounds = bk_new(engine, nearest->topology->object_count, sizeof *s->bounds);
+    s->best = bk_new(engine, nearest->topology->object_count, sizeof *s->best);
+    s->first_mention = bk_new(engine, nearest->topology->object_count, sizeof(size_t));
     s->next_mention = bk_new(engine, s->pair_count, sizeof(size_t[2]));
     if (s->pairs && bk_is_ok(engine)) {
         for (size_t place = 0; place < 2 * s->pair_count; place++) {
@@ -138,8 +137,9 @@ static void measure_all(survey *s) {
             s->distances[place / 2] = INFINITY;
         }
         if (s->points) memset(s->points, 0, s->pair_count * sizeof(bk_vec[2]));
-        for (uint32_t target = 0; target < scene->object_count && bk_is_ok(engine); target++)
-            if (scene->objects && s->first_mention[target]) measure_target(s, target);
+        for (uint32_t target = 0; target < nearest->topology->object_count && bk_is_ok(engine);
+             target++)
+            if (nearest->topology->objects && s->first_mention[target]) measure_target(s, target);
     }
     bk_free(engine->heap, s->next_mention);
     bk_free(engine->heap, s->first_mention);
@@ -148,28 +148,23 @@ static void measure_all(survey *s) {
     bk_free(engine->heap, all);
 }
 
-bk_status bk_object_distances(bk_scene *scene, bk_view positions, const uint32_t *pairs,
-                              size_t pair_count, const bk_object_distance_options *options,
-                              double *distances, bk_error *error) {
-    if (!scene) return bk_refuse_null("scene", error);
-    bk_begin_step(scene);
-    bk_error *failure = &scene->engine->error;
+void bk_run_object_distances(bk_nearest *nearest, bk_step *step, bk_view positions,
+                             const uint32_t *pairs, size_t pair_count,
+                             const bk_object_distance_options *options, double *distances) {
+    bk_error *failure = &nearest->engine->error;
     bk_object_distance_options own;
     bk_read_options(options, &own, sizeof own, failure);
     const double limit = bk_limit_of(own.max_distance, failure);
     if (!distances && pair_count) bk_fail(failure, BK_ERROR_INPUT, "distances is NULL");
-    check_pairs(scene, pairs, pair_count, failure);
-    bk_check_view(&positions, "positions", scene->vertex_count, failure);
-    do {
-        bk_place_mesh(scene, (bk_motion_input){.start = positions}, true);
-        if (!distances || !bk_is_ok(scene->engine)) continue;
-        measure_all(&(survey){.scene = scene,
-                              .positions = positions,
-                              .pairs = pairs,
-                              .pair_count = pair_count,
-                              .limit = limit,
-                              .distances = distances,
-                              .points = own.points});
-    } while (bk_retry_step(scene));
-    return bk_end_step(scene, error);
+    check_pairs(nearest, pairs, pair_count, failure);
+    bk_check_view(&positions, "positions", nearest->topology->vertex_count, failure);
+    bk_place_mesh(nearest, step, (bk_motion_input){.start = positions}, true);
+    if (!distances || !bk_is_ok(nearest->engine)) return;
+    measure_all(&(object_survey){.nearest = nearest,
+                                 .positions = positions,
+                                 .pairs = pairs,
+                                 .pair_count = pair_count,
+                                 .limit = limit,
+                                 .distances = distances,
+                                 .points = own.points});
 }

@@ -1,14 +1,23 @@
 // Getting a scene ready for walks over its trees.
 #include "nearest.h"
 
-#include "host/pipeline/adjacency.h"
-
 enum { LARGEST_BATCH = 1 << 16, LEAST_BATCH = 256 };
 
 /// Bounds a launch, for a GPU's watchdog.
 enum { MOST_LAPS = 1 << 15 };
 
 static const bk_window whole_step = {0, 1, 1};
+
+void bk_open_nearest(bk_nearest *nearest, bk_detector *detector) {
+    *nearest = (bk_nearest){.topology = detector->topology,
+                            .context = detector->context,
+                            .engine = detector->engine,
+                            .detector = detector,
+                            .step = detector->step,
+                            .workspace.engine = detector->engine,
+                            .distances.is_result = true,
+                            .ends.is_result = true};
+}
 
 bool bk_check_points(bk_view *view, const char *name, size_t count, bk_error *error) {
     return error->status == BK_OK && bk_check_view(view, name, count, error) &&
@@ -22,54 +31,56 @@ double bk_limit_of(double max_distance, bk_error *error) {
     return max_distance == 0 ? INFINITY : max_distance;
 }
 
-uint32_t bk_object_of(const bk_scene *scene, uint32_t option) {
-    if (option > scene->object_count)
-        bk_fail(&scene->engine->error, BK_ERROR_INPUT,
+uint32_t bk_object_of(const bk_topology *topology, uint32_t option) {
+    if (option > topology->object_count)
+        bk_fail(&topology->engine->error, BK_ERROR_INPUT,
                 "object %u is asked for, but there are %zu objects", option - 1,
-                scene->object_count);
+                topology->object_count);
     return option ? option - 1 : BK_NONE;
 }
 
-void bk_place_mesh(bk_scene *scene, bk_motion_input input, bool needs_edges) {
-    if (!bk_check_points(&input.start, "positions", scene->vertex_count, &scene->engine->error))
+void bk_place_mesh(bk_nearest *nearest, bk_step *step, bk_motion_input input, bool needs_edges) {
+    if (!bk_check_points(&input.start, "positions", nearest->topology->vertex_count,
+                         &nearest->engine->error))
         return;
     input.end = input.start;
-    bk_load_step(scene, &input);
-    if (needs_edges) bk_update_trees(scene, whole_step);
-    else bk_update_face_tree(scene, whole_step);
-    scene->nearest.object = BK_NONE;
-    scene->nearest.limits_visits = false;
+    nearest->step = step;
+    bk_load_step(nearest->step, &input);
+    if (needs_edges) bk_update_trees(nearest->detector, nearest->step, whole_step);
+    else bk_update_face_tree(nearest->detector, nearest->step, whole_step);
+    nearest->object = BK_NONE;
+    nearest->limits_visits = false;
 }
 
-void bk_keep_mesh(bk_scene *scene) {
-    if (!scene->trees.is_built) bk_update_face_tree(scene, whole_step);
+void bk_keep_mesh(bk_nearest *nearest) {
+    if (nearest->detector->trees.is_built) return;
+    bk_update_face_tree(nearest->detector, nearest->step, whole_step);
+    nearest->object = BK_NONE;
 }
 
-void bk_limit_visits(bk_scene *scene, bool is_between_objects) {
-    scene->nearest.is_between_objects = is_between_objects;
-    scene->nearest.limits_visits = true;
-    scene->nearest.visits = 0;
+void bk_limit_visits(bk_nearest *nearest, bool is_between_objects) {
+    nearest->is_between_objects = is_between_objects;
+    nearest->limits_visits = true;
+    nearest->visits = 0;
 }
 
-void bk_choose_object(bk_scene *scene, uint32_t object) {
-    bk_nearest *nearest = &scene->nearest;
-    if (!scene->objects || object == nearest->object) return;
+void bk_choose_object(bk_nearest *nearest, uint32_t object) {
+    if (!nearest->topology->objects || object == nearest->object) return;
     if (!nearest->objects.is_filled)
-        bk_store(&scene->workspace, &nearest->objects, scene->objects,
-                 scene->vertex_count * sizeof *scene->objects);
-    nearest->objects.is_filled |= bk_is_ok(scene->engine);
-    BK_RUN(scene->engine, select_object, scene->vertex_count, .objects = &nearest->objects,
-           .states = &scene->states, .object = object);
-    scene->trees.is_fresh = false;
-    bk_refit_trees(scene, whole_step);
+        bk_store(&nearest->workspace, &nearest->objects, nearest->topology->objects,
+                 nearest->topology->vertex_count * sizeof *nearest->topology->objects);
+    nearest->objects.is_filled |= bk_is_ok(nearest->engine);
+    BK_LAUNCH(nearest->engine, select_object, nearest->topology->vertex_count,
+              .objects = &nearest->objects, .states = &nearest->step->states, .object = object);
+    nearest->detector->trees.is_fresh = false;
+    bk_refit_trees(nearest->detector, whole_step);
     nearest->object = object;
 }
 
-static void find_loose_edges(bk_scene *scene) {
-    bk_nearest *nearest = &scene->nearest;
-    bk_switch_stage(scene, BK_STAGE_SETUP);
-    const bk_elements mesh = bk_elements_of(scene);
-    uint8_t *is_loose = bk_new(scene->engine, mesh.edge_count, 1);
+static void find_loose_edges(bk_nearest *nearest) {
+    bk_switch_stage(nearest->context, BK_STAGE_SETUP);
+    const bk_elements mesh = bk_elements_of(nearest->topology);
+    uint8_t *is_loose = bk_new(nearest->engine, mesh.edge_count, 1);
     if (!is_loose) return;
     memset(is_loose, 1, mesh.edge_count);
     for (uint32_t f = 0; f < mesh.face_count; f++)
@@ -79,38 +90,40 @@ static void find_loose_edges(bk_scene *scene) {
         }
     nearest->has_loose = memchr(is_loose, 1, mesh.edge_count) != NULL;
     if (nearest->has_loose)
-        bk_store(&scene->workspace, &nearest->is_loose, is_loose, mesh.edge_count);
-    nearest->is_loose.is_filled = bk_is_ok(scene->engine);
-    bk_free(scene->engine->heap, is_loose);
+        bk_store(&nearest->workspace, &nearest->is_loose, is_loose, mesh.edge_count);
+    nearest->is_loose.is_filled = bk_is_ok(nearest->engine);
+    bk_free(nearest->engine->heap, is_loose);
 }
 
-void bk_prepare_loose_edges(bk_scene *scene) {
-    if (!scene->nearest.is_loose.is_filled) find_loose_edges(scene);
-    if (scene->nearest.has_loose && scene->trees.has_only_faces) bk_update_trees(scene, whole_step);
+void bk_prepare_loose_edges(bk_nearest *nearest) {
+    if (!nearest->is_loose.is_filled) find_loose_edges(nearest);
+    if (nearest->has_loose && nearest->detector->trees.has_only_faces)
+        bk_update_trees(nearest->detector, nearest->step, whole_step);
 }
 
-void bk_prepare_senses(bk_scene *scene) {
-    if (!scene->originals || scene->nearest.senses.is_filled) return;
-    bk_engine *engine = scene->engine;
-    bk_switch_stage(scene, BK_STAGE_SETUP);
-    const bk_elements mesh = bk_elements_of(scene);
-    int32_t *votes = bk_new(engine, scene->triangle_count, sizeof *votes);
+void bk_prepare_senses(bk_nearest *nearest) {
+    if (!nearest->topology->originals || nearest->senses.is_filled) return;
+    bk_engine *engine = nearest->engine;
+    bk_switch_stage(nearest->context, BK_STAGE_SETUP);
+    const bk_elements mesh = bk_elements_of(nearest->topology);
+    int32_t *votes = bk_new(engine, nearest->topology->triangle_count, sizeof *votes);
     int32_t *senses = bk_new(engine, mesh.face_count, sizeof *senses);
-    bool *has_front = bk_new(engine, scene->object_count, sizeof *has_front);
+    bool *has_front = bk_new(engine, nearest->topology->object_count, sizeof *has_front);
     if (votes && senses && has_front) {
-        for (uint32_t t = 0; t < scene->triangle_count; t++)
-            votes[scene->originals[t]] += scene->is_reversed[t] ? -1 : 1;
+        for (uint32_t t = 0; t < nearest->topology->triangle_count; t++)
+            votes[nearest->topology->originals[t]] += nearest->topology->is_reversed[t] ? -1 : 1;
         for (uint32_t f = 0; f < mesh.face_count; f++) {
             senses[f] = BK_MAX(BK_MIN(votes[mesh.faces[f].face], 1), -1);
-            has_front[bk_object_of_vertex(scene, mesh.faces[f].corner[0])] |= senses[f] != 0;
+            has_front[bk_object_of_vertex(nearest->topology, mesh.faces[f].corner[0])] |=
+                senses[f] != 0;
         }
         // An object that is all walls is one surface, which was given from both sides.
         for (uint32_t f = 0; f < mesh.face_count; f++)
-            if (!has_front[bk_object_of_vertex(scene, mesh.faces[f].corner[0])]) senses[f] = 1;
-        bk_store(&scene->workspace, &scene->nearest.senses, senses,
-                 mesh.face_count * sizeof *senses);
+            if (!has_front[bk_object_of_vertex(nearest->topology, mesh.faces[f].corner[0])])
+                senses[f] = 1;
+        bk_store(&nearest->workspace, &nearest->senses, senses, mesh.face_count * sizeof *senses);
     }
-    scene->nearest.senses.is_filled = bk_is_ok(engine);
+    nearest->senses.is_filled = bk_is_ok(engine);
     bk_free(engine->heap, has_front);
     bk_free(engine->heap, senses);
     bk_free(engine->heap, votes);
@@ -127,32 +140,31 @@ static uint32_t root_of(const bk_tree *tree) {
 }
 
 /// Sound shapes can be concentric, as a ball in its socket is, so they get far more.
-static void check_visits(bk_scene *scene) {
-    const bk_nearest *nearest = &scene->nearest;
-    if (nearest->visits <= bk_limit_on(scene, BK_VISITS)) return;
-    const bool is_sound = nearest->is_between_objects && !bk_has_thin_faces(scene);
-    bk_check_crowd(scene, is_sound ? BK_VISITS_BETWEEN_SOLIDS : BK_VISITS, nearest->visits);
+static void check_visits(bk_nearest *nearest) {
+    if (nearest->visits <= bk_limit_on(nearest->topology, BK_VISITS)) return;
+    const bool is_sound = nearest->is_between_objects && !bk_has_thin_faces(nearest->detector);
+    bk_check_crowd(nearest->detector, is_sound ? BK_VISITS_BETWEEN_SOLIDS : BK_VISITS,
+                   nearest->visits);
 }
 
-void bk_run_walks(bk_scene *scene, const bk_kernel_info *kernel, size_t count, const void *call,
+void bk_run_walks(bk_nearest *nearest, const bk_kernel_info *kernel, size_t count, const void *call,
                   bk_forest *forest) {
-    const bk_trees *trees = &scene->trees;
-    bk_nearest *nearest = &scene->nearest;
-    *forest = (bk_forest){.units = scene->units,
+    const bk_trees *trees = &nearest->detector->trees;
+    *forest = (bk_forest){.units = nearest->step->units,
                           .leaf_count = trees->leaf_count,
                           .face_root = root_of(&trees->of[BK_FACES]),
                           .edge_root = root_of(&trees->of[BK_EDGES]),
-                          .first_edge = scene->starts[BK_EDGES],
+                          .first_edge = nearest->topology->starts[BK_EDGES],
                           .has_fans = trees->has_fans};
-    for (uint32_t next = 0; next < count && bk_is_ok(scene->engine);) {
+    for (uint32_t next = 0; next < count && bk_is_ok(nearest->engine);) {
         const uint32_t span =
             (uint32_t)BK_MIN((size_t)LARGEST_BATCH >> nearest->halvings, count - next);
         forest->most_laps = span > 1 ? MOST_LAPS : UINT32_MAX;
-        bk_clear_counters(scene, 0, BK_COUNTER_COUNT);
-        bk_launch_kernel(scene->engine, kernel, next, next + span, call);
-        const uint32_t *counters = bk_read_counters(scene);
+        bk_clear_counters(nearest->step, 0, BK_COUNTER_COUNT);
+        bk_launch(nearest->engine, kernel, next, next + span, call);
+        const uint32_t *counters = bk_read_counters(nearest->step);
         const uint32_t laps = counters[BK_COUNTER_LISTED], late_laps = counters[BK_COUNTER_OPEN];
-        if (laps) bk_switch_stage(scene, BK_STAGE_PAIRS);
+        if (laps) bk_switch_stage(nearest->context, BK_STAGE_PAIRS);
         if (laps > forest->most_laps) {
             nearest->halvings = bk_bit_width(LARGEST_BATCH) - bk_bit_width(span / 32 + 1);
             continue;
@@ -160,6 +172,6 @@ void bk_run_walks(bk_scene *scene, const bk_kernel_info *kernel, size_t count, c
         if (laps < MOST_LAPS / 4 && nearest->halvings) nearest->halvings--;
         next += span;
         nearest->visits += (uint64_t)late_laps * BK_LAP;
-        if (nearest->limits_visits && late_laps) check_visits(scene);
+        if (nearest->limits_visits && late_laps) check_visits(nearest);
     }
 }

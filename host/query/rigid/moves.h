@@ -2,7 +2,7 @@
 #ifndef BK_QUERY_RIGID_MOVES_H
 #define BK_QUERY_RIGID_MOVES_H
 
-#include "host/pipeline/positions.h"
+#include "host/scene/positions.h"
 #include "kernels/query/screw.h"
 
 #include <buckram/rigid.h>

@@ -13,24 +13,25 @@ static double share_of(double x, double low, double high) {
 }
 
 static void store_vertices(bk_pieces *pieces, double thickness) {
-    const bk_scene *scene = pieces->scene;
-    const size_t count = scene->vertex_count;
-    bk_reserve(&pieces->workspace, &pieces->rest, count * sizeof(bk_path));
-    bk_reserve(&pieces->workspace, &pieces->riders, count * sizeof(bk_rider));
-    bk_path *rest = bk_host_memory(scene->engine, &pieces->rest);
-    bk_rider *riders = bk_host_memory(scene->engine, &pieces->riders);
+    const bk_topology *topology = pieces->topology;
+    const size_t count = topology->vertex_count;
+    bk_reserve(&pieces->step.workspace, &pieces->rest, count * sizeof(bk_path));
+    bk_reserve(&pieces->step.workspace, &pieces->riders, count * sizeof(bk_rider));
+    bk_path *rest = bk_host_memory(topology->engine, &pieces->rest);
+    bk_rider *riders = bk_host_memory(topology->engine, &pieces->riders);
     for (uint32_t v = 0; rest && riders && v < count; v++) {
-        const uint32_t object = bk_object_of_vertex(scene, v);
-        const bk_vec x = scene->rest[v], low = pieces->boxes[object].low,
+        const uint32_t object = bk_object_of_vertex(topology, v);
+        const bk_vec x = topology->rest[v], low = pieces->boxes[object].low,
                      high = pieces->boxes[object].high;
-        rest[v] = (bk_path){x, x, bk_max(thickness, scene->thickness ? scene->thickness[v] : 0), 0};
+        rest[v] =
+            (bk_path){x, x, bk_max(thickness, topology->thickness ? topology->thickness[v] : 0), 0};
         riders[v] = (bk_rider){{share_of(x.x, low.x, high.x), share_of(x.y, low.y, high.y),
                                 share_of(x.z, low.z, high.z)},
                                object,
                                0};
     }
-    bk_upload(scene->engine, &pieces->rest, count * sizeof *rest);
-    bk_upload(scene->engine, &pieces->riders, count * sizeof *riders);
+    bk_upload(topology->engine, &pieces->rest, count * sizeof *rest);
+    bk_upload(topology->engine, &pieces->riders, count * sizeof *riders);
 }
 
 /// Adds the box's corners to `reached`. The bounds are convex in the point, so theirs are the
@@ -58,10 +59,10 @@ static bk_carrier carry_box(const bk_pieces *pieces, uint32_t object, uint32_t p
 }
 
 static void count_pieces(bk_pieces *pieces) {
-    const double allowed = LARGEST_BULGE_IN_EDGES * bk_mean_spacing(pieces->scene);
+    const double allowed = LARGEST_BULGE_IN_EDGES * bk_mean_spacing(pieces->topology);
     const bk_screw *screws = pieces->host_screws;
     bk_bounds unused = bk_no_bounds();
-    for (uint32_t object = 0; object < pieces->scene->object_count; object++) {
+    for (uint32_t object = 0; object < pieces->topology->object_count; object++) {
         double degrees = 0;
         for (uint32_t k = object; k != BK_NONE; k = screws[k].parent) degrees += screws[k].degrees;
         while (degrees > 0 && pieces->count < MOST_PIECES &&
@@ -71,46 +72,47 @@ static void count_pieces(bk_pieces *pieces) {
     }
 }
 
-void bk_open_pieces(bk_pieces *pieces, bk_scene *scene, const bk_screw *screws, double thickness) {
-    const size_t objects = scene->object_count;
-    *pieces = (bk_pieces){.scene = scene,
-                          .workspace.engine = scene->engine,
+void bk_open_pieces(bk_pieces *pieces, const bk_topology *topology, const bk_screw *screws,
+                    double thickness) {
+    const size_t objects = topology->object_count;
+    *pieces = (bk_pieces){.topology = topology,
                           .host_screws = screws,
-                          .boxes = bk_new(scene->engine, objects, sizeof(bk_bounds)),
-                          .largest_thickness = bk_max(thickness, scene->largest_thickness),
+                          .boxes = bk_new(topology->engine, objects, sizeof(bk_bounds)),
+                          .largest_thickness = bk_max(thickness, topology->largest_thickness),
                           .count = 1};
+    bk_open_step(&pieces->step, topology);
+    bk_skip_self_collisions(&pieces->step);
     if (!pieces->boxes) return;
     for (size_t k = 0; k < objects; k++) pieces->boxes[k] = bk_no_bounds();
-    for (uint32_t v = 0; v < scene->vertex_count; v++)
-        bk_include_point(pieces->boxes + bk_object_of_vertex(scene, v), scene->rest[v]);
+    for (uint32_t v = 0; v < topology->vertex_count; v++)
+        bk_include_point(pieces->boxes + bk_object_of_vertex(topology, v), topology->rest[v]);
     store_vertices(pieces, thickness);
-    bk_store(&pieces->workspace, &pieces->screws, screws, objects * sizeof *screws);
-    bk_reserve(&pieces->workspace, &pieces->carriers, objects * sizeof(bk_carrier));
+    bk_store(&pieces->step.workspace, &pieces->screws, screws, objects * sizeof *screws);
+    bk_reserve(&pieces->step.workspace, &pieces->carriers, objects * sizeof(bk_carrier));
     count_pieces(pieces);
 }
 
 void bk_load_piece(bk_pieces *pieces, uint32_t piece) {
-    bk_scene *scene = pieces->scene;
-    bk_switch_stage(scene, BK_STAGE_REFIT);
-    bk_carrier *carriers = bk_host_memory(scene->engine, &pieces->carriers);
+    const bk_topology *topology = pieces->topology;
+    bk_switch_stage(topology->context, BK_STAGE_REFIT);
+    bk_carrier *carriers = bk_host_memory(topology->engine, &pieces->carriers);
     if (!carriers) return;
     double margin = 0;
-    scene->bounds = bk_no_bounds();
-    for (uint32_t object = 0; object < scene->object_count; object++) {
-        carriers[object] = carry_box(pieces, object, piece, &scene->bounds);
+    pieces->step.bounds = bk_no_bounds();
+    for (uint32_t object = 0; object < topology->object_count; object++) {
+        carriers[object] = carry_box(pieces, object, piece, &pieces->step.bounds);
         margin = bk_max(margin, carriers[object].margin);
     }
-    scene->units = bk_units_of(scene->bounds, pieces->largest_thickness + 2 * margin);
-    scene->is_thick = true;
-    bk_upload(scene->engine, &pieces->carriers, scene->object_count * sizeof *carriers);
-    BK_RUN(scene->engine, lay_chords, scene->vertex_count, .rest = &pieces->rest,
-           .riders = &pieces->riders, .carriers = &pieces->carriers, .paths = &scene->paths);
-    BK_LAUNCH(scene->engine, change_states, scene->vertex_count, .states = &scene->states,
-              .keep = BK_IS_FREE | BK_IS_GUIDED, .set = BK_IS_ACTIVE);
+    pieces->step.units = bk_units_of(pieces->step.bounds, pieces->largest_thickness + 2 * margin);
+    pieces->step.is_thick = true;
+    bk_upload(topology->engine, &pieces->carriers, topology->object_count * sizeof *carriers);
+    BK_LAUNCH(topology->engine, lay_chords, topology->vertex_count, .rest = &pieces->rest,
+              .riders = &pieces->riders, .carriers = &pieces->carriers,
+              .paths = &pieces->step.paths);
+    bk_activate_vertices(&pieces->step);
 }
 
 void bk_close_pieces(bk_pieces *pieces) {
-    bk_finish(pieces->scene->engine);
-    bk_workspace_release(&pieces->workspace);
-    bk_free(pieces->scene->engine->heap, pieces->boxes);
+    bk_close_step(&pieces->step);
+    bk_free(pieces->topology->engine->heap, pieces->boxes);
 }

@@ -1,16 +1,21 @@
-// A rigid step as pieces of time, each loaded into the scene as thick straight paths.
+// A rigid step as pieces of time, each loaded into a step as thick straight paths.
 #ifndef BK_QUERY_RIGID_PIECES_H
 #define BK_QUERY_RIGID_PIECES_H
 
-#include "host/backend/module.h"
-#include "kernels/query/rigid.h"
-#include "objects.h"
+#include "host/detect/detector.h"
+#include "kernels/programs/rigid.h"
 
-BK_DECLARE_MODULE(BK_RIGID_KERNELS)
+#include <buckram/rigid.h>
+
+BK_RIGID_KERNELS(BK_DECLARE_KERNEL)
+
+/// The work of bk_detect_rigid.
+void bk_run_sweep(bk_detector *d, const bk_move *moves, size_t move_count,
+                  const bk_rigid_options *options, bk_result *result);
 
 typedef struct {
-    bk_scene *scene;
-    bk_workspace workspace;
+    const bk_topology *topology;
+    bk_step step; ///< The present piece. Its workspace holds the other buffers too.
     bk_buffer rest, riders, screws, carriers;
     const bk_screw *host_screws;
     bk_bounds *boxes; ///< Of each object's rest shape; low exceeds high without vertices.
@@ -19,7 +24,8 @@ typedef struct {
 } bk_pieces;
 
 /// Stores what all pieces share, and counts them. Close them even after a failure.
-void bk_open_pieces(bk_pieces *pieces, bk_scene *scene, const bk_screw *screws, double thickness);
+void bk_open_pieces(bk_pieces *pieces, const bk_topology *topology, const bk_screw *screws,
+                    double thickness);
 
 /// When a piece begins. It is exact, and 1 after the last.
 static inline double bk_piece_time(const bk_pieces *pieces, uint32_t piece) {

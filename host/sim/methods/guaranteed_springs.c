@@ -1,8 +1,8 @@
 // Guaranteed springs: each contact is a spring that only pushes, and is at rest at the gap that the
 // pair had when it was found, so that it adds no energy. The implicit step is solved again, with
 // stiffer springs where pairs still come too close, until continuous detection finds nothing.
+#include "host/sim/physics/bytes.h"
 #include "methods.h"
-#include "sim/physics/bytes.h"
 
 #include <stdlib.h>
 

@@ -1,9 +1,9 @@
 /// The responses of Raghupathi's thesis (2006), and what the two implicit ones share.
-#ifndef BUCKRAM_SIM_METHODS_METHODS_H
-#define BUCKRAM_SIM_METHODS_METHODS_H
+#ifndef BK_SIM_METHODS_METHODS_H
+#define BK_SIM_METHODS_METHODS_H
 
-#include "sim/physics/contacts.h"
-#include "sim/physics/method.h"
+#include "host/sim/physics/contacts.h"
+#include "host/sim/physics/method.h"
 
 extern const bk_method bk_qp_collide_method, bk_guaranteed_springs_method, bk_segments_method;
 

@@ -1,8 +1,8 @@
 /// A body's vertices, edges and faces, each with its neighbours of the same kind.
-#ifndef BUCKRAM_SIM_METHODS_PRIMITIVES_H
-#define BUCKRAM_SIM_METHODS_PRIMITIVES_H
+#ifndef BK_SIM_METHODS_PRIMITIVES_H
+#define BK_SIM_METHODS_PRIMITIVES_H
 
-#include "sim/physics/world.h"
+#include "host/sim/physics/world.h"
 
 typedef enum { BK_POINTS, BK_SEGMENTS, BK_FACES, BK_FAMILIES } bk_family_kind;
 

@@ -7,8 +7,8 @@
 // definite. Here L acts on the change of the multipliers, so that it leaves no error once they have
 // settled. Fixed constraints are eliminated exactly, as the system has no rows for prescribed
 // vertices.
+#include "host/sim/physics/bytes.h"
 #include "methods.h"
-#include "sim/physics/bytes.h"
 
 #include <stdlib.h>
 

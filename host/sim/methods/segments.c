@@ -4,8 +4,8 @@
 //
 // A correction strains the edges beside it. So what a pair needed in the last step acts as a force
 // in this one's solve, and a steady load leaves nothing to correct.
+#include "host/sim/physics/bytes.h"
 #include "methods.h"
-#include "sim/physics/bytes.h"
 #include "tracker.h"
 
 #include <stdlib.h>

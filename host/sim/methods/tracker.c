@@ -1,6 +1,6 @@
 #include "tracker.h"
 
-#include "sim/mix.h"
+#include "host/base/hash.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,11 +1,11 @@
 /// Stochastic tracking of closest pairs. Pairs that are local minima of the distance are followed
 /// from step to step, random ones descend to find new minima, and the contacts spread from both.
 /// It uses no tree, and can miss a contact.
-#ifndef BUCKRAM_SIM_METHODS_TRACKER_H
-#define BUCKRAM_SIM_METHODS_TRACKER_H
+#ifndef BK_SIM_METHODS_TRACKER_H
+#define BK_SIM_METHODS_TRACKER_H
 
+#include "host/sim/physics/facing.h"
 #include "primitives.h"
-#include "sim/physics/facing.h"
 
 /// Two segments, the lower first, or a point and a face, by their places in their families.
 typedef struct {

@@ -1,10 +1,10 @@
 /// The model's mesh in the solver's numbering: vertices that coincide are one, and the free ones
 /// come first, with neighbours close together.
-#ifndef BUCKRAM_SIM_PHYSICS_BODY_H
-#define BUCKRAM_SIM_PHYSICS_BODY_H
+#ifndef BK_SIM_PHYSICS_BODY_H
+#define BK_SIM_PHYSICS_BODY_H
 
-#include "../model.h"
 #include "graph.h"
+#include "host/sim/model.h"
 #include "vec.h"
 
 typedef struct {

@@ -1,6 +1,6 @@
 /// Numbers as little-endian bytes, for saved states.
-#ifndef BUCKRAM_SIM_PHYSICS_BYTES_H
-#define BUCKRAM_SIM_PHYSICS_BYTES_H
+#ifndef BK_SIM_PHYSICS_BYTES_H
+#define BK_SIM_PHYSICS_BYTES_H
 
 #include "vec.h"
 

@@ -1,6 +1,6 @@
 /// Contacts that last from step to step, and carry their forces with them.
-#ifndef BUCKRAM_SIM_PHYSICS_CONTACTS_H
-#define BUCKRAM_SIM_PHYSICS_CONTACTS_H
+#ifndef BK_SIM_PHYSICS_CONTACTS_H
+#define BK_SIM_PHYSICS_CONTACTS_H
 
 #include "facing.h"
 #include "world.h"

@@ -1,8 +1,8 @@
 /// Obstacles that close on cloth give way, as flesh does. The step is certified against the dented
 /// surface, so nothing tangles, and the cloth is lifted out again as the dent heals. Frames show
 /// the obstacles where they were told to be, and the vertices within a dent count as pinched.
-#ifndef BUCKRAM_SIM_PHYSICS_DENTS_H
-#define BUCKRAM_SIM_PHYSICS_DENTS_H
+#ifndef BK_SIM_PHYSICS_DENTS_H
+#define BK_SIM_PHYSICS_DENTS_H
 
 #include "world.h"
 

@@ -1,6 +1,6 @@
 /// The terms of the elastic energy, as the rest shape and the materials define them.
-#ifndef BUCKRAM_SIM_PHYSICS_ELEMENTS_H
-#define BUCKRAM_SIM_PHYSICS_ELEMENTS_H
+#ifndef BK_SIM_PHYSICS_ELEMENTS_H
+#define BK_SIM_PHYSICS_ELEMENTS_H
 
 #include "body.h"
 

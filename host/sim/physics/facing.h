@@ -1,6 +1,6 @@
 /// The closest points of a pair of primitives, and whether two meshes face each other there.
-#ifndef BUCKRAM_SIM_PHYSICS_FACING_H
-#define BUCKRAM_SIM_PHYSICS_FACING_H
+#ifndef BK_SIM_PHYSICS_FACING_H
+#define BK_SIM_PHYSICS_FACING_H
 
 #include "body.h"
 

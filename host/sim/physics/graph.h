@@ -1,6 +1,6 @@
 /// Which vertices the edges of a mesh join.
-#ifndef BUCKRAM_SIM_PHYSICS_GRAPH_H
-#define BUCKRAM_SIM_PHYSICS_GRAPH_H
+#ifndef BK_SIM_PHYSICS_GRAPH_H
+#define BK_SIM_PHYSICS_GRAPH_H
 
 #include "memory.h"
 

@@ -1,6 +1,6 @@
 /// The convex hull of a set of points.
-#ifndef BUCKRAM_SIM_PHYSICS_HULL_H
-#define BUCKRAM_SIM_PHYSICS_HULL_H
+#ifndef BK_SIM_PHYSICS_HULL_H
+#define BK_SIM_PHYSICS_HULL_H
 
 #include "memory.h"
 #include "vec.h"

@@ -1,8 +1,8 @@
 /// Arrays that are freed together, and arrays that grow.
-#ifndef BUCKRAM_SIM_PHYSICS_MEMORY_H
-#define BUCKRAM_SIM_PHYSICS_MEMORY_H
+#ifndef BK_SIM_PHYSICS_MEMORY_H
+#define BK_SIM_PHYSICS_MEMORY_H
 
-#include "io/error.h"
+#include "host/io/error.h"
 
 #include <stdbool.h>
 

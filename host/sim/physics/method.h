@@ -1,6 +1,6 @@
 /// A response: how a step meets its contacts. The stepper certifies whatever it proposes.
-#ifndef BUCKRAM_SIM_PHYSICS_METHOD_H
-#define BUCKRAM_SIM_PHYSICS_METHOD_H
+#ifndef BK_SIM_PHYSICS_METHOD_H
+#define BK_SIM_PHYSICS_METHOD_H
 
 #include "world.h"
 

@@ -1,4 +1,4 @@
-#include "sim/methods/methods.h"
+#include "host/sim/methods/methods.h"
 
 const bk_method *bk_method_of(bk_sim_response response) {
     switch (response) {

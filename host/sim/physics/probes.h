@@ -1,8 +1,8 @@
 /// Contacts with the obstacles that have a proxy. Each is a point of the cloth against the tangent
 /// plane of the field. The obstacle's side of the pair is one anchor, and the contact's `offset`
 /// leads from there to the point of touch.
-#ifndef BUCKRAM_SIM_PHYSICS_PROBES_H
-#define BUCKRAM_SIM_PHYSICS_PROBES_H
+#ifndef BK_SIM_PHYSICS_PROBES_H
+#define BK_SIM_PHYSICS_PROBES_H
 
 #include "contacts.h"
 

@@ -1,7 +1,7 @@
 /// Distance fields that stand in for rigid obstacles in the search for contacts. Steps are still
 /// certified against the obstacles' meshes.
-#ifndef BUCKRAM_SIM_PHYSICS_PROXIES_H
-#define BUCKRAM_SIM_PHYSICS_PROXIES_H
+#ifndef BK_SIM_PHYSICS_PROXIES_H
+#define BK_SIM_PHYSICS_PROXIES_H
 
 #include "body.h"
 

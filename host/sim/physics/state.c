@@ -4,8 +4,8 @@
 // The solver's memory follows: forces and step sizes that the next step starts from. It is in the
 // solver's own numbering, which a later release may change, so it begins with a hash of its layout.
 // A stepper that has another layout goes on from the vertices alone.
-#include "../mix.h"
 #include "bytes.h"
+#include "host/base/hash.h"
 #include "stepper_state.h"
 #include "tangles.h"
 

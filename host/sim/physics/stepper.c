@@ -1,7 +1,7 @@
 // Divides a frame into steps, has the response propose each, and certifies it with bk_resolve.
-#include "../clock.h"
-#include "../motion.h"
 #include "dents.h"
+#include "host/base/clock.h"
+#include "host/sim/motion.h"
 #include "stepper_state.h"
 #include "tangles.h"
 
@@ -188,7 +188,7 @@ static bk_status run_frame(bk_stepper *stepper, uint32_t frame, bk_error *error)
 
 bk_status bk_stepper_advance(bk_stepper *stepper, uint32_t frame, bk_frame_report *report,
                              bk_error *error) {
-    const double began = bk_wall_seconds();
+    const double began = bk_now();
     const size_t size = bk_stepper_state_size(stepper);
     if (!BK_MAKE_ROOM(&stepper->backup, size)) return BK_NO_MEMORY(error);
     bk_stepper_save(stepper, stepper->backup.items);
@@ -201,6 +201,6 @@ bk_status bk_stepper_advance(bk_stepper *stepper, uint32_t frame, bk_frame_repor
     }
     bk_stepper_publish(stepper);
     report->seconds_collision = report->seconds[BK_STAGE_TOTAL];
-    report->seconds_dynamics = greater(bk_wall_seconds() - began - report->seconds_collision, 0);
+    report->seconds_dynamics = greater(bk_now() - began - report->seconds_collision, 0);
     return BK_OK;
 }

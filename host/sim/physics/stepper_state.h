@@ -1,6 +1,6 @@
 /// The stepper's fields, for the files that advance it and save it.
-#ifndef BUCKRAM_SIM_PHYSICS_STEPPER_STATE_H
-#define BUCKRAM_SIM_PHYSICS_STEPPER_STATE_H
+#ifndef BK_SIM_PHYSICS_STEPPER_STATE_H
+#define BK_SIM_PHYSICS_STEPPER_STATE_H
 
 #include "method.h"
 

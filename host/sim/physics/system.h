@@ -1,6 +1,6 @@
 /// The linear system of an implicit step, in 3 by 3 blocks over the free vertices, and its solver.
-#ifndef BUCKRAM_SIM_PHYSICS_SYSTEM_H
-#define BUCKRAM_SIM_PHYSICS_SYSTEM_H
+#ifndef BK_SIM_PHYSICS_SYSTEM_H
+#define BK_SIM_PHYSICS_SYSTEM_H
 
 #include "elements.h"
 

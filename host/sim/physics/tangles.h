@@ -1,7 +1,7 @@
 /// What intersects. The tangles of the start are kept as they are, like any other contact, since
 /// letting them pass mostly spreads them. Those that prescribed motion forces are released.
-#ifndef BUCKRAM_SIM_PHYSICS_TANGLES_H
-#define BUCKRAM_SIM_PHYSICS_TANGLES_H
+#ifndef BK_SIM_PHYSICS_TANGLES_H
+#define BK_SIM_PHYSICS_TANGLES_H
 
 #include "world.h"
 

@@ -1,6 +1,6 @@
 /// Vectors and 3 by 3 blocks, from operations that round alike on every machine.
-#ifndef BUCKRAM_SIM_PHYSICS_VEC_H
-#define BUCKRAM_SIM_PHYSICS_VEC_H
+#ifndef BK_SIM_PHYSICS_VEC_H
+#define BK_SIM_PHYSICS_VEC_H
 
 #include <math.h>
 

@@ -1,9 +1,9 @@
 /// What a response works on: the body, its state, and the step that is being tried.
 /// Arrays of vertices are in the body's numbering.
-#ifndef BUCKRAM_SIM_PHYSICS_WORLD_H
-#define BUCKRAM_SIM_PHYSICS_WORLD_H
+#ifndef BK_SIM_PHYSICS_WORLD_H
+#define BK_SIM_PHYSICS_WORLD_H
 
-#include "../stepper.h"
+#include "host/sim/stepper.h"
 #include "proxies.h"
 #include "system.h"
 

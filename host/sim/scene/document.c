@@ -1,8 +1,8 @@
 #include "document.h"
 
-#include "io/error.h"
-#include "io/number.h"
-#include "io/path.h"
+#include "host/io/error.h"
+#include "host/io/number.h"
+#include "host/io/path.h"
 
 #include <stdlib.h>
 #include <string.h>

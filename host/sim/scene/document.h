@@ -1,8 +1,8 @@
 /// JSON files as people save them, and the paths in them.
-#ifndef BUCKRAM_SIM_SCENE_DOCUMENT_H
-#define BUCKRAM_SIM_SCENE_DOCUMENT_H
+#ifndef BK_SIM_SCENE_DOCUMENT_H
+#define BK_SIM_SCENE_DOCUMENT_H
 
-#include "io/text.h"
+#include "host/io/text.h"
 #include "node.h"
 
 enum { BK_MOST_DOCUMENT_BYTES = 64 << 20 };

@@ -1,9 +1,9 @@
 /// A model while its objects are read, one after the other.
-#ifndef BUCKRAM_SIM_SCENE_DRAFT_H
-#define BUCKRAM_SIM_SCENE_DRAFT_H
+#ifndef BK_SIM_SCENE_DRAFT_H
+#define BK_SIM_SCENE_DRAFT_H
 
 #include "geometry.h"
-#include "sim/motion.h"
+#include "host/sim/motion.h"
 
 enum { BK_SIM_MOST_OBJECTS = 10000 };
 
@@ -24,9 +24,9 @@ typedef struct bk_draft {
     double frame_rate;
     size_t pose_vertices, keys; ///< Of all motions so far.
     double visits;              ///< Of all selections so far.
-    bk_io_array entries;        ///< bk_draft_entry.
-    bk_io_array objects, rest, start, velocity, added_mass, prescribed, triangles, edges;
-    bk_io_array seams, motions;
+    bk_array entries;           ///< bk_draft_entry.
+    bk_array objects, rest, start, velocity, added_mass, prescribed, triangles, edges;
+    bk_array seams, motions;
 } bk_draft;
 
 /// Adds an entry, and an object for each of its copies.

@@ -13,14 +13,14 @@ void bk_geometry_free(bk_geometry *geometry) {
 
 void bk_geometry_add_point(bk_geometry *geometry, double x, double y, double z) {
     const double point[3] = {x, y, z};
-    geometry->lacks_memory |= !bk_io_array_append(&geometry->points, point, 1, sizeof point);
+    geometry->lacks_memory |= !bk_array_append(&geometry->points, point, 1, sizeof point);
     geometry->vertex_count++;
 }
 
 void bk_geometry_add_triangle(bk_geometry *geometry, uint32_t a, uint32_t b, uint32_t c) {
     if (a == b || b == c || c == a) return;
     const uint32_t corners[3] = {a, b, c};
-    geometry->lacks_memory |= !bk_io_array_append(&geometry->triangles, corners, 1, sizeof corners);
+    geometry->lacks_memory |= !bk_array_append(&geometry->triangles, corners, 1, sizeof corners);
 }
 
 void bk_geometry_add_quad(bk_geometry *geometry, const uint32_t corners[4], bool other_diagonal) {
@@ -51,7 +51,7 @@ void bk_geometry_bounds(const double *points, size_t count, double low[3], doubl
     }
 }
 
-static bool same_indices(const bk_io_array *a, const bk_io_array *b, size_t width) {
+static bool same_indices(const bk_array *a, const bk_array *b, size_t width) {
     return a->count == b->count &&
            (!a->count || memcmp(a->data, b->data, a->count * width * sizeof(uint32_t)) == 0);
 }

@@ -1,8 +1,8 @@
 /// One object's mesh while a scene is read, and the ways to get it.
-#ifndef BUCKRAM_SIM_SCENE_GEOMETRY_H
-#define BUCKRAM_SIM_SCENE_GEOMETRY_H
+#ifndef BK_SIM_SCENE_GEOMETRY_H
+#define BK_SIM_SCENE_GEOMETRY_H
 
-#include "io/array.h"
+#include "host/base/array.h"
 #include "node.h"
 
 #include <buckram/sim.h>
@@ -22,9 +22,9 @@ enum {
 
 /// Starts zeroed.
 typedef struct bk_geometry {
-    bk_io_array points;    ///< Three doubles each; a sequence's later poses follow its first.
-    bk_io_array triangles; ///< Three uint32_t each.
-    bk_io_array edges;     ///< Two uint32_t each.
+    bk_array points;    ///< Three doubles each; a sequence's later poses follow its first.
+    bk_array triangles; ///< Three uint32_t each.
+    bk_array edges;     ///< Two uint32_t each.
     uint32_t vertex_count, later_poses;
     bool follows_resolution;
     bool lacks_memory; ///< An addition failed, and the rest is meaningless.
@@ -72,6 +72,6 @@ typedef struct bk_selectable {
 double bk_selection_cost(bk_node selection, uint32_t vertex_count);
 
 /// Fills an empty array, which the caller frees, with distinct uint32_t indices into the object.
-bool bk_read_selection(bk_node selection, bk_selectable object, bk_io_array *vertices);
+bool bk_read_selection(bk_node selection, bk_selectable object, bk_array *vertices);
 
 #endif

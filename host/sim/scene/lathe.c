@@ -1,6 +1,6 @@
 // The shapes that are a profile turned about the y axis.
+#include "host/sim/turn.h"
 #include "shapes.h"
-#include "sim/turn.h"
 
 #include <math.h>
 

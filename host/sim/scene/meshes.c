@@ -1,8 +1,8 @@
 // Meshes and sequences of them, from files or from the caller's memory.
 #include "document.h"
 #include "geometry.h"
-#include "io/folder.h"
-#include "io/mesh.h"
+#include "host/io/folder.h"
+#include "host/io/mesh.h"
 
 #include <buckram/io.h>
 #include <math.h>
@@ -30,7 +30,7 @@ static bool copy_points(bk_node node, bk_view view, bk_geometry *geometry) {
 }
 
 static bool copy_indices(bk_node node, const char *what, size_t width, const uint32_t *indices,
-                         size_t count, uint32_t vertex_count, bk_io_array *copy) {
+                         size_t count, uint32_t vertex_count, bk_array *copy) {
     if (!count) return true;
     if (!indices) return BK_NODE_FAIL(node, "the %s indices are NULL", what);
     if (count > 4 * (size_t)BK_SIM_MOST_VERTICES) return BK_NODE_FAIL(node, "too many %ss", what);
@@ -38,7 +38,7 @@ static bool copy_indices(bk_node node, const char *what, size_t width, const uin
         if (indices[i] >= vertex_count)
             return BK_NODE_FAIL(node, "%s %zu has vertex %u, but there are %u vertices", what,
                                 i / width, indices[i], vertex_count);
-    return bk_io_array_append(copy, indices, count, width * sizeof *indices) ||
+    return bk_array_append(copy, indices, count, width * sizeof *indices) ||
            BK_NODE_NO_MEMORY(node);
 }
 
@@ -86,7 +86,7 @@ bool bk_read_mesh(bk_node name, const bk_sim_options *options, bk_geometry *geom
     return is_read;
 }
 
-static bool list_folder(bk_node node, const bk_sim_options *options, bk_io_array *paths) {
+static bool list_folder(bk_node node, const bk_sim_options *options, bk_array *paths) {
     char *folder = bk_node_path(node, options->directory);
     if (!folder) return false;
     bk_error cause;
@@ -99,8 +99,8 @@ static bool add_pose(bk_node node, const bk_geometry *pose, bk_geometry *sequenc
     if (!bk_geometry_matches(pose, sequence))
         return BK_NODE_FAIL(node, "its vertices, faces or edges differ from the first mesh's");
     sequence->later_poses++;
-    return bk_io_array_append(&sequence->points, pose->points.data, pose->points.count,
-                              sizeof(double[3])) ||
+    return bk_array_append(&sequence->points, pose->points.data, pose->points.count,
+                           sizeof(double[3])) ||
            BK_NODE_NO_MEMORY(node);
 }
 
@@ -109,7 +109,7 @@ bool bk_read_sequence(bk_node sequence, const bk_sim_options *options, size_t ro
     const bool is_folder = json_string_length(sequence.value) > 0;
     if (!is_folder && !json_array_size(sequence.value))
         return bk_node_refuse(sequence, "a folder, or a list of meshes");
-    bk_io_array paths = {0};
+    bk_array paths = {0};
     bool is_read = !is_folder || list_folder(sequence, options, &paths);
     const size_t count = is_folder ? paths.count : json_array_size(sequence.value);
     bk_mesh *first = NULL;

@@ -1,6 +1,6 @@
 #include "node.h"
 
-#include "io/error.h"
+#include "host/io/error.h"
 
 #include <math.h>
 #include <stdarg.h>

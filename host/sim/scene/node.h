@@ -2,8 +2,8 @@
 ///
 /// Every function that returns bool returns false once it has reported an error. A read from an
 /// absent node succeeds and leaves its output alone, which so holds the default.
-#ifndef BUCKRAM_SIM_SCENE_NODE_H
-#define BUCKRAM_SIM_SCENE_NODE_H
+#ifndef BK_SIM_SCENE_NODE_H
+#define BK_SIM_SCENE_NODE_H
 
 #include <buckram/buckram.h>
 #include <jansson.h>

@@ -1,8 +1,8 @@
 // An object's kind, material, mesh and place.
 #include "draft.h"
-#include "sim/material.h"
-#include "sim/motion.h"
-#include "sim/turn.h"
+#include "host/sim/material.h"
+#include "host/sim/motion.h"
+#include "host/sim/turn.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -160,9 +160,9 @@ static bool read_copying(bk_node node, copying *copies) {
             bk_node_number(bk_node_at(node, "degrees"), BK_RANGE_DEGREES, &copies->degrees));
 }
 
-static bool append_placed(bk_node node, const placement *place, const bk_io_array *own,
-                          bk_io_array *placed) {
-    if (!bk_io_array_reserve(placed, own->count, sizeof(double[3]))) return BK_NODE_NO_MEMORY(node);
+static bool append_placed(bk_node node, const placement *place, const bk_array *own,
+                          bk_array *placed) {
+    if (!bk_array_reserve(placed, own->count, sizeof(double[3]))) return BK_NODE_NO_MEMORY(node);
     for (size_t i = 0; i < own->count; i++) {
         const double *from = (const double *)own->data + 3 * i;
         double *to = (double *)placed->data + 3 * placed->count++;
@@ -229,12 +229,11 @@ static bool append_vertices(bk_draft *draft, const bk_sim_object *object, const 
                             const double velocity[3]) {
     const uint8_t is_prescribed = object->kind == BK_SIM_OBSTACLE;
     const double no_mass = 0;
-    bool is_stored =
-        bk_io_array_append(&draft->start, start, object->vertex_count, sizeof(double[3]));
+    bool is_stored = bk_array_append(&draft->start, start, object->vertex_count, sizeof(double[3]));
     for (uint32_t v = 0; is_stored && v < object->vertex_count; v++)
-        is_stored = bk_io_array_append(&draft->velocity, velocity, 1, sizeof(double[3])) &&
-                    bk_io_array_append(&draft->added_mass, &no_mass, 1, sizeof no_mass) &&
-                    bk_io_array_append(&draft->prescribed, &is_prescribed, 1, 1);
+        is_stored = bk_array_append(&draft->velocity, velocity, 1, sizeof(double[3])) &&
+                    bk_array_append(&draft->added_mass, &no_mass, 1, sizeof no_mass) &&
+                    bk_array_append(&draft->prescribed, &is_prescribed, 1, 1);
     return is_stored;
 }
 
@@ -246,7 +245,7 @@ static bool add_copy(bk_draft *draft, bk_node node, bk_sim_object object, const 
     object.triangle_count = (uint32_t)geometry->triangles.count;
     object.first_edge = (uint32_t)draft->edges.count;
     object.edge_count = (uint32_t)geometry->edges.count;
-    bk_io_array own_rest = rest->mesh.vertex_count ? rest->mesh.points : geometry->points;
+    bk_array own_rest = rest->mesh.vertex_count ? rest->mesh.points : geometry->points;
     own_rest.count = geometry->vertex_count;
     double velocity[3] = {0};
     if (!bk_node_point(bk_node_at(node, "velocity"), velocity) ||
@@ -254,14 +253,14 @@ static bool add_copy(bk_draft *draft, bk_node node, bk_sim_object object, const 
         return false;
     reshape_rest(rest, (double(*)[3])draft->rest.data + object.first_vertex, object.vertex_count);
 
-    bk_io_array poses = {0};
+    bk_array poses = {0};
     const bool is_added =
         append_placed(node, place, &geometry->points, &poses) &&
         ((append_vertices(draft, &object, poses.data, velocity) &&
-          bk_io_array_append_shifted(&draft->triangles, &geometry->triangles, 3,
-                                     object.first_vertex) &&
-          bk_io_array_append_shifted(&draft->edges, &geometry->edges, 2, object.first_vertex) &&
-          bk_io_array_append(&draft->objects, &object, 1, sizeof object)) ||
+          bk_array_append_shifted(&draft->triangles, &geometry->triangles, 3,
+                                  object.first_vertex) &&
+          bk_array_append_shifted(&draft->edges, &geometry->edges, 2, object.first_vertex) &&
+          bk_array_append(&draft->objects, &object, 1, sizeof object)) ||
          BK_NODE_NO_MEMORY(node)) &&
         bk_draft_rig_object(draft, node, poses.data, 1 + geometry->later_poses) &&
         check_rigid(draft, node, &object);
@@ -281,7 +280,7 @@ static bool add_entry(bk_draft *draft, bk_node node, uint32_t copies) {
     if (draft->objects.count + copies > BK_SIM_MOST_OBJECTS)
         return BK_NODE_FAIL(node, "brings the scene above the limit of %d objects",
                             BK_SIM_MOST_OBJECTS);
-    return bk_io_array_append(&draft->entries, &entry, 1, sizeof entry) || BK_NODE_NO_MEMORY(node);
+    return bk_array_append(&draft->entries, &entry, 1, sizeof entry) || BK_NODE_NO_MEMORY(node);
 }
 
 bool bk_draft_add_object(bk_draft *draft, bk_node object) {

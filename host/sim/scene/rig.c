@@ -97,14 +97,14 @@ static bool add_motion(const rigging *rig, bk_node node, const uint32_t *chosen,
     }
     is_added =
         is_added && read_motion(node, &motion) &&
-        (bk_io_array_append(&draft->motions, &motion, 1, sizeof motion) || BK_NODE_NO_MEMORY(node));
+        (bk_array_append(&draft->motions, &motion, 1, sizeof motion) || BK_NODE_NO_MEMORY(node));
     if (!is_added) bk_sim_motion_free(&motion);
     return is_added;
 }
 
 static bool add_pins(const rigging *rig, bk_node object) {
     const bk_node motion = bk_node_at(object, "motion");
-    bk_io_array pins = {0};
+    bk_array pins = {0};
     bool is_added = bk_read_selection(bk_node_at(object, "pin"), rig->selectable, &pins);
     for (size_t i = 0; is_added && i < pins.count; i++)
         ((uint8_t *)rig->draft->prescribed.data)[rig->first_vertex + ((uint32_t *)pins.data)[i]] =
@@ -116,7 +116,7 @@ static bool add_pins(const rigging *rig, bk_node object) {
 
 static bool add_handle(const rigging *rig, bk_node handle) {
     const bk_node vertices = bk_node_at(handle, "vertices"), motion = bk_node_at(handle, "motion");
-    bk_io_array chosen = {0};
+    bk_array chosen = {0};
     const bool is_added = bk_node_keys(handle, BK_WORDS("vertices", "motion")) &&
                           bk_node_require(vertices) && bk_node_require(motion) &&
                           bk_read_selection(vertices, rig->selectable, &chosen) &&
@@ -127,7 +127,7 @@ static bool add_handle(const rigging *rig, bk_node handle) {
 
 static bool add_mass(const rigging *rig, bk_node weight) {
     const bk_node vertices = bk_node_at(weight, "vertices"), mass = bk_node_at(weight, "mass");
-    bk_io_array chosen = {0};
+    bk_array chosen = {0};
     double kilograms = 0;
     const bool is_added = bk_node_keys(weight, BK_WORDS("vertices", "mass")) &&
                           bk_node_require(vertices) && bk_node_require(mass) &&
@@ -212,7 +212,7 @@ bool bk_draft_check_seam(bk_draft *draft, bk_node seam) {
 }
 
 /// Lists the vertices by their indices in the model.
-static bool read_seam_side(const bk_draft *draft, bk_node side, bk_io_array *vertices) {
+static bool read_seam_side(const bk_draft *draft, bk_node side, bk_array *vertices) {
     uint32_t index = 0, copy = 0;
     if (!find_entry(draft, bk_node_at(side, "object"), &index)) return false;
     const bk_draft_entry *entry = (const bk_draft_entry *)draft->entries.data + index;
@@ -226,7 +226,7 @@ static bool read_seam_side(const bk_draft *draft, bk_node side, bk_io_array *ver
 }
 
 bool bk_draft_add_seam(bk_draft *draft, bk_node seam) {
-    bk_io_array from = {0}, to = {0};
+    bk_array from = {0}, to = {0};
     double length = 0;
     bool is_added =
         bk_node_number(bk_node_at(seam, "length"), BK_RANGE(0, BK_SIM_MOST_LENGTH), &length) &&
@@ -243,7 +243,7 @@ bool bk_draft_add_seam(bk_draft *draft, bk_node seam) {
         if (stitch.vertices[0] == stitch.vertices[1])
             is_added = BK_NODE_FAIL(seam, "its pair %zu joins a vertex to itself", i);
         else
-            is_added = bk_io_array_append(&draft->seams, &stitch, 1, sizeof stitch) ||
+            is_added = bk_array_append(&draft->seams, &stitch, 1, sizeof stitch) ||
                        BK_NODE_NO_MEMORY(seam);
     }
     free(from.data);

@@ -3,8 +3,8 @@
 
 #include "document.h"
 #include "draft.h"
-#include "io/error.h"
-#include "sim/material.h"
+#include "host/io/error.h"
+#include "host/sim/material.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -1,8 +1,8 @@
 /// Reads a scene's JSON into a model.
-#ifndef BUCKRAM_SIM_SCENE_SCENE_H
-#define BUCKRAM_SIM_SCENE_SCENE_H
+#ifndef BK_SIM_SCENE_SCENE_H
+#define BK_SIM_SCENE_SCENE_H
 
-#include "sim/model.h"
+#include "host/sim/model.h"
 
 #include <buckram/sim.h>
 

@@ -12,7 +12,7 @@ enum { ITEM_COST = 20, MARKS_A_VISIT = 100 };
 
 typedef struct choosing {
     bk_selectable object;
-    bk_io_array *vertices; ///< Has room for all.
+    bk_array *vertices; ///< Has room for all.
     bool *is_taken;
     size_t matches; ///< Repeats included.
 } choosing;
@@ -137,11 +137,11 @@ double bk_selection_cost(bk_node selection, uint32_t vertex_count) {
     return cost;
 }
 
-bool bk_read_selection(bk_node selection, bk_selectable object, bk_io_array *vertices) {
+bool bk_read_selection(bk_node selection, bk_selectable object, bk_array *vertices) {
     if (!selection.value) return true;
     choosing choice = {object, vertices, calloc(object.count, sizeof(bool)), 0};
     bool is_read =
-        (choice.is_taken && bk_io_array_reserve(vertices, object.count, sizeof(uint32_t))) ||
+        (choice.is_taken && bk_array_reserve(vertices, object.count, sizeof(uint32_t))) ||
         BK_NODE_NO_MEMORY(selection);
     if (!json_is_array(selection.value)) is_read = is_read && choose(selection, &choice);
     for (size_t i = 0; is_read && i < json_array_size(selection.value); i++)

@@ -1,7 +1,7 @@
 // Sheets, boxes and curves, and the choice among all shapes.
 #include "shapes.h"
 
-#include "sim/turn.h"
+#include "host/sim/turn.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -67,7 +67,7 @@ static void join_rows(bk_geometry *geometry, const uint32_t counts[2]) {
 static void join_chain(bk_geometry *geometry) {
     for (uint32_t v = 0; v + 1 < geometry->vertex_count; v++) {
         const uint32_t ends[2] = {v, v + 1};
-        geometry->lacks_memory |= !bk_io_array_append(&geometry->edges, ends, 1, sizeof ends);
+        geometry->lacks_memory |= !bk_array_append(&geometry->edges, ends, 1, sizeof ends);
     }
 }
 

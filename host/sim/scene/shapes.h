@@ -1,6 +1,6 @@
 /// What the built-in shapes share.
-#ifndef BUCKRAM_SIM_SCENE_SHAPES_H
-#define BUCKRAM_SIM_SCENE_SHAPES_H
+#ifndef BK_SIM_SCENE_SHAPES_H
+#define BK_SIM_SCENE_SHAPES_H
 
 #include "geometry.h"
 

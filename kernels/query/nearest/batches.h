@@ -1,8 +1,8 @@
 // Kernels whose items are the caller's points or rays.
-#ifndef BK_NEAREST_BATCHES_H
-#define BK_NEAREST_BATCHES_H
+#ifndef BK_KERNELS_QUERY_NEAREST_BATCHES_H
+#define BK_KERNELS_QUERY_NEAREST_BATCHES_H
 
-#include "../../build.h"
+#include "../../detect/build.h"
 #include "inside.h"
 #include "nearest_primitive.h"
 

@@ -1,8 +1,8 @@
 // The end of a search for all pairs within a distance.
-#ifndef BK_NEAREST_CLOSE_PAIRS_H
-#define BK_NEAREST_CLOSE_PAIRS_H
+#ifndef BK_KERNELS_QUERY_NEAREST_CLOSE_PAIRS_H
+#define BK_KERNELS_QUERY_NEAREST_CLOSE_PAIRS_H
 
-#include "../../ccd.h"
+#include "../../detect/ccd.h"
 #include "separation.h"
 
 BK_INLINE void bk_load_places(BK_GLOBAL const bk_path *paths, bk_quad four, bk_vec *x) {

@@ -1,8 +1,8 @@
 // Sampling an octree of distances. Lengths are in sides of its cube, from its low corner.
-#ifndef BK_NEAREST_FIELD_H
-#define BK_NEAREST_FIELD_H
+#ifndef BK_KERNELS_QUERY_NEAREST_FIELD_H
+#define BK_KERNELS_QUERY_NEAREST_FIELD_H
 
-#include "../../types.h"
+#include "../../scene/types.h"
 
 /// A node holds the first of its eight children, or this bit and its brick.
 #define BK_IS_BRICK 0x80000000u

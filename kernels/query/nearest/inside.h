@@ -1,6 +1,6 @@
 // Inside or outside, from the faces that a whole line through the point crosses.
-#ifndef BK_NEAREST_INSIDE_H
-#define BK_NEAREST_INSIDE_H
+#ifndef BK_KERNELS_QUERY_NEAREST_INSIDE_H
+#define BK_KERNELS_QUERY_NEAREST_INSIDE_H
 
 #include "ray.h"
 

@@ -1,6 +1,6 @@
 // The face nearest to a point, or the edge nearest to a segment.
-#ifndef BK_NEAREST_PRIMITIVE_H
-#define BK_NEAREST_PRIMITIVE_H
+#ifndef BK_KERNELS_QUERY_NEAREST_NEAREST_PRIMITIVE_H
+#define BK_KERNELS_QUERY_NEAREST_NEAREST_PRIMITIVE_H
 
 #include "separation.h"
 #include "walk.h"

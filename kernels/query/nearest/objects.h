@@ -1,7 +1,7 @@
 // The least distance from other objects to the active one. Two meshes are closest at a vertex and a
 // face or at two edges, unless an edge passes through a face.
-#ifndef BK_NEAREST_OBJECTS_H
-#define BK_NEAREST_OBJECTS_H
+#ifndef BK_KERNELS_QUERY_NEAREST_OBJECTS_H
+#define BK_KERNELS_QUERY_NEAREST_OBJECTS_H
 
 #include "nearest_primitive.h"
 #include "ray.h"

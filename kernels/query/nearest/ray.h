@@ -1,8 +1,8 @@
 // Rays against faces and boxes. As in Woop, Benthin and Wald's watertight test, corners are sheared
 // into the plane across the ray. That rounds each vertex alike for all its faces, and the signs
 // within the plane are exact, so faces that share an edge leave no gap there.
-#ifndef BK_NEAREST_RAY_H
-#define BK_NEAREST_RAY_H
+#ifndef BK_KERNELS_QUERY_NEAREST_RAY_H
+#define BK_KERNELS_QUERY_NEAREST_RAY_H
 
 #include "walk.h"
 

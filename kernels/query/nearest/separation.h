@@ -1,8 +1,8 @@
 // The distance and closest points of a vertex and a face, or of two edges.
-#ifndef BK_NEAREST_SEPARATION_H
-#define BK_NEAREST_SEPARATION_H
+#ifndef BK_KERNELS_QUERY_NEAREST_SEPARATION_H
+#define BK_KERNELS_QUERY_NEAREST_SEPARATION_H
 
-#include "../../types.h"
+#include "../../scene/types.h"
 
 typedef struct {
     bk_impact impact; ///< Its normal is the gap, in units of the pair's own.

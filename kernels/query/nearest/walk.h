@@ -1,9 +1,9 @@
 // A walk over a tree of a mesh at rest, nearest boxes first. Boxes only ever rule out what is
 // clearly worse than the best so far, so no answer depends on the tree.
-#ifndef BK_NEAREST_WALK_H
-#define BK_NEAREST_WALK_H
+#ifndef BK_KERNELS_QUERY_NEAREST_WALK_H
+#define BK_KERNELS_QUERY_NEAREST_WALK_H
 
-#include "../../fans.h"
+#include "../../detect/fans.h"
 
 /// A root is BK_NONE where its tree is empty.
 typedef struct {

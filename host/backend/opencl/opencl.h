@@ -1,0 +1,85 @@
+// The OpenCL backend: one device, its queue and its built kernels.
+#ifndef BK_BACKEND_OPENCL_OPENCL_H
+#define BK_BACKEND_OPENCL_OPENCL_H
+
+#include "cache.h"
+#include "devices.h"
+#include "fallback_cpu/cpu.h"
+
+enum { BK_MOST_PROGRAMS = 16, BK_FLAGS_SIZE = 1024 };
+
+/// One of kernels/programs, or a module.
+typedef struct {
+    const char *source;
+    cl_program built;
+    bool is_from_cache;
+} bk_program;
+
+/// A kernel that has been launched.
+typedef struct {
+    const bk_kernel_info *info;
+    cl_kernel kernel;
+    size_t group_size;
+} bk_entry;
+
+typedef struct {
+    const bk_loader *cl;
+    const bk_device *device;
+    bk_cpu *cpu; ///< Runs the double kernels of a device without fp64.
+    bk_device_info info;
+    cl_context context;
+    cl_command_queue queue;
+    cl_mem no_buffer;        ///< Stands in for each buffer that a call leaves out.
+    bk_buffer totals;        ///< Of the scan's spans.
+    char build_log[1 << 14]; ///< Of all programs so far, but for one that does not fit.
+    const bk_context_options *options;
+    char flags[BK_FLAGS_SIZE];
+    char cache_folder[BK_PATH_SIZE]; ///< Empty for no cache.
+    bk_program programs[BK_MOST_PROGRAMS];
+    bk_entry entries[BK_MOST_KERNELS];
+    bool is_coarse;     ///< A CPU device, on which a work-item takes a whole task of items.
+    bool records_times; ///< The queue has profiling enabled.
+} bk_opencl;
+
+/// `opencl` must be zeroed, and closed even if this fails. The other arguments must outlive it.
+bool bk_opencl_open(bk_opencl *opencl, const bk_device_list *list, size_t index, bk_cpu *cpu,
+                    const bk_context_options *options, bk_error *error);
+
+/// Leaves `opencl` zeroed.
+void bk_opencl_close(bk_opencl *opencl);
+
+// program.c
+
+/// Sets `flags` and `cache_folder` from the options.
+bool bk_opencl_prepare_builds(bk_opencl *opencl, bk_error *error);
+
+/// Builds `program->source`, and leaves `program->built` NULL on failure. A program that is built
+/// already is replaced from its source, and so is its entry in the cache. The first log is kept.
+void bk_opencl_build(bk_opencl *opencl, bk_program *program, bk_error *error);
+
+// entries.c
+
+/// Creates the entry, and builds its program, if need be; then sets `*is_new`. NULL on failure.
+const bk_entry *bk_opencl_find_entry(bk_engine *engine, const bk_kernel_info *kernel, bool *is_new);
+
+// queue.c
+
+bk_processor bk_opencl_processor(bk_opencl *opencl);
+
+void bk_opencl_finish(bk_engine *engine);
+
+/// Follows a command that was given `event` if kernels are timed: waits for it, and notes its time.
+void bk_opencl_time(bk_engine *engine, const char *name, cl_event event);
+
+// dispatch.c
+
+void bk_opencl_launch(bk_engine *engine, const bk_kernel_info *kernel, uint32_t begin, uint32_t end,
+                      const void *call);
+
+// sort.c
+
+void bk_opencl_sort(bk_engine *engine, bk_sorter *sorter, uint32_t count, uint32_t bits);
+
+void bk_opencl_scan(bk_engine *engine, const bk_storage *words, uint32_t count);
+
+#endif

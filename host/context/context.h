@@ -1,0 +1,63 @@
+// A context: the CPU path, perhaps an OpenCL device, and the engine that steps run on.
+#ifndef BK_CONTEXT_CONTEXT_H
+#define BK_CONTEXT_CONTEXT_H
+
+#include "clocks.h"
+#include "host/backend/opencl/opencl.h"
+#include "host/base/arguments.h"
+
+#include <fenv.h>
+#include <pthread.h>
+
+struct bk_context {
+    bk_context_options options;
+    bk_cpu cpu;
+    bk_device_list *devices;
+    bk_opencl opencl;
+    bk_engine engine;
+    bk_clocks clocks;
+    bk_kernel_times times;
+    bk_device_info info; ///< Of `engine.on`.
+    size_t least_job;    ///< Primitives or pairs below which the CPU path is faster than a GPU.
+    pthread_mutex_t late_columns;
+    bk_error defect; ///< From the self-test.
+    char reason[sizeof(bk_error) + 2 * (size_t)BK_NAME_SIZE];
+    fenv_t callers_modes;
+    bool has_callers_queue;
+};
+
+/// bk_context_create, on the caller's queue unless that is NULL.
+bk_status bk_open_context(cl_command_queue queue, const bk_context_options *options,
+                          bk_context **context, bk_error *error);
+
+/// Begins a public call: rounding to nearest, with denormals and without traps, whatever the caller
+/// uses, and no failure so far.
+bk_engine *bk_enter(bk_context *context);
+
+/// Ends it, and gives the caller's modes back.
+bk_status bk_leave(bk_context *context, bk_error *error);
+
+/// Makes the present call run on the device or on the CPU path, where the context has the choice.
+void bk_use_device(bk_context *context, bool uses_device);
+
+/// The same, for a new scene or a batch of so many primitives or pairs.
+void bk_place_job(bk_context *context, size_t size);
+
+/// Ends an attempt at a call's work. Returns true if the device failed and the CPU path has taken
+/// over, so that the work is to be done again.
+bool bk_fall_back(bk_context *context);
+
+/// Refuses what the machine cannot hold, since a system that overcommits would kill the process.
+void bk_check_machine(bk_context *context, uint64_t count, size_t size, const char *what);
+
+void bk_log(const bk_context *context, bk_log_level level, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
+/// Takes an OpenCL device and returns why, or says in `error` why there is none.
+const char *bk_choose_device(bk_context *context, cl_command_queue queue, bk_error *error);
+
+/// Compares the device's arithmetic, sort and scan with the CPU path's. A wrong answer goes to
+/// `defect`, and a failed call to the engine.
+void bk_self_test(bk_engine *device, bk_cpu *cpu, bk_error *defect);
+
+#endif

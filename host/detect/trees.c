@@ -1,0 +1,198 @@
+// The trees of vertices, faces and edges: their layout, and when and how they are built.
+#include "detector.h"
+
+/// Runs up to this length are split at their medians; the Morton order decides the rest.
+/// A query that builds only the faces' tree often searches it once, so long runs would not pay.
+enum { LONGEST_RUN = 32768, QUICK_RUN = 16 };
+
+/// How far the sum of the boxes' squared sizes may grow before a tree is built anew.
+#define DECAY_LIMIT 1.5
+
+/// Appended primitives enlarge the few nodes above them, which swell that sum but cost little.
+#define PATCHED_LIMIT 3.0
+
+static uint32_t eighth(uint32_t count) {
+    return (count + 7) / 8;
+}
+
+static uint32_t levels_for(uint32_t leaves) {
+    uint32_t levels = 2;
+    for (; leaves > 8; leaves = eighth(leaves)) levels++;
+    return levels;
+}
+
+void bk_reserve_trees(bk_detector *d, const uint32_t *slots) {
+    bk_trees *trees = &d->trees;
+    uint32_t nodes = 0, largest = 0, most_leaves = 0;
+    for (int kind = 0; kind < BK_KINDS; kind++) {
+        trees->slots[kind] = slots ? slots[kind] : bk_count_of(d->topology, kind);
+        trees->of[kind] = (bk_tree){1, {nodes}, {eighth(trees->slots[kind])}};
+        nodes += trees->of[kind].counts[0];
+        largest = BK_MAX(largest, bk_count_of(d->topology, kind));
+        most_leaves = BK_MAX(most_leaves, trees->of[kind].counts[0]);
+    }
+    trees->leaf_count = nodes;
+    // Every root is no leaf. On the CPU path vertices only ask, so their leaves need no parents. A
+    // device descends any two trees level by level, so there all are equally high.
+    const bool is_on_device = bk_is_on_device(d->engine);
+    for (int kind = is_on_device ? BK_VERTICES : BK_FACES; kind < BK_KINDS; kind++)
+        for (bk_tree *tree = &trees->of[kind];
+             tree->levels < levels_for(is_on_device ? most_leaves : tree->counts[0]);
+             tree->levels++) {
+            tree->starts[tree->levels] = nodes;
+            tree->counts[tree->levels] = eighth(tree->counts[tree->levels - 1]);
+            nodes += tree->counts[tree->levels];
+        }
+    trees->node_count = nodes;
+
+    bk_workspace *workspace = &d->workspace;
+    bk_reserve(workspace, &trees->vertices, d->topology->vertex_count * sizeof(bk_split_vertex));
+    bk_reserve(workspace, &trees->leaves, trees->leaf_count * sizeof(bk_leaf));
+    bk_reserve(workspace, &trees->nodes, nodes * sizeof(bk_node));
+    bk_reserve(workspace, &trees->boxes, nodes * sizeof(bk_box));
+    if (trees->has_fans) bk_reserve(workspace, &trees->fans, nodes * sizeof(bk_fan));
+    trees->measures.is_pinned = true;
+    bk_reserve(workspace, &trees->measures, bk_most_measures(d) * sizeof(float));
+    bk_sorter_grow(workspace, &trees->sorter, largest);
+}
+
+static bk_grid morton_grid(const bk_detector *d) {
+    const bk_vec low =
+        bk_vec_scale(bk_vec_sub(d->step->bounds.low, d->step->units.origin), d->step->units.scale);
+    const double size = bk_vec_largest(bk_vec_sub(d->step->bounds.high, d->step->bounds.low)) *
+                        d->step->units.scale;
+    return (bk_grid){{(float)low.x, (float)low.y, (float)low.z},
+                     (float)((1 << BK_MORTON_BITS) / bk_max(size, 1))};
+}
+
+static void split_runs(bk_detector *d, uint32_t count) {
+    bk_trees *trees = &d->trees;
+    const uint32_t longest = trees->has_only_faces ? QUICK_RUN : LONGEST_RUN;
+#define SPLIT_ARGUMENTS \
+    .primitives = &d->topology->primitives, .vertices = &trees->vertices, \
+    .order = &trees->sorter.values, .hubs = &trees->hubs, .has_fans = trees->has_fans, \
+    .count = count
+    if (bk_is_on_device(d->engine)) {
+        BK_LAUNCH(d->engine, split_tiles, bk_tiles(count, BK_SPLIT_TILE), SPLIT_ARGUMENTS,
+                  .longest_run = longest);
+        return;
+    }
+    for (uint32_t run = longest; run > 8; run /= 2)
+        BK_LAUNCH(d->engine, split_runs, bk_tiles(count, run), SPLIT_ARGUMENTS,
+                  .keys = &trees->sorter.keys, .run = run);
+}
+
+static void build(bk_detector *d) {
+    bk_engine *engine = d->engine;
+    bk_trees *trees = &d->trees;
+    bk_sorter *sorter = &trees->sorter;
+    bk_reserve_trees(d, NULL);
+    trees->appended = 0;
+    for (int kind = 0; kind < BK_KINDS; kind++) {
+        const uint32_t count = bk_has_tree(trees, kind) ? bk_count_of(d->topology, kind) : 0;
+        BK_LAUNCH(engine, morton_keys, count, .primitives = &d->topology->primitives,
+                  .vertices = &trees->vertices, .keys = &sorter->keys, .order = &sorter->values,
+                  .grid = morton_grid(d), .first_primitive = d->topology->starts[kind]);
+        bk_sort(engine, sorter, count, 3 * BK_MORTON_BITS);
+        if (trees->has_fans && kind != BK_VERTICES) {
+            BK_LAUNCH(engine, hub_keys, count, .vertices = &trees->vertices, .hubs = &trees->hubs,
+                      .order = &sorter->values, .keys = &sorter->keys, .grid = morton_grid(d));
+            bk_sort(engine, sorter, count, 64);
+        }
+        split_runs(d, count);
+        BK_LAUNCH(engine, fill_leaves, 8 * eighth(count), .primitives = &d->topology->primitives,
+                  .order = &sorter->values, .leaves = &trees->leaves,
+                  .first_leaf = trees->of[kind].starts[0], .count = count);
+    }
+    bk_switch_stage(d->context, BK_STAGE_REFIT);
+    bk_fit_boxes(d, true);
+    trees->best_measure = INFINITY;
+    trees->has_decayed = false;
+    trees->is_built = bk_is_ok(engine);
+}
+
+static void split_vertices(bk_detector *d, bk_window window) {
+    bk_switch_stage(d->context, BK_STAGE_REFIT);
+    d->window = window;
+    d->is_padded = (d->step->is_thick && window.reach > 0) || (window.to > 0 && window.to < 1);
+    BK_LAUNCH(d->engine, split_vertices, d->topology->vertex_count, .paths = &d->step->paths,
+              .vertices = &d->trees.vertices, .units = d->step->units, .window = window,
+              .is_padded = d->is_padded);
+}
+
+void bk_refit_trees(bk_detector *d, bk_window window) {
+    const bk_window fitted = d->window;
+    const bool is_fitted = d->trees.is_fresh && window.from == fitted.from &&
+                           window.to == fitted.to && window.reach == fitted.reach;
+    d->trees.is_fresh = false;
+    if (is_fitted) return;
+    split_vertices(d, window);
+    bk_fit_boxes(d, false);
+}
+
+void bk_judge_trees(bk_detector *d) {
+    bk_trees *trees = &d->trees;
+    const uint32_t count = trees->measure_count;
+    trees->measure_count = 0;
+    if (count) bk_finish(d->engine);
+    if (!count || !bk_is_ok(d->engine)) return;
+    const float *sums = trees->measures.storage.host;
+    double total = 0;
+    for (uint32_t k = 0; k < count; k++) total += sums[k];
+    // A length in the caller's units that grows with the boxes.
+    const double now = sqrt(total) / d->step->units.scale;
+    trees->best_measure = bk_min(trees->best_measure, now);
+    trees->has_decayed =
+        now > trees->best_measure * sqrt(trees->appended ? PATCHED_LIMIT : DECAY_LIMIT);
+}
+
+static void rebuild(bk_detector *d) {
+    bk_log(d->context, BK_LOG_INFO, "rebuilding the trees");
+    bk_switch_stage(d->context, BK_STAGE_REFIT);
+    build(d);
+}
+
+bool bk_renew_trees(bk_detector *d) {
+    bk_judge_trees(d);
+    if (!d->trees.has_decayed || !bk_is_ok(d->engine)) return false;
+    rebuild(d);
+    bk_judge_trees(d);
+    return true;
+}
+
+static void fit(bk_detector *d, bk_step *step, bk_window window) {
+    bk_trees *trees = &d->trees;
+    d->step = step;
+    if (step->spares_surface) bk_update_surface(d);
+    trees->is_fresh = true;
+    split_vertices(d, window);
+    if (!trees->is_built) {
+        bk_switch_stage(d->context, BK_STAGE_SETUP);
+        build(d);
+    } else if (trees->has_decayed) {
+        rebuild(d);
+    } else {
+        bk_fit_boxes(d, true);
+    }
+}
+
+void bk_fit_trees(bk_detector *d, bk_step *step, bk_window window) {
+    if (d->trees.has_only_faces) d->trees.is_built = d->trees.has_only_faces = false;
+    fit(d, step, window);
+}
+
+void bk_update_trees(bk_detector *d, bk_step *step, bk_window window) {
+    bk_fit_trees(d, step, window);
+    bk_renew_trees(d);
+}
+
+void bk_update_face_tree(bk_detector *d, bk_step *step, bk_window window) {
+    bk_trees *trees = &d->trees;
+    if (!trees->is_built) {
+        trees->has_only_faces = true;
+        // The CPU path measures the boxes of the missing trees too.
+        bk_clear(d->engine, &trees->boxes, 0, trees->node_count * sizeof(bk_box));
+    }
+    fit(d, step, window);
+    bk_renew_trees(d);
+}

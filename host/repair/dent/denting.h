@@ -1,0 +1,91 @@
+// The state of one bk_dent. A round finds the patches in which objects overlap, turns each into
+// demands on vertices, and lets each object yield to its demands.
+#ifndef BK_REPAIR_DENT_DENTING_H
+#define BK_REPAIR_DENT_DENTING_H
+
+#include "host/query/intersections/tangles.h"
+#include "host/query/nearest/nearest.h"
+#include "lattice.h"
+
+#include <buckram/dent.h>
+#include <buckram/repair.h>
+
+typedef struct {
+    bk_dent_object settings; ///< With the defaults filled in, and weights that sum to 1.
+    const uint32_t *vertices;
+    uint32_t vertex_count;
+    bk_bounds box;  ///< At rest.
+    double size;    ///< Its longest side.
+    bool is_closed; ///< And others belong outside it.
+    double front;   ///< 1 or -1 if others belong in front or behind; 0 if that depends on them.
+} bk_dented_body;
+
+/// Two objects, and the unit direction in which the second leaves the first.
+typedef struct {
+    uint32_t objects[2];
+    bk_vec direction;
+    uint32_t index; ///< Its vertices have this label.
+} bk_patch;
+
+typedef struct {
+    const bk_topology *topology;
+    bk_engine *engine;
+    bk_detector *detector;
+    bk_nearest *nearest;
+    bk_step step;   ///< Sees only pairs of two objects.
+    bk_result hits; ///< Of the last detection.
+    double gap;
+    bool is_float;
+    bk_dented_body *bodies;
+    uint32_t *members;       ///< The bodies' vertices.
+    bk_primitive *triangles; ///< By the caller's index; a repeated one has BK_NONE as its face.
+    bool *is_free;
+    bk_vec *places;
+
+    // Each has an entry for every vertex, and serves one stage at a time.
+    bk_vec *points, *ends;
+    double *values, *spare_values;
+    uint32_t *labels, *parents, *indices;
+    bk_demand *spare_demands;
+
+    bk_demand *demands;
+    size_t demand_count, demand_capacity;
+    uint32_t patch_count;
+} bk_denting;
+
+static inline bk_view bk_vec_view(const bk_vec *points, size_t count) {
+    return bk_doubles(points, count, sizeof *points);
+}
+
+/// The work of bk_dent.
+void bk_run_denting(bk_nearest *nearest, bk_view positions, const bk_dent_options *options,
+                    bk_output dented, bk_result *result);
+
+/// Twice as long as the triangle is large.
+static inline bk_vec bk_area_of(const bk_vec *places, const uint32_t *corners, double scale) {
+    return bk_vec_cross(bk_vec_scale(bk_vec_sub(places[corners[1]], places[corners[0]]), scale),
+                        bk_vec_scale(bk_vec_sub(places[corners[2]], places[corners[0]]), scale));
+}
+
+// bodies.c
+
+/// Checks the settings, and fills in the bodies, their members, the triangles and `is_free`.
+void bk_describe_bodies(bk_denting *d, const bk_dent_options *options);
+
+bk_vec bk_centre_of(const bk_dented_body *body, const bk_vec *places);
+
+// patches.c
+
+/// Makes the demands of all patches.
+void bk_find_patches(bk_denting *d, const bk_tangles *tangles);
+
+// demands.c
+
+void bk_add_demands(bk_denting *d, const bk_patch *patch);
+
+// yield.c
+
+/// Moves the places, and drops the demands. Unless it `may_turn`, an object deforms instead.
+void bk_yield(bk_denting *d, bool may_turn);
+
+#endif

@@ -1,0 +1,136 @@
+// A soup as oriented sheets, some of them closed.
+#include "untangle.h"
+
+static void link_ends(const void *elements, bk_adjacency *graph) {
+    const bk_elements *mesh = elements;
+    for (uint32_t e = 0; e < mesh->edge_count; e++) {
+        const uint32_t *ends = mesh->edges[e].corner;
+        if (ends[0] == ends[1]) continue;
+        bk_add_link(graph, ends[0], ends[1], e);
+        bk_add_link(graph, ends[1], ends[0], e);
+    }
+}
+
+static void link_faces(const void *elements, bk_adjacency *graph) {
+    const bk_elements *mesh = elements;
+    for (uint32_t f = 0; f < mesh->face_count; f++) {
+        const uint32_t *v = mesh->faces[f].corner;
+        for (int c = 0; c < 3 && bk_has_three_corners(mesh->faces + f); c++)
+            bk_add_link(graph, bk_find_edge(mesh, v[c], v[bk_after(c)]), f, (uint32_t)c);
+    }
+}
+
+static void measure_spacings(bk_sheets *s, const bk_vec *places, uint32_t vertex_count) {
+    double sum = 0, spaced = 0;
+    for (uint32_t v = 0; v < vertex_count; v++) {
+        const uint32_t begin = s->neighbours.starts[v], end = s->neighbours.starts[v + 1];
+        for (uint32_t k = begin; k < end; k++)
+            s->spacings[v] +=
+                bk_safe_length(bk_vec_sub(places[s->neighbours.items[k].first], places[v])) /
+                (end - begin);
+        sum += s->spacings[v];
+        spaced += s->spacings[v] > 0;
+    }
+    for (uint32_t v = 0; v < vertex_count; v++)
+        if (s->spacings[v] == 0 && spaced > 0) s->spacings[v] = sum / spaced;
+}
+
+/// Spreads the first face's orientation, and returns how many faces it has put into `queue`.
+static uint32_t grow_sheet(bk_sheets *s, const bk_adjacency *edge_faces, uint32_t first,
+                           uint32_t *queue) {
+    uint32_t count = 1;
+    queue[0] = s->sheet_of[first] = first;
+    s->is_closed[first] = true;
+    for (uint32_t next = 0; next < count; next++)
+        for (uint32_t c = 0, face = queue[next]; c < 3; c++) {
+            const uint32_t edge = s->face_edges[3 * face + c];
+            if (edge == BK_NONE || edge_faces->starts[edge + 1] - edge_faces->starts[edge] != 2) {
+                s->is_closed[first] = false;
+                continue;
+            }
+            const bk_link *both = edge_faces->items + edge_faces->starts[edge];
+            const bk_link other = both[both[0].first == face];
+            const bool runs_alike =
+                s->mesh.faces[other.first].corner[other.second] == s->mesh.faces[face].corner[c];
+            const bool is_flipped = s->is_flipped[face] != runs_alike;
+            if (s->sheet_of[other.first] == BK_NONE) {
+                s->sheet_of[other.first] = first;
+                s->is_flipped[other.first] = is_flipped;
+                queue[count++] = other.first;
+            }
+            if (s->is_flipped[other.first] != is_flipped) s->is_closed[first] = false;
+        }
+    return count;
+}
+
+static void orient_outwards(bk_sheets *s, const bk_vec *places, double scale, const uint32_t *faces,
+                            uint32_t count) {
+    const bk_vec origin = places[s->mesh.faces[faces[0]].corner[0]];
+    double volume = 0;
+    for (uint32_t k = 0; k < count; k++) {
+        bk_vec x[3];
+        for (int c = 0; c < 3; c++)
+            x[c] =
+                bk_vec_scale(bk_vec_sub(places[s->mesh.faces[faces[k]].corner[c]], origin), scale);
+        volume += bk_vec_dot(bk_vec_cross(x[0], x[1]), x[2]) * (s->is_flipped[faces[k]] ? -1 : 1);
+    }
+    for (uint32_t k = 0; volume < 0 && k < count; k++) s->is_flipped[faces[k]] ^= true;
+}
+
+bk_sheets bk_sheets_of(const bk_topology *topology, const bk_vec *places, double scale) {
+    bk_engine *engine = topology->engine;
+    bk_sheets s = {.mesh = bk_elements_of(topology)};
+    const size_t faces = s.mesh.face_count;
+    s.neighbours =
+        bk_adjacency_of(&s.mesh, topology->vertex_count, link_ends, engine->heap, &engine->error);
+    s.face_edges = bk_new(engine, 3 * faces, sizeof *s.face_edges);
+    s.sheet_of = bk_new(engine, faces, sizeof *s.sheet_of);
+    s.is_flipped = bk_new(engine, faces, sizeof *s.is_flipped);
+    s.is_closed = bk_new(engine, faces, sizeof *s.is_closed);
+    s.is_stubborn = bk_new(engine, faces, sizeof *s.is_stubborn);
+    s.centres = bk_new(engine, faces, sizeof *s.centres);
+    s.spacings = bk_new(engine, topology->vertex_count, sizeof *s.spacings);
+    bk_adjacency edge_faces =
+        bk_adjacency_of(&s.mesh, s.mesh.edge_count, link_faces, engine->heap, &engine->error);
+    uint32_t *queue = bk_new(engine, faces, sizeof *queue);
+    if (bk_is_ok(engine)) {
+        measure_spacings(&s, places, topology->vertex_count);
+        memset(s.sheet_of, 0xff, faces * sizeof *s.sheet_of);
+        memset(s.face_edges, 0xff, 3 * faces * sizeof *s.face_edges);
+        for (uint32_t e = 0; e < s.mesh.edge_count; e++)
+            for (uint32_t k = edge_faces.starts[e]; k < edge_faces.starts[e + 1]; k++)
+                s.face_edges[3 * edge_faces.items[k].first + edge_faces.items[k].second] = e;
+        for (uint32_t f = 0; f < faces; f++) {
+            if (s.sheet_of[f] != BK_NONE) continue;
+            const uint32_t count = grow_sheet(&s, &edge_faces, f, queue);
+            for (uint32_t k = 0; k < 3 * count; k++)
+                s.centres[f] =
+                    bk_vec_step(s.centres[f], places[s.mesh.faces[queue[k / 3]].corner[k % 3]],
+                                1.0 / 3 / count);
+            if (s.is_closed[f]) orient_outwards(&s, places, scale, queue, count);
+        }
+    }
+    bk_free(engine->heap, queue);
+    bk_adjacency_free(engine->heap, &edge_faces);
+    return s;
+}
+
+void bk_sheets_free(const bk_engine *engine, bk_sheets *sheets) {
+    bk_adjacency_free(engine->heap, &sheets->neighbours);
+    bk_free(engine->heap, sheets->face_edges);
+    bk_free(engine->heap, sheets->sheet_of);
+    bk_free(engine->heap, sheets->is_flipped);
+    bk_free(engine->heap, sheets->is_closed);
+    bk_free(engine->heap, sheets->is_stubborn);
+    bk_free(engine->heap, sheets->centres);
+    bk_free(engine->heap, sheets->spacings);
+}
+
+bk_vec bk_oriented_normal(const bk_sheets *sheets, const bk_vec *places, uint32_t face) {
+    const uint32_t *v = sheets->mesh.faces[face].corner;
+    const bk_vec u = bk_vec_sub(places[v[1]], places[v[0]]),
+                 w = bk_vec_sub(places[v[2]], places[v[0]]);
+    const double scale = bk_unit_scale(bk_max(bk_vec_largest(u), bk_vec_largest(w)));
+    return bk_unit_or_zero(bk_vec_cross(bk_vec_scale(u, sheets->is_flipped[face] ? -scale : scale),
+                                        bk_vec_scale(w, scale)));
+}

@@ -1,0 +1,169 @@
+// The list of contacts: adding to it, and forming its zones.
+#include "response.h"
+
+/// Keeps the corners of all contacts countable in 32 bits.
+enum { MOST_CONTACTS = 1 << 29 };
+
+/// What a round takes for one, with its hit.
+enum { CONTACT_BYTES = 900 };
+
+/// Rounds that leave out most impacts between edges, where there are plenty more to come.
+/// A precise solve needs them all: what a partial one overshoots is never taken back.
+enum { CHOOSY_ROUNDS = 2 };
+
+#define CONTACT_ARGUMENTS(job) \
+    .paths = &job->step->paths, .spacings = &job->responder->topology->spacings, \
+    .states = &job->step->states, .contacts = &job->responder->contacts, .limits = (job)->limits, \
+    .first_contact = job->responder->contact_count
+
+void bk_reserve_round(bk_resolution *job, size_t more) {
+    bk_responder *r = job->responder;
+    bk_workspace *workspace = &r->workspace;
+    const size_t count = r->contact_count + more,
+                 vertices = BK_MIN(4 * count, r->topology->vertex_count);
+    const size_t blocks = count / BK_BLOCK + 1, slots = BK_MIN(4 * count, vertices * blocks);
+    job->most_contacts = BK_MAX(job->most_contacts, count);
+    if (count > MOST_CONTACTS)
+        bk_fail(&r->engine->error, BK_ERROR_MEMORY, "the step has more than %d contacts, the limit",
+                MOST_CONTACTS);
+    bk_check_machine(r->context, count, CONTACT_BYTES, "contacts");
+    bk_grow(workspace, &r->contacts, count * sizeof(bk_contact),
+            r->contact_count * sizeof(bk_contact));
+    bk_grow(workspace, &r->spare_contacts, count * sizeof(bk_contact), 0);
+    bk_groups_grow(r, &r->zones, count);
+    bk_groups_grow(r, &r->corners, 4 * count);
+    bk_grow(workspace, &r->constraints, count * sizeof(bk_constraint), 0);
+    bk_grow(workspace, &r->gauges, count * sizeof(bk_gauge), 0);
+    bk_grow(workspace, &r->values, count * sizeof(bk_padded), 0);
+    bk_grow(workspace, &r->pushes, count * sizeof(bk_padded), 0);
+    bk_grow(workspace, &r->places, count * sizeof(uint32_t), 0);
+    bk_grow(workspace, &r->colour_ends, blocks * BK_COLOURS * sizeof(uint32_t), 0);
+    bk_grow(workspace, &r->slot_starts, (vertices + 1) * sizeof(uint32_t), 0);
+    bk_grow(workspace, &r->slots, slots * sizeof(bk_padded), 0);
+    bk_grow(workspace, &r->shares, slots * sizeof(bk_padded), 0);
+    bk_grow(workspace, &r->slot_blocks, slots * sizeof(uint32_t), 0);
+    bk_grow(workspace, &r->paces, blocks * sizeof(bk_pace), 0);
+    bk_grow(workspace, &r->pasts, count * sizeof(bk_vec), 0);
+    bk_grow(workspace, &r->rows, count * BK_CHECK_WIDTH * sizeof(double), 0);
+    bk_grow(workspace, &r->corner_weights, 4 * count * sizeof(double), 0);
+    bk_grow(workspace, &r->zone_states, vertices * sizeof(bk_zone), 0);
+    bk_grow(workspace, &r->movers, vertices * sizeof(bk_mover), 0);
+    bk_reserve(workspace, &r->loads, r->topology->vertex_count * sizeof(double));
+    bk_reserve(workspace, &r->shifts, r->topology->vertex_count * sizeof(bk_padded));
+    if (job->options.solver != BK_SOLVER_CONJUGATE_GRADIENTS) return;
+    bk_grow(workspace, &r->residuals, count * sizeof(bk_padded), 0);
+    bk_grow(workspace, &r->directions, count * sizeof(bk_padded), 0);
+}
+
+size_t bk_size_of_supports(const bk_topology *topology) {
+    return (size_t)topology->vertex_count * BK_SIDES * sizeof(uint32_t);
+}
+
+/// Only in bulk is the gain worth a round for the few crossings that turn out to be needed.
+static void mark_supports(bk_resolution *job) {
+    bk_responder *r = job->responder;
+    bk_buffer *supports = &r->supports;
+    job->has_supports = r->detector->hits.count > BK_LARGE_ZONE;
+    if (!job->has_supports) return;
+    const size_t size = bk_size_of_supports(r->topology);
+    bk_reserve(&r->workspace, supports, size);
+    bk_clear(r->engine, supports, 0, size);
+    BK_LAUNCH(r->engine, mark_supports, r->detector->hits.count, .hits = &r->detector->hits.records,
+              .paths = &r->step->paths, .supports = supports);
+}
+
+bool bk_add_hits(bk_resolution *job, uint32_t kind, bool holds) {
+    bk_responder *r = job->responder;
+    bk_hits *hits = &r->detector->hits;
+    if (hits->count == 0) return false;
+    bk_sort_hits(r->detector);
+    bk_reserve_round(job, hits->count);
+    if (kind == BK_NEAR_AT_START) mark_supports(job);
+    bk_clear_counters(r->step, BK_COUNTER_OPEN, 1);
+    if (holds)
+        BK_LAUNCH(r->engine, separate_vertices, r->topology->vertex_count + 1,
+                  .parents = &r->parents);
+    BK_LAUNCH(r->engine, add_contacts, hits->count, CONTACT_ARGUMENTS(job),
+              BK_SURFACE_ARGUMENTS(r->detector), .wedge_starts = &r->wedge_starts,
+              .wedges = &r->wedges, .hits = &hits->records, .order = &hits->sorter.values,
+              .counters = &r->step->counters, .supports = &r->supports,
+              .has_supports = job->has_supports, .tangles = &r->tangles, .patches = &r->parents,
+              .behind = r->topology->vertex_count, .is_bare = job->is_bare, .kind = kind,
+              .holds = holds,
+              .is_choosy = !job->is_precise && job->solves < CHOOSY_ROUNDS &&
+                           job->options.rounds > 4 * CHOOSY_ROUNDS);
+    const bool is_open = bk_read_counters(r->step)[BK_COUNTER_OPEN];
+    if (is_open) r->contact_count += hits->count;
+    if (holds)
+        BK_LAUNCH(r->engine, finish_holds, r->contact_count, .contacts = &r->contacts,
+                  .states = &r->step->states, .patches = &r->parents,
+                  .behind = r->topology->vertex_count);
+    return is_open;
+}
+
+static void add_attachments(bk_resolution *job) {
+    bk_responder *r = job->responder;
+    const size_t count = job->options.attachment_count;
+    bk_reserve_round(job, count);
+    bk_grow(&r->workspace, &r->tethers, count * sizeof(bk_tether), 0);
+    bk_tether *tethers = bk_host_memory(r->engine, &r->tethers);
+    for (size_t k = 0; tethers && k < count; k++) {
+        const bk_attachment *given = &job->options.attachments[k];
+        // Weights that sum to exactly 1 are what keeps momentum.
+        const double sum = given->weights[0] + given->weights[1] + given->weights[2];
+        tethers[k].vertices.index[0] = bk_leader_of(r->topology->leaders, given->vertex);
+        tethers[k].length = given->length;
+        for (int c = 0; c < 3; c++) {
+            tethers[k].vertices.index[c + 1] =
+                bk_leader_of(r->topology->leaders, given->anchors[c]);
+            tethers[k].weights[c] = given->weights[c] / sum;
+        }
+    }
+    bk_upload(r->engine, &r->tethers, count * sizeof(bk_tether));
+    BK_LAUNCH(r->engine, add_attachments, count, CONTACT_ARGUMENTS(job), .tethers = &r->tethers);
+    r->contact_count += (uint32_t)count;
+}
+
+static void limit_edges(bk_resolution *job) {
+    bk_responder *r = job->responder;
+    const uint32_t count = r->topology->starts[BK_KINDS] - r->topology->starts[BK_EDGES];
+    bk_prepare_edge_lengths(r);
+    bk_switch_stage(r->context, BK_STAGE_RESPONSE);
+    bk_reserve_round(job, count);
+    BK_LAUNCH(r->engine, limit_edges, count, CONTACT_ARGUMENTS(job),
+              .primitives = &r->topology->primitives, .lengths = &r->edge_lengths,
+              .factor = 1 + job->options.strain_limit, .first_edge = r->topology->starts[BK_EDGES]);
+    r->contact_count += count;
+}
+
+bool bk_add_tethers(bk_resolution *job) {
+    const uint32_t before = job->responder->contact_count;
+    if (job->options.attachment_count) add_attachments(job);
+    if (job->options.strain_limit > 0) limit_edges(job);
+    return job->responder->contact_count > before;
+}
+
+void bk_form_zones(bk_responder *r) {
+    bk_engine *engine = r->engine;
+    BK_LAUNCH(engine, separate_vertices, r->topology->vertex_count, .parents = &r->parents);
+    BK_LAUNCH(engine, unite_contacts, r->contact_count, .contacts = &r->contacts,
+              .parents = &r->parents);
+    bk_clear_counters(r->step, BK_COUNTER_LISTED, 1);
+    const double extent = bk_vec_largest(bk_vec_sub(r->step->bounds.high, r->step->bounds.low));
+    const bk_units grid = {r->step->bounds.low,
+                           bk_unit_scale(extent) * (1 << BK_CONTACT_GRID_BITS)};
+    BK_LAUNCH(engine, zone_keys, r->contact_count, .paths = &r->step->paths, .grid = grid,
+              .contacts = &r->contacts, .parents = &r->parents, .keys = &r->zones.sorter.keys,
+              .order = &r->zones.sorter.values, .counters = &r->step->counters,
+              .vertex_count = r->topology->vertex_count);
+    bk_find_groups(r, &r->zones, r->contact_count, 3 * BK_CONTACT_GRID_BITS);
+    r->contact_count = r->zones.member_count + bk_read_counters(r->step)[BK_COUNTER_LISTED];
+    // A spare that was refused is in no workspace, which would never release what it got.
+    if (!bk_is_ok(engine)) return;
+    bk_swap_storage(&r->contacts, &r->spare_contacts);
+    BK_LAUNCH(engine, gather_contacts, r->contact_count, .from = &r->spare_contacts,
+              .order = &r->zones.sorter.values, .contacts = &r->contacts,
+              .corner_keys = &r->corners.sorter.keys, .corners = &r->corners.sorter.values,
+              .vertex_count = r->topology->vertex_count);
+    bk_find_groups(r, &r->corners, 4 * r->zones.member_count, 0);
+}

@@ -1,0 +1,211 @@
+// One solve over the live contacts, by Jacobi sweeps or conjugate gradients.
+#include "response.h"
+
+/// Early rounds stop short, since the next detection changes their problem anyway.
+enum { SWEEPS_PER_ROUND = 12, PRECISE_SWEEPS = 96, MOST_SWEEPS = 600, SWEEPS_PER_CHECK = 8 };
+
+/// An impact that does not push retires at once, unless it may yet be needed for friction or
+/// thickness.
+enum { PRECISE_IDLE_ROUNDS = 3 };
+
+/// Few enough that pushes which contradict each other cannot lever a vertex far.
+enum { PUSH_SWEEPS = 4 };
+
+#define SOLVER_ARGUMENTS(r) \
+    .contacts = &(r)->contacts, .constraints = &(r)->constraints, .gauges = &(r)->gauges, \
+    .pasts = &(r)->pasts, .zones = &(r)->zone_states, .shifts = &(r)->shifts, \
+    .values = &(r)->values, .pushes = &(r)->pushes
+#define FREEDOM_ARGUMENTS(r) \
+    .freedoms = &(r)->topology->freedoms, .has_freedoms = (r)->topology->freedoms.storage.size > 0
+
+static uint32_t block_count(const bk_responder *r) {
+    return (r->zones.member_count + BK_BLOCK - 1) / BK_BLOCK;
+}
+
+/// The corners' sorter is done with its spare buffers, which have just the sizes that are needed.
+static const bk_buffer *form_blocks(bk_responder *r) {
+    bk_engine *engine = r->engine;
+    const bk_sorter *sorter = &r->corners.sorter;
+    const bk_buffer *corner_slots = &sorter->spare_values, *colours_taken = &sorter->spare_keys;
+    const uint32_t count = r->zones.member_count, movers = r->corners.count;
+    BK_LAUNCH(engine, fill_words, 4 * count, .to = corner_slots, .word = BK_NONE);
+    BK_LAUNCH(engine, count_slots, movers + 1, .starts = &r->corners.starts,
+              .corners = &sorter->values, .corner_slots = corner_slots,
+              .colours_taken = colours_taken, .slot_starts = &r->slot_starts,
+              .mover_count = movers);
+    bk_scan(engine, &r->slot_starts, movers + 1);
+    BK_LAUNCH(engine, colour_blocks, block_count(r), .corner_slots = corner_slots,
+              .colours_taken = colours_taken, .places = &r->places, .colour_ends = &r->colour_ends,
+              .contact_count = count);
+    BK_LAUNCH(engine, prepare_movers, movers, .starts = &r->corners.starts,
+              .corners = &sorter->values, .contacts = &r->contacts, .zone_of = &r->zones.group_of,
+              .inverse_masses = &r->topology->inverse_masses, .places = &r->places,
+              .slot_starts = &r->slot_starts, .corner_slots = corner_slots, .movers = &r->movers,
+              .corner_weights = &r->corner_weights, .loads = &r->loads, .slots = &r->slots,
+              .shares = &r->shares, .slot_blocks = &r->slot_blocks);
+    return corner_slots;
+}
+
+static void prepare(bk_resolution *job, uint32_t problem) {
+    bk_responder *r = job->responder;
+    bk_engine *engine = r->engine;
+    bk_form_zones(r);
+    const bk_buffer *corner_slots = form_blocks(r);
+    const uint32_t count = r->zones.member_count;
+    BK_LAUNCH(engine, prepare_constraints, count, .contacts = &r->contacts,
+              .paths = &r->step->paths, .loads = &r->loads, .zone_of = &r->zones.group_of,
+              .motions = &r->motions, .places = &r->places, .corner_slots = corner_slots,
+              .slots = &r->slots, .constraints = &r->constraints, .gauges = &r->gauges,
+              .pasts = &r->pasts, .values = &r->values, .pushes = &r->pushes, .limits = job->limits,
+              .restitution = job->options.restitution, .problem = problem);
+    bk_clear(engine, &r->shifts, 0, r->topology->vertex_count * sizeof(bk_padded));
+    bk_clear(engine, &r->zone_states, 0, r->zones.count * sizeof(bk_zone));
+    if (job->options.solver != BK_SOLVER_CONJUGATE_GRADIENTS) return;
+    bk_clear(engine, &r->residuals, 0, count * sizeof(bk_padded));
+    bk_clear(engine, &r->directions, 0, count * sizeof(bk_padded));
+}
+
+static bool has_open_zone(bk_responder *r, uint32_t sweep, bool is_precise, bool is_later) {
+    // A long solve can be cancelled too.
+    if (r->context->options.progress) bk_switch_stage(r->context, BK_STAGE_RESPONSE);
+    bk_clear_counters(r->step, BK_COUNTER_OPEN, 1);
+    BK_LAUNCH(r->engine, check_contacts, r->zones.member_count, SOLVER_ARGUMENTS(r),
+              .rows = &r->rows, .scale = r->step->units.scale);
+    bk_sum_groups(r, &r->zones, BK_CHECK_WIDTH);
+    BK_LAUNCH(r->engine, check_zones, r->zones.count, .rows = &r->rows, .starts = &r->zones.starts,
+              .zones = &r->zone_states, .counters = &r->step->counters, .sweep = sweep,
+              .is_precise = is_precise, .is_later = is_later);
+    BK_LAUNCH(r->engine, check_blocks, block_count(r), .rows = &r->rows,
+              .zone_of = &r->zones.group_of, .zones = &r->zone_states, .paces = &r->paces,
+              .contact_count = r->zones.member_count, .sweep = sweep);
+    return bk_read_counters(r->step)[BK_COUNTER_OPEN];
+}
+
+static void gather(bk_responder *r, const bk_buffer *impulses, bool takes_all) {
+    BK_LAUNCH(r->engine, gather_impulses, r->corners.count, .movers = &r->movers,
+              .zones = &r->zone_states, .starts = &r->corners.starts,
+              .corners = &r->corners.sorter.values, .corner_weights = &r->corner_weights,
+              .impulses = impulses, .shifts = &r->shifts, FREEDOM_ARGUMENTS(r),
+              .takes_all = takes_all);
+}
+
+#define SLOT_ARGUMENTS(r) \
+    .movers = &(r)->movers, .slot_starts = &(r)->slot_starts, .slots = &(r)->slots, \
+    .shifts = &(r)->shifts
+
+static void update_by_blocks(bk_responder *r, uint32_t sweep) {
+    BK_LAUNCH(r->engine, sweep_blocks, block_count(r), SOLVER_ARGUMENTS(r),
+              .colour_ends = &r->colour_ends, .paces = &r->paces, .slots = &r->slots,
+              FREEDOM_ARGUMENTS(r), .sweep = sweep);
+    BK_LAUNCH(r->engine, merge_slots, r->corners.count, SLOT_ARGUMENTS(r), .zones = &r->zone_states,
+              .slot_blocks = &r->slot_blocks, .paces = &r->paces, .shares = &r->shares,
+              .sweep = sweep);
+}
+
+#define CONJUGATE_ARGUMENTS(r) \
+    SOLVER_ARGUMENTS(r), .residuals = &(r)->residuals, .directions = &(r)->directions, \
+                         .rows = &(r)->rows, .scale = (r)->step->units.scale
+#define FACTOR_ARGUMENTS(r) \
+    .rows = &(r)->rows, .starts = &(r)->zones.starts, .zones = &(r)->zone_states
+
+static void update_by_conjugate_gradients(bk_responder *r) {
+    bk_engine *engine = r->engine;
+    const uint32_t count = r->zones.member_count;
+    BK_LAUNCH(engine, find_residuals, count, CONJUGATE_ARGUMENTS(r));
+    bk_sum_groups(r, &r->zones, BK_CONJUGATE_WIDTH);
+    BK_LAUNCH(engine, weigh_directions, r->zones.count, FACTOR_ARGUMENTS(r));
+    BK_LAUNCH(engine, turn_directions, count, CONJUGATE_ARGUMENTS(r));
+    gather(r, &r->directions, false);
+    BK_LAUNCH(engine, find_curvatures, count, CONJUGATE_ARGUMENTS(r));
+    bk_sum_groups(r, &r->zones, BK_CONJUGATE_WIDTH);
+    BK_LAUNCH(engine, weigh_strides, r->zones.count, FACTOR_ARGUMENTS(r));
+    BK_LAUNCH(engine, take_strides, count, CONJUGATE_ARGUMENTS(r));
+    gather(r, &r->values, false);
+}
+
+static void recall_impulses(bk_responder *r) {
+    BK_LAUNCH(r->engine, recall_impulses, r->zones.member_count, SOLVER_ARGUMENTS(r),
+              .memories = &r->memories, .memory_count = r->memory_count,
+              .shift = bk_bit_width(r->topology->starts[BK_KINDS]));
+    gather(r, &r->values, false);
+    BK_LAUNCH(r->engine, weigh_recall, r->zones.member_count, CONJUGATE_ARGUMENTS(r));
+    bk_sum_groups(r, &r->zones, BK_CONJUGATE_WIDTH);
+    BK_LAUNCH(r->engine, weigh_strides, r->zones.count, FACTOR_ARGUMENTS(r));
+    BK_LAUNCH(r->engine, scale_recall, r->zones.member_count, SOLVER_ARGUMENTS(r));
+    gather(r, &r->values, false);
+}
+
+/// A check costs about a sweep, so checks thin out once the easy zones are done.
+static bool is_check(uint32_t sweep) {
+    return sweep % (sweep < 2 * SWEEPS_PER_CHECK ? SWEEPS_PER_CHECK / 2 : SWEEPS_PER_CHECK) == 0;
+}
+
+static void iterate(bk_resolution *job, uint32_t most, bool is_precise, bool is_warm) {
+    bk_responder *r = job->responder;
+    // Conjugate gradients wander where contacts contradict each other, and Jacobi does not. So
+    // Jacobi ends a solve that they have not settled in as many sweeps.
+    const uint32_t conjugate_sweeps =
+        job->options.solver == BK_SOLVER_CONJUGATE_GRADIENTS ? most : 0;
+    uint32_t sweep = 0;
+    for (bool has_current_slots = true;
+         sweep < conjugate_sweeps + most &&
+         (!is_check(sweep) || has_open_zone(r, sweep, is_precise, job->has_swept));
+         sweep++) {
+        // The first check has measured the cold residuals, against which the zones settle.
+        const bool recalls = sweep == 0 && is_warm;
+        if (recalls || sweep < conjugate_sweeps) {
+            if (recalls) recall_impulses(r);
+            else update_by_conjugate_gradients(r);
+            has_current_slots = false;
+            continue;
+        }
+        if (!has_current_slots)
+            BK_LAUNCH(r->engine, load_slots, r->corners.count, SLOT_ARGUMENTS(r));
+        has_current_slots = true;
+        update_by_blocks(r, sweep);
+    }
+    // Momentum lets rounding part the shifts from the impulses, which must account for them.
+    gather(r, &r->values, true);
+    job->result->counts[BK_COUNT_SWEEPS] += sweep;
+}
+
+static void book_impulses(bk_responder *r, bool is_precise) {
+    BK_LAUNCH(r->engine, age_contacts, r->zones.member_count, SOLVER_ARGUMENTS(r),
+              .states = &r->step->states, .history = &r->history,
+              .idle_rounds = is_precise ? PRECISE_IDLE_ROUNDS : 1);
+}
+
+void bk_temper_pushes(bk_resolution *job) {
+    bk_responder *r = job->responder;
+    prepare(job, BK_FOR_START);
+    iterate(job, PUSH_SWEEPS, true, false);
+    BK_LAUNCH(job->responder->engine, lower_targets, r->zones.member_count, SOLVER_ARGUMENTS(r));
+}
+
+void bk_solve_positions(bk_resolution *job) {
+    bk_responder *r = job->responder;
+    // What lies close at the start is known in full, so that solve is worth finishing.
+    const bool is_precise = job->is_precise && !job->is_bare;
+    const uint64_t most =
+        job->solves == 0
+            ? MOST_SWEEPS
+            : BK_MIN(job->solves * SWEEPS_PER_ROUND + (is_precise ? PRECISE_SWEEPS : 0),
+                     MOST_SWEEPS);
+    prepare(job, BK_FOR_END);
+    iterate(job, (uint32_t)most, is_precise, !job->has_swept && r->memory_count > 0);
+    book_impulses(r, is_precise);
+    job->has_swept = true;
+    BK_LAUNCH(r->engine, apply_shifts, r->corners.count, .movers = &r->movers, .shifts = &r->shifts,
+              .paths = &r->step->paths, .states = &r->step->states, .limits = job->limits);
+}
+
+void bk_solve_velocities(bk_resolution *job) {
+    bk_responder *r = job->responder;
+    if (r->contact_count == 0) return;
+    BK_LAUNCH(r->engine, revive_contacts, r->contact_count, .contacts = &r->contacts);
+    prepare(job, BK_FOR_MOTIONS);
+    iterate(job, MOST_SWEEPS, true, false);
+    book_impulses(r, true);
+    BK_LAUNCH(r->engine, shift_motions, r->corners.count, .movers = &r->movers,
+              .shifts = &r->shifts, .motions = &r->motions);
+}

@@ -1,0 +1,223 @@
+#include "commands.h"
+#include "frame_order.h"
+#include "host/io/folder.h"
+
+#include <getopt.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum {
+    FIRST_OPTION_CODE = 256, // Above every short option.
+    OPERAND_CODE = 1,
+    DEFAULT_TRIANGLES = 100000,
+};
+
+/// Appends the folder's frames to `paths`, which borrows them from the arguments.
+static bk_status list_frames(arguments *args, const char *folder, bk_array *paths,
+                             bk_error *error) {
+    const size_t first = args->listed.count;
+    BK_IO_TRY(bk_folder_frames(folder, &args->listed, error));
+    char *const *listed = args->listed.data;
+    if (bk_array_append(paths, listed + first, args->listed.count - first, sizeof *listed))
+        return BK_OK;
+    return BK_IO_NO_MEMORY(error, folder);
+}
+
+static bk_status split_frames(char *list, bk_array *paths, bk_error *error) {
+    // A file may have a comma in its own name.
+    const char *separator = access(list, F_OK) == 0 ? "" : ",";
+    if (*separator && (*list == ',' || list[strlen(list) - 1] == ',' || strstr(list, ",,")))
+        return BAD_USAGE(error, "--obstacle '%.100s' has an empty file name", list);
+    for (char *path = strtok(list, separator); path; path = strtok(NULL, separator))
+        if (!bk_array_append(paths, &path, 1, sizeof path)) return BK_IO_NO_MEMORY(error, NULL);
+    return BK_OK;
+}
+
+static bk_status add_obstacle(arguments *args, char *list, bk_error *error) {
+    bk_array paths = {0};
+    bk_status status = bk_path_is_folder(list) ? list_frames(args, list, &paths, error)
+                                               : split_frames(list, &paths, error);
+    if (status == BK_OK) args->is_reordered |= mend_frame_order(paths.data, paths.count);
+    const bk_frame_files files = {paths.data, paths.count};
+    if (status == BK_OK && !bk_array_append(&args->obstacles, &files, 1, sizeof files))
+        status = BK_IO_NO_MEMORY(error, NULL);
+    if (status != BK_OK) free(paths.data);
+    return status;
+}
+
+/// Makes an object of each operand after the first.
+static bk_status take_as_obstacles(arguments *args, bk_error *error) {
+    for (size_t i = 1; i < args->operand_count; i++) {
+        const char **path = malloc(sizeof *path);
+        if (path) *path = args->operands[i];
+        if (path && bk_array_append(&args->obstacles, &(bk_frame_files){path, 1}, 1,
+                                    sizeof(bk_frame_files)))
+            continue;
+        free(path);
+        return BK_IO_NO_MEMORY(error, NULL);
+    }
+    args->operand_count = 1;
+    return BK_OK;
+}
+
+/// The operands are frames, or a folder of them.
+static bk_status take_frames(arguments *args, bk_error *error) {
+    if (args->operand_count != 1 || !bk_path_is_folder(*args->operands)) {
+        if (!args->given[OPTION_REMESH] && !args->given[OPTION_TOGETHER])
+            args->is_reordered |= mend_frame_order(args->operands, args->operand_count);
+        return BK_OK;
+    }
+    bk_array paths = {0};
+    BK_IO_TRY(list_frames(args, args->operands[0], &paths, error));
+    free(args->operands);
+    args->operands = paths.data;
+    args->operand_count = paths.count;
+    return BK_OK;
+}
+
+static bk_status take_option(const command *chosen, option_id id, char *value, arguments *args,
+                             bk_error *error) {
+    const option_entry *option = &option_table[id];
+    if (!(option->commands & chosen->bit))
+        return BAD_USAGE(error, "%s does not take --%s; see 'buckram %s --help'", chosen->name,
+                         option->name, chosen->name);
+    if (value && !*value && id != OPTION_KERNEL_FLAGS)
+        return BAD_USAGE(error, "--%s needs a value", option->name);
+    // To drop the first of two lists in silence would give a wrong result.
+    if (args->given[id] && (id == OPTION_PIN || id == OPTION_GUIDES || id == OPTION_ATTACHMENTS))
+        return BAD_USAGE(error, "--%s is given twice; join the two files", option->name);
+    if (args->given[id] && id == OPTION_OBSTACLE_FRICTION)
+        return BAD_USAGE(error, "--%s is given twice; join the values with commas", option->name);
+    args->given[id] = value ? value : "";
+    return id == OPTION_OBSTACLE && value ? add_obstacle(args, value, error) : BK_OK;
+}
+
+/// Whether `word`, without its dashes and any "=value", is the option's name or only its beginning.
+static bool spells(const char *word, int id, bool is_whole) {
+    const char *name = option_table[id].name, *typed = word + strspn(word, "-");
+    const size_t length = strcspn(typed, "=");
+    return length > 0 && strncmp(name, typed, length) == 0 && (!is_whole || !name[length]);
+}
+
+static bk_status refuse_unknown(const command *chosen, const char *word, bk_error *error) {
+    char names[200] = "";
+    size_t used = 0;
+    for (int id = 0; id < OPTION_COUNT && used < sizeof names; id++)
+        if ((option_table[id].commands & chosen->bit) && spells(word, id, false))
+            used += (size_t)snprintf(names + used, sizeof names - used, "%s--%s",
+                                     used ? " or " : "", option_table[id].name);
+    if (used) return BAD_USAGE(error, "unknown option '%.100s'; write it in full: %s", word, names);
+    return BAD_USAGE(error, "unknown option '%.100s'; see 'buckram %s --help'", word, chosen->name);
+}
+
+/// getopt_long also takes the beginning of a name, which any new option could make ambiguous, and
+/// reads "-obstacle" as "-o bstacle".
+static bool is_misspelt(const char *word) {
+    bool is_name = false;
+    for (int id = 0; id < OPTION_COUNT; id++) is_name |= spells(word, id, true);
+    return is_name != (word[1] == '-');
+}
+
+/// Takes what getopt_long made of `word`.
+static bk_status take_word(const command *chosen, int code, const char *word, arguments *args,
+                           bk_error *error) {
+    if (code == OPERAND_CODE) {
+        args->operands[args->operand_count++] = optarg;
+        return BK_OK;
+    }
+    if (is_misspelt(word) || (code == '?' && optopt < FIRST_OPTION_CODE))
+        return refuse_unknown(chosen, word, error);
+    if (code == '?')
+        return BAD_USAGE(error, "--%s takes no value",
+                         option_table[optopt - FIRST_OPTION_CODE].name);
+    if (code == ':') return BAD_USAGE(error, "%.100s needs a value", word);
+    const int id = code == 'o'   ? OPTION_OUTPUT
+                   : code == 'h' ? OPTION_HELP
+                                 : code - FIRST_OPTION_CODE;
+    char *value = option_table[id].value ? optarg : NULL;
+    if (value && strncmp(value, "--", 2) == 0 && !strchr(word, '='))
+        return BAD_USAGE(error, "%.100s needs a value, but %.100s follows it", word, value);
+    return take_option(chosen, (option_id)id, value, args, error);
+}
+
+static bk_status scan(const command *chosen, int argc, char **argv, arguments *args,
+                      bk_error *error) {
+    struct option known[OPTION_COUNT + 1] = {{0}};
+    for (int id = 0; id < OPTION_COUNT; id++)
+        known[id] = (struct option){option_table[id].name,
+                                    option_table[id].value ? required_argument : no_argument, NULL,
+                                    FIRST_OPTION_CODE + id};
+    // "-" keeps operands among the options under POSIXLY_CORRECT; ":" leaves the messages to us.
+    for (int code, at = 1; (code = getopt_long(argc, argv, "-:ho:", known, NULL)) != -1;
+         at = optind)
+        BK_IO_TRY(take_word(chosen, code, argv[at], args, error));
+    while (optind < argc) args->operands[args->operand_count++] = argv[optind++];
+    return BK_OK;
+}
+
+bk_status arguments_parse(const command *chosen, int argc, char **argv, arguments *args,
+                          bk_error *error) {
+    *args = (arguments){.operands = calloc((size_t)argc, sizeof *args->operands),
+                        .context = BK_CONTEXT_OPTIONS_INIT,
+                        .response = BK_RESOLVE_OPTIONS_INIT,
+                        .frame_rate = 1,
+                        .repeat = 1,
+                        .triangles = DEFAULT_TRIANGLES};
+    if (!args->operands) return BK_IO_NO_MEMORY(error, NULL);
+    BK_IO_TRY(scan(chosen, argc, argv, args, error));
+    if (args->given[OPTION_HELP]) return BK_OK;
+    if (chosen->bit & FOR_FRAMES) BK_IO_TRY(take_frames(args, error));
+    if (args->operand_count > chosen->most_operands)
+        return BAD_USAGE(error, "unexpected argument '%.200s'; usage: buckram %s %s",
+                         args->operands[chosen->most_operands], chosen->name, chosen->operands);
+    if (args->operand_count < chosen->least_operands)
+        return BAD_USAGE(error, "too few arguments; usage: buckram %s %s", chosen->name,
+                         chosen->operands);
+    if ((option_table[OPTION_OUTPUT].commands & chosen->bit & ~FOR_DETECT) &&
+        !args->given[OPTION_OUTPUT])
+        return BAD_USAGE(error, "-o is missing; usage: buckram %s %s", chosen->name,
+                         chosen->operands);
+    if (chosen->bit & FOR_BATCHES) args->table = args->operands[--args->operand_count];
+    if (chosen->bit == FOR_DISTANCE) BK_IO_TRY(take_as_obstacles(args, error));
+    return arguments_parse_values(args, error);
+}
+
+void arguments_free(arguments *args) {
+    const bk_frame_files *obstacles = args->obstacles.data;
+    for (size_t i = 0; i < args->obstacles.count; i++) free((void *)obstacles[i].paths);
+    for (size_t i = 0; i < args->listed.count; i++) free(((char **)args->listed.data)[i]);
+    free(args->obstacles.data);
+    free(args->listed.data);
+    free(args->operands);
+    free(args->friction);
+    free(args->groups);
+    free(args->masks);
+    free(args->self_collision);
+}
+
+bk_step_files arguments_step_files(const arguments *args) {
+    return (bk_step_files){.mesh = {args->operands, args->operand_count},
+                           .obstacles = args->obstacles.data,
+                           .obstacle_count = args->obstacles.count,
+                           .pins = args->given[OPTION_PIN],
+                           .masses = args->given[OPTION_MASS],
+                           .thickness = args->given[OPTION_VERTEX_THICKNESS],
+                           .guides = args->given[OPTION_GUIDES],
+                           .attachments = args->given[OPTION_ATTACHMENTS]};
+}
+
+bk_step_input arguments_step(const arguments *args, const bk_step_reader *reader) {
+    bk_step_input step = bk_step_reader_input(reader);
+    if (args->given[OPTION_WELD]) step.options.flags |= BK_SCENE_WELD;
+    step.options.friction = args->friction;
+    step.options.groups = args->groups;
+    step.options.masks = args->masks;
+    step.options.self_collision = args->self_collision;
+    bk_resolve_options response = args->response;
+    response.attachments = step.response.attachments;
+    response.attachment_count = step.response.attachment_count;
+    step.response = response;
+    step.wants_velocities = args->given[OPTION_VELOCITIES];
+    return step;
+}

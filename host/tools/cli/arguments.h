@@ -1,0 +1,55 @@
+/// A command line, parsed and checked.
+#ifndef BK_CLI_ARGUMENTS_H
+#define BK_CLI_ARGUMENTS_H
+
+#include "host/io/error.h"
+#include "host/io/step.h"
+#include "options.h"
+
+#define BAD_USAGE(error, ...) BK_IO_BAD_INPUT(error, NULL, __VA_ARGS__)
+
+typedef struct command command;
+
+/// Its strings point into argv, or into `listed`.
+typedef struct arguments {
+    /// Each option's text: NULL if it is absent, and empty for a switch.
+    const char *given[OPTION_COUNT];
+    const char **operands;
+    size_t operand_count;
+    const char *table;  ///< Of points or rays. It is not among the operands.
+    bk_array obstacles; ///< bk_frame_files, each owning its array of paths.
+    bk_array listed;    ///< The paths that were found in folders.
+    bool is_reordered;  ///< Frames were given in a shell's order, and are now in their numbers'.
+    bk_context_options context;
+    bk_resolve_options response; ///< Its thickness holds for detection too.
+    /// For each object, or NULL where the option is absent.
+    double *friction;
+    uint32_t *groups, *masks;
+    uint8_t *self_collision;
+    double frame_rate;
+    double distance, min_distance, max_distance, tolerance, band;
+    uint32_t object;         ///< 1 + the one that --object names, or 0.
+    const char *export_name; ///< The file that --export asks for, or NULL.
+    uint64_t repeat, triangles, frames, resolution;
+} arguments;
+
+/// `argv[0]` is the command's name. Free the arguments even if this fails.
+bk_status arguments_parse(const command *chosen, int argc, char **argv, arguments *args,
+                          bk_error *error);
+
+/// Fills the typed fields from the options' texts.
+bk_status arguments_parse_values(arguments *args, bk_error *error);
+
+/// Refuses the text of an option, which takes `wanted`.
+bk_status arguments_bad_value(const arguments *args, option_id id, const char *wanted,
+                              bk_error *error);
+
+void arguments_free(arguments *args);
+
+/// The files of the step that the operands name.
+bk_step_files arguments_step_files(const arguments *args);
+
+/// The reader's step, under the command line's settings.
+bk_step_input arguments_step(const arguments *args, const bk_step_reader *reader);
+
+#endif

@@ -1,0 +1,122 @@
+#include "object_file.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+typedef struct gauge {
+    object_file all;
+    bk_convex *shapes;
+    bk_array pairs; ///< Two uint32_t each.
+    double *distances;
+    bk_convex_options options; ///< Its arrays follow the distances.
+} gauge;
+
+static bool read_shape(bk_node node, file_object member, bk_convex *shape) {
+    *shape = (bk_convex){.first = member.first, .count = member.count};
+    if (member.count == 0) return BK_NODE_FAIL(node, "needs a mesh or points");
+    return bk_node_number(bk_node_at(node, "radius"), ANY_AMOUNT, &shape->radius) &&
+           read_pose(bk_node_at(node, "pose"), &shape->pose);
+}
+
+static bool add_pair(gauge *state, const uint32_t pair[2]) {
+    return bk_array_append(&state->pairs, pair, 1, sizeof(uint32_t[2])) ||
+           BK_NODE_NO_MEMORY(state->all.document);
+}
+
+static bool read_pairs(gauge *state) {
+    const bk_node list = bk_node_at(state->all.document, "pairs");
+    const uint32_t count = (uint32_t)state->all.count;
+    if (!bk_node_list(list, 0)) return false;
+    for (size_t k = 0; k < json_array_size(list.value); k++) {
+        const bk_node item = bk_node_item(list, k);
+        uint32_t pair[2] = {0, 0};
+        if (json_array_size(item.value) != 2) return bk_node_refuse(item, "a list of two objects");
+        if (!bk_node_whole(bk_node_item(item, 0), 0, count - 1, pair) ||
+            !bk_node_whole(bk_node_item(item, 1), 0, count - 1, pair + 1) || !add_pair(state, pair))
+            return false;
+    }
+    for (uint32_t a = 0; !list.value && a < count; a++)
+        for (uint32_t b = a + 1; b < count; b++)
+            if (!add_pair(state, (uint32_t[]){a, b})) return false;
+    return true;
+}
+
+static bk_status measure_once(void *subject, double seconds[BK_STAGE_COUNT]) {
+    const gauge *state = subject;
+    const job *work = &state->all.work;
+    const double began = bk_now();
+    BK_IO_TRY(bk_convex_distances(work->context, work->step.start, state->shapes, state->all.count,
+                                  state->pairs.data, state->pairs.count, &state->options,
+                                  state->distances, &work->call->error));
+    seconds[BK_STAGE_TOTAL] = seconds[BK_STAGE_CCD] = bk_now() - began;
+    return BK_OK;
+}
+
+static bk_status write_rows(const gauge *state, const char *path, bk_error *error) {
+    const uint32_t *pairs = state->pairs.data;
+    bk_output_file *file = NULL;
+    BK_IO_TRY(bk_output_file_open(path, &file, error));
+    bk_output_file_print(file, "object0,object1,distance,error,nx,ny,nz,ax,ay,az,bx,by,bz\n");
+    for (size_t k = 0; k < state->pairs.count; k++) {
+        bk_output_file_print(file, "%u,%u", pairs[2 * k], pairs[2 * k + 1]);
+        bk_output_file_cells(file, state->distances + k, 1);
+        bk_output_file_cells(file, state->options.errors + k, 1);
+        bk_output_file_cells(file, state->options.normals + 3 * k, 3);
+        bk_output_file_cells(file, state->options.points + 6 * k, 6);
+        bk_output_file_print(file, "\n");
+    }
+    return bk_output_file_close(file, BK_OK, error);
+}
+
+static bk_status report_distances(const gauge *state) {
+    const job *work = &state->all.work;
+    invocation *call = work->call;
+    const size_t count = state->pairs.count;
+    size_t overlaps = 0;
+    double least = INFINITY;
+    for (size_t k = 0; k < count; k++) {
+        overlaps += state->distances[k] < 0;
+        least = fmin(least, state->distances[k]);
+    }
+    if (call->args.given[OPTION_JSON])
+        return report_json(call, &work->ran,
+                           json_pack("{sI sI so}", "queries", (json_int_t)count, "hits",
+                                     (json_int_t)overlaps, "least_distance", finite_json(least)));
+    report_backend(call, &work->ran);
+    report_line(call, "pairs", "%zu, of which %zu overlap\n", count, overlaps);
+    if (count) report_line(call, "least", "%.17g\n", least);
+    report_seconds(call, "time", work->ran.seconds);
+    report_line(call, "wrote", "%s\n", call->args.given[OPTION_OUTPUT]);
+    return BK_OK;
+}
+
+static bk_status measure_and_write(invocation *call, gauge *state) {
+    object_file *all = &state->all;
+    BK_IO_TRY(object_file_open(call, BK_WORDS("version", "objects", "pairs"),
+                               BK_WORDS("mesh", "points", "radius", "pose"), all));
+    if (!read_pairs(state)) return call->error.status;
+    const size_t count = state->pairs.count;
+    state->shapes = calloc(all->count, sizeof *state->shapes);
+    double *rows = state->distances = calloc(count + 1, sizeof(double[1 + 3 + 6 + 1]));
+    if (!state->shapes || !rows) return BK_IO_NO_MEMORY(&call->error, NULL);
+    state->options = (bk_convex_options){sizeof state->options, rows + count, rows + 4 * count,
+                                         rows + 10 * count};
+    for (size_t k = 0; k < all->count; k++)
+        if (!read_shape(bk_node_item(all->list, k), all->members[k], state->shapes + k))
+            return call->error.status;
+    BK_IO_TRY(object_file_start(all, false));
+    BK_IO_TRY(run_repeatedly(call, measure_once, state, all->work.ran.seconds));
+    BK_IO_TRY(write_rows(state, call->args.given[OPTION_OUTPUT], &call->error));
+    return report_distances(state);
+}
+
+bk_status run_convex(invocation *call) {
+    BK_IO_TRY(check_table_output(call, OPTION_OUTPUT));
+    gauge state = {0};
+    const bk_status status = measure_and_write(call, &state);
+    object_file_close(&state.all);
+    free(state.shapes);
+    free(state.pairs.data);
+    free(state.distances);
+    return status;
+}

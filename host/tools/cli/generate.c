@@ -1,0 +1,53 @@
+#include "host/io/formats.h"
+#include "host/tools/generators/scenes.h"
+#include "outputs.h"
+#include "report.h"
+
+#include <stdlib.h>
+
+// Both or neither, since the frames of two different steps would pass for one.
+static bk_status write_frames(const char *directory, const bk_step *step, bk_error *error) {
+    char *paths[] = {bk_path_join(directory, "t0.ply"), bk_path_join(directory, "t1.ply")};
+    bk_output_file *files[2] = {NULL, NULL};
+    bk_status status = paths[0] && paths[1] ? BK_OK : BK_IO_NO_MEMORY(error, NULL);
+    for (int t = 0; status == BK_OK && t < 2; t++) {
+        const bk_mesh_parts parts = {
+            .positions = bk_doubles(t ? step->end : step->start, step->vertex_count, 0),
+            .triangles = bk_indices(step->triangles, step->triangle_count)};
+        status = bk_mesh_stage(paths[t], &parts, &files[t], error);
+    }
+    status = close_files(files, 2, status, error);
+    free(paths[0]);
+    free(paths[1]);
+    return status;
+}
+
+static bk_status write_and_report(invocation *call, const bk_step *step) {
+    const char *directory = call->args.given[OPTION_OUTPUT];
+    BK_IO_TRY(bk_output_directory_create(directory, &call->error));
+    BK_IO_TRY(write_frames(directory, step, &call->error));
+
+    summary ran = {.vertices = step->vertex_count, .triangles = step->triangle_count};
+    ran.seconds[BK_STAGE_SETUP] = bk_now() - call->began;
+    if (call->args.given[OPTION_JSON])
+        return report_json(call, &ran,
+                           json_pack("{sI sf}", "body_vertices",
+                                     (json_int_t)step->body_vertex_count, "thickness",
+                                     step->thickness));
+    report_mesh(call, &ran);
+    if (step->body_vertex_count)
+        report_line(call, "rigid body", "vertices %zu-%zu\n",
+                    step->vertex_count - step->body_vertex_count, step->vertex_count - 1);
+    if (step->thickness > 0) report_line(call, "thickness", "%.17g\n", step->thickness);
+    report_line(call, "wrote", "t0.ply and t1.ply in %s\n", directory);
+    return BK_OK;
+}
+
+bk_status run_generate(invocation *call) {
+    BK_IO_TRY(bk_output_directory_check(call->args.given[OPTION_OUTPUT], &call->error));
+    bk_step step;
+    BK_IO_TRY(bk_step_generate(call->args.operands[0], call->args.triangles, &step, &call->error));
+    const bk_status status = write_and_report(call, &step);
+    bk_step_free(&step);
+    return status;
+}

@@ -1,0 +1,84 @@
+// A command's life, from its arguments to its exit code, in both programs.
+#include "commands.h"
+#include "host/tools/verify/compare.h"
+
+#include <fcntl.h>
+#include <jansson.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+static int exit_code(bk_status status) {
+    switch (status) {
+    case BK_OK: return EXIT_DONE;
+    case BK_PINCHED: return EXIT_PARTLY_DONE;
+    case BK_ERROR_INPUT: return EXIT_BAD_INPUT;
+    default: return EXIT_RESOURCE_FAILED;
+    }
+}
+
+static bool is_standard_output(const char *path) {
+    return path && bk_path_descriptor(path) == STDOUT_FILENO;
+}
+
+static FILE *report_stream(const arguments *args) {
+    for (int id = FIRST_TABLE_OPTION; id <= LAST_TABLE_OPTION; id++)
+        if (is_standard_output(args->given[id])) return stderr;
+    return is_standard_output(args->given[OPTION_OUTPUT]) ? stderr : stdout;
+}
+
+bk_status invocation_run(const command *chosen, int argc, char **argv, invocation *call) {
+    BK_IO_TRY(arguments_parse(chosen, argc, argv, &call->args, &call->error));
+    if (call->args.given[OPTION_HELP]) {
+        print_command_help(chosen);
+        return BK_OK;
+    }
+    if (call->args.is_reordered)
+        warnings_keep(&call->warned, BK_LOG_WARNING,
+                      "the frames were given in the order of their names, and are taken in that of "
+                      "their numbers: 2 before 10");
+    call->args.context.log = warnings_keep;
+    call->args.context.user = &call->warned;
+    call->report = report_stream(&call->args);
+    return chosen->run(call);
+}
+
+// A file that the command opens would otherwise take the number of a closed stream, and get the
+// report. Writes to these descriptors still fail.
+static void reserve_closed_streams(void) {
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
+        if (fcntl(stream, F_GETFD) < 0 && open("/dev/null", O_RDONLY) < 0) return;
+}
+
+// Where its token buffer cannot grow, jansson 2.14 drops a character, and misreads or crashes.
+static void *allocate_for_json(size_t size) {
+    void *memory = malloc(size);
+    if (memory) return memory;
+    fputs("buckram: out of memory\n", stderr);
+    _exit(EXIT_RESOURCE_FAILED);
+}
+
+invocation invocation_begin(void) {
+    json_set_alloc_funcs(allocate_for_json, free);
+    // A size limit or a reader that has gone then fails a write, as a full disk does.
+    signal(SIGXFSZ, SIG_IGN);
+    signal(SIGPIPE, SIG_IGN);
+    reserve_closed_streams();
+    return (invocation){.began = bk_now()};
+}
+
+bk_status invocation_flush(invocation *call) {
+    if (fflush(stdout) == 0 && !ferror(stdout)) return BK_OK;
+    return BK_IO_FAIL(&call->error, BK_ERROR_DISK, NULL, "cannot write to standard output");
+}
+
+int invocation_end(invocation *call, bk_status status) {
+    if (!bk_is_resolved(status)) fflush(stdout);
+    else if (invocation_flush(call) != BK_OK) status = BK_ERROR_DISK;
+
+    if (status != BK_ERROR_INPUT) warnings_print(&call->warned);
+    if (status != BK_OK) fprintf(stderr, "buckram: %s\n", call->error.message);
+    free(call->warned.texts.data);
+    arguments_free(&call->args);
+    return status == BK_OK && call->check_failed ? EXIT_DIFFERENT : exit_code(status);
+}

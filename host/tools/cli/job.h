@@ -1,0 +1,62 @@
+/// What the commands that run on a backend have in common.
+#ifndef BK_CLI_JOB_H
+#define BK_CLI_JOB_H
+
+#include "host/io/step_view.h"
+#include "on_device.h"
+#include "outputs.h"
+#include "report.h"
+
+/// A command's files, context and scene.
+typedef struct job {
+    invocation *call;
+    bk_step_files files;
+    bk_step_reader *reader;
+    bk_step_input step;
+    device_queue *queue; ///< Under --on-device, else NULL.
+    bk_context *context;
+    bk_scene *scene;
+    summary ran;
+} job;
+
+/// Reads the first step and makes its scene. Close the job even if this fails.
+bk_status job_open(invocation *call, job *work);
+
+/// Reads the next step.
+bk_status job_advance(job *work);
+
+/// Goes back to the first step, with a new scene on the same context.
+bk_status job_restart(job *work);
+
+void job_close(job *work);
+
+/// Detects the step's collisions under the command line's options.
+bk_status job_detect(job *work);
+
+/// After job_detect: brings all of the result to the host, which the step itself need not do.
+bk_status job_outcome(const job *work, bk_outcome *outcome);
+
+/// After a detection of all pairs: each vertex's first time of impact, or 1. The caller frees the
+/// array even if this fails.
+bk_status job_safe_times(const job *work, double **times);
+
+/// The step's mesh and positions, for a file that shows them.
+bk_step_view job_view(const job *work, const double *times);
+
+/// Fills `seconds` with the stage times of the scene's last step.
+void job_step_seconds(const job *work, double seconds[BK_STAGE_COUNT]);
+
+/// The keys that count the input's collisions, and the digest.
+json_t *job_result_json(const job *work, const bk_outcome *outcome);
+
+void job_report_collisions(const job *work);
+
+/// One run of the work that --repeat measures. It fills the stage times that it knows.
+typedef bk_status timed_run(void *subject, double seconds[BK_STAGE_COUNT]);
+
+/// Ends the setup, runs as often as --repeat says, and leaves the median of each stage. BK_PINCHED
+/// does not stop it.
+bk_status run_repeatedly(invocation *call, timed_run *run, void *subject,
+                         double seconds[BK_STAGE_COUNT]);
+
+#endif

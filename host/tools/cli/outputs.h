@@ -1,0 +1,33 @@
+/// The files that commands write, as far as several commands have them in common.
+#ifndef BK_CLI_OUTPUTS_H
+#define BK_CLI_OUTPUTS_H
+
+#include "commands.h"
+#include "host/io/output_file.h"
+
+#define FRAME_PREFIX "frame_"
+
+typedef struct frame_name {
+    char text[40];
+} frame_name;
+
+frame_name name_of_frame(size_t frame);
+
+/// Writes a mesh of this name into the folder of -o, which must exist.
+bk_status write_into_folder(invocation *call, const char *name, bk_view positions,
+                            bk_triangles triangles, const uint32_t *edges, size_t edge_count);
+
+/// Finishes open files, of which any may be NULL, unless `status` is a failure. What is written
+/// after that fails before any of them replaces its target.
+bk_status finish_files(bk_output_file *const *files, size_t count, bk_status status,
+                       bk_error *error);
+
+/// As bk_output_file_close, for files that appear together or not at all.
+bk_status close_files(bk_output_file *const *files, size_t count, bk_status status,
+                      bk_error *error);
+
+/// Checks, if the option is given, that its table can be written and would replace no other file
+/// of this command line.
+bk_status check_table_output(invocation *call, option_id id);
+
+#endif

@@ -1,0 +1,232 @@
+#include "run_folder.h"
+
+#include "host/io/output_file.h"
+#include "host/io/sequence.h"
+#include "host/io/text.h"
+#include "outputs.h"
+#include "run_record.h"
+
+#include <buckram/io.h>
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define RECORD_NAME "buckram-run.json"
+#define CHECKPOINT_NAME "buckram-checkpoint"
+#define TEMPORARY_PREFIX ".buckram-"
+#define DIGITS "0123456789"
+
+/// The number in a name that name_of_frame could have given, or -1.
+static long frame_of(const char *name) {
+    if (strncmp(name, FRAME_PREFIX, strlen(FRAME_PREFIX)) != 0) return -1;
+    const long frame = strtol(name + strlen(FRAME_PREFIX), NULL, 10);
+    return frame >= 0 && strcmp(name, name_of_frame((size_t)frame).text) == 0 ? frame : -1;
+}
+
+/// Whether a process that has died left this file half written.
+static bool is_abandoned(const char *name) {
+    if (strncmp(name, TEMPORARY_PREFIX, strlen(TEMPORARY_PREFIX)) != 0) return false;
+    char *rest = NULL;
+    const long process = strtol(name + strlen(TEMPORARY_PREFIX), &rest, 10);
+    return *rest == '-' && strcmp(rest + 1 + strspn(rest + 1, DIGITS), ".tmp") == 0 &&
+           process > 0 && process <= INT32_MAX && kill((pid_t)process, 0) != 0 && errno == ESRCH;
+}
+
+static bk_status disk_failure(const run_folder *folder, const char *action) {
+    return BK_IO_FAIL(&folder->call->error, BK_ERROR_DISK, folder->path, "cannot %s: %s", action,
+                      bk_io_errno_text(errno).text);
+}
+
+enum { REMOVE_ABANDONED = 1, REMOVE_FRAMES = 2 };
+
+/// Finds the greatest frame in the folder, or -1, and removes what the REMOVE_ bits say.
+static bk_status sweep(const run_folder *folder, unsigned removals, long *greatest) {
+    DIR *listing = opendir(folder->path);
+    if (!listing) return disk_failure(folder, "list");
+    bk_status status = BK_OK;
+    *greatest = -1;
+    for (const struct dirent *entry; status == BK_OK && (entry = readdir(listing));) {
+        const long frame = frame_of(entry->d_name);
+        const bool removes = frame >= 0
+                                 ? removals & REMOVE_FRAMES
+                                 : removals & REMOVE_ABANDONED && is_abandoned(entry->d_name);
+        if (!removes && frame > *greatest) *greatest = frame;
+        if (removes && unlinkat(folder->descriptor, entry->d_name, 0) != 0 && errno != ENOENT)
+            status = disk_failure(folder, "remove its earlier frames");
+    }
+    closedir(listing);
+    return status;
+}
+
+static bk_status lock(run_folder *folder) {
+    BK_IO_TRY(bk_output_directory_create(folder->path, &folder->call->error));
+    folder->descriptor = open(folder->path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (folder->descriptor < 0) return disk_failure(folder, "open");
+    // Any other failure is a file system without locks, which is no reason to stop.
+    if (flock(folder->descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
+        return BK_IO_BAD_INPUT(&folder->call->error, folder->path,
+                               "another simulation is writing to this folder");
+    return BK_OK;
+}
+
+// The record goes last, so that a run that is killed here leaves no old frame under a new record.
+static bk_status start_afresh(run_folder *folder) {
+    long greatest = -1;
+    if (unlink(folder->checkpoint) != 0 && errno != ENOENT)
+        return disk_failure(folder, "remove its checkpoint");
+    BK_IO_TRY(sweep(folder, REMOVE_ABANDONED | REMOVE_FRAMES, &greatest));
+    return run_record_write(folder->record, folder->sim, &folder->call->error);
+}
+
+static bk_status read_back(const run_folder *folder, size_t frame, bool *is_whole) {
+    char *path = bk_path_join(folder->path, name_of_frame(frame).text);
+    bk_mesh *mesh = NULL;
+    const bk_status status = path ? bk_mesh_read(path, &mesh, NULL) : BK_ERROR_MEMORY;
+    *is_whole =
+        status == BK_OK && bk_mesh_positions(mesh).count == bk_sim_positions(folder->sim).count;
+    bk_mesh_destroy(mesh);
+    free(path);
+    return status == BK_ERROR_MEMORY ? BK_IO_NO_MEMORY(&folder->call->error, folder->path) : BK_OK;
+}
+
+/// The first of the frames up to `last` that is missing or, as after a power cut, damaged. Only one
+/// whose size differs from the one before is read: another release may write another header.
+static bk_status find_bad_frame(const run_folder *folder, size_t last, size_t *bad) {
+    off_t size = -1;
+    for (*bad = 0; *bad <= last; ++*bad) {
+        struct stat about;
+        if (fstatat(folder->descriptor, name_of_frame(*bad).text, &about, 0) != 0) break;
+        bool is_whole = about.st_size == size;
+        if (!is_whole) BK_IO_TRY(read_back(folder, *bad, &is_whole));
+        if (!is_whole) break;
+        size = about.st_size;
+    }
+    return BK_OK;
+}
+
+static bk_status restore(const run_folder *folder) {
+    bk_error cause, *error = &folder->call->error;
+    bk_text file;
+    BK_IO_TRY(bk_text_load(folder->checkpoint, &file, error));
+    const bk_status status =
+        bk_sim_restore(folder->sim, file.rest.begin, bk_span_length(file.rest), &cause);
+    bk_text_free(&file);
+    if (status == BK_OK) return BK_OK;
+    return BK_IO_FAIL(error, status, folder->checkpoint, "%s%s", cause.message,
+                      status == BK_ERROR_INPUT ? "; --overwrite starts again" : "");
+}
+
+/// Goes to the checkpoint if that serves. Otherwise the same frames are computed again.
+static bk_status continue_run(run_folder *folder, size_t last_frame) {
+    invocation *call = folder->call;
+    const void *start = NULL;
+    size_t start_size = 0;
+    BK_IO_TRY(bk_sim_save(folder->sim, &start, &start_size, &call->error));
+    BK_IO_TRY(restore(folder));
+    const size_t saved = bk_sim_count(folder->sim, BK_SIM_COUNT_FRAME);
+    size_t bad = 0;
+    BK_IO_TRY(find_bad_frame(folder, saved, &bad));
+    folder->saved_frame = saved;
+    if (bad > saved && (saved < last_frame || call->args.given[OPTION_RESUME])) return BK_OK;
+    if (bad <= saved) {
+        char message[120];
+        snprintf(message, sizeof message, "%s is missing or damaged, so the run starts again",
+                 name_of_frame(bad).text);
+        warnings_keep(&call->warned, BK_LOG_WARNING, message);
+    }
+    return bk_sim_restore(folder->sim, start, start_size, &call->error);
+}
+
+static bk_status take_over(run_folder *folder, size_t last_frame) {
+    static const char *const origins[] = {
+        [RECORD_ABSENT] = "unknown origin",
+        [RECORD_OTHER_SCENE] = "another scene, or of this one before it was changed",
+        [RECORD_OTHER_VERSION] = "another version of Buckram, which --resume continues"};
+    invocation *call = folder->call;
+    long greatest = -1;
+    BK_IO_TRY(sweep(folder, 0, &greatest));
+    if (greatest < 0 || call->args.given[OPTION_OVERWRITE]) return start_afresh(folder);
+    record_owner owner = RECORD_ABSENT;
+    BK_IO_TRY(run_record_compare(folder->record, folder->sim, &owner, &call->error));
+    if (owner != RECORD_SAME && !(owner == RECORD_OTHER_VERSION && call->args.given[OPTION_RESUME]))
+        return BK_IO_BAD_INPUT(&call->error, folder->path,
+                               "it holds frames of %s; --overwrite replaces them", origins[owner]);
+    if (access(folder->checkpoint, F_OK) == 0) BK_IO_TRY(continue_run(folder, last_frame));
+    if ((size_t)greatest > last_frame) {
+        char message[120];
+        snprintf(message, sizeof message,
+                 "later frames of this scene, up to %s, stay in the folder",
+                 name_of_frame((size_t)greatest).text);
+        warnings_keep(&call->warned, BK_LOG_WARNING, message);
+    }
+    return sweep(folder, REMOVE_ABANDONED, &greatest);
+}
+
+bk_status run_folder_open(invocation *call, bk_sim *sim, size_t last_frame, run_folder *folder) {
+    const char *path = call->args.given[OPTION_OUTPUT];
+    *folder = (run_folder){.call = call,
+                           .sim = sim,
+                           .path = path,
+                           .record = bk_path_join(path, RECORD_NAME),
+                           .checkpoint = bk_path_join(path, CHECKPOINT_NAME),
+                           .descriptor = -1};
+    if (!folder->record || !folder->checkpoint) return BK_IO_NO_MEMORY(&call->error, NULL);
+    BK_IO_TRY(lock(folder));
+    BK_IO_TRY(take_over(folder, last_frame));
+    return bk_sim_count(sim, BK_SIM_COUNT_FRAME) ? BK_OK : run_folder_write_frame(folder);
+}
+
+bk_status run_folder_write_frame(const run_folder *folder) {
+    const bk_sim *sim = folder->sim;
+    size_t edge_count = 0;
+    const uint32_t *edges = bk_sim_edges(sim, &edge_count);
+    return write_into_folder(folder->call,
+                             name_of_frame(bk_sim_count(sim, BK_SIM_COUNT_FRAME)).text,
+                             bk_sim_positions(sim), bk_sim_triangles(sim), edges, edge_count);
+}
+
+bk_status run_folder_save(run_folder *folder) {
+    const size_t frame = bk_sim_count(folder->sim, BK_SIM_COUNT_FRAME);
+    if (frame <= folder->saved_frame) return BK_OK;
+    bk_error *error = &folder->call->error;
+    const void *bytes = NULL;
+    size_t size = 0;
+    BK_IO_TRY(bk_sim_save(folder->sim, &bytes, &size, error));
+    bk_output_file *file = NULL;
+    BK_IO_TRY(bk_output_file_open(folder->checkpoint, &file, error));
+    bk_output_file_write(file, bytes, size);
+    BK_IO_TRY(bk_output_file_close(file, BK_OK, error));
+    folder->saved_frame = frame;
+    return BK_OK;
+}
+
+bk_status run_folder_export(const run_folder *folder, const char *name, size_t last_frame) {
+    bk_error *error = &folder->call->error;
+    char *path = bk_path_join(folder->path, name), **paths = calloc(last_frame + 1, sizeof *paths);
+    size_t count = 0;
+    while (paths && count <= last_frame &&
+           (paths[count] = bk_path_join(folder->path, name_of_frame(count).text)))
+        count++;
+    const bk_frame_files frames = {(const char *const *)paths, count};
+    const double rate = 1 / bk_sim_seconds(folder->sim, BK_SIM_SECONDS_FRAME);
+    bk_mesh_size size;
+    const bk_status status = path && count > last_frame
+                                 ? bk_frames_convert(frames, rate, path, &size, error)
+                                 : BK_IO_NO_MEMORY(error, folder->path);
+    while (count) free(paths[--count]);
+    free(paths);
+    free(path);
+    return status;
+}
+
+void run_folder_close(run_folder *folder) {
+    if (folder->descriptor >= 0) close(folder->descriptor);
+    free(folder->record);
+    free(folder->checkpoint);
+}

@@ -1,0 +1,33 @@
+/// The folder of a simulation: its frames, a record of whose they are, and a checkpoint.
+#ifndef BK_CLI_RUN_FOLDER_H
+#define BK_CLI_RUN_FOLDER_H
+
+#include "commands.h"
+
+#include <buckram/sim.h>
+
+typedef struct run_folder {
+    invocation *call;
+    bk_sim *sim;
+    const char *path;
+    char *record, *checkpoint; ///< Their paths.
+    int descriptor;            ///< Holds the lock; -1 if there is none.
+    size_t saved_frame;        ///< That of the checkpoint on disk.
+} run_folder;
+
+/// Locks the folder and takes the simulation to the frame from which a run to `last_frame` goes
+/// on, which is then on disk. It refuses to mix scenes. Close the folder even if this fails.
+bk_status run_folder_open(invocation *call, bk_sim *sim, size_t last_frame, run_folder *folder);
+
+/// Writes the simulation's present frame.
+bk_status run_folder_write_frame(const run_folder *folder);
+
+/// Writes a checkpoint, unless a later one is there.
+bk_status run_folder_save(run_folder *folder);
+
+/// Writes the frames up to `last_frame` as the sequence of this name in the folder.
+bk_status run_folder_export(const run_folder *folder, const char *name, size_t last_frame);
+
+void run_folder_close(run_folder *folder);
+
+#endif

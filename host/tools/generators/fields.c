@@ -1,0 +1,65 @@
+#include "fields.h"
+
+#include "host/base/hash.h"
+
+#include <math.h>
+
+double bk_sine(double turns) {
+    // Fold into a quarter turn either side of zero, where the Taylor series converges fast.
+    double folded = turns - floor(turns + 0.25);
+    if (folded > 0.25) folded = 0.5 - folded;
+    const double x = BK_TURN * folded;
+    double series = 1;
+    for (int n = 12; n > 0; n -= 2) series = 1 - series * x * x / (n * (n + 1));
+    return x * series;
+}
+
+double bk_cosine(double turns) {
+    return bk_sine(turns + 0.25);
+}
+
+bk_point bk_yaw(bk_point point, double turns) {
+    const double c = bk_cosine(turns), s = bk_sine(turns);
+    return (bk_point){c * point.x + s * point.z, point.y, c * point.z - s * point.x};
+}
+
+double bk_clamp(double value, double low, double high) {
+    return value < low ? low : value > high ? high : value;
+}
+
+double bk_random(uint32_t seed, int64_t i, int64_t j) {
+    const uint64_t bits = bk_mix(bk_mix(bk_mix(seed) + (uint64_t)i) + (uint64_t)j);
+    return (double)(bits >> 11) * 0x1p-52 - 1;
+}
+
+static double ease(double from, double to, double t) {
+    return from + (to - from) * t * t * (3 - 2 * t);
+}
+
+double bk_noise(uint32_t seed, double u, double v) {
+    const double floor_u = floor(u), floor_v = floor(v);
+    const int64_t i = (int64_t)floor_u, j = (int64_t)floor_v;
+    const double near = ease(bk_random(seed, i, j), bk_random(seed, i + 1, j), u - floor_u);
+    const double far = ease(bk_random(seed, i, j + 1), bk_random(seed, i + 1, j + 1), u - floor_u);
+    return ease(near, far, v - floor_v);
+}
+
+double bk_wrinkles(double x, double z) {
+    // Long ridges, askew to the axes, over a broad swell.
+    const double across = 0.8 * x + 0.6 * z, along = 0.8 * z - 0.6 * x;
+    return 0.8 * bk_noise(1, across / 8, along / 24) + 3 * bk_noise(2, x / 40, z / 40);
+}
+
+bk_flutter bk_flutter_at(uint32_t layer, double u, double v, double span) {
+    const uint32_t seed = 1000 + 4 * layer;
+    const double patch = bk_clamp(span / 4, 1, 5);
+    u /= patch;
+    v /= patch;
+    const double lift = 0.1 * bk_noise(seed, u, v);
+    return (bk_flutter){
+        .lift_before = lift,
+        .lift_after = lift + (1 + 2.5 / span) * bk_noise(seed + 1, u, v),
+        .slide_u = 0.4 * bk_noise(seed + 2, u / 4, v / 4),
+        .slide_v = 0.4 * bk_noise(seed + 3, u / 4, v / 4),
+    };
+}

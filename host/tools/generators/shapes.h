@@ -1,0 +1,29 @@
+/// Appends meshes to a step. Each function returns false if memory runs out.
+#ifndef BK_GENERATORS_SHAPES_H
+#define BK_GENERATORS_SHAPES_H
+
+#include "fields.h"
+#include "scenes.h"
+
+#include <stdbool.h>
+
+typedef struct bk_motion {
+    bk_point start, end;
+} bk_motion;
+
+/// Says where the point (u, v) of a flat sheet, in edge lengths from its middle, is in the scene.
+typedef bk_motion bk_placement(const void *scene, uint32_t sheet, double u, double v);
+
+/// A jittered grid of `cells` squares, two triangles each, in rows of `columns` along u.
+/// The last row may be short.
+bool bk_add_sheet(bk_step *step, uint32_t sheet, size_t cells, size_t columns, bk_placement *place,
+                  const void *scene);
+
+/// `sheets` square sheets that share `cells` between them.
+bool bk_add_sheets(bk_step *step, uint32_t sheets, size_t cells, bk_placement *place,
+                   const void *scene);
+
+/// A rigid ball of 8 * `rings`^2 triangles, inscribed in its sphere. Add it last.
+bool bk_add_ball(bk_step *step, size_t rings, double radius, bk_motion centre);
+
+#endif

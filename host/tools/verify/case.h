@@ -1,0 +1,65 @@
+/// What `buckram verify` runs on each side: an input, and the library's calls on it.
+#ifndef BK_VERIFY_CASE_H
+#define BK_VERIFY_CASE_H
+
+#include "host/io/step.h"
+#include "outcome.h"
+
+#include <buckram/repair.h>
+
+enum { BK_STAGE_COUNT = BK_STAGE_RESPONSE + 1 };
+
+typedef struct bk_case bk_case;
+
+/// One side's way through a case. It owns the memory behind its outcome, which lasts until its next
+/// call.
+typedef struct bk_run {
+    bk_context *context;
+    bk_scene *scene; ///< Of the case's step; NULL for single pairs.
+    bk_outcome outcome;
+    size_t hits; ///< What the case found, to show that it compares something.
+    double seconds[BK_STAGE_COUNT];
+    bk_resolved resolved;
+    bk_answers answers;
+    bk_tangles *tangles;
+    void *outputs;
+} bk_run;
+
+/// Calls the library, and describes all that it returned in `run->outcome`, which starts empty.
+typedef bk_status bk_call(const bk_case *input, bk_run *run, bk_error *error);
+
+/// A step, which is detected and then resolved; or single pairs; or a step's mesh with a script.
+/// It owns nothing.
+struct bk_case {
+    const char *name;
+    bk_step_input step;      ///< Single pairs take only its thickness.
+    const bk_query *queries; ///< The single pairs, or NULL.
+    size_t query_count;
+    /// If not NULL, the calls to make, ended by NULL. Only built-in cases have one.
+    bk_call *const *script;
+    bool has_recorded_digest;
+    uint64_t recorded_digest;
+};
+
+/// Close the run even if this fails.
+bk_status bk_run_open(const bk_case *input, bk_context *context, bk_run *run, bk_error *error);
+
+/// Empties the outcome, and makes one call.
+bk_status bk_run_call(const bk_case *input, bk_call *call, bk_run *run, bk_error *error);
+
+/// Accepts a zeroed run.
+void bk_run_close(bk_run *run);
+
+/// Zeroed memory for the outputs of one call, which may ask once. NULL if memory runs out.
+void *bk_run_outputs(bk_run *run, size_t size);
+
+/// Adds the clocks of the scene's last step to the run's.
+void bk_run_clock_step(bk_run *run);
+
+/// For a call without clocks of its own: adds the time since `began`, from bk_now.
+void bk_run_clock_since(bk_run *run, bk_stage stage, double began);
+
+/// The rows that have an answer: a finite time or distance.
+size_t bk_count_finite(const double *values, size_t count);
+
+#endif

@@ -1,0 +1,213 @@
+#include "meshes.h"
+
+#include "host/tools/generators/shapes.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/// Room for more vertices and triangles, which the caller then adds.
+static bool reserve(bk_step *step, size_t vertices, size_t triangles) {
+    const size_t position_bytes = (step->vertex_count + vertices) * sizeof(double[3]);
+    double *start = realloc(step->start, position_bytes);
+    if (start) step->start = start;
+    double *end = realloc(step->end, position_bytes);
+    if (end) step->end = end;
+    uint32_t *corners =
+        realloc(step->triangles, (step->triangle_count + triangles) * sizeof(uint32_t[3]));
+    if (corners) step->triangles = corners;
+    return start && end && corners;
+}
+
+static uint32_t add_vertex(bk_step *step, bk_point start, bk_point end) {
+    const size_t at = 3 * step->vertex_count;
+    memcpy(step->start + at, (double[]){start.x, start.y, start.z}, sizeof(double[3]));
+    memcpy(step->end + at, (double[]){end.x, end.y, end.z}, sizeof(double[3]));
+    return (uint32_t)step->vertex_count++;
+}
+
+static void add_triangle(bk_step *step, uint32_t a, uint32_t b, uint32_t c) {
+    memcpy(step->triangles + 3 * step->triangle_count++, (uint32_t[]){a, b, c},
+           sizeof(uint32_t[3]));
+}
+
+/// Makes a new object of the vertices from `first` on.
+static bool end_object(bk_suite_mesh *mesh, size_t first) {
+    uint32_t *objects = realloc(mesh->objects, mesh->step.vertex_count * sizeof *objects);
+    if (!objects) return false;
+    mesh->objects = objects;
+    for (size_t v = first; v < mesh->step.vertex_count; v++)
+        objects[v] = (uint32_t)mesh->object_count;
+    mesh->object_count++;
+    return true;
+}
+
+// ---- Sheets ------------------------------------------------------------------------------------
+
+enum { CROSSING_TRIANGLES = 300, RESTING_TRIANGLES = 2200, PINCHED_TRIANGLES = 100 };
+
+static bool generate(const char *scene, size_t triangles, bk_suite_mesh *mesh) {
+    return bk_step_generate(scene, triangles, &mesh->step, NULL) == BK_OK && end_object(mesh, 0);
+}
+
+static bool prescribe(bk_suite_mesh *mesh, size_t first, size_t spacing) {
+    mesh->prescribed = malloc(mesh->step.vertex_count * sizeof *mesh->prescribed);
+    for (size_t v = first; mesh->prescribed && v < mesh->step.vertex_count; v += spacing)
+        mesh->prescribed[mesh->prescribed_count++] = (uint32_t)v;
+    return mesh->prescribed;
+}
+
+bool bk_make_crossing_sheets(bk_suite_mesh *mesh) {
+    return generate("pile", CROSSING_TRIANGLES, mesh);
+}
+
+bool bk_make_resting_sheets(bk_suite_mesh *mesh) {
+    return generate("stack", RESTING_TRIANGLES, mesh) &&
+           prescribe(mesh, mesh->step.vertex_count - mesh->step.body_vertex_count, 1);
+}
+
+bool bk_make_pinched_sheets(bk_suite_mesh *mesh) {
+    return generate("pile", PINCHED_TRIANGLES, mesh) && prescribe(mesh, 0, 2);
+}
+
+static bk_point point_at(const double *positions, uint32_t vertex) {
+    return (bk_point){positions[3 * vertex], positions[3 * vertex + 1], positions[3 * vertex + 2]};
+}
+
+static bool split_triangles(const bk_step *whole, bk_suite_mesh *mesh) {
+    const size_t corners = 3 * whole->triangle_count;
+    mesh->prescribed = malloc(corners * sizeof *mesh->prescribed);
+    if (!mesh->prescribed || !reserve(&mesh->step, corners, whole->triangle_count)) return false;
+    const uint32_t pinned = whole->triangles[corners / 2];
+    for (uint32_t corner = 0; corner < corners; corner++) {
+        const uint32_t v = whole->triangles[corner];
+        add_vertex(&mesh->step, point_at(whole->start, v), point_at(whole->end, v));
+        if (v == pinned) mesh->prescribed[mesh->prescribed_count++] = corner;
+        if (corner % 3 == 2) add_triangle(&mesh->step, corner - 2, corner - 1, corner);
+    }
+    return end_object(mesh, 0);
+}
+
+bool bk_make_welded_sheets(bk_suite_mesh *mesh) {
+    bk_suite_mesh whole = {0};
+    mesh->is_welded = true;
+    const bool is_made = bk_make_crossing_sheets(&whole) && split_triangles(&whole.step, mesh);
+    bk_suite_mesh_free(&whole);
+    return is_made;
+}
+
+// ---- A fan -------------------------------------------------------------------------------------
+
+enum { SPOKES = 160, PLATE_COLUMNS = 4 };
+
+static bk_motion place_plate(const void *scene, uint32_t sheet, double u, double v) {
+    (void)scene, (void)sheet;
+    const bk_point point = {0.4 * u, 0.03 * u * v, 0.4 * v};
+    return (bk_motion){point, point};
+}
+
+bool bk_make_fan(bk_suite_mesh *mesh) {
+    bk_step *step = &mesh->step;
+    if (!reserve(step, SPOKES + 1, SPOKES)) return false;
+    const uint32_t tip = add_vertex(step, (bk_point){0.1, 0.2, 0}, (bk_point){0.13, -0.3, 0.07});
+    for (uint32_t k = 0; k < SPOKES; k++) {
+        const double turns = (double)k / SPOKES, ripple = 0.01 * bk_random(25, k, 0);
+        add_vertex(step, bk_yaw((bk_point){0.7, 0.7 + ripple, 0}, turns),
+                   bk_yaw((bk_point){0.7, 0.2 + ripple, 0}, turns + 0.01));
+        add_triangle(step, tip, tip + 1 + k, tip + 1 + (k + 1) % SPOKES);
+    }
+    return bk_add_sheet(step, 0, PLATE_COLUMNS * PLATE_COLUMNS, PLATE_COLUMNS, place_plate, NULL) &&
+           end_object(mesh, 0);
+}
+
+// ---- Solids ------------------------------------------------------------------------------------
+
+bool bk_make_solids(bk_suite_mesh *mesh) {
+    static const struct {
+        size_t rings;
+        double radius;
+        bk_motion centre;
+    } balls[] = {{5, 0.5, {{0, 0, 0}, {0.02, -0.01, 0.03}}},
+                 {3, 0.3, {{0.65, 0.55, 0.1}, {0.5, 0.45, 0.1}}},
+                 {3, 0.3, {{-0.6, -0.1, 0.6}, {-0.5, -0.1, 0.5}}},
+                 {2, 0.25, {{0.1, -0.6, -0.6}, {0.1, -0.7, -0.6}}}};
+    bk_step *step = &mesh->step;
+    for (size_t k = 0; k < sizeof balls / sizeof *balls; k++) {
+        const size_t first = step->vertex_count;
+        if (!bk_add_ball(step, balls[k].rings, balls[k].radius, balls[k].centre) ||
+            !end_object(mesh, first))
+            return false;
+    }
+    static const bk_point loose[] = {{-0.9, 0.7, -0.3}, {0.2, 0.6, -0.8}, {0.7, -0.6, 0.6}};
+    if (!reserve(step, 3, 0)) return false;
+    for (int k = 0; k < 2; k++) mesh->rod[k] = add_vertex(step, loose[k], loose[k]);
+    add_vertex(step, loose[2], loose[2]);
+    return end_object(mesh, mesh->rod[0]);
+}
+
+// ---- Degenerate triangles ----------------------------------------------------------------------
+
+enum { LATTICE_SIDE = 4, CLUSTER_VERTICES = LATTICE_SIDE * LATTICE_SIDE, CLUSTER_TRIANGLES = 12 };
+
+/// Vertex (u, v) of a cluster is at `scale * (u * along + v * across)`, and lifted by up to `lift`.
+typedef struct cluster {
+    bk_point along, across;
+    double lift, scale;
+} cluster;
+
+// No plane is across an axis, since the predicates settle those without their long integers.
+static const cluster clusters[] = {
+    {{1, 0, 1}, {0, 1, 2}, 0, 1},                 // Exactly coplanar.
+    {{1, 0, 1}, {0, 1, 2}, 1, 1},                 // On three parallel planes.
+    {{1, 0, 1}, {0, 1, 2}, 0x1p-48, 1},           // A few last bits off the plane.
+    {{0.9, -0.3, 0.1}, {0.3, 0.7, -0.6}, 0, 1},   // Coplanar but for rounding.
+    {{0.9, -0.3, 0.1}, {0.3, 0.7, -0.6}, 0.7, 1}, // Touching but for rounding.
+    {{1, 0, 1}, {0, 1, 2}, 1, 0x1p-400},          // Volumes underflow.
+    {{1, 0, 1}, {0, 1, 2}, 1, 0x1p-1060},         // Coordinates are denormal.
+};
+
+static uint32_t draw(size_t cluster_index, uint32_t what, uint32_t limit) {
+    return (uint32_t)((bk_random(26, (int64_t)cluster_index, what) + 1) / 2 * limit);
+}
+
+static void add_cluster(bk_step *step, size_t index) {
+    const cluster *c = &clusters[index];
+    const uint32_t first = (uint32_t)step->vertex_count;
+    uint32_t draws = 0;
+    for (uint32_t k = 0; k < CLUSTER_VERTICES; k++) {
+        const uint32_t column = k % LATTICE_SIDE, row = k / LATTICE_SIDE;
+        const double u = column, v = row, lift = c->lift * draw(index, draws++, 3);
+        const double apart = 8 * (double)(index + 1); // From the other clusters.
+        const bk_point point = {c->scale * (u * c->along.x + v * c->across.x + apart),
+                                c->scale * (u * c->along.y + v * c->across.y),
+                                c->scale * (u * c->along.z + v * c->across.z + lift)};
+        add_vertex(step, point, point);
+    }
+    for (uint32_t k = 0; k < CLUSTER_TRIANGLES; k++, draws += 3)
+        add_triangle(step, first + draw(index, draws, CLUSTER_VERTICES),
+                     first + draw(index, draws + 1, CLUSTER_VERTICES),
+                     first + draw(index, draws + 2, CLUSTER_VERTICES));
+}
+
+bool bk_make_degenerate_soup(bk_suite_mesh *mesh) {
+    const size_t count = sizeof clusters / sizeof *clusters;
+    if (!reserve(&mesh->step, count * CLUSTER_VERTICES, count * CLUSTER_TRIANGLES)) return false;
+    for (size_t index = 0; index < count; index++) add_cluster(&mesh->step, index);
+    return end_object(mesh, 0);
+}
+
+bk_scene_options bk_suite_mesh_options(const bk_suite_mesh *mesh) {
+    return (bk_scene_options){.size = sizeof(bk_scene_options),
+                              .edges = mesh->rod,
+                              .edge_count = mesh->rod[0] != mesh->rod[1],
+                              .prescribed = mesh->prescribed,
+                              .prescribed_count = mesh->prescribed_count,
+                              .objects = mesh->objects,
+                              .object_count = mesh->object_count,
+                              .flags = mesh->is_welded ? BK_SCENE_WELD : 0};
+}
+
+void bk_suite_mesh_free(bk_suite_mesh *mesh) {
+    bk_step_free(&mesh->step);
+    free(mesh->objects);
+    free(mesh->prescribed);
+}

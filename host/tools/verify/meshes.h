@@ -1,0 +1,52 @@
+/// Small meshes for the suite's scripts, with the same bytes on every platform.
+#ifndef BK_VERIFY_MESHES_H
+#define BK_VERIFY_MESHES_H
+
+#include "host/tools/generators/scenes.h"
+
+#include <stdbool.h>
+
+/// Starts zeroed. Free it even if its maker fails.
+typedef struct bk_suite_mesh {
+    bk_step step;
+    uint32_t *objects; ///< One for each vertex.
+    size_t object_count;
+    uint32_t *prescribed;
+    size_t prescribed_count;
+    uint32_t rod[2]; ///< The ends of a loose edge, or equal if there is none.
+    bool is_welded;
+} bk_suite_mesh;
+
+/// Each returns false if memory runs out.
+typedef bool bk_mesh_maker(bk_suite_mesh *mesh);
+
+/// Sheets that pass through each other during the step.
+bk_mesh_maker bk_make_crossing_sheets;
+
+/// Sheets on a prescribed floor, with the 8,192 close pairs from which the response looks for
+/// supports (kernels/respond/supports.h).
+bk_mesh_maker bk_make_resting_sheets;
+
+/// Crossing sheets with so many prescribed vertices that the solver cannot part them.
+bk_mesh_maker bk_make_pinched_sheets;
+
+/// Crossing sheets in which each triangle has vertices of its own, to be welded. Those at one place
+/// are prescribed.
+bk_mesh_maker bk_make_welded_sheets;
+
+/// A cone, whose tip has enough edges to be kept as a fan, and a sheet that it falls through.
+bk_mesh_maker bk_make_fan;
+
+/// Four balls, and a rod with a loose point, as five objects within [-1, 1]^3. They start apart,
+/// and the second and third ball end in the first.
+bk_mesh_maker bk_make_solids;
+
+/// Clusters of coplanar, collinear and touching triangles, whose signs only exact integers decide.
+bk_mesh_maker bk_make_degenerate_soup;
+
+/// Borrows from the mesh.
+bk_scene_options bk_suite_mesh_options(const bk_suite_mesh *mesh);
+
+void bk_suite_mesh_free(bk_suite_mesh *mesh);
+
+#endif

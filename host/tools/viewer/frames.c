@@ -1,0 +1,89 @@
+#include "frames.h"
+
+#include <stdlib.h>
+
+static bk_status open_together(invocation *call, frames *all) {
+    const arguments *args = &call->args;
+    bool stored = true;
+    for (size_t i = 1; stored && i < args->operand_count; i++)
+        stored = bk_array_append(&all->others, &(bk_frame_files){&args->operands[i], 1}, 1,
+                                 sizeof(bk_frame_files));
+    if (!stored || !bk_array_append(&all->others, args->obstacles.data, args->obstacles.count,
+                                    sizeof(bk_frame_files)))
+        return BK_IO_NO_MEMORY(&call->error, NULL);
+    all->mesh_count = args->operand_count;
+    all->files.mesh.count = 1;
+    all->files.obstacles = all->others.data;
+    all->files.obstacle_count = all->others.count;
+    return bk_step_reader_open(&all->files, &all->first, &call->error);
+}
+
+static bool are_different_meshes(const char *const *paths) {
+    bk_mesh *first = NULL, *frame = NULL, *second = NULL;
+    const bool differ = bk_mesh_read(paths[0], &first, NULL) == BK_OK &&
+                        bk_mesh_read_frame(paths[1], first, &frame, NULL) == BK_ERROR_INPUT &&
+                        bk_mesh_read(paths[1], &second, NULL) == BK_OK;
+    bk_mesh_destroy(first);
+    bk_mesh_destroy(frame);
+    bk_mesh_destroy(second);
+    return differ;
+}
+
+bk_status frames_open(invocation *call, frames *all) {
+    const arguments *args = &call->args;
+    *all = (frames){.files = arguments_step_files(args), .mesh_count = 1};
+    if (args->given[OPTION_TOGETHER]) return open_together(call, all);
+    const bk_status status = bk_step_reader_open(&all->files, &all->first, &call->error);
+    if (status == BK_ERROR_INPUT && args->operand_count > 1 && are_different_meshes(args->operands))
+        return open_together(call, all);
+    return status;
+}
+
+static void close_later(frames *all) {
+    bk_step_reader_close(all->later);
+    all->later = NULL;
+}
+
+static bk_status open_later(frames *all, size_t step, bk_error *error) {
+    const size_t objects = all->files.obstacle_count + 1, count = all->files.mesh.count;
+    close_later(all);
+    if (!all->later_objects) all->later_objects = calloc(objects, sizeof *all->later_objects);
+    if (!all->later_paths) all->later_paths = calloc(objects * count, sizeof *all->later_paths);
+    if (!all->later_objects || !all->later_paths) return BK_IO_NO_MEMORY(error, NULL);
+    for (size_t i = 0; i < objects; i++) {
+        const bk_frame_files whole = i ? all->files.obstacles[i - 1] : all->files.mesh;
+        const char **paths = all->later_paths + i * count;
+        size_t kept = 0;
+        paths[kept++] = whole.paths[0];
+        for (size_t frame = step; frame < whole.count; frame++) paths[kept++] = whole.paths[frame];
+        all->later_objects[i] = (bk_frame_files){paths, kept};
+    }
+    all->later_files = all->files;
+    all->later_files.mesh = all->later_objects[0];
+    all->later_files.obstacles = all->later_objects + 1;
+    all->later_step = step - 1;
+    return bk_step_reader_open(&all->later_files, &all->later, error);
+}
+
+bk_status frames_seek(frames *all, size_t step, const bk_step_reader **reader, bk_error *error) {
+    *reader = all->first;
+    if (step == 0) return BK_OK;
+    if (!all->later || step < all->later_step || step > all->later_step + 2)
+        BK_IO_TRY(open_later(all, step, error));
+    for (; all->later_step < step; all->later_step++) {
+        const bk_status status = bk_step_reader_advance(all->later, error);
+        if (status == BK_OK) continue;
+        close_later(all);
+        return status;
+    }
+    *reader = all->later;
+    return BK_OK;
+}
+
+void frames_close(frames *all) {
+    close_later(all);
+    bk_step_reader_close(all->first);
+    free(all->others.data);
+    free(all->later_objects);
+    free(all->later_paths);
+}

@@ -1,7 +1,0 @@
-add_library(buckram_verify STATIC
-  answers.c calls_nearest.c calls_repair.c calls_rigid.c calls_steps.c case.c compare.c degenerate.c
-  dump_read.c dump_write.c json.c meshes.c outcome.c resolved.c scripts.c suite.c)
-target_include_directories(buckram_verify PUBLIC ${PROJECT_SOURCE_DIR}/host)
-target_link_libraries(buckram_verify
-  PUBLIC buckram_static buckram_io_static buckram_scenes PkgConfig::BUCKRAM_JANSSON
-  PRIVATE PkgConfig::BUCKRAM_XXHASH m)

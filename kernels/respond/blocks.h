@@ -1,0 +1,136 @@
+// Cutting a round's contacts into blocks that can be swept apart from each other. A block has its
+// own copy, a slot, of each vertex that it moves, with a share of that vertex's mass (Tonge et al.,
+// 2012). Its contacts are coloured so that those of one colour share no slot.
+#ifndef BK_KERNELS_RESPOND_BLOCKS_H
+#define BK_KERNELS_RESPOND_BLOCKS_H
+
+#include "../math/padded.h"
+#include "contact.h"
+
+/// Contacts in a block. Larger ones converge faster, and smaller ones spread over more cores.
+#define BK_BLOCK 512u
+
+/// Contacts that find no colour get the last, and are taken one after another.
+#define BK_COLOURS 64u
+
+/// A slot is a padded shift, whose spare lane holds the inverse of its share of the mass.
+#define bk_inverse_mass_of(slot) BK_AXIS(slot, 3)
+
+/// A slot's share is its part of the vertex's lead over its shift, and in the spare lane its part
+/// of the vertex's mass.
+#define bk_part_of(share) BK_AXIS(share, 3)
+
+/// A vertex that has contacts.
+typedef struct {
+    uint32_t vertex, zone;
+    double inverse_mass;
+} bk_mover;
+
+/// Corner 4 i + c is vertex c of contact i. A mover's corners are listed in ascending order, so
+/// those of one block stand together. Returns where that run ends.
+BK_INLINE uint32_t bk_end_of_run(BK_GLOBAL const uint32_t *corners, uint32_t k, uint32_t end) {
+    const uint32_t block = corners[k] / (4 * BK_BLOCK);
+    while (k < end && corners[k] / (4 * BK_BLOCK) == block) k++;
+    return k;
+}
+
+/// Item i is a mover, or one past the last. Until the slots are numbered, each goes by the place of
+/// its first corner in the list.
+#define BK_ARGS_count_slots(ARRAY, VALUE) \
+    ARRAY(const uint32_t, starts) \
+    ARRAY(const uint32_t, corners) \
+    ARRAY(uint32_t, corner_slots) \
+    ARRAY(uint64_t, colours_taken) \
+    ARRAY(uint32_t, slot_starts) \
+    VALUE(uint32_t, mover_count)
+BK_KERNEL(count_slots) {
+    a->slot_starts[i] = 0;
+    if (i == a->mover_count) return;
+    for (uint32_t k = a->starts[i]; k < a->starts[i + 1]; a->slot_starts[i]++) {
+        const uint32_t slot = k, end = bk_end_of_run(a->corners, k, a->starts[i + 1]);
+        a->colours_taken[slot] = 0;
+        for (; k < end; k++) a->corner_slots[a->corners[k]] = slot;
+    }
+}
+
+BK_INLINE uint32_t bk_take_colour(BK_GLOBAL const uint32_t *slots,
+                                  BK_GLOBAL uint64_t *colours_taken) {
+    const uint64_t last = (uint64_t)1 << (BK_COLOURS - 1);
+    uint64_t taken = 0;
+    for (int c = 0; c < 4; c++) taken |= slots[c] == BK_NONE ? 0 : colours_taken[slots[c]];
+    const uint32_t colour = bk_lowest_long_bit(~taken | last);
+    for (int c = 0; c < 4; c++)
+        if (slots[c] != BK_NONE) colours_taken[slots[c]] |= (uint64_t)1 << colour;
+    return colour;
+}
+
+/// Item i is a block. Gives each of its contacts a place among the block's rows, by colour, and
+/// notes where each colour ends.
+#define BK_ARGS_colour_blocks(ARRAY, VALUE) \
+    ARRAY(const uint32_t, corner_slots) \
+    ARRAY(uint64_t, colours_taken) \
+    ARRAY(uint32_t, places) \
+    ARRAY(uint32_t, colour_ends) \
+    VALUE(uint32_t, contact_count)
+BK_KERNEL(colour_blocks) {
+    const uint32_t begin = i * BK_BLOCK, end = BK_MIN(begin + BK_BLOCK, a->contact_count);
+    BK_GLOBAL uint32_t *ends = a->colour_ends + (size_t)i * BK_COLOURS;
+    for (uint32_t colour = 0; colour < BK_COLOURS; colour++) ends[colour] = 0;
+    for (size_t k = begin; k < end; k++) {
+        a->places[k] = bk_take_colour(a->corner_slots + 4 * k, a->colours_taken);
+        ends[a->places[k]]++;
+    }
+    for (uint32_t colour = 0, next = begin; colour < BK_COLOURS; colour++) {
+        const uint32_t count = ends[colour];
+        ends[colour] = next;
+        next += count;
+    }
+    for (uint32_t k = begin; k < end; k++) a->places[k] = ends[a->places[k]]++;
+}
+
+/// Item i is a mover. Its mass is shared among its slots by the root of the weight that each bears.
+/// A corner's entry in the list becomes its contact's row.
+#define BK_ARGS_prepare_movers(ARRAY, VALUE) \
+    ARRAY(const uint32_t, starts) \
+    ARRAY(uint32_t, corners) \
+    ARRAY(const bk_contact, contacts) \
+    ARRAY(const uint32_t, zone_of) \
+    ARRAY(const double, inverse_masses) \
+    ARRAY(const uint32_t, places) \
+    ARRAY(const uint32_t, slot_starts) \
+    ARRAY(uint32_t, corner_slots) \
+    ARRAY(bk_mover, movers) \
+    ARRAY(double, corner_weights) \
+    ARRAY(double, loads) \
+    ARRAY(bk_padded, slots) \
+    ARRAY(bk_padded, shares) \
+    ARRAY(uint32_t, slot_blocks)
+BK_KERNEL(prepare_movers) {
+    const uint32_t first = a->corners[a->starts[i]];
+    const uint32_t vertex = a->contacts[first / 4].vertices.index[first % 4];
+    const bk_mover mover = {vertex, a->zone_of[first / 4], a->inverse_masses[vertex]};
+    double load = 0, all_shares = 0;
+    for (uint32_t k = a->starts[i], slot = a->slot_starts[i]; k < a->starts[i + 1]; slot++) {
+        double borne = 0;
+        a->slot_blocks[slot] = a->corners[k] / (4 * BK_BLOCK);
+        for (const uint32_t end = bk_end_of_run(a->corners, k, a->starts[i + 1]); k < end; k++) {
+            const uint32_t corner = a->corners[k];
+            a->corner_weights[k] = a->contacts[corner / 4].weights[corner % 4];
+            a->corner_slots[corner] = slot;
+            a->corners[k] = a->places[corner / 4];
+            borne += fabs(a->corner_weights[k]);
+        }
+        a->shares[slot] = bk_padded_of(0.0, 0.0, 0.0, sqrt(borne));
+        all_shares += bk_part_of(a->shares[slot]);
+        load += borne;
+    }
+    for (uint32_t slot = a->slot_starts[i]; slot < a->slot_starts[i + 1]; slot++) {
+        const double part = bk_part_of(a->shares[slot]) / all_shares;
+        a->shares[slot] = bk_padded_of(0.0, 0.0, 0.0, part);
+        a->slots[slot] = bk_padded_of(0.0, 0.0, 0.0, mover.inverse_mass / part);
+    }
+    a->movers[i] = mover;
+    a->loads[vertex] = load * mover.inverse_mass;
+}
+
+#endif

@@ -1,0 +1,130 @@
+// The response's record of a contact, and what its kernels share.
+#ifndef BK_KERNELS_RESPOND_CONTACT_H
+#define BK_KERNELS_RESPOND_CONTACT_H
+
+#include "../math/march.h"
+#include "../scene/union_find.h"
+
+/// What a contact was made from.
+enum {
+    BK_IMPACT,        ///< A pair that collides in the step.
+    BK_NEAR_AT_START, ///< A pair within reach of its thickness at the start,
+    BK_NEAR_AT_END,   ///< or at the end as corrected so far.
+    BK_HOLD,          ///< A pair that touches at the start.
+    BK_TETHER,        ///< An attachment, or the limit on an edge's stretch.
+    BK_TAUT_TETHER,   ///< One that pulled, as a contact along its pull.
+};
+
+/// A retired contact that has pushed is kept, for the velocities and the report.
+enum { BK_LIVE, BK_RETIRED, BK_DROPPED };
+
+/// Asks that normal . sum(weights x) be at least `target`, or for a tether that the sum be no
+/// longer. It keeps its first weights and normal: a pair that hits again gets another contact.
+typedef struct {
+    bk_quad vertices;
+    double weights[4];
+    bk_vec normal;
+    double target, friction;
+    bk_vec impulse; ///< On the first side, over the rounds so far: a mass times a length.
+    bk_pair pair;
+    double time;
+    uint32_t face;
+    uint8_t kind, standing;
+    uint8_t free_corners; ///< A bit for each.
+    uint8_t age;          ///< Rounds since it was made, up to 255.
+    uint32_t idle;        ///< Rounds since it last pushed.
+    uint32_t side;        ///< For a hold: how its side was found.
+} bk_contact;
+
+/// What the output's type and the scene's size allow a position to be.
+typedef struct {
+    bk_units units;
+    uint32_t is_float, unused;
+} bk_limits;
+
+/// Stores a vertex's new end, rounded, and marks it for the next detection if it moved.
+/// A place that the filter could not represent, or NaN, leaves it where it is.
+BK_INLINE void bk_move_vertex(BK_GLOBAL bk_path *path, BK_GLOBAL uint32_t *state, bk_vec to,
+                              bk_limits limits) {
+    if (limits.is_float)
+        to = bk_vec_of(bk_round_to_float(to.x), bk_round_to_float(to.y), bk_round_to_float(to.z));
+    const bk_vec scaled = bk_vec_scale(bk_vec_sub(to, limits.units.origin), limits.units.scale);
+    if (!(bk_sum_of_sizes(scaled) <= BK_FILTER_RANGE)) return;
+    if (to.x == path->end.x && to.y == path->end.y && to.z == path->end.z) return;
+    path->end = to;
+    *state |= BK_IS_ACTIVE;
+}
+
+/// sum(weights x), from differences, so that it keeps its digits far from the origin.
+BK_INLINE bk_vec bk_span(const bk_contact *contact, const bk_vec *x) {
+    bk_vec sum = bk_vec_of(0, 0, 0);
+    for (int c = 1; c < 4; c++) sum = bk_vec_step(sum, bk_vec_sub(x[c], x[0]), contact->weights[c]);
+    return sum;
+}
+
+BK_INLINE double bk_gap(const bk_contact *contact, const bk_vec *x) {
+    return bk_vec_dot(contact->normal, bk_span(contact, x));
+}
+
+/// How much rounding four positions to the output's type can change their span along `unit`.
+BK_INLINE double bk_rounding_along(bk_vec unit, const bk_vec *x, bk_limits limits) {
+    double size = 0;
+    for (int c = 0; c < 4; c++)
+        size = bk_max(size, fabs(unit.x * x[c].x) + fabs(unit.y * x[c].y) + fabs(unit.z * x[c].z));
+    return size * (limits.is_float ? 0x1p-23 : 0x1p-52);
+}
+
+BK_INLINE bool bk_has_pushed(bk_vec impulse) {
+    return bk_vec_largest(impulse) > 0;
+}
+
+BK_INLINE void bk_retire(BK_GLOBAL bk_contact *contact) {
+    contact->standing = bk_has_pushed(contact->impulse) ? BK_RETIRED : BK_DROPPED;
+}
+
+/// The states that any vertex of each side has.
+typedef struct {
+    uint32_t any[2];
+} bk_side_states;
+
+BK_INLINE bk_side_states bk_side_states_of(BK_GLOBAL const bk_hit *hit,
+                                           BK_GLOBAL uint32_t *states) {
+    bk_side_states sides = {{0, 0}};
+    for (int c = 0; c < 4; c++) {
+        const int side = c >= (bk_is_between_edges(hit) ? 2 : 1);
+        const uint32_t state = bk_atomic_load(states + hit->vertices.index[c]);
+        sides.any[side] |= state;
+    }
+    return sides;
+}
+
+BK_INLINE void bk_mark_corners(BK_GLOBAL uint32_t *states, bk_quad four, uint32_t bits) {
+    for (int c = 0; c < 4; c++) bk_mark(states + four.index[c], bits);
+}
+
+/// A pair that touches at the start collides whatever its end, so it is reported instead.
+BK_INLINE bool bk_report_if_touching(BK_GLOBAL const bk_hit *hit, const bk_vec *start,
+                                     BK_GLOBAL uint32_t *states) {
+    if (hit->time > 0 || !bk_touches(start, 0, bk_is_between_edges(hit))) return false;
+    bk_mark_corners(states, hit->vertices, BK_IS_TOUCHING);
+    return true;
+}
+
+/// A pair may pass, and is reported, if its two sides have released vertices of the same tangle.
+BK_INLINE bool bk_report_if_released(BK_GLOBAL const bk_hit *hit, BK_GLOBAL uint32_t *states,
+                                     BK_GLOBAL uint32_t *tangles) {
+    const int split = bk_is_between_edges(hit) ? 2 : 1;
+    uint32_t roots[4];
+    bool is_shared = false;
+    for (int c = 0; c < 4; c++) {
+        const uint32_t v = hit->vertices.index[c];
+        roots[c] = bk_atomic_load(states + v) & BK_IS_RELEASED ? bk_find_root(tangles, v) : BK_NONE;
+        is_shared |= c >= split && roots[c] != BK_NONE &&
+                     (roots[c] == roots[0] || roots[c] == roots[split - 1]);
+    }
+    if (!is_shared) return false;
+    bk_mark_corners(states, hit->vertices, BK_IS_TANGLED);
+    return true;
+}
+
+#endif

@@ -1,0 +1,136 @@
+// What the mesh around a pair says about it. Each vertex has a wedge for each of its faces, holding
+// the next and the last corner, and one for each loose edge, holding the other end twice.
+#ifndef BK_KERNELS_RESPOND_NEIGHBOURS_H
+#define BK_KERNELS_RESPOND_NEIGHBOURS_H
+
+#include "../scene/types.h"
+
+#define BK_WEDGE_ARGS(ARRAY, VALUE) \
+    ARRAY(const uint32_t, wedge_starts) \
+    ARRAY(const bk_pair, wedges)
+
+/// The mesh at one time.
+typedef struct {
+    BK_GLOBAL const uint32_t *starts;
+    BK_GLOBAL const bk_pair *wedges;
+    BK_GLOBAL const bk_path *paths;
+    double time;
+} bk_shape;
+
+/// A slope up to this counts as level.
+#define BK_LEVEL 0x1p-10
+/// Edges that cross at a smaller sine have a common normal that tells little about their surfaces.
+#define BK_CLEAR_CROSSING 0.1
+
+BK_INLINE bk_vec bk_place(const bk_shape *shape, uint32_t vertex) {
+    return bk_place_at(shape->paths + vertex, shape->time);
+}
+
+/// Of a vertex with more wedges, only an even sample is looked at: each pair on a fan would walk
+/// all of it. The samples choose contacts and sides, and no guarantee rests on them.
+#define BK_MOST_WEDGES 64u
+
+BK_INLINE uint32_t bk_wedge_count(const bk_shape *shape, uint32_t vertex) {
+    return shape->starts[vertex + 1] - shape->starts[vertex];
+}
+
+#define BK_FOR_WEDGES(k, shape, vertex) \
+    for (uint32_t k = (shape)->starts[vertex], \
+                  k##_step = (bk_wedge_count(shape, vertex) - 1) / BK_MOST_WEDGES + 1; \
+         k < (shape)->starts[(vertex) + 1]; k += k##_step)
+
+BK_INLINE bool bk_rises(bk_vec step, bk_vec up) {
+    const double height = bk_vec_dot(step, up);
+    return height > 0 && height * height > BK_LEVEL * BK_LEVEL * bk_vec_dot(step, step);
+}
+
+/// Whether the mesh rises from a vertex, or, given another, from the edge between the two.
+BK_FUNCTION bool bk_has_higher_neighbour(const bk_shape *shape, uint32_t vertex, uint32_t other,
+                                         bk_vec up) {
+    const bk_vec base = bk_place(shape, vertex);
+    // Both ends of an edge list its faces, and the one that is no hub lists them all.
+    const bool is_turned = other != BK_NONE && bk_wedge_count(shape, vertex) > BK_MOST_WEDGES;
+    const uint32_t owner = is_turned ? other : vertex, far = is_turned ? vertex : other;
+    if (is_turned && bk_rises(bk_vec_sub(bk_place(shape, other), base), up)) return true;
+    BK_FOR_WEDGES(k, shape, owner) {
+        const bk_pair wedge = shape->wedges[k];
+        if (far != BK_NONE && wedge.first != far && wedge.second != far) continue;
+        if (bk_rises(bk_vec_sub(bk_place(shape, wedge.first), base), up) ||
+            bk_rises(bk_vec_sub(bk_place(shape, wedge.second), base), up))
+            return true;
+    }
+    return false;
+}
+
+/// Whether a side's closest point, on the corners that have weight, is a summit of its mesh.
+BK_INLINE bool bk_is_summit(const bk_shape *shape, bk_quad four, const double *weights, int first,
+                            int end, bk_vec up) {
+    uint32_t support[3] = {BK_NONE, BK_NONE, BK_NONE}, count = 0;
+    for (int c = first; c < end; c++)
+        if (fabs(weights[c]) > BK_GRAZING) support[count++] = four.index[c];
+    return count == 3 || !bk_has_higher_neighbour(shape, support[0], support[1], up);
+}
+
+/// Whether `normal` is that of the face, or of two edges that clearly cross.
+BK_INLINE bool bk_is_squarely_facing(const bk_vec *x, bool edges, bk_vec normal) {
+    const bk_vec u = edges ? bk_vec_sub(x[1], x[0]) : bk_vec_sub(x[2], x[1]),
+                 v = bk_vec_sub(x[3], edges ? x[2] : x[1]);
+    const double along_u = bk_vec_dot(normal, u), along_v = bk_vec_dot(normal, v);
+    const double uu = bk_vec_dot(u, u), vv = bk_vec_dot(v, v), uv = bk_vec_dot(u, v);
+    const double least_sine = edges ? BK_CLEAR_CROSSING : BK_LEVEL;
+    return along_u * along_u < BK_LEVEL * BK_LEVEL * uu &&
+           along_v * along_v < BK_LEVEL * BK_LEVEL * vv &&
+           (uv / uu) * (uv / vv) < 1 - least_sine * least_sine;
+}
+
+/// Whether the pair is where its two meshes are closest, rather than beside such a place. The rim
+/// of one triangle in a flat floor is near what slides past, and its slanted normal would be a
+/// bump.
+BK_FUNCTION bool bk_is_local_minimum(const bk_shape *shape, bk_quad four, bk_impact impact,
+                                     bool edges) {
+    double weights[4];
+    bk_weights_of(impact, edges, weights);
+    const int split = edges ? 2 : 1;
+    return bk_is_summit(shape, four, weights, split, 4, impact.normal) &&
+           bk_is_summit(shape, four, weights, 0, split, bk_vec_scale(impact.normal, -1));
+}
+
+/// The mesh around one side of a pair: its slopes along `up`, and the sum of its unit normals.
+typedef struct {
+    double rise;
+    bk_vec front;
+} bk_surroundings;
+
+/// Whether a wedge at `vertex` holds a side's closest point: it has every corner that has weight.
+BK_INLINE bool bk_holds_point(uint32_t vertex, bk_pair wedge, bk_quad four, const double *weights,
+                              int first, int end) {
+    for (int c = first; c < end; c++) {
+        const uint32_t v = four.index[c];
+        if (fabs(weights[c]) > BK_GRAZING && v != vertex && v != wedge.first && v != wedge.second)
+            return false;
+    }
+    return true;
+}
+
+/// Only faces that hold the point count. Others may bend away, as cloth does beyond a table's rim.
+BK_FUNCTION bk_surroundings bk_surroundings_of(const bk_shape *shape, bk_quad four,
+                                               const double *weights, int first, int end,
+                                               bk_vec up) {
+    bk_surroundings around = {0, {0, 0, 0}};
+    for (int c = first; c < end; c++) {
+        const uint32_t vertex = four.index[c];
+        const bk_vec base = bk_place(shape, vertex);
+        BK_FOR_WEDGES(k, shape, vertex) {
+            if (!bk_holds_point(vertex, shape->wedges[k], four, weights, first, end)) continue;
+            const bk_vec next =
+                bk_unit_or_zero(bk_vec_sub(bk_place(shape, shape->wedges[k].first), base));
+            const bk_vec last =
+                bk_unit_or_zero(bk_vec_sub(bk_place(shape, shape->wedges[k].second), base));
+            around.rise += fabs(weights[c]) * bk_vec_dot(bk_vec_add(next, last), up);
+            around.front = bk_vec_step(around.front, bk_vec_cross(next, last), fabs(weights[c]));
+        }
+    }
+    return around;
+}
+
+#endif

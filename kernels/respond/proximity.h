@@ -1,0 +1,106 @@
+// Two more solvers for a search's pairs, each at one time: pairs that are close, and edges that
+// pass through faces.
+#ifndef BK_KERNELS_RESPOND_PROXIMITY_H
+#define BK_KERNELS_RESPOND_PROXIMITY_H
+
+#include "../detect/ccd.h"
+#include "../scene/union_find.h"
+#include "neighbours.h"
+
+/// Returns false if the pair is beyond `reach`, or so close that it has no side.
+BK_INLINE bool bk_closest_approach(const bk_vec *x, double reach, bool edges, bk_impact *impact) {
+    bk_sweep sweep;
+    if (!bk_sweep_of(x, x, reach, edges, &sweep)) return false;
+    bk_polygon polygon;
+    bk_polygon_at(&sweep, 0, &polygon);
+    bk_foot foot;
+    bk_find_foot(&polygon, &foot);
+    const bk_vec gap = foot.gap;
+    const double square = bk_vec_dot(gap, gap), least = BK_PROMISED_TOLERANCE * sweep.extent;
+    if (square > sweep.thickness * sweep.thickness || square <= least * least) return false;
+    const bk_vec along = foot.is_inside ? bk_vec_cross(foot.plane.length, foot.plane.width) : gap;
+    const double inverse_length = bk_inverse_length(along);
+    *impact = bk_impact_of(
+        foot.shares, edges,
+        bk_vec_scale(along, bk_vec_dot(along, gap) < 0 ? -inverse_length : inverse_length));
+    return inverse_length > 0;
+}
+
+/// Item i is a pair of primitives. It is a hit if it is within `reach` times its thickness at
+/// `time`, and is where its two meshes face each other.
+#define BK_ARGS_measure_pairs(ARRAY, VALUE) BK_SOLVE_ARGS(ARRAY, VALUE) BK_WEDGE_ARGS(ARRAY, VALUE)
+BK_RANGE_KERNEL(measure_pairs) {
+    const bool edges = a->is_edges != 0;
+    const bk_shape shape = {a->wedge_starts, a->wedges, a->paths, a->horizon};
+    bk_hit_appender out;
+    bk_hit_appender_open(&out, a->hits, a->counters);
+    for (uint32_t i = begin; i < end; i++) {
+        const bk_quad four = bk_vertices_of(a->primitives, a->pairs[i], edges);
+        bk_vec x[4];
+        for (int c = 0; c < 4; c++) x[c] = bk_place(&shape, four.index[c]);
+        bk_impact impact;
+        if (!bk_closest_approach(x, BK_THICKNESS_OF(a, four, edges) * a->reach, edges, &impact))
+            continue;
+        if (bk_is_squarely_facing(x, edges, impact.normal) ||
+            bk_is_local_minimum(&shape, four, impact, edges))
+            bk_append_hit(&out, a->primitives, a->paths, a->pairs[i], four, a->horizon, impact,
+                          false);
+    }
+    bk_hit_appender_flush(&out);
+}
+
+/// The sign of (u x v) . w, or 0 where rounding could hide it.
+BK_INLINE int bk_sure_sign(bk_vec u, bk_vec v, bk_vec w) {
+    const double volume = bk_vec_dot(bk_vec_cross(u, v), w);
+    const double error = bk_vec_largest(u) * bk_vec_largest(v) * bk_vec_largest(w) * BK_ROUNDING;
+    return volume > error ? 1 : volume < -error ? -1 : 0;
+}
+
+/// Item i is a face and an edge. Their vertices are marked if the edge passes through the face at
+/// the start. An end that lies in the face is no crossing: that pair touches.
+#define BK_ARGS_cross_pairs(ARRAY, VALUE) \
+    ARRAY(const bk_pair, pairs) \
+    ARRAY(const bk_primitive, primitives) \
+    ARRAY(const bk_path, paths) \
+    ARRAY(uint32_t, states) \
+    ARRAY(uint32_t, tangles) \
+    VALUE(double, scale) \
+    VALUE(uint32_t, marks)
+BK_KERNEL(cross_pairs) {
+    const bk_primitive face = a->primitives[a->pairs[i].first],
+                       edge = a->primitives[a->pairs[i].second];
+    const uint32_t vertices[5] = {face.corner[0], face.corner[1], face.corner[2], edge.corner[0],
+                                  edge.corner[1]};
+    bk_vec x[5];
+    for (int c = 0; c < 5; c++)
+        x[c] = bk_vec_scale(bk_vec_sub(a->paths[vertices[c]].start, a->paths[vertices[0]].start),
+                            a->scale);
+    if (bk_sure_sign(x[1], x[2], x[3]) * bk_sure_sign(x[1], x[2], x[4]) >= 0) return;
+    int least = 0, most = 0;
+    for (int c = 0; c < 3; c++) {
+        const int sign = bk_sure_sign(bk_vec_sub(x[c], x[3]), bk_vec_sub(x[(c + 1) % 3], x[3]),
+                                      bk_vec_sub(x[4], x[3]));
+        least = BK_MIN(least, sign);
+        most = BK_MAX(most, sign);
+    }
+    if (least < 0 && most > 0) return;
+    for (int c = 0; c < 5; c++) bk_mark(a->states + vertices[c], a->marks);
+    for (int c = 1; c < 5 && a->marks & BK_IS_RELEASED; c++)
+        bk_unite(a->tangles, vertices[0], vertices[c]);
+}
+
+/// Leaves active just the vertices that move by more than `share` of their thickness, and notes
+/// whether there are any.
+#define BK_ARGS_find_travel(ARRAY, VALUE) \
+    ARRAY(const bk_path, paths) \
+    ARRAY(uint32_t, states) \
+    ARRAY(uint32_t, counters) \
+    VALUE(double, share)
+BK_KERNEL(find_travel) {
+    const bool travels = bk_vec_length(bk_vec_sub(a->paths[i].end, a->paths[i].start)) >
+                         a->paths[i].thickness * a->share;
+    a->states[i] = travels ? a->states[i] | BK_IS_ACTIVE : a->states[i] & ~(uint32_t)BK_IS_ACTIVE;
+    if (travels) bk_mark(a->counters + BK_COUNTER_OPEN, 1);
+}
+
+#endif

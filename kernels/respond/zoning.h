@@ -1,0 +1,76 @@
+// Contacts form zones, and are ordered within them.
+#ifndef BK_KERNELS_RESPOND_ZONING_H
+#define BK_KERNELS_RESPOND_ZONING_H
+
+#include "../detect/build.h"
+#include "../scene/union_find.h"
+#include "contact.h"
+
+/// Prescribed vertices pass nothing on, so they join no zones.
+#define BK_ARGS_unite_contacts(ARRAY, VALUE) \
+    ARRAY(const bk_contact, contacts) \
+    ARRAY(uint32_t, parents)
+BK_KERNEL(unite_contacts) {
+    if (a->contacts[i].standing == BK_LIVE)
+        bk_unite_corners(a->parents, a->contacts[i].vertices, a->contacts[i].free_corners);
+}
+
+/// Bits on each axis of the grid along whose Morton curve a zone's contacts are ordered.
+#define BK_CONTACT_GRID_BITS 11
+
+BK_INLINE uint64_t bk_contact_cell(bk_vec place, bk_units grid) {
+    const bk_vec cell = bk_vec_scale(bk_vec_sub(place, grid.origin), grid.scale);
+    const double last = (1 << BK_CONTACT_GRID_BITS) - 1;
+    return bk_spread_bits((uint32_t)bk_min(cell.x, last)) |
+           bk_spread_bits((uint32_t)bk_min(cell.y, last)) << 1 |
+           bk_spread_bits((uint32_t)bk_min(cell.z, last)) << 2;
+}
+
+/// Live contacts sort by zone and then by place, so that a block is compact. Retired ones follow,
+/// and are counted, and dropped ones come last.
+#define BK_ARGS_zone_keys(ARRAY, VALUE) \
+    ARRAY(const bk_contact, contacts) \
+    ARRAY(const bk_path, paths) \
+    ARRAY(uint32_t, parents) \
+    ARRAY(uint64_t, keys) \
+    ARRAY(uint32_t, order) \
+    ARRAY(uint32_t, counters) \
+    VALUE(bk_units, grid) \
+    VALUE(uint32_t, vertex_count)
+BK_RANGE_KERNEL(zone_keys) {
+    uint32_t retired = 0;
+    for (uint32_t i = begin; i < end; i++) {
+        BK_GLOBAL const bk_contact *contact = a->contacts + i;
+        uint64_t zone = a->vertex_count + contact->standing - BK_RETIRED, cell = 0;
+        if (contact->standing == BK_LIVE) {
+            const uint32_t vertex =
+                contact->vertices.index[bk_lowest_bit((uint32_t)contact->free_corners)];
+            zone = bk_find_root(a->parents, vertex);
+            cell = bk_contact_cell(a->paths[vertex].start, a->grid);
+        }
+        a->keys[i] = zone << 3 * BK_CONTACT_GRID_BITS | cell;
+        a->order[i] = i;
+        retired += contact->standing == BK_RETIRED;
+    }
+    if (retired) bk_atomic_add(a->counters + BK_COUNTER_LISTED, retired);
+}
+
+/// Puts the contacts that are kept in order, and lists the corners of live ones by vertex.
+#define BK_ARGS_gather_contacts(ARRAY, VALUE) \
+    ARRAY(const bk_contact, from) \
+    ARRAY(const uint32_t, order) \
+    ARRAY(bk_contact, contacts) \
+    ARRAY(uint64_t, corner_keys) \
+    ARRAY(uint32_t, corners) \
+    VALUE(uint32_t, vertex_count)
+BK_KERNEL(gather_contacts) {
+    const bk_contact contact = a->from[a->order[i]];
+    a->contacts[i] = contact;
+    for (uint32_t c = 0; c < 4 && contact.standing == BK_LIVE; c++) {
+        const bool moves = (contact.free_corners >> c & 1) && contact.weights[c] != 0;
+        a->corner_keys[4 * i + c] = moves ? contact.vertices.index[c] : a->vertex_count;
+        a->corners[4 * i + c] = 4 * i + c;
+    }
+}
+
+#endif
