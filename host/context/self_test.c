@@ -8,7 +8,7 @@ typedef struct {
     bk_buffer floats, doubles, words;
     bk_sorter sorter;
     const void *results[4];
-} trial;
+} self_test_run;
 
 static const size_t result_sizes[4] = {PROBE_VALUES * sizeof(float), PROBE_VALUES * sizeof(double),
                                        KEYS * sizeof(uint32_t), KEYS * sizeof(uint32_t)};
@@ -18,7 +18,7 @@ static uint64_t next_random(uint64_t *state) {
     return *state >> 11;
 }
 
-static void run_trial(trial *t) {
+static void run_trial(self_test_run *t) {
     bk_engine *engine = t->workspace.engine;
     bk_buffer *outputs[4] = {&t->floats, &t->doubles, &t->words, &t->sorter.values};
     for (int k = 0; k < 3; k++) bk_reserve(&t->workspace, outputs[k], result_sizes[k]);
@@ -47,7 +47,7 @@ static void run_trial(trial *t) {
     for (int k = 0; k < 4; k++) t->results[k] = bk_download(engine, outputs[k], result_sizes[k]);
 }
 
-static void compare(const trial *device, const trial *cpu, bk_error *defect) {
+static void compare(const self_test_run *device, const self_test_run *cpu, bk_error *defect) {
     static const char *const names[4] = {"floats", "doubles", "scan", "sort"};
     for (int k = 0; k < 4; k++) {
         const unsigned char *got = device->results[k], *wanted = cpu->results[k];
@@ -69,7 +69,8 @@ static void compare(const trial *device, const trial *cpu, bk_error *defect) {
 
 void bk_self_test(bk_engine *device, bk_cpu *cpu, bk_error *defect) {
     bk_engine reference = bk_cpu_engine(cpu);
-    trial on_device = {.workspace.engine = device}, on_cpu = {.workspace.engine = &reference};
+    self_test_run on_device = {.workspace.engine = device},
+                  on_cpu = {.workspace.engine = &reference};
     run_trial(&on_device);
     run_trial(&on_cpu);
     if (bk_report(&reference.error, &device->error) == BK_OK && bk_is_ok(device))

@@ -117,9 +117,9 @@ enum { PROBES = 400 };
 typedef struct {
     double distances[2][PROBES], between;
     uint32_t faces[2][PROBES];
-} answers;
+} fan_answers;
 
-static answers *probe(bk_context *context, test_mesh *mesh, size_t first_object_size) {
+static fan_answers *probe(bk_context *context, test_mesh *mesh, size_t first_object_size) {
     random_stream random = random_open(5, 0);
     vector points[PROBES], directions[PROBES];
     for (int k = 0; k < PROBES; k++) {
@@ -134,7 +134,7 @@ static answers *probe(bk_context *context, test_mesh *mesh, size_t first_object_
     mesh->options = (bk_scene_options){.objects = objects, .object_count = 2};
     bk_scene *scene = open_scene(context, mesh);
     const bk_view x = mesh_view(mesh, mesh->start), from = bk_doubles(points, PROBES, 0);
-    answers *found = test_allocate(1, sizeof *found);
+    fan_answers *found = test_allocate(1, sizeof *found);
     const bk_closest_options closest = {
         .size = sizeof closest, .flags = BK_QUERY_SIGNED, .faces = found->faces[0]};
     const bk_ray_options rays = {.size = sizeof rays, .faces = found->faces[1]};
@@ -154,8 +154,8 @@ BACKEND_TEST(fans, answer_points_and_rays_as_loose_triangles_do) {
         for (const uint32_t *v = mesh->triangles; v < mesh->triangles + 6 * SPOKES; v += 3)
             mesh_add_triangle(loose, mesh->start[v[0]], mesh->start[v[1]], mesh->start[v[2]],
                               xyz(0, 0, 0));
-        const answers *found = probe(context, mesh, SPOKES + 1),
-                      *wanted = probe(context, loose, 3 * SPOKES);
+        const fan_answers *found = probe(context, mesh, SPOKES + 1),
+                          *wanted = probe(context, loose, 3 * SPOKES);
         cr_expect_arr_eq(found->distances, wanted->distances, sizeof found->distances);
         cr_expect_arr_eq(found->faces, wanted->faces, sizeof found->faces);
         cr_expect(wanted->between > 0 && fabs(found->between - wanted->between) < 1e-12);

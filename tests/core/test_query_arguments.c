@@ -23,26 +23,26 @@ typedef struct {
     uint32_t flags;
     double *out;
     bk_error *error;
-} arguments;
+} call_inputs;
 
 #define OPTIONS(type, ...) (&(const type){.size = a.size ? a.size : sizeof(type), __VA_ARGS__})
 
-static bk_output output_of(arguments a) {
+static bk_output output_of(call_inputs a) {
     return bk_doubles_out(a.out, a.positions.count, 0);
 }
 
-static bk_status call_detect(arguments a) {
+static bk_status call_detect(call_inputs a) {
     return bk_detect(a.scene, a.positions, a.positions,
                      OPTIONS(bk_detect_options, .thickness = a.setting, .flags = a.flags), a.error);
 }
 
-static bk_status call_resolve(arguments a) {
+static bk_status call_resolve(call_inputs a) {
     return bk_resolve(a.scene, a.positions, a.positions,
                       OPTIONS(bk_resolve_options, .thickness = a.setting, .flags = a.flags),
                       output_of(a), a.error);
 }
 
-static bk_status call_intersect(arguments a) {
+static bk_status call_intersect(call_inputs a) {
     bk_tangles *tangles = NULL;
     const bk_status status = bk_intersect(
         a.scene, a.positions, OPTIONS(bk_intersect_options, .flags = a.flags), &tangles, a.error);
@@ -51,25 +51,25 @@ static bk_status call_intersect(arguments a) {
     return status;
 }
 
-static bk_status call_untangle(arguments a) {
+static bk_status call_untangle(call_inputs a) {
     return bk_untangle(a.scene, a.positions,
                        OPTIONS(bk_untangle_options, .thickness = a.setting, .flags = a.flags),
                        output_of(a), NULL, a.error);
 }
 
-static bk_status call_proximity(arguments a) {
+static bk_status call_proximity(call_inputs a) {
     return bk_proximity(a.scene, a.positions,
                         OPTIONS(bk_proximity_options, .distance = a.setting, .flags = a.flags),
                         a.error);
 }
 
-static bk_status call_closest(arguments a) {
+static bk_status call_closest(call_inputs a) {
     return bk_closest_points(
         a.scene, a.positions, a.points,
         OPTIONS(bk_closest_options, .max_distance = a.setting, .flags = a.flags), a.out, a.error);
 }
 
-static bk_status call_rays(arguments a) {
+static bk_status call_rays(call_inputs a) {
     return bk_cast_rays(a.scene, a.positions, a.points, a.points,
                         OPTIONS(bk_ray_options, .min_distance = a.setting, .flags = a.flags), a.out,
                         a.error);
@@ -77,13 +77,13 @@ static bk_status call_rays(arguments a) {
 
 static const uint32_t pairs[] = {0, 1, 1, 0};
 
-static bk_status call_objects(arguments a) {
+static bk_status call_objects(call_inputs a) {
     return bk_object_distances(a.scene, a.positions, pairs, a.count,
                                OPTIONS(bk_object_distance_options, .max_distance = a.setting),
                                a.out, a.error);
 }
 
-static bk_status call_field(arguments a) {
+static bk_status call_field(call_inputs a) {
     bk_field *field = NULL;
     bk_status status = bk_field_create(
         a.scene, a.positions,
@@ -95,30 +95,30 @@ static bk_status call_field(arguments a) {
     return status;
 }
 
-static bk_status call_dent(arguments a) {
+static bk_status call_dent(call_inputs a) {
     return bk_dent(a.scene, a.positions, OPTIONS(bk_dent_options, .gap = a.setting), output_of(a),
                    a.error);
 }
 
 static const bk_move moves[2] = {{.end.position = {0, 0, 1}}};
 
-static bk_status call_rigid(arguments a) {
+static bk_status call_rigid(call_inputs a) {
     return bk_detect_rigid(a.scene, moves, a.count,
                            OPTIONS(bk_rigid_options, .thickness = a.setting, .flags = a.flags),
                            a.error);
 }
 
-static bk_status call_poses(arguments a) {
+static bk_status call_poses(call_inputs a) {
     return bk_poses_at(a.context, moves, a.count, a.setting, (bk_pose *)a.out, a.error);
 }
 
-static bk_status call_convex(arguments a) {
+static bk_status call_convex(call_inputs a) {
     const bk_convex shapes[2] = {{.count = 4}, {.first = 4, .count = 4, .radius = a.setting}};
     return bk_convex_distances(a.context, a.points, shapes, a.points.count ? 2 : 0, pairs, a.count,
                                OPTIONS(bk_convex_options, .errors = NULL), a.out, a.error);
 }
 
-static bk_status call_ccd(arguments a) {
+static bk_status call_ccd(call_inputs a) {
     return bk_ccd(a.context, BK_EDGE_EDGE, a.points, a.points,
                   OPTIONS(bk_ccd_options, .thickness = a.setting), a.out, a.error);
 }
@@ -127,7 +127,7 @@ enum { POSITIONS = 1, POINTS = 2, SIZE = 4, COUNT = 8, SETTING = 16, FLAGS = 32,
 
 static const struct {
     const char *name;
-    bk_status (*run)(arguments);
+    bk_status (*run)(call_inputs);
     unsigned takes;
 } calls[] = {
     {"detect", call_detect, POSITIONS | SIZE | SETTING | FLAGS},
@@ -162,17 +162,17 @@ static test_mesh *two_solids(void) {
     return mesh;
 }
 
-static arguments good_arguments(const test_mesh *mesh) {
+static call_inputs good_arguments(const test_mesh *mesh) {
     bk_context *context = open_backend(BK_BACKEND_CPU);
-    return (arguments){.context = context,
-                       .scene = open_scene(context, mesh),
-                       .positions = mesh_view(mesh, mesh->start),
-                       .points = mesh_view(mesh, mesh->start),
-                       .count = 2};
+    return (call_inputs){.context = context,
+                         .scene = open_scene(context, mesh),
+                         .positions = mesh_view(mesh, mesh->start),
+                         .points = mesh_view(mesh, mesh->start),
+                         .count = 2};
 }
 
 /// Runs the calls that take `what` with the bad arguments, between two runs with the good ones.
-static void expect_refused(arguments good, arguments bad, unsigned what, const char *part) {
+static void expect_refused(call_inputs good, call_inputs bad, unsigned what, const char *part) {
     for (size_t k = 0; k < LENGTH(calls); k++) {
         if ((calls[k].takes & what) != what) continue;
         double before[3 * VERTICES] = {0}, after[3 * VERTICES] = {0};
@@ -196,7 +196,7 @@ static void expect_refused(arguments good, arguments bad, unsigned what, const c
 
 Test(query_arguments, bad_views_are_named) {
     const test_mesh *mesh = two_solids();
-    const arguments good = good_arguments(mesh);
+    const call_inputs good = good_arguments(mesh);
     vector *damaged[3];
     const double values[3] = {NAN, -INFINITY, 1.1e100};
     for (int k = 0; k < 3; k++) {
@@ -217,7 +217,7 @@ Test(query_arguments, bad_views_are_named) {
         {{damaged[2], VERTICES, 0, BK_DOUBLE}, "y of vertex 7 is 1.1e+100"},
     };
     for (size_t k = 0; k < LENGTH(cases); k++) {
-        arguments bad = good;
+        call_inputs bad = good;
         bad.positions = cases[k].view;
         expect_refused(good, bad, POSITIONS, cases[k].part);
         bad = good;
@@ -227,10 +227,10 @@ Test(query_arguments, bad_views_are_named) {
 }
 
 Test(query_arguments, bad_values_are_named) {
-    const arguments good = good_arguments(two_solids());
+    const call_inputs good = good_arguments(two_solids());
 #define EXPECT_REFUSED(field, value, what, part) \
     do { \
-        arguments bad = good; \
+        call_inputs bad = good; \
         bad.field = value; \
         expect_refused(good, bad, what, part); \
     } while (0)
@@ -242,12 +242,12 @@ Test(query_arguments, bad_values_are_named) {
     EXPECT_REFUSED(setting, NAN, SETTING, "nan");
     EXPECT_REFUSED(flags, 0x80, FLAGS, "unknown bits: 0x80");
     EXPECT_REFUSED(out, NULL, OUT, "is NULL");
-    expect_refused(good, (arguments){.positions = good.positions, .points = good.points}, 0,
+    expect_refused(good, (call_inputs){.positions = good.positions, .points = good.points}, 0,
                    "is NULL");
 }
 
 Test(query_arguments, an_empty_mesh_and_empty_batches_are_no_error) {
-    arguments empty = good_arguments(mesh_create(0));
+    call_inputs empty = good_arguments(mesh_create(0));
     empty.positions.data = empty.points.data = NULL;
     for (size_t k = 0; k < LENGTH(calls); k++) {
         empty.count = calls[k].run == call_rigid;
@@ -275,7 +275,7 @@ Test(query_arguments, every_call_works_over_the_whole_range_of_coordinates) {
     for (size_t p = 0; p < LENGTH(powers); p++) {
         test_mesh *mesh = two_solids();
         mesh_transform(mesh, ldexp(1, powers[p]), xyz(0, 0, 0));
-        arguments a = good_arguments(mesh);
+        call_inputs a = good_arguments(mesh);
         for (size_t k = 0; k < LENGTH(calls); k++) {
             double out[3 * VERTICES] = {0};
             bk_error error = {0};

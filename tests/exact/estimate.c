@@ -27,15 +27,15 @@ static moving_polygon polygon_of(const ccd_query *query) {
     return polygon;
 }
 
-typedef struct pose {
+typedef struct polygon_view {
     double rim_distance;
     vector normal; ///< Its length is the area of the parallelogram on two sides.
     double area;
     double height; ///< Of the polygon's plane above the origin, along the normal.
     double inset;  ///< The origin's least barycentric coordinate: negative outside.
-} pose;
+} polygon_view;
 
-static pose pose_at(const moving_polygon *polygon, double time) {
+static polygon_view pose_at(const moving_polygon *polygon, double time) {
     vector corners[5] = {{0, 0, 0}};
     for (int i = 0; i < polygon->count; i++)
         corners[i] = vector_step(polygon->start[i], time, polygon->motion[i]);
@@ -57,7 +57,7 @@ static pose pose_at(const moving_polygon *polygon, double time) {
         if (turn < least_turn) least_turn = turn;
     }
 
-    pose result = {sqrt(least_square), normal, vector_length(normal), 0, -1};
+    polygon_view result = {sqrt(least_square), normal, vector_length(normal), 0, -1};
     if (result.area > 0) {
         result.height = vector_dot(corners[0], normal) / result.area;
         result.inset = least_turn / (result.area * result.area);
@@ -65,11 +65,11 @@ static pose pose_at(const moving_polygon *polygon, double time) {
     return result;
 }
 
-static approach sample(const moving_polygon *polygon, double time) {
-    const pose now = pose_at(polygon, time);
+static timed_gap sample(const moving_polygon *polygon, double time) {
+    const polygon_view now = pose_at(polygon, time);
     // Below this area the normal is mostly rounding, and the rim is nearly all there is.
     const bool over_interior = now.area > 1e-14 && now.inset > 0;
-    return (approach){time, over_interior ? fabs(now.height) : now.rim_distance};
+    return (timed_gap){time, over_interior ? fabs(now.height) : now.rim_distance};
 }
 
 double estimate_distance(const ccd_query *query) {
@@ -77,17 +77,17 @@ double estimate_distance(const ccd_query *query) {
     return sample(&polygon, 0).distance * polygon.size;
 }
 
-static approach closer(approach a, approach b) {
+static timed_gap closer(timed_gap a, timed_gap b) {
     return b.distance < a.distance ? b : a;
 }
 
 /// Golden-section search.
-static approach search_dip(const moving_polygon *polygon, double low, double high) {
+static timed_gap search_dip(const moving_polygon *polygon, double low, double high) {
     const double part = 0.3819660112501051;
-    approach best = sample(polygon, low + part * (high - low));
+    timed_gap best = sample(polygon, low + part * (high - low));
     for (int step = 0; step < SEARCH_STEPS; step++) {
         const double far_end = high - best.time > best.time - low ? high : low;
-        const approach trial = sample(polygon, best.time + part * (far_end - best.time));
+        const timed_gap trial = sample(polygon, best.time + part * (far_end - best.time));
         const double worse_time = trial.distance < best.distance ? best.time : trial.time;
         best = closer(best, trial);
         if (worse_time < best.time) low = worse_time;
@@ -96,16 +96,16 @@ static approach search_dip(const moving_polygon *polygon, double low, double hig
     return best;
 }
 
-approach estimate_closest_approach(const ccd_query *query, double until) {
+timed_gap estimate_closest_approach(const ccd_query *query, double until) {
     const moving_polygon polygon = polygon_of(query);
-    approach samples[SAMPLE_INTERVALS + 1];
+    timed_gap samples[SAMPLE_INTERVALS + 1];
     for (int i = 0; i <= SAMPLE_INTERVALS; i++)
         samples[i] = sample(&polygon, until * i / SAMPLE_INTERVALS);
 
-    approach best = samples[0];
+    timed_gap best = samples[0];
     for (int i = 0; i <= SAMPLE_INTERVALS; i++) {
-        const approach before = samples[i > 0 ? i - 1 : i];
-        const approach after = samples[i < SAMPLE_INTERVALS ? i + 1 : i];
+        const timed_gap before = samples[i > 0 ? i - 1 : i];
+        const timed_gap after = samples[i < SAMPLE_INTERVALS ? i + 1 : i];
         const double fall = before.distance - samples[i].distance;
         const double rise = after.distance - samples[i].distance;
         best = closer(best, samples[i]);
@@ -134,8 +134,8 @@ bool estimate_clean_crossing(const ccd_query *query, double time, vector *normal
     if (time < moment) return false;
 
     const moving_polygon polygon = polygon_of(query);
-    const pose now = pose_at(&polygon, time);
-    const pose before = pose_at(&polygon, time - moment);
+    const polygon_view now = pose_at(&polygon, time);
+    const polygon_view before = pose_at(&polygon, time - moment);
     if (now.area < 1e-3 || now.inset < 0.01) return false;
     if (fabs(before.height) - fabs(now.height) < least_speed * moment) return false;
     *normal = vector_scale(copysign(1 / now.area, before.height), now.normal);

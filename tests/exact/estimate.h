@@ -7,15 +7,15 @@
 
 #include <stdbool.h>
 
-typedef struct approach {
+typedef struct timed_gap {
     double time, distance;
-} approach;
+} timed_gap;
 
 /// The distance at t = 0.
 double estimate_distance(const ccd_query *query);
 
 /// The least distance in [0, until], by dense sampling and a search around each dip.
-approach estimate_closest_approach(const ccd_query *query, double until);
+timed_gap estimate_closest_approach(const ccd_query *query, double until);
 
 /// The length of the weighted sum of the positions at `time`, as a part of the query's size.
 double estimate_weighted_gap(const ccd_query *query, double time, const double weights[4]);

@@ -15,11 +15,11 @@ static const char usage[] =
     "Checks bk_ccd against exact arithmetic on N generated queries (default 1000000), and with\n"
     "'both' compares the backends' bytes. Exits 1 if any answer is faulty.\n";
 
-typedef struct settings {
+typedef struct fuzz_settings {
     uint64_t queries, seed;
     bool cpu, opencl, help;
     const char *kernel_flags;
-} settings;
+} fuzz_settings;
 
 static bool parse_count(const char *text, uint64_t *count) {
     char *end = NULL;
@@ -28,14 +28,14 @@ static bool parse_count(const char *text, uint64_t *count) {
     return isdigit((unsigned char)text[0]) && *end == '\0' && errno == 0;
 }
 
-static bool parse_backend(const char *text, settings *chosen) {
+static bool parse_backend(const char *text, fuzz_settings *chosen) {
     const bool both = strcmp(text, "both") == 0;
     chosen->cpu = both || strcmp(text, "cpu") == 0;
     chosen->opencl = both || strcmp(text, "opencl") == 0;
     return chosen->cpu || chosen->opencl;
 }
 
-static bool parse_arguments(int argc, char **argv, settings *chosen) {
+static bool parse_arguments(int argc, char **argv, fuzz_settings *chosen) {
     static const struct option options[] = {
         {"queries", required_argument, NULL, 'q'}, {"seed", required_argument, NULL, 's'},
         {"backend", required_argument, NULL, 'b'}, {"kernel-flags", required_argument, NULL, 'k'},
@@ -56,7 +56,7 @@ static bool parse_arguments(int argc, char **argv, settings *chosen) {
 }
 
 int main(int argc, char **argv) {
-    settings chosen = {.queries = 1000000, .seed = 1, .cpu = true};
+    fuzz_settings chosen = {.queries = 1000000, .seed = 1, .cpu = true};
     const bool valid = parse_arguments(argc, argv, &chosen);
     if (!valid || chosen.help) {
         fputs(usage, valid ? stdout : stderr);

@@ -31,27 +31,27 @@ const char *finding_name(finding what) {
     return names[what];
 }
 
-typedef struct trial {
+typedef struct judged_pair {
     exact_oracle *oracle;
     const ccd_query *query;
     double thickness;
     const ccd_answer *answer;
-} trial;
+} judged_pair;
 
-static bool is_within(const trial *pair, double time, double distance) {
+static bool is_within(const judged_pair *pair, double time, double distance) {
     return oracle_compare_distance(pair->oracle, time, distance) <= 0;
 }
 
 /// Whether the pair is proved to come within `distance` in [0, until]. At distance 0 that is exact.
 /// Otherwise sampling proposes a time and the oracle confirms it.
-static bool comes_within(const trial *pair, double until, double distance) {
+static bool comes_within(const judged_pair *pair, double until, double distance) {
     if (oracle_touches_by(pair->oracle, until)) return true;
     if (distance == 0) return false;
     return is_within(pair, until, distance) ||
            is_within(pair, estimate_closest_approach(pair->query, until).time, distance);
 }
 
-static bool is_late(const trial *pair) {
+static bool is_late(const judged_pair *pair) {
     const double time = pair->answer->time;
     if (oracle_touches_before(pair->oracle, time)) return true;
     return time > 0 && comes_within(pair, nextafter(time, 0), pair->thickness);
@@ -67,7 +67,7 @@ static bool are_convex(const double *weights, int count, double sign) {
     return fabs(sum - sign) <= rounding;
 }
 
-static finding_set judge_description(const trial *pair) {
+static finding_set judge_description(const judged_pair *pair) {
     const double *weights = pair->answer->weights;
     const int first = query_first_points(pair->query->kind);
     const bool convex = are_convex(weights, first, 1) && are_convex(weights + first, 4 - first, -1);
@@ -76,7 +76,7 @@ static finding_set judge_description(const trial *pair) {
 }
 
 /// The promises from which capped pairs are excepted.
-static finding_set judge_closeness(const trial *pair) {
+static finding_set judge_closeness(const judged_pair *pair) {
     const ccd_answer *answer = pair->answer;
     const double size = query_size(pair->query);
     const double reach = 1.001 * pair->thickness + 1e-12 * size;
@@ -101,7 +101,7 @@ static finding_set judge_closeness(const trial *pair) {
     return findings;
 }
 
-static finding_set judge_hit(const trial *pair, bool contact) {
+static finding_set judge_hit(const judged_pair *pair, bool contact) {
     const bool capped = pair->answer->capped != 0;
     return finding_if(true, FINDING_HIT) | finding_if(capped, FINDING_CAPPED) |
            finding_if(!contact, FINDING_FALSE_ALARM) | finding_if(is_late(pair), FAULT_LATE) |
@@ -117,7 +117,7 @@ static finding_set judge_miss(const ccd_answer *answer, bool contact) {
 }
 
 /// A pair at rest is a query too, and one whose true answer costs a single distance.
-static finding_set judge_held(const trial *pair) {
+static finding_set judge_held(const judged_pair *pair) {
     const double *held_times = pair->answer->held_times;
     finding_set findings =
         finding_if(held_times[0] != INFINITY && pair->answer->time != 0, FAULT_HELD_AT_START);
@@ -131,7 +131,7 @@ static finding_set judge_held(const trial *pair) {
 finding_set judge_answer(exact_oracle *oracle, const ccd_query *query, double thickness,
                          const ccd_answer *answer) {
     oracle_load(oracle, query);
-    const trial pair = {oracle, query, thickness, answer};
+    const judged_pair pair = {oracle, query, thickness, answer};
     const bool contact = comes_within(&pair, 1, thickness);
     const finding_set findings = finding_if(contact, FINDING_CONTACT) | judge_held(&pair);
     if (answer->time == INFINITY) return findings | judge_miss(answer, contact);

@@ -54,17 +54,17 @@ typedef struct {
     bk_task *loop;
     const void *call;
     uint32_t first, end;
-} share;
+} launch_half;
 
 static void *run_every_other_item(void *argument) {
-    const share *own = argument;
+    const launch_half *own = argument;
     for (uint32_t item = own->first; item < own->end; item += 2)
         own->loop(own->call, item, item + 1);
     return NULL;
 }
 
-static void run_on_two_threads(share even) {
-    share odd = even;
+static void run_on_two_threads(launch_half even) {
+    launch_half odd = even;
     odd.first++;
     pthread_t thread;
     if (pthread_create(&thread, NULL, run_every_other_item, &odd) != 0) abort();
@@ -83,6 +83,6 @@ void mock_kernel_run(const mock_kernel *kernel) {
     bk_task *loop = loop_of(info);
     const uint32_t begin = kernel->arguments[next].word, end = kernel->arguments[next + 1].word;
     if (mock_gpu.uses_threads && end > begin + 1)
-        run_on_two_threads((share){loop, call, begin, end});
+        run_on_two_threads((launch_half){loop, call, begin, end});
     else if (begin < end) loop(call, begin, end);
 }

@@ -13,17 +13,17 @@ typedef struct {
     cl_ulong memory;
     cl_bool is_integrated;
     bool lacks_doubles;
-} model;
+} gpu_model;
 
-static const model integrated = {"Integrated", 96, UINT64_C(32) << 30, true, false},
-                   discrete = {"Discrete", 20, UINT64_C(4) << 30, false, false},
-                   larger = {"Larger", 10, UINT64_C(8) << 30, false, false},
-                   without_fp64 = {"Floats only", 512, UINT64_C(16) << 30, false, true};
+static const gpu_model integrated = {"Integrated", 96, UINT64_C(32) << 30, true, false},
+                       discrete = {"Discrete", 20, UINT64_C(4) << 30, false, false},
+                       larger = {"Larger", 10, UINT64_C(8) << 30, false, false},
+                       without_fp64 = {"Floats only", 512, UINT64_C(16) << 30, false, true};
 
 enum { INSTALLED = 2 };
 
 static bk_loader mock;
-static const model *installed[INSTALLED];
+static const gpu_model *installed[INSTALLED];
 
 static cl_int list_devices(cl_platform_id platform, cl_device_type type, cl_uint room,
                            cl_device_id *ids, cl_uint *count) {
@@ -33,7 +33,7 @@ static cl_int list_devices(cl_platform_id platform, cl_device_type type, cl_uint
 }
 
 static cl_int get_info(cl_device_id id, cl_device_info key, size_t room, void *out, size_t *size) {
-    const model *gpu = (const model *)id;
+    const gpu_model *gpu = (const gpu_model *)id;
 #define ANSWER(field) mock_gpu_answer(&(field), sizeof(field), room, out, size)
     switch (key) {
     case CL_DEVICE_NAME: return mock_gpu_answer(gpu->name, strlen(gpu->name) + 1, room, out, size);
@@ -58,14 +58,14 @@ static bk_context *open_auto(void) {
     return open_context((bk_context_options){.threads = 2, .flags = BK_CONTEXT_NO_CACHE});
 }
 
-static const bk_device_info *chosen_among(const model *first, const model *second) {
+static const bk_device_info *chosen_among(const gpu_model *first, const gpu_model *second) {
     installed[0] = first;
     installed[1] = second;
     mock_gpu.open = open_driver;
     return bk_context_device(open_auto());
 }
 
-static void expect_preferred(const model *better, const model *worse) {
+static void expect_preferred(const gpu_model *better, const gpu_model *worse) {
     cr_expect_str_eq(chosen_among(better, worse)->name, better->name);
     cr_expect_str_eq(chosen_among(worse, better)->name, better->name);
 }

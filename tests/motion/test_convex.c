@@ -13,29 +13,29 @@ typedef struct {
     vector *points, *world, *normals, (*witnesses)[2];
     bk_convex *shapes;
     double *distances, *errors;
-} trial;
+} convex_trial;
 
-static trial trial_create(size_t count, size_t most_points) {
-    trial t = {.count = count,
-               .pairs = test_allocate(2 * count, sizeof(uint32_t)),
-               .points = test_allocate(2 * count * most_points, sizeof(vector)),
-               .world = test_allocate(2 * count * most_points, sizeof(vector)),
-               .normals = test_allocate(count, sizeof(vector)),
-               .witnesses = test_allocate(count, sizeof(vector[2])),
-               .shapes = test_allocate(2 * count, sizeof(bk_convex)),
-               .distances = test_allocate(count, sizeof(double)),
-               .errors = test_allocate(count, sizeof(double))};
+static convex_trial trial_create(size_t count, size_t most_points) {
+    convex_trial t = {.count = count,
+                      .pairs = test_allocate(2 * count, sizeof(uint32_t)),
+                      .points = test_allocate(2 * count * most_points, sizeof(vector)),
+                      .world = test_allocate(2 * count * most_points, sizeof(vector)),
+                      .normals = test_allocate(count, sizeof(vector)),
+                      .witnesses = test_allocate(count, sizeof(vector[2])),
+                      .shapes = test_allocate(2 * count, sizeof(bk_convex)),
+                      .distances = test_allocate(count, sizeof(double)),
+                      .errors = test_allocate(count, sizeof(double))};
     for (uint32_t k = 0; k < 2 * count; k++) t.pairs[k] = k;
     return t;
 }
 
-static void add_point(trial *t, size_t shape, vector x) {
+static void add_point(convex_trial *t, size_t shape, vector x) {
     if (t->shapes[shape].count++ == 0) t->shapes[shape].first = t->point_count;
     t->world[t->point_count] = posed(t->shapes[shape].pose, x);
     t->points[t->point_count++] = x;
 }
 
-static void solve(bk_context *context, trial *t) {
+static void solve(bk_context *context, convex_trial *t) {
     const bk_convex_options options = {sizeof options, (double *)t->normals, (double *)t->witnesses,
                                        t->errors};
     bk_error error;
@@ -46,9 +46,10 @@ static void solve(bk_context *context, trial *t) {
 }
 
 /// On a lattice, shapes are often flat, touch, and share faces; a common pose then blurs that.
-static trial random_trial(uint64_t seed, size_t count, int least, int most, bool is_on_lattice) {
+static convex_trial random_trial(uint64_t seed, size_t count, int least, int most,
+                                 bool is_on_lattice) {
     random_stream random = random_open(seed, 0);
-    trial t = trial_create(count, (size_t)most);
+    convex_trial t = trial_create(count, (size_t)most);
     for (size_t k = 0; k < 2 * count; k++) {
         const vector place = vector_scale(0.8, random_vector(&random, 40));
         const vector turn = vector_scale(180, random_vector(&random, 40));
@@ -65,7 +66,7 @@ static trial random_trial(uint64_t seed, size_t count, int least, int most, bool
     return t;
 }
 
-static vector farthest(const trial *t, size_t shape, vector direction) {
+static vector farthest(const convex_trial *t, size_t shape, vector direction) {
     const vector *points = t->world + t->shapes[shape].first;
     vector best = points[0];
     for (uint32_t k = 1; k < t->shapes[shape].count; k++)
@@ -73,7 +74,7 @@ static vector farthest(const trial *t, size_t shape, vector direction) {
     return best;
 }
 
-static double gap_along(const trial *t, size_t pair, vector direction) {
+static double gap_along(const convex_trial *t, size_t pair, vector direction) {
     const double length = vector_length(direction);
     if (length == 0) return -INFINITY;
     const vector gap = vector_subtract(farthest(t, 2 * pair + 1, vector_scale(-1, direction)),
@@ -84,7 +85,7 @@ static double gap_along(const trial *t, size_t pair, vector direction) {
 
 /// The signed distance is the largest gap along any direction. The best one joins two points, or
 /// is at right angles to a segment and towards a point, or to two segments.
-static double brute_force(const trial *t, size_t pair) {
+static double brute_force(const convex_trial *t, size_t pair) {
     const bk_convex *a = t->shapes + 2 * pair, *b = a + 1;
     vector sides[400] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
     size_t count = 3;
@@ -108,7 +109,7 @@ static double brute_force(const trial *t, size_t pair) {
 }
 
 /// How far `x` is from the nearest triangle of the shape's points.
-static double distance_from_shape(const trial *t, size_t shape, vector x) {
+static double distance_from_shape(const convex_trial *t, size_t shape, vector x) {
     const vector *points = t->world + t->shapes[shape].first;
     double least = INFINITY;
     for (uint32_t i = 0; i < t->shapes[shape].count; i++)
@@ -119,7 +120,7 @@ static double distance_from_shape(const trial *t, size_t shape, vector x) {
     return least;
 }
 
-static void expect_brute_force(const trial *t) {
+static void expect_brute_force(const convex_trial *t) {
     size_t overlaps = 0;
     for (size_t k = 0; k < t->count; k++) {
         const double distance = t->distances[k], truth = brute_force(t, k);
@@ -142,7 +143,7 @@ static void expect_brute_force(const trial *t) {
 Test(convex, agrees_with_brute_force) {
     bk_context *context = open_backend(BK_BACKEND_CPU);
     for (int is_on_lattice = 0; is_on_lattice < 2; is_on_lattice++) {
-        trial t = random_trial(1, 3000, 1, 7, is_on_lattice);
+        convex_trial t = random_trial(1, 3000, 1, 7, is_on_lattice);
         solve(context, &t);
         expect_brute_force(&t);
     }
@@ -152,8 +153,8 @@ BACKEND_TEST(convex, gives_the_same_bytes_under_any_budget) {
     bk_context *small =
         open_context((bk_context_options){.backend = BK_BACKEND_CPU, .max_memory = 1 << 21});
     for (int is_on_lattice = 0; is_on_lattice < 2; is_on_lattice++) {
-        trial a = random_trial(2, 300, 1, 60, is_on_lattice);
-        trial b = random_trial(2, 300, 1, 60, is_on_lattice);
+        convex_trial a = random_trial(2, 300, 1, 60, is_on_lattice);
+        convex_trial b = random_trial(2, 300, 1, 60, is_on_lattice);
         solve(context, &a);
         solve(small, &b);
         cr_expect_arr_eq(a.distances, b.distances, a.count * sizeof *a.distances);
@@ -164,7 +165,7 @@ BACKEND_TEST(convex, gives_the_same_bytes_under_any_budget) {
 
 BACKEND_TEST(convex, measures_cubes_at_any_size_and_place) {
     const double gaps[] = {2, 0x1p-20, 0, -0x1p-20, -0.25, -1}, scales[] = {1, 0x1p-20, 0x1p20};
-    trial t = trial_create(36, 8);
+    convex_trial t = trial_create(36, 8);
     for (size_t k = 0; k < 72; k++) {
         const double scale = scales[k / 12 % 3], far = k < 36 ? 0 : 0x1p30;
         const double x = far + (k % 2 ? 1 + gaps[k / 2 % 6] : 0);
@@ -180,7 +181,7 @@ BACKEND_TEST(convex, measures_cubes_at_any_size_and_place) {
 /// Every direction is nearly the best, which is the most work that a depth can take.
 Test(convex, bounds_the_depth_of_the_centre_of_a_ball) {
     const uint32_t rings[] = {10, 40};
-    trial t = trial_create(2, 2000);
+    convex_trial t = trial_create(2, 2000);
     for (size_t k = 0; k < 2; k++) {
         test_mesh *ball = mesh_create(4000);
         const vertex_range range = mesh_add_ball(ball, rings[k], xyz(0, 0, 0), 1);
@@ -200,7 +201,7 @@ Test(convex, bounds_the_depth_of_the_centre_of_a_ball) {
 
 #ifdef BK_HAS_LIBCCD
 typedef struct {
-    const trial *of;
+    const convex_trial *of;
     size_t shape;
     double radius;
 } peer_shape;
@@ -217,7 +218,7 @@ static void peer_support(const void *object, const ccd_vec3_t *towards, ccd_vec3
 /// Some of its depths are too small to part the shapes; brute force decides those.
 Test(convex, agrees_with_libccd) {
     if (sizeof(ccd_real_t) < sizeof(double)) cr_skip_test("libccd is built for floats");
-    trial t = random_trial(3, 2000, 4, 20, false);
+    convex_trial t = random_trial(3, 2000, 4, 20, false);
     solve(open_backend(BK_BACKEND_CPU), &t);
     ccd_t peer;
     CCD_INIT(&peer);

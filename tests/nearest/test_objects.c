@@ -28,11 +28,11 @@ static test_mesh *clusters(random_stream *random, int bits) {
 typedef struct {
     double distances[PAIRS];
     vector ends[PAIRS][2];
-} gaps;
+} object_gaps;
 
-static gaps measure(bk_context *context, const test_mesh *mesh, const uint32_t *pairs, size_t count,
-                    double limit) {
-    gaps found = {0};
+static object_gaps measure(bk_context *context, const test_mesh *mesh, const uint32_t *pairs,
+                           size_t count, double limit) {
+    object_gaps found = {0};
     const bk_object_distance_options options = {sizeof options, limit, (double *)found.ends};
     bk_error error;
     cr_assert_eq(bk_object_distances(open_scene(context, mesh), mesh_view(mesh, mesh->start), pairs,
@@ -47,8 +47,8 @@ BACKEND_TEST(objects, least_distances_equal_brute_force) {
         random_stream random = random_open(seed, 4);
         const test_mesh *mesh = clusters(&random, seed % 2 ? 2 : 30);
         const double limit = seed < 6 ? INFINITY : 0.4;
-        const gaps found = measure(context, mesh, NULL, PAIRS, limit),
-                   again = measure(reference_context(), mesh, NULL, PAIRS, limit);
+        const object_gaps found = measure(context, mesh, NULL, PAIRS, limit),
+                          again = measure(reference_context(), mesh, NULL, PAIRS, limit);
         cr_assert_arr_eq(&found, &again, sizeof found);
         size_t k = 0;
         for (uint32_t a = 0; a < OBJECTS; a++)
@@ -66,7 +66,7 @@ BACKEND_TEST(objects, least_distances_equal_brute_force) {
                               "seed %u, objects %u and %u: %g for %g", seed, a, b,
                               found.distances[k], truth);
             }
-        const gaps one = measure(context, mesh, (const uint32_t[]){2, 0}, 1, limit);
+        const object_gaps one = measure(context, mesh, (const uint32_t[]){2, 0}, 1, limit);
         cr_expect_eq(one.distances[0], found.distances[1]);
         cr_expect_arr_eq(&one.ends[0][0], &found.ends[1][1], sizeof(vector));
     }
