@@ -43,6 +43,7 @@ check() {
 }
 
 check clang-format clang-format --dry-run --Werror "${formatted[@]}"
+check structure build-venv/bin/python scripts/check_structure.py "${formatted[@]}"
 check "ruff format" "${tools[@]}" ruff format --quiet --diff "${python[@]}"
 check "ruff check" "${tools[@]}" ruff check --quiet "${python[@]}"
 check mypy "${tools[@]}" mypy --no-error-summary "${typed[@]}"
