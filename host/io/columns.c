@@ -1,7 +1,7 @@
 #include "columns.h"
 
-#include "error.h"
 #include "host/base/array.h"
+#include "host/base/error.h"
 #include "table.h"
 
 #include <stdlib.h>
@@ -71,7 +71,7 @@ static bk_status read_layout(bk_table table, layout *columns, bk_error *error) {
             seen[field] = true;
         }
         if (!bk_array_append(&columns->fields, &field, 1, sizeof field))
-            return BK_IO_NO_MEMORY(error, table.text.path);
+            return BK_NO_MEMORY(error, table.text.path);
     }
     for (int field = 0; field < wanted->count; field++)
         if (!seen[field])
@@ -93,8 +93,7 @@ static bk_status read_row(bk_table *table, const layout *columns, double *row, b
                                         BK_SPAN_QUOTE(cell));
             row[0] = bk_span_is(cell, "vf") ? BK_VERTEX_FACE : BK_EDGE_EDGE;
         } else if (field != NO_FIELD) {
-            BK_IO_TRY(
-                bk_table_number(table, cell, columns->wanted->names[field], row + field, error));
+            BK_TRY(bk_table_number(table, cell, columns->wanted->names[field], row + field, error));
         }
     }
     // A stray separator, such as a decimal comma without quotes, shifts every later value.
@@ -109,9 +108,9 @@ static bk_status read_row(bk_table *table, const layout *columns, double *row, b
 static bk_status read_rows(bk_table *table, layout *columns, bk_array *rows, bk_error *error) {
     const bk_columns *wanted = columns->wanted;
     if (!find_first_row(wanted, table))
-        return BK_IO_BAD_INPUT(error, table->text.path, "no header with the columns %s",
-                               wanted->summary);
-    BK_IO_TRY(read_layout(*table, columns, error));
+        return BK_BAD_INPUT(error, table->text.path, "no header with the columns %s",
+                            wanted->summary);
+    BK_TRY(read_layout(*table, columns, error));
     // A first column that is not read may hold names, such as #1.
     const int *fields = columns->fields.data;
     table->keeps_comments = fields && fields[0] == NO_FIELD;
@@ -129,9 +128,9 @@ static bk_status read_rows(bk_table *table, layout *columns, bk_array *rows, bk_
             continue;
         }
         double row[BK_MOST_COLUMNS] = {0};
-        BK_IO_TRY(read_row(table, columns, row, error));
+        BK_TRY(read_row(table, columns, row, error));
         if (!bk_array_append(rows, row, 1, (size_t)wanted->count * sizeof *row))
-            return BK_IO_NO_MEMORY(error, table->text.path);
+            return BK_NO_MEMORY(error, table->text.path);
     }
     return bk_table_check_decimal_marks(table, error);
 }
@@ -141,7 +140,7 @@ bk_status bk_columns_read(const char *path, const bk_columns *columns, double **
     *values = NULL;
     *rows = 0;
     bk_table table = {0};
-    BK_IO_TRY(bk_table_load(path, &table, error));
+    BK_TRY(bk_table_load(path, &table, error));
     layout found = {.wanted = columns};
     bk_array read = {0};
     const bk_status status = read_rows(&table, &found, &read, error);

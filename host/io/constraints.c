@@ -1,6 +1,6 @@
 #include "constraints.h"
 
-#include "error.h"
+#include "host/base/error.h"
 #include "output_file.h"
 #include "table.h"
 
@@ -95,7 +95,7 @@ static bk_status read_vertex(cursor *row, size_t cell, uint32_t *vertex, bk_erro
 
 static bk_status read_amount(cursor *row, size_t cell, const char *what, double *value,
                              bk_error *error) {
-    BK_IO_TRY(bk_table_number(&row->table, row->cells[cell], what, value, error));
+    BK_TRY(bk_table_number(&row->table, row->cells[cell], what, value, error));
     if (*value >= 0) return BK_OK;
     return BAD_ROW(row, "%s %.*s is negative", what, BK_SPAN_QUOTE(row->cells[cell]));
 }
@@ -104,17 +104,17 @@ static bk_status read_guide(cursor *row, bk_array *guides, bk_error *error) {
     if (row->cell_count != GUIDE_CELLS || bk_span_is(row->cells[0], "vertex"))
         return BAD_ROW(row, "expected the columns " GUIDE_COLUMNS);
     bk_guide guide = {.kind = bk_span_is(row->cells[1], "line") ? BK_GUIDE_LINE : BK_GUIDE_PLANE};
-    BK_IO_TRY(read_vertex(row, 0, &guide.vertex, error));
+    BK_TRY(read_vertex(row, 0, &guide.vertex, error));
     if (guide.kind == BK_GUIDE_PLANE && !bk_span_is(row->cells[1], "plane"))
         return BAD_ROW(row, "kind '%.*s' is neither line nor plane", BK_SPAN_QUOTE(row->cells[1]));
     double *direction = guide.direction;
     for (int axis = 0; axis < 3; axis++)
-        BK_IO_TRY(bk_table_number(&row->table, row->cells[2 + axis], "direction", &direction[axis],
-                                  error));
+        BK_TRY(bk_table_number(&row->table, row->cells[2 + axis], "direction", &direction[axis],
+                               error));
     if (direction[0] == 0 && direction[1] == 0 && direction[2] == 0)
         return BAD_ROW(row, "the direction is zero");
     if (bk_array_append(guides, &guide, 1, sizeof guide)) return BK_OK;
-    return BK_IO_NO_MEMORY(error, row->table.text.path);
+    return BK_NO_MEMORY(error, row->table.text.path);
 }
 
 static bk_status read_attachment(cursor *row, bk_array *attachments, bk_error *error) {
@@ -123,17 +123,17 @@ static bk_status read_attachment(cursor *row, bk_array *attachments, bk_error *e
         return BAD_ROW(row, "expected the columns " ATTACHMENT_COLUMNS " or " SEAM_COLUMNS);
     bk_attachment attachment = {.weights = {1, 0, 0}};
     double *weights = attachment.weights;
-    BK_IO_TRY(read_vertex(row, 0, &attachment.vertex, error));
+    BK_TRY(read_vertex(row, 0, &attachment.vertex, error));
     for (size_t k = 0; k < 3; k++) {
-        BK_IO_TRY(read_vertex(row, is_seam ? 1 : 1 + k, &attachment.anchors[k], error));
-        if (!is_seam) BK_IO_TRY(read_amount(row, 4 + k, "weight", &weights[k], error));
+        BK_TRY(read_vertex(row, is_seam ? 1 : 1 + k, &attachment.anchors[k], error));
+        if (!is_seam) BK_TRY(read_amount(row, 4 + k, "weight", &weights[k], error));
     }
     const double sum = weights[0] + weights[1] + weights[2];
     if (fabs(sum - 1) > WEIGHT_SUM_TOLERANCE)
         return BAD_ROW(row, "the weights sum to %g, not to 1", sum);
-    BK_IO_TRY(read_amount(row, row->cell_count - 1, "length", &attachment.length, error));
+    BK_TRY(read_amount(row, row->cell_count - 1, "length", &attachment.length, error));
     if (bk_array_append(attachments, &attachment, 1, sizeof attachment)) return BK_OK;
-    return BK_IO_NO_MEMORY(error, row->table.text.path);
+    return BK_NO_MEMORY(error, row->table.text.path);
 }
 
 // Only a header shows that what precedes it is a title, and not a damaged first row.
@@ -149,7 +149,7 @@ static void skip_titles(cursor *row, const table_kind *kind) {
 static bk_status read_table(const char *path, size_t vertex_count, const table_kind *kind,
                             bk_array *items, bk_error *error) {
     cursor row = {.vertex_count = vertex_count};
-    BK_IO_TRY(bk_table_load(path, &row.table, error));
+    BK_TRY(bk_table_load(path, &row.table, error));
     skip_titles(&row, kind);
     bk_status status = BK_OK;
     while (status == BK_OK && next_row(&row.table)) {
@@ -175,7 +175,7 @@ bk_status bk_attachments_read(const char *path, size_t vertex_count, bk_array *a
 
 bk_status bk_guides_write(const char *path, const bk_guide *guides, size_t count, bk_error *error) {
     bk_output_file *file = NULL;
-    BK_IO_TRY(bk_output_file_open(path, &file, error));
+    BK_TRY(bk_output_file_open(path, &file, error));
     bk_output_file_print(file, GUIDE_COLUMNS "\n");
     for (size_t i = 0; i < count; i++) {
         bk_output_file_print(file, "%u,%s", guides[i].vertex,
@@ -189,7 +189,7 @@ bk_status bk_guides_write(const char *path, const bk_guide *guides, size_t count
 bk_status bk_attachments_write(const char *path, const bk_attachment *attachments, size_t count,
                                bk_error *error) {
     bk_output_file *file = NULL;
-    BK_IO_TRY(bk_output_file_open(path, &file, error));
+    BK_TRY(bk_output_file_open(path, &file, error));
     bk_output_file_print(file, ATTACHMENT_COLUMNS "\n");
     for (size_t i = 0; i < count; i++) {
         const bk_attachment *row = &attachments[i];

@@ -1,7 +1,7 @@
 #include "folder.h"
 
-#include "error.h"
 #include "formats.h"
+#include "path.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -45,9 +45,9 @@ static bk_status list(DIR *listing, const char *folder, bk_array *paths, bk_erro
         char *path = bk_path_join(folder, entry->d_name);
         if (path && bk_array_append(paths, &path, 1, sizeof path)) continue;
         free(path);
-        return BK_IO_NO_MEMORY(error, folder);
+        return BK_NO_MEMORY(error, folder);
     }
-    return errno ? BK_IO_CANNOT(error, folder, "list", errno) : BK_OK;
+    return errno ? BK_CANNOT(error, folder, "list", errno) : BK_OK;
 }
 
 // Frames that were converted in place would otherwise each be taken twice.
@@ -57,23 +57,23 @@ static bk_status refuse_twins(const char *folder, char *const *paths, size_t cou
         const char *earlier = bk_path_name(paths[i - 1]), *name = bk_path_name(paths[i]);
         const size_t stem = (size_t)(strrchr(name, '.') - name);
         if (strlen(earlier) == strlen(name) && strncmp(earlier, name, stem) == 0)
-            return BK_IO_BAD_INPUT(error, folder,
-                                   "%.80s and %.80s are one frame; keep one format in the folder",
-                                   earlier, name);
+            return BK_BAD_INPUT(error, folder,
+                                "%.80s and %.80s are one frame; keep one format in the folder",
+                                earlier, name);
     }
     return BK_OK;
 }
 
 bk_status bk_folder_frames(const char *folder, bk_array *paths, bk_error *error) {
     DIR *listing = opendir(folder);
-    if (!listing) return BK_IO_CANNOT(error, folder, "list", errno);
+    if (!listing) return BK_CANNOT(error, folder, "list", errno);
     const size_t earlier = paths->count;
     const bk_status status = list(listing, folder, paths, error);
     closedir(listing);
-    BK_IO_TRY(status);
+    BK_TRY(status);
     const size_t count = paths->count - earlier;
     if (count == 0)
-        return BK_IO_BAD_INPUT(error, folder, "the folder has no PLY, OBJ, STL or OFF file");
+        return BK_BAD_INPUT(error, folder, "the folder has no PLY, OBJ, STL or OFF file");
     char **found = (char **)paths->data + earlier;
     qsort(found, count, sizeof *found, by_name);
     return refuse_twins(folder, found, count, error);

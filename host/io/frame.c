@@ -1,5 +1,5 @@
 // Checks that the frames of a step are one mesh.
-#include "error.h"
+#include "host/base/error.h"
 #include "mesh.h"
 
 #include <stdlib.h>
@@ -8,8 +8,8 @@
 static bk_status same_count(const char *what, size_t here, size_t first, const char *path,
                             bk_error *error) {
     if (here == first) return BK_OK;
-    return BK_IO_BAD_INPUT(error, path, "the frames differ: %zu %s here, %zu in the first frame",
-                           here, what, first);
+    return BK_BAD_INPUT(error, path, "the frames differ: %zu %s here, %zu in the first frame", here,
+                        what, first);
 }
 
 // The first frame may cut a polygon otherwise, or be of a format that holds only its triangles.
@@ -38,24 +38,24 @@ static bk_status same_indices(const char *what, size_t width, const bk_array *he
     const uint32_t *own = here->data, *wanted = first->data;
     for (size_t i = 0; i < width * here->count; i++)
         if (own[i] != wanted[i])
-            return BK_IO_BAD_INPUT(error, path,
-                                   "the frames differ: %s %zu has vertex %u here and vertex %u in "
-                                   "the first frame (counting from 0)",
-                                   what, i / width, own[i], wanted[i]);
+            return BK_BAD_INPUT(error, path,
+                                "the frames differ: %s %zu has vertex %u here and vertex %u in "
+                                "the first frame (counting from 0)",
+                                what, i / width, own[i], wanted[i]);
     return BK_OK;
 }
 
 bk_status bk_mesh_match_counts(const bk_mesh *frame, const bk_mesh *first, const char *path,
                                bk_error *error) {
-    BK_IO_TRY(same_count("triangles", frame->triangles.count, first->triangles.count, path, error));
+    BK_TRY(same_count("triangles", frame->triangles.count, first->triangles.count, path, error));
     return same_count("loose edges", frame->edges.count, first->edges.count, path, error);
 }
 
 bk_status bk_mesh_match_frame(bk_mesh *frame, const bk_mesh *first, const char *path,
                               bk_error *error) {
-    BK_IO_TRY(same_count("vertices", frame->positions.count, first->positions.count, path, error));
-    BK_IO_TRY(bk_mesh_match_counts(frame, first, path, error));
-    if (!adopt_splits(frame, first)) return BK_IO_NO_MEMORY(error, path);
-    BK_IO_TRY(same_indices("triangle", 3, &frame->triangles, &first->triangles, path, error));
+    BK_TRY(same_count("vertices", frame->positions.count, first->positions.count, path, error));
+    BK_TRY(bk_mesh_match_counts(frame, first, path, error));
+    if (!adopt_splits(frame, first)) return BK_NO_MEMORY(error, path);
+    BK_TRY(same_indices("triangle", 3, &frame->triangles, &first->triangles, path, error));
     return same_indices("loose edge", 2, &frame->edges, &first->edges, path, error);
 }

@@ -1,6 +1,6 @@
 #include "lists.h"
 
-#include "error.h"
+#include "host/base/error.h"
 #include "number.h"
 #include "output_file.h"
 #include "table.h"
@@ -118,20 +118,20 @@ static bk_status refuse_commas_within_indices(bk_table table, bk_error *error) {
 }
 
 static bk_status read_indices(bk_table *table, size_t limit, bk_array *indices, bk_error *error) {
-    BK_IO_TRY(skip_titles(table, error));
-    BK_IO_TRY(refuse_commas_within_indices(*table, error));
+    BK_TRY(skip_titles(table, error));
+    BK_TRY(refuse_commas_within_indices(*table, error));
     for (bk_span cell; next_in_file(table, &cell);) {
         uint32_t index = 0;
-        BK_IO_TRY(bk_table_index(table, cell, limit, &index, error));
+        BK_TRY(bk_table_index(table, cell, limit, &index, error));
         if (!bk_array_append(indices, &index, 1, sizeof index))
-            return BK_IO_NO_MEMORY(error, table->text.path);
+            return BK_NO_MEMORY(error, table->text.path);
     }
     return BK_OK;
 }
 
 bk_status bk_indices_read(const char *path, size_t limit, bk_array *indices, bk_error *error) {
     bk_table table = {.separators = SEPARATORS};
-    BK_IO_TRY(bk_table_load(path, &table, error));
+    BK_TRY(bk_table_load(path, &table, error));
     const bk_status status = read_indices(&table, limit, indices, error);
     bk_text_free(&table.text);
     return status;
@@ -163,7 +163,7 @@ static bool counts_up_before_commas(bk_table table) {
 
 static bk_status read_values(bk_table *table, const char *what, size_t count, double *values,
                              bk_error *error) {
-    BK_IO_TRY(skip_titles(table, error));
+    BK_TRY(skip_titles(table, error));
     if (commas_are_decimal_marks(*table, count)) {
         table->separators = SEPARATORS_BUT_COMMA;
         if (counts_up_before_commas(*table))
@@ -174,22 +174,22 @@ static bk_status read_values(bk_table *table, const char *what, size_t count, do
     size_t found = 0;
     for (bk_span cell; next_in_file(table, &cell); found++) {
         double value = 0;
-        BK_IO_TRY(bk_table_number(table, cell, what, &value, error));
+        BK_TRY(bk_table_number(table, cell, what, &value, error));
         if (value < 0)
             return BK_TABLE_BAD_ROW(table, error, "%s %.*s is negative", what, BK_SPAN_QUOTE(cell));
         if (found < count) values[found] = value;
     }
     if (found != count)
-        return BK_IO_BAD_INPUT(error, table->text.path,
-                               "expected one %s for each of %zu vertices, but found %zu", what,
-                               count, found);
+        return BK_BAD_INPUT(error, table->text.path,
+                            "expected one %s for each of %zu vertices, but found %zu", what, count,
+                            found);
     return bk_table_check_decimal_marks(table, error);
 }
 
 bk_status bk_values_read(const char *path, const char *what, size_t count, double *values,
                          bk_error *error) {
     bk_table table = {.separators = SEPARATORS};
-    BK_IO_TRY(bk_table_load(path, &table, error));
+    BK_TRY(bk_table_load(path, &table, error));
     const bk_status status = read_values(&table, what, count, values, error);
     bk_text_free(&table.text);
     return status;
@@ -198,14 +198,14 @@ bk_status bk_values_read(const char *path, const char *what, size_t count, doubl
 bk_status bk_indices_write(const char *path, const uint32_t *indices, size_t count,
                            bk_error *error) {
     bk_output_file *file = NULL;
-    BK_IO_TRY(bk_output_file_open(path, &file, error));
+    BK_TRY(bk_output_file_open(path, &file, error));
     for (size_t i = 0; i < count; i++) bk_output_file_print(file, "%u\n", indices[i]);
     return bk_output_file_close(file, BK_OK, error);
 }
 
 bk_status bk_values_write(const char *path, const double *values, size_t count, bk_error *error) {
     bk_output_file *file = NULL;
-    BK_IO_TRY(bk_output_file_open(path, &file, error));
+    BK_TRY(bk_output_file_open(path, &file, error));
     for (size_t i = 0; i < count; i++) {
         bk_output_file_real(file, "", values[i]);
         bk_output_file_text(file, "\n");

@@ -1,6 +1,6 @@
 // The public calls that read mesh files: they check arguments and choose a format.
-#include "error.h"
 #include "formats.h"
+#include "host/base/error.h"
 #include "path.h"
 
 #include <stdlib.h>
@@ -33,7 +33,7 @@ static bk_status read_content(bk_text *text, bk_mesh_format *format, bk_mesh *me
         bk_stl_is_binary(text->rest)) {
         *format = BK_FORMAT_STL;
     } else {
-        BK_IO_TRY(bk_text_decode(text, error));
+        BK_TRY(bk_text_decode(text, error));
         *format = format_of_content(text->rest, *format);
     }
     bk_text cursor = *text;
@@ -55,30 +55,30 @@ static bk_status keep_obj_text(bk_text *text, bk_mesh *mesh, bk_error *error) {
 static bk_status parse(bk_text *text, bk_mesh_format format, const bk_mesh *first, bk_mesh *mesh,
                        bk_error *error) {
     const char *path = text->path;
-    BK_IO_TRY(read_content(text, &format, mesh, error));
-    if (mesh->positions.count == 0) return BK_IO_BAD_INPUT(error, path, "the mesh has no vertices");
+    BK_TRY(read_content(text, &format, mesh, error));
+    if (mesh->positions.count == 0) return BK_BAD_INPUT(error, path, "the mesh has no vertices");
     if (format == BK_FORMAT_STL)
         return first ? bk_mesh_weld_like(mesh, first, path, error)
                      : bk_mesh_weld(mesh, path, error);
     if (first) return bk_mesh_match_frame(mesh, first, path, error);
-    BK_IO_TRY(bk_mesh_split_concave(mesh, path, error));
+    BK_TRY(bk_mesh_split_concave(mesh, path, error));
     return format == BK_FORMAT_OBJ ? keep_obj_text(text, mesh, error) : BK_OK;
 }
 
 static bk_status read_mesh(const char *path, const bk_mesh *first, bk_mesh **out, bk_error *error) {
-    if (!out) return BK_IO_BAD_INPUT(error, NULL, "mesh is NULL");
+    if (!out) return BK_BAD_INPUT(error, NULL, "mesh is NULL");
     *out = NULL;
-    if (!path) return BK_IO_BAD_INPUT(error, NULL, "path is NULL");
+    if (!path) return BK_BAD_INPUT(error, NULL, "path is NULL");
     const bk_mesh_format format = bk_mesh_format_of(path);
     if (format != BK_FORMAT_UNNAMED && !bk_format_is_read(format))
-        return BK_IO_BAD_INPUT(error, path, "%s: the name must end in .ply, .obj, .stl or .off",
-                               format == BK_FORMAT_OTHER ? "unknown mesh format"
-                                                         : "this format is written but not read");
+        return BK_BAD_INPUT(error, path, "%s: the name must end in .ply, .obj, .stl or .off",
+                            format == BK_FORMAT_OTHER ? "unknown mesh format"
+                                                      : "this format is written but not read");
     bk_text text;
-    BK_IO_TRY(bk_text_load_bytes(path, SIZE_MAX, &text, error));
+    BK_TRY(bk_text_load_bytes(path, SIZE_MAX, &text, error));
     bk_mesh *mesh = calloc(1, sizeof *mesh);
     const bk_status status =
-        mesh ? parse(&text, format, first, mesh, error) : BK_IO_NO_MEMORY(error, path);
+        mesh ? parse(&text, format, first, mesh, error) : BK_NO_MEMORY(error, path);
     bk_text_free(&text);
     if (status == BK_OK) *out = mesh;
     else bk_mesh_destroy(mesh);
@@ -86,12 +86,14 @@ static bk_status read_mesh(const char *path, const bk_mesh *first, bk_mesh **out
 }
 
 bk_status bk_mesh_read(const char *path, bk_mesh **mesh, bk_error *error) {
-    return read_mesh(path, NULL, mesh, error);
+    bk_error failure = {0};
+    return bk_report_status(read_mesh(path, NULL, mesh, &failure), &failure, error);
 }
 
 bk_status bk_mesh_read_frame(const char *path, const bk_mesh *first, bk_mesh **mesh,
                              bk_error *error) {
-    if (first) return read_mesh(path, first, mesh, error);
+    bk_error failure = {0};
+    if (first) return bk_report_status(read_mesh(path, first, mesh, &failure), &failure, error);
     if (mesh) *mesh = NULL;
-    return BK_IO_BAD_INPUT(error, NULL, "first is NULL");
+    return bk_refuse_null("first", error);
 }

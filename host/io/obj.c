@@ -1,7 +1,7 @@
 // Wavefront OBJ. All objects and groups in a file are one mesh.
 #include "obj.h"
-#include "error.h"
 #include "formats.h"
+#include "host/base/error.h"
 #include "number.h"
 
 #include <inttypes.h>
@@ -25,7 +25,7 @@ typedef struct reader {
     size_t largest_index_line;
 } reader;
 
-#define BAD_LINE(r, ...) BK_IO_BAD_LINE((r)->error, (r)->text->path, (r)->text->line, __VA_ARGS__)
+#define BAD_LINE(r, ...) BK_BAD_LINE((r)->error, (r)->text->path, (r)->text->line, __VA_ARGS__)
 
 static bk_status read_vertex(reader *r) {
     bk_span words[3];
@@ -49,12 +49,12 @@ static bk_status read_index(reader *r, bk_span word) {
     }
     const uint32_t vertex = (uint32_t)(index < 0 ? so_far + index : index - 1);
     if (bk_array_append(&r->indices, &vertex, 1, sizeof vertex)) return BK_OK;
-    return BK_IO_NO_MEMORY(r->error, r->text->path);
+    return BK_NO_MEMORY(r->error, r->text->path);
 }
 
 static bk_status read_face_or_line(reader *r, bool is_face) {
     r->indices.count = 0;
-    for (bk_span word; bk_obj_next_word(&r->cursor, &word);) BK_IO_TRY(read_index(r, word));
+    for (bk_span word; bk_obj_next_word(&r->cursor, &word);) BK_TRY(read_index(r, word));
     if (r->cursor.continued) return BAD_LINE(r, "the file is truncated: it ends in a backslash");
     const size_t count = r->indices.count, least = is_face ? 3 : 2;
     if (count < least)
@@ -62,7 +62,7 @@ static bk_status read_face_or_line(reader *r, bool is_face) {
                         is_face ? "face" : "line", least, count);
     if ((is_face ? bk_mesh_add_face : bk_mesh_add_polyline)(r->mesh, r->indices.data, count))
         return BK_OK;
-    return BK_IO_NO_MEMORY(r->error, r->text->path);
+    return BK_NO_MEMORY(r->error, r->text->path);
 }
 
 /// Counts the corners that a split names, and stores their vertices unless `triangles` is NULL.
@@ -81,7 +81,7 @@ static size_t follow_split(const reader *r, uint32_t *triangles) {
 
 // An editor may have changed the face since, so a split that does not fit is only a comment.
 static bk_status read_face(reader *r) {
-    BK_IO_TRY(read_face_or_line(r, true));
+    BK_TRY(read_face_or_line(r, true));
     if (r->indices.count == 3 || follow_split(r, NULL) != 3 * (r->indices.count - 2)) return BK_OK;
     bk_polygon *polygon = (bk_polygon *)r->mesh->polygons.data + r->mesh->polygons.count - 1;
     polygon->is_settled = true;
@@ -102,13 +102,13 @@ static bk_status read_statement(reader *r, bk_span keyword) {
 
 static bk_status read_statements(reader *r) {
     for (bk_span keyword; bk_obj_next_statement(&r->cursor, &keyword);) {
-        BK_IO_TRY(read_statement(r, keyword));
+        BK_TRY(read_statement(r, keyword));
         r->split = r->cursor.split;
     }
     if ((uint64_t)r->largest_index <= r->mesh->positions.count) return BK_OK;
-    return BK_IO_BAD_LINE(r->error, r->text->path, r->largest_index_line,
-                          "vertex index %" PRId64 " is out of range; there are %zu vertices",
-                          r->largest_index, r->mesh->positions.count);
+    return BK_BAD_LINE(r->error, r->text->path, r->largest_index_line,
+                       "vertex index %" PRId64 " is out of range; there are %zu vertices",
+                       r->largest_index, r->mesh->positions.count);
 }
 
 bk_status bk_obj_read(bk_text *text, bk_mesh *mesh, bk_error *error) {

@@ -1,7 +1,7 @@
 // Copies an OBJ statement by statement, and changes only what depends on the positions or on the
 // file's place.
-#include "error.h"
 #include "formats.h"
+#include "host/base/error.h"
 #include "number.h"
 #include "obj.h"
 #include "path.h"
@@ -142,13 +142,13 @@ static bk_status write_statements(rewriter *r, const char *path, bk_error *error
     if (bk_span_contains(cursor->text.rest, '\0')) bk_output_file_text(r->file, "#\n");
     for (bk_span keyword; bk_obj_next_statement(cursor, &keyword);) {
         if (bk_span_is(keyword, "mtllib") && r->way_back && strpbrk(r->way_back, "\r\n"))
-            return BK_IO_BAD_INPUT(error, path,
-                                   "the materials lie in a folder whose name has a line break, "
-                                   "which OBJ cannot spell");
+            return BK_BAD_INPUT(error, path,
+                                "the materials lie in a folder whose name has a line break, "
+                                "which OBJ cannot spell");
         if (bk_span_is(keyword, "v")) {
             write_vertex(r);
         } else if (bk_span_is(keyword, "f")) {
-            if (!write_face(r)) return BK_IO_NO_MEMORY(error, path);
+            if (!write_face(r)) return BK_NO_MEMORY(error, path);
         } else if (bk_span_is(keyword, "vn") && r->normals.count) {
             r->walk.normals++;
         } else if (bk_span_is_empty(cursor->split)) {
@@ -164,10 +164,10 @@ static bk_status find_way_back(rewriter *r, const char *path, bk_error *error) {
     const char *old_folder = r->parts->original->obj_folder;
     if (!old_folder) return BK_OK;
     char *new_folder = NULL;
-    BK_IO_TRY(bk_path_real_folder(path, &new_folder, error));
+    BK_TRY(bk_path_real_folder(path, &new_folder, error));
     r->way_back = new_folder ? bk_path_between(new_folder, old_folder) : strdup(old_folder);
     free(new_folder);
-    return r->way_back ? BK_OK : BK_IO_NO_MEMORY(error, path);
+    return r->way_back ? BK_OK : BK_NO_MEMORY(error, path);
 }
 
 bk_status bk_obj_rewrite(bk_output_file *file, const char *path, const bk_mesh_parts *parts,
@@ -178,7 +178,7 @@ bk_status bk_obj_rewrite(bk_output_file *file, const char *path, const bk_mesh_p
                   .corner_of = calloc(parts->positions.count, sizeof *r.corner_of)};
     bk_status status = r.corner_of && bk_obj_normals_compute(parts, &r.normals)
                            ? find_way_back(&r, path, error)
-                           : BK_IO_NO_MEMORY(error, path);
+                           : BK_NO_MEMORY(error, path);
     if (status == BK_OK) status = write_statements(&r, path, error);
     free(r.walk.corners.data);
     free(r.normals.data);

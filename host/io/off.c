@@ -1,11 +1,11 @@
 // Geomview's OFF, as text. A face of two vertices is a loose edge.
-#include "error.h"
 #include "formats.h"
+#include "host/base/error.h"
 #include "number.h"
 
 #include <stdlib.h>
 
-#define BAD_LINE(...) BK_IO_BAD_LINE(error, text->path, text->line, __VA_ARGS__)
+#define BAD_LINE(...) BK_BAD_LINE(error, text->path, text->line, __VA_ARGS__)
 
 typedef struct counts {
     size_t vertices, faces;
@@ -33,7 +33,7 @@ static bk_status read_count(const bk_text *text, bk_span *line, const char *what
 static bk_status read_header(bk_text *text, counts *declared, bk_error *error) {
     bk_span line;
     if (!bk_text_next_content(text, &line))
-        return BK_IO_BAD_INPUT(error, text->path, "the file is empty");
+        return BK_BAD_INPUT(error, text->path, "the file is empty");
     // The keyword is optional, and ModelNet's files have no blank between it and the counts.
     bk_span keyword = {line.begin, line.begin};
     while (keyword.end < line.end && *keyword.end >= 'A') keyword.end++;
@@ -42,7 +42,7 @@ static bk_status read_header(bk_text *text, counts *declared, bk_error *error) {
     line.begin = keyword.end;
     if (bk_span_is_empty(line) && !bk_text_next_content(text, &line))
         return BAD_LINE("the file is truncated: it ends before its counts");
-    BK_IO_TRY(read_count(text, &line, "vertices", &declared->vertices, error));
+    BK_TRY(read_count(text, &line, "vertices", &declared->vertices, error));
     return read_count(text, &line, "faces", &declared->faces, error);
 }
 
@@ -56,7 +56,7 @@ static bk_status next_item(bk_text *text, const char *what, size_t item, size_t 
 static bk_status read_face(const bk_text *text, bk_span line, bk_array *corners, bk_mesh *mesh,
                            bk_error *error) {
     size_t count = 0;
-    BK_IO_TRY(read_count(text, &line, "corners", &count, error));
+    BK_TRY(read_count(text, &line, "corners", &count, error));
     if (count == 0) return BAD_LINE("a face has no vertices");
     for (corners->count = 0; corners->count < count;) {
         const bk_span word = bk_span_next_word(&line);
@@ -70,24 +70,24 @@ static bk_status read_face(const bk_text *text, bk_span line, bk_array *corners,
                             BK_SPAN_QUOTE(word), mesh->positions.count);
         const uint32_t vertex = (uint32_t)index;
         if (!bk_array_append(corners, &vertex, 1, sizeof vertex))
-            return BK_IO_NO_MEMORY(error, text->path);
+            return BK_NO_MEMORY(error, text->path);
     }
     if ((count < 3 ? bk_mesh_add_polyline : bk_mesh_add_face)(mesh, corners->data, count))
         return BK_OK;
-    return BK_IO_NO_MEMORY(error, text->path);
+    return BK_NO_MEMORY(error, text->path);
 }
 
 static bk_status read_items(bk_text *text, bk_array *corners, bk_mesh *mesh, bk_error *error) {
     counts declared;
-    BK_IO_TRY(read_header(text, &declared, error));
+    BK_TRY(read_header(text, &declared, error));
     bk_span line;
     for (size_t i = 0; i < declared.vertices; i++) {
-        BK_IO_TRY(next_item(text, "vertex", i, declared.vertices, &line, error));
-        BK_IO_TRY(bk_mesh_parse_line(mesh, &line, text, error));
+        BK_TRY(next_item(text, "vertex", i, declared.vertices, &line, error));
+        BK_TRY(bk_mesh_parse_line(mesh, &line, text, error));
     }
     for (size_t i = 0; i < declared.faces; i++) {
-        BK_IO_TRY(next_item(text, "face", i, declared.faces, &line, error));
-        BK_IO_TRY(read_face(text, line, corners, mesh, error));
+        BK_TRY(next_item(text, "face", i, declared.faces, &line, error));
+        BK_TRY(read_face(text, line, corners, mesh, error));
     }
     if (!bk_text_next_content(text, &line)) return BK_OK;
     return BAD_LINE("data follows the last face; a count in the header is too low");

@@ -1,7 +1,7 @@
 // How an output is created beside its target, and takes its place. The helpers that return an int
 // return 0 or an errno value, unless they say otherwise.
 #define _GNU_SOURCE // For O_TMPFILE.
-#include "error.h"
+#include "host/base/error.h"
 #include "output_state.h"
 
 #include <errno.h>
@@ -96,7 +96,7 @@ static int open_descriptor(bk_output_file *file) {
 bk_status bk_output_file_open(const char *path, bk_output_file **file, bk_error *error) {
     *file = NULL;
     bk_output_file *opened = malloc(sizeof *opened);
-    if (!opened) return BK_IO_NO_MEMORY(error, path);
+    if (!opened) return BK_NO_MEMORY(error, path);
     *opened =
         (bk_output_file){.path = path, .descriptor = -1, .buffer = malloc(BK_OUTPUT_BUFFER_SIZE)};
     const int failure = opened->buffer ? open_descriptor(opened) : ENOMEM;

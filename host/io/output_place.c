@@ -1,5 +1,5 @@
 // Whether an output can go where it is meant to, and the folders for it.
-#include "error.h"
+#include "host/base/error.h"
 #include "output_state.h"
 
 #include <errno.h>
@@ -11,8 +11,8 @@
 #include <unistd.h>
 
 bk_status bk_cannot_write(bk_status status, const char *path, int number, bk_error *error) {
-    if (number == ENOMEM) return BK_IO_NO_MEMORY(error, path);
-    return BK_IO_FAIL(error, status, path, "cannot write: %s", bk_io_errno_text(number).text);
+    if (number == ENOMEM) return BK_NO_MEMORY(error, path);
+    return BK_FAIL(error, status, path, "cannot write: %s", bk_errno_text_of(number).text);
 }
 
 // The helpers below return 0 or an errno value.
@@ -59,7 +59,7 @@ bk_status bk_output_directory_check(const char *path, bk_error *error) {
 
 bk_status bk_output_directory_create(const char *path, bk_error *error) {
     char *prefix = bk_path_join(path, "");
-    if (!prefix) return BK_IO_NO_MEMORY(error, path);
+    if (!prefix) return BK_NO_MEMORY(error, path);
     int failure = 0;
     for (char *slash = strchr(prefix + 1, '/'); slash && !failure; slash = strchr(slash + 1, '/')) {
         *slash = '\0';

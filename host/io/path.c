@@ -1,6 +1,6 @@
 #include "path.h"
 
-#include "error.h"
+#include "host/base/error.h"
 #include "number.h"
 
 #include <errno.h>
@@ -79,7 +79,7 @@ bk_status bk_path_real_folder(const char *path, char **folder, bk_error *error) 
     if (real) *folder = bk_path_join(strcmp(real, "/") == 0 ? "" : real, "");
     free(real);
     free(copy);
-    return *folder || unreachable ? BK_OK : BK_IO_NO_MEMORY(error, path);
+    return *folder || unreachable ? BK_OK : BK_NO_MEMORY(error, path);
 }
 
 char *bk_path_between(const char *from, const char *to) {

@@ -2,7 +2,9 @@
 #ifndef BK_IO_PATH_H
 #define BK_IO_PATH_H
 
-#include <buckram/buckram.h>
+#include "host/base/error.h"
+
+#include <errno.h>
 #include <stdbool.h>
 
 /// The descriptor that a name such as /dev/stdout or /dev/fd/3 stands for, or -1.
@@ -33,5 +35,11 @@ char *bk_path_between(const char *from, const char *to);
 /// The folder that `path` is named in: absolute, free of links, and ending in '/'. NULL where there
 /// is none to speak of, as for a pipe.
 bk_status bk_path_real_folder(const char *path, char **folder, bk_error *error);
+
+/// Reports "cannot ACTION" for an input. Only a lack of memory is not the input's fault.
+#define BK_CANNOT(error, path, action, number) \
+    ((number) == ENOMEM \
+         ? BK_NO_MEMORY(error, path) \
+         : BK_BAD_INPUT(error, path, "cannot " action ": %s", bk_errno_text_of(number).text))
 
 #endif

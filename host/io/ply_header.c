@@ -1,11 +1,11 @@
-#include "error.h"
+#include "host/base/error.h"
 #include "mesh.h"
 #include "number.h"
 #include "ply.h"
 
 #include <stdlib.h>
 
-#define BAD_LINE(...) BK_IO_BAD_LINE(error, text->path, text->line, __VA_ARGS__)
+#define BAD_LINE(...) BK_BAD_LINE(error, text->path, text->line, __VA_ARGS__)
 
 static const bk_ply_type types[] = {
     {"char", "int8", 1, true, false},    {"uchar", "uint8", 1, false, false},
@@ -83,7 +83,7 @@ static bk_status read_element(const bk_text *text, bk_span line, bk_ply_header *
         header->vertex_count = element.count;
     }
     if (bk_array_append(&header->elements, &element, 1, sizeof element)) return BK_OK;
-    return BK_IO_NO_MEMORY(error, text->path);
+    return BK_NO_MEMORY(error, text->path);
 }
 
 static bk_status read_property(const bk_text *text, bk_span line, bk_ply_header *header,
@@ -94,10 +94,10 @@ static bk_status read_property(const bk_text *text, bk_span line, bk_ply_header 
     bk_ply_property property = {0};
     bk_span word = bk_span_next_word(&line);
     if (bk_span_is(word, "list")) {
-        BK_IO_TRY(read_type(text, bk_span_next_word(&line), &property.length_type, error));
+        BK_TRY(read_type(text, bk_span_next_word(&line), &property.length_type, error));
         word = bk_span_next_word(&line);
     }
-    BK_IO_TRY(read_type(text, word, &property.type, error));
+    BK_TRY(read_type(text, word, &property.type, error));
     const bk_span name = bk_span_next_word(&line);
     property.role = role_of(element->kind, name, property.length_type != NULL);
     if (property.role != BK_PLY_IGNORED && (element->roles & 1U << property.role))
@@ -108,7 +108,7 @@ static bk_status read_property(const bk_text *text, bk_span line, bk_ply_header 
     element->roles |= 1U << property.role;
     element->property_count++;
     if (bk_array_append(&header->properties, &property, 1, sizeof property)) return BK_OK;
-    return BK_IO_NO_MEMORY(error, text->path);
+    return BK_NO_MEMORY(error, text->path);
 }
 
 static const char *missing_properties(const bk_ply_element *element) {
@@ -129,26 +129,25 @@ static bk_status check_complete(const bk_text *text, const bk_ply_header *header
     const bk_ply_element *elements = header->elements.data;
     for (size_t i = 0; i < header->elements.count; i++)
         if (elements[i].count && missing_properties(&elements[i]))
-            return BK_IO_BAD_LINE(error, text->path, elements[i].line, "element %.*s needs %s",
-                                  BK_SPAN_QUOTE(elements[i].name),
-                                  missing_properties(&elements[i]));
+            return BK_BAD_LINE(error, text->path, elements[i].line, "element %.*s needs %s",
+                               BK_SPAN_QUOTE(elements[i].name), missing_properties(&elements[i]));
     return BK_OK;
 }
 
 bk_status bk_ply_header_read(bk_text *text, bk_ply_header *header, bk_error *error) {
     *header = (bk_ply_header){.scalar = BK_FLOAT};
     if (!bk_span_is(bk_span_next_word(&(bk_span){text->rest.begin, text->rest.end}), "ply"))
-        return BK_IO_BAD_INPUT(error, text->path, "%s",
-                               bk_span_is_empty(text->rest)
-                                   ? "the file is empty"
-                                   : "not a PLY file: it does not begin with 'ply'");
+        return BK_BAD_INPUT(error, text->path, "%s",
+                            bk_span_is_empty(text->rest)
+                                ? "the file is empty"
+                                : "not a PLY file: it does not begin with 'ply'");
     for (bk_span line; bk_text_next_line(text, &line);) {
         const bk_span word = bk_span_next_word(&line);
         if (bk_span_is(word, "end_header")) return check_complete(text, header, error);
         // Other lines are comments, which some exporters write without the keyword.
-        if (bk_span_is(word, "format")) BK_IO_TRY(read_format(text, line, header, error));
-        if (bk_span_is(word, "element")) BK_IO_TRY(read_element(text, line, header, error));
-        if (bk_span_is(word, "property")) BK_IO_TRY(read_property(text, line, header, error));
+        if (bk_span_is(word, "format")) BK_TRY(read_format(text, line, header, error));
+        if (bk_span_is(word, "element")) BK_TRY(read_element(text, line, header, error));
+        if (bk_span_is(word, "property")) BK_TRY(read_property(text, line, header, error));
     }
     return BAD_LINE("the file is truncated: it ends before end_header");
 }

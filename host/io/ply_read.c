@@ -1,6 +1,6 @@
 // The data of a PLY file. Every value passes through a double, which holds any float or index.
-#include "error.h"
 #include "formats.h"
+#include "host/base/error.h"
 #include "number.h"
 #include "ply.h"
 
@@ -32,8 +32,8 @@ __attribute__((format(printf, 2, 3))) static void describe_item(const reader *r,
     va_start(arguments, format);
     vsnprintf(cause, sizeof cause, format, arguments);
     va_end(arguments);
-    bk_io_describe(r->error, BK_ERROR_INPUT, r->text->path, is_ascii(r) ? r->text->line : 0,
-                   "%.*s %zu: %s", BK_SPAN_QUOTE(r->element->name), r->item, cause);
+    bk_fail_at(r->error, BK_ERROR_INPUT, r->text->path, is_ascii(r) ? r->text->line : 0,
+               "%.*s %zu: %s", BK_SPAN_QUOTE(r->element->name), r->item, cause);
 }
 
 #define BAD_ITEM(r, ...) (describe_item(r, __VA_ARGS__), BK_ERROR_INPUT)
@@ -98,7 +98,7 @@ static bk_status add_corner(reader *r, double index) {
                         r->header->vertex_count);
     const uint32_t vertex = (uint32_t)index;
     if (bk_array_append(&r->corners, &vertex, 1, sizeof vertex)) return BK_OK;
-    return BK_IO_NO_MEMORY(r->error, r->text->path);
+    return BK_NO_MEMORY(r->error, r->text->path);
 }
 
 static bk_status read_property(reader *r, const bk_ply_property *property) {
@@ -107,12 +107,12 @@ static bk_status read_property(reader *r, const bk_ply_property *property) {
         return read_value(r, property->type, wanted ? &r->values[property->role] : NULL);
 
     double length = 0;
-    BK_IO_TRY(read_value(r, property->length_type, &length));
+    BK_TRY(read_value(r, property->length_type, &length));
     if (!is_whole_below(length, UINT32_MAX)) return BAD_ITEM(r, "a list of length %.15g", length);
     for (uint32_t i = 0; i < (uint32_t)length; i++) {
         double index = 0;
-        BK_IO_TRY(read_value(r, property->type, wanted ? &index : NULL));
-        if (wanted) BK_IO_TRY(add_corner(r, index));
+        BK_TRY(read_value(r, property->type, wanted ? &index : NULL));
+        if (wanted) BK_TRY(add_corner(r, index));
     }
     return BK_OK;
 }
@@ -131,12 +131,12 @@ static bk_status store_item(reader *r) {
         stored = bk_mesh_add_face(r->mesh, r->corners.data, r->corners.count);
     } else if (r->element->kind == BK_PLY_EDGE) {
         if (!(r->element->roles & 1U << BK_PLY_CORNERS)) {
-            BK_IO_TRY(add_corner(r, r->values[BK_PLY_FIRST_END]));
-            BK_IO_TRY(add_corner(r, r->values[BK_PLY_SECOND_END]));
+            BK_TRY(add_corner(r, r->values[BK_PLY_FIRST_END]));
+            BK_TRY(add_corner(r, r->values[BK_PLY_SECOND_END]));
         }
         stored = bk_mesh_add_polyline(r->mesh, r->corners.data, r->corners.count);
     }
-    return stored ? BK_OK : BK_IO_NO_MEMORY(r->error, r->text->path);
+    return stored ? BK_OK : BK_NO_MEMORY(r->error, r->text->path);
 }
 
 static bool next_data_line(reader *r) {
@@ -152,7 +152,7 @@ static bk_status read_item(reader *r) {
     r->corners.count = 0;
     const bk_ply_property *properties = r->header->properties.data;
     for (size_t i = 0; i < r->element->property_count; i++)
-        BK_IO_TRY(read_property(r, &properties[r->element->first_property + i]));
+        BK_TRY(read_property(r, &properties[r->element->first_property + i]));
     if (is_ascii(r) && !bk_span_is_empty(r->line))
         return BAD_ITEM(r, "the line has more values than declared");
     return store_item(r);
@@ -162,13 +162,13 @@ static bk_status read_elements(reader *r) {
     for (size_t i = 0; i < r->header->elements.count; i++) {
         r->element = (const bk_ply_element *)r->header->elements.data + i;
         if (r->element->property_count == 0) continue; // It takes no bytes, whatever its count.
-        for (r->item = 0; r->item < r->element->count; r->item++) BK_IO_TRY(read_item(r));
+        for (r->item = 0; r->item < r->element->count; r->item++) BK_TRY(read_item(r));
     }
     // Faces that the header leaves out would be collisions missed in silence.
     if (is_ascii(r) ? !next_data_line(r) : bk_span_is_empty(bk_span_trim(r->text->rest)))
         return BK_OK;
-    return BK_IO_BAD_LINE(r->error, r->text->path, is_ascii(r) ? r->text->line : 0,
-                          "data follows the last element; a count in the header is too low");
+    return BK_BAD_LINE(r->error, r->text->path, is_ascii(r) ? r->text->line : 0,
+                       "data follows the last element; a count in the header is too low");
 }
 
 bk_status bk_ply_read(bk_text *text, bk_mesh *mesh, bk_error *error) {

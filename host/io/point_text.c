@@ -1,9 +1,9 @@
 // Vertices and faces as the text formats spell them.
-#include "error.h"
 #include "formats.h"
+#include "host/base/error.h"
 #include "number.h"
 
-#define BAD_LINE(...) BK_IO_BAD_LINE(error, text->path, text->line, __VA_ARGS__)
+#define BAD_LINE(...) BK_BAD_LINE(error, text->path, text->line, __VA_ARGS__)
 
 bk_status bk_mesh_parse_vertex(bk_mesh *mesh, const bk_span words[3], const bk_text *text,
                                bk_error *error) {
@@ -20,7 +20,7 @@ bk_status bk_mesh_parse_vertex(bk_mesh *mesh, const bk_span words[3], const bk_t
             return BAD_LINE("vertex %zu: %c is %s", vertex, 'x' + axis,
                             bk_non_finite_name(point[axis]));
     }
-    return bk_mesh_add_vertex(mesh, point) ? BK_OK : BK_IO_NO_MEMORY(error, text->path);
+    return bk_mesh_add_vertex(mesh, point) ? BK_OK : BK_NO_MEMORY(error, text->path);
 }
 
 bk_status bk_mesh_parse_line(bk_mesh *mesh, bk_span *line, const bk_text *text, bk_error *error) {

@@ -1,5 +1,5 @@
 // Ear clipping, for the polygons that a fan does not tile.
-#include "error.h"
+#include "host/base/error.h"
 #include "mesh.h"
 
 #include <math.h>
@@ -99,7 +99,7 @@ static bool clip_ears(corner *ring, size_t count, uint32_t *triangles) {
 
 bk_status bk_polygon_split(bk_view positions, uint32_t *fan, size_t corners, bk_array *ring,
                            const char *path, bk_error *error) {
-    if (!bk_array_reserve(ring, corners, sizeof(corner))) return BK_IO_NO_MEMORY(error, path);
+    if (!bk_array_reserve(ring, corners, sizeof(corner))) return BK_NO_MEMORY(error, path);
     flatten(positions, fan, corners, ring->data);
     const fan_quality quality = judge_fan(ring->data, corners);
     if (quality == FAN_TILES) return BK_OK;
@@ -109,10 +109,10 @@ bk_status bk_polygon_split(bk_view positions, uint32_t *fan, size_t corners, bk_
         flatten(positions, fan, corners, ring->data);
     }
     if (corners > MOST_CONCAVE_CORNERS)
-        return BK_IO_BAD_INPUT(error, path,
-                               "the concave polygon that begins at vertex %u has %zu corners, and "
-                               "the limit is %d; export the mesh as triangles",
-                               fan[0], corners, MOST_CONCAVE_CORNERS);
+        return BK_BAD_INPUT(error, path,
+                            "the concave polygon that begins at vertex %u has %zu corners, and "
+                            "the limit is %d; export the mesh as triangles",
+                            fan[0], corners, MOST_CONCAVE_CORNERS);
     clip_ears(ring->data, corners, fan);
     return BK_OK;
 }

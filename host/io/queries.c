@@ -1,7 +1,7 @@
 #include "queries.h"
 
 #include "columns.h"
-#include "error.h"
+#include "host/base/error.h"
 #include "output_file.h"
 
 #include <math.h>
@@ -18,7 +18,7 @@ bk_status bk_queries_read(const char *path, bk_query **queries, size_t *count, b
     static const bk_columns columns = {names, FIELDS, "type, x0_t0, y0_t0, ... z3_t1", true};
     double *values = NULL;
     *queries = NULL;
-    BK_IO_TRY(bk_columns_read(path, &columns, &values, count, error));
+    BK_TRY(bk_columns_read(path, &columns, &values, count, error));
     if (*count) *queries = calloc(*count, sizeof **queries);
     for (size_t i = 0; *queries && i < *count; i++) {
         const double *row = values + FIELDS * i;
@@ -29,13 +29,13 @@ bk_status bk_queries_read(const char *path, bk_query **queries, size_t *count, b
     free(values);
     if (*queries || *count == 0) return BK_OK;
     *count = 0;
-    return BK_IO_NO_MEMORY(error, path);
+    return BK_NO_MEMORY(error, path);
 }
 
 bk_status bk_queries_write(const char *path, const bk_query *queries, size_t count,
                            bk_error *error) {
     bk_output_file *file = NULL;
-    BK_IO_TRY(bk_output_file_open(path, &file, error));
+    BK_TRY(bk_output_file_open(path, &file, error));
     bk_output_file_print(file, "%s", names[0]);
     for (int field = 0; field < COORDINATES; field++)
         bk_output_file_print(file, ",%s", names[1 + field]);
@@ -51,7 +51,7 @@ bk_status bk_queries_write(const char *path, const bk_query *queries, size_t cou
 bk_status bk_query_answers_write(const char *path, const double *times, size_t count,
                                  bk_error *error) {
     bk_output_file *file = NULL;
-    BK_IO_TRY(bk_output_file_open(path, &file, error));
+    BK_TRY(bk_output_file_open(path, &file, error));
     bk_output_file_text(file, "hit,toi\n");
     for (size_t i = 0; i < count; i++) {
         bk_output_file_real(file, isinf(times[i]) ? "0," : "1,", times[i]);

@@ -1,7 +1,7 @@
 #include "sequence.h"
 
-#include "error.h"
 #include "formats.h"
+#include "host/base/error.h"
 #include "little_endian.h"
 #include "xml.h"
 
@@ -28,20 +28,20 @@ struct bk_sequence {
 bk_status bk_sequence_check(const char *path, bk_error *error) {
     const bk_mesh_format format = bk_mesh_format_of(path);
     if (!bk_format_is_sequence(format))
-        return BK_IO_BAD_INPUT(error, path, "the name of a sequence must end in .pvd or .pc2");
+        return BK_BAD_INPUT(error, path, "the name of a sequence must end in .pvd or .pc2");
     if (format == BK_FORMAT_PVD && !bk_xml_can_hold(bk_path_name(path)))
-        return BK_IO_BAD_INPUT(error, path,
-                               "the name goes into XML, so it must be UTF-8 without control "
-                               "characters");
+        return BK_BAD_INPUT(error, path,
+                            "the name goes into XML, so it must be UTF-8 without control "
+                            "characters");
     return bk_output_file_check(path, error);
 }
 
 bk_status bk_sequence_open(const char *path, size_t frame_count, double frame_rate,
                            bk_sequence **sequence, bk_error *error) {
     *sequence = NULL;
-    BK_IO_TRY(bk_sequence_check(path, error));
+    BK_TRY(bk_sequence_check(path, error));
     bk_sequence *opened = calloc(1, sizeof *opened);
-    if (!opened) return BK_IO_NO_MEMORY(error, path);
+    if (!opened) return BK_NO_MEMORY(error, path);
     *opened = (bk_sequence){.path = path,
                             .is_collection = bk_mesh_format_of(path) == BK_FORMAT_PVD,
                             .frame_count = frame_count,
@@ -68,12 +68,12 @@ static bk_status add_piece(bk_sequence *sequence, const bk_mesh_parts *frame, bk
     const piece fresh = {piece_path(sequence), NULL};
     if (!fresh.path || !bk_array_append(&sequence->pieces, &fresh, 1, sizeof fresh)) {
         free(fresh.path);
-        return BK_IO_NO_MEMORY(error, sequence->path);
+        return BK_NO_MEMORY(error, sequence->path);
     }
     piece *added = (piece *)sequence->pieces.data + sequence->pieces.count - 1;
-    BK_IO_TRY(bk_output_file_check(added->path, error));
-    BK_IO_TRY(bk_output_file_open(added->path, &added->file, error));
-    BK_IO_TRY(bk_vtp_write(added->file, added->path, frame, error));
+    BK_TRY(bk_output_file_check(added->path, error));
+    BK_TRY(bk_output_file_open(added->path, &added->file, error));
+    BK_TRY(bk_vtp_write(added->file, added->path, frame, error));
     bk_output_file_real(sequence->file, "<DataSet timestep=\"",
                         (double)sequence->added / sequence->frame_rate);
     bk_output_file_text(sequence->file, "\" part=\"0\" file=\"");
@@ -84,7 +84,7 @@ static bk_status add_piece(bk_sequence *sequence, const bk_mesh_parts *frame, bk
 
 static bk_status begin_cache(const bk_sequence *sequence, size_t vertex_count, bk_error *error) {
     if (vertex_count > INT32_MAX || sequence->frame_count > INT32_MAX)
-        return BK_IO_BAD_INPUT(error, sequence->path, "more than %d vertices or frames", INT32_MAX);
+        return BK_BAD_INPUT(error, sequence->path, "more than %d vertices or frames", INT32_MAX);
     const uint32_t version = 1;
     const double first_frame = 0, frames_a_sample = 1;
     bk_output_file_write(sequence->file, "POINTCACHE2", sizeof "POINTCACHE2");
@@ -97,23 +97,23 @@ static bk_status begin_cache(const bk_sequence *sequence, size_t vertex_count, b
 }
 
 static bk_status add_sample(const bk_sequence *sequence, bk_view positions, bk_error *error) {
-    if (sequence->added == 0) BK_IO_TRY(begin_cache(sequence, positions.count, error));
+    if (sequence->added == 0) BK_TRY(begin_cache(sequence, positions.count, error));
     for (size_t i = 0; i < positions.count; i++) {
         double point[3];
         bk_view_point(positions, i, point);
         for (int axis = 0; axis < 3; axis++)
             if (fabs(point[axis]) > FLT_MAX)
-                return BK_IO_BAD_INPUT(error, sequence->path,
-                                       "frame %zu, vertex %zu: %c is too large for a float",
-                                       sequence->added, i, 'x' + axis);
+                return BK_BAD_INPUT(error, sequence->path,
+                                    "frame %zu, vertex %zu: %c is too large for a float",
+                                    sequence->added, i, 'x' + axis);
         bk_write_little_floats(sequence->file, point, 3);
     }
     return BK_OK;
 }
 
 bk_status bk_sequence_add(bk_sequence *sequence, const bk_mesh_parts *frame, bk_error *error) {
-    BK_IO_TRY(sequence->is_collection ? add_piece(sequence, frame, error)
-                                      : add_sample(sequence, frame->positions, error));
+    BK_TRY(sequence->is_collection ? add_piece(sequence, frame, error)
+                                   : add_sample(sequence, frame->positions, error));
     sequence->added++;
     return BK_OK;
 }

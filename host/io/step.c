@@ -1,8 +1,8 @@
 #include "step.h"
 
 #include "constraints.h"
-#include "error.h"
 #include "lists.h"
+#include "path.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -27,13 +27,13 @@ struct bk_step_reader {
 // A missing last frame should not come to light after an hour's work.
 static bk_status check_files(bk_frame_files files, size_t frames, bk_error *error) {
     if (files.count != 1 && files.count != frames)
-        return BK_IO_BAD_INPUT(error, files.paths[0],
-                               "this obstacle has %zu files; give 1, or one for each of the %zu "
-                               "frames",
-                               files.count, frames);
+        return BK_BAD_INPUT(error, files.paths[0],
+                            "this obstacle has %zu files; give 1, or one for each of the %zu "
+                            "frames",
+                            files.count, frames);
     for (size_t i = 0; i < files.count; i++)
         if (access(files.paths[i], R_OK) != 0)
-            return BK_IO_CANNOT(error, files.paths[i], "open", errno);
+            return BK_CANNOT(error, files.paths[i], "open", errno);
     return BK_OK;
 }
 
@@ -54,8 +54,8 @@ static bk_status check_range(const bk_mesh *mesh, const char *path, bk_error *er
     const double *values = mesh->scalar == BK_DOUBLE ? mesh->positions.data : NULL;
     for (size_t k = 0; values && k < 3 * mesh->positions.count; k++)
         if (values[k] > largest || values[k] < -largest)
-            return BK_IO_BAD_INPUT(error, path, "%c of vertex %zu is beyond 1e100 in size",
-                                   "xyz"[k % 3], k / 3);
+            return BK_BAD_INPUT(error, path, "%c of vertex %zu is beyond 1e100 in size",
+                                "xyz"[k % 3], k / 3);
     return BK_OK;
 }
 
@@ -63,16 +63,16 @@ static bk_status read_first_frames(bk_step_reader *reader, bk_error *error) {
     const bk_step_files *files = reader->files;
     for (size_t i = 0; i < reader->object_count; i++) {
         reader->objects[i].files = i ? files->obstacles[i - 1] : files->mesh;
-        BK_IO_TRY(check_files(reader->objects[i].files, files->mesh.count, error));
+        BK_TRY(check_files(reader->objects[i].files, files->mesh.count, error));
     }
     for (size_t i = 0; i < reader->object_count; i++) {
         object *part = &reader->objects[i];
         const char *path = part->files.paths[0];
-        BK_IO_TRY(bk_mesh_read(path, &part->first, error));
-        BK_IO_TRY(check_range(part->first, path, error));
+        BK_TRY(bk_mesh_read(path, &part->first, error));
+        BK_TRY(check_range(part->first, path, error));
         if (part->first->positions.count > BK_MOST_VERTICES - reader->vertex_objects.count)
-            return BK_IO_BAD_INPUT(error, path, "more than %u vertices in all", BK_MOST_VERTICES);
-        if (!add_topology(reader, (uint32_t)i)) return BK_IO_NO_MEMORY(error, path);
+            return BK_BAD_INPUT(error, path, "more than %u vertices in all", BK_MOST_VERTICES);
+        if (!add_topology(reader, (uint32_t)i)) return BK_NO_MEMORY(error, path);
     }
     return BK_OK;
 }
@@ -82,34 +82,34 @@ static bk_status read_values(const bk_step_reader *reader, const char *path, con
                              double **values, bk_error *error) {
     if (!path || reader->vertex_objects.count == 0) return BK_OK;
     *values = calloc(reader->vertex_objects.count, sizeof **values);
-    if (!*values) return BK_IO_NO_MEMORY(error, path);
+    if (!*values) return BK_NO_MEMORY(error, path);
     return bk_values_read(path, what, bk_step_reader_mesh(reader)->positions.count, *values, error);
 }
 
 static bk_status check_free_vertices_have_mass(const bk_step_reader *reader, bk_error *error) {
     const size_t count = reader->vertex_objects.count;
     bool *prescribed = calloc(count, sizeof *prescribed);
-    if (!prescribed) return BK_IO_NO_MEMORY(error, reader->files->masses);
+    if (!prescribed) return BK_NO_MEMORY(error, reader->files->masses);
     for (size_t i = 0; i < reader->prescribed.count; i++)
         prescribed[((const uint32_t *)reader->prescribed.data)[i]] = true;
     size_t vertex = 0;
     while (vertex < count && (prescribed[vertex] || reader->masses[vertex] > 0)) vertex++;
     free(prescribed);
     if (vertex == count) return BK_OK;
-    return BK_IO_BAD_INPUT(error, reader->files->masses, "vertex %zu has mass 0 but is not pinned",
-                           vertex);
+    return BK_BAD_INPUT(error, reader->files->masses, "vertex %zu has mass 0 but is not pinned",
+                        vertex);
 }
 
 static bk_status read_lists(bk_step_reader *reader, bk_error *error) {
     const bk_step_files *files = reader->files;
     const size_t own_count = bk_step_reader_mesh(reader)->positions.count;
-    if (files->pins) BK_IO_TRY(bk_indices_read(files->pins, own_count, &reader->prescribed, error));
-    if (files->guides) BK_IO_TRY(bk_guides_read(files->guides, own_count, &reader->guides, error));
+    if (files->pins) BK_TRY(bk_indices_read(files->pins, own_count, &reader->prescribed, error));
+    if (files->guides) BK_TRY(bk_guides_read(files->guides, own_count, &reader->guides, error));
     if (files->attachments)
-        BK_IO_TRY(bk_attachments_read(files->attachments, reader->vertex_objects.count,
-                                      &reader->attachments, error));
-    BK_IO_TRY(read_values(reader, files->thickness, "thickness", &reader->thickness, error));
-    BK_IO_TRY(read_values(reader, files->masses, "mass", &reader->masses, error));
+        BK_TRY(bk_attachments_read(files->attachments, reader->vertex_objects.count,
+                                   &reader->attachments, error));
+    BK_TRY(read_values(reader, files->thickness, "thickness", &reader->thickness, error));
+    BK_TRY(read_values(reader, files->masses, "mass", &reader->masses, error));
     return reader->masses ? check_free_vertices_have_mass(reader, error) : BK_OK;
 }
 
@@ -159,27 +159,27 @@ bk_status bk_step_reader_advance(bk_step_reader *reader, bk_error *error) {
         if (part->files.count == 1) continue;
         bk_mesh_destroy(part->latest);
         const char *path = part->files.paths[reader->frame];
-        BK_IO_TRY(bk_mesh_read_frame(path, part->first, &part->latest, error));
-        BK_IO_TRY(check_range(part->latest, path, error));
+        BK_TRY(bk_mesh_read_frame(path, part->first, &part->latest, error));
+        BK_TRY(check_range(part->latest, path, error));
     }
-    return shift_positions(reader) ? BK_OK : BK_IO_NO_MEMORY(error, NULL);
+    return shift_positions(reader) ? BK_OK : BK_NO_MEMORY(error, NULL);
 }
 
 static bk_status read_first_step(bk_step_reader *reader, bk_error *error) {
     reader->topology = empty_mesh(BK_FLOAT);
     reader->objects = calloc(reader->files->obstacle_count + 1, sizeof *reader->objects);
-    if (!reader->topology || !reader->objects) return BK_IO_NO_MEMORY(error, NULL);
+    if (!reader->topology || !reader->objects) return BK_NO_MEMORY(error, NULL);
     reader->object_count = reader->files->obstacle_count + 1;
-    BK_IO_TRY(read_first_frames(reader, error));
-    BK_IO_TRY(read_lists(reader, error));
-    if (!shift_positions(reader)) return BK_IO_NO_MEMORY(error, NULL);
+    BK_TRY(read_first_frames(reader, error));
+    BK_TRY(read_lists(reader, error));
+    if (!shift_positions(reader)) return BK_NO_MEMORY(error, NULL);
     return bk_step_reader_advance(reader, error);
 }
 
 bk_status bk_step_reader_open(const bk_step_files *files, bk_step_reader **reader,
                               bk_error *error) {
     *reader = calloc(1, sizeof **reader);
-    if (!*reader) return BK_IO_NO_MEMORY(error, NULL);
+    if (!*reader) return BK_NO_MEMORY(error, NULL);
     (*reader)->files = files;
     const bk_status status = read_first_step(*reader, error);
     if (status != BK_OK) {

@@ -1,7 +1,7 @@
 #include "step_view.h"
 
-#include "error.h"
 #include "formats.h"
+#include "host/base/error.h"
 
 #include <stdlib.h>
 
@@ -21,7 +21,7 @@ bk_status bk_resolution_write(const char *path, const bk_step_view *step, bk_err
     bk_mesh_parts parts = bk_mesh_moved(step->mesh, step->resolved);
     if (bk_mesh_format_of(path) != BK_FORMAT_VTP) return bk_mesh_write_parts(path, &parts, error);
     double *corrections = differences(step->mesh, step->resolved, step->end);
-    if (!corrections) return BK_IO_NO_MEMORY(error, path);
+    if (!corrections) return BK_NO_MEMORY(error, path);
     const bk_field fields[] = {{"toi", BK_FIELD_NUMBER, step->times},
                                {"zone", BK_FIELD_LABEL, step->zones},
                                {"correction", BK_FIELD_VECTOR, corrections}};
@@ -35,7 +35,7 @@ bk_status bk_resolution_write(const char *path, const bk_step_view *step, bk_err
 bk_status bk_detection_write(const char *path, bk_sequence *sequence, const bk_step_view *step,
                              bk_error *error) {
     double *motion = differences(step->mesh, step->end, step->start);
-    if (!motion) return BK_IO_NO_MEMORY(error, path);
+    if (!motion) return BK_NO_MEMORY(error, path);
     const bk_field fields[] = {{"toi", BK_FIELD_NUMBER, step->times},
                                {"motion", BK_FIELD_VECTOR, motion}};
     bk_mesh_parts parts = bk_mesh_moved(step->mesh, step->end);
@@ -51,7 +51,7 @@ bk_status bk_detection_write_start(bk_sequence *sequence, const bk_step_view *st
                                    bk_error *error) {
     const size_t count = step->mesh->positions.count;
     double *times = calloc(count, sizeof *times);
-    if (!times) return BK_IO_NO_MEMORY(error, NULL);
+    if (!times) return BK_NO_MEMORY(error, NULL);
     for (size_t i = 0; i < count; i++) times[i] = 1;
     const bk_step_view rest = {
         .mesh = step->mesh, .start = step->start, .end = step->start, .times = times};

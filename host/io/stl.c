@@ -1,12 +1,12 @@
 // STL. Binary files hold floats, and text is read as doubles.
-#include "error.h"
 #include "formats.h"
+#include "host/base/error.h"
 #include "little_endian.h"
 #include "number.h"
 
 enum { TITLE_SIZE = 80, HEADER_SIZE = 84, NORMAL_SIZE = 12, FACET_SIZE = 50 };
 
-#define BAD_LINE(...) BK_IO_BAD_LINE(error, text->path, text->line, __VA_ARGS__)
+#define BAD_LINE(...) BK_BAD_LINE(error, text->path, text->line, __VA_ARGS__)
 
 static uint64_t announced_size(bk_span bytes) {
     return HEADER_SIZE + (uint64_t)FACET_SIZE * bk_little_word(bytes.begin + TITLE_SIZE);
@@ -30,29 +30,29 @@ static bk_status read_binary_facet(const char *bytes, bk_mesh *mesh, const char 
         for (int axis = 0; axis < 3; axis++, bytes += sizeof(float)) {
             point[axis] = bk_little_float(bytes);
             if (bk_non_finite_name(point[axis]))
-                return BK_IO_BAD_INPUT(error, path, "facet %zu: %c is %s", mesh->triangles.count,
-                                       'x' + axis, bk_non_finite_name(point[axis]));
+                return BK_BAD_INPUT(error, path, "facet %zu: %c is %s", mesh->triangles.count,
+                                    'x' + axis, bk_non_finite_name(point[axis]));
         }
-        if (!bk_mesh_add_vertex(mesh, point)) return BK_IO_NO_MEMORY(error, path);
+        if (!bk_mesh_add_vertex(mesh, point)) return BK_NO_MEMORY(error, path);
     }
-    return add_facet(mesh) ? BK_OK : BK_IO_NO_MEMORY(error, path);
+    return add_facet(mesh) ? BK_OK : BK_NO_MEMORY(error, path);
 }
 
 static bk_status read_binary(bk_span bytes, bk_mesh *mesh, const char *path, bk_error *error) {
     const size_t size = bk_span_length(bytes);
     if (size < HEADER_SIZE)
-        return BK_IO_BAD_INPUT(error, path, "the file is truncated within its header");
+        return BK_BAD_INPUT(error, path, "the file is truncated within its header");
     // Some exporters pad the end, but a whole facet more would be a collision missed in silence.
     const uint32_t count = bk_little_word(bytes.begin + TITLE_SIZE);
     const size_t held = (size - HEADER_SIZE) / FACET_SIZE;
     if (held != count)
-        return BK_IO_BAD_INPUT(error, path, "the header counts %u facets, but the file holds %zu%s",
-                               count, held, held < count ? "; it may be truncated" : "");
+        return BK_BAD_INPUT(error, path, "the header counts %u facets, but the file holds %zu%s",
+                            count, held, held < count ? "; it may be truncated" : "");
     if (count > BK_MOST_VERTICES / 3)
-        return BK_IO_BAD_INPUT(error, path, "more than %u facets", BK_MOST_VERTICES / 3);
+        return BK_BAD_INPUT(error, path, "more than %u facets", BK_MOST_VERTICES / 3);
     mesh->scalar = BK_FLOAT;
     for (size_t i = 0; i < count; i++)
-        BK_IO_TRY(read_binary_facet(bytes.begin + HEADER_SIZE + FACET_SIZE * i, mesh, path, error));
+        BK_TRY(read_binary_facet(bytes.begin + HEADER_SIZE + FACET_SIZE * i, mesh, path, error));
     return BK_OK;
 }
 
@@ -60,7 +60,7 @@ static bk_status end_text_facet(const bk_text *text, bk_mesh *mesh, bk_error *er
     const size_t corners = mesh->positions.count - 3 * mesh->triangles.count;
     if (corners != 3)
         return BAD_LINE("facet %zu has %zu vertices, not 3", mesh->triangles.count, corners);
-    return add_facet(mesh) ? BK_OK : BK_IO_NO_MEMORY(error, text->path);
+    return add_facet(mesh) ? BK_OK : BK_NO_MEMORY(error, text->path);
 }
 
 /// Takes the next keyword. Some exporters part the two words of "endfacet" and its like.
@@ -83,9 +83,8 @@ static bk_status read_line(const bk_text *text, bk_span line, bk_mesh *mesh, boo
         if (bk_span_is(word, "solid") || bk_span_is(word, "color")) break; // Free text follows.
         if (bk_span_is(word, "normal"))
             for (int axis = 0; axis < 3; axis++) bk_span_next_word(&line);
-        else if (bk_span_is(word, "vertex"))
-            BK_IO_TRY(bk_mesh_parse_line(mesh, &line, text, error));
-        else if (is_end && bk_span_is(word, "facet")) BK_IO_TRY(end_text_facet(text, mesh, error));
+        else if (bk_span_is(word, "vertex")) BK_TRY(bk_mesh_parse_line(mesh, &line, text, error));
+        else if (is_end && bk_span_is(word, "facet")) BK_TRY(end_text_facet(text, mesh, error));
         else if (!bk_span_is_any(word, openings, sizeof openings / sizeof *openings))
             return BAD_LINE("'%.*s' is not an STL keyword", BK_SPAN_QUOTE(spelt));
     }
@@ -96,7 +95,7 @@ static bk_status read_text(bk_text *text, bk_mesh *mesh, bk_error *error) {
     mesh->scalar = BK_DOUBLE;
     bool ended = false;
     for (bk_span line; bk_text_next_content(text, &line);)
-        BK_IO_TRY(read_line(text, line, mesh, &ended, error));
+        BK_TRY(read_line(text, line, mesh, &ended, error));
     if (!ended) return BAD_LINE("the file is truncated: it ends before endsolid");
     if (mesh->positions.count == 3 * mesh->triangles.count) return BK_OK;
     return BAD_LINE("facet %zu has no endfacet", mesh->triangles.count);
@@ -107,7 +106,7 @@ bk_status bk_stl_read(bk_text *text, bk_mesh *mesh, bk_error *error) {
     const size_t size = bk_span_length(text->rest), enough = HEADER_SIZE + FACET_SIZE;
     if (bk_stl_is_binary(text->rest) || memchr(text->rest.begin, 0, size < enough ? size : enough))
         return read_binary(text->rest, mesh, text->path, error);
-    if (size == 0) return BK_IO_BAD_INPUT(error, text->path, "the file is empty");
+    if (size == 0) return BK_BAD_INPUT(error, text->path, "the file is empty");
     return read_text(text, mesh, error);
 }
 

@@ -1,6 +1,6 @@
 #include "table.h"
 
-#include "error.h"
+#include "host/base/error.h"
 #include "number.h"
 
 #include <string.h>
@@ -24,7 +24,7 @@ bool bk_table_is_missing_value(bk_span text) {
 }
 
 bk_status bk_table_load(const char *path, bk_table *table, bk_error *error) {
-    BK_IO_TRY(bk_text_load(path, &table->text, error));
+    BK_TRY(bk_text_load(path, &table->text, error));
     bk_text *text = &table->text, ahead = *text;
     bk_span first;
     if (bk_text_next_line(&ahead, &first) && bk_span_length(first) <= sizeof "\"sep=;\"" &&
@@ -32,8 +32,8 @@ bk_status bk_table_load(const char *path, bk_table *table, bk_error *error) {
         *text = ahead;
     if (!bk_span_contains(text->rest, '\0')) return BK_OK;
     bk_text_free(text);
-    return BK_IO_BAD_INPUT(error, path,
-                           "this is not text, since it holds a zero byte; save a workbook as CSV");
+    return BK_BAD_INPUT(error, path,
+                        "this is not text, since it holds a zero byte; save a workbook as CSV");
 }
 
 bool bk_table_next_row(bk_table *table) {
@@ -113,12 +113,12 @@ bk_status bk_table_number(bk_table *table, bk_span cell, const char *what, doubl
                           bk_error *error) {
     const char *path = table->text.path;
     const size_t line = table->text.line;
-    if (bk_span_is_empty(cell)) return BK_IO_BAD_LINE(error, path, line, "%s is missing", what);
+    if (bk_span_is_empty(cell)) return BK_BAD_LINE(error, path, line, "%s is missing", what);
     if (!parse_cell(cell, value))
-        return BK_IO_BAD_LINE(error, path, line, "%s: '%.*s' is not a number", what,
-                              BK_SPAN_QUOTE(cell));
+        return BK_BAD_LINE(error, path, line, "%s: '%.*s' is not a number", what,
+                           BK_SPAN_QUOTE(cell));
     if (bk_non_finite_name(*value))
-        return BK_IO_BAD_LINE(error, path, line, "%s is %s", what, bk_non_finite_name(*value));
+        return BK_BAD_LINE(error, path, line, "%s is %s", what, bk_non_finite_name(*value));
 
     if (!table->point.line && bk_span_contains(cell, '.'))
         table->point = (bk_table_sighting){cell, line};
@@ -157,14 +157,14 @@ bk_status bk_table_index(const bk_table *table, bk_span cell, size_t limit, uint
 bk_status bk_table_check_decimal_marks(const bk_table *table, bk_error *error) {
     const bk_table_sighting comma = table->comma, point = table->point;
     if (comma.line && point.line)
-        return BK_IO_BAD_LINE(error, table->text.path, comma.line,
-                              "'%.*s' has a comma, but '%.*s' on line %zu has a point; use one "
-                              "decimal mark and no thousands separators",
-                              BK_SPAN_QUOTE(comma.cell), BK_SPAN_QUOTE(point.cell), point.line);
+        return BK_BAD_LINE(error, table->text.path, comma.line,
+                           "'%.*s' has a comma, but '%.*s' on line %zu has a point; use one "
+                           "decimal mark and no thousands separators",
+                           BK_SPAN_QUOTE(comma.cell), BK_SPAN_QUOTE(point.cell), point.line);
     if (comma.line && !table->comma_is_decimal)
-        return BK_IO_BAD_LINE(error, table->text.path, comma.line,
-                              "'%.*s' is ambiguous; use a decimal point and no thousands "
-                              "separators",
-                              BK_SPAN_QUOTE(comma.cell));
+        return BK_BAD_LINE(error, table->text.path, comma.line,
+                           "'%.*s' is ambiguous; use a decimal point and no thousands "
+                           "separators",
+                           BK_SPAN_QUOTE(comma.cell));
     return BK_OK;
 }

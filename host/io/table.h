@@ -2,7 +2,7 @@
 #ifndef BK_IO_TABLE_H
 #define BK_IO_TABLE_H
 
-#include "error.h"
+#include "host/base/error.h"
 #include "text.h"
 
 /// A number that was read, kept to quote if the rest of the file shows it to be ambiguous.
@@ -23,7 +23,7 @@ typedef struct bk_table {
 } bk_table;
 
 #define BK_TABLE_BAD_ROW(table, error, ...) \
-    BK_IO_BAD_LINE(error, (table)->text.path, (table)->text.line, __VA_ARGS__)
+    BK_BAD_LINE(error, (table)->text.path, (table)->text.line, __VA_ARGS__)
 
 /// Fills the table's text, which the caller frees unless this fails. It skips a line "sep=;".
 bk_status bk_table_load(const char *path, bk_table *table, bk_error *error);

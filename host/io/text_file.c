@@ -1,6 +1,6 @@
 // From a file, a pipe or a device to text in memory.
-#include "error.h"
 #include "host/base/array.h"
+#include "path.h"
 #include "text.h"
 
 #include <errno.h>
@@ -29,29 +29,29 @@ static size_limit limit_for(mode_t mode, size_t most) {
 static bk_status read_all(int descriptor, const char *path, size_t most, bk_array *bytes,
                           bk_error *error) {
     struct stat about;
-    if (fstat(descriptor, &about) != 0) return BK_IO_CANNOT(error, path, "read", errno);
+    if (fstat(descriptor, &about) != 0) return BK_CANNOT(error, path, "read", errno);
     const size_limit limit = limit_for(about.st_mode, most);
     const uint64_t announced = S_ISREG(about.st_mode) ? (uint64_t)about.st_size : 0;
     const uint64_t most_bytes = limit.mebibytes << 20;
     for (size_t wanted = announced ? (size_t)announced + 1 : READ_CHUNK;; wanted = 1) {
         if (announced > most_bytes || bytes->count > most_bytes)
-            return BK_IO_BAD_INPUT(error, path, "%s may hold %" PRIu64 " MiB at most", limit.holder,
-                                   limit.mebibytes);
-        if (!bk_array_reserve(bytes, wanted, 1)) return BK_IO_NO_MEMORY(error, path);
+            return BK_BAD_INPUT(error, path, "%s may hold %" PRIu64 " MiB at most", limit.holder,
+                                limit.mebibytes);
+        if (!bk_array_reserve(bytes, wanted, 1)) return BK_NO_MEMORY(error, path);
         const size_t room = bytes->capacity - bytes->count;
         const size_t chunk = announced ? LARGEST_READ : READ_CHUNK;
         const ssize_t got =
             read(descriptor, (char *)bytes->data + bytes->count, room < chunk ? room : chunk);
         if (got == 0) return BK_OK;
         if (got > 0) bytes->count += (size_t)got;
-        else if (errno != EINTR) return BK_IO_CANNOT(error, path, "read", errno);
+        else if (errno != EINTR) return BK_CANNOT(error, path, "read", errno);
     }
 }
 
 bk_status bk_text_load_bytes(const char *path, size_t most, bk_text *text, bk_error *error) {
     *text = (bk_text){.path = path};
     const int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
-    if (descriptor < 0) return BK_IO_CANNOT(error, path, "open", errno);
+    if (descriptor < 0) return BK_CANNOT(error, path, "open", errno);
     bk_array bytes = {0};
     const bk_status status = read_all(descriptor, path, most, &bytes, error);
     close(descriptor);
@@ -78,10 +78,9 @@ static bk_status convert_utf16(bk_text *text, bool big_endian, bk_error *error) 
     const char *in = text->rest.begin;
     const size_t units = bk_span_length(text->rest) / 2;
     if (!bk_span_is_empty(bk_span_trim((bk_span){in + 2 * units, text->rest.end})))
-        return BK_IO_BAD_INPUT(error, text->path,
-                               "the file is truncated within a UTF-16 character");
+        return BK_BAD_INPUT(error, text->path, "the file is truncated within a UTF-16 character");
     char *converted = malloc(3 * units + 1), *out = converted;
-    if (!converted) return BK_IO_NO_MEMORY(error, text->path);
+    if (!converted) return BK_NO_MEMORY(error, text->path);
     for (size_t i = 0; i < units; i++) {
         uint32_t character = utf16_unit(in + 2 * i, big_endian);
         const uint32_t next = i + 1 < units ? utf16_unit(in + 2 * i + 2, big_endian) : 0;
@@ -108,14 +107,13 @@ static bool is_utf16(bk_span bytes, bool big_endian) {
 
 bk_status bk_text_decode(bk_text *text, bk_error *error) {
     const bool big_endian = is_utf16(text->rest, true);
-    if (big_endian || is_utf16(text->rest, false))
-        BK_IO_TRY(convert_utf16(text, big_endian, error));
+    if (big_endian || is_utf16(text->rest, false)) BK_TRY(convert_utf16(text, big_endian, error));
     text->rest = bk_span_after_marks(text->rest);
     return BK_OK;
 }
 
 bk_status bk_text_load(const char *path, bk_text *text, bk_error *error) {
-    BK_IO_TRY(bk_text_load_bytes(path, SIZE_MAX, text, error));
+    BK_TRY(bk_text_load_bytes(path, SIZE_MAX, text, error));
     const bk_status status = bk_text_decode(text, error);
     if (status != BK_OK) bk_text_free(text);
     return status;

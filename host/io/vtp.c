@@ -1,6 +1,6 @@
 // VTK's XML PolyData. Arrays are in base64, which is exact and leaves the file well-formed XML.
-#include "error.h"
 #include "formats.h"
+#include "host/base/error.h"
 
 #include <stdlib.h>
 
@@ -89,7 +89,7 @@ static void write_cells(encoder *e, const char *element, const uint32_t *indices
 bk_status bk_vtp_write(bk_output_file *file, const char *path, const bk_mesh_parts *parts,
                        bk_error *error) {
     bk_array loose = {0}; // VTK draws only the points that are in a cell.
-    if (!bk_mesh_loose_points(parts, &loose)) return BK_IO_NO_MEMORY(error, path);
+    if (!bk_mesh_loose_points(parts, &loose)) return BK_NO_MEMORY(error, path);
     bk_output_file_print(file,
                          "<?xml version=\"1.0\"?>\n<VTKFile type=\"PolyData\" version=\"1.0\" "
                          "byte_order=\"%sEndian\" header_type=\"UInt64\">\n<PolyData>\n"

@@ -1,5 +1,5 @@
 // Joins the corners of an STL file, which come as three vertices for each triangle.
-#include "error.h"
+#include "host/base/error.h"
 #include "mesh.h"
 
 #include <stdlib.h>
@@ -69,7 +69,7 @@ bk_status bk_mesh_weld(bk_mesh *mesh, const char *path, bk_error *error) {
         keep_corners(mesh, corner_of, number_places(mesh, slots, slot_count, corner_of));
     free(slots);
     free(corner_of);
-    return done ? BK_OK : BK_IO_NO_MEMORY(error, path);
+    return done ? BK_OK : BK_NO_MEMORY(error, path);
 }
 
 static bk_status find_corners(const bk_mesh *frame, const bk_mesh *first, uint32_t *corner_of,
@@ -81,29 +81,29 @@ static bk_status find_corners(const bk_mesh *frame, const bk_mesh *first, uint32
         uint32_t *earlier = &corner_of[indices[corner]];
         if (*earlier == NONE) *earlier = corner;
         else if (!same_place(corners, *earlier, corner))
-            return BK_IO_BAD_INPUT(error, path,
-                                   "the frames differ: facets %u and %u share vertex %u in the "
-                                   "first frame and are apart here (counting from 0); STL needs "
-                                   "its facets in one order and no tears, unlike PLY or OBJ",
-                                   *earlier / 3, corner / 3, indices[corner]);
+            return BK_BAD_INPUT(error, path,
+                                "the frames differ: facets %u and %u share vertex %u in the "
+                                "first frame and are apart here (counting from 0); STL needs "
+                                "its facets in one order and no tears, unlike PLY or OBJ",
+                                *earlier / 3, corner / 3, indices[corner]);
     }
     for (size_t vertex = 0; vertex < first->positions.count; vertex++)
         if (corner_of[vertex] == NONE)
-            return BK_IO_BAD_INPUT(error, path,
-                                   "the frames differ: vertex %zu of the first frame is in no "
-                                   "triangle, so STL has no place for it",
-                                   vertex);
+            return BK_BAD_INPUT(error, path,
+                                "the frames differ: vertex %zu of the first frame is in no "
+                                "triangle, so STL has no place for it",
+                                vertex);
     return BK_OK;
 }
 
 bk_status bk_mesh_weld_like(bk_mesh *frame, const bk_mesh *first, const char *path,
                             bk_error *error) {
-    BK_IO_TRY(bk_mesh_match_counts(frame, first, path, error));
+    BK_TRY(bk_mesh_match_counts(frame, first, path, error));
     uint32_t *corner_of = calloc(first->positions.count, sizeof *corner_of);
-    if (!corner_of) return BK_IO_NO_MEMORY(error, path);
+    if (!corner_of) return BK_NO_MEMORY(error, path);
     bk_status status = find_corners(frame, first, corner_of, path, error);
     if (status == BK_OK && !keep_corners(frame, corner_of, first->positions.count))
-        status = BK_IO_NO_MEMORY(error, path);
+        status = BK_NO_MEMORY(error, path);
     free(corner_of);
     memcpy(frame->triangles.data, first->triangles.data,
            first->triangles.count * sizeof(uint32_t[3]));

@@ -1,5 +1,5 @@
 // A checkpoint: five little-endian words of 64 bits, the stepper's state, and a checksum of both.
-#include "host/io/error.h"
+#include "host/base/error.h"
 #include "host/sim/physics/bytes.h"
 #include "simulation.h"
 
@@ -23,14 +23,14 @@ static uint64_t get_word(const unsigned char *bytes, size_t index) {
     return bk_get_u64(&bytes);
 }
 
-bk_status bk_sim_save(bk_sim *sim, const void **bytes, size_t *size, bk_error *error) {
+static bk_status save(bk_sim *sim, const void **bytes, size_t *size, bk_error *error) {
     if (bytes) *bytes = NULL;
     if (size) *size = 0;
     if (!sim || !bytes || !size)
-        return BK_IO_BAD_INPUT(error, NULL, "%s is NULL", !sim ? "sim" : !bytes ? "bytes" : "size");
+        return BK_BAD_INPUT(error, NULL, "%s is NULL", !sim ? "sim" : !bytes ? "bytes" : "size");
     const size_t state = bk_stepper_state_size(sim->stepper);
     unsigned char *saved = realloc(sim->checkpoint, HEADER + state + WORD);
-    if (!saved) return BK_IO_NO_MEMORY(error, NULL);
+    if (!saved) return BK_NO_MEMORY(error, NULL);
     sim->checkpoint = saved;
     put_word(saved, AT_MAGIC, get_word((const unsigned char *)MAGIC, 0));
     put_word(saved, AT_FORMAT, FORMAT);
@@ -44,34 +44,44 @@ bk_status bk_sim_save(bk_sim *sim, const void **bytes, size_t *size, bk_error *e
     return BK_OK;
 }
 
+bk_status bk_sim_save(bk_sim *sim, const void **bytes, size_t *size, bk_error *error) {
+    bk_error failure = {0};
+    return bk_report_status(save(sim, bytes, size, &failure), &failure, error);
+}
+
 static bk_status check(const bk_sim *sim, const unsigned char *bytes, size_t size,
                        bk_error *error) {
     if (memcmp(bytes, MAGIC, size < WORD ? size : WORD) != 0)
-        return BK_IO_BAD_INPUT(error, NULL, "this is no checkpoint of Buckram's");
-    if (size < HEADER + WORD) return BK_IO_BAD_INPUT(error, NULL, "the checkpoint is cut short");
+        return BK_BAD_INPUT(error, NULL, "this is no checkpoint of Buckram's");
+    if (size < HEADER + WORD) return BK_BAD_INPUT(error, NULL, "the checkpoint is cut short");
     if (get_word(bytes, AT_FORMAT) != FORMAT)
-        return BK_IO_BAD_INPUT(error, NULL,
-                               "the checkpoint is of format %" PRIu64 ", and this Buckram reads "
-                               "format %d",
-                               get_word(bytes, AT_FORMAT), FORMAT);
+        return BK_BAD_INPUT(error, NULL,
+                            "the checkpoint is of format %" PRIu64 ", and this Buckram reads "
+                            "format %d",
+                            get_word(bytes, AT_FORMAT), FORMAT);
     if (get_word(bytes, AT_STATE_SIZE) > size - HEADER - WORD)
-        return BK_IO_BAD_INPUT(error, NULL, "the checkpoint is cut short");
+        return BK_BAD_INPUT(error, NULL, "the checkpoint is cut short");
     if (get_word(bytes, AT_STATE_SIZE) != size - HEADER - WORD ||
         get_word(bytes + size - WORD, 0) != XXH64(bytes, size - WORD, 0) ||
         get_word(bytes, AT_FRAME) > UINT32_MAX)
-        return BK_IO_BAD_INPUT(error, NULL, "the checkpoint is damaged: its checksum is wrong");
+        return BK_BAD_INPUT(error, NULL, "the checkpoint is damaged: its checksum is wrong");
     if (get_word(bytes, AT_FINGERPRINT) != sim->fingerprint)
-        return BK_IO_BAD_INPUT(error, NULL,
-                               "the checkpoint is of another scene, or of other settings");
+        return BK_BAD_INPUT(error, NULL,
+                            "the checkpoint is of another scene, or of other settings");
+    return BK_OK;
+}
+
+static bk_status restore(bk_sim *sim, const void *bytes, size_t size, bk_error *error) {
+    if (!sim || !bytes) return BK_BAD_INPUT(error, NULL, "%s is NULL", sim ? "bytes" : "sim");
+    BK_TRY(check(sim, bytes, size, error));
+    BK_TRY(bk_stepper_restore(sim->stepper, (const unsigned char *)bytes + HEADER,
+                              size - HEADER - WORD, error));
+    sim->frame = (uint32_t)get_word(bytes, AT_FRAME);
+    sim->report = (bk_frame_report){0};
     return BK_OK;
 }
 
 bk_status bk_sim_restore(bk_sim *sim, const void *bytes, size_t size, bk_error *error) {
-    if (!sim || !bytes) return BK_IO_BAD_INPUT(error, NULL, "%s is NULL", sim ? "bytes" : "sim");
-    BK_IO_TRY(check(sim, bytes, size, error));
-    BK_IO_TRY(bk_stepper_restore(sim->stepper, (const unsigned char *)bytes + HEADER,
-                                 size - HEADER - WORD, error));
-    sim->frame = (uint32_t)get_word(bytes, AT_FRAME);
-    sim->report = (bk_frame_report){0};
-    return BK_OK;
+    bk_error failure = {0};
+    return bk_report_status(restore(sim, bytes, size, &failure), &failure, error);
 }

@@ -1,5 +1,5 @@
 // From a file or text to a simulation at frame 0.
-#include "host/io/error.h"
+#include "host/base/error.h"
 #include "host/sim/scene/document.h"
 #include "simulation.h"
 
@@ -12,38 +12,37 @@ static bk_status read_options(const bk_sim_options *given, bk_sim_options *own, 
     *own = (bk_sim_options)BK_SIM_OPTIONS_INIT;
     if (!given) return BK_OK;
     if (given->size < sizeof given->size || given->size > LARGEST_OPTIONS)
-        return BK_IO_BAD_INPUT(error, NULL, "options.size is %zu; start from BK_SIM_OPTIONS_INIT",
-                               given->size);
+        return BK_BAD_INPUT(error, NULL, "options.size is %zu; start from BK_SIM_OPTIONS_INIT",
+                            given->size);
     for (size_t i = sizeof *own; i < given->size; i++)
         if (((const unsigned char *)given)[i])
-            return BK_IO_BAD_INPUT(error, NULL, "the options set a field that this version lacks");
+            return BK_BAD_INPUT(error, NULL, "the options set a field that this version lacks");
     memcpy(own, given, given->size < sizeof *own ? given->size : sizeof *own);
     if (own->directory && !*own->directory) own->directory = NULL;
     for (size_t i = 0; i < own->mesh_count; i++)
         if (!own->meshes || !own->meshes[i].name)
-            return BK_IO_BAD_INPUT(error, NULL, "options.meshes[%zu] has no name", i);
+            return BK_BAD_INPUT(error, NULL, "options.meshes[%zu] has no name", i);
     return BK_OK;
 }
 
 static bk_status begin(bk_context *context, const char *source, const bk_sim_options *given,
                        bk_sim_options *options, bk_sim **sim, bk_error *error) {
-    if (!sim) return BK_IO_BAD_INPUT(error, NULL, "sim is NULL");
+    if (!sim) return BK_BAD_INPUT(error, NULL, "sim is NULL");
     *sim = NULL;
-    if (!context) return BK_IO_BAD_INPUT(error, NULL, "context is NULL");
-    if (!source) return BK_IO_BAD_INPUT(error, NULL, "the scene's path or text is NULL");
+    if (!context) return BK_BAD_INPUT(error, NULL, "context is NULL");
+    if (!source) return BK_BAD_INPUT(error, NULL, "the scene's path or text is NULL");
     return read_options(given, options, error);
 }
 
 static bk_status fill(bk_sim *sim, bk_context *context, bk_span text, const char *file,
                       const bk_sim_options *options, bk_error *error) {
-    BK_IO_TRY(
-        bk_sim_scene_read(text.begin, bk_span_length(text), file, options, &sim->scene, error));
+    BK_TRY(bk_sim_scene_read(text.begin, bk_span_length(text), file, options, &sim->scene, error));
     sim->fingerprint = bk_sim_model_fingerprint(&sim->scene.model);
     if (options->log) {
         if (options->resolution && !sim->scene.follows_resolution)
             options->log(options->user, BK_LOG_WARNING,
                          "the resolution changes nothing, since no shape of the scene follows it");
-        BK_IO_TRY(bk_sim_check_start(context, &sim->scene, options, error));
+        BK_TRY(bk_sim_check_start(context, &sim->scene, options, error));
     }
     return bk_stepper_create(context, &sim->scene.model, &sim->stepper, error);
 }
@@ -51,7 +50,7 @@ static bk_status fill(bk_sim *sim, bk_context *context, bk_span text, const char
 static bk_status create(bk_context *context, bk_span text, const char *file,
                         const bk_sim_options *options, bk_sim **sim, bk_error *error) {
     bk_sim *made = calloc(1, sizeof *made);
-    if (!made) return BK_IO_NO_MEMORY(error, file);
+    if (!made) return BK_NO_MEMORY(error, file);
     const fenv_t modes = bk_sim_take_modes();
     const bk_status status = fill(made, context, text, file, options, error);
     fesetenv(&modes);
@@ -60,27 +59,41 @@ static bk_status create(bk_context *context, bk_span text, const char *file,
     return status;
 }
 
-bk_status bk_sim_create_from_text(bk_context *context, const char *text,
+static bk_status create_from_text(bk_context *context, const char *text,
                                   const bk_sim_options *options, bk_sim **sim, bk_error *error) {
     bk_sim_options own;
-    BK_IO_TRY(begin(context, text, options, &own, sim, error));
+    BK_TRY(begin(context, text, options, &own, sim, error));
     return create(context, bk_span_of(text), NULL, &own, sim, error);
 }
 
-bk_status bk_sim_create_from_file(bk_context *context, const char *path,
+bk_status bk_sim_create_from_text(bk_context *context, const char *text,
+                                  const bk_sim_options *options, bk_sim **sim, bk_error *error) {
+    bk_error failure = {0};
+    return bk_report_status(create_from_text(context, text, options, sim, &failure), &failure,
+                            error);
+}
+
+static bk_status create_from_file(bk_context *context, const char *path,
                                   const bk_sim_options *options, bk_sim **sim, bk_error *error) {
     bk_sim_options own;
-    BK_IO_TRY(begin(context, path, options, &own, sim, error));
+    BK_TRY(begin(context, path, options, &own, sim, error));
     bk_text text;
-    BK_IO_TRY(bk_document_load_text(path, &text, error));
+    BK_TRY(bk_document_load_text(path, &text, error));
     const char *slash = strrchr(path, '/');
     char *folder = slash ? strndup(path, (size_t)(slash - path)) : NULL;
     if (!own.directory) own.directory = folder;
-    const bk_status status = slash && !folder ? BK_IO_NO_MEMORY(error, path)
+    const bk_status status = slash && !folder ? BK_NO_MEMORY(error, path)
                                               : create(context, text.rest, path, &own, sim, error);
     free(folder);
     bk_text_free(&text);
     return status;
+}
+
+bk_status bk_sim_create_from_file(bk_context *context, const char *path,
+                                  const bk_sim_options *options, bk_sim **sim, bk_error *error) {
+    bk_error failure = {0};
+    return bk_report_status(create_from_file(context, path, options, sim, &failure), &failure,
+                            error);
 }
 
 void bk_sim_destroy(bk_sim *sim) {

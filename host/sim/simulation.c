@@ -1,41 +1,50 @@
 // The public calls on a running simulation.
 #include "simulation.h"
 
-#include "host/io/error.h"
+#include "host/base/error.h"
 #include "host/sim/scene/node.h"
 
 #include <math.h>
 
-bk_status bk_sim_advance(bk_sim *sim, bk_error *error) {
-    if (!sim) return BK_IO_BAD_INPUT(error, NULL, "sim is NULL");
-    if (sim->frame == UINT32_MAX) return BK_IO_BAD_INPUT(error, NULL, "no frame number is left");
+static bk_status advance(bk_sim *sim, bk_error *error) {
+    if (!sim) return BK_BAD_INPUT(error, NULL, "sim is NULL");
+    if (sim->frame == UINT32_MAX) return BK_BAD_INPUT(error, NULL, "no frame number is left");
     bk_frame_report report = {0};
     const fenv_t modes = bk_sim_take_modes();
     const bk_status status = bk_stepper_advance(sim->stepper, sim->frame, &report, error);
     fesetenv(&modes);
-    BK_IO_TRY(status);
+    BK_TRY(status);
     sim->frame++;
     sim->report = report;
     const uint32_t pinched = bk_stepper_pinched(sim->stepper).count;
     if (!pinched) return BK_OK;
-    return BK_IO_FAIL(error, BK_PINCHED, NULL, "%u vertices are pinched at frame %u", pinched,
-                      sim->frame);
+    return BK_FAIL(error, BK_PINCHED, NULL, "%u vertices are pinched at frame %u", pinched,
+                   sim->frame);
+}
+
+bk_status bk_sim_advance(bk_sim *sim, bk_error *error) {
+    bk_error failure = {0};
+    return bk_report_status(advance(sim, &failure), &failure, error);
+}
+
+static bk_status drag(bk_sim *sim, uint32_t vertex, const double *target, bk_error *error) {
+    if (!sim) return BK_BAD_INPUT(error, NULL, "sim is NULL");
+    const bk_sim_model *model = &sim->scene.model;
+    if (target && vertex >= model->vertex_count)
+        return BK_BAD_INPUT(error, NULL, "vertex %u is out of range; there are %u vertices", vertex,
+                            model->vertex_count);
+    if (target && model->prescribed[vertex])
+        return BK_BAD_INPUT(error, NULL, "vertex %u is prescribed, and cannot be dragged", vertex);
+    for (int k = 0; target && k < 3; k++)
+        if (!(fabs(target[k]) <= BK_SIM_MOST_LENGTH))
+            return BK_BAD_INPUT(error, NULL, "the target's %c is %g", 'x' + k, target[k]);
+    bk_stepper_drag(sim->stepper, target ? vertex : 0, target);
+    return BK_OK;
 }
 
 bk_status bk_sim_drag(bk_sim *sim, uint32_t vertex, const double *target, bk_error *error) {
-    if (!sim) return BK_IO_BAD_INPUT(error, NULL, "sim is NULL");
-    const bk_sim_model *model = &sim->scene.model;
-    if (target && vertex >= model->vertex_count)
-        return BK_IO_BAD_INPUT(error, NULL, "vertex %u is out of range; there are %u vertices",
-                               vertex, model->vertex_count);
-    if (target && model->prescribed[vertex])
-        return BK_IO_BAD_INPUT(error, NULL, "vertex %u is prescribed, and cannot be dragged",
-                               vertex);
-    for (int k = 0; target && k < 3; k++)
-        if (!(fabs(target[k]) <= BK_SIM_MOST_LENGTH))
-            return BK_IO_BAD_INPUT(error, NULL, "the target's %c is %g", 'x' + k, target[k]);
-    bk_stepper_drag(sim->stepper, target ? vertex : 0, target);
-    return BK_OK;
+    bk_error failure = {0};
+    return bk_report_status(drag(sim, vertex, target, &failure), &failure, error);
 }
 
 bk_view bk_sim_positions(const bk_sim *sim) {

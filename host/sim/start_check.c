@@ -1,5 +1,5 @@
 // Warns of a start that intersects, which the steps then keep.
-#include "host/io/error.h"
+#include "host/base/error.h"
 #include "simulation.h"
 
 #include <stdio.h>
@@ -24,9 +24,9 @@ static void warn(const bk_sim_scene *scene, const bk_sim_options *options, const
                                  *object->name ? object->name : object->kind, at[0], at[1], at[2]);
         while (i < count && vertices[i] < end) i++;
     }
-    bk_error line;
-    bk_io_describe(&line, BK_OK, NULL, 0, "the start %s near %zu vertices, such as%s", trouble,
-                   count, places);
+    bk_error line = {0};
+    bk_fail_at(&line, BK_OK, NULL, 0, "the start %s near %zu vertices, such as%s", trouble, count,
+               places);
     options->log(options->user, BK_LOG_WARNING, line.message);
 }
 
@@ -37,9 +37,9 @@ static bk_status stand_still(bk_context *context, const bk_sim_scene *scene,
     const bk_sim_model *model = &scene->model;
     const bk_view start = bk_doubles(model->start, model->vertex_count, 0);
     bk_scene *probe = NULL;
-    BK_IO_TRY(bk_scene_create(context, start,
-                              bk_indices((const uint32_t *)model->triangles, model->triangle_count),
-                              layout, &probe, error));
+    BK_TRY(bk_scene_create(context, start,
+                           bk_indices((const uint32_t *)model->triangles, model->triangle_count),
+                           layout, &probe, error));
     bk_resolve_options releasing = BK_RESOLVE_OPTIONS_INIT;
     releasing.flags = BK_RESOLVE_RELEASE;
     releasing.rounds = 1;
@@ -83,7 +83,7 @@ bk_status bk_sim_check_start(bk_context *context, const bk_sim_scene *scene,
         }
         status = stand_still(context, scene, &layout, scratch, options, error);
     } else {
-        status = BK_IO_NO_MEMORY(error, NULL);
+        status = BK_NO_MEMORY(error, NULL);
     }
     free(prescribed);
     free(objects);

@@ -1,4 +1,4 @@
-#include "host/io/error.h"
+#include "host/base/error.h"
 #include "host/tools/verify/json.h"
 #include "tests/support/allocations.h"
 
@@ -8,7 +8,7 @@
 
 static bk_status print_long_keys(void *subject, bk_error *error) {
     char *text = bk_json_print(json_incref(subject), 0);
-    if (!text) return BK_IO_NO_MEMORY(error, NULL);
+    if (!text) return BK_NO_MEMORY(error, NULL);
     json_t *again = json_loads(text, 0, NULL);
     cr_expect(json_equal(again, subject), "%s", text);
     json_decref(again);

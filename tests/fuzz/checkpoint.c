@@ -14,7 +14,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     static const void *sound;
     static size_t sound_size;
     bk_sim *sim = small_simulation();
-    bk_error error;
+    bk_error error = {0};
     if (!sound) require(!bk_sim_save(sim, &sound, &sound_size, &error), error.message);
     uint8_t *bytes = malloc(sound_size);
     if (!bytes) return 0;

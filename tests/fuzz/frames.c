@@ -22,7 +22,7 @@ static void require_order(char *text) {
 static void read_step(bk_frame_files frames) {
     const bk_step_files files = {.mesh = frames, .obstacles = &frames, .obstacle_count = 1};
     bk_step_reader *reader = NULL;
-    bk_error error;
+    bk_error error = {0};
     if (!accepted(bk_step_reader_open(&files, &reader, &error), &error)) return;
     const bk_step_input step = bk_step_reader_input(reader);
     require(step.start.count == step.end.count, "as many vertices at both ends");

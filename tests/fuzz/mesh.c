@@ -27,7 +27,7 @@ static void require_same(const bk_mesh *read, const bk_mesh *first, bk_view posi
 
 static void write_and_read(const bk_mesh *first, bk_view positions) {
     const char *path = "moved/out" EXTENSION;
-    bk_error error;
+    bk_error error = {0};
     bk_mesh *read = NULL;
     remove(path);
     require(!bk_output_directory_create("moved", &error), error.message);
@@ -56,7 +56,7 @@ static void move_and_write(const bk_mesh *first) {
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     const char *path = "input" EXTENSION;
     write_input(path, data, size);
-    bk_error error;
+    bk_error error = {0};
     bk_mesh *first = NULL, *again = NULL;
     if (!accepted(bk_mesh_read(path, &first, &error), &error)) return 0;
     require(!bk_mesh_read_frame(path, first, &again, &error), error.message);

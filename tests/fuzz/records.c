@@ -10,7 +10,7 @@
 #define PATH "./report.json" // An entry of the cache has a folder in its path.
 
 static void read_dump(void) {
-    bk_error error;
+    bk_error error = {0};
     bk_dump *dump = NULL;
     if (!accepted(bk_dump_read(".", &dump, &error), &error)) return;
     const bk_case *input = bk_dump_case(dump);
@@ -36,7 +36,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     write_input(PATH, data, size);
     read_dump();
     record_owner owner;
-    bk_error error;
+    bk_error error = {0};
     accepted(run_record_compare(PATH, small_simulation(), &owner, &error), &error);
     read_cache_entry(data, size);
     return 0;

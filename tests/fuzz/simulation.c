@@ -23,7 +23,7 @@ bk_sim *small_simulation(void) {
     options.backend = BK_BACKEND_CPU;
     options.threads = 1;
     options.progress = cancel_long_steps;
-    bk_error error;
+    bk_error error = {0};
     require(!bk_context_create(&options, &context, &error), error.message);
     require(!bk_sim_create_from_text(context, scene, NULL, &sim, &error), error.message);
     for (int frame = 0; frame < FRAMES_UNTIL_CONTACT; frame++)

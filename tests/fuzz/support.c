@@ -23,9 +23,10 @@ bool may_leave_folder(const uint8_t *data, size_t size) {
     return false;
 }
 
-bool accepted(bk_status status, const bk_error *error) {
+bool accepted(bk_status status, bk_error *error) {
     if (status == BK_OK) return true;
     require(status == BK_ERROR_INPUT && *error->message && !strchr(error->message, '\n'),
             error->message);
+    error->status = BK_OK; // Else it would keep this failure through the next call.
     return false;
 }

@@ -16,6 +16,6 @@ void write_input(const char *path, const uint8_t *data, size_t size);
 bool may_leave_folder(const uint8_t *data, size_t size);
 
 /// Whether the call succeeded. A failure must be a refusal, in one line.
-bool accepted(bk_status status, const bk_error *error);
+bool accepted(bk_status status, bk_error *error);
 
 #endif

@@ -13,7 +13,7 @@
 enum { VERTICES = 4 };
 
 static void read_lists(void) {
-    bk_error error;
+    bk_error error = {0};
     bk_array indices = {0};
     if (accepted(bk_indices_read(PATH, VERTICES, &indices, &error), &error))
         for (size_t i = 0; i < indices.count; i++)
@@ -26,7 +26,7 @@ static void read_lists(void) {
 }
 
 static void read_batch(bool is_rays) {
-    bk_error error;
+    bk_error error = {0};
     double *values = NULL;
     size_t rows = 0;
     accepted(bk_batch_read(PATH, is_rays, &values, &rows, &error), &error);
@@ -40,7 +40,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     read_lists();
     read_batch(false);
     read_batch(true);
-    bk_error error;
+    bk_error error = {0};
     bk_array guides = {0}, attachments = {0};
     bk_query *queries = NULL;
     size_t count = 0;

@@ -114,10 +114,11 @@ void expect_contains(const char *text, const char *part) {
     cr_expect(strstr(text, part), "\"%s\" is not in \"%s\"", part, text);
 }
 
-void expect_refusal(bk_status status, const bk_error *error, const char *part) {
+void expect_refusal(bk_status status, bk_error *error, const char *part) {
     cr_assert_eq(status, BK_ERROR_INPUT, "expected a refusal with \"%s\"", part);
     cr_expect_eq(error->status, BK_ERROR_INPUT);
     expect_contains(error->message, part);
+    error->status = BK_OK; // Else it would keep this failure through the next call.
 }
 
 void expect_bad_mesh(const char *path, const char *part) {

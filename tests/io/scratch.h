@@ -33,7 +33,7 @@ const bk_mesh *good_mesh(const char *path);
 void expect_contains(const char *text, const char *part);
 
 /// Expects BK_ERROR_INPUT, with `part` in the message.
-void expect_refusal(bk_status status, const bk_error *error, const char *part);
+void expect_refusal(bk_status status, bk_error *error, const char *part);
 
 void expect_bad_mesh(const char *path, const char *part);
 

@@ -70,7 +70,7 @@ static bk_status load_pipe(size_t lines, bk_text *text, bk_error *error) {
 
 Test(bad_files, a_pipe_is_read_up_to_the_limit) {
     bk_text text;
-    bk_error error;
+    bk_error error = {0};
     cr_assert_eq(load_pipe(1 << 17, &text, &error), BK_OK);
     cr_expect_eq(bk_span_length(text.rest), 1 << 20);
     bk_text_free(&text);
@@ -97,7 +97,7 @@ Test(bad_files, null_arguments_are_named) {
     const bk_view point = bk_mesh_positions(first);
     const bk_triangles none = bk_mesh_triangles(NULL);
     bk_mesh *mesh = NULL;
-    bk_error error;
+    bk_error error = {0};
     expect_refusal(bk_mesh_read("a.obj", NULL, &error), &error, "mesh is NULL");
     expect_refusal(bk_mesh_read_frame("a.obj", NULL, &mesh, &error), &error, "first is NULL");
     expect_refusal(bk_mesh_read_frame(NULL, first, &mesh, &error), &error, "path is NULL");

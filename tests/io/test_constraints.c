@@ -56,7 +56,7 @@ Test(constraints, a_bad_row_names_its_line) {
         {"0,1,2,3,2,-1,0,0", "weight -1 is negative"},
         {"0,1,2,3,1,0,0,0,5", "expected the columns"}};
     bk_array rows = {0};
-    bk_error error;
+    bk_error error = {0};
     for (size_t i = 0; i < LENGTH(guides); i++) {
         write_text("table", guides[i][0]);
         expect_refusal(bk_guides_read("table", 4, &rows, &error), &error, guides[i][1]);

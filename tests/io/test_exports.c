@@ -106,7 +106,7 @@ static void expect_cuts_noticed(const char *path, const char *bytes, size_t size
         remove(path); // Some file systems go to the disk whenever a file is truncated.
         write_bytes(path, bytes, kept);
         bk_mesh *mesh = NULL;
-        bk_error error;
+        bk_error error = {0};
         const bk_status status = bk_mesh_read(path, &mesh, &error);
         if (status != BK_OK && (status != BK_ERROR_INPUT || !strstr(error.message, path)))
             cr_assert_fail("%s cut at %zu: %s", path, kept, error.message);

@@ -54,7 +54,7 @@ Test(lists, doubtful_pins_are_refused) {
     for (size_t i = 0; i < LENGTH(cases); i++) {
         write_text("pins", cases[i][0]);
         bk_array pins = {0};
-        bk_error error;
+        bk_error error = {0};
         expect_refusal(bk_indices_read("pins", 2000, &pins, &error), &error, cases[i][1]);
         free(pins.data);
     }
@@ -93,14 +93,14 @@ Test(lists, doubtful_masses_are_refused) {
     for (size_t i = 0; i < LENGTH(cases); i++) {
         write_text("masses", cases[i][0]);
         double masses[3];
-        bk_error error;
+        bk_error error = {0};
         expect_refusal(bk_values_read("masses", "mass", 3, masses, &error), &error, cases[i][1]);
     }
 }
 
 Test(lists, utf16_is_read_and_a_workbook_is_named) {
     double masses[2];
-    bk_error error;
+    bk_error error = {0};
     write_utf16("masses", "mass\r\n1E-05\r\n2\r\n", false);
     cr_assert_eq(bk_values_read("masses", "mass", 2, masses, NULL), BK_OK);
     cr_expect(masses[0] == 1e-5 && masses[1] == 2);

@@ -12,7 +12,7 @@ static const char *rewritten(const char *source, const double *points, const cha
     const bk_mesh *first = good_mesh(source);
     const bk_view own = bk_mesh_positions(first);
     const bk_view positions = points ? bk_doubles(points, own.count, 0) : own;
-    bk_error error;
+    bk_error error = {0};
     cr_assert_eq(bk_mesh_write_frame(path, first, positions, &error), BK_OK, "%s", error.message);
     const bk_triangles triangles = bk_mesh_triangles(first);
     expect_mesh(good_mesh(path), positions.data, own.count, triangles.indices, triangles.count);
@@ -96,7 +96,7 @@ Test(obj_rewrite, bad_arguments_are_refused) {
     write_text("in.obj", SQUARE);
     const bk_mesh *first = good_mesh("in.obj");
     bk_view positions = bk_mesh_positions(first);
-    bk_error error;
+    bk_error error = {0};
     expect_refusal(bk_mesh_write_frame("a.obj", NULL, positions, &error), &error, "first is NULL");
     expect_refusal(bk_mesh_write_frame(NULL, first, positions, &error), &error, "path is NULL");
     positions.count--;

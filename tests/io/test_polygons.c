@@ -122,7 +122,7 @@ Test(polygons, frames_that_differ_are_refused) {
     for (size_t i = 0; i < LENGTH(cases); i++) {
         write_text("later.obj", cases[i][0]);
         bk_mesh *frame = NULL;
-        bk_error error;
+        bk_error error = {0};
         expect_refusal(bk_mesh_read_frame("later.obj", good_mesh("first.obj"), &frame, &error),
                        &error, cases[i][1]);
     }

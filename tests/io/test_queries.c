@@ -60,7 +60,7 @@ Test(queries, every_dialect_gives_the_same_query) {
 static void expect_bad_table(const char *part) {
     bk_query *queries = NULL;
     size_t count = 0;
-    bk_error error;
+    bk_error error = {0};
     expect_refusal(bk_queries_read("queries.csv", &queries, &count, &error), &error, part);
     cr_expect_null(queries);
 }

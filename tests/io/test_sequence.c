@@ -27,7 +27,7 @@ Test(sequence, a_point_cache_has_its_header_and_then_floats) {
 Test(sequence, a_bad_later_frame_touches_no_file) {
     write_text("out.pvd", "earlier");
     write_text("out_0000.vtp", "earlier");
-    bk_error error;
+    bk_error error = {0};
     expect_refusal(convert("v 0 0 0\nv 1 1 1\n", 2, "out.pvd", &error), &error, "frames differ");
     expect_refusal(convert("v 0 1e39 0\n", 2, "out.pc2", &error), &error,
                    "frame 1, vertex 0: y is too large for a float");
@@ -45,7 +45,7 @@ Test(sequence, more_frames_than_a_process_has_descriptors) {
 Test(sequence, names_that_cannot_be_written_are_refused) {
     static const char *const names[] = {"a\nb.pvd", "caf\xe9.pvd", "\xc0\xa2.pvd",
                                         "\xed\xa0\x80.pvd", "\xef\xbf\xbf.pvd"};
-    bk_error error;
+    bk_error error = {0};
     for (size_t i = 0; i < LENGTH(names); i++)
         expect_refusal(convert("v 0 0 0\n", 2, names[i], &error), &error, "must be UTF-8");
     expect_refusal(convert("v 0 0 0\n", 2, "out.ply", &error), &error, "must end in .pvd or .pc2");
@@ -59,7 +59,7 @@ Test(sequence, a_folder_sorts_by_number_and_holds_each_frame_once) {
     write_text("._f_2.obj", "");
     write_text("f_2.mtl", "");
     bk_array paths = {0};
-    bk_error error;
+    bk_error error = {0};
     cr_assert_eq(bk_folder_frames(".", &paths, &error), BK_OK);
     cr_assert_eq(paths.count, LENGTH(names));
     for (size_t i = 0; i < LENGTH(names); i++) cr_expect_str_eq(((char **)paths.data)[i], names[i]);

@@ -73,7 +73,7 @@ Test(step, only_a_pinned_vertex_may_have_no_mass) {
     write_text("pins", "1");
     bk_step_files files = {.mesh = {(const char *[]){"a.ply", "a.ply"}, 2}, .masses = "masses"};
     bk_step_reader *reader = NULL;
-    bk_error error;
+    bk_error error = {0};
     expect_refusal(bk_step_reader_open(&files, &reader, &error), &error,
                    "masses: vertex 1 has mass 0 but is not pinned");
     files.pins = "pins";

@@ -107,7 +107,7 @@ Test(stl, a_later_frame_is_welded_as_the_first) {
     write_text("t0.stl", "solid\n" FIRST SECOND "endsolid");
     const bk_mesh *first = good_mesh("t0.stl");
     bk_mesh *frame = NULL;
-    bk_error error;
+    bk_error error = {0};
 
     write_text("met.stl", "solid\n" FIRST FACET("0 1 0", "1 0 0", "0 0 0") "endsolid");
     cr_assert_eq(bk_mesh_read_frame("met.stl", first, &frame, &error), BK_OK, "%s", error.message);
@@ -124,7 +124,7 @@ Test(stl, a_later_frame_is_welded_as_the_first) {
 
 Test(stl, writing_keeps_every_digit_or_refuses) {
     const double thirds[] = {0, 0, 1.0 / 3, 1, 0, 0, 0, 1, 0, 1, 1, 0.1};
-    bk_error error;
+    bk_error error = {0};
     cr_assert_eq(
         bk_mesh_write("a.stl", bk_doubles(thirds, 4, 0), bk_indices(triangles, 2), NULL, 0, NULL),
         BK_OK);

@@ -48,7 +48,7 @@ Test(write, strided_floats_read_back_exactly) {
 }
 
 Test(write, bad_arguments_touch_no_file) {
-    bk_error error;
+    bk_error error = {0};
     const bk_view view = bk_doubles(points, 3, 0);
     const bk_triangles none = bk_indices(NULL, 0);
     expect_refusal(write_sample("out.fbx", &error), &error, "must end in .ply, .obj");
@@ -70,7 +70,7 @@ Test(write, a_full_disk_leaves_the_earlier_file_whole) {
     cr_assert_eq(getrlimit(RLIMIT_FSIZE, &limit), 0);
     signal(SIGXFSZ, SIG_IGN);
     setrlimit(RLIMIT_FSIZE, &(struct rlimit){20, limit.rlim_max});
-    bk_error error;
+    bk_error error = {0};
     const bk_status status = write_sample("out.obj", &error);
     setrlimit(RLIMIT_FSIZE, &limit);
     cr_assert_eq(status, BK_ERROR_DISK);

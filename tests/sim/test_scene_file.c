@@ -199,7 +199,7 @@ Test(scene_file, meshes_in_memory_are_copied_and_checked) {
     const char *scene = "{'objects':[{'kind':'cloth','mesh':'mine'}]}";
     bk_sim *sim = open_sim_with(scene, options);
     corners[2] = 3;
-    bk_error error;
+    bk_error error = {0};
     cr_expect_eq(bk_sim_triangles(sim).indices[2], 2);
     expect_place(sim, 2, 0, 0, 1);
     expect_refusal(try_sim(scene, options, &sim, &error), &error, "triangle 0 has vertex 3");

@@ -24,9 +24,9 @@ bk_status tally_tracking(bk_sim *sim, tracking_tally *tally, bk_error *error) {
     bk_world *world = &sim->stepper->world;
     bk_tracker *tracker = sim->stepper->own;
     memcpy(world->end, world->start, world->body.count * sizeof *world->end);
-    BK_IO_TRY(bk_tracker_update(tracker, world, error));
+    BK_TRY(bk_tracker_update(tracker, world, error));
     const bk_view places = bk_world_view(world, world->start);
-    BK_IO_TRY(bk_detect(world->near, places, places, NULL, error));
+    BK_TRY(bk_detect(world->near, places, places, NULL, error));
     const bk_result *hits = bk_scene_result(world->near);
     for (size_t k = 0; k < bk_result_count(hits, BK_COUNT_PAIRS); k++) {
         bk_approach pair = {.face = bk_result_faces(hits)[k], .weights = {0.5, 0.5}};

@@ -34,7 +34,7 @@ typedef struct {
 static bk_status create(bk_world *world, void **own, bk_error *error) {
     springs *self = *own = calloc(1, sizeof *self);
     if (!self || !BK_TAKE(&world->arena, self->is_crossing, world->body.count))
-        return BK_NO_MEMORY(error);
+        return BK_NO_MEMORY(error, NULL);
     return bk_contacts_create(&self->contacts, world, error);
 }
 
@@ -142,8 +142,8 @@ static bool stiffen(springs *self, const bk_world *world) {
 
 /// A spring sees its pair along a fixed normal. This finds what turns and crosses in spite of that.
 static bk_status mark_crossings(springs *self, const bk_world *world, bk_error *error) {
-    BK_IO_TRY(bk_detect(world->thin, bk_world_view(world, world->start),
-                        bk_world_view(world, world->end), NULL, error));
+    BK_TRY(bk_detect(world->thin, bk_world_view(world, world->start),
+                     bk_world_view(world, world->end), NULL, error));
     const bk_result *hits = bk_scene_result(world->thin);
     bk_world_count_time(world, hits);
     for (size_t k = 0; k < 4 * bk_result_count(hits, BK_COUNT_PAIRS); k++) {
@@ -168,12 +168,12 @@ static void keep_house(springs *self, const bk_world *world) {
 
 static bk_status step(bk_world *world, void *own, bk_error *error) {
     springs *self = own;
-    BK_IO_TRY(bk_contacts_carry(&self->contacts, world, error));
-    if (!follow_contacts(self, &self->kept, world)) return BK_NO_MEMORY(error);
+    BK_TRY(bk_contacts_carry(&self->contacts, world, error));
+    if (!follow_contacts(self, &self->kept, world)) return BK_NO_MEMORY(error, NULL);
     bool is_clear = false;
     for (int solves = 0; !is_clear && solves < MOST_SOLVES; solves++) {
         bk_world_linearise(world);
-        if (!couple_springs(self, world)) return BK_NO_MEMORY(error);
+        if (!couple_springs(self, world)) return BK_NO_MEMORY(error, NULL);
         const bool is_settled = bk_solve_and_move(world);
         if (!bk_world_is_finite(world)) return BK_OK;
         // Springs that go on taking turns are each near their rest, where they hardly matter.
@@ -181,10 +181,10 @@ static bk_status step(bk_world *world, void *own, bk_error *error) {
         const bool is_solved = !stiffen(self, world) && is_settled && is_consistent;
         if (solves > 0 && !is_solved) continue;
         size_t deep;
-        BK_IO_TRY(bk_contacts_search(&self->contacts, world, &deep, error));
-        if (!follow_contacts(self, &self->now, world)) return BK_NO_MEMORY(error);
+        BK_TRY(bk_contacts_search(&self->contacts, world, &deep, error));
+        if (!follow_contacts(self, &self->now, world)) return BK_NO_MEMORY(error, NULL);
         if (!is_solved) continue;
-        BK_IO_TRY(mark_crossings(self, world, error));
+        BK_TRY(mark_crossings(self, world, error));
         is_clear = !stiffen(self, world);
     }
     world->is_unsettled = !is_clear && world->tangled_count == 0;
@@ -225,12 +225,12 @@ static bk_status restore(const bk_world *world, void *own, const unsigned char *
     const size_t count = size >= sizeof(uint32_t) ? bk_get_u32(&bytes) : size > 0 ? SIZE_MAX : 0;
     const unsigned char *rest = bytes;
     if (count > (size_t)(end - bytes) / SPRING_BYTES || !bk_skip_finite(&rest, 2 * count))
-        return BK_IO_BAD_INPUT(error, NULL, "the saved springs are cut short or not finite");
+        return BK_BAD_INPUT(error, NULL, "the saved springs are cut short or not finite");
     // The lists change places, so one of the three has held any earlier state.
     if (self->spare.capacity < count) swap(&self->spare, &self->now);
     spring_list *room = self->kept.capacity >= count ? &self->kept : &self->spare;
-    if (!BK_MAKE_ROOM(room, count)) return BK_NO_MEMORY(error);
-    BK_IO_TRY(bk_contacts_restore(&self->contacts, world, rest, (size_t)(end - rest), error));
+    if (!BK_MAKE_ROOM(room, count)) return BK_NO_MEMORY(error, NULL);
+    BK_TRY(bk_contacts_restore(&self->contacts, world, rest, (size_t)(end - rest), error));
     swap(&self->kept, room);
     const bk_contact_list *kept = &self->contacts.kept;
     self->kept.count = count < kept->count ? count : kept->count;

@@ -46,7 +46,7 @@ typedef struct {
 static bk_status create(bk_world *world, void **own, bk_error *error) {
     qp *self = *own = calloc(1, sizeof *self);
     const uint32_t springs = world->elements.spring_count;
-    if (!self || !BK_TAKE(&world->arena, self->limited, springs)) return BK_NO_MEMORY(error);
+    if (!self || !BK_TAKE(&world->arena, self->limited, springs)) return BK_NO_MEMORY(error, NULL);
     for (uint32_t s = 0; s < springs; s++) {
         const bk_spring *spring = &world->elements.springs[s];
         if (spring->kind != BK_SPRING_SEAM && isfinite(spring->limit) &&
@@ -55,7 +55,7 @@ static bk_status create(bk_world *world, void **own, bk_error *error) {
     }
     if (!BK_TAKE(&world->arena, self->limits, self->limit_count) ||
         !BK_TAKE(&world->arena, self->kept_tensions, self->limit_count))
-        return BK_NO_MEMORY(error);
+        return BK_NO_MEMORY(error, NULL);
     world->ignores_limits = true;
     return bk_contacts_create(&self->contacts, world, error);
 }
@@ -179,14 +179,14 @@ static bool exchange_limit(limit_row *row, uint32_t index, bk_world *world) {
 static bk_status step(bk_world *world, void *own, bk_error *error) {
     qp *self = own;
     bool is_violated;
-    BK_IO_TRY(bk_contacts_carry(&self->contacts, world, error));
-    if (!sort_contacts(self, world, &is_violated)) return BK_NO_MEMORY(error);
+    BK_TRY(bk_contacts_carry(&self->contacts, world, error));
+    if (!sort_contacts(self, world, &is_violated)) return BK_NO_MEMORY(error, NULL);
     for (uint32_t k = 0; k < self->limit_count; k++)
         self->limits[k] = (limit_row){self->kept_tensions[k], 0, {self->kept_tensions[k] > 0, 0}};
 
     for (int solves = 1, searches = 0; solves <= MOST_SOLVES; solves++) {
         bk_world_linearise(world);
-        if (!constrain_contacts(self, world)) return BK_NO_MEMORY(error);
+        if (!constrain_contacts(self, world)) return BK_NO_MEMORY(error, NULL);
         for (uint32_t k = 0; k < self->limit_count; k++)
             if (self->limits[k].set.is_active)
                 constrain_limit(&self->limits[k], &world->elements.springs[self->limited[k]],
@@ -201,9 +201,9 @@ static bk_status step(bk_world *world, void *own, bk_error *error) {
         if (searches == MOST_SEARCHES || (searches > 0 && solves == 2 && !is_violated)) break;
         // The corrected motion may meet pairs that the one before did not.
         size_t deep;
-        BK_IO_TRY(bk_contacts_search(&self->contacts, world, &deep, error));
+        BK_TRY(bk_contacts_search(&self->contacts, world, &deep, error));
         searches++;
-        if (!sort_contacts(self, world, &is_violated)) return BK_NO_MEMORY(error);
+        if (!sort_contacts(self, world, &is_violated)) return BK_NO_MEMORY(error, NULL);
         if (is_optimal && !is_violated) break;
     }
     bk_world_derive_velocity(world);
@@ -235,9 +235,8 @@ static bk_status restore(const bk_world *world, void *own, const unsigned char *
     const unsigned char *rest = bytes;
     const size_t count = size > 0 ? self->limit_count : 0;
     if (size < count * sizeof(double) || !bk_skip_finite(&rest, count))
-        return BK_IO_BAD_INPUT(error, NULL, "the saved strain limits do not fit the scene");
-    BK_IO_TRY(
-        bk_contacts_restore(&self->contacts, world, rest, size - (size_t)(rest - bytes), error));
+        return BK_BAD_INPUT(error, NULL, "the saved strain limits do not fit the scene");
+    BK_TRY(bk_contacts_restore(&self->contacts, world, rest, size - (size_t)(rest - bytes), error));
     for (uint32_t k = 0; k < self->limit_count; k++)
         self->kept_tensions[k] = k < count ? bk_get_double(&bytes) : 0;
     return BK_OK;

@@ -36,7 +36,7 @@ typedef struct {
 
 static bk_status create(bk_world *world, void **own, bk_error *error) {
     segments *self = *own = calloc(1, sizeof *self);
-    return self ? bk_tracker_create(&self->tracker, world, error) : BK_NO_MEMORY(error);
+    return self ? bk_tracker_create(&self->tracker, world, error) : BK_NO_MEMORY(error, NULL);
 }
 
 static void destroy(void *own) {
@@ -128,9 +128,9 @@ static bool is_strained(const bk_world *world) {
 
 static bk_status step(bk_world *world, void *own, bk_error *error) {
     segments *self = own;
-    BK_IO_TRY(bk_tracker_update(&self->tracker, world, error));
+    BK_TRY(bk_tracker_update(&self->tracker, world, error));
     const size_t count = self->tracker.encounters.count;
-    if (!BK_MAKE_ROOM(&self->corrections, count)) return BK_NO_MEMORY(error);
+    if (!BK_MAKE_ROOM(&self->corrections, count)) return BK_NO_MEMORY(error, NULL);
     const bk_encounter *encounters = self->tracker.encounters.items;
     bk_followed *followed = self->tracker.now.items;
     correction *corrections = self->corrections.items;
@@ -185,7 +185,7 @@ static bk_status restore(const bk_world *world, void *own, const unsigned char *
                          bk_error *error) {
     bk_tracker *tracker = &((segments *)own)->tracker;
     if (size > 0 && size % TRACKED_BYTES != sizeof(uint64_t))
-        return BK_IO_BAD_INPUT(error, NULL, "the saved state ends within a tracked pair");
+        return BK_BAD_INPUT(error, NULL, "the saved state ends within a tracked pair");
     const size_t count = size / TRACKED_BYTES;
     const uint64_t random = size > 0 ? bk_get_u64(&bytes) : world->model->seed;
     const unsigned char *ahead = bytes;
@@ -194,12 +194,12 @@ static bk_status restore(const bk_world *world, void *own, const unsigned char *
         if (!bk_skip_finite(&ahead, 3) || at.is_segments > 1 ||
             at.sides[0] >= tracker->families[at.is_segments ? BK_SEGMENTS : BK_POINTS].count ||
             at.sides[1] >= tracker->families[at.is_segments ? BK_SEGMENTS : BK_FACES].count)
-            return BK_IO_BAD_INPUT(error, NULL, "saved pair %zu does not fit the scene", k);
+            return BK_BAD_INPUT(error, NULL, "saved pair %zu does not fit the scene", k);
     }
     // The two lists change places at every step, and one of them has held any earlier state.
     if (tracker->kept.capacity < count && tracker->now.capacity >= count)
         bk_tracker_accept(tracker);
-    if (!BK_MAKE_ROOM(&tracker->kept, count)) return BK_NO_MEMORY(error);
+    if (!BK_MAKE_ROOM(&tracker->kept, count)) return BK_NO_MEMORY(error, NULL);
     tracker->kept_random = random;
     tracker->kept.count = count;
     for (size_t k = 0; k < count; k++) {

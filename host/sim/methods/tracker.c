@@ -17,7 +17,7 @@ bk_status bk_tracker_create(bk_tracker *tracker, bk_world *world, bk_error *erro
     tracker->kept_random = world->model->seed;
     if (!bk_families_build(tracker->families, world) ||
         !BK_TAKE(&world->arena, tracker->first_places, world->body.count))
-        return BK_NO_MEMORY(error);
+        return BK_NO_MEMORY(error, NULL);
     memcpy(tracker->first_places, world->start, world->body.count * sizeof *world->start);
     return BK_OK;
 }
@@ -245,5 +245,5 @@ bk_status bk_tracker_update(bk_tracker *tracker, const bk_world *world, bk_error
                 visit(tracker, world, at, false);
             }
         }
-    return tracker->lacks_memory ? BK_NO_MEMORY(error) : BK_OK;
+    return tracker->lacks_memory ? BK_NO_MEMORY(error, NULL) : BK_OK;
 }

@@ -31,15 +31,15 @@ static bool fits(const bk_world *world, const unsigned char *bytes) {
 bk_status bk_contacts_restore(bk_contacts *contacts, const bk_world *world,
                               const unsigned char *bytes, size_t size, bk_error *error) {
     if (size % CONTACT_BYTES != 0)
-        return BK_IO_BAD_INPUT(error, NULL, "the saved state ends within a contact");
+        return BK_BAD_INPUT(error, NULL, "the saved state ends within a contact");
     const size_t count = size / CONTACT_BYTES;
     for (size_t k = 0; k < count; k++)
         if (!fits(world, bytes + k * CONTACT_BYTES))
-            return BK_IO_BAD_INPUT(error, NULL, "saved contact %zu does not fit the scene", k);
+            return BK_BAD_INPUT(error, NULL, "saved contact %zu does not fit the scene", k);
     // The two lists change places at every step, and one of them has held any earlier state.
     if (contacts->kept.capacity < count && contacts->now.capacity >= count)
         bk_contacts_accept(contacts);
-    if (!BK_MAKE_ROOM(&contacts->kept, count)) return BK_NO_MEMORY(error);
+    if (!BK_MAKE_ROOM(&contacts->kept, count)) return BK_NO_MEMORY(error, NULL);
     contacts->kept.count = count;
     for (size_t k = 0; k < count; k++) {
         bk_contact *c = &contacts->kept.items[k];

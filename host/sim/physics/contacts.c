@@ -16,7 +16,7 @@ bk_status bk_contacts_create(bk_contacts *contacts, bk_world *world, bk_error *e
     *contacts = (bk_contacts){.bequests = NULL};
     BK_TAKE(&world->arena, contacts->bequests, world->body.count);
     BK_TAKE(&world->arena, contacts->pressures, world->body.count);
-    return world->arena.has_failed ? BK_NO_MEMORY(error) : BK_OK;
+    return world->arena.has_failed ? BK_NO_MEMORY(error, NULL) : BK_OK;
 }
 
 void bk_contacts_destroy(bk_contacts *contacts) {
@@ -104,11 +104,11 @@ static void measure_again(void *data, size_t begin, size_t end) {
 
 bk_status bk_contacts_carry(bk_contacts *contacts, const bk_world *world, bk_error *error) {
     bk_contact_list *now = &contacts->now;
-    if (!BK_MAKE_ROOM(now, contacts->kept.count)) return BK_NO_MEMORY(error);
+    if (!BK_MAKE_ROOM(now, contacts->kept.count)) return BK_NO_MEMORY(error, NULL);
     bk_context_parallel_for(world->context, contacts->kept.count, GRAIN, measure_again,
                             &(contact_job){world, &contacts->kept, now->items, NULL});
     now->count = contacts->kept.count;
-    BK_IO_TRY(bk_probes_carry(now, world, error));
+    BK_TRY(bk_probes_carry(now, world, error));
     now->count = 0;
     for (size_t k = 0; k < contacts->kept.count; k++)
         if (now->items[k].mass > 0) now->items[now->count++] = now->items[k];
@@ -214,20 +214,20 @@ static void merge(bk_contact_list *now, const bk_contact_list *found) {
 
 bk_status bk_contacts_search(bk_contacts *contacts, const bk_world *world, size_t *deep,
                              bk_error *error) {
-    BK_IO_TRY(bk_world_find_near(world, error));
+    BK_TRY(bk_world_find_near(world, error));
     const bk_result *hits = bk_scene_result(world->near);
     bk_world_count_time(world, hits);
     bk_contact_list *found = &contacts->found;
     const size_t count = bk_result_count(hits, BK_COUNT_PAIRS);
-    if (!BK_MAKE_ROOM(found, count)) return BK_NO_MEMORY(error);
+    if (!BK_MAKE_ROOM(found, count)) return BK_NO_MEMORY(error, NULL);
     found->count = count;
     bk_context_parallel_for(world->context, count, GRAIN, examine_hits,
                             &(contact_job){world, NULL, found->items, hits});
-    BK_IO_TRY(bk_probes_search(found, world, error));
+    BK_TRY(bk_probes_search(found, world, error));
     bequeath(contacts, world);
     keep_news(contacts);
     if (!BK_MAKE_ROOM(&contacts->now, contacts->now.count + found->count))
-        return BK_NO_MEMORY(error);
+        return BK_NO_MEMORY(error, NULL);
 
     *deep = 0;
     for (size_t k = 0; k < found->count; k++)

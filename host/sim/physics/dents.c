@@ -49,8 +49,8 @@ bk_status bk_dents_mark(bk_world *world, bk_error *error) {
     // What the dents would sweep up if they vanished is inside the true obstacles.
     for (uint32_t v = 0; v < body->count; v++)
         world->end[v] = v < body->free_count ? world->start[v] : world->given[v];
-    BK_IO_TRY(bk_detect(world->thin, bk_world_view(world, world->start),
-                        bk_world_view(world, world->end), NULL, error));
+    BK_TRY(bk_detect(world->thin, bk_world_view(world, world->start),
+                     bk_world_view(world, world->end), NULL, error));
     const bk_result *hits = bk_scene_result(world->thin);
     bk_world_count_time(world, hits);
     const uint32_t *vertices = bk_result_vertices(hits);

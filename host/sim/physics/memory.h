@@ -2,7 +2,7 @@
 #ifndef BK_SIM_PHYSICS_MEMORY_H
 #define BK_SIM_PHYSICS_MEMORY_H
 
-#include "host/io/error.h"
+#include "host/base/error.h"
 
 #include <stdbool.h>
 
@@ -25,8 +25,5 @@ void *bk_with_room(void *items, size_t *capacity, size_t count, size_t size);
     ((list)->items = \
          bk_with_room((list)->items, &(list)->capacity, wanted, sizeof *(list)->items), \
      (list)->capacity >= (wanted))
-
-#define BK_NO_MEMORY(error) \
-    BK_IO_FAIL(error, BK_ERROR_MEMORY, NULL, "the simulation ran out of memory")
 
 #endif

@@ -75,7 +75,7 @@ static bool add_probe(survey *s, probe p) {
 static bk_status sample(survey *s, size_t first, bk_error *error) {
     const size_t count = s->probes.count - first;
     if (count == 0) return BK_OK;
-    if (!BK_MAKE_ROOM(&s->values, 4 * count)) return BK_NO_MEMORY(error);
+    if (!BK_MAKE_ROOM(&s->values, 4 * count)) return BK_NO_MEMORY(error, NULL);
     probe *probes = s->probes.items + first;
     for (probe *p = probes; p < probes + count; p++) {
         p->point = point_of(s, p, p->time == 1);
@@ -83,8 +83,8 @@ static bk_status sample(survey *s, size_t first, bk_error *error) {
             p->point = v3_step(p->point, v3_sub(point_of(s, p, true), p->point), p->time);
     }
     double *distances = s->values.items, *gradients = distances + count;
-    BK_IO_TRY(bk_field_sample(s->proxy->field, bk_doubles(&probes->point, count, sizeof *probes),
-                              distances, gradients, error));
+    BK_TRY(bk_field_sample(s->proxy->field, bk_doubles(&probes->point, count, sizeof *probes),
+                           distances, gradients, error));
     for (size_t k = 0; k < count; k++) {
         probes[k].distance = distances[k];
         probes[k].normal = v3_unit(v3_of(gradients + 3 * k));
@@ -96,7 +96,7 @@ static bk_status sample(survey *s, size_t first, bk_error *error) {
 /// their deepest points: each goes to where it is closest to what it last touched.
 static bk_status slide(survey *s, size_t first, bk_error *error) {
     for (int round = 0; round < SLIDES; round++) {
-        BK_IO_TRY(sample(s, first, error));
+        BK_TRY(sample(s, first, error));
         for (size_t i = first; i < s->probes.count; i++) {
             probe *p = &s->probes.items[i];
             v3 x[4] = {touch_of(p)};
@@ -169,9 +169,9 @@ static bk_status carry(survey *s, bk_contact_list *list, bk_error *error) {
             const probe p = probe_of(s, pair, k);
             // An edge or a face that bears nothing has to be found again.
             if (p.count == 1 ? !is_vertex : is_vertex || list->items[k].push == 0) continue;
-            if (p.count < 4 && !add_probe(s, p)) return BK_NO_MEMORY(error);
+            if (p.count < 4 && !add_probe(s, p)) return BK_NO_MEMORY(error, NULL);
         }
-        BK_IO_TRY(is_vertex ? sample(s, first, error) : slide(s, first, error));
+        BK_TRY(is_vertex ? sample(s, first, error) : slide(s, first, error));
     }
     for (size_t i = 0; i < s->probes.count; i++) {
         const probe *p = &s->probes.items[i];
@@ -238,7 +238,7 @@ static double travel_of(const survey *s, const probe *p) {
 static bk_status advance(survey *s, bk_error *error) {
     size_t arrived = 0;
     for (int round = 0; round < ADVANCES; round++) {
-        BK_IO_TRY(sample(s, arrived, error));
+        BK_TRY(sample(s, arrived, error));
         probe *probes = s->probes.items;
         size_t kept = arrived;
         for (size_t k = arrived; k < s->probes.count; k++) {
@@ -264,10 +264,10 @@ static bk_status search(survey *s, bk_contact_list *list, bk_error *error) {
     const size_t vertices = s->world->body.free_count;
     for (uint32_t v = 0; v < vertices; v++)
         if (!add_probe(s, (probe){.v = {v}, .count = 1, .weights = {1}, .time = 1}))
-            return BK_NO_MEMORY(error);
-    BK_IO_TRY(sample(s, 0, error));
-    if (!consider_all(s)) return BK_NO_MEMORY(error);
-    BK_IO_TRY(slide(s, vertices, error));
+            return BK_NO_MEMORY(error, NULL);
+    BK_TRY(sample(s, 0, error));
+    if (!consider_all(s)) return BK_NO_MEMORY(error, NULL);
+    BK_TRY(slide(s, vertices, error));
     size_t kept = 0;
     for (size_t i = 0; i < s->probes.count; i++) {
         probe *p = &s->probes.items[i];
@@ -278,8 +278,8 @@ static bk_status search(survey *s, bk_contact_list *list, bk_error *error) {
             s->probes.items[kept++] = *p;
     }
     s->probes.count = kept;
-    BK_IO_TRY(advance(s, error));
-    if (!BK_MAKE_ROOM(list, list->count + s->probes.count)) return BK_NO_MEMORY(error);
+    BK_TRY(advance(s, error));
+    if (!BK_MAKE_ROOM(list, list->count + s->probes.count)) return BK_NO_MEMORY(error, NULL);
     for (size_t i = 0; i < s->probes.count; i++) {
         const probe *p = &s->probes.items[i];
         list->items[list->count] = (bk_contact){.age = BK_CONTACT_NEW};
@@ -311,7 +311,7 @@ static int compare_contacts(const void *a, const void *b) {
 
 bk_status bk_probes_search(bk_contact_list *list, const bk_world *world, bk_error *error) {
     const size_t before = list->count;
-    BK_IO_TRY(for_each_proxy(search, list, world, error));
+    BK_TRY(for_each_proxy(search, list, world, error));
     if (list->count == before) return BK_OK;
     // Those that are to be dropped have no pair to be sorted by.
     size_t kept = 0;

@@ -50,7 +50,7 @@ static bk_status bake(bk_context *context, bk_view points, bk_triangles triangle
     // Welding changes no distance, and spares a warning about vertices that coincide.
     const bk_scene_options welded = {.size = sizeof welded, .flags = BK_SCENE_WELD};
     bk_scene *scene;
-    BK_IO_TRY(bk_scene_create(context, points, triangles, &welded, &scene, error));
+    BK_TRY(bk_scene_create(context, points, triangles, &welded, &scene, error));
     const bk_status status = bk_field_create(scene, points, options, field, error);
     bk_scene_destroy(scene);
     return status;
@@ -79,23 +79,23 @@ static bk_status create_in(bk_proxy *proxy, bk_context *context, const bk_sim_mo
     BK_TAKE(scratch, points, count);
     BK_TAKE(scratch, places, count);
     BK_TAKE(scratch, surface.triangles, surface.count);
-    if (scratch->has_failed) return BK_NO_MEMORY(error);
+    if (scratch->has_failed) return BK_NO_MEMORY(error, NULL);
     for (uint32_t k = 0; k < count; k++) points[k] = v3_of(model->start[object->first_vertex + k]);
     bk_find_spread(points, count, proxy->anchors);
     proxy->first = bk_frame_of(proxy->anchors, points);
     for (int k = 0; k < 3; k++)
         proxy->anchors[k] = body->of_model[object->first_vertex + proxy->anchors[k]];
     if (body->objects[proxy->anchors[0]] != o)
-        return BK_IO_BAD_INPUT(error, NULL, "a seam welds it to another object");
+        return BK_BAD_INPUT(error, NULL, "a seam welds it to another object");
 
     if (object->contacts == BK_SIM_CONTACTS_HULL) {
         if (!bk_hull_of(points, count, options.tolerance, scratch, &surface))
-            return BK_NO_MEMORY(error);
-        if (surface.count == 0) return BK_IO_BAD_INPUT(error, NULL, "it is flat");
+            return BK_NO_MEMORY(error, NULL);
+        if (surface.count == 0) return BK_BAD_INPUT(error, NULL, "it is flat");
         count = keep_corners(points, count, surface, places);
     } else {
         if (!is_closed(body, object))
-            return BK_IO_BAD_INPUT(error, NULL, "it is not closed; a \"hull\" need not be");
+            return BK_BAD_INPUT(error, NULL, "it is not closed; a \"hull\" need not be");
         for (size_t k = 0; k < 3 * surface.count; k++)
             surface.triangles[k / 3][k % 3] =
                 model->triangles[object->first_triangle + k / 3][k % 3] - object->first_vertex;
@@ -107,10 +107,10 @@ static bk_status create_in(bk_proxy *proxy, bk_context *context, const bk_sim_mo
 bk_status bk_proxy_create(bk_proxy *proxy, bk_context *context, const bk_sim_model *model,
                           const bk_body *body, uint32_t object, bk_error *error) {
     bk_arena scratch = {0};
-    bk_error cause;
+    bk_error cause = {0};
     const bk_status status = create_in(proxy, context, model, body, object, &scratch, &cause);
     bk_arena_free(&scratch);
     if (status == BK_OK) return BK_OK;
-    return BK_IO_FAIL(error, status, NULL, "object %u can have no field for its contacts: %s",
-                      object, cause.message);
+    return BK_FAIL(error, status, NULL, "object %u can have no field for its contacts: %s", object,
+                   cause.message);
 }

@@ -82,8 +82,8 @@ static bk_status check_vertices(const bk_sim_model *model, const unsigned char *
                                 bk_error *error) {
     for (uint32_t v = 0; v < model->vertex_count; v++)
         if (*at++ > ALL_FLAGS || !bk_skip_finite(&at, 3 * points_of(model, v)))
-            return BK_IO_BAD_INPUT(error, NULL, "saved vertex %u has a number that is out of range",
-                                   v);
+            return BK_BAD_INPUT(error, NULL, "saved vertex %u has a number that is out of range",
+                                v);
     return BK_OK;
 }
 
@@ -146,9 +146,9 @@ static bk_status restore_memory(bk_stepper *stepper, const unsigned char *at, si
                                 bk_error *error) {
     bk_world *world = &stepper->world;
     if (!is_sound(world, at, size))
-        return BK_IO_BAD_INPUT(error, NULL, "the saved springs are cut short or out of range");
+        return BK_BAD_INPUT(error, NULL, "the saved springs are cut short or out of range");
     const size_t common = memory_size(world);
-    BK_IO_TRY(stepper->method->restore(world, stepper->own, at + common, size - common, error));
+    BK_TRY(stepper->method->restore(world, stepper->own, at + common, size - common, error));
     stepper->halvings = bk_get_u32(&at);
     stepper->calm_steps = bk_get_u32(&at);
     world->may_dent = bk_get_u32(&at) != 0;
@@ -187,13 +187,13 @@ bk_status bk_stepper_restore(bk_stepper *stepper, const unsigned char *bytes, si
     bk_world *world = &stepper->world;
     const size_t vertices = vertices_size(world->model);
     if (size < vertices + sizeof stepper->layout)
-        return BK_IO_BAD_INPUT(error, NULL, "the saved state is too short for the scene");
-    BK_IO_TRY(check_vertices(world->model, bytes, error));
+        return BK_BAD_INPUT(error, NULL, "the saved state is too short for the scene");
+    BK_TRY(check_vertices(world->model, bytes, error));
     const unsigned char *at = bytes + vertices;
     if (bk_get_u64(&at) == stepper->layout) {
-        BK_IO_TRY(restore_memory(stepper, at, size - (size_t)(at - bytes), error));
+        BK_TRY(restore_memory(stepper, at, size - (size_t)(at - bytes), error));
     } else {
-        BK_IO_TRY(stepper->method->restore(world, stepper->own, at, 0, error));
+        BK_TRY(stepper->method->restore(world, stepper->own, at, 0, error));
         bk_stepper_forget(stepper);
     }
     restore_vertices(world, bytes);

@@ -23,7 +23,7 @@ enum {
 static bk_status set_up(bk_stepper *stepper, bk_context *context, const bk_sim_model *model,
                         bk_error *error) {
     bk_world *world = &stepper->world;
-    BK_IO_TRY(bk_world_create(world, context, model, error));
+    BK_TRY(bk_world_create(world, context, model, error));
     const size_t count = (size_t)model->vertex_count + 1;
     BK_TAKE(&world->arena, stepper->springs, world->elements.spring_count);
     BK_TAKE(&world->arena, stepper->positions, count);
@@ -31,7 +31,7 @@ static bk_status set_up(bk_stepper *stepper, bk_context *context, const bk_sim_m
     BK_TAKE(&world->arena, stepper->placed, count);
     BK_TAKE(&world->arena, stepper->pinched.items, count);
     BK_TAKE(&world->arena, stepper->tangled.items, count);
-    if (world->arena.has_failed) return BK_NO_MEMORY(error);
+    if (world->arena.has_failed) return BK_NO_MEMORY(error, NULL);
     stepper->layout = bk_stepper_layout(world);
     bk_stepper_forget(stepper);
     bk_stepper_publish(stepper);
@@ -42,10 +42,9 @@ bk_status bk_stepper_create(bk_context *context, const bk_sim_model *model, bk_s
                             bk_error *error) {
     *stepper = NULL;
     const bk_method *method = bk_method_of(model->response);
-    if (!method)
-        return BK_IO_BAD_INPUT(error, NULL, "there is no response %d", (int)model->response);
+    if (!method) return BK_BAD_INPUT(error, NULL, "there is no response %d", (int)model->response);
     bk_stepper *made = calloc(1, sizeof *made);
-    if (!made) return BK_NO_MEMORY(error);
+    if (!made) return BK_NO_MEMORY(error, NULL);
     made->method = method;
     const bk_status status = set_up(made, context, model, error);
     if (status == BK_OK) *stepper = made;
@@ -89,9 +88,9 @@ static void coast(bk_stepper *stepper) {
 }
 
 static bk_status certify(bk_world *world, bk_error *error) {
-    BK_IO_TRY(bk_world_decide_release(world, error));
+    BK_TRY(bk_world_decide_release(world, error));
     const bool is_soft = world->may_dent && bk_is_dented(world, world->end, world->next_given);
-    if (is_soft) BK_IO_TRY(bk_world_soften(world, error));
+    if (is_soft) BK_TRY(bk_world_soften(world, error));
     bk_scene *scene = is_soft ? world->soft : world->thin;
     bk_resolve_options options = BK_RESOLVE_OPTIONS_INIT;
     options.rounds = ROUNDS;
@@ -128,16 +127,16 @@ static bk_status try_step(bk_stepper *stepper, difficulty *found, bk_error *erro
     bk_world *world = &stepper->world;
     const bool may_retry = stepper->halvings < BK_MOST_HALVINGS;
     coast(stepper);
-    BK_IO_TRY(stepper->method->step(world, stepper->own, error));
+    BK_TRY(stepper->method->step(world, stepper->own, error));
     *found = STEP_FAILED;
     if (!bk_world_is_finite(world))
         return may_retry ? BK_OK
-                         : BK_IO_BAD_INPUT(error, NULL,
-                                           "the motion diverges at %g s: a material is too stiff "
-                                           "for its mass, or a speed too great",
-                                           world->end_time);
+                         : BK_BAD_INPUT(error, NULL,
+                                        "the motion diverges at %g s: a material is too stiff "
+                                        "for its mass, or a speed too great",
+                                        world->end_time);
     if (world->is_unsettled && may_retry && world->tangled_count == 0) return BK_OK;
-    BK_IO_TRY(certify(world, error));
+    BK_TRY(certify(world, error));
     const bk_result *result = world->outcome;
     const size_t rounds = bk_result_count(result, BK_COUNT_ROUNDS);
     // No step is short enough to end a pinch.
@@ -166,13 +165,13 @@ static bk_status run_frame(bk_stepper *stepper, uint32_t frame, bk_error *error)
     bk_world *world = &stepper->world;
     const bk_sim_model *model = world->model;
     const uint64_t ticks = steps_of_frame(world) << BK_MOST_HALVINGS;
-    if (frame == 0) BK_IO_TRY(bk_world_settle_start(world, error));
+    if (frame == 0) BK_TRY(bk_world_settle_start(world, error));
     for (uint64_t tick = 0; tick < ticks;) {
         const uint64_t stride = 1U << (BK_MOST_HALVINGS - stepper->halvings);
         world->duration = (double)stride / (double)ticks / model->frame_rate;
         world->end_time = (frame + (double)(tick + stride) / (double)ticks) / model->frame_rate;
         difficulty found;
-        BK_IO_TRY(try_step(stepper, &found, error));
+        BK_TRY(try_step(stepper, &found, error));
         if (found == STEP_FAILED) world->report->retries++;
         else tick += stride;
         stepper->calm_steps = found == STEP_EASY ? stepper->calm_steps + 1 : 0;
@@ -190,7 +189,7 @@ bk_status bk_stepper_advance(bk_stepper *stepper, uint32_t frame, bk_frame_repor
                              bk_error *error) {
     const double began = bk_now();
     const size_t size = bk_stepper_state_size(stepper);
-    if (!BK_MAKE_ROOM(&stepper->backup, size)) return BK_NO_MEMORY(error);
+    if (!BK_MAKE_ROOM(&stepper->backup, size)) return BK_NO_MEMORY(error, NULL);
     bk_stepper_save(stepper, stepper->backup.items);
     stepper->world.report = report;
     const bk_status status = run_frame(stepper, frame, error);

@@ -28,7 +28,7 @@ static bk_status count_caught(bk_world *world, const v3 *x, caught *found, bk_er
 bk_status bk_world_settle_start(bk_world *world, bk_error *error) {
     const bk_body *body = &world->body;
     caught before, after;
-    BK_IO_TRY(count_caught(world, world->start, &before, error));
+    BK_TRY(count_caught(world, world->start, &before, error));
     world->kept_tangles = before.tangled;
     if (before.touching + before.tangled == 0) return BK_OK;
 
@@ -38,7 +38,7 @@ bk_status bk_world_settle_start(bk_world *world, bk_error *error) {
     memcpy(world->end, world->start, body->count * sizeof(v3));
     for (uint32_t v = 0; v < body->free_count; v++)
         world->end[v] = v3_step(world->start[v], down, -rise * (body->objects[v] + 1));
-    BK_IO_TRY(count_caught(world, world->end, &after, error));
+    BK_TRY(count_caught(world, world->end, &after, error));
     if (after.touching + after.tangled >= before.touching + before.tangled) return BK_OK;
     memcpy(world->start, world->end, body->count * sizeof(v3));
     world->kept_tangles = after.tangled;
@@ -57,7 +57,7 @@ bk_status bk_world_decide_release(bk_world *world, bk_error *error) {
     world->is_releasing = world->tangled_count > 0 || may_pins_cross(world);
     if (!world->is_releasing || world->tangled_count > 0 || world->kept_tangles == 0) return BK_OK;
     caught now;
-    BK_IO_TRY(count_caught(world, world->start, &now, error));
+    BK_TRY(count_caught(world, world->start, &now, error));
     world->is_releasing = now.tangled != world->kept_tangles;
     return BK_OK;
 }

@@ -47,7 +47,7 @@ enum {
 
 static bk_status create(bk_world *world, void **own, bk_error *error) {
     *own = calloc(1, sizeof(bk_contacts));
-    return *own ? bk_contacts_create(*own, world, error) : BK_NO_MEMORY(error);
+    return *own ? bk_contacts_create(*own, world, error) : BK_NO_MEMORY(error, NULL);
 }
 
 static void destroy(void *own) {
@@ -199,20 +199,20 @@ static bk_status step(bk_world *world, void *own, bk_error *error) {
     bk_contacts *contacts = own;
     const int most_passes = world->elements.spring_count ? SPRING_PASSES : CLOTH_PASSES;
     const uint32_t iterations_before = world->report->iterations;
-    BK_IO_TRY(bk_contacts_carry(contacts, world, error));
+    BK_TRY(bk_contacts_carry(contacts, world, error));
     bk_tolerance tolerance = {SOLVE_SHARE, world->body.free_mass * STILL_SPEED * STILL_SPEED,
                               MOST_ITERATIONS};
     bool needs_search = true;
     for (int pass = 1, searches = 0; pass <= most_passes; pass++) {
         if (is_matrix_fit(world, &contacts->now, pass)) bk_world_follow(world);
         else bk_world_linearise(world);
-        if (!solve(world, contacts, &tolerance)) return BK_NO_MEMORY(error);
+        if (!solve(world, contacts, &tolerance)) return BK_NO_MEMORY(error, NULL);
         const bool is_settled = bk_world_move(world);
         size_t unsettled = update_forces(&contacts->now, world);
         if (!bk_world_is_finite(world)) return BK_OK;
         if (needs_search && searches++ < MOST_SEARCHES) {
             size_t deep;
-            BK_IO_TRY(bk_contacts_search(contacts, world, &deep, error));
+            BK_TRY(bk_contacts_search(contacts, world, &deep, error));
             unsettled += deep;
             // Deep contacts bend the paths, which may then meet others. A few are left to
             // bk_resolve.

@@ -39,7 +39,7 @@ static bk_status create_in(bk_world *world, scene_kind kind, bk_arena *scratch, 
     BK_TAKE(scratch, groups, model->object_count);
     BK_TAKE(scratch, masks, model->object_count);
     BK_TAKE(scratch, self_collision, model->object_count);
-    if (scratch->has_failed) return BK_NO_MEMORY(error);
+    if (scratch->has_failed) return BK_NO_MEMORY(error, NULL);
 
     bk_scene_options options = BK_SCENE_OPTIONS_INIT;
     bk_part *part = kind == NEAR ? &world->near_part : &(bk_part){0};
@@ -99,7 +99,7 @@ bk_status bk_world_create(bk_world *world, bk_context *context, const bk_sim_mod
     if (!bk_body_build(&world->body, arena, model) ||
         !bk_elements_build(&world->elements, arena, model, body) ||
         !bk_system_build(&world->system, arena, context, body, &world->elements))
-        return BK_NO_MEMORY(error);
+        return BK_NO_MEMORY(error, NULL);
     BK_TAKE(arena, world->start, body->count);
     BK_TAKE(arena, world->velocity, body->count);
     BK_TAKE(arena, world->end, body->count);
@@ -117,16 +117,16 @@ bk_status bk_world_create(bk_world *world, bk_context *context, const bk_sim_mod
     BK_TAKE(arena, world->near_start, body->count);
     BK_TAKE(arena, world->near_end, body->count);
     BK_TAKE(arena, world->proxies, model->object_count);
-    if (arena->has_failed) return BK_NO_MEMORY(error);
+    if (arena->has_failed) return BK_NO_MEMORY(error, NULL);
 
     for (uint32_t o = 0; o < model->object_count; o++)
         if (bk_wants_proxy(model, o))
-            BK_IO_TRY(bk_proxy_create(&world->proxies[o], context, model, body, o, error));
+            BK_TRY(bk_proxy_create(&world->proxies[o], context, model, body, o, error));
     for (uint32_t v = 0; v < body->count; v++) {
         world->start[v] = world->given[v] = v3_of(model->start[body->sources[v]]);
         world->velocity[v] = v3_of(model->velocity[body->sources[v]]);
     }
-    BK_IO_TRY(create_scene(world, NEAR, &world->near, error));
+    BK_TRY(create_scene(world, NEAR, &world->near, error));
     return create_scene(world, THIN, &world->thin, error);
 }
 

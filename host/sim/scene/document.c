@@ -1,9 +1,10 @@
 #include "document.h"
 
-#include "host/io/error.h"
+#include "host/base/error.h"
 #include "host/io/number.h"
 #include "host/io/path.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -11,7 +12,7 @@
 #define SLASH_ADVICE "write the folders of a path with /"
 
 bk_status bk_document_load_text(const char *path, bk_text *text, bk_error *error) {
-    BK_IO_TRY(bk_text_load_bytes(path, BK_MOST_DOCUMENT_BYTES, text, error));
+    BK_TRY(bk_text_load_bytes(path, BK_MOST_DOCUMENT_BYTES, text, error));
     const bk_status status = bk_text_decode(text, error);
     if (status != BK_OK) bk_text_free(text);
     return status;
@@ -26,14 +27,14 @@ static const char *advice_for(const json_error_t *cause) {
 bk_status bk_document_parse(bk_span text, const char *file, json_t **document, bk_error *error) {
     *document = NULL;
     if (bk_span_length(text) > BK_MOST_DOCUMENT_BYTES)
-        return BK_IO_BAD_INPUT(error, file, "the JSON may hold %d MiB at most",
-                               BK_MOST_DOCUMENT_BYTES >> 20);
+        return BK_BAD_INPUT(error, file, "the JSON may hold %d MiB at most",
+                            BK_MOST_DOCUMENT_BYTES >> 20);
     text = bk_span_after_marks(text);
     if (bk_span_is_empty(bk_span_trim(text))) text.end = text.begin;
     else text.end = bk_span_trim(text).end;
     json_error_t cause;
     const locale_t previous = bk_locale_enter(); // Jansson knows decimal marks of one byte only.
-    if (!previous) return BK_IO_NO_MEMORY(error, file);
+    if (!previous) return BK_NO_MEMORY(error, file);
     // Jansson reports some failed allocations as bad syntax, and some without a cause.
     errno = 0;
     *document = json_loadb(text.begin, bk_span_length(text),
@@ -42,20 +43,20 @@ bk_status bk_document_parse(bk_span text, const char *file, json_t **document, b
     bk_locale_leave(previous);
     if (*document) return BK_OK;
     if (lacks_memory || !*cause.text || json_error_code(&cause) == json_error_out_of_memory)
-        return BK_IO_NO_MEMORY(error, file);
+        return BK_NO_MEMORY(error, file);
     if (json_error_code(&cause) == json_error_stack_overflow)
-        return BK_IO_BAD_INPUT(error, file,
-                               "line %d, column %d: the JSON may be %d levels deep at most",
-                               cause.line, cause.column, JSON_PARSER_MAX_DEPTH);
-    return BK_IO_BAD_INPUT(error, file, "line %d, column %d: %s%s%s", cause.line, cause.column,
-                           json_error_code(&cause) == json_error_duplicate_key ? "" : "not JSON: ",
-                           cause.text, advice_for(&cause));
+        return BK_BAD_INPUT(error, file,
+                            "line %d, column %d: the JSON may be %d levels deep at most",
+                            cause.line, cause.column, JSON_PARSER_MAX_DEPTH);
+    return BK_BAD_INPUT(error, file, "line %d, column %d: %s%s%s", cause.line, cause.column,
+                        json_error_code(&cause) == json_error_duplicate_key ? "" : "not JSON: ",
+                        cause.text, advice_for(&cause));
 }
 
 bk_status bk_document_load(const char *path, json_t **document, bk_error *error) {
     *document = NULL;
     bk_text text;
-    BK_IO_TRY(bk_document_load_text(path, &text, error));
+    BK_TRY(bk_document_load_text(path, &text, error));
     const bk_status status = bk_document_parse(text.rest, path, document, error);
     bk_text_free(&text);
     return status;

@@ -53,7 +53,7 @@ static bool copy_mesh(bk_node node, const bk_sim_mesh *mesh, bk_geometry *geomet
 /// The first file that is read stays in `*first`, so that later ones split polygons as it does.
 static bool read_file(bk_node node, const char *path, bk_mesh **first, bk_geometry *geometry) {
     bk_mesh *mesh = NULL;
-    bk_error cause;
+    bk_error cause = {0};
     const bk_status status = *first ? bk_mesh_read_frame(path, *first, &mesh, &cause)
                                     : bk_mesh_read(path, &mesh, &cause);
     if (status != BK_OK) return pass_on(node, &cause);
@@ -89,7 +89,7 @@ bool bk_read_mesh(bk_node name, const bk_sim_options *options, bk_geometry *geom
 static bool list_folder(bk_node node, const bk_sim_options *options, bk_array *paths) {
     char *folder = bk_node_path(node, options->directory);
     if (!folder) return false;
-    bk_error cause;
+    bk_error cause = {0};
     const bk_status status = bk_folder_frames(folder, paths, &cause);
     free(folder);
     return status == BK_OK || pass_on(node, &cause);

@@ -1,6 +1,6 @@
 #include "node.h"
 
-#include "host/io/error.h"
+#include "host/base/error.h"
 
 #include <math.h>
 #include <stdarg.h>
@@ -30,8 +30,8 @@ void bk_node_describe(bk_node node, bk_status status, const char *format, ...) {
     va_start(arguments, format);
     vsnprintf(cause, sizeof cause, format, arguments);
     va_end(arguments);
-    bk_io_describe(node.error, status, node.file, 0, "%s: %s", *node.path ? node.path : "the scene",
-                   cause);
+    bk_fail_at(node.error, status, node.file, 0, "%s: %s", *node.path ? node.path : "the scene",
+               cause);
 }
 
 bool bk_node_refuse(bk_node node, const char *wanted) {

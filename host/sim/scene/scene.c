@@ -3,7 +3,7 @@
 
 #include "document.h"
 #include "draft.h"
-#include "host/io/error.h"
+#include "host/base/error.h"
 #include "host/sim/material.h"
 
 #include <math.h>
@@ -146,7 +146,7 @@ bk_status bk_sim_scene_read(const char *text, size_t size, const char *file,
                             const bk_sim_options *options, bk_sim_scene *scene, bk_error *error) {
     *scene = (bk_sim_scene){0};
     json_t *document = NULL;
-    BK_IO_TRY(bk_document_parse((bk_span){text, text + size}, file, &document, error));
+    BK_TRY(bk_document_parse((bk_span){text, text + size}, file, &document, error));
     bk_error cause = {0};
     const bool is_read = read_document((bk_node){document, file, &cause, ""}, options, scene);
     json_decref(document);

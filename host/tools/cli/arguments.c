@@ -17,11 +17,11 @@ enum {
 static bk_status list_frames(arguments *args, const char *folder, bk_array *paths,
                              bk_error *error) {
     const size_t first = args->listed.count;
-    BK_IO_TRY(bk_folder_frames(folder, &args->listed, error));
+    BK_TRY(bk_folder_frames(folder, &args->listed, error));
     char *const *listed = args->listed.data;
     if (bk_array_append(paths, listed + first, args->listed.count - first, sizeof *listed))
         return BK_OK;
-    return BK_IO_NO_MEMORY(error, folder);
+    return BK_NO_MEMORY(error, folder);
 }
 
 static bk_status split_frames(char *list, bk_array *paths, bk_error *error) {
@@ -30,7 +30,7 @@ static bk_status split_frames(char *list, bk_array *paths, bk_error *error) {
     if (*separator && (*list == ',' || list[strlen(list) - 1] == ',' || strstr(list, ",,")))
         return BAD_USAGE(error, "--obstacle '%.100s' has an empty file name", list);
     for (char *path = strtok(list, separator); path; path = strtok(NULL, separator))
-        if (!bk_array_append(paths, &path, 1, sizeof path)) return BK_IO_NO_MEMORY(error, NULL);
+        if (!bk_array_append(paths, &path, 1, sizeof path)) return BK_NO_MEMORY(error, NULL);
     return BK_OK;
 }
 
@@ -41,7 +41,7 @@ static bk_status add_obstacle(arguments *args, char *list, bk_error *error) {
     if (status == BK_OK) args->is_reordered |= mend_frame_order(paths.data, paths.count);
     const bk_frame_files files = {paths.data, paths.count};
     if (status == BK_OK && !bk_array_append(&args->obstacles, &files, 1, sizeof files))
-        status = BK_IO_NO_MEMORY(error, NULL);
+        status = BK_NO_MEMORY(error, NULL);
     if (status != BK_OK) free(paths.data);
     return status;
 }
@@ -55,7 +55,7 @@ static bk_status take_as_obstacles(arguments *args, bk_error *error) {
                                     sizeof(bk_frame_files)))
             continue;
         free(path);
-        return BK_IO_NO_MEMORY(error, NULL);
+        return BK_NO_MEMORY(error, NULL);
     }
     args->operand_count = 1;
     return BK_OK;
@@ -69,7 +69,7 @@ static bk_status take_frames(arguments *args, bk_error *error) {
         return BK_OK;
     }
     bk_array paths = {0};
-    BK_IO_TRY(list_frames(args, args->operands[0], &paths, error));
+    BK_TRY(list_frames(args, args->operands[0], &paths, error));
     free(args->operands);
     args->operands = paths.data;
     args->operand_count = paths.count;
@@ -151,7 +151,7 @@ static bk_status scan(const command *chosen, int argc, char **argv, arguments *a
     // "-" keeps operands among the options under POSIXLY_CORRECT; ":" leaves the messages to us.
     for (int code, at = 1; (code = getopt_long(argc, argv, "-:ho:", known, NULL)) != -1;
          at = optind)
-        BK_IO_TRY(take_word(chosen, code, argv[at], args, error));
+        BK_TRY(take_word(chosen, code, argv[at], args, error));
     while (optind < argc) args->operands[args->operand_count++] = argv[optind++];
     return BK_OK;
 }
@@ -164,10 +164,10 @@ bk_status arguments_parse(const command *chosen, int argc, char **argv, argument
                         .frame_rate = 1,
                         .repeat = 1,
                         .triangles = DEFAULT_TRIANGLES};
-    if (!args->operands) return BK_IO_NO_MEMORY(error, NULL);
-    BK_IO_TRY(scan(chosen, argc, argv, args, error));
+    if (!args->operands) return BK_NO_MEMORY(error, NULL);
+    BK_TRY(scan(chosen, argc, argv, args, error));
     if (args->given[OPTION_HELP]) return BK_OK;
-    if (chosen->bit & FOR_FRAMES) BK_IO_TRY(take_frames(args, error));
+    if (chosen->bit & FOR_FRAMES) BK_TRY(take_frames(args, error));
     if (args->operand_count > chosen->most_operands)
         return BAD_USAGE(error, "unexpected argument '%.200s'; usage: buckram %s %s",
                          args->operands[chosen->most_operands], chosen->name, chosen->operands);
@@ -179,7 +179,7 @@ bk_status arguments_parse(const command *chosen, int argc, char **argv, argument
         return BAD_USAGE(error, "-o is missing; usage: buckram %s %s", chosen->name,
                          chosen->operands);
     if (chosen->bit & FOR_BATCHES) args->table = args->operands[--args->operand_count];
-    if (chosen->bit == FOR_DISTANCE) BK_IO_TRY(take_as_obstacles(args, error));
+    if (chosen->bit == FOR_DISTANCE) BK_TRY(take_as_obstacles(args, error));
     return arguments_parse_values(args, error);
 }
 

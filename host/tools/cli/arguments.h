@@ -2,11 +2,11 @@
 #ifndef BK_CLI_ARGUMENTS_H
 #define BK_CLI_ARGUMENTS_H
 
-#include "host/io/error.h"
+#include "host/base/error.h"
 #include "host/io/step.h"
 #include "options.h"
 
-#define BAD_USAGE(error, ...) BK_IO_BAD_INPUT(error, NULL, __VA_ARGS__)
+#define BAD_USAGE(error, ...) BK_BAD_INPUT(error, NULL, __VA_ARGS__)
 
 typedef struct command command;
 

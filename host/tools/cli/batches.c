@@ -25,9 +25,9 @@ static bk_status find_once(void *subject, double seconds[BK_STAGE_COUNT]) {
                                         .vertices = b->rows.vertices,
                                         .weights = b->rows.weights,
                                         .points = b->rows.points};
-    BK_IO_TRY(bk_closest_points(b->work.scene, b->work.step.start,
-                                bk_doubles(b->given, b->rows.count, 0), &options, b->rows.distances,
-                                &b->work.call->error));
+    BK_TRY(bk_closest_points(b->work.scene, b->work.step.start,
+                             bk_doubles(b->given, b->rows.count, 0), &options, b->rows.distances,
+                             &b->work.call->error));
     job_step_seconds(&b->work, seconds);
     return BK_OK;
 }
@@ -44,9 +44,9 @@ static bk_status cast_once(void *subject, double seconds[BK_STAGE_COUNT]) {
                                     .weights = b->rows.weights,
                                     .points = b->rows.points};
     const size_t count = b->rows.count, stride = sizeof(double[6]);
-    BK_IO_TRY(bk_cast_rays(b->work.scene, b->work.step.start, bk_doubles(b->given, count, stride),
-                           bk_doubles(count ? b->given + 3 : NULL, count, stride), &options,
-                           b->rows.distances, &b->work.call->error));
+    BK_TRY(bk_cast_rays(b->work.scene, b->work.step.start, bk_doubles(b->given, count, stride),
+                        bk_doubles(count ? b->given + 3 : NULL, count, stride), &options,
+                        b->rows.distances, &b->work.call->error));
     job_step_seconds(&b->work, seconds);
     return BK_OK;
 }
@@ -54,8 +54,8 @@ static bk_status cast_once(void *subject, double seconds[BK_STAGE_COUNT]) {
 static bk_status sample_once(void *subject, double seconds[BK_STAGE_COUNT]) {
     const batch *b = subject;
     const double began = bk_now();
-    BK_IO_TRY(bk_field_sample(b->field, bk_doubles(b->given, b->rows.count, 0), b->rows.distances,
-                              b->rows.points, &b->work.call->error));
+    BK_TRY(bk_field_sample(b->field, bk_doubles(b->given, b->rows.count, 0), b->rows.distances,
+                           b->rows.points, &b->work.call->error));
     seconds[BK_STAGE_TOTAL] = bk_now() - began;
     return BK_OK;
 }
@@ -106,17 +106,17 @@ static bool make_room(bk_batch_rows *rows) {
 
 static bk_status answer(invocation *call, batch *b, timed_run *run) {
     bk_error *error = &call->error;
-    BK_IO_TRY(check_table_output(call, OPTION_OUTPUT));
-    BK_IO_TRY(bk_batch_read(call->args.table, run == cast_once, &b->given, &b->rows.count, error));
-    if (!make_room(&b->rows)) return BK_IO_NO_MEMORY(error, NULL);
-    BK_IO_TRY(job_open(call, &b->work));
-    if (run == sample_once) BK_IO_TRY(bake(b));
-    BK_IO_TRY(run_repeatedly(call, run, b, b->work.ran.seconds));
+    BK_TRY(check_table_output(call, OPTION_OUTPUT));
+    BK_TRY(bk_batch_read(call->args.table, run == cast_once, &b->given, &b->rows.count, error));
+    if (!make_room(&b->rows)) return BK_NO_MEMORY(error, NULL);
+    BK_TRY(job_open(call, &b->work));
+    if (run == sample_once) BK_TRY(bake(b));
+    BK_TRY(run_repeatedly(call, run, b, b->work.ran.seconds));
     bk_output_file *file;
-    BK_IO_TRY(bk_output_file_open(call->args.given[OPTION_OUTPUT], &file, error));
+    BK_TRY(bk_output_file_open(call->args.given[OPTION_OUTPUT], &file, error));
     if (b->field) bk_field_samples_write(file, b->rows.distances, b->rows.points, b->rows.count);
     else bk_batch_write(file, &b->rows, b->work.step.options.objects);
-    BK_IO_TRY(bk_output_file_close(file, BK_OK, error));
+    BK_TRY(bk_output_file_close(file, BK_OK, error));
     return report_batch(b);
 }
 

@@ -37,10 +37,10 @@ static bk_status note_findings(replay *state) {
     bk_outcome outcome;
     if (work->call->args.given[OPTION_RESOLVE]) {
         if (work->queue)
-            BK_IO_TRY(device_queue_read(work->queue, &state->resolved, &work->call->error));
+            BK_TRY(device_queue_read(work->queue, &state->resolved, &work->call->error));
         bk_outcome_of_resolve(result, &state->resolved, &outcome);
     } else {
-        BK_IO_TRY(job_outcome(work, &outcome));
+        BK_TRY(job_outcome(work, &outcome));
     }
     findings *found = &state->found;
     found->digest = bk_outcome_digest(&outcome, found->digest);
@@ -52,7 +52,7 @@ static bk_status note_findings(replay *state) {
 }
 
 static bk_status measure_step(replay *state, size_t step) {
-    BK_IO_TRY(run_step(state));
+    BK_TRY(run_step(state));
     const bk_result *result = bk_scene_result(state->work.scene);
     state->peak_memory = bk_result_count(result, BK_COUNT_MEMORY);
 
@@ -63,7 +63,7 @@ static bk_status measure_step(replay *state, size_t step) {
         state->slowest_step = step;
     }
     if (timings_add(&state->runs, seconds)) return BK_OK;
-    return BK_IO_NO_MEMORY(&state->work.call->error, NULL);
+    return BK_NO_MEMORY(&state->work.call->error, NULL);
 }
 
 // Each pass over a sequence has a new scene, so that its trees age and are rebuilt as in the
@@ -73,11 +73,11 @@ static bk_status replay_passes(replay *state) {
     const arguments *args = &work->call->args;
     const bool restarts = args->operand_count > 2 || args->given[OPTION_WARM_START];
     for (uint64_t pass = 0; pass < args->repeat; pass++) {
-        if (pass > 0 && restarts) BK_IO_TRY(job_restart(work));
+        if (pass > 0 && restarts) BK_TRY(job_restart(work));
         for (size_t step = 0; step + 1 < args->operand_count; step++) {
-            if (step > 0) BK_IO_TRY(job_advance(work));
-            BK_IO_TRY(measure_step(state, step));
-            if (pass == 0) BK_IO_TRY(note_findings(state));
+            if (step > 0) BK_TRY(job_advance(work));
+            BK_TRY(measure_step(state, step));
+            if (pass == 0) BK_TRY(note_findings(state));
         }
     }
     return BK_OK;
@@ -138,7 +138,7 @@ static bk_status report_replay(replay *state) {
 
 static bk_status check_usage(const arguments *args, bk_error *error) {
     if (args->operand_count < 2)
-        return BK_IO_BAD_INPUT(error, args->operands[0], "bench needs at least two frames");
+        return BK_BAD_INPUT(error, args->operands[0], "bench needs at least two frames");
     if (args->given[OPTION_RESOLVE])
         return args->given[OPTION_EARLIEST]
                    ? BAD_USAGE(error, "give either --earliest or --resolve")
@@ -149,7 +149,7 @@ static bk_status check_usage(const arguments *args, bk_error *error) {
 }
 
 bk_status run_bench(invocation *call) {
-    BK_IO_TRY(check_usage(&call->args, &call->error));
+    BK_TRY(check_usage(&call->args, &call->error));
     replay state = {0};
     bk_status status = job_open(call, &state.work);
     state.work.ran.seconds[BK_STAGE_SETUP] = bk_now() - call->began;

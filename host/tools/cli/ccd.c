@@ -49,13 +49,13 @@ static bk_status report_answers(const query_job *work, const summary *ran) {
 
 static bk_status solve_and_write(query_job *work) {
     invocation *call = work->call;
-    BK_IO_TRY(check_table_output(call, OPTION_OUTPUT));
-    BK_IO_TRY(bk_queries_read(call->args.operands[0], &work->queries, &work->count, &call->error));
-    BK_IO_TRY(bk_context_create(&call->args.context, &work->context, &call->error));
+    BK_TRY(check_table_output(call, OPTION_OUTPUT));
+    BK_TRY(bk_queries_read(call->args.operands[0], &work->queries, &work->count, &call->error));
+    BK_TRY(bk_context_create(&call->args.context, &work->context, &call->error));
     summary ran = {.context = work->context};
-    BK_IO_TRY(run_repeatedly(call, solve_once, work, ran.seconds));
-    BK_IO_TRY(bk_query_answers_write(call->args.given[OPTION_OUTPUT], work->answers.times,
-                                     work->answers.count, &call->error));
+    BK_TRY(run_repeatedly(call, solve_once, work, ran.seconds));
+    BK_TRY(bk_query_answers_write(call->args.given[OPTION_OUTPUT], work->answers.times,
+                                  work->answers.count, &call->error));
     return report_answers(work, &ran);
 }
 

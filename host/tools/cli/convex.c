@@ -45,9 +45,9 @@ static bk_status measure_once(void *subject, double seconds[BK_STAGE_COUNT]) {
     const gauge *state = subject;
     const job *work = &state->all.work;
     const double began = bk_now();
-    BK_IO_TRY(bk_convex_distances(work->context, work->step.start, state->shapes, state->all.count,
-                                  state->pairs.data, state->pairs.count, &state->options,
-                                  state->distances, &work->call->error));
+    BK_TRY(bk_convex_distances(work->context, work->step.start, state->shapes, state->all.count,
+                               state->pairs.data, state->pairs.count, &state->options,
+                               state->distances, &work->call->error));
     seconds[BK_STAGE_TOTAL] = seconds[BK_STAGE_CCD] = bk_now() - began;
     return BK_OK;
 }
@@ -55,7 +55,7 @@ static bk_status measure_once(void *subject, double seconds[BK_STAGE_COUNT]) {
 static bk_status write_rows(const gauge *state, const char *path, bk_error *error) {
     const uint32_t *pairs = state->pairs.data;
     bk_output_file *file = NULL;
-    BK_IO_TRY(bk_output_file_open(path, &file, error));
+    BK_TRY(bk_output_file_open(path, &file, error));
     bk_output_file_print(file, "object0,object1,distance,error,nx,ny,nz,ax,ay,az,bx,by,bz\n");
     for (size_t k = 0; k < state->pairs.count; k++) {
         bk_output_file_print(file, "%u,%u", pairs[2 * k], pairs[2 * k + 1]);
@@ -92,26 +92,26 @@ static bk_status report_distances(const gauge *state) {
 
 static bk_status measure_and_write(invocation *call, gauge *state) {
     object_file *all = &state->all;
-    BK_IO_TRY(object_file_open(call, BK_WORDS("version", "objects", "pairs"),
-                               BK_WORDS("mesh", "points", "radius", "pose"), all));
+    BK_TRY(object_file_open(call, BK_WORDS("version", "objects", "pairs"),
+                            BK_WORDS("mesh", "points", "radius", "pose"), all));
     if (!read_pairs(state)) return call->error.status;
     const size_t count = state->pairs.count;
     state->shapes = calloc(all->count, sizeof *state->shapes);
     double *rows = state->distances = calloc(count + 1, sizeof(double[1 + 3 + 6 + 1]));
-    if (!state->shapes || !rows) return BK_IO_NO_MEMORY(&call->error, NULL);
+    if (!state->shapes || !rows) return BK_NO_MEMORY(&call->error, NULL);
     state->options = (bk_convex_options){sizeof state->options, rows + count, rows + 4 * count,
                                          rows + 10 * count};
     for (size_t k = 0; k < all->count; k++)
         if (!read_shape(bk_node_item(all->list, k), all->members[k], state->shapes + k))
             return call->error.status;
-    BK_IO_TRY(object_file_start(all, false));
-    BK_IO_TRY(run_repeatedly(call, measure_once, state, all->work.ran.seconds));
-    BK_IO_TRY(write_rows(state, call->args.given[OPTION_OUTPUT], &call->error));
+    BK_TRY(object_file_start(all, false));
+    BK_TRY(run_repeatedly(call, measure_once, state, all->work.ran.seconds));
+    BK_TRY(write_rows(state, call->args.given[OPTION_OUTPUT], &call->error));
     return report_distances(state);
 }
 
 bk_status run_convex(invocation *call) {
-    BK_IO_TRY(check_table_output(call, OPTION_OUTPUT));
+    BK_TRY(check_table_output(call, OPTION_OUTPUT));
     gauge state = {0};
     const bk_status status = measure_and_write(call, &state);
     object_file_close(&state.all);

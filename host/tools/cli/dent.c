@@ -79,8 +79,8 @@ static bk_status load_frame(animation *state, size_t frame) {
         const file_object member = state->all.members[k];
         double(*points)[3] = state->all.points.data;
         bk_mesh *mesh = NULL;
-        BK_IO_TRY(bk_mesh_read_frame(((char **)state->paths[k].data)[frame], member.mesh, &mesh,
-                                     &state->all.work.call->error));
+        BK_TRY(bk_mesh_read_frame(((char **)state->paths[k].data)[frame], member.mesh, &mesh,
+                                  &state->all.work.call->error));
         for (uint32_t v = 0; v < member.count; v++)
             bk_view_point(bk_mesh_positions(mesh), v, points[member.first + v]);
         bk_mesh_destroy(mesh);
@@ -101,7 +101,7 @@ static bk_status dent_once(void *subject, double seconds[BK_STAGE_COUNT]) {
 static bk_status write_frame(const animation *state, size_t frame) {
     const job *work = &state->all.work;
     const char *folder = work->call->args.given[OPTION_OUTPUT];
-    BK_IO_TRY(bk_output_directory_create(folder, &work->call->error));
+    BK_TRY(bk_output_directory_create(folder, &work->call->error));
     return write_into_folder(work->call, name_of_frame(frame).text,
                              bk_doubles(state->dented, work->ran.vertices, 0), work->step.triangles,
                              work->step.options.edges, work->step.options.edge_count);
@@ -133,26 +133,26 @@ static bk_status report_frame(const animation *state, size_t frame) {
 static bk_status dent_frames(animation *state, size_t first, size_t end) {
     invocation *call = state->all.work.call;
     // A bad later frame must leave no file behind.
-    for (size_t frame = first + 1; frame < end; frame++) BK_IO_TRY(load_frame(state, frame));
+    for (size_t frame = first + 1; frame < end; frame++) BK_TRY(load_frame(state, frame));
     size_t pinched = 0;
     for (size_t frame = first; frame < end; frame++) {
-        BK_IO_TRY(load_frame(state, frame));
+        BK_TRY(load_frame(state, frame));
         const bk_status status =
             run_repeatedly(call, dent_once, state, state->all.work.ran.seconds);
         if (!bk_is_resolved(status)) return status;
         pinched += status == BK_PINCHED;
-        BK_IO_TRY(write_frame(state, frame));
-        BK_IO_TRY(report_frame(state, frame));
+        BK_TRY(write_frame(state, frame));
+        BK_TRY(report_frame(state, frame));
         call->began = bk_now();
     }
     if (pinched == 0) return BK_OK;
-    return BK_IO_FAIL(&call->error, BK_PINCHED, NULL,
-                      "objects still intersect in %zu of %zu frames", pinched, end - first);
+    return BK_FAIL(&call->error, BK_PINCHED, NULL, "objects still intersect in %zu of %zu frames",
+                   pinched, end - first);
 }
 
 static bk_status dent_and_write(invocation *call, animation *state) {
     object_file *all = &state->all;
-    BK_IO_TRY(object_file_open(
+    BK_TRY(object_file_open(
         call, BK_WORDS("version", "objects", "gap"),
         BK_WORDS("mesh", "frames", "pin", "rigidity", "deform", "translate", "rotate", "side"),
         all));
@@ -160,7 +160,7 @@ static bk_status dent_and_write(invocation *call, animation *state) {
     state->paths = calloc(all->count, sizeof *state->paths);
     state->dented = calloc(all->points.count + 1, sizeof(double[3]));
     if (!state->settings || !state->paths || !state->dented)
-        return BK_IO_NO_MEMORY(&call->error, NULL);
+        return BK_NO_MEMORY(&call->error, NULL);
     state->options = (bk_dent_options){sizeof state->options, state->settings, all->count, 0};
     if (!read_objects(state)) return call->error.status;
     const char *only = call->args.given[OPTION_FRAME];
@@ -169,7 +169,7 @@ static bk_status dent_and_write(invocation *call, animation *state) {
         !(bk_parse_integer(bk_span_of(only), &frame) && (uint64_t)frame < state->frame_count))
         return arguments_bad_value(&call->args, OPTION_FRAME, "one of the frames, from 0",
                                    &call->error);
-    BK_IO_TRY(object_file_start(all, true));
+    BK_TRY(object_file_start(all, true));
     if (!call->args.given[OPTION_JSON]) {
         report_backend(call, &all->work.ran);
         report_mesh(call, &all->work.ran);
@@ -178,7 +178,7 @@ static bk_status dent_and_write(invocation *call, animation *state) {
 }
 
 bk_status run_dent(invocation *call) {
-    BK_IO_TRY(bk_output_directory_check(call->args.given[OPTION_OUTPUT], &call->error));
+    BK_TRY(bk_output_directory_check(call->args.given[OPTION_OUTPUT], &call->error));
     animation state = {0};
     const bk_status status = dent_and_write(call, &state);
     for (size_t k = 0; state.paths && k < state.all.count; k++) {

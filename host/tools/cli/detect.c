@@ -11,7 +11,7 @@ typedef struct tables {
 } tables;
 
 static bk_status detect_once(void *subject, double seconds[BK_STAGE_COUNT]) {
-    BK_IO_TRY(job_detect(subject));
+    BK_TRY(job_detect(subject));
     job_step_seconds(subject, seconds);
     return BK_OK;
 }
@@ -22,9 +22,8 @@ static bk_status write_view(const job *work, size_t step, const double *times, t
     const char *path = args->given[OPTION_OUTPUT];
     const bk_step_view view = job_view(work, times);
     if (step == 0 && bk_mesh_format_of(path) == BK_FORMAT_PVD) {
-        BK_IO_TRY(
-            bk_sequence_open(path, args->operand_count, args->frame_rate, &out->views, error));
-        BK_IO_TRY(bk_detection_write_start(out->views, &view, error));
+        BK_TRY(bk_sequence_open(path, args->operand_count, args->frame_rate, &out->views, error));
+        BK_TRY(bk_detection_write_start(out->views, &view, error));
     }
     return bk_detection_write(path, out->views, &view, error);
 }
@@ -33,8 +32,8 @@ static bk_status write_times(const job *work, size_t step, const double *times, 
     const char *const *given = work->call->args.given;
     if (given[OPTION_SAFE_TIMES]) {
         if (step == 0)
-            BK_IO_TRY(bk_output_file_open(given[OPTION_SAFE_TIMES], &out->safe_times,
-                                          &work->call->error));
+            BK_TRY(bk_output_file_open(given[OPTION_SAFE_TIMES], &out->safe_times,
+                                       &work->call->error));
         bk_safe_times_write(out->safe_times, step, times, work->step.start.count);
     }
     return given[OPTION_OUTPUT] ? write_view(work, step, times, out) : BK_OK;
@@ -44,7 +43,7 @@ static bk_status write_rows(const job *work, size_t step, tables *out) {
     const char *const *given = work->call->args.given;
     bk_error *error = &work->call->error;
     if (given[OPTION_PAIRS]) {
-        if (step == 0) BK_IO_TRY(bk_output_file_open(given[OPTION_PAIRS], &out->pairs, error));
+        if (step == 0) BK_TRY(bk_output_file_open(given[OPTION_PAIRS], &out->pairs, error));
         const bk_pair_rows rows = bk_result_pair_rows(bk_scene_result(work->scene));
         bk_pairs_write(out->pairs, step, &rows, work->step.options.objects);
     }
@@ -84,13 +83,13 @@ static bk_status detect_steps(job *work, tables *out) {
     for (size_t step = 0; step * files_a_step(&call->args) + 1 < call->args.operand_count; step++) {
         if (step > 0) {
             call->began = bk_now();
-            BK_IO_TRY(job_advance(work));
+            BK_TRY(job_advance(work));
         }
-        BK_IO_TRY(run_repeatedly(call, detect_once, work, work->ran.seconds));
+        BK_TRY(run_repeatedly(call, detect_once, work, work->ran.seconds));
         bk_outcome outcome;
-        BK_IO_TRY(job_outcome(work, &outcome));
-        BK_IO_TRY(write_rows(work, step, out));
-        BK_IO_TRY(report_step(work, step, &outcome));
+        BK_TRY(job_outcome(work, &outcome));
+        BK_TRY(write_rows(work, step, out));
+        BK_TRY(report_step(work, step, &outcome));
     }
     return BK_OK;
 }
@@ -104,8 +103,8 @@ static bk_status check_view(invocation *call) {
     if (format == BK_FORMAT_PVD) return bk_sequence_check(path, &call->error);
     if (format == BK_FORMAT_VTP && call->args.operand_count == 2)
         return bk_output_file_check(path, &call->error);
-    return BK_IO_BAD_INPUT(&call->error, path,
-                           "detect -o writes .pvd, or .vtp for one step; --pairs writes a table");
+    return BK_BAD_INPUT(&call->error, path,
+                        "detect -o writes .pvd, or .vtp for one step; --pairs writes a table");
 }
 
 bk_status run_detect(invocation *call) {
@@ -114,7 +113,7 @@ bk_status run_detect(invocation *call) {
                          call->args.operand_count);
     if (call->args.given[OPTION_REMESH] && call->args.given[OPTION_OUTPUT])
         return BAD_USAGE(&call->error, "-o needs one topology, so it does not go with --remesh");
-    BK_IO_TRY(check_view(call));
+    BK_TRY(check_view(call));
     if (call->args.given[OPTION_EARLIEST] && call->args.given[OPTION_SAFE_TIMES])
         return BAD_USAGE(&call->error, "--safe-times needs all pairs, which --earliest skips");
     job work;

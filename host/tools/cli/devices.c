@@ -6,11 +6,11 @@ typedef struct survey {
 } survey;
 
 static bk_status take_survey(invocation *call, survey *found) {
-    BK_IO_TRY(bk_device_list_create(&found->list, &call->error));
+    BK_TRY(bk_device_list_create(&found->list, &call->error));
     bk_context_options cpu = call->args.context;
     cpu.backend = BK_BACKEND_CPU;
     cpu.device = 0;
-    BK_IO_TRY(bk_context_create(&cpu, &found->cpu, &call->error));
+    BK_TRY(bk_context_create(&cpu, &found->cpu, &call->error));
     return bk_context_create(&call->args.context, &found->chosen, &call->error);
 }
 

@@ -9,7 +9,7 @@
 static bk_status write_frames(const char *directory, const bk_step *step, bk_error *error) {
     char *paths[] = {bk_path_join(directory, "t0.ply"), bk_path_join(directory, "t1.ply")};
     bk_output_file *files[2] = {NULL, NULL};
-    bk_status status = paths[0] && paths[1] ? BK_OK : BK_IO_NO_MEMORY(error, NULL);
+    bk_status status = paths[0] && paths[1] ? BK_OK : BK_NO_MEMORY(error, NULL);
     for (int t = 0; status == BK_OK && t < 2; t++) {
         const bk_mesh_parts parts = {
             .positions = bk_doubles(t ? step->end : step->start, step->vertex_count, 0),
@@ -24,8 +24,8 @@ static bk_status write_frames(const char *directory, const bk_step *step, bk_err
 
 static bk_status write_and_report(invocation *call, const bk_step *step) {
     const char *directory = call->args.given[OPTION_OUTPUT];
-    BK_IO_TRY(bk_output_directory_create(directory, &call->error));
-    BK_IO_TRY(write_frames(directory, step, &call->error));
+    BK_TRY(bk_output_directory_create(directory, &call->error));
+    BK_TRY(write_frames(directory, step, &call->error));
 
     summary ran = {.vertices = step->vertex_count, .triangles = step->triangle_count};
     ran.seconds[BK_STAGE_SETUP] = bk_now() - call->began;
@@ -44,9 +44,9 @@ static bk_status write_and_report(invocation *call, const bk_step *step) {
 }
 
 bk_status run_generate(invocation *call) {
-    BK_IO_TRY(bk_output_directory_check(call->args.given[OPTION_OUTPUT], &call->error));
+    BK_TRY(bk_output_directory_check(call->args.given[OPTION_OUTPUT], &call->error));
     bk_step step;
-    BK_IO_TRY(bk_step_generate(call->args.operands[0], call->args.triangles, &step, &call->error));
+    BK_TRY(bk_step_generate(call->args.operands[0], call->args.triangles, &step, &call->error));
     const bk_status status = write_and_report(call, &step);
     bk_step_free(&step);
     return status;

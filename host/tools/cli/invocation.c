@@ -28,7 +28,7 @@ static FILE *report_stream(const arguments *args) {
 }
 
 bk_status invocation_run(const command *chosen, int argc, char **argv, invocation *call) {
-    BK_IO_TRY(arguments_parse(chosen, argc, argv, &call->args, &call->error));
+    BK_TRY(arguments_parse(chosen, argc, argv, &call->args, &call->error));
     if (call->args.given[OPTION_HELP]) {
         print_command_help(chosen);
         return BK_OK;
@@ -69,7 +69,7 @@ invocation invocation_begin(void) {
 
 bk_status invocation_flush(invocation *call) {
     if (fflush(stdout) == 0 && !ferror(stdout)) return BK_OK;
-    return BK_IO_FAIL(&call->error, BK_ERROR_DISK, NULL, "cannot write to standard output");
+    return BK_FAIL(&call->error, BK_ERROR_DISK, NULL, "cannot write to standard output");
 }
 
 int invocation_end(invocation *call, bk_status status) {

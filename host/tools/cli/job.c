@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 static bk_status read_first_step(job *work) {
-    BK_IO_TRY(bk_step_reader_open(&work->files, &work->reader, &work->call->error));
+    BK_TRY(bk_step_reader_open(&work->files, &work->reader, &work->call->error));
     work->step = arguments_step(&work->call->args, work->reader);
     return BK_OK;
 }
@@ -16,7 +16,7 @@ static bk_status load_positions(job *work) {
 }
 
 static bk_status create_scene(job *work) {
-    BK_IO_TRY(load_positions(work));
+    BK_TRY(load_positions(work));
     return bk_scene_create(work->context, work->step.start, work->step.triangles,
                            &work->step.options, &work->scene, &work->call->error);
 }
@@ -25,12 +25,11 @@ bk_status job_open(invocation *call, job *work) {
     *work = (job){.call = call, .files = arguments_step_files(&call->args)};
     if (call->args.given[OPTION_REMESH]) work->files.mesh.count = 2;
     for (int id = FIRST_TABLE_OPTION; id <= LAST_TABLE_OPTION; id++)
-        BK_IO_TRY(check_table_output(call, (option_id)id));
-    BK_IO_TRY(read_first_step(work));
-    BK_IO_TRY(
-        call->args.given[OPTION_ON_DEVICE]
-            ? device_queue_open(call->args.context, &work->queue, &work->context, &call->error)
-            : bk_context_create(&call->args.context, &work->context, &call->error));
+        BK_TRY(check_table_output(call, (option_id)id));
+    BK_TRY(read_first_step(work));
+    BK_TRY(call->args.given[OPTION_ON_DEVICE]
+               ? device_queue_open(call->args.context, &work->queue, &work->context, &call->error)
+               : bk_context_create(&call->args.context, &work->context, &call->error));
     work->ran = (summary){.context = work->context,
                           .vertices = work->step.start.count,
                           .triangles = work->step.triangles.count};
@@ -40,17 +39,17 @@ bk_status job_open(invocation *call, job *work) {
 static bk_status remesh(job *work) {
     bk_step_reader_close(work->reader);
     work->files.mesh.paths += 2;
-    BK_IO_TRY(read_first_step(work));
+    BK_TRY(read_first_step(work));
     work->ran.vertices = work->step.start.count;
     work->ran.triangles = work->step.triangles.count;
-    BK_IO_TRY(load_positions(work));
+    BK_TRY(load_positions(work));
     return bk_scene_remesh(&work->scene, work->step.start, work->step.triangles,
                            &work->step.options, &work->call->error);
 }
 
 bk_status job_advance(job *work) {
     if (work->call->args.given[OPTION_REMESH]) return remesh(work);
-    BK_IO_TRY(bk_step_reader_advance(work->reader, &work->call->error));
+    BK_TRY(bk_step_reader_advance(work->reader, &work->call->error));
     work->step = arguments_step(&work->call->args, work->reader);
     return load_positions(work);
 }
@@ -59,7 +58,7 @@ bk_status job_restart(job *work) {
     bk_scene_destroy(work->scene);
     work->scene = NULL;
     bk_step_reader_close(work->reader);
-    BK_IO_TRY(read_first_step(work));
+    BK_TRY(read_first_step(work));
     return create_scene(work);
 }
 
@@ -84,8 +83,8 @@ bk_status job_outcome(const job *work, bk_outcome *outcome) {
     const bk_result *result = bk_scene_result(work->scene);
     const bk_pair_rows rows = bk_result_pair_rows(result);
     if (rows.count && !(rows.vertices && rows.normals && rows.weights && rows.points))
-        return BK_IO_FAIL(&work->call->error, BK_ERROR_DEVICE, NULL,
-                          "the device failed before it had delivered the pairs");
+        return BK_FAIL(&work->call->error, BK_ERROR_DEVICE, NULL,
+                       "the device failed before it had delivered the pairs");
     bk_outcome_of_detect(result, outcome);
     return BK_OK;
 }
@@ -94,7 +93,7 @@ bk_status job_safe_times(const job *work, double **times) {
     bk_error *error = &work->call->error;
     const size_t count = work->step.start.count;
     *times = calloc(count, sizeof **times);
-    if (!*times) return BK_IO_NO_MEMORY(error, NULL);
+    if (!*times) return BK_NO_MEMORY(error, NULL);
     return bk_result_safe_times(bk_scene_result(work->scene), *times, count, error);
 }
 
@@ -146,7 +145,7 @@ bk_status run_repeatedly(invocation *call, timed_run *run, void *subject,
     for (uint64_t i = 0; i < call->args.repeat && bk_is_resolved(status); i++) {
         double sample[BK_STAGE_COUNT] = {0};
         status = run(subject, sample);
-        if (!timings_add(&runs, sample)) status = BK_IO_NO_MEMORY(&call->error, NULL);
+        if (!timings_add(&runs, sample)) status = BK_NO_MEMORY(&call->error, NULL);
     }
     timings_quantile(&runs, 0.5, seconds);
     timings_free(&runs);

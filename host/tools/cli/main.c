@@ -46,7 +46,7 @@ enum { COMMAND_COUNT = sizeof commands / sizeof *commands };
 
 static bk_status dispatch(int argc, char **argv, invocation *call) {
     if (argc < 2) return BAD_USAGE(&call->error, "no command given; see 'buckram --help'");
-    if (strcmp(argv[1], "view") == 0) BK_IO_TRY(become_viewer(argv, &call->error));
+    if (strcmp(argv[1], "view") == 0) BK_TRY(become_viewer(argv, &call->error));
     const bool asks_help = strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0 ||
                            strcmp(argv[1], "help") == 0;
     const char *name = asks_help && argc > 2 ? argv[2] : argv[1];

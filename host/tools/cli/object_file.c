@@ -79,14 +79,14 @@ bk_status object_file_open(invocation *call, const char *const *top_keys,
                            const char *const *object_keys, object_file *all) {
     bk_error *error = &call->error;
     *all = (object_file){.work.call = call, .document = {NULL, call->args.operands[0], error, ""}};
-    BK_IO_TRY(bk_document_load(all->document.file, &all->document.value, error));
+    BK_TRY(bk_document_load(all->document.file, &all->document.value, error));
     all->list = bk_node_at(all->document, "objects");
     if (!bk_document_check_version(all->document, FORMAT_VERSION) ||
         !bk_node_keys(all->document, top_keys) || !bk_node_require(all->list) ||
         !bk_node_list(all->list, 1))
         return error->status;
     all->members = calloc(json_array_size(all->list.value), sizeof *all->members);
-    if (!all->members) return BK_IO_NO_MEMORY(error, NULL);
+    if (!all->members) return BK_NO_MEMORY(error, NULL);
     all->count = json_array_size(all->list.value);
     for (uint32_t k = 0; k < all->count; k++) {
         const bk_node node = bk_node_item(all->list, k);
@@ -98,7 +98,7 @@ bk_status object_file_open(invocation *call, const char *const *top_keys,
 bk_status object_file_start(object_file *all, bool needs_scene) {
     job *work = &all->work;
     invocation *call = work->call;
-    BK_IO_TRY(bk_context_create(&call->args.context, &work->context, &call->error));
+    BK_TRY(bk_context_create(&call->args.context, &work->context, &call->error));
     work->ran = (summary){.context = work->context,
                           .vertices = all->points.count,
                           .triangles = all->triangles.count / 3};
@@ -115,7 +115,7 @@ bk_status object_file_start(object_file *all, bool needs_scene) {
                            .flags = call->args.given[OPTION_WELD] ? BK_SCENE_WELD : 0};
     if (!needs_scene) return BK_OK;
     if (all->points.count == 0)
-        return BK_IO_BAD_INPUT(&call->error, all->document.file, "no object has a mesh");
+        return BK_BAD_INPUT(&call->error, all->document.file, "no object has a mesh");
     return bk_scene_create(work->context, work->step.start, work->step.triangles,
                            &work->step.options, &work->scene, &call->error);
 }

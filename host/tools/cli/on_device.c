@@ -1,7 +1,7 @@
 #include "on_device.h"
 
 #include "host/backend/opencl/devices.h"
-#include "host/io/error.h"
+#include "host/base/error.h"
 
 #include <buckram/opencl.h>
 #include <stdlib.h>
@@ -24,7 +24,7 @@ static bk_status checked(cl_int code, const char *call, bk_error *error) {
 static bk_status choose_device(bk_context_options options, uint32_t *index, bk_error *error) {
     bk_context *context = NULL;
     options.backend = BK_BACKEND_OPENCL;
-    BK_IO_TRY(bk_context_create(&options, &context, error));
+    BK_TRY(bk_context_create(&options, &context, error));
     *index = bk_context_device(context)->index;
     bk_context_destroy(context);
     return BK_OK;
@@ -33,12 +33,12 @@ static bk_status choose_device(bk_context_options options, uint32_t *index, bk_e
 bk_status device_queue_open(bk_context_options options, device_queue **queue, bk_context **context,
                             bk_error *error) {
     if (options.backend == BK_BACKEND_CPU)
-        return BK_IO_BAD_INPUT(error, NULL, "--on-device needs OpenCL, not --backend cpu");
+        return BK_BAD_INPUT(error, NULL, "--on-device needs OpenCL, not --backend cpu");
     device_queue *own = *queue = calloc(1, sizeof *own);
-    if (!own) return BK_IO_NO_MEMORY(error, NULL);
+    if (!own) return BK_NO_MEMORY(error, NULL);
     uint32_t index = 0;
-    BK_IO_TRY(choose_device(options, &index, error));
-    BK_IO_TRY(bk_device_list_create(&own->devices, error));
+    BK_TRY(choose_device(options, &index, error));
+    BK_TRY(bk_device_list_create(&own->devices, error));
     if (index >= own->devices->count) return checked(CL_DEVICE_NOT_FOUND, "clGetDeviceIDs", error);
     const bk_loader *cl = &own->devices->cl;
     const bk_device *device = own->devices->devices + index;
@@ -46,10 +46,10 @@ bk_status device_queue_open(bk_context_options options, device_queue **queue, bk
                                                 (cl_context_properties)device->platform_id, 0};
     cl_int code = CL_SUCCESS;
     own->context = cl->CreateContext(properties, 1, &device->id, NULL, NULL, &code);
-    BK_IO_TRY(checked(code, "clCreateContext", error));
+    BK_TRY(checked(code, "clCreateContext", error));
     own->commands =
         cl->CreateCommandQueue(own->context, device->id, CL_QUEUE_PROFILING_ENABLE, &code);
-    BK_IO_TRY(checked(code, "clCreateCommandQueue", error));
+    BK_TRY(checked(code, "clCreateCommandQueue", error));
     options.device = 0;
     return bk_cl_context_create(own->commands, &options, context, error);
 }
@@ -84,7 +84,7 @@ bk_status device_queue_load(device_queue *queue, const bk_step_input *step, bk_e
             queue->context,
             k == RESOLVED ? CL_MEM_READ_WRITE : CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR,
             (view.count - 1) * stride + point, k == RESOLVED ? NULL : (void *)view.data, &code);
-        BK_IO_TRY(checked(code, "clCreateBuffer", error));
+        BK_TRY(checked(code, "clCreateBuffer", error));
     }
     return BK_OK;
 }
@@ -104,7 +104,7 @@ bk_status device_queue_resolve(const device_queue *queue, bk_scene *scene,
 bk_status device_queue_read(const device_queue *queue, bk_resolved *resolved, bk_error *error) {
     const bk_cl_view view = queue->views[RESOLVED];
     if (!bk_resolved_provide(&resolved->positions, view.count, view.scalar))
-        return BK_IO_NO_MEMORY(error, NULL);
+        return BK_NO_MEMORY(error, NULL);
     if (view.count == 0) return BK_OK;
     return checked(queue->devices->cl.EnqueueReadBuffer(queue->commands, view.buffer, CL_TRUE, 0,
                                                         view.count * view.stride,

@@ -15,7 +15,7 @@ frame_name name_of_frame(size_t frame) {
 bk_status write_into_folder(invocation *call, const char *name, bk_view positions,
                             bk_triangles triangles, const uint32_t *edges, size_t edge_count) {
     char *path = bk_path_join(call->args.given[OPTION_OUTPUT], name);
-    if (!path) return BK_IO_NO_MEMORY(&call->error, NULL);
+    if (!path) return BK_NO_MEMORY(&call->error, NULL);
     const bk_status status =
         bk_mesh_write(path, positions, triangles, edges, edge_count, &call->error);
     free(path);
@@ -50,10 +50,10 @@ bk_status check_table_output(invocation *call, option_id id) {
     if (!path) return BK_OK;
     const bk_mesh_format format = bk_mesh_format_of(path);
     if (id == OPTION_CURVES && format != BK_FORMAT_OBJ && format != BK_FORMAT_UNNAMED)
-        return BK_IO_BAD_INPUT(&call->error, path, "--curves writes .obj");
+        return BK_BAD_INPUT(&call->error, path, "--curves writes .obj");
     if (id != OPTION_CURVES && bk_format_is_known(format))
-        return BK_IO_BAD_INPUT(&call->error, path, "--%s writes a CSV table, not a mesh",
-                               option_table[id].name);
+        return BK_BAD_INPUT(&call->error, path, "--%s writes a CSV table, not a mesh",
+                            option_table[id].name);
     bool clashes = same_file(path, args->table);
     clashes |= id == OPTION_CURVES && same_file(path, args->given[OPTION_OUTPUT]);
     const bk_frame_files *obstacles = args->obstacles.data;
@@ -66,8 +66,7 @@ bk_status check_table_output(invocation *call, option_id id) {
     for (int other = FIRST_TABLE_OPTION; other <= LAST_TABLE_OPTION; other++)
         clashes |= other != (int)id && same_file(path, args->given[other]);
     if (clashes && !bk_path_is_stream(path))
-        return BK_IO_BAD_INPUT(&call->error, path,
-                               "--%s would overwrite another file of this command",
-                               option_table[id].name);
+        return BK_BAD_INPUT(&call->error, path, "--%s would overwrite another file of this command",
+                            option_table[id].name);
     return bk_output_file_check(path, &call->error);
 }

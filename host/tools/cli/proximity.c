@@ -13,7 +13,7 @@ static bk_status find_pairs_once(void *subject, double seconds[BK_STAGE_COUNT]) 
     bk_proximity_options options = BK_PROXIMITY_OPTIONS_INIT;
     options.distance = args->distance;
     if (args->given[OPTION_SKIP_SURFACE]) options.flags = BK_PROXIMITY_SKIP_SURFACE;
-    BK_IO_TRY(bk_proximity(work->scene, work->step.start, &options, &work->call->error));
+    BK_TRY(bk_proximity(work->scene, work->step.start, &options, &work->call->error));
     job_step_seconds(work, seconds);
     return BK_OK;
 }
@@ -46,15 +46,15 @@ static bk_status report_pairs(const job *work) {
 
 static bk_status list_pairs(job *work) {
     invocation *call = work->call;
-    BK_IO_TRY(run_repeatedly(call, find_pairs_once, work, work->ran.seconds));
+    BK_TRY(run_repeatedly(call, find_pairs_once, work, work->ran.seconds));
     if (call->args.given[OPTION_PAIRS]) {
         const bk_result *result = bk_scene_result(work->scene);
         const bk_pair_rows rows = bk_result_pair_rows(result);
         bk_output_file *file;
-        BK_IO_TRY(bk_output_file_open(call->args.given[OPTION_PAIRS], &file, &call->error));
+        BK_TRY(bk_output_file_open(call->args.given[OPTION_PAIRS], &file, &call->error));
         bk_close_pairs_write(file, &rows, bk_result_distances(result),
                              bk_result_closest_points(result), work->step.options.objects);
-        BK_IO_TRY(bk_output_file_close(file, BK_OK, &call->error));
+        BK_TRY(bk_output_file_close(file, BK_OK, &call->error));
     }
     return report_pairs(work);
 }
@@ -80,8 +80,8 @@ static bk_status measure_once(void *subject, double seconds[BK_STAGE_COUNT]) {
     const job *work = &found->work;
     const bk_object_distance_options options = {sizeof options, work->call->args.max_distance,
                                                 found->ends};
-    BK_IO_TRY(bk_object_distances(work->scene, work->step.start, NULL, found->pair_count, &options,
-                                  found->distances, &work->call->error));
+    BK_TRY(bk_object_distances(work->scene, work->step.start, NULL, found->pair_count, &options,
+                               found->distances, &work->call->error));
     job_step_seconds(work, seconds);
     return BK_OK;
 }
@@ -111,13 +111,13 @@ static bk_status list_gaps(gaps *found) {
     found->pair_count = found->object_count * (found->object_count - 1) / 2;
     found->distances = calloc(found->pair_count, sizeof(double));
     found->ends = calloc(found->pair_count, sizeof(double[6]));
-    if (!found->distances || !found->ends) return BK_IO_NO_MEMORY(&call->error, NULL);
-    BK_IO_TRY(run_repeatedly(call, measure_once, found, found->work.ran.seconds));
+    if (!found->distances || !found->ends) return BK_NO_MEMORY(&call->error, NULL);
+    BK_TRY(run_repeatedly(call, measure_once, found, found->work.ran.seconds));
     if (call->args.given[OPTION_PAIRS]) {
         bk_output_file *file;
-        BK_IO_TRY(bk_output_file_open(call->args.given[OPTION_PAIRS], &file, &call->error));
+        BK_TRY(bk_output_file_open(call->args.given[OPTION_PAIRS], &file, &call->error));
         bk_object_distances_write(file, found->object_count, found->distances, found->ends);
-        BK_IO_TRY(bk_output_file_close(file, BK_OK, &call->error));
+        BK_TRY(bk_output_file_close(file, BK_OK, &call->error));
     }
     return report_gaps(found);
 }

@@ -133,28 +133,28 @@ static bk_status prepare_output(repair *state) {
     bk_error *error = &work->call->error;
     const bk_view start = work->step.start;
     const bk_mesh_parts input = bk_mesh_moved(bk_step_reader_mesh(work->reader), start);
-    BK_IO_TRY(bk_mesh_check_parts(work->call->args.given[OPTION_OUTPUT], &input, error));
+    BK_TRY(bk_mesh_check_parts(work->call->args.given[OPTION_OUTPUT], &input, error));
     state->untangled = (bk_output){calloc(start.count + 1, bk_point_size(start.scalar)),
                                    start.count, 0, start.scalar};
-    return state->untangled.data ? BK_OK : BK_IO_NO_MEMORY(error, NULL);
+    return state->untangled.data ? BK_OK : BK_NO_MEMORY(error, NULL);
 }
 
 static bk_status repair_and_write(repair *state) {
     job *work = &state->work;
-    if (work->call->args.given[OPTION_OUTPUT]) BK_IO_TRY(prepare_output(state));
+    if (work->call->args.given[OPTION_OUTPUT]) BK_TRY(prepare_output(state));
     const double before = scene_seconds(work);
     const bk_status status = run_repeatedly(work->call, repair_once, state, work->ran.seconds);
     if (!bk_is_resolved(status)) return status;
     // The tree is built in the first run, as a part of the set-up.
     work->ran.seconds[BK_STAGE_SETUP] += scene_seconds(work) - before;
-    BK_IO_TRY(write_files(state));
-    BK_IO_TRY(report_repair(state));
+    BK_TRY(write_files(state));
+    BK_TRY(report_repair(state));
     return status;
 }
 
 bk_status run_repair(invocation *call) {
     const char *const *given = call->args.given;
-    if (given[OPTION_OUTPUT]) BK_IO_TRY(bk_mesh_check_output(given[OPTION_OUTPUT], &call->error));
+    if (given[OPTION_OUTPUT]) BK_TRY(bk_mesh_check_output(given[OPTION_OUTPUT], &call->error));
     repair state = {0};
     bk_status status = job_open(call, &state.work);
     if (status == BK_OK) status = repair_and_write(&state);

@@ -48,7 +48,7 @@ bk_status report_json(invocation *call, const summary *ran, json_t *details) {
     if (call->args.given[OPTION_KERNEL_TIMES])
         object = bk_json_join(object, json_pack("{so}", "kernels", kernels_json(ran->context)));
     char *line = bk_json_print(object, JSON_ENSURE_ASCII);
-    if (!line) return BK_IO_NO_MEMORY(&call->error, NULL);
+    if (!line) return BK_NO_MEMORY(&call->error, NULL);
     fprintf(call->report, "%s\n", line);
     free(line);
     return invocation_flush(call);

@@ -45,10 +45,10 @@ static bk_status record_input(resolution *state) {
     const bool shows_times = bk_mesh_format_of(call->args.given[OPTION_OUTPUT]) == BK_FORMAT_VTP;
     if (!pairs && !shows_times) return BK_OK;
     const double began = bk_now();
-    BK_IO_TRY(job_detect(work));
-    if (shows_times) BK_IO_TRY(job_safe_times(work, &state->times));
+    BK_TRY(job_detect(work));
+    if (shows_times) BK_TRY(job_safe_times(work, &state->times));
     if (pairs) {
-        BK_IO_TRY(bk_output_file_open(pairs, &state->tables[OPTION_PAIRS], &call->error));
+        BK_TRY(bk_output_file_open(pairs, &state->tables[OPTION_PAIRS], &call->error));
         const bk_pair_rows rows = bk_result_pair_rows(bk_scene_result(work->scene));
         bk_pairs_write(state->tables[OPTION_PAIRS], 0, &rows, work->step.options.objects);
     }
@@ -65,7 +65,7 @@ static bk_status write_response_tables(resolution *state) {
     const size_t own_count = bk_mesh_positions(bk_step_reader_mesh(work->reader)).count;
     for (int id = OPTION_VELOCITIES; id <= OPTION_ZONES; id++) {
         if (!given[id]) continue;
-        BK_IO_TRY(bk_output_file_open(given[id], &tables[id], &work->call->error));
+        BK_TRY(bk_output_file_open(given[id], &tables[id], &work->call->error));
         if (id == OPTION_VELOCITIES)
             bk_velocities_write(tables[id], state->resolved.velocities.data, own_count);
         if (id == OPTION_CONTACTS)
@@ -132,14 +132,14 @@ static bk_status resolve_and_write(resolution *state) {
     job *work = &state->work;
     invocation *call = work->call;
     const bk_mesh_parts input = bk_mesh_moved(bk_step_reader_mesh(work->reader), work->step.end);
-    BK_IO_TRY(bk_mesh_check_parts(call->args.given[OPTION_OUTPUT], &input, &call->error));
+    BK_TRY(bk_mesh_check_parts(call->args.given[OPTION_OUTPUT], &input, &call->error));
     bk_status solved = record_input(state);
     if (solved == BK_OK) solved = run_repeatedly(call, resolve_once, state, work->ran.seconds);
     bk_status written = bk_is_resolved(solved) ? write_response_tables(state) : solved;
     written = finish_files(state->tables, OPTION_COUNT, written, &call->error);
     if (written == BK_OK) written = write_mesh(state);
-    BK_IO_TRY(close_files(state->tables, OPTION_COUNT, written, &call->error));
-    BK_IO_TRY(report_resolution(state));
+    BK_TRY(close_files(state->tables, OPTION_COUNT, written, &call->error));
+    BK_TRY(report_resolution(state));
     return solved;
 }
 
@@ -147,7 +147,7 @@ bk_status run_resolve(invocation *call) {
     if (call->args.response.restitution > 0 && !call->args.given[OPTION_VELOCITIES])
         return BAD_USAGE(&call->error,
                          "--restitution acts on velocities, so it needs --velocities");
-    BK_IO_TRY(bk_mesh_check_output(call->args.given[OPTION_OUTPUT], &call->error));
+    BK_TRY(bk_mesh_check_output(call->args.given[OPTION_OUTPUT], &call->error));
     resolution state = {0};
     bk_status status = job_open(call, &state.work);
     if (status == BK_OK) status = resolve_and_write(&state);

@@ -39,8 +39,8 @@ static bool is_abandoned(const char *name) {
 }
 
 static bk_status disk_failure(const run_folder *folder, const char *action) {
-    return BK_IO_FAIL(&folder->call->error, BK_ERROR_DISK, folder->path, "cannot %s: %s", action,
-                      bk_io_errno_text(errno).text);
+    return BK_FAIL(&folder->call->error, BK_ERROR_DISK, folder->path, "cannot %s: %s", action,
+                   bk_errno_text_of(errno).text);
 }
 
 enum { REMOVE_ABANDONED = 1, REMOVE_FRAMES = 2 };
@@ -65,13 +65,13 @@ static bk_status sweep(const run_folder *folder, unsigned removals, long *greate
 }
 
 static bk_status lock(run_folder *folder) {
-    BK_IO_TRY(bk_output_directory_create(folder->path, &folder->call->error));
+    BK_TRY(bk_output_directory_create(folder->path, &folder->call->error));
     folder->descriptor = open(folder->path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (folder->descriptor < 0) return disk_failure(folder, "open");
     // Any other failure is a file system without locks, which is no reason to stop.
     if (flock(folder->descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
-        return BK_IO_BAD_INPUT(&folder->call->error, folder->path,
-                               "another simulation is writing to this folder");
+        return BK_BAD_INPUT(&folder->call->error, folder->path,
+                            "another simulation is writing to this folder");
     return BK_OK;
 }
 
@@ -80,7 +80,7 @@ static bk_status start_afresh(run_folder *folder) {
     long greatest = -1;
     if (unlink(folder->checkpoint) != 0 && errno != ENOENT)
         return disk_failure(folder, "remove its checkpoint");
-    BK_IO_TRY(sweep(folder, REMOVE_ABANDONED | REMOVE_FRAMES, &greatest));
+    BK_TRY(sweep(folder, REMOVE_ABANDONED | REMOVE_FRAMES, &greatest));
     return run_record_write(folder->record, folder->sim, &folder->call->error);
 }
 
@@ -92,7 +92,7 @@ static bk_status read_back(const run_folder *folder, size_t frame, bool *is_whol
         status == BK_OK && bk_mesh_positions(mesh).count == bk_sim_positions(folder->sim).count;
     bk_mesh_destroy(mesh);
     free(path);
-    return status == BK_ERROR_MEMORY ? BK_IO_NO_MEMORY(&folder->call->error, folder->path) : BK_OK;
+    return status == BK_ERROR_MEMORY ? BK_NO_MEMORY(&folder->call->error, folder->path) : BK_OK;
 }
 
 /// The first of the frames up to `last` that is missing or, as after a power cut, damaged. Only one
@@ -103,7 +103,7 @@ static bk_status find_bad_frame(const run_folder *folder, size_t last, size_t *b
         struct stat about;
         if (fstatat(folder->descriptor, name_of_frame(*bad).text, &about, 0) != 0) break;
         bool is_whole = about.st_size == size;
-        if (!is_whole) BK_IO_TRY(read_back(folder, *bad, &is_whole));
+        if (!is_whole) BK_TRY(read_back(folder, *bad, &is_whole));
         if (!is_whole) break;
         size = about.st_size;
     }
@@ -111,15 +111,15 @@ static bk_status find_bad_frame(const run_folder *folder, size_t last, size_t *b
 }
 
 static bk_status restore(const run_folder *folder) {
-    bk_error cause, *error = &folder->call->error;
+    bk_error cause = {0}, *error = &folder->call->error;
     bk_text file;
-    BK_IO_TRY(bk_text_load(folder->checkpoint, &file, error));
+    BK_TRY(bk_text_load(folder->checkpoint, &file, error));
     const bk_status status =
         bk_sim_restore(folder->sim, file.rest.begin, bk_span_length(file.rest), &cause);
     bk_text_free(&file);
     if (status == BK_OK) return BK_OK;
-    return BK_IO_FAIL(error, status, folder->checkpoint, "%s%s", cause.message,
-                      status == BK_ERROR_INPUT ? "; --overwrite starts again" : "");
+    return BK_FAIL(error, status, folder->checkpoint, "%s%s", cause.message,
+                   status == BK_ERROR_INPUT ? "; --overwrite starts again" : "");
 }
 
 /// Goes to the checkpoint if that serves. Otherwise the same frames are computed again.
@@ -127,11 +127,11 @@ static bk_status continue_run(run_folder *folder, size_t last_frame) {
     invocation *call = folder->call;
     const void *start = NULL;
     size_t start_size = 0;
-    BK_IO_TRY(bk_sim_save(folder->sim, &start, &start_size, &call->error));
-    BK_IO_TRY(restore(folder));
+    BK_TRY(bk_sim_save(folder->sim, &start, &start_size, &call->error));
+    BK_TRY(restore(folder));
     const size_t saved = bk_sim_count(folder->sim, BK_SIM_COUNT_FRAME);
     size_t bad = 0;
-    BK_IO_TRY(find_bad_frame(folder, saved, &bad));
+    BK_TRY(find_bad_frame(folder, saved, &bad));
     folder->saved_frame = saved;
     if (bad > saved && (saved < last_frame || call->args.given[OPTION_RESUME])) return BK_OK;
     if (bad <= saved) {
@@ -150,14 +150,14 @@ static bk_status take_over(run_folder *folder, size_t last_frame) {
         [RECORD_OTHER_VERSION] = "another version of Buckram, which --resume continues"};
     invocation *call = folder->call;
     long greatest = -1;
-    BK_IO_TRY(sweep(folder, 0, &greatest));
+    BK_TRY(sweep(folder, 0, &greatest));
     if (greatest < 0 || call->args.given[OPTION_OVERWRITE]) return start_afresh(folder);
     record_owner owner = RECORD_ABSENT;
-    BK_IO_TRY(run_record_compare(folder->record, folder->sim, &owner, &call->error));
+    BK_TRY(run_record_compare(folder->record, folder->sim, &owner, &call->error));
     if (owner != RECORD_SAME && !(owner == RECORD_OTHER_VERSION && call->args.given[OPTION_RESUME]))
-        return BK_IO_BAD_INPUT(&call->error, folder->path,
-                               "it holds frames of %s; --overwrite replaces them", origins[owner]);
-    if (access(folder->checkpoint, F_OK) == 0) BK_IO_TRY(continue_run(folder, last_frame));
+        return BK_BAD_INPUT(&call->error, folder->path,
+                            "it holds frames of %s; --overwrite replaces them", origins[owner]);
+    if (access(folder->checkpoint, F_OK) == 0) BK_TRY(continue_run(folder, last_frame));
     if ((size_t)greatest > last_frame) {
         char message[120];
         snprintf(message, sizeof message,
@@ -176,9 +176,9 @@ bk_status run_folder_open(invocation *call, bk_sim *sim, size_t last_frame, run_
                            .record = bk_path_join(path, RECORD_NAME),
                            .checkpoint = bk_path_join(path, CHECKPOINT_NAME),
                            .descriptor = -1};
-    if (!folder->record || !folder->checkpoint) return BK_IO_NO_MEMORY(&call->error, NULL);
-    BK_IO_TRY(lock(folder));
-    BK_IO_TRY(take_over(folder, last_frame));
+    if (!folder->record || !folder->checkpoint) return BK_NO_MEMORY(&call->error, NULL);
+    BK_TRY(lock(folder));
+    BK_TRY(take_over(folder, last_frame));
     return bk_sim_count(sim, BK_SIM_COUNT_FRAME) ? BK_OK : run_folder_write_frame(folder);
 }
 
@@ -197,11 +197,11 @@ bk_status run_folder_save(run_folder *folder) {
     bk_error *error = &folder->call->error;
     const void *bytes = NULL;
     size_t size = 0;
-    BK_IO_TRY(bk_sim_save(folder->sim, &bytes, &size, error));
+    BK_TRY(bk_sim_save(folder->sim, &bytes, &size, error));
     bk_output_file *file = NULL;
-    BK_IO_TRY(bk_output_file_open(folder->checkpoint, &file, error));
+    BK_TRY(bk_output_file_open(folder->checkpoint, &file, error));
     bk_output_file_write(file, bytes, size);
-    BK_IO_TRY(bk_output_file_close(file, BK_OK, error));
+    BK_TRY(bk_output_file_close(file, BK_OK, error));
     folder->saved_frame = frame;
     return BK_OK;
 }
@@ -218,7 +218,7 @@ bk_status run_folder_export(const run_folder *folder, const char *name, size_t l
     bk_mesh_size size;
     const bk_status status = path && count > last_frame
                                  ? bk_frames_convert(frames, rate, path, &size, error)
-                                 : BK_IO_NO_MEMORY(error, folder->path);
+                                 : BK_NO_MEMORY(error, folder->path);
     while (count) free(paths[--count]);
     free(paths);
     free(path);

@@ -1,6 +1,6 @@
 #include "run_record.h"
 
-#include "host/io/error.h"
+#include "host/base/error.h"
 #include "host/io/output_file.h"
 #include "host/sim/fingerprint.h"
 #include "host/sim/scene/document.h"
@@ -14,7 +14,7 @@ enum { FORMAT = 1 };
 bk_status run_record_compare(const char *path, const bk_sim *sim, record_owner *owner,
                              bk_error *error) {
     json_t *record = NULL;
-    if (bk_document_load(path, &record, error) == BK_ERROR_MEMORY) return BK_ERROR_MEMORY;
+    if (bk_document_load(path, &record, NULL) == BK_ERROR_MEMORY) return BK_NO_MEMORY(error, path);
     const double format = json_number_value(json_object_get(record, "format"));
     const char *version = json_string_value(json_object_get(record, "version"));
     const char *fingerprint = json_string_value(json_object_get(record, "fingerprint"));
@@ -24,7 +24,7 @@ bk_status run_record_compare(const char *path, const bk_sim *sim, record_owner *
     else *owner = strcmp(version, bk_version()) ? RECORD_OTHER_VERSION : RECORD_SAME;
     json_decref(record);
     if (format <= FORMAT) return BK_OK;
-    return BK_IO_BAD_INPUT(
+    return BK_BAD_INPUT(
         error, path,
         "the run is of format %g, and this Buckram reads format %d; --overwrite starts again",
         format, FORMAT);
@@ -66,7 +66,7 @@ bk_status run_record_write(const char *path, const bk_sim *sim, bk_error *error)
                                "frame_seconds", bk_sim_seconds(sim, BK_SIM_SECONDS_FRAME),
                                "objects", objects_json(sim), "prescribed", prescribed_json(sim));
     char *text = bk_json_print(record, 0);
-    if (!text) return BK_IO_NO_MEMORY(error, path);
+    if (!text) return BK_NO_MEMORY(error, path);
     bk_output_file *file = NULL;
     const bk_status status = bk_output_file_open(path, &file, error);
     if (status == BK_OK) bk_output_file_print(file, "%s\n", text);

@@ -59,9 +59,9 @@ bk_status create_sim(invocation *call, bk_context *context, bk_sim **sim) {
     if (!is_file && example)
         return bk_sim_create_from_text(context, example, &options, sim, &call->error);
     if (!is_file && !strpbrk(name, "./"))
-        return BK_IO_BAD_INPUT(&call->error, name,
-                               "no such file, and no built-in scene; 'buckram simulate --help' "
-                               "lists those");
+        return BK_BAD_INPUT(&call->error, name,
+                            "no such file, and no built-in scene; 'buckram simulate --help' "
+                            "lists those");
     return bk_sim_create_from_file(context, name, &options, sim, &call->error);
 }
 
@@ -129,9 +129,9 @@ static bk_status list_pinched(const run *work) {
     for (size_t i = 0, used = 0; i < count && i < MOST_LISTED; i++)
         used +=
             (size_t)snprintf(list + used, sizeof list - used, " %u", bk_sim_pinched(work->sim)[i]);
-    return BK_IO_FAIL(&work->call->error, BK_PINCHED, NULL,
-                      "%zu vertices are pinched at the last frame:%s%s", count, list,
-                      count > MOST_LISTED ? " ...; --json lists them all" : "");
+    return BK_FAIL(&work->call->error, BK_PINCHED, NULL,
+                   "%zu vertices are pinched at the last frame:%s%s", count, list,
+                   count > MOST_LISTED ? " ...; --json lists them all" : "");
 }
 
 static bk_status next_frame(run *work, progress *bar) {
@@ -143,7 +143,7 @@ static bk_status next_frame(run *work, progress *bar) {
     work->steps += bk_sim_count(work->sim, BK_SIM_COUNT_STEPS);
     work->rigid_vertices += bk_sim_count(work->sim, BK_SIM_COUNT_RIGID_VERTICES);
     work->seconds += bk_sim_seconds(work->sim, BK_SIM_SECONDS_TOTAL);
-    BK_IO_TRY(run_folder_write_frame(&work->folder));
+    BK_TRY(run_folder_write_frame(&work->folder));
     if (call->args.given[OPTION_JSON] || call->warned.printed < call->warned.texts.count)
         progress_clear(bar);
     warnings_print(&call->warned);
@@ -172,7 +172,7 @@ static bk_status simulate(run *work) {
     const bk_sim *sim = work->sim;
     work->last_frame = call->args.given[OPTION_FRAMES] ? call->args.frames
                                                        : bk_sim_count(sim, BK_SIM_COUNT_FRAMES);
-    BK_IO_TRY(run_folder_open(call, work->sim, work->last_frame, &work->folder));
+    BK_TRY(run_folder_open(call, work->sim, work->last_frame, &work->folder));
     work->first_frame = bk_sim_count(sim, BK_SIM_COUNT_FRAME);
     work->ran.vertices = bk_sim_positions(sim).count;
     work->ran.triangles = bk_sim_triangles(sim).count;
@@ -182,14 +182,14 @@ static bk_status simulate(run *work) {
         fprintf(stderr, "buckram: resuming after frame %zu\n", work->first_frame);
 
     catch_interruptions();
-    BK_IO_TRY(run_frames(work));
+    BK_TRY(run_frames(work));
     if (caught_signal) {
         fprintf(stderr, "buckram: stopped after frame %zu; the same command goes on from there\n",
                 bk_sim_count(sim, BK_SIM_COUNT_FRAME));
         raise(caught_signal); // A shell's loop ends only if the program dies of the signal.
     }
     if (call->args.export_name)
-        BK_IO_TRY(run_folder_export(&work->folder, call->args.export_name, work->last_frame));
+        BK_TRY(run_folder_export(&work->folder, call->args.export_name, work->last_frame));
     if (!call->args.given[OPTION_JSON]) report_run(work);
     return list_pinched(work);
 }
@@ -197,10 +197,10 @@ static bk_status simulate(run *work) {
 bk_status run_simulate(invocation *call) {
     if (call->args.given[OPTION_RESUME] && call->args.given[OPTION_OVERWRITE])
         return BAD_USAGE(&call->error, "--resume and --overwrite contradict each other");
-    BK_IO_TRY(bk_output_directory_check(call->args.given[OPTION_OUTPUT], &call->error));
+    BK_TRY(bk_output_directory_check(call->args.given[OPTION_OUTPUT], &call->error));
     call->args.context.progress = is_interrupted;
     bk_context *context = NULL;
-    BK_IO_TRY(bk_context_create(&call->args.context, &context, &call->error));
+    BK_TRY(bk_context_create(&call->args.context, &context, &call->error));
     run work = {.call = call, .folder.descriptor = -1, .ran.context = context};
     bk_status status = create_sim(call, context, &work.sim);
     if (status == BK_OK) status = simulate(&work);

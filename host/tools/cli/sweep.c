@@ -28,7 +28,7 @@ static bk_status sweep_once(void *subject, double seconds[BK_STAGE_COUNT]) {
     options.thickness = args->response.thickness;
     if (args->given[OPTION_EARLIEST]) options.flags |= BK_RIGID_EARLIEST;
     if (args->given[OPTION_SKIP_JOINTS]) options.flags |= BK_RIGID_SKIP_JOINTS;
-    BK_IO_TRY(
+    BK_TRY(
         bk_detect_rigid(work->scene, state->moves, state->all.count, &options, &work->call->error));
     job_step_seconds(work, seconds);
     return BK_OK;
@@ -49,26 +49,26 @@ static bk_status report_sweep(const job *work) {
 
 static bk_status sweep_and_write(invocation *call, sweep *state) {
     object_file *all = &state->all;
-    BK_IO_TRY(object_file_open(call, BK_WORDS("version", "objects"),
-                               BK_WORDS("mesh", "start", "end", "turn", "parent"), all));
+    BK_TRY(object_file_open(call, BK_WORDS("version", "objects"),
+                            BK_WORDS("mesh", "start", "end", "turn", "parent"), all));
     state->moves = calloc(all->count, sizeof *state->moves);
-    if (!state->moves) return BK_IO_NO_MEMORY(&call->error, NULL);
+    if (!state->moves) return BK_NO_MEMORY(&call->error, NULL);
     for (size_t k = 0; k < all->count; k++)
         if (!read_move(bk_node_item(all->list, k), k, state->moves + k)) return call->error.status;
-    BK_IO_TRY(object_file_start(all, true));
-    BK_IO_TRY(run_repeatedly(call, sweep_once, state, all->work.ran.seconds));
+    BK_TRY(object_file_start(all, true));
+    BK_TRY(run_repeatedly(call, sweep_once, state, all->work.ran.seconds));
     if (call->args.given[OPTION_PAIRS]) {
         bk_output_file *file = NULL;
-        BK_IO_TRY(bk_output_file_open(call->args.given[OPTION_PAIRS], &file, &call->error));
+        BK_TRY(bk_output_file_open(call->args.given[OPTION_PAIRS], &file, &call->error));
         const bk_pair_rows rows = bk_result_pair_rows(bk_scene_result(all->work.scene));
         bk_pairs_write(file, 0, &rows, all->objects.data);
-        BK_IO_TRY(bk_output_file_close(file, BK_OK, &call->error));
+        BK_TRY(bk_output_file_close(file, BK_OK, &call->error));
     }
     return report_sweep(&all->work);
 }
 
 bk_status run_sweep(invocation *call) {
-    BK_IO_TRY(check_table_output(call, OPTION_PAIRS));
+    BK_TRY(check_table_output(call, OPTION_PAIRS));
     sweep state = {0};
     const bk_status status = sweep_and_write(call, &state);
     object_file_close(&state.all);

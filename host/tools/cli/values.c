@@ -46,7 +46,7 @@ static bk_status parse_amount(const arguments *args, option_id id, double *amoun
 /// For a value of which the library reads 0 as its default.
 static bk_status parse_positive(const arguments *args, option_id id, double *amount,
                                 bk_error *error) {
-    BK_IO_TRY(parse_amount(args, id, amount, error));
+    BK_TRY(parse_amount(args, id, amount, error));
     if (!args->given[id] || *amount > 0) return BK_OK;
     return arguments_bad_value(args, id, "a number above 0", error);
 }
@@ -95,13 +95,13 @@ static bk_status parse_context(arguments *args, bk_error *error) {
     int backend = BK_BACKEND_AUTO, instruction_set = BK_ISA_BEST;
     uint64_t device = 0, threads = 0, work_group = 0;
     bk_context_options *context = &args->context;
-    BK_IO_TRY(parse_choice(args, OPTION_BACKEND, backends, LENGTH(backends), &backend, error));
-    BK_IO_TRY(parse_choice(args, OPTION_ISA, instruction_sets, LENGTH(instruction_sets),
-                           &instruction_set, error));
-    BK_IO_TRY(parse_count(args, OPTION_DEVICE, 0, INT32_MAX, &device, error));
-    BK_IO_TRY(parse_count(args, OPTION_THREADS, 0, MOST_THREADS, &threads, error));
-    BK_IO_TRY(parse_count(args, OPTION_WORK_GROUP, 1, INT32_MAX, &work_group, error));
-    BK_IO_TRY(parse_size(args, OPTION_MAX_MEMORY, &context->max_memory, error));
+    BK_TRY(parse_choice(args, OPTION_BACKEND, backends, LENGTH(backends), &backend, error));
+    BK_TRY(parse_choice(args, OPTION_ISA, instruction_sets, LENGTH(instruction_sets),
+                        &instruction_set, error));
+    BK_TRY(parse_count(args, OPTION_DEVICE, 0, INT32_MAX, &device, error));
+    BK_TRY(parse_count(args, OPTION_THREADS, 0, MOST_THREADS, &threads, error));
+    BK_TRY(parse_count(args, OPTION_WORK_GROUP, 1, INT32_MAX, &work_group, error));
+    BK_TRY(parse_size(args, OPTION_MAX_MEMORY, &context->max_memory, error));
     if (args->given[OPTION_DEVICE]) {
         if (backend == BK_BACKEND_CPU)
             return BAD_USAGE(error, "--device names an OpenCL device, but --backend is cpu");
@@ -122,14 +122,14 @@ static bk_status parse_response(arguments *args, bk_error *error) {
     static const int solvers[] = {BK_SOLVER_JACOBI, BK_SOLVER_CONJUGATE_GRADIENTS};
     bk_resolve_options *response = &args->response;
     int solver = BK_SOLVER_JACOBI;
-    BK_IO_TRY(parse_choice(args, OPTION_SOLVER, solvers, LENGTH(solvers), &solver, error));
+    BK_TRY(parse_choice(args, OPTION_SOLVER, solvers, LENGTH(solvers), &solver, error));
     response->solver = (bk_solver)solver;
-    BK_IO_TRY(parse_count(args, OPTION_ROUNDS, 1, INT32_MAX, &response->rounds, error));
-    BK_IO_TRY(parse_amount(args, OPTION_THICKNESS, &response->thickness, error));
-    BK_IO_TRY(parse_amount(args, OPTION_FRICTION, &response->friction, error));
-    BK_IO_TRY(parse_positive(args, OPTION_STRAIN_LIMIT, &response->strain_limit, error));
-    BK_IO_TRY(parse_positive(args, OPTION_DURATION, &response->duration, error));
-    BK_IO_TRY(parse_amount(args, OPTION_RESTITUTION, &response->restitution, error));
+    BK_TRY(parse_count(args, OPTION_ROUNDS, 1, INT32_MAX, &response->rounds, error));
+    BK_TRY(parse_amount(args, OPTION_THICKNESS, &response->thickness, error));
+    BK_TRY(parse_amount(args, OPTION_FRICTION, &response->friction, error));
+    BK_TRY(parse_positive(args, OPTION_STRAIN_LIMIT, &response->strain_limit, error));
+    BK_TRY(parse_positive(args, OPTION_DURATION, &response->duration, error));
+    BK_TRY(parse_amount(args, OPTION_RESTITUTION, &response->restitution, error));
     if (response->restitution > 1)
         return arguments_bad_value(args, OPTION_RESTITUTION, "a number from 0 to 1", error);
     if (args->given[OPTION_RELEASE]) response->flags |= BK_RESOLVE_RELEASE;
@@ -160,7 +160,7 @@ static bk_status parse_obstacle_friction(arguments *args, bk_error *error) {
         return BAD_USAGE(error, "--obstacle-friction needs --friction too, since a pair takes the "
                                 "geometric mean of the two");
     args->friction = calloc(count + 1, sizeof *args->friction);
-    if (!args->friction) return BK_IO_NO_MEMORY(error, NULL);
+    if (!args->friction) return BK_NO_MEMORY(error, NULL);
     args->friction[0] = args->response.friction;
     args->response.friction = 0;
     for (size_t i = 0; i < count; i++)
@@ -175,7 +175,7 @@ static bk_status parse_bits(const arguments *args, option_id id, uint32_t **bits
     if (!args->given[id]) return BK_OK;
     const size_t count = args->obstacles.count + 1;
     *bits = calloc(count, sizeof **bits);
-    if (!*bits) return BK_IO_NO_MEMORY(error, NULL);
+    if (!*bits) return BK_NO_MEMORY(error, NULL);
     for (size_t i = 0; i < count; i++) {
         int64_t value = 0;
         if (!bk_parse_integer(list_entry(args->given[id], i, count), &value) || value < 0 ||
@@ -192,10 +192,10 @@ static bk_status parse_objects(arguments *args, bk_error *error) {
     if (args->given[OPTION_NO_SELF_COLLISION]) {
         // Obstacles are prescribed, so they never collide with themselves anyway.
         args->self_collision = calloc(args->obstacles.count + 1, sizeof *args->self_collision);
-        if (!args->self_collision) return BK_IO_NO_MEMORY(error, NULL);
+        if (!args->self_collision) return BK_NO_MEMORY(error, NULL);
     }
-    BK_IO_TRY(parse_bits(args, OPTION_GROUPS, &args->groups, error));
-    BK_IO_TRY(parse_bits(args, OPTION_MASKS, &args->masks, error));
+    BK_TRY(parse_bits(args, OPTION_GROUPS, &args->groups, error));
+    BK_TRY(parse_bits(args, OPTION_MASKS, &args->masks, error));
     return parse_obstacle_friction(args, error);
 }
 
@@ -203,9 +203,9 @@ static bk_status parse_sequence(arguments *args, bk_error *error) {
     static const char *const names[] = {NULL, "frames.pvd", "frames.pc2"};
     static const int choices[] = {1, 2};
     int chosen = 0;
-    BK_IO_TRY(parse_choice(args, OPTION_EXPORT, choices, LENGTH(choices), &chosen, error));
+    BK_TRY(parse_choice(args, OPTION_EXPORT, choices, LENGTH(choices), &chosen, error));
     args->export_name = names[chosen];
-    BK_IO_TRY(parse_amount(args, OPTION_FRAME_RATE, &args->frame_rate, error));
+    BK_TRY(parse_amount(args, OPTION_FRAME_RATE, &args->frame_rate, error));
     if (args->frame_rate > 0 && isfinite((double)args->operand_count / args->frame_rate))
         return BK_OK;
     return arguments_bad_value(args, OPTION_FRAME_RATE, "a number above 0", error);
@@ -213,24 +213,24 @@ static bk_status parse_sequence(arguments *args, bk_error *error) {
 
 static bk_status parse_query(arguments *args, bk_error *error) {
     uint64_t object = 0;
-    BK_IO_TRY(parse_count(args, OPTION_OBJECT, 0, (int64_t)args->obstacles.count, &object, error));
+    BK_TRY(parse_count(args, OPTION_OBJECT, 0, (int64_t)args->obstacles.count, &object, error));
     args->object = args->given[OPTION_OBJECT] ? (uint32_t)object + 1 : 0;
-    BK_IO_TRY(parse_amount(args, OPTION_DISTANCE, &args->distance, error));
-    BK_IO_TRY(parse_amount(args, OPTION_MIN_DISTANCE, &args->min_distance, error));
-    BK_IO_TRY(parse_positive(args, OPTION_MAX_DISTANCE, &args->max_distance, error));
-    BK_IO_TRY(parse_positive(args, OPTION_TOLERANCE, &args->tolerance, error));
+    BK_TRY(parse_amount(args, OPTION_DISTANCE, &args->distance, error));
+    BK_TRY(parse_amount(args, OPTION_MIN_DISTANCE, &args->min_distance, error));
+    BK_TRY(parse_positive(args, OPTION_MAX_DISTANCE, &args->max_distance, error));
+    BK_TRY(parse_positive(args, OPTION_TOLERANCE, &args->tolerance, error));
     return parse_amount(args, OPTION_BAND, &args->band, error);
 }
 
 bk_status arguments_parse_values(arguments *args, bk_error *error) {
-    BK_IO_TRY(parse_query(args, error));
-    BK_IO_TRY(parse_context(args, error));
-    BK_IO_TRY(parse_response(args, error));
-    BK_IO_TRY(parse_objects(args, error));
-    BK_IO_TRY(parse_sequence(args, error));
-    BK_IO_TRY(parse_count(args, OPTION_REPEAT, 1, MOST_REPEATS, &args->repeat, error));
-    BK_IO_TRY(parse_count(args, OPTION_FRAMES, 0, MOST_FRAMES, &args->frames, error));
-    BK_IO_TRY(parse_count(args, OPTION_RESOLUTION, 2, MOST_GRID, &args->resolution, error));
+    BK_TRY(parse_query(args, error));
+    BK_TRY(parse_context(args, error));
+    BK_TRY(parse_response(args, error));
+    BK_TRY(parse_objects(args, error));
+    BK_TRY(parse_sequence(args, error));
+    BK_TRY(parse_count(args, OPTION_REPEAT, 1, MOST_REPEATS, &args->repeat, error));
+    BK_TRY(parse_count(args, OPTION_FRAMES, 0, MOST_FRAMES, &args->frames, error));
+    BK_TRY(parse_count(args, OPTION_RESOLUTION, 2, MOST_GRID, &args->resolution, error));
     return parse_count(args, OPTION_TRIANGLES, BK_STEP_MIN_TRIANGLES, BK_STEP_MAX_TRIANGLES,
                        &args->triangles, error);
 }

@@ -71,8 +71,8 @@ static void report_case(const invocation *call, const bk_case *input, const bk_v
 static bk_status open_sides(verification *work) {
     invocation *call = work->call;
     work->cases = json_array();
-    if (!work->cases) return BK_IO_NO_MEMORY(&call->error, NULL);
-    BK_IO_TRY(bk_sides_open(&call->args.context, work->contexts, &call->error));
+    if (!work->cases) return BK_NO_MEMORY(&call->error, NULL);
+    BK_TRY(bk_sides_open(&call->args.context, work->contexts, &call->error));
     work->ran.context = work->contexts[BK_SIDE_DEVICE];
     work->ran.seconds[BK_STAGE_SETUP] = bk_now() - call->began;
     if (is_readable(work)) report_sides(work);
@@ -91,12 +91,13 @@ static bk_status write_dump(verification *work, const bk_case *input, const bk_v
 static bk_status verify_case(verification *work, const bk_case *input, bool is_sample) {
     invocation *call = work->call;
     bk_verdict verdict;
-    const bk_status status = bk_case_compare(input, work->contexts, &verdict, &call->error);
-    if (status != BK_OK && status != BK_ERROR_DEVICE) return status;
+    bk_error cause = {0};
+    const bk_status status = bk_case_compare(input, work->contexts, &verdict, &cause);
+    if (status != BK_OK && status != BK_ERROR_DEVICE)
+        return bk_report_status(status, &cause, &call->error);
     const bool passes = status == BK_OK && bk_verdict_passes(&verdict);
-    if (!passes)
-        BK_IO_TRY(write_dump(work, input, &verdict, status == BK_OK ? NULL : call->error.message));
-    BK_IO_TRY(status);
+    if (!passes) BK_TRY(write_dump(work, input, &verdict, status == BK_OK ? NULL : cause.message));
+    BK_TRY(bk_report_status(status, &cause, &call->error));
 
     if (!passes) call->check_failed = true;
     if (is_sample) work->sample = verdict;
@@ -108,7 +109,7 @@ static bk_status verify_case(verification *work, const bk_case *input, bool is_s
     }
     if (is_readable(work)) report_case(call, input, &verdict);
     if (json_array_append_new(work->cases, bk_json_verdict(input, &verdict)) == 0) return BK_OK;
-    return BK_IO_NO_MEMORY(&call->error, NULL);
+    return BK_NO_MEMORY(&call->error, NULL);
 }
 
 static json_t *first_difference(const json_t *cases) {
@@ -140,9 +141,9 @@ static bk_status report_conclusion(verification *work) {
 }
 
 static bk_status verify_one(verification *work, const bk_case *input) {
-    BK_IO_TRY(open_sides(work));
-    BK_IO_TRY(verify_case(work, input, true));
-    BK_IO_TRY(write_dump(work, input, &work->sample, NULL));
+    BK_TRY(open_sides(work));
+    BK_TRY(verify_case(work, input, true));
+    BK_TRY(write_dump(work, input, &work->sample, NULL));
     return report_conclusion(work);
 }
 
@@ -150,7 +151,7 @@ static bk_status verify_files(verification *work) {
     const arguments *args = &work->call->args;
     const bk_step_files files = arguments_step_files(args);
     bk_step_reader *reader = NULL;
-    BK_IO_TRY(bk_step_reader_open(&files, &reader, &work->call->error));
+    BK_TRY(bk_step_reader_open(&files, &reader, &work->call->error));
     bk_case input = {.name = args->operands[0], .step = arguments_step(args, reader)};
     input.step.wants_velocities = true;
     const bk_status status = verify_one(work, &input);
@@ -162,9 +163,9 @@ static bk_status verify_dump(verification *work) {
     invocation *call = work->call;
     const char *directory = call->args.operands[0];
     if (bk_format_is_known(bk_mesh_format_of(directory)))
-        return BK_IO_BAD_INPUT(&call->error, directory, "verify needs two frames, T0 and T1");
+        return BK_BAD_INPUT(&call->error, directory, "verify needs two frames, T0 and T1");
     bk_dump *dump = NULL;
-    BK_IO_TRY(bk_dump_read(directory, &dump, &call->error));
+    BK_TRY(bk_dump_read(directory, &dump, &call->error));
     bk_status status = bk_dump_restore_options(dump, &call->args.context, &call->error);
     if (status == BK_OK) status = verify_one(work, bk_dump_case(dump));
     bk_dump_close(dump);
@@ -174,7 +175,7 @@ static bk_status verify_dump(verification *work) {
 static bk_status print_digest(verification *work, const bk_case *input, bool is_sample) {
     (void)is_sample;
     uint64_t digest = 0;
-    BK_IO_TRY(bk_case_digest(input, work->contexts[BK_SIDE_CPU], &digest, &work->call->error));
+    BK_TRY(bk_case_digest(input, work->contexts[BK_SIDE_CPU], &digest, &work->call->error));
     printf("{\"%s\", 0x%016" PRIx64 "},\n", input->name, digest);
     return BK_OK;
 }
@@ -200,9 +201,9 @@ static bk_status dump_sample(verification *work) {
 }
 
 static bk_status verify_suite(verification *work) {
-    BK_IO_TRY(open_sides(work));
-    BK_IO_TRY(each_suite_case(work, verify_case));
-    if (work->call->args.given[OPTION_DUMP]) BK_IO_TRY(dump_sample(work));
+    BK_TRY(open_sides(work));
+    BK_TRY(each_suite_case(work, verify_case));
+    if (work->call->args.given[OPTION_DUMP]) BK_TRY(dump_sample(work));
     return report_conclusion(work);
 }
 
@@ -210,7 +211,7 @@ static bk_status print_digests(verification *work) {
     bk_context_options cpu = work->call->args.context;
     cpu.backend = BK_BACKEND_CPU;
     cpu.device = 0;
-    BK_IO_TRY(bk_context_create(&cpu, &work->contexts[BK_SIDE_CPU], &work->call->error));
+    BK_TRY(bk_context_create(&cpu, &work->contexts[BK_SIDE_CPU], &work->call->error));
     printf("// Made by: buckram verify --print-digests > host/tools/verify/digests.inc\n");
     return each_suite_case(work, print_digest);
 }
@@ -231,7 +232,7 @@ static bk_status check_usage(const arguments *args, bk_error *error) {
 }
 
 bk_status run_verify(invocation *call) {
-    BK_IO_TRY(check_usage(&call->args, &call->error));
+    BK_TRY(check_usage(&call->args, &call->error));
     verification work = {.call = call};
     bk_status status = BK_OK;
     if (call->args.given[OPTION_PRINT_DIGESTS]) status = print_digests(&work);

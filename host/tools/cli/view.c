@@ -20,7 +20,7 @@ bk_status become_viewer(char **argv, bk_error *error) {
     execvp(path, argv + 1);
     argv[1] = name;
     if (errno == ENOENT) return BK_OK;
-    return BK_IO_FAIL(error, BK_ERROR_DEVICE, path, "cannot run: %s", bk_io_errno_text(errno).text);
+    return BK_FAIL(error, BK_ERROR_DEVICE, path, "cannot run: %s", bk_errno_text_of(errno).text);
 }
 
 bk_status refuse_view(invocation *call) {

@@ -1,6 +1,6 @@
 #include "answers.h"
 
-#include "host/io/error.h"
+#include "host/base/error.h"
 
 #include <stdbool.h>
 #include <stdlib.h>
@@ -45,8 +45,8 @@ static bk_status solve_kind(bk_context *context, bk_pair_kind kind, const bk_que
     options.normals = solved->normals;
     options.weights = solved->weights;
     options.capped = solved->capped;
-    BK_IO_TRY(bk_ccd(context, kind, bk_doubles(packed->start, 4 * count, 0),
-                     bk_doubles(packed->end, 4 * count, 0), &options, solved->times, error));
+    BK_TRY(bk_ccd(context, kind, bk_doubles(packed->start, 4 * count, 0),
+                  bk_doubles(packed->end, 4 * count, 0), &options, solved->times, error));
 
     for (size_t i = 0, row = 0; i < answers->count; i++) {
         if (queries[i].kind != kind) continue;
@@ -67,7 +67,7 @@ bk_status bk_answers_solve(bk_context *context, const bk_query *queries, size_t 
     bk_status status = BK_OK;
     if (!packed.start || !packed.end || !allocate_answers(&packed.answers, count) ||
         !allocate_answers(answers, count))
-        status = BK_IO_NO_MEMORY(error, NULL);
+        status = BK_NO_MEMORY(error, NULL);
     if (status == BK_OK)
         status = solve_kind(context, BK_VERTEX_FACE, queries, thickness, &packed, answers, error);
     if (status == BK_OK)

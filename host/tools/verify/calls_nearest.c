@@ -2,7 +2,7 @@
 #include "calls.h"
 
 #include "host/base/clock.h"
-#include "host/io/error.h"
+#include "host/base/error.h"
 #include "host/tools/generators/fields.h"
 
 #include <buckram/query.h>
@@ -13,7 +13,7 @@ enum { POINT_SEED = 21, DIRECTION_SEED = 22 };
 static bk_status find_close_pairs(const bk_case *input, uint64_t flags, bk_run *run,
                                   bk_error *error) {
     const bk_proximity_options options = {sizeof options, input->step.response.thickness, flags};
-    BK_IO_TRY(bk_proximity(run->scene, input->step.end, &options, error));
+    BK_TRY(bk_proximity(run->scene, input->step.end, &options, error));
     bk_run_clock_step(run);
 
     const bk_result *result = bk_scene_result(run->scene);
@@ -38,10 +38,10 @@ bk_status bk_call_proximity_off_surface(const bk_case *input, bk_run *run, bk_er
 bk_status bk_call_object_distances(const bk_case *input, bk_run *run, bk_error *error) {
     const size_t objects = input->step.options.object_count, pairs = objects * (objects - 1) / 2;
     double *distances = bk_run_outputs(run, pairs * (1 + 6) * sizeof(double));
-    if (!distances) return BK_IO_NO_MEMORY(error, NULL);
+    if (!distances) return BK_NO_MEMORY(error, NULL);
     const bk_object_distance_options options = {.size = sizeof options,
                                                 .points = distances + pairs};
-    BK_IO_TRY(
+    BK_TRY(
         bk_object_distances(run->scene, input->step.end, NULL, pairs, &options, distances, error));
     bk_run_clock_step(run);
     run->hits += bk_count_finite(distances, pairs);
@@ -87,14 +87,14 @@ static void add_answers(const batch *b, bk_run *run) {
 static bk_status find_closest(const bk_case *input, bk_closest_options options, bk_run *run,
                               bk_error *error) {
     batch *b = draw_batch(input, run);
-    if (!b) return BK_IO_NO_MEMORY(error, NULL);
+    if (!b) return BK_NO_MEMORY(error, NULL);
     options.size = sizeof options;
     options.faces = b->faces;
     options.vertices = b->vertices;
     options.weights = b->weights;
     options.points = b->points;
-    BK_IO_TRY(bk_closest_points(run->scene, input->step.end, bk_doubles(b->origins, POINTS, 0),
-                                &options, b->distances, error));
+    BK_TRY(bk_closest_points(run->scene, input->step.end, bk_doubles(b->origins, POINTS, 0),
+                             &options, b->distances, error));
     bk_run_clock_step(run);
     add_answers(b, run);
     return BK_OK;
@@ -110,15 +110,15 @@ bk_status bk_call_closest_on_object(const bk_case *input, bk_run *run, bk_error 
 
 bk_status bk_call_cast_rays(const bk_case *input, bk_run *run, bk_error *error) {
     batch *b = draw_batch(input, run);
-    if (!b) return BK_IO_NO_MEMORY(error, NULL);
+    if (!b) return BK_NO_MEMORY(error, NULL);
     const bk_ray_options options = {.size = sizeof options,
                                     .min_distance = 0.05,
                                     .faces = b->faces,
                                     .vertices = b->vertices,
                                     .weights = b->weights,
                                     .points = b->points};
-    BK_IO_TRY(bk_cast_rays(run->scene, input->step.end, bk_doubles(b->origins, POINTS, 0),
-                           bk_doubles(b->directions, POINTS, 0), &options, b->distances, error));
+    BK_TRY(bk_cast_rays(run->scene, input->step.end, bk_doubles(b->origins, POINTS, 0),
+                        bk_doubles(b->directions, POINTS, 0), &options, b->distances, error));
     bk_run_clock_step(run);
     add_answers(b, run);
     return BK_OK;
@@ -127,11 +127,11 @@ bk_status bk_call_cast_rays(const bk_case *input, bk_run *run, bk_error *error) 
 static bk_status sample_field(bk_field *field, batch *b, bk_run *run, bk_error *error) {
     // A device may build the kernel at its first launch, which is no part of the query's time.
     double began = bk_now();
-    BK_IO_TRY(bk_field_sample(field, bk_doubles(b->origins, 1, 0), b->distances, NULL, error));
+    BK_TRY(bk_field_sample(field, bk_doubles(b->origins, 1, 0), b->distances, NULL, error));
     bk_run_clock_since(run, BK_STAGE_SETUP, began);
     began = bk_now();
-    BK_IO_TRY(bk_field_sample(field, bk_doubles(b->origins, POINTS, 0), b->distances, b->gradients,
-                              error));
+    BK_TRY(bk_field_sample(field, bk_doubles(b->origins, POINTS, 0), b->distances, b->gradients,
+                           error));
     bk_run_clock_since(run, BK_STAGE_CCD, began);
 
     const bk_field_info *info = bk_field_describe(field);
@@ -151,10 +151,10 @@ static bk_status sample_field(bk_field *field, batch *b, bk_run *run, bk_error *
 // The field is of the first object alone, so that some of the points lie outside its cube.
 bk_status bk_call_field(const bk_case *input, bk_run *run, bk_error *error) {
     batch *b = draw_batch(input, run);
-    if (!b) return BK_IO_NO_MEMORY(error, NULL);
+    if (!b) return BK_NO_MEMORY(error, NULL);
     const bk_field_options options = {.size = sizeof options, .tolerance = 0.02, .object = 1};
     bk_field *field = NULL;
-    BK_IO_TRY(bk_field_create(run->scene, input->step.end, &options, &field, error));
+    BK_TRY(bk_field_create(run->scene, input->step.end, &options, &field, error));
     bk_run_clock_step(run);
     const bk_status status = sample_field(field, b, run, error);
     bk_field_destroy(field);

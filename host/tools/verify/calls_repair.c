@@ -1,7 +1,7 @@
 // Intersections, untangling and denting.
 #include "calls.h"
 
-#include "host/io/error.h"
+#include "host/base/error.h"
 
 #include <buckram/dent.h>
 
@@ -24,7 +24,7 @@ static void add_tangles(const bk_tangles *tangles, bk_outcome *outcome) {
 
 bk_status bk_call_intersect(const bk_case *input, bk_run *run, bk_error *error) {
     const bk_intersect_options options = {sizeof options, BK_INTERSECT_CURVES};
-    BK_IO_TRY(bk_intersect(run->scene, input->step.end, &options, &run->tangles, error));
+    BK_TRY(bk_intersect(run->scene, input->step.end, &options, &run->tangles, error));
     bk_run_clock_step(run);
     run->hits += bk_tangles_count(run->tangles, BK_TANGLE_PAIRS);
     add_tangles(run->tangles, &run->outcome);
@@ -42,7 +42,7 @@ static bk_output add_positions(const bk_case *input, bk_run *run) {
 
 bk_status bk_call_untangle(const bk_case *input, bk_run *run, bk_error *error) {
     const bk_output untangled = add_positions(input, run);
-    if (!untangled.data) return BK_IO_NO_MEMORY(error, NULL);
+    if (!untangled.data) return BK_NO_MEMORY(error, NULL);
     const bk_untangle_options options = {sizeof options, input->step.response.thickness,
                                          MOST_UNTANGLE_ROUNDS, BK_INTERSECT_CURVES};
     const bk_status status =
@@ -64,7 +64,7 @@ bk_status bk_call_untangle(const bk_case *input, bk_run *run, bk_error *error) {
 
 bk_status bk_call_dent(const bk_case *input, bk_run *run, bk_error *error) {
     const bk_output dented = add_positions(input, run);
-    if (!dented.data) return BK_IO_NO_MEMORY(error, NULL);
+    if (!dented.data) return BK_NO_MEMORY(error, NULL);
     const bk_status status = bk_dent(run->scene, input->step.end, NULL, dented, error);
     if (!bk_is_resolved(status)) return status;
     bk_run_clock_step(run);

@@ -2,7 +2,7 @@
 #include "calls.h"
 
 #include "host/base/clock.h"
-#include "host/io/error.h"
+#include "host/base/error.h"
 #include "host/tools/generators/fields.h"
 
 #include <buckram/rigid.h>
@@ -23,13 +23,13 @@ static bk_pose draw_pose(size_t index, double reach, double turn) {
 bk_status bk_call_detect_rigid(const bk_case *input, bk_run *run, bk_error *error) {
     const size_t count = input->step.options.object_count;
     bk_move *moves = bk_run_outputs(run, count * sizeof *moves);
-    if (!moves) return BK_IO_NO_MEMORY(error, NULL);
+    if (!moves) return BK_NO_MEMORY(error, NULL);
     // Every second object rides on the one before it.
     for (size_t k = 0; k < count; k++)
         moves[k] = (bk_move){.end = draw_pose(k, 0.3, 0.4), .parent = k % 2 ? k : 0};
     const bk_rigid_options options = {.size = sizeof options,
                                       .thickness = input->step.response.thickness};
-    BK_IO_TRY(bk_detect_rigid(run->scene, moves, count, &options, error));
+    BK_TRY(bk_detect_rigid(run->scene, moves, count, &options, error));
     bk_run_clock_step(run);
     run->hits += bk_result_count(bk_scene_result(run->scene), BK_COUNT_PAIRS);
     bk_outcome_of_detect(bk_scene_result(run->scene), &run->outcome);
@@ -69,19 +69,19 @@ static bk_status measure(const bk_case *input, batch *b, size_t pair_count, bk_s
                          bk_run *run, bk_error *error) {
     const bk_convex_options options = {sizeof options, b->normals, b->points, b->errors};
     const double began = bk_now();
-    BK_IO_TRY(bk_convex_distances(run->context, input->step.start, b->shapes, SHAPES, b->pairs,
-                                  pair_count, &options, b->distances, error));
+    BK_TRY(bk_convex_distances(run->context, input->step.start, b->shapes, SHAPES, b->pairs,
+                               pair_count, &options, b->distances, error));
     bk_run_clock_since(run, clock, began);
     return BK_OK;
 }
 
 bk_status bk_call_convex_distances(const bk_case *input, bk_run *run, bk_error *error) {
     batch *b = bk_run_outputs(run, sizeof *b);
-    if (!b) return BK_IO_NO_MEMORY(error, NULL);
+    if (!b) return BK_NO_MEMORY(error, NULL);
     draw_shapes(&input->step, b);
     // A device builds the kernel at its first launch, which is no part of the query's time.
-    BK_IO_TRY(measure(input, b, 1, BK_STAGE_SETUP, run, error));
-    BK_IO_TRY(measure(input, b, PAIRS, BK_STAGE_CCD, run, error));
+    BK_TRY(measure(input, b, 1, BK_STAGE_SETUP, run, error));
+    BK_TRY(measure(input, b, PAIRS, BK_STAGE_CCD, run, error));
 
     bk_outcome *outcome = &run->outcome;
     for (size_t i = 0; i < PAIRS; i++) run->hits += b->distances[i] < 0;

@@ -2,7 +2,7 @@
 #include "calls.h"
 
 #include "host/base/clock.h"
-#include "host/io/error.h"
+#include "host/base/error.h"
 
 #include <string.h>
 
@@ -10,7 +10,7 @@ static bk_status detect(const bk_case *input, uint64_t flags, bk_run *run, bk_er
     const bk_step_input *step = &input->step;
     const bk_detect_options options = {
         .size = sizeof options, .thickness = step->response.thickness, .flags = flags};
-    BK_IO_TRY(bk_detect(run->scene, step->start, step->end, &options, error));
+    BK_TRY(bk_detect(run->scene, step->start, step->end, &options, error));
     bk_run_clock_step(run);
     run->hits += bk_result_count(bk_scene_result(run->scene), BK_COUNT_PAIRS);
     bk_outcome_of_detect(bk_scene_result(run->scene), &run->outcome);
@@ -37,8 +37,8 @@ bk_status bk_call_resolve(const bk_case *input, bk_run *run, bk_error *error) {
 
 bk_status bk_call_ccd(const bk_case *input, bk_run *run, bk_error *error) {
     const double began = bk_now();
-    BK_IO_TRY(bk_answers_solve(run->context, input->queries, input->query_count,
-                               input->step.response.thickness, &run->answers, error));
+    BK_TRY(bk_answers_solve(run->context, input->queries, input->query_count,
+                            input->step.response.thickness, &run->answers, error));
     bk_run_clock_since(run, BK_STAGE_CCD, began);
     run->hits += bk_count_finite(run->answers.times, run->answers.count);
     bk_outcome_of_answers(&run->answers, &run->outcome);
@@ -54,14 +54,14 @@ bk_status bk_call_tear_weld(const bk_case *input, bk_run *run, bk_error *error) 
         bk_error refusal;
         double end[][3];
     } *out = bk_run_outputs(run, sizeof *out + count * sizeof out->end[0]);
-    if (!out) return BK_IO_NO_MEMORY(error, NULL);
+    if (!out) return BK_NO_MEMORY(error, NULL);
     for (size_t v = 0; v < count; v++) bk_view_point(step->end, v, out->end[v]);
     out->end[step->options.prescribed[0]][0] += 0.1;
 
     const bk_status status =
         bk_detect(run->scene, step->start, bk_doubles(out->end, count, 0), NULL, &out->refusal);
     if (status != BK_OK && status != BK_ERROR_INPUT)
-        return BK_IO_FAIL(error, status, NULL, "%s", out->refusal.message);
+        return BK_FAIL(error, status, NULL, "%s", out->refusal.message);
     out->status = status;
     bk_outcome_add_words(&run->outcome, BK_STAGE_CCD, "status", &out->status, 1, 1);
     // Its wording may change between versions, so the digest leaves it out.

@@ -1,7 +1,7 @@
 #include "compare.h"
 
 #include "calls.h"
-#include "host/io/error.h"
+#include "host/base/error.h"
 
 #include <string.h>
 
@@ -11,7 +11,7 @@ bk_status bk_sides_open(const bk_context_options *options, bk_context *contexts[
     bk_context_options side = *options;
     side.backend = BK_BACKEND_OPENCL;
     side.flags |= BK_CONTEXT_SKIP_SELF_TEST;
-    BK_IO_TRY(bk_context_create(&side, &contexts[BK_SIDE_DEVICE], error));
+    BK_TRY(bk_context_create(&side, &contexts[BK_SIDE_DEVICE], error));
     side.backend = BK_BACKEND_CPU;
     side.device = 0;
     return bk_context_create(&side, &contexts[BK_SIDE_CPU], error);
@@ -35,7 +35,7 @@ static bk_status run_calls(const bk_case *input, bk_run *sides, size_t side_coun
                            bk_verdict *verdict, bk_error *error) {
     for (bk_call *const *next = calls_of(input); *next; next++) {
         for (size_t i = 0; i < side_count; i++) {
-            BK_IO_TRY(bk_run_call(input, *next, &sides[i], error));
+            BK_TRY(bk_run_call(input, *next, &sides[i], error));
             verdict->digests[i] = bk_outcome_digest(&sides[i].outcome, verdict->digests[i]);
         }
         if (side_count == BK_SIDE_COUNT && !verdict->difference.array)

@@ -1,7 +1,7 @@
 #include "dump_files.h"
 
+#include "host/base/error.h"
 #include "host/io/constraints.h"
-#include "host/io/error.h"
 #include "host/io/lists.h"
 #include "host/io/text.h"
 #include "json.h"
@@ -26,23 +26,23 @@ struct bk_dump {
 };
 
 static bk_status malformed(const bk_dump *dump, const char *cause, bk_error *error) {
-    return BK_IO_BAD_INPUT(error, dump->paths[REPORT], "not a report of buckram verify: %s", cause);
+    return BK_BAD_INPUT(error, dump->paths[REPORT], "not a report of buckram verify: %s", cause);
 }
 
 static bk_status load_report(bk_dump *dump, bk_error *error) {
     bk_text text;
-    BK_IO_TRY(bk_text_load(dump->paths[REPORT], &text, error));
+    BK_TRY(bk_text_load(dump->paths[REPORT], &text, error));
     json_error_t problem;
     dump->report = json_loadb(text.rest.begin, bk_span_length(text.rest), 0, &problem);
     bk_text_free(&text);
     if (!dump->report)
-        return BK_IO_BAD_LINE(error, dump->paths[REPORT],
-                              problem.line > 0 ? (size_t)problem.line : 0, "%s", problem.text);
+        return BK_BAD_LINE(error, dump->paths[REPORT], problem.line > 0 ? (size_t)problem.line : 0,
+                           "%s", problem.text);
     const json_int_t format = json_integer_value(json_object_get(dump->report, "format"));
     if (format > FORMAT_WITH_NAME)
-        return BK_IO_BAD_INPUT(error, dump->paths[REPORT],
-                               "the dump is of format %lld, and this Buckram reads up to format %d",
-                               (long long)format, FORMAT_WITH_NAME);
+        return BK_BAD_INPUT(error, dump->paths[REPORT],
+                            "the dump is of format %lld, and this Buckram reads up to format %d",
+                            (long long)format, FORMAT_WITH_NAME);
     dump->has_only_name = format == FORMAT_WITH_NAME;
     return format >= FORMAT_WITH_FILES ? BK_OK : malformed(dump, "\"format\" is not 2 or 3", error);
 }
@@ -81,9 +81,9 @@ static const char *path_if(const bk_dump *dump, const char *key, int file) {
 static bk_status read_list(const char *path, size_t limit, size_t count, bk_array *list,
                            bk_error *error) {
     if (!path) return BK_OK;
-    BK_IO_TRY(bk_indices_read(path, limit, list, error));
+    BK_TRY(bk_indices_read(path, limit, list, error));
     if (list->count == count) return BK_OK;
-    return BK_IO_BAD_INPUT(error, path, "expected %zu numbers, but found %zu", count, list->count);
+    return BK_BAD_INPUT(error, path, "expected %zu numbers, but found %zu", count, list->count);
 }
 
 static bk_status read_objects(bk_dump *dump, size_t count, bk_error *error) {
@@ -91,15 +91,14 @@ static bk_status read_objects(bk_dump *dump, size_t count, bk_error *error) {
     if (count > step->start.count)
         return malformed(dump, "there are more objects than vertices", error);
     const size_t past_all_bits = (size_t)UINT32_MAX + 1;
-    BK_IO_TRY(read_list(dump->paths[OBJECTS], count, step->start.count, &dump->objects, error));
-    BK_IO_TRY(
-        read_list(path_if(dump, "groups", GROUPS), past_all_bits, count, &dump->groups, error));
-    BK_IO_TRY(read_list(path_if(dump, "masks", MASKS), past_all_bits, count, &dump->masks, error));
+    BK_TRY(read_list(dump->paths[OBJECTS], count, step->start.count, &dump->objects, error));
+    BK_TRY(read_list(path_if(dump, "groups", GROUPS), past_all_bits, count, &dump->groups, error));
+    BK_TRY(read_list(path_if(dump, "masks", MASKS), past_all_bits, count, &dump->masks, error));
     const char *friction = path_if(dump, "object_friction", FRICTION);
     if (friction && count) {
         dump->friction = calloc(count, sizeof *dump->friction);
-        if (!dump->friction) return BK_IO_NO_MEMORY(error, friction);
-        BK_IO_TRY(bk_values_read(friction, "friction", count, dump->friction, error));
+        if (!dump->friction) return BK_NO_MEMORY(error, friction);
+        BK_TRY(bk_values_read(friction, "friction", count, dump->friction, error));
     }
     step->options.objects = dump->objects.data;
     step->options.object_count = count;
@@ -116,7 +115,7 @@ static bk_status read_step(bk_dump *dump, size_t object_count, bk_error *error) 
                                   .thickness = path_if(dump, "vertex_thickness", THICKNESS),
                                   .guides = dump->paths[GUIDES],
                                   .attachments = dump->paths[ATTACHMENTS]};
-    BK_IO_TRY(bk_step_reader_open(&dump->files, &dump->reader, error));
+    BK_TRY(bk_step_reader_open(&dump->files, &dump->reader, error));
     dump->input.step = bk_step_reader_input(dump->reader);
     return read_objects(dump, object_count, error);
 }
@@ -158,13 +157,13 @@ static bk_status read_inputs(bk_dump *dump, bk_error *error) {
         input->recorded_digest = strtoull(json_string_value(recorded), NULL, 16);
 
     if (!has_queries) {
-        BK_IO_TRY(read_step(dump, (size_t)object_count, error));
+        BK_TRY(read_step(dump, (size_t)object_count, error));
         input->step.options.flags = weld ? BK_SCENE_WELD : 0;
         return BK_OK;
     }
-    BK_IO_TRY(bk_queries_read(dump->paths[QUERIES], &dump->queries, &input->query_count, error));
+    BK_TRY(bk_queries_read(dump->paths[QUERIES], &dump->queries, &input->query_count, error));
     input->queries = dump->queries;
-    return input->queries ? BK_OK : BK_IO_BAD_INPUT(error, dump->paths[QUERIES], "no queries");
+    return input->queries ? BK_OK : BK_BAD_INPUT(error, dump->paths[QUERIES], "no queries");
 }
 
 // The input is this version's, and so the recorded digest must be this version's too.
@@ -175,22 +174,22 @@ static bk_status make_built_in(bk_dump *dump, bk_error *error) {
         return malformed(dump, problem.text, error);
     const size_t index = bk_suite_find(name);
     if (index == bk_suite_size())
-        return BK_IO_BAD_INPUT(error, dump->paths[REPORT],
-                               "this Buckram has no built-in case named \"%.40s\"", name);
-    BK_IO_TRY(bk_suite_case_make(index, &dump->built_in, error));
+        return BK_BAD_INPUT(error, dump->paths[REPORT],
+                            "this Buckram has no built-in case named \"%.40s\"", name);
+    BK_TRY(bk_suite_case_make(index, &dump->built_in, error));
     dump->input = dump->built_in.input;
     return BK_OK;
 }
 
 static bk_status read_case(bk_dump *dump, bk_error *error) {
     if (dump->has_only_name) return make_built_in(dump, error);
-    BK_IO_TRY(read_inputs(dump, error));
+    BK_TRY(read_inputs(dump, error));
     return read_response(dump, error);
 }
 
 bk_status bk_dump_read(const char *directory, bk_dump **dump, bk_error *error) {
     *dump = calloc(1, sizeof **dump);
-    if (!*dump) return BK_IO_NO_MEMORY(error, directory);
+    if (!*dump) return BK_NO_MEMORY(error, directory);
     bk_status status = bk_dump_join_paths(directory, (*dump)->paths, error);
     if (status == BK_OK) status = load_report(*dump, error);
     if (status == BK_OK) status = read_options(*dump, error);
@@ -217,7 +216,7 @@ bk_status bk_dump_restore_options(const bk_dump *dump, bk_context_options *optio
     options->flags |= saved->flags;
 
     bk_device_list *list = NULL;
-    BK_IO_TRY(bk_device_list_create(&list, error));
+    BK_TRY(bk_device_list_create(&list, error));
     for (uint32_t i = 0; !options->device && bk_device_list_get(list, i); i++)
         if (strcmp(bk_device_list_get(list, i)->name, dump->device_name) == 0)
             options->device = i + 1;

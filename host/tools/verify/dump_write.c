@@ -1,7 +1,7 @@
 #include "dump_files.h"
 
+#include "host/base/error.h"
 #include "host/io/constraints.h"
-#include "host/io/error.h"
 #include "host/io/lists.h"
 #include "json.h"
 
@@ -15,7 +15,7 @@ static const char *const file_names[FILE_COUNT] = {
 bk_status bk_dump_join_paths(const char *directory, char *paths[FILE_COUNT], bk_error *error) {
     for (int i = 0; i < FILE_COUNT; i++) {
         paths[i] = bk_path_join(directory, file_names[i]);
-        if (!paths[i]) return BK_IO_NO_MEMORY(error, directory);
+        if (!paths[i]) return BK_NO_MEMORY(error, directory);
     }
     return BK_OK;
 }
@@ -26,7 +26,7 @@ void bk_dump_free_paths(char *paths[FILE_COUNT]) {
 
 static bk_status write_text(const char *path, const char *text, bk_error *error) {
     bk_output_file *file = NULL;
-    BK_IO_TRY(bk_output_file_open(path, &file, error));
+    BK_TRY(bk_output_file_open(path, &file, error));
     bk_output_file_print(file, "%s\n", text);
     return bk_output_file_close(file, BK_OK, error);
 }
@@ -35,17 +35,15 @@ static bk_status write_lists(char *const paths[FILE_COUNT], const bk_step_input 
                              bk_error *error) {
     const bk_scene_options *scene = &step->options;
     const size_t vertices = step->start.count, objects = scene->object_count;
-    BK_IO_TRY(
-        bk_indices_write(paths[PRESCRIBED], scene->prescribed, scene->prescribed_count, error));
-    BK_IO_TRY(bk_indices_write(paths[OBJECTS], scene->objects, vertices, error));
-    if (scene->masses) BK_IO_TRY(bk_values_write(paths[MASSES], scene->masses, vertices, error));
+    BK_TRY(bk_indices_write(paths[PRESCRIBED], scene->prescribed, scene->prescribed_count, error));
+    BK_TRY(bk_indices_write(paths[OBJECTS], scene->objects, vertices, error));
+    if (scene->masses) BK_TRY(bk_values_write(paths[MASSES], scene->masses, vertices, error));
     if (scene->thickness)
-        BK_IO_TRY(bk_values_write(paths[THICKNESS], scene->thickness, vertices, error));
-    if (scene->friction)
-        BK_IO_TRY(bk_values_write(paths[FRICTION], scene->friction, objects, error));
-    if (scene->groups) BK_IO_TRY(bk_indices_write(paths[GROUPS], scene->groups, objects, error));
-    if (scene->masks) BK_IO_TRY(bk_indices_write(paths[MASKS], scene->masks, objects, error));
-    BK_IO_TRY(bk_guides_write(paths[GUIDES], scene->guides, scene->guide_count, error));
+        BK_TRY(bk_values_write(paths[THICKNESS], scene->thickness, vertices, error));
+    if (scene->friction) BK_TRY(bk_values_write(paths[FRICTION], scene->friction, objects, error));
+    if (scene->groups) BK_TRY(bk_indices_write(paths[GROUPS], scene->groups, objects, error));
+    if (scene->masks) BK_TRY(bk_indices_write(paths[MASKS], scene->masks, objects, error));
+    BK_TRY(bk_guides_write(paths[GUIDES], scene->guides, scene->guide_count, error));
     return bk_attachments_write(paths[ATTACHMENTS], step->response.attachments,
                                 step->response.attachment_count, error);
 }
@@ -57,10 +55,10 @@ static bk_status write_inputs(char *const paths[FILE_COUNT], const bk_case *inpu
         return bk_queries_write(paths[QUERIES], input->queries, input->query_count, error);
     const bk_step_input *step = &input->step;
     const bk_scene_options *scene = &step->options;
-    BK_IO_TRY(bk_mesh_write(paths[START], step->start, step->triangles, scene->edges,
-                            scene->edge_count, error));
-    BK_IO_TRY(bk_mesh_write(paths[END], step->end, step->triangles, scene->edges, scene->edge_count,
-                            error));
+    BK_TRY(bk_mesh_write(paths[START], step->start, step->triangles, scene->edges,
+                         scene->edge_count, error));
+    BK_TRY(bk_mesh_write(paths[END], step->end, step->triangles, scene->edges, scene->edge_count,
+                         error));
     return write_lists(paths, step, error);
 }
 
@@ -105,7 +103,7 @@ bk_status bk_dump_write(const char *directory, const bk_case *input,
 
     char *paths[FILE_COUNT] = {NULL};
     bk_status status =
-        text ? bk_dump_join_paths(directory, paths, error) : BK_IO_NO_MEMORY(error, directory);
+        text ? bk_dump_join_paths(directory, paths, error) : BK_NO_MEMORY(error, directory);
     if (status == BK_OK) status = bk_output_directory_create(directory, error);
     if (status == BK_OK) status = write_inputs(paths, input, error);
     if (status == BK_OK) status = write_text(paths[BUILD_LOG], device->build_log, error);

@@ -1,6 +1,6 @@
 #include "resolved.h"
 
-#include "host/io/error.h"
+#include "host/base/error.h"
 
 #include <stdlib.h>
 
@@ -16,7 +16,7 @@ bk_status bk_step_resolve(bk_scene *scene, const bk_step_input *step, bk_resolve
     const size_t count = step->end.count;
     if (!bk_resolved_provide(&resolved->positions, count, step->end.scalar) ||
         (step->wants_velocities && !bk_resolved_provide(&resolved->velocities, count, BK_DOUBLE)))
-        return BK_IO_NO_MEMORY(error, NULL);
+        return BK_NO_MEMORY(error, NULL);
     bk_resolve_options options = step->response;
     if (step->wants_velocities) options.velocities = &resolved->velocities;
     return bk_resolve(scene, step->start, step->end, &options, resolved->positions, error);

@@ -1,7 +1,7 @@
 #include "suite.h"
 
 #include "degenerate.h"
-#include "host/io/error.h"
+#include "host/base/error.h"
 #include "scripts.h"
 
 #include <stdlib.h>
@@ -138,7 +138,7 @@ static void spread_constraints(const recipe *how, bk_suite_case *made) {
 
 static bk_status make_step(const recipe *how, bk_suite_case *made, bk_error *error) {
     bk_step *step = &made->generated;
-    BK_IO_TRY(bk_step_generate(how->scene, TRIANGLES, step, error));
+    BK_TRY(bk_step_generate(how->scene, TRIANGLES, step, error));
     if (how->is_reversed) {
         double *clean = step->start;
         step->start = step->end;
@@ -149,7 +149,7 @@ static bk_status make_step(const recipe *how, bk_suite_case *made, bk_error *err
     made->input.step.triangles = bk_indices(step->triangles, step->triangle_count);
     spread_constraints(how, made);
     if (describe_vertices(how, made) && (!how->in_floats || round_to_floats(made))) return BK_OK;
-    return BK_IO_NO_MEMORY(error, NULL);
+    return BK_NO_MEMORY(error, NULL);
 }
 
 static bk_status follow_recipe(const recipe *how, bk_suite_case *made, bk_error *error) {
@@ -159,7 +159,7 @@ static bk_status follow_recipe(const recipe *how, bk_suite_case *made, bk_error 
     made->input.step.response.size = sizeof how->response;
     if (how->scene) return make_step(how, made, error);
     made->queries = malloc(QUERIES * sizeof *made->queries);
-    if (!made->queries) return BK_IO_NO_MEMORY(error, NULL);
+    if (!made->queries) return BK_NO_MEMORY(error, NULL);
     bk_degenerate_queries(how->query_seed, made->queries, QUERIES);
     made->input.queries = made->queries;
     made->input.query_count = QUERIES;
@@ -167,7 +167,7 @@ static bk_status follow_recipe(const recipe *how, bk_suite_case *made, bk_error 
 }
 
 static bk_status prepare_script(const bk_script *script, bk_suite_case *made, bk_error *error) {
-    if (!script->make_mesh(&made->mesh)) return BK_IO_NO_MEMORY(error, NULL);
+    if (!script->make_mesh(&made->mesh)) return BK_NO_MEMORY(error, NULL);
     const bk_step *step = &made->mesh.step;
     made->input.script = script->calls;
     made->input.step =

@@ -1,6 +1,6 @@
 #include "canvas.h"
 
-#include "host/io/error.h"
+#include "host/base/error.h"
 #include "host/io/output_file.h"
 
 #include <png.h>
@@ -28,8 +28,8 @@ bk_status canvas_begin(canvas *sheet, int width, int height, bk_error *error) {
         sheet->width = width;
         sheet->height = height;
         if (!allocate(sheet, &sheet->sampled, SAMPLES) || !allocate(sheet, &sheet->flat, 0))
-            return BK_IO_FAIL(error, BK_ERROR_DEVICE, NULL,
-                              "OpenGL cannot make a picture of %d by %d pixels", width, height);
+            return BK_FAIL(error, BK_ERROR_DEVICE, NULL,
+                           "OpenGL cannot make a picture of %d by %d pixels", width, height);
     }
     glBindFramebuffer(GL_FRAMEBUFFER, sheet->sampled.framebuffer);
     return BK_OK;
@@ -68,7 +68,7 @@ bool canvas_probe(const canvas *sheet, int x, int y, float *depth) {
 
 static bk_status write_file(const char *path, const void *bytes, size_t size, bk_error *error) {
     bk_output_file *file = NULL;
-    BK_IO_TRY(bk_output_file_open(path, &file, error));
+    BK_TRY(bk_output_file_open(path, &file, error));
     bk_output_file_write(file, bytes, size);
     return bk_output_file_close(file, BK_OK, error);
 }
@@ -90,7 +90,7 @@ bk_status canvas_write_png(const canvas *sheet, const char *path, bk_error *erro
         pixels && encoded &&
         png_image_write_to_memory(&image, encoded, &size, 0, pixels, bottom_up, NULL);
     const bk_status status =
-        is_encoded ? write_file(path, encoded, size, error) : BK_IO_NO_MEMORY(error, path);
+        is_encoded ? write_file(path, encoded, size, error) : BK_NO_MEMORY(error, path);
     free(pixels);
     free(encoded);
     return status;

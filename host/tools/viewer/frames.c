@@ -10,7 +10,7 @@ static bk_status open_together(invocation *call, frames *all) {
                                  sizeof(bk_frame_files));
     if (!stored || !bk_array_append(&all->others, args->obstacles.data, args->obstacles.count,
                                     sizeof(bk_frame_files)))
-        return BK_IO_NO_MEMORY(&call->error, NULL);
+        return BK_NO_MEMORY(&call->error, NULL);
     all->mesh_count = args->operand_count;
     all->files.mesh.count = 1;
     all->files.obstacles = all->others.data;
@@ -49,7 +49,7 @@ static bk_status open_later(frames *all, size_t step, bk_error *error) {
     close_later(all);
     if (!all->later_objects) all->later_objects = calloc(objects, sizeof *all->later_objects);
     if (!all->later_paths) all->later_paths = calloc(objects * count, sizeof *all->later_paths);
-    if (!all->later_objects || !all->later_paths) return BK_IO_NO_MEMORY(error, NULL);
+    if (!all->later_objects || !all->later_paths) return BK_NO_MEMORY(error, NULL);
     for (size_t i = 0; i < objects; i++) {
         const bk_frame_files whole = i ? all->files.obstacles[i - 1] : all->files.mesh;
         const char **paths = all->later_paths + i * count;
@@ -69,7 +69,7 @@ bk_status frames_seek(frames *all, size_t step, const bk_step_reader **reader, b
     *reader = all->first;
     if (step == 0) return BK_OK;
     if (!all->later || step < all->later_step || step > all->later_step + 2)
-        BK_IO_TRY(open_later(all, step, error));
+        BK_TRY(open_later(all, step, error));
     for (; all->later_step < step; all->later_step++) {
         const bk_status status = bk_step_reader_advance(all->later, error);
         if (status == BK_OK) continue;

@@ -33,8 +33,8 @@ static bk_status fill(source *base, request wanted, grip held, shot *picture, bk
     live *self = (live *)base;
     bk_sim *sim = self->sim;
     if (wanted.step < bk_sim_count(sim, BK_SIM_COUNT_FRAME))
-        BK_IO_TRY(bk_sim_restore(sim, self->beginning, self->beginning_size, error));
-    BK_IO_TRY(pull(self, held, error));
+        BK_TRY(bk_sim_restore(sim, self->beginning, self->beginning_size, error));
+    BK_TRY(pull(self, held, error));
     while (bk_sim_count(sim, BK_SIM_COUNT_FRAME) < wanted.step) {
         const bk_status status = bk_sim_advance(sim, error);
         if (status != BK_OK && status != BK_PINCHED) return status;
@@ -44,7 +44,7 @@ static bk_status fill(source *base, request wanted, grip held, shot *picture, bk
     if (!shot_set_positions(picture, &base->shape, bk_sim_positions(sim), bk_sim_positions(sim)) ||
         !shot_mark_vertices(picture, MARK_PINCHED, bk_sim_pinched(sim), pinched) ||
         !shot_mark_vertices(picture, MARK_TANGLED, bk_sim_tangled(sim), tangled))
-        return BK_IO_NO_MEMORY(error, NULL);
+        return BK_NO_MEMORY(error, NULL);
     shot_note(picture, "frame %zu, at %.2f s\n%zu steps in %.0f ms\n%zu pinched, %zu tangled\n",
               wanted.step, bk_sim_seconds(sim, BK_SIM_SECONDS_TIME),
               bk_sim_count(sim, BK_SIM_COUNT_STEPS),
@@ -93,12 +93,12 @@ bk_status live_open(invocation *call, source **opened) {
             return BAD_USAGE(error, "--%s is for meshes; a scene has its settings in its file",
                              option_table[id].name);
     live *self = calloc(1, sizeof *self);
-    if (!self) return BK_IO_NO_MEMORY(error, NULL);
+    if (!self) return BK_NO_MEMORY(error, NULL);
     self->base = (source){.fill = fill, .close = close_live};
     *opened = &self->base;
-    BK_IO_TRY(bk_context_create(&call->args.context, &self->context, error));
-    BK_IO_TRY(create_sim(call, self->context, &self->sim));
-    BK_IO_TRY(bk_sim_save(self->sim, &self->beginning, &self->beginning_size, error));
+    BK_TRY(bk_context_create(&call->args.context, &self->context, error));
+    BK_TRY(create_sim(call, self->context, &self->sim));
+    BK_TRY(bk_sim_save(self->sim, &self->beginning, &self->beginning_size, error));
     self->base.frame_seconds = bk_sim_seconds(self->sim, BK_SIM_SECONDS_FRAME);
-    return describe(self->sim, &self->base.shape) ? BK_OK : BK_IO_NO_MEMORY(error, NULL);
+    return describe(self->sim, &self->base.shape) ? BK_OK : BK_NO_MEMORY(error, NULL);
 }

@@ -49,7 +49,7 @@ static bk_status present(viewer *app, const char *name, bk_error *error) {
     int width = 0, height = 0;
     glfwGetFramebufferSize(app->window, &width, &height);
     if (width == 0 || height == 0) return BK_OK;
-    BK_IO_TRY(window_draw(app, width, height, error));
+    BK_TRY(window_draw(app, width, height, error));
     canvas_present(&app->sheet);
     glfwSwapBuffers(app->window);
     if (is_moving(app)) return BK_OK; // A title that changes all the time burdens the desktop.
@@ -81,7 +81,7 @@ bk_status loop_run(viewer *app, invocation *call) {
     bool was_moving = false;
     for (int due = EXTRA_PICTURES; !glfwWindowShouldClose(app->window);) {
         const double now = glfwGetTime();
-        if (worker_collect(&app->loader)) BK_IO_TRY(take_shot(app, call));
+        if (worker_collect(&app->loader)) BK_TRY(take_shot(app, call));
         // The wait for a step counts as time played, so that a source that can keeps its rate.
         if (!was_moving) played_until = now;
         was_moving = is_moving(app);
@@ -90,10 +90,10 @@ bk_status loop_run(viewer *app, invocation *call) {
             timeline_play(&app->line, now - played_until);
             played_until = now;
         }
-        BK_IO_TRY(request_shot(app, &call->error));
+        BK_TRY(request_shot(app, &call->error));
         if (app->has_new_input) due = EXTRA_PICTURES;
         app->has_new_input = false;
-        BK_IO_TRY(present(app, call->args.operands[0], &call->error));
+        BK_TRY(present(app, call->args.operands[0], &call->error));
         wait_for_events(app, now, &due);
     }
     return BK_OK;

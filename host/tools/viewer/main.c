@@ -33,10 +33,10 @@ static bk_status show(viewer *app, invocation *call) {
     bk_error *error = &call->error;
     const char *screenshot = call->args.given[OPTION_SCREENSHOT];
     source *origin = app->origin;
-    BK_IO_TRY(window_open(app, error));
-    BK_IO_TRY(origin->fill(origin, app->line.wanted, app->held, &app->picture, error));
+    BK_TRY(window_open(app, error));
+    BK_TRY(origin->fill(origin, app->line.wanted, app->held, &app->picture, error));
     app->picture.shows = app->line.wanted;
-    BK_IO_TRY(renderer_load(&app->painter, &origin->shape, &app->picture, error));
+    BK_TRY(renderer_load(&app->painter, &origin->shape, &app->picture, error));
 
     int width = app->eye.width, height = app->eye.height;
     if (!screenshot) glfwGetFramebufferSize(app->window, &width, &height);
@@ -46,13 +46,13 @@ static bk_status show(viewer *app, invocation *call) {
         warnings_print(&call->warned);
         return loop_run(app, call);
     }
-    BK_IO_TRY(window_draw(app, width, height, error));
+    BK_TRY(window_draw(app, width, height, error));
     return canvas_write_png(&app->sheet, screenshot, error);
 }
 
 static bk_status run_view(invocation *call) {
     settings first;
-    BK_IO_TRY(settings_parse(&call->args, &first, &call->error));
+    BK_TRY(settings_parse(&call->args, &first, &call->error));
     call->args.context.progress = worker_is_cancelled;
     viewer app = {0};
     bk_status status =

@@ -24,7 +24,7 @@ typedef struct recording {
 // Someone who only looks at a mesh waits for no device and no tree.
 static bk_status need_scene(recording *self, bk_error *error) {
     if (self->scene) return BK_OK;
-    if (!self->context) BK_IO_TRY(bk_context_create(&self->args->context, &self->context, error));
+    if (!self->context) BK_TRY(bk_context_create(&self->args->context, &self->context, error));
     bk_step_input first = arguments_step(self->args, self->files.first);
     // The reader took the meshes beside the first for obstacles, and lists their vertices first.
     for (size_t v = 0; v < first.start.count; v++) {
@@ -41,7 +41,7 @@ static bk_status resolve(recording *self, size_t index, const bk_step_input *ste
                          bk_error *error) {
     if (self->resolved_step == index) return BK_OK;
     self->resolved_step = NO_STEP;
-    BK_IO_TRY(need_scene(self, error));
+    BK_TRY(need_scene(self, error));
     const bk_status status = bk_step_resolve(self->scene, step, &self->resolved, error);
     if (!bk_is_resolved(status)) return status;
     const bk_result *result = bk_scene_result(self->scene);
@@ -50,7 +50,7 @@ static bk_status resolve(recording *self, size_t index, const bk_step_input *ste
                          sizeof(uint32_t)) ||
         !bk_array_append(&self->pinched, bk_result_pinched(result),
                          bk_result_count(result, BK_COUNT_PINCHED), sizeof(uint32_t)))
-        return BK_IO_NO_MEMORY(error, NULL);
+        return BK_NO_MEMORY(error, NULL);
     self->zone_count = bk_result_count(result, BK_COUNT_ZONES);
     self->rounds = bk_result_count(result, BK_COUNT_ROUNDS);
     self->moved = bk_result_count(result, BK_COUNT_MOVED);
@@ -61,44 +61,44 @@ static bk_status resolve(recording *self, size_t index, const bk_step_input *ste
 
 static bk_status add_pairs(recording *self, const bk_step_input *step, shot *picture,
                            bk_error *error) {
-    BK_IO_TRY(need_scene(self, error));
+    BK_TRY(need_scene(self, error));
     bk_detect_options options = BK_DETECT_OPTIONS_INIT;
     options.thickness = step->response.thickness;
-    BK_IO_TRY(bk_detect(self->scene, step->start, step->end, &options, error));
+    BK_TRY(bk_detect(self->scene, step->start, step->end, &options, error));
     const bk_result *result = bk_scene_result(self->scene);
     if (isinf(bk_result_earliest(result))) shot_note(picture, "no collisions\n");
     else
         shot_note(picture, "%zu vertex-face pairs\n%zu edge-edge pairs\nfirst at t = %.6g\n",
                   bk_result_count(result, BK_COUNT_VERTEX_FACE),
                   bk_result_count(result, BK_COUNT_EDGE_EDGE), bk_result_earliest(result));
-    return shot_mark_pairs(picture, result) ? BK_OK : BK_IO_NO_MEMORY(error, NULL);
+    return shot_mark_pairs(picture, result) ? BK_OK : BK_NO_MEMORY(error, NULL);
 }
 
 static bk_status fill(source *base, request wanted, grip held, shot *picture, bk_error *error) {
     (void)held;
     recording *self = (recording *)base;
     const bk_step_reader *reader = NULL;
-    BK_IO_TRY(frames_seek(&self->files, wanted.step, &reader, error));
+    BK_TRY(frames_seek(&self->files, wanted.step, &reader, error));
     bk_step_input step = arguments_step(self->args, reader);
     const bool needs_resolution = wanted.resolved || wanted.zones;
-    if (needs_resolution) BK_IO_TRY(resolve(self, wanted.step, &step, error));
+    if (needs_resolution) BK_TRY(resolve(self, wanted.step, &step, error));
     if (wanted.resolved) {
         const bk_output *after = &self->resolved.positions;
         step.end = (bk_view){after->data, after->count, after->stride, after->scalar};
         step.response.thickness = 0; // The certificate is for thickness 0.
     }
     if (!shot_set_positions(picture, &base->shape, step.start, step.end))
-        return BK_IO_NO_MEMORY(error, NULL);
-    if (wanted.pairs) BK_IO_TRY(add_pairs(self, &step, picture, error));
+        return BK_NO_MEMORY(error, NULL);
+    if (wanted.pairs) BK_TRY(add_pairs(self, &step, picture, error));
     if (!needs_resolution) return BK_OK;
 
     if (wanted.zones && !shot_colour_zones(picture, &base->shape, self->zones.data))
-        return BK_IO_NO_MEMORY(error, NULL);
+        return BK_NO_MEMORY(error, NULL);
     shot_note(picture, "%zu zones, %zu rounds\n%zu vertices moved\n%zu rigid, %zu pinched\n",
               self->zone_count, self->rounds, self->moved, self->rigid, self->pinched.count);
     return shot_mark_vertices(picture, MARK_PINCHED, self->pinched.data, self->pinched.count)
                ? BK_OK
-               : BK_IO_NO_MEMORY(error, NULL);
+               : BK_NO_MEMORY(error, NULL);
 }
 
 static void close_recording(source *base) {
@@ -137,12 +137,12 @@ bk_status recording_open(invocation *call, source **opened) {
     if (call->args.given[OPTION_RESOLUTION] || call->args.given[OPTION_RESPONSE])
         return BAD_USAGE(&call->error, "--resolution and --response are for a scene file");
     recording *self = calloc(1, sizeof *self);
-    if (!self) return BK_IO_NO_MEMORY(&call->error, NULL);
+    if (!self) return BK_NO_MEMORY(&call->error, NULL);
     *self = (recording){.base = {.fill = fill, .close = close_recording},
                         .args = &call->args,
                         .resolved_step = NO_STEP};
     *opened = &self->base;
-    BK_IO_TRY(frames_open(call, &self->files));
+    BK_TRY(frames_open(call, &self->files));
     self->base.steps = self->files.files.mesh.count - 1;
-    return describe(self, &self->base.shape) ? BK_OK : BK_IO_NO_MEMORY(&call->error, NULL);
+    return describe(self, &self->base.shape) ? BK_OK : BK_NO_MEMORY(&call->error, NULL);
 }

@@ -1,6 +1,6 @@
 #include "renderer.h"
 
-#include "host/io/error.h"
+#include "host/base/error.h"
 
 static const float no_tint[4] = {0}, wire_colour[4] = {0.03F, 0.05F, 0.09F, 0.5F};
 static const float hit_face_colour[4] = {0.9F, 0.13F, 0.12F, 1};
@@ -46,7 +46,7 @@ static void describe_vertices(void) {
 bk_status renderer_create(renderer *painter, const model *shape, bk_error *error) {
     *painter = (renderer){0};
     if (shape->triangles.count > INT32_MAX / 3 || shape->rods.count > INT32_MAX / 2)
-        return BK_IO_FAIL(error, BK_ERROR_DEVICE, NULL, "the mesh is too large for OpenGL");
+        return BK_FAIL(error, BK_ERROR_DEVICE, NULL, "the mesh is too large for OpenGL");
     glGenVertexArrays(1, &painter->layout);
     glBindVertexArray(painter->layout);
     glGenBuffers(1, &painter->vertices);
@@ -69,7 +69,7 @@ bk_status renderer_load(renderer *painter, const model *shape, const shot *pictu
                      2 * picture->marks[kind].count);
     painter->reach = picture->reach;
     if (glGetError() != GL_OUT_OF_MEMORY) return BK_OK;
-    return BK_IO_FAIL(error, BK_ERROR_MEMORY, NULL, "OpenGL has no memory for the mesh");
+    return BK_FAIL(error, BK_ERROR_MEMORY, NULL, "OpenGL has no memory for the mesh");
 }
 
 static void set_scene_uniforms(const renderer *painter, const camera *eye, float time) {

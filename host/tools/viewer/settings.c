@@ -59,7 +59,7 @@ static bk_status parse_camera(const arguments *args, camera *eye, bk_error *erro
 static bk_status check_screenshot(const char *path, bk_error *error) {
     const char *extension = strrchr(path, '.');
     if (!bk_path_is_stream(path) && !(extension && bk_span_is(bk_span_of(extension), ".png")))
-        return BK_IO_BAD_INPUT(error, path, "the name of a screenshot must end in .png");
+        return BK_BAD_INPUT(error, path, "the name of a screenshot must end in .png");
     return bk_output_file_check(path, error);
 }
 
@@ -75,7 +75,7 @@ bk_status settings_parse(const arguments *args, settings *first, bk_error *error
             "a list of start, end, resolved, pairs, zones, wireframe, x-ray, panel", error);
     if ((first->shown & SHOW_START) && (first->shown & (SHOW_END | SHOW_RESOLVED)))
         return BAD_USAGE(error, "--show start contradicts end and resolved");
-    BK_IO_TRY(parse_camera(args, &first->eye, error));
+    BK_TRY(parse_camera(args, &first->eye, error));
     return given[OPTION_SCREENSHOT] ? check_screenshot(given[OPTION_SCREENSHOT], error) : BK_OK;
 }
 

@@ -1,6 +1,6 @@
 #include "shaders.h"
 
-#include "host/io/error.h"
+#include "host/base/error.h"
 
 #define GLSL(...) #__VA_ARGS__
 
@@ -148,7 +148,7 @@ static bk_status attach(GLuint program, GLenum stage, const char *body, bk_error
     glGetShaderInfoLog(part, sizeof log, NULL, log);
     glDeleteShader(part);
     if (is_compiled) return BK_OK;
-    return BK_IO_FAIL(error, BK_ERROR_DEVICE, NULL, "OpenGL cannot compile a shader: %s", log);
+    return BK_FAIL(error, BK_ERROR_DEVICE, NULL, "OpenGL cannot compile a shader: %s", log);
 }
 
 bk_status shaders_build(GLuint programs[SHADER_COUNT], bk_error *error) {
@@ -160,14 +160,14 @@ bk_status shaders_build(GLuint programs[SHADER_COUNT], bk_error *error) {
         [SHADER_ROD] = {mesh_vertex, rod_geometry, rod_fragment}};
     for (int i = 0; i < SHADER_COUNT; i++) {
         programs[i] = glCreateProgram();
-        for (int k = 0; k < 3; k++) BK_IO_TRY(attach(programs[i], stages[k], bodies[i][k], error));
+        for (int k = 0; k < 3; k++) BK_TRY(attach(programs[i], stages[k], bodies[i][k], error));
         glLinkProgram(programs[i]);
         GLint is_linked = 0;
         char log[256] = "";
         glGetProgramiv(programs[i], GL_LINK_STATUS, &is_linked);
         glGetProgramInfoLog(programs[i], sizeof log, NULL, log);
         if (!is_linked)
-            return BK_IO_FAIL(error, BK_ERROR_DEVICE, NULL, "OpenGL cannot link a shader: %s", log);
+            return BK_FAIL(error, BK_ERROR_DEVICE, NULL, "OpenGL cannot link a shader: %s", log);
     }
     return BK_OK;
 }

@@ -5,8 +5,7 @@
 static bk_status refuse(const char *what, bk_error *error) {
     const char *cause = NULL;
     glfwGetError(&cause);
-    return BK_IO_FAIL(error, BK_ERROR_DEVICE, NULL, "%s (%s)", what,
-                      cause ? cause : "no cause given");
+    return BK_FAIL(error, BK_ERROR_DEVICE, NULL, "%s (%s)", what, cause ? cause : "no cause given");
 }
 
 bk_status window_open(viewer *app, bk_error *error) {
@@ -20,7 +19,7 @@ bk_status window_open(viewer *app, bk_error *error) {
     if (!app->window) return refuse("cannot open a window with OpenGL 3.3", error);
     glfwMakeContextCurrent(app->window);
     glfwSwapInterval(1);
-    BK_IO_TRY(renderer_create(&app->painter, &app->origin->shape, error));
+    BK_TRY(renderer_create(&app->painter, &app->origin->shape, error));
     input_listen(app);
     if (!app->shows_panel) return BK_OK;
     app->has_widgets = widgets_open(app->window);
@@ -35,7 +34,7 @@ void window_lay_out(viewer *app, int width, int height) {
 
 bk_status window_draw(viewer *app, int width, int height, bk_error *error) {
     window_lay_out(app, width, height);
-    BK_IO_TRY(canvas_begin(&app->sheet, width, height, error));
+    BK_TRY(canvas_begin(&app->sheet, width, height, error));
     glViewport(width - app->eye.width, 0, app->eye.width, height);
     // While another step is on its way, the one at hand stays where it was.
     if (app->picture.shows.step == app->line.wanted.step) app->look.time = (float)app->line.time;

@@ -25,8 +25,9 @@ bk_status worker_start(worker *work, source *origin, request wanted, grip held, 
     work->wanted = wanted;
     work->held = held;
     work->is_done = false;
+    work->error.status = BK_OK;
     if (pthread_create(&work->thread, NULL, run, work) != 0)
-        return BK_IO_FAIL(error, BK_ERROR_MEMORY, NULL, "cannot start a thread");
+        return BK_FAIL(error, BK_ERROR_MEMORY, NULL, "cannot start a thread");
     work->is_busy = true;
     return BK_OK;
 }
