@@ -40,9 +40,10 @@ static bk_stream stream_of(const bk_narrow_phase *p, uint32_t input, uint32_t co
                        BK_MIN(bk_tiles(count, tile), p->engine->on.teams)};
 }
 
-static void sift(const bk_narrow_phase *p, uint32_t input, uint32_t count, uint32_t output) {
-    const bk_stream stream = stream_of(p, input, count, output, BK_SIFT_TILE);
-    BK_LAUNCH(p->engine, sift_candidates, stream.teams, FILTER_ARGUMENTS, .pairs = p->candidates,
+static void launch_filter(const bk_narrow_phase *p, uint32_t input, uint32_t count,
+                          uint32_t output) {
+    const bk_stream stream = stream_of(p, input, count, output, BK_FILTER_TILE);
+    BK_LAUNCH(p->engine, filter_tiles, stream.teams, FILTER_ARGUMENTS, .pairs = p->candidates,
               .stream = stream);
 }
 
@@ -79,7 +80,7 @@ static uint32_t read_counter(const bk_narrow_phase *p, uint32_t counter) {
 
 uint32_t bk_filter_candidates(const bk_narrow_phase *p, uint32_t count, bool is_edges) {
     clear_counter(p, BK_COUNTER_LISTED);
-    if (bk_is_on_device(p->engine)) sift(p, BK_NONE, count, BK_COUNTER_LISTED);
+    if (bk_is_on_device(p->engine)) launch_filter(p, BK_NONE, count, BK_COUNTER_LISTED);
     else
         BK_LAUNCH(p->engine, filter_pairs, count, FILTER_ARGUMENTS, .candidates = p->candidates,
                   .capacity = p->capacity, .is_edges = is_edges);
@@ -104,7 +105,7 @@ void bk_queue_solver(const bk_narrow_phase *p, uint32_t room) {
 }
 
 void bk_queue_filter(const bk_narrow_phase *p) {
-    sift(p, BK_COUNTER_CANDIDATES, p->capacity, BK_COUNTER_SURVIVORS);
+    launch_filter(p, BK_COUNTER_CANDIDATES, p->capacity, BK_COUNTER_SURVIVORS);
 }
 
 bool bk_finish_solver(const bk_narrow_phase *p, uint32_t room, const uint32_t *counters) {

@@ -9,17 +9,17 @@ enum { CONTACT_BYTES = 900 };
 
 /// Rounds that leave out most impacts between edges, where there are plenty more to come.
 /// A precise solve needs them all: what a partial one overshoots is never taken back.
-enum { CHOOSY_ROUNDS = 2 };
+enum { LOCAL_MINIMUM_ROUNDS = 2 };
 
 #define CONTACT_ARGUMENTS(job) \
     .paths = &job->step->paths, .spacings = &job->responder->topology->spacings, \
-    .states = &job->step->states, .contacts = &job->responder->contacts, .limits = (job)->limits, \
-    .first_contact = job->responder->contact_count
+    .states = &job->step->states, .contacts = &job->responder->contacts.records, \
+    .format = (job)->format, .first_contact = job->responder->contacts.count
 
 void bk_reserve_round(bk_resolution *job, size_t more) {
     bk_responder *r = job->responder;
     bk_workspace *workspace = &r->workspace;
-    const size_t count = r->contact_count + more,
+    const size_t count = r->contacts.count + more,
                  vertices = BK_MIN(4 * count, r->topology->vertex_count);
     const size_t blocks = count / BK_BLOCK + 1, slots = BK_MIN(4 * count, vertices * blocks);
     job->most_contacts = BK_MAX(job->most_contacts, count);
@@ -27,32 +27,32 @@ void bk_reserve_round(bk_resolution *job, size_t more) {
         bk_fail(&r->engine->error, BK_ERROR_MEMORY, "the step has more than %d contacts, the limit",
                 MOST_CONTACTS);
     bk_check_machine(r->context, count, CONTACT_BYTES, "contacts");
-    bk_grow(workspace, &r->contacts, count * sizeof(bk_contact),
-            r->contact_count * sizeof(bk_contact));
-    bk_grow(workspace, &r->spare_contacts, count * sizeof(bk_contact), 0);
+    bk_grow(workspace, &r->contacts.records, count * sizeof(bk_contact),
+            r->contacts.count * sizeof(bk_contact));
+    bk_grow(workspace, &r->contacts.spare, count * sizeof(bk_contact), 0);
     bk_groups_grow(r, &r->zones, count);
     bk_groups_grow(r, &r->corners, 4 * count);
-    bk_grow(workspace, &r->constraints, count * sizeof(bk_constraint), 0);
-    bk_grow(workspace, &r->gauges, count * sizeof(bk_gauge), 0);
-    bk_grow(workspace, &r->values, count * sizeof(bk_padded), 0);
-    bk_grow(workspace, &r->pushes, count * sizeof(bk_padded), 0);
-    bk_grow(workspace, &r->places, count * sizeof(uint32_t), 0);
-    bk_grow(workspace, &r->colour_ends, blocks * BK_COLOURS * sizeof(uint32_t), 0);
-    bk_grow(workspace, &r->slot_starts, (vertices + 1) * sizeof(uint32_t), 0);
-    bk_grow(workspace, &r->slots, slots * sizeof(bk_padded), 0);
-    bk_grow(workspace, &r->shares, slots * sizeof(bk_padded), 0);
-    bk_grow(workspace, &r->slot_blocks, slots * sizeof(uint32_t), 0);
-    bk_grow(workspace, &r->paces, blocks * sizeof(bk_pace), 0);
-    bk_grow(workspace, &r->pasts, count * sizeof(bk_vec), 0);
-    bk_grow(workspace, &r->rows, count * BK_CHECK_WIDTH * sizeof(double), 0);
-    bk_grow(workspace, &r->corner_weights, 4 * count * sizeof(double), 0);
-    bk_grow(workspace, &r->zone_states, vertices * sizeof(bk_zone), 0);
-    bk_grow(workspace, &r->movers, vertices * sizeof(bk_mover), 0);
-    bk_reserve(workspace, &r->loads, r->topology->vertex_count * sizeof(double));
-    bk_reserve(workspace, &r->shifts, r->topology->vertex_count * sizeof(bk_padded));
+    bk_grow(workspace, &r->solver.rows, count * sizeof(bk_constraint), 0);
+    bk_grow(workspace, &r->solver.details, count * sizeof(bk_row_details), 0);
+    bk_grow(workspace, &r->solver.impulses, count * sizeof(bk_padded), 0);
+    bk_grow(workspace, &r->solver.extrapolated, count * sizeof(bk_padded), 0);
+    bk_grow(workspace, &r->solver.row_of, count * sizeof(uint32_t), 0);
+    bk_grow(workspace, &r->solver.colour_ends, blocks * BK_COLOURS * sizeof(uint32_t), 0);
+    bk_grow(workspace, &r->solver.slot_starts, (vertices + 1) * sizeof(uint32_t), 0);
+    bk_grow(workspace, &r->solver.slots, slots * sizeof(bk_padded), 0);
+    bk_grow(workspace, &r->solver.slot_momenta, slots * sizeof(bk_padded), 0);
+    bk_grow(workspace, &r->solver.slot_blocks, slots * sizeof(uint32_t), 0);
+    bk_grow(workspace, &r->solver.block_progress, blocks * sizeof(bk_block_progress), 0);
+    bk_grow(workspace, &r->solver.previous_impulses, count * sizeof(bk_vec), 0);
+    bk_grow(workspace, &r->terms, count * BK_CHECK_WIDTH * sizeof(double), 0);
+    bk_grow(workspace, &r->solver.corner_weights, 4 * count * sizeof(double), 0);
+    bk_grow(workspace, &r->solver.zone_progress, vertices * sizeof(bk_zone_progress), 0);
+    bk_grow(workspace, &r->solver.movers, vertices * sizeof(bk_mover), 0);
+    bk_reserve(workspace, &r->solver.couplings, r->topology->vertex_count * sizeof(double));
+    bk_reserve(workspace, &r->solver.corrections, r->topology->vertex_count * sizeof(bk_padded));
     if (job->options.solver != BK_SOLVER_CONJUGATE_GRADIENTS) return;
-    bk_grow(workspace, &r->residuals, count * sizeof(bk_padded), 0);
-    bk_grow(workspace, &r->directions, count * sizeof(bk_padded), 0);
+    bk_grow(workspace, &r->solver.residuals, count * sizeof(bk_padded), 0);
+    bk_grow(workspace, &r->solver.directions, count * sizeof(bk_padded), 0);
 }
 
 size_t bk_size_of_supports(const bk_topology *topology) {
@@ -62,7 +62,7 @@ size_t bk_size_of_supports(const bk_topology *topology) {
 /// Only in bulk is the gain worth a round for the few crossings that turn out to be needed.
 static void mark_supports(bk_resolution *job) {
     bk_responder *r = job->responder;
-    bk_buffer *supports = &r->supports;
+    bk_buffer *supports = &r->contacts.supports;
     job->has_supports = r->detector->hits.count > BK_LARGE_ZONE;
     if (!job->has_supports) return;
     const size_t size = bk_size_of_supports(r->topology);
@@ -72,7 +72,7 @@ static void mark_supports(bk_resolution *job) {
               .paths = &r->step->paths, .supports = supports);
 }
 
-bool bk_add_hits(bk_resolution *job, uint32_t kind, bool holds) {
+bool bk_add_hits(bk_resolution *job, uint32_t kind, bool separates_touching) {
     bk_responder *r = job->responder;
     bk_hits *hits = &r->detector->hits;
     if (hits->count == 0) return false;
@@ -80,22 +80,22 @@ bool bk_add_hits(bk_resolution *job, uint32_t kind, bool holds) {
     bk_reserve_round(job, hits->count);
     if (kind == BK_NEAR_AT_START) mark_supports(job);
     bk_clear_counters(r->step, BK_COUNTER_OPEN, 1);
-    if (holds)
+    if (separates_touching)
         BK_LAUNCH(r->engine, separate_vertices, r->topology->vertex_count + 1,
                   .parents = &r->parents);
     BK_LAUNCH(r->engine, add_contacts, hits->count, CONTACT_ARGUMENTS(job),
-              BK_SURFACE_ARGUMENTS(r->detector), .wedge_starts = &r->wedge_starts,
-              .wedges = &r->wedges, .hits = &hits->records, .order = &hits->sorter.values,
-              .counters = &r->step->counters, .supports = &r->supports,
+              BK_SURFACE_ARGUMENTS(r->detector), .wedge_starts = &r->mesh.wedge_starts,
+              .wedges = &r->mesh.wedges, .hits = &hits->records, .order = &hits->sorter.values,
+              .counters = &r->step->counters, .supports = &r->contacts.supports,
               .has_supports = job->has_supports, .tangles = &r->tangles, .patches = &r->parents,
-              .behind = r->topology->vertex_count, .is_bare = job->is_bare, .kind = kind,
-              .holds = holds,
-              .is_choosy = !job->is_precise && job->solves < CHOOSY_ROUNDS &&
-                           job->options.rounds > 4 * CHOOSY_ROUNDS);
+              .behind = r->topology->vertex_count, .is_safety_only = job->is_safety_only,
+              .kind = kind, .separates_touching = separates_touching,
+              .keeps_local_minima = !job->is_precise && job->solves < LOCAL_MINIMUM_ROUNDS &&
+                                    job->options.rounds > 4 * LOCAL_MINIMUM_ROUNDS);
     const bool is_open = bk_read_counters(r->step)[BK_COUNTER_OPEN];
-    if (is_open) r->contact_count += hits->count;
-    if (holds)
-        BK_LAUNCH(r->engine, finish_holds, r->contact_count, .contacts = &r->contacts,
+    if (is_open) r->contacts.count += hits->count;
+    if (separates_touching)
+        BK_LAUNCH(r->engine, finish_touching, r->contacts.count, .contacts = &r->contacts.records,
                   .states = &r->step->states, .patches = &r->parents,
                   .behind = r->topology->vertex_count);
     return is_open;
@@ -105,8 +105,8 @@ static void add_attachments(bk_resolution *job) {
     bk_responder *r = job->responder;
     const size_t count = job->options.attachment_count;
     bk_reserve_round(job, count);
-    bk_grow(&r->workspace, &r->tethers, count * sizeof(bk_tether), 0);
-    bk_tether *tethers = bk_host_memory(r->engine, &r->tethers);
+    bk_grow(&r->workspace, &r->contacts.tethers, count * sizeof(bk_tether), 0);
+    bk_tether *tethers = bk_host_memory(r->engine, &r->contacts.tethers);
     for (size_t k = 0; tethers && k < count; k++) {
         const bk_attachment *given = &job->options.attachments[k];
         // Weights that sum to exactly 1 are what keeps momentum.
@@ -119,9 +119,10 @@ static void add_attachments(bk_resolution *job) {
             tethers[k].weights[c] = given->weights[c] / sum;
         }
     }
-    bk_upload(r->engine, &r->tethers, count * sizeof(bk_tether));
-    BK_LAUNCH(r->engine, add_attachments, count, CONTACT_ARGUMENTS(job), .tethers = &r->tethers);
-    r->contact_count += (uint32_t)count;
+    bk_upload(r->engine, &r->contacts.tethers, count * sizeof(bk_tether));
+    BK_LAUNCH(r->engine, add_attachments, count, CONTACT_ARGUMENTS(job),
+              .tethers = &r->contacts.tethers);
+    r->contacts.count += (uint32_t)count;
 }
 
 static void limit_edges(bk_resolution *job) {
@@ -131,38 +132,38 @@ static void limit_edges(bk_resolution *job) {
     bk_switch_stage(r->context, BK_STAGE_RESPONSE);
     bk_reserve_round(job, count);
     BK_LAUNCH(r->engine, limit_edges, count, CONTACT_ARGUMENTS(job),
-              .primitives = &r->topology->primitives, .lengths = &r->edge_lengths,
+              .primitives = &r->topology->primitives, .lengths = &r->mesh.edge_lengths,
               .factor = 1 + job->options.strain_limit, .first_edge = r->topology->starts[BK_EDGES]);
-    r->contact_count += count;
+    r->contacts.count += count;
 }
 
 bool bk_add_tethers(bk_resolution *job) {
-    const uint32_t before = job->responder->contact_count;
+    const uint32_t before = job->responder->contacts.count;
     if (job->options.attachment_count) add_attachments(job);
     if (job->options.strain_limit > 0) limit_edges(job);
-    return job->responder->contact_count > before;
+    return job->responder->contacts.count > before;
 }
 
 void bk_form_zones(bk_responder *r) {
     bk_engine *engine = r->engine;
     BK_LAUNCH(engine, separate_vertices, r->topology->vertex_count, .parents = &r->parents);
-    BK_LAUNCH(engine, unite_contacts, r->contact_count, .contacts = &r->contacts,
+    BK_LAUNCH(engine, unite_contacts, r->contacts.count, .contacts = &r->contacts.records,
               .parents = &r->parents);
     bk_clear_counters(r->step, BK_COUNTER_LISTED, 1);
     const double extent = bk_vec_largest(bk_vec_sub(r->step->bounds.high, r->step->bounds.low));
     const bk_units grid = {r->step->bounds.low,
                            bk_unit_scale(extent) * (1 << BK_CONTACT_GRID_BITS)};
-    BK_LAUNCH(engine, zone_keys, r->contact_count, .paths = &r->step->paths, .grid = grid,
-              .contacts = &r->contacts, .parents = &r->parents, .keys = &r->zones.sorter.keys,
-              .order = &r->zones.sorter.values, .counters = &r->step->counters,
-              .vertex_count = r->topology->vertex_count);
-    bk_find_groups(r, &r->zones, r->contact_count, 3 * BK_CONTACT_GRID_BITS);
-    r->contact_count = r->zones.member_count + bk_read_counters(r->step)[BK_COUNTER_LISTED];
+    BK_LAUNCH(engine, zone_keys, r->contacts.count, .paths = &r->step->paths, .grid = grid,
+              .contacts = &r->contacts.records, .parents = &r->parents,
+              .keys = &r->zones.sorter.keys, .order = &r->zones.sorter.values,
+              .counters = &r->step->counters, .vertex_count = r->topology->vertex_count);
+    bk_find_groups(r, &r->zones, r->contacts.count, 3 * BK_CONTACT_GRID_BITS);
+    r->contacts.count = r->zones.member_count + bk_read_counters(r->step)[BK_COUNTER_LISTED];
     // A spare that was refused is in no workspace, which would never release what it got.
     if (!bk_is_ok(engine)) return;
-    bk_swap_storage(&r->contacts, &r->spare_contacts);
-    BK_LAUNCH(engine, gather_contacts, r->contact_count, .from = &r->spare_contacts,
-              .order = &r->zones.sorter.values, .contacts = &r->contacts,
+    bk_swap_storage(&r->contacts.records, &r->contacts.spare);
+    BK_LAUNCH(engine, gather_contacts, r->contacts.count, .from = &r->contacts.spare,
+              .order = &r->zones.sorter.values, .contacts = &r->contacts.records,
               .corner_keys = &r->corners.sorter.keys, .corners = &r->corners.sorter.values,
               .vertex_count = r->topology->vertex_count);
     bk_find_groups(r, &r->corners, 4 * r->zones.member_count, 0);

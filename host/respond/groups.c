@@ -26,6 +26,6 @@ void bk_find_groups(bk_responder *r, bk_groups *groups, uint32_t count, uint32_t
 
 void bk_sum_groups(bk_responder *r, const bk_groups *groups, uint32_t width) {
     BK_LAUNCH(r->engine, sum_blocks, (groups->member_count + BK_SUM_BLOCK - 1) / BK_SUM_BLOCK,
-              .group_of = &groups->group_of, .rows = &r->rows, .row_count = groups->member_count,
+              .group_of = &groups->group_of, .terms = &r->terms, .row_count = groups->member_count,
               .width = width);
 }

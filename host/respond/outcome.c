@@ -5,26 +5,26 @@
 static uint32_t list_pushed_contacts(bk_responder *r) {
     bk_sorter *sorter = &r->detector->hits.sorter;
     const uint32_t shift = bk_key_shift(r->topology);
-    bk_sorter_grow(&r->detector->workspace, sorter, r->contact_count);
+    bk_sorter_grow(&r->detector->workspace, sorter, r->contacts.count);
     bk_clear_counters(r->step, BK_COUNTER_LISTED, 1);
-    BK_LAUNCH(r->engine, pushed_keys, r->contact_count, .contacts = &r->contacts,
+    BK_LAUNCH(r->engine, pushed_keys, r->contacts.count, .contacts = &r->contacts.records,
               .keys = &sorter->keys, .order = &sorter->values, .counters = &r->step->counters,
               .shift = shift);
-    bk_sort(r->engine, sorter, r->contact_count, 2 * shift);
+    bk_sort(r->engine, sorter, r->contacts.count, 2 * shift);
     return bk_read_counters(r->step)[BK_COUNTER_LISTED];
 }
 
 /// Returns their number. The last step's stay until this one has succeeded.
-static uint32_t remember_impulses(bk_responder *r) {
+static uint32_t store_warm_start(bk_responder *r) {
     const bk_sorter *sorter = &r->detector->hits.sorter;
     const uint32_t count = list_pushed_contacts(r);
-    bk_grow(&r->workspace, &r->next_memories, count * sizeof(bk_memory), 0);
-    bk_reserve(&r->workspace, &r->memories,
-               sizeof(bk_memory)); // So that the workspace has both.
-    BK_LAUNCH(r->engine, remember_impulses, count, .contacts = &r->contacts, .keys = &sorter->keys,
-              .order = &sorter->values, .memories = &r->next_memories);
+    bk_grow(&r->workspace, &r->warm_start.next, count * sizeof(bk_cached_impulse), 0);
+    bk_reserve(&r->workspace, &r->warm_start.impulses,
+               sizeof(bk_cached_impulse)); // So that the workspace has both.
+    BK_LAUNCH(r->engine, store_warm_start, count, .contacts = &r->contacts.records,
+              .keys = &sorter->keys, .order = &sorter->values, .warm_start = &r->warm_start.next);
     if (bk_keeps_copies(r->engine))
-        bk_download(r->engine, &r->next_memories, count * sizeof(bk_memory));
+        bk_download(r->engine, &r->warm_start.next, count * sizeof(bk_cached_impulse));
     return count;
 }
 
@@ -34,13 +34,14 @@ static void describe_contacts(const bk_resolution *job) {
     const uint32_t count = list_pushed_contacts(r);
     hits->count = 0;
     bk_hits_grow(&r->detector->workspace, hits, count);
-    bk_grow(&r->workspace, &r->impulses, count * sizeof(bk_vec), 0);
-    BK_LAUNCH(r->engine, describe_contacts, count, .contacts = &r->contacts,
+    bk_grow(&r->workspace, &r->reported_impulses, count * sizeof(bk_vec), 0);
+    BK_LAUNCH(r->engine, describe_contacts, count, .contacts = &r->contacts.records,
               .order = &hits->sorter.values, .paths = &r->step->paths, .hits = &hits->records,
-              .impulses = &r->impulses, .factor = r->topology->mass_unit / job->options.duration);
+              .impulses = &r->reported_impulses,
+              .factor = r->topology->mass_unit / job->options.duration);
     hits->count = count;
     bk_describe(r->detector, job->result);
-    job->result->impulses = bk_download(r->engine, &r->impulses, count * sizeof(bk_vec));
+    job->result->impulses = bk_download(r->engine, &r->reported_impulses, count * sizeof(bk_vec));
 }
 
 /// Writes the vertices that have a state bit, if `list` is given, and returns their number.
@@ -67,8 +68,8 @@ static size_t number_zones(const bk_responder *r, const uint32_t *labels, uint32
 
 static void report_vertices(bk_responder *r, const uint32_t *states, bk_result *result) {
     const size_t count = r->topology->vertex_count;
-    BK_LAUNCH(r->engine, label_zones, count, .parents = &r->history, .states = &r->step->states,
-              .labels = &r->parents);
+    BK_LAUNCH(r->engine, label_zones, count, .parents = &r->reported_zones,
+              .states = &r->step->states, .labels = &r->parents);
     const uint32_t *labels = bk_download(r->engine, &r->parents, count * sizeof *labels);
     uint32_t *lists[BK_LIST_COUNT], seen = 0;
     for (int k = 0; k < BK_LIST_COUNT; k++)
@@ -131,7 +132,7 @@ void bk_report_outcome(bk_resolution *job) {
     bk_engine *engine = r->engine;
     const size_t count = r->topology->vertex_count;
     const uint32_t memory_count =
-        job->options.flags & BK_RESOLVE_WARM_START ? remember_impulses(r) : 0;
+        job->options.flags & BK_RESOLVE_WARM_START ? store_warm_start(r) : 0;
     if (job->velocities.scalar) {
         // No contact accounts for what the fail-safe did, so its result stands in for the input.
         if (job->rigid_rounds)
@@ -148,8 +149,8 @@ void bk_report_outcome(bk_resolution *job) {
         job->is_on_device ? store_device_points(job) : store_host_points(job, states);
     bk_finish(engine);
     if (!bk_is_ok(engine)) return;
-    if (memory_count) bk_swap_storage(&r->memories, &r->next_memories);
-    r->memory_count = memory_count;
+    if (memory_count) bk_swap_storage(&r->warm_start.impulses, &r->warm_start.next);
+    r->warm_start.count = memory_count;
     job->result->counts[BK_COUNT_MOVED] = moved;
     job->result->ending = job->rigid_rounds ? BK_ENDED_BY_FAIL_SAFE
                           : moved           ? BK_ENDED_BY_SOLVER

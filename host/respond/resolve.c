@@ -16,9 +16,10 @@ void bk_open_responder(bk_responder *r, bk_detector *detector) {
     *r = (bk_responder){.topology = detector->topology,
                         .context = detector->context,
                         .engine = detector->engine,
-                        .detector = detector, .step = detector->step,
+                        .detector = detector,
+                        .step = detector->step,
                         .workspace.engine = detector->engine,
-                        .impulses.is_result = true};
+                        .reported_impulses.is_result = true};
 }
 
 typedef struct {
@@ -78,7 +79,7 @@ static void find_tangles(bk_resolution *job) {
 static void measure(void *job, bk_detector *d, uint32_t count, bool is_edges) {
     const bk_responder *r = ((bk_resolution *)job)->responder;
     BK_LAUNCH(r->engine, measure_pairs, count, BK_SOLVE_ARGUMENTS(d, is_edges),
-              .wedge_starts = &r->wedge_starts, .wedges = &r->wedges);
+              .wedge_starts = &r->mesh.wedge_starts, .wedges = &r->mesh.wedges);
 }
 
 static void make_room(void *job, size_t count) {
@@ -115,10 +116,10 @@ static bool may_have_come_close(bk_responder *r) {
 typedef struct {
     uint32_t least_hits, rounds_since_least, refinements;
     bool is_first;
-} progress;
+} round_progress;
 
 /// Answers the hits of a detection. Returns false if none called for it.
-static bool respond(bk_resolution *job, progress *so_far) {
+static bool respond(bk_resolution *job, round_progress *so_far) {
     bk_responder *r = job->responder;
     const bool is_first = so_far->is_first;
     so_far->is_first = false;
@@ -126,9 +127,9 @@ static bool respond(bk_resolution *job, progress *so_far) {
     if (r->detector->hits.count == 0) return false;
     if (job->solves >= job->options.rounds || so_far->rounds_since_least >= STALLED_ROUNDS)
         return bk_failsafe_round(job);
-    if (job->is_precise && !job->is_bare && job->solves >= PRECISE_ROUNDS) {
-        job->is_bare = true;
-        BK_LAUNCH(r->engine, retire_contacts, r->contact_count, .contacts = &r->contacts);
+    if (job->is_precise && !job->is_safety_only && job->solves >= PRECISE_ROUNDS) {
+        job->is_safety_only = true;
+        BK_LAUNCH(r->engine, retire_contacts, r->contacts.count, .contacts = &r->contacts.records);
     }
     if (!bk_add_hits(job, BK_IMPACT, is_first)) return false;
     so_far->rounds_since_least =
@@ -140,36 +141,43 @@ static bool respond(bk_resolution *job, progress *so_far) {
 }
 
 /// Once nothing collides, every pair is on its right side at the end, and can be measured there.
-static bool refine(bk_resolution *job, progress *so_far) {
+static bool refine(bk_resolution *job, round_progress *so_far) {
     bk_responder *r = job->responder;
     if (!r->step->is_thick || so_far->refinements >= REFINEMENTS ||
-        job->solves >= job->options.rounds || job->is_bare || job->rigid_rounds > 0)
+        job->solves >= job->options.rounds || job->is_safety_only || job->rigid_rounds > 0)
         return false;
     if (!may_have_come_close(r) || !add_close_pairs(job, 1)) {
         so_far->refinements = REFINEMENTS;
         return false;
     }
-    *so_far = (progress){UINT32_MAX, 0, so_far->refinements + 1, false};
+    *so_far = (round_progress){UINT32_MAX, 0, so_far->refinements + 1, false};
     job->solves++;
     bk_solve_positions(job);
     return true;
 }
 
-static void run_rounds(bk_resolution *job) {
-    bk_responder *r = job->responder;
-    progress so_far = {.least_hits = UINT32_MAX, .is_first = true};
-    // The input's own collisions are counted before anything moves. If something then does, they
-    // are stale.
+static void count_collisions(bk_resolution *job) {
     search(job, whole_step, false);
-    bk_count_hits(r->detector, job->result);
-    job->result->earliest = bk_earliest_hit(r->detector, false).time;
+    bk_count_hits(job->responder->detector, job->result);
+    job->result->earliest = bk_earliest_hit(job->responder->detector, false).time;
+}
+
+/// Meets the contacts that are known beforehand: pairs that start close, and tethers.
+static void solve_known_contacts(bk_resolution *job) {
+    bk_responder *r = job->responder;
+    if (!r->step->is_thick && !job->options.attachment_count && job->options.strain_limit == 0)
+        return;
+    const bool has_close_pairs = r->step->is_thick && add_close_pairs(job, 0);
+    if (has_close_pairs && bk_read_counters(r->step)[BK_COUNTER_PUSHES]) bk_relax_targets(job);
+    if (bk_add_tethers(job) || has_close_pairs) bk_solve_positions(job);
+    search(job, whole_step, true);
+}
+
+/// Answers hits and detects again, until a detection of every pair finds nothing to answer.
+static void solve_impacts(bk_resolution *job) {
+    bk_responder *r = job->responder;
+    round_progress so_far = {.least_hits = UINT32_MAX, .is_first = true};
     bool sees_all = true;
-    if (r->step->is_thick || job->options.attachment_count || job->options.strain_limit > 0) {
-        const bool has_close_pairs = r->step->is_thick && add_close_pairs(job, 0);
-        if (has_close_pairs && bk_read_counters(r->step)[BK_COUNTER_PUSHES]) bk_temper_pushes(job);
-        if (bk_add_tethers(job) || has_close_pairs) bk_solve_positions(job);
-        search(job, whole_step, true);
-    }
     // After a response, only pairs with a vertex that moved or was hit are looked at.
     while (bk_is_ok(r->engine)) {
         if (respond(job, &so_far)) sees_all = false;
@@ -183,18 +191,17 @@ void bk_foresee_resolution(bk_resolution *job, size_t contacts) {
     bk_responder *r = job->responder;
     const uint32_t edges = r->topology->starts[BK_KINDS] - r->topology->starts[BK_EDGES];
     contacts += job->options.attachment_count + (job->options.strain_limit > 0 ? edges : 0);
-    r->contact_count = 0;
+    r->contacts.count = 0;
     bk_reserve_round(job, contacts);
     bk_reserve_failsafe(r);
     bk_expect(r->engine, job->options.attachment_count * sizeof(bk_tether) +
                              (job->options.strain_limit > 0 ? edges * sizeof(double) : 0) +
                              (r->step->is_thick ? bk_size_of_supports(r->topology) : 0));
     if (job->options.flags & BK_RESOLVE_WARM_START)
-        bk_grow(&r->workspace, &r->memories, contacts * sizeof(bk_memory), 0);
+        bk_grow(&r->workspace, &r->warm_start.impulses, contacts * sizeof(bk_cached_impulse), 0);
 }
 
-void bk_run_resolution(bk_resolution *job, const bk_resolve_options *given) {
-    if (!bk_check_resolution(job, given)) return;
+static void load_step(bk_resolution *job) {
     bk_responder *r = job->responder;
     const bk_resolve_options *options = &job->options;
     r->step = job->step;
@@ -205,32 +212,46 @@ void bk_run_resolution(bk_resolution *job, const bk_resolve_options *given) {
                                              .vertex_thickness = r->topology->thickness,
                                              .vertex_friction = r->topology->friction,
                                              .is_on_device = job->is_on_device});
-    job->limits =
-        (bk_limits){.units = r->step->units, .is_float = job->positions.scalar == BK_FLOAT};
+    job->format =
+        (bk_output_format){.units = r->step->units, .is_float = job->positions.scalar == BK_FLOAT};
     job->is_precise = r->step->is_thick || options->friction > 0 || r->topology->friction ||
                       options->attachment_count || options->strain_limit > 0 ||
                       r->topology->freedoms.storage.size > 0;
-    r->contact_count = 0;
-    if (!(options->flags & BK_RESOLVE_WARM_START)) r->memory_count = 0;
+    r->contacts.count = 0;
+    if (!(options->flags & BK_RESOLVE_WARM_START)) r->warm_start.count = 0;
     bk_prepare_wedges(r);
     bk_switch_stage(r->context, BK_STAGE_RESPONSE);
-    bk_reserve(&r->workspace, &r->history, r->topology->vertex_count * sizeof(uint32_t));
+    bk_reserve(&r->workspace, &r->reported_zones, r->topology->vertex_count * sizeof(uint32_t));
     bk_reserve(&r->workspace, &r->parents, (r->topology->vertex_count + 1) * sizeof(uint32_t));
-    BK_LAUNCH(r->engine, separate_vertices, r->topology->vertex_count, .parents = &r->history);
+    BK_LAUNCH(r->engine, separate_vertices, r->topology->vertex_count,
+              .parents = &r->reported_zones);
     if (job->velocities.scalar) {
         bk_reserve(&r->workspace, &r->motions, r->topology->vertex_count * sizeof(bk_vec));
         BK_LAUNCH(r->engine, keep_motions, r->topology->vertex_count, .paths = &r->step->paths,
                   .motions = &r->motions);
     }
-    const size_t refused_so_far = r->engine->refused;
-    bk_update_trees(r->detector, r->step, whole_step);
-    find_tangles(job);
-    run_rounds(job);
-    bk_report_outcome(job);
-    if (!r->engine->refused) return;
+}
+
+/// After the budget has refused something in the rounds, makes the error name enough for them all.
+static void name_need(bk_resolution *job, size_t refused_so_far) {
+    bk_responder *r = job->responder;
     const size_t *counts = job->result->counts;
     const size_t known =
         BK_MAX(job->most_contacts, counts[BK_COUNT_VERTEX_FACE] + counts[BK_COUNT_EDGE_EDGE]);
     r->engine->refused = refused_so_far + 1;
     bk_foresee_resolution(job, (size_t)((double)known * CONTACT_GROWTH));
+}
+
+void bk_run_resolution(bk_resolution *job, const bk_resolve_options *given) {
+    if (!bk_check_resolution(job, given)) return;
+    bk_responder *r = job->responder;
+    load_step(job);
+    const size_t refused_so_far = r->engine->refused;
+    bk_update_trees(r->detector, r->step, whole_step);
+    find_tangles(job);
+    count_collisions(job);
+    solve_known_contacts(job);
+    solve_impacts(job);
+    bk_report_outcome(job);
+    if (r->engine->refused) name_need(job, refused_so_far);
 }

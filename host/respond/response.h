@@ -1,4 +1,5 @@
-// The parts of bk_resolve.
+// The response: from a step that collides to the nearest one that does not. resolve.c has the
+// phases, and docs/internals/response.md the method.
 #ifndef BK_RESPOND_RESPONSE_H
 #define BK_RESPOND_RESPONSE_H
 
@@ -10,10 +11,64 @@ BK_RESPONSE_KERNELS(BK_DECLARE_KERNEL)
 /// Runs of equal keys among sorted ones; see kernels/respond/groups.h.
 typedef struct {
     bk_sorter sorter;
-    bk_buffer group_of, starts;
+    bk_buffer group_of, starts; ///< Each member's group, and each group's first member.
     uint32_t count, member_count;
 } bk_groups;
 
+/// What the response derives from the topology when it first needs it.
+typedef struct {
+    bk_buffer wedge_starts, wedges; ///< Each vertex's one-ring; see kernels/respond/one_ring.h.
+    bk_buffer edge_lengths;         ///< At rest, for a strain limit.
+    bool has_wedges, has_edge_lengths;
+} bk_derived_mesh;
+
+typedef struct {
+    bk_buffer records;  ///< bk_contact. After bk_form_zones the live ones come first, by zone.
+    bk_buffer spare;    ///< Room to reorder them.
+    bk_buffer tethers;  ///< bk_tether: the caller's attachments.
+    bk_buffer supports; ///< See kernels/respond/supports.h.
+    uint32_t count;
+} bk_contact_list;
+
+/// The buffers of a solve; kernels/respond/constraints.h has the equations.
+typedef struct {
+    // For each live contact. Within a block, rows are ordered by colour.
+    bk_buffer row_of;                ///< The index of a contact's row.
+    bk_buffer rows, details;         ///< bk_constraint and bk_row_details.
+    bk_buffer previous_impulses;     ///< The sum over the earlier rounds.
+    bk_buffer impulses;              ///< p: this round's.
+    bk_buffer extrapolated;          ///< y: p carried on by momentum.
+    bk_buffer residuals, directions; ///< r and q of conjugate gradients.
+
+    // For each vertex that the contacts move.
+    bk_buffer movers;         ///< bk_mover.
+    bk_buffer corner_weights; ///< Its w in each of its contacts.
+    bk_buffer slot_starts;    ///< Its first slot.
+
+    // For each vertex of the mesh.
+    bk_buffer corrections; ///< d: how far the impulses move it.
+    bk_buffer couplings;   ///< sum |w| / m over its contacts.
+
+    // For each slot, which is one block's copy of one vertex.
+    bk_buffer slots, slot_momenta, slot_blocks;
+
+    bk_buffer colour_ends;                   ///< Where each colour's rows end, in each block.
+    bk_buffer block_progress, zone_progress; ///< bk_block_progress and bk_zone_progress.
+} bk_solver_buffers;
+
+typedef struct {
+    bk_buffer vertices; ///< bk_rigid_vertex.
+    bk_buffer zones;    ///< bk_rigid_zone, at the index of the zone's least vertex.
+    bk_buffer motions;  ///< bk_affine_motion, for each zone that a round moves.
+} bk_failsafe;
+
+typedef struct {
+    bk_buffer impulses; ///< bk_cached_impulse: the last step's, sorted by pair.
+    bk_buffer next;     ///< This step's, which replace them once it has succeeded.
+    uint32_t count;
+} bk_warm_start;
+
+/// What the response keeps from call to call.
 typedef struct {
     const bk_topology *topology;
     bk_context *context;
@@ -21,17 +76,23 @@ typedef struct {
     bk_detector *detector;
     bk_step *step; ///< The one that is being resolved.
     bk_workspace workspace;
-    bk_buffer impulses;
-    bk_buffer wedge_starts, wedges, edge_lengths;
-    bool has_wedges, has_edge_lengths, has_sought_tangles;
-    bk_buffer contacts, spare_contacts, tethers, memories, next_memories, supports;
-    uint32_t contact_count, memory_count;
-    bk_buffer history, tangles, parents, rows;
-    bk_groups zones, corners;
-    bk_buffer places, colour_ends, slot_starts, slots, shares, slot_blocks, paces;
-    bk_buffer constraints, gauges, pasts, values, pushes, zone_states, residuals, directions;
-    bk_buffer movers, corner_weights, loads, shifts, motions;
-    bk_buffer members, verdicts, zone_motions;
+    bk_derived_mesh mesh;
+    bk_contact_list contacts;
+    bk_groups zones;   ///< The live contacts, or in the fail-safe the vertices, by zone.
+    bk_groups corners; ///< The free corners of the live contacts, by vertex.
+    bk_buffer terms;   ///< Doubles that bk_sum_groups adds up over each zone.
+    bk_solver_buffers solver;
+    bk_failsafe failsafe;
+    bk_warm_start warm_start;
+
+    // Union-finds over the vertices.
+    bk_buffer parents;        ///< Joins those of the present round's zones,
+    bk_buffer reported_zones; ///< those that any contact has pushed together,
+    bk_buffer tangles;        ///< and those that intersect at the start.
+
+    bk_buffer motions;           ///< Each vertex's end minus its start, for the velocities.
+    bk_buffer reported_impulses; ///< The result's column.
+    bool has_sought_tangles;
 } bk_responder;
 
 /// One call of bk_resolve, with its arguments checked and its defaults filled in.
@@ -44,9 +105,9 @@ typedef struct {
     bk_view start, end;
     bk_output positions, velocities; ///< `velocities.scalar` is 0 if they were not asked for.
     bool is_on_device;               ///< The four arrays are bk_device_points.
-    bk_limits limits;
+    bk_output_format format;
     bool is_precise;       ///< Thickness, friction, guides or tethers make the exact answer matter.
-    bool is_bare;          ///< They have given way, so that the solver can end.
+    bool is_safety_only;   ///< They have given way, so that the solver can end.
     uint64_t solves;       ///< Rounds of the solver so far that count against `options.rounds`.
     uint64_t rigid_rounds; ///< Rounds of the fail-safe so far.
 
@@ -88,7 +149,7 @@ void bk_groups_grow(bk_responder *r, bk_groups *groups, size_t count);
 /// marks one to leave out.
 void bk_find_groups(bk_responder *r, bk_groups *groups, uint32_t count, uint32_t shift);
 
-/// Adds up `r->rows`, one for each member, as far as bk_group_sum needs.
+/// Adds up `r->terms`, one for each member, as far as bk_group_sum needs.
 void bk_sum_groups(bk_responder *r, const bk_groups *groups, uint32_t width);
 
 // contacts.c
@@ -99,7 +160,7 @@ void bk_reserve_round(bk_resolution *job, size_t more);
 size_t bk_size_of_supports(const bk_topology *topology);
 
 /// Turns the scene's hits into contacts of a kind. Returns false if none calls for a solve.
-bool bk_add_hits(bk_resolution *job, uint32_t kind, bool holds);
+bool bk_add_hits(bk_resolution *job, uint32_t kind, bool separates_touching);
 
 /// Returns false if there are none.
 bool bk_add_tethers(bk_resolution *job);
@@ -110,12 +171,12 @@ void bk_form_zones(bk_responder *r);
 // solver.c
 
 /// Lowers the targets of pairs that start too close to what they can reach together.
-void bk_temper_pushes(bk_resolution *job);
+void bk_relax_targets(bk_resolution *job);
 
 /// Moves the vertices so as to meet the live contacts.
 void bk_solve_positions(bk_resolution *job);
 
-/// Corrects `response.motions` over the contacts that pushed.
+/// Corrects the responder's `motions` over the contacts that pushed.
 void bk_solve_velocities(bk_resolution *job);
 
 // failsafe.c

@@ -9,12 +9,13 @@ enum { SWEEPS_PER_ROUND = 12, PRECISE_SWEEPS = 96, MOST_SWEEPS = 600, SWEEPS_PER
 enum { PRECISE_IDLE_ROUNDS = 3 };
 
 /// Few enough that pushes which contradict each other cannot lever a vertex far.
-enum { PUSH_SWEEPS = 4 };
+enum { RELAXING_SWEEPS = 4 };
 
 #define SOLVER_ARGUMENTS(r) \
-    .contacts = &(r)->contacts, .constraints = &(r)->constraints, .gauges = &(r)->gauges, \
-    .pasts = &(r)->pasts, .zones = &(r)->zone_states, .shifts = &(r)->shifts, \
-    .values = &(r)->values, .pushes = &(r)->pushes
+    .contacts = &(r)->contacts.records, .rows = &(r)->solver.rows, \
+    .details = &(r)->solver.details, .previous_impulses = &(r)->solver.previous_impulses, \
+    .zones = &(r)->solver.zone_progress, .corrections = &(r)->solver.corrections, \
+    .impulses = &(r)->solver.impulses, .extrapolated = &(r)->solver.extrapolated
 #define FREEDOM_ARGUMENTS(r) \
     .freedoms = &(r)->topology->freedoms, .has_freedoms = (r)->topology->freedoms.storage.size > 0
 
@@ -31,108 +32,117 @@ static const bk_buffer *form_blocks(bk_responder *r) {
     BK_LAUNCH(engine, fill_words, 4 * count, .to = corner_slots, .word = BK_NONE);
     BK_LAUNCH(engine, count_slots, movers + 1, .starts = &r->corners.starts,
               .corners = &sorter->values, .corner_slots = corner_slots,
-              .colours_taken = colours_taken, .slot_starts = &r->slot_starts,
+              .colours_taken = colours_taken, .slot_starts = &r->solver.slot_starts,
               .mover_count = movers);
-    bk_scan(engine, &r->slot_starts, movers + 1);
+    bk_scan(engine, &r->solver.slot_starts, movers + 1);
     BK_LAUNCH(engine, colour_blocks, block_count(r), .corner_slots = corner_slots,
-              .colours_taken = colours_taken, .places = &r->places, .colour_ends = &r->colour_ends,
-              .contact_count = count);
+              .colours_taken = colours_taken, .row_of = &r->solver.row_of,
+              .colour_ends = &r->solver.colour_ends, .contact_count = count);
     BK_LAUNCH(engine, prepare_movers, movers, .starts = &r->corners.starts,
-              .corners = &sorter->values, .contacts = &r->contacts, .zone_of = &r->zones.group_of,
-              .inverse_masses = &r->topology->inverse_masses, .places = &r->places,
-              .slot_starts = &r->slot_starts, .corner_slots = corner_slots, .movers = &r->movers,
-              .corner_weights = &r->corner_weights, .loads = &r->loads, .slots = &r->slots,
-              .shares = &r->shares, .slot_blocks = &r->slot_blocks);
+              .corners = &sorter->values, .contacts = &r->contacts.records,
+              .zone_of = &r->zones.group_of, .inverse_masses = &r->topology->inverse_masses,
+              .row_of = &r->solver.row_of, .slot_starts = &r->solver.slot_starts,
+              .corner_slots = corner_slots, .movers = &r->solver.movers,
+              .corner_weights = &r->solver.corner_weights, .couplings = &r->solver.couplings,
+              .slots = &r->solver.slots, .slot_momenta = &r->solver.slot_momenta,
+              .slot_blocks = &r->solver.slot_blocks);
     return corner_slots;
 }
 
+/// Writes the rows of the live contacts, with zero impulses.
 static void prepare(bk_resolution *job, uint32_t problem) {
     bk_responder *r = job->responder;
     bk_engine *engine = r->engine;
     bk_form_zones(r);
     const bk_buffer *corner_slots = form_blocks(r);
     const uint32_t count = r->zones.member_count;
-    BK_LAUNCH(engine, prepare_constraints, count, .contacts = &r->contacts,
-              .paths = &r->step->paths, .loads = &r->loads, .zone_of = &r->zones.group_of,
-              .motions = &r->motions, .places = &r->places, .corner_slots = corner_slots,
-              .slots = &r->slots, .constraints = &r->constraints, .gauges = &r->gauges,
-              .pasts = &r->pasts, .values = &r->values, .pushes = &r->pushes, .limits = job->limits,
-              .restitution = job->options.restitution, .problem = problem);
-    bk_clear(engine, &r->shifts, 0, r->topology->vertex_count * sizeof(bk_padded));
-    bk_clear(engine, &r->zone_states, 0, r->zones.count * sizeof(bk_zone));
+    BK_LAUNCH(engine, prepare_rows, count, .contacts = &r->contacts.records,
+              .paths = &r->step->paths, .couplings = &r->solver.couplings,
+              .zone_of = &r->zones.group_of, .motions = &r->motions, .row_of = &r->solver.row_of,
+              .corner_slots = corner_slots, .slots = &r->solver.slots, .rows = &r->solver.rows,
+              .details = &r->solver.details, .previous_impulses = &r->solver.previous_impulses,
+              .impulses = &r->solver.impulses, .extrapolated = &r->solver.extrapolated,
+              .format = job->format, .restitution = job->options.restitution, .problem = problem);
+    bk_clear(engine, &r->solver.corrections, 0, r->topology->vertex_count * sizeof(bk_padded));
+    bk_clear(engine, &r->solver.zone_progress, 0, r->zones.count * sizeof(bk_zone_progress));
     if (job->options.solver != BK_SOLVER_CONJUGATE_GRADIENTS) return;
-    bk_clear(engine, &r->residuals, 0, count * sizeof(bk_padded));
-    bk_clear(engine, &r->directions, 0, count * sizeof(bk_padded));
+    bk_clear(engine, &r->solver.residuals, 0, count * sizeof(bk_padded));
+    bk_clear(engine, &r->solver.directions, 0, count * sizeof(bk_padded));
 }
 
-static bool has_open_zone(bk_responder *r, uint32_t sweep, bool is_precise, bool is_later) {
+/// Marks the zones that are done and the blocks that may rest. Returns whether any zone is left.
+static bool has_open_zone(bk_responder *r, uint32_t sweep, bool is_precise, bool is_later_solve) {
     // A long solve can be cancelled too.
     if (r->context->options.progress) bk_switch_stage(r->context, BK_STAGE_RESPONSE);
     bk_clear_counters(r->step, BK_COUNTER_OPEN, 1);
     BK_LAUNCH(r->engine, check_contacts, r->zones.member_count, SOLVER_ARGUMENTS(r),
-              .rows = &r->rows, .scale = r->step->units.scale);
+              .terms = &r->terms, .scale = r->step->units.scale);
     bk_sum_groups(r, &r->zones, BK_CHECK_WIDTH);
-    BK_LAUNCH(r->engine, check_zones, r->zones.count, .rows = &r->rows, .starts = &r->zones.starts,
-              .zones = &r->zone_states, .counters = &r->step->counters, .sweep = sweep,
-              .is_precise = is_precise, .is_later = is_later);
-    BK_LAUNCH(r->engine, check_blocks, block_count(r), .rows = &r->rows,
-              .zone_of = &r->zones.group_of, .zones = &r->zone_states, .paces = &r->paces,
-              .contact_count = r->zones.member_count, .sweep = sweep);
+    BK_LAUNCH(r->engine, check_zones, r->zones.count, .terms = &r->terms,
+              .starts = &r->zones.starts, .zones = &r->solver.zone_progress,
+              .counters = &r->step->counters, .sweep = sweep, .is_precise = is_precise,
+              .is_later_solve = is_later_solve);
+    BK_LAUNCH(r->engine, check_blocks, block_count(r), .terms = &r->terms,
+              .zone_of = &r->zones.group_of, .zones = &r->solver.zone_progress,
+              .block_progress = &r->solver.block_progress, .contact_count = r->zones.member_count,
+              .sweep = sweep);
     return bk_read_counters(r->step)[BK_COUNTER_OPEN];
 }
 
 static void gather(bk_responder *r, const bk_buffer *impulses, bool takes_all) {
-    BK_LAUNCH(r->engine, gather_impulses, r->corners.count, .movers = &r->movers,
-              .zones = &r->zone_states, .starts = &r->corners.starts,
-              .corners = &r->corners.sorter.values, .corner_weights = &r->corner_weights,
-              .impulses = impulses, .shifts = &r->shifts, FREEDOM_ARGUMENTS(r),
+    BK_LAUNCH(r->engine, gather_impulses, r->corners.count, .movers = &r->solver.movers,
+              .zones = &r->solver.zone_progress, .starts = &r->corners.starts,
+              .corners = &r->corners.sorter.values, .corner_weights = &r->solver.corner_weights,
+              .impulses = impulses, .corrections = &r->solver.corrections, FREEDOM_ARGUMENTS(r),
               .takes_all = takes_all);
 }
 
 #define SLOT_ARGUMENTS(r) \
-    .movers = &(r)->movers, .slot_starts = &(r)->slot_starts, .slots = &(r)->slots, \
-    .shifts = &(r)->shifts
+    .movers = &(r)->solver.movers, .slot_starts = &(r)->solver.slot_starts, \
+    .slots = &(r)->solver.slots, .corrections = &(r)->solver.corrections
 
 static void update_by_blocks(bk_responder *r, uint32_t sweep) {
     BK_LAUNCH(r->engine, sweep_blocks, block_count(r), SOLVER_ARGUMENTS(r),
-              .colour_ends = &r->colour_ends, .paces = &r->paces, .slots = &r->slots,
-              FREEDOM_ARGUMENTS(r), .sweep = sweep);
-    BK_LAUNCH(r->engine, merge_slots, r->corners.count, SLOT_ARGUMENTS(r), .zones = &r->zone_states,
-              .slot_blocks = &r->slot_blocks, .paces = &r->paces, .shares = &r->shares,
+              .colour_ends = &r->solver.colour_ends, .block_progress = &r->solver.block_progress,
+              .slots = &r->solver.slots, FREEDOM_ARGUMENTS(r), .sweep = sweep);
+    BK_LAUNCH(r->engine, merge_slots, r->corners.count, SLOT_ARGUMENTS(r),
+              .zones = &r->solver.zone_progress, .slot_blocks = &r->solver.slot_blocks,
+              .block_progress = &r->solver.block_progress, .slot_momenta = &r->solver.slot_momenta,
               .sweep = sweep);
 }
 
 #define CONJUGATE_ARGUMENTS(r) \
-    SOLVER_ARGUMENTS(r), .residuals = &(r)->residuals, .directions = &(r)->directions, \
-                         .rows = &(r)->rows, .scale = (r)->step->units.scale
+    SOLVER_ARGUMENTS(r), .residuals = &(r)->solver.residuals, \
+                         .directions = &(r)->solver.directions, .terms = &(r)->terms, \
+                         .scale = (r)->step->units.scale
 #define FACTOR_ARGUMENTS(r) \
-    .rows = &(r)->rows, .starts = &(r)->zones.starts, .zones = &(r)->zone_states
+    .terms = &(r)->terms, .starts = &(r)->zones.starts, .zones = &(r)->solver.zone_progress
 
 static void update_by_conjugate_gradients(bk_responder *r) {
     bk_engine *engine = r->engine;
     const uint32_t count = r->zones.member_count;
     BK_LAUNCH(engine, find_residuals, count, CONJUGATE_ARGUMENTS(r));
     bk_sum_groups(r, &r->zones, BK_CONJUGATE_WIDTH);
-    BK_LAUNCH(engine, weigh_directions, r->zones.count, FACTOR_ARGUMENTS(r));
-    BK_LAUNCH(engine, turn_directions, count, CONJUGATE_ARGUMENTS(r));
-    gather(r, &r->directions, false);
+    BK_LAUNCH(engine, find_direction_factors, r->zones.count, FACTOR_ARGUMENTS(r));
+    BK_LAUNCH(engine, update_directions, count, CONJUGATE_ARGUMENTS(r));
+    gather(r, &r->solver.directions, false);
     BK_LAUNCH(engine, find_curvatures, count, CONJUGATE_ARGUMENTS(r));
     bk_sum_groups(r, &r->zones, BK_CONJUGATE_WIDTH);
-    BK_LAUNCH(engine, weigh_strides, r->zones.count, FACTOR_ARGUMENTS(r));
-    BK_LAUNCH(engine, take_strides, count, CONJUGATE_ARGUMENTS(r));
-    gather(r, &r->values, false);
+    BK_LAUNCH(engine, find_step_lengths, r->zones.count, FACTOR_ARGUMENTS(r));
+    BK_LAUNCH(engine, take_steps, count, CONJUGATE_ARGUMENTS(r));
+    gather(r, &r->solver.impulses, false);
 }
 
-static void recall_impulses(bk_responder *r) {
-    BK_LAUNCH(r->engine, recall_impulses, r->zones.member_count, SOLVER_ARGUMENTS(r),
-              .memories = &r->memories, .memory_count = r->memory_count,
+static void load_warm_start(bk_responder *r) {
+    BK_LAUNCH(r->engine, load_warm_start, r->zones.member_count, SOLVER_ARGUMENTS(r),
+              .warm_start = &r->warm_start.impulses, .warm_start_count = r->warm_start.count,
               .shift = bk_bit_width(r->topology->starts[BK_KINDS]));
-    gather(r, &r->values, false);
-    BK_LAUNCH(r->engine, weigh_recall, r->zones.member_count, CONJUGATE_ARGUMENTS(r));
+    gather(r, &r->solver.impulses, false);
+    BK_LAUNCH(r->engine, measure_warm_start, r->zones.member_count, CONJUGATE_ARGUMENTS(r));
     bk_sum_groups(r, &r->zones, BK_CONJUGATE_WIDTH);
-    BK_LAUNCH(r->engine, weigh_strides, r->zones.count, FACTOR_ARGUMENTS(r));
-    BK_LAUNCH(r->engine, scale_recall, r->zones.member_count, SOLVER_ARGUMENTS(r));
-    gather(r, &r->values, false);
+    BK_LAUNCH(r->engine, find_step_lengths, r->zones.count, FACTOR_ARGUMENTS(r));
+    BK_LAUNCH(r->engine, scale_warm_start, r->zones.member_count, SOLVER_ARGUMENTS(r));
+    gather(r, &r->solver.impulses, false);
 }
 
 /// A check costs about a sweep, so checks thin out once the easy zones are done.
@@ -140,6 +150,7 @@ static bool is_check(uint32_t sweep) {
     return sweep % (sweep < 2 * SWEEPS_PER_CHECK ? SWEEPS_PER_CHECK / 2 : SWEEPS_PER_CHECK) == 0;
 }
 
+/// Sweeps until every zone is done, or `most` times.
 static void iterate(bk_resolution *job, uint32_t most, bool is_precise, bool is_warm) {
     bk_responder *r = job->responder;
     // Conjugate gradients wander where contacts contradict each other, and Jacobi does not. So
@@ -154,7 +165,7 @@ static void iterate(bk_resolution *job, uint32_t most, bool is_precise, bool is_
         // The first check has measured the cold residuals, against which the zones settle.
         const bool recalls = sweep == 0 && is_warm;
         if (recalls || sweep < conjugate_sweeps) {
-            if (recalls) recall_impulses(r);
+            if (recalls) load_warm_start(r);
             else update_by_conjugate_gradients(r);
             has_current_slots = false;
             continue;
@@ -164,48 +175,49 @@ static void iterate(bk_resolution *job, uint32_t most, bool is_precise, bool is_
         has_current_slots = true;
         update_by_blocks(r, sweep);
     }
-    // Momentum lets rounding part the shifts from the impulses, which must account for them.
-    gather(r, &r->values, true);
+    // Momentum lets rounding part the corrections from the impulses, which must account for them.
+    gather(r, &r->solver.impulses, true);
     job->result->counts[BK_COUNT_SWEEPS] += sweep;
 }
 
 static void book_impulses(bk_responder *r, bool is_precise) {
     BK_LAUNCH(r->engine, age_contacts, r->zones.member_count, SOLVER_ARGUMENTS(r),
-              .states = &r->step->states, .history = &r->history,
+              .states = &r->step->states, .reported_zones = &r->reported_zones,
               .idle_rounds = is_precise ? PRECISE_IDLE_ROUNDS : 1);
 }
 
-void bk_temper_pushes(bk_resolution *job) {
+void bk_relax_targets(bk_resolution *job) {
     bk_responder *r = job->responder;
     prepare(job, BK_FOR_START);
-    iterate(job, PUSH_SWEEPS, true, false);
+    iterate(job, RELAXING_SWEEPS, true, false);
     BK_LAUNCH(job->responder->engine, lower_targets, r->zones.member_count, SOLVER_ARGUMENTS(r));
 }
 
 void bk_solve_positions(bk_resolution *job) {
     bk_responder *r = job->responder;
     // What lies close at the start is known in full, so that solve is worth finishing.
-    const bool is_precise = job->is_precise && !job->is_bare;
+    const bool is_precise = job->is_precise && !job->is_safety_only;
     const uint64_t most =
         job->solves == 0
             ? MOST_SWEEPS
             : BK_MIN(job->solves * SWEEPS_PER_ROUND + (is_precise ? PRECISE_SWEEPS : 0),
                      MOST_SWEEPS);
     prepare(job, BK_FOR_END);
-    iterate(job, (uint32_t)most, is_precise, !job->has_swept && r->memory_count > 0);
+    iterate(job, (uint32_t)most, is_precise, !job->has_swept && r->warm_start.count > 0);
     book_impulses(r, is_precise);
     job->has_swept = true;
-    BK_LAUNCH(r->engine, apply_shifts, r->corners.count, .movers = &r->movers, .shifts = &r->shifts,
-              .paths = &r->step->paths, .states = &r->step->states, .limits = job->limits);
+    BK_LAUNCH(r->engine, correct_positions, r->corners.count, .movers = &r->solver.movers,
+              .corrections = &r->solver.corrections, .paths = &r->step->paths,
+              .states = &r->step->states, .format = job->format);
 }
 
 void bk_solve_velocities(bk_resolution *job) {
     bk_responder *r = job->responder;
-    if (r->contact_count == 0) return;
-    BK_LAUNCH(r->engine, revive_contacts, r->contact_count, .contacts = &r->contacts);
+    if (r->contacts.count == 0) return;
+    BK_LAUNCH(r->engine, revive_contacts, r->contacts.count, .contacts = &r->contacts.records);
     prepare(job, BK_FOR_MOTIONS);
     iterate(job, MOST_SWEEPS, true, false);
     book_impulses(r, true);
-    BK_LAUNCH(r->engine, shift_motions, r->corners.count, .movers = &r->movers,
-              .shifts = &r->shifts, .motions = &r->motions);
+    BK_LAUNCH(r->engine, correct_motions, r->corners.count, .movers = &r->solver.movers,
+              .corrections = &r->solver.corrections, .motions = &r->motions);
 }

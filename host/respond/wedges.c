@@ -46,7 +46,7 @@ size_t bk_size_of_first_round(const bk_topology *topology) {
 }
 
 void bk_prepare_wedges(bk_responder *r) {
-    if (r->has_wedges) return;
+    if (r->mesh.has_wedges) return;
     bk_switch_stage(r->context, BK_STAGE_SETUP);
     if (r->engine->refused) bk_expect(r->engine, bk_size_of_first_round(r->topology));
     bk_elements mesh = bk_elements_of(r->topology);
@@ -61,18 +61,18 @@ void bk_prepare_wedges(bk_responder *r) {
                                  r->engine->heap, &r->engine->error);
     }
     if (wedges.items) {
-        bk_store(&r->workspace, &r->wedge_starts, wedges.starts,
+        bk_store(&r->workspace, &r->mesh.wedge_starts, wedges.starts,
                  (r->topology->vertex_count + 1) * sizeof(uint32_t));
-        bk_store(&r->workspace, &r->wedges, wedges.items,
+        bk_store(&r->workspace, &r->mesh.wedges, wedges.items,
                  wedges.starts[r->topology->vertex_count] * sizeof(bk_pair));
     }
-    r->has_wedges = bk_is_ok(r->engine);
+    r->mesh.has_wedges = bk_is_ok(r->engine);
     bk_free(r->engine->heap, loose);
     bk_adjacency_free(r->engine->heap, &wedges);
 }
 
 void bk_prepare_edge_lengths(bk_responder *r) {
-    if (r->has_edge_lengths) return;
+    if (r->mesh.has_edge_lengths) return;
     bk_switch_stage(r->context, BK_STAGE_SETUP);
     const bk_elements mesh = bk_elements_of(r->topology);
     double *lengths = bk_new(r->engine, mesh.edge_count, sizeof *lengths);
@@ -80,7 +80,7 @@ void bk_prepare_edge_lengths(bk_responder *r) {
     for (uint32_t e = 0; e < mesh.edge_count; e++)
         lengths[e] = bk_vec_length(bk_vec_sub(r->topology->rest[mesh.edges[e].corner[0]],
                                               r->topology->rest[mesh.edges[e].corner[1]]));
-    bk_store(&r->workspace, &r->edge_lengths, lengths, mesh.edge_count * sizeof *lengths);
-    r->has_edge_lengths = bk_is_ok(r->engine);
+    bk_store(&r->workspace, &r->mesh.edge_lengths, lengths, mesh.edge_count * sizeof *lengths);
+    r->mesh.has_edge_lengths = bk_is_ok(r->engine);
     bk_free(r->engine->heap, lengths);
 }

@@ -2,10 +2,10 @@
 #ifndef BK_KERNELS_PROGRAMS_HITS_H
 #define BK_KERNELS_PROGRAMS_HITS_H
 
+#include "../detect/filter_pairs.h"
 #include "../detect/refit.h"
-#include "../detect/sieve.h"
 #if BK_LANES == 1
-#include "../detect/device/sift.h"
+#include "../detect/device/filter_pairs.h"
 #endif
 #if BK_HAS_DOUBLES
 #include "../detect/ccd.h"
@@ -22,7 +22,7 @@
     KERNEL(describe_hits, EACH, DOUBLE, BOTH, 512) \
     KERNEL(filter_pairs, RANGE, FLOAT, CPU, 1024) \
     KERNEL(solve_pairs, RANGE, DOUBLE, CPU, 64) \
-    KERNEL(sift_candidates, TEAM, FLOAT, DEVICE, 4) \
+    KERNEL(filter_tiles, TEAM, FLOAT, DEVICE, 4) \
     KERNEL(solve_simple_pairs, TEAM, DOUBLE, DEVICE, 4) \
     KERNEL(march_pairs, TEAM, DOUBLE, DEVICE, 4)
 

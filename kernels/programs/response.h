@@ -5,14 +5,16 @@
 #include "../respond/groups.h"
 #include "../respond/zone_labels.h"
 #if BK_HAS_DOUBLES
+#include "../respond/add_contacts.h"
 #include "../respond/checks.h"
 #include "../respond/conjugate.h"
-#include "../respond/contacts.h"
 #include "../respond/failsafe.h"
 #include "../respond/jacobi.h"
-#include "../respond/outcome.h"
 #include "../respond/proximity.h"
+#include "../respond/report.h"
 #include "../respond/tethers.h"
+#include "../respond/velocities.h"
+#include "../respond/warm_start.h"
 #include "../respond/zoning.h"
 #include "../scene/points.h"
 #endif
@@ -29,7 +31,7 @@
     KERNEL(sum_blocks, EACH, DOUBLE, BOTH, 32) \
     KERNEL(mark_supports, EACH, DOUBLE, BOTH, 512) \
     KERNEL(add_contacts, EACH, DOUBLE, BOTH, 128) \
-    KERNEL(finish_holds, EACH, DOUBLE, BOTH, 4096) \
+    KERNEL(finish_touching, EACH, DOUBLE, BOTH, 4096) \
     KERNEL(retire_contacts, EACH, DOUBLE, BOTH, 4096) \
     KERNEL(add_attachments, EACH, DOUBLE, BOTH, 1024) \
     KERNEL(limit_edges, EACH, DOUBLE, BOTH, 1024) \
@@ -39,37 +41,37 @@
     KERNEL(count_slots, EACH, DOUBLE, BOTH, 256) \
     KERNEL(colour_blocks, EACH, DOUBLE, BOTH, 1) \
     KERNEL(prepare_movers, EACH, DOUBLE, BOTH, 256) \
-    KERNEL(prepare_constraints, EACH, DOUBLE, BOTH, 512) \
+    KERNEL(prepare_rows, EACH, DOUBLE, BOTH, 512) \
     KERNEL(sweep_blocks, TEAM, DOUBLE, BOTH, 1) \
     KERNEL(load_slots, EACH, DOUBLE, BOTH, 1024) \
     KERNEL(merge_slots, EACH, DOUBLE, BOTH, 512) \
     KERNEL(gather_impulses, EACH, DOUBLE, BOTH, 128) \
     KERNEL(find_residuals, EACH, DOUBLE, BOTH, 512) \
-    KERNEL(weigh_directions, EACH, DOUBLE, BOTH, 1024) \
-    KERNEL(turn_directions, EACH, DOUBLE, BOTH, 1024) \
+    KERNEL(find_direction_factors, EACH, DOUBLE, BOTH, 1024) \
+    KERNEL(update_directions, EACH, DOUBLE, BOTH, 1024) \
     KERNEL(find_curvatures, EACH, DOUBLE, BOTH, 512) \
-    KERNEL(weigh_strides, EACH, DOUBLE, BOTH, 1024) \
-    KERNEL(take_strides, EACH, DOUBLE, BOTH, 512) \
+    KERNEL(find_step_lengths, EACH, DOUBLE, BOTH, 1024) \
+    KERNEL(take_steps, EACH, DOUBLE, BOTH, 512) \
     KERNEL(check_contacts, EACH, DOUBLE, BOTH, 512) \
     KERNEL(check_zones, EACH, DOUBLE, BOTH, 1024) \
     KERNEL(check_blocks, EACH, DOUBLE, BOTH, 256) \
     KERNEL(age_contacts, EACH, DOUBLE, BOTH, 1024) \
     KERNEL(lower_targets, EACH, DOUBLE, BOTH, 1024) \
-    KERNEL(apply_shifts, EACH, DOUBLE, BOTH, 1024) \
-    KERNEL(enlist_members, EACH, DOUBLE, BOTH, 4096) \
-    KERNEL(judge_hits, EACH, DOUBLE, BOTH, 256) \
-    KERNEL(relabel_members, EACH, DOUBLE, BOTH, 4096) \
-    KERNEL(member_moments, EACH, DOUBLE, BOTH, 512) \
+    KERNEL(correct_positions, EACH, DOUBLE, BOTH, 1024) \
+    KERNEL(begin_failsafe, EACH, DOUBLE, BOTH, 4096) \
+    KERNEL(merge_rigid_zones, EACH, DOUBLE, BOTH, 256) \
+    KERNEL(relabel_rigid_zones, EACH, DOUBLE, BOTH, 4096) \
+    KERNEL(find_moments, EACH, DOUBLE, BOTH, 512) \
     KERNEL(fit_motions, EACH, DOUBLE, BOTH, 64) \
-    KERNEL(move_members, EACH, DOUBLE, BOTH, 1024) \
+    KERNEL(move_rigid_zones, EACH, DOUBLE, BOTH, 1024) \
     KERNEL(keep_motions, EACH, DOUBLE, BOTH, 8192) \
     KERNEL(revive_contacts, EACH, DOUBLE, BOTH, 2048) \
-    KERNEL(shift_motions, EACH, DOUBLE, BOTH, 4096) \
+    KERNEL(correct_motions, EACH, DOUBLE, BOTH, 4096) \
     KERNEL(pushed_keys, RANGE, DOUBLE, BOTH, 2048) \
     KERNEL(describe_contacts, EACH, DOUBLE, BOTH, 512) \
-    KERNEL(remember_impulses, EACH, DOUBLE, BOTH, 2048) \
-    KERNEL(recall_impulses, EACH, DOUBLE, BOTH, 512) \
-    KERNEL(weigh_recall, EACH, DOUBLE, BOTH, 512) \
-    KERNEL(scale_recall, EACH, DOUBLE, BOTH, 2048)
+    KERNEL(store_warm_start, EACH, DOUBLE, BOTH, 2048) \
+    KERNEL(load_warm_start, EACH, DOUBLE, BOTH, 512) \
+    KERNEL(measure_warm_start, EACH, DOUBLE, BOTH, 512) \
+    KERNEL(scale_warm_start, EACH, DOUBLE, BOTH, 2048)
 
 #endif

@@ -1,6 +1,6 @@
-// Cutting a round's contacts into blocks that can be swept apart from each other. A block has its
-// own copy, a slot, of each vertex that it moves, with a share of that vertex's mass (Tonge et al.,
-// 2012). Its contacts are coloured so that those of one colour share no slot.
+// Cutting a round's contacts into blocks that can be swept independently, by mass splitting (Tonge
+// et al., 2012). A block has its own copy, a slot, of each vertex that it moves, with a fraction of
+// that vertex's mass. Its contacts are coloured so that those of one colour share no slot.
 #ifndef BK_KERNELS_RESPOND_BLOCKS_H
 #define BK_KERNELS_RESPOND_BLOCKS_H
 
@@ -13,14 +13,13 @@
 /// Contacts that find no colour get the last, and are taken one after another.
 #define BK_COLOURS 64u
 
-/// A slot is a padded shift, whose spare lane holds the inverse of its share of the mass.
+/// A slot holds its copy's correction, and in the spare lane the inverse of its copy's mass.
 #define bk_inverse_mass_of(slot) BK_AXIS(slot, 3)
 
-/// A slot's share is its part of the vertex's lead over its shift, and in the spare lane its part
-/// of the vertex's mass.
-#define bk_part_of(share) BK_AXIS(share, 3)
+/// A slot's momentum (see merge_slots) holds in the spare lane its fraction of the vertex's mass.
+#define bk_mass_fraction_of(momentum) BK_AXIS(momentum, 3)
 
-/// A vertex that has contacts.
+/// A free vertex that has live contacts.
 typedef struct {
     uint32_t vertex, zone;
     double inverse_mass;
@@ -34,8 +33,8 @@ BK_INLINE uint32_t bk_end_of_run(BK_GLOBAL const uint32_t *corners, uint32_t k, 
     return k;
 }
 
-/// Item i is a mover, or one past the last. Until the slots are numbered, each goes by the place of
-/// its first corner in the list.
+/// Item i is a mover, or one previous the last. Until the slots are numbered, each goes by the
+/// place of its first corner in the list.
 #define BK_ARGS_count_slots(ARRAY, VALUE) \
     ARRAY(const uint32_t, starts) \
     ARRAY(const uint32_t, corners) \
@@ -69,7 +68,7 @@ BK_INLINE uint32_t bk_take_colour(BK_GLOBAL const uint32_t *slots,
 #define BK_ARGS_colour_blocks(ARRAY, VALUE) \
     ARRAY(const uint32_t, corner_slots) \
     ARRAY(uint64_t, colours_taken) \
-    ARRAY(uint32_t, places) \
+    ARRAY(uint32_t, row_of) \
     ARRAY(uint32_t, colour_ends) \
     VALUE(uint32_t, contact_count)
 BK_KERNEL(colour_blocks) {
@@ -77,33 +76,34 @@ BK_KERNEL(colour_blocks) {
     BK_GLOBAL uint32_t *ends = a->colour_ends + (size_t)i * BK_COLOURS;
     for (uint32_t colour = 0; colour < BK_COLOURS; colour++) ends[colour] = 0;
     for (size_t k = begin; k < end; k++) {
-        a->places[k] = bk_take_colour(a->corner_slots + 4 * k, a->colours_taken);
-        ends[a->places[k]]++;
+        a->row_of[k] = bk_take_colour(a->corner_slots + 4 * k, a->colours_taken);
+        ends[a->row_of[k]]++;
     }
     for (uint32_t colour = 0, next = begin; colour < BK_COLOURS; colour++) {
         const uint32_t count = ends[colour];
         ends[colour] = next;
         next += count;
     }
-    for (uint32_t k = begin; k < end; k++) a->places[k] = ends[a->places[k]]++;
+    for (uint32_t k = begin; k < end; k++) a->row_of[k] = ends[a->row_of[k]]++;
 }
 
-/// Item i is a mover. Its mass is shared among its slots by the root of the weight that each bears.
-/// A corner's entry in the list becomes its contact's row.
+/// Item i is a mover. Its mass is split among its slots in proportion to sqrt(sum |w|) over each
+/// slot's corners, and its coupling is sum |w| / m over all of them. Each corner's entry in the
+/// list becomes its contact's row.
 #define BK_ARGS_prepare_movers(ARRAY, VALUE) \
     ARRAY(const uint32_t, starts) \
     ARRAY(uint32_t, corners) \
     ARRAY(const bk_contact, contacts) \
     ARRAY(const uint32_t, zone_of) \
     ARRAY(const double, inverse_masses) \
-    ARRAY(const uint32_t, places) \
+    ARRAY(const uint32_t, row_of) \
     ARRAY(const uint32_t, slot_starts) \
     ARRAY(uint32_t, corner_slots) \
     ARRAY(bk_mover, movers) \
     ARRAY(double, corner_weights) \
-    ARRAY(double, loads) \
+    ARRAY(double, couplings) \
     ARRAY(bk_padded, slots) \
-    ARRAY(bk_padded, shares) \
+    ARRAY(bk_padded, slot_momenta) \
     ARRAY(uint32_t, slot_blocks)
 BK_KERNEL(prepare_movers) {
     const uint32_t first = a->corners[a->starts[i]];
@@ -111,26 +111,26 @@ BK_KERNEL(prepare_movers) {
     const bk_mover mover = {vertex, a->zone_of[first / 4], a->inverse_masses[vertex]};
     double load = 0, all_shares = 0;
     for (uint32_t k = a->starts[i], slot = a->slot_starts[i]; k < a->starts[i + 1]; slot++) {
-        double borne = 0;
+        double weight = 0;
         a->slot_blocks[slot] = a->corners[k] / (4 * BK_BLOCK);
         for (const uint32_t end = bk_end_of_run(a->corners, k, a->starts[i + 1]); k < end; k++) {
             const uint32_t corner = a->corners[k];
             a->corner_weights[k] = a->contacts[corner / 4].weights[corner % 4];
             a->corner_slots[corner] = slot;
-            a->corners[k] = a->places[corner / 4];
-            borne += fabs(a->corner_weights[k]);
+            a->corners[k] = a->row_of[corner / 4];
+            weight += fabs(a->corner_weights[k]);
         }
-        a->shares[slot] = bk_padded_of(0.0, 0.0, 0.0, sqrt(borne));
-        all_shares += bk_part_of(a->shares[slot]);
-        load += borne;
+        a->slot_momenta[slot] = bk_padded_of(0.0, 0.0, 0.0, sqrt(weight));
+        all_shares += bk_mass_fraction_of(a->slot_momenta[slot]);
+        load += weight;
     }
     for (uint32_t slot = a->slot_starts[i]; slot < a->slot_starts[i + 1]; slot++) {
-        const double part = bk_part_of(a->shares[slot]) / all_shares;
-        a->shares[slot] = bk_padded_of(0.0, 0.0, 0.0, part);
+        const double part = bk_mass_fraction_of(a->slot_momenta[slot]) / all_shares;
+        a->slot_momenta[slot] = bk_padded_of(0.0, 0.0, 0.0, part);
         a->slots[slot] = bk_padded_of(0.0, 0.0, 0.0, mover.inverse_mass / part);
     }
     a->movers[i] = mover;
-    a->loads[vertex] = load * mover.inverse_mass;
+    a->couplings[vertex] = load * mover.inverse_mass;
 }
 
 #endif

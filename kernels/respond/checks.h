@@ -7,9 +7,9 @@
 /// A precise solve ends when its residuals have fallen to this share.
 #define BK_PRECISION 0x1p-14
 
-/// The bulk of a large zone settles long before a few contacts at its rims do. So there it is
-/// enough that the residuals have fallen to one share and are another share of the targets, and
-/// that no single one lags beyond a third.
+/// The bulk of a large zone settles long before a few contacts at its rims do. So such a zone is
+/// also done once its residuals have fallen to BK_TAIL_FALL of their first size, are BK_TAIL_GAP of
+/// the targets on average, and none is above BK_TAIL_LAG of its own target.
 #define BK_LARGE_ZONE 8192
 #define BK_TAIL_FALL 0x1p-8
 #define BK_TAIL_GAP 0x1p-10
@@ -21,60 +21,71 @@
 /// Momentum also begins again if the squared residuals grow by this factor.
 #define BK_RELAPSE 4
 
-enum { BK_VIOLATIONS, BK_LAGGARDS, BK_NEWS, BK_RESIDUAL, BK_TARGETS, BK_PROGRESS, BK_CHECK_WIDTH };
+/// The terms that a check sums over each zone and block: counts of violated and of slow rows, the
+/// residuals of new rows, squared residuals and targets, and the update's product with the
+/// momentum.
+enum {
+    BK_VIOLATIONS,
+    BK_SLOW_ROWS,
+    BK_NEW_RESIDUAL,
+    BK_RESIDUAL,
+    BK_TARGETS,
+    BK_PROGRESS,
+    BK_CHECK_WIDTH
+};
 
-/// A residual is how far one more update would move a contact, beyond the noise of rounding.
-/// Progress is negative where momentum runs uphill. Lengths are in filter units, for their range.
+/// A row's residual is |project(p - s e) - p| / s, less the noise of rounding: how far one more
+/// update would move it. Lengths are in filter units, so that their squares stay in range.
 #define BK_ARGS_check_contacts(ARRAY, VALUE) \
-    BK_SOLVER_ARGS(ARRAY, VALUE) ARRAY(double, rows) \
+    BK_SOLVER_ARGS(ARRAY, VALUE) ARRAY(double, terms) \
     VALUE(double, scale)
 BK_KERNEL(check_contacts) {
-    BK_GLOBAL const bk_constraint *row = a->constraints + i;
-    BK_GLOBAL const bk_gauge *gauge = a->gauges + i;
-    BK_GLOBAL double *sums = a->rows + BK_CHECK_WIDTH * (size_t)row->contact;
+    BK_GLOBAL const bk_constraint *row = a->rows + i;
+    BK_GLOBAL const bk_row_details *details = a->details + i;
+    BK_GLOBAL double *sums = a->terms + BK_CHECK_WIDTH * (size_t)row->contact;
     for (int k = 0; k < BK_CHECK_WIDTH; k++) sums[k] = 0;
     if (a->zones[row->zone].is_done) return;
-    const bk_padded error = bk_error_of(row, gauge, a->shifts), value = a->values[i];
+    const bk_padded error = bk_error_of(row, details, a->corrections), impulse = a->impulses[i];
     const bk_padded change =
-        (bk_updated_impulse(row, a->pasts + i, value, error, row->step) - value) *
+        (bk_updated_impulse(row, a->previous_impulses + i, impulse, error, row->step) - impulse) *
         (a->scale / row->step);
-    const double residual = bk_max(bk_vec_largest(bk_unpad(change)) - gauge->noise * a->scale, 0);
-    const double target = row->kind == BK_TETHER_ROW ? 0 : gauge->target * a->scale;
-    sums[BK_VIOLATIONS] = bk_is_violated(row, gauge->target, error) ? 1 : 0;
-    sums[BK_LAGGARDS] = residual > target * BK_TAIL_LAG ? 1 : 0;
-    sums[BK_NEWS] = row->is_new ? residual : 0;
+    const double residual = bk_max(bk_vec_largest(bk_unpad(change)) - details->noise * a->scale, 0);
+    const double target = row->kind == BK_TETHER_ROW ? 0 : details->target * a->scale;
+    sums[BK_VIOLATIONS] = bk_is_violated(row, details->target, error) ? 1 : 0;
+    sums[BK_SLOW_ROWS] = residual > target * BK_TAIL_LAG ? 1 : 0;
+    sums[BK_NEW_RESIDUAL] = row->is_new ? residual : 0;
     sums[BK_RESIDUAL] = residual * residual;
     sums[BK_TARGETS] = target * target;
-    sums[BK_PROGRESS] = bk_padded_dot(change, a->pushes[i] - value);
+    sums[BK_PROGRESS] = bk_padded_dot(change, a->extrapolated[i] - impulse);
 }
 
 /// A zone is done when no contact is violated. Where friction, thickness or tethers make the solve
 /// `is_precise`, a zone that a new contact disturbs must also settle. Only a step's first solve
 /// bears its whole load, so later ones are not measured against their own first residuals.
 #define BK_ARGS_check_zones(ARRAY, VALUE) \
-    ARRAY(const double, rows) \
+    ARRAY(const double, terms) \
     ARRAY(const uint32_t, starts) \
-    ARRAY(bk_zone, zones) \
+    ARRAY(bk_zone_progress, zones) \
     ARRAY(uint32_t, counters) \
     VALUE(uint32_t, sweep) \
     VALUE(uint32_t, is_precise) \
-    VALUE(uint32_t, is_later)
+    VALUE(uint32_t, is_later_solve)
 BK_KERNEL(check_zones) {
-    BK_GLOBAL bk_zone *zone = a->zones + i;
+    BK_GLOBAL bk_zone_progress *zone = a->zones + i;
     if (zone->is_done) return;
     double sums[BK_CHECK_WIDTH];
     for (uint32_t k = 0; k < BK_CHECK_WIDTH; k++)
-        sums[k] = bk_group_sum(a->rows, BK_CHECK_WIDTH, k, a->starts, i);
+        sums[k] = bk_group_sum(a->terms, BK_CHECK_WIDTH, k, a->starts, i);
     const double residual = sums[BK_RESIDUAL];
     if (a->sweep == 0) zone->first_residual = residual;
     const uint32_t size = a->starts[i + 1] - a->starts[i];
     const double fall =
-        a->is_later ? INFINITY : zone->first_residual * (BK_TAIL_FALL * BK_TAIL_FALL);
+        a->is_later_solve ? INFINITY : zone->first_residual * (BK_TAIL_FALL * BK_TAIL_FALL);
     const double tail =
         size > BK_LARGE_ZONE ? bk_min(fall, sums[BK_TARGETS] * (BK_TAIL_GAP * BK_TAIL_GAP)) : 0;
-    const bool is_in_tail = residual <= tail && sums[BK_LAGGARDS] == 0;
+    const bool is_in_tail = residual <= tail && sums[BK_SLOW_ROWS] == 0;
     const bool has_fallen = a->sweep == 0
-                                ? sums[BK_NEWS] == 0
+                                ? sums[BK_NEW_RESIDUAL] == 0
                                 : residual <= zone->first_residual * (BK_PRECISION * BK_PRECISION);
     zone->is_done = sums[BK_VIOLATIONS] == 0 && (is_in_tail || has_fallen || !a->is_precise);
     if (!zone->is_done) bk_mark(a->counters + BK_COUNTER_OPEN, 1);
@@ -87,27 +98,27 @@ BK_KERNEL(check_zones) {
 /// Item i is a block. One that lies in a single zone rests while its own residuals are small
 /// enough.
 #define BK_ARGS_check_blocks(ARRAY, VALUE) \
-    ARRAY(const double, rows) \
+    ARRAY(const double, terms) \
     ARRAY(const uint32_t, zone_of) \
-    ARRAY(const bk_zone, zones) \
-    ARRAY(bk_pace, paces) \
+    ARRAY(const bk_zone_progress, zones) \
+    ARRAY(bk_block_progress, block_progress) \
     VALUE(uint32_t, contact_count) \
     VALUE(uint32_t, sweep)
 BK_KERNEL(check_blocks) {
     const uint32_t begin = i * BK_BLOCK, end = BK_MIN(begin + BK_BLOCK, a->contact_count);
     double sums[BK_CHECK_WIDTH];
     for (uint32_t k = 0; k < BK_CHECK_WIDTH; k++)
-        sums[k] = bk_range_sum(a->rows, BK_CHECK_WIDTH, k, begin, end);
-    BK_GLOBAL bk_pace *pace = a->paces + i;
+        sums[k] = bk_range_sum(a->terms, BK_CHECK_WIDTH, k, begin, end);
+    BK_GLOBAL bk_block_progress *block = a->block_progress + i;
     const bool is_in_one_zone = a->zone_of[begin] == a->zone_of[end - 1];
     const double allowance =
         a->zones[a->zone_of[begin]].allowance * (end - begin) * BK_RESTING_SHARE;
     if (a->sweep == 0 || (is_in_one_zone && allowance > 0 && sums[BK_PROGRESS] < 0))
-        pace->restart = a->sweep;
-    if (!is_in_one_zone || sums[BK_VIOLATIONS] + sums[BK_LAGGARDS] > 0 ||
+        block->restart = a->sweep;
+    if (!is_in_one_zone || sums[BK_VIOLATIONS] + sums[BK_SLOW_ROWS] > 0 ||
         sums[BK_RESIDUAL] >= allowance)
-        pace->rests_from = BK_NONE;
-    else if (a->sweep == 0 || pace->rests_from == BK_NONE) pace->rests_from = a->sweep;
+        block->rests_from = BK_NONE;
+    else if (a->sweep == 0 || block->rests_from == BK_NONE) block->rests_from = a->sweep;
 }
 
 #endif

@@ -1,16 +1,28 @@
-// Stage 4, second part: a round's problem, as both solvers see it. Each contact has a row, which
-// seeks an impulse. Every sum has a fixed order, so nothing depends on who runs first.
+// The problem that both solvers solve: the least change to the ends x, weighted by the masses M,
+// that meets every contact. Contact i has the weights w_iv on its vertices v, and seeks an impulse
+// p_i, here a mass times a length:
+//
+//     correction of a vertex   d_v = (1 / m_v) sum_i w_iv p_i       d = M^-1 J^T p
+//     error of a contact       e_i = b_i + sum_v w_iv d_v           e = b + A p,  A = J M^-1 J^T
+//
+// Along the normal n_i the error is the gap beyond the target, and across it the slip in this step.
+// A solution has e.n >= 0, p.n >= 0 and (e.n)(p.n) = 0, and its friction opposes the slip within
+// Coulomb's cone. That is a fixed point of the projected update, for any step s_i > 0:
+//
+//     p_i <- project(p_i - s_i e_i)
+//
+// Each contact has one row of this system. The weights of a pair sum to zero, which conserves
+// momentum. Every sum has a fixed order, so nothing depends on which thread runs first.
 #ifndef BK_KERNELS_RESPOND_CONSTRAINTS_H
 #define BK_KERNELS_RESPOND_CONSTRAINTS_H
 
 #include "blocks.h"
 #include "groups.h"
 
-/// A rough row has friction, and a past if it pushed in an earlier round.
-enum { BK_SMOOTH_ROW, BK_ROUGH_ROW, BK_ROUGH_ROW_WITH_PAST, BK_TETHER_ROW };
+/// A friction row is continued if its contact pushed in an earlier round.
+enum { BK_FRICTIONLESS_ROW, BK_FRICTION_ROW, BK_CONTINUED_FRICTION_ROW, BK_TETHER_ROW };
 
-/// What a sweep reads of a contact. Its error is `offset` + sum(weights shift): along the normal
-/// the gap beyond the target, and across it the slip in this step. A tether's is its whole span.
+/// What a sweep reads of a contact. `offset` is b. For a tether the error is its whole vector.
 typedef struct {
     uint32_t slots[4]; ///< BK_NONE for a corner that it cannot move.
     uint32_t zone, contact, kind, is_new;
@@ -20,13 +32,15 @@ typedef struct {
     double bound; ///< Coulomb's coefficient, or a tether's length.
 } bk_constraint;
 
-/// What the other kernels read besides.
+/// What the checks and conjugate gradients read besides, kept apart to save a sweep the traffic.
 typedef struct {
     bk_quad vertices;
-    double target, noise;
+    double target;     ///< The gap that it asks for.
+    double noise;      ///< How much rounding the positions can change its error.
     double joint_step; ///< The step that is safe if all contacts take theirs at once.
-} bk_gauge;
+} bk_row_details;
 
+/// Projects a correction onto the line or plane that guides a vertex.
 BK_INLINE bk_padded bk_guided(BK_GLOBAL const bk_freedom *freedom, bk_padded shift) {
     const bk_padded direction = bk_pad(freedom->direction);
     return shift * freedom->across +
@@ -40,12 +54,12 @@ typedef struct {
     double allowance;       ///< The mean square residual below which a block of it may rest.
     double least_residual;  ///< The least such sum since the restart.
     double product, factor; ///< For conjugate gradients.
-} bk_zone;
+} bk_zone_progress;
 
 /// The sweeps at which a block of a large zone last began its own momentum, and began to rest.
 typedef struct {
     uint32_t restart, rests_from; ///< The second is BK_NONE while it works.
-} bk_pace;
+} bk_block_progress;
 
 /// Rounds after which a contact retires if it is still violated.
 /// Stale contacts contradict newer ones, which looks like a pinch.
@@ -55,7 +69,7 @@ typedef struct {
 /// motions, so that no contact goes on closing.
 enum { BK_FOR_END, BK_FOR_START, BK_FOR_MOTIONS };
 
-/// Corners that name one vertex twice add up.
+/// s_i = 1 / A_ii, with the masses of the block's slots. Corners that name one vertex twice add up.
 BK_INLINE double bk_step_in_block(const bk_constraint *row, BK_GLOBAL const bk_padded *slots) {
     double yield = 0;
     for (int c = 0; c < 4; c++) {
@@ -68,25 +82,26 @@ BK_INLINE double bk_step_in_block(const bk_constraint *row, BK_GLOBAL const bk_p
     return 1 / yield;
 }
 
-/// Item i is a contact. The joint step is one over a bound on the row sum of the contacts' matrix.
-#define BK_ARGS_prepare_constraints(ARRAY, VALUE) \
+/// Item i is a contact, and writes its row. The joint step is 1 / sum_v |w_iv| coupling_v, which is
+/// at most 1 / sum_j |A_ij|.
+#define BK_ARGS_prepare_rows(ARRAY, VALUE) \
     ARRAY(const bk_contact, contacts) \
     ARRAY(const bk_path, paths) \
-    ARRAY(const double, loads) \
+    ARRAY(const double, couplings) \
     ARRAY(const uint32_t, zone_of) \
     ARRAY(const bk_vec, motions) \
-    ARRAY(const uint32_t, places) \
+    ARRAY(const uint32_t, row_of) \
     ARRAY(const uint32_t, corner_slots) \
     ARRAY(const bk_padded, slots) \
-    ARRAY(bk_constraint, constraints) \
-    ARRAY(bk_gauge, gauges) \
-    ARRAY(bk_vec, pasts) \
-    ARRAY(bk_padded, values) \
-    ARRAY(bk_padded, pushes) \
-    VALUE(bk_limits, limits) \
+    ARRAY(bk_constraint, rows) \
+    ARRAY(bk_row_details, details) \
+    ARRAY(bk_vec, previous_impulses) \
+    ARRAY(bk_padded, impulses) \
+    ARRAY(bk_padded, extrapolated) \
+    VALUE(bk_output_format, format) \
     VALUE(double, restitution) \
     VALUE(uint32_t, problem)
-BK_KERNEL(prepare_constraints) {
+BK_KERNEL(prepare_rows) {
     const bk_contact contact = a->contacts[i];
     bk_constraint row;
     bk_vec start[4], end[4];
@@ -96,53 +111,59 @@ BK_KERNEL(prepare_constraints) {
         row.slots[c] = a->corner_slots[4 * (size_t)i + c];
         row.weights[c] = contact.weights[c];
         if (row.slots[c] != BK_NONE)
-            row_sum += fabs(contact.weights[c]) * a->loads[contact.vertices.index[c]];
+            row_sum += fabs(contact.weights[c]) * a->couplings[contact.vertices.index[c]];
     }
     row.zone = a->zone_of[i];
     row.contact = i;
     row.kind = contact.kind == BK_TETHER                             ? BK_TETHER_ROW
-               : contact.friction == 0 || a->problem == BK_FOR_START ? BK_SMOOTH_ROW
-               : bk_has_pushed(contact.impulse)                      ? BK_ROUGH_ROW_WITH_PAST
-                                                                     : BK_ROUGH_ROW;
+               : contact.friction == 0 || a->problem == BK_FOR_START ? BK_FRICTIONLESS_ROW
+               : bk_has_pushed(contact.impulse)                      ? BK_CONTINUED_FRICTION_ROW
+                                                                     : BK_FRICTION_ROW;
     row.is_new = contact.age == 0;
     row.normal = contact.normal;
     row.step = bk_step_in_block(&row, a->slots);
     row.bound = contact.kind == BK_TETHER ? contact.target : contact.friction;
-    const bk_vec felt = row.kind == BK_SMOOTH_ROW ? contact.normal : bk_vec_of(0.5, 0.5, 0.5);
-    const bk_gauge gauge = {contact.vertices, contact.target,
-                            bk_rounding_along(felt, end, a->limits), 1 / row_sum};
+    const bk_vec felt = row.kind == BK_FRICTIONLESS_ROW ? contact.normal : bk_vec_of(0.5, 0.5, 0.5);
+    const bk_row_details details = {contact.vertices, contact.target,
+                                    bk_rounding_along(felt, end, a->format), 1 / row_sum};
     if (a->problem == BK_FOR_START) {
         row.offset = bk_vec_scale(contact.normal, bk_gap(&contact, start) - contact.target);
     } else if (a->problem == BK_FOR_MOTIONS) {
         for (int c = 0; c < 4; c++) end[c] = a->motions[contact.vertices.index[c]];
         const double closing = bk_min(bk_gap(&contact, end), 0);
-        row.offset = bk_vec_step(bk_span(&contact, end), contact.normal, a->restitution * closing);
+        row.offset =
+            bk_vec_step(bk_contact_vector(&contact, end), contact.normal, a->restitution * closing);
     } else if (contact.kind == BK_TETHER) {
-        row.offset = bk_span(&contact, end);
+        row.offset = bk_contact_vector(&contact, end);
     } else {
-        row.offset = bk_vec_step(bk_vec_sub(bk_span(&contact, end), bk_span(&contact, start)),
-                                 contact.normal, bk_gap(&contact, start) - contact.target);
+        row.offset = bk_vec_step(
+            bk_vec_sub(bk_contact_vector(&contact, end), bk_contact_vector(&contact, start)),
+            contact.normal, bk_gap(&contact, start) - contact.target);
     }
-    const uint32_t place = a->places[i];
-    a->constraints[place] = row;
-    a->gauges[place] = gauge;
-    if (row.kind == BK_ROUGH_ROW_WITH_PAST) a->pasts[place] = contact.impulse;
-    a->values[place] = a->pushes[place] = bk_pad(bk_vec_of(0, 0, 0));
+    const uint32_t place = a->row_of[i];
+    a->rows[place] = row;
+    a->details[place] = details;
+    if (row.kind == BK_CONTINUED_FRICTION_ROW) a->previous_impulses[place] = contact.impulse;
+    a->impulses[place] = a->extrapolated[place] = bk_pad(bk_vec_of(0, 0, 0));
 }
 
-BK_INLINE bk_padded bk_shift_of(BK_GLOBAL const bk_constraint *row, BK_GLOBAL const bk_gauge *gauge,
-                                BK_GLOBAL const bk_padded *shifts) {
-    BK_GLOBAL const uint32_t *v = gauge->vertices.index;
+/// sum_v w_iv d_v
+BK_INLINE bk_padded bk_row_correction(BK_GLOBAL const bk_constraint *row,
+                                      BK_GLOBAL const bk_row_details *details,
+                                      BK_GLOBAL const bk_padded *corrections) {
+    BK_GLOBAL const uint32_t *v = details->vertices.index;
     BK_GLOBAL const double *w = row->weights;
-    return (shifts[v[0]] * w[0] + shifts[v[1]] * w[1]) +
-           (shifts[v[2]] * w[2] + shifts[v[3]] * w[3]);
+    return (corrections[v[0]] * w[0] + corrections[v[1]] * w[1]) +
+           (corrections[v[2]] * w[2] + corrections[v[3]] * w[3]);
 }
 
-BK_INLINE bk_padded bk_error_of(BK_GLOBAL const bk_constraint *row, BK_GLOBAL const bk_gauge *gauge,
-                                BK_GLOBAL const bk_padded *shifts) {
-    return bk_pad(row->offset) + bk_shift_of(row, gauge, shifts);
+BK_INLINE bk_padded bk_error_of(BK_GLOBAL const bk_constraint *row,
+                                BK_GLOBAL const bk_row_details *details,
+                                BK_GLOBAL const bk_padded *corrections) {
+    return bk_pad(row->offset) + bk_row_correction(row, details, corrections);
 }
 
+/// Joins a normal impulse and a tangential one, shortened to at most `friction` times the former.
 BK_INLINE bk_padded bk_within_cone(bk_padded drag, bk_padded normal, double pressure,
                                    double friction) {
     const double most = friction * bk_max(pressure, 0), square = bk_padded_dot(drag, drag);
@@ -152,29 +173,29 @@ BK_INLINE bk_padded bk_within_cone(bk_padded drag, bk_padded normal, double pres
 
 /// The nearest impulse that pushes and never pulls. Friction is bounded by Coulomb's cone on the
 /// sum with earlier rounds'.
-BK_INLINE bk_padded bk_allowed_impulse(BK_GLOBAL const bk_constraint *row,
-                                       BK_GLOBAL const bk_vec *its_past, bk_padded wish) {
+BK_INLINE bk_padded bk_project_impulse(BK_GLOBAL const bk_constraint *row,
+                                       BK_GLOBAL const bk_vec *previous_impulse, bk_padded trial) {
     const bk_padded n = bk_pad(row->normal);
-    const double wished = bk_padded_dot(wish, n), pressure = bk_max(wished, 0);
-    if (row->kind == BK_SMOOTH_ROW) return n * pressure;
-    if (row->kind == BK_ROUGH_ROW)
-        return bk_within_cone(wish - n * wished, n, pressure, row->bound);
-    if (row->kind == BK_TETHER_ROW) return wish;
-    const bk_padded past = bk_pad(*its_past);
-    const double past_pressure = bk_padded_dot(past, n);
-    const bk_padded drag = wish + past - n * (wished + past_pressure);
-    return bk_within_cone(drag, n, pressure + past_pressure, row->bound) - past;
+    const double normal_part = bk_padded_dot(trial, n), pressure = bk_max(normal_part, 0);
+    if (row->kind == BK_FRICTIONLESS_ROW) return n * pressure;
+    if (row->kind == BK_FRICTION_ROW)
+        return bk_within_cone(trial - n * normal_part, n, pressure, row->bound);
+    if (row->kind == BK_TETHER_ROW) return trial;
+    const bk_padded previous = bk_pad(*previous_impulse);
+    const double previous_pressure = bk_padded_dot(previous, n);
+    const bk_padded drag = trial + previous - n * (normal_part + previous_pressure);
+    return bk_within_cone(drag, n, pressure + previous_pressure, row->bound) - previous;
 }
 
-/// One update of the impulse `from`, given the error that it leaves.
+/// project(p - s e), for the impulse p `from` and the error e that it leaves.
 BK_INLINE bk_padded bk_updated_impulse(BK_GLOBAL const bk_constraint *row,
-                                       BK_GLOBAL const bk_vec *its_past, bk_padded from,
+                                       BK_GLOBAL const bk_vec *previous_impulse, bk_padded from,
                                        bk_padded error, double step) {
-    const bk_padded wish = from - error * step;
-    if (row->kind != BK_TETHER_ROW) return bk_allowed_impulse(row, its_past, wish);
+    const bk_padded trial = from - error * step;
+    if (row->kind != BK_TETHER_ROW) return bk_project_impulse(row, previous_impulse, trial);
     // A tether is slack within its length: the proximal step for a ball.
-    const double length = sqrt(bk_padded_dot(wish, wish)), slack = row->bound * step;
-    return wish * (length > slack ? 1 - slack / length : 0.0);
+    const double length = sqrt(bk_padded_dot(trial, trial)), slack = row->bound * step;
+    return trial * (length > slack ? 1 - slack / length : 0.0);
 }
 
 /// Whether the gap is less than half its target, or a tether half as long again as it may be.
@@ -183,27 +204,27 @@ BK_INLINE bool bk_is_violated(BK_GLOBAL const bk_constraint *row, double target,
     return target > 0 && bk_padded_dot(error, bk_pad(row->normal)) < target * -0.5;
 }
 
-/// Item i of these kernels is a row. Its value is its impulse so far, always one that it allows.
+/// Item i of these kernels is a row. `impulses` are p, always projected, and `corrections` are d.
 #define BK_SOLVER_ARGS(ARRAY, VALUE) \
     ARRAY(bk_contact, contacts) \
-    ARRAY(const bk_constraint, constraints) \
-    ARRAY(const bk_gauge, gauges) \
-    ARRAY(const bk_vec, pasts) \
-    ARRAY(const bk_zone, zones) \
-    ARRAY(const bk_padded, shifts) \
-    ARRAY(bk_padded, values) \
-    ARRAY(bk_padded, pushes)
+    ARRAY(const bk_constraint, rows) \
+    ARRAY(const bk_row_details, details) \
+    ARRAY(const bk_vec, previous_impulses) \
+    ARRAY(const bk_zone_progress, zones) \
+    ARRAY(const bk_padded, corrections) \
+    ARRAY(bk_padded, impulses) \
+    ARRAY(bk_padded, extrapolated)
 
-/// Item i is a mover, whose shift becomes that of the rows' impulses.
+/// Item i is a mover. d_v = (1 / m_v) sum_i w_iv p_i, for any `impulses` p.
 #define BK_ARGS_gather_impulses(ARRAY, VALUE) \
     ARRAY(const bk_mover, movers) \
-    ARRAY(const bk_zone, zones) \
+    ARRAY(const bk_zone_progress, zones) \
     ARRAY(const uint32_t, starts) \
     ARRAY(const uint32_t, corners) \
     ARRAY(const double, corner_weights) \
     ARRAY(const bk_padded, impulses) \
     ARRAY(const bk_freedom, freedoms) \
-    ARRAY(bk_padded, shifts) \
+    ARRAY(bk_padded, corrections) \
     VALUE(uint32_t, has_freedoms) \
     VALUE(uint32_t, takes_all)
 BK_KERNEL(gather_impulses) {
@@ -213,21 +234,22 @@ BK_KERNEL(gather_impulses) {
     for (uint32_t corner = a->starts[i]; corner < a->starts[i + 1]; corner++)
         sum += a->impulses[a->corners[corner]] * a->corner_weights[corner];
     sum *= mover.inverse_mass;
-    a->shifts[mover.vertex] = a->has_freedoms ? bk_guided(a->freedoms + mover.vertex, sum) : sum;
+    a->corrections[mover.vertex] =
+        a->has_freedoms ? bk_guided(a->freedoms + mover.vertex, sum) : sum;
 }
 
-/// Books the round's impulse, and retires the contact if its time is up. `history` unites every
-/// vertex that a contact has pushed.
+/// Books the round's impulse, and retires the contact if its time is up. `reported_zones` unites
+/// every vertex that a contact has pushed.
 #define BK_ARGS_age_contacts(ARRAY, VALUE) \
     BK_SOLVER_ARGS(ARRAY, VALUE) ARRAY(uint32_t, states) \
-    ARRAY(uint32_t, history) \
+    ARRAY(uint32_t, reported_zones) \
     VALUE(uint32_t, idle_rounds)
 BK_KERNEL(age_contacts) {
-    BK_GLOBAL const bk_constraint *row = a->constraints + i;
+    BK_GLOBAL const bk_constraint *row = a->rows + i;
     BK_GLOBAL bk_contact *contact = a->contacts + row->contact;
-    const bk_vec push = bk_unpad(a->values[i]);
+    const bk_vec push = bk_unpad(a->impulses[i]);
     if (bk_has_pushed(push) && !bk_has_pushed(contact->impulse))
-        bk_unite_corners(a->history, contact->vertices,
+        bk_unite_corners(a->reported_zones, contact->vertices,
                          bk_mark_free_corners(a->states, contact->vertices, BK_IS_IN_ZONE));
     contact->impulse = bk_vec_add(contact->impulse, push);
     contact->age += contact->age < 255 ? 1 : 0;
@@ -235,7 +257,7 @@ BK_KERNEL(age_contacts) {
     contact->idle = bk_has_pushed(push) ? 0 : contact->idle + 1;
     const bool is_stale =
         contact->age >= BK_STALE_ROUNDS &&
-        bk_is_violated(row, contact->target, bk_error_of(row, a->gauges + i, a->shifts));
+        bk_is_violated(row, contact->target, bk_error_of(row, a->details + i, a->corrections));
     // Contacts that keep a thickness or hold a touch are never found again by their impacts.
     const bool is_idle = contact->idle >= a->idle_rounds && contact->kind == BK_IMPACT;
     if (contact->kind != BK_TETHER && (is_stale || is_idle)) bk_retire(contact);
@@ -243,31 +265,31 @@ BK_KERNEL(age_contacts) {
 
 /// A target may stay this share of itself above the gap reached. Within a deep stack a short solve
 /// gains nothing, and without this the solver's errors would add up to a slow sinking.
-#define BK_UNTEMPERED 0x1p-12
+#define BK_TARGET_SLACK 0x1p-12
 
 /// Lowers each target to the gap that a short solve for the start has reached. The targets then
 /// agree with each other, which pushes in a tangle or a jam otherwise don't.
 #define BK_ARGS_lower_targets BK_SOLVER_ARGS
 BK_KERNEL(lower_targets) {
-    BK_GLOBAL const bk_constraint *row = a->constraints + i;
-    const double target = a->gauges[i].target;
+    BK_GLOBAL const bk_constraint *row = a->rows + i;
+    const double target = a->details[i].target;
     const double error =
-        bk_padded_dot(bk_error_of(row, a->gauges + i, a->shifts), bk_pad(row->normal));
+        bk_padded_dot(bk_error_of(row, a->details + i, a->corrections), bk_pad(row->normal));
     const double start_gap = target + bk_vec_dot(row->offset, row->normal);
-    const double shortfall = bk_min(error + target * BK_UNTEMPERED, 0);
+    const double shortfall = bk_min(error + target * BK_TARGET_SLACK, 0);
     a->contacts[row->contact].target = bk_max(target + shortfall, start_gap * 0.5);
 }
 
-#define BK_ARGS_apply_shifts(ARRAY, VALUE) \
+#define BK_ARGS_correct_positions(ARRAY, VALUE) \
     ARRAY(const bk_mover, movers) \
-    ARRAY(const bk_padded, shifts) \
+    ARRAY(const bk_padded, corrections) \
     ARRAY(bk_path, paths) \
     ARRAY(uint32_t, states) \
-    VALUE(bk_limits, limits)
-BK_KERNEL(apply_shifts) {
+    VALUE(bk_output_format, format)
+BK_KERNEL(correct_positions) {
     const uint32_t v = a->movers[i].vertex;
-    bk_move_vertex(a->paths + v, a->states + v, bk_vec_add(a->paths[v].end, bk_unpad(a->shifts[v])),
-                   a->limits);
+    bk_move_vertex(a->paths + v, a->states + v,
+                   bk_vec_add(a->paths[v].end, bk_unpad(a->corrections[v])), a->format);
 }
 
 #endif

@@ -10,7 +10,7 @@ enum {
     BK_IMPACT,        ///< A pair that collides in the step.
     BK_NEAR_AT_START, ///< A pair within reach of its thickness at the start,
     BK_NEAR_AT_END,   ///< or at the end as corrected so far.
-    BK_HOLD,          ///< A pair that touches at the start.
+    BK_TOUCHING,      ///< A pair that touches at the start.
     BK_TETHER,        ///< An attachment, or the limit on an edge's stretch.
     BK_TAUT_TETHER,   ///< One that pulled, as a contact along its pull.
 };
@@ -29,49 +29,50 @@ typedef struct {
     bk_pair pair;
     double time;
     uint32_t face;
-    uint8_t kind, standing;
+    uint8_t kind, status;
     uint8_t free_corners; ///< A bit for each.
     uint8_t age;          ///< Rounds since it was made, up to 255.
     uint32_t idle;        ///< Rounds since it last pushed.
-    uint32_t side;        ///< For a hold: how its side was found.
+    uint32_t side;        ///< For a touching pair: how its side was found.
 } bk_contact;
 
 /// What the output's type and the scene's size allow a position to be.
 typedef struct {
     bk_units units;
     uint32_t is_float, unused;
-} bk_limits;
+} bk_output_format;
 
 /// Stores a vertex's new end, rounded, and marks it for the next detection if it moved.
 /// A place that the filter could not represent, or NaN, leaves it where it is.
 BK_INLINE void bk_move_vertex(BK_GLOBAL bk_path *path, BK_GLOBAL uint32_t *state, bk_vec to,
-                              bk_limits limits) {
-    if (limits.is_float)
+                              bk_output_format format) {
+    if (format.is_float)
         to = bk_vec_of(bk_round_to_float(to.x), bk_round_to_float(to.y), bk_round_to_float(to.z));
-    const bk_vec scaled = bk_vec_scale(bk_vec_sub(to, limits.units.origin), limits.units.scale);
+    const bk_vec scaled = bk_vec_scale(bk_vec_sub(to, format.units.origin), format.units.scale);
     if (!(bk_sum_of_sizes(scaled) <= BK_FILTER_RANGE)) return;
     if (to.x == path->end.x && to.y == path->end.y && to.z == path->end.z) return;
     path->end = to;
     *state |= BK_IS_ACTIVE;
 }
 
-/// sum(weights x), from differences, so that it keeps its digits far from the origin.
-BK_INLINE bk_vec bk_span(const bk_contact *contact, const bk_vec *x) {
+/// The vector between the two sides, sum(weights x), from differences, so that it keeps its digits
+/// far from the origin.
+BK_INLINE bk_vec bk_contact_vector(const bk_contact *contact, const bk_vec *x) {
     bk_vec sum = bk_vec_of(0, 0, 0);
     for (int c = 1; c < 4; c++) sum = bk_vec_step(sum, bk_vec_sub(x[c], x[0]), contact->weights[c]);
     return sum;
 }
 
 BK_INLINE double bk_gap(const bk_contact *contact, const bk_vec *x) {
-    return bk_vec_dot(contact->normal, bk_span(contact, x));
+    return bk_vec_dot(contact->normal, bk_contact_vector(contact, x));
 }
 
 /// How much rounding four positions to the output's type can change their span along `unit`.
-BK_INLINE double bk_rounding_along(bk_vec unit, const bk_vec *x, bk_limits limits) {
+BK_INLINE double bk_rounding_along(bk_vec unit, const bk_vec *x, bk_output_format format) {
     double size = 0;
     for (int c = 0; c < 4; c++)
         size = bk_max(size, fabs(unit.x * x[c].x) + fabs(unit.y * x[c].y) + fabs(unit.z * x[c].z));
-    return size * (limits.is_float ? 0x1p-23 : 0x1p-52);
+    return size * (format.is_float ? 0x1p-23 : 0x1p-52);
 }
 
 BK_INLINE bool bk_has_pushed(bk_vec impulse) {
@@ -79,7 +80,7 @@ BK_INLINE bool bk_has_pushed(bk_vec impulse) {
 }
 
 BK_INLINE void bk_retire(BK_GLOBAL bk_contact *contact) {
-    contact->standing = bk_has_pushed(contact->impulse) ? BK_RETIRED : BK_DROPPED;
+    contact->status = bk_has_pushed(contact->impulse) ? BK_RETIRED : BK_DROPPED;
 }
 
 /// The states that any vertex of each side has.

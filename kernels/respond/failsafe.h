@@ -7,24 +7,24 @@
 #include "contact.h"
 #include "groups.h"
 
-enum { BK_LOOSE, BK_AFFINE, BK_TRANSLATES, BK_STAYS };
+enum { BK_IN_NO_ZONE, BK_AFFINE, BK_TRANSLATES, BK_STAYS };
 enum { BK_ZONE_FAILED = 1, BK_ZONE_MERGED = 2 };
 
 /// A vertex in the fail-safe. Prescribed vertices join zones too, to lead them.
 typedef struct {
     bk_vec motion; ///< What the solver left it, whose momentum the zone keeps.
     uint32_t label, mode;
-} bk_member;
+} bk_rigid_vertex;
 
 /// For the zone with this label: what its hits did to it, and then what it is to do.
 typedef struct {
-    uint32_t events, mode, is_led, unused;
-} bk_verdict;
+    uint32_t events, mode, follows_prescribed, unused;
+} bk_rigid_zone;
 
 /// Moves x by offset + matrix (x - centre).
 typedef struct {
     bk_vec centre, offset, matrix[3];
-} bk_motion;
+} bk_affine_motion;
 
 /// Columns of a zone's sums over its vertices, with r the start and d the motion.
 enum {
@@ -39,63 +39,65 @@ enum {
 /// Added to a matrix's diagonal, as a share of its trace, for zones that lie on a line or a plane.
 #define BK_FLATNESS 0x1p-24
 
-#define BK_ARGS_enlist_members(ARRAY, VALUE) \
+#define BK_ARGS_begin_failsafe(ARRAY, VALUE) \
     ARRAY(const bk_path, paths) \
-    ARRAY(bk_member, members)
-BK_KERNEL(enlist_members) {
-    const bk_member member = {bk_vec_sub(a->paths[i].end, a->paths[i].start), i, BK_LOOSE};
-    a->members[i] = member;
+    ARRAY(bk_rigid_vertex, rigid_vertices)
+BK_KERNEL(begin_failsafe) {
+    const bk_rigid_vertex member = {bk_vec_sub(a->paths[i].end, a->paths[i].start), i,
+                                    BK_IN_NO_ZONE};
+    a->rigid_vertices[i] = member;
 }
 
 /// A zone that stays can only collide within itself through a prescribed vertex: that is a pinch.
-#define BK_ARGS_judge_hits(ARRAY, VALUE) \
+#define BK_ARGS_merge_rigid_zones(ARRAY, VALUE) \
     ARRAY(const bk_hit, hits) \
 \
     ARRAY(const bk_path, paths) \
-    ARRAY(const bk_member, members) \
-    ARRAY(bk_verdict, verdicts) \
+    ARRAY(const bk_rigid_vertex, rigid_vertices) \
+    ARRAY(bk_rigid_zone, rigid_zones) \
     ARRAY(uint32_t, states) \
     ARRAY(uint32_t, parents) \
-    ARRAY(uint32_t, history) \
+    ARRAY(uint32_t, reported_zones) \
     ARRAY(uint32_t, tangles) \
     ARRAY(uint32_t, counters)
-BK_KERNEL(judge_hits) {
+BK_KERNEL(merge_rigid_zones) {
     const bk_quad four = a->hits[i].vertices;
     bk_vec start[4], end[4];
     bk_load_paths(a->paths, four, start, end);
     if (bk_report_if_touching(a->hits + i, start, a->states) ||
         bk_report_if_released(a->hits + i, a->states, a->tangles))
         return;
-    const bk_member first = a->members[four.index[0]];
+    const bk_rigid_vertex first = a->rigid_vertices[four.index[0]];
     bool is_internal = true;
-    for (int c = 1; c < 4; c++) is_internal &= a->members[four.index[c]].label == first.label;
+    for (int c = 1; c < 4; c++)
+        is_internal &= a->rigid_vertices[four.index[c]].label == first.label;
     if (is_internal && first.mode == BK_STAYS) {
         bk_mark_free_corners(a->states, four, BK_IS_PINCHED);
         return;
     }
     bk_mark(a->counters + BK_COUNTER_OPEN, 1);
-    bk_unite_corners(a->history, four,
+    bk_unite_corners(a->reported_zones, four,
                      bk_mark_free_corners(a->states, four, BK_IS_ACTIVE | BK_IS_IN_ZONE));
     bk_unite_corners(a->parents, four, 15);
     for (int c = 0; c < 4; c++)
-        bk_mark(&a->verdicts[a->members[four.index[c]].label].events,
+        bk_mark(&a->rigid_zones[a->rigid_vertices[four.index[c]].label].events,
                 is_internal ? BK_ZONE_FAILED : BK_ZONE_MERGED);
 }
 
 /// Lists the vertices of zones that changed, by their new labels. While `may_retry`, a merged zone
 /// starts again from the gentlest mode; later it inherits the strictest, to end sooner.
-#define BK_ARGS_relabel_members(ARRAY, VALUE) \
-    ARRAY(bk_member, members) \
-    ARRAY(bk_verdict, verdicts) \
+#define BK_ARGS_relabel_rigid_zones(ARRAY, VALUE) \
+    ARRAY(bk_rigid_vertex, rigid_vertices) \
+    ARRAY(bk_rigid_zone, rigid_zones) \
     ARRAY(const uint32_t, states) \
     ARRAY(uint32_t, parents) \
     ARRAY(uint64_t, keys) \
     ARRAY(uint32_t, order) \
     VALUE(uint32_t, vertex_count) \
     VALUE(uint32_t, may_retry)
-BK_KERNEL(relabel_members) {
-    BK_GLOBAL bk_member *member = a->members + i;
-    const uint32_t events = a->verdicts[member->label].events;
+BK_KERNEL(relabel_rigid_zones) {
+    BK_GLOBAL bk_rigid_vertex *member = a->rigid_vertices + i;
+    const uint32_t events = a->rigid_zones[member->label].events;
     a->order[i] = i;
     a->keys[i] = a->vertex_count;
     if (!events) return;
@@ -104,8 +106,8 @@ BK_KERNEL(relabel_members) {
     uint32_t mode = member->mode + 1;
     if (events & BK_ZONE_MERGED) mode = a->may_retry ? BK_AFFINE : BK_MAX(member->mode, BK_AFFINE);
     // A guided vertex cannot follow its zone, but the start is on its line or plane.
-    bk_atomic_max(&a->verdicts[label].mode, a->states[i] & BK_IS_GUIDED ? BK_STAYS : mode);
-    if (!(a->states[i] & BK_IS_FREE)) bk_mark(&a->verdicts[label].is_led, 1);
+    bk_atomic_max(&a->rigid_zones[label].mode, a->states[i] & BK_IS_GUIDED ? BK_STAYS : mode);
+    if (!(a->states[i] & BK_IS_FREE)) bk_mark(&a->rigid_zones[label].follows_prescribed, 1);
 }
 
 BK_INLINE void bk_store_vec(BK_GLOBAL double *row, bk_vec value) {
@@ -116,26 +118,26 @@ BK_INLINE void bk_store_vec(BK_GLOBAL double *row, bk_vec value) {
 
 /// Item i is a listed vertex. Places are taken from the zone's first vertex and in filter units, to
 /// keep their digits and their range. In a zone that is led, only prescribed vertices count.
-#define BK_ARGS_member_moments(ARRAY, VALUE) \
+#define BK_ARGS_find_moments(ARRAY, VALUE) \
     ARRAY(const uint32_t, order) \
-    ARRAY(const bk_member, members) \
-    ARRAY(const bk_verdict, verdicts) \
+    ARRAY(const bk_rigid_vertex, rigid_vertices) \
+    ARRAY(const bk_rigid_zone, rigid_zones) \
     ARRAY(const bk_path, paths) \
     ARRAY(const double, inverse_masses) \
-    ARRAY(double, rows) \
+    ARRAY(double, terms) \
     VALUE(double, scale)
-BK_KERNEL(member_moments) {
+BK_KERNEL(find_moments) {
     const uint32_t v = a->order[i];
-    const bk_member member = a->members[v];
+    const bk_rigid_vertex member = a->rigid_vertices[v];
     const double inverse_mass = a->inverse_masses[v];
-    const double mass = inverse_mass == 0                  ? 1
-                        : a->verdicts[member.label].is_led ? 0
-                                                           : 1 / inverse_mass;
+    const double mass = inverse_mass == 0                                 ? 1
+                        : a->rigid_zones[member.label].follows_prescribed ? 0
+                                                                          : 1 / inverse_mass;
     const bk_vec r =
         bk_vec_scale(bk_vec_sub(a->paths[v].start, a->paths[member.label].start), a->scale);
     const bk_vec mass_r = bk_vec_scale(r, mass), d = bk_vec_scale(member.motion, a->scale);
     const double r_axes[3] = {r.x, r.y, r.z}, d_axes[3] = {d.x, d.y, d.z};
-    BK_GLOBAL double *row = a->rows + BK_MOMENT_WIDTH * (size_t)i;
+    BK_GLOBAL double *row = a->terms + BK_MOMENT_WIDTH * (size_t)i;
     row[BK_MASS] = mass;
     bk_store_vec(row + BK_SUM_R, mass_r);
     bk_store_vec(row + BK_SUM_D, bk_vec_scale(d, mass));
@@ -159,21 +161,21 @@ BK_INLINE bk_vec bk_solve_shifted(const bk_vec *m, double shift, bk_vec b) {
 
 /// A free zone turns with its angular momentum; one that is led takes its leaders' best affine fit.
 #define BK_ARGS_fit_motions(ARRAY, VALUE) \
-    ARRAY(const double, rows) \
+    ARRAY(const double, terms) \
     ARRAY(const uint32_t, starts) \
     ARRAY(const uint32_t, order) \
-    ARRAY(const bk_verdict, verdicts) \
-    ARRAY(bk_motion, motions) \
+    ARRAY(const bk_rigid_zone, rigid_zones) \
+    ARRAY(bk_affine_motion, motions) \
     VALUE(double, scale)
 BK_KERNEL(fit_motions) {
     const uint32_t label = a->order[a->starts[i]];
-    const double mass = bk_group_sum(a->rows, BK_MOMENT_WIDTH, BK_MASS, a->starts, i);
+    const double mass = bk_group_sum(a->terms, BK_MOMENT_WIDTH, BK_MASS, a->starts, i);
     bk_vec means[(BK_MOMENT_WIDTH - 1) / 3];
     for (uint32_t k = 0; k < (BK_MOMENT_WIDTH - 1) / 3; k++)
         means[k] =
-            bk_vec_of(bk_group_sum(a->rows, BK_MOMENT_WIDTH, 3 * k + 1, a->starts, i) / mass,
-                      bk_group_sum(a->rows, BK_MOMENT_WIDTH, 3 * k + 2, a->starts, i) / mass,
-                      bk_group_sum(a->rows, BK_MOMENT_WIDTH, 3 * k + 3, a->starts, i) / mass);
+            bk_vec_of(bk_group_sum(a->terms, BK_MOMENT_WIDTH, 3 * k + 1, a->starts, i) / mass,
+                      bk_group_sum(a->terms, BK_MOMENT_WIDTH, 3 * k + 2, a->starts, i) / mass,
+                      bk_group_sum(a->terms, BK_MOMENT_WIDTH, 3 * k + 3, a->starts, i) / mass);
     const bk_vec r = means[BK_SUM_R / 3], d = means[BK_SUM_D / 3];
     const double r_axes[3] = {r.x, r.y, r.z}, d_axes[3] = {d.x, d.y, d.z};
     bk_vec spread[3], flow[3];
@@ -183,10 +185,10 @@ BK_KERNEL(fit_motions) {
     }
     const double trace = spread[0].x + spread[1].y + spread[2].z;
 
-    bk_motion motion;
+    bk_affine_motion motion;
     motion.centre = bk_vec_scale(r, 1 / a->scale);
     motion.offset = bk_vec_scale(d, 1 / a->scale);
-    if (a->verdicts[label].is_led) {
+    if (a->rigid_zones[label].follows_prescribed) {
         for (int k = 0; k < 3; k++)
             motion.matrix[k] = bk_solve_shifted(spread, trace * BK_FLATNESS, flow[k]);
     } else {
@@ -201,20 +203,21 @@ BK_KERNEL(fit_motions) {
     a->motions[i] = motion;
 }
 
-#define BK_ARGS_move_members(ARRAY, VALUE) \
+#define BK_ARGS_move_rigid_zones(ARRAY, VALUE) \
     ARRAY(const uint32_t, order) \
     ARRAY(const uint32_t, zone_of) \
-    ARRAY(const bk_motion, motions) \
-    ARRAY(const bk_verdict, verdicts) \
-    ARRAY(bk_member, members) \
+    ARRAY(const bk_affine_motion, motions) \
+    ARRAY(const bk_rigid_zone, rigid_zones) \
+    ARRAY(bk_rigid_vertex, rigid_vertices) \
     ARRAY(bk_path, paths) \
     ARRAY(uint32_t, states) \
-    VALUE(bk_limits, limits)
-BK_KERNEL(move_members) {
-    const uint32_t v = a->order[i], label = a->members[v].label, mode = a->verdicts[label].mode;
-    a->members[v].mode = mode;
+    VALUE(bk_output_format, format)
+BK_KERNEL(move_rigid_zones) {
+    const uint32_t v = a->order[i], label = a->rigid_vertices[v].label,
+                   mode = a->rigid_zones[label].mode;
+    a->rigid_vertices[v].mode = mode;
     if (!(a->states[v] & BK_IS_FREE)) return;
-    const bk_motion motion = a->motions[a->zone_of[i]];
+    const bk_affine_motion motion = a->motions[a->zone_of[i]];
     const bk_vec start = a->paths[v].start;
     const bk_vec r = bk_vec_sub(bk_vec_sub(start, a->paths[label].start), motion.centre);
     bk_vec shift = motion.offset;
@@ -225,7 +228,7 @@ BK_KERNEL(move_members) {
     a->states[v] = (a->states[v] & ~(uint32_t)BK_HAS_STAYED) | BK_IS_RIGID |
                    (mode == BK_STAYS ? BK_HAS_STAYED : 0);
     bk_move_vertex(a->paths + v, a->states + v, mode == BK_STAYS ? start : bk_vec_add(start, shift),
-                   a->limits);
+                   a->format);
 }
 
 #endif

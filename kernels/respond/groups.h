@@ -48,7 +48,7 @@ BK_KERNEL(place_groups) {
 /// Item i is a block of rows. Each group's rows in it are added into the first of them.
 #define BK_ARGS_sum_blocks(ARRAY, VALUE) \
     ARRAY(const uint32_t, group_of) \
-    ARRAY(double, rows) \
+    ARRAY(double, terms) \
     VALUE(uint32_t, row_count) \
     VALUE(uint32_t, width)
 BK_KERNEL(sum_blocks) {
@@ -58,8 +58,8 @@ BK_KERNEL(sum_blocks) {
             const size_t head = row;
             double sum = 0;
             for (; row < end && a->group_of[row] == a->group_of[head]; row++)
-                sum += a->rows[row * a->width + column];
-            a->rows[head * a->width + column] = sum;
+                sum += a->terms[row * a->width + column];
+            a->terms[head * a->width + column] = sum;
         }
 }
 

@@ -5,7 +5,7 @@
 
 #include "../detect/ccd.h"
 #include "../scene/union_find.h"
-#include "neighbours.h"
+#include "one_ring.h"
 
 /// Returns false if the pair is beyond `reach`, or so close that it has no side.
 BK_INLINE bool bk_closest_approach(const bk_vec *x, double reach, bool edges, bk_impact *impact) {
@@ -31,18 +31,18 @@ BK_INLINE bool bk_closest_approach(const bk_vec *x, double reach, bool edges, bk
 #define BK_ARGS_measure_pairs(ARRAY, VALUE) BK_SOLVE_ARGS(ARRAY, VALUE) BK_WEDGE_ARGS(ARRAY, VALUE)
 BK_RANGE_KERNEL(measure_pairs) {
     const bool edges = a->is_edges != 0;
-    const bk_shape shape = {a->wedge_starts, a->wedges, a->paths, a->horizon};
+    const bk_one_rings rings = {a->wedge_starts, a->wedges, a->paths, a->horizon};
     bk_hit_appender out;
     bk_hit_appender_open(&out, a->hits, a->counters);
     for (uint32_t i = begin; i < end; i++) {
         const bk_quad four = bk_vertices_of(a->primitives, a->pairs[i], edges);
         bk_vec x[4];
-        for (int c = 0; c < 4; c++) x[c] = bk_place(&shape, four.index[c]);
+        for (int c = 0; c < 4; c++) x[c] = bk_place(&rings, four.index[c]);
         bk_impact impact;
         if (!bk_closest_approach(x, BK_THICKNESS_OF(a, four, edges) * a->reach, edges, &impact))
             continue;
         if (bk_is_squarely_facing(x, edges, impact.normal) ||
-            bk_is_local_minimum(&shape, four, impact, edges))
+            bk_is_local_minimum(&rings, four, impact, edges))
             bk_append_hit(&out, a->primitives, a->paths, a->pairs[i], four, a->horizon, impact,
                           false);
     }

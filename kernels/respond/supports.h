@@ -4,7 +4,7 @@
 #define BK_KERNELS_RESPOND_SUPPORTS_H
 
 #include "../detect/ccd.h"
-#include "neighbours.h"
+#include "one_ring.h"
 
 /// A vertex has a word for each signed axis, which says how closely it lies on a face on that side.
 #define BK_SIDES 6

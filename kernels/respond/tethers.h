@@ -2,7 +2,7 @@
 #ifndef BK_KERNELS_RESPOND_TETHERS_H
 #define BK_KERNELS_RESPOND_TETHERS_H
 
-#include "contacts.h"
+#include "add_contacts.h"
 
 /// A vertex that stays within `length` of a weighted sum of three others.
 typedef struct {
@@ -43,7 +43,7 @@ BK_KERNEL(limit_edges) {
                               {1, 0, 0},
                               a->lengths[i] * a->factor};
     bk_contact contact = bk_tether_contact(tether);
-    if (a->lengths[i] == 0) contact.standing = BK_DROPPED;
+    if (a->lengths[i] == 0) contact.status = BK_DROPPED;
     bk_store_contact(contact, a->states, a->contacts + a->first_contact + i);
 }
 

@@ -11,7 +11,7 @@
     ARRAY(const bk_contact, contacts) \
     ARRAY(uint32_t, parents)
 BK_KERNEL(unite_contacts) {
-    if (a->contacts[i].standing == BK_LIVE)
+    if (a->contacts[i].status == BK_LIVE)
         bk_unite_corners(a->parents, a->contacts[i].vertices, a->contacts[i].free_corners);
 }
 
@@ -41,8 +41,8 @@ BK_RANGE_KERNEL(zone_keys) {
     uint32_t retired = 0;
     for (uint32_t i = begin; i < end; i++) {
         BK_GLOBAL const bk_contact *contact = a->contacts + i;
-        uint64_t zone = a->vertex_count + contact->standing - BK_RETIRED, cell = 0;
-        if (contact->standing == BK_LIVE) {
+        uint64_t zone = a->vertex_count + contact->status - BK_RETIRED, cell = 0;
+        if (contact->status == BK_LIVE) {
             const uint32_t vertex =
                 contact->vertices.index[bk_lowest_bit((uint32_t)contact->free_corners)];
             zone = bk_find_root(a->parents, vertex);
@@ -50,7 +50,7 @@ BK_RANGE_KERNEL(zone_keys) {
         }
         a->keys[i] = zone << 3 * BK_CONTACT_GRID_BITS | cell;
         a->order[i] = i;
-        retired += contact->standing == BK_RETIRED;
+        retired += contact->status == BK_RETIRED;
     }
     if (retired) bk_atomic_add(a->counters + BK_COUNTER_LISTED, retired);
 }
@@ -66,7 +66,7 @@ BK_RANGE_KERNEL(zone_keys) {
 BK_KERNEL(gather_contacts) {
     const bk_contact contact = a->from[a->order[i]];
     a->contacts[i] = contact;
-    for (uint32_t c = 0; c < 4 && contact.standing == BK_LIVE; c++) {
+    for (uint32_t c = 0; c < 4 && contact.status == BK_LIVE; c++) {
         const bool moves = (contact.free_corners >> c & 1) && contact.weights[c] != 0;
         a->corner_keys[4 * i + c] = moves ? contact.vertices.index[c] : a->vertex_count;
         a->corners[4 * i + c] = 4 * i + c;

@@ -69,7 +69,7 @@ static void expect_kernel_times(const char *line, const char *kernel) {
 
 Test(bench, kernels_are_timed_on_request) {
     expect_kernel_times("bench t0.obj t1.obj --kernel-times --backend cpu", "solve_pairs");
-    expect_kernel_times("detect t0.obj t1.obj --kernel-times --backend opencl", "sift_candidates");
+    expect_kernel_times("detect t0.obj t1.obj --kernel-times --backend opencl", "filter_tiles");
     cr_expect_null(json_object_get(buckram_json(0, "bench t0.obj t1.obj"), "kernels"));
 }
 

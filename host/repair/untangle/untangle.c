@@ -200,7 +200,7 @@ static bk_tangles *untangle(bk_untangling *u, bk_view positions, const bk_untang
 /// Settling and opening gaps come last, so a refusal before them has to foresee their contacts.
 static void name_whole_need(bk_untangling *u) {
     bk_expect(u->engine, u->most_pairs * PAIR_GROWTH * PUSH_BYTES);
-    if (u->responder->has_wedges) return;
+    if (u->responder->mesh.has_wedges) return;
     bk_expect(u->engine, bk_size_of_first_round(u->topology));
     bk_foresee_resolution(&(bk_resolution){.responder = u->responder}, u->most_pairs);
 }

@@ -1,21 +1,21 @@
 // Candidates of both kinds through the float filter, with a work-item for each.
-#ifndef BK_KERNELS_DETECT_DEVICE_SIFT_H
-#define BK_KERNELS_DETECT_DEVICE_SIFT_H
+#ifndef BK_KERNELS_DETECT_DEVICE_FILTER_PAIRS_H
+#define BK_KERNELS_DETECT_DEVICE_FILTER_PAIRS_H
 
-#include "../sieve.h"
+#include "../filter_pairs.h"
 #include "lists.h"
 
-enum { BK_SIFT_TILE = 512 };
+enum { BK_FILTER_TILE = 512 };
 
-#define BK_ARGS_sift_candidates(ARRAY, VALUE) \
+#define BK_ARGS_filter_tiles(ARRAY, VALUE) \
     BK_STREAM_ARGS(ARRAY, VALUE) \
     BK_SURFACE_ARGS(ARRAY, VALUE) ARRAY(const bk_primitive, primitives) \
     ARRAY(const bk_split_vertex, vertices) \
     VALUE(uint32_t, is_padded)
 typedef struct {
     bk_claim claim;
-    bk_pair survivors[BK_SIFT_TILE];
-} bk_sift_candidates_shared;
+    bk_pair survivors[BK_FILTER_TILE];
+} bk_filter_tiles_shared;
 
 BK_INLINE void bk_ends_of_difference(const bk_split_vertex *to, const bk_split_vertex *from,
                                      bk_fvec *ends) {
@@ -26,14 +26,14 @@ BK_INLINE void bk_ends_of_difference(const bk_split_vertex *to, const bk_split_v
     ends[1] = bk_fvec_of(d[3], d[4], d[5]);
 }
 
-BK_DECLARE_ARGS(sift_candidates)
-BK_TEAM_KERNEL(sift_candidates, 128) {
+BK_DECLARE_ARGS(filter_tiles)
+BK_TEAM_KERNEL(filter_tiles, 128) {
     const uint32_t length = bk_input_length(a->stream, a->counters);
     if (bk_member() == 0) s->claim.count = 0;
     bk_team_barrier();
-    for (uint32_t first = i * BK_SIFT_TILE; first < length;
-         first += a->stream.teams * BK_SIFT_TILE) {
-        BK_FOR_TEAM (k, BK_MIN(length - first, BK_SIFT_TILE)) {
+    for (uint32_t first = i * BK_FILTER_TILE; first < length;
+         first += a->stream.teams * BK_FILTER_TILE) {
+        BK_FOR_TEAM (k, BK_MIN(length - first, BK_FILTER_TILE)) {
             const bk_pair pair = a->pairs[first + k];
             const bool edges = bk_joins_edges(a->primitives, pair);
             const bk_quad four = bk_vertices_of(a->primitives, pair, edges);

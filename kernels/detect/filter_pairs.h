@@ -1,7 +1,7 @@
 // Stage 2, second part: candidates through the float filter. Those that its first test leaves are
 // packed into lanes again, so that the costly second test wastes none.
-#ifndef BK_KERNELS_DETECT_SIEVE_H
-#define BK_KERNELS_DETECT_SIEVE_H
+#ifndef BK_KERNELS_DETECT_FILTER_PAIRS_H
+#define BK_KERNELS_DETECT_FILTER_PAIRS_H
 
 #include "../math/filter.h"
 #include "append.h"
@@ -77,16 +77,16 @@ BK_INLINE float bk_sum_of_radii(BK_GLOBAL const bk_split_vertex *vertices, bk_qu
 BK_DECLARE_ARGS(filter_pairs)
 
 /// How many candidates go through the first test before those left go through the second.
-#define BK_SIEVE 192
+#define BK_FILTER_BATCH 192
 
 /// Loads `count` candidates into `rows`, and lists those that the first test leaves. While it
 /// computes, a CPU fetches the primitives of the `coming` ones after them.
-BK_INLINE uint32_t bk_first_sift(const bk_filter_pairs_args *a, BK_GLOBAL const bk_pair *candidates,
+BK_INLINE uint32_t bk_first_test(const bk_filter_pairs_args *a, BK_GLOBAL const bk_pair *candidates,
                                  uint32_t count, uint32_t coming, bool edges, bool is_padded,
                                  bk_frame_rows *rows, uint32_t *left) {
     const uint32_t filled = (count + BK_LANES - 1) / BK_LANES * BK_LANES;
     // In loops of their own, many of these loads are under way at once.
-    bk_quad quads[BK_SIEVE];
+    bk_quad quads[BK_FILTER_BATCH];
     for (uint32_t k = 0; k < count; k++)
         quads[k] = bk_vertices_of(a->primitives, candidates[k], edges);
     for (uint32_t k = count; k < filled; k++) quads[k] = quads[0];
@@ -116,17 +116,17 @@ BK_INLINE uint32_t bk_first_sift(const bk_filter_pairs_args *a, BK_GLOBAL const 
     return left_count;
 }
 
-BK_INLINE void bk_sift(const bk_filter_pairs_args *a, uint32_t begin, uint32_t end, bool edges,
-                       bool is_padded) {
+BK_INLINE void bk_filter_range(const bk_filter_pairs_args *a, uint32_t begin, uint32_t end,
+                               bool edges, bool is_padded) {
     bk_appender out;
     bk_appender_open(&out, a->list, a->capacity, a->counters);
-    for (uint32_t first = begin; first < end; first += BK_SIEVE) {
+    for (uint32_t first = begin; first < end; first += BK_FILTER_BATCH) {
         BK_GLOBAL const bk_pair *candidates = a->candidates + first;
-        bk_frame_rows rows[BK_SIEVE];
-        uint32_t left[BK_SIEVE + BK_LANES];
-        const uint32_t taken = BK_MIN(end - first, BK_SIEVE);
+        bk_frame_rows rows[BK_FILTER_BATCH];
+        uint32_t left[BK_FILTER_BATCH + BK_LANES];
+        const uint32_t taken = BK_MIN(end - first, BK_FILTER_BATCH);
         const uint32_t count =
-            bk_first_sift(a, candidates, taken, end - first - taken, edges, is_padded, rows, left);
+            bk_first_test(a, candidates, taken, end - first - taken, edges, is_padded, rows, left);
         for (uint32_t lane = 0; lane < BK_LANES; lane++) left[count + lane] = 0;
         // Looking up neighbours costs more than the first test, so only those that it leaves do so.
         for (uint32_t k = 0; is_padded && a->has_near && k < count; k++)
@@ -134,7 +134,7 @@ BK_INLINE void bk_sift(const bk_filter_pairs_args *a, uint32_t begin, uint32_t e
                                          bk_vertices_of(a->primitives, candidates[left[k]], edges),
                                          edges))
                 rows[left[k]].floats[BK_THICKNESS_SLOT] = BK_LARGEST_TOLERANCE;
-        if (!bk_appender_reserve(&out, BK_SIEVE)) return;
+        if (!bk_appender_reserve(&out, BK_FILTER_BATCH)) return;
         for (uint32_t k = 0; k < count; k += BK_LANES) {
             bk_fvec_frame frame;
             const bk_lanes thickness = bk_load_frame(rows, left + k, is_padded, &frame);
@@ -151,9 +151,9 @@ BK_INLINE void bk_sift(const bk_filter_pairs_args *a, uint32_t begin, uint32_t e
 
 /// A copy for each case keeps their branches out of the loops.
 BK_INLINE void bk_filter_pairs(const bk_filter_pairs_args *a, uint32_t begin, uint32_t end) {
-    if (a->is_padded) bk_sift(a, begin, end, a->is_edges != 0, true);
-    else if (a->is_edges) bk_sift(a, begin, end, true, false);
-    else bk_sift(a, begin, end, false, false);
+    if (a->is_padded) bk_filter_range(a, begin, end, a->is_edges != 0, true);
+    else if (a->is_edges) bk_filter_range(a, begin, end, true, false);
+    else bk_filter_range(a, begin, end, false, false);
 }
 
 #endif

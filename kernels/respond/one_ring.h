@@ -1,7 +1,7 @@
 // What the mesh around a pair says about it. Each vertex has a wedge for each of its faces, holding
 // the next and the last corner, and one for each loose edge, holding the other end twice.
-#ifndef BK_KERNELS_RESPOND_NEIGHBOURS_H
-#define BK_KERNELS_RESPOND_NEIGHBOURS_H
+#ifndef BK_KERNELS_RESPOND_ONE_RING_H
+#define BK_KERNELS_RESPOND_ONE_RING_H
 
 #include "../scene/types.h"
 
@@ -15,29 +15,29 @@ typedef struct {
     BK_GLOBAL const bk_pair *wedges;
     BK_GLOBAL const bk_path *paths;
     double time;
-} bk_shape;
+} bk_one_rings;
 
 /// A slope up to this counts as level.
 #define BK_LEVEL 0x1p-10
 /// Edges that cross at a smaller sine have a common normal that tells little about their surfaces.
 #define BK_CLEAR_CROSSING 0.1
 
-BK_INLINE bk_vec bk_place(const bk_shape *shape, uint32_t vertex) {
-    return bk_place_at(shape->paths + vertex, shape->time);
+BK_INLINE bk_vec bk_place(const bk_one_rings *rings, uint32_t vertex) {
+    return bk_place_at(rings->paths + vertex, rings->time);
 }
 
 /// Of a vertex with more wedges, only an even sample is looked at: each pair on a fan would walk
 /// all of it. The samples choose contacts and sides, and no guarantee rests on them.
 #define BK_MOST_WEDGES 64u
 
-BK_INLINE uint32_t bk_wedge_count(const bk_shape *shape, uint32_t vertex) {
-    return shape->starts[vertex + 1] - shape->starts[vertex];
+BK_INLINE uint32_t bk_wedge_count(const bk_one_rings *rings, uint32_t vertex) {
+    return rings->starts[vertex + 1] - rings->starts[vertex];
 }
 
-#define BK_FOR_WEDGES(k, shape, vertex) \
-    for (uint32_t k = (shape)->starts[vertex], \
-                  k##_step = (bk_wedge_count(shape, vertex) - 1) / BK_MOST_WEDGES + 1; \
-         k < (shape)->starts[(vertex) + 1]; k += k##_step)
+#define BK_FOR_WEDGES(k, rings, vertex) \
+    for (uint32_t k = (rings)->starts[vertex], \
+                  k##_step = (bk_wedge_count(rings, vertex) - 1) / BK_MOST_WEDGES + 1; \
+         k < (rings)->starts[(vertex) + 1]; k += k##_step)
 
 BK_INLINE bool bk_rises(bk_vec step, bk_vec up) {
     const double height = bk_vec_dot(step, up);
@@ -45,30 +45,30 @@ BK_INLINE bool bk_rises(bk_vec step, bk_vec up) {
 }
 
 /// Whether the mesh rises from a vertex, or, given another, from the edge between the two.
-BK_FUNCTION bool bk_has_higher_neighbour(const bk_shape *shape, uint32_t vertex, uint32_t other,
+BK_FUNCTION bool bk_has_higher_neighbour(const bk_one_rings *rings, uint32_t vertex, uint32_t other,
                                          bk_vec up) {
-    const bk_vec base = bk_place(shape, vertex);
+    const bk_vec base = bk_place(rings, vertex);
     // Both ends of an edge list its faces, and the one that is no hub lists them all.
-    const bool is_turned = other != BK_NONE && bk_wedge_count(shape, vertex) > BK_MOST_WEDGES;
+    const bool is_turned = other != BK_NONE && bk_wedge_count(rings, vertex) > BK_MOST_WEDGES;
     const uint32_t owner = is_turned ? other : vertex, far = is_turned ? vertex : other;
-    if (is_turned && bk_rises(bk_vec_sub(bk_place(shape, other), base), up)) return true;
-    BK_FOR_WEDGES(k, shape, owner) {
-        const bk_pair wedge = shape->wedges[k];
+    if (is_turned && bk_rises(bk_vec_sub(bk_place(rings, other), base), up)) return true;
+    BK_FOR_WEDGES(k, rings, owner) {
+        const bk_pair wedge = rings->wedges[k];
         if (far != BK_NONE && wedge.first != far && wedge.second != far) continue;
-        if (bk_rises(bk_vec_sub(bk_place(shape, wedge.first), base), up) ||
-            bk_rises(bk_vec_sub(bk_place(shape, wedge.second), base), up))
+        if (bk_rises(bk_vec_sub(bk_place(rings, wedge.first), base), up) ||
+            bk_rises(bk_vec_sub(bk_place(rings, wedge.second), base), up))
             return true;
     }
     return false;
 }
 
 /// Whether a side's closest point, on the corners that have weight, is a summit of its mesh.
-BK_INLINE bool bk_is_summit(const bk_shape *shape, bk_quad four, const double *weights, int first,
-                            int end, bk_vec up) {
+BK_INLINE bool bk_is_extreme_point(const bk_one_rings *rings, bk_quad four, const double *weights,
+                                   int first, int end, bk_vec up) {
     uint32_t support[3] = {BK_NONE, BK_NONE, BK_NONE}, count = 0;
     for (int c = first; c < end; c++)
         if (fabs(weights[c]) > BK_GRAZING) support[count++] = four.index[c];
-    return count == 3 || !bk_has_higher_neighbour(shape, support[0], support[1], up);
+    return count == 3 || !bk_has_higher_neighbour(rings, support[0], support[1], up);
 }
 
 /// Whether `normal` is that of the face, or of two edges that clearly cross.
@@ -84,15 +84,15 @@ BK_INLINE bool bk_is_squarely_facing(const bk_vec *x, bool edges, bk_vec normal)
 }
 
 /// Whether the pair is where its two meshes are closest, rather than beside such a place. The rim
-/// of one triangle in a flat floor is near what slides past, and its slanted normal would be a
+/// of one triangle in a flat floor is near what slides previous, and its slanted normal would be a
 /// bump.
-BK_FUNCTION bool bk_is_local_minimum(const bk_shape *shape, bk_quad four, bk_impact impact,
+BK_FUNCTION bool bk_is_local_minimum(const bk_one_rings *rings, bk_quad four, bk_impact impact,
                                      bool edges) {
     double weights[4];
     bk_weights_of(impact, edges, weights);
     const int split = edges ? 2 : 1;
-    return bk_is_summit(shape, four, weights, split, 4, impact.normal) &&
-           bk_is_summit(shape, four, weights, 0, split, bk_vec_scale(impact.normal, -1));
+    return bk_is_extreme_point(rings, four, weights, split, 4, impact.normal) &&
+           bk_is_extreme_point(rings, four, weights, 0, split, bk_vec_scale(impact.normal, -1));
 }
 
 /// The mesh around one side of a pair: its slopes along `up`, and the sum of its unit normals.
@@ -113,19 +113,19 @@ BK_INLINE bool bk_holds_point(uint32_t vertex, bk_pair wedge, bk_quad four, cons
 }
 
 /// Only faces that hold the point count. Others may bend away, as cloth does beyond a table's rim.
-BK_FUNCTION bk_surroundings bk_surroundings_of(const bk_shape *shape, bk_quad four,
+BK_FUNCTION bk_surroundings bk_surroundings_of(const bk_one_rings *rings, bk_quad four,
                                                const double *weights, int first, int end,
                                                bk_vec up) {
     bk_surroundings around = {0, {0, 0, 0}};
     for (int c = first; c < end; c++) {
         const uint32_t vertex = four.index[c];
-        const bk_vec base = bk_place(shape, vertex);
-        BK_FOR_WEDGES(k, shape, vertex) {
-            if (!bk_holds_point(vertex, shape->wedges[k], four, weights, first, end)) continue;
+        const bk_vec base = bk_place(rings, vertex);
+        BK_FOR_WEDGES(k, rings, vertex) {
+            if (!bk_holds_point(vertex, rings->wedges[k], four, weights, first, end)) continue;
             const bk_vec next =
-                bk_unit_or_zero(bk_vec_sub(bk_place(shape, shape->wedges[k].first), base));
+                bk_unit_or_zero(bk_vec_sub(bk_place(rings, rings->wedges[k].first), base));
             const bk_vec last =
-                bk_unit_or_zero(bk_vec_sub(bk_place(shape, shape->wedges[k].second), base));
+                bk_unit_or_zero(bk_vec_sub(bk_place(rings, rings->wedges[k].second), base));
             around.rise += fabs(weights[c]) * bk_vec_dot(bk_vec_add(next, last), up);
             around.front = bk_vec_step(around.front, bk_vec_cross(next, last), fabs(weights[c]));
         }
