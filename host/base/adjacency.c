@@ -1,5 +1,7 @@
 #include "adjacency.h"
 
+#include <stdlib.h>
+
 bk_adjacency bk_adjacency_of(const void *source, size_t nodes,
                              void (*add_links)(const void *source, bk_adjacency *graph),
                              const bk_heap *heap, bk_error *error) {
@@ -10,6 +12,26 @@ bk_adjacency bk_adjacency_of(const void *source, size_t nodes,
     graph.items = bk_allocate(heap, graph.starts[nodes], sizeof *graph.items, error);
     if (graph.items) add_links(source, &graph);
     return graph;
+}
+
+static int compare_links(const void *first, const void *second) {
+    const bk_link *a = first, *b = second;
+    if (a->first != b->first) return a->first < b->first ? -1 : 1;
+    return (a->second > b->second) - (a->second < b->second);
+}
+
+void bk_adjacency_sort(bk_adjacency *graph, size_t nodes) {
+    bk_link *links = graph->items;
+    uint32_t begin = 0, kept = 0;
+    for (size_t n = 0; n < nodes; n++) {
+        const uint32_t end = graph->starts[n + 1];
+        qsort(links + begin, end - begin, sizeof *links, compare_links);
+        for (uint32_t k = begin; k < end; k++)
+            if (k == begin || compare_links(links + k, links + kept - 1) != 0)
+                links[kept++] = links[k];
+        graph->starts[n + 1] = kept;
+        begin = end;
+    }
 }
 
 void bk_adjacency_free(const bk_heap *heap, bk_adjacency *graph) {

@@ -7,15 +7,16 @@ add_custom_command(
   VERBATIM)
 
 add_library(buckram_sim_objects OBJECT
-  checkpoint.c create.c examples.c examples.inc fingerprint.c material.c motion.c simulation.c
-  start_check.c turn.c
+  checkpoint.c create.c examples.c examples.inc fingerprint.c simulation.c start_check.c stepper.c
+  stepper_state.c
   methods/guaranteed_springs.c methods/implicit.c methods/primitives.c methods/qp_collide.c
-  methods/segments.c methods/tracker.c
+  methods/segments.c methods/tracker.c methods/volino.c
+  model/material.c model/motion.c
   physics/body.c physics/contact_state.c physics/contacts.c physics/corrections.c physics/crush.c
   physics/dents.c physics/elements.c physics/facing.c physics/factor.c physics/forces.c
-  physics/graph.c physics/hull.c physics/memory.c physics/methods.c physics/newton.c
-  physics/pattern.c physics/probes.c physics/proxies.c physics/solve.c physics/state.c
-  physics/stepper.c physics/tangles.c physics/volino.c physics/welds.c physics/world.c
+  physics/graph.c physics/hull.c physics/memory.c physics/newton.c physics/pattern.c
+  physics/probes.c physics/proxies.c physics/solve.c physics/tangles.c physics/welds.c
+  physics/world.c
   scene/document.c scene/geometry.c scene/lathe.c scene/meshes.c scene/node.c scene/object.c
   scene/rig.c scene/scene.c scene/selection.c scene/shapes.c)
 target_include_directories(buckram_sim_objects PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

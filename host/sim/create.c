@@ -1,23 +1,13 @@
 // From a file or text to a simulation at frame 0.
-#include "host/base/error.h"
+#include "host/base/arguments.h"
 #include "host/sim/scene/document.h"
 #include "simulation.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-enum { LARGEST_OPTIONS = 4096 }; // A larger size is uninitialised memory.
-
 static bk_status read_options(const bk_sim_options *given, bk_sim_options *own, bk_error *error) {
-    *own = (bk_sim_options)BK_SIM_OPTIONS_INIT;
-    if (!given) return BK_OK;
-    if (given->size < sizeof given->size || given->size > LARGEST_OPTIONS)
-        return BK_BAD_INPUT(error, NULL, "options.size is %zu; start from BK_SIM_OPTIONS_INIT",
-                            given->size);
-    for (size_t i = sizeof *own; i < given->size; i++)
-        if (((const unsigned char *)given)[i])
-            return BK_BAD_INPUT(error, NULL, "the options set a field that this version lacks");
-    memcpy(own, given, given->size < sizeof *own ? given->size : sizeof *own);
+    if (!bk_read_options(given, own, sizeof *own, error)) return error->status;
     if (own->directory && !*own->directory) own->directory = NULL;
     for (size_t i = 0; i < own->mesh_count; i++)
         if (!own->meshes || !own->meshes[i].name)

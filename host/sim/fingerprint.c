@@ -4,8 +4,8 @@
 #include "fingerprint.h"
 
 #include "host/base/hash.h"
-#include "material.h"
-#include "motion.h"
+#include "model/material.h"
+#include "model/motion.h"
 
 #include <string.h>
 

@@ -3,7 +3,7 @@
 #ifndef BK_SIM_FINGERPRINT_H
 #define BK_SIM_FINGERPRINT_H
 
-#include "model.h"
+#include "model/model.h"
 
 #include <buckram/sim.h>
 

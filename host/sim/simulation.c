@@ -16,7 +16,7 @@ static bk_status advance(bk_sim *sim, bk_error *error) {
     BK_TRY(status);
     sim->frame++;
     sim->report = report;
-    const uint32_t pinched = bk_stepper_pinched(sim->stepper).count;
+    const uint32_t pinched = sim->stepper->pinched.count;
     if (!pinched) return BK_OK;
     return BK_FAIL(error, BK_PINCHED, NULL, "%u vertices are pinched at frame %u", pinched,
                    sim->frame);
@@ -48,21 +48,21 @@ bk_status bk_sim_drag(bk_sim *sim, uint32_t vertex, const double *target, bk_err
 }
 
 bk_view bk_sim_positions(const bk_sim *sim) {
-    return sim ? bk_doubles(bk_stepper_positions(sim->stepper), sim->scene.model.vertex_count, 0)
+    return sim ? bk_doubles(sim->stepper->positions, sim->scene.model.vertex_count, 0)
                : bk_doubles(NULL, 0, 0);
 }
 
 bk_view bk_sim_velocities(const bk_sim *sim) {
-    return sim ? bk_doubles(bk_stepper_velocities(sim->stepper), sim->scene.model.vertex_count, 0)
+    return sim ? bk_doubles(sim->stepper->velocities, sim->scene.model.vertex_count, 0)
                : bk_doubles(NULL, 0, 0);
 }
 
 const uint32_t *bk_sim_pinched(const bk_sim *sim) {
-    return sim ? bk_stepper_pinched(sim->stepper).items : NULL;
+    return sim ? sim->stepper->pinched.items : NULL;
 }
 
 const uint32_t *bk_sim_tangled(const bk_sim *sim) {
-    return sim ? bk_stepper_tangled(sim->stepper).items : NULL;
+    return sim ? sim->stepper->tangled.items : NULL;
 }
 
 bk_triangles bk_sim_triangles(const bk_sim *sim) {
@@ -100,8 +100,8 @@ size_t bk_sim_count(const bk_sim *sim, bk_sim_counter what) {
     case BK_SIM_COUNT_ITERATIONS: return sim->report.iterations;
     case BK_SIM_COUNT_CONTACTS: return sim->report.contacts;
     case BK_SIM_COUNT_RIGID_VERTICES: return sim->report.rigid_vertices;
-    case BK_SIM_COUNT_PINCHED: return bk_stepper_pinched(sim->stepper).count;
-    case BK_SIM_COUNT_TANGLED: return bk_stepper_tangled(sim->stepper).count;
+    case BK_SIM_COUNT_PINCHED: return sim->stepper->pinched.count;
+    case BK_SIM_COUNT_TANGLED: return sim->stepper->tangled.count;
     }
     return 0;
 }

@@ -3,23 +3,31 @@
 #ifndef BK_SIM_STEPPER_H
 #define BK_SIM_STEPPER_H
 
-#include "model.h"
-#include <buckram/buckram.h>
+#include "methods/method.h"
 
-typedef struct bk_stepper bk_stepper;
-
-/// Of one frame, summed over its steps.
-typedef struct bk_frame_report {
-    uint32_t steps, retries, rounds, iterations, contacts;
-    uint32_t rigid_vertices; ///< Moved by the fail-safe.
-    double seconds_dynamics, seconds_collision;
-    double seconds[BK_STAGE_RESPONSE + 1]; ///< Of the collision library, by bk_stage.
-} bk_frame_report;
+enum { BK_MOST_HALVINGS = 3 };
 
 /// Ascending.
-typedef struct bk_vertex_list {
+typedef struct {
     uint32_t *items, count;
 } bk_vertex_list;
+
+typedef struct {
+    bk_world world;
+    const bk_method *method;
+    void *own;
+
+    uint64_t layout;          ///< A hash of the solver's numbering, which a saved state must match.
+    bk_spring_state *springs; ///< At the world's `start`.
+    uint32_t halvings;        ///< The next step is this many times halved from the longest.
+    uint32_t calm_steps;      ///< Easy steps in a row.
+    BK_LIST(unsigned char) backup; ///< The state at the start of the frame, for when a step fails.
+
+    // In the model's numbering.
+    bk_vec *positions, *velocities; ///< At the end of the last frame, as callers read them.
+    bk_vertex_list pinched, tangled;
+    double (*placed)[3]; ///< Where the motions put the prescribed vertices at the end of the step.
+} bk_stepper;
 
 /// The context and the model outlive the stepper, which starts at frame 0.
 bk_status bk_stepper_create(bk_context *context, const bk_sim_model *model, bk_stepper **stepper,
@@ -32,15 +40,18 @@ void bk_stepper_destroy(bk_stepper *stepper);
 bk_status bk_stepper_advance(bk_stepper *stepper, uint32_t frame, bk_frame_report *report,
                              bk_error *error);
 
-/// Three for each vertex of the model.
-const double *bk_stepper_positions(const bk_stepper *stepper);
-const double *bk_stepper_velocities(const bk_stepper *stepper);
-
-bk_vertex_list bk_stepper_pinched(const bk_stepper *stepper);
-bk_vertex_list bk_stepper_tangled(const bk_stepper *stepper);
-
 /// Pulls a free vertex towards `target` until it is called with NULL. One vertex is held at a time.
 void bk_stepper_drag(bk_stepper *stepper, uint32_t vertex, const double *target);
+
+// stepper_state.c
+
+/// Brings the arrays in the model's numbering up to date.
+void bk_stepper_publish(bk_stepper *stepper);
+
+uint64_t bk_stepper_layout(const bk_world *world);
+
+/// Resets the step size, the springs' states and the world's flags to those of frame 0.
+void bk_stepper_forget(bk_stepper *stepper);
 
 /// The size of all that a later frame depends on, and those bytes: little-endian, without padding.
 size_t bk_stepper_state_size(const bk_stepper *stepper);

@@ -73,25 +73,25 @@ Test(proxies, a_hull_is_closed_and_has_every_point_below_every_face) {
     enum { POINTS = 300 };
     for (unsigned seed = 0; seed < 12; seed++) {
         random_stream random = random_open(seed, 0);
-        v3 points[POINTS];
+        bk_vec points[POINTS];
         for (int p = 0; p < POINTS; p++) {
             const vector x = random_vector(&random, seed % 3 ? (int)seed % 3 : 30);
-            points[p] = seed % 2 ? v3_unit((v3){x.x, x.y, x.z}) : (v3){x.x, x.y, x.z};
+            points[p] = seed % 2 ? bk_vec_unit((bk_vec){x.x, x.y, x.z}) : (bk_vec){x.x, x.y, x.z};
         }
         bk_arena arena = {0};
         bk_hull hull;
         cr_assert(bk_hull_of(points, POINTS, 0, &arena, &hull) && hull.count >= 4);
-        v3 total = {0, 0, 0};
+        bk_vec total = {0, 0, 0};
         double highest = 0;
         for (size_t f = 0; f < hull.count; f++) {
             const uint32_t *v = hull.triangles[f];
-            const v3 area =
-                v3_cross(v3_sub(points[v[1]], points[v[0]]), v3_sub(points[v[2]], points[v[0]]));
-            total = v3_add(total, area);
+            const bk_vec area = bk_vec_cross(bk_vec_sub(points[v[1]], points[v[0]]),
+                                             bk_vec_sub(points[v[2]], points[v[0]]));
+            total = bk_vec_add(total, area);
             for (int p = 0; p < POINTS; p++)
-                highest = greater(highest, v3_dot(area, v3_sub(points[p], points[v[0]])));
+                highest = bk_max(highest, bk_vec_dot(area, bk_vec_sub(points[p], points[v[0]])));
         }
-        cr_expect(v3_length(total) < 1e-12 && highest < 1e-4, "seed %u: %g", seed, highest);
+        cr_expect(bk_vec_length(total) < 1e-12 && highest < 1e-4, "seed %u: %g", seed, highest);
         bk_arena_free(&arena);
     }
 }

@@ -26,7 +26,7 @@ Test(generate, makes_the_triangles_asked_for) {
 static void expect_refusal(const char *name, size_t triangles, const char *cause) {
     bk_step step;
     memset(&step, 0xff, sizeof step);
-    bk_error error;
+    bk_error error = {0};
     cr_assert_eq(bk_step_generate(name, triangles, &step, &error), BK_ERROR_INPUT);
     cr_expect_eq(error.status, BK_ERROR_INPUT);
     cr_expect_not_null(strstr(error.message, cause), "%s", error.message);

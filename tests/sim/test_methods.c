@@ -1,6 +1,6 @@
 // The responses of the thesis, and the scenes of cables and tissue.
+#include "host/sim/model/turn.h"
 #include "host/sim/scene/geometry.h"
-#include "host/sim/turn.h"
 #include "scenes.h"
 #include "tracking.h"
 

@@ -1,6 +1,6 @@
 // What a scene's keys build.
+#include "host/sim/model/turn.h"
 #include "host/sim/simulation.h"
-#include "host/sim/turn.h"
 #include "scenes.h"
 #include "tests/support/allocations.h"
 
@@ -17,7 +17,7 @@ SIM_SUITE(scene_file);
 
 Test(scene_file, turns_agree_with_the_c_library_and_are_exact_at_right_angles) {
     for (int step = -700; step <= 700; step++) {
-        const bk_sim_turn turn = bk_sim_turn_of(step * 0.53125 + 360e4 * (step % 3));
+        const bk_turn turn = bk_sim_turn_of(step * 0.53125 + 360e4 * (step % 3));
         const double radians = step * 0.53125 * BK_SIM_PI / 180;
         cr_assert(fabs(turn.cosine - cos(radians)) + fabs(turn.sine - sin(radians)) < 3e-15);
     }

@@ -1,8 +1,8 @@
 #include "tracking.h"
 
 #include "host/sim/methods/tracker.h"
-#include "host/sim/physics/stepper_state.h"
 #include "host/sim/simulation.h"
+#include "host/sim/stepper.h"
 
 #include <string.h>
 

@@ -7,10 +7,6 @@
 
 enum { LONGEST_CHAIN = 256, ARC_ROUNDS = 5 };
 
-static bk_vec vec_at(const double *axes) {
-    return bk_vec_of(axes[0], axes[1], axes[2]);
-}
-
 static bool are_within(const double *values, size_t count, double largest) {
     for (size_t k = 0; k < count; k++)
         if (!(fabs(values[k]) <= largest)) return false;
@@ -24,8 +20,8 @@ bk_placing bk_read_pose(const bk_pose *pose, const char *name, const char *owner
         bk_fail(error, BK_ERROR_INPUT,
                 "the %s of %s %zu has a number that is not finite or over %g", name, owner, index,
                 BK_LARGEST_COORDINATE);
-    return (bk_placing){vec_at(pose->position),
-                        bk_rotation_of(vec_at(pose->rotation), pose->rotation[3])};
+    return (bk_placing){bk_vec_at(pose->position),
+                        bk_rotation_of(bk_vec_at(pose->rotation), pose->rotation[3])};
 }
 
 /// The degrees of a sine and a cosine that are not negative. Each round cubes the error.
@@ -107,7 +103,7 @@ static void read_move(const bk_move *move, size_t index, bk_screw *screws, bk_er
     if (screw->depth >= LONGEST_CHAIN)
         bk_fail(error, BK_ERROR_INPUT, "move %zu ends a chain of more than %d objects, the limit",
                 index, LONGEST_CHAIN);
-    fit_screw(screw, end, vec_at(move->turn), index, error);
+    fit_screw(screw, end, bk_vec_at(move->turn), index, error);
 }
 
 bk_screw *bk_screws_of(bk_engine *engine, const bk_move *moves, size_t count) {

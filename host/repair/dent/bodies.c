@@ -1,5 +1,7 @@
 // What denting needs to know of each object.
 #include "denting.h"
+#include "host/base/hash.h"
+
 enum { FIRST_DEFAULT_LEVEL = 3, DEFAULT_LEVELS = 3 };
 
 static void read_settings(bk_dent_object *settings, size_t object, bk_error *error) {
@@ -48,11 +50,7 @@ static void list_members(bk_denting *d) {
 static uint64_t hash_of_side(bk_vec from, bk_vec to) {
     const double axes[6] = {from.x, from.y, from.z, to.x, to.y, to.z};
     uint64_t hash = 1;
-    for (int k = 0; k < 6; k++) {
-        hash = (hash ^ bk_double_bits(axes[k] + 0)) * UINT64_C(0x9e3779b97f4a7c15);
-        hash = (hash ^ hash >> 32) * UINT64_C(0xbf58476d1ce4e5b9);
-        hash ^= hash >> 29;
-    }
+    for (int k = 0; k < 6; k++) bk_hash_word(&hash, bk_double_bits(axes[k] + 0));
     return hash;
 }
 

@@ -2,7 +2,7 @@
 // pair had when it was found, so that it adds no energy. The implicit step is solved again, with
 // stiffer springs where pairs still come too close, until continuous detection finds nothing.
 #include "host/sim/physics/bytes.h"
-#include "methods.h"
+#include "implicit.h"
 
 #include <stdlib.h>
 
@@ -20,10 +20,7 @@ typedef struct {
     double stiffening; ///< Its stiffness over that of the material around it; at least 1.
 } spring;
 
-typedef struct {
-    spring *items;
-    size_t count, capacity;
-} spring_list;
+typedef BK_LIST(spring) spring_list;
 
 typedef struct {
     bk_contacts contacts;
@@ -60,9 +57,9 @@ static double material_stiffness(const bk_contact *c, const bk_world *world) {
     double softness = 0;
     for (int a = 0; a < 4; a++) {
         if (c->pair.v[a] >= world->body.free_count) continue;
-        const m3 *block = bk_system_diagonal(&world->system, c->pair.v[a]);
+        const bk_mat *block = bk_system_diagonal(&world->system, c->pair.v[a]);
         softness += c->pair.weights[a] * c->pair.weights[a] /
-                    v3_dot(c->pair.normal, m3_apply(block, c->pair.normal));
+                    bk_vec_dot(c->pair.normal, bk_mat_apply(block, c->pair.normal));
     }
     return softness > 0 ? 1 / softness : c->mass / (world->duration * world->duration);
 }
@@ -71,9 +68,9 @@ static double material_stiffness(const bk_contact *c, const bk_world *world) {
 static spring insert_spring(const bk_contact *c, const bk_world *world) {
     const double material = material_stiffness(c, world);
     const double stiffening =
-        clamped(c->push / (material * 2 * EASY_DEPTH * c->thickness), 1, MOST_STIFFENING);
+        bk_clamp(c->push / (material * 2 * EASY_DEPTH * c->thickness), 1, MOST_STIFFENING);
     const double rest = bk_contact_aim(c) + c->push / (material * stiffening);
-    return (spring){c->pair, lesser(rest, c->thickness), stiffening};
+    return (spring){c->pair, bk_min(rest, c->thickness), stiffening};
 }
 
 /// Makes `now` run beside the present contacts, each with its spring from `old` or a new one.
@@ -101,7 +98,7 @@ static bool couple_springs(springs *self, bk_world *world) {
         const double stiffness = s->stiffening * material_stiffness(c, world);
         if (depth <= 0) bk_loosen_contact(c);
         else if (!bk_hold_contact(c, world, stiffness * depth, stiffness,
-                                  c->friction * lesser(c->push, stiffness * depth)))
+                                  c->friction * bk_min(c->push, stiffness * depth)))
             return false;
     }
     return true;
@@ -118,7 +115,7 @@ static bool load_springs(springs *self, const bk_world *world) {
         bk_load_contact(c, world);
         is_consistent &=
             (c->along + c->across > 0 ? -c->push / inertia : depth) <= EASY_DEPTH * c->thickness;
-        c->push = greater(c->push, 0);
+        c->push = bk_max(c->push, 0);
     }
     return is_consistent;
 }
@@ -130,10 +127,10 @@ static bool stiffen(springs *self, const bk_world *world) {
         const bk_contact *c = &self->contacts.now.items[k];
         spring *s = &self->now.items[k];
         const double gap = bk_contact_gap(c, world->end), first = bk_contact_aim(c);
-        bool is_hit = gap < lesser(CORE * c->thickness, first - MOST_LOSS * fabs(first));
+        bool is_hit = gap < bk_min(CORE * c->thickness, first - MOST_LOSS * fabs(first));
         for (int a = 0; a < 4; a++) is_hit |= gap < s->rest && self->is_crossing[c->pair.v[a]];
         if (!is_hit || s->stiffening == MOST_STIFFENING) continue;
-        if (c->along + c->across > 0) s->stiffening = lesser(2 * s->stiffening, MOST_STIFFENING);
+        if (c->along + c->across > 0) s->stiffening = bk_min(2 * s->stiffening, MOST_STIFFENING);
         collides = true;
     }
     memset(self->is_crossing, 0, world->body.count * sizeof *self->is_crossing);
@@ -160,8 +157,8 @@ static void keep_house(springs *self, const bk_world *world) {
         spring *s = &self->now.items[k];
         const double gap = bk_contact_gap(c, world->end);
         if (s->rest - gap < EASY_DEPTH * c->thickness)
-            s->stiffening = greater(0.9 * s->stiffening, 1);
-        s->rest = lesser(greater(s->rest, gap), c->thickness);
+            s->stiffening = bk_max(0.9 * s->stiffening, 1);
+        s->rest = bk_min(bk_max(s->rest, gap), c->thickness);
         s->rest += REGAINED * (c->thickness - s->rest);
     }
 }
@@ -237,7 +234,7 @@ static bk_status restore(const bk_world *world, void *own, const unsigned char *
     for (size_t k = 0; k < self->kept.count; k++) {
         const double length = bk_get_double(&bytes);
         self->kept.items[k] = (spring){kept->items[k].pair, length,
-                                       clamped(bk_get_double(&bytes), 1, MOST_STIFFENING)};
+                                       bk_clamp(bk_get_double(&bytes), 1, MOST_STIFFENING)};
     }
     return BK_OK;
 }

@@ -1,5 +1,5 @@
 // Contacts as terms of the implicit step's linear system.
-#include "methods.h"
+#include "implicit.h"
 
 /// That a solve may leave: stiff contacts make up most of the first error.
 #define ERROR_SHARE 1e-3
@@ -16,34 +16,35 @@ void bk_renew_contact(bk_contact *c, const bk_world *world) {
     bk_approach pair = c->pair;
     // A pair that has crossed, or slid off its features, would push the wrong way.
     if (c->age == BK_CONTACT_SLID_OFF || bk_measure(&pair, world->end) < c->thickness / 2 ||
-        v3_dot(pair.normal, c->pair.normal) < LEAST_RENEWED_COSINE)
+        bk_vec_dot(pair.normal, c->pair.normal) < LEAST_RENEWED_COSINE)
         return;
     c->pair = pair;
     c->start = bk_weighted_sum(&pair, world->start);
-    c->drag = v3_across(c->drag, pair.normal);
+    c->drag = bk_vec_across(c->drag, pair.normal);
 }
 
 bool bk_hold_contact(bk_contact *c, bk_world *world, double push, double stiffness,
                      double most_drag) {
-    const v3 normal = c->pair.normal;
-    const v3 slip = v3_across(v3_sub(bk_weighted_sum(&c->pair, world->end), c->start), normal);
+    const bk_vec normal = c->pair.normal;
+    const bk_vec slip =
+        bk_vec_across(bk_vec_sub(bk_weighted_sum(&c->pair, world->end), c->start), normal);
     // Beyond Coulomb's cone the force is cut back to it, and the stiffness in proportion.
-    const double grip = lesser(stiffness, most_drag / (STICKING_GIVE * c->thickness));
-    const v3 sticking = v3_step(c->drag, slip, -grip);
-    const double size = v3_length(sticking);
+    const double grip = bk_min(stiffness, most_drag / (STICKING_GIVE * c->thickness));
+    const bk_vec sticking = bk_vec_step(c->drag, slip, -grip);
+    const double size = bk_vec_length(sticking);
     const double share = size > most_drag ? most_drag / size : most_drag > 0;
     c->push = push;
-    c->drag = v3_scale(sticking, share);
+    c->drag = bk_vec_scale(sticking, share);
     c->across = grip * share;
     c->along = stiffness - c->across;
     return bk_couple_contact(c, world);
 }
 
 void bk_load_contact(bk_contact *c, const bk_world *world) {
-    const v3 change = bk_weighted_sum(&c->pair, world->system.solution);
-    c->push -= (c->along + c->across) * v3_dot(c->pair.normal, change);
-    c->drag = v3_shortened(v3_step(c->drag, v3_across(change, c->pair.normal), -c->across),
-                           c->friction * greater(c->push, 0));
+    const bk_vec change = bk_weighted_sum(&c->pair, world->system.solution);
+    c->push -= (c->along + c->across) * bk_vec_dot(c->pair.normal, change);
+    c->drag = bk_vec_capped(bk_vec_step(c->drag, bk_vec_across(change, c->pair.normal), -c->across),
+                            c->friction * bk_max(c->push, 0));
 }
 
 bool bk_solve_and_move(bk_world *world) {

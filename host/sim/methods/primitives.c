@@ -1,6 +1,6 @@
 #include "primitives.h"
 
-#include <string.h>
+#include <stdlib.h>
 
 /// A walk crosses a hub, such as a sphere's pole, by a few of its spokes.
 enum { MOST_AT_CORNER = 8 };
@@ -12,23 +12,23 @@ static void add(bk_family *family, const uint32_t *corners, double size) {
 
 static void add_object(bk_family *families, const bk_world *world, const bk_sim_object *object) {
     const bk_body *body = &world->body;
-    const v3 *x = world->start;
+    const bk_vec *x = world->start;
     for (uint32_t m = object->first_vertex; m < object->first_vertex + object->vertex_count; m++) {
         const uint32_t v = body->of_model[m];
         if (body->sources[v] != m) continue;
         double longest = 0;
         for (uint32_t k = body->graph.starts[v]; k < body->graph.starts[v + 1]; k++) {
             const uint32_t ends[2] = {v, body->graph.neighbours[k].vertex};
-            longest = greater(longest, v3_distance(x[v], x[ends[1]]));
-            if (v < ends[1]) add(&families[BK_SEGMENTS], ends, v3_distance(x[v], x[ends[1]]));
+            longest = bk_max(longest, bk_vec_distance(x[v], x[ends[1]]));
+            if (v < ends[1]) add(&families[BK_SEGMENTS], ends, bk_vec_distance(x[v], x[ends[1]]));
         }
         add(&families[BK_POINTS], &v, longest);
     }
     for (uint32_t t = 0; t < object->triangle_count; t++) {
         const uint32_t *v = body->triangles[object->first_triangle + t];
         add(&families[BK_FACES], v,
-            greater(v3_distance(x[v[0]], x[v[1]]),
-                    greater(v3_distance(x[v[1]], x[v[2]]), v3_distance(x[v[2]], x[v[0]]))));
+            bk_max(bk_vec_distance(x[v[0]], x[v[1]]),
+                   bk_max(bk_vec_distance(x[v[1]], x[v[2]]), bk_vec_distance(x[v[2]], x[v[0]]))));
     }
 }
 
@@ -36,43 +36,46 @@ typedef struct {
     uint32_t count, members[MOST_AT_CORNER];
 } star;
 
-/// Lists the neighbours of one member from `used` on, or only counts them. Returns where they end.
-static uint32_t gather(bk_family *family, const star *stars, const bk_graph *graph, uint32_t member,
-                       uint32_t used) {
-    uint32_t found[3 * MOST_AT_CORNER], count = 0;
-    const uint32_t *corners = family->corners[member];
-    const uint32_t first = graph->starts[*corners], degree = graph->starts[*corners + 1] - first;
-    for (uint32_t k = 0; family->width == 1 && k < degree && k < MOST_AT_CORNER; k++)
-        found[count++] = stars[graph->neighbours[first + k].vertex].members[0];
-    for (uint32_t c = 0; c < family->width; c++)
-        for (uint32_t k = 0; k < stars[corners[c]].count; k++) {
-            const uint32_t other = stars[corners[c]].members[k];
-            bool is_new = other != member;
-            for (uint32_t i = 0; i < count; i++) is_new &= found[i] != other;
-            if (is_new) found[count++] = other;
-        }
-    if (family->neighbours) memcpy(family->neighbours + used, found, count * sizeof *found);
-    return used + count;
+typedef struct {
+    const bk_family *family;
+    const star *stars; ///< For each vertex.
+    const bk_graph *graph;
+} neighbourhood;
+
+static void link_members(const void *source, bk_adjacency *links) {
+    const neighbourhood *around = source;
+    const bk_family *family = around->family;
+    const star *stars = around->stars;
+    for (uint32_t member = 0; member < family->count; member++) {
+        uint32_t found[3 * MOST_AT_CORNER], count = 0;
+        const uint32_t *corners = family->corners[member],
+                       *edges = around->graph->starts + *corners;
+        for (uint32_t k = edges[0]; family->width == 1 && k < edges[1] && count < MOST_AT_CORNER;
+             k++)
+            found[count++] = stars[around->graph->neighbours[k].vertex].members[0];
+        for (uint32_t c = 0; c < family->width; c++)
+            for (uint32_t k = 0; k < stars[corners[c]].count; k++) {
+                const uint32_t other = stars[corners[c]].members[k];
+                bool is_new = other != member;
+                for (uint32_t i = 0; i < count; i++) is_new &= found[i] != other;
+                if (is_new) found[count++] = other;
+            }
+        while (count > 0) bk_add_link(links, member, found[--count], 0);
+    }
 }
 
 static bool link_neighbours(bk_family *family, bk_world *world) {
-    bk_arena scratch = {0};
-    star *stars;
-    bool is_linked = BK_TAKE(&scratch, stars, world->body.count) &&
-                     BK_TAKE(&world->arena, family->starts, family->count + 1);
-    for (uint32_t i = 0; is_linked && i < family->count; i++)
+    star *stars = calloc(world->body.count, sizeof *stars);
+    if (!stars) return false;
+    for (uint32_t i = 0; i < family->count; i++)
         for (uint32_t c = 0; c < family->width; c++) {
             star *at = &stars[family->corners[i][c]];
             if (at->count < MOST_AT_CORNER) at->members[at->count++] = i;
         }
-    for (int pass = 0; is_linked && pass < 2; pass++) {
-        for (uint32_t i = 0; i < family->count; i++)
-            family->starts[i + 1] = gather(family, stars, &world->body.graph, i, family->starts[i]);
-        if (pass == 0)
-            is_linked = BK_TAKE(&world->arena, family->neighbours, family->starts[family->count]);
-    }
-    bk_arena_free(&scratch);
-    return is_linked;
+    const neighbourhood around = {family, stars, &world->body.graph};
+    family->neighbours = bk_arena_adjacency(&world->arena, &around, family->count, link_members);
+    free(stars);
+    return !world->arena.has_failed;
 }
 
 bool bk_families_build(bk_family families[BK_FAMILIES], bk_world *world) {

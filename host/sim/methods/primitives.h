@@ -12,7 +12,7 @@ typedef struct {
     double *sizes;                   ///< The longest edge at or of each one, at frame 0.
     uint32_t *object_starts;         ///< They are in the order of their objects.
     uint32_t *objects, object_count; ///< Those that have any.
-    uint32_t *starts, *neighbours;
+    bk_adjacency neighbours;
 } bk_family;
 
 /// The world's arena owns the arrays. Returns false if memory ran out.

@@ -8,7 +8,7 @@
 // settled. Fixed constraints are eliminated exactly, as the system has no rows for prescribed
 // vertices.
 #include "host/sim/physics/bytes.h"
-#include "methods.h"
+#include "implicit.h"
 
 #include <stdlib.h>
 
@@ -32,11 +32,8 @@ typedef struct {
 } limit_row;
 
 typedef struct {
-    bk_contacts contacts; ///< Their pushes are the multipliers.
-    struct {
-        membership *items;
-        size_t capacity;
-    } sets; ///< For each of the present contacts.
+    bk_contacts contacts;     ///< Their pushes are the multipliers.
+    BK_LIST(membership) sets; ///< For each of the present contacts.
     uint32_t limit_count;
     uint32_t *limited; ///< The springs that have a strain limit.
     limit_row *limits;
@@ -71,7 +68,7 @@ static void destroy(void *own) {
 /// 1 / L for a row with this reduced mass and multiplier, whose error should be below `give`.
 static double stiffness_of(const bk_world *world, double mass, double multiplier, double give) {
     const double least = mass / (REGULARISATION * world->duration * world->duration);
-    return lesser(least + multiplier / give, MOST_STIFFENING * least);
+    return bk_min(least + multiplier / give, MOST_STIFFENING * least);
 }
 
 /// Moves a row between the sets, and returns whether it is as it should be within the tolerance.
@@ -89,7 +86,7 @@ static bool exchange(membership *set, double multiplier, double stiffness, doubl
 
 static double depth_of(const bk_contact *c, const bk_world *world) {
     const double first = bk_contact_aim(c), wanted = (1 - GAP_TOLERANCE) * c->thickness;
-    return first + REGAINED * greater(wanted - first, 0) - bk_contact_gap(c, world->end);
+    return first + REGAINED * bk_max(wanted - first, 0) - bk_contact_gap(c, world->end);
 }
 
 /// After the contacts have changed: those that push or are violated begin active.
@@ -116,7 +113,7 @@ static bool constrain_contacts(qp *self, bk_world *world) {
         bk_renew_contact(c, world);
         const double stiffness = stiffness_of(world, c->mass, c->push, LOADED_GIVE * c->thickness);
         // Rows that contradict each other, as in a pinch, would push harder without end.
-        const double push = lesser(c->push, stiffness * c->thickness);
+        const double push = bk_min(c->push, stiffness * c->thickness);
         if (!bk_hold_contact(c, world, push + stiffness * depth_of(c, world), stiffness,
                              c->friction * push))
             return false;
@@ -131,47 +128,48 @@ static bool exchange_contacts(qp *self, const bk_world *world) {
         bk_load_contact(c, world);
         is_optimal &= exchange(&self->sets.items[k], c->push, c->along + c->across,
                                depth_of(c, world), GAP_TOLERANCE * c->thickness);
-        c->push = greater(c->push, 0);
+        c->push = bk_max(c->push, 0);
     }
     return is_optimal;
 }
 
-static v3 edge_of(const bk_spring *spring, const v3 *x) {
-    return v3_sub(x[spring->v[1]], x[spring->v[0]]);
+static bk_vec edge_of(const bk_spring *spring, const bk_vec *x) {
+    return bk_vec_sub(x[spring->v[1]], x[spring->v[0]]);
 }
 
 // An edge lies within the matrix's pattern, where the preconditioner sees all of it.
 static void constrain_limit(limit_row *row, const bk_spring *spring, bk_world *world) {
     const double *inverse_masses = world->body.inverse_masses;
-    const v3 edge = edge_of(spring, world->end), along = v3_unit(edge);
+    const bk_vec edge = edge_of(spring, world->end), along = bk_vec_unit(edge);
     // A rod is solved exactly however stiff it is, and a weight would bob on a row that gave way.
     const double give = spring->kind == BK_SPRING_ROD ? LENGTH_TOLERANCE / 100 : LENGTH_TOLERANCE;
     row->stiffness =
         stiffness_of(world, 1 / (inverse_masses[spring->v[0]] + inverse_masses[spring->v[1]]),
                      row->tension, give * spring->length);
-    row->tension = lesser(row->tension, row->stiffness * spring->length) +
-                   row->stiffness * (v3_length(edge) - spring->limit);
+    row->tension = bk_min(row->tension, row->stiffness * spring->length) +
+                   row->stiffness * (bk_vec_length(edge) - spring->limit);
     bk_system *system = &world->system;
     for (int a = 0; a < 2; a++) {
         const uint32_t v = spring->v[a], other = spring->v[1 - a];
         if (v >= world->body.free_count) continue;
-        system->right[v] = v3_step(system->right[v], along, a ? -row->tension : row->tension);
-        m3_add_outer(bk_system_diagonal(system, v), v3_scale(along, row->stiffness), along);
+        system->right[v] = bk_vec_step(system->right[v], along, a ? -row->tension : row->tension);
+        bk_mat_add_outer(bk_system_diagonal(system, v), bk_vec_scale(along, row->stiffness), along);
         const uint32_t slot = bk_system_slot(system, v, other);
-        if (slot != BK_NO_INDEX)
-            m3_add_outer(&system->blocks[slot], v3_scale(along, -row->stiffness), along);
+        if (slot != BK_NONE)
+            bk_mat_add_outer(&system->blocks[slot], bk_vec_scale(along, -row->stiffness), along);
     }
 }
 
 static bool exchange_limit(limit_row *row, uint32_t index, bk_world *world) {
     const bk_spring *spring = &world->elements.springs[index];
-    const v3 edge = edge_of(spring, world->end), change = edge_of(spring, world->system.solution);
+    const bk_vec edge = edge_of(spring, world->end),
+                 change = edge_of(spring, world->system.solution);
     if (row->set.is_active)
-        row->tension += row->stiffness * v3_dot(v3_unit(v3_sub(edge, change)), change);
-    const double excess = v3_length(edge) - spring->limit;
+        row->tension += row->stiffness * bk_vec_dot(bk_vec_unit(bk_vec_sub(edge, change)), change);
+    const double excess = bk_vec_length(edge) - spring->limit;
     const double tolerance = LENGTH_TOLERANCE * spring->length;
     const bool is_optimal = exchange(&row->set, row->tension, row->stiffness, excess, tolerance);
-    row->tension = greater(row->tension, 0);
+    row->tension = bk_max(row->tension, 0);
     world->springs[index].tension += row->tension; // A taut edge resists being turned.
     return is_optimal && excess <= tolerance;
 }

@@ -5,7 +5,7 @@
 // A correction strains the edges beside it. So what a pair needed in the last step acts as a force
 // in this one's solve, and a steady load leaves nothing to correct.
 #include "host/sim/physics/bytes.h"
-#include "methods.h"
+#include "implicit.h"
 #include "tracker.h"
 
 #include <stdlib.h>
@@ -20,18 +20,15 @@ enum { MOST_SOLVES = 24, SWEEPS = 8, TRACKED_BYTES = 3 * sizeof(uint32_t) + 3 * 
 /// Of one encounter. `push` and `drag` add up what it has corrected so far.
 typedef struct {
     double mass, friction;
-    double least; ///< That the weighted sum may have along the normal.
-    v3 anchor;    ///< The weighted sum that friction holds on to.
+    double least;  ///< That the weighted sum may have along the normal.
+    bk_vec anchor; ///< The weighted sum that friction holds on to.
     double push;
-    v3 drag;
+    bk_vec drag;
 } correction;
 
 typedef struct {
     bk_tracker tracker; ///< First, for those who measure it.
-    struct {
-        correction *items;
-        size_t capacity;
-    } corrections;
+    BK_LIST(correction) corrections;
 } segments;
 
 static bk_status create(bk_world *world, void **own, bk_error *error) {
@@ -47,23 +44,23 @@ static void destroy(void *own) {
     free(self);
 }
 
-static correction displacement_of(const bk_encounter *met, v3 force, const bk_world *world) {
+static correction displacement_of(const bk_encounter *met, bk_vec force, const bk_world *world) {
     const bk_body *body = &world->body;
     const uint32_t *v = met->pair.v;
-    double lightness = 0, free_weight = 0;
-    for (int a = 0; a < 4; a++) {
+    double lightness = 0;
+    for (int a = 0; a < 4; a++)
         lightness += met->pair.weights[a] * met->pair.weights[a] * body->inverse_masses[v[a]];
-        if (v[a] < body->free_count) free_weight += fabs(met->pair.weights[a]);
-    }
+
     const bk_sim_object *objects = world->model->objects;
-    const double first = lesser(met->distance, met->thickness);
+    const double first = bk_min(met->distance, met->thickness);
     // Beside a pin a correction would swing a long lever, and a tangle has no right side.
-    const bool acts = free_weight > 0.1 && !(world->is_tangled[v[0]] && world->is_tangled[v[3]]);
+    const bool acts = bk_free_weight(body, &met->pair) > BK_LEAST_FREE_WEIGHT &&
+                      !(world->is_tangled[v[0]] && world->is_tangled[v[3]]);
     if (!acts) return (correction){.mass = 0};
-    const v3 moved = v3_scale(force, lightness * world->duration * world->duration);
+    const bk_vec moved = bk_vec_scale(force, lightness * world->duration * world->duration);
     return (correction){.mass = 1 / lightness,
-                        .push = greater(v3_dot(moved, met->pair.normal), 0),
-                        .drag = v3_across(moved, met->pair.normal),
+                        .push = bk_max(bk_vec_dot(moved, met->pair.normal), 0),
+                        .drag = bk_vec_across(moved, met->pair.normal),
                         .friction = sqrt(objects[body->objects[v[0]]].material.friction *
                                          objects[body->objects[v[3]]].material.friction),
                         .least = first + REGAINED * (met->thickness - first),
@@ -71,42 +68,43 @@ static correction displacement_of(const bk_encounter *met, v3 force, const bk_wo
 }
 
 /// Corrects `x`, which holds positions or velocities, sharing each change by weight and mass.
-static void sweep(segments *self, const bk_body *body, v3 *x) {
+static void sweep(segments *self, const bk_body *body, bk_vec *x) {
     for (int round = 0; round < SWEEPS; round++)
         for (size_t k = 0; k < self->tracker.encounters.count; k++) {
             const bk_approach *pair = &self->tracker.encounters.items[k].pair;
             correction *c = &self->corrections.items[k];
             if (c->mass == 0) continue;
-            const v3 sum = bk_weighted_sum(pair, x);
-            const double push = greater(c->push + c->least - v3_dot(pair->normal, sum), 0);
+            const bk_vec sum = bk_weighted_sum(pair, x);
+            const double push = bk_max(c->push + c->least - bk_vec_dot(pair->normal, sum), 0);
             if (push == 0 && c->push == 0) continue;
-            const v3 slip = v3_across(v3_sub(sum, c->anchor), pair->normal);
-            const v3 drag = v3_shortened(v3_sub(c->drag, slip), c->friction * push);
-            const v3 change = v3_step(v3_sub(drag, c->drag), pair->normal, push - c->push);
+            const bk_vec slip = bk_vec_across(bk_vec_sub(sum, c->anchor), pair->normal);
+            const bk_vec drag = bk_vec_capped(bk_vec_sub(c->drag, slip), c->friction * push);
+            const bk_vec change =
+                bk_vec_step(bk_vec_sub(drag, c->drag), pair->normal, push - c->push);
             c->push = push;
             c->drag = drag;
             for (int a = 0; a < 4; a++)
                 if (pair->v[a] < body->free_count)
                     x[pair->v[a]] =
-                        v3_step(x[pair->v[a]], change,
-                                c->mass * pair->weights[a] * body->inverse_masses[pair->v[a]]);
+                        bk_vec_step(x[pair->v[a]], change,
+                                    c->mass * pair->weights[a] * body->inverse_masses[pair->v[a]]);
         }
 }
 
-static v3 force_of(const correction *c, const bk_approach *pair, const bk_world *world) {
-    return v3_scale(v3_step(c->drag, pair->normal, c->push),
-                    c->mass / (world->duration * world->duration));
+static bk_vec force_of(const correction *c, const bk_approach *pair, const bk_world *world) {
+    return bk_vec_scale(bk_vec_step(c->drag, pair->normal, c->push),
+                        c->mass / (world->duration * world->duration));
 }
 
 static void solve(const segments *self, bk_world *world) {
     bk_world_linearise(world);
     for (size_t k = 0; k < self->tracker.encounters.count; k++) {
         const bk_approach *pair = &self->tracker.encounters.items[k].pair;
-        const v3 force = force_of(&self->corrections.items[k], pair, world);
-        v3 *right = world->system.right;
+        const bk_vec force = force_of(&self->corrections.items[k], pair, world);
+        bk_vec *right = world->system.right;
         for (int a = 0; a < 4; a++)
             if (pair->v[a] < world->body.free_count)
-                right[pair->v[a]] = v3_step(right[pair->v[a]], force, pair->weights[a]);
+                right[pair->v[a]] = bk_vec_step(right[pair->v[a]], force, pair->weights[a]);
     }
     world->is_unsettled = !bk_solve_and_move(world);
 }
@@ -116,12 +114,12 @@ static bool is_strained(const bk_world *world) {
     for (uint32_t k = 0; k < world->elements.spring_count; k++) {
         const bk_spring *s = &world->elements.springs[k];
         if (s->kind != BK_SPRING_ROD) continue;
-        const v3 first = v3_sub(world->start[s->v[1]], world->start[s->v[0]]);
-        const v3 speed = v3_sub(world->end_velocity[s->v[1]], world->end_velocity[s->v[0]]);
-        const double solved = v3_length(v3_step(first, speed, world->duration));
-        const double most = lesser(solved + MOST_STRAIN * s->length,
-                                   greater(solved, s->limit) + LIMIT_SLACK * s->length);
-        if (v3_distance(world->end[s->v[0]], world->end[s->v[1]]) > most) return true;
+        const bk_vec first = bk_vec_sub(world->start[s->v[1]], world->start[s->v[0]]);
+        const bk_vec speed = bk_vec_sub(world->end_velocity[s->v[1]], world->end_velocity[s->v[0]]);
+        const double solved = bk_vec_length(bk_vec_step(first, speed, world->duration));
+        const double most = bk_min(solved + MOST_STRAIN * s->length,
+                                   bk_max(solved, s->limit) + LIMIT_SLACK * s->length);
+        if (bk_vec_distance(world->end[s->v[0]], world->end[s->v[1]]) > most) return true;
     }
     return false;
 }
@@ -149,7 +147,7 @@ static bk_status step(bk_world *world, void *own, bk_error *error) {
     for (size_t k = 0; k < count; k++) {
         correction *c = &corrections[k];
         followed[encounters[k].followed].force =
-            v3_scale(force_of(c, &encounters[k].pair, world), CARRIED);
+            bk_vec_scale(force_of(c, &encounters[k].pair, world), CARRIED);
         *c = (correction){.mass = c->push > 0 ? c->mass : 0, .friction = c->friction};
     }
     sweep(self, &world->body, world->end_velocity);
@@ -172,7 +170,7 @@ static void save(const void *own, unsigned char *bytes) {
         bk_put_u32(&bytes, tracker->kept.items[k].at.is_segments);
         bk_put_u32(&bytes, tracker->kept.items[k].at.sides[0]);
         bk_put_u32(&bytes, tracker->kept.items[k].at.sides[1]);
-        bk_put_v3(&bytes, tracker->kept.items[k].force);
+        bk_put_vec(&bytes, tracker->kept.items[k].force);
     }
 }
 
@@ -204,7 +202,7 @@ static bk_status restore(const bk_world *world, void *own, const unsigned char *
     tracker->kept.count = count;
     for (size_t k = 0; k < count; k++) {
         tracker->kept.items[k].at = get_tracked(&bytes);
-        tracker->kept.items[k].force = bk_get_v3(&bytes);
+        tracker->kept.items[k].force = bk_get_vec(&bytes);
     }
     return BK_OK;
 }

@@ -80,8 +80,7 @@ static bool is_new(bk_tracker *tracker, bk_tracked *at) {
 }
 
 static void append(bk_tracker *tracker, bk_followed_list *list, bk_tracked at) {
-    if (BK_MAKE_ROOM(list, list->count + 1)) list->items[list->count++] = (bk_followed){.at = at};
-    else tracker->lacks_memory = true;
+    tracker->lacks_memory |= !BK_PUSH(list, (bk_followed){.at = at});
 }
 
 static const bk_family *family_of(const bk_tracker *tracker, bk_tracked at, int side) {
@@ -92,7 +91,7 @@ static bk_approach approach_of(const bk_tracker *tracker, bk_tracked at) {
     const uint32_t *a = family_of(tracker, at, 0)->corners[at.sides[0]];
     const uint32_t *b = family_of(tracker, at, 1)->corners[at.sides[1]];
     if (!at.is_segments) return (bk_approach){.v = {a[0], b[0], b[1], b[2]}, .face = at.sides[1]};
-    return (bk_approach){.v = {a[0], a[1], b[0], b[1]}, .face = BK_NO_INDEX, .weights = {0.5, 0.5}};
+    return (bk_approach){.v = {a[0], a[1], b[0], b[1]}, .face = BK_NONE, .weights = {0.5, 0.5}};
 }
 
 static double gap_between(const bk_body *body, const bk_approach *pair) {
@@ -121,10 +120,10 @@ static double distance_of(const bk_tracker *tracker, const bk_world *world, bk_t
 static double reach_of(const bk_tracker *tracker, const bk_world *world, bk_tracked at,
                        double sizes) {
     const bk_approach pair = approach_of(tracker, at);
-    const v3 first = v3_sub(world->end[pair.v[0]], world->start[pair.v[0]]);
-    const v3 second = v3_sub(world->end[pair.v[3]], world->start[pair.v[3]]);
-    return MARGIN * gap_between(&world->body, &pair) + v3_distance(first, second) +
-           sizes * lesser(family_of(tracker, at, 0)->sizes[at.sides[0]],
+    const bk_vec first = bk_vec_sub(world->end[pair.v[0]], world->start[pair.v[0]]);
+    const bk_vec second = bk_vec_sub(world->end[pair.v[3]], world->start[pair.v[3]]);
+    return MARGIN * gap_between(&world->body, &pair) + bk_vec_distance(first, second) +
+           sizes * bk_min(family_of(tracker, at, 0)->sizes[at.sides[0]],
                           family_of(tracker, at, 1)->sizes[at.sides[1]]);
 }
 
@@ -134,11 +133,11 @@ static void descend(const bk_tracker *tracker, const bk_world *world, bk_tracked
                     double distance) {
     for (int move = 0, idle = 0; idle < 2 && move < MOST_MOVES && distance > 0; move++) {
         const int side = move % 2;
-        const bk_family *family = family_of(tracker, *at, side);
+        const bk_adjacency *links = &family_of(tracker, *at, side)->neighbours;
         const uint32_t from = at->sides[side];
         bk_tracked next = *at;
-        for (uint32_t k = family->starts[from]; k < family->starts[from + 1]; k++) {
-            next.sides[side] = family->neighbours[k];
+        for (uint32_t k = links->starts[from]; k < links->starts[from + 1]; k++) {
+            next.sides[side] = links->items[k].first;
             const double nearer = distance_of(tracker, world, next);
             if (nearer >= distance) continue;
             distance = nearer;
@@ -146,12 +145,6 @@ static void descend(const bk_tracker *tracker, const bk_world *world, bk_tracked
         }
         idle = at->sides[side] == from ? idle + 1 : 0;
     }
-}
-
-static void meet(bk_tracker *tracker, const bk_encounter *met) {
-    if (BK_MAKE_ROOM(&tracker->encounters, tracker->encounters.count + 1))
-        tracker->encounters.items[tracker->encounters.count++] = *met;
-    else tracker->lacks_memory = true;
 }
 
 /// Minima and contacts are kept for the next step. A colliding area spreads from every close pair.
@@ -168,7 +161,7 @@ static void visit(bk_tracker *tracker, const bk_world *world, bk_tracked at, boo
     met.thickness = bk_tracker_thickness(tracker, world, &met.pair);
     if (met.thickness == 0) return;
     if (is_contact || is_minimum) append(tracker, &tracker->now, at);
-    if (is_contact) meet(tracker, &met);
+    if (is_contact) tracker->lacks_memory |= !BK_PUSH(&tracker->encounters, met);
     if (is_close) append(tracker, &tracker->queue, at);
 }
 
@@ -238,10 +231,10 @@ bk_status bk_tracker_update(bk_tracker *tracker, const bk_world *world, bk_error
     for (size_t next = 0; next < tracker->queue.count; next++)
         for (int side = 0; side < 2; side++) {
             bk_tracked at = tracker->queue.items[next].at;
-            const bk_family *family = family_of(tracker, at, side);
+            const bk_adjacency *links = &family_of(tracker, at, side)->neighbours;
             const uint32_t from = at.sides[side];
-            for (uint32_t k = family->starts[from]; k < family->starts[from + 1]; k++) {
-                at.sides[side] = family->neighbours[k];
+            for (uint32_t k = links->starts[from]; k < links->starts[from + 1]; k++) {
+                at.sides[side] = links->items[k].first;
                 visit(tracker, world, at, false);
             }
         }

@@ -14,13 +14,10 @@ typedef struct {
 
 typedef struct {
     bk_tracked at;
-    v3 force; ///< That its corrections came to in the last step. The response fills it in.
+    bk_vec force; ///< That its corrections came to in the last step. The response fills it in.
 } bk_followed;
 
-typedef struct {
-    bk_followed *items;
-    size_t count, capacity;
-} bk_followed_list;
+typedef BK_LIST(bk_followed) bk_followed_list;
 
 typedef struct {
     bk_tracked at;
@@ -36,23 +33,17 @@ typedef struct {
 
 typedef struct {
     bk_family families[BK_FAMILIES];
-    v3 *first_places;      ///< At frame 0, where pairs that are close along their surface are told.
+    bk_vec *first_places;  ///< At frame 0, where pairs that are close along their surface are told.
     bk_followed_list kept; ///< As the last accepted step left them,
     uint64_t kept_random;  ///< with the generator's state.
     bk_followed_list now, queue;
     uint64_t random;
-    struct {
-        bk_walker *items;
-        size_t capacity;
-    } walkers;
+    BK_LIST(bk_walker) walkers;
     struct {
         uint64_t *items; ///< A hash table of the pairs seen in this step; 0 is an empty slot.
         size_t count, capacity;
     } seen;
-    struct {
-        bk_encounter *items;
-        size_t count, capacity;
-    } encounters;
+    BK_LIST(bk_encounter) encounters;
     bool lacks_memory;
 } bk_tracker;
 

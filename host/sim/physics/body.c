@@ -14,8 +14,9 @@ static void renumber(bk_body *body, const bk_sim_model *model, const uint32_t *n
 
 static bool build_graph(bk_graph *graph, bk_arena *arena, const bk_body *body,
                         const bk_sim_model *model, uint32_t vertex_count) {
-    return bk_graph_build(graph, arena, vertex_count, body->triangles[0], model->triangle_count,
-                          body->edges[0], model->edge_count);
+    return bk_graph_build(graph, arena,
+                          (bk_graph_input){body->triangles[0], body->edges[0], vertex_count,
+                                           model->triangle_count, model->edge_count});
 }
 
 /// A cut weakens the preconditioner, so rods and small pieces stay whole.
@@ -73,16 +74,18 @@ static void weigh(bk_body *body, const bk_sim_model *model, const bk_sim_object 
     double total = 0, lengths = 0;
     for (uint32_t k = 0; k < object->triangle_count; k++) {
         const uint32_t *v = model->triangles[object->first_triangle + k];
-        const v3 corner = v3_of(model->rest[v[0]]), a = v3_sub(v3_of(model->rest[v[1]]), corner),
-                 b = v3_sub(v3_of(model->rest[v[2]]), corner);
-        const double mass = density * v3_length(v3_cross(a, b)) / 2;
+        const bk_vec corner = bk_vec_at(model->rest[v[0]]),
+                     a = bk_vec_sub(bk_vec_at(model->rest[v[1]]), corner),
+                     b = bk_vec_sub(bk_vec_at(model->rest[v[2]]), corner);
+        const double mass = density * bk_vec_length(bk_vec_cross(a, b)) / 2;
         for (int c = 0; c < 3; c++) body->masses[body->of_model[v[c]]] += mass / 3;
         total += mass;
-        lengths += v3_length(a);
+        lengths += bk_vec_length(a);
     }
     for (uint32_t k = 0; k < object->edge_count; k++) {
         const uint32_t *v = model->edges[object->first_edge + k];
-        const double length = v3_distance(v3_of(model->rest[v[0]]), v3_of(model->rest[v[1]]));
+        const double length =
+            bk_vec_distance(bk_vec_at(model->rest[v[0]]), bk_vec_at(model->rest[v[1]]));
         // A loose edge of cloth is a thread as wide as the cloth is thick.
         const double mass =
             density * length * (object->kind == BK_SIM_ROD ? 1 : object->material.thickness);
@@ -99,7 +102,7 @@ static void weigh(bk_body *body, const bk_sim_model *model, const bk_sim_object 
                                                                : LEAST_THICKNESS * edge;
     for (uint32_t k = 0; k < object->vertex_count; k++) {
         const uint32_t source = object->first_vertex + k, v = body->of_model[source];
-        body->masses[v] = greater(body->masses[v], least_mass) + model->added_mass[source];
+        body->masses[v] = bk_max(body->masses[v], least_mass) + model->added_mass[source];
         body->inverse_masses[v] = v < body->free_count ? 1 / body->masses[v] : 0;
         if (body->sources[v] == source) body->thickness[v] = thickness;
     }
@@ -111,8 +114,8 @@ static double size_of(const bk_sim_model *model, const bk_sim_object *object) {
     for (int c = 0; c < 3 && object->vertex_count > 0; c++) {
         double least = INFINITY, most = -INFINITY;
         for (uint32_t k = 0; k < object->vertex_count; k++) {
-            least = lesser(least, model->start[object->first_vertex + k][c]);
-            most = greater(most, model->start[object->first_vertex + k][c]);
+            least = bk_min(least, model->start[object->first_vertex + k][c]);
+            most = bk_max(most, model->start[object->first_vertex + k][c]);
         }
         square += (most - least) * (most - least);
     }
@@ -149,6 +152,6 @@ bool bk_body_build(bk_body *body, bk_arena *arena, const bk_sim_model *model) {
 
 double bk_least_thickness(const bk_body *body) {
     double least = INFINITY;
-    for (uint32_t v = 0; v < body->free_count; v++) least = lesser(least, body->thickness[v]);
+    for (uint32_t v = 0; v < body->free_count; v++) least = bk_min(least, body->thickness[v]);
     return least;
 }

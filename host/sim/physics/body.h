@@ -4,8 +4,8 @@
 #define BK_SIM_PHYSICS_BODY_H
 
 #include "graph.h"
-#include "host/sim/model.h"
-#include "vec.h"
+#include "host/base/vector.h"
+#include "host/sim/model/model.h"
 
 typedef struct {
     uint32_t count, free_count;

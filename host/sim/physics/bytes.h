@@ -2,7 +2,7 @@
 #ifndef BK_SIM_PHYSICS_BYTES_H
 #define BK_SIM_PHYSICS_BYTES_H
 
-#include "vec.h"
+#include "host/base/vector.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -44,15 +44,15 @@ static inline double bk_get_double(const unsigned char **at) {
     return value;
 }
 
-static inline void bk_put_v3(unsigned char **at, v3 value) {
+static inline void bk_put_vec(unsigned char **at, bk_vec value) {
     bk_put_double(at, value.x);
     bk_put_double(at, value.y);
     bk_put_double(at, value.z);
 }
 
-static inline v3 bk_get_v3(const unsigned char **at) {
+static inline bk_vec bk_get_vec(const unsigned char **at) {
     const double x = bk_get_double(at), y = bk_get_double(at);
-    return (v3){x, y, bk_get_double(at)};
+    return (bk_vec){x, y, bk_get_double(at)};
 }
 
 /// Passes over `count` doubles, and says whether the core would accept each as a coordinate.

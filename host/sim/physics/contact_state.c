@@ -14,9 +14,9 @@ void bk_contacts_save(const bk_contacts *contacts, unsigned char *bytes) {
         for (int a = 0; a < 4; a++) bk_put_u32(&bytes, c->pair.v[a]);
         bk_put_u32(&bytes, c->pair.face);
         for (int a = 0; a < 4; a++) bk_put_double(&bytes, c->pair.weights[a]);
-        bk_put_v3(&bytes, c->pair.normal);
+        bk_put_vec(&bytes, c->pair.normal);
         bk_put_double(&bytes, c->push);
-        bk_put_v3(&bytes, c->drag);
+        bk_put_vec(&bytes, c->drag);
     }
 }
 
@@ -24,7 +24,7 @@ static bool fits(const bk_world *world, const unsigned char *bytes) {
     for (int a = 0; a < 4; a++)
         if (bk_get_u32(&bytes) >= world->body.count) return false;
     const uint32_t face = bk_get_u32(&bytes);
-    return (face == BK_NO_INDEX || face < world->model->triangle_count) &&
+    return (face == BK_NONE || face < world->model->triangle_count) &&
            bk_skip_finite(&bytes, NUMBERS);
 }
 
@@ -46,9 +46,9 @@ bk_status bk_contacts_restore(bk_contacts *contacts, const bk_world *world,
         for (int a = 0; a < 4; a++) c->pair.v[a] = bk_get_u32(&bytes);
         c->pair.face = bk_get_u32(&bytes);
         for (int a = 0; a < 4; a++) c->pair.weights[a] = bk_get_double(&bytes);
-        c->pair.normal = bk_get_v3(&bytes);
+        c->pair.normal = bk_get_vec(&bytes);
         c->push = bk_get_double(&bytes);
-        c->drag = bk_get_v3(&bytes);
+        c->drag = bk_get_vec(&bytes);
     }
     return BK_OK;
 }

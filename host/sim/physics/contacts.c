@@ -40,23 +40,23 @@ static double strength_of(const bk_world *world, uint32_t vertex) {
 
 /// Vertices keep a tangle from spreading, but nothing keeps one inside an obstacle.
 static bool holds_in_tangle(const bk_approach *pair, const bk_world *world) {
-    if (pair->face == BK_NO_INDEX || bk_is_obstacle(world, pair->v[0])) return false;
+    if (pair->face == BK_NONE || bk_is_obstacle(world, pair->v[0])) return false;
     if (!bk_is_obstacle(world, pair->v[1]) || bk_has_proxy(world, pair->v[1])) return true;
     const uint32_t *corners = world->body.triangles[pair->face];
-    const v3 *x = world->start;
-    return v3_dot(
-               v3_cross(v3_sub(x[corners[1]], x[corners[0]]), v3_sub(x[corners[2]], x[corners[0]])),
-               pair->normal) > 0;
+    const bk_vec *x = world->start;
+    return bk_vec_dot(bk_vec_cross(bk_vec_sub(x[corners[1]], x[corners[0]]),
+                                   bk_vec_sub(x[corners[2]], x[corners[0]])),
+                      pair->normal) > 0;
 }
 
 void bk_contact_describe(bk_contact *c, const bk_world *world) {
     const bk_body *body = &world->body;
     const uint32_t *v = c->pair.v;
-    const int split = c->pair.face == BK_NO_INDEX ? 2 : 1;
+    const int split = c->pair.face == BK_NONE ? 2 : 1;
     double thickness[2] = {0, 0}, lightness = 0;
     unsigned tangles[2] = {0, 0};
     for (int k = 0; k < 4; k++) {
-        thickness[k >= split] = greater(thickness[k >= split], body->thickness[v[k]]);
+        thickness[k >= split] = bk_max(thickness[k >= split], body->thickness[v[k]]);
         tangles[k >= split] |= world->is_tangled[v[k]];
         lightness += c->pair.weights[k] * c->pair.weights[k] * body->inverse_masses[v[k]];
     }
@@ -65,7 +65,7 @@ void bk_contact_describe(bk_contact *c, const bk_world *world) {
     c->friction = sqrt(objects[body->objects[v[0]]].material.friction *
                        objects[body->objects[v[3]]].material.friction);
     c->start = bk_weighted_sum(&c->pair, world->start);
-    c->drag = v3_across(c->drag, c->pair.normal);
+    c->drag = bk_vec_across(c->drag, c->pair.normal);
     c->strength = strength_of(world, v[bk_is_obstacle(world, v[0]) ? 3 : 0]);
     c->is_tangled = tangles[0] && tangles[1];
     c->mass = (!c->is_tangled || holds_in_tangle(&c->pair, world)) &&
@@ -116,8 +116,8 @@ bk_status bk_contacts_carry(bk_contacts *contacts, const bk_world *world, bk_err
 }
 
 int bk_compare_pairs(const bk_approach *a, const bk_approach *b) {
-    const bool is_edges = a->face == BK_NO_INDEX;
-    if (is_edges != (b->face == BK_NO_INDEX)) return is_edges ? 1 : -1;
+    const bool is_edges = a->face == BK_NONE;
+    if (is_edges != (b->face == BK_NONE)) return is_edges ? 1 : -1;
     for (int c = 0; c < (is_edges ? 4 : 1); c++)
         if (a->v[c] != b->v[c]) return a->v[c] < b->v[c] ? -1 : 1;
     return (a->face > b->face) - (a->face < b->face);
@@ -130,9 +130,9 @@ static void examine_hits(void *data, size_t begin, size_t end) {
     const double *times = bk_result_times(job->hits), *weights = bk_result_weights(job->hits),
                  *normals = bk_result_normals(job->hits);
     for (size_t k = begin; k < end; k++) {
-        bk_approach pair = {.face = faces[k] == BK_NO_INDEX ? BK_NO_INDEX
-                                                            : world->near_part.faces[faces[k]],
-                            .normal = v3_of(normals + 3 * k)};
+        bk_approach pair = {.face =
+                                faces[k] == BK_NONE ? BK_NONE : world->near_part.faces[faces[k]],
+                            .normal = bk_vec_at(normals + 3 * k)};
         for (int c = 0; c < 4; c++) {
             pair.v[c] = world->near_part.vertices[vertices[4 * k + c]];
             pair.weights[c] = weights[4 * k + c];
@@ -143,7 +143,7 @@ static void examine_hits(void *data, size_t begin, size_t end) {
             continue;
         *c = (bk_contact){.pair = pair, .age = BK_CONTACT_NEW};
         bk_contact_describe(c, world);
-        const double first = v3_dot(pair.normal, c->start);
+        const double first = bk_vec_dot(pair.normal, c->start);
         const double gap = first + times[k] * (bk_contact_gap(c, world->end) - first);
         // A pair that is close along its surface is only reported where it touches.
         if (gap <= c->thickness * (times[k] > 0 ? 0.5 : TOUCHING)) c->mass = 0;
@@ -157,27 +157,27 @@ static void bequeath(bk_contacts *contacts, const bk_world *world) {
     for (size_t k = 0; k < now->count; k++) {
         const bk_contact *c = &now->items[k];
         if (c->age != BK_CONTACT_SLID_OFF) continue;
-        const v3 force = v3_step(c->drag, c->pair.normal, c->push);
+        const bk_vec force = bk_vec_step(c->drag, c->pair.normal, c->push);
         for (int a = 0; a < 4; a++)
             bequests[c->pair.v[a]].force =
-                v3_step(bequests[c->pair.v[a]].force, force, c->pair.weights[a]);
+                bk_vec_step(bequests[c->pair.v[a]].force, force, c->pair.weights[a]);
     }
 }
 
 /// The mean of what the vertices of each side have lost, if the two sides agree.
 static void inherit(bk_contact *c, const bk_bequest *bequests, const bk_body *body) {
-    v3 force = {0, 0, 0};
+    bk_vec force = {0, 0, 0};
     double weight = 0;
     for (int a = 0; a < 4; a++) {
         const uint32_t v = c->pair.v[a];
         if (v >= body->free_count || c->pair.weights[a] == 0) continue;
-        force = v3_step(force, bequests[v].force,
-                        c->pair.weights[a] / greater(bequests[v].shares, 0.5));
+        force = bk_vec_step(force, bequests[v].force,
+                            c->pair.weights[a] / bk_max(bequests[v].shares, 0.5));
         weight += fabs(c->pair.weights[a]);
     }
-    force = v3_scale(force, 1 / weight);
-    c->push = greater(v3_dot(force, c->pair.normal), 0);
-    c->drag = v3_shortened(v3_across(force, c->pair.normal), c->friction * c->push);
+    force = bk_vec_scale(force, 1 / weight);
+    c->push = bk_max(bk_vec_dot(force, c->pair.normal), 0);
+    c->drag = bk_vec_capped(bk_vec_across(force, c->pair.normal), c->friction * c->push);
 }
 
 /// Leaves in `found` the pairs that `now` lacks, and takes those that slid off out of `now`.

@@ -22,20 +22,17 @@ typedef struct {
     bool is_crushing; ///< Moreover one side is an obstacle that then gives way.
     double strength;  ///< The force at which these begin.
     double thickness, friction;
-    double mass; ///< Reduced: what a force along the normal has to move, if nothing else resists.
-    v3 start;    ///< The pair's weighted sum at the start of the step.
-    v3 offset;   ///< Added to that sum at the end of the step; see probes.h.
-    double push; ///< The force along the normal, never negative.
-    v3 drag;     ///< The force of friction.
+    double mass;   ///< Reduced: what a force along the normal has to move, if nothing else resists.
+    bk_vec start;  ///< The pair's weighted sum at the start of the step.
+    bk_vec offset; ///< Added to that sum at the end of the step; see probes.h.
+    double push;   ///< The force along the normal, never negative.
+    bk_vec drag;   ///< The force of friction.
     double most_drag;     ///< That the present linear solve allows it, if it slides; else negative.
     double along, across; ///< Its stiffness in the present linear solve; see bk_coupling.
 } bk_contact;
 
 /// In the order of bk_result_vertices.
-typedef struct {
-    bk_contact *items;
-    size_t count, capacity;
-} bk_contact_list;
+typedef BK_LIST(bk_contact) bk_contact_list;
 
 /// Fills in what follows from the pair. A mass of 0 marks a contact that is to be dropped.
 void bk_contact_describe(bk_contact *c, const bk_world *world);
@@ -45,13 +42,13 @@ int bk_compare_pairs(const bk_approach *a, const bk_approach *b);
 
 /// What a vertex's contacts that slid off leave to its new ones.
 typedef struct {
-    v3 force;
+    bk_vec force;
     double shares;
 } bk_bequest;
 
 /// The direction in which obstacles press a vertex, and one that opposes it.
 typedef struct {
-    v3 pushes[2];
+    bk_vec pushes[2];
     const bk_contact *sources[2]; ///< On the obstacles.
     uint32_t count;
 } bk_pressure;
@@ -87,16 +84,16 @@ bk_status bk_contacts_restore(bk_contacts *contacts, const bk_world *world,
 
 /// The thickness, or the gap at the start if that is less: a step only keeps a pair from closing.
 static inline double bk_contact_aim(const bk_contact *c) {
-    return lesser(c->thickness, v3_dot(c->pair.normal, c->start));
+    return bk_min(c->thickness, bk_vec_dot(c->pair.normal, c->start));
 }
 
 /// The vector between its two points, if `x` is the end of the step.
-static inline v3 bk_contact_span(const bk_contact *c, const v3 *x) {
-    return v3_add(bk_weighted_sum(&c->pair, x), c->offset);
+static inline bk_vec bk_contact_span(const bk_contact *c, const bk_vec *x) {
+    return bk_vec_add(bk_weighted_sum(&c->pair, x), c->offset);
 }
 
-static inline double bk_contact_gap(const bk_contact *c, const v3 *x) {
-    return v3_dot(c->pair.normal, bk_contact_span(c, x));
+static inline double bk_contact_gap(const bk_contact *c, const bk_vec *x) {
+    return bk_vec_dot(c->pair.normal, bk_contact_span(c, x));
 }
 
 /// Puts the contact's force and stiffness into the linear system. False if memory ran out.
@@ -106,13 +103,14 @@ static inline bool bk_couple_contact(const bk_contact *c, bk_world *world) {
         coupling.v[a] = c->pair.v[a];
         coupling.weights[a] = c->pair.weights[a];
     }
-    return bk_system_couple(&world->system, &coupling, v3_step(c->drag, c->pair.normal, c->push));
+    return bk_system_couple(&world->system, &coupling,
+                            bk_vec_step(c->drag, c->pair.normal, c->push));
 }
 
 /// Leaves it out of that system.
 static inline void bk_loosen_contact(bk_contact *c) {
     c->push = c->along = c->across = 0;
-    c->drag = (v3){0, 0, 0};
+    c->drag = (bk_vec){0, 0, 0};
 }
 
 /// Pushes `end` until no pair has closed most of its gap, and sets `end_velocity`.

@@ -13,13 +13,13 @@
 enum { PRESS_SWEEPS = 3, SPEED_SWEEPS = 24, POSITION_SWEEPS = 4 };
 
 /// Returns by how much the gap was short.
-static double open_to(const bk_contact *c, double gap, const bk_body *body, v3 *x) {
+static double open_to(const bk_contact *c, double gap, const bk_body *body, bk_vec *x) {
     const double lack = c->is_tangled ? 0 : gap - bk_contact_gap(c, x);
     for (int a = 0; lack > 0 && a < 4; a++) {
         const uint32_t v = c->pair.v[a];
         if (v < body->free_count)
-            x[v] = v3_step(x[v], c->pair.normal,
-                           lack * c->mass * c->pair.weights[a] * body->inverse_masses[v]);
+            x[v] = bk_vec_step(x[v], c->pair.normal,
+                               lack * c->mass * c->pair.weights[a] * body->inverse_masses[v]);
     }
     return lack;
 }
@@ -31,8 +31,8 @@ static double dent_to(const bk_contact *c, double gap, bk_world *world) {
     // Whole faces retreat, since a dent that deepens one corner at a time gets spiky.
     for (int a = 0; a < 4; a++)
         if (bk_is_obstacle(world, c->pair.v[a]) && c->pair.weights[a] != 0)
-            world->end[c->pair.v[a]] = v3_step(world->end[c->pair.v[a]], c->pair.normal,
-                                               c->pair.weights[a] > 0 ? lack : -lack);
+            world->end[c->pair.v[a]] = bk_vec_step(world->end[c->pair.v[a]], c->pair.normal,
+                                                   c->pair.weights[a] > 0 ? lack : -lack);
     return lack;
 }
 
@@ -80,7 +80,7 @@ void bk_correct_positions(const bk_contact_list *list, bk_world *world) {
                 c->push * world->duration * world->duration / (c->mass * c->thickness);
             const double wanted = (1 - POSITION_SLACK - LOADED_SLACK * load / (load + HEAVY_LOAD)) *
                                   c->thickness * (c->is_squeezed ? BK_SQUEEZED_GAP : 1);
-            const double first = lesser(bk_contact_aim(c), wanted);
+            const double first = bk_min(bk_contact_aim(c), wanted);
             const double lack =
                 open_to(c, first + REGAINED * (wanted - first), &world->body, world->end);
             is_done &= lack < TOLERANCE * c->thickness;

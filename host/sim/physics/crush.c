@@ -11,8 +11,8 @@
 enum { MOST_LAYERS = 32 };
 
 /// The contact's normal as one of its vertices feels it.
-static v3 push_on(const bk_contact *c, int corner) {
-    return v3_scale(c->pair.normal, corner < (c->pair.face == BK_NO_INDEX ? 2 : 1) ? 1 : -1);
+static bk_vec push_on(const bk_contact *c, int corner) {
+    return bk_vec_scale(c->pair.normal, corner < (c->pair.face == BK_NONE ? 2 : 1) ? 1 : -1);
 }
 
 static bool is_loaded(const bk_contact *c, const bk_world *world) {
@@ -23,22 +23,22 @@ static uint32_t obstacle_of(const bk_contact *c, const bk_world *world) {
     for (int a = 0; a < 4; a += 3)
         if (c->pair.v[a] >= world->body.free_count && bk_is_obstacle(world, c->pair.v[a]))
             return world->body.objects[c->pair.v[a]];
-    return BK_NO_INDEX;
+    return BK_NONE;
 }
 
 /// The contact's point on its obstacle.
-static v3 point_of(const bk_contact *c, const bk_world *world, const v3 *x) {
-    v3 point = {0, 0, 0};
+static bk_vec point_of(const bk_contact *c, const bk_world *world, const bk_vec *x) {
+    bk_vec point = {0, 0, 0};
     for (int a = 0; a < 4; a++)
         if (bk_is_obstacle(world, c->pair.v[a]))
-            point = v3_step(point, x[c->pair.v[a]], fabs(c->pair.weights[a]));
+            point = bk_vec_step(point, x[c->pair.v[a]], fabs(c->pair.weights[a]));
     return point;
 }
 
 /// Returns whether that is news.
-static bool press(bk_pressure *pressure, v3 push, const bk_contact *source) {
+static bool press(bk_pressure *pressure, bk_vec push, const bk_contact *source) {
     if (pressure->count == 2 ||
-        (pressure->count == 1 && v3_dot(pressure->pushes[0], push) > -OPPOSED))
+        (pressure->count == 1 && bk_vec_dot(pressure->pushes[0], push) > -OPPOSED))
         return false;
     pressure->sources[pressure->count] = source;
     pressure->pushes[pressure->count++] = push;
@@ -50,10 +50,10 @@ static bool transmit(const bk_contact *c, bk_pressure *pressures, const bk_world
     bool has_spread = false;
     for (int from = 0; from < 4; from++) {
         const bk_pressure *pressure = &pressures[c->pair.v[from]];
-        const v3 onward = v3_scale(push_on(c, from), -1);
+        const bk_vec onward = bk_vec_scale(push_on(c, from), -1);
         const bk_contact *source = bk_is_obstacle(world, c->pair.v[from]) ? c : NULL;
         for (uint32_t k = 0; k < pressure->count; k++)
-            if (v3_dot(pressure->pushes[k], onward) > OPPOSED) source = pressure->sources[k];
+            if (bk_vec_dot(pressure->pushes[k], onward) > OPPOSED) source = pressure->sources[k];
         if (!source || fabs(c->pair.weights[from]) < LEAST_WEIGHT) continue;
         for (int to = 0; to < 4; to++)
             if (c->pair.weights[to] * c->pair.weights[from] < 0 &&
@@ -65,17 +65,18 @@ static bool transmit(const bk_contact *c, bk_pressure *pressures, const bk_world
 
 /// A funnel or a pair of rollers leaves a way out, however hard cloth is wedged into it.
 static bool is_closing(const bk_pressure *p, const bk_world *world) {
-    v3 before[2], after[2];
+    bk_vec before[2], after[2];
     for (int k = 0; k < 2; k++) {
         before[k] = point_of(p->sources[k], world, world->given);
         after[k] = point_of(p->sources[k], world, world->next_given);
-        if (v3_distance(point_of(p->sources[k], world, world->start), before[k]) > 0) return true;
+        if (bk_vec_distance(point_of(p->sources[k], world, world->start), before[k]) > 0)
+            return true;
     }
-    const v3 gap = v3_sub(before[0], before[1]), next_gap = v3_sub(after[0], after[1]);
-    const v3 travel = v3_sub(next_gap, gap);
-    return fabs(v3_length(next_gap) - v3_length(gap)) > 1e-6 * p->sources[0]->thickness &&
-           v3_dot(travel, v3_unit(v3_sub(p->pushes[0], p->pushes[1]))) >
-               CLOSING * v3_length(travel);
+    const bk_vec gap = bk_vec_sub(before[0], before[1]), next_gap = bk_vec_sub(after[0], after[1]);
+    const bk_vec travel = bk_vec_sub(next_gap, gap);
+    return fabs(bk_vec_length(next_gap) - bk_vec_length(gap)) > 1e-6 * p->sources[0]->thickness &&
+           bk_vec_dot(travel, bk_vec_unit(bk_vec_sub(p->pushes[0], p->pushes[1]))) >
+               CLOSING * bk_vec_length(travel);
 }
 
 static void judge(bk_contact *c, const bk_pressure *pressures, const bk_world *world) {
@@ -85,7 +86,7 @@ static void judge(bk_contact *c, const bk_pressure *pressures, const bk_world *w
         const bk_pressure *p = &pressures[c->pair.v[a]];
         if (p->count < 2) continue;
         c->is_squeezed = true;
-        if (own == BK_NO_INDEX || world->proxies[own].field) return;
+        if (own == BK_NONE || world->proxies[own].field) return;
         // A dent in a coarse mesh is wide. So a floor holds, and what presses on it gives way.
         const uint32_t other =
             obstacle_of(p->sources[obstacle_of(p->sources[0], world) == own], world);
@@ -97,16 +98,16 @@ static void judge(bk_contact *c, const bk_pressure *pressures, const bk_world *w
 /// Whether obstacles push hard, and both ways along some axis.
 static bool may_be_squeezed(const bk_contact_list *list, const bk_world *world) {
     bool is_strained = bk_is_dented(world, world->start, world->given);
-    v3 least = {0, 0, 0}, most = {0, 0, 0};
+    bk_vec least = {0, 0, 0}, most = {0, 0, 0};
     for (size_t k = 0; k < list->count; k++) {
         const bk_contact *c = &list->items[k];
-        if (obstacle_of(c, world) == BK_NO_INDEX || !is_loaded(c, world)) continue;
+        if (obstacle_of(c, world) == BK_NONE || !is_loaded(c, world)) continue;
         is_strained |= c->push > c->strength / 4;
-        const v3 push = push_on(c, bk_is_obstacle(world, c->pair.v[0]) ? 3 : 0);
-        least = (v3){lesser(least.x, push.x), lesser(least.y, push.y), lesser(least.z, push.z)};
-        most = (v3){greater(most.x, push.x), greater(most.y, push.y), greater(most.z, push.z)};
+        const bk_vec push = push_on(c, bk_is_obstacle(world, c->pair.v[0]) ? 3 : 0);
+        least = (bk_vec){bk_min(least.x, push.x), bk_min(least.y, push.y), bk_min(least.z, push.z)};
+        most = (bk_vec){bk_max(most.x, push.x), bk_max(most.y, push.y), bk_max(most.z, push.z)};
     }
-    return is_strained && v3_dot(least, most) < -OPPOSED;
+    return is_strained && bk_vec_dot(least, most) < -OPPOSED;
 }
 
 void bk_find_crushing(bk_contacts *contacts, const bk_world *world) {

@@ -14,12 +14,12 @@ void bk_dents_heal(bk_world *world) {
     const bk_body *body = &world->body;
     const double thickness = bk_least_thickness(body);
     for (uint32_t v = body->free_count; v < body->count; v++) {
-        const v3 dent = v3_sub(world->start[v], world->given[v]);
-        const double depth = v3_length(dent);
+        const bk_vec dent = bk_vec_sub(world->start[v], world->given[v]);
+        const double depth = bk_vec_length(dent);
         const double left =
             depth - world->duration * (HEALING_RATE * depth + HEALING_SPEED * thickness);
         world->end[v] =
-            left > 0 ? v3_step(world->next_given[v], dent, left / depth) : world->next_given[v];
+            left > 0 ? bk_vec_step(world->next_given[v], dent, left / depth) : world->next_given[v];
     }
 }
 
@@ -28,7 +28,7 @@ void bk_dents_accept(bk_world *world) {
     bool is_too_deep = false;
     for (uint32_t v = body->free_count; v < body->count; v++) {
         world->given[v] = world->next_given[v];
-        is_too_deep |= v3_distance(world->start[v], world->given[v]) >
+        is_too_deep |= bk_vec_distance(world->start[v], world->given[v]) >
                        DEEPEST_DENT * body->sizes[body->objects[v]];
     }
     if (is_too_deep) world->may_dent = false;
@@ -36,7 +36,7 @@ void bk_dents_accept(bk_world *world) {
         world->may_dent = !bk_is_dented(world, world->start, world->given);
 }
 
-bool bk_is_dented(const bk_world *world, const v3 *x, const v3 *given) {
+bool bk_is_dented(const bk_world *world, const bk_vec *x, const bk_vec *given) {
     for (uint32_t v = world->body.free_count; v < world->body.count; v++)
         if (x[v].x != given[v].x || x[v].y != given[v].y || x[v].z != given[v].z) return true;
     return false;

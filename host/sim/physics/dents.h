@@ -14,7 +14,7 @@ void bk_dents_heal(bk_world *world);
 void bk_dents_accept(bk_world *world);
 
 /// Whether `x` has any prescribed vertex off its `given` place.
-bool bk_is_dented(const bk_world *world, const v3 *x, const v3 *given);
+bool bk_is_dented(const bk_world *world, const bk_vec *x, const bk_vec *given);
 
 /// Marks the free vertices that lie within a dent at `start` in `is_in_dent`.
 bk_status bk_dents_mark(bk_world *world, bk_error *error);

@@ -20,7 +20,7 @@ typedef struct {
 /// A face as the hinge at one of its sides sees it.
 typedef struct {
     uint32_t hinge, wing;
-    v3 edge, normal; ///< At rest; the normal is zero where there is no hinge.
+    bk_vec edge, normal; ///< At rest; the normal is zero where there is no hinge.
 } leaf;
 
 typedef struct {
@@ -41,14 +41,14 @@ static int compare_sides(const void *first, const void *second) {
     return 0;
 }
 
-static v3 rest_edge(const builder *b, uint32_t from, uint32_t to) {
-    return v3_sub(v3_of(b->model->rest[to]), v3_of(b->model->rest[from]));
+static bk_vec rest_edge(const builder *b, uint32_t from, uint32_t to) {
+    return bk_vec_sub(bk_vec_at(b->model->rest[to]), bk_vec_at(b->model->rest[from]));
 }
 
 static void add_side(builder *b, uint32_t object, uint32_t from, uint32_t to, uint32_t wing,
                      uint32_t place, bool is_sliver) {
     const uint32_t *number = b->body->of_model;
-    if (number[from] != number[to] && v3_square(rest_edge(b, from, to)) > 0)
+    if (number[from] != number[to] && bk_vec_square(rest_edge(b, from, to)) > 0)
         b->sides[b->side_count++] = (side){
             {number[from], number[to], number[wing]}, {from, to, wing}, object, place, is_sliver};
 }
@@ -57,7 +57,7 @@ static void add_side(builder *b, uint32_t object, uint32_t from, uint32_t to, ui
 static void add_spring(builder *b, const side *edge, double stiffness, bool bears_load) {
     const bk_sim_object *object = &b->model->objects[edge->object];
     const bk_sim_material *material = &object->material;
-    const double length = v3_length(rest_edge(b, edge->sources[0], edge->sources[1]));
+    const double length = bk_vec_length(rest_edge(b, edge->sources[0], edge->sources[1]));
     if (!bears_load && material->strain_limit == 0) return;
     b->out->springs[b->out->spring_count++] = (bk_spring){
         .v = {edge->key[0], edge->key[1]},
@@ -70,24 +70,24 @@ static void add_spring(builder *b, const side *edge, double stiffness, bool bear
 }
 
 /// The shortest side, which is a row or a column in a grid however that is turned.
-static v3 shortest_of(const v3 *sides) {
-    v3 shortest = sides[0];
+static bk_vec shortest_of(const bk_vec *sides) {
+    bk_vec shortest = sides[0];
     for (int c = 1; c < 3; c++)
-        if (v3_square(sides[c]) < v3_square(shortest)) shortest = sides[c];
-    return v3_unit(shortest);
+        if (bk_vec_square(sides[c]) < bk_vec_square(shortest)) shortest = sides[c];
+    return bk_vec_unit(shortest);
 }
 
 /// The object's first face sets `grain`, and every face takes its warp from that.
-static void add_face(builder *b, uint32_t object, const uint32_t *corners, v3 *grain) {
+static void add_face(builder *b, uint32_t object, const uint32_t *corners, bk_vec *grain) {
     const uint32_t *number = b->body->of_model;
-    v3 opposite[3];
+    bk_vec opposite[3];
     double longest = 0;
     for (int c = 0; c < 3; c++) {
         opposite[c] = rest_edge(b, corners[(c + 1) % 3], corners[(c + 2) % 3]);
-        longest = greater(longest, v3_square(opposite[c]));
+        longest = bk_max(longest, bk_vec_square(opposite[c]));
     }
-    const v3 normal = v3_cross(opposite[0], opposite[1]);
-    const double doubled_area = v3_length(normal);
+    const bk_vec normal = bk_vec_cross(opposite[0], opposite[1]);
+    const double doubled_area = bk_vec_length(normal);
     const bool is_sliver = doubled_area <= SLIVER * longest;
     for (int c = 0; c < 3; c++) {
         const uint32_t from = corners[c], to = corners[(c + 1) % 3];
@@ -97,10 +97,10 @@ static void add_face(builder *b, uint32_t object, const uint32_t *corners, v3 *g
     }
     if (is_sliver) return;
 
-    if (v3_square(*grain) == 0) *grain = shortest_of(opposite);
-    const v3 up = v3_scale(normal, 1 / doubled_area), along = v3_across(*grain, up);
-    const v3 warp = v3_square(along) > 1e-4 ? v3_unit(along) : shortest_of(opposite);
-    const v3 weft = v3_cross(up, warp);
+    if (bk_vec_square(*grain) == 0) *grain = shortest_of(opposite);
+    const bk_vec up = bk_vec_scale(normal, 1 / doubled_area), along = bk_vec_across(*grain, up);
+    const bk_vec warp = bk_vec_square(along) > 1e-4 ? bk_vec_unit(along) : shortest_of(opposite);
+    const bk_vec weft = bk_vec_cross(up, warp);
     const bk_sim_material *material = &b->model->objects[object].material;
     const double area = doubled_area / 2;
     bk_membrane *membrane = &b->out->membranes[b->out->membrane_count++];
@@ -109,33 +109,33 @@ static void add_face(builder *b, uint32_t object, const uint32_t *corners, v3 *g
                               .damping = material->damping,
                               .area = area};
     for (int c = 0; c < 3; c++) {
-        const v3 gradient = v3_scale(v3_cross(up, opposite[c]), 1 / doubled_area);
+        const bk_vec gradient = bk_vec_scale(bk_vec_cross(up, opposite[c]), 1 / doubled_area);
         membrane->v[c] = number[corners[c]];
-        membrane->warp[c] = v3_dot(gradient, warp);
-        membrane->weft[c] = v3_dot(gradient, weft);
+        membrane->warp[c] = bk_vec_dot(gradient, warp);
+        membrane->weft[c] = bk_vec_dot(gradient, weft);
     }
 }
 
 static void add_hinge(builder *b, const side *one, const side *other) {
     const bk_sim_material *material = &b->model->objects[one->object].material;
     if (material->bending == 0 || one->key[2] == other->key[2]) return;
-    const v3 edge = rest_edge(b, one->sources[0], one->sources[1]);
-    const v3 first = v3_cross(edge, rest_edge(b, one->sources[0], one->sources[2]));
-    const v3 second = v3_cross(rest_edge(b, other->sources[0], other->sources[2]),
-                               rest_edge(b, other->sources[0], other->sources[1]));
+    const bk_vec edge = rest_edge(b, one->sources[0], one->sources[1]);
+    const bk_vec first = bk_vec_cross(edge, rest_edge(b, one->sources[0], one->sources[2]));
+    const bk_vec second = bk_vec_cross(rest_edge(b, other->sources[0], other->sources[2]),
+                                       rest_edge(b, other->sources[0], other->sources[1]));
     // Panels that are welded together need not meet at rest, and then lie flat.
-    const bool meet = v3_square(rest_edge(b, one->sources[0], other->sources[0])) == 0 &&
-                      v3_square(rest_edge(b, one->sources[1], other->sources[1])) == 0;
-    const double area = (v3_length(first) + v3_length(second)) / 2;
+    const bool meet = bk_vec_square(rest_edge(b, one->sources[0], other->sources[0])) == 0 &&
+                      bk_vec_square(rest_edge(b, one->sources[1], other->sources[1])) == 0;
+    const double area = (bk_vec_length(first) + bk_vec_length(second)) / 2;
     b->leaves[one->place] = (leaf){b->out->hinge_count, 0, edge, first};
     b->leaves[other->place] =
         (leaf){b->out->hinge_count, 1, rest_edge(b, other->sources[0], other->sources[1]), second};
     b->out->hinges[b->out->hinge_count++] =
         (bk_hinge){.v = {one->key[0], one->key[1], one->key[2], other->key[2]},
-                   .stiffness = material->bending * v3_square(edge) / area,
+                   .stiffness = material->bending * bk_vec_square(edge) / area,
                    .damping = material->damping,
-                   .rest_bend = meet ? bk_bend_of(first, second, v3_unit(edge)) : 0,
-                   .least_squares = {v3_square(first) / 16, v3_square(second) / 16}};
+                   .rest_bend = meet ? bk_bend_of(first, second, bk_vec_unit(edge)) : 0,
+                   .least_squares = {bk_vec_square(first) / 16, bk_vec_square(second) / 16}};
 }
 
 /// A face's curvature is the sum of its hinges' bends, each across its own edge, and the plate's
@@ -143,17 +143,17 @@ static void add_hinge(builder *b, const side *one, const side *other) {
 static void couple_hinges(bk_hinge *hinges, const leaf *leaves) {
     double overlaps[3]; // Between the two sides other than this one.
     for (int c = 0; c < 3; c++) {
-        const double cosine =
-            v3_dot(v3_unit(leaves[(c + 1) % 3].edge), v3_unit(leaves[(c + 2) % 3].edge));
+        const double cosine = bk_vec_dot(bk_vec_unit(leaves[(c + 1) % 3].edge),
+                                         bk_vec_unit(leaves[(c + 2) % 3].edge));
         overlaps[c] = cosine * cosine;
     }
     // The terms act explicitly, which is stable while they are no greater than the hinges' own.
     // Only an obtuse face has more.
-    const double share = 1 / greater(overlaps[0] + overlaps[1] + overlaps[2], 1);
+    const double share = 1 / bk_max(overlaps[0] + overlaps[1] + overlaps[2], 1);
     for (int c = 0; c < 3; c++)
         for (uint32_t k = 0; k < 2; k++) {
             const leaf *own = &leaves[c], *other = &leaves[(c + 1 + k) % 3];
-            const double facing = v3_dot(own->normal, other->normal);
+            const double facing = bk_vec_dot(own->normal, other->normal);
             if (facing == 0) continue;
             bk_hinge *hinge = &hinges[own->hinge];
             const double sign = facing > 0 ? 1 : -1;
@@ -182,15 +182,15 @@ static void join_faces(builder *b) {
 static void add_joint(builder *b, const side *one, const side *other) {
     const bk_sim_object *object = &b->model->objects[one->object];
     if (object->kind != BK_SIM_ROD || object->material.bending == 0) return;
-    const v3 back = rest_edge(b, one->sources[0], one->sources[1]),
-             ahead = rest_edge(b, other->sources[0], other->sources[1]);
-    const double before = v3_length(back), after = v3_length(ahead);
+    const bk_vec back = rest_edge(b, one->sources[0], one->sources[1]),
+                 ahead = rest_edge(b, other->sources[0], other->sources[1]);
+    const double before = bk_vec_length(back), after = bk_vec_length(ahead);
     b->out->joints[b->out->joint_count++] =
         (bk_joint){.v = {one->key[1], one->key[0], other->key[1]},
                    .weights = {1 / before, -1 / before - 1 / after, 1 / after},
                    .stiffness = 2 * object->material.bending / (before + after),
                    .damping = object->material.damping,
-                   .rest_turn = v3_length(v3_add(v3_unit(back), v3_unit(ahead)))};
+                   .rest_turn = bk_vec_length(bk_vec_add(bk_vec_unit(back), bk_vec_unit(ahead)))};
 }
 
 /// At a junction, each edge has a joint with each of the next two.
@@ -204,7 +204,7 @@ static void join_edges(builder *b) {
     for (size_t k = 0; k < count; k++) {
         const side *s = &b->sides[k];
         const bk_sim_object *object = &b->model->objects[s->object];
-        const double length = v3_length(rest_edge(b, s->sources[0], s->sources[1]));
+        const double length = bk_vec_length(rest_edge(b, s->sources[0], s->sources[1]));
         if (s->key[0] < s->key[1])
             add_spring(b, s, object->material.stretch / (object->kind == BK_SIM_ROD ? length : 1),
                        true);
@@ -221,8 +221,8 @@ static double grip_of(const builder *b, uint32_t v) {
     if (object->kind != BK_SIM_ROD) return object->material.stretch;
     double length = body->thickness[v];
     for (uint32_t k = body->graph.starts[v]; k < body->graph.starts[v + 1]; k++)
-        length =
-            greater(length, v3_length(rest_edge(b, body->sources[v],
+        length = bk_max(length,
+                        bk_vec_length(rest_edge(b, body->sources[v],
                                                 body->sources[body->graph.neighbours[k].vertex])));
     return object->material.stretch / length;
 }
@@ -234,17 +234,17 @@ static void add_seam(builder *b, const bk_sim_seam *seam) {
     b->out->springs[b->out->spring_count++] = (bk_spring){
         .v = {from, to},
         .kind = BK_SPRING_SEAM,
-        .length = v3_distance(v3_of(b->model->start[seam->vertices[0]]),
-                              v3_of(b->model->start[seam->vertices[1]])),
-        .limit = greater(seam->length, (body->thickness[from] + body->thickness[to]) / 2),
-        .limit_stiffness = lesser(grip_of(b, from), grip_of(b, to))};
+        .length = bk_vec_distance(bk_vec_at(b->model->start[seam->vertices[0]]),
+                                  bk_vec_at(b->model->start[seam->vertices[1]])),
+        .limit = bk_max(seam->length, (body->thickness[from] + body->thickness[to]) / 2),
+        .limit_stiffness = bk_min(grip_of(b, from), grip_of(b, to))};
 }
 
 static void add_all(builder *b) {
     const bk_sim_model *model = b->model;
     for (uint32_t o = 0; o < model->object_count; o++) {
         const bk_sim_object *object = &model->objects[o];
-        v3 grain = {0, 0, 0};
+        bk_vec grain = {0, 0, 0};
         for (uint32_t k = 0; object->kind != BK_SIM_OBSTACLE && k < object->triangle_count; k++)
             add_face(b, o, model->triangles[object->first_triangle + k], &grain);
     }

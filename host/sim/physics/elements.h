@@ -58,10 +58,10 @@ bool bk_elements_build(bk_elements *elements, bk_arena *arena, const bk_sim_mode
 
 /// 4 tan(angle / 4) between two faces, from their normals and their unit edge. It is within 2% of
 /// the angle up to 55 degrees, rises all the way to a full fold, and needs no trigonometry.
-static inline double bk_bend_of(v3 first, v3 second, v3 edge) {
-    const double size = sqrt(v3_square(first) * v3_square(second));
-    const double sine = v3_dot(v3_cross(first, second), edge);
-    const double near = greater(size + v3_dot(first, second), 0);
+static inline double bk_bend_of(bk_vec first, bk_vec second, bk_vec edge) {
+    const double size = sqrt(bk_vec_square(first) * bk_vec_square(second));
+    const double sine = bk_vec_dot(bk_vec_cross(first, second), edge);
+    const double near = bk_max(size + bk_vec_dot(first, second), 0);
     const double below = near + sqrt(2 * size * near);
     return below > 1e-7 * size ? 4 * sine / below : size > 0 ? (sine < 0 ? -4 : 4) : 0;
 }

@@ -7,27 +7,31 @@
 
 #define NO_WEIGHT 1e-9
 
-static double share_along(v3 from, v3 side) {
-    const double square = v3_square(side);
-    return square > 0 ? clamped(v3_dot(from, side) / square, 0, 1) : 0;
+static double share_along(bk_vec from, bk_vec side) {
+    const double square = bk_vec_square(side);
+    return square > 0 ? bk_clamp(bk_vec_dot(from, side) / square, 0, 1) : 0;
 }
 
-static void measure_face(double *weights, v3 point, v3 a, v3 b) {
-    const v3 normal = v3_cross(a, b);
-    const double square = v3_square(normal);
-    const double s = v3_dot(v3_cross(point, b), normal), t = v3_dot(v3_cross(a, point), normal);
+static void measure_face(double *weights, bk_vec point, bk_vec a, bk_vec b) {
+    const bk_vec normal = bk_vec_cross(a, b);
+    const double square = bk_vec_square(normal);
+    const double s = bk_vec_dot(bk_vec_cross(point, b), normal),
+                 t = bk_vec_dot(bk_vec_cross(a, point), normal);
     weights[0] = 1;
-    if (s >= 0 && t >= 0 && s + t <= square && square > 1e-20 * v3_square(a) * v3_square(b)) {
+    if (s >= 0 && t >= 0 && s + t <= square &&
+        square > 1e-20 * bk_vec_square(a) * bk_vec_square(b)) {
         weights[2] = -s / square;
         weights[3] = -t / square;
         weights[1] = -1 - weights[2] - weights[3];
         return;
     }
-    const v3 corners[3] = {{0, 0, 0}, a, b};
+    const bk_vec corners[3] = {{0, 0, 0}, a, b};
     double least = 0;
     for (int c = 0; c < 3; c++) {
-        const v3 from = v3_sub(point, corners[c]), side = v3_sub(corners[(c + 1) % 3], corners[c]);
-        const double share = share_along(from, side), miss = v3_square(v3_step(from, side, -share));
+        const bk_vec from = bk_vec_sub(point, corners[c]),
+                     side = bk_vec_sub(corners[(c + 1) % 3], corners[c]);
+        const double share = share_along(from, side),
+                     miss = bk_vec_square(bk_vec_step(from, side, -share));
         if (c > 0 && miss >= least) continue;
         least = miss;
         weights[1 + c] = share - 1;
@@ -37,28 +41,28 @@ static void measure_face(double *weights, v3 point, v3 a, v3 b) {
 }
 
 /// `between` leads from the first edge's start to the second's.
-static void measure_edges(double *weights, v3 first, v3 second, v3 between) {
-    const v3 normal = v3_cross(first, second);
-    const double square = v3_square(normal);
-    double s = square > 1e-12 * v3_square(first) * v3_square(second)
-                   ? clamped(v3_dot(v3_cross(between, second), normal) / square, 0, 1)
+static void measure_edges(double *weights, bk_vec first, bk_vec second, bk_vec between) {
+    const bk_vec normal = bk_vec_cross(first, second);
+    const double square = bk_vec_square(normal);
+    double s = square > 1e-12 * bk_vec_square(first) * bk_vec_square(second)
+                   ? bk_clamp(bk_vec_dot(bk_vec_cross(between, second), normal) / square, 0, 1)
                    : weights[1];
-    const double t = share_along(v3_sub(v3_scale(first, s), between), second);
-    s = share_along(v3_step(between, second, t), first);
+    const double t = share_along(bk_vec_sub(bk_vec_scale(first, s), between), second);
+    s = share_along(bk_vec_step(between, second, t), first);
     weights[0] = 1 - s;
     weights[1] = s;
     weights[2] = t - 1;
     weights[3] = -t;
 }
 
-double bk_measure(bk_approach *pair, const v3 *x) {
-    const v3 a = x[pair->v[0]], b = x[pair->v[1]], c = x[pair->v[2]], d = x[pair->v[3]];
-    if (pair->face == BK_NO_INDEX)
-        measure_edges(pair->weights, v3_sub(b, a), v3_sub(d, c), v3_sub(c, a));
-    else measure_face(pair->weights, v3_sub(a, b), v3_sub(c, b), v3_sub(d, b));
-    const v3 gap = bk_weighted_sum(pair, x);
-    const double distance = v3_length(gap);
-    pair->normal = v3_scale(gap, distance > 0 ? 1 / distance : 0);
+double bk_measure(bk_approach *pair, const bk_vec *x) {
+    const bk_vec a = x[pair->v[0]], b = x[pair->v[1]], c = x[pair->v[2]], d = x[pair->v[3]];
+    if (pair->face == BK_NONE)
+        measure_edges(pair->weights, bk_vec_sub(b, a), bk_vec_sub(d, c), bk_vec_sub(c, a));
+    else measure_face(pair->weights, bk_vec_sub(a, b), bk_vec_sub(c, b), bk_vec_sub(d, b));
+    const bk_vec gap = bk_weighted_sum(pair, x);
+    const double distance = bk_vec_length(gap);
+    pair->normal = bk_vec_scale(gap, distance > 0 ? 1 / distance : 0);
     return distance;
 }
 
@@ -77,14 +81,14 @@ static feature feature_of(const bk_approach *pair, int from, int to) {
     return f;
 }
 
-static inline v3 place_of(bk_moment moment, uint32_t v) {
+static inline bk_vec place_of(bk_moment moment, uint32_t v) {
     if (moment.time == 0) return moment.start[v];
-    return v3_step(moment.start[v], v3_sub(moment.end[v], moment.start[v]), moment.time);
+    return bk_vec_step(moment.start[v], bk_vec_sub(moment.end[v], moment.start[v]), moment.time);
 }
 
-static bool leans(v3 offset, v3 outward, double most) {
-    const double rise = v3_dot(offset, outward);
-    return rise > 0 && rise * rise > most * most * v3_square(offset);
+static bool leans(bk_vec offset, bk_vec outward, double most) {
+    const double rise = bk_vec_dot(offset, outward);
+    return rise > 0 && rise * rise > most * most * bk_vec_square(offset);
 }
 
 static bool is_in(const bk_approach *pair, uint32_t v) {
@@ -94,24 +98,26 @@ static bool is_in(const bk_approach *pair, uint32_t v) {
 /// Whether the mesh around a vertex or an edge falls away from the direction `outward`. Within a
 /// fold the distance falls all the way to the crease, so a face that reaches the pair does not
 /// count.
-static bool is_crest(const bk_body *body, const bk_approach *pair, const feature *f, v3 outward,
+static bool is_crest(const bk_body *body, const bk_approach *pair, const feature *f, bk_vec outward,
                      bk_moment moment) {
     const bk_graph *graph = &body->graph;
     const double most = f->v[0] < body->free_count ? FREE_LEAN : PRESCRIBED_LEAN;
-    const v3 origin = place_of(moment, f->v[0]);
+    const bk_vec origin = place_of(moment, f->v[0]);
     if (f->count == 1) {
         for (uint32_t k = graph->starts[f->v[0]]; k < graph->starts[f->v[0] + 1]; k++)
-            if (leans(v3_sub(place_of(moment, graph->neighbours[k].vertex), origin), outward, most))
+            if (leans(bk_vec_sub(place_of(moment, graph->neighbours[k].vertex), origin), outward,
+                      most))
                 return false;
         return true;
     }
     const bk_neighbour *edge = bk_graph_edge(graph, f->v[0], f->v[1]);
-    const v3 along = v3_sub(place_of(moment, f->v[1]), origin);
-    for (int w = 0; edge && w < 2 && edge->wings[w] != BK_NO_INDEX; w++) {
+    const bk_vec along = bk_vec_sub(place_of(moment, f->v[1]), origin);
+    for (int w = 0; edge && w < 2 && edge->wings[w] != BK_NONE; w++) {
         if (is_in(pair, edge->wings[w])) continue;
-        const v3 wing = v3_sub(place_of(moment, edge->wings[w]), origin);
-        if (leans(v3_step(v3_scale(wing, v3_square(along)), along, -v3_dot(wing, along)), outward,
-                  most))
+        const bk_vec wing = bk_vec_sub(place_of(moment, edge->wings[w]), origin);
+        if (leans(bk_vec_step(bk_vec_scale(wing, bk_vec_square(along)), along,
+                              -bk_vec_dot(wing, along)),
+                  outward, most))
             return false;
     }
     return true;
@@ -121,8 +127,7 @@ static bool is_crest(const bk_body *body, const bk_approach *pair, const feature
 static const bk_neighbour *first_side_of(const bk_graph *graph, const feature *f) {
     for (uint32_t k = graph->starts[f->v[0]]; k < graph->starts[f->v[0] + 1]; k++) {
         const bk_neighbour *edge = &graph->neighbours[k];
-        if ((f->count == 1 || edge->vertex == f->v[1]) && edge->wings[0] != BK_NO_INDEX)
-            return edge;
+        if ((f->count == 1 || edge->vertex == f->v[1]) && edge->wings[0] != BK_NONE) return edge;
     }
     return NULL;
 }
@@ -137,7 +142,7 @@ static bool is_first_face(const bk_graph *graph, const feature *f) {
 }
 
 bool bk_is_facing(const bk_body *body, const bk_approach *pair, bk_moment moment) {
-    const bool is_edges = pair->face == BK_NO_INDEX;
+    const bool is_edges = pair->face == BK_NONE;
     const feature one = feature_of(pair, 0, is_edges ? 2 : 1);
     const feature other = feature_of(pair, is_edges ? 2 : 1, 4);
     if (one.count == 0 || other.count == 0) return false;
@@ -148,5 +153,5 @@ bool bk_is_facing(const bk_body *body, const bk_approach *pair, bk_moment moment
                      (other.count == 1 && first_side_of(&body->graph, &one))))
         return false;
     return is_crest(body, pair, &other, pair->normal, moment) &&
-           is_crest(body, pair, &one, v3_scale(pair->normal, -1), moment);
+           is_crest(body, pair, &one, bk_vec_scale(pair->normal, -1), moment);
 }

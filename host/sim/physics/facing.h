@@ -8,22 +8,22 @@
 /// sum of the four is the vector between the closest points, and `normal` is its direction.
 typedef struct {
     uint32_t v[4];
-    uint32_t face; ///< BK_NO_INDEX for two edges.
+    uint32_t face; ///< BK_NONE for two edges.
     double weights[4];
-    v3 normal;
+    bk_vec normal;
 } bk_approach;
 
 /// Positions at a time of a step, from 0 to 1.
 typedef struct {
-    const v3 *start, *end;
+    const bk_vec *start, *end;
     double time;
 } bk_moment;
 
-static inline v3 bk_weighted_sum(const bk_approach *pair, const v3 *x) {
-    const v3 origin = x[pair->v[0]];
-    v3 sum = v3_scale(v3_sub(x[pair->v[1]], origin), pair->weights[1]);
-    sum = v3_step(sum, v3_sub(x[pair->v[2]], origin), pair->weights[2]);
-    return v3_step(sum, v3_sub(x[pair->v[3]], origin), pair->weights[3]);
+static inline bk_vec bk_weighted_sum(const bk_approach *pair, const bk_vec *x) {
+    const bk_vec origin = x[pair->v[0]];
+    bk_vec sum = bk_vec_scale(bk_vec_sub(x[pair->v[1]], origin), pair->weights[1]);
+    sum = bk_vec_step(sum, bk_vec_sub(x[pair->v[2]], origin), pair->weights[2]);
+    return bk_vec_step(sum, bk_vec_sub(x[pair->v[3]], origin), pair->weights[3]);
 }
 
 /// Beside a pin, a pair with less than this would need a long lever's swing to open.
@@ -36,7 +36,7 @@ static inline double bk_free_weight(const bk_body *body, const bk_approach *pair
 }
 
 /// Sets the weights and the normal, and returns the distance.
-double bk_measure(bk_approach *pair, const v3 *x);
+double bk_measure(bk_approach *pair, const bk_vec *x);
 
 /// Whether the pair is near a local minimum of the distance between its meshes, and the one pair
 /// that stands for it. The others would be bumps to what slides over a smooth surface.

@@ -17,12 +17,12 @@ static inline void f4_store(float *to, f4 a) {
     memcpy(to, &a, sizeof a);
 }
 
-static inline f4 f4_of(v3 a) {
+static inline f4 f4_of(bk_vec a) {
     return (f4){(float)a.x, (float)a.y, (float)a.z, 0};
 }
 
-static inline v3 v3_of_lanes(f4 a) {
-    return (v3){a[0], a[1], a[2]};
+static inline bk_vec vec_of_lanes(f4 a) {
+    return (bk_vec){a[0], a[1], a[2]};
 }
 
 /// The sum of each argument's lanes, whose fourth is zero.
@@ -33,19 +33,19 @@ static inline f4 f4_sums(f4 x, f4 y, f4 z) {
 }
 
 /// m -= a b^T
-static inline void subtract_product(m3 *m, const m3 *a, const m3 *b) {
-    *m = (m3){v3_sub(m->x, m3_apply(b, a->x)), v3_sub(m->y, m3_apply(b, a->y)),
-              v3_sub(m->z, m3_apply(b, a->z))};
+static inline void subtract_product(bk_mat *m, const bk_mat *a, const bk_mat *b) {
+    *m = (bk_mat){bk_vec_sub(m->x, bk_mat_apply(b, a->x)), bk_vec_sub(m->y, bk_mat_apply(b, a->y)),
+                  bk_vec_sub(m->z, bk_mat_apply(b, a->z))};
 }
 
 /// Reads the lower triangle. Returns false unless the block is positive definite.
-static bool invert(const m3 *m, m3 *inverse) {
-    const v3 x = {m->x.x, m->y.x, m->z.x}, y = {m->y.x, m->y.y, m->z.y}, z = m->z;
-    const v3 yz = v3_cross(y, z), zx = v3_cross(z, x), xy = v3_cross(x, y);
-    const double determinant = v3_dot(x, yz);
+static bool invert(const bk_mat *m, bk_mat *inverse) {
+    const bk_vec x = {m->x.x, m->y.x, m->z.x}, y = {m->y.x, m->y.y, m->z.y}, z = m->z;
+    const bk_vec yz = bk_vec_cross(y, z), zx = bk_vec_cross(z, x), xy = bk_vec_cross(x, y);
+    const double determinant = bk_vec_dot(x, yz);
     if (!(x.x > 0 && xy.z > 0 && determinant > 0)) return false;
     const double scale = 1 / determinant;
-    *inverse = (m3){v3_scale(yz, scale), v3_scale(zx, scale), v3_scale(xy, scale)};
+    *inverse = (bk_mat){bk_vec_scale(yz, scale), bk_vec_scale(zx, scale), bk_vec_scale(xy, scale)};
     return true;
 }
 
@@ -59,15 +59,16 @@ static void add_coupling(const bk_system *system, const bk_coupling *c, uint32_t
             const double weight = c->weights[a] * c->weights[b];
             if (weight <= 0 || c->v[b] < first || c->v[b] > c->v[a]) continue;
             const uint32_t slot = bk_system_slot(system, c->v[a], c->v[b]);
-            if (slot == BK_NO_INDEX) continue;
-            m3_add_outer(&system->factor[slot], v3_scale(c->normal, weight * c->along), c->normal);
-            m3_add_diagonal(&system->factor[slot], weight * c->across);
+            if (slot == BK_NONE) continue;
+            bk_mat_add_outer(&system->factor[slot], bk_vec_scale(c->normal, weight * c->along),
+                             c->normal);
+            bk_mat_add_diagonal(&system->factor[slot], weight * c->across);
         }
     }
 }
 
 static bool factor_row(const bk_system *system, uint32_t row, double shift) {
-    m3 *factor = system->factor;
+    bk_mat *factor = system->factor;
     const uint32_t *columns = system->columns;
     const uint32_t first = system->inner[row], diagonal = system->starts[row + 1] - 1;
     for (uint32_t k = first + 1; k < diagonal; k++) {
@@ -79,13 +80,13 @@ static bool factor_row(const bk_system *system, uint32_t row, double shift) {
                 subtract_product(&factor[k], &factor[own], &factor[other]);
         }
     }
-    const m3 *whole = &factor[diagonal];
-    m3 pivot = {v3_scale(whole->x, 1 + shift), v3_scale(whole->y, 1 + shift),
-                v3_scale(whole->z, 1 + shift)};
+    const bk_mat *whole = &factor[diagonal];
+    bk_mat pivot = {bk_vec_scale(whole->x, 1 + shift), bk_vec_scale(whole->y, 1 + shift),
+                    bk_vec_scale(whole->z, 1 + shift)};
     for (uint32_t k = first; k < diagonal; k++) {
-        const m3 *inverse = &system->inverses[columns[k]], block = factor[k];
-        factor[k] = (m3){m3_apply(inverse, block.x), m3_apply(inverse, block.y),
-                         m3_apply(inverse, block.z)};
+        const bk_mat *inverse = &system->inverses[columns[k]], block = factor[k];
+        factor[k] = (bk_mat){bk_mat_apply(inverse, block.x), bk_mat_apply(inverse, block.y),
+                             bk_mat_apply(inverse, block.z)};
         subtract_product(&pivot, &block, &factor[k]);
         f4_store(system->light[k].rows[0], f4_of(factor[k].x));
         f4_store(system->light[k].rows[1], f4_of(factor[k].y));
@@ -97,7 +98,8 @@ static bool factor_row(const bk_system *system, uint32_t row, double shift) {
 static bool factor_chunk(const bk_system *system, uint32_t chunk, double shift) {
     const uint32_t first = system->body->chunk_starts[chunk],
                    end = system->body->chunk_starts[chunk + 1], slot = system->starts[first];
-    memcpy(system->factor + slot, system->blocks + slot, (system->starts[end] - slot) * sizeof(m3));
+    memcpy(system->factor + slot, system->blocks + slot,
+           (system->starts[end] - slot) * sizeof(bk_mat));
     const bk_couplings *list = &system->couplings[chunk];
     for (size_t k = 0; k < list->count; k++) add_coupling(system, &list->items[k], first, end);
     for (uint32_t row = first; row < end; row++)
@@ -117,7 +119,8 @@ void bk_system_factor(bk_system *system) {
     bk_context_parallel_for(system->context, system->body->chunk_count, 1, factor_chunks, system);
 }
 
-double bk_system_precondition(const bk_system *system, uint32_t chunk, const v3 *in, v3 *out) {
+double bk_system_precondition(const bk_system *system, uint32_t chunk, const bk_vec *in,
+                              bk_vec *out) {
     const uint32_t first = system->body->chunk_starts[chunk],
                    end = system->body->chunk_starts[chunk + 1];
     const uint32_t *starts = system->starts, *inner = system->inner, *columns = system->columns;
@@ -136,14 +139,14 @@ double bk_system_precondition(const bk_system *system, uint32_t chunk, const v3 
     // A stiff rod's pivots are too unequal in their directions for floats.
     double dot = 0;
     for (uint32_t row = first; row < end; row++) {
-        const v3 own = v3_of_lanes(f4_load(lanes[row]));
-        const v3 scaled = m3_apply(&system->inverses[row], own);
-        dot += v3_dot(scaled, own);
+        const bk_vec own = vec_of_lanes(f4_load(lanes[row]));
+        const bk_vec scaled = bk_mat_apply(&system->inverses[row], own);
+        dot += bk_vec_dot(scaled, own);
         f4_store(lanes[row], f4_of(scaled));
     }
     for (uint32_t row = end; row-- > first;) {
         const f4 own = f4_load(lanes[row]);
-        out[row] = v3_of_lanes(own);
+        out[row] = vec_of_lanes(own);
         for (uint32_t k = starts[row + 1] - 1, least = inner[row]; k-- > least;) {
             const f4 share = f4_load(light[k].rows[0]) * own[0] +
                              f4_load(light[k].rows[1]) * own[1] +

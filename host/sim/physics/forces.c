@@ -14,24 +14,24 @@ typedef struct {
 } visit;
 
 static visit visit_of(const bk_stencil *stencil, uint32_t k) {
-    const bk_visit *v = &stencil->visits[k];
-    return (visit){stencil->entries + v[0].first_entry, stencil->entries + v[1].first_entry,
-                   v->element};
+    const bk_link *links = stencil->elements.items;
+    return (visit){stencil->entries + (k ? links[k - 1].second : 0),
+                   stencil->entries + links[k].second, links[k].first};
 }
 
-static void pull(const bk_world *world, uint32_t vertex, v3 direction, double force) {
-    world->system.right[vertex] = v3_step(world->system.right[vertex], direction, force);
+static void pull(const bk_world *world, uint32_t vertex, bk_vec direction, double force) {
+    world->system.right[vertex] = bk_vec_step(world->system.right[vertex], direction, force);
 }
 
 /// The weights sum to zero. Differences keep their precision far from the origin.
-static v3 blend(const v3 *x, const uint32_t *v, const double *weights) {
-    return v3_step(v3_scale(v3_sub(x[v[1]], x[v[0]]), weights[1]), v3_sub(x[v[2]], x[v[0]]),
-                   weights[2]);
+static bk_vec blend(const bk_vec *x, const uint32_t *v, const double *weights) {
+    return bk_vec_step(bk_vec_scale(bk_vec_sub(x[v[1]], x[v[0]]), weights[1]),
+                       bk_vec_sub(x[v[2]], x[v[0]]), weights[2]);
 }
 
-static v3 airspeed(const bk_world *world, uint32_t v) {
-    return v3_sub(v3_scale(v3_sub(world->end[v], world->start[v]), 1 / world->duration),
-                  v3_of(world->model->wind));
+static bk_vec airspeed(const bk_world *world, uint32_t v) {
+    return bk_vec_sub(bk_vec_scale(bk_vec_sub(world->end[v], world->start[v]), 1 / world->duration),
+                      bk_vec_at(world->model->wind));
 }
 
 static void add_inertia(const bk_world *world, uint32_t v) {
@@ -41,22 +41,23 @@ static void add_inertia(const bk_world *world, uint32_t v) {
     const double own_mass = mass - world->model->added_mass[world->body.sources[v]];
     const double drag =
         own_mass *
-        (object->kind == BK_SIM_ROD ? material->drag : lesser(material->skin_drag, material->drag));
-    const v3 lead = v3_step(v3_sub(world->end[v], world->start[v]), world->velocity[v], -h);
+        (object->kind == BK_SIM_ROD ? material->drag : bk_min(material->skin_drag, material->drag));
+    const bk_vec lead =
+        bk_vec_step(bk_vec_sub(world->end[v], world->start[v]), world->velocity[v], -h);
     world->system.right[v] =
-        v3_scale(v3_step(v3_of(world->model->gravity), lead, -1 / (h * h)), mass);
+        bk_vec_scale(bk_vec_step(bk_vec_at(world->model->gravity), lead, -1 / (h * h)), mass);
     pull(world, v, airspeed(world, v), -drag);
     double stiffness = mass / (h * h) + drag / h;
     if (v == world->held) {
         const double hand = world->held_mass * HAND_FREQUENCY * HAND_FREQUENCY;
-        const v3 reach = v3_shortened(v3_sub(world->held_target, world->start[v]),
-                                      (double)HAND_SPEED / HAND_FREQUENCY);
+        const bk_vec reach = bk_vec_capped(bk_vec_sub(world->held_target, world->start[v]),
+                                           (double)HAND_SPEED / HAND_FREQUENCY);
         const double viscosity = 2 * world->held_mass * HAND_FREQUENCY / h;
         pull(world, v, reach, hand);
-        pull(world, v, v3_sub(world->end[v], world->start[v]), -hand - viscosity);
+        pull(world, v, bk_vec_sub(world->end[v], world->start[v]), -hand - viscosity);
         stiffness += hand + viscosity;
     }
-    *bk_system_diagonal(&world->system, v) = m3_diagonal(stiffness);
+    *bk_system_diagonal(&world->system, v) = bk_mat_diagonal(stiffness);
 }
 
 /// A symmetric 2 by 2 matrix, over the warp and the weft.
@@ -76,62 +77,64 @@ static stress tensile_part(stress s) {
 static void add_membrane(const bk_world *world, visit at) {
     const bk_membrane *m = &world->elements.membranes[at.element];
     const double h = world->duration, viscosity = m->damping / h;
-    const v3 warp = blend(world->end, m->v, m->warp), weft = blend(world->end, m->v, m->weft);
-    const v3 old_warp = blend(world->start, m->v, m->warp),
-             old_weft = blend(world->start, m->v, m->weft);
-    const double warp_length = greater(v3_length(warp), 1e-6),
-                 weft_length = greater(v3_length(weft), 1e-6), skew = v3_dot(warp, weft);
+    const bk_vec warp = blend(world->end, m->v, m->warp), weft = blend(world->end, m->v, m->weft);
+    const bk_vec old_warp = blend(world->start, m->v, m->warp),
+                 old_weft = blend(world->start, m->v, m->weft);
+    const double warp_length = bk_max(bk_vec_length(warp), 1e-6),
+                 weft_length = bk_max(bk_vec_length(weft), 1e-6), skew = bk_vec_dot(warp, weft);
     const double per_warp = 1 / warp_length, per_weft = 1 / weft_length;
     const stress whole = {
-        m->stretch * (warp_length - 1 + viscosity * (warp_length - v3_length(old_warp))) * per_warp,
-        m->stretch * (weft_length - 1 + viscosity * (weft_length - v3_length(old_weft))) * per_weft,
-        m->shear * (skew + viscosity * (skew - v3_dot(old_warp, old_weft)))};
+        m->stretch * (warp_length - 1 + viscosity * (warp_length - bk_vec_length(old_warp))) *
+            per_warp,
+        m->stretch * (weft_length - 1 + viscosity * (weft_length - bk_vec_length(old_weft))) *
+            per_weft,
+        m->shear * (skew + viscosity * (skew - bk_vec_dot(old_warp, old_weft)))};
     const stress tension = tensile_part(whole);
-    const v3 warp_pull = v3_step(v3_scale(warp, whole.warp), weft, whole.both),
-             weft_pull = v3_step(v3_scale(weft, whole.weft), warp, whole.both);
+    const bk_vec warp_pull = bk_vec_step(bk_vec_scale(warp, whole.warp), weft, whole.both),
+                 weft_pull = bk_vec_step(bk_vec_scale(weft, whole.weft), warp, whole.both);
     const double stretch = m->stretch * (1 + viscosity), shear = m->shear * (1 + viscosity);
     const double along_warp = stretch * per_warp * per_warp,
                  along_weft = stretch * per_weft * per_weft;
 
     const bk_sim_material *material = &world->model->objects[world->body.objects[m->v[0]]].material;
     const double drag =
-        greater(material->drag - material->skin_drag, 0) * material->density * m->area / 3;
-    const v3 normal = v3_scale(v3_cross(warp, weft), per_warp * per_weft);
+        bk_max(material->drag - material->skin_drag, 0) * material->density * m->area / 3;
+    const bk_vec normal = bk_vec_scale(bk_vec_cross(warp, weft), per_warp * per_weft);
 
     for (const bk_entry *e = at.next; e < at.end; e++) {
         const double ua = m->warp[e->row], va = m->weft[e->row];
         const double ub = m->warp[e->column], vb = m->weft[e->column];
-        m3 block = world->system.blocks[e->slot];
-        m3_add_outer(
-            &block, warp,
-            v3_step(v3_scale(warp, along_warp * ua * ub + shear * va * vb), weft, shear * va * ub));
-        m3_add_outer(
-            &block, weft,
-            v3_step(v3_scale(weft, along_weft * va * vb + shear * ua * ub), warp, shear * ua * vb));
-        m3_add_diagonal(&block, tension.warp * ua * ub + tension.weft * va * vb +
-                                    tension.both * (ua * vb + va * ub));
+        bk_mat block = world->system.blocks[e->slot];
+        bk_mat_add_outer(&block, warp,
+                         bk_vec_step(bk_vec_scale(warp, along_warp * ua * ub + shear * va * vb),
+                                     weft, shear * va * ub));
+        bk_mat_add_outer(&block, weft,
+                         bk_vec_step(bk_vec_scale(weft, along_weft * va * vb + shear * ua * ub),
+                                     warp, shear * ua * vb));
+        bk_mat_add_diagonal(&block, tension.warp * ua * ub + tension.weft * va * vb +
+                                        tension.both * (ua * vb + va * ub));
         if (e->row == e->column) {
             const uint32_t v = m->v[e->row];
-            m3_add_outer(&block, normal, v3_scale(normal, drag / h));
-            pull(world, v, v3_step(v3_scale(warp_pull, ua), weft_pull, va), -1);
-            pull(world, v, normal, -drag * v3_dot(normal, airspeed(world, v)));
+            bk_mat_add_outer(&block, normal, bk_vec_scale(normal, drag / h));
+            pull(world, v, bk_vec_step(bk_vec_scale(warp_pull, ua), weft_pull, va), -1);
+            pull(world, v, normal, -drag * bk_vec_dot(normal, airspeed(world, v)));
         }
         world->system.blocks[e->slot] = block;
     }
 }
 
 typedef struct {
-    v3 edge, wings[2], normals[2];
+    bk_vec edge, wings[2], normals[2];
     double length, bend;
 } fold;
 
-static inline fold fold_of(const v3 *x, const uint32_t *v) {
-    fold f = {.edge = v3_sub(x[v[1]], x[v[0]]),
-              .wings = {v3_sub(x[v[2]], x[v[0]]), v3_sub(x[v[3]], x[v[0]])}};
-    f.normals[0] = v3_cross(f.edge, f.wings[0]);
-    f.normals[1] = v3_cross(f.wings[1], f.edge);
-    f.length = v3_length(f.edge);
-    f.edge = v3_scale(f.edge, f.length > 0 ? 1 / f.length : 0);
+static inline fold fold_of(const bk_vec *x, const uint32_t *v) {
+    fold f = {.edge = bk_vec_sub(x[v[1]], x[v[0]]),
+              .wings = {bk_vec_sub(x[v[2]], x[v[0]]), bk_vec_sub(x[v[3]], x[v[0]])}};
+    f.normals[0] = bk_vec_cross(f.edge, f.wings[0]);
+    f.normals[1] = bk_vec_cross(f.wings[1], f.edge);
+    f.length = bk_vec_length(f.edge);
+    f.edge = bk_vec_scale(f.edge, f.length > 0 ? 1 / f.length : 0);
     f.bend = bk_bend_of(f.normals[0], f.normals[1], f.edge);
     return f;
 }
@@ -170,35 +173,35 @@ static void add_hinge(const bk_world *world, visit at) {
         slope * (hinge->stiffness * (bend - hinge->rest_bend + viscosity * (bend - before)) +
                  partners_torque(world, hinge));
     const double stiffness = hinge->stiffness * slope * slope * (1 + viscosity);
-    v3 gradients[4] = {{0, 0, 0}, {0, 0, 0}};
+    bk_vec gradients[4] = {{0, 0, 0}, {0, 0, 0}};
     for (int w = 0; w < 2; w++) {
-        const double square = greater(v3_square(now.normals[w]), hinge->least_squares[w]);
-        const v3 lift = v3_scale(now.normals[w], -1 / square);
-        const double foot = v3_dot(now.wings[w], now.edge);
-        gradients[2 + w] = v3_scale(lift, now.length);
-        gradients[0] = v3_step(gradients[0], lift, foot - now.length);
-        gradients[1] = v3_step(gradients[1], lift, -foot);
+        const double square = bk_max(bk_vec_square(now.normals[w]), hinge->least_squares[w]);
+        const bk_vec lift = bk_vec_scale(now.normals[w], -1 / square);
+        const double foot = bk_vec_dot(now.wings[w], now.edge);
+        gradients[2 + w] = bk_vec_scale(lift, now.length);
+        gradients[0] = bk_vec_step(gradients[0], lift, foot - now.length);
+        gradients[1] = bk_vec_step(gradients[1], lift, -foot);
     }
     for (const bk_entry *e = at.next; e < at.end; e++) {
-        m3_add_outer(&world->system.blocks[e->slot], v3_scale(gradients[e->row], stiffness),
-                     gradients[e->column]);
+        bk_mat_add_outer(&world->system.blocks[e->slot], bk_vec_scale(gradients[e->row], stiffness),
+                         gradients[e->column]);
         if (e->row == e->column) pull(world, hinge->v[e->row], gradients[e->row], -torque);
     }
 }
 
 static void add_spring(const bk_world *world, visit at) {
     const uint32_t *v = world->elements.springs[at.element].v;
-    const v3 edge = v3_sub(world->end[v[1]], world->end[v[0]]);
-    const double length = v3_length(edge);
+    const bk_vec edge = bk_vec_sub(world->end[v[1]], world->end[v[0]]);
+    const double length = bk_vec_length(edge);
     if (length == 0) return;
     const bk_spring_load load = bk_spring_load_at(world, at.element, length);
-    const v3 along = v3_scale(edge, 1 / length);
-    const double across = greater(world->springs[at.element].tension, 0) / length;
+    const bk_vec along = bk_vec_scale(edge, 1 / length);
+    const double across = bk_max(world->springs[at.element].tension, 0) / length;
     for (const bk_entry *e = at.next; e < at.end; e++) {
         const double sign = e->row == e->column ? 1 : -1;
-        m3 *block = &world->system.blocks[e->slot];
-        m3_add_outer(block, v3_scale(along, sign * (load.stiffness - across)), along);
-        m3_add_diagonal(block, sign * across);
+        bk_mat *block = &world->system.blocks[e->slot];
+        bk_mat_add_outer(block, bk_vec_scale(along, sign * (load.stiffness - across)), along);
+        bk_mat_add_diagonal(block, sign * across);
         if (e->row == e->column)
             pull(world, v[e->row], along, e->row ? -load.tension : load.tension);
     }
@@ -207,13 +210,14 @@ static void add_spring(const bk_world *world, visit at) {
 static void add_joint(const bk_world *world, visit at) {
     const bk_joint *joint = &world->elements.joints[at.element];
     const double viscosity = joint->damping / world->duration;
-    const v3 turn = blend(world->end, joint->v, joint->weights);
-    const v3 change = v3_sub(turn, blend(world->start, joint->v, joint->weights));
-    const v3 excess = v3_step(v3_step(turn, v3_unit(turn), -joint->rest_turn), change, viscosity);
+    const bk_vec turn = blend(world->end, joint->v, joint->weights);
+    const bk_vec change = bk_vec_sub(turn, blend(world->start, joint->v, joint->weights));
+    const bk_vec excess =
+        bk_vec_step(bk_vec_step(turn, bk_vec_unit(turn), -joint->rest_turn), change, viscosity);
     for (const bk_entry *e = at.next; e < at.end; e++) {
         const double share = joint->stiffness * joint->weights[e->row];
-        m3_add_diagonal(&world->system.blocks[e->slot],
-                        share * (1 + viscosity) * joint->weights[e->column]);
+        bk_mat_add_diagonal(&world->system.blocks[e->slot],
+                            share * (1 + viscosity) * joint->weights[e->column]);
         if (e->row == e->column) pull(world, joint->v[e->row], excess, -share);
     }
 }
@@ -228,11 +232,11 @@ static void linearise_chunks(void *data, size_t begin, size_t end) {
     const bk_system *system = &world->system;
     for (size_t c = begin; c < end; c++) {
         const uint32_t *bounds = &world->body.chunk_starts[c], slot = system->starts[bounds[0]];
-        memset(system->blocks + slot, 0, (system->starts[bounds[1]] - slot) * sizeof(m3));
+        memset(system->blocks + slot, 0, (system->starts[bounds[1]] - slot) * sizeof(bk_mat));
         for (uint32_t v = bounds[0]; v < bounds[1]; v++) add_inertia(world, v);
         for (int kind = 0; kind < BK_ELEMENT_KINDS; kind++) {
             const bk_stencil *stencil = &system->stencils[kind];
-            for (uint32_t k = stencil->starts[c]; k < stencil->starts[c + 1]; k++)
+            for (uint32_t k = stencil->elements.starts[c]; k < stencil->elements.starts[c + 1]; k++)
                 adders[kind](world, visit_of(stencil, k));
         }
     }
@@ -241,7 +245,7 @@ static void linearise_chunks(void *data, size_t begin, size_t end) {
 void bk_world_linearise(bk_world *world) {
     bk_system_uncouple(&world->system);
     bk_context_parallel_for(world->context, world->body.chunk_count, 1, linearise_chunks, world);
-    memcpy(world->unbalanced, world->system.right, world->body.free_count * sizeof(v3));
+    memcpy(world->unbalanced, world->system.right, world->body.free_count * sizeof(bk_vec));
 }
 
 void bk_world_follow(bk_world *world) {
@@ -249,5 +253,6 @@ void bk_world_follow(bk_world *world) {
     bk_system_uncouple(system);
     bk_system_multiply(system, system->solution, system->product);
     for (uint32_t v = 0; v < world->body.free_count; v++)
-        system->right[v] = world->unbalanced[v] = v3_sub(world->unbalanced[v], system->product[v]);
+        system->right[v] = world->unbalanced[v] =
+            bk_vec_sub(world->unbalanced[v], system->product[v]);
 }

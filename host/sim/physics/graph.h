@@ -2,13 +2,12 @@
 #ifndef BK_SIM_PHYSICS_GRAPH_H
 #define BK_SIM_PHYSICS_GRAPH_H
 
+#include "host/base/vector.h"
 #include "memory.h"
-
-#define BK_NO_INDEX UINT32_MAX
 
 typedef struct {
     uint32_t vertex;
-    uint32_t wings[2]; ///< The third corners of the edge's first two faces, or BK_NO_INDEX.
+    uint32_t wings[2]; ///< The third corners of the edge's first two faces, or BK_NONE.
 } bk_neighbour;
 
 typedef struct {
@@ -16,10 +15,14 @@ typedef struct {
     bk_neighbour *neighbours; ///< Ascending for each vertex.
 } bk_graph;
 
-/// Takes three indices a triangle and two an edge. Returns false if memory ran out.
-bool bk_graph_build(bk_graph *graph, bk_arena *arena, uint32_t vertex_count,
-                    const uint32_t *triangles, uint32_t triangle_count, const uint32_t *edges,
-                    uint32_t edge_count);
+/// Three vertex indices a triangle, and two an edge.
+typedef struct {
+    const uint32_t *triangles, *edges;
+    uint32_t vertex_count, triangle_count, edge_count;
+} bk_graph_input;
+
+/// The arena owns the arrays. Returns false if memory ran out.
+bool bk_graph_build(bk_graph *graph, bk_arena *arena, bk_graph_input mesh);
 
 /// NULL if no edge joins the two.
 static inline const bk_neighbour *bk_graph_edge(const bk_graph *graph, uint32_t from, uint32_t to) {

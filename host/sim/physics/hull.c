@@ -2,8 +2,6 @@
 // repeated points need no tolerance, and the faces that a point sees always form a disc.
 #include "hull.h"
 
-#include "graph.h"
-
 #include <stdlib.h>
 #include <string.h>
 
@@ -20,25 +18,20 @@ typedef struct {
     int64_t (*lattice)[3];
     uint32_t *next_outside;
     uint32_t *rim_facets; ///< For each point on the horizon, the new facet that begins there.
-    struct {
-        facet *items;
-        size_t count, capacity;
-    } facets;
-    struct {
-        uint32_t *items;
-        size_t count, capacity;
-    } buried;
+    BK_LIST(facet) facets;
+    BK_LIST(uint32_t) buried;
 } builder;
 
-void bk_find_spread(const v3 *points, uint32_t count, uint32_t *spread) {
+void bk_find_spread(const bk_vec *points, uint32_t count, uint32_t *spread) {
     spread[0] = spread[1] = spread[2] = 0;
     for (int k = 1; k < 3; k++) {
-        const v3 line = v3_unit(v3_sub(points[spread[1]], points[0]));
+        const bk_vec line = bk_vec_unit(bk_vec_sub(points[spread[1]], points[0]));
         double most = 0;
         for (uint32_t p = 0; p < count; p++) {
-            const double square = v3_square(v3_across(v3_sub(points[p], points[0]), line));
+            const double square =
+                bk_vec_square(bk_vec_across(bk_vec_sub(points[p], points[0]), line));
             if (square > most) spread[k] = p;
-            most = greater(most, square);
+            most = bk_max(most, square);
         }
     }
 }
@@ -67,17 +60,15 @@ static void assign(builder *b, uint32_t point, size_t first) {
 }
 
 static bool bury(builder *b, uint32_t index) {
-    if (!BK_MAKE_ROOM(&b->buried, b->buried.count + 1)) return false;
-    b->buried.items[b->buried.count++] = index;
     b->facets.items[index].is_buried = true;
-    return true;
+    return BK_PUSH(&b->buried, index);
 }
 
 /// Joins a side of the horizon to the apex.
 static bool add_facet(builder *b, uint32_t from, uint32_t to, uint32_t apex, uint32_t beyond) {
     const uint32_t index = (uint32_t)b->facets.count;
-    if (!BK_MAKE_ROOM(&b->facets, b->facets.count + 1)) return false;
-    b->facets.items[b->facets.count++] = (facet){{from, to, apex}, {beyond}, BK_NO_INDEX, false};
+    const facet fresh = {{from, to, apex}, {beyond}, BK_NONE, false};
+    if (!BK_PUSH(&b->facets, fresh)) return false;
     b->rim_facets[from] = index;
     facet *kept = &b->facets.items[beyond];
     for (int c = 0; c < 3; c++)
@@ -108,7 +99,7 @@ static bool add_point(builder *b, uint32_t apex, uint32_t seen) {
         b->facets.items[next].neighbours[2] = (uint32_t)f;
     }
     for (size_t k = 0; k < b->buried.count; k++)
-        for (uint32_t p = b->facets.items[b->buried.items[k]].outside, next; p != BK_NO_INDEX;
+        for (uint32_t p = b->facets.items[b->buried.items[k]].outside, next; p != BK_NONE;
              p = next) {
             next = b->next_outside[p];
             assign(b, p, first);
@@ -124,8 +115,8 @@ static bool begin_hull(builder *b, uint32_t count, const uint32_t *spread) {
     const bool is_above = height_of(b, spread, apex) > 0;
     const uint32_t base[3] = {spread[0], spread[is_above ? 1 : 2], spread[is_above ? 2 : 1]};
     if (!BK_MAKE_ROOM(&b->facets, 2)) return false;
-    b->facets.items[0] = (facet){{base[0], base[1], base[2]}, {1, 1, 1}, BK_NO_INDEX, false};
-    b->facets.items[1] = (facet){{base[0], base[2], base[1]}, {0, 0, 0}, BK_NO_INDEX, false};
+    b->facets.items[0] = (facet){{base[0], base[1], base[2]}, {1, 1, 1}, BK_NONE, false};
+    b->facets.items[1] = (facet){{base[0], base[2], base[1]}, {0, 0, 0}, BK_NONE, false};
     b->facets.count = 2;
     return add_point(b, apex, 0);
 }
@@ -136,36 +127,37 @@ static bool wrap(builder *b, uint32_t count, const uint32_t *spread) {
     for (uint32_t p = 0; p < count; p++) assign(b, p, 1);
     for (uint32_t index = 0; index < b->facets.count; index++) {
         const facet *f = &b->facets.items[index];
-        if (f->is_buried || f->outside == BK_NO_INDEX) continue;
+        if (f->is_buried || f->outside == BK_NONE) continue;
         uint32_t apex = f->outside;
-        for (uint32_t p = apex; p != BK_NO_INDEX; p = b->next_outside[p])
+        for (uint32_t p = apex; p != BK_NONE; p = b->next_outside[p])
             if (height_of(b, f->corners, p) > height_of(b, f->corners, apex)) apex = p;
         if (!add_point(b, apex, index)) return false;
     }
     return true;
 }
 
-static bool is_flat(const v3 *points, uint32_t count, const uint32_t *base, double flatness) {
-    const v3 normal =
-        v3_unit(v3_cross(v3_sub(points[base[1]], points[0]), v3_sub(points[base[2]], points[0])));
+static bool is_flat(const bk_vec *points, uint32_t count, const uint32_t *base, double flatness) {
+    const bk_vec normal = bk_vec_unit(bk_vec_cross(bk_vec_sub(points[base[1]], points[0]),
+                                                   bk_vec_sub(points[base[2]], points[0])));
     for (uint32_t p = 0; p < count; p++)
-        if (fabs(v3_dot(v3_sub(points[p], points[0]), normal)) > flatness) return false;
+        if (fabs(bk_vec_dot(bk_vec_sub(points[p], points[0]), normal)) > flatness) return false;
     return true;
 }
 
-bool bk_hull_of(const v3 *points, uint32_t count, double flatness, bk_arena *arena, bk_hull *hull) {
+bool bk_hull_of(const bk_vec *points, uint32_t count, double flatness, bk_arena *arena,
+                bk_hull *hull) {
     *hull = (bk_hull){NULL, 0};
     uint32_t base[3];
     bk_find_spread(points, count, base);
-    const double spacing = v3_distance(points[base[1]], points[0]) / HALF_LATTICE;
-    if (is_flat(points, count, base, greater(flatness, 16 * spacing))) return true;
+    const double spacing = bk_vec_distance(points[base[1]], points[0]) / HALF_LATTICE;
+    if (is_flat(points, count, base, bk_max(flatness, 16 * spacing))) return true;
     builder b = {.lattice = NULL};
     BK_TAKE(arena, b.lattice, count);
     BK_TAKE(arena, b.next_outside, count);
     BK_TAKE(arena, b.rim_facets, count);
     if (arena->has_failed) return false;
     for (uint32_t p = 0; p < count; p++) {
-        const v3 place = v3_scale(v3_sub(points[p], points[0]), 1 / spacing);
+        const bk_vec place = bk_vec_scale(bk_vec_sub(points[p], points[0]), 1 / spacing);
         memcpy(b.lattice[p],
                (const int64_t[]){llround(place.x), llround(place.y), llround(place.z)},
                sizeof *b.lattice);

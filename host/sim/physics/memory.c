@@ -2,34 +2,25 @@
 
 #include <stdlib.h>
 
-union bk_arena_block {
-    union bk_arena_block *previous;
-    max_align_t alignment;
-};
+static void *adopt(bk_arena *arena, void *block) {
+    if (block && bk_array_append(&arena->blocks, &block, 1, sizeof block)) return block;
+    free(block);
+    arena->has_failed = true;
+    return NULL;
+}
 
 void *bk_arena_take(bk_arena *arena, size_t count, size_t size) {
-    union bk_arena_block *block =
-        count < SIZE_MAX / 2 / size ? calloc(1, sizeof *block + count * size) : NULL;
-    arena->has_failed |= !block;
-    if (!block) return NULL;
-    block->previous = arena->last;
-    arena->last = block;
-    return block + 1;
+    return adopt(arena, bk_allocate(&(bk_heap){0}, count, size, NULL));
+}
+
+bk_adjacency bk_arena_adjacency(bk_arena *arena, const void *source, size_t nodes,
+                                void (*add_links)(const void *source, bk_adjacency *graph)) {
+    const bk_adjacency graph = bk_adjacency_of(source, nodes, add_links, &(bk_heap){0}, NULL);
+    return (bk_adjacency){adopt(arena, graph.starts), adopt(arena, graph.items)};
 }
 
 void bk_arena_free(bk_arena *arena) {
-    while (arena->last) {
-        union bk_arena_block *block = arena->last;
-        arena->last = block->previous;
-        free(block);
-    }
-}
-
-void *bk_with_room(void *items, size_t *capacity, size_t count, size_t size) {
-    if (count <= *capacity || count > SIZE_MAX / 4 / size) return items;
-    const size_t room = count + count / 2 + 64;
-    void *larger = realloc(items, room * size);
-    if (!larger) return items;
-    *capacity = room;
-    return larger;
+    for (size_t k = 0; k < arena->blocks.count; k++) free(((void **)arena->blocks.data)[k]);
+    free(arena->blocks.data);
+    arena->blocks = (bk_array){0};
 }

@@ -18,7 +18,7 @@ typedef struct {
     double thickness;
     double ceiling; ///< The distance that it must be below.
     size_t origin;  ///< The contact that it was made from, if any.
-    v3 point, normal;
+    bk_vec point, normal;
     double distance;
 } probe;
 
@@ -27,14 +27,8 @@ typedef struct {
     const bk_proxy *proxy;
     uint32_t object;
     bk_frame start, end;
-    struct {
-        probe *items;
-        size_t count, capacity;
-    } probes;
-    struct {
-        double *items;
-        size_t capacity;
-    } values;
+    BK_LIST(probe) probes;
+    BK_LIST(double) values;
 } survey;
 
 static survey survey_of(const bk_world *world, uint32_t object) {
@@ -46,29 +40,27 @@ static survey survey_of(const bk_world *world, uint32_t object) {
                     .end = bk_frame_of(proxy->anchors, world->next_given)};
 }
 
-static v3 place_of(const survey *s, uint32_t v, bool is_end) {
+static bk_vec place_of(const survey *s, uint32_t v, bool is_end) {
     return bk_carried(is_end ? &s->end : &s->start, &s->proxy->first,
                       is_end ? s->world->end[v] : s->world->start[v]);
 }
 
-static v3 point_of(const survey *s, const probe *p, bool is_end) {
-    v3 point = {0, 0, 0};
+static bk_vec point_of(const survey *s, const probe *p, bool is_end) {
+    bk_vec point = {0, 0, 0};
     for (uint32_t k = 0; k < p->count; k++)
-        point = v3_step(point, place_of(s, p->v[k], is_end), p->weights[k]);
+        point = bk_vec_step(point, place_of(s, p->v[k], is_end), p->weights[k]);
     return point;
 }
 
-static v3 touch_of(const probe *p) {
-    return v3_step(p->point, p->normal, -p->distance);
+static bk_vec touch_of(const probe *p) {
+    return bk_vec_step(p->point, p->normal, -p->distance);
 }
 
 static bool add_probe(survey *s, probe p) {
     const double *thickness = s->world->body.thickness;
-    for (uint32_t k = 0; k < p.count; k++) p.thickness = greater(p.thickness, thickness[p.v[k]]);
+    for (uint32_t k = 0; k < p.count; k++) p.thickness = bk_max(p.thickness, thickness[p.v[k]]);
     p.thickness = (p.thickness + thickness[s->proxy->anchors[0]]) / 2;
-    if (!BK_MAKE_ROOM(&s->probes, s->probes.count + 1)) return false;
-    s->probes.items[s->probes.count++] = p;
-    return true;
+    return BK_PUSH(&s->probes, p);
 }
 
 /// Samples the field at the probes from `first` on, each at its time.
@@ -80,14 +72,14 @@ static bk_status sample(survey *s, size_t first, bk_error *error) {
     for (probe *p = probes; p < probes + count; p++) {
         p->point = point_of(s, p, p->time == 1);
         if (p->time > 0 && p->time < 1)
-            p->point = v3_step(p->point, v3_sub(point_of(s, p, true), p->point), p->time);
+            p->point = bk_vec_step(p->point, bk_vec_sub(point_of(s, p, true), p->point), p->time);
     }
     double *distances = s->values.items, *gradients = distances + count;
     BK_TRY(bk_field_sample(s->proxy->field, bk_doubles(&probes->point, count, sizeof *probes),
                            distances, gradients, error));
     for (size_t k = 0; k < count; k++) {
         probes[k].distance = distances[k];
-        probes[k].normal = v3_unit(v3_of(gradients + 3 * k));
+        probes[k].normal = bk_vec_unit(bk_vec_at(gradients + 3 * k));
     }
     return BK_OK;
 }
@@ -99,7 +91,7 @@ static bk_status slide(survey *s, size_t first, bk_error *error) {
         BK_TRY(sample(s, first, error));
         for (size_t i = first; i < s->probes.count; i++) {
             probe *p = &s->probes.items[i];
-            v3 x[4] = {touch_of(p)};
+            bk_vec x[4] = {touch_of(p)};
             for (uint32_t k = 0; k < 3; k++)
                 x[1 + k] = place_of(s, p->v[k < p->count ? k : 0], p->time == 1);
             bk_approach nearest = {.v = {0, 1, 2, 3}};
@@ -126,25 +118,25 @@ static void make_contact(const survey *s, const probe *p, bk_contact *c) {
     const bk_world *world = s->world;
     const uint32_t anchor = s->proxy->anchors[0];
     const double *w = p->weights, sense = p->count == 3 ? -1 : 1;
-    const v3 normal = v3_scale(bk_turned(&s->proxy->first, &s->end, p->normal), sense);
+    const bk_vec normal = bk_vec_scale(bk_turned(&s->proxy->first, &s->end, p->normal), sense);
     if (p->count == 1)
         c->pair = (bk_approach){{p->v[0], anchor, anchor, anchor},
                                 world->model->objects[s->object].first_triangle,
                                 {1, -1, 0, 0},
                                 normal};
     else if (p->count == 2)
-        c->pair = (bk_approach){
-            {p->v[0], p->v[1], anchor, anchor}, BK_NO_INDEX, {w[0], w[1], -1, 0}, normal};
+        c->pair =
+            (bk_approach){{p->v[0], p->v[1], anchor, anchor}, BK_NONE, {w[0], w[1], -1, 0}, normal};
     else
         c->pair = (bk_approach){
             {anchor, p->v[0], p->v[1], p->v[2]}, p->face, {1, -w[0], -w[1], -w[2]}, normal};
     bk_contact_describe(c, world);
-    const v3 touch = touch_of(p), gap = v3_sub(point_of(s, p, false), touch);
-    c->start = v3_scale(bk_turned(&s->proxy->first, &s->end, gap), sense);
-    c->offset =
-        v3_scale(v3_sub(s->end.origin, bk_carried(&s->proxy->first, &s->end, touch)), sense);
-    if (!is_in_reach(p) || !is_within_rim(p) || v3_square(normal) == 0 ||
-        v3_dot(gap, p->normal) < -DEEPEST * p->thickness)
+    const bk_vec touch = touch_of(p), gap = bk_vec_sub(point_of(s, p, false), touch);
+    c->start = bk_vec_scale(bk_turned(&s->proxy->first, &s->end, gap), sense);
+    c->offset = bk_vec_scale(
+        bk_vec_sub(s->end.origin, bk_carried(&s->proxy->first, &s->end, touch)), sense);
+    if (!is_in_reach(p) || !is_within_rim(p) || bk_vec_square(normal) == 0 ||
+        bk_vec_dot(gap, p->normal) < -DEEPEST * p->thickness)
         c->mass = 0;
 }
 
@@ -188,29 +180,32 @@ static bool consider(survey *s, probe p) {
     for (uint32_t k = 0; k < p.count; k++) {
         if (p.v[k] >= s->world->body.free_count) return true;
         at[k] = &s->probes.items[p.v[k]];
-        lowest = lesser(lowest, at[k]->distance);
-        thickness = greater(thickness, at[k]->thickness);
-        longest = greater(longest, v3_square(v3_sub(at[k]->point, at[0]->point)));
+        lowest = bk_min(lowest, at[k]->distance);
+        thickness = bk_max(thickness, at[k]->thickness);
+        longest = bk_max(longest, bk_vec_square(bk_vec_sub(at[k]->point, at[0]->point)));
     }
     if (lowest > 2 * sqrt(longest) + BK_CONTACT_REACH * thickness) return true;
     // Row j has plane j's value at each corner.
-    v3 rows[3];
+    bk_vec rows[3];
     for (uint32_t j = 0; j < p.count; j++) {
         double row[3] = {0};
         for (uint32_t k = 0; k < p.count; k++)
-            row[k] = at[j]->distance + v3_dot(at[j]->normal, v3_sub(at[k]->point, at[j]->point));
-        rows[j] = v3_of(row);
+            row[k] =
+                at[j]->distance + bk_vec_dot(at[j]->normal, bk_vec_sub(at[k]->point, at[j]->point));
+        rows[j] = bk_vec_at(row);
     }
-    const v3 meeting =
-        v3_cross(v3_sub(rows[1], rows[0]), p.count == 3 ? v3_sub(rows[2], rows[0]) : (v3){0, 0, 1});
+    const bk_vec meeting =
+        bk_vec_cross(bk_vec_sub(rows[1], rows[0]),
+                     p.count == 3 ? bk_vec_sub(rows[2], rows[0]) : (bk_vec){0, 0, 1});
     const double sum = meeting.x + meeting.y + meeting.z;
     if (sum == 0) return true;
     p.weights[0] = meeting.x / sum;
     p.weights[1] = meeting.y / sum;
     p.weights[2] = meeting.z / sum;
     p.time = 1;
-    p.ceiling = lesser(lowest - DIP * thickness, BK_CONTACT_REACH * thickness);
-    return !is_within_rim(&p) || v3_dot(rows[0], v3_of(p.weights)) > p.ceiling || add_probe(s, p);
+    p.ceiling = bk_min(lowest - DIP * thickness, BK_CONTACT_REACH * thickness);
+    return !is_within_rim(&p) || bk_vec_dot(rows[0], bk_vec_at(p.weights)) > p.ceiling ||
+           add_probe(s, p);
 }
 
 static bool consider_all(survey *s) {
@@ -230,7 +225,7 @@ static bool consider_all(survey *s) {
 }
 
 static double travel_of(const survey *s, const probe *p) {
-    return v3_distance(point_of(s, p, false), point_of(s, p, true));
+    return bk_vec_distance(point_of(s, p, false), point_of(s, p, true));
 }
 
 /// Advances the probes from the start as far as the field shows to be free, until they are in

@@ -11,10 +11,10 @@ bool bk_wants_proxy(const bk_sim_model *model, uint32_t object) {
            model->response == BK_SIM_RESPONSE_DEFAULT;
 }
 
-bk_frame bk_frame_of(const uint32_t *anchors, const v3 *x) {
-    const v3 origin = x[anchors[0]], along = v3_unit(v3_sub(x[anchors[1]], origin));
-    const v3 across = v3_unit(v3_across(v3_sub(x[anchors[2]], origin), along));
-    return (bk_frame){origin, {along, across, v3_cross(along, across)}};
+bk_frame bk_frame_of(const uint32_t *anchors, const bk_vec *x) {
+    const bk_vec origin = x[anchors[0]], along = bk_vec_unit(bk_vec_sub(x[anchors[1]], origin));
+    const bk_vec across = bk_vec_unit(bk_vec_across(bk_vec_sub(x[anchors[2]], origin), along));
+    return (bk_frame){origin, {along, across, bk_vec_cross(along, across)}};
 }
 
 static bool is_closed(const bk_body *body, const bk_sim_object *object) {
@@ -22,7 +22,7 @@ static bool is_closed(const bk_body *body, const bk_sim_object *object) {
     for (uint32_t k = 0; k < object->vertex_count; k++) {
         const uint32_t v = body->of_model[object->first_vertex + k];
         for (uint32_t n = graph->starts[v]; n < graph->starts[v + 1]; n++)
-            if (graph->neighbours[n].wings[1] == BK_NO_INDEX &&
+            if (graph->neighbours[n].wings[1] == BK_NONE &&
                 body->objects[graph->neighbours[n].vertex] == body->objects[v])
                 return false;
     }
@@ -32,16 +32,16 @@ static bool is_closed(const bk_body *body, const bk_sim_object *object) {
 static bk_field_options options_for(const bk_sim_model *model, const bk_body *body, uint32_t o) {
     double least = body->sizes[o], most = 0;
     for (uint32_t v = 0; v < body->free_count; v++) {
-        least = lesser(least, body->thickness[v]);
-        most = greater(most, body->thickness[v]);
+        least = bk_min(least, body->thickness[v]);
+        most = bk_max(most, body->thickness[v]);
     }
     const bk_sim_object *object = &model->objects[o];
     bk_field_options options = BK_FIELD_OPTIONS_INIT;
     options.band = (most + object->material.thickness) / 2;
     options.tolerance = object->tolerance > 0
                             ? object->tolerance
-                            : greater(THICKNESS_SHARE * (least + object->material.thickness) / 2,
-                                      SIZE_SHARE * body->sizes[o]);
+                            : bk_max(THICKNESS_SHARE * (least + object->material.thickness) / 2,
+                                     SIZE_SHARE * body->sizes[o]);
     return options;
 }
 
@@ -57,7 +57,7 @@ static bk_status bake(bk_context *context, bk_view points, bk_triangles triangle
 }
 
 /// Drops the points that the hull does not use, which would count as loose ones.
-static uint32_t keep_corners(v3 *points, uint32_t count, bk_hull hull, uint32_t *places) {
+static uint32_t keep_corners(bk_vec *points, uint32_t count, bk_hull hull, uint32_t *places) {
     uint32_t *corners = hull.triangles[0], kept = 0;
     for (size_t k = 0; k < 3 * hull.count; k++) places[corners[k]] = 1;
     for (uint32_t p = 0; p < count; p++) {
@@ -75,12 +75,13 @@ static bk_status create_in(bk_proxy *proxy, bk_context *context, const bk_sim_mo
     const bk_field_options options = options_for(model, body, o);
     uint32_t count = object->vertex_count, *places;
     bk_hull surface = {NULL, object->triangle_count};
-    v3 *points;
+    bk_vec *points;
     BK_TAKE(scratch, points, count);
     BK_TAKE(scratch, places, count);
     BK_TAKE(scratch, surface.triangles, surface.count);
     if (scratch->has_failed) return BK_NO_MEMORY(error, NULL);
-    for (uint32_t k = 0; k < count; k++) points[k] = v3_of(model->start[object->first_vertex + k]);
+    for (uint32_t k = 0; k < count; k++)
+        points[k] = bk_vec_at(model->start[object->first_vertex + k]);
     bk_find_spread(points, count, proxy->anchors);
     proxy->first = bk_frame_of(proxy->anchors, points);
     for (int k = 0; k < 3; k++)

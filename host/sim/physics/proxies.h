@@ -4,13 +4,14 @@
 #define BK_SIM_PHYSICS_PROXIES_H
 
 #include "body.h"
+#include "matrix.h"
 
 #include <buckram/query.h>
 
 /// A point and three unit axes.
 typedef struct {
-    v3 origin;
-    m3 axes;
+    bk_vec origin;
+    bk_mat axes;
 } bk_frame;
 
 typedef struct {
@@ -25,15 +26,15 @@ bool bk_wants_proxy(const bk_sim_model *model, uint32_t object);
 bk_status bk_proxy_create(bk_proxy *proxy, bk_context *context, const bk_sim_model *model,
                           const bk_body *body, uint32_t object, bk_error *error);
 
-bk_frame bk_frame_of(const uint32_t *anchors, const v3 *x);
+bk_frame bk_frame_of(const uint32_t *anchors, const bk_vec *x);
 
 /// What a vector in one frame becomes in another.
-static inline v3 bk_turned(const bk_frame *from, const bk_frame *to, v3 vector) {
-    return m3_apply_transposed(&to->axes, m3_apply(&from->axes, vector));
+static inline bk_vec bk_turned(const bk_frame *from, const bk_frame *to, bk_vec vector) {
+    return bk_mat_apply_transposed(&to->axes, bk_mat_apply(&from->axes, vector));
 }
 
-static inline v3 bk_carried(const bk_frame *from, const bk_frame *to, v3 point) {
-    return v3_add(to->origin, bk_turned(from, to, v3_sub(point, from->origin)));
+static inline bk_vec bk_carried(const bk_frame *from, const bk_frame *to, bk_vec point) {
+    return bk_vec_add(to->origin, bk_turned(from, to, bk_vec_sub(point, from->origin)));
 }
 
 #endif

@@ -3,8 +3,8 @@
 
 typedef struct {
     bk_system *system;
-    const v3 *in;
-    v3 *out;
+    const bk_vec *in;
+    bk_vec *out;
     double factor;
 } sweep;
 
@@ -16,35 +16,36 @@ static double run(sweep *job, bk_range_task *task) {
     return sum;
 }
 
-static void multiply_blocks(const bk_system *system, uint32_t first, uint32_t end, const v3 *in,
-                            v3 *out) {
+static void multiply_blocks(const bk_system *system, uint32_t first, uint32_t end, const bk_vec *in,
+                            bk_vec *out) {
     const uint32_t *columns = system->columns;
-    const m3 *blocks = system->blocks;
+    const bk_mat *blocks = system->blocks;
     for (uint32_t row = first; row < end; row++) {
         const uint32_t diagonal = system->starts[row + 1] - 1;
-        const v3 own = in[row];
-        v3 sum = m3_apply(&blocks[diagonal], own);
+        const bk_vec own = in[row];
+        bk_vec sum = bk_mat_apply(&blocks[diagonal], own);
         uint32_t k = system->starts[row];
-        for (; k < system->inner[row]; k++) sum = v3_add(sum, m3_apply(&blocks[k], in[columns[k]]));
+        for (; k < system->inner[row]; k++)
+            sum = bk_vec_add(sum, bk_mat_apply(&blocks[k], in[columns[k]]));
         for (; k < diagonal; k++) {
-            sum = v3_add(sum, m3_apply(&blocks[k], in[columns[k]]));
-            out[columns[k]] = v3_add(out[columns[k]], m3_apply_transposed(&blocks[k], own));
+            sum = bk_vec_add(sum, bk_mat_apply(&blocks[k], in[columns[k]]));
+            out[columns[k]] = bk_vec_add(out[columns[k]], bk_mat_apply_transposed(&blocks[k], own));
         }
         out[row] = sum;
     }
 }
 
-static void multiply_couplings(const bk_couplings *list, uint32_t first, uint32_t end, const v3 *in,
-                               v3 *out) {
+static void multiply_couplings(const bk_couplings *list, uint32_t first, uint32_t end,
+                               const bk_vec *in, bk_vec *out) {
     for (size_t k = 0; k < list->count; k++) {
         const bk_coupling *c = &list->items[k];
-        v3 sum = v3_scale(in[c->v[0]], c->weights[0]);
-        for (int a = 1; a < 4; a++) sum = v3_step(sum, in[c->v[a]], c->weights[a]);
-        const v3 force =
-            v3_step(v3_scale(sum, c->across), c->normal, c->along * v3_dot(c->normal, sum));
+        bk_vec sum = bk_vec_scale(in[c->v[0]], c->weights[0]);
+        for (int a = 1; a < 4; a++) sum = bk_vec_step(sum, in[c->v[a]], c->weights[a]);
+        const bk_vec force = bk_vec_step(bk_vec_scale(sum, c->across), c->normal,
+                                         c->along * bk_vec_dot(c->normal, sum));
         for (int a = 0; a < 4; a++)
             if (c->v[a] - first < end - first)
-                out[c->v[a]] = v3_step(out[c->v[a]], force, c->weights[a]);
+                out[c->v[a]] = bk_vec_step(out[c->v[a]], force, c->weights[a]);
     }
 }
 
@@ -56,12 +57,12 @@ static void multiply(void *data, size_t begin, size_t end) {
         multiply_blocks(system, bounds[0], bounds[1], job->in, job->out);
         multiply_couplings(&system->couplings[c], bounds[0], bounds[1], job->in, job->out);
         double dot = 0;
-        for (uint32_t v = bounds[0]; v < bounds[1]; v++) dot += v3_dot(job->in[v], job->out[v]);
+        for (uint32_t v = bounds[0]; v < bounds[1]; v++) dot += bk_vec_dot(job->in[v], job->out[v]);
         system->sums[c] = dot;
     }
 }
 
-double bk_system_multiply(bk_system *system, const v3 *in, v3 *out) {
+double bk_system_multiply(bk_system *system, const bk_vec *in, bk_vec *out) {
     return run(&(sweep){system, in, out, 0}, multiply);
 }
 
@@ -71,10 +72,10 @@ static void translate_pieces(bk_system *system) {
     const bk_body *body = system->body;
     bool has_moved = false;
     for (uint32_t p = 0; p < body->piece_count; p++) {
-        v3 force = {0, 0, 0};
+        bk_vec force = {0, 0, 0};
         for (uint32_t v = body->piece_starts[p]; v < body->piece_starts[p + 1]; v++)
-            force = v3_add(force, system->right[v]);
-        const v3 direction = system->is_flying[p] ? v3_unit(force) : (v3){0, 0, 0};
+            force = bk_vec_add(force, system->right[v]);
+        const bk_vec direction = system->is_flying[p] ? bk_vec_unit(force) : (bk_vec){0, 0, 0};
         for (uint32_t v = body->piece_starts[p]; v < body->piece_starts[p + 1]; v++) {
             system->solution[v] = direction;
             system->residual[v] = system->right[v];
@@ -86,13 +87,13 @@ static void translate_pieces(bk_system *system) {
     for (uint32_t p = 0; p < body->piece_count; p++) {
         double force = 0, stiffness = 0;
         for (uint32_t v = body->piece_starts[p]; v < body->piece_starts[p + 1]; v++) {
-            force += v3_dot(system->solution[v], system->right[v]);
-            stiffness += v3_dot(system->solution[v], system->product[v]);
+            force += bk_vec_dot(system->solution[v], system->right[v]);
+            stiffness += bk_vec_dot(system->solution[v], system->product[v]);
         }
         const double distance = stiffness > 0 ? force / stiffness : 0;
         for (uint32_t v = body->piece_starts[p]; v < body->piece_starts[p + 1]; v++) {
-            system->solution[v] = v3_scale(system->solution[v], distance);
-            system->residual[v] = v3_step(system->right[v], system->product[v], -distance);
+            system->solution[v] = bk_vec_scale(system->solution[v], distance);
+            system->residual[v] = bk_vec_step(system->right[v], system->product[v], -distance);
         }
     }
 }
@@ -112,8 +113,10 @@ static void descend(void *data, size_t begin, size_t end) {
     for (size_t c = begin; c < end; c++) {
         for (uint32_t v = system->body->chunk_starts[c]; v < system->body->chunk_starts[c + 1];
              v++) {
-            system->solution[v] = v3_step(system->solution[v], system->direction[v], job->factor);
-            system->residual[v] = v3_step(system->residual[v], system->product[v], -job->factor);
+            system->solution[v] =
+                bk_vec_step(system->solution[v], system->direction[v], job->factor);
+            system->residual[v] =
+                bk_vec_step(system->residual[v], system->product[v], -job->factor);
         }
         system->sums[c] =
             bk_system_precondition(system, (uint32_t)c, system->residual, system->preconditioned);
@@ -125,14 +128,14 @@ static void turn(void *data, size_t begin, size_t end) {
     const bk_system *system = job->system;
     for (uint32_t v = system->body->chunk_starts[begin]; v < system->body->chunk_starts[end]; v++)
         system->direction[v] =
-            v3_step(system->preconditioned[v], system->direction[v], job->factor);
+            bk_vec_step(system->preconditioned[v], system->direction[v], job->factor);
 }
 
 uint32_t bk_system_solve(bk_system *system, bk_tolerance tolerance) {
     sweep job = {.system = system};
     translate_pieces(system);
     double error = system->first_error = run(&job, start);
-    const double enough = greater(error * tolerance.share * tolerance.share, tolerance.floor);
+    const double enough = bk_max(error * tolerance.share * tolerance.share, tolerance.floor);
     uint32_t iterations = 0;
     while (iterations < tolerance.most_iterations) {
         const double curvature = bk_system_multiply(system, system->direction, system->product);

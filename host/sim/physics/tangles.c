@@ -9,14 +9,14 @@ typedef struct {
     uint32_t touching, tangled;
 } caught;
 
-static bk_status count_caught(bk_world *world, const v3 *x, caught *found, bk_error *error) {
+static bk_status count_caught(bk_world *world, const bk_vec *x, caught *found, bk_error *error) {
     bk_resolve_options options = BK_RESOLVE_OPTIONS_INIT;
     options.flags = BK_RESOLVE_RELEASE;
     options.rounds = 1;
     const bk_view still = bk_world_view(world, x);
     const bk_status status =
         bk_resolve(world->thin, still, still, &options,
-                   bk_doubles_out(world->certified, world->body.count, sizeof(v3)), error);
+                   bk_doubles_out(world->certified, world->body.count, sizeof(bk_vec)), error);
     if (status != BK_OK && status != BK_PINCHED) return status;
     const bk_result *result = bk_scene_result(world->thin);
     bk_world_count_time(world, result);
@@ -32,15 +32,15 @@ bk_status bk_world_settle_start(bk_world *world, bk_error *error) {
     world->kept_tangles = before.tangled;
     if (before.touching + before.tangled == 0) return BK_OK;
 
-    const v3 gravity = v3_of(world->model->gravity);
-    const v3 down = v3_square(gravity) > 0 ? v3_unit(gravity) : (v3){0, -1, 0};
+    const bk_vec gravity = bk_vec_at(world->model->gravity);
+    const bk_vec down = bk_vec_square(gravity) > 0 ? bk_vec_unit(gravity) : (bk_vec){0, -1, 0};
     const double rise = LIFT * bk_least_thickness(body) / world->model->object_count;
-    memcpy(world->end, world->start, body->count * sizeof(v3));
+    memcpy(world->end, world->start, body->count * sizeof(bk_vec));
     for (uint32_t v = 0; v < body->free_count; v++)
-        world->end[v] = v3_step(world->start[v], down, -rise * (body->objects[v] + 1));
+        world->end[v] = bk_vec_step(world->start[v], down, -rise * (body->objects[v] + 1));
     BK_TRY(count_caught(world, world->end, &after, error));
     if (after.touching + after.tangled >= before.touching + before.tangled) return BK_OK;
-    memcpy(world->start, world->end, body->count * sizeof(v3));
+    memcpy(world->start, world->end, body->count * sizeof(bk_vec));
     world->kept_tangles = after.tangled;
     return BK_OK;
 }

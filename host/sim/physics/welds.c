@@ -1,23 +1,19 @@
 // Modelling tools split vertices along texture seams. Left apart, such cloth would fall to pieces.
 #include "body.h"
 
+#include "host/base/weld.h"
+
 #include <stdlib.h>
 
+/// Vertices are welded if these bytes are the same.
 typedef struct {
-    double place[6]; ///< At the start, and at rest.
-    uint32_t vertex;
-} site;
+    bk_vec start, rest;
+    uint64_t object;
+} weld_key;
 
-static int compare_places(const double *a, const double *b, int count) {
-    for (int c = 0; c < count; c++)
-        if (a[c] != b[c]) return a[c] < b[c] ? -1 : 1;
-    return 0;
-}
-
-static int compare_sites(const void *first, const void *second) {
-    const site *a = first, *b = second;
-    const int order = compare_places(a->place, b->place, 6);
-    return order ? order : (a->vertex > b->vertex) - (a->vertex < b->vertex);
+/// Adding zero gives -0 the bytes of 0.
+static bk_vec key_of(const double *point) {
+    return bk_vec_add(bk_vec_at(point), (bk_vec){0, 0, 0});
 }
 
 static uint32_t root_of(uint32_t *roots, uint32_t v) {
@@ -34,31 +30,36 @@ static void weld(const bk_sim_model *model, uint32_t *roots, uint32_t a, uint32_
     else roots[b] = a;
 }
 
+static uint32_t *find_first_copies(const bk_sim_model *model) {
+    weld_key *keys = calloc((size_t)model->vertex_count + 1, sizeof *keys);
+    if (!keys) return NULL;
+    for (uint32_t o = 0, v = 0; o < model->object_count; o++)
+        for (; v < model->objects[o].first_vertex + model->objects[o].vertex_count; v++)
+            keys[v] = (weld_key){key_of(model->start[v]), key_of(model->rest[v]), o};
+    uint32_t *firsts =
+        bk_first_equal_records(keys, sizeof *keys, model->vertex_count, &(bk_heap){0}, NULL);
+    free(keys);
+    return firsts;
+}
+
 bool bk_find_welds(const bk_sim_model *model, uint32_t *roots) {
-    site *sites = calloc((size_t)model->vertex_count + 1, sizeof *sites);
-    if (!sites) return false;
+    uint32_t *copies = find_first_copies(model);
+    if (!copies) return false;
+    // Each copy is welded to the one before it, which the first copy's entry keeps track of.
     for (uint32_t v = 0; v < model->vertex_count; v++) {
-        roots[v] = sites[v].vertex = v;
-        for (int c = 0; c < 3; c++) {
-            sites[v].place[c] = model->start[v][c];
-            sites[v].place[3 + c] = model->rest[v][c];
-        }
+        roots[v] = v;
+        uint32_t *latest = &copies[copies[v]];
+        if (*latest != v) weld(model, roots, *latest, v);
+        *latest = v;
     }
-    for (uint32_t o = 0; o < model->object_count; o++) {
-        const bk_sim_object *object = &model->objects[o];
-        site *own = sites + object->first_vertex;
-        qsort(own, object->vertex_count, sizeof *own, compare_sites);
-        for (uint32_t k = 1; k < object->vertex_count; k++)
-            if (compare_places(own[k - 1].place, own[k].place, 6) == 0)
-                weld(model, roots, own[k - 1].vertex, own[k].vertex);
-    }
+    free(copies);
     for (uint32_t s = 0; s < model->seam_count; s++) {
         const uint32_t *ends = model->seams[s].vertices;
-        if (model->seams[s].length == 0 &&
-            compare_places(model->start[ends[0]], model->start[ends[1]], 3) == 0)
+        const bk_vec gap =
+            bk_vec_sub(bk_vec_at(model->start[ends[0]]), bk_vec_at(model->start[ends[1]]));
+        if (model->seams[s].length == 0 && bk_vec_largest(gap) == 0)
             weld(model, roots, ends[0], ends[1]);
     }
     for (uint32_t v = 0; v < model->vertex_count; v++) roots[v] = root_of(roots, v);
-    free(sites);
     return true;
 }

@@ -12,7 +12,7 @@ static size_t keep_elements(const uint32_t *places, const uint32_t *all, uint32_
         bool is_within = true;
         for (size_t c = 0; c < width; c++) {
             kept[width * total + c] = places[all[width * k + c]];
-            is_within &= kept[width * total + c] != BK_NO_INDEX;
+            is_within &= kept[width * total + c] != BK_NONE;
         }
         if (sources) sources[total] = k;
         total += is_within;
@@ -27,7 +27,7 @@ static bk_status create_in(bk_world *world, scene_kind kind, bk_arena *scratch, 
     uint32_t *prescribed, *groups, *masks, *places, *objects, *triangles, *edges;
     uint8_t *self_collision;
     double *reach, *masses;
-    v3 *shape;
+    bk_vec *shape;
     BK_TAKE(scratch, prescribed, body->count);
     BK_TAKE(scratch, places, body->count);
     BK_TAKE(scratch, objects, body->count);
@@ -45,12 +45,12 @@ static bk_status create_in(bk_world *world, scene_kind kind, bk_arena *scratch, 
     bk_part *part = kind == NEAR ? &world->near_part : &(bk_part){0};
     for (uint32_t v = 0; v < body->count; v++) {
         const bool has_proxy = bk_has_proxy(world, v);
-        const uint32_t own = places[v] = kind == NEAR && has_proxy ? BK_NO_INDEX : part->count++;
-        if (own == BK_NO_INDEX) continue;
+        const uint32_t own = places[v] = kind == NEAR && has_proxy ? BK_NONE : part->count++;
+        if (own == BK_NONE) continue;
         if (part->vertices) part->vertices[own] = v;
         objects[own] = body->objects[v];
         // Welded panels need not meet at rest, so distances along the surface are the start's.
-        shape[own] = v3_of(model->start[body->sources[v]]);
+        shape[own] = bk_vec_at(model->start[body->sources[v]]);
         reach[own] = BK_CONTACT_REACH * body->thickness[v];
         masses[own] = body->masses[v];
         if (v < body->free_count) continue;
@@ -93,7 +93,7 @@ bk_status bk_world_soften(bk_world *world, bk_error *error) {
 
 bk_status bk_world_create(bk_world *world, bk_context *context, const bk_sim_model *model,
                           bk_error *error) {
-    *world = (bk_world){.context = context, .model = model, .held = BK_NO_INDEX};
+    *world = (bk_world){.context = context, .model = model, .held = BK_NONE};
     bk_arena *arena = &world->arena;
     const bk_body *body = &world->body;
     if (!bk_body_build(&world->body, arena, model) ||
@@ -123,8 +123,8 @@ bk_status bk_world_create(bk_world *world, bk_context *context, const bk_sim_mod
         if (bk_wants_proxy(model, o))
             BK_TRY(bk_proxy_create(&world->proxies[o], context, model, body, o, error));
     for (uint32_t v = 0; v < body->count; v++) {
-        world->start[v] = world->given[v] = v3_of(model->start[body->sources[v]]);
-        world->velocity[v] = v3_of(model->velocity[body->sources[v]]);
+        world->start[v] = world->given[v] = bk_vec_at(model->start[body->sources[v]]);
+        world->velocity[v] = bk_vec_at(model->velocity[body->sources[v]]);
     }
     BK_TRY(create_scene(world, NEAR, &world->near, error));
     return create_scene(world, THIN, &world->thin, error);
@@ -160,6 +160,6 @@ void bk_world_count_time(const bk_world *world, const bk_result *result) {
 bool bk_world_is_finite(const bk_world *world) {
     bool is_finite = true;
     for (uint32_t v = 0; v < world->body.free_count; v++)
-        is_finite &= v3_square(world->end[v]) < 1e60;
+        is_finite &= bk_vec_square(world->end[v]) < 1e60;
     return is_finite;
 }

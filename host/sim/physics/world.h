@@ -3,9 +3,16 @@
 #ifndef BK_SIM_PHYSICS_WORLD_H
 #define BK_SIM_PHYSICS_WORLD_H
 
-#include "host/sim/stepper.h"
 #include "proxies.h"
 #include "system.h"
+
+/// Of one frame, summed over its steps.
+typedef struct {
+    uint32_t steps, retries, rounds, iterations, contacts;
+    uint32_t rigid_vertices; ///< Moved by the fail-safe.
+    double seconds_dynamics, seconds_collision;
+    double seconds[BK_STAGE_RESPONSE + 1]; ///< Of the collision library, by bk_stage.
+} bk_frame_report;
 
 /// `near` finds pairs within this many times their thickness.
 #define BK_CONTACT_REACH 1.25
@@ -34,30 +41,30 @@ typedef struct {
     bk_system system;
     bk_scene *near;    ///< For bk_detect: each vertex is BK_CONTACT_REACH times as thick as it is.
     bk_part near_part; ///< All but the obstacles that have a proxy.
-    v3 *near_start, *near_end;
+    bk_vec *near_start, *near_end;
     bk_proxy *proxies; ///< For each object.
     bk_scene *thin;    ///< With masses, and no thickness. It certifies the step.
 
     bk_scene *soft; ///< The same with obstacles that give way, from the first dent on; see dents.h.
 
-    double duration, end_time; ///< Of the step.
-    v3 *start, *velocity;      ///< The state before it.
-    v3 *end, *end_velocity;    ///< The state after it, as far as it is known.
-    bk_spring_state *springs;  ///< Follows `end`.
-    v3 *unbalanced;            ///< The force of the last linearisation, without the couplings.
-    double *bends;             ///< Of each hinge, at `start`.
-    v3 *given, *next_given;    ///< Where the motions put prescribed vertices, before and after it.
-    bool may_dent;             ///< The response may move obstacles back from `end`, to make room.
-    uint8_t *is_in_dent;       ///< At the end of the last frame.
-    v3 *certified;             ///< What bk_resolve makes of `end`.
-    const bk_result *outcome;  ///< And what it says about that.
-    uint8_t *is_tangled;       ///< At `start`: BK_WAS_ bits.
+    double duration, end_time;  ///< Of the step.
+    bk_vec *start, *velocity;   ///< The state before it.
+    bk_vec *end, *end_velocity; ///< The state after it, as far as it is known.
+    bk_spring_state *springs;   ///< Follows `end`.
+    bk_vec *unbalanced;         ///< The force of the last linearisation, without the couplings.
+    double *bends;              ///< Of each hinge, at `start`.
+    bk_vec *given, *next_given; ///< Where the motions put prescribed vertices, before and after it.
+    bool may_dent;              ///< The response may move obstacles back from `end`, to make room.
+    uint8_t *is_in_dent;        ///< At the end of the last frame.
+    bk_vec *certified;          ///< What bk_resolve makes of `end`.
+    const bk_result *outcome;   ///< And what it says about that.
+    uint8_t *is_tangled;        ///< At `start`: BK_WAS_ bits.
     uint32_t tangled_count;
     uint32_t kept_tangles; ///< Vertices of the start's tangles, until any tangle is released.
     bool is_releasing;     ///< The step lets tangles pass.
 
-    uint32_t held; ///< The vertex that the caller drags, or BK_NO_INDEX.
-    v3 held_target;
+    uint32_t held; ///< The vertex that the caller drags, or BK_NONE.
+    bk_vec held_target;
     double held_mass;
 
     bk_frame_report *report;
@@ -85,7 +92,7 @@ static inline bool bk_has_proxy(const bk_world *world, uint32_t vertex) {
 /// Detects the step on `near`, whose result is in the numbering of `near_part`.
 bk_status bk_world_find_near(const bk_world *world, bk_error *error);
 
-static inline bk_view bk_world_view(const bk_world *world, const v3 *points) {
+static inline bk_view bk_world_view(const bk_world *world, const bk_vec *points) {
     return bk_doubles(points, world->body.count, sizeof *points);
 }
 

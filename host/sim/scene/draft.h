@@ -3,7 +3,7 @@
 #define BK_SIM_SCENE_DRAFT_H
 
 #include "geometry.h"
-#include "host/sim/motion.h"
+#include "host/sim/model/motion.h"
 
 enum { BK_SIM_MOST_OBJECTS = 10000 };
 

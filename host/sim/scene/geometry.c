@@ -1,6 +1,7 @@
 #include "geometry.h"
 
-#include <math.h>
+#include "host/base/vector.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -36,8 +37,7 @@ bool bk_geometry_fits(bk_node node, double vertices, size_t room) {
 }
 
 double bk_geometry_distance(const double a[3], const double b[3]) {
-    const double x = a[0] - b[0], y = a[1] - b[1], z = a[2] - b[2];
-    return sqrt(x * x + y * y + z * z);
+    return bk_vec_distance(bk_vec_at(a), bk_vec_at(b));
 }
 
 void bk_geometry_bounds(const double *points, size_t count, double low[3], double high[3]) {

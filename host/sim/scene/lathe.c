@@ -1,5 +1,5 @@
 // The shapes that are a profile turned about the y axis.
-#include "host/sim/turn.h"
+#include "host/sim/model/turn.h"
 #include "shapes.h"
 
 #include <math.h>
@@ -28,7 +28,7 @@ static void join_to_last(turning *surface, uint32_t first, uint32_t size) {
 static void add_ring(turning *surface, double radius, double y) {
     const uint32_t first = surface->geometry->vertex_count, size = radius > 0 ? surface->around : 1;
     for (uint32_t i = 0; i < size; i++) {
-        const bk_sim_turn turn = bk_sim_turn_of(360.0 * i / size);
+        const bk_turn turn = bk_sim_turn_of(360.0 * i / size);
         bk_geometry_add_point(surface->geometry, radius * turn.cosine, y, -radius * turn.sine);
     }
     join_to_last(surface, first, size);
@@ -55,7 +55,7 @@ bool bk_shape_sphere(const bk_shape *shape) {
     if (counts[1] < 3) return BK_NODE_FAIL(shape->node, "needs 3 vertices from pole to pole");
     turning surface = {.geometry = shape->geometry, .around = counts[0]};
     for (uint32_t j = 0; j < counts[1]; j++) {
-        const bk_sim_turn turn = bk_sim_turn_of(180.0 * j / (counts[1] - 1));
+        const bk_turn turn = bk_sim_turn_of(180.0 * j / (counts[1] - 1));
         add_ring(&surface, radius * turn.sine, -radius * turn.cosine);
     }
     return true;
@@ -165,7 +165,7 @@ bool bk_shape_torus(const bk_shape *shape) {
         return BK_NODE_FAIL(shape->node, "\"tube_radius\" must be less than \"radius\"");
     turning surface = {.geometry = shape->geometry, .around = counts[0]};
     for (uint32_t j = 0; j < counts[1]; j++) {
-        const bk_sim_turn turn = bk_sim_turn_of(360.0 * j / counts[1]);
+        const bk_turn turn = bk_sim_turn_of(360.0 * j / counts[1]);
         add_ring(&surface, radii[0] + radii[1] * turn.cosine, radii[1] * turn.sine);
     }
     join_to_last(&surface, 0, counts[0]);

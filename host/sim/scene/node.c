@@ -1,6 +1,7 @@
 #include "node.h"
 
 #include "host/base/error.h"
+#include "host/base/vector.h"
 
 #include <math.h>
 #include <stdarg.h>
@@ -186,8 +187,7 @@ bool bk_node_point(bk_node node, double point[3]) {
 
 bool bk_node_direction(bk_node node, double direction[3]) {
     if (!bk_node_point(node, direction)) return false;
-    const double length = sqrt(direction[0] * direction[0] + direction[1] * direction[1] +
-                               direction[2] * direction[2]);
+    const double length = bk_vec_length(bk_vec_at(direction));
     if (length < 1e-100) return BK_NODE_FAIL(node, "has no direction");
     for (int k = 0; k < 3; k++) direction[k] /= length;
     return true;

@@ -1,8 +1,8 @@
 // An object's kind, material, mesh and place.
 #include "draft.h"
-#include "host/sim/material.h"
-#include "host/sim/motion.h"
-#include "host/sim/turn.h"
+#include "host/sim/model/material.h"
+#include "host/sim/model/motion.h"
+#include "host/sim/model/turn.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #ifndef BK_SIM_SCENE_SCENE_H
 #define BK_SIM_SCENE_SCENE_H
 
-#include "host/sim/model.h"
+#include "host/sim/model/model.h"
 
 #include <buckram/sim.h>
 

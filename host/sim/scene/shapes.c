@@ -1,7 +1,7 @@
 // Sheets, boxes and curves, and the choice among all shapes.
 #include "shapes.h"
 
-#include "host/sim/turn.h"
+#include "host/sim/model/turn.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -177,7 +177,7 @@ static bool helix(const bk_shape *shape) {
         return false;
     for (uint32_t i = 0; i < count; i++) {
         const double share = i / (count - 1.0);
-        const bk_sim_turn turn = bk_sim_turn_of(360 * turns * share);
+        const bk_turn turn = bk_sim_turn_of(360 * turns * share);
         bk_geometry_add_point(shape->geometry, radius * turn.cosine, height * (share - 0.5),
                               -radius * turn.sine);
     }

@@ -1,2 +1,2 @@
 add_library(buckram_generators STATIC scenes.c fields.c shapes.c layers.c pile.c stack.c twist.c)
-target_link_libraries(buckram_generators PRIVATE m)
+target_link_libraries(buckram_generators PRIVATE buckram_static m)

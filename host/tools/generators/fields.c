@@ -1,6 +1,7 @@
 #include "fields.h"
 
 #include "host/base/hash.h"
+#include "host/base/vector.h"
 
 #include <math.h>
 
@@ -18,13 +19,9 @@ double bk_cosine(double turns) {
     return bk_sine(turns + 0.25);
 }
 
-bk_point bk_yaw(bk_point point, double turns) {
+bk_vec bk_yaw(bk_vec point, double turns) {
     const double c = bk_cosine(turns), s = bk_sine(turns);
-    return (bk_point){c * point.x + s * point.z, point.y, c * point.z - s * point.x};
-}
-
-double bk_clamp(double value, double low, double high) {
-    return value < low ? low : value > high ? high : value;
+    return (bk_vec){c * point.x + s * point.z, point.y, c * point.z - s * point.x};
 }
 
 double bk_random(uint32_t seed, int64_t i, int64_t j) {

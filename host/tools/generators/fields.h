@@ -3,13 +3,9 @@
 #ifndef BK_GENERATORS_FIELDS_H
 #define BK_GENERATORS_FIELDS_H
 
-#include <stdint.h>
+#include "kernels/math/vector.h"
 
 #define BK_TURN 6.283185307179586 ///< Radians.
-
-typedef struct bk_point {
-    double x, y, z;
-} bk_point;
 
 /// Angles are in turns, which reduce exactly. Accurate to 1e-9. The generated scenes' bytes depend
 /// on this very series, so the exacter bk_turn_of cannot take its place.
@@ -17,9 +13,7 @@ double bk_sine(double turns);
 double bk_cosine(double turns);
 
 /// Turns a point about the y axis.
-bk_point bk_yaw(bk_point point, double turns);
-
-double bk_clamp(double value, double low, double high);
+bk_vec bk_yaw(bk_vec point, double turns);
 
 /// An even spread over [-1, 1), unrelated from one choice of arguments to the next.
 double bk_random(uint32_t seed, int64_t i, int64_t j);

@@ -24,8 +24,8 @@ static bk_motion place_layer(const void *data, uint32_t sheet, double u, double 
     const drape *scene = data;
     const bk_flutter flutter = bk_flutter_at(sheet, u, v, scene->side);
     const double yaw = 0.02 * bk_random(6, sheet, 0);
-    bk_point start = bk_yaw((bk_point){u, 0, v}, yaw);
-    bk_point end = bk_yaw((bk_point){u + flutter.slide_u, 0, v + flutter.slide_v}, yaw);
+    bk_vec start = bk_yaw((bk_vec){u, 0, v}, yaw);
+    bk_vec end = bk_yaw((bk_vec){u + flutter.slide_u, 0, v + flutter.slide_v}, yaw);
     start.y = drape_height(scene, start.x, start.z) + scene->gap * (sheet + flutter.lift_before);
     end.y = drape_height(scene, end.x, end.z) + scene->gap * (sheet + flutter.lift_after);
 

@@ -16,9 +16,8 @@ static double pile_height(const pile *scene, double x, double z) {
 }
 
 /// `level` counts gaps from the bottom of the pile.
-static bk_point place_at_level(const pile *scene, uint32_t sheet, double u, double v,
-                               double level) {
-    bk_point point = bk_yaw((bk_point){u, 0, v}, bk_random(7, sheet, 0));
+static bk_vec place_at_level(const pile *scene, uint32_t sheet, double u, double v, double level) {
+    bk_vec point = bk_yaw((bk_vec){u, 0, v}, bk_random(7, sheet, 0));
     point.x += 0.15 * scene->side * bk_random(7, sheet, 1);
     point.z += 0.15 * scene->side * bk_random(7, sheet, 2);
     point.y = pile_height(scene, point.x, point.z) + scene->gap * level;

@@ -1,9 +1,9 @@
 #include "scenes.h"
 
 #include "generators.h"
+#include "host/base/error.h"
 
 #include <math.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -22,17 +22,6 @@ const char *bk_step_name(size_t index) {
     return index < sizeof scenes / sizeof scenes[0] ? scenes[index].name : NULL;
 }
 
-__attribute__((format(printf, 3, 4))) static bk_status fail(bk_error *error, bk_status status,
-                                                            const char *format, ...) {
-    if (!error) return status;
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(error->message, sizeof error->message, format, arguments);
-    va_end(arguments);
-    error->status = status;
-    return status;
-}
-
 static bk_status fail_unknown_name(bk_error *error, const char *name) {
     char known[128] = "";
     for (size_t i = 0; bk_step_name(i); i++) {
@@ -41,8 +30,8 @@ static bk_status fail_unknown_name(bk_error *error, const char *name) {
     }
     // The message is one line, and a long name must not crowd the list out of it.
     const size_t line = strcspn(name, "\r\n");
-    return fail(error, BK_ERROR_INPUT, "no scene is named '%.*s'; the scenes are %s",
-                line < 100 ? (int)line : 100, name, known);
+    return BK_BAD_INPUT(error, NULL, "no scene is named '%.*s'; the scenes are %s",
+                        line < 100 ? (int)line : 100, name, known);
 }
 
 static void scale_to_unit_size(bk_step *step) {
@@ -59,21 +48,21 @@ static void scale_to_unit_size(bk_step *step) {
 }
 
 bk_status bk_step_generate(const char *name, size_t triangles, bk_step *step, bk_error *error) {
-    if (!step) return fail(error, BK_ERROR_INPUT, "step is NULL");
+    if (!step) return BK_BAD_INPUT(error, NULL, "step is NULL");
     *step = (bk_step){0};
-    if (!name) return fail(error, BK_ERROR_INPUT, "name is NULL");
+    if (!name) return BK_BAD_INPUT(error, NULL, "name is NULL");
 
     size_t scene = 0;
     while (bk_step_name(scene) && strcmp(bk_step_name(scene), name) != 0) scene++;
     if (!bk_step_name(scene)) return fail_unknown_name(error, name);
     if (triangles < BK_STEP_MIN_TRIANGLES || triangles > BK_STEP_MAX_TRIANGLES)
-        return fail(error, BK_ERROR_INPUT, "a scene has %d to %d triangles, not %zu",
-                    BK_STEP_MIN_TRIANGLES, BK_STEP_MAX_TRIANGLES, triangles);
+        return BK_BAD_INPUT(error, NULL, "a scene has %d to %d triangles, not %zu",
+                            BK_STEP_MIN_TRIANGLES, BK_STEP_MAX_TRIANGLES, triangles);
 
     if (!scenes[scene].generate(triangles / 2, step)) {
         bk_step_free(step);
-        return fail(error, BK_ERROR_MEMORY, "out of memory for a scene of %zu triangles",
-                    triangles);
+        return BK_FAIL(error, BK_ERROR_MEMORY, NULL, "out of memory for a scene of %zu triangles",
+                       triangles);
     }
     scale_to_unit_size(step);
     return BK_OK;

@@ -1,15 +1,21 @@
-/// Appends meshes to a step. Each function returns false if memory runs out.
+/// Appends meshes to a step. Those that return a bool give false if memory runs out.
 #ifndef BK_GENERATORS_SHAPES_H
 #define BK_GENERATORS_SHAPES_H
 
 #include "fields.h"
+#include "host/base/vector.h"
 #include "scenes.h"
 
 #include <stdbool.h>
 
 typedef struct bk_motion {
-    bk_point start, end;
+    bk_vec start, end;
 } bk_motion;
+
+/// Makes room for more vertices and triangles, which the next two functions then add.
+bool bk_reserve_mesh(bk_step *step, size_t vertices, size_t triangles);
+uint32_t bk_add_vertex(bk_step *step, bk_motion path);
+void bk_add_triangle(bk_step *step, size_t a, size_t b, size_t c);
 
 /// Says where the point (u, v) of a flat sheet, in edge lengths from its middle, is in the scene.
 typedef bk_motion bk_placement(const void *scene, uint32_t sheet, double u, double v);

@@ -11,7 +11,7 @@
 
 static bk_motion place_sheet(const void *scene, uint32_t sheet, double u, double v) {
     (void)scene;
-    bk_point start = bk_yaw((bk_point){u, 0, v}, 0.02 * bk_random(8, sheet, 0));
+    bk_vec start = bk_yaw((bk_vec){u, 0, v}, 0.02 * bk_random(8, sheet, 0));
     start.y = THICKNESS * (sheet + 1);
     return (bk_motion){start, {start.x, start.y - FALL, start.z}};
 }
@@ -20,7 +20,7 @@ static bk_motion place_sheet(const void *scene, uint32_t sheet, double u, double
 static bk_motion place_floor(const void *scene, uint32_t sheet, double u, double v) {
     (void)scene;
     (void)sheet;
-    const bk_point point = {1.2 * u, 0, 1.2 * v};
+    const bk_vec point = {1.2 * u, 0, 1.2 * v};
     return (bk_motion){point, point};
 }
 

@@ -10,7 +10,7 @@ typedef struct roll {
 } roll;
 
 /// `u` runs around the roll and `v` along it; `lift` is outward, in gaps.
-static bk_point place_on_roll(const roll *scene, double u, double v, double lift) {
+static bk_vec place_on_roll(const roll *scene, double u, double v, double lift) {
     const double circumference = BK_TURN * scene->radius;
     const double winding = u / circumference;
     const double angle = winding + 0.3 * v / circumference;
@@ -19,7 +19,7 @@ static bk_point place_on_roll(const roll *scene, double u, double v, double lift
     const double along = v / (scene->length + 8);
     const double distance =
         scene->radius * (0.9 + 1.2 * along * along + folds) + scene->gap * (winding + lift);
-    return (bk_point){v, distance * bk_cosine(angle), distance * bk_sine(angle)};
+    return (bk_vec){v, distance * bk_cosine(angle), distance * bk_sine(angle)};
 }
 
 static bk_motion place_twist(const void *data, uint32_t sheet, double u, double v) {

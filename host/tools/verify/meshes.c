@@ -5,31 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/// Room for more vertices and triangles, which the caller then adds.
-static bool reserve(bk_step *step, size_t vertices, size_t triangles) {
-    const size_t position_bytes = (step->vertex_count + vertices) * sizeof(double[3]);
-    double *start = realloc(step->start, position_bytes);
-    if (start) step->start = start;
-    double *end = realloc(step->end, position_bytes);
-    if (end) step->end = end;
-    uint32_t *corners =
-        realloc(step->triangles, (step->triangle_count + triangles) * sizeof(uint32_t[3]));
-    if (corners) step->triangles = corners;
-    return start && end && corners;
-}
-
-static uint32_t add_vertex(bk_step *step, bk_point start, bk_point end) {
-    const size_t at = 3 * step->vertex_count;
-    memcpy(step->start + at, (double[]){start.x, start.y, start.z}, sizeof(double[3]));
-    memcpy(step->end + at, (double[]){end.x, end.y, end.z}, sizeof(double[3]));
-    return (uint32_t)step->vertex_count++;
-}
-
-static void add_triangle(bk_step *step, uint32_t a, uint32_t b, uint32_t c) {
-    memcpy(step->triangles + 3 * step->triangle_count++, (uint32_t[]){a, b, c},
-           sizeof(uint32_t[3]));
-}
-
 /// Makes a new object of the vertices from `first` on.
 static bool end_object(bk_suite_mesh *mesh, size_t first) {
     uint32_t *objects = realloc(mesh->objects, mesh->step.vertex_count * sizeof *objects);
@@ -69,20 +44,18 @@ bool bk_make_pinched_sheets(bk_suite_mesh *mesh) {
     return generate("pile", PINCHED_TRIANGLES, mesh) && prescribe(mesh, 0, 2);
 }
 
-static bk_point point_at(const double *positions, uint32_t vertex) {
-    return (bk_point){positions[3 * vertex], positions[3 * vertex + 1], positions[3 * vertex + 2]};
-}
-
 static bool split_triangles(const bk_step *whole, bk_suite_mesh *mesh) {
     const size_t corners = 3 * whole->triangle_count;
     mesh->prescribed = malloc(corners * sizeof *mesh->prescribed);
-    if (!mesh->prescribed || !reserve(&mesh->step, corners, whole->triangle_count)) return false;
+    if (!mesh->prescribed || !bk_reserve_mesh(&mesh->step, corners, whole->triangle_count))
+        return false;
     const uint32_t pinned = whole->triangles[corners / 2];
     for (uint32_t corner = 0; corner < corners; corner++) {
         const uint32_t v = whole->triangles[corner];
-        add_vertex(&mesh->step, point_at(whole->start, v), point_at(whole->end, v));
+        bk_add_vertex(&mesh->step,
+                      (bk_motion){bk_vec_at(whole->start + 3 * v), bk_vec_at(whole->end + 3 * v)});
         if (v == pinned) mesh->prescribed[mesh->prescribed_count++] = corner;
-        if (corner % 3 == 2) add_triangle(&mesh->step, corner - 2, corner - 1, corner);
+        if (corner % 3 == 2) bk_add_triangle(&mesh->step, corner - 2, corner - 1, corner);
     }
     return end_object(mesh, 0);
 }
@@ -101,19 +74,20 @@ enum { SPOKES = 160, PLATE_COLUMNS = 4 };
 
 static bk_motion place_plate(const void *scene, uint32_t sheet, double u, double v) {
     (void)scene, (void)sheet;
-    const bk_point point = {0.4 * u, 0.03 * u * v, 0.4 * v};
+    const bk_vec point = {0.4 * u, 0.03 * u * v, 0.4 * v};
     return (bk_motion){point, point};
 }
 
 bool bk_make_fan(bk_suite_mesh *mesh) {
     bk_step *step = &mesh->step;
-    if (!reserve(step, SPOKES + 1, SPOKES)) return false;
-    const uint32_t tip = add_vertex(step, (bk_point){0.1, 0.2, 0}, (bk_point){0.13, -0.3, 0.07});
+    if (!bk_reserve_mesh(step, SPOKES + 1, SPOKES)) return false;
+    const uint32_t tip =
+        bk_add_vertex(step, (bk_motion){(bk_vec){0.1, 0.2, 0}, (bk_vec){0.13, -0.3, 0.07}});
     for (uint32_t k = 0; k < SPOKES; k++) {
         const double turns = (double)k / SPOKES, ripple = 0.01 * bk_random(25, k, 0);
-        add_vertex(step, bk_yaw((bk_point){0.7, 0.7 + ripple, 0}, turns),
-                   bk_yaw((bk_point){0.7, 0.2 + ripple, 0}, turns + 0.01));
-        add_triangle(step, tip, tip + 1 + k, tip + 1 + (k + 1) % SPOKES);
+        bk_add_vertex(step, (bk_motion){bk_yaw((bk_vec){0.7, 0.7 + ripple, 0}, turns),
+                                        bk_yaw((bk_vec){0.7, 0.2 + ripple, 0}, turns + 0.01)});
+        bk_add_triangle(step, tip, tip + 1 + k, tip + 1 + (k + 1) % SPOKES);
     }
     return bk_add_sheet(step, 0, PLATE_COLUMNS * PLATE_COLUMNS, PLATE_COLUMNS, place_plate, NULL) &&
            end_object(mesh, 0);
@@ -137,10 +111,10 @@ bool bk_make_solids(bk_suite_mesh *mesh) {
             !end_object(mesh, first))
             return false;
     }
-    static const bk_point loose[] = {{-0.9, 0.7, -0.3}, {0.2, 0.6, -0.8}, {0.7, -0.6, 0.6}};
-    if (!reserve(step, 3, 0)) return false;
-    for (int k = 0; k < 2; k++) mesh->rod[k] = add_vertex(step, loose[k], loose[k]);
-    add_vertex(step, loose[2], loose[2]);
+    static const bk_vec loose[] = {{-0.9, 0.7, -0.3}, {0.2, 0.6, -0.8}, {0.7, -0.6, 0.6}};
+    if (!bk_reserve_mesh(step, 3, 0)) return false;
+    for (int k = 0; k < 2; k++) mesh->rod[k] = bk_add_vertex(step, (bk_motion){loose[k], loose[k]});
+    bk_add_vertex(step, (bk_motion){loose[2], loose[2]});
     return end_object(mesh, mesh->rod[0]);
 }
 
@@ -150,7 +124,7 @@ enum { LATTICE_SIDE = 4, CLUSTER_VERTICES = LATTICE_SIDE * LATTICE_SIDE, CLUSTER
 
 /// Vertex (u, v) of a cluster is at `scale * (u * along + v * across)`, and lifted by up to `lift`.
 typedef struct cluster {
-    bk_point along, across;
+    bk_vec along, across;
     double lift, scale;
 } cluster;
 
@@ -177,20 +151,21 @@ static void add_cluster(bk_step *step, size_t index) {
         const uint32_t column = k % LATTICE_SIDE, row = k / LATTICE_SIDE;
         const double u = column, v = row, lift = c->lift * draw(index, draws++, 3);
         const double apart = 8 * (double)(index + 1); // From the other clusters.
-        const bk_point point = {c->scale * (u * c->along.x + v * c->across.x + apart),
-                                c->scale * (u * c->along.y + v * c->across.y),
-                                c->scale * (u * c->along.z + v * c->across.z + lift)};
-        add_vertex(step, point, point);
+        const bk_vec point = {c->scale * (u * c->along.x + v * c->across.x + apart),
+                              c->scale * (u * c->along.y + v * c->across.y),
+                              c->scale * (u * c->along.z + v * c->across.z + lift)};
+        bk_add_vertex(step, (bk_motion){point, point});
     }
     for (uint32_t k = 0; k < CLUSTER_TRIANGLES; k++, draws += 3)
-        add_triangle(step, first + draw(index, draws, CLUSTER_VERTICES),
-                     first + draw(index, draws + 1, CLUSTER_VERTICES),
-                     first + draw(index, draws + 2, CLUSTER_VERTICES));
+        bk_add_triangle(step, first + draw(index, draws, CLUSTER_VERTICES),
+                        first + draw(index, draws + 1, CLUSTER_VERTICES),
+                        first + draw(index, draws + 2, CLUSTER_VERTICES));
 }
 
 bool bk_make_degenerate_soup(bk_suite_mesh *mesh) {
     const size_t count = sizeof clusters / sizeof *clusters;
-    if (!reserve(&mesh->step, count * CLUSTER_VERTICES, count * CLUSTER_TRIANGLES)) return false;
+    if (!bk_reserve_mesh(&mesh->step, count * CLUSTER_VERTICES, count * CLUSTER_TRIANGLES))
+        return false;
     for (size_t index = 0; index < count; index++) add_cluster(&mesh->step, index);
     return end_object(mesh, 0);
 }

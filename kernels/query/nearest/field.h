@@ -17,7 +17,7 @@ typedef struct {
     bk_vec gradient;
 } bk_field_value;
 
-BK_INLINE double bk_mix(double from, double to, double share) {
+BK_INLINE double bk_lerp(double from, double to, double share) {
     return from + share * (to - from);
 }
 
@@ -29,12 +29,13 @@ BK_INLINE bk_field_value bk_trilinear(BK_GLOBAL const float *first, size_t step,
         slope[row] = (double)ends[step] - ends[0];
         along[row] = ends[0] + share.x * slope[row];
     }
-    const double front = bk_mix(along[0], along[1], share.y),
-                 back = bk_mix(along[2], along[3], share.y);
-    const bk_field_value value = {
-        bk_mix(front, back, share.z),
-        {bk_mix(bk_mix(slope[0], slope[1], share.y), bk_mix(slope[2], slope[3], share.y), share.z),
-         bk_mix(along[1] - along[0], along[3] - along[2], share.z), back - front}};
+    const double front = bk_lerp(along[0], along[1], share.y),
+                 back = bk_lerp(along[2], along[3], share.y);
+    const bk_field_value value = {bk_lerp(front, back, share.z),
+                                  {bk_lerp(bk_lerp(slope[0], slope[1], share.y),
+                                           bk_lerp(slope[2], slope[3], share.y), share.z),
+                                   bk_lerp(along[1] - along[0], along[3] - along[2], share.z),
+                                   back - front}};
     return value;
 }
 
@@ -45,7 +46,7 @@ BK_INLINE uint32_t bk_enter_octant(bk_vec *place) {
     return x + 2 * y + 4 * z;
 }
 
-BK_INLINE double bk_clamp(double value, double most) {
+BK_INLINE double bk_clamp_to_side(double value, double most) {
     return bk_min(bk_max(value, 0), most);
 }
 
@@ -75,8 +76,8 @@ BK_INLINE bk_field_value bk_extend_field(bk_field_value value, bk_vec out, bk_ve
     VALUE(double, side)
 BK_KERNEL(sample_field) {
     const bk_vec point = bk_vec_sub(a->points[i], a->low);
-    const bk_vec within = {bk_clamp(point.x, a->side), bk_clamp(point.y, a->side),
-                           bk_clamp(point.z, a->side)};
+    const bk_vec within = {bk_clamp_to_side(point.x, a->side), bk_clamp_to_side(point.y, a->side),
+                           bk_clamp_to_side(point.z, a->side)};
     bk_vec place = {within.x / a->side, within.y / a->side, within.z / a->side};
     double cells_along = 2;
     uint32_t node = a->nodes[0];

@@ -32,7 +32,7 @@ static bk_sim_key key_at(const bk_sim_motion *motion, double seconds) {
 
 static void apply(const bk_sim_motion *motion, double seconds, double (*positions)[3]) {
     const bk_sim_key key = key_at(motion, seconds);
-    const bk_sim_turn turn = bk_sim_turn_of(key.degrees + motion->spin * seconds);
+    const bk_turn turn = bk_sim_turn_of(key.degrees + motion->spin * seconds);
     const double pose = fmin(seconds * motion->pose_rate, motion->pose_count - 1);
     const size_t before = (size_t)pose, after = before + (before + 1 < motion->pose_count);
     for (size_t i = 0; i < motion->vertex_count; i++) {

@@ -1,6 +1,6 @@
 /// What a scene file describes. It is constant while a simulation runs; units are SI.
-#ifndef BK_SIM_MODEL_H
-#define BK_SIM_MODEL_H
+#ifndef BK_SIM_MODEL_MODEL_H
+#define BK_SIM_MODEL_MODEL_H
 
 #include <stdbool.h>
 #include <stddef.h>

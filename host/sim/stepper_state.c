@@ -4,17 +4,17 @@
 // The solver's memory follows: forces and step sizes that the next step starts from. It is in the
 // solver's own numbering, which a later release may change, so it begins with a hash of its layout.
 // A stepper that has another layout goes on from the vertices alone.
-#include "bytes.h"
 #include "host/base/hash.h"
-#include "stepper_state.h"
-#include "tangles.h"
+#include "physics/bytes.h"
+#include "physics/tangles.h"
+#include "stepper.h"
 
 enum { MEMORY_VERSION = 1, MEMORY_WORDS = 4, SPRING_NUMBERS = 3, POINT_BYTES = 3 * sizeof(double) };
 
 /// A saved vertex's flags.
 enum { PINCHED = 1, RELEASED = 2, IN_DENT = 4, ALL_FLAGS = 7 };
 
-static v3 shown_position(const bk_world *world, uint32_t own) {
+static bk_vec shown_position(const bk_world *world, uint32_t own) {
     return own < world->body.free_count ? world->start[own] : world->given[own];
 }
 
@@ -29,29 +29,12 @@ void bk_stepper_publish(bk_stepper *stepper) {
     stepper->pinched.count = stepper->tangled.count = 0;
     for (uint32_t v = 0; v < world->model->vertex_count; v++) {
         const uint32_t own = world->body.of_model[v];
-        const v3 position = shown_position(world, own);
-        memcpy(stepper->positions[v], &position, sizeof position);
-        memcpy(stepper->velocities[v], &world->velocity[own], sizeof(v3));
+        stepper->positions[v] = shown_position(world, own);
+        stepper->velocities[v] = world->velocity[own];
         const unsigned flags = flags_of(world, own);
         if (flags & (PINCHED | IN_DENT)) stepper->pinched.items[stepper->pinched.count++] = v;
         if (flags & RELEASED) stepper->tangled.items[stepper->tangled.count++] = v;
     }
-}
-
-const double *bk_stepper_positions(const bk_stepper *stepper) {
-    return stepper->positions[0];
-}
-
-const double *bk_stepper_velocities(const bk_stepper *stepper) {
-    return stepper->velocities[0];
-}
-
-bk_vertex_list bk_stepper_pinched(const bk_stepper *stepper) {
-    return stepper->pinched;
-}
-
-bk_vertex_list bk_stepper_tangled(const bk_stepper *stepper) {
-    return stepper->tangled;
 }
 
 // ---- The vertices ------------------------------------------------------------------------------
@@ -72,9 +55,9 @@ static void save_vertices(const bk_world *world, unsigned char **at) {
     for (uint32_t v = 0; v < world->model->vertex_count; v++) {
         const uint32_t own = world->body.of_model[v];
         *(*at)++ = flags_of(world, own);
-        bk_put_v3(at, shown_position(world, own));
-        bk_put_v3(at, world->velocity[own]);
-        if (world->model->prescribed[v]) bk_put_v3(at, world->start[own]);
+        bk_put_vec(at, shown_position(world, own));
+        bk_put_vec(at, world->velocity[own]);
+        if (world->model->prescribed[v]) bk_put_vec(at, world->start[own]);
     }
 }
 
@@ -90,8 +73,8 @@ static bk_status check_vertices(const bk_sim_model *model, const unsigned char *
 static void restore_vertices(bk_world *world, const unsigned char *at) {
     for (uint32_t v = 0; v < world->model->vertex_count; v++) {
         const unsigned flags = *at++;
-        const v3 position = bk_get_v3(&at), velocity = bk_get_v3(&at);
-        const v3 dented = world->model->prescribed[v] ? bk_get_v3(&at) : position;
+        const bk_vec position = bk_get_vec(&at), velocity = bk_get_vec(&at);
+        const bk_vec dented = world->model->prescribed[v] ? bk_get_vec(&at) : position;
         const uint32_t own = world->body.of_model[v];
         if (world->body.sources[own] != v) continue;
         if (own >= world->body.free_count) world->given[own] = position;

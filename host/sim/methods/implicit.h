@@ -1,11 +1,9 @@
 /// The responses of Raghupathi's thesis (2006), and what the two implicit ones share.
-#ifndef BK_SIM_METHODS_METHODS_H
-#define BK_SIM_METHODS_METHODS_H
+#ifndef BK_SIM_METHODS_IMPLICIT_H
+#define BK_SIM_METHODS_IMPLICIT_H
 
 #include "host/sim/physics/contacts.h"
-#include "host/sim/physics/method.h"
-
-extern const bk_method bk_qp_collide_method, bk_guaranteed_springs_method, bk_segments_method;
+#include "method.h"
 
 /// Turns a contact to its closest points at `end`. With the normal of the start, what slides round
 /// a curve would feel a drag, as the other forces are those of the end.

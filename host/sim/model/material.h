@@ -1,6 +1,6 @@
 /// The names, ranges and defaults of a material's numbers.
-#ifndef BK_SIM_MATERIAL_H
-#define BK_SIM_MATERIAL_H
+#ifndef BK_SIM_MODEL_MATERIAL_H
+#define BK_SIM_MODEL_MATERIAL_H
 
 #include "model.h"
 

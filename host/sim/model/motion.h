@@ -1,6 +1,6 @@
 /// Where prescribed vertices are at a time.
-#ifndef BK_SIM_MOTION_H
-#define BK_SIM_MOTION_H
+#ifndef BK_SIM_MODEL_MOTION_H
+#define BK_SIM_MODEL_MOTION_H
 
 #include "model.h"
 

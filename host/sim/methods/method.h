@@ -1,8 +1,8 @@
 /// A response: how a step meets its contacts. The stepper certifies whatever it proposes.
-#ifndef BK_SIM_PHYSICS_METHOD_H
-#define BK_SIM_PHYSICS_METHOD_H
+#ifndef BK_SIM_METHODS_METHOD_H
+#define BK_SIM_METHODS_METHOD_H
 
-#include "world.h"
+#include "host/sim/physics/world.h"
 
 typedef struct {
     /// `own` is the method's data, and `destroy` gets it even if this fails, NULL included.
@@ -16,7 +16,7 @@ typedef struct {
     void (*accept)(void *own);
 
     /// All that later steps depend on, without pointers or padding, at any alignment. A change to
-    /// these bytes or their meaning needs a new MEMORY_VERSION in state.c.
+    /// these bytes or their meaning needs a new MEMORY_VERSION in stepper_state.c.
     size_t (*state_size)(const void *own);
     void (*save)(const void *own, unsigned char *bytes);
     /// Changes nothing if the bytes do not fit, and needs no memory for a state that it once held.
@@ -25,9 +25,7 @@ typedef struct {
                          bk_error *error);
 } bk_method;
 
-/// NULL if there is none.
-const bk_method *bk_method_of(bk_sim_response response);
-
-extern const bk_method bk_volino_method;
+extern const bk_method bk_volino_method, bk_qp_collide_method, bk_guaranteed_springs_method,
+    bk_segments_method;
 
 #endif

@@ -1,7 +1,7 @@
 // The default response. Volino's correction of acceleration is a force with a stiffness inside the
 // implicit solve. Here each contact also remembers that force, as the multiplier of an augmented
 // Lagrangian, so a pile at rest starts every step in balance.
-#include "contacts.h"
+#include "host/sim/physics/contacts.h"
 #include "method.h"
 
 #include <stdlib.h>
@@ -61,11 +61,11 @@ static double most_stiffness(const bk_contact *c, const bk_world *world, double 
     double softness = 0;
     for (int a = 0; a < 4; a++) {
         if (c->pair.v[a] >= world->body.free_count) continue;
-        const m3 *block = bk_system_diagonal(&world->system, c->pair.v[a]);
+        const bk_mat *block = bk_system_diagonal(&world->system, c->pair.v[a]);
         softness +=
             c->pair.weights[a] * c->pair.weights[a] / (block->x.x + block->y.y + block->z.z);
     }
-    return greater(MOST_LOAD * inertia, MOST_GRIP / softness);
+    return bk_max(MOST_LOAD * inertia, MOST_GRIP / softness);
 }
 
 static double dent_of(const bk_contact *c, const bk_world *world) {
@@ -74,7 +74,7 @@ static double dent_of(const bk_contact *c, const bk_world *world) {
         const uint32_t v = c->pair.v[a];
         if (v >= world->body.free_count)
             depth += c->pair.weights[a] *
-                     v3_dot(c->pair.normal, v3_sub(world->end[v], world->next_given[v]));
+                     bk_vec_dot(c->pair.normal, bk_vec_sub(world->end[v], world->next_given[v]));
     }
     return depth;
 }
@@ -86,38 +86,39 @@ typedef struct {
 /// A squeezed contact's force levels off, until its layers are pressed thin or for good if it
 /// dents.
 static pressure yield(const bk_contact *c, const bk_world *world, pressure firm, double gap) {
-    const double sunk = greater(c->thickness - gap + dent_of(c, world), 0);
+    const double sunk = bk_max(c->thickness - gap + dent_of(c, world), 0);
     const double most =
         c->strength * (c->is_crushing ? 1 : 0.25) * (1 + 2 * sunk / (sunk + c->thickness));
     if (firm.force <= most) return firm;
     if (!c->is_crushing)
         firm.force -=
-            firm.stiffness * greater(bk_contact_aim(c) - BK_SQUEEZED_GAP * c->thickness, 0);
+            firm.stiffness * bk_max(bk_contact_aim(c) - BK_SQUEEZED_GAP * c->thickness, 0);
     return c->is_crushing || firm.force <= most ? (pressure){most, most / c->thickness} : firm;
 }
 
 /// How far a loaded contact opens in this step. The correction of position cannot lift a pile.
 static double recovery_of(const bk_contact *c, const bk_world *world) {
     if (c->push == 0 || c->is_squeezed || c->is_tangled) return 0;
-    const double fall = v3_length(v3_of(world->model->gravity)) * world->duration * world->duration;
-    return clamped(RECOVERY * (RECOVERED_GAP * c->thickness - bk_contact_aim(c)), 0,
-                   RECOVERY_SPEED * fall);
+    const double fall =
+        bk_vec_length(bk_vec_at(world->model->gravity)) * world->duration * world->duration;
+    return bk_clamp(RECOVERY * (RECOVERED_GAP * c->thickness - bk_contact_aim(c)), 0,
+                    RECOVERY_SPEED * fall);
 }
 
 /// Replaces the contact's force by its value at `end`, and gives it the stiffness of that force.
 static void linearise_contact(bk_contact *c, const bk_world *world) {
-    const v3 normal = c->pair.normal, sum = bk_contact_span(c, world->end);
-    const double depth = bk_contact_aim(c) + recovery_of(c, world) - v3_dot(normal, sum);
+    const bk_vec normal = c->pair.normal, sum = bk_contact_span(c, world->end);
+    const double depth = bk_contact_aim(c) + recovery_of(c, world) - bk_vec_dot(normal, sum);
     const double inertia = c->mass / (world->duration * world->duration),
                  give = GIVE * c->thickness;
     double stiffness =
-        inertia * (LEAST_STIFFNESS + clamped(depth / give, 0, MOST_IMPACT)) + c->push / give;
+        inertia * (LEAST_STIFFNESS + bk_clamp(depth / give, 0, MOST_IMPACT)) + c->push / give;
     if (stiffness > MOST_LOAD * inertia || c->is_tangled) {
-        stiffness = lesser(stiffness, most_stiffness(c, world, inertia));
-        c->push = lesser(c->push, stiffness * c->thickness);
+        stiffness = bk_min(stiffness, most_stiffness(c, world, inertia));
+        c->push = bk_min(c->push, stiffness * c->thickness);
     }
     pressure p = {c->push + stiffness * depth, stiffness};
-    if (c->is_squeezed) p = yield(c, world, p, v3_dot(normal, sum));
+    if (c->is_squeezed) p = yield(c, world, p, bk_vec_dot(normal, sum));
     const double push = p.force;
     stiffness = p.stiffness;
     if (push <= 0) {
@@ -125,11 +126,12 @@ static void linearise_contact(bk_contact *c, const bk_world *world) {
         return;
     }
     // Most of a deep contact's push is gone after the solve, and must not count for friction.
-    const double bound = c->friction * lesser(push, c->push + inertia * greater(depth, 0));
-    const v3 drag = v3_step(c->drag, v3_across(v3_sub(sum, c->start), normal), -stiffness);
-    const double size = v3_length(drag), share = size > bound ? bound / size : bound > 0;
+    const double bound = c->friction * bk_min(push, c->push + inertia * bk_max(depth, 0));
+    const bk_vec drag =
+        bk_vec_step(c->drag, bk_vec_across(bk_vec_sub(sum, c->start), normal), -stiffness);
+    const double size = bk_vec_length(drag), share = size > bound ? bound / size : bound > 0;
     c->push = push;
-    c->drag = v3_scale(drag, share);
+    c->drag = bk_vec_scale(drag, share);
     c->most_drag = share < 1 ? bound : -1;
     c->across = stiffness * share;
     c->along = stiffness - c->across;
@@ -161,14 +163,16 @@ static size_t update_forces(bk_contact_list *list, const bk_world *world) {
         bk_contact *c = &list->items[k];
         double miss = bk_contact_aim(c) - bk_contact_gap(c, world->end);
         if (c->push > 0) {
-            const v3 change = bk_weighted_sum(&c->pair, world->system.solution);
-            const double push = c->push - (c->along + c->across) * v3_dot(c->pair.normal, change);
-            const v3 drag = v3_step(c->drag, v3_across(change, c->pair.normal), -c->across);
-            c->push = greater(push, 0);
-            c->drag = v3_shortened(drag, c->friction * c->push);
+            const bk_vec change = bk_weighted_sum(&c->pair, world->system.solution);
+            const double push =
+                c->push - (c->along + c->across) * bk_vec_dot(c->pair.normal, change);
+            const bk_vec drag =
+                bk_vec_step(c->drag, bk_vec_across(change, c->pair.normal), -c->across);
+            c->push = bk_max(push, 0);
+            c->drag = bk_vec_capped(drag, c->friction * c->push);
             friction += c->friction * c->push;
             if (c->most_drag >= 0) friction_error += c->friction * c->push - c->most_drag;
-            miss = greater(miss, -push * world->duration * world->duration / c->mass * 0.1);
+            miss = bk_max(miss, -push * world->duration * world->duration / c->mass * 0.1);
         }
         unsettled += !c->is_tangled && !c->is_squeezed && miss > MISS * c->thickness;
     }
@@ -183,7 +187,7 @@ static bool solve(bk_world *world, bk_contacts *contacts, bk_tolerance *toleranc
     world->report->iterations += bk_system_solve(&world->system, *tolerance);
     // Later passes mend a few contacts, and need not be much more exact than the step as a whole.
     tolerance->floor =
-        greater(tolerance->floor, STEP_SHARE * STEP_SHARE * world->system.first_error);
+        bk_max(tolerance->floor, STEP_SHARE * STEP_SHARE * world->system.first_error);
     return true;
 }
 

@@ -1,9 +1,9 @@
 // Divides a frame into steps, has the response propose each, and certifies it with bk_resolve.
-#include "dents.h"
+#include "stepper.h"
 #include "host/base/clock.h"
-#include "host/sim/motion.h"
-#include "stepper_state.h"
-#include "tangles.h"
+#include "model/motion.h"
+#include "physics/dents.h"
+#include "physics/tangles.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -19,6 +19,12 @@ enum {
     EASY_ROUNDS = 5,  ///< and they grow again after
     CALM_STEPS = 4,   ///< this many in a row that need no more than that.
 };
+
+static const bk_method *const methods[] = {[BK_SIM_RESPONSE_DEFAULT] = &bk_volino_method,
+                                           [BK_SIM_RESPONSE_QP_COLLIDE] = &bk_qp_collide_method,
+                                           [BK_SIM_RESPONSE_GUARANTEED_SPRINGS] =
+                                               &bk_guaranteed_springs_method,
+                                           [BK_SIM_RESPONSE_SEGMENTS] = &bk_segments_method};
 
 static bk_status set_up(bk_stepper *stepper, bk_context *context, const bk_sim_model *model,
                         bk_error *error) {
@@ -41,11 +47,9 @@ static bk_status set_up(bk_stepper *stepper, bk_context *context, const bk_sim_m
 bk_status bk_stepper_create(bk_context *context, const bk_sim_model *model, bk_stepper **stepper,
                             bk_error *error) {
     *stepper = NULL;
-    const bk_method *method = bk_method_of(model->response);
-    if (!method) return BK_BAD_INPUT(error, NULL, "there is no response %d", (int)model->response);
     bk_stepper *made = calloc(1, sizeof *made);
     if (!made) return BK_NO_MEMORY(error, NULL);
-    made->method = method;
+    made->method = methods[model->response];
     const bk_status status = set_up(made, context, model, error);
     if (status == BK_OK) *stepper = made;
     else bk_stepper_destroy(made);
@@ -63,10 +67,10 @@ void bk_stepper_destroy(bk_stepper *stepper) {
 void bk_stepper_drag(bk_stepper *stepper, uint32_t vertex, const double *target) {
     bk_world *world = &stepper->world;
     const bk_body *body = &world->body;
-    world->held = BK_NO_INDEX;
+    world->held = BK_NONE;
     if (!target || vertex >= world->model->vertex_count) return;
     world->held = body->of_model[vertex];
-    world->held_target = v3_of(target);
+    world->held_target = bk_vec_at(target);
 }
 
 static void coast(bk_stepper *stepper) {
@@ -75,12 +79,12 @@ static void coast(bk_stepper *stepper) {
     bk_sim_place_prescribed(world->model, world->end_time, stepper->placed);
     world->held_mass = 0;
     for (uint32_t v = 0; v < body->free_count; v++) {
-        world->end[v] = v3_step(world->start[v], world->velocity[v], world->duration);
-        if (world->held != BK_NO_INDEX && body->objects[v] == body->objects[world->held])
+        world->end[v] = bk_vec_step(world->start[v], world->velocity[v], world->duration);
+        if (world->held != BK_NONE && body->objects[v] == body->objects[world->held])
             world->held_mass += body->masses[v];
     }
     for (uint32_t v = body->free_count; v < body->count; v++)
-        world->next_given[v] = v3_of(stepper->placed[body->sources[v]]);
+        world->next_given[v] = bk_vec_at(stepper->placed[body->sources[v]]);
     bk_dents_heal(world);
     bk_world_measure_bends(world);
     memcpy(world->springs, stepper->springs, world->elements.spring_count * sizeof *world->springs);
@@ -97,7 +101,7 @@ static bk_status certify(bk_world *world, bk_error *error) {
     options.flags = world->is_releasing ? BK_RESOLVE_RELEASE : 0;
     const bk_status status = bk_resolve(
         scene, bk_world_view(world, world->start), bk_world_view(world, world->end), &options,
-        bk_doubles_out(world->certified, world->body.count, sizeof(v3)), error);
+        bk_doubles_out(world->certified, world->body.count, sizeof(bk_vec)), error);
     if (status != BK_OK && status != BK_PINCHED) return status;
     const bk_result *result = world->outcome = bk_scene_result(scene);
     bk_world_count_time(world, result);
@@ -112,8 +116,8 @@ static void accept_step(bk_stepper *stepper) {
     world->report->rigid_vertices += (uint32_t)bk_result_count(result, BK_COUNT_RIGID_VERTICES);
     bk_world_mark_tangled(world);
     for (uint32_t v = 0; v < world->body.count; v++) {
-        const v3 correction = v3_sub(world->certified[v], world->end[v]);
-        world->velocity[v] = v3_step(world->end_velocity[v], correction, 1 / world->duration);
+        const bk_vec correction = bk_vec_sub(world->certified[v], world->end[v]);
+        world->velocity[v] = bk_vec_step(world->end_velocity[v], correction, 1 / world->duration);
         world->start[v] = world->certified[v];
     }
     memcpy(stepper->springs, world->springs, world->elements.spring_count * sizeof *world->springs);
@@ -153,12 +157,12 @@ static bk_status try_step(bk_stepper *stepper, difficulty *found, bk_error *erro
 static uint64_t steps_of_frame(const bk_world *world) {
     const bk_sim_model *model = world->model;
     if (model->substeps) return model->substeps;
-    const double gravity = v3_length(v3_of(model->gravity));
+    const double gravity = bk_vec_length(bk_vec_at(model->gravity));
     double rate = STEPS_A_SECOND;
     for (uint32_t o = 0; o < model->object_count; o++)
         if (model->objects[o].kind != BK_SIM_OBSTACLE && world->body.sizes[o] > 0)
-            rate = greater(rate, sqrt(gravity / (FIRST_FALL * world->body.sizes[o])));
-    return (uint64_t)clamped(ceil(lesser(rate, MOST_STEPS_A_SECOND) / model->frame_rate), 1, 1e9);
+            rate = bk_max(rate, sqrt(gravity / (FIRST_FALL * world->body.sizes[o])));
+    return (uint64_t)bk_clamp(ceil(bk_min(rate, MOST_STEPS_A_SECOND) / model->frame_rate), 1, 1e9);
 }
 
 static bk_status run_frame(bk_stepper *stepper, uint32_t frame, bk_error *error) {
@@ -200,6 +204,6 @@ bk_status bk_stepper_advance(bk_stepper *stepper, uint32_t frame, bk_frame_repor
     }
     bk_stepper_publish(stepper);
     report->seconds_collision = report->seconds[BK_STAGE_TOTAL];
-    report->seconds_dynamics = greater(bk_now() - began - report->seconds_collision, 0);
+    report->seconds_dynamics = bk_max(bk_now() - began - report->seconds_collision, 0);
     return BK_OK;
 }
