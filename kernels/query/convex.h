@@ -45,7 +45,7 @@ BK_KERNEL(separate_hulls) {
 
     const size_t first = (size_t)i * a->most_vertices;
     bk_polytope polytope = {a->vertices + first, a->facets + BK_FACETS_PER_VERTEX * first, 0, 0};
-    bk_separation found;
+    bk_distance_bounds found;
     const bool is_done =
         bk_find_distance(&d, &found) || bk_find_depth(&d, &polytope, a->most_vertices, &found);
 

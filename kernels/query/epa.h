@@ -108,7 +108,8 @@ BK_FUNCTION void bk_expand(bk_polytope *p, bk_support vertex) {
 }
 
 /// Returns the lowest support along a direction, which is kept if it parts the hulls best so far.
-BK_FUNCTION bk_support bk_try_direction(const bk_hull_pair *d, bk_vec unit, bk_separation *found) {
+BK_FUNCTION bk_support bk_try_direction(const bk_hull_pair *d, bk_vec unit,
+                                        bk_distance_bounds *found) {
     const bk_support support = bk_lowest_support(d, unit);
     const double height = bk_vec_dot(unit, support.at);
     if (height > found->lower) {
@@ -128,7 +129,8 @@ BK_INLINE bk_vec bk_direction_across(const bk_polytope *p) {
 }
 
 /// Makes a tetrahedron. Returns false if the difference is flat, and so has no depth.
-BK_FUNCTION bool bk_begin_polytope(const bk_hull_pair *d, bk_polytope *p, bk_separation *found) {
+BK_FUNCTION bool bk_begin_polytope(const bk_hull_pair *d, bk_polytope *p,
+                                   bk_distance_bounds *found) {
     p->vertices[0] = bk_snapped(found->triangle[0]);
     p->facet_count = 0;
     for (p->vertex_count = 1;; p->vertex_count++) {
@@ -157,7 +159,7 @@ BK_INLINE void bk_unsnap_facet(const bk_hull_pair *d, const bk_polytope *p, uint
 /// Tries the normal of the face's true corners, which mostly removes the grid's error, and finds
 /// the face that holds the nearest point: several may share a plane.
 BK_FUNCTION void bk_finish_depth(const bk_hull_pair *d, const bk_polytope *p, uint32_t nearest,
-                                 bk_separation *found) {
+                                 bk_distance_bounds *found) {
     bk_support triangle[3];
     bk_unsnap_facet(d, p, nearest, triangle);
     const bk_vec area = bk_vec_cross(bk_vec_sub(triangle[1].at, triangle[0].at),
@@ -177,7 +179,7 @@ BK_FUNCTION void bk_finish_depth(const bk_hull_pair *d, const bk_polytope *p, ui
 
 /// Goes on from bk_find_distance. Returns false if `most_vertices`, at least 4, were too few.
 BK_FUNCTION bool bk_find_depth(const bk_hull_pair *d, bk_polytope *p, uint32_t most_vertices,
-                               bk_separation *found) {
+                               bk_distance_bounds *found) {
     found->upper = BK_GJK_TOLERANCE;
     if (!bk_begin_polytope(d, p, found)) return true;
     for (;;) {

@@ -38,7 +38,7 @@ typedef struct {
     bk_vec normal;
     double lower, upper;
     bk_support triangle[3];
-} bk_separation;
+} bk_distance_bounds;
 
 BK_INLINE bk_vec bk_hull_arm(const bk_hull_pair *d, int side, uint32_t point) {
     return bk_rotate(d->hulls[side].placing.rotation,
@@ -93,7 +93,7 @@ BK_FUNCTION double bk_closest_shares(const bk_support *triangle, bk_vec target, 
 
 /// Takes the triangle if it is nearer to `target` than `*least`.
 BK_FUNCTION void bk_keep_nearer(const bk_support *triangle, bk_vec target, double *least,
-                                bk_separation *found) {
+                                bk_distance_bounds *found) {
     double shares[4];
     const double distance = bk_closest_shares(triangle, target, shares);
     if (!(distance < *least)) return;
@@ -109,7 +109,7 @@ BK_INLINE void bk_exchange_corner(const bk_support *triangle, int corner, bk_sup
 /// Returns false if the hulls touch or overlap. The simplex is always a triangle, perhaps a
 /// degenerate one. The next is the one whose direction clears all four points best: unlike its
 /// distance, that tells nearly equal triangles apart to first order.
-BK_FUNCTION bool bk_find_distance(const bk_hull_pair *d, bk_separation *found) {
+BK_FUNCTION bool bk_find_distance(const bk_hull_pair *d, bk_distance_bounds *found) {
     const double inverse = bk_inverse_length(bk_vec_scale(d->offset, d->scale));
     bk_vec direction =
         inverse > 0 ? bk_vec_scale(bk_vec_scale(d->offset, d->scale), inverse) : bk_vec_of(0, 0, 1);

@@ -235,7 +235,7 @@ Test(cgroup, limits_lower_a_contexts_defaults_and_never_raise_them) {
 }
 
 static bk_status detect_pile(bk_error *error) {
-    bk_step step;
+    bk_generated_step step;
     cr_assert_eq(bk_step_generate("pile", 500, &step, NULL), BK_OK);
     const bk_view start = bk_doubles(step.start, step.vertex_count, 0);
     bk_context *context = open_cpu(0);

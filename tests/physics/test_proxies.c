@@ -79,7 +79,7 @@ Test(proxies, a_hull_is_closed_and_has_every_point_below_every_face) {
             points[p] = seed % 2 ? bk_vec_unit((bk_vec){x.x, x.y, x.z}) : (bk_vec){x.x, x.y, x.z};
         }
         bk_arena arena = {0};
-        bk_hull hull;
+        bk_hull_mesh hull;
         cr_assert(bk_hull_of(points, POINTS, 0, &arena, &hull) && hull.count >= 4);
         bk_vec total = {0, 0, 0};
         double highest = 0;

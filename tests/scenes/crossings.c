@@ -47,7 +47,7 @@ static int by_low_x(const void *left, const void *right) {
     return (a->low[0] > b->low[0]) - (a->low[0] < b->low[0]);
 }
 
-size_t count_crossings(const bk_step *step, const double *positions) {
+size_t count_crossings(const bk_generated_step *step, const double *positions) {
     const size_t count = step->triangle_count;
     triangle *faces = malloc(count * sizeof *faces);
     cr_assert_not_null(faces);

@@ -7,7 +7,7 @@
 #include "host/tools/generators/scenes.h"
 
 /// Counts the pairs of a step's triangles that cross when its vertices are at `positions`.
-size_t count_crossings(const bk_step *step, const double *positions);
+size_t count_crossings(const bk_generated_step *step, const double *positions);
 
 /// Six times the signed volume of a tetrahedron.
 double orientation(const double *a, const double *b, const double *c, const double *d);

@@ -6,8 +6,8 @@
 #include <criterion/criterion.h>
 
 /// The step, or a failed test.
-static inline bk_step generate(const char *name, size_t triangles) {
-    bk_step step;
+static inline bk_generated_step generate(const char *name, size_t triangles) {
+    bk_generated_step step;
     bk_error error = {0};
     cr_assert_eq(bk_step_generate(name, triangles, &step, &error), BK_OK, "%s", error.message);
     return step;

@@ -16,7 +16,7 @@ Test(generate, lists_its_scenes) {
 Test(generate, makes_the_triangles_asked_for) {
     for (size_t scene = 0; bk_step_name(scene); scene++)
         for (size_t asked = BK_STEP_MIN_TRIANGLES; asked < 200000; asked += 1 + asked / 2) {
-            bk_step step = generate(bk_step_name(scene), asked);
+            bk_generated_step step = generate(bk_step_name(scene), asked);
             cr_expect_eq(step.triangle_count, asked - asked % 2);
             bk_step_free(&step);
             cr_expect(!step.start && !step.end && !step.triangles && !step.vertex_count);
@@ -24,7 +24,7 @@ Test(generate, makes_the_triangles_asked_for) {
 }
 
 static void expect_refusal(const char *name, size_t triangles, const char *cause) {
-    bk_step step;
+    bk_generated_step step;
     memset(&step, 0xff, sizeof step);
     bk_error error = {0};
     cr_assert_eq(bk_step_generate(name, triangles, &step, &error), BK_ERROR_INPUT);
@@ -71,7 +71,7 @@ Test(generate, gives_the_same_bytes_everywhere) {
     const uint64_t recorded[] = {0xcd15015c6c32dbcaU, 0x16fdd7517ec6569dU, 0xbd5a08cedb77f891U,
                                  0x4b2d0b66b5eb24b2U};
     for (size_t scene = 0; scene < sizeof recorded / sizeof recorded[0]; scene++) {
-        bk_step step = generate(bk_step_name(scene), 20000);
+        bk_generated_step step = generate(bk_step_name(scene), 20000);
         uint64_t hash = hash_doubles(0xcbf29ce484222325U, step.start, 3 * step.vertex_count);
         hash = hash_doubles(hash, step.end, 3 * step.vertex_count);
         for (size_t i = 0; i < 3 * step.triangle_count; i++)

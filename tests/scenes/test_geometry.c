@@ -7,26 +7,26 @@
 #include <stdbool.h>
 #include <stdlib.h>
 
-static void for_each_step(void (*check)(const char *name, bk_step *step)) {
+static void for_each_step(void (*check)(const char *name, bk_generated_step *step)) {
     for (size_t scene = 0; bk_step_name(scene); scene++)
         for (size_t triangles = BK_STEP_MIN_TRIANGLES; triangles < 30000;
              triangles += triangles / 3) {
-            bk_step step = generate(bk_step_name(scene), triangles);
+            bk_generated_step step = generate(bk_step_name(scene), triangles);
             check(bk_step_name(scene), &step);
             bk_step_free(&step);
         }
 }
 
-static bool is_at_rest(const bk_step *step) {
+static bool is_at_rest(const bk_generated_step *step) {
     return step->thickness > 0;
 }
 
 /// The vertex after a corner in its triangle.
-static uint32_t next_vertex(const bk_step *step, size_t corner) {
+static uint32_t next_vertex(const bk_generated_step *step, size_t corner) {
     return step->triangles[corner - corner % 3 + (corner + 1) % 3];
 }
 
-static void check_clean_start(const char *name, bk_step *step) {
+static void check_clean_start(const char *name, bk_generated_step *step) {
     cr_expect_eq(count_crossings(step, step->start), 0, "%s %zu", name, step->triangle_count);
     for (size_t i = 0; i < 3 * step->vertex_count; i++) {
         const volatile float rounded = (float)step->start[i]; // So that no optimiser skips it.
@@ -39,7 +39,7 @@ Test(geometry, the_start_is_clean_in_double_and_float) {
     for_each_step(check_clean_start);
 }
 
-static void check_tangled_end(const char *name, bk_step *step) {
+static void check_tangled_end(const char *name, bk_generated_step *step) {
     if (is_at_rest(step)) return;
     const double share = (double)count_crossings(step, step->end) / (double)step->triangle_count;
     cr_expect(share > 0.05 && share < 1, "%s %zu: %g", name, step->triangle_count, share);
@@ -49,7 +49,7 @@ Test(geometry, the_end_is_about_as_tangled_at_every_size) {
     for_each_step(check_tangled_end);
 }
 
-static void check_lengths(const char *name, bk_step *step) {
+static void check_lengths(const char *name, bk_generated_step *step) {
     const size_t corners = 3 * step->triangle_count;
     double edge = 0, shortest = INFINITY, motion = 0;
     for (size_t i = 0; i < corners; i++) {
@@ -74,7 +74,7 @@ static int ascending(const void *left, const void *right) {
     return (*a > *b) - (*a < *b);
 }
 
-static void check_topology(const char *name, bk_step *step) {
+static void check_topology(const char *name, bk_generated_step *step) {
     const size_t corners = 3 * step->triangle_count;
     uint64_t *edges = malloc(corners * sizeof *edges);
     cr_assert_not_null(edges);
@@ -103,7 +103,7 @@ Test(geometry, meshes_are_oriented_manifolds_and_the_ball_is_closed) {
 }
 
 Test(geometry, the_ball_is_rigid_and_faces_outward) {
-    bk_step step = generate("layers", 5000);
+    bk_generated_step step = generate("layers", 5000);
     cr_assert_gt(step.body_vertex_count, 4);
     const size_t first = step.vertex_count - step.body_vertex_count;
     const double *pole = step.start + 3 * first;
@@ -123,7 +123,7 @@ Test(geometry, the_ball_is_rigid_and_faces_outward) {
 }
 
 Test(geometry, the_stack_lies_a_thickness_apart_and_falls_onto_a_still_floor) {
-    bk_step step = generate("stack", 5000);
+    bk_generated_step step = generate("stack", 5000);
     cr_assert(step.thickness > 0 && step.body_vertex_count > 0);
     double level = 1;
     for (size_t v = 0; v < step.vertex_count - step.body_vertex_count; v++) {

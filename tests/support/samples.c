@@ -6,7 +6,7 @@
 #include <string.h>
 
 test_mesh *sample_generated(const char *name, size_t triangles) {
-    bk_step step;
+    bk_generated_step step;
     cr_assert_eq(bk_step_generate(name, triangles, &step, NULL), BK_OK, "no scene %s", name);
     test_mesh *mesh = mesh_create(step.vertex_count);
     mesh->vertex_count = step.vertex_count;

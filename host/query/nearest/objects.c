@@ -10,7 +10,7 @@ enum { SAMPLE_STRIDE = 61 };
 typedef struct {
     bk_find find;
     uint32_t asker;
-} approach;
+} closest_approach;
 
 typedef struct {
     bk_nearest *nearest;
@@ -21,7 +21,7 @@ typedef struct {
     double limit, *distances, *points;
     // For each object, against the present target.
     uint32_t *bounds;
-    approach *best;
+    closest_approach *best;
     // Where each object occurs in `pairs`, as linked lists of 1 + the place.
     size_t *first_mention, *next_mention;
 } object_survey;
@@ -70,15 +70,16 @@ static void ask(const object_survey *s, int kind, uint32_t stride) {
             bk_download(nearest->engine, &nearest->answers, length * sizeof *finds);
         for (uint32_t k = 0; finds && k < length; k++) {
             if (finds[k].primitive == BK_NONE) continue;
-            approach *best =
+            closest_approach *best =
                 &s->best[nearest->topology->objects[s->primitives[first + k].corner[0]]];
-            if (finds[k].distance < best->find.distance) *best = (approach){finds[k], first + k};
+            if (finds[k].distance < best->find.distance)
+                *best = (closest_approach){finds[k], first + k};
         }
     }
 }
 
 /// Writes the asker's closest point, and then the target's.
-static void find_ends(const object_survey *s, approach found, bk_vec *ends) {
+static void find_ends(const object_survey *s, closest_approach found, bk_vec *ends) {
     const bk_pair pair = {found.asker, found.find.primitive};
     const bool edges = s->primitives[pair.second].face == BK_NONE;
     const bk_quad quad = bk_vertices_of(s->primitives, pair, edges);
@@ -108,7 +109,7 @@ static void measure_target(const object_survey *s, uint32_t target) {
     ask(s, BK_EDGES, 1);
     for (size_t link = s->first_mention[target]; link; link = s->next_mention[link - 1]) {
         const size_t place = link - 1;
-        const approach found = s->best[s->pairs[place ^ 1]];
+        const closest_approach found = s->best[s->pairs[place ^ 1]];
         if (found.find.distance > s->limit || found.find.distance >= s->distances[place / 2])
             continue;
         s->distances[place / 2] = found.find.distance;

@@ -21,7 +21,7 @@ enum { BEHIND, BEFORE, NEITHER };
 typedef struct {
     uint32_t flood, side;
     double distance; ///< From the trace, along the way that the flood came.
-} visit;
+} flood_mark;
 
 typedef struct {
     bk_untangling *u;
@@ -29,7 +29,7 @@ typedef struct {
     bk_half *halves;
     uint32_t *parents;
     uint32_t *next_in_trace, *next_in_group;
-    visit *visits;
+    flood_mark *visits;
     uint32_t *cuts; ///< For each edge, the last flood that it stopped.
     uint32_t *queue, count, flood;
 } analysis;
@@ -74,10 +74,10 @@ static void join_traces(analysis *a) {
 }
 
 static void seed(analysis *a, uint32_t vertex, uint32_t side, double distance) {
-    visit *v = a->visits + vertex;
+    flood_mark *v = a->visits + vertex;
     if (v->flood != a->flood) a->queue[a->count++] = vertex;
     else if (v->distance <= distance) return;
-    *v = (visit){a->flood, side, distance};
+    *v = (flood_mark){a->flood, side, distance};
 }
 
 static void seed_half(analysis *a, uint32_t half) {

@@ -23,7 +23,7 @@ typedef struct {
 typedef BK_LIST(spring) spring_list;
 
 typedef struct {
-    bk_contacts contacts;
+    bk_contact_cache contacts;
     spring_list kept, now, spare; ///< The first two run beside the contacts' lists.
     bool *is_crossing;            ///< For each vertex.
 } springs;
@@ -53,7 +53,7 @@ static void swap(spring_list *a, spring_list *b) {
 
 /// Of the pair's vertices against being moved along its normal, inertia included, in the present
 /// system.
-static double material_stiffness(const bk_contact *c, const bk_world *world) {
+static double material_stiffness(const bk_sim_contact *c, const bk_world *world) {
     double softness = 0;
     for (int a = 0; a < 4; a++) {
         if (c->pair.v[a] >= world->body.free_count) continue;
@@ -65,7 +65,7 @@ static double material_stiffness(const bk_contact *c, const bk_world *world) {
 }
 
 /// A contact that takes over the load of those that slid off begins pressed, to bear it.
-static spring insert_spring(const bk_contact *c, const bk_world *world) {
+static spring insert_spring(const bk_sim_contact *c, const bk_world *world) {
     const double material = material_stiffness(c, world);
     const double stiffening =
         bk_clamp(c->push / (material * 2 * EASY_DEPTH * c->thickness), 1, MOST_STIFFENING);
@@ -75,10 +75,10 @@ static spring insert_spring(const bk_contact *c, const bk_world *world) {
 
 /// Makes `now` run beside the present contacts, each with its spring from `old` or a new one.
 static bool follow_contacts(springs *self, const spring_list *old, const bk_world *world) {
-    const bk_contact_list *list = &self->contacts.now;
+    const bk_sim_contact_list *list = &self->contacts.now;
     if (!BK_MAKE_ROOM(&self->spare, list->count)) return false;
     for (size_t k = 0, i = 0; k < list->count; k++) {
-        const bk_contact *c = &list->items[k];
+        const bk_sim_contact *c = &list->items[k];
         while (i < old->count && bk_compare_pairs(&old->items[i].pair, &c->pair) < 0) i++;
         const bool is_known =
             i < old->count && bk_compare_pairs(&old->items[i].pair, &c->pair) == 0;
@@ -91,7 +91,7 @@ static bool follow_contacts(springs *self, const spring_list *old, const bk_worl
 
 static bool couple_springs(springs *self, bk_world *world) {
     for (size_t k = 0; k < self->now.count; k++) {
-        bk_contact *c = &self->contacts.now.items[k];
+        bk_sim_contact *c = &self->contacts.now.items[k];
         const spring *s = &self->now.items[k];
         bk_renew_contact(c, world);
         const double depth = s->rest - bk_contact_gap(c, world->end);
@@ -109,7 +109,7 @@ static bool couple_springs(springs *self, bk_world *world) {
 static bool load_springs(springs *self, const bk_world *world) {
     bool is_consistent = true;
     for (size_t k = 0; k < self->now.count; k++) {
-        bk_contact *c = &self->contacts.now.items[k];
+        bk_sim_contact *c = &self->contacts.now.items[k];
         const double depth = self->now.items[k].rest - bk_contact_gap(c, world->end);
         const double inertia = c->mass / (world->duration * world->duration);
         bk_load_contact(c, world);
@@ -124,7 +124,7 @@ static bool load_springs(springs *self, const bk_world *world) {
 static bool stiffen(springs *self, const bk_world *world) {
     bool collides = false;
     for (size_t k = 0; k < self->now.count; k++) {
-        const bk_contact *c = &self->contacts.now.items[k];
+        const bk_sim_contact *c = &self->contacts.now.items[k];
         spring *s = &self->now.items[k];
         const double gap = bk_contact_gap(c, world->end), first = bk_contact_aim(c);
         bool is_hit = gap < bk_min(CORE * c->thickness, first - MOST_LOSS * fabs(first));
@@ -153,7 +153,7 @@ static bk_status mark_crossings(springs *self, const bk_world *world, bk_error *
 /// A spring lengthens with a gap that opens, and softens where it is hardly pressed.
 static void keep_house(springs *self, const bk_world *world) {
     for (size_t k = 0; k < self->now.count; k++) {
-        const bk_contact *c = &self->contacts.now.items[k];
+        const bk_sim_contact *c = &self->contacts.now.items[k];
         spring *s = &self->now.items[k];
         const double gap = bk_contact_gap(c, world->end);
         if (s->rest - gap < EASY_DEPTH * c->thickness)
@@ -229,7 +229,7 @@ static bk_status restore(const bk_world *world, void *own, const unsigned char *
     if (!BK_MAKE_ROOM(room, count)) return BK_NO_MEMORY(error, NULL);
     BK_TRY(bk_contacts_restore(&self->contacts, world, rest, (size_t)(end - rest), error));
     swap(&self->kept, room);
-    const bk_contact_list *kept = &self->contacts.kept;
+    const bk_sim_contact_list *kept = &self->contacts.kept;
     self->kept.count = count < kept->count ? count : kept->count;
     for (size_t k = 0; k < self->kept.count; k++) {
         const double length = bk_get_double(&bytes);

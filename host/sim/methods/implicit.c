@@ -12,7 +12,7 @@
 
 enum { MOST_ITERATIONS = 200 };
 
-void bk_renew_contact(bk_contact *c, const bk_world *world) {
+void bk_renew_contact(bk_sim_contact *c, const bk_world *world) {
     bk_approach pair = c->pair;
     // A pair that has crossed, or slid off its features, would push the wrong way.
     if (c->age == BK_CONTACT_SLID_OFF || bk_measure(&pair, world->end) < c->thickness / 2 ||
@@ -23,7 +23,7 @@ void bk_renew_contact(bk_contact *c, const bk_world *world) {
     c->drag = bk_vec_across(c->drag, pair.normal);
 }
 
-bool bk_hold_contact(bk_contact *c, bk_world *world, double push, double stiffness,
+bool bk_hold_contact(bk_sim_contact *c, bk_world *world, double push, double stiffness,
                      double most_drag) {
     const bk_vec normal = c->pair.normal;
     const bk_vec slip =
@@ -40,7 +40,7 @@ bool bk_hold_contact(bk_contact *c, bk_world *world, double push, double stiffne
     return bk_couple_contact(c, world);
 }
 
-void bk_load_contact(bk_contact *c, const bk_world *world) {
+void bk_load_contact(bk_sim_contact *c, const bk_world *world) {
     const bk_vec change = bk_weighted_sum(&c->pair, world->system.solution);
     c->push -= (c->along + c->across) * bk_vec_dot(c->pair.normal, change);
     c->drag = bk_vec_capped(bk_vec_step(c->drag, bk_vec_across(change, c->pair.normal), -c->across),

@@ -32,8 +32,8 @@ typedef struct {
 } limit_row;
 
 typedef struct {
-    bk_contacts contacts;     ///< Their pushes are the multipliers.
-    BK_LIST(membership) sets; ///< For each of the present contacts.
+    bk_contact_cache contacts; ///< Their pushes are the multipliers.
+    BK_LIST(membership) sets;  ///< For each of the present contacts.
     uint32_t limit_count;
     uint32_t *limited; ///< The springs that have a strain limit.
     limit_row *limits;
@@ -84,18 +84,18 @@ static bool exchange(membership *set, double multiplier, double stiffness, doubl
                           : -multiplier <= REGULARISATION * stiffness * tolerance;
 }
 
-static double depth_of(const bk_contact *c, const bk_world *world) {
+static double depth_of(const bk_sim_contact *c, const bk_world *world) {
     const double first = bk_contact_aim(c), wanted = (1 - GAP_TOLERANCE) * c->thickness;
     return first + REGAINED * bk_max(wanted - first, 0) - bk_contact_gap(c, world->end);
 }
 
 /// After the contacts have changed: those that push or are violated begin active.
 static bool sort_contacts(qp *self, const bk_world *world, bool *is_violated) {
-    const bk_contact_list *list = &self->contacts.now;
+    const bk_sim_contact_list *list = &self->contacts.now;
     if (!BK_MAKE_ROOM(&self->sets, list->count)) return false;
     *is_violated = false;
     for (size_t k = 0; k < list->count; k++) {
-        const bk_contact *c = &list->items[k];
+        const bk_sim_contact *c = &list->items[k];
         const double depth = depth_of(c, world);
         self->sets.items[k] = (membership){c->push > 0 || depth > 0, 0};
         *is_violated |= depth > GAP_TOLERANCE * c->thickness;
@@ -105,7 +105,7 @@ static bool sort_contacts(qp *self, const bk_world *world, bool *is_violated) {
 
 static bool constrain_contacts(qp *self, bk_world *world) {
     for (size_t k = 0; k < self->contacts.now.count; k++) {
-        bk_contact *c = &self->contacts.now.items[k];
+        bk_sim_contact *c = &self->contacts.now.items[k];
         if (!self->sets.items[k].is_active) {
             bk_loosen_contact(c);
             continue;
@@ -124,7 +124,7 @@ static bool constrain_contacts(qp *self, bk_world *world) {
 static bool exchange_contacts(qp *self, const bk_world *world) {
     bool is_optimal = true;
     for (size_t k = 0; k < self->contacts.now.count; k++) {
-        bk_contact *c = &self->contacts.now.items[k];
+        bk_sim_contact *c = &self->contacts.now.items[k];
         bk_load_contact(c, world);
         is_optimal &= exchange(&self->sets.items[k], c->push, c->along + c->across,
                                depth_of(c, world), GAP_TOLERANCE * c->thickness);

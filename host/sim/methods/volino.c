@@ -46,7 +46,7 @@ enum {
 };
 
 static bk_status create(bk_world *world, void **own, bk_error *error) {
-    *own = calloc(1, sizeof(bk_contacts));
+    *own = calloc(1, sizeof(bk_contact_cache));
     return *own ? bk_contacts_create(*own, world, error) : BK_NO_MEMORY(error, NULL);
 }
 
@@ -56,7 +56,7 @@ static void destroy(void *own) {
 }
 
 /// Far stiffer than this, a contact would only spoil the matrix's condition. Pinches get there.
-static double most_stiffness(const bk_contact *c, const bk_world *world, double inertia) {
+static double most_stiffness(const bk_sim_contact *c, const bk_world *world, double inertia) {
     if (c->is_tangled) return TANGLED_LOAD * inertia;
     double softness = 0;
     for (int a = 0; a < 4; a++) {
@@ -68,7 +68,7 @@ static double most_stiffness(const bk_contact *c, const bk_world *world, double 
     return bk_max(MOST_LOAD * inertia, MOST_GRIP / softness);
 }
 
-static double dent_of(const bk_contact *c, const bk_world *world) {
+static double dent_of(const bk_sim_contact *c, const bk_world *world) {
     double depth = 0;
     for (int a = 0; a < 4; a++) {
         const uint32_t v = c->pair.v[a];
@@ -85,7 +85,7 @@ typedef struct {
 
 /// A squeezed contact's force levels off, until its layers are pressed thin or for good if it
 /// dents.
-static pressure yield(const bk_contact *c, const bk_world *world, pressure firm, double gap) {
+static pressure yield(const bk_sim_contact *c, const bk_world *world, pressure firm, double gap) {
     const double sunk = bk_max(c->thickness - gap + dent_of(c, world), 0);
     const double most =
         c->strength * (c->is_crushing ? 1 : 0.25) * (1 + 2 * sunk / (sunk + c->thickness));
@@ -97,7 +97,7 @@ static pressure yield(const bk_contact *c, const bk_world *world, pressure firm,
 }
 
 /// How far a loaded contact opens in this step. The correction of position cannot lift a pile.
-static double recovery_of(const bk_contact *c, const bk_world *world) {
+static double recovery_of(const bk_sim_contact *c, const bk_world *world) {
     if (c->push == 0 || c->is_squeezed || c->is_tangled) return 0;
     const double fall =
         bk_vec_length(bk_vec_at(world->model->gravity)) * world->duration * world->duration;
@@ -106,7 +106,7 @@ static double recovery_of(const bk_contact *c, const bk_world *world) {
 }
 
 /// Replaces the contact's force by its value at `end`, and gives it the stiffness of that force.
-static void linearise_contact(bk_contact *c, const bk_world *world) {
+static void linearise_contact(bk_sim_contact *c, const bk_world *world) {
     const bk_vec normal = c->pair.normal, sum = bk_contact_span(c, world->end);
     const double depth = bk_contact_aim(c) + recovery_of(c, world) - bk_vec_dot(normal, sum);
     const double inertia = c->mass / (world->duration * world->duration),
@@ -138,29 +138,29 @@ static void linearise_contact(bk_contact *c, const bk_world *world) {
 }
 
 typedef struct {
-    bk_contact *contacts;
+    bk_sim_contact *contacts;
     const bk_world *world;
-} contact_job;
+} linearising_job;
 
 static void linearise_contacts(void *data, size_t begin, size_t end) {
-    const contact_job *job = data;
+    const linearising_job *job = data;
     for (size_t k = begin; k < end; k++) linearise_contact(&job->contacts[k], job->world);
 }
 
-static bool couple_contacts(bk_contact_list *list, bk_world *world) {
+static bool couple_contacts(bk_sim_contact_list *list, bk_world *world) {
     bk_context_parallel_for(world->context, list->count, 512, linearise_contacts,
-                            &(contact_job){list->items, world});
+                            &(linearising_job){list->items, world});
     for (size_t k = 0; k < list->count; k++)
         if (list->items[k].push != 0 && !bk_couple_contact(&list->items[k], world)) return false;
     return true;
 }
 
 /// Takes the forces that the solve found. Returns how many contacts pulled or were left too deep.
-static size_t update_forces(bk_contact_list *list, const bk_world *world) {
+static size_t update_forces(bk_sim_contact_list *list, const bk_world *world) {
     size_t unsettled = 0;
     double friction = 0, friction_error = 0;
     for (size_t k = 0; k < list->count; k++) {
-        bk_contact *c = &list->items[k];
+        bk_sim_contact *c = &list->items[k];
         double miss = bk_contact_aim(c) - bk_contact_gap(c, world->end);
         if (c->push > 0) {
             const bk_vec change = bk_weighted_sum(&c->pair, world->system.solution);
@@ -180,7 +180,7 @@ static size_t update_forces(bk_contact_list *list, const bk_world *world) {
 }
 
 /// Adds the contacts to the system, and solves. Returns false if memory ran out.
-static bool solve(bk_world *world, bk_contacts *contacts, bk_tolerance *tolerance) {
+static bool solve(bk_world *world, bk_contact_cache *contacts, bk_tolerance *tolerance) {
     bk_find_crushing(contacts, world);
     if (!couple_contacts(&contacts->now, world)) return false;
     bk_system_factor(&world->system);
@@ -192,7 +192,7 @@ static bool solve(bk_world *world, bk_contacts *contacts, bk_tolerance *toleranc
 }
 
 /// Later passes only mend contacts, and mostly move the cloth too little to change its stiffness.
-static bool is_matrix_fit(const bk_world *world, const bk_contact_list *list, int pass) {
+static bool is_matrix_fit(const bk_world *world, const bk_sim_contact_list *list, int pass) {
     if (pass <= FRESH_PASSES || world->is_unsettled || world->elements.spring_count) return false;
     for (size_t k = 0; world->model->motion_count > 0 && k < list->count; k++)
         if (list->items[k].is_squeezed) return false;
@@ -200,7 +200,7 @@ static bool is_matrix_fit(const bk_world *world, const bk_contact_list *list, in
 }
 
 static bk_status step(bk_world *world, void *own, bk_error *error) {
-    bk_contacts *contacts = own;
+    bk_contact_cache *contacts = own;
     const int most_passes = world->elements.spring_count ? SPRING_PASSES : CLOTH_PASSES;
     const uint32_t iterations_before = world->report->iterations;
     BK_TRY(bk_contacts_carry(contacts, world, error));

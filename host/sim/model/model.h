@@ -18,11 +18,11 @@ typedef enum bk_sim_response {
 } bk_sim_response;
 
 /// Where an obstacle's contacts come from.
-typedef enum bk_sim_contacts {
+typedef enum bk_sim_contact_source {
     BK_SIM_CONTACTS_MESH,
     BK_SIM_CONTACTS_FIELD,
     BK_SIM_CONTACTS_HULL,
-} bk_sim_contacts;
+} bk_sim_contact_source;
 
 /// The numbers that a scene file may give an object; material.c names them and has their defaults.
 typedef struct bk_sim_material {
@@ -43,7 +43,7 @@ typedef struct bk_sim_object {
     bk_sim_kind kind;
     bk_sim_material material;
     bool self_collision;
-    bk_sim_contacts contacts;
+    bk_sim_contact_source contacts;
     double tolerance; ///< Of its field; 0: the stepper's choice.
     uint32_t first_vertex, vertex_count;
     uint32_t first_triangle, triangle_count;

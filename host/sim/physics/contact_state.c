@@ -4,13 +4,13 @@
 
 enum { NUMBERS = 11, CONTACT_BYTES = 5 * sizeof(uint32_t) + NUMBERS * sizeof(double) };
 
-size_t bk_contacts_state_size(const bk_contacts *contacts) {
+size_t bk_contacts_state_size(const bk_contact_cache *contacts) {
     return contacts->kept.count * CONTACT_BYTES;
 }
 
-void bk_contacts_save(const bk_contacts *contacts, unsigned char *bytes) {
+void bk_contacts_save(const bk_contact_cache *contacts, unsigned char *bytes) {
     for (size_t k = 0; k < contacts->kept.count; k++) {
-        const bk_contact *c = &contacts->kept.items[k];
+        const bk_sim_contact *c = &contacts->kept.items[k];
         for (int a = 0; a < 4; a++) bk_put_u32(&bytes, c->pair.v[a]);
         bk_put_u32(&bytes, c->pair.face);
         for (int a = 0; a < 4; a++) bk_put_double(&bytes, c->pair.weights[a]);
@@ -28,7 +28,7 @@ static bool fits(const bk_world *world, const unsigned char *bytes) {
            bk_skip_finite(&bytes, NUMBERS);
 }
 
-bk_status bk_contacts_restore(bk_contacts *contacts, const bk_world *world,
+bk_status bk_contacts_restore(bk_contact_cache *contacts, const bk_world *world,
                               const unsigned char *bytes, size_t size, bk_error *error) {
     if (size % CONTACT_BYTES != 0)
         return BK_BAD_INPUT(error, NULL, "the saved state ends within a contact");
@@ -42,7 +42,7 @@ bk_status bk_contacts_restore(bk_contacts *contacts, const bk_world *world,
     if (!BK_MAKE_ROOM(&contacts->kept, count)) return BK_NO_MEMORY(error, NULL);
     contacts->kept.count = count;
     for (size_t k = 0; k < count; k++) {
-        bk_contact *c = &contacts->kept.items[k];
+        bk_sim_contact *c = &contacts->kept.items[k];
         for (int a = 0; a < 4; a++) c->pair.v[a] = bk_get_u32(&bytes);
         c->pair.face = bk_get_u32(&bytes);
         for (int a = 0; a < 4; a++) c->pair.weights[a] = bk_get_double(&bytes);

@@ -12,21 +12,21 @@
 
 enum { GRAIN = 512 };
 
-bk_status bk_contacts_create(bk_contacts *contacts, bk_world *world, bk_error *error) {
-    *contacts = (bk_contacts){.bequests = NULL};
+bk_status bk_contacts_create(bk_contact_cache *contacts, bk_world *world, bk_error *error) {
+    *contacts = (bk_contact_cache){.bequests = NULL};
     BK_TAKE(&world->arena, contacts->bequests, world->body.count);
     BK_TAKE(&world->arena, contacts->pressures, world->body.count);
     return world->arena.has_failed ? BK_NO_MEMORY(error, NULL) : BK_OK;
 }
 
-void bk_contacts_destroy(bk_contacts *contacts) {
+void bk_contacts_destroy(bk_contact_cache *contacts) {
     free(contacts->kept.items);
     free(contacts->now.items);
     free(contacts->found.items);
 }
 
-void bk_contacts_accept(bk_contacts *contacts) {
-    const bk_contact_list spare = contacts->kept;
+void bk_contacts_accept(bk_contact_cache *contacts) {
+    const bk_sim_contact_list spare = contacts->kept;
     contacts->kept = contacts->now;
     contacts->now = spare;
 }
@@ -49,7 +49,7 @@ static bool holds_in_tangle(const bk_approach *pair, const bk_world *world) {
                       pair->normal) > 0;
 }
 
-void bk_contact_describe(bk_contact *c, const bk_world *world) {
+void bk_contact_describe(bk_sim_contact *c, const bk_world *world) {
     const bk_body *body = &world->body;
     const uint32_t *v = c->pair.v;
     const int split = c->pair.face == BK_NONE ? 2 : 1;
@@ -77,18 +77,18 @@ void bk_contact_describe(bk_contact *c, const bk_world *world) {
 
 typedef struct {
     const bk_world *world;
-    const bk_contact_list *from;
-    bk_contact *to;
+    const bk_sim_contact_list *from;
+    bk_sim_contact *to;
     const bk_result *hits;
-} contact_job;
+} measuring_job;
 
 static void measure_again(void *data, size_t begin, size_t end) {
-    const contact_job *job = data;
+    const measuring_job *job = data;
     const bk_world *world = job->world;
     for (size_t k = begin; k < end; k++) {
-        const bk_contact *old = &job->from->items[k];
-        bk_contact *c = &job->to[k];
-        *c = (bk_contact){old->pair, BK_CONTACT_KEPT, .push = old->push, .drag = old->drag};
+        const bk_sim_contact *old = &job->from->items[k];
+        bk_sim_contact *c = &job->to[k];
+        *c = (bk_sim_contact){old->pair, BK_CONTACT_KEPT, .push = old->push, .drag = old->drag};
         if (bk_is_probed(world, &c->pair)) continue;
         const double distance = bk_measure(&c->pair, world->start);
         bk_contact_describe(c, world);
@@ -96,17 +96,18 @@ static void measure_again(void *data, size_t begin, size_t end) {
         else if (distance > BK_CONTACT_REACH * c->thickness ||
                  !bk_is_facing(&world->body, &c->pair,
                                (bk_moment){world->start, world->start, 0})) {
-            *c = (bk_contact){old->pair, BK_CONTACT_SLID_OFF, .push = old->push, .drag = old->drag};
+            *c = (bk_sim_contact){old->pair, BK_CONTACT_SLID_OFF, .push = old->push,
+                                  .drag = old->drag};
             if (c->push > 0) bk_contact_describe(c, world);
         }
     }
 }
 
-bk_status bk_contacts_carry(bk_contacts *contacts, const bk_world *world, bk_error *error) {
-    bk_contact_list *now = &contacts->now;
+bk_status bk_contacts_carry(bk_contact_cache *contacts, const bk_world *world, bk_error *error) {
+    bk_sim_contact_list *now = &contacts->now;
     if (!BK_MAKE_ROOM(now, contacts->kept.count)) return BK_NO_MEMORY(error, NULL);
     bk_context_parallel_for(world->context, contacts->kept.count, GRAIN, measure_again,
-                            &(contact_job){world, &contacts->kept, now->items, NULL});
+                            &(measuring_job){world, &contacts->kept, now->items, NULL});
     now->count = contacts->kept.count;
     BK_TRY(bk_probes_carry(now, world, error));
     now->count = 0;
@@ -124,7 +125,7 @@ int bk_compare_pairs(const bk_approach *a, const bk_approach *b) {
 }
 
 static void examine_hits(void *data, size_t begin, size_t end) {
-    const contact_job *job = data;
+    const measuring_job *job = data;
     const bk_world *world = job->world;
     const uint32_t *vertices = bk_result_vertices(job->hits), *faces = bk_result_faces(job->hits);
     const double *times = bk_result_times(job->hits), *weights = bk_result_weights(job->hits),
@@ -137,11 +138,11 @@ static void examine_hits(void *data, size_t begin, size_t end) {
             pair.v[c] = world->near_part.vertices[vertices[4 * k + c]];
             pair.weights[c] = weights[4 * k + c];
         }
-        bk_contact *c = &job->to[k];
+        bk_sim_contact *c = &job->to[k];
         c->mass = 0;
         if (!bk_is_facing(&world->body, &pair, (bk_moment){world->start, world->end, times[k]}))
             continue;
-        *c = (bk_contact){.pair = pair, .age = BK_CONTACT_NEW};
+        *c = (bk_sim_contact){.pair = pair, .age = BK_CONTACT_NEW};
         bk_contact_describe(c, world);
         const double first = bk_vec_dot(pair.normal, c->start);
         const double gap = first + times[k] * (bk_contact_gap(c, world->end) - first);
@@ -150,12 +151,12 @@ static void examine_hits(void *data, size_t begin, size_t end) {
     }
 }
 
-static void bequeath(bk_contacts *contacts, const bk_world *world) {
+static void bequeath(bk_contact_cache *contacts, const bk_world *world) {
     bk_bequest *bequests = contacts->bequests;
-    const bk_contact_list *now = &contacts->now;
+    const bk_sim_contact_list *now = &contacts->now;
     for (uint32_t v = 0; v < world->body.count; v++) bequests[v] = (bk_bequest){{0, 0, 0}, 0};
     for (size_t k = 0; k < now->count; k++) {
-        const bk_contact *c = &now->items[k];
+        const bk_sim_contact *c = &now->items[k];
         if (c->age != BK_CONTACT_SLID_OFF) continue;
         const bk_vec force = bk_vec_step(c->drag, c->pair.normal, c->push);
         for (int a = 0; a < 4; a++)
@@ -165,7 +166,7 @@ static void bequeath(bk_contacts *contacts, const bk_world *world) {
 }
 
 /// The mean of what the vertices of each side have lost, if the two sides agree.
-static void inherit(bk_contact *c, const bk_bequest *bequests, const bk_body *body) {
+static void inherit(bk_sim_contact *c, const bk_bequest *bequests, const bk_body *body) {
     bk_vec force = {0, 0, 0};
     double weight = 0;
     for (int a = 0; a < 4; a++) {
@@ -181,8 +182,8 @@ static void inherit(bk_contact *c, const bk_bequest *bequests, const bk_body *bo
 }
 
 /// Leaves in `found` the pairs that `now` lacks, and takes those that slid off out of `now`.
-static void keep_news(bk_contacts *contacts) {
-    bk_contact_list *now = &contacts->now, *found = &contacts->found;
+static void keep_news(bk_contact_cache *contacts) {
+    bk_sim_contact_list *now = &contacts->now, *found = &contacts->found;
     size_t staying = 0, news = 0;
     for (size_t k = 0; k < now->count; k++) {
         if (now->items[k].age == BK_CONTACT_SLID_OFF) continue;
@@ -191,7 +192,7 @@ static void keep_news(bk_contacts *contacts) {
     }
     now->count = staying;
     for (size_t k = 0, old = 0; k < found->count; k++) {
-        const bk_contact *c = &found->items[k];
+        const bk_sim_contact *c = &found->items[k];
         if (c->mass == 0) continue;
         while (old < staying && bk_compare_pairs(&now->items[old].pair, &c->pair) < 0) old++;
         if (old == staying || bk_compare_pairs(&now->items[old].pair, &c->pair) > 0)
@@ -200,11 +201,11 @@ static void keep_news(bk_contacts *contacts) {
     found->count = news;
 }
 
-static void merge(bk_contact_list *now, const bk_contact_list *found) {
+static void merge(bk_sim_contact_list *now, const bk_sim_contact_list *found) {
     size_t old = now->count, news = found->count;
     now->count += news;
     while (news > 0) {
-        bk_contact *last = &now->items[old + news - 1];
+        bk_sim_contact *last = &now->items[old + news - 1];
         if (old > 0 &&
             bk_compare_pairs(&now->items[old - 1].pair, &found->items[news - 1].pair) > 0)
             *last = now->items[--old];
@@ -212,17 +213,17 @@ static void merge(bk_contact_list *now, const bk_contact_list *found) {
     }
 }
 
-bk_status bk_contacts_search(bk_contacts *contacts, const bk_world *world, size_t *deep,
+bk_status bk_contacts_search(bk_contact_cache *contacts, const bk_world *world, size_t *deep,
                              bk_error *error) {
     BK_TRY(bk_world_find_near(world, error));
     const bk_result *hits = bk_scene_result(world->near);
     bk_world_count_time(world, hits);
-    bk_contact_list *found = &contacts->found;
+    bk_sim_contact_list *found = &contacts->found;
     const size_t count = bk_result_count(hits, BK_COUNT_PAIRS);
     if (!BK_MAKE_ROOM(found, count)) return BK_NO_MEMORY(error, NULL);
     found->count = count;
     bk_context_parallel_for(world->context, count, GRAIN, examine_hits,
-                            &(contact_job){world, NULL, found->items, hits});
+                            &(measuring_job){world, NULL, found->items, hits});
     BK_TRY(bk_probes_search(found, world, error));
     bequeath(contacts, world);
     keep_news(contacts);
@@ -235,7 +236,7 @@ bk_status bk_contacts_search(bk_contacts *contacts, const bk_world *world, size_
             contacts->bequests[found->items[k].pair.v[a]].shares +=
                 fabs(found->items[k].pair.weights[a]);
     for (size_t k = 0; k < found->count; k++) {
-        bk_contact *c = &found->items[k];
+        bk_sim_contact *c = &found->items[k];
         inherit(c, contacts->bequests, &world->body);
         *deep += bk_contact_gap(c, world->end) < bk_contact_aim(c) - c->thickness / 2;
     }

@@ -13,7 +13,7 @@
 enum { PRESS_SWEEPS = 3, SPEED_SWEEPS = 24, POSITION_SWEEPS = 4 };
 
 /// Returns by how much the gap was short.
-static double open_to(const bk_contact *c, double gap, const bk_body *body, bk_vec *x) {
+static double open_to(const bk_sim_contact *c, double gap, const bk_body *body, bk_vec *x) {
     const double lack = c->is_tangled ? 0 : gap - bk_contact_gap(c, x);
     for (int a = 0; lack > 0 && a < 4; a++) {
         const uint32_t v = c->pair.v[a];
@@ -25,7 +25,7 @@ static double open_to(const bk_contact *c, double gap, const bk_body *body, bk_v
 }
 
 /// The same by moving the obstacle.
-static double dent_to(const bk_contact *c, double gap, bk_world *world) {
+static double dent_to(const bk_sim_contact *c, double gap, bk_world *world) {
     const double lack = gap - bk_contact_gap(c, world->end);
     if (lack <= 0) return lack;
     // Whole faces retreat, since a dent that deepens one corner at a time gets spiky.
@@ -38,12 +38,12 @@ static double dent_to(const bk_contact *c, double gap, bk_world *world) {
 
 /// No obstacle gives way while the layers under it have room left. Each push is within the
 /// thickness, so that a true pinch does not squirt the cloth out.
-static void press_layers(const bk_contact_list *list, bk_world *world) {
+static void press_layers(const bk_sim_contact_list *list, bk_world *world) {
     bool has_crushing = true;
     for (int sweep = 0; has_crushing && sweep < PRESS_SWEEPS; sweep++) {
         has_crushing = false;
         for (size_t k = 0; k < list->count; k++) {
-            const bk_contact *c = &list->items[k];
+            const bk_sim_contact *c = &list->items[k];
             if (!c->is_squeezed) continue;
             const double gap = BK_SQUEEZED_GAP * c->thickness;
             if (c->is_crushing && bk_contact_gap(c, world->end) < -c->thickness / 2) continue;
@@ -52,13 +52,13 @@ static void press_layers(const bk_contact_list *list, bk_world *world) {
     }
 }
 
-void bk_correct_speeds(const bk_contact_list *list, bk_world *world) {
+void bk_correct_speeds(const bk_sim_contact_list *list, bk_world *world) {
     press_layers(list, world);
     bool is_done = false;
     for (int sweep = 0; !is_done && sweep < SPEED_SWEEPS; sweep++) {
         is_done = true;
         for (size_t k = 0; k < list->count; k++) {
-            const bk_contact *c = &list->items[k];
+            const bk_sim_contact *c = &list->items[k];
             const double aim = bk_contact_aim(c), least = aim - SPEED_SLACK * fabs(aim);
             const double lack = c->is_crushing ? dent_to(c, BK_SQUEEZED_GAP * c->thickness, world)
                                                : open_to(c, least, &world->body, world->end);
@@ -68,12 +68,12 @@ void bk_correct_speeds(const bk_contact_list *list, bk_world *world) {
     bk_world_derive_velocity(world);
 }
 
-void bk_correct_positions(const bk_contact_list *list, bk_world *world) {
+void bk_correct_positions(const bk_sim_contact_list *list, bk_world *world) {
     bool is_done = false;
     for (int sweep = 0; !is_done && sweep < POSITION_SWEEPS; sweep++) {
         is_done = true;
         for (size_t k = 0; k < list->count; k++) {
-            const bk_contact *c = &list->items[k];
+            const bk_sim_contact *c = &list->items[k];
             if (c->is_crushing) continue;
             // Lifting a heavy load by position would pump energy into the pile above.
             const double load =

@@ -11,15 +11,15 @@
 enum { MOST_LAYERS = 32 };
 
 /// The contact's normal as one of its vertices feels it.
-static bk_vec push_on(const bk_contact *c, int corner) {
+static bk_vec push_on(const bk_sim_contact *c, int corner) {
     return bk_vec_scale(c->pair.normal, corner < (c->pair.face == BK_NONE ? 2 : 1) ? 1 : -1);
 }
 
-static bool is_loaded(const bk_contact *c, const bk_world *world) {
+static bool is_loaded(const bk_sim_contact *c, const bk_world *world) {
     return c->push > 0 || bk_contact_gap(c, world->end) < bk_contact_aim(c);
 }
 
-static uint32_t obstacle_of(const bk_contact *c, const bk_world *world) {
+static uint32_t obstacle_of(const bk_sim_contact *c, const bk_world *world) {
     for (int a = 0; a < 4; a += 3)
         if (c->pair.v[a] >= world->body.free_count && bk_is_obstacle(world, c->pair.v[a]))
             return world->body.objects[c->pair.v[a]];
@@ -27,7 +27,7 @@ static uint32_t obstacle_of(const bk_contact *c, const bk_world *world) {
 }
 
 /// The contact's point on its obstacle.
-static bk_vec point_of(const bk_contact *c, const bk_world *world, const bk_vec *x) {
+static bk_vec point_of(const bk_sim_contact *c, const bk_world *world, const bk_vec *x) {
     bk_vec point = {0, 0, 0};
     for (int a = 0; a < 4; a++)
         if (bk_is_obstacle(world, c->pair.v[a]))
@@ -36,7 +36,7 @@ static bk_vec point_of(const bk_contact *c, const bk_world *world, const bk_vec 
 }
 
 /// Returns whether that is news.
-static bool press(bk_pressure *pressure, bk_vec push, const bk_contact *source) {
+static bool press(bk_pressure *pressure, bk_vec push, const bk_sim_contact *source) {
     if (pressure->count == 2 ||
         (pressure->count == 1 && bk_vec_dot(pressure->pushes[0], push) > -OPPOSED))
         return false;
@@ -46,12 +46,12 @@ static bool press(bk_pressure *pressure, bk_vec push, const bk_contact *source) 
 }
 
 /// Passes on to each side of the contact what presses the other side against it.
-static bool transmit(const bk_contact *c, bk_pressure *pressures, const bk_world *world) {
+static bool transmit(const bk_sim_contact *c, bk_pressure *pressures, const bk_world *world) {
     bool has_spread = false;
     for (int from = 0; from < 4; from++) {
         const bk_pressure *pressure = &pressures[c->pair.v[from]];
         const bk_vec onward = bk_vec_scale(push_on(c, from), -1);
-        const bk_contact *source = bk_is_obstacle(world, c->pair.v[from]) ? c : NULL;
+        const bk_sim_contact *source = bk_is_obstacle(world, c->pair.v[from]) ? c : NULL;
         for (uint32_t k = 0; k < pressure->count; k++)
             if (bk_vec_dot(pressure->pushes[k], onward) > OPPOSED) source = pressure->sources[k];
         if (!source || fabs(c->pair.weights[from]) < LEAST_WEIGHT) continue;
@@ -79,7 +79,7 @@ static bool is_closing(const bk_pressure *p, const bk_world *world) {
                CLOSING * bk_vec_length(travel);
 }
 
-static void judge(bk_contact *c, const bk_pressure *pressures, const bk_world *world) {
+static void judge(bk_sim_contact *c, const bk_pressure *pressures, const bk_world *world) {
     const double *edges = world->body.mean_edges;
     const uint32_t own = obstacle_of(c, world);
     for (int a = 0; a < 4; a++) {
@@ -96,11 +96,11 @@ static void judge(bk_contact *c, const bk_pressure *pressures, const bk_world *w
 }
 
 /// Whether obstacles push hard, and both ways along some axis.
-static bool may_be_squeezed(const bk_contact_list *list, const bk_world *world) {
+static bool may_be_squeezed(const bk_sim_contact_list *list, const bk_world *world) {
     bool is_strained = bk_is_dented(world, world->start, world->given);
     bk_vec least = {0, 0, 0}, most = {0, 0, 0};
     for (size_t k = 0; k < list->count; k++) {
-        const bk_contact *c = &list->items[k];
+        const bk_sim_contact *c = &list->items[k];
         if (obstacle_of(c, world) == BK_NONE || !is_loaded(c, world)) continue;
         is_strained |= c->push > c->strength / 4;
         const bk_vec push = push_on(c, bk_is_obstacle(world, c->pair.v[0]) ? 3 : 0);
@@ -110,8 +110,8 @@ static bool may_be_squeezed(const bk_contact_list *list, const bk_world *world) 
     return is_strained && bk_vec_dot(least, most) < -OPPOSED;
 }
 
-void bk_find_crushing(bk_contacts *contacts, const bk_world *world) {
-    const bk_contact_list *list = &contacts->now;
+void bk_find_crushing(bk_contact_cache *contacts, const bk_world *world) {
+    const bk_sim_contact_list *list = &contacts->now;
     if (!world->may_dent || world->model->motion_count == 0 || !may_be_squeezed(list, world))
         return;
     for (uint32_t v = 0; v < world->body.count; v++) contacts->pressures[v].count = 0;

@@ -24,13 +24,13 @@ typedef struct {
 } leaf;
 
 typedef struct {
-    bk_elements *out;
+    bk_sim_elements *out;
     const bk_sim_model *model;
     const bk_body *body;
     side *sides;
     size_t side_count;
     leaf *leaves; ///< By the sides' places.
-} builder;
+} element_builder;
 
 static int compare_sides(const void *first, const void *second) {
     const side *a = first, *b = second;
@@ -41,11 +41,11 @@ static int compare_sides(const void *first, const void *second) {
     return 0;
 }
 
-static bk_vec rest_edge(const builder *b, uint32_t from, uint32_t to) {
+static bk_vec rest_edge(const element_builder *b, uint32_t from, uint32_t to) {
     return bk_vec_sub(bk_vec_at(b->model->rest[to]), bk_vec_at(b->model->rest[from]));
 }
 
-static void add_side(builder *b, uint32_t object, uint32_t from, uint32_t to, uint32_t wing,
+static void add_side(element_builder *b, uint32_t object, uint32_t from, uint32_t to, uint32_t wing,
                      uint32_t place, bool is_sliver) {
     const uint32_t *number = b->body->of_model;
     if (number[from] != number[to] && bk_vec_square(rest_edge(b, from, to)) > 0)
@@ -54,7 +54,7 @@ static void add_side(builder *b, uint32_t object, uint32_t from, uint32_t to, ui
 }
 
 /// Adds a spring where the edge needs one: to bear its load, or to limit its strain.
-static void add_spring(builder *b, const side *edge, double stiffness, bool bears_load) {
+static void add_spring(element_builder *b, const side *edge, double stiffness, bool bears_load) {
     const bk_sim_object *object = &b->model->objects[edge->object];
     const bk_sim_material *material = &object->material;
     const double length = bk_vec_length(rest_edge(b, edge->sources[0], edge->sources[1]));
@@ -78,7 +78,7 @@ static bk_vec shortest_of(const bk_vec *sides) {
 }
 
 /// The object's first face sets `grain`, and every face takes its warp from that.
-static void add_face(builder *b, uint32_t object, const uint32_t *corners, bk_vec *grain) {
+static void add_face(element_builder *b, uint32_t object, const uint32_t *corners, bk_vec *grain) {
     const uint32_t *number = b->body->of_model;
     bk_vec opposite[3];
     double longest = 0;
@@ -116,7 +116,7 @@ static void add_face(builder *b, uint32_t object, const uint32_t *corners, bk_ve
     }
 }
 
-static void add_hinge(builder *b, const side *one, const side *other) {
+static void add_hinge(element_builder *b, const side *one, const side *other) {
     const bk_sim_material *material = &b->model->objects[one->object].material;
     if (material->bending == 0 || one->key[2] == other->key[2]) return;
     const bk_vec edge = rest_edge(b, one->sources[0], one->sources[1]);
@@ -165,7 +165,7 @@ static void couple_hinges(bk_hinge *hinges, const leaf *leaves) {
 }
 
 /// Where more than two faces share an edge, each is hinged to the next.
-static void join_faces(builder *b) {
+static void join_faces(element_builder *b) {
     qsort(b->sides, b->side_count, sizeof *b->sides, compare_sides);
     const side *end = b->sides + b->side_count;
     for (const side *first = b->sides, *s = first; first < end; first = s) {
@@ -179,7 +179,7 @@ static void join_faces(builder *b) {
     }
 }
 
-static void add_joint(builder *b, const side *one, const side *other) {
+static void add_joint(element_builder *b, const side *one, const side *other) {
     const bk_sim_object *object = &b->model->objects[one->object];
     if (object->kind != BK_SIM_ROD || object->material.bending == 0) return;
     const bk_vec back = rest_edge(b, one->sources[0], one->sources[1]),
@@ -194,7 +194,7 @@ static void add_joint(builder *b, const side *one, const side *other) {
 }
 
 /// At a junction, each edge has a joint with each of the next two.
-static void join_edges(builder *b) {
+static void join_edges(element_builder *b) {
     qsort(b->sides, b->side_count, sizeof *b->sides, compare_sides);
     size_t count = 0;
     for (size_t k = 0; k < b->side_count; k++)
@@ -214,7 +214,7 @@ static void join_edges(builder *b) {
 }
 
 /// How stiffly the material holds a vertex to its neighbours, in N/m.
-static double grip_of(const builder *b, uint32_t v) {
+static double grip_of(const element_builder *b, uint32_t v) {
     const bk_body *body = b->body;
     if (v >= body->free_count) return INFINITY;
     const bk_sim_object *object = &b->model->objects[body->objects[v]];
@@ -227,7 +227,7 @@ static double grip_of(const builder *b, uint32_t v) {
     return object->material.stretch / length;
 }
 
-static void add_seam(builder *b, const bk_sim_seam *seam) {
+static void add_seam(element_builder *b, const bk_sim_seam *seam) {
     const bk_body *body = b->body;
     const uint32_t from = body->of_model[seam->vertices[0]], to = body->of_model[seam->vertices[1]];
     if (from == to || (from >= body->free_count && to >= body->free_count)) return;
@@ -240,7 +240,7 @@ static void add_seam(builder *b, const bk_sim_seam *seam) {
         .limit_stiffness = bk_min(grip_of(b, from), grip_of(b, to))};
 }
 
-static void add_all(builder *b) {
+static void add_all(element_builder *b) {
     const bk_sim_model *model = b->model;
     for (uint32_t o = 0; o < model->object_count; o++) {
         const bk_sim_object *object = &model->objects[o];
@@ -263,7 +263,7 @@ static void add_all(builder *b) {
     for (uint32_t s = 0; s < model->seam_count; s++) add_seam(b, &model->seams[s]);
 }
 
-bool bk_elements_build(bk_elements *elements, bk_arena *arena, const bk_sim_model *model,
+bool bk_elements_build(bk_sim_elements *elements, bk_arena *arena, const bk_sim_model *model,
                        const bk_body *body) {
     size_t faces = 0, edges = 0;
     for (uint32_t o = 0; o < model->object_count; o++) {
@@ -271,9 +271,9 @@ bool bk_elements_build(bk_elements *elements, bk_arena *arena, const bk_sim_mode
         faces += model->objects[o].triangle_count;
         edges += model->objects[o].edge_count;
     }
-    builder b = {elements, model,
-                 body,     calloc(3 * faces + 2 * edges + 1, sizeof(side)),
-                 0,        calloc(3 * faces + 1, sizeof(leaf))};
+    element_builder b = {elements, model,
+                         body,     calloc(3 * faces + 2 * edges + 1, sizeof(side)),
+                         0,        calloc(3 * faces + 1, sizeof(leaf))};
     BK_TAKE(arena, elements->membranes, faces);
     BK_TAKE(arena, elements->hinges, 3 * faces);
     BK_TAKE(arena, elements->springs, 3 * faces + edges + model->seam_count);

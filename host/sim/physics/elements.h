@@ -50,10 +50,10 @@ typedef struct {
     bk_spring *springs;
     bk_joint *joints;
     uint32_t membrane_count, hinge_count, spring_count, joint_count;
-} bk_elements;
+} bk_sim_elements;
 
 /// The arena owns the arrays. Returns false if memory ran out.
-bool bk_elements_build(bk_elements *elements, bk_arena *arena, const bk_sim_model *model,
+bool bk_elements_build(bk_sim_elements *elements, bk_arena *arena, const bk_sim_model *model,
                        const bk_body *body);
 
 /// 4 tan(angle / 4) between two faces, from their normals and their unit edge. It is within 2% of

@@ -9,14 +9,14 @@
 #define HAND_SPEED 4 ///< m/s, which bounds the hand's pull.
 
 typedef struct {
-    const bk_entry *next, *end;
+    const bk_block_entry *next, *end;
     uint32_t element;
-} visit;
+} element_entries;
 
-static visit visit_of(const bk_stencil *stencil, uint32_t k) {
+static element_entries entries_of(const bk_stencil *stencil, uint32_t k) {
     const bk_link *links = stencil->elements.items;
-    return (visit){stencil->entries + (k ? links[k - 1].second : 0),
-                   stencil->entries + links[k].second, links[k].first};
+    return (element_entries){stencil->entries + (k ? links[k - 1].second : 0),
+                             stencil->entries + links[k].second, links[k].first};
 }
 
 static void pull(const bk_world *world, uint32_t vertex, bk_vec direction, double force) {
@@ -74,7 +74,7 @@ static stress tensile_part(stress s) {
     return (stress){share * (radius + half), share * (radius - half), share * s.both};
 }
 
-static void add_membrane(const bk_world *world, visit at) {
+static void add_membrane(const bk_world *world, element_entries at) {
     const bk_membrane *m = &world->elements.membranes[at.element];
     const double h = world->duration, viscosity = m->damping / h;
     const bk_vec warp = blend(world->end, m->v, m->warp), weft = blend(world->end, m->v, m->weft);
@@ -101,7 +101,7 @@ static void add_membrane(const bk_world *world, visit at) {
         bk_max(material->drag - material->skin_drag, 0) * material->density * m->area / 3;
     const bk_vec normal = bk_vec_scale(bk_vec_cross(warp, weft), per_warp * per_weft);
 
-    for (const bk_entry *e = at.next; e < at.end; e++) {
+    for (const bk_block_entry *e = at.next; e < at.end; e++) {
         const double ua = m->warp[e->row], va = m->weft[e->row];
         const double ub = m->warp[e->column], vb = m->weft[e->column];
         bk_mat block = world->system.blocks[e->slot];
@@ -161,7 +161,7 @@ static double partners_torque(const bk_world *world, const bk_hinge *hinge) {
     return torque;
 }
 
-static void add_hinge(const bk_world *world, visit at) {
+static void add_hinge(const bk_world *world, element_entries at) {
     const bk_hinge *hinge = &world->elements.hinges[at.element];
     const fold now = fold_of(world->end, hinge->v);
     if (now.length == 0) return;
@@ -182,14 +182,14 @@ static void add_hinge(const bk_world *world, visit at) {
         gradients[0] = bk_vec_step(gradients[0], lift, foot - now.length);
         gradients[1] = bk_vec_step(gradients[1], lift, -foot);
     }
-    for (const bk_entry *e = at.next; e < at.end; e++) {
+    for (const bk_block_entry *e = at.next; e < at.end; e++) {
         bk_mat_add_outer(&world->system.blocks[e->slot], bk_vec_scale(gradients[e->row], stiffness),
                          gradients[e->column]);
         if (e->row == e->column) pull(world, hinge->v[e->row], gradients[e->row], -torque);
     }
 }
 
-static void add_spring(const bk_world *world, visit at) {
+static void add_spring(const bk_world *world, element_entries at) {
     const uint32_t *v = world->elements.springs[at.element].v;
     const bk_vec edge = bk_vec_sub(world->end[v[1]], world->end[v[0]]);
     const double length = bk_vec_length(edge);
@@ -197,7 +197,7 @@ static void add_spring(const bk_world *world, visit at) {
     const bk_spring_load load = bk_spring_load_at(world, at.element, length);
     const bk_vec along = bk_vec_scale(edge, 1 / length);
     const double across = bk_max(world->springs[at.element].tension, 0) / length;
-    for (const bk_entry *e = at.next; e < at.end; e++) {
+    for (const bk_block_entry *e = at.next; e < at.end; e++) {
         const double sign = e->row == e->column ? 1 : -1;
         bk_mat *block = &world->system.blocks[e->slot];
         bk_mat_add_outer(block, bk_vec_scale(along, sign * (load.stiffness - across)), along);
@@ -207,14 +207,14 @@ static void add_spring(const bk_world *world, visit at) {
     }
 }
 
-static void add_joint(const bk_world *world, visit at) {
+static void add_joint(const bk_world *world, element_entries at) {
     const bk_joint *joint = &world->elements.joints[at.element];
     const double viscosity = joint->damping / world->duration;
     const bk_vec turn = blend(world->end, joint->v, joint->weights);
     const bk_vec change = bk_vec_sub(turn, blend(world->start, joint->v, joint->weights));
     const bk_vec excess =
         bk_vec_step(bk_vec_step(turn, bk_vec_unit(turn), -joint->rest_turn), change, viscosity);
-    for (const bk_entry *e = at.next; e < at.end; e++) {
+    for (const bk_block_entry *e = at.next; e < at.end; e++) {
         const double share = joint->stiffness * joint->weights[e->row];
         bk_mat_add_diagonal(&world->system.blocks[e->slot],
                             share * (1 + viscosity) * joint->weights[e->column]);
@@ -224,10 +224,10 @@ static void add_joint(const bk_world *world, visit at) {
 
 static void linearise_chunks(void *data, size_t begin, size_t end) {
     static void (*const adders[BK_ELEMENT_KINDS])(const bk_world *,
-                                                  visit) = {[BK_MEMBRANES] = add_membrane,
-                                                            [BK_HINGES] = add_hinge,
-                                                            [BK_SPRINGS] = add_spring,
-                                                            [BK_JOINTS] = add_joint};
+                                                  element_entries) = {[BK_MEMBRANES] = add_membrane,
+                                                                      [BK_HINGES] = add_hinge,
+                                                                      [BK_SPRINGS] = add_spring,
+                                                                      [BK_JOINTS] = add_joint};
     const bk_world *world = data;
     const bk_system *system = &world->system;
     for (size_t c = begin; c < end; c++) {
@@ -237,7 +237,7 @@ static void linearise_chunks(void *data, size_t begin, size_t end) {
         for (int kind = 0; kind < BK_ELEMENT_KINDS; kind++) {
             const bk_stencil *stencil = &system->stencils[kind];
             for (uint32_t k = stencil->elements.starts[c]; k < stencil->elements.starts[c + 1]; k++)
-                adders[kind](world, visit_of(stencil, k));
+                adders[kind](world, entries_of(stencil, k));
         }
     }
 }

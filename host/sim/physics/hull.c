@@ -20,7 +20,7 @@ typedef struct {
     uint32_t *rim_facets; ///< For each point on the horizon, the new facet that begins there.
     BK_LIST(facet) facets;
     BK_LIST(uint32_t) buried;
-} builder;
+} quickhull;
 
 void bk_find_spread(const bk_vec *points, uint32_t count, uint32_t *spread) {
     spread[0] = spread[1] = spread[2] = 0;
@@ -37,7 +37,7 @@ void bk_find_spread(const bk_vec *points, uint32_t count, uint32_t *spread) {
 }
 
 /// In proportion to a point's height above a facet.
-static int64_t height_of(const builder *b, const uint32_t *corners, uint32_t point) {
+static int64_t height_of(const quickhull *b, const uint32_t *corners, uint32_t point) {
     const int64_t *o = b->lattice[corners[0]], *u = b->lattice[corners[1]],
                   *v = b->lattice[corners[2]];
     int64_t volume = 0;
@@ -50,7 +50,7 @@ static int64_t height_of(const builder *b, const uint32_t *corners, uint32_t poi
 }
 
 /// Lets a point wait above one of the facets from `first` on, unless it is inside.
-static void assign(builder *b, uint32_t point, size_t first) {
+static void assign(quickhull *b, uint32_t point, size_t first) {
     for (facet *f = b->facets.items + first; f < b->facets.items + b->facets.count; f++) {
         if (height_of(b, f->corners, point) <= 0) continue;
         b->next_outside[point] = f->outside;
@@ -59,13 +59,13 @@ static void assign(builder *b, uint32_t point, size_t first) {
     }
 }
 
-static bool bury(builder *b, uint32_t index) {
+static bool bury(quickhull *b, uint32_t index) {
     b->facets.items[index].is_buried = true;
     return BK_PUSH(&b->buried, index);
 }
 
 /// Joins a side of the horizon to the apex.
-static bool add_facet(builder *b, uint32_t from, uint32_t to, uint32_t apex, uint32_t beyond) {
+static bool add_facet(quickhull *b, uint32_t from, uint32_t to, uint32_t apex, uint32_t beyond) {
     const uint32_t index = (uint32_t)b->facets.count;
     const facet fresh = {{from, to, apex}, {beyond}, BK_NONE, false};
     if (!BK_PUSH(&b->facets, fresh)) return false;
@@ -77,7 +77,7 @@ static bool add_facet(builder *b, uint32_t from, uint32_t to, uint32_t apex, uin
 }
 
 /// Replaces the facets that `apex` sees, of which `seen` is one, by a cone.
-static bool add_point(builder *b, uint32_t apex, uint32_t seen) {
+static bool add_point(quickhull *b, uint32_t apex, uint32_t seen) {
     const size_t first = b->facets.count;
     b->buried.count = 0;
     bool has_room = bury(b, seen);
@@ -108,7 +108,7 @@ static bool add_point(builder *b, uint32_t apex, uint32_t seen) {
 }
 
 /// Makes a tetrahedron, as a cone on one of the two faces of a triangle.
-static bool begin_hull(builder *b, uint32_t count, const uint32_t *spread) {
+static bool begin_hull(quickhull *b, uint32_t count, const uint32_t *spread) {
     uint32_t apex = 0;
     for (uint32_t p = 0; p < count; p++)
         if (llabs(height_of(b, spread, p)) > llabs(height_of(b, spread, apex))) apex = p;
@@ -122,7 +122,7 @@ static bool begin_hull(builder *b, uint32_t count, const uint32_t *spread) {
 }
 
 /// Adds each facet's highest point.
-static bool wrap(builder *b, uint32_t count, const uint32_t *spread) {
+static bool wrap(quickhull *b, uint32_t count, const uint32_t *spread) {
     if (!begin_hull(b, count, spread)) return false;
     for (uint32_t p = 0; p < count; p++) assign(b, p, 1);
     for (uint32_t index = 0; index < b->facets.count; index++) {
@@ -145,13 +145,13 @@ static bool is_flat(const bk_vec *points, uint32_t count, const uint32_t *base, 
 }
 
 bool bk_hull_of(const bk_vec *points, uint32_t count, double flatness, bk_arena *arena,
-                bk_hull *hull) {
-    *hull = (bk_hull){NULL, 0};
+                bk_hull_mesh *hull) {
+    *hull = (bk_hull_mesh){NULL, 0};
     uint32_t base[3];
     bk_find_spread(points, count, base);
     const double spacing = bk_vec_distance(points[base[1]], points[0]) / HALF_LATTICE;
     if (is_flat(points, count, base, bk_max(flatness, 16 * spacing))) return true;
-    builder b = {.lattice = NULL};
+    quickhull b = {.lattice = NULL};
     BK_TAKE(arena, b.lattice, count);
     BK_TAKE(arena, b.next_outside, count);
     BK_TAKE(arena, b.rim_facets, count);

@@ -85,8 +85,8 @@ static bool build_stencil(bk_stencil *stencil, bk_arena *arena, const bk_system 
             for (uint32_t a = 0; a < array->corners; a++)
                 for (uint32_t b = 0; b < array->corners; b++)
                     if (is_stored(body, v[a], v[b]) && body->chunks[v[a]] == c)
-                        stencil->entries[count++] = (bk_entry){bk_system_slot(system, v[a], v[b]),
-                                                               (uint16_t)a, (uint16_t)b};
+                        stencil->entries[count++] = (bk_block_entry){
+                            bk_system_slot(system, v[a], v[b]), (uint16_t)a, (uint16_t)b};
             stencil->elements.items[k].second = count;
         }
     return !arena->has_failed;
@@ -104,7 +104,7 @@ static void find_anchors(bk_system *system, const element_array *array) {
 }
 
 bool bk_system_build(bk_system *system, bk_arena *arena, bk_context *context, const bk_body *body,
-                     const bk_elements *elements) {
+                     const bk_sim_elements *elements) {
     const element_array arrays[BK_ELEMENT_KINDS] = {
         [BK_MEMBRANES] = {body, elements->membranes, sizeof(bk_membrane), elements->membrane_count,
                           3},

@@ -29,23 +29,23 @@ typedef struct {
     bk_frame start, end;
     BK_LIST(probe) probes;
     BK_LIST(double) values;
-} survey;
+} proxy_search;
 
-static survey survey_of(const bk_world *world, uint32_t object) {
+static proxy_search search_of(const bk_world *world, uint32_t object) {
     const bk_proxy *proxy = &world->proxies[object];
-    return (survey){.world = world,
-                    .proxy = proxy,
-                    .object = object,
-                    .start = bk_frame_of(proxy->anchors, world->given),
-                    .end = bk_frame_of(proxy->anchors, world->next_given)};
+    return (proxy_search){.world = world,
+                          .proxy = proxy,
+                          .object = object,
+                          .start = bk_frame_of(proxy->anchors, world->given),
+                          .end = bk_frame_of(proxy->anchors, world->next_given)};
 }
 
-static bk_vec place_of(const survey *s, uint32_t v, bool is_end) {
+static bk_vec place_of(const proxy_search *s, uint32_t v, bool is_end) {
     return bk_carried(is_end ? &s->end : &s->start, &s->proxy->first,
                       is_end ? s->world->end[v] : s->world->start[v]);
 }
 
-static bk_vec point_of(const survey *s, const probe *p, bool is_end) {
+static bk_vec point_of(const proxy_search *s, const probe *p, bool is_end) {
     bk_vec point = {0, 0, 0};
     for (uint32_t k = 0; k < p->count; k++)
         point = bk_vec_step(point, place_of(s, p->v[k], is_end), p->weights[k]);
@@ -56,7 +56,7 @@ static bk_vec touch_of(const probe *p) {
     return bk_vec_step(p->point, p->normal, -p->distance);
 }
 
-static bool add_probe(survey *s, probe p) {
+static bool add_probe(proxy_search *s, probe p) {
     const double *thickness = s->world->body.thickness;
     for (uint32_t k = 0; k < p.count; k++) p.thickness = bk_max(p.thickness, thickness[p.v[k]]);
     p.thickness = (p.thickness + thickness[s->proxy->anchors[0]]) / 2;
@@ -64,7 +64,7 @@ static bool add_probe(survey *s, probe p) {
 }
 
 /// Samples the field at the probes from `first` on, each at its time.
-static bk_status sample(survey *s, size_t first, bk_error *error) {
+static bk_status sample(proxy_search *s, size_t first, bk_error *error) {
     const size_t count = s->probes.count - first;
     if (count == 0) return BK_OK;
     if (!BK_MAKE_ROOM(&s->values, 4 * count)) return BK_NO_MEMORY(error, NULL);
@@ -86,7 +86,7 @@ static bk_status sample(survey *s, size_t first, bk_error *error) {
 
 /// Moves the probes from `first` on, which are edges and faces at one end of the step, towards
 /// their deepest points: each goes to where it is closest to what it last touched.
-static bk_status slide(survey *s, size_t first, bk_error *error) {
+static bk_status slide(proxy_search *s, size_t first, bk_error *error) {
     for (int round = 0; round < SLIDES; round++) {
         BK_TRY(sample(s, first, error));
         for (size_t i = first; i < s->probes.count; i++) {
@@ -114,7 +114,7 @@ static bool is_in_reach(const probe *p) {
 }
 
 /// Sets a contact's pair and what follows from it. Its age and forces stay.
-static void make_contact(const survey *s, const probe *p, bk_contact *c) {
+static void make_contact(const proxy_search *s, const probe *p, bk_sim_contact *c) {
     const bk_world *world = s->world;
     const uint32_t anchor = s->proxy->anchors[0];
     const double *w = p->weights, sense = p->count == 3 ? -1 : 1;
@@ -140,7 +140,7 @@ static void make_contact(const survey *s, const probe *p, bk_contact *c) {
         c->mass = 0;
 }
 
-static probe probe_of(const survey *s, const bk_approach *pair, size_t origin) {
+static probe probe_of(const proxy_search *s, const bk_approach *pair, size_t origin) {
     probe p = {.face = pair->face, .origin = origin};
     for (int c = 0; c < 4; c++) {
         if (s->world->body.objects[pair->v[c]] == s->object) continue;
@@ -150,7 +150,7 @@ static probe probe_of(const survey *s, const bk_approach *pair, size_t origin) {
     return p;
 }
 
-static bk_status carry(survey *s, bk_contact_list *list, bk_error *error) {
+static bk_status carry(proxy_search *s, bk_sim_contact_list *list, bk_error *error) {
     const uint32_t *objects = s->world->body.objects;
     for (int is_vertex = 0; is_vertex < 2; is_vertex++) {
         const size_t first = s->probes.count;
@@ -174,7 +174,7 @@ static bk_status carry(survey *s, bk_contact_list *list, bk_error *error) {
 
 /// Adds a probe where the tangent planes of the field at a primitive's corners meet, if that is
 /// clearly below the corners. The first probes are the free vertices at the end of the step.
-static bool consider(survey *s, probe p) {
+static bool consider(proxy_search *s, probe p) {
     const probe *at[3];
     double lowest = INFINITY, thickness = 0, longest = 0;
     for (uint32_t k = 0; k < p.count; k++) {
@@ -208,7 +208,7 @@ static bool consider(survey *s, probe p) {
            add_probe(s, p);
 }
 
-static bool consider_all(survey *s) {
+static bool consider_all(proxy_search *s) {
     const bk_body *body = &s->world->body;
     const bk_graph *graph = &body->graph;
     bool has_room = true;
@@ -224,13 +224,13 @@ static bool consider_all(survey *s) {
     return has_room;
 }
 
-static double travel_of(const survey *s, const probe *p) {
+static double travel_of(const proxy_search *s, const probe *p) {
     return bk_vec_distance(point_of(s, p, false), point_of(s, p, true));
 }
 
 /// Advances the probes from the start as far as the field shows to be free, until they are in
 /// reach. Those come first, and the others are dropped.
-static bk_status advance(survey *s, bk_error *error) {
+static bk_status advance(proxy_search *s, bk_error *error) {
     size_t arrived = 0;
     for (int round = 0; round < ADVANCES; round++) {
         BK_TRY(sample(s, arrived, error));
@@ -255,7 +255,7 @@ static bk_status advance(survey *s, bk_error *error) {
     return BK_OK;
 }
 
-static bk_status search(survey *s, bk_contact_list *list, bk_error *error) {
+static bk_status search(proxy_search *s, bk_sim_contact_list *list, bk_error *error) {
     const size_t vertices = s->world->body.free_count;
     for (uint32_t v = 0; v < vertices; v++)
         if (!add_probe(s, (probe){.v = {v}, .count = 1, .weights = {1}, .time = 1}))
@@ -277,18 +277,18 @@ static bk_status search(survey *s, bk_contact_list *list, bk_error *error) {
     if (!BK_MAKE_ROOM(list, list->count + s->probes.count)) return BK_NO_MEMORY(error, NULL);
     for (size_t i = 0; i < s->probes.count; i++) {
         const probe *p = &s->probes.items[i];
-        list->items[list->count] = (bk_contact){.age = BK_CONTACT_NEW};
+        list->items[list->count] = (bk_sim_contact){.age = BK_CONTACT_NEW};
         make_contact(s, p, &list->items[list->count++]);
     }
     return BK_OK;
 }
 
-static bk_status for_each_proxy(bk_status (*job)(survey *, bk_contact_list *, bk_error *),
-                                bk_contact_list *list, const bk_world *world, bk_error *error) {
+static bk_status for_each_proxy(bk_status (*job)(proxy_search *, bk_sim_contact_list *, bk_error *),
+                                bk_sim_contact_list *list, const bk_world *world, bk_error *error) {
     bk_status status = BK_OK;
     for (uint32_t o = 0; status == BK_OK && o < world->model->object_count; o++) {
         if (!world->proxies[o].field) continue;
-        survey s = survey_of(world, o);
+        proxy_search s = search_of(world, o);
         status = job(&s, list, error);
         free(s.probes.items);
         free(s.values.items);
@@ -296,15 +296,15 @@ static bk_status for_each_proxy(bk_status (*job)(survey *, bk_contact_list *, bk
     return status;
 }
 
-bk_status bk_probes_carry(bk_contact_list *list, const bk_world *world, bk_error *error) {
+bk_status bk_probes_carry(bk_sim_contact_list *list, const bk_world *world, bk_error *error) {
     return for_each_proxy(carry, list, world, error);
 }
 
 static int compare_contacts(const void *a, const void *b) {
-    return bk_compare_pairs(&((const bk_contact *)a)->pair, &((const bk_contact *)b)->pair);
+    return bk_compare_pairs(&((const bk_sim_contact *)a)->pair, &((const bk_sim_contact *)b)->pair);
 }
 
-bk_status bk_probes_search(bk_contact_list *list, const bk_world *world, bk_error *error) {
+bk_status bk_probes_search(bk_sim_contact_list *list, const bk_world *world, bk_error *error) {
     const size_t before = list->count;
     BK_TRY(for_each_proxy(search, list, world, error));
     if (list->count == before) return BK_OK;

@@ -11,9 +11,9 @@ static inline bool bk_is_probed(const bk_world *world, const bk_approach *pair) 
 }
 
 /// Measures those of the contacts again at `start`, and gives a mass of 0 to those that have ended.
-bk_status bk_probes_carry(bk_contact_list *list, const bk_world *world, bk_error *error);
+bk_status bk_probes_carry(bk_sim_contact_list *list, const bk_world *world, bk_error *error);
 
 /// Adds those that come within reach between `start` and `end`, and keeps the list in order.
-bk_status bk_probes_search(bk_contact_list *list, const bk_world *world, bk_error *error);
+bk_status bk_probes_search(bk_sim_contact_list *list, const bk_world *world, bk_error *error);
 
 #endif

@@ -57,7 +57,7 @@ static bk_status bake(bk_context *context, bk_view points, bk_triangles triangle
 }
 
 /// Drops the points that the hull does not use, which would count as loose ones.
-static uint32_t keep_corners(bk_vec *points, uint32_t count, bk_hull hull, uint32_t *places) {
+static uint32_t keep_corners(bk_vec *points, uint32_t count, bk_hull_mesh hull, uint32_t *places) {
     uint32_t *corners = hull.triangles[0], kept = 0;
     for (size_t k = 0; k < 3 * hull.count; k++) places[corners[k]] = 1;
     for (uint32_t p = 0; p < count; p++) {
@@ -74,7 +74,7 @@ static bk_status create_in(bk_proxy *proxy, bk_context *context, const bk_sim_mo
     const bk_sim_object *object = &model->objects[o];
     const bk_field_options options = options_for(model, body, o);
     uint32_t count = object->vertex_count, *places;
-    bk_hull surface = {NULL, object->triangle_count};
+    bk_hull_mesh surface = {NULL, object->triangle_count};
     bk_vec *points;
     BK_TAKE(scratch, points, count);
     BK_TAKE(scratch, places, count);

@@ -6,9 +6,9 @@ typedef struct {
     const bk_vec *in;
     bk_vec *out;
     double factor;
-} sweep;
+} cg_job;
 
-static double run(sweep *job, bk_range_task *task) {
+static double run(cg_job *job, bk_range_task *task) {
     bk_system *system = job->system;
     bk_context_parallel_for(system->context, system->body->chunk_count, 1, task, job);
     double sum = 0;
@@ -50,7 +50,7 @@ static void multiply_couplings(const bk_couplings *list, uint32_t first, uint32_
 }
 
 static void multiply(void *data, size_t begin, size_t end) {
-    const sweep *job = data;
+    const cg_job *job = data;
     const bk_system *system = job->system;
     for (size_t c = begin; c < end; c++) {
         const uint32_t *bounds = &system->body->chunk_starts[c];
@@ -63,7 +63,7 @@ static void multiply(void *data, size_t begin, size_t end) {
 }
 
 double bk_system_multiply(bk_system *system, const bk_vec *in, bk_vec *out) {
-    return run(&(sweep){system, in, out, 0}, multiply);
+    return run(&(cg_job){system, in, out, 0}, multiply);
 }
 
 /// Starts each piece that flies freely from its best translation. An iteration that is cut short
@@ -99,7 +99,7 @@ static void translate_pieces(bk_system *system) {
 }
 
 static void start(void *data, size_t begin, size_t end) {
-    const bk_system *system = ((const sweep *)data)->system;
+    const bk_system *system = ((const cg_job *)data)->system;
     for (size_t c = begin; c < end; c++) {
 
         system->sums[c] =
@@ -108,7 +108,7 @@ static void start(void *data, size_t begin, size_t end) {
 }
 
 static void descend(void *data, size_t begin, size_t end) {
-    const sweep *job = data;
+    const cg_job *job = data;
     const bk_system *system = job->system;
     for (size_t c = begin; c < end; c++) {
         for (uint32_t v = system->body->chunk_starts[c]; v < system->body->chunk_starts[c + 1];
@@ -124,7 +124,7 @@ static void descend(void *data, size_t begin, size_t end) {
 }
 
 static void turn(void *data, size_t begin, size_t end) {
-    const sweep *job = data;
+    const cg_job *job = data;
     const bk_system *system = job->system;
     for (uint32_t v = system->body->chunk_starts[begin]; v < system->body->chunk_starts[end]; v++)
         system->direction[v] =
@@ -132,7 +132,7 @@ static void turn(void *data, size_t begin, size_t end) {
 }
 
 uint32_t bk_system_solve(bk_system *system, bk_tolerance tolerance) {
-    sweep job = {.system = system};
+    cg_job job = {.system = system};
     translate_pieces(system);
     double error = system->first_error = run(&job, start);
     const double enough = bk_max(error * tolerance.share * tolerance.share, tolerance.floor);

@@ -9,14 +9,14 @@
 typedef struct {
     uint32_t slot;
     uint16_t row, column;
-} bk_entry;
+} bk_block_entry;
 
 /// Where the elements of one kind add to the matrix. A chunk adds only to its own rows, so an
 /// element that spans chunks is listed for each of them.
 typedef struct {
     /// For each chunk its elements, ascending, each with the end of its run in `entries`.
     bk_adjacency elements;
-    bk_entry *entries;
+    bk_block_entry *entries;
 } bk_stencil;
 
 typedef enum { BK_MEMBRANES, BK_HINGES, BK_SPRINGS, BK_JOINTS, BK_ELEMENT_KINDS } bk_element_kind;
@@ -64,7 +64,7 @@ typedef struct {
 
 /// The arena owns all but the couplings. Returns false if memory ran out.
 bool bk_system_build(bk_system *system, bk_arena *arena, bk_context *context, const bk_body *body,
-                     const bk_elements *elements);
+                     const bk_sim_elements *elements);
 void bk_system_free(bk_system *system);
 
 static inline bk_mat *bk_system_diagonal(const bk_system *system, uint32_t vertex) {

@@ -37,7 +37,7 @@ typedef struct {
     const bk_sim_model *model;
     bk_arena arena; ///< A response may take from it too.
     bk_body body;
-    bk_elements elements;
+    bk_sim_elements elements;
     bk_system system;
     bk_scene *near;    ///< For bk_detect: each vertex is BK_CONTACT_REACH times as thick as it is.
     bk_part near_part; ///< All but the obstacles that have a proxy.

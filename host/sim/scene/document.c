@@ -62,8 +62,8 @@ bk_status bk_document_load(const char *path, json_t **document, bk_error *error)
     return status;
 }
 
-bool bk_document_check_version(bk_node root, uint32_t newest) {
-    const bk_node node = bk_node_at(root, "version");
+bool bk_document_check_version(bk_json_node root, uint32_t newest) {
+    const bk_json_node node = bk_node_at(root, "version");
     uint32_t version = newest;
     return bk_node_whole(node, 1, UINT32_MAX, &version) &&
            (version <= newest ||
@@ -76,7 +76,7 @@ static void turn_backslashes(char *name) {
         if (*name == '\\') *name = '/';
 }
 
-char *bk_node_path(bk_node node, const char *folder) {
+char *bk_node_path(bk_json_node node, const char *folder) {
     const char *name = "";
     if (!bk_node_text(node, &name)) return NULL;
     char *path = *name == '/' || !folder ? strdup(name) : bk_path_join(folder, name);

@@ -18,10 +18,10 @@ bk_status bk_document_parse(bk_span text, const char *file, json_t **document, b
 bk_status bk_document_load(const char *path, json_t **document, bk_error *error);
 
 /// Checks the optional "version". Call it first, since a newer file's keys would look misspelt.
-bool bk_document_check_version(bk_node root, uint32_t newest);
+bool bk_document_check_version(bk_json_node root, uint32_t newest);
 
 /// The node's text as a path from `folder`, which may be NULL. Backslashes part folders, unless a
 /// file has that very name. The caller frees it; NULL after an error.
-char *bk_node_path(bk_node node, const char *folder);
+char *bk_node_path(bk_json_node node, const char *folder);
 
 #endif

@@ -30,14 +30,15 @@ typedef struct bk_draft {
 } bk_draft;
 
 /// Adds an entry, and an object for each of its copies.
-bool bk_draft_add_object(bk_draft *draft, bk_node object);
+bool bk_draft_add_object(bk_draft *draft, bk_json_node object);
 
 /// Gives the object that was added last its pins, motions and masses.
-bool bk_draft_rig_object(bk_draft *draft, bk_node object, const double *poses, uint32_t pose_count);
+bool bk_draft_rig_object(bk_draft *draft, bk_json_node object, const double *poses,
+                         uint32_t pose_count);
 
 /// Checks its keys, and counts its work. All seams are checked before any is added.
-bool bk_draft_check_seam(bk_draft *draft, bk_node seam);
+bool bk_draft_check_seam(bk_draft *draft, bk_json_node seam);
 
-bool bk_draft_add_seam(bk_draft *draft, bk_node seam);
+bool bk_draft_add_seam(bk_draft *draft, bk_json_node seam);
 
 #endif

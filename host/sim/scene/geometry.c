@@ -30,7 +30,7 @@ void bk_geometry_add_quad(bk_geometry *geometry, const uint32_t corners[4], bool
     bk_geometry_add_triangle(geometry, corners[k], corners[k + 2], corners[(k + 3) % 4]);
 }
 
-bool bk_geometry_fits(bk_node node, double vertices, size_t room) {
+bool bk_geometry_fits(bk_json_node node, double vertices, size_t room) {
     return vertices <= (double)room ||
            BK_NODE_FAIL(node, "its %.0f vertices bring the scene above the limit of %d", vertices,
                         BK_SIM_MOST_VERTICES);

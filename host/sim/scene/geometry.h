@@ -40,7 +40,7 @@ void bk_geometry_add_triangle(bk_geometry *geometry, uint32_t a, uint32_t b, uin
 void bk_geometry_add_quad(bk_geometry *geometry, const uint32_t corners[4], bool other_diagonal);
 
 /// Fails if the scene, which has `room` left, cannot take that many more vertices.
-bool bk_geometry_fits(bk_node node, double vertices, size_t room);
+bool bk_geometry_fits(bk_json_node node, double vertices, size_t room);
 
 double bk_geometry_distance(const double a[3], const double b[3]);
 
@@ -50,13 +50,13 @@ void bk_geometry_bounds(const double *points, size_t count, double low[3], doubl
 // Each reader fills an empty geometry, which the caller frees also on failure.
 
 /// `resolution` is 0 for an obstacle, which does not follow it.
-bool bk_read_shape(bk_node shape, uint32_t resolution, size_t room, bk_geometry *geometry);
+bool bk_read_shape(bk_json_node shape, uint32_t resolution, size_t room, bk_geometry *geometry);
 
 /// A file under the options' `directory`, or one of their meshes.
-bool bk_read_mesh(bk_node name, const bk_sim_options *options, bk_geometry *geometry);
+bool bk_read_mesh(bk_json_node name, const bk_sim_options *options, bk_geometry *geometry);
 
 /// `room` bounds the vertices of all its meshes together.
-bool bk_read_sequence(bk_node sequence, const bk_sim_options *options, size_t room,
+bool bk_read_sequence(bk_json_node sequence, const bk_sim_options *options, size_t room,
                       bk_geometry *geometry);
 
 /// Whether the vertex counts, triangles and edges are the same.
@@ -69,9 +69,9 @@ typedef struct bk_selectable {
 } bk_selectable;
 
 /// The work of bk_read_selection, as a number of vertices looked at.
-double bk_selection_cost(bk_node selection, uint32_t vertex_count);
+double bk_selection_cost(bk_json_node selection, uint32_t vertex_count);
 
 /// Fills an empty array, which the caller frees, with distinct uint32_t indices into the object.
-bool bk_read_selection(bk_node selection, bk_selectable object, bk_array *vertices);
+bool bk_read_selection(bk_json_node selection, bk_selectable object, bk_array *vertices);
 
 #endif

@@ -46,7 +46,7 @@ static double slant(const double from[2], const double to[2]) {
     return sqrt((to[0] - from[0]) * (to[0] - from[0]) + (to[1] - from[1]) * (to[1] - from[1]));
 }
 
-bool bk_shape_sphere(const bk_shape *shape) {
+bool bk_shape_sphere(const bk_shape_spec *shape) {
     double radius = 0.5;
     uint32_t counts[2] = {0};
     if (!BK_SHAPE_KEYS(shape, "radius") || !bk_shape_length(shape, "radius", &radius) ||
@@ -61,7 +61,7 @@ bool bk_shape_sphere(const bk_shape *shape) {
     return true;
 }
 
-static bool frustum(const bk_shape *shape, double bottom, double top, bool is_closed) {
+static bool frustum(const bk_shape_spec *shape, double bottom, double top, bool is_closed) {
     double height = 1;
     if (!bk_shape_length(shape, "height", &height)) return false;
     const double from[2] = {bottom, -height / 2}, to[2] = {top, height / 2};
@@ -76,13 +76,13 @@ static bool frustum(const bk_shape *shape, double bottom, double top, bool is_cl
     return true;
 }
 
-static bool straight(const bk_shape *shape, bool is_closed) {
+static bool straight(const bk_shape_spec *shape, bool is_closed) {
     double radius = 0.5;
     return BK_SHAPE_KEYS(shape, "radius", "height") && bk_shape_length(shape, "radius", &radius) &&
            frustum(shape, radius, radius, is_closed);
 }
 
-static bool tapered(const bk_shape *shape, double bottom, double top, bool is_closed) {
+static bool tapered(const bk_shape_spec *shape, double bottom, double top, bool is_closed) {
     const bk_range radii = BK_RANGE(0, BK_SIM_MOST_LENGTH);
     return BK_SHAPE_KEYS(shape, "bottom_radius", "top_radius", "height") &&
            bk_node_number(bk_node_at(shape->node, "bottom_radius"), radii, &bottom) &&
@@ -91,30 +91,30 @@ static bool tapered(const bk_shape *shape, double bottom, double top, bool is_cl
            frustum(shape, bottom, top, is_closed);
 }
 
-bool bk_shape_tube(const bk_shape *shape) {
+bool bk_shape_tube(const bk_shape_spec *shape) {
     return straight(shape, false);
 }
 
-bool bk_shape_cylinder(const bk_shape *shape) {
+bool bk_shape_cylinder(const bk_shape_spec *shape) {
     return straight(shape, true);
 }
 
-bool bk_shape_funnel(const bk_shape *shape) {
+bool bk_shape_funnel(const bk_shape_spec *shape) {
     return tapered(shape, 0.1, 0.5, false);
 }
 
-bool bk_shape_cone(const bk_shape *shape) {
+bool bk_shape_cone(const bk_shape_spec *shape) {
     return tapered(shape, 0.5, 0, true);
 }
 
-static bool read_profile_point(bk_node profile, size_t index, double point[2]) {
-    const bk_node item = bk_node_item(profile, index);
+static bool read_profile_point(bk_json_node profile, size_t index, double point[2]) {
+    const bk_json_node item = bk_node_item(profile, index);
     return bk_node_numbers(item, 2, BK_RANGE_COORDINATE, point) &&
            (point[0] >= 0 || BK_NODE_FAIL(item, "the radius is negative"));
 }
 
 /// Checks the profile, and finds its greatest girth and its length.
-static bool measure_profile(bk_node profile, double lengths[2]) {
+static bool measure_profile(bk_json_node profile, double lengths[2]) {
     double from[2] = {0}, to[2] = {0};
     for (size_t i = 1; i < json_array_size(profile.value); i++) {
         if (!read_profile_point(profile, i - 1, from) || !read_profile_point(profile, i, to))
@@ -127,8 +127,8 @@ static bool measure_profile(bk_node profile, double lengths[2]) {
     return true;
 }
 
-bool bk_shape_lathe(const bk_shape *shape) {
-    const bk_node profile = bk_node_at(shape->node, "profile");
+bool bk_shape_lathe(const bk_shape_spec *shape) {
+    const bk_json_node profile = bk_node_at(shape->node, "profile");
     const size_t corners = json_array_size(profile.value);
     double lengths[2] = {0}, from[2] = {0}, to[2] = {0};
     uint32_t counts[2] = {0};
@@ -153,7 +153,7 @@ bool bk_shape_lathe(const bk_shape *shape) {
     return true;
 }
 
-bool bk_shape_torus(const bk_shape *shape) {
+bool bk_shape_torus(const bk_shape_spec *shape) {
     double radii[2] = {0.5, 0.1};
     uint32_t counts[2] = {0};
     if (!BK_SHAPE_KEYS(shape, "radius", "tube_radius") ||

@@ -9,12 +9,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bool pass_on(bk_node node, const bk_error *cause) {
+static bool pass_on(bk_json_node node, const bk_error *cause) {
     bk_node_describe(node, cause->status, "%s", cause->message);
     return false;
 }
 
-static bool copy_points(bk_node node, bk_view view, bk_geometry *geometry) {
+static bool copy_points(bk_json_node node, bk_view view, bk_geometry *geometry) {
     if (!view.data || !view.count || (view.stride && view.stride < bk_point_size(view.scalar)) ||
         (view.scalar != BK_FLOAT && view.scalar != BK_DOUBLE))
         return BK_NODE_FAIL(node, "the mesh's positions are empty, or no view of points");
@@ -29,7 +29,7 @@ static bool copy_points(bk_node node, bk_view view, bk_geometry *geometry) {
     return !geometry->lacks_memory || BK_NODE_NO_MEMORY(node);
 }
 
-static bool copy_indices(bk_node node, const char *what, size_t width, const uint32_t *indices,
+static bool copy_indices(bk_json_node node, const char *what, size_t width, const uint32_t *indices,
                          size_t count, uint32_t vertex_count, bk_array *copy) {
     if (!count) return true;
     if (!indices) return BK_NODE_FAIL(node, "the %s indices are NULL", what);
@@ -42,7 +42,7 @@ static bool copy_indices(bk_node node, const char *what, size_t width, const uin
            BK_NODE_NO_MEMORY(node);
 }
 
-static bool copy_mesh(bk_node node, const bk_sim_mesh *mesh, bk_geometry *geometry) {
+static bool copy_mesh(bk_json_node node, const bk_sim_mesh *mesh, bk_geometry *geometry) {
     return copy_points(node, mesh->positions, geometry) &&
            copy_indices(node, "triangle", 3, mesh->triangles.indices, mesh->triangles.count,
                         geometry->vertex_count, &geometry->triangles) &&
@@ -51,7 +51,7 @@ static bool copy_mesh(bk_node node, const bk_sim_mesh *mesh, bk_geometry *geomet
 }
 
 /// The first file that is read stays in `*first`, so that later ones split polygons as it does.
-static bool read_file(bk_node node, const char *path, bk_mesh **first, bk_geometry *geometry) {
+static bool read_file(bk_json_node node, const char *path, bk_mesh **first, bk_geometry *geometry) {
     bk_mesh *mesh = NULL;
     bk_error cause = {0};
     const bk_status status = *first ? bk_mesh_read_frame(path, *first, &mesh, &cause)
@@ -66,7 +66,7 @@ static bool read_file(bk_node node, const char *path, bk_mesh **first, bk_geomet
     return is_copied;
 }
 
-static bool read_named(bk_node node, const bk_sim_options *options, bk_mesh **first,
+static bool read_named(bk_json_node node, const bk_sim_options *options, bk_mesh **first,
                        bk_geometry *geometry) {
     const char *name = "";
     if (!bk_node_text(node, &name)) return false;
@@ -79,14 +79,14 @@ static bool read_named(bk_node node, const bk_sim_options *options, bk_mesh **fi
     return is_read;
 }
 
-bool bk_read_mesh(bk_node name, const bk_sim_options *options, bk_geometry *geometry) {
+bool bk_read_mesh(bk_json_node name, const bk_sim_options *options, bk_geometry *geometry) {
     bk_mesh *file = NULL;
     const bool is_read = read_named(name, options, &file, geometry);
     bk_mesh_destroy(file);
     return is_read;
 }
 
-static bool list_folder(bk_node node, const bk_sim_options *options, bk_array *paths) {
+static bool list_folder(bk_json_node node, const bk_sim_options *options, bk_array *paths) {
     char *folder = bk_node_path(node, options->directory);
     if (!folder) return false;
     bk_error cause = {0};
@@ -95,7 +95,7 @@ static bool list_folder(bk_node node, const bk_sim_options *options, bk_array *p
     return status == BK_OK || pass_on(node, &cause);
 }
 
-static bool add_pose(bk_node node, const bk_geometry *pose, bk_geometry *sequence) {
+static bool add_pose(bk_json_node node, const bk_geometry *pose, bk_geometry *sequence) {
     if (!bk_geometry_matches(pose, sequence))
         return BK_NODE_FAIL(node, "its vertices, faces or edges differ from the first mesh's");
     sequence->later_poses++;
@@ -104,7 +104,7 @@ static bool add_pose(bk_node node, const bk_geometry *pose, bk_geometry *sequenc
            BK_NODE_NO_MEMORY(node);
 }
 
-bool bk_read_sequence(bk_node sequence, const bk_sim_options *options, size_t room,
+bool bk_read_sequence(bk_json_node sequence, const bk_sim_options *options, size_t room,
                       bk_geometry *geometry) {
     const bool is_folder = json_string_length(sequence.value) > 0;
     if (!is_folder && !json_array_size(sequence.value))
@@ -115,7 +115,7 @@ bool bk_read_sequence(bk_node sequence, const bk_sim_options *options, size_t ro
     bk_mesh *first = NULL;
     for (size_t i = 0; is_read && i < count; i++) {
         bk_geometry later = {0}, *pose = i ? &later : geometry;
-        const bk_node node = is_folder ? sequence : bk_node_item(sequence, i);
+        const bk_json_node node = is_folder ? sequence : bk_node_item(sequence, i);
         is_read = is_folder ? read_file(node, ((char **)paths.data)[i], &first, pose)
                             : read_named(node, options, &first, pose);
         if (is_read && i) is_read = add_pose(node, pose, geometry);

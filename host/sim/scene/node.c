@@ -10,7 +10,7 @@
 
 enum { LONGEST_WORD = 40 };
 
-bk_node bk_node_at(bk_node object, const char *key) {
+bk_json_node bk_node_at(bk_json_node object, const char *key) {
     const size_t used = strlen(object.path);
     snprintf(object.path + used, sizeof object.path - used, "%s%.*s", used ? "." : "", LONGEST_WORD,
              key);
@@ -18,14 +18,14 @@ bk_node bk_node_at(bk_node object, const char *key) {
     return object;
 }
 
-bk_node bk_node_item(bk_node list, size_t index) {
+bk_json_node bk_node_item(bk_json_node list, size_t index) {
     const size_t used = strlen(list.path);
     snprintf(list.path + used, sizeof list.path - used, "[%zu]", index);
     list.value = json_array_get(list.value, index);
     return list;
 }
 
-void bk_node_describe(bk_node node, bk_status status, const char *format, ...) {
+void bk_node_describe(bk_json_node node, bk_status status, const char *format, ...) {
     char cause[sizeof node.error->message];
     va_list arguments;
     va_start(arguments, format);
@@ -35,7 +35,7 @@ void bk_node_describe(bk_node node, bk_status status, const char *format, ...) {
                cause);
 }
 
-bool bk_node_refuse(bk_node node, const char *wanted) {
+bool bk_node_refuse(bk_json_node node, const char *wanted) {
     const json_t *value = node.value;
     if (json_is_number(value))
         return BK_NODE_FAIL(node, "must be %s, not %.10g", wanted, json_number_value(value));
@@ -51,7 +51,7 @@ bool bk_node_refuse(bk_node node, const char *wanted) {
                         json_is_object(value) ? "an object" : "null");
 }
 
-bool bk_node_require(bk_node node) {
+bool bk_node_require(bk_json_node node) {
     return node.value || BK_NODE_FAIL(node, "is missing");
 }
 
@@ -89,7 +89,7 @@ static int find_word(const char *word, const char *const *words) {
     return -1;
 }
 
-bool bk_node_keys(bk_node node, const char *const *keys) {
+bool bk_node_keys(bk_json_node node, const char *const *keys) {
     if (!node.value) return true;
     if (!json_is_object(node.value)) return bk_node_refuse(node, "an object, {...}");
     for (void *at = json_object_iter(node.value); at; at = json_object_iter_next(node.value, at)) {
@@ -101,7 +101,7 @@ bool bk_node_keys(bk_node node, const char *const *keys) {
     return true;
 }
 
-bool bk_node_list(bk_node node, size_t least) {
+bool bk_node_list(bk_json_node node, size_t least) {
     if (!node.value || (json_is_array(node.value) && json_array_size(node.value) >= least))
         return true;
     char wanted[64] = "a list, [...]";
@@ -109,7 +109,7 @@ bool bk_node_list(bk_node node, size_t least) {
     return bk_node_refuse(node, wanted);
 }
 
-bool bk_node_number(bk_node node, bk_range range, double *value) {
+bool bk_node_number(bk_json_node node, bk_range range, double *value) {
     if (!node.value) return true;
     const double number = json_number_value(node.value);
     if (json_is_number(node.value) && number <= range.most &&
@@ -124,7 +124,7 @@ bool bk_node_number(bk_node node, bk_range range, double *value) {
     return bk_node_refuse(node, wanted);
 }
 
-bool bk_node_whole(bk_node node, uint32_t least, uint32_t most, uint32_t *value) {
+bool bk_node_whole(bk_json_node node, uint32_t least, uint32_t most, uint32_t *value) {
     if (!node.value) return true;
     const double number = json_number_value(node.value);
     if (json_is_number(node.value) && number >= least && number <= most &&
@@ -137,21 +137,21 @@ bool bk_node_whole(bk_node node, uint32_t least, uint32_t most, uint32_t *value)
     return bk_node_refuse(node, wanted);
 }
 
-bool bk_node_flag(bk_node node, bool *value) {
+bool bk_node_flag(bk_json_node node, bool *value) {
     if (!node.value) return true;
     if (!json_is_boolean(node.value)) return bk_node_refuse(node, "true or false");
     *value = json_is_true(node.value);
     return true;
 }
 
-bool bk_node_text(bk_node node, const char **value) {
+bool bk_node_text(bk_json_node node, const char **value) {
     if (!node.value) return true;
     if (!json_string_length(node.value)) return bk_node_refuse(node, "some text in quotes");
     *value = json_string_value(node.value);
     return true;
 }
 
-bool bk_node_choice(bk_node node, const char *const *words, int *index) {
+bool bk_node_choice(bk_json_node node, const char *const *words, int *index) {
     if (!node.value) return true;
     const char *text = json_string_value(node.value);
     const int found = text ? find_word(text, words) : -1;
@@ -169,7 +169,7 @@ bool bk_node_choice(bk_node node, const char *const *words, int *index) {
     return bk_node_refuse(node, wanted);
 }
 
-bool bk_node_numbers(bk_node node, size_t count, bk_range range, double *values) {
+bool bk_node_numbers(bk_json_node node, size_t count, bk_range range, double *values) {
     if (!node.value) return true;
     if (json_array_size(node.value) != count) {
         char wanted[64];
@@ -181,11 +181,11 @@ bool bk_node_numbers(bk_node node, size_t count, bk_range range, double *values)
     return true;
 }
 
-bool bk_node_point(bk_node node, double point[3]) {
+bool bk_node_point(bk_json_node node, double point[3]) {
     return bk_node_numbers(node, 3, BK_RANGE_COORDINATE, point);
 }
 
-bool bk_node_direction(bk_node node, double direction[3]) {
+bool bk_node_direction(bk_json_node node, double direction[3]) {
     if (!bk_node_point(node, direction)) return false;
     const double length = bk_vec_length(bk_vec_at(direction));
     if (length < 1e-100) return BK_NODE_FAIL(node, "has no direction");
@@ -193,7 +193,7 @@ bool bk_node_direction(bk_node node, double direction[3]) {
     return true;
 }
 
-bool bk_node_sizes(bk_node node, size_t count, double *sizes) {
+bool bk_node_sizes(bk_json_node node, size_t count, double *sizes) {
     if (!json_is_number(node.value)) return bk_node_numbers(node, count, BK_RANGE_POSITIVE, sizes);
     if (!bk_node_number(node, BK_RANGE_POSITIVE, sizes)) return false;
     for (size_t i = 1; i < count; i++) sizes[i] = sizes[0];

@@ -12,12 +12,12 @@
 #define BK_SIM_MOST_LENGTH 1e6
 #define BK_SIM_MOST_DEGREES 1e9
 
-typedef struct bk_node {
+typedef struct bk_json_node {
     json_t *value;    ///< NULL if absent.
     const char *file; ///< May be NULL.
     bk_error *error;  ///< Never NULL.
     char path[96];
-} bk_node;
+} bk_json_node;
 
 typedef struct bk_range {
     double least, most;
@@ -32,10 +32,10 @@ typedef struct bk_range {
 /// A list of words as the functions below take it, ended by NULL.
 #define BK_WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
-bk_node bk_node_at(bk_node object, const char *key);
-bk_node bk_node_item(bk_node list, size_t index);
+bk_json_node bk_node_at(bk_json_node object, const char *key);
+bk_json_node bk_node_item(bk_json_node list, size_t index);
 
-__attribute__((format(printf, 3, 4))) void bk_node_describe(bk_node node, bk_status status,
+__attribute__((format(printf, 3, 4))) void bk_node_describe(bk_json_node node, bk_status status,
                                                             const char *format, ...);
 
 // These yield false. As macros they show that to static analysis.
@@ -43,35 +43,35 @@ __attribute__((format(printf, 3, 4))) void bk_node_describe(bk_node node, bk_sta
 #define BK_NODE_NO_MEMORY(node) (bk_node_describe(node, BK_ERROR_MEMORY, "out of memory"), false)
 
 /// Reports "must be WANTED, not ...", with what is there.
-bool bk_node_refuse(bk_node node, const char *wanted);
+bool bk_node_refuse(bk_json_node node, const char *wanted);
 
-bool bk_node_require(bk_node node);
+bool bk_node_require(bk_json_node node);
 
 /// Checks that the node is an object with no keys but these and "comment".
-bool bk_node_keys(bk_node node, const char *const *keys);
+bool bk_node_keys(bk_json_node node, const char *const *keys);
 
 /// Checks that the node is a list of at least `least` items.
-bool bk_node_list(bk_node node, size_t least);
+bool bk_node_list(bk_json_node node, size_t least);
 
-bool bk_node_number(bk_node node, bk_range range, double *value);
-bool bk_node_whole(bk_node node, uint32_t least, uint32_t most, uint32_t *value);
-bool bk_node_flag(bk_node node, bool *value);
+bool bk_node_number(bk_json_node node, bk_range range, double *value);
+bool bk_node_whole(bk_json_node node, uint32_t least, uint32_t most, uint32_t *value);
+bool bk_node_flag(bk_json_node node, bool *value);
 
 /// The text is the document's.
-bool bk_node_text(bk_node node, const char **value);
+bool bk_node_text(bk_json_node node, const char **value);
 
 /// Finds the node's text among `words`.
-bool bk_node_choice(bk_node node, const char *const *words, int *index);
+bool bk_node_choice(bk_json_node node, const char *const *words, int *index);
 
 /// A list of exactly `count` numbers.
-bool bk_node_numbers(bk_node node, size_t count, bk_range range, double *values);
+bool bk_node_numbers(bk_json_node node, size_t count, bk_range range, double *values);
 
-bool bk_node_point(bk_node node, double point[3]);
+bool bk_node_point(bk_json_node node, double point[3]);
 
 /// Three numbers that are not all 0, brought to length 1.
-bool bk_node_direction(bk_node node, double direction[3]);
+bool bk_node_direction(bk_json_node node, double direction[3]);
 
 /// `count` positive numbers, or one that stands for all.
-bool bk_node_sizes(bk_node node, size_t count, double *sizes);
+bool bk_node_sizes(bk_json_node node, size_t count, double *sizes);
 
 #endif

@@ -10,7 +10,7 @@
 
 enum { MOST_KEYS = 64 };
 
-static bool check_keys(bk_node node) {
+static bool check_keys(bk_json_node node) {
     const char *keys[MOST_KEYS] = {
         "kind",   "name",      "mesh",    "shape",      "sequence", "sequence_rate",  "scale",
         "rotate", "translate", "rest",    "rest_scale", "radius",   "self_collision", "velocity",
@@ -22,14 +22,14 @@ static bool check_keys(bk_node node) {
     return bk_node_keys(node, keys);
 }
 
-static bool forbid(bk_node node, const char *const *keys, const char *reason) {
+static bool forbid(bk_json_node node, const char *const *keys, const char *reason) {
     for (; *keys; keys++)
         if (bk_node_at(node, *keys).value)
             return BK_NODE_FAIL(bk_node_at(node, *keys), "%s", reason);
     return true;
 }
 
-static bool read_kind(bk_node node, bk_sim_kind *kind) {
+static bool read_kind(bk_json_node node, bk_sim_kind *kind) {
     int index = 0;
     if (!bk_node_require(bk_node_at(node, "kind")) ||
         !bk_node_choice(bk_node_at(node, "kind"), BK_WORDS("cloth", "rod", "obstacle"), &index))
@@ -41,7 +41,7 @@ static bool read_kind(bk_node node, bk_sim_kind *kind) {
                   "is not for obstacles, which only their \"motion\" or \"sequence\" moves");
 }
 
-static bool read_material(bk_node node, bk_sim_object *object) {
+static bool read_material(bk_json_node node, bk_sim_object *object) {
     object->material = bk_sim_default_material(object->kind);
     if (object->kind == BK_SIM_OBSTACLE) object->material.thickness = BK_DRAFT_NO_THICKNESS;
     for (const bk_sim_material_key *key = bk_sim_material_keys; key->key; key++) {
@@ -58,11 +58,11 @@ static bool read_material(bk_node node, bk_sim_object *object) {
     return bk_node_flag(bk_node_at(node, "self_collision"), &object->self_collision);
 }
 
-static bool read_contacts(bk_node node, bk_sim_object *object) {
+static bool read_contacts(bk_json_node node, bk_sim_object *object) {
     int index = 0;
     if (!bk_node_choice(bk_node_at(node, "contacts"), BK_WORDS("mesh", "field", "hull"), &index))
         return false;
-    object->contacts = (bk_sim_contacts)index;
+    object->contacts = (bk_sim_contact_source)index;
     if (object->contacts == BK_SIM_CONTACTS_MESH)
         return forbid(node, BK_WORDS("tolerance"), "needs \"contacts\" from a field or a hull");
     return forbid(node, BK_WORDS("sequence", "handles"),
@@ -71,7 +71,7 @@ static bool read_contacts(bk_node node, bk_sim_object *object) {
 }
 
 /// For the object that was added last, and so has the last motion if it has any.
-static bool check_rigid(const bk_draft *draft, bk_node node, const bk_sim_object *object) {
+static bool check_rigid(const bk_draft *draft, bk_json_node node, const bk_sim_object *object) {
     if (object->contacts == BK_SIM_CONTACTS_MESH) return true;
     if (object->triangle_count == 0)
         return BK_NODE_FAIL(bk_node_at(node, "contacts"), "needs an obstacle with faces");
@@ -85,10 +85,10 @@ static bool check_rigid(const bk_draft *draft, bk_node node, const bk_sim_object
     return true;
 }
 
-static bool read_geometry(const bk_draft *draft, bk_node node, bk_sim_kind kind, uint32_t copies,
-                          bk_geometry *geometry) {
-    const bk_node mesh = bk_node_at(node, "mesh"), shape = bk_node_at(node, "shape");
-    const bk_node sequence = bk_node_at(node, "sequence");
+static bool read_geometry(const bk_draft *draft, bk_json_node node, bk_sim_kind kind,
+                          uint32_t copies, bk_geometry *geometry) {
+    const bk_json_node mesh = bk_node_at(node, "mesh"), shape = bk_node_at(node, "shape");
+    const bk_json_node sequence = bk_node_at(node, "sequence");
     if (!!mesh.value + !!shape.value + !!sequence.value != 1)
         return BK_NODE_FAIL(node, "needs exactly one of \"mesh\", \"shape\" and \"sequence\"");
     if (!sequence.value && !forbid(node, BK_WORDS("sequence_rate"), "needs a \"sequence\""))
@@ -127,7 +127,7 @@ static void turn_placement(placement *place, const double axis[3], double degree
     for (int k = 0; k < 3; k++) bk_sim_rotate(axis, bk_sim_turn_of(degrees), place->axes[k]);
 }
 
-static bool read_rotation(bk_node node, placement *place) {
+static bool read_rotation(bk_json_node node, placement *place) {
     double axis[3] = {0, 1, 0}, degrees = 0;
     if (!bk_node_keys(node, BK_WORDS("axis", "degrees")) ||
         !bk_node_direction(bk_node_at(node, "axis"), axis) ||
@@ -138,18 +138,18 @@ static bool read_rotation(bk_node node, placement *place) {
     return true;
 }
 
-static bool read_placement(bk_node node, placement *place) {
+static bool read_placement(bk_json_node node, placement *place) {
     double scale[3] = {1, 1, 1};
     if (!bk_node_sizes(bk_node_at(node, "scale"), 3, scale)) return false;
     *place = (placement){.axes = {{scale[0], 0, 0}, {0, scale[1], 0}, {0, 0, scale[2]}}};
-    const bk_node rotate = bk_node_at(node, "rotate");
+    const bk_json_node rotate = bk_node_at(node, "rotate");
     if (rotate.value && !json_is_array(rotate.value) && !read_rotation(rotate, place)) return false;
     for (size_t i = 0; i < json_array_size(rotate.value); i++)
         if (!read_rotation(bk_node_item(rotate, i), place)) return false;
     return bk_node_point(bk_node_at(node, "translate"), place->translate);
 }
 
-static bool read_copying(bk_node node, copying *copies) {
+static bool read_copying(bk_json_node node, copying *copies) {
     *copies = (copying){.count = 1, .axis = {0, 1, 0}};
     return !node.value ||
            (bk_node_keys(node, BK_WORDS("count", "offset", "axis", "degrees")) &&
@@ -160,7 +160,7 @@ static bool read_copying(bk_node node, copying *copies) {
             bk_node_number(bk_node_at(node, "degrees"), BK_RANGE_DEGREES, &copies->degrees));
 }
 
-static bool append_placed(bk_node node, const placement *place, const bk_array *own,
+static bool append_placed(bk_json_node node, const placement *place, const bk_array *own,
                           bk_array *placed) {
     if (!bk_array_reserve(placed, own->count, sizeof(double[3]))) return BK_NODE_NO_MEMORY(node);
     for (size_t i = 0; i < own->count; i++) {
@@ -192,9 +192,9 @@ static bool is_chain(const bk_geometry *geometry) {
     return is_in_order && geometry->edges.count + 1 == geometry->vertex_count;
 }
 
-static bool read_rest(const bk_draft *draft, bk_node node, const bk_geometry *geometry,
+static bool read_rest(const bk_draft *draft, bk_json_node node, const bk_geometry *geometry,
                       resting *rest) {
-    const bk_node name = bk_node_at(node, "rest");
+    const bk_json_node name = bk_node_at(node, "rest");
     if (!bk_node_number(bk_node_at(node, "rest_scale"), BK_RANGE(0.01, 100), &rest->scale))
         return false;
     if (!name.value) return true;
@@ -237,8 +237,8 @@ static bool append_vertices(bk_draft *draft, const bk_sim_object *object, const 
     return is_stored;
 }
 
-static bool add_copy(bk_draft *draft, bk_node node, bk_sim_object object, const placement *place,
-                     const bk_geometry *geometry, const resting *rest) {
+static bool add_copy(bk_draft *draft, bk_json_node node, bk_sim_object object,
+                     const placement *place, const bk_geometry *geometry, const resting *rest) {
     object.first_vertex = (uint32_t)draft->start.count;
     object.vertex_count = geometry->vertex_count;
     object.first_triangle = (uint32_t)draft->triangles.count;
@@ -268,10 +268,10 @@ static bool add_copy(bk_draft *draft, bk_node node, bk_sim_object object, const 
     return is_added;
 }
 
-static bool add_entry(bk_draft *draft, bk_node node, uint32_t copies) {
+static bool add_entry(bk_draft *draft, bk_json_node node, uint32_t copies) {
     bk_draft_entry entry = {
         .name = "", .first_object = (uint32_t)draft->objects.count, .copies = copies};
-    const bk_node name = bk_node_at(node, "name");
+    const bk_json_node name = bk_node_at(node, "name");
     if (!bk_node_text(name, &entry.name)) return false;
     const bk_draft_entry *others = draft->entries.data;
     for (size_t i = 0; name.value && i < draft->entries.count; i++)
@@ -283,7 +283,7 @@ static bool add_entry(bk_draft *draft, bk_node node, uint32_t copies) {
     return bk_array_append(&draft->entries, &entry, 1, sizeof entry) || BK_NODE_NO_MEMORY(node);
 }
 
-bool bk_draft_add_object(bk_draft *draft, bk_node object) {
+bool bk_draft_add_object(bk_draft *draft, bk_json_node object) {
     bk_sim_object common = {.self_collision = true};
     placement first;
     copying copies;

@@ -15,7 +15,7 @@ static bk_selectable selectable_of(const bk_draft *draft, const bk_draft_entry *
 }
 
 // Copies, lists and rules multiply, so without this limit a short file could take days.
-static bool pay_for_visits(bk_draft *draft, bk_node node, double visits) {
+static bool pay_for_visits(bk_draft *draft, bk_json_node node, double visits) {
     draft->visits += visits;
     return draft->visits <= BK_SIM_MOST_VISITS ||
            BK_NODE_FAIL(node,
@@ -24,14 +24,14 @@ static bool pay_for_visits(bk_draft *draft, bk_node node, double visits) {
                         BK_SIM_MOST_VISITS);
 }
 
-static bool read_keys(bk_node list, bk_sim_motion *motion) {
+static bool read_keys(bk_json_node list, bk_sim_motion *motion) {
     if (!bk_node_list(list, 0)) return false;
     motion->keys = calloc(json_array_size(list.value) + 1, sizeof *motion->keys);
     if (!motion->keys) return BK_NODE_NO_MEMORY(list);
     bk_sim_key key = {.scale = {1, 1, 1}};
     motion->keys[motion->key_count++] = key;
     for (size_t i = 0; i < json_array_size(list.value); i++) {
-        const bk_node item = bk_node_item(list, i), time = bk_node_at(item, "time");
+        const bk_json_node item = bk_node_item(list, i), time = bk_node_at(item, "time");
         if (!bk_node_keys(item, BK_WORDS("time", "translate", "degrees", "scale")) ||
             !bk_node_require(time) ||
             !bk_node_number(time, (bk_range){key.time, MOST_SECONDS, i > 0}, &key.time) ||
@@ -44,7 +44,7 @@ static bool read_keys(bk_node list, bk_sim_motion *motion) {
     return true;
 }
 
-static bool read_motion(bk_node node, bk_sim_motion *motion) {
+static bool read_motion(bk_json_node node, bk_sim_motion *motion) {
     double low[3], high[3];
     bk_geometry_bounds(*motion->poses, motion->vertex_count, low, high);
     for (int k = 0; k < 3; k++) motion->pivot[k] = (low[k] + high[k]) / 2;
@@ -69,7 +69,8 @@ typedef struct rigging {
 } rigging;
 
 /// `chosen` lists `count` vertices of the object, or is NULL for all of them.
-static bool add_motion(const rigging *rig, bk_node node, const uint32_t *chosen, size_t count) {
+static bool add_motion(const rigging *rig, bk_json_node node, const uint32_t *chosen,
+                       size_t count) {
     bk_draft *draft = rig->draft;
     if (count == 0)
         return BK_NODE_FAIL(node, "has no vertex to move; select some, or \"pin\" them");
@@ -102,8 +103,8 @@ static bool add_motion(const rigging *rig, bk_node node, const uint32_t *chosen,
     return is_added;
 }
 
-static bool add_pins(const rigging *rig, bk_node object) {
-    const bk_node motion = bk_node_at(object, "motion");
+static bool add_pins(const rigging *rig, bk_json_node object) {
+    const bk_json_node motion = bk_node_at(object, "motion");
     bk_array pins = {0};
     bool is_added = bk_read_selection(bk_node_at(object, "pin"), rig->selectable, &pins);
     for (size_t i = 0; is_added && i < pins.count; i++)
@@ -114,8 +115,9 @@ static bool add_pins(const rigging *rig, bk_node object) {
     return is_added;
 }
 
-static bool add_handle(const rigging *rig, bk_node handle) {
-    const bk_node vertices = bk_node_at(handle, "vertices"), motion = bk_node_at(handle, "motion");
+static bool add_handle(const rigging *rig, bk_json_node handle) {
+    const bk_json_node vertices = bk_node_at(handle, "vertices"),
+                       motion = bk_node_at(handle, "motion");
     bk_array chosen = {0};
     const bool is_added = bk_node_keys(handle, BK_WORDS("vertices", "motion")) &&
                           bk_node_require(vertices) && bk_node_require(motion) &&
@@ -125,8 +127,8 @@ static bool add_handle(const rigging *rig, bk_node handle) {
     return is_added;
 }
 
-static bool add_mass(const rigging *rig, bk_node weight) {
-    const bk_node vertices = bk_node_at(weight, "vertices"), mass = bk_node_at(weight, "mass");
+static bool add_mass(const rigging *rig, bk_json_node weight) {
+    const bk_json_node vertices = bk_node_at(weight, "vertices"), mass = bk_node_at(weight, "mass");
     bk_array chosen = {0};
     double kilograms = 0;
     const bool is_added = bk_node_keys(weight, BK_WORDS("vertices", "mass")) &&
@@ -140,23 +142,24 @@ static bool add_mass(const rigging *rig, bk_node weight) {
     return is_added;
 }
 
-static bool add_each(const rigging *rig, bk_node list, bool (*add)(const rigging *, bk_node)) {
+static bool add_each(const rigging *rig, bk_json_node list,
+                     bool (*add)(const rigging *, bk_json_node)) {
     bool is_added = bk_node_list(list, 0);
     for (size_t i = 0; is_added && i < json_array_size(list.value); i++)
         is_added = add(rig, bk_node_item(list, i));
     return is_added;
 }
 
-static bool pay_for_selection(const rigging *rig, bk_node selection) {
+static bool pay_for_selection(const rigging *rig, bk_json_node selection) {
     const double cost = bk_selection_cost(selection, rig->selectable.count);
     return pay_for_visits(rig->draft, selection, cost * (double)rig->repeats);
 }
 
-static bool pay_for_item(const rigging *rig, bk_node handle_or_mass) {
+static bool pay_for_item(const rigging *rig, bk_json_node handle_or_mass) {
     return pay_for_selection(rig, bk_node_at(handle_or_mass, "vertices"));
 }
 
-bool bk_draft_rig_object(bk_draft *draft, bk_node object, const double *poses,
+bool bk_draft_rig_object(bk_draft *draft, bk_json_node object, const double *poses,
                          uint32_t pose_count) {
     const bk_sim_object *last = (bk_sim_object *)draft->objects.data + draft->objects.count - 1;
     const bk_draft_entry *entry = (bk_draft_entry *)draft->entries.data + draft->entries.count - 1;
@@ -173,7 +176,7 @@ bool bk_draft_rig_object(bk_draft *draft, bk_node object, const double *poses,
         !add_each(&rig, bk_node_at(object, "handles"), pay_for_item) ||
         !add_each(&rig, bk_node_at(object, "masses"), pay_for_item))
         return false;
-    const bk_node motion = bk_node_at(object, "motion");
+    const bk_json_node motion = bk_node_at(object, "motion");
     const bool is_held = last->kind != BK_SIM_OBSTACLE
                              ? add_pins(&rig, object)
                              : (!motion.value && pose_count == 1) ||
@@ -182,7 +185,7 @@ bool bk_draft_rig_object(bk_draft *draft, bk_node object, const double *poses,
            add_each(&rig, bk_node_at(object, "masses"), add_mass);
 }
 
-static bool find_entry(const bk_draft *draft, bk_node node, uint32_t *index) {
+static bool find_entry(const bk_draft *draft, bk_json_node node, uint32_t *index) {
     const char *name = json_string_value(node.value);
     if (!name) return bk_node_whole(node, 0, (uint32_t)draft->entries.count - 1, index);
     const bk_draft_entry *entries = draft->entries.data;
@@ -191,7 +194,7 @@ static bool find_entry(const bk_draft *draft, bk_node node, uint32_t *index) {
     return BK_NODE_FAIL(node, "no object has the name \"%.40s\"", name);
 }
 
-static bool pay_for_side(bk_draft *draft, bk_node side) {
+static bool pay_for_side(bk_draft *draft, bk_json_node side) {
     uint32_t index = 0;
     if (!bk_node_require(side) || !bk_node_keys(side, BK_WORDS("object", "copy", "vertices")) ||
         !bk_node_require(bk_node_at(side, "object")) ||
@@ -205,14 +208,14 @@ static bool pay_for_side(bk_draft *draft, bk_node side) {
         search + bk_selection_cost(bk_node_at(side, "vertices"), entry->geometry.vertex_count));
 }
 
-bool bk_draft_check_seam(bk_draft *draft, bk_node seam) {
+bool bk_draft_check_seam(bk_draft *draft, bk_json_node seam) {
     return bk_node_keys(seam, BK_WORDS("from", "to", "length")) &&
            pay_for_side(draft, bk_node_at(seam, "from")) &&
            pay_for_side(draft, bk_node_at(seam, "to"));
 }
 
 /// Lists the vertices by their indices in the model.
-static bool read_seam_side(const bk_draft *draft, bk_node side, bk_array *vertices) {
+static bool read_seam_side(const bk_draft *draft, bk_json_node side, bk_array *vertices) {
     uint32_t index = 0, copy = 0;
     if (!find_entry(draft, bk_node_at(side, "object"), &index)) return false;
     const bk_draft_entry *entry = (const bk_draft_entry *)draft->entries.data + index;
@@ -225,7 +228,7 @@ static bool read_seam_side(const bk_draft *draft, bk_node side, bk_array *vertic
     return true;
 }
 
-bool bk_draft_add_seam(bk_draft *draft, bk_node seam) {
+bool bk_draft_add_seam(bk_draft *draft, bk_json_node seam) {
     bk_array from = {0}, to = {0};
     double length = 0;
     bool is_added =

@@ -18,7 +18,7 @@ static const char *const responses[] = {"default", "qp-collide", "guaranteed-spr
                                         NULL};
 static const char *const kinds[] = {"cloth", "rod", "obstacle"};
 
-static bool read_settings(bk_node root, bk_sim_model *model, uint32_t *resolution) {
+static bool read_settings(bk_json_node root, bk_sim_model *model, uint32_t *resolution) {
     *model = (bk_sim_model){.frames = 60, .frame_rate = 30, .gravity = {0, -9.81, 0}};
     int response = BK_SIM_RESPONSE_DEFAULT;
     const bool is_read =
@@ -39,12 +39,12 @@ static bool read_settings(bk_node root, bk_sim_model *model, uint32_t *resolutio
 
 static bool apply_options(const bk_sim_options *options, bk_sim_model *model, uint32_t *resolution,
                           bk_error *error) {
-    bk_node node = {.error = error, .path = "resolution"};
+    bk_json_node node = {.error = error, .path = "resolution"};
     if (options->resolution == 1 || options->resolution > BK_SIM_MOST_GRID)
         return BK_NODE_FAIL(node, "must be from 2 to %d", BK_SIM_MOST_GRID);
     if (options->resolution) *resolution = (uint32_t)options->resolution;
     if (!options->response) return true;
-    node = (bk_node){json_string_nocheck(options->response), NULL, error, "response"};
+    node = (bk_json_node){json_string_nocheck(options->response), NULL, error, "response"};
     int response = 0;
     const bool is_known =
         node.value ? bk_node_choice(node, responses, &response) : BK_NODE_NO_MEMORY(node);
@@ -53,8 +53,8 @@ static bool apply_options(const bk_sim_options *options, bk_sim_model *model, ui
     return is_known;
 }
 
-static bool add_each(bk_draft *draft, bk_node list, size_t least,
-                     bool (*add)(bk_draft *, bk_node)) {
+static bool add_each(bk_draft *draft, bk_json_node list, size_t least,
+                     bool (*add)(bk_draft *, bk_json_node)) {
     bool is_added = bk_node_list(list, least);
     for (size_t i = 0; is_added && i < json_array_size(list.value); i++)
         is_added = add(draft, bk_node_item(list, i));
@@ -121,7 +121,7 @@ static void settle_prescribed(bk_sim_model *model) {
         if (model->prescribed[v]) memset(model->velocity[v], 0, sizeof model->velocity[v]);
 }
 
-static bool read_document(bk_node root, const bk_sim_options *options, bk_sim_scene *scene) {
+static bool read_document(bk_json_node root, const bk_sim_options *options, bk_sim_scene *scene) {
     bk_draft draft = {.options = options, .resolution = BK_SIM_DEFAULT_RESOLUTION};
     if (!bk_document_check_version(root, FORMAT_VERSION) ||
         !read_settings(root, &scene->model, &draft.resolution) ||
@@ -148,7 +148,7 @@ bk_status bk_sim_scene_read(const char *text, size_t size, const char *file,
     json_t *document = NULL;
     BK_TRY(bk_document_parse((bk_span){text, text + size}, file, &document, error));
     bk_error cause = {0};
-    const bool is_read = read_document((bk_node){document, file, &cause, ""}, options, scene);
+    const bool is_read = read_document((bk_json_node){document, file, &cause, ""}, options, scene);
     json_decref(document);
     if (!is_read && error) *error = cause;
     return is_read ? BK_OK : cause.status;

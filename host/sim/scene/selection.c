@@ -36,7 +36,7 @@ static void take_nearest(choosing *choice, const double *points, const double ta
     take(choice, nearest);
 }
 
-static bool choose_by_name(bk_node node, choosing *choice) {
+static bool choose_by_name(bk_json_node node, choosing *choice) {
     enum { SIDES = 6, CORNERS = SIDES, ALL, MIDDLE, FIRST, LAST };
     int name = 0;
     if (!bk_node_choice(node,
@@ -67,7 +67,7 @@ static bool choose_by_name(bk_node node, choosing *choice) {
     return true;
 }
 
-static bool choose_range(bk_node range, choosing *choice) {
+static bool choose_range(bk_json_node range, choosing *choice) {
     const size_t size = json_array_size(range.value);
     if (size != 2 && size != 3)
         return bk_node_refuse(range, "[first, last] or [first, last, stride]");
@@ -81,7 +81,7 @@ static bool choose_range(bk_node range, choosing *choice) {
     return true;
 }
 
-static bool choose_in_box(bk_node box, choosing *choice) {
+static bool choose_in_box(bk_json_node box, choosing *choice) {
     if (json_array_size(box.value) != 2) return bk_node_refuse(box, "two opposite corners");
     double a[3] = {0}, b[3] = {0};
     if (!bk_node_point(bk_node_item(box, 0), a) || !bk_node_point(bk_node_item(box, 1), b))
@@ -96,10 +96,10 @@ static bool choose_in_box(bk_node box, choosing *choice) {
     return true;
 }
 
-static bool choose_by_rule(bk_node node, choosing *choice) {
+static bool choose_by_rule(bk_json_node node, choosing *choice) {
     if (!bk_node_keys(node, BK_WORDS("range", "box", "near"))) return false;
-    const bk_node range = bk_node_at(node, "range"), box = bk_node_at(node, "box");
-    const bk_node near = bk_node_at(node, "near");
+    const bk_json_node range = bk_node_at(node, "range"), box = bk_node_at(node, "box");
+    const bk_json_node near = bk_node_at(node, "near");
     if (!!range.value + !!box.value + !!near.value != 1)
         return BK_NODE_FAIL(node, "needs exactly one of \"range\", \"box\" and \"near\"");
     if (range.value) return choose_range(range, choice);
@@ -110,7 +110,7 @@ static bool choose_by_rule(bk_node node, choosing *choice) {
     return true;
 }
 
-static bool choose(bk_node node, choosing *choice) {
+static bool choose(bk_json_node node, choosing *choice) {
     if (json_is_number(node.value)) {
         uint32_t vertex = 0;
         if (!bk_node_whole(node, 0, choice->object.count - 1, &vertex)) return false;
@@ -128,7 +128,7 @@ static double cost_of(const json_t *item, uint32_t vertices) {
     return ITEM_COST + (json_is_number(item) ? 0.0 : vertices);
 }
 
-double bk_selection_cost(bk_node selection, uint32_t vertex_count) {
+double bk_selection_cost(bk_json_node selection, uint32_t vertex_count) {
     if (!selection.value) return 0;
     double cost = (double)vertex_count / MARKS_A_VISIT;
     cost += json_is_array(selection.value) ? ITEM_COST : cost_of(selection.value, vertex_count);
@@ -137,7 +137,7 @@ double bk_selection_cost(bk_node selection, uint32_t vertex_count) {
     return cost;
 }
 
-bool bk_read_selection(bk_node selection, bk_selectable object, bk_array *vertices) {
+bool bk_read_selection(bk_json_node selection, bk_selectable object, bk_array *vertices) {
     if (!selection.value) return true;
     choosing choice = {object, vertices, calloc(object.count, sizeof(bool)), 0};
     bool is_read =

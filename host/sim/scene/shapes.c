@@ -9,18 +9,18 @@
 
 enum { LEAST_AROUND = 6, LEAST_AROUND_OBSTACLE = 24 };
 
-bool bk_shape_length(const bk_shape *shape, const char *key, double *length) {
+bool bk_shape_length(const bk_shape_spec *shape, const char *key, double *length) {
     return bk_node_number(bk_node_at(shape->node, key), BK_RANGE_POSITIVE, length);
 }
 
-static bool read_grid(bk_node grid, size_t directions, const bool *closed, uint32_t *counts) {
+static bool read_grid(bk_json_node grid, size_t directions, const bool *closed, uint32_t *counts) {
     if (directions == 1) return bk_node_whole(grid, 2, BK_SIM_MOST_GRID, counts);
     if (json_array_size(grid.value) != 2) return bk_node_refuse(grid, "a list of 2 whole numbers");
     return bk_node_whole(bk_node_item(grid, 0), 2 + closed[0], BK_SIM_MOST_GRID, &counts[0]) &&
            bk_node_whole(bk_node_item(grid, 1), 2 + closed[1], BK_SIM_MOST_GRID, &counts[1]);
 }
 
-static bool derive_grid(const bk_shape *shape, size_t directions, const double *lengths,
+static bool derive_grid(const bk_shape_spec *shape, size_t directions, const double *lengths,
                         const bool *closed, uint32_t *counts) {
     double detail = 1;
     if (!bk_node_number(bk_node_at(shape->node, "detail"), (bk_range){0, 1000, true}, &detail))
@@ -38,9 +38,9 @@ static bool derive_grid(const bk_shape *shape, size_t directions, const double *
     return true;
 }
 
-bool bk_shape_grid(const bk_shape *shape, size_t directions, const double *lengths,
+bool bk_shape_grid(const bk_shape_spec *shape, size_t directions, const double *lengths,
                    const bool *closed, uint32_t *counts) {
-    const bk_node grid = bk_node_at(shape->node, "grid");
+    const bk_json_node grid = bk_node_at(shape->node, "grid");
     if (grid.value && bk_node_at(shape->node, "detail").value)
         return BK_NODE_FAIL(shape->node, "has both \"grid\" and \"detail\"; keep one");
     return (grid.value ? read_grid(grid, directions, closed, counts)
@@ -51,7 +51,7 @@ bool bk_shape_grid(const bk_shape *shape, size_t directions, const double *lengt
 
 static const bool open_ends[2] = {false, false};
 
-static bool has_grid_or_detail(const bk_shape *shape) {
+static bool has_grid_or_detail(const bk_shape_spec *shape) {
     return bk_node_at(shape->node, "grid").value || bk_node_at(shape->node, "detail").value;
 }
 
@@ -71,7 +71,7 @@ static void join_chain(bk_geometry *geometry) {
     }
 }
 
-static bool rectangle(const bk_shape *shape, bool is_divided) {
+static bool rectangle(const bk_shape_spec *shape, bool is_divided) {
     double size[2] = {1, 1};
     uint32_t counts[2] = {2, 2};
     if (!BK_SHAPE_KEYS(shape, "size") || !bk_node_sizes(bk_node_at(shape->node, "size"), 2, size) ||
@@ -85,15 +85,15 @@ static bool rectangle(const bk_shape *shape, bool is_divided) {
     return true;
 }
 
-static bool sheet(const bk_shape *shape) {
+static bool sheet(const bk_shape_spec *shape) {
     return rectangle(shape, true);
 }
 
-static bool plane(const bk_shape *shape) {
+static bool plane(const bk_shape_spec *shape) {
     return rectangle(shape, has_grid_or_detail(shape));
 }
 
-static bool box(const bk_shape *shape) {
+static bool box(const bk_shape_spec *shape) {
     static const uint32_t faces[6][4] = {{0, 4, 6, 2}, {1, 3, 7, 5}, {0, 1, 5, 4},
                                          {2, 6, 7, 3}, {0, 2, 3, 1}, {4, 5, 7, 6}};
     double size[3] = {1, 1, 1};
@@ -115,7 +115,7 @@ typedef struct path {
     double before_piece;
 } path;
 
-static bool read_path(bk_node list, path *line) {
+static bool read_path(bk_json_node list, path *line) {
     if (!bk_node_require(list) || !bk_node_list(list, 2)) return false;
     double point[3] = {0}, previous[3] = {0};
     for (size_t i = 0; i < json_array_size(list.value); i++) {
@@ -150,7 +150,7 @@ static void walk_to(path *line, uint32_t index, uint32_t count, double point[3])
         point[k] = share == 1 ? from[k + 3] : from[k] + within * (from[k + 3] - from[k]);
 }
 
-static bool polyline(const bk_shape *shape) {
+static bool polyline(const bk_shape_spec *shape) {
     path line = {0};
     uint32_t count = 0;
     const bool is_read =
@@ -167,7 +167,7 @@ static bool polyline(const bk_shape *shape) {
     return is_read;
 }
 
-static bool helix(const bk_shape *shape) {
+static bool helix(const bk_shape_spec *shape) {
     double radius = 0.5, height = 1, turns = 3;
     uint32_t count = 0;
     if (!BK_SHAPE_KEYS(shape, "radius", "height", "turns") ||
@@ -185,7 +185,7 @@ static bool helix(const bk_shape *shape) {
     return true;
 }
 
-static bool span_paths(const bk_shape *shape, path *from, path *to) {
+static bool span_paths(const bk_shape_spec *shape, path *from, path *to) {
     const double lengths[2] = {
         fmax(from->length, to->length),
         bk_geometry_distance(from->corners.points.data, to->corners.points.data)};
@@ -210,7 +210,7 @@ static bool span_paths(const bk_shape *shape, path *from, path *to) {
     return true;
 }
 
-static bool strip(const bk_shape *shape) {
+static bool strip(const bk_shape_spec *shape) {
     path from = {0}, to = {0};
     const bool is_read =
         BK_SHAPE_KEYS(shape, "from", "to") && read_path(bk_node_at(shape->node, "from"), &from) &&
@@ -222,7 +222,7 @@ static bool strip(const bk_shape *shape) {
 
 static const struct {
     const char *type;
-    bool (*build)(const bk_shape *shape);
+    bool (*build)(const bk_shape_spec *shape);
 } builders[] = {
     {"sheet", sheet},
     {"plane", plane},
@@ -241,11 +241,11 @@ static const struct {
 
 enum { TYPE_COUNT = sizeof builders / sizeof *builders };
 
-bool bk_read_shape(bk_node shape, uint32_t resolution, size_t room, bk_geometry *geometry) {
+bool bk_read_shape(bk_json_node shape, uint32_t resolution, size_t room, bk_geometry *geometry) {
     if (!json_is_object(shape.value)) return bk_node_refuse(shape, "an object with a \"type\"");
     const char *types[TYPE_COUNT + 1] = {0};
     for (int i = 0; i < TYPE_COUNT; i++) types[i] = builders[i].type;
-    const bk_node type = bk_node_at(shape, "type");
+    const bk_json_node type = bk_node_at(shape, "type");
     // If "type" is missing because it is misspelt, that is the more useful thing to say.
     if (!type.value &&
         !bk_node_keys(shape, BK_WORDS("type", "grid", "detail", "size", "radius", "height", "turns",
@@ -254,6 +254,6 @@ bool bk_read_shape(bk_node shape, uint32_t resolution, size_t room, bk_geometry 
         return false;
     int index = 0;
     return bk_node_require(type) && bk_node_choice(type, types, &index) &&
-           builders[index].build(&(bk_shape){shape, resolution, room, geometry}) &&
+           builders[index].build(&(bk_shape_spec){shape, resolution, room, geometry}) &&
            (!geometry->lacks_memory || BK_NODE_NO_MEMORY(shape));
 }

@@ -11,7 +11,7 @@ typedef struct gauge {
     bk_convex_options options; ///< Its arrays follow the distances.
 } gauge;
 
-static bool read_shape(bk_node node, file_object member, bk_convex *shape) {
+static bool read_shape(bk_json_node node, file_object member, bk_convex *shape) {
     *shape = (bk_convex){.first = member.first, .count = member.count};
     if (member.count == 0) return BK_NODE_FAIL(node, "needs a mesh or points");
     return bk_node_number(bk_node_at(node, "radius"), ANY_AMOUNT, &shape->radius) &&
@@ -24,11 +24,11 @@ static bool add_pair(gauge *state, const uint32_t pair[2]) {
 }
 
 static bool read_pairs(gauge *state) {
-    const bk_node list = bk_node_at(state->all.document, "pairs");
+    const bk_json_node list = bk_node_at(state->all.document, "pairs");
     const uint32_t count = (uint32_t)state->all.count;
     if (!bk_node_list(list, 0)) return false;
     for (size_t k = 0; k < json_array_size(list.value); k++) {
-        const bk_node item = bk_node_item(list, k);
+        const bk_json_node item = bk_node_item(list, k);
         uint32_t pair[2] = {0, 0};
         if (json_array_size(item.value) != 2) return bk_node_refuse(item, "a list of two objects");
         if (!bk_node_whole(bk_node_item(item, 0), 0, count - 1, pair) ||

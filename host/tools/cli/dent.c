@@ -16,14 +16,14 @@ typedef struct animation {
     double *dented;
 } animation;
 
-static bool read_weights(bk_node node, double *weights) {
+static bool read_weights(bk_json_node node, double *weights) {
     const size_t count = json_array_size(node.value);
     if (count > BK_DENT_LEVELS) return BK_NODE_FAIL(node, "has over %d levels", BK_DENT_LEVELS);
     return bk_node_list(node, 1) && bk_node_numbers(node, count, ANY_AMOUNT, weights);
 }
 
-static bool read_settings(bk_node node, bk_dent_object *settings) {
-    const bk_node rigidity = bk_node_at(node, "rigidity");
+static bool read_settings(bk_json_node node, bk_dent_object *settings) {
+    const bk_json_node rigidity = bk_node_at(node, "rigidity");
     const char *word = json_string_value(rigidity.value);
     int side = BK_DENT_SIDE_AUTO;
     if (word && strcmp(word, "rigid") == 0) settings->rigidity = INFINITY;
@@ -38,7 +38,7 @@ static bool read_settings(bk_node node, bk_dent_object *settings) {
            read_weights(bk_node_at(node, "rotate"), settings->rotate);
 }
 
-static bool read_paths(bk_node node, bk_array *paths) {
+static bool read_paths(bk_json_node node, bk_array *paths) {
     if (json_is_string(node.value)) {
         char *folder = object_file_path(node);
         const bool is_listed = folder && bk_folder_frames(folder, paths, node.error) == BK_OK;
@@ -58,7 +58,8 @@ static bool read_paths(bk_node node, bk_array *paths) {
 
 static bool read_objects(animation *state) {
     for (size_t k = 0; k < state->all.count; k++) {
-        const bk_node node = bk_node_item(state->all.list, k), frames = bk_node_at(node, "frames");
+        const bk_json_node node = bk_node_item(state->all.list, k),
+                           frames = bk_node_at(node, "frames");
         if (!bk_node_require(bk_node_at(node, "mesh")) ||
             !read_settings(node, state->settings + k) || !read_paths(frames, state->paths + k))
             return false;

@@ -6,7 +6,8 @@
 #include <stdlib.h>
 
 // Both or neither, since the frames of two different steps would pass for one.
-static bk_status write_frames(const char *directory, const bk_step *step, bk_error *error) {
+static bk_status write_frames(const char *directory, const bk_generated_step *step,
+                              bk_error *error) {
     char *paths[] = {bk_path_join(directory, "t0.ply"), bk_path_join(directory, "t1.ply")};
     bk_output_file *files[2] = {NULL, NULL};
     bk_status status = paths[0] && paths[1] ? BK_OK : BK_NO_MEMORY(error, NULL);
@@ -22,7 +23,7 @@ static bk_status write_frames(const char *directory, const bk_step *step, bk_err
     return status;
 }
 
-static bk_status write_and_report(invocation *call, const bk_step *step) {
+static bk_status write_and_report(invocation *call, const bk_generated_step *step) {
     const char *directory = call->args.given[OPTION_OUTPUT];
     BK_TRY(bk_output_directory_create(directory, &call->error));
     BK_TRY(write_frames(directory, step, &call->error));
@@ -45,7 +46,7 @@ static bk_status write_and_report(invocation *call, const bk_step *step) {
 
 bk_status run_generate(invocation *call) {
     BK_TRY(bk_output_directory_check(call->args.given[OPTION_OUTPUT], &call->error));
-    bk_step step;
+    bk_generated_step step;
     BK_TRY(bk_step_generate(call->args.operands[0], call->args.triangles, &step, &call->error));
     const bk_status status = write_and_report(call, &step);
     bk_step_free(&step);

@@ -5,7 +5,7 @@
 
 enum { FORMAT_VERSION = 1 };
 
-char *object_file_path(bk_node node) {
+char *object_file_path(bk_json_node node) {
     const char *slash = strrchr(node.file, '/');
     char *folder = strndup(node.file, slash ? (size_t)(slash - node.file) : 0);
     char *path = folder ? bk_node_path(node, slash ? folder : NULL) : NULL;
@@ -14,7 +14,7 @@ char *object_file_path(bk_node node) {
     return path;
 }
 
-bool read_pose(bk_node node, bk_pose *pose) {
+bool read_pose(bk_json_node node, bk_pose *pose) {
     return bk_node_keys(node, BK_WORDS("position", "rotation")) &&
            bk_node_numbers(bk_node_at(node, "position"), 3, ANY_NUMBER, pose->position) &&
            bk_node_numbers(bk_node_at(node, "rotation"), 4, ANY_NUMBER, pose->rotation);
@@ -26,14 +26,14 @@ static bool append_indices(bk_array *to, const uint32_t *indices, size_t count, 
     return true;
 }
 
-static bool add_point(object_file *all, bk_node node, uint32_t object, const double point[3]) {
+static bool add_point(object_file *all, bk_json_node node, uint32_t object, const double point[3]) {
     all->members[object].count++;
     return (bk_array_append(&all->points, point, 1, sizeof(double[3])) &&
             append_indices(&all->objects, &object, 1, 0)) ||
            BK_NODE_NO_MEMORY(node);
 }
 
-static bool add_mesh(object_file *all, bk_node node, uint32_t object) {
+static bool add_mesh(object_file *all, bk_json_node node, uint32_t object) {
     file_object *member = all->members + object;
     char *path = object_file_path(node);
     const bool is_read = path && bk_mesh_read(path, &member->mesh, node.error) == BK_OK;
@@ -53,9 +53,9 @@ static bool add_mesh(object_file *all, bk_node node, uint32_t object) {
            BK_NODE_NO_MEMORY(node);
 }
 
-static bool add_object(object_file *all, bk_node node, uint32_t object) {
-    const bk_node mesh = bk_node_at(node, "mesh"), points = bk_node_at(node, "points"),
-                  pins = bk_node_at(node, "pin");
+static bool add_object(object_file *all, bk_json_node node, uint32_t object) {
+    const bk_json_node mesh = bk_node_at(node, "mesh"), points = bk_node_at(node, "points"),
+                       pins = bk_node_at(node, "pin");
     file_object *member = all->members + object;
     member->first = (uint32_t)all->points.count;
     if (mesh.value && !add_mesh(all, mesh, object)) return false;
@@ -89,7 +89,7 @@ bk_status object_file_open(invocation *call, const char *const *top_keys,
     if (!all->members) return BK_NO_MEMORY(error, NULL);
     all->count = json_array_size(all->list.value);
     for (uint32_t k = 0; k < all->count; k++) {
-        const bk_node node = bk_node_item(all->list, k);
+        const bk_json_node node = bk_node_item(all->list, k);
         if (!bk_node_keys(node, object_keys) || !add_object(all, node, k)) return error->status;
     }
     return BK_OK;

@@ -19,7 +19,7 @@ typedef struct file_object {
 /// All objects as one soup. `work` has no reader.
 typedef struct object_file {
     job work;
-    bk_node document, list;
+    bk_json_node document, list;
     size_t count;
     file_object *members;
     bk_array points; ///< Three doubles each.
@@ -36,8 +36,8 @@ bk_status object_file_start(object_file *all, bool needs_scene);
 void object_file_close(object_file *all);
 
 /// The node's text as a path from the file's folder, which the caller frees; NULL after an error.
-char *object_file_path(bk_node node);
+char *object_file_path(bk_json_node node);
 
-bool read_pose(bk_node node, bk_pose *pose);
+bool read_pose(bk_json_node node, bk_pose *pose);
 
 #endif

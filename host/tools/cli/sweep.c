@@ -8,8 +8,8 @@ typedef struct sweep {
     bk_move *moves;
 } sweep;
 
-static bool read_move(bk_node node, size_t index, bk_move *move) {
-    const bk_node end = bk_node_at(node, "end"), parent = bk_node_at(node, "parent");
+static bool read_move(bk_json_node node, size_t index, bk_move *move) {
+    const bk_json_node end = bk_node_at(node, "end"), parent = bk_node_at(node, "parent");
     uint32_t elder = 0;
     if (!read_pose(bk_node_at(node, "start"), &move->start)) return false;
     move->end = move->start;

@@ -11,9 +11,9 @@
 
 #include <stdbool.h>
 
-bool bk_generate_layers(size_t cells, bk_step *step);
-bool bk_generate_twist(size_t cells, bk_step *step);
-bool bk_generate_pile(size_t cells, bk_step *step);
-bool bk_generate_stack(size_t cells, bk_step *step);
+bool bk_generate_layers(size_t cells, bk_generated_step *step);
+bool bk_generate_twist(size_t cells, bk_generated_step *step);
+bool bk_generate_pile(size_t cells, bk_generated_step *step);
+bool bk_generate_stack(size_t cells, bk_generated_step *step);
 
 #endif

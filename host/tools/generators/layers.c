@@ -20,7 +20,7 @@ static double drape_height(const drape *scene, double x, double z) {
     return skirt + slack * bk_wrinkles(x, z);
 }
 
-static bk_motion place_layer(const void *data, uint32_t sheet, double u, double v) {
+static bk_vertex_path place_layer(const void *data, uint32_t sheet, double u, double v) {
     const drape *scene = data;
     const bk_flutter flutter = bk_flutter_at(sheet, u, v, scene->side);
     const double yaw = 0.02 * bk_random(6, sheet, 0);
@@ -33,10 +33,10 @@ static bk_motion place_layer(const void *data, uint32_t sheet, double u, double 
     end.x += 0.6;
     end.y += 0.7;
     end.z += 0.3;
-    return (bk_motion){start, end};
+    return (bk_vertex_path){start, end};
 }
 
-bool bk_generate_layers(size_t cells, bk_step *step) {
+bool bk_generate_layers(size_t cells, bk_generated_step *step) {
     const uint32_t sheets = (uint32_t)bk_clamp(sqrt((double)cells) / 4, 2, 8);
     const double side = sqrt((double)cells / sheets);
     const double radius = 0.5 + side / 5;
@@ -44,7 +44,7 @@ bool bk_generate_layers(size_t cells, bk_step *step) {
 
     const size_t rings = (size_t)radius;
     const double gap = scene.gap;
-    const bk_motion centre = {{0, -gap, 0}, {0.8, 0.7 + 1.5 * gap, 0.2}};
+    const bk_vertex_path centre = {{0, -gap, 0}, {0.8, 0.7 + 1.5 * gap, 0.2}};
     return bk_add_sheets(step, sheets, cells - 4 * rings * rings, place_layer, &scene) &&
            bk_add_ball(step, rings, radius, centre);
 }

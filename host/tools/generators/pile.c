@@ -24,18 +24,19 @@ static bk_vec place_at_level(const pile *scene, uint32_t sheet, double u, double
     return point;
 }
 
-static bk_motion place_sheet(const void *data, uint32_t sheet, double u, double v) {
+static bk_vertex_path place_sheet(const void *data, uint32_t sheet, double u, double v) {
     const pile *scene = data;
     const bk_flutter flutter = bk_flutter_at(sheet, u, v, scene->side);
     // Each sheet skids its own way, and the higher ones fall further.
     const double end_u = u + flutter.slide_u + 0.3 * bk_random(7, sheet, 3);
     const double end_v = v + flutter.slide_v + 0.3 * bk_random(7, sheet, 4);
     const double settled = 0.9 * sheet - 2.5;
-    return (bk_motion){place_at_level(scene, sheet, u, v, sheet + flutter.lift_before),
-                       place_at_level(scene, sheet, end_u, end_v, settled + flutter.lift_after)};
+    return (bk_vertex_path){
+        place_at_level(scene, sheet, u, v, sheet + flutter.lift_before),
+        place_at_level(scene, sheet, end_u, end_v, settled + flutter.lift_after)};
 }
 
-bool bk_generate_pile(size_t cells, bk_step *step) {
+bool bk_generate_pile(size_t cells, bk_generated_step *step) {
     const uint32_t sheets = (uint32_t)bk_clamp(1.5 * sqrt(sqrt((double)cells)), 3, 32);
     const pile scene = {sqrt((double)cells / sheets), 0.3};
     return bk_add_sheets(step, sheets, cells, place_sheet, &scene);

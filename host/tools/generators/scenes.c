@@ -10,7 +10,7 @@
 
 static const struct {
     const char *name;
-    bool (*generate)(size_t cells, bk_step *step);
+    bool (*generate)(size_t cells, bk_generated_step *step);
 } scenes[] = {
     {"layers", bk_generate_layers},
     {"twist", bk_generate_twist},
@@ -34,7 +34,7 @@ static bk_status fail_unknown_name(bk_error *error, const char *name) {
                         line < 100 ? (int)line : 100, name, known);
 }
 
-static void scale_to_unit_size(bk_step *step) {
+static void scale_to_unit_size(bk_generated_step *step) {
     const size_t count = 3 * step->vertex_count;
     double reach = 0;
     for (size_t i = 0; i < count; i++)
@@ -47,9 +47,10 @@ static void scale_to_unit_size(bk_step *step) {
     }
 }
 
-bk_status bk_step_generate(const char *name, size_t triangles, bk_step *step, bk_error *error) {
+bk_status bk_step_generate(const char *name, size_t triangles, bk_generated_step *step,
+                           bk_error *error) {
     if (!step) return BK_BAD_INPUT(error, NULL, "step is NULL");
-    *step = (bk_step){0};
+    *step = (bk_generated_step){0};
     if (!name) return BK_BAD_INPUT(error, NULL, "name is NULL");
 
     size_t scene = 0;
@@ -68,10 +69,10 @@ bk_status bk_step_generate(const char *name, size_t triangles, bk_step *step, bk
     return BK_OK;
 }
 
-void bk_step_free(bk_step *step) {
+void bk_step_free(bk_generated_step *step) {
     if (!step) return;
     free(step->start);
     free(step->end);
     free(step->triangles);
-    *step = (bk_step){0};
+    *step = (bk_generated_step){0};
 }

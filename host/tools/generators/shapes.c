@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-bool bk_reserve_mesh(bk_step *step, size_t vertices, size_t triangles) {
+bool bk_reserve_mesh(bk_generated_step *step, size_t vertices, size_t triangles) {
     const size_t position_bytes = (step->vertex_count + vertices) * sizeof(bk_vec);
     double *start = realloc(step->start, position_bytes);
     if (start) step->start = start;
@@ -15,19 +15,19 @@ bool bk_reserve_mesh(bk_step *step, size_t vertices, size_t triangles) {
     return start && end && corners;
 }
 
-uint32_t bk_add_vertex(bk_step *step, bk_motion path) {
+uint32_t bk_add_vertex(bk_generated_step *step, bk_vertex_path path) {
     memcpy(step->start + 3 * step->vertex_count, &path.start, sizeof path.start);
     memcpy(step->end + 3 * step->vertex_count, &path.end, sizeof path.end);
     return (uint32_t)step->vertex_count++;
 }
 
-void bk_add_triangle(bk_step *step, size_t a, size_t b, size_t c) {
+void bk_add_triangle(bk_generated_step *step, size_t a, size_t b, size_t c) {
     const uint32_t corners[3] = {(uint32_t)a, (uint32_t)b, (uint32_t)c};
     memcpy(step->triangles + 3 * step->triangle_count++, corners, sizeof corners);
 }
 
-bool bk_add_sheet(bk_step *step, uint32_t sheet, size_t cells, size_t columns, bk_placement *place,
-                  const void *scene) {
+bool bk_add_sheet(bk_generated_step *step, uint32_t sheet, size_t cells, size_t columns,
+                  bk_placement *place, const void *scene) {
     const size_t rows = cells / columns, spare = cells % columns, stride = columns + 1;
     const size_t first = step->vertex_count;
     const size_t vertices = (rows + 1) * stride + (spare ? spare + 1 : 0);
@@ -50,7 +50,7 @@ bool bk_add_sheet(bk_step *step, uint32_t sheet, size_t cells, size_t columns, b
     return true;
 }
 
-bool bk_add_sheets(bk_step *step, uint32_t sheets, size_t cells, bk_placement *place,
+bool bk_add_sheets(bk_generated_step *step, uint32_t sheets, size_t cells, bk_placement *place,
                    const void *scene) {
     for (uint32_t sheet = 0; sheet < sheets; sheet++) {
         const size_t share = (cells + sheet) / sheets;
@@ -68,7 +68,8 @@ static size_t ring_size(size_t ring) {
 }
 
 /// Joins a ring to the next one towards the equator, given their first vertices.
-static void join_rings(bk_step *step, size_t ring, size_t inner, size_t outer, bool southern) {
+static void join_rings(bk_generated_step *step, size_t ring, size_t inner, size_t outer,
+                       bool southern) {
     const size_t inner_size = ring_size(ring), outer_size = 4 * (ring + 1);
     for (size_t i = 0; i < outer_size; i++) {
         const size_t quadrant = i / (ring + 1);
@@ -80,7 +81,7 @@ static void join_rings(bk_step *step, size_t ring, size_t inner, size_t outer, b
     }
 }
 
-bool bk_add_ball(bk_step *step, size_t rings, double radius, bk_motion centre) {
+bool bk_add_ball(bk_generated_step *step, size_t rings, double radius, bk_vertex_path centre) {
     step->body_vertex_count = 4 * rings * rings + 2;
     if (!bk_reserve_mesh(step, step->body_vertex_count, 8 * rings * rings)) return false;
 
@@ -92,8 +93,8 @@ bool bk_add_ball(bk_step *step, size_t rings, double radius, bk_motion centre) {
         const bk_vec meridian = {radius * bk_sine(polar), radius * bk_cosine(polar), 0};
         for (size_t i = 0; i < ring_size(ring); i++) {
             const bk_vec point = bk_yaw(meridian, 0.03 + (double)i / (double)ring_size(ring));
-            bk_add_vertex(
-                step, (bk_motion){bk_vec_add(point, centre.start), bk_vec_add(point, centre.end)});
+            bk_add_vertex(step, (bk_vertex_path){bk_vec_add(point, centre.start),
+                                                 bk_vec_add(point, centre.end)});
         }
         if (southern) join_rings(step, ring, first, previous, true);
         else if (level > 0) join_rings(step, ring - 1, previous, first, false);

@@ -8,28 +8,28 @@
 
 #include <stdbool.h>
 
-typedef struct bk_motion {
+typedef struct bk_vertex_path {
     bk_vec start, end;
-} bk_motion;
+} bk_vertex_path;
 
 /// Makes room for more vertices and triangles, which the next two functions then add.
-bool bk_reserve_mesh(bk_step *step, size_t vertices, size_t triangles);
-uint32_t bk_add_vertex(bk_step *step, bk_motion path);
-void bk_add_triangle(bk_step *step, size_t a, size_t b, size_t c);
+bool bk_reserve_mesh(bk_generated_step *step, size_t vertices, size_t triangles);
+uint32_t bk_add_vertex(bk_generated_step *step, bk_vertex_path path);
+void bk_add_triangle(bk_generated_step *step, size_t a, size_t b, size_t c);
 
 /// Says where the point (u, v) of a flat sheet, in edge lengths from its middle, is in the scene.
-typedef bk_motion bk_placement(const void *scene, uint32_t sheet, double u, double v);
+typedef bk_vertex_path bk_placement(const void *scene, uint32_t sheet, double u, double v);
 
 /// A jittered grid of `cells` squares, two triangles each, in rows of `columns` along u.
 /// The last row may be short.
-bool bk_add_sheet(bk_step *step, uint32_t sheet, size_t cells, size_t columns, bk_placement *place,
-                  const void *scene);
+bool bk_add_sheet(bk_generated_step *step, uint32_t sheet, size_t cells, size_t columns,
+                  bk_placement *place, const void *scene);
 
 /// `sheets` square sheets that share `cells` between them.
-bool bk_add_sheets(bk_step *step, uint32_t sheets, size_t cells, bk_placement *place,
+bool bk_add_sheets(bk_generated_step *step, uint32_t sheets, size_t cells, bk_placement *place,
                    const void *scene);
 
 /// A rigid ball of 8 * `rings`^2 triangles, inscribed in its sphere. Add it last.
-bool bk_add_ball(bk_step *step, size_t rings, double radius, bk_motion centre);
+bool bk_add_ball(bk_generated_step *step, size_t rings, double radius, bk_vertex_path centre);
 
 #endif

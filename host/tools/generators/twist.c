@@ -22,18 +22,18 @@ static bk_vec place_on_roll(const roll *scene, double u, double v, double lift) 
     return (bk_vec){v, distance * bk_cosine(angle), distance * bk_sine(angle)};
 }
 
-static bk_motion place_twist(const void *data, uint32_t sheet, double u, double v) {
+static bk_vertex_path place_twist(const void *data, uint32_t sheet, double u, double v) {
     const roll *scene = data;
     const bk_flutter flutter = bk_flutter_at(sheet, u, v, scene->length);
     // The roll spins, its ends turn against each other, and the windings tighten.
     const double turned = 0.5 + 3 * v / (scene->length + 8);
     const double tightened = -0.1 * u / (BK_TURN * scene->radius);
-    return (bk_motion){place_on_roll(scene, u, v, flutter.lift_before),
-                       place_on_roll(scene, u + flutter.slide_u + turned, v + flutter.slide_v,
-                                     flutter.lift_after + tightened)};
+    return (bk_vertex_path){place_on_roll(scene, u, v, flutter.lift_before),
+                            place_on_roll(scene, u + flutter.slide_u + turned, v + flutter.slide_v,
+                                          flutter.lift_after + tightened)};
 }
 
-bool bk_generate_twist(size_t cells, bk_step *step) {
+bool bk_generate_twist(size_t cells, bk_generated_step *step) {
     const double windings = bk_clamp(sqrt((double)cells) / 12, 2, 8);
     // About eight radii long, but never so thin that a few edges would go all the way round.
     const double radius = bk_clamp(sqrt((double)cells / (8 * BK_TURN * windings)), 1.5, INFINITY);

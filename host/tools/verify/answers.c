@@ -7,10 +7,10 @@
 #include <string.h>
 
 /// The queries of one kind, packed as bk_ccd takes them.
-typedef struct batch {
+typedef struct packed_queries {
     double *start, *end;
     bk_answers answers;
-} batch;
+} packed_queries;
 
 static bool allocate_answers(bk_answers *answers, size_t count) {
     *answers =
@@ -28,8 +28,8 @@ void bk_answers_free(bk_answers *answers) {
 }
 
 static bk_status solve_kind(bk_context *context, bk_pair_kind kind, const bk_query *queries,
-                            double thickness, const batch *packed, const bk_answers *answers,
-                            bk_error *error) {
+                            double thickness, const packed_queries *packed,
+                            const bk_answers *answers, bk_error *error) {
     size_t count = 0;
     for (size_t i = 0; i < answers->count; i++) {
         if (queries[i].kind != kind) continue;
@@ -62,8 +62,8 @@ bk_status bk_answers_solve(bk_context *context, const bk_query *queries, size_t 
                            double thickness, bk_answers *answers, bk_error *error) {
     *answers = (bk_answers){0};
     if (count == 0) return BK_OK;
-    batch packed = {.start = malloc(count * 12 * sizeof(double)),
-                    .end = malloc(count * 12 * sizeof(double))};
+    packed_queries packed = {.start = malloc(count * 12 * sizeof(double)),
+                             .end = malloc(count * 12 * sizeof(double))};
     bk_status status = BK_OK;
     if (!packed.start || !packed.end || !allocate_answers(&packed.answers, count) ||
         !allocate_answers(answers, count))

@@ -51,17 +51,17 @@ bk_status bk_call_object_distances(const bk_case *input, bk_run *run, bk_error *
 }
 
 /// Points or rays, and room for their answers.
-typedef struct batch {
+typedef struct sample_points {
     double origins[POINTS][3], directions[POINTS][3];
     double distances[POINTS], weights[POINTS * 3], points[POINTS * 3], gradients[POINTS * 3];
     uint32_t faces[POINTS], vertices[POINTS * 3];
     double cube[4];
     uint32_t octree[3];
-} batch;
+} sample_points;
 
 // Some rays are aimed at a vertex, where rounding decides between the faces around it.
-static batch *draw_batch(const bk_case *input, bk_run *run) {
-    batch *b = bk_run_outputs(run, sizeof *b);
+static sample_points *draw_batch(const bk_case *input, bk_run *run) {
+    sample_points *b = bk_run_outputs(run, sizeof *b);
     for (int64_t i = 0; b && i < POINTS; i++) {
         double vertex[3];
         bk_view_point(input->step.end, (size_t)i * input->step.end.count / POINTS, vertex);
@@ -74,7 +74,7 @@ static batch *draw_batch(const bk_case *input, bk_run *run) {
     return b;
 }
 
-static void add_answers(const batch *b, bk_run *run) {
+static void add_answers(const sample_points *b, bk_run *run) {
     bk_outcome *outcome = &run->outcome;
     run->hits += bk_count_finite(b->distances, POINTS);
     bk_outcome_add_doubles(outcome, BK_STAGE_CCD, "distances", b->distances, POINTS, 1);
@@ -86,7 +86,7 @@ static void add_answers(const batch *b, bk_run *run) {
 
 static bk_status find_closest(const bk_case *input, bk_closest_options options, bk_run *run,
                               bk_error *error) {
-    batch *b = draw_batch(input, run);
+    sample_points *b = draw_batch(input, run);
     if (!b) return BK_NO_MEMORY(error, NULL);
     options.size = sizeof options;
     options.faces = b->faces;
@@ -109,7 +109,7 @@ bk_status bk_call_closest_on_object(const bk_case *input, bk_run *run, bk_error 
 }
 
 bk_status bk_call_cast_rays(const bk_case *input, bk_run *run, bk_error *error) {
-    batch *b = draw_batch(input, run);
+    sample_points *b = draw_batch(input, run);
     if (!b) return BK_NO_MEMORY(error, NULL);
     const bk_ray_options options = {.size = sizeof options,
                                     .min_distance = 0.05,
@@ -124,7 +124,7 @@ bk_status bk_call_cast_rays(const bk_case *input, bk_run *run, bk_error *error) 
     return BK_OK;
 }
 
-static bk_status sample_field(bk_field *field, batch *b, bk_run *run, bk_error *error) {
+static bk_status sample_field(bk_field *field, sample_points *b, bk_run *run, bk_error *error) {
     // A device may build the kernel at its first launch, which is no part of the query's time.
     double began = bk_now();
     BK_TRY(bk_field_sample(field, bk_doubles(b->origins, 1, 0), b->distances, NULL, error));
@@ -150,7 +150,7 @@ static bk_status sample_field(bk_field *field, batch *b, bk_run *run, bk_error *
 
 // The field is of the first object alone, so that some of the points lie outside its cube.
 bk_status bk_call_field(const bk_case *input, bk_run *run, bk_error *error) {
-    batch *b = draw_batch(input, run);
+    sample_points *b = draw_batch(input, run);
     if (!b) return BK_NO_MEMORY(error, NULL);
     const bk_field_options options = {.size = sizeof options, .tolerance = 0.02, .object = 1};
     bk_field *field = NULL;

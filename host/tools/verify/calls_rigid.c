@@ -36,13 +36,13 @@ bk_status bk_call_detect_rigid(const bk_case *input, bk_run *run, bk_error *erro
     return BK_OK;
 }
 
-typedef struct batch {
+typedef struct sample_shapes {
     bk_convex shapes[SHAPES];
     uint32_t pairs[PAIRS * 2];
     double distances[PAIRS], normals[PAIRS * 3], points[PAIRS * 6], errors[PAIRS];
-} batch;
+} sample_shapes;
 
-static void draw_shapes(const bk_step_input *step, batch *b) {
+static void draw_shapes(const bk_step_input *step, sample_shapes *b) {
     // Spheres, capsules, flat shapes, tetrahedra and larger hulls, from runs of the mesh's points.
     static const uint32_t sizes[] = {1, 2, 3, 4, 9, 30};
     for (uint32_t k = 0; k < SHAPES; k++) {
@@ -65,7 +65,7 @@ static void draw_shapes(const bk_step_input *step, batch *b) {
         }
 }
 
-static bk_status measure(const bk_case *input, batch *b, size_t pair_count, bk_stage clock,
+static bk_status measure(const bk_case *input, sample_shapes *b, size_t pair_count, bk_stage clock,
                          bk_run *run, bk_error *error) {
     const bk_convex_options options = {sizeof options, b->normals, b->points, b->errors};
     const double began = bk_now();
@@ -76,7 +76,7 @@ static bk_status measure(const bk_case *input, batch *b, size_t pair_count, bk_s
 }
 
 bk_status bk_call_convex_distances(const bk_case *input, bk_run *run, bk_error *error) {
-    batch *b = bk_run_outputs(run, sizeof *b);
+    sample_shapes *b = bk_run_outputs(run, sizeof *b);
     if (!b) return BK_NO_MEMORY(error, NULL);
     draw_shapes(&input->step, b);
     // A device builds the kernel at its first launch, which is no part of the query's time.

@@ -44,7 +44,7 @@ bool bk_make_pinched_sheets(bk_suite_mesh *mesh) {
     return generate("pile", PINCHED_TRIANGLES, mesh) && prescribe(mesh, 0, 2);
 }
 
-static bool split_triangles(const bk_step *whole, bk_suite_mesh *mesh) {
+static bool split_triangles(const bk_generated_step *whole, bk_suite_mesh *mesh) {
     const size_t corners = 3 * whole->triangle_count;
     mesh->prescribed = malloc(corners * sizeof *mesh->prescribed);
     if (!mesh->prescribed || !bk_reserve_mesh(&mesh->step, corners, whole->triangle_count))
@@ -52,8 +52,8 @@ static bool split_triangles(const bk_step *whole, bk_suite_mesh *mesh) {
     const uint32_t pinned = whole->triangles[corners / 2];
     for (uint32_t corner = 0; corner < corners; corner++) {
         const uint32_t v = whole->triangles[corner];
-        bk_add_vertex(&mesh->step,
-                      (bk_motion){bk_vec_at(whole->start + 3 * v), bk_vec_at(whole->end + 3 * v)});
+        bk_add_vertex(&mesh->step, (bk_vertex_path){bk_vec_at(whole->start + 3 * v),
+                                                    bk_vec_at(whole->end + 3 * v)});
         if (v == pinned) mesh->prescribed[mesh->prescribed_count++] = corner;
         if (corner % 3 == 2) bk_add_triangle(&mesh->step, corner - 2, corner - 1, corner);
     }
@@ -72,21 +72,21 @@ bool bk_make_welded_sheets(bk_suite_mesh *mesh) {
 
 enum { SPOKES = 160, PLATE_COLUMNS = 4 };
 
-static bk_motion place_plate(const void *scene, uint32_t sheet, double u, double v) {
+static bk_vertex_path place_plate(const void *scene, uint32_t sheet, double u, double v) {
     (void)scene, (void)sheet;
     const bk_vec point = {0.4 * u, 0.03 * u * v, 0.4 * v};
-    return (bk_motion){point, point};
+    return (bk_vertex_path){point, point};
 }
 
 bool bk_make_fan(bk_suite_mesh *mesh) {
-    bk_step *step = &mesh->step;
+    bk_generated_step *step = &mesh->step;
     if (!bk_reserve_mesh(step, SPOKES + 1, SPOKES)) return false;
     const uint32_t tip =
-        bk_add_vertex(step, (bk_motion){(bk_vec){0.1, 0.2, 0}, (bk_vec){0.13, -0.3, 0.07}});
+        bk_add_vertex(step, (bk_vertex_path){(bk_vec){0.1, 0.2, 0}, (bk_vec){0.13, -0.3, 0.07}});
     for (uint32_t k = 0; k < SPOKES; k++) {
         const double turns = (double)k / SPOKES, ripple = 0.01 * bk_random(25, k, 0);
-        bk_add_vertex(step, (bk_motion){bk_yaw((bk_vec){0.7, 0.7 + ripple, 0}, turns),
-                                        bk_yaw((bk_vec){0.7, 0.2 + ripple, 0}, turns + 0.01)});
+        bk_add_vertex(step, (bk_vertex_path){bk_yaw((bk_vec){0.7, 0.7 + ripple, 0}, turns),
+                                             bk_yaw((bk_vec){0.7, 0.2 + ripple, 0}, turns + 0.01)});
         bk_add_triangle(step, tip, tip + 1 + k, tip + 1 + (k + 1) % SPOKES);
     }
     return bk_add_sheet(step, 0, PLATE_COLUMNS * PLATE_COLUMNS, PLATE_COLUMNS, place_plate, NULL) &&
@@ -99,12 +99,12 @@ bool bk_make_solids(bk_suite_mesh *mesh) {
     static const struct {
         size_t rings;
         double radius;
-        bk_motion centre;
+        bk_vertex_path centre;
     } balls[] = {{5, 0.5, {{0, 0, 0}, {0.02, -0.01, 0.03}}},
                  {3, 0.3, {{0.65, 0.55, 0.1}, {0.5, 0.45, 0.1}}},
                  {3, 0.3, {{-0.6, -0.1, 0.6}, {-0.5, -0.1, 0.5}}},
                  {2, 0.25, {{0.1, -0.6, -0.6}, {0.1, -0.7, -0.6}}}};
-    bk_step *step = &mesh->step;
+    bk_generated_step *step = &mesh->step;
     for (size_t k = 0; k < sizeof balls / sizeof *balls; k++) {
         const size_t first = step->vertex_count;
         if (!bk_add_ball(step, balls[k].rings, balls[k].radius, balls[k].centre) ||
@@ -113,8 +113,9 @@ bool bk_make_solids(bk_suite_mesh *mesh) {
     }
     static const bk_vec loose[] = {{-0.9, 0.7, -0.3}, {0.2, 0.6, -0.8}, {0.7, -0.6, 0.6}};
     if (!bk_reserve_mesh(step, 3, 0)) return false;
-    for (int k = 0; k < 2; k++) mesh->rod[k] = bk_add_vertex(step, (bk_motion){loose[k], loose[k]});
-    bk_add_vertex(step, (bk_motion){loose[2], loose[2]});
+    for (int k = 0; k < 2; k++)
+        mesh->rod[k] = bk_add_vertex(step, (bk_vertex_path){loose[k], loose[k]});
+    bk_add_vertex(step, (bk_vertex_path){loose[2], loose[2]});
     return end_object(mesh, mesh->rod[0]);
 }
 
@@ -143,7 +144,7 @@ static uint32_t draw(size_t cluster_index, uint32_t what, uint32_t limit) {
     return (uint32_t)((bk_random(26, (int64_t)cluster_index, what) + 1) / 2 * limit);
 }
 
-static void add_cluster(bk_step *step, size_t index) {
+static void add_cluster(bk_generated_step *step, size_t index) {
     const cluster *c = &clusters[index];
     const uint32_t first = (uint32_t)step->vertex_count;
     uint32_t draws = 0;
@@ -154,7 +155,7 @@ static void add_cluster(bk_step *step, size_t index) {
         const bk_vec point = {c->scale * (u * c->along.x + v * c->across.x + apart),
                               c->scale * (u * c->along.y + v * c->across.y),
                               c->scale * (u * c->along.z + v * c->across.z + lift)};
-        bk_add_vertex(step, (bk_motion){point, point});
+        bk_add_vertex(step, (bk_vertex_path){point, point});
     }
     for (uint32_t k = 0; k < CLUSTER_TRIANGLES; k++, draws += 3)
         bk_add_triangle(step, first + draw(index, draws, CLUSTER_VERTICES),

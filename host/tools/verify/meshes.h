@@ -8,7 +8,7 @@
 
 /// Starts zeroed. Free it even if its maker fails.
 typedef struct bk_suite_mesh {
-    bk_step step;
+    bk_generated_step step;
     uint32_t *objects; ///< One for each vertex.
     size_t object_count;
     uint32_t *prescribed;

@@ -120,7 +120,7 @@ static bool describe_vertices(const recipe *how, bk_suite_case *made) {
 }
 
 static void spread_constraints(const recipe *how, bk_suite_case *made) {
-    const bk_step *generated = &made->generated;
+    const bk_generated_step *generated = &made->generated;
     for (uint32_t k = 0; k < BK_SUITE_CONSTRAINTS; k++) {
         const uint32_t vertex = k * (uint32_t)(generated->vertex_count / BK_SUITE_CONSTRAINTS);
         made->guides[k] =
@@ -137,7 +137,7 @@ static void spread_constraints(const recipe *how, bk_suite_case *made) {
 }
 
 static bk_status make_step(const recipe *how, bk_suite_case *made, bk_error *error) {
-    bk_step *step = &made->generated;
+    bk_generated_step *step = &made->generated;
     BK_TRY(bk_step_generate(how->scene, TRIANGLES, step, error));
     if (how->is_reversed) {
         double *clean = step->start;
@@ -168,7 +168,7 @@ static bk_status follow_recipe(const recipe *how, bk_suite_case *made, bk_error 
 
 static bk_status prepare_script(const bk_script *script, bk_suite_case *made, bk_error *error) {
     if (!script->make_mesh(&made->mesh)) return BK_NO_MEMORY(error, NULL);
-    const bk_step *step = &made->mesh.step;
+    const bk_generated_step *step = &made->mesh.step;
     made->input.script = script->calls;
     made->input.step =
         (bk_step_input){.start = bk_doubles(step->start, step->vertex_count, 0),

@@ -10,7 +10,7 @@ enum { BK_SUITE_CONSTRAINTS = 16 };
 /// A case and the memory behind it.
 typedef struct bk_suite_case {
     bk_case input;
-    bk_step generated;
+    bk_generated_step generated;
     float *floats;
     uint32_t *prescribed, *objects;
     double *masses;
