@@ -1,4 +1,4 @@
-"""The example and the manual's code run."""
+"""The example and the manual's Python code run. tests/docs runs its other code."""
 
 import re
 import runpy
@@ -9,37 +9,38 @@ import pytest
 import buckram
 from samples import ROOT
 
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
-@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
+
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if "```python" in page.read_text()], ids=lambda page: page.name
+)
 def test_code_blocks(page, tmp_path, monkeypatch):
-    """A page's blocks run in order, as one program, in a folder that holds data/."""
-    (tmp_path / "data").symlink_to(ROOT / "data")
+    """A page's blocks run in order, as one program, in an empty folder."""
     monkeypatch.chdir(tmp_path)
-    text, names = (ROOT / page).read_text(), {}
-    blocks = list(re.finditer(r"^```python\n(.*?)^```", text, re.MULTILINE | re.DOTALL))
-    if not blocks:
-        pytest.skip(f"{page} has no Python code")
-    for block in blocks:
+    text, names = page.read_text(), {}
+    for block in re.finditer(r"^```python\n(.*?)^```", text, re.MULTILINE | re.DOTALL):
         lines_before = "\n" * text.count("\n", 0, block.start(1))
-        exec(compile(lines_before + block[1], ROOT / page, "exec"), names)
+        exec(compile(lines_before + block[1], page, "exec"), names)
     assert names["buckram"] is buckram
 
 
 def test_the_manual_names_all_that_is_public():
-    manual = (ROOT / "docs/python.md").read_text()
+    manual = (ROOT / "docs/reference/python.md").read_text()
     assert [name for name in buckram.__all__ if not re.search(rf"`{name}\b", manual)] == []
 
 
 def test_the_reference_names_the_calls_of_the_headers():
     headers = "".join(path.read_text() for path in (ROOT / "host/include/buckram").glob("*.h"))
     calls = set(re.findall(r"^BK_API [^(]*\b(bk_\w+)\(", headers, re.MULTILINE))
-    named = set(re.findall(r"`(bk_\w+)`", (ROOT / "docs/api.md").read_text()))
+    named = set(re.findall(r"`(bk_\w+)`", (ROOT / "docs/reference/c-api.md").read_text()))
     assert len(calls) > 50 and calls - named == set()
     assert [name for name in named if not re.search(rf"\b{name}\b", headers)] == []
 
 
-def test_the_first_program_of_the_readme_is_the_example_that_runs():
-    assert f"```c\n{(ROOT / 'examples/first.c').read_text()}```" in (ROOT / "README.md").read_text()
+def test_the_first_program_of_the_guide_is_the_example():
+    guide = (ROOT / "docs/guides/first-program.md").read_text()
+    assert (ROOT / "examples/first.c").read_text() in guide
 
 
 def test_the_cloth_example(tmp_path, monkeypatch, capsys):

@@ -151,9 +151,11 @@ typedef struct bk_context_options {
     uint32_t threads; ///< 0: one for each core that the process may use, up to its CPU quota.
     bk_instruction_set instruction_set;
     size_t max_memory; ///< Bytes of working memory for all scenes, results apart; 0: no limit.
-    /// Both callbacks run on the calling thread, and may not call into this context.
+    /// Both callbacks run on the calling thread, and may not call into this context. Without `log`,
+    /// the checks that only warn are skipped.
     void (*log)(void *user, bk_log_level level, const char *message);
-    /// Called between batches; `round` counts bk_resolve's detections. Non-zero cancels the step.
+    /// Called between batches and sweeps; `round` counts bk_resolve's detections. Non-zero cancels
+    /// the step with BK_ERROR_CANCELLED.
     int (*progress)(void *user, bk_stage stage, uint32_t round);
     void *user; ///< Given to every callback.
     /// For built programs. NULL: $XDG_CACHE_HOME/buckram, else $HOME/.cache/buckram.
@@ -163,6 +165,7 @@ typedef struct bk_context_options {
     uint32_t flags;           ///< BK_CONTEXT_ bits.
     /// Both or neither. They serve all host memory of the context and its scenes, but for what
     /// hwloc and a driver take, and may be called from several threads at once. NULL means failure.
+    /// Mesh files and the simulator's own arrays do not use them.
     void *(*allocate)(void *user, size_t size, size_t alignment);
     void (*release)(void *user, void *memory);
     /// The caller's scheduler, in place of threads of the context's own. It must call `job(data,
@@ -300,7 +303,7 @@ BK_API void bk_scene_destroy(bk_scene *scene);
 
 // ---- Steps -------------------------------------------------------------------------------------
 // A step or query with quadratically many pairs, as in a collapsed mesh, fails with BK_ERROR_INPUT
-// and its likely cause. docs/limits.md has the numbers.
+// and its likely cause. docs/reference/limits.md has the numbers.
 
 enum {
     BK_DETECT_EARLIEST = 1,  ///< Find only the first collision, which is faster.
@@ -370,8 +373,8 @@ typedef struct bk_resolve_options {
 
 #define BK_RESOLVE_OPTIONS_INIT BK_OPTIONS_INIT(bk_resolve_options)
 
-/// Writes positions near `end` such that the move from `start` to them, in the very numbers
-/// written, has no collision, but for the touching, pinched and tangled pairs of the result.
+/// Writes positions near `end`. The move from `start` to them is free of collisions, in the very
+/// numbers written, except at the vertices that the result lists as touching, pinched or tangled.
 /// `resolved` may be the memory of either input, must be as precise as both, and is left alone on
 /// error.
 BK_API bk_status bk_resolve(bk_scene *scene, bk_view start, bk_view end,

@@ -46,6 +46,10 @@ typedef struct bk_dent_options {
 /// objects found no way apart. It counts as a step: bk_scene_result then has the times,
 /// BK_COUNT_ROUNDS, BK_COUNT_MOVED, BK_COUNT_ZONES for the patches in which the input overlaps, and
 /// as pinched the vertices of the triangles that still intersect.
+///
+/// Parts of an object that are close at rest dent together, and its rods and loose points follow.
+/// A rotation turns about the middle of what the next coarser level moves. It cannot clear a push
+/// through that pivot, so what is left after three rounds is deformed instead.
 BK_API bk_status bk_dent(bk_scene *scene, bk_view positions, const bk_dent_options *options,
                          bk_output dented, bk_error *error);
 

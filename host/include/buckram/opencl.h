@@ -1,5 +1,8 @@
 /// Buckram on the caller's own OpenCL queue, with positions that stay in the caller's buffers.
 ///
+/// A scene's rest shape and topology come from the host, once. In a step the host reads back only
+/// counters, bounds and the result: the pairs, or eight bytes a vertex for the zones and lists.
+///
 /// Define CL_TARGET_OPENCL_VERSION before including this; 120 is enough.
 #ifndef BUCKRAM_OPENCL_H
 #define BUCKRAM_OPENCL_H

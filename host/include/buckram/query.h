@@ -24,6 +24,10 @@ enum {
     BK_QUERY_SAME_POSITIONS = 1,
     /// For points: the distance is negative inside, also beyond `max_distance`. Inside is where a
     /// closed surface winds around the point, whichever way it faces and even if it is not welded.
+    /// The faces that a line along x crosses decide, by their parity if some are flipped. If the
+    /// line meets a hole, y and then z are tried, and after three holes the point is outside.
+    /// Copies of a face count once, and opposite ones cancel, as in a wall between two solids.
+    /// But an object that has every face from both sides counts as one surface.
     BK_QUERY_SIGNED = 2,
 };
 
@@ -88,7 +92,8 @@ typedef struct bk_proximity_options {
 /// the distance that could collide: they share no vertex, have a free one, and are not masked. None
 /// is missed, and none is farther by more than 1e-12 of its largest coordinate difference. Times
 /// are 0. A normal points from the second side to the first, and is zero where they touch. Faces
-/// with the same three corners count once, under the first one's index.
+/// with the same three corners count once, under the first one's index. An edge that passes through
+/// a face is not such a pair; bk_intersect finds those.
 BK_API bk_status bk_proximity(bk_scene *scene, bk_view positions,
                               const bk_proximity_options *options, bk_error *error);
 
@@ -112,7 +117,8 @@ typedef struct bk_object_distance_options {
 /// Writes the least distance between the surfaces, rods and loose points of each pair of objects,
 /// whatever is prescribed or masked: 0 where they cross, infinity if one is empty. `pairs` holds
 /// two different objects a pair. NULL stands for all n (n - 1) / 2 pairs, in the order (0, 1),
-/// (0, 2), ..., (1, 2), ..., and `pair_count` must then be that number.
+/// (0, 2), ..., (1, 2), ..., and `pair_count` must then be that number. Each object that is named
+/// costs a refit, so bk_proximity is the better start for thousands of objects.
 BK_API bk_status bk_object_distances(bk_scene *scene, bk_view positions, const uint32_t *pairs,
                                      size_t pair_count, const bk_object_distance_options *options,
                                      double *distances, bk_error *error);
@@ -141,6 +147,10 @@ typedef struct bk_field_options {
 /// field becomes unsigned, with a warning. It needs the scene no longer, but lives in its context
 /// and its budget. Fails for an empty mesh, and for a tolerance that needs over 2^22 cells. On
 /// failure `*field` is NULL.
+///
+/// The error is certain only to be below half the diagonal between a cell's values, and values
+/// jump by about the error where cells of different sizes meet. An unsigned distance has a crease
+/// on the surface, so the number of cells then grows with the inverse square of the tolerance.
 BK_API bk_status bk_field_create(bk_scene *scene, bk_view positions,
                                  const bk_field_options *options, bk_field **field,
                                  bk_error *error);

@@ -52,6 +52,10 @@ typedef struct bk_untangle_options {
 /// from any such pair, keep their values. `untangled` may be the memory of `positions`, must be as
 /// precise, and is left alone on error. BK_PINCHED means that the best positions found were
 /// written, but that pairs are left. `left` may be NULL; on error `*left` is NULL.
+///
+/// It gives up early once 200 rounds have brought no better mesh, or 8 very large ones. The budget
+/// counts 512 bytes for each intersecting pair. No push is below about 1e-149, so a mesh with
+/// shorter edges loses its shape.
 BK_API bk_status bk_untangle(bk_scene *scene, bk_view positions, const bk_untangle_options *options,
                              bk_output untangled, bk_tangles **left, bk_error *error);
 

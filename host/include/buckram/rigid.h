@@ -46,6 +46,12 @@ typedef struct bk_rigid_options {
 /// the scene's rest shape. Only pairs of two objects are looked at; none is missed, and no time is
 /// late. An object without vertices is a frame for others. Fails with BK_ERROR_INPUT unless there
 /// is one valid move for each object.
+///
+/// Points and normals are in the world's frame. At its time, a pair is within 1.002 times the
+/// thickness, plus the rounding that docs/internals/detection.md bounds. The exception is a capped
+/// pair: one that stays at a gap g while its paths bend with an acceleration A takes about
+/// sqrt(A / g) chords, and is called a hit after 2,048 in one piece of the step. Motion that both
+/// objects inherit from a common ancestor costs nothing.
 BK_API bk_status bk_detect_rigid(bk_scene *scene, const bk_move *moves, size_t move_count,
                                  const bk_rigid_options *options, bk_error *error);
 
@@ -80,6 +86,13 @@ typedef struct bk_convex_options {
 /// Writes each pair's distance, which is negative where the shapes overlap: then it is minus the
 /// length of the shortest translation that parts them. `pairs` has two indices of shapes a pair.
 /// Bad input is refused before anything is written; after another failure some rows may be.
+///
+/// Let a pair's size be the sum of its hulls' extents and their offset. A distance (GJK) is within
+/// 1e-12 of the size, a depth (EPA) within 1e-9, and the points within about 1e-6. The work is
+/// capped at 256 supports and 2,048 vertices, and each support scans all of a shape's points. The
+/// cap is met where thousands of faces are equally deep, as at the centre of a fine ball. `errors`
+/// then says what is known, and the points are rough. Whatever the error, moving the second shape
+/// by minus the distance along the normal leaves the two touching.
 BK_API bk_status bk_convex_distances(bk_context *context, bk_view points, const bk_convex *shapes,
                                      size_t shape_count, const uint32_t *pairs, size_t pair_count,
                                      const bk_convex_options *options, double *distances,

@@ -1,7 +1,7 @@
 /// Cloth and rods among obstacles, without intersections. This is libbuckram-sim.
 ///
-/// A scene is JSON, which docs/simulation.md describes. Its frames are the same bytes on every
-/// backend and thread count. A simulation serves one thread at a time, as its context does.
+/// A scene is JSON, which docs/reference/scenes.md describes. Its frames are the same bytes on
+/// every backend and thread count. A simulation serves one thread at a time, as its context does.
 #ifndef BUCKRAM_SIM_H
 #define BUCKRAM_SIM_H
 
