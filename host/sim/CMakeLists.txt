@@ -13,7 +13,7 @@ add_library(buckram_sim_objects OBJECT
   methods/segments.c methods/tracker.c methods/volino.c
   model/material.c model/motion.c
   physics/body.c physics/contact_state.c physics/contacts.c physics/corrections.c physics/crush.c
-  physics/dents.c physics/elements.c physics/facing.c physics/factor.c physics/forces.c
+  physics/dents.c physics/elements.c physics/closest.c physics/factor.c physics/forces.c
   physics/graph.c physics/hull.c physics/memory.c physics/newton.c physics/pattern.c
   physics/probes.c physics/proxies.c physics/solve.c physics/tangles.c physics/welds.c
   physics/world.c

@@ -1,4 +1,4 @@
-// Divides a frame into steps, has the response propose each, and certifies it with bk_resolve.
+// Divides a frame into steps, has the response propose each, and frees it of collisions.
 #include "stepper.h"
 #include "host/base/clock.h"
 #include "model/motion.h"
@@ -39,9 +39,9 @@ static bk_status set_up(bk_stepper *stepper, bk_context *context, const bk_sim_m
     BK_TAKE(&world->arena, stepper->tangled.items, count);
     if (world->arena.has_failed) return BK_NO_MEMORY(error, NULL);
     stepper->layout = bk_stepper_layout(world);
-    bk_stepper_forget(stepper);
+    bk_stepper_reset_solver(stepper);
     bk_stepper_publish(stepper);
-    return stepper->method->create(world, &stepper->own, error);
+    return stepper->method->create(world, &stepper->state, error);
 }
 
 bk_status bk_stepper_create(bk_context *context, const bk_sim_model *model, bk_stepper **stepper,
@@ -58,7 +58,7 @@ bk_status bk_stepper_create(bk_context *context, const bk_sim_model *model, bk_s
 
 void bk_stepper_destroy(bk_stepper *stepper) {
     if (!stepper) return;
-    stepper->method->destroy(stepper->own);
+    stepper->method->destroy(stepper->state);
     bk_world_destroy(&stepper->world);
     free(stepper->backup.items);
     free(stepper);
@@ -67,43 +67,44 @@ void bk_stepper_destroy(bk_stepper *stepper) {
 void bk_stepper_drag(bk_stepper *stepper, uint32_t vertex, const double *target) {
     bk_world *world = &stepper->world;
     const bk_body *body = &world->body;
-    world->held = BK_NONE;
+    world->dragged = BK_NONE;
     if (!target || vertex >= world->model->vertex_count) return;
-    world->held = body->of_model[vertex];
-    world->held_target = bk_vec_at(target);
+    world->dragged = body->of_model[vertex];
+    world->drag_target = bk_vec_at(target);
 }
 
-static void coast(bk_stepper *stepper) {
+/// Sets the first guess at `end`: the prescribed vertices in place, and the others at x0 + h v0.
+static void predict(bk_stepper *stepper) {
     bk_world *world = &stepper->world;
     const bk_body *body = &world->body;
     bk_sim_place_prescribed(world->model, world->end_time, stepper->placed);
-    world->held_mass = 0;
+    world->dragged_mass = 0;
     for (uint32_t v = 0; v < body->free_count; v++) {
         world->end[v] = bk_vec_step(world->start[v], world->velocity[v], world->duration);
-        if (world->held != BK_NONE && body->objects[v] == body->objects[world->held])
-            world->held_mass += body->masses[v];
+        if (world->dragged != BK_NONE && body->objects[v] == body->objects[world->dragged])
+            world->dragged_mass += body->masses[v];
     }
     for (uint32_t v = body->free_count; v < body->count; v++)
-        world->next_given[v] = bk_vec_at(stepper->placed[body->sources[v]]);
+        world->scripted_end[v] = bk_vec_at(stepper->placed[body->sources[v]]);
     bk_dents_heal(world);
     bk_world_measure_bends(world);
     memcpy(world->springs, stepper->springs, world->elements.spring_count * sizeof *world->springs);
-    world->is_unsettled = false;
+    world->is_unconverged = false;
 }
 
-static bk_status certify(bk_world *world, bk_error *error) {
+static bk_status resolve_step(bk_world *world, bk_error *error) {
     BK_TRY(bk_world_decide_release(world, error));
-    const bool is_soft = world->may_dent && bk_is_dented(world, world->end, world->next_given);
-    if (is_soft) BK_TRY(bk_world_soften(world, error));
-    bk_scene *scene = is_soft ? world->soft : world->thin;
+    const bool has_dents = world->may_dent && bk_is_dented(world, world->end, world->scripted_end);
+    if (has_dents) BK_TRY(bk_world_create_dent_scene(world, error));
+    bk_scene *scene = has_dents ? world->dent_scene : world->ccd_scene;
     bk_resolve_options options = BK_RESOLVE_OPTIONS_INIT;
     options.rounds = ROUNDS;
     options.flags = world->is_releasing ? BK_RESOLVE_RELEASE : 0;
     const bk_status status = bk_resolve(
         scene, bk_world_view(world, world->start), bk_world_view(world, world->end), &options,
-        bk_doubles_out(world->certified, world->body.count, sizeof(bk_vec)), error);
+        bk_doubles_out(world->resolved, world->body.count, sizeof(bk_vec)), error);
     if (status != BK_OK && status != BK_PINCHED) return status;
-    const bk_result *result = world->outcome = bk_scene_result(scene);
+    const bk_result *result = world->resolution = bk_scene_result(scene);
     bk_world_count_time(world, result);
     world->report->rounds += (uint32_t)bk_result_count(result, BK_COUNT_ROUNDS);
     return BK_OK;
@@ -111,18 +112,18 @@ static bk_status certify(bk_world *world, bk_error *error) {
 
 static void accept_step(bk_stepper *stepper) {
     bk_world *world = &stepper->world;
-    const bk_result *result = world->outcome;
+    const bk_result *result = world->resolution;
     world->report->steps++;
     world->report->rigid_vertices += (uint32_t)bk_result_count(result, BK_COUNT_RIGID_VERTICES);
     bk_world_mark_tangled(world);
     for (uint32_t v = 0; v < world->body.count; v++) {
-        const bk_vec correction = bk_vec_sub(world->certified[v], world->end[v]);
+        const bk_vec correction = bk_vec_sub(world->resolved[v], world->end[v]);
         world->velocity[v] = bk_vec_step(world->end_velocity[v], correction, 1 / world->duration);
-        world->start[v] = world->certified[v];
+        world->start[v] = world->resolved[v];
     }
     memcpy(stepper->springs, world->springs, world->elements.spring_count * sizeof *world->springs);
     bk_dents_accept(world);
-    stepper->method->accept(stepper->own);
+    stepper->method->accept(stepper->state);
 }
 
 typedef enum { STEP_EASY, STEP_FAIR, STEP_HARD, STEP_FAILED } difficulty;
@@ -130,8 +131,8 @@ typedef enum { STEP_EASY, STEP_FAIR, STEP_HARD, STEP_FAILED } difficulty;
 static bk_status try_step(bk_stepper *stepper, difficulty *found, bk_error *error) {
     bk_world *world = &stepper->world;
     const bool may_retry = stepper->halvings < BK_MOST_HALVINGS;
-    coast(stepper);
-    BK_TRY(stepper->method->step(world, stepper->own, error));
+    predict(stepper);
+    BK_TRY(stepper->method->step(world, stepper->state, error));
     *found = STEP_FAILED;
     if (!bk_world_is_finite(world))
         return may_retry ? BK_OK
@@ -139,9 +140,9 @@ static bk_status try_step(bk_stepper *stepper, difficulty *found, bk_error *erro
                                         "the motion diverges at %g s: a material is too stiff "
                                         "for its mass, or a speed too great",
                                         world->end_time);
-    if (world->is_unsettled && may_retry && world->tangled_count == 0) return BK_OK;
-    BK_TRY(certify(world, error));
-    const bk_result *result = world->outcome;
+    if (world->is_unconverged && may_retry && world->tangled_count == 0) return BK_OK;
+    BK_TRY(resolve_step(world, error));
+    const bk_result *result = world->resolution;
     const size_t rounds = bk_result_count(result, BK_COUNT_ROUNDS);
     // No step is short enough to end a pinch.
     if (world->tangled_count > 0) *found = STEP_EASY;
@@ -149,7 +150,8 @@ static bk_status try_step(bk_stepper *stepper, difficulty *found, bk_error *erro
     else *found = rounds > HARD_ROUNDS ? STEP_HARD : rounds > EASY_ROUNDS ? STEP_FAIR : STEP_EASY;
     accept_step(stepper);
     // Dents that even the shortest step cannot manage have caught on something, such as pins.
-    if (*found == STEP_HARD && !may_retry && bk_is_dented(world, world->start, world->given))
+    if (*found == STEP_HARD && !may_retry &&
+        bk_is_dented(world, world->start, world->scripted_start))
         world->may_dent = false;
     return BK_OK;
 }
@@ -165,6 +167,8 @@ static uint64_t steps_of_frame(const bk_world *world) {
     return (uint64_t)bk_clamp(ceil(bk_min(rate, MOST_STEPS_A_SECOND) / model->frame_rate), 1, 1e9);
 }
 
+/// Counts time in ticks, the shortest steps, so that steps of any length end exactly with the
+/// frame.
 static bk_status run_frame(bk_stepper *stepper, uint32_t frame, bk_error *error) {
     bk_world *world = &stepper->world;
     const bk_sim_model *model = world->model;

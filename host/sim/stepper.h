@@ -15,7 +15,7 @@ typedef struct {
 typedef struct {
     bk_world world;
     const bk_method *method;
-    void *own;
+    void *state;
 
     uint64_t layout;          ///< A hash of the solver's numbering, which a saved state must match.
     bk_spring_state *springs; ///< At the world's `start`.
@@ -51,7 +51,7 @@ void bk_stepper_publish(bk_stepper *stepper);
 uint64_t bk_stepper_layout(const bk_world *world);
 
 /// Resets the step size, the springs' states and the world's flags to those of frame 0.
-void bk_stepper_forget(bk_stepper *stepper);
+void bk_stepper_reset_solver(bk_stepper *stepper);
 
 /// The size of all that a later frame depends on, and those bytes: little-endian, without padding.
 size_t bk_stepper_state_size(const bk_stepper *stepper);

@@ -14,24 +14,24 @@ enum { MEMORY_VERSION = 1, MEMORY_WORDS = 4, SPRING_NUMBERS = 3, POINT_BYTES = 3
 /// A saved vertex's flags.
 enum { PINCHED = 1, RELEASED = 2, IN_DENT = 4, ALL_FLAGS = 7 };
 
-static bk_vec shown_position(const bk_world *world, uint32_t own) {
-    return own < world->body.free_count ? world->start[own] : world->given[own];
+static bk_vec shown_position(const bk_world *world, uint32_t state) {
+    return state < world->body.free_count ? world->start[state] : world->scripted_start[state];
 }
 
-static unsigned char flags_of(const bk_world *world, uint32_t own) {
-    return (world->is_tangled[own] & BK_WAS_PINCHED ? PINCHED : 0) |
-           (world->is_tangled[own] & BK_WAS_RELEASED ? RELEASED : 0) |
-           (world->is_in_dent[own] ? IN_DENT : 0);
+static unsigned char flags_of(const bk_world *world, uint32_t state) {
+    return (world->is_tangled[state] & BK_WAS_PINCHED ? PINCHED : 0) |
+           (world->is_tangled[state] & BK_WAS_RELEASED ? RELEASED : 0) |
+           (world->is_in_dent[state] ? IN_DENT : 0);
 }
 
 void bk_stepper_publish(bk_stepper *stepper) {
     const bk_world *world = &stepper->world;
     stepper->pinched.count = stepper->tangled.count = 0;
     for (uint32_t v = 0; v < world->model->vertex_count; v++) {
-        const uint32_t own = world->body.of_model[v];
-        stepper->positions[v] = shown_position(world, own);
-        stepper->velocities[v] = world->velocity[own];
-        const unsigned flags = flags_of(world, own);
+        const uint32_t state = world->body.of_model[v];
+        stepper->positions[v] = shown_position(world, state);
+        stepper->velocities[v] = world->velocity[state];
+        const unsigned flags = flags_of(world, state);
         if (flags & (PINCHED | IN_DENT)) stepper->pinched.items[stepper->pinched.count++] = v;
         if (flags & RELEASED) stepper->tangled.items[stepper->tangled.count++] = v;
     }
@@ -53,11 +53,11 @@ static size_t vertices_size(const bk_sim_model *model) {
 
 static void save_vertices(const bk_world *world, unsigned char **at) {
     for (uint32_t v = 0; v < world->model->vertex_count; v++) {
-        const uint32_t own = world->body.of_model[v];
-        *(*at)++ = flags_of(world, own);
-        bk_put_vec(at, shown_position(world, own));
-        bk_put_vec(at, world->velocity[own]);
-        if (world->model->prescribed[v]) bk_put_vec(at, world->start[own]);
+        const uint32_t state = world->body.of_model[v];
+        *(*at)++ = flags_of(world, state);
+        bk_put_vec(at, shown_position(world, state));
+        bk_put_vec(at, world->velocity[state]);
+        if (world->model->prescribed[v]) bk_put_vec(at, world->start[state]);
     }
 }
 
@@ -75,14 +75,14 @@ static void restore_vertices(bk_world *world, const unsigned char *at) {
         const unsigned flags = *at++;
         const bk_vec position = bk_get_vec(&at), velocity = bk_get_vec(&at);
         const bk_vec dented = world->model->prescribed[v] ? bk_get_vec(&at) : position;
-        const uint32_t own = world->body.of_model[v];
-        if (world->body.sources[own] != v) continue;
-        if (own >= world->body.free_count) world->given[own] = position;
-        world->start[own] = dented;
-        world->velocity[own] = velocity;
-        world->is_tangled[own] =
+        const uint32_t state = world->body.of_model[v];
+        if (world->body.sources[state] != v) continue;
+        if (state >= world->body.free_count) world->scripted_start[state] = position;
+        world->start[state] = dented;
+        world->velocity[state] = velocity;
+        world->is_tangled[state] =
             (flags & PINCHED ? BK_WAS_PINCHED : 0) | (flags & RELEASED ? BK_WAS_RELEASED : 0);
-        world->is_in_dent[own] = (flags & IN_DENT) != 0;
+        world->is_in_dent[state] = (flags & IN_DENT) != 0;
     }
     bk_world_count_tangled(world);
 }
@@ -112,10 +112,10 @@ static void save_memory(const bk_stepper *stepper, unsigned char *at) {
     bk_put_u32(&at, world->kept_tangles);
     for (uint32_t s = 0; s < world->elements.spring_count; s++) {
         bk_put_double(&at, stepper->springs[s].tension);
-        bk_put_double(&at, stepper->springs[s].firmness);
+        bk_put_double(&at, stepper->springs[s].penalty_scale);
         bk_put_double(&at, stepper->springs[s].is_taut);
     }
-    stepper->method->save(stepper->own, at);
+    stepper->method->save(stepper->state, at);
 }
 
 static bool is_sound(const bk_world *world, const unsigned char *at, size_t size) {
@@ -131,32 +131,32 @@ static bk_status restore_memory(bk_stepper *stepper, const unsigned char *at, si
     if (!is_sound(world, at, size))
         return BK_BAD_INPUT(error, NULL, "the saved springs are cut short or out of range");
     const size_t common = memory_size(world);
-    BK_TRY(stepper->method->restore(world, stepper->own, at + common, size - common, error));
+    BK_TRY(stepper->method->restore(world, stepper->state, at + common, size - common, error));
     stepper->halvings = bk_get_u32(&at);
     stepper->calm_steps = bk_get_u32(&at);
     world->may_dent = bk_get_u32(&at) != 0;
     world->kept_tangles = bk_get_u32(&at);
     for (uint32_t s = 0; s < world->elements.spring_count; s++) {
         stepper->springs[s].tension = bk_get_double(&at);
-        stepper->springs[s].firmness = bk_get_double(&at);
+        stepper->springs[s].penalty_scale = bk_get_double(&at);
         stepper->springs[s].is_taut = bk_get_double(&at);
     }
     return BK_OK;
 }
 
-void bk_stepper_forget(bk_stepper *stepper) {
+void bk_stepper_reset_solver(bk_stepper *stepper) {
     bk_world *world = &stepper->world;
     stepper->halvings = stepper->calm_steps = world->kept_tangles = 0;
     world->may_dent = true;
     for (uint32_t s = 0; s < world->elements.spring_count; s++)
-        stepper->springs[s] = (bk_spring_state){.firmness = 1};
+        stepper->springs[s] = (bk_spring_state){.penalty_scale = 1};
 }
 
 // ---- Both --------------------------------------------------------------------------------------
 
 size_t bk_stepper_state_size(const bk_stepper *stepper) {
     return vertices_size(stepper->world.model) + sizeof stepper->layout +
-           memory_size(&stepper->world) + stepper->method->state_size(stepper->own);
+           memory_size(&stepper->world) + stepper->method->state_size(stepper->state);
 }
 
 void bk_stepper_save(const bk_stepper *stepper, unsigned char *bytes) {
@@ -176,8 +176,8 @@ bk_status bk_stepper_restore(bk_stepper *stepper, const unsigned char *bytes, si
     if (bk_get_u64(&at) == stepper->layout) {
         BK_TRY(restore_memory(stepper, at, size - (size_t)(at - bytes), error));
     } else {
-        BK_TRY(stepper->method->restore(world, stepper->own, at, 0, error));
-        bk_stepper_forget(stepper);
+        BK_TRY(stepper->method->restore(world, stepper->state, at, 0, error));
+        bk_stepper_reset_solver(stepper);
     }
     restore_vertices(world, bytes);
     bk_stepper_publish(stepper);

@@ -1,4 +1,4 @@
-// The depth of two convex hulls, by expanding a polytope within their difference.
+// The penetration depth of two convex hulls, by the expanding polytope algorithm.
 // Its vertices are rounded to a grid, on which the side of a face is decided exactly. So it stays
 // a convex polytope however flat or symmetric the shapes are.
 #ifndef BK_KERNELS_QUERY_EPA_H

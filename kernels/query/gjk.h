@@ -1,5 +1,5 @@
-// The distance between two convex hulls, after Gilbert, Johnson and Keerthi: that of their
-// difference, all points of the second minus all of the first, from the origin.
+// The distance between two convex hulls, after Gilbert, Johnson and Keerthi: the distance of their
+// Minkowski difference, all points of the second minus all of the first, from the origin.
 #ifndef BK_KERNELS_QUERY_GJK_H
 #define BK_KERNELS_QUERY_GJK_H
 
@@ -32,8 +32,8 @@ typedef struct {
     bk_pair source;
 } bk_support;
 
-/// What is known of a pair: along `normal` the difference begins at `lower`, and along no other
-/// direction beyond `upper`. The nearest point is in the triangle.
+/// The signed distance is from `lower` to `upper`. `normal` is the direction that gave the lower
+/// bound, and the nearest point of the difference is in the triangle.
 typedef struct {
     bk_vec normal;
     double lower, upper;
@@ -66,7 +66,7 @@ BK_FUNCTION uint32_t bk_farthest_point(const bk_hull_pair *d, int side, bk_vec d
     return best;
 }
 
-/// The point at which the difference begins along `direction`.
+/// The support function: the point of the difference that is lowest along `direction`.
 BK_FUNCTION bk_support bk_lowest_support(const bk_hull_pair *d, bk_vec direction) {
     const bk_pair source = {bk_farthest_point(d, 0, direction),
                             bk_farthest_point(d, 1, bk_vec_scale(direction, -1))};

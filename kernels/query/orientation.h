@@ -26,18 +26,18 @@ typedef struct {
 /// (b - a) x (c - a), with the sizes of its terms.
 typedef struct {
     bk_vec normal, sizes;
-} bk_span_of_plane;
+} bk_plane_estimate;
 
-BK_INLINE bk_span_of_plane bk_plane_through(bk_vec a, bk_vec b, bk_vec c) {
+BK_INLINE bk_plane_estimate bk_plane_through(bk_vec a, bk_vec b, bk_vec c) {
     const bk_vec u = bk_vec_sub(b, a), v = bk_vec_sub(c, a);
-    const bk_span_of_plane plane = {bk_vec_cross(u, v),
-                                    {fabs(u.y * v.z) + fabs(u.z * v.y),
-                                     fabs(u.z * v.x) + fabs(u.x * v.z),
-                                     fabs(u.x * v.y) + fabs(u.y * v.x)}};
+    const bk_plane_estimate plane = {bk_vec_cross(u, v),
+                                     {fabs(u.y * v.z) + fabs(u.z * v.y),
+                                      fabs(u.z * v.x) + fabs(u.x * v.z),
+                                      fabs(u.x * v.y) + fabs(u.y * v.x)}};
     return plane;
 }
 
-BK_INLINE bk_estimate bk_estimate_volume(bk_span_of_plane plane, bk_vec w) {
+BK_INLINE bk_estimate bk_estimate_volume(bk_plane_estimate plane, bk_vec w) {
     const double permanent = bk_vec_dot(plane.sizes, bk_vec_of(fabs(w.x), fabs(w.y), fabs(w.z)));
     const bk_estimate volume = {bk_vec_dot(plane.normal, w),
                                 permanent * BK_VOLUME_ROUNDING + BK_VOLUME_UNDERFLOW};

@@ -16,15 +16,15 @@
 typedef struct {
     bk_vec corner[2], sides[2][3];
     double margin; ///< No point is farther from its straight path.
-} bk_carrier;
+} bk_moving_box;
 
-/// A vertex in its object's box.
+/// A vertex in its object's box, as shares of the three sides.
 typedef struct {
     bk_vec shares;
     uint32_t object, unused;
-} bk_rider;
+} bk_box_point;
 
-BK_INLINE bk_vec bk_carried(BK_GLOBAL const bk_carrier *carrier, int end, bk_vec shares) {
+BK_INLINE bk_vec bk_place_in_box(BK_GLOBAL const bk_moving_box *carrier, int end, bk_vec shares) {
     BK_GLOBAL const bk_vec *sides = carrier->sides[end];
     const bk_vec flat = bk_vec_step(bk_vec_scale(sides[0], shares.x), sides[1], shares.y);
     return bk_vec_add(carrier->corner[end], bk_vec_step(flat, sides[2], shares.z));
@@ -33,15 +33,15 @@ BK_INLINE bk_vec bk_carried(BK_GLOBAL const bk_carrier *carrier, int end, bk_vec
 /// `rest` holds each vertex's place in its object, as its start, and its true thickness.
 #define BK_ARGS_lay_chords(ARRAY, VALUE) \
     ARRAY(const bk_path, rest) \
-    ARRAY(const bk_rider, riders) \
-    ARRAY(const bk_carrier, carriers) \
+    ARRAY(const bk_box_point, riders) \
+    ARRAY(const bk_moving_box, carriers) \
     ARRAY(bk_path, paths)
 BK_KERNEL(lay_chords) {
-    const bk_rider rider = a->riders[i];
-    BK_GLOBAL const bk_carrier *carrier = a->carriers + rider.object;
+    const bk_box_point rider = a->riders[i];
+    BK_GLOBAL const bk_moving_box *carrier = a->carriers + rider.object;
     // A pair takes the mean of its two thicknesses, so each side adds its margin twice.
-    const bk_path path = {bk_carried(carrier, 0, rider.shares),
-                          bk_carried(carrier, 1, rider.shares),
+    const bk_path path = {bk_place_in_box(carrier, 0, rider.shares),
+                          bk_place_in_box(carrier, 1, rider.shares),
                           a->rest[i].thickness + 2 * carrier->margin, 0};
     a->paths[i] = path;
 }
@@ -127,7 +127,7 @@ BK_FUNCTION int bk_march_on_screws(BK_GLOBAL const bk_screw *screws, const bk_ri
 /// Item i is a hit of the piece from `from_time` to `to_time`. A miss gets an infinite time.
 #define BK_ARGS_follow_screws(ARRAY, VALUE) \
     ARRAY(const bk_path, rest) \
-    ARRAY(const bk_rider, riders) \
+    ARRAY(const bk_box_point, riders) \
     ARRAY(const bk_screw, screws) \
     ARRAY(bk_hit, hits) \
     VALUE(double, from_time) \

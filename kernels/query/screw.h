@@ -19,6 +19,7 @@ typedef struct {
     uint32_t depth;        ///< The count of its ancestors.
 } bk_screw;
 
+/// The exponential map of the screw's twist times `time`, applied to its start.
 BK_FUNCTION bk_placing bk_screw_at(BK_GLOBAL const bk_screw *screw, double time) {
     const double degrees = screw->degrees * time, angle = degrees * BK_RADIANS_PER_DEGREE;
     bk_placing placing = screw->start;

@@ -31,7 +31,7 @@ BK_INLINE void bk_load_triangles(BK_GLOBAL const bk_primitive *primitives,
 /// A bit for each corner of triangle t that is surely above the other's plane, and surely below.
 BK_INLINE bk_pair bk_sure_sides(const bk_two_triangles *two, int t) {
     const bk_vec *x = two->at[1 - t];
-    const bk_span_of_plane plane = bk_plane_through(x[0], x[1], x[2]);
+    const bk_plane_estimate plane = bk_plane_through(x[0], x[1], x[2]);
     bk_pair sides = {0, 0};
     for (int c = 0; c < 3; c++) {
         const bk_estimate volume = bk_estimate_volume(plane, bk_vec_sub(two->at[t][c], x[0]));
@@ -70,7 +70,7 @@ BK_INLINE int bk_compare_intervals(const bk_two_triangles *two, const bk_pair *s
 /// lie on it only as an end of that edge.
 BK_INLINE bool bk_is_parted_by_an_edge(const bk_two_triangles *two, int t) {
     const bk_vec *x = two->at[t];
-    const bk_span_of_plane plane = bk_plane_through(x[0], x[1], x[2]);
+    const bk_plane_estimate plane = bk_plane_through(x[0], x[1], x[2]);
     const bk_vec view = bk_unit_axis(bk_longest_axis(plane.normal));
     const int turn = bk_sign_if_sure(bk_estimate_volume(plane, view));
     for (int c = 0; c < 3 && turn; c++) {
@@ -92,7 +92,7 @@ BK_INLINE bool bk_is_parted_at_vertex(const bk_two_triangles *two) {
     bk_vec across = {0, 0, 0};
     for (int c = 0; c < 3; c++)
         across = bk_vec_add(across, bk_vec_sub(two->at[0][c], two->at[1][c]));
-    const bk_span_of_plane plane = {across, {fabs(across.x), fabs(across.y), fabs(across.z)}};
+    const bk_plane_estimate plane = {across, {fabs(across.x), fabs(across.y), fabs(across.z)}};
     for (int k = 0; k < 6; k++)
         if (!(two->shared[k / 3] >> k % 3 & 1) &&
             bk_sign_if_sure(bk_estimate_volume(plane, bk_vec_sub(two->at[k / 3][k % 3], origin))) !=

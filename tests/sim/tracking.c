@@ -10,9 +10,9 @@ static bool has_vertex(const uint32_t *vertices, uint32_t v) {
     return vertices[0] == v || vertices[1] == v || vertices[2] == v || vertices[3] == v;
 }
 
-static bool is_tracked(const bk_tracker *tracker, const bk_approach *pair) {
-    for (size_t k = 0; k < tracker->encounters.count; k++) {
-        const bk_approach *other = &tracker->encounters.items[k].pair;
+static bool is_tracked(const bk_tracker *tracker, const bk_closest_pair *pair) {
+    for (size_t k = 0; k < tracker->contacts.count; k++) {
+        const bk_closest_pair *other = &tracker->contacts.items[k].pair;
         bool is_same = other->face == pair->face;
         for (int a = 0; is_same && a < 4; a++) is_same = has_vertex(other->v, pair->v[a]);
         if (is_same) return true;
@@ -22,17 +22,17 @@ static bool is_tracked(const bk_tracker *tracker, const bk_approach *pair) {
 
 bk_status tally_tracking(bk_sim *sim, tracking_tally *tally, bk_error *error) {
     bk_world *world = &sim->stepper->world;
-    bk_tracker *tracker = sim->stepper->own;
+    bk_tracker *tracker = sim->stepper->state;
     memcpy(world->end, world->start, world->body.count * sizeof *world->end);
     BK_TRY(bk_tracker_update(tracker, world, error));
     const bk_view places = bk_world_view(world, world->start);
-    BK_TRY(bk_detect(world->near, places, places, NULL, error));
-    const bk_result *hits = bk_scene_result(world->near);
+    BK_TRY(bk_detect(world->contact_scene, places, places, NULL, error));
+    const bk_result *hits = bk_scene_result(world->contact_scene);
     for (size_t k = 0; k < bk_result_count(hits, BK_COUNT_PAIRS); k++) {
-        bk_approach pair = {.face = bk_result_faces(hits)[k], .weights = {0.5, 0.5}};
+        bk_closest_pair pair = {.face = bk_result_faces(hits)[k], .weights = {0.5, 0.5}};
         memcpy(pair.v, bk_result_vertices(hits) + 4 * k, sizeof pair.v);
-        if (bk_measure(&pair, world->start) >= bk_tracker_thickness(tracker, world, &pair) ||
-            !bk_is_facing(&world->body, &pair, (bk_moment){world->start, world->start, 0}))
+        if (bk_measure_pair(&pair, world->start) >= bk_tracker_thickness(tracker, world, &pair) ||
+            !bk_is_local_minimum(&world->body, &pair, (bk_moment){world->start, world->start, 0}))
             continue;
         const bk_sim_object *objects = world->model->objects;
         const bool has_rod = objects[world->body.objects[pair.v[0]]].kind == BK_SIM_ROD ||

@@ -23,41 +23,41 @@ typedef struct {
     bk_field *field;
     bk_nearest *nearest;
     double tolerance, band; ///< In sides of the cube, as bricks are.
-    cell *cells;
-    uint32_t *nodes;
-    bk_brick *bricks;
+    cell *cells;            ///< Of the present level, which is at `depth`.
+    uint32_t *nodes;        ///< The octree so far; see BK_IS_BRICK.
+    bk_brick *bricks;       ///< Of its leaves.
     size_t cell_count, node_count, brick_count;
     uint32_t depth;
-    bk_vec *points;
-    double *distances;
-} oven;
+    bk_vec *points;    ///< Room for one batch of samples,
+    double *distances; ///< and for their values.
+} octree_builder;
 
 /// Point k of a lattice with `intervals` along each side of a cell.
-static bk_vec point_of(const oven *o, const cell *c, int k, int intervals) {
-    const bk_field_info *info = &o->field->info;
+static bk_vec point_of(const octree_builder *b, const cell *c, int k, int intervals) {
+    const bk_field_info *info = &b->field->info;
     double axes[3];
     for (int axis = 0; axis < 3; axis++, k /= intervals + 1) {
         const double place = c->corner[axis] + (double)(k % (intervals + 1)) / intervals;
-        axes[axis] = info->low[axis] + info->side * (place / (1u << o->depth));
+        axes[axis] = info->low[axis] + info->side * (place / (1u << b->depth));
     }
     return bk_vec_of(axes[0], axes[1], axes[2]);
 }
 
-static void measure(const oven *o, size_t count) {
-    bk_find_distances(o->nearest, o->points, count, o->field->info.is_signed, o->distances);
-    for (size_t k = 0; k < count; k++) o->distances[k] /= o->field->info.side;
+static void measure(const octree_builder *b, size_t count) {
+    bk_find_distances(b->nearest, b->points, count, b->field->info.is_signed, b->distances);
+    for (size_t k = 0; k < count; k++) b->distances[k] /= b->field->info.side;
 }
 
 /// A distance changes no faster than the place, unless its sign flips away from any surface.
-static bool has_false_sign(const oven *o, const float *at) {
-    const double most = 0.5 / (1u << o->depth) + o->tolerance;
+static bool has_false_sign(const octree_builder *b, const float *at) {
+    const double most = 0.5 / (1u << b->depth) + b->tolerance;
     for (int k = 0; k < 27; k++)
         for (int step = 1; step < 27; step *= 3)
             if (k / step % 3 < 2 && fabs((double)at[k] - at[k + step]) > most) return true;
     return false;
 }
 
-static bool needs_split(const oven *o, const float *at) {
+static bool needs_split(const octree_builder *b, const float *at) {
     double error = 0, nearest = INFINITY;
     for (int k = 0; k < 27; k++) {
         const int x = k % 3, y = k / 3 % 3, z = k / 9;
@@ -66,9 +66,9 @@ static bool needs_split(const oven *o, const float *at) {
         nearest = bk_min(nearest, fabsf(at[k]));
     }
     // No place in a cell is half a side from all of its points.
-    const double side = 1.0 / (1u << o->depth), excess = bk_max(nearest - side / 2 - o->band, 0);
-    return o->depth < LEAST_DEPTH ||
-           (side > o->tolerance && error > o->tolerance + SLACKENING * excess);
+    const double side = 1.0 / (1u << b->depth), excess = bk_max(nearest - side / 2 - b->band, 0);
+    return b->depth < LEAST_DEPTH ||
+           (side > b->tolerance && error > b->tolerance + SLACKENING * excess);
 }
 
 static bool is_inherited(int k) {
@@ -90,29 +90,29 @@ static void fill_children(const cell *parent, const double *fresh, cell *childre
 }
 
 /// Replaces the cells by their children.
-static void split_cells(oven *o) {
-    bk_engine *engine = o->nearest->engine;
+static void split_cells(octree_builder *b) {
+    bk_engine *engine = b->nearest->engine;
     // The children's bricks are copied once more while their cells still exist.
-    const size_t size = 9 * o->cell_count * (sizeof(cell) + sizeof(bk_brick)) +
-                        2 * o->brick_count * sizeof(bk_brick);
+    const size_t size = 9 * b->cell_count * (sizeof(cell) + sizeof(bk_brick)) +
+                        2 * b->brick_count * sizeof(bk_brick);
     cell *children =
-        bk_expect(engine, size) ? bk_new(engine, 8 * o->cell_count, sizeof *children) : NULL;
-    for (size_t first = 0; children && first < o->cell_count && bk_is_ok(engine);
+        bk_expect(engine, size) ? bk_new(engine, 8 * b->cell_count, sizeof *children) : NULL;
+    for (size_t first = 0; children && first < b->cell_count && bk_is_ok(engine);
          first += PARENTS_AT_ONCE) {
-        const size_t count = BK_MIN(o->cell_count - first, PARENTS_AT_ONCE);
-        bk_vec *point = o->points;
+        const size_t count = BK_MIN(b->cell_count - first, PARENTS_AT_ONCE);
+        bk_vec *point = b->points;
         for (size_t p = first; p < first + count; p++)
             for (int k = 0; k < 125; k++)
-                if (!is_inherited(k)) *point++ = point_of(o, &o->cells[p], k, 4);
-        measure(o, count * NEW_POINTS);
+                if (!is_inherited(k)) *point++ = point_of(b, &b->cells[p], k, 4);
+        measure(b, count * NEW_POINTS);
         for (size_t p = 0; p < count; p++)
-            fill_children(&o->cells[first + p], o->distances + p * NEW_POINTS,
+            fill_children(&b->cells[first + p], b->distances + p * NEW_POINTS,
                           children + 8 * (first + p));
     }
-    bk_free(engine->heap, o->cells);
-    o->cells = children;
-    o->cell_count = children ? 8 * o->cell_count : 0;
-    o->depth++;
+    bk_free(engine->heap, b->cells);
+    b->cells = children;
+    b->cell_count = children ? 8 * b->cell_count : 0;
+    b->depth++;
 }
 
 static void *enlarge(bk_engine *engine, void *old, size_t count, size_t more, size_t size) {
@@ -123,63 +123,63 @@ static void *enlarge(bk_engine *engine, void *old, size_t count, size_t more, si
 }
 
 /// Gives each cell a node, and keeps only those that have to be split.
-static bool sort_cells(oven *o) {
-    bk_engine *engine = o->nearest->engine;
-    o->nodes = enlarge(engine, o->nodes, o->node_count, o->cell_count, sizeof *o->nodes);
-    o->bricks = enlarge(engine, o->bricks, o->brick_count, o->cell_count, sizeof *o->bricks);
-    if (!o->nodes || !o->bricks) return true;
-    const size_t first_child = o->node_count + o->cell_count;
+static bool sort_cells(octree_builder *b) {
+    bk_engine *engine = b->nearest->engine;
+    b->nodes = enlarge(engine, b->nodes, b->node_count, b->cell_count, sizeof *b->nodes);
+    b->bricks = enlarge(engine, b->bricks, b->brick_count, b->cell_count, sizeof *b->bricks);
+    if (!b->nodes || !b->bricks) return true;
+    const size_t first_child = b->node_count + b->cell_count;
     size_t parents = 0;
-    for (const cell *c = o->cells; c < o->cells + o->cell_count; c++) {
-        if (o->field->info.is_signed && has_false_sign(o, c->brick.at)) return false;
-        if (needs_split(o, c->brick.at)) {
-            o->nodes[o->node_count++] = (uint32_t)(first_child + 8 * parents);
-            o->cells[parents++] = *c;
+    for (const cell *c = b->cells; c < b->cells + b->cell_count; c++) {
+        if (b->field->info.is_signed && has_false_sign(b, c->brick.at)) return false;
+        if (needs_split(b, c->brick.at)) {
+            b->nodes[b->node_count++] = (uint32_t)(first_child + 8 * parents);
+            b->cells[parents++] = *c;
         } else {
-            o->nodes[o->node_count++] = BK_IS_BRICK | (uint32_t)o->brick_count;
-            o->bricks[o->brick_count++] = c->brick;
+            b->nodes[b->node_count++] = BK_IS_BRICK | (uint32_t)b->brick_count;
+            b->bricks[b->brick_count++] = c->brick;
         }
     }
-    o->cell_count = parents;
-    if (o->brick_count + 8 * parents > MOST_CELLS)
+    b->cell_count = parents;
+    if (b->brick_count + 8 * parents > MOST_CELLS)
         bk_fail(&engine->error, BK_ERROR_INPUT, "a tolerance of %g needs more than %d cells",
-                o->field->info.tolerance, MOST_CELLS);
+                b->field->info.tolerance, MOST_CELLS);
     return true;
 }
 
-static bool bake(oven *o) {
-    const bk_engine *engine = o->nearest->engine;
-    for (int k = 0; k < 27; k++) o->points[k] = point_of(o, o->cells, k, 2);
-    measure(o, 27);
-    for (int k = 0; k < 27; k++) o->cells->brick.at[k] = (float)o->distances[k];
+static bool bake(octree_builder *b) {
+    const bk_engine *engine = b->nearest->engine;
+    for (int k = 0; k < 27; k++) b->points[k] = point_of(b, b->cells, k, 2);
+    measure(b, 27);
+    for (int k = 0; k < 27; k++) b->cells->brick.at[k] = (float)b->distances[k];
     while (bk_is_ok(engine)) {
-        if (!sort_cells(o)) return false;
-        if (o->cell_count == 0 || !bk_is_ok(engine)) break;
-        split_cells(o);
+        if (!sort_cells(b)) return false;
+        if (b->cell_count == 0 || !bk_is_ok(engine)) break;
+        split_cells(b);
     }
-    bk_field *field = o->field;
-    const size_t node_bytes = o->node_count * sizeof *o->nodes,
-                 brick_bytes = o->brick_count * sizeof *o->bricks;
-    bk_store(&field->workspace, &field->nodes, o->nodes, node_bytes);
-    bk_store(&field->workspace, &field->bricks, o->bricks, brick_bytes);
-    field->info.cells = o->brick_count;
+    bk_field *field = b->field;
+    const size_t node_bytes = b->node_count * sizeof *b->nodes,
+                 brick_bytes = b->brick_count * sizeof *b->bricks;
+    bk_store(&field->workspace, &field->nodes, b->nodes, node_bytes);
+    bk_store(&field->workspace, &field->bricks, b->bricks, brick_bytes);
+    field->info.cells = b->brick_count;
     field->info.bytes = node_bytes + brick_bytes;
-    field->info.depth = o->depth;
+    field->info.depth = b->depth;
     return true;
 }
 
 bool bk_bake_field(bk_field *field, bk_nearest *nearest, double band) {
     bk_engine *engine = nearest->engine;
-    oven o = {.field = field,
-              .nearest = nearest,
-              .tolerance = field->info.tolerance / field->info.side,
-              .band = band / field->info.side,
-              .cells = bk_new(engine, 1, sizeof(cell)),
-              .cell_count = 1,
-              .points = bk_new(engine, PARENTS_AT_ONCE, sizeof(bk_vec[NEW_POINTS])),
-              .distances = bk_new(engine, PARENTS_AT_ONCE, sizeof(double[NEW_POINTS]))};
-    const bool is_consistent = !o.cells || !o.points || !o.distances || bake(&o);
-    void *memory[] = {o.cells, o.nodes, o.bricks, o.points, o.distances};
+    octree_builder b = {.field = field,
+                        .nearest = nearest,
+                        .tolerance = field->info.tolerance / field->info.side,
+                        .band = band / field->info.side,
+                        .cells = bk_new(engine, 1, sizeof(cell)),
+                        .cell_count = 1,
+                        .points = bk_new(engine, PARENTS_AT_ONCE, sizeof(bk_vec[NEW_POINTS])),
+                        .distances = bk_new(engine, PARENTS_AT_ONCE, sizeof(double[NEW_POINTS]))};
+    const bool is_consistent = !b.cells || !b.points || !b.distances || bake(&b);
+    void *memory[] = {b.cells, b.nodes, b.bricks, b.points, b.distances};
     for (size_t k = 0; k < sizeof memory / sizeof *memory; k++) bk_free(engine->heap, memory[k]);
     return is_consistent;
 }

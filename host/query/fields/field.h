@@ -7,7 +7,8 @@
 struct bk_field {
     bk_context *context;
     bk_workspace workspace;
-    bk_buffer nodes, bricks, points, values;
+    bk_buffer nodes, bricks;  ///< The octree, and the distances in its leaves.
+    bk_buffer points, values; ///< Of one batch of samples.
     bk_field_info info;
     bk_vec margins; ///< Between the mesh's bounds and the cube.
 };

@@ -7,6 +7,7 @@
 
 #include <buckram/repair.h>
 
+/// Each array is what the accessor of the same name in buckram/repair.h returns.
 struct bk_tangles {
     bk_heap heap;
     size_t counts[BK_TANGLE_TOUCHING + 1];
@@ -19,8 +20,8 @@ typedef struct {
     bk_detector *detector;
     bk_step *step;
     bk_workspace workspace;
-    bk_sorter sorter;
-    bk_buffer meeting_buffer;
+    bk_sorter sorter;         ///< Its keys are first << shift | second.
+    bk_buffer meeting_buffer; ///< A bk_meeting for each pair.
     uint32_t count, shift;
     const uint64_t *keys;       ///< In host memory,
     const bk_meeting *meetings; ///< as are these once they are described.
@@ -37,6 +38,7 @@ bool bk_check_pose(const bk_topology *topology, bk_view *positions, uint64_t fla
 /// Searches the start of the step that is loaded, among pairs with an active vertex.
 void bk_find_face_pairs(bk_face_pairs *found);
 
+/// Computes the segment in which each pair intersects, into `meetings`.
 void bk_describe_face_pairs(bk_face_pairs *found);
 
 /// Indices among the topology's faces.

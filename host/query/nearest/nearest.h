@@ -17,7 +17,7 @@ typedef struct {
     bk_detector *detector;
     bk_step *step; ///< Holds the mesh's positions, as its start and its end.
     bk_workspace workspace;
-    bk_buffer objects;                     ///< Each vertex's.
+    bk_buffer objects;                     ///< The object of each vertex.
     bk_buffer is_loose;                    ///< For each edge: it is a side of no face.
     bk_buffer senses;                      ///< For each face; see bk_prepare_senses.
     bk_buffer points, directions, answers; ///< Of a batch.
@@ -25,8 +25,9 @@ typedef struct {
     bk_buffer bounds;                      ///< The least distance so far to each object.
     bk_buffer distances, ends;             ///< The result's columns for close pairs.
     uint32_t object; ///< The one that is active in the trees, or BK_NONE for all.
-    bool has_loose, limits_visits, is_between_objects;
-    uint32_t halvings; ///< Of a batch, for the next launch of walks.
+    bool has_loose;  ///< Any edge is loose.
+    bool limits_visits, is_between_objects; ///< See bk_limit_visits.
+    uint32_t halvings; ///< The next launch of walks takes a batch halved this often.
     uint64_t visits;   ///< Steps of walks beyond BK_FREE_STEPS each, since they were limited.
 } bk_nearest;
 

@@ -8,8 +8,8 @@
 enum { SAMPLE_STRIDE = 61 };
 
 typedef struct {
-    bk_find find;
-    uint32_t asker;
+    bk_nearest_hit find;
+    uint32_t asker; ///< The vertex or edge from which the search began.
 } closest_approach;
 
 typedef struct {
@@ -53,12 +53,13 @@ static uint32_t *list_all_pairs(const bk_nearest *nearest, size_t count) {
     return pairs;
 }
 
+/// Searches the target from every `stride`th vertex or edge. Only a full pass keeps what it finds.
 static void ask(const object_survey *s, int kind, uint32_t stride) {
     bk_nearest *nearest = s->nearest;
     const uint32_t begin = nearest->topology->starts[kind],
                    count = (nearest->topology->starts[kind + 1] - begin + stride - 1) / stride;
-    const uint32_t size = (uint32_t)bk_batch_size(nearest->engine, count, sizeof(bk_find));
-    bk_reserve(&nearest->workspace, &nearest->answers, size * sizeof(bk_find));
+    const uint32_t size = (uint32_t)bk_batch_size(nearest->engine, count, sizeof(bk_nearest_hit));
+    bk_reserve(&nearest->workspace, &nearest->answers, size * sizeof(bk_nearest_hit));
     for (uint32_t done = 0; done < count && bk_is_ok(nearest->engine); done += size) {
         const uint32_t first = begin + done * stride, length = BK_MIN(size, count - done);
         bk_switch_stage(nearest->context, BK_STAGE_PAIRS);
@@ -66,7 +67,7 @@ static void ask(const object_survey *s, int kind, uint32_t stride) {
                 .objects = &nearest->objects, .bounds = &nearest->bounds,
                 .finds = &nearest->answers, .first = first, .stride = stride);
         if (stride > 1) continue;
-        const bk_find *finds =
+        const bk_nearest_hit *finds =
             bk_download(nearest->engine, &nearest->answers, length * sizeof *finds);
         for (uint32_t k = 0; finds && k < length; k++) {
             if (finds[k].primitive == BK_NONE) continue;

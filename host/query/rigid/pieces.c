@@ -16,19 +16,19 @@ static void store_vertices(bk_pieces *pieces, double thickness) {
     const bk_topology *topology = pieces->topology;
     const size_t count = topology->vertex_count;
     bk_reserve(&pieces->step.workspace, &pieces->rest, count * sizeof(bk_path));
-    bk_reserve(&pieces->step.workspace, &pieces->riders, count * sizeof(bk_rider));
+    bk_reserve(&pieces->step.workspace, &pieces->riders, count * sizeof(bk_box_point));
     bk_path *rest = bk_host_memory(topology->engine, &pieces->rest);
-    bk_rider *riders = bk_host_memory(topology->engine, &pieces->riders);
+    bk_box_point *riders = bk_host_memory(topology->engine, &pieces->riders);
     for (uint32_t v = 0; rest && riders && v < count; v++) {
         const uint32_t object = bk_object_of_vertex(topology, v);
         const bk_vec x = topology->rest[v], low = pieces->boxes[object].low,
                      high = pieces->boxes[object].high;
         rest[v] =
             (bk_path){x, x, bk_max(thickness, topology->thickness ? topology->thickness[v] : 0), 0};
-        riders[v] = (bk_rider){{share_of(x.x, low.x, high.x), share_of(x.y, low.y, high.y),
-                                share_of(x.z, low.z, high.z)},
-                               object,
-                               0};
+        riders[v] = (bk_box_point){{share_of(x.x, low.x, high.x), share_of(x.y, low.y, high.y),
+                                    share_of(x.z, low.z, high.z)},
+                                   object,
+                                   0};
     }
     bk_upload(topology->engine, &pieces->rest, count * sizeof *rest);
     bk_upload(topology->engine, &pieces->riders, count * sizeof *riders);
@@ -36,10 +36,10 @@ static void store_vertices(bk_pieces *pieces, double thickness) {
 
 /// Adds the box's corners to `reached`. The bounds are convex in the point, so theirs are the
 /// worst.
-static bk_carrier carry_box(const bk_pieces *pieces, uint32_t object, uint32_t piece,
-                            bk_bounds *reached) {
+static bk_moving_box carry_box(const bk_pieces *pieces, uint32_t object, uint32_t piece,
+                               bk_bounds *reached) {
     const bk_bounds box = pieces->boxes[object];
-    bk_carrier carrier = {0};
+    bk_moving_box carrier = {0};
     for (uint32_t c = 0; c < 8 && box.low.x <= box.high.x; c++) {
         const bk_vec corner = {c & 1 ? box.high.x : box.low.x, c & 2 ? box.high.y : box.low.y,
                                c & 4 ? box.high.z : box.low.z};
@@ -88,14 +88,14 @@ void bk_open_pieces(bk_pieces *pieces, const bk_topology *topology, const bk_scr
         bk_include_point(pieces->boxes + bk_object_of_vertex(topology, v), topology->rest[v]);
     store_vertices(pieces, thickness);
     bk_store(&pieces->step.workspace, &pieces->screws, screws, objects * sizeof *screws);
-    bk_reserve(&pieces->step.workspace, &pieces->carriers, objects * sizeof(bk_carrier));
+    bk_reserve(&pieces->step.workspace, &pieces->carriers, objects * sizeof(bk_moving_box));
     count_pieces(pieces);
 }
 
 void bk_load_piece(bk_pieces *pieces, uint32_t piece) {
     const bk_topology *topology = pieces->topology;
     bk_switch_stage(topology->context, BK_STAGE_REFIT);
-    bk_carrier *carriers = bk_host_memory(topology->engine, &pieces->carriers);
+    bk_moving_box *carriers = bk_host_memory(topology->engine, &pieces->carriers);
     if (!carriers) return;
     double margin = 0;
     pieces->step.bounds = bk_no_bounds();

@@ -15,12 +15,13 @@ void bk_run_sweep(bk_detector *d, const bk_move *moves, size_t move_count,
 
 typedef struct {
     const bk_topology *topology;
-    bk_step step; ///< The present piece. Its workspace holds the other buffers too.
-    bk_buffer rest, riders, screws, carriers;
+    bk_step step;               ///< The present piece. Its workspace holds the other buffers too.
+    bk_buffer rest, riders;     ///< For each vertex: a bk_path at rest, and its bk_box_point.
+    bk_buffer screws, carriers; ///< For each object: its bk_screw, and its bk_moving_box.
     const bk_screw *host_screws;
     bk_bounds *boxes; ///< Of each object's rest shape; low exceeds high without vertices.
     double largest_thickness;
-    uint32_t count;
+    uint32_t count; ///< Of pieces: a power of two.
 } bk_pieces;
 
 /// Stores what all pieces share, and counts them. Close them even after a failure.

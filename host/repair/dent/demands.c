@@ -16,7 +16,7 @@ typedef struct {
     int count;
     double freedom; ///< The weight of its free corners.
     double depth;   ///< Its share.
-} flank;
+} contact_side;
 
 /// Returns how far the patch reaches along its direction, and writes the gap to leave.
 static double depth_of(const bk_denting *d, const bk_patch *patch, double *gap) {
@@ -61,17 +61,17 @@ static double rewind_patch(bk_denting *d, const bk_patch *patch) {
 
 /// Returns false for a row of the result that is not of this patch, or in which nothing yields.
 static bool split_row(const bk_denting *d, const bk_patch *patch, size_t row, double length,
-                      flank flanks[2]) {
+                      contact_side sides[2]) {
     const void *const *columns = d->hits.columns;
     const int split = ((const uint32_t *)columns[BK_FACES_COLUMN])[row] == BK_NONE ? 2 : 1;
     const uint32_t *v = (const uint32_t *)columns[BK_VERTICES_COLUMN] + 4 * row;
     const double *weights = (const double *)columns[BK_WEIGHTS_COLUMN] + 4 * row;
-    flanks[0] = (flank){v, weights, split, 0, 0};
-    flanks[1] = (flank){v + split, weights + split, 4 - split, 0, 0};
+    sides[0] = (contact_side){v, weights, split, 0, 0};
+    sides[1] = (contact_side){v + split, weights + split, 4 - split, 0, 0};
     double rigidities[2];
     bool is_in_patch = false;
     for (int side = 0; side < 2; side++) {
-        flank *f = flanks + side;
+        contact_side *f = sides + side;
         const uint32_t object = bk_object_of_vertex(d->topology, f->corners[0]);
         if (object != patch->objects[0] && object != patch->objects[1]) return false;
         for (int c = 0; c < f->count; c++) {
@@ -83,13 +83,14 @@ static bool split_row(const bk_denting *d, const bk_patch *patch, size_t row, do
     }
     if (!is_in_patch || (isinf(rigidities[0]) && isinf(rigidities[1]))) return false;
     for (int side = 0; side < 2; side++)
-        flanks[side].depth = (1 - ((const double *)columns[BK_TIMES_COLUMN])[row]) * length /
-                             (1 + rigidities[side] / rigidities[1 - side]);
+        sides[side].depth = (1 - ((const double *)columns[BK_TIMES_COLUMN])[row]) * length /
+                            (1 + rigidities[side] / rigidities[1 - side]);
     return true;
 }
 
-/// Raises, for each free corner, the most that some flank still lacks beyond the `met` depths.
-static void note_lack(const bk_denting *d, const flank *f, const double *met, double *lacks) {
+/// Raises, for each free corner, the most that some side still lacks beyond the `met` depths.
+static void note_lack(const bk_denting *d, const contact_side *f, const double *met,
+                      double *lacks) {
     double lack = f->depth;
     for (int c = 0; met && c < f->count; c++) lack -= fabs(f->weights[c]) * met[f->corners[c]];
     for (int c = 0; c < f->count && lack > 0; c++)
@@ -118,12 +119,12 @@ void bk_add_demands(bk_denting *d, const bk_patch *patch) {
     memset(own, 0, d->topology->vertex_count * sizeof *own);
     memset(more, 0, d->topology->vertex_count * sizeof *more);
     // Vertices take their own depths first, which leaves edges and faces little to add.
-    flank flanks[2];
+    contact_side sides[2];
     for (size_t row = 0; row < BK_MIN(rows, d->hits.counts[BK_COUNT_VERTEX_FACE]); row++)
-        if (split_row(d, patch, row, length, flanks)) note_lack(d, flanks, NULL, own);
+        if (split_row(d, patch, row, length, sides)) note_lack(d, sides, NULL, own);
     for (size_t row = 0; row < rows; row++)
-        if (split_row(d, patch, row, length, flanks))
-            for (int side = 0; side < 2; side++) note_lack(d, flanks + side, own, more);
+        if (split_row(d, patch, row, length, sides))
+            for (int side = 0; side < 2; side++) note_lack(d, sides + side, own, more);
 
     for (int side = 0; side < 2; side++) {
         const bk_dented_body *body = d->bodies + patch->objects[side];

@@ -43,7 +43,7 @@ static bk_tangles *run_rounds(bk_denting *d, bk_result *result) {
         if (*rounds == 0) result->counts[BK_COUNT_ZONES] = d->patch_count;
         if (d->demand_count == 0) return tangles;
         bk_tangles_destroy(tangles);
-        bk_yield(d, *rounds < TURNING_ROUNDS);
+        bk_meet_demands(d, *rounds < TURNING_ROUNDS);
     }
     return NULL;
 }

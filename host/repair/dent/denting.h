@@ -1,5 +1,6 @@
 // The state of one bk_dent. A round finds the patches in which objects overlap, turns each into
-// demands on vertices, and lets each object yield to its demands.
+// demands, which are inequality constraints on vertices' moves, and deforms each object to meet
+// them.
 #ifndef BK_REPAIR_DENT_DENTING_H
 #define BK_REPAIR_DENT_DENTING_H
 
@@ -32,23 +33,24 @@ typedef struct {
     bk_engine *engine;
     bk_detector *detector;
     bk_nearest *nearest;
-    bk_step step;   ///< Sees only pairs of two objects.
-    bk_result hits; ///< Of the last detection.
-    double gap;
-    bool is_float;
-    bk_dented_body *bodies;
+    bk_step step;            ///< Sees only pairs of two objects.
+    bk_result hits;          ///< Of the last detection.
+    double gap;              ///< To leave between objects; 0 for the default.
+    bool is_float;           ///< The output is.
+    bk_dented_body *bodies;  ///< For each object.
     uint32_t *members;       ///< The bodies' vertices.
     bk_primitive *triangles; ///< By the caller's index; a repeated one has BK_NONE as its face.
-    bool *is_free;
-    bk_vec *places;
+    bool *is_free;           ///< For each vertex: it is not prescribed.
+    bk_vec *places;          ///< The present positions.
 
-    // Each has an entry for every vertex, and serves one stage at a time.
-    bk_vec *points, *ends;
-    double *values, *spare_values;
-    uint32_t *labels, *parents, *indices;
+    // Scratch, with an entry for every vertex.
+    bk_vec *points, *ends; ///< Points to query, the ends of a rewound step, or displacements.
+    double *values, *spare_values; ///< Signed distances, depths, or weights.
+    uint32_t *labels;              ///< Each vertex's patch, or BK_NONE.
+    uint32_t *parents, *indices;   ///< A union-find over the contours, and a list of vertices.
     bk_demand *spare_demands;
 
-    bk_demand *demands;
+    bk_demand *demands; ///< Of the present round, as are the patches.
     size_t demand_count, demand_capacity;
     uint32_t patch_count;
 } bk_denting;
@@ -86,6 +88,6 @@ void bk_add_demands(bk_denting *d, const bk_patch *patch);
 // yield.c
 
 /// Moves the places, and drops the demands. Unless it `may_turn`, an object deforms instead.
-void bk_yield(bk_denting *d, bool may_turn);
+void bk_meet_demands(bk_denting *d, bool may_turn);
 
 #endif

@@ -1,5 +1,8 @@
-// A demand moves each control point in proportion to its basis function, which is the least change
-// that meets it. Hildreth's iteration repeats that, and takes back what others make needless.
+// Finds the control displacements c of least sum |c_j|^2 such that n . sum B_j c_j >= depth for
+// each demand, where B_j are the basis functions at its vertex and n is its direction. Hildreth's
+// iteration takes each demand in turn, and changes its multiplier by
+//
+//     push = max((depth - n . sum B_j c_j) / sum B_j^2, -multiplier),    c_j += push B_j n.
 #include "lattice.h"
 
 enum { MOST_SWEEPS = 64, ORDER = 4 };
@@ -15,8 +18,8 @@ typedef struct {
 
 typedef struct {
     stencil reach;
-    double square; ///< Of all its weights.
-    double pushed;
+    double square; ///< The sum of B_j^2.
+    double multiplier;
 } constraint;
 
 static stencil stencil_at(const bk_lattice *lattice, bk_vec rest) {
@@ -77,9 +80,9 @@ static double sweep(bk_lattice *lattice, const bk_demand *demands, constraint *c
         constraint *c = constraints + k;
         const double lack =
             demands[k].depth - bk_vec_dot(demands[k].direction, gather(lattice, &c->reach));
-        const double push = bk_max(lack / c->square, takes_back ? -c->pushed : 0);
+        const double push = bk_max(lack / c->square, takes_back ? -c->multiplier : 0);
         if (push == 0) continue;
-        c->pushed += push;
+        c->multiplier += push;
         scatter(lattice, &c->reach, bk_vec_scale(demands[k].direction, push));
         largest = bk_max(largest, fabs(push) * c->square);
     }

@@ -15,8 +15,8 @@ typedef struct {
 typedef struct {
     bk_vec origin;
     double inverse_cell;
-    int first[3], counts[3];
-    bk_vec *controls; ///< The caller frees them. NULL, for a zero field, after a failure.
+    int first[3], counts[3]; ///< Of that block, along each axis.
+    bk_vec *controls;        ///< The caller frees them. NULL, for a zero field, after a failure.
 } bk_lattice;
 
 /// Fits the field of least control displacements that meets the demands, of which there is at least

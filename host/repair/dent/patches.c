@@ -8,7 +8,7 @@
 /// Contours whose directions have a larger cosine make one patch.
 #define SAME_DIRECTION 0.8
 /// Normals that cancel to less than this give no direction.
-#define LEAST_LEAN 0x1p-6
+#define LEAST_MEAN_NORMAL 0x1p-6
 
 typedef struct {
     uint32_t objects[2], row;
@@ -31,7 +31,7 @@ typedef struct {
     contour *contours;
     bk_patch *patches;
     uint32_t contour_count, patch_count;
-} meeting;
+} object_overlap;
 
 static int compare_crossings(const void *a, const void *b) {
     const crossing *p = a, *q = b;
@@ -41,7 +41,7 @@ static int compare_crossings(const void *a, const void *b) {
     return (p->row > q->row) - (p->row < q->row);
 }
 
-static const bk_dented_body *body_of(const meeting *m, int side) {
+static const bk_dented_body *body_of(const object_overlap *m, int side) {
     return m->d->bodies + m->crossings->objects[side];
 }
 
@@ -68,7 +68,7 @@ static void find_sides(bk_denting *d, uint32_t object, size_t count) {
 
 /// The side of an open object that faces the other's centre at rest. All faces vote, the near ones
 /// most: the nearest alone may be the inside of a spout.
-static double find_front(const meeting *m, int side) {
+static double find_front(const object_overlap *m, int side) {
     const bk_dented_body *body = body_of(m, side);
     if (body->front != 0) return body->front;
     const bk_topology *topology = m->d->topology;
@@ -91,7 +91,7 @@ static double find_front(const meeting *m, int side) {
 }
 
 /// Leaves in `labels`, at the root of each set of joined crossings, its contour.
-static void trace_contours(meeting *m) {
+static void trace_contours(object_overlap *m) {
     bk_denting *d = m->d;
     for (int side = 0; side < 2; side++)
         for (uint32_t k = 0; k < body_of(m, side)->vertex_count; k++) {
@@ -122,21 +122,21 @@ static void trace_contours(meeting *m) {
 }
 
 /// The side that is flatter along the contour has more say, as a floor has against a spike.
-static bk_vec direction_of(const meeting *m, const contour *c) {
-    bk_vec lean = {0, 0, 0};
+static bk_vec direction_of(const object_overlap *m, const contour *c) {
+    bk_vec way = {0, 0, 0};
     for (int side = 0; side < 2 && c->length > 0; side++) {
         const bk_vec mean = bk_vec_scale(c->normals[side], 1 / c->length);
         const double square = bk_vec_dot(mean, mean);
-        lean = bk_vec_step(lean, mean, side ? -square : square);
+        way = bk_vec_step(way, mean, side ? -square : square);
     }
-    if (bk_vec_length(lean) < LEAST_LEAN)
-        lean = bk_vec_sub(bk_centre_of(body_of(m, 1), m->d->places),
-                          bk_centre_of(body_of(m, 0), m->d->places));
-    const double inverse_length = bk_inverse_length(lean);
-    return inverse_length > 0 ? bk_vec_scale(lean, inverse_length) : bk_vec_of(0, 0, 1);
+    if (bk_vec_length(way) < LEAST_MEAN_NORMAL)
+        way = bk_vec_sub(bk_centre_of(body_of(m, 1), m->d->places),
+                         bk_centre_of(body_of(m, 0), m->d->places));
+    const double inverse_length = bk_inverse_length(way);
+    return inverse_length > 0 ? bk_vec_scale(way, inverse_length) : bk_vec_of(0, 0, 1);
 }
 
-static void join_contours(meeting *m) {
+static void join_contours(object_overlap *m) {
     for (contour *c = m->contours; c < m->contours + m->contour_count; c++) {
         const bk_vec direction = direction_of(m, c);
         for (c->patch = 0; c->patch < m->patch_count; c->patch++) {
@@ -157,7 +157,7 @@ static void join_contours(meeting *m) {
 }
 
 /// Turns `labels` from those of roots into each crossing vertex's patch.
-static void label_crossings(const meeting *m) {
+static void label_crossings(const object_overlap *m) {
     bk_denting *d = m->d;
     const crossing *end = m->crossings + m->count;
     for (const crossing *c = m->crossings; c < end; c++) {
@@ -170,7 +170,7 @@ static void label_crossings(const meeting *m) {
             d->labels[c->corners[k / 3][k % 3]] = d->indices[c->corners[k / 3][k % 3]];
 }
 
-static uint32_t nearest_patch(const meeting *m, int side, bk_vec place) {
+static uint32_t nearest_patch(const object_overlap *m, int side, bk_vec place) {
     uint32_t label = m->patches->index;
     double least = INFINITY;
     for (size_t k = 0; m->patch_count > 1 && k < m->count; k++) {
@@ -187,7 +187,7 @@ static bool is_within(bk_bounds box, bk_vec x) {
            x.y <= box.high.y && x.z <= box.high.z;
 }
 
-static void label_sunken(const meeting *m, int side) {
+static void label_penetrating(const object_overlap *m, int side) {
     bk_denting *d = m->d;
     const bk_dented_body *own = body_of(m, side), *other = body_of(m, 1 - side);
     bk_bounds box = bk_no_bounds();
@@ -208,7 +208,7 @@ static void label_sunken(const meeting *m, int side) {
             d->labels[d->indices[k]] = nearest_patch(m, side, d->points[k]);
 }
 
-static void part_objects(meeting m) {
+static void part_objects(object_overlap m) {
     bk_engine *engine = m.d->engine;
     m.contours = bk_new(engine, m.count, sizeof *m.contours);
     m.patches = bk_new(engine, m.count, sizeof *m.patches);
@@ -217,7 +217,7 @@ static void part_objects(meeting m) {
         trace_contours(&m);
         join_contours(&m);
         label_crossings(&m);
-        for (int side = 0; side < 2; side++) label_sunken(&m, side);
+        for (int side = 0; side < 2; side++) label_penetrating(&m, side);
         for (uint32_t k = 0; k < m.patch_count; k++) bk_add_demands(m.d, m.patches + k);
     }
     bk_free(engine->heap, m.patches);
@@ -245,10 +245,10 @@ void bk_find_patches(bk_denting *d, const bk_tangles *tangles) {
         while (end < count && memcmp(crossings[end].objects, crossings[first].objects,
                                      sizeof crossings->objects) == 0)
             end++;
-        part_objects((meeting){.d = d,
-                               .crossings = crossings + first,
-                               .count = end - first,
-                               .segments = bk_tangles_segments(tangles)});
+        part_objects((object_overlap){.d = d,
+                                      .crossings = crossings + first,
+                                      .count = end - first,
+                                      .segments = bk_tangles_segments(tangles)});
     }
     bk_free(d->engine->heap, crossings);
 }

@@ -20,9 +20,10 @@ typedef struct {
     const bk_dented_body *body;
     const bk_demand *demands; ///< In the order of their patches, and deepest first in each.
     size_t count;
-    bk_vec *sum, *part;        ///< Displacements: of all responses so far, and of the present one.
-    double *freedom, *covered; ///< From 0 to 1.
-} yielding;
+    bk_vec *sum, *part; ///< Displacements: of all responses so far, and of the present one.
+    double *freedom;    ///< For each vertex: 0 at a prescribed one, rising to 1 away from those.
+    double *covered;    ///< From 0 to 1: how fully it takes part in a translation or rotation.
+} body_response;
 
 static int by_depth(const void *a, const void *b) {
     const bk_demand *p = a, *q = b;
@@ -36,7 +37,7 @@ static int by_patch(const void *a, const void *b) {
     return p->patch != q->patch ? (p->patch < q->patch ? -1 : 1) : by_depth(a, b);
 }
 
-static size_t end_of_patch(const yielding *y, size_t first) {
+static size_t end_of_patch(const body_response *y, size_t first) {
     size_t end = first;
     while (end < y->count && y->demands[end].patch == y->demands[first].patch) end++;
     return end;
@@ -48,7 +49,7 @@ static bk_demand mark_of(uint32_t vertex) {
 
 /// Writes a field that is 1 at the first `count` spare demands, and falls smoothly to 0 around
 /// them.
-static void spread_marks(const yielding *y, uint32_t level, size_t count, double plateau,
+static void spread_marks(const body_response *y, uint32_t level, size_t count, double plateau,
                          double *field) {
     const bk_topology *topology = y->d->topology;
     const bk_lattice lattice =
@@ -62,7 +63,7 @@ static void spread_marks(const yielding *y, uint32_t level, size_t count, double
     bk_free(topology->engine->heap, lattice.controls);
 }
 
-static void find_freedom(const yielding *y) {
+static void find_freedom(const body_response *y) {
     const uint32_t *first = y->body->vertices, *end = first + y->body->vertex_count;
     size_t count = 0;
     for (const uint32_t *v = first; v < end; v++)
@@ -73,7 +74,7 @@ static void find_freedom(const yielding *y) {
 }
 
 /// The part of the object that a level carries as one, around a patch's demands.
-static void cover(const yielding *y, uint32_t level, size_t first, size_t end) {
+static void cover(const body_response *y, uint32_t level, size_t first, size_t end) {
     for (size_t k = first; k < end; k++)
         y->d->spare_demands[k - first] = mark_of(y->demands[k].vertex);
     if (level > 0) spread_marks(y, level, end - first, PLATEAU, y->covered);
@@ -81,7 +82,7 @@ static void cover(const yielding *y, uint32_t level, size_t first, size_t end) {
         y->covered[y->body->vertices[k]] = 1;
 }
 
-static void deform(const yielding *y, uint32_t level) {
+static void deform(const body_response *y, uint32_t level) {
     const bk_topology *topology = y->d->topology;
     bk_demand *boosted = bk_new(topology->engine, y->count, sizeof *boosted);
     if (!boosted) return;
@@ -99,14 +100,14 @@ static void deform(const yielding *y, uint32_t level) {
 }
 
 /// What the present response still lacks at the worst of some demands.
-static double lack_of(const yielding *y, size_t first, size_t end) {
+static double lack_of(const body_response *y, size_t first, size_t end) {
     double lack = 0;
     for (const bk_demand *demand = y->demands + first; demand < y->demands + end; demand++)
         lack = bk_max(lack, demand->depth - bk_vec_dot(demand->direction, y->part[demand->vertex]));
     return lack;
 }
 
-static void translate(const yielding *y, uint32_t level) {
+static void translate(const body_response *y, uint32_t level) {
     for (size_t first = 0, end; first < y->count; first = end) {
         end = end_of_patch(y, first);
         const bk_vec shift = bk_vec_scale(y->demands[first].direction, lack_of(y, first, end));
@@ -119,7 +120,7 @@ static void translate(const yielding *y, uint32_t level) {
 }
 
 /// The middle of what is covered, from `anchor`.
-static bk_vec covered_centre(const yielding *y, bk_vec anchor) {
+static bk_vec covered_centre(const body_response *y, bk_vec anchor) {
     bk_vec sum = {0, 0, 0};
     double total = 0;
     for (uint32_t k = 0; k < y->body->vertex_count; k++) {
@@ -131,7 +132,7 @@ static bk_vec covered_centre(const yielding *y, bk_vec anchor) {
 }
 
 /// The middle of some demands, by their depths, from `anchor`.
-static bk_vec pressed_centre(const yielding *y, size_t first, size_t end, bk_vec anchor) {
+static bk_vec pressed_centre(const body_response *y, size_t first, size_t end, bk_vec anchor) {
     bk_vec sum = {0, 0, 0};
     double total = 0;
     for (size_t k = first; k < end; k++) {
@@ -144,7 +145,7 @@ static bk_vec pressed_centre(const yielding *y, size_t first, size_t end, bk_vec
 
 /// What a level covers turns about the middle of what the next coarser one does. A push through
 /// that pivot turns nothing, and is left to a later round.
-static void rotate(const yielding *y, uint32_t level) {
+static void rotate(const body_response *y, uint32_t level) {
     const double shortest = LEAST_LEVER * y->body->size / (1 << level);
     for (size_t first = 0, end; first < y->count; first = end) {
         end = end_of_patch(y, first);
@@ -165,8 +166,8 @@ static void rotate(const yielding *y, uint32_t level) {
     }
 }
 
-static void respond(const yielding *y, void (*response)(const yielding *, uint32_t), uint32_t level,
-                    double weight) {
+static void respond(const body_response *y, void (*response)(const body_response *, uint32_t),
+                    uint32_t level, double weight) {
     if (weight == 0) return;
     const uint32_t *first = y->body->vertices, *end = first + y->body->vertex_count;
     for (const uint32_t *v = first; v < end; v++) y->part[*v] = bk_vec_of(0, 0, 0);
@@ -175,7 +176,7 @@ static void respond(const yielding *y, void (*response)(const yielding *, uint32
         y->sum[*v] = bk_vec_step(y->sum[*v], y->part[*v], weight * y->freedom[*v]);
 }
 
-static void move_vertices(const yielding *y) {
+static void move_vertices(const body_response *y) {
     bk_denting *d = y->d;
     for (uint32_t k = 0; k < y->body->vertex_count; k++) {
         const uint32_t v = y->body->vertices[k];
@@ -188,7 +189,7 @@ static void move_vertices(const yielding *y) {
     }
 }
 
-static void yield_body(const yielding *y, bool may_turn) {
+static void yield_body(const body_response *y, bool may_turn) {
     const bk_dent_object *settings = &y->body->settings;
     for (uint32_t k = 0; k < y->body->vertex_count; k++)
         y->sum[y->body->vertices[k]] = bk_vec_of(0, 0, 0);
@@ -211,7 +212,7 @@ static void yield_body(const yielding *y, bool may_turn) {
     move_vertices(y);
 }
 
-void bk_yield(bk_denting *d, bool may_turn) {
+void bk_meet_demands(bk_denting *d, bool may_turn) {
     size_t done = 0;
     while (done < d->demand_count && bk_is_ok(d->engine)) {
         bk_demand *own = d->demands + done;
@@ -224,8 +225,8 @@ void bk_yield(bk_denting *d, bool may_turn) {
             own[count++] = demand;
         }
         qsort(own, count, sizeof *own, by_patch);
-        yield_body(&(yielding){d, d->bodies + object, own, count, d->points, d->ends, d->values,
-                               d->spare_values},
+        yield_body(&(body_response){d, d->bodies + object, own, count, d->points, d->ends,
+                                    d->values, d->spare_values},
                    may_turn);
         done += count;
     }

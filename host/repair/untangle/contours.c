@@ -45,19 +45,21 @@ static bk_vec centre_of(const bk_untangling *u, uint32_t face, bk_vec origin) {
     return bk_vec_scale(sum, 1.0 / 3);
 }
 
-static double spacing_of(const bk_untangling *u, uint32_t face) {
+static double edge_length_of(const bk_untangling *u, uint32_t face) {
     const uint32_t *v = u->sheets.mesh.faces[face].corner;
-    return (u->sheets.spacings[v[0]] + u->sheets.spacings[v[1]] + u->sheets.spacings[v[2]]) / 3;
+    return (u->sheets.edge_lengths[v[0]] + u->sheets.edge_lengths[v[1]] +
+            u->sheets.edge_lengths[v[2]]) /
+           3;
 }
 
 static bool is_solid(const bk_untangling *u, uint32_t face) {
     const uint32_t *v = u->sheets.mesh.faces[face].corner;
     return u->sheets.is_closed[u->sheets.sheet_of[face]] ||
-           u->mobilities[v[0]] + u->mobilities[v[1]] + u->mobilities[v[2]] == 0;
+           u->inverse_masses[v[0]] + u->inverse_masses[v[1]] + u->inverse_masses[v[2]] == 0;
 }
 
-/// Triangles that only touch or overlap part by a hair: each to the side where its other corners
-/// are, or else the second to the first's front, or either to a solid's.
+/// Triangles that only touch or overlap get the least push: each to the side where its other
+/// corners are, or else the second to the first's front, or either to a solid's.
 static void nudge(const bk_untangling *u, uint32_t row, const bk_vec *normals, bk_push *push) {
     const bk_pair faces = bk_faces_of(&u->found, row);
     const bk_meeting *meeting = u->found.meetings + row;
@@ -70,15 +72,15 @@ static void nudge(const bk_untangling *u, uint32_t row, const bk_vec *normals, b
         direction = bk_vec_step(direction, normals[1], bk_sign_of(bk_vec_dot(first, normals[1])));
         direction = bk_vec_step(direction, normals[0], -bk_sign_of(bk_vec_dot(second, normals[0])));
     }
-    push->direction = bk_unit_or_zero(bk_vec_step(direction, bk_scatter(u, row), 0.125));
+    push->direction = bk_unit_or_zero(bk_vec_step(direction, bk_random_direction(u, row), 0.125));
     for (uint32_t k = 0; k < push->count; k++) {
-        const double hair = bk_hair_at(u, push->vertices[k]);
-        push->distance = k ? bk_min(push->distance, hair) : hair;
+        const double least_push = bk_least_push(u, push->vertices[k]);
+        push->distance = k ? bk_min(push->distance, least_push) : least_push;
     }
 }
 
-static void sum_traces(const bk_untangling *u, const bk_half *halves, const bk_vec *normals,
-                       trace_sums *traces) {
+static void sum_traces(const bk_untangling *u, const bk_crossing_side *halves,
+                       const bk_vec *normals, trace_sums *traces) {
     for (uint32_t h = 0; h < 2 * u->found.count; h++) {
         const bk_vec *ends = u->found.meetings[h / 2].ends;
         const bk_vec along = bk_vec_scale(bk_vec_sub(ends[1], ends[0]), u->step->units.scale);
@@ -94,15 +96,15 @@ static void sum_traces(const bk_untangling *u, const bk_half *halves, const bk_v
 }
 
 /// The way that the first face of a pair is to move, relative to the second.
-static bk_vec direction_of(const bk_untangling *u, const bk_half *halves, const bk_vec *normals,
-                           const trace_sums *traces) {
+static bk_vec direction_of(const bk_untangling *u, const bk_crossing_side *halves,
+                           const bk_vec *normals, const trace_sums *traces) {
     const trace_sums *sums[2] = {traces + halves[0].trace, traces + halves[1].trace};
     const double cosine = sums[0]->cosine / sums[0]->length;
     double sides[2] = {halves[0].side, halves[1].side};
     const double evidence = bk_max(fabs(sides[0]), fabs(sides[1]));
     const bool are_layers = fabs(cosine) > LAYER_COSINE;
     if (evidence == 0)
-        for (int t = 0; t < 2; t++) sides[t] = bk_scatter(u, halves[t].trace).x;
+        for (int t = 0; t < 2; t++) sides[t] = bk_random_direction(u, halves[t].trace).x;
     if (are_layers && bk_min(fabs(sides[0]), fabs(sides[1])) < BK_SIDE_BY_BODY) {
         // Sides that disagree would slide the layers apart, which is the long way.
         const double mirror = cosine > 0 ? -1 : 1, joint = sides[0] + mirror * sides[1];
@@ -127,13 +129,14 @@ static bk_vec direction_of(const bk_untangling *u, const bk_half *halves, const 
 static double distance_of(const bk_untangling *u, bk_pair faces, const bk_vec *normals,
                           const bk_push *push) {
     const double sine = bk_vec_length(bk_vec_cross(normals[0], normals[1]));
-    const double spacing = bk_min(spacing_of(u, faces.first), spacing_of(u, faces.second));
+    const double edge_length =
+        bk_min(edge_length_of(u, faces.first), edge_length_of(u, faces.second));
     uint32_t age = UINT32_MAX;
     for (uint32_t k = 0; k < push->count; k++)
-        if (u->mobilities[push->vertices[k]] > 0) age = BK_MIN(age, u->ages[push->vertices[k]]);
+        if (u->inverse_masses[push->vertices[k]] > 0) age = BK_MIN(age, u->ages[push->vertices[k]]);
     const double urgency = bk_min(1 + age * URGENCY_PER_ROUND, MOST_URGENCY);
-    return bk_max(spacing * (STRIDE * sine + LEAST_STRIDE) * urgency,
-                  bk_hair_at(u, push->vertices[0]));
+    return bk_max(edge_length * (STRIDE * sine + LEAST_STRIDE) * urgency,
+                  bk_least_push(u, push->vertices[0]));
 }
 
 /// Two bodies that go right through each other have no wrong side that could shrink to nothing.
@@ -141,20 +144,21 @@ static double distance_of(const bk_untangling *u, bk_pair faces, const bk_vec *n
 static void sweep_apart(const bk_untangling *u, bk_pair faces, bk_push *push) {
     const uint32_t first = u->sheets.sheet_of[faces.first],
                    second = u->sheets.sheet_of[faces.second];
-    if (first == second || !u->sheets.is_stubborn[first] || !u->sheets.is_stubborn[second]) return;
+    if (first == second || !u->sheets.is_interlocked[first] || !u->sheets.is_interlocked[second])
+        return;
     const bk_vec apart = bk_vec_sub(u->sheets.centres[first], u->sheets.centres[second]);
     push->direction = bk_vec_largest(apart) > 0 ? bk_unit_or_zero(apart)
                                                 : bk_vec_of(0, first < second ? 1 : -1, 0);
-    push->distance = bk_max(
-        push->distance, STRIDE * bk_min(spacing_of(u, faces.first), spacing_of(u, faces.second)));
+    push->distance = bk_max(push->distance, STRIDE * bk_min(edge_length_of(u, faces.first),
+                                                            edge_length_of(u, faces.second)));
 }
 
-static void list_pushes(bk_untangling *u, const bk_half *halves, const bk_vec *normals,
+static void list_pushes(bk_untangling *u, const bk_crossing_side *halves, const bk_vec *normals,
                         const trace_sums *traces) {
     // Curves are broken where they are not in general position, so at first only that is mended.
     bool only_nudges = false;
     for (uint32_t row = 0; row < u->found.count && u->round == u->first_round; row++)
-        only_nudges |= !bk_is_plain(u->found.meetings + row);
+        only_nudges |= !bk_is_transversal(u->found.meetings + row);
     for (uint32_t row = 0; row < u->found.count; row++) {
         const bk_meeting *meeting = u->found.meetings + row;
         const bk_pair faces = bk_faces_of(&u->found, row);
@@ -164,7 +168,7 @@ static void list_pushes(bk_untangling *u, const bk_half *halves, const bk_vec *n
         weigh_face(u, faces.first, middle, 1, push);
         weigh_face(u, faces.second, middle, -1, push);
         const size_t half = 2 * (size_t)row;
-        if (!bk_is_plain(meeting)) nudge(u, row, normals + half, push);
+        if (!bk_is_transversal(meeting)) nudge(u, row, normals + half, push);
         else if (!only_nudges) {
             push->direction = direction_of(u, halves + half, normals + half, traces);
             push->distance = distance_of(u, faces, normals + half, push);
@@ -181,7 +185,8 @@ void bk_push_contours(bk_untangling *u) {
         const bk_pair faces = bk_faces_of(&u->found, (uint32_t)(h / 2));
         normals[h] = bk_oriented_normal(&u->sheets, u->places, h % 2 ? faces.second : faces.first);
     }
-    bk_half *halves = bk_begin_pushes(u, u->found.count, false) ? bk_find_sides(u, normals) : NULL;
+    bk_crossing_side *halves =
+        bk_begin_pushes(u, u->found.count, false) ? bk_find_sides(u, normals) : NULL;
     if (bk_is_ok(u->engine) && halves && normals && traces) {
         sum_traces(u, halves, normals, traces);
         list_pushes(u, halves, normals, traces);

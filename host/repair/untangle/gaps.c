@@ -24,17 +24,17 @@ static const bk_hit *read_hits(bk_untangling *u) {
 static bk_push push_of(const bk_untangling *u, const bk_hit *hit, const bk_path *paths) {
     const bool edges = bk_is_between_edges(hit);
     const uint32_t *v = hit->vertices.index;
-    double weights[4], gap = 0, hair = INFINITY;
+    double weights[4], gap = 0, least_push = INFINITY;
     bk_weights_of(hit->impact, edges, weights);
     bk_push push = {.direction = hit->impact.normal};
     for (int c = 0; c < 4; c++) {
         bk_weigh_vertex(&push, v[c], weights[c]);
         gap +=
             weights[c] * bk_vec_dot(bk_vec_sub(u->places[v[c]], u->places[v[0]]), push.direction);
-        hair = bk_min(hair, bk_hair_at(u, v[c]));
+        least_push = bk_min(least_push, bk_least_push(u, v[c]));
     }
     const double thickness = bk_pair_thickness(paths, hit->vertices, edges);
-    push.distance = bk_max(thickness * THICKNESS_MARGIN - gap, thickness > 0 ? 0 : hair);
+    push.distance = bk_max(thickness * THICKNESS_MARGIN - gap, thickness > 0 ? 0 : least_push);
     return push;
 }
 

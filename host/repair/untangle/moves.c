@@ -3,7 +3,7 @@
 #include "untangle.h"
 
 /// A push spreads over so many rings, and over more where its vertices have moved by whole edges.
-enum { LEAST_RINGS = 1, MOST_RINGS = 8, SWEEPS_PER_RING = 3, GAP_SWEEPS = 4, SPELL = 4 };
+enum { LEAST_RINGS = 1, MOST_RINGS = 8, SWEEPS_PER_RING = 3, GAP_SWEEPS = 4, ROUNDS_A_PERIOD = 4 };
 #define RINGS_PER_EDGE 2.0
 
 /// No vertex moves by more than this many times the largest push on it.
@@ -18,15 +18,15 @@ enum { FAIRING_AGE = 20 };
 enum { RELAXING_SWEEPS = 2 };
 #define PULL 0.1
 
-/// In edges, and in units of the last place.
-#define HAIR 0x1p-10
-#define HAIR_ULPS 8
+/// The least push: in edge lengths, and in units of the last place.
+#define LEAST_PUSH 0x1p-10
+#define LEAST_PUSH_ULPS 8
 
 typedef struct {
     bk_vec move;
     double limit;   ///< 0 unless it is pushed.
     uint32_t rings; ///< 1 + how far the move spreads from here; 0 outside.
-} mover;
+} vertex_move;
 
 bool bk_begin_pushes(bk_untangling *u, size_t count, bool are_gaps) {
     u->pushes_gaps = are_gaps;
@@ -48,13 +48,13 @@ void bk_weigh_vertex(bk_push *push, uint32_t vertex, double weight) {
     push->weights[k] += weight;
 }
 
-double bk_hair_at(const bk_untangling *u, uint32_t vertex) {
+double bk_least_push(const bk_untangling *u, uint32_t vertex) {
     const double ulp = u->is_float ? bk_max(bk_vec_largest(u->places[vertex]) * 0x1p-23, 0x1p-149)
                                    : bk_max(bk_vec_largest(u->places[vertex]) * 0x1p-52, 0x1p-500);
-    return bk_max(u->sheets.spacings[vertex] * HAIR, ulp * HAIR_ULPS);
+    return bk_max(u->sheets.edge_lengths[vertex] * LEAST_PUSH, ulp * LEAST_PUSH_ULPS);
 }
 
-bk_vec bk_scatter(const bk_untangling *u, uint64_t seed) {
+bk_vec bk_random_direction(const bk_untangling *u, uint64_t seed) {
     uint64_t bits = seed << 32 | u->round;
     for (int k = 0; k < 3; k++) bits = ((bits + 1) ^ bits >> 29) * UINT64_C(0x9e3779b97f4a7c15);
     const bk_vec corner = {(double)(bits >> 44), (double)(bits >> 24 & 0xfffff),
@@ -63,12 +63,14 @@ bk_vec bk_scatter(const bk_untangling *u, uint64_t seed) {
 }
 
 static double offset_in_edges(const bk_untangling *u, uint32_t v) {
-    const double spacing = u->sheets.spacings[v];
-    return spacing > 0 ? bk_safe_length(bk_vec_sub(u->places[v], u->given[v])) / spacing : 0;
+    const double edge_length = u->sheets.edge_lengths[v];
+    return edge_length > 0 ? bk_safe_length(bk_vec_sub(u->places[v], u->given[v])) / edge_length
+                           : 0;
 }
 
 /// Lists the free vertices that take part, and returns their count.
-static uint32_t find_region(bk_untangling *u, mover *movers, uint32_t *region, uint32_t *widest) {
+static uint32_t find_region(bk_untangling *u, vertex_move *movers, uint32_t *region,
+                            uint32_t *widest) {
     const uint32_t vertex_count = u->topology->vertex_count;
     const bk_adjacency *graph = &u->sheets.neighbours;
     for (size_t at = 0; at < u->push_count; at++) {
@@ -76,7 +78,7 @@ static uint32_t find_region(bk_untangling *u, mover *movers, uint32_t *region, u
         for (uint32_t k = 0; k < push->count; k++) {
             const uint32_t v = push->vertices[k];
             u->states[v] |= BK_IS_ACTIVE;
-            if (u->mobilities[v] > 0)
+            if (u->inverse_masses[v] > 0)
                 movers[v].limit = bk_max(movers[v].limit, push->distance * LEVERAGE);
         }
     }
@@ -95,7 +97,7 @@ static uint32_t find_region(bk_untangling *u, mover *movers, uint32_t *region, u
             for (uint32_t k = graph->starts[v];
                  movers[v].rings == rings && k < graph->starts[v + 1]; k++) {
                 const uint32_t next = graph->items[k].first;
-                if (u->mobilities[next] == 0 || movers[next].rings >= rings - 1) continue;
+                if (u->inverse_masses[next] == 0 || movers[next].rings >= rings - 1) continue;
                 if (movers[next].rings == 0) region[count++] = next;
                 movers[next].rings = rings - 1;
             }
@@ -103,19 +105,22 @@ static uint32_t find_region(bk_untangling *u, mover *movers, uint32_t *region, u
     return count;
 }
 
-static void project(const bk_untangling *u, mover *movers) {
+/// A Gauss-Seidel sweep. A push that falls short by s moves each of its vertices along its
+/// direction by s w_i / m_i / sum (w_j^2 / m_j).
+static void project(const bk_untangling *u, vertex_move *movers) {
     for (size_t next = 0; next < u->push_count; next++) {
         const bk_push *push = u->pushes + next;
-        double shortfall = push->distance, yield = 0;
+        double shortfall = push->distance, inverse_mass = 0;
         for (uint32_t k = 0; k < push->count; k++) {
             const uint32_t v = push->vertices[k];
             shortfall -= push->weights[k] * bk_vec_dot(movers[v].move, push->direction);
-            yield += push->weights[k] * push->weights[k] * u->mobilities[v];
+            inverse_mass += push->weights[k] * push->weights[k] * u->inverse_masses[v];
         }
-        if (!(shortfall > 0 && yield > 0x1p-60)) continue;
+        if (!(shortfall > 0 && inverse_mass > 0x1p-60)) continue;
         for (uint32_t k = 0; k < push->count; k++) {
-            mover *m = movers + push->vertices[k];
-            const double share = push->weights[k] * u->mobilities[push->vertices[k]] / yield;
+            vertex_move *m = movers + push->vertices[k];
+            const double share =
+                push->weights[k] * u->inverse_masses[push->vertices[k]] / inverse_mass;
             m->move = bk_vec_step(m->move, push->direction, shortfall * share);
             const double size = bk_vec_largest(m->move);
             if (size > m->limit) m->move = bk_vec_scale(m->move, m->limit / size);
@@ -123,7 +128,9 @@ static void project(const bk_untangling *u, mover *movers) {
     }
 }
 
-static void average(const bk_untangling *u, mover *movers, const uint32_t *region, uint32_t count) {
+/// A sweep of Laplacian smoothing on the moves.
+static void average(const bk_untangling *u, vertex_move *movers, const uint32_t *region,
+                    uint32_t count) {
     const bk_adjacency *graph = &u->sheets.neighbours;
     for (uint32_t at = 0; at < count; at++) {
         const uint32_t v = region[at];
@@ -136,11 +143,12 @@ static void average(const bk_untangling *u, mover *movers, const uint32_t *regio
 
 /// A part that pokes through follows its curve, which would otherwise crush it on its way. Returns
 /// the region's new count.
-static uint32_t carry(const bk_untangling *u, mover *movers, uint32_t *region, uint32_t count) {
+static uint32_t carry(const bk_untangling *u, vertex_move *movers, uint32_t *region,
+                      uint32_t count) {
     const bk_adjacency *graph = &u->sheets.neighbours;
     for (uint32_t rank = 1; rank <= u->wrong_count; rank++) {
         const uint32_t v = u->wrong[rank - 1];
-        if (movers[v].limit > 0 || u->mobilities[v] == 0) continue;
+        if (movers[v].limit > 0 || u->inverse_masses[v] == 0) continue;
         bk_vec sum = {0, 0, 0};
         uint32_t earlier = 0;
         for (uint32_t k = graph->starts[v]; k < graph->starts[v + 1]; k++) {
@@ -157,7 +165,8 @@ static uint32_t carry(const bk_untangling *u, mover *movers, uint32_t *region, u
 }
 
 /// A tangle that lasts is mostly a crumple, which no choice of sides undoes, but smoothing does.
-static void fair(const bk_untangling *u, mover *movers, const uint32_t *region, uint32_t count) {
+static void fair(const bk_untangling *u, vertex_move *movers, const uint32_t *region,
+                 uint32_t count) {
     const bk_adjacency *graph = &u->sheets.neighbours;
     for (uint32_t at = 0; at < count; at++) {
         const uint32_t v = region[at], begin = graph->starts[v], end = graph->starts[v + 1];
@@ -172,11 +181,11 @@ static void fair(const bk_untangling *u, mover *movers, const uint32_t *region, 
 
 /// Gaps that stay shut are mostly in a strip that has been crushed along its surface. Evening out
 /// the offsets from the input gives it room, but closes other gaps, so it takes only every third
-/// spell.
-static void spread_offsets(const bk_untangling *u, mover *movers, const uint32_t *region,
+/// period.
+static void spread_offsets(const bk_untangling *u, vertex_move *movers, const uint32_t *region,
                            uint32_t count) {
     const bk_adjacency *graph = &u->sheets.neighbours;
-    if ((u->round - u->first_round) / SPELL % 3 != 2) return;
+    if ((u->round - u->first_round) / ROUNDS_A_PERIOD % 3 != 2) return;
     for (uint32_t at = 0; at < count; at++) {
         const uint32_t v = region[at], begin = graph->starts[v], end = graph->starts[v + 1];
         const bk_vec own = bk_vec_sub(u->places[v], u->given[v]);
@@ -201,7 +210,7 @@ static bk_vec storable_point(const bk_untangling *u, bk_vec x) {
 
 void bk_apply_pushes(bk_untangling *u, bk_vec *moved) {
     const uint32_t vertex_count = u->topology->vertex_count;
-    mover *movers = bk_new(u->engine, vertex_count, sizeof *movers);
+    vertex_move *movers = bk_new(u->engine, vertex_count, sizeof *movers);
     uint32_t *region = bk_new(u->engine, vertex_count, sizeof *region);
     if (movers && region) {
         for (uint32_t v = 0; v < vertex_count; v++) {
@@ -249,7 +258,7 @@ void bk_relax_offsets(const bk_untangling *u, bk_vec *relaxed) {
             const bk_vec mean =
                 bk_vec_scale(sum, 1.0 / (graph->starts[v + 1] - graph->starts[v] + 1));
             const double size = bk_safe_length(mean);
-            const double back = PULL * bk_min(size, u->sheets.spacings[v] / 2);
+            const double back = PULL * bk_min(size, u->sheets.edge_lengths[v] / 2);
             relaxed[v] = size > 0 ? bk_vec_scale(mean, 1 - back / size) : mean;
         }
     for (uint32_t v = 0; v < vertex_count; v++)

@@ -20,19 +20,19 @@ static void link_faces(const void *elements, bk_adjacency *graph) {
     }
 }
 
-static void measure_spacings(bk_sheets *s, const bk_vec *places, uint32_t vertex_count) {
+static void measure_edge_lengths(bk_sheets *s, const bk_vec *places, uint32_t vertex_count) {
     double sum = 0, spaced = 0;
     for (uint32_t v = 0; v < vertex_count; v++) {
         const uint32_t begin = s->neighbours.starts[v], end = s->neighbours.starts[v + 1];
         for (uint32_t k = begin; k < end; k++)
-            s->spacings[v] +=
+            s->edge_lengths[v] +=
                 bk_safe_length(bk_vec_sub(places[s->neighbours.items[k].first], places[v])) /
                 (end - begin);
-        sum += s->spacings[v];
-        spaced += s->spacings[v] > 0;
+        sum += s->edge_lengths[v];
+        spaced += s->edge_lengths[v] > 0;
     }
     for (uint32_t v = 0; v < vertex_count; v++)
-        if (s->spacings[v] == 0 && spaced > 0) s->spacings[v] = sum / spaced;
+        if (s->edge_lengths[v] == 0 && spaced > 0) s->edge_lengths[v] = sum / spaced;
 }
 
 /// Spreads the first face's orientation, and returns how many faces it has put into `queue`.
@@ -87,14 +87,14 @@ bk_sheets bk_sheets_of(const bk_topology *topology, const bk_vec *places, double
     s.sheet_of = bk_new(engine, faces, sizeof *s.sheet_of);
     s.is_flipped = bk_new(engine, faces, sizeof *s.is_flipped);
     s.is_closed = bk_new(engine, faces, sizeof *s.is_closed);
-    s.is_stubborn = bk_new(engine, faces, sizeof *s.is_stubborn);
+    s.is_interlocked = bk_new(engine, faces, sizeof *s.is_interlocked);
     s.centres = bk_new(engine, faces, sizeof *s.centres);
-    s.spacings = bk_new(engine, topology->vertex_count, sizeof *s.spacings);
+    s.edge_lengths = bk_new(engine, topology->vertex_count, sizeof *s.edge_lengths);
     bk_adjacency edge_faces =
         bk_adjacency_of(&s.mesh, s.mesh.edge_count, link_faces, engine->heap, &engine->error);
     uint32_t *queue = bk_new(engine, faces, sizeof *queue);
     if (bk_is_ok(engine)) {
-        measure_spacings(&s, places, topology->vertex_count);
+        measure_edge_lengths(&s, places, topology->vertex_count);
         memset(s.sheet_of, 0xff, faces * sizeof *s.sheet_of);
         memset(s.face_edges, 0xff, 3 * faces * sizeof *s.face_edges);
         for (uint32_t e = 0; e < s.mesh.edge_count; e++)
@@ -121,9 +121,9 @@ void bk_sheets_free(const bk_engine *engine, bk_sheets *sheets) {
     bk_free(engine->heap, sheets->sheet_of);
     bk_free(engine->heap, sheets->is_flipped);
     bk_free(engine->heap, sheets->is_closed);
-    bk_free(engine->heap, sheets->is_stubborn);
+    bk_free(engine->heap, sheets->is_interlocked);
     bk_free(engine->heap, sheets->centres);
-    bk_free(engine->heap, sheets->spacings);
+    bk_free(engine->heap, sheets->edge_lengths);
 }
 
 bk_vec bk_oriented_normal(const bk_sheets *sheets, const bk_vec *places, uint32_t face) {

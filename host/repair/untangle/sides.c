@@ -19,28 +19,28 @@ enum { MOST_LINKS = 1024 };
 enum { BEHIND, BEFORE, NEITHER };
 
 typedef struct {
-    uint32_t flood, side;
-    double distance; ///< From the trace, along the way that the flood came.
+    uint32_t flood, side; ///< The last flood that reached the vertex, and from which side.
+    double distance;      ///< From the trace, along the way that the flood came.
 } flood_mark;
 
 typedef struct {
     bk_untangling *u;
-    const bk_vec *normals;
-    bk_half *halves;
-    uint32_t *parents;
-    uint32_t *next_in_trace, *next_in_group;
-    flood_mark *visits;
-    uint32_t *cuts; ///< For each edge, the last flood that it stopped.
-    uint32_t *queue, count, flood;
-} analysis;
+    const bk_vec *normals;    ///< For each half: half 2 r + t is face t of intersecting pair r.
+    bk_crossing_side *halves; ///< The result.
+    uint32_t *parents;        ///< A union-find of the halves, whose sets are the traces.
+    uint32_t *next_in_trace, *next_in_group; ///< Lists of halves; a group has the same two sheets.
+    flood_mark *visits;                      ///< For each vertex.
+    uint32_t *cuts;                          ///< For each edge, the last flood that it stopped.
+    uint32_t *queue, count, flood; ///< The vertices that the present flood reached; its number.
+} side_search;
 
-static uint32_t face_of(const analysis *a, uint32_t half) {
+static uint32_t face_of(const side_search *a, uint32_t half) {
     const bk_pair faces = bk_faces_of(&a->u->found, half / 2);
     return half % 2 ? faces.second : faces.first;
 }
 
 /// Joins the halves that have the same edge through the same face, or meet at a shared vertex.
-static void join_traces(analysis *a) {
+static void join_traces(side_search *a) {
     const bk_untangling *u = a->u;
     const uint32_t count = 2 * u->found.count;
     bk_pair *crossings = bk_new(u->engine, count, sizeof *crossings);
@@ -48,7 +48,8 @@ static void join_traces(analysis *a) {
     for (uint32_t h = 0; h < count; h++) a->parents[h] = h;
     for (uint32_t end = 0; crossings && owners && end < count; end++) {
         const bk_meeting *meeting = u->found.meetings + end / 2;
-        const uint32_t cause = bk_is_plain(meeting) ? meeting->causes[end % 2] : BK_AT_BORDERS;
+        const uint32_t cause =
+            bk_is_transversal(meeting) ? meeting->causes[end % 2] : BK_AT_BORDERS;
         crossings[end] = (bk_pair){BK_NONE, end};
         if (cause == BK_AT_SHARED_VERTEX) bk_unite(a->parents, end, end ^ 1);
         if (cause >= BK_AT_SHARED_VERTEX) continue;
@@ -73,18 +74,18 @@ static void join_traces(analysis *a) {
     bk_free(u->engine->heap, crossings);
 }
 
-static void seed(analysis *a, uint32_t vertex, uint32_t side, double distance) {
+static void seed(side_search *a, uint32_t vertex, uint32_t side, double distance) {
     flood_mark *v = a->visits + vertex;
     if (v->flood != a->flood) a->queue[a->count++] = vertex;
     else if (v->distance <= distance) return;
     *v = (flood_mark){a->flood, side, distance};
 }
 
-static void seed_half(analysis *a, uint32_t half) {
+static void seed_half(side_search *a, uint32_t half) {
     const bk_untangling *u = a->u;
     const bk_meeting *meeting = u->found.meetings + half / 2;
     const uint32_t face = face_of(a, half), *corners = u->sheets.mesh.faces[face].corner;
-    for (int end = 0; end < 2 && bk_is_plain(meeting); end++) {
+    for (int end = 0; end < 2 && bk_is_transversal(meeting); end++) {
         const uint32_t cause = meeting->causes[end];
         for (int c = 0; c < 3 && cause == BK_AT_SHARED_VERTEX; c++)
             if (!bk_differ(u->places[corners[c]], meeting->ends[end]))
@@ -101,17 +102,18 @@ static void seed_half(analysis *a, uint32_t half) {
 }
 
 typedef struct {
-    uint32_t next, waiting[NEITHER + 1];
-    double bulks[NEITHER + 1]; ///< Area times distance: about what it takes to move a side across.
+    uint32_t next, waiting[NEITHER + 1]; ///< The queue's head, and each side's vertices after it.
+    double
+        volumes[NEITHER + 1]; ///< Area times distance: about what it takes to move a side across.
     bool have_met;
-} race;
+} flood_front;
 
-static void advance(analysis *a, race *r) {
+static void advance(side_search *a, flood_front *r) {
     const bk_adjacency *graph = &a->u->sheets.neighbours;
     const uint32_t vertex = a->queue[r->next++], side = a->visits[vertex].side;
-    const double size = a->u->sheets.spacings[vertex] * a->u->step->units.scale;
+    const double size = a->u->sheets.edge_lengths[vertex] * a->u->step->units.scale;
     r->waiting[side]--;
-    r->bulks[side] += size * size * (a->visits[vertex].distance * a->u->step->units.scale);
+    r->volumes[side] += size * size * (a->visits[vertex].distance * a->u->step->units.scale);
     if (side == NEITHER || graph->starts[vertex + 1] - graph->starts[vertex] > MOST_LINKS) return;
     for (uint32_t k = graph->starts[vertex]; k < graph->starts[vertex + 1]; k++) {
         const bk_link link = graph->items[k];
@@ -120,17 +122,18 @@ static void advance(analysis *a, race *r) {
             r->have_met |= a->visits[link.first].side == (side ^ 1);
             continue;
         }
-        seed(a, link.first, side, a->visits[vertex].distance + a->u->sheets.spacings[vertex]);
+        seed(a, link.first, side, a->visits[vertex].distance + a->u->sheets.edge_lengths[vertex]);
         r->waiting[side]++;
     }
 }
 
 /// Floods from a list of halves until a side runs dry, or for `depth` after the two have met.
-static race run_race(analysis *a, uint32_t first, const uint32_t *next, uint64_t depth) {
+static flood_front run_floods(side_search *a, uint32_t first, const uint32_t *next,
+                              uint64_t depth) {
     a->flood++;
     a->count = 0;
     for (uint32_t half = first; half != BK_NONE; half = next[half]) seed_half(a, half);
-    race r = {0};
+    flood_front r = {0};
     for (uint32_t k = 0; k < a->count; k++) r.waiting[a->visits[a->queue[k]].side]++;
     const uint64_t limit = depth * a->count;
     while (r.waiting[BEHIND] && r.waiting[BEFORE] && !(r.have_met && r.next >= limit))
@@ -138,17 +141,17 @@ static race run_race(analysis *a, uint32_t first, const uint32_t *next, uint64_t
     return r;
 }
 
-/// After a side has run dry: the one with less bulk, where that behind is divided by `ratio`.
-static uint32_t smaller_side(analysis *a, race *r, double ratio) {
+/// After a side has run dry: the one with less volume, where that behind is divided by `ratio`.
+static uint32_t smaller_side(side_search *a, flood_front *r, double ratio) {
     for (;;) {
-        const uint32_t side = r->bulks[BEFORE] * ratio < r->bulks[BEHIND] ? BEFORE : BEHIND;
+        const uint32_t side = r->volumes[BEFORE] * ratio < r->volumes[BEHIND] ? BEFORE : BEHIND;
         if (!r->waiting[side]) return side;
         advance(a, r);
     }
 }
 
-/// Lists the vertices on the wrong side, if the race has enclosed them, and returns its sign.
-static double enlist(analysis *a, const race *r, uint32_t wrong) {
+/// Lists the vertices on the wrong side, if the floods have enclosed them, and returns its sign.
+static double list_wrong_vertices(side_search *a, const flood_front *r, uint32_t wrong) {
     bk_untangling *u = a->u;
     for (uint32_t k = 0; !r->have_met && !r->waiting[wrong] && k < a->count; k++) {
         const uint32_t v = a->queue[k];
@@ -159,27 +162,27 @@ static double enlist(analysis *a, const race *r, uint32_t wrong) {
     return wrong == BEFORE ? 1 : -1;
 }
 
-static double side_of(analysis *a, race *r) {
+static double side_of(side_search *a, flood_front *r) {
     if (a->count == 0) return 0;
     if (r->waiting[BEHIND] && r->waiting[BEFORE])
-        return (r->bulks[BEHIND] - r->bulks[BEFORE]) /
-               (r->bulks[BEHIND] + r->bulks[BEFORE] + 0x1p-100) * BEST_GUESS;
-    const double sign = enlist(a, r, smaller_side(a, r, 1));
+        return (r->volumes[BEHIND] - r->volumes[BEFORE]) /
+               (r->volumes[BEHIND] + r->volumes[BEFORE] + 0x1p-100) * BEST_GUESS;
+    const double sign = list_wrong_vertices(a, r, smaller_side(a, r, 1));
     return sign * (r->have_met ? BEST_GUESS : BK_SIDE_ENCLOSED);
 }
 
 /// For all traces that one sheet leaves on another, which can tell what nested curves mean. 0 if
 /// they do not divide it.
-static double side_of_group(analysis *a, uint32_t first) {
+static double side_of_group(side_search *a, uint32_t first) {
     const bk_sheets *sheets = &a->u->sheets;
-    race r = run_race(a, first, a->next_in_group, 0);
+    flood_front r = run_floods(a, first, a->next_in_group, 0);
     if (!sheets->is_closed[sheets->sheet_of[face_of(a, first ^ 1)]])
         return r.have_met ? 0 : side_of(a, &r);
     // Where no vertex is outside, the body only pokes through a face or an edge.
-    const bool has_outside = r.waiting[BEFORE] || r.bulks[BEFORE] > 0;
+    const bool has_outside = r.waiting[BEFORE] || r.volumes[BEFORE] > 0;
     return BK_SIDE_BY_BODY *
-           enlist(a, &r,
-                  r.have_met || !has_outside ? BEHIND : smaller_side(a, &r, CONTAINED_RATIO));
+           list_wrong_vertices(
+               a, &r, r.have_met || !has_outside ? BEHIND : smaller_side(a, &r, CONTAINED_RATIO));
 }
 
 static void link_lists(const uint32_t *firsts, uint32_t *next, uint32_t count) {
@@ -191,7 +194,7 @@ static void link_lists(const uint32_t *firsts, uint32_t *next, uint32_t count) {
     }
 }
 
-static void judge_groups(analysis *a, uint32_t count) {
+static void judge_groups(side_search *a, uint32_t count) {
     bk_engine *engine = a->u->engine;
     const uint32_t *sheet_of = a->u->sheets.sheet_of;
     bk_pair *keys = bk_new(engine, count, sizeof *keys);
@@ -208,34 +211,34 @@ static void judge_groups(analysis *a, uint32_t count) {
     bk_free(engine->heap, keys);
 }
 
-static void judge_traces(analysis *a, uint32_t count) {
+static void judge_traces(side_search *a, uint32_t count) {
     const uint64_t depth =
         GUESS_DEPTH + (uint64_t)GUESS_PASSES * a->u->topology->vertex_count / count;
     for (uint32_t h = 0; h < count; h++)
         a->halves[h].trace = a->parents[h] = bk_find_root(a->parents, h);
     link_lists(a->parents, a->next_in_trace, count);
     for (uint32_t h = 0; h < count; h++) {
-        bk_half *half = a->halves + h;
+        bk_crossing_side *half = a->halves + h;
         if (half->trace != h) half->side = a->halves[half->trace].side;
         else if (half->side == 0) {
-            race r = run_race(a, h, a->next_in_trace, depth);
+            flood_front r = run_floods(a, h, a->next_in_trace, depth);
             half->side = side_of(a, &r);
         }
     }
 }
 
-bk_half *bk_find_sides(bk_untangling *u, const bk_vec *normals) {
+bk_crossing_side *bk_find_sides(bk_untangling *u, const bk_vec *normals) {
     bk_engine *engine = u->engine;
     const uint32_t count = 2 * u->found.count;
-    analysis a = {.u = u,
-                  .normals = normals,
-                  .halves = bk_new(engine, count, sizeof *a.halves),
-                  .parents = bk_new(engine, count, sizeof *a.parents),
-                  .next_in_trace = bk_new(engine, count, sizeof *a.next_in_trace),
-                  .next_in_group = bk_new(engine, count, sizeof *a.next_in_group),
-                  .visits = bk_new(engine, u->topology->vertex_count, sizeof *a.visits),
-                  .cuts = bk_new(engine, u->sheets.mesh.edge_count, sizeof *a.cuts),
-                  .queue = bk_new(engine, u->topology->vertex_count, sizeof *a.queue)};
+    side_search a = {.u = u,
+                     .normals = normals,
+                     .halves = bk_new(engine, count, sizeof *a.halves),
+                     .parents = bk_new(engine, count, sizeof *a.parents),
+                     .next_in_trace = bk_new(engine, count, sizeof *a.next_in_trace),
+                     .next_in_group = bk_new(engine, count, sizeof *a.next_in_group),
+                     .visits = bk_new(engine, u->topology->vertex_count, sizeof *a.visits),
+                     .cuts = bk_new(engine, u->sheets.mesh.edge_count, sizeof *a.cuts),
+                     .queue = bk_new(engine, u->topology->vertex_count, sizeof *a.queue)};
     if (bk_is_ok(engine)) join_traces(&a);
     if (bk_is_ok(engine)) judge_groups(&a, count);
     if (bk_is_ok(engine)) judge_traces(&a, count);

@@ -37,8 +37,9 @@ static void begin_round(bk_untangling *u) {
 /// Whether so many more pairs may be pushed. A mesh that only crumples further is given up.
 static bool may_push(bk_untangling *u, uint64_t pairs, uint32_t best_round) {
     const uint64_t limit = bk_limit_on(u->topology, BK_TANGLES);
-    u->vain_pairs = u->round == best_round ? pairs : u->vain_pairs + pairs;
-    if (pairs > limit || (u->vain_pairs > limit / 4 && u->round - best_round >= LEAST_PATIENCE))
+    u->pairs_since_best = u->round == best_round ? pairs : u->pairs_since_best + pairs;
+    if (pairs > limit ||
+        (u->pairs_since_best > limit / 4 && u->round - best_round >= LEAST_PATIENCE))
         return false;
     u->most_pairs = BK_MAX(u->most_pairs, pairs);
     return bk_expect(u->engine, pairs * PUSH_BYTES);
@@ -48,9 +49,9 @@ static bool may_push(bk_untangling *u, uint64_t pairs, uint32_t best_round) {
 typedef struct {
     bk_vec *places;
     uint64_t faults;
-} record;
+} best_mesh;
 
-static void separate(bk_untangling *u, uint64_t last_round, record *best) {
+static void separate(bk_untangling *u, uint64_t last_round, best_mesh *best) {
     uint64_t least = UINT64_MAX;
     u->first_round = u->round;
     for (uint32_t v = 0; v < u->topology->vertex_count; v++) {
@@ -76,14 +77,14 @@ static void separate(bk_untangling *u, uint64_t last_round, record *best) {
 }
 
 /// Marks the sheets that still intersect another, and tells whether there are any.
-static bool find_stubborn_sheets(bk_untangling *u) {
+static bool find_interlocked_sheets(bk_untangling *u) {
     bool has_any = false;
     for (uint32_t row = 0; row < u->found.count; row++) {
         const bk_pair faces = bk_faces_of(&u->found, row);
         const uint32_t first = u->sheets.sheet_of[faces.first],
                        second = u->sheets.sheet_of[faces.second];
         if (first != second)
-            has_any = u->sheets.is_stubborn[first] = u->sheets.is_stubborn[second] = true;
+            has_any = u->sheets.is_interlocked[first] = u->sheets.is_interlocked[second] = true;
     }
     return has_any;
 }
@@ -118,6 +119,7 @@ static bool move_safely(bk_untangling *u, bk_vec *target) {
     return is_taken;
 }
 
+/// Takes back what the pushes moved needlessly.
 static void settle(bk_untangling *u, bk_vec *target) {
     for (int step = 0; step < SETTLING_STEPS; step++) {
         begin_round(u);
@@ -143,12 +145,13 @@ static void open_gaps(bk_untangling *u, const bk_untangle_options *options, bk_v
 static void repair(bk_untangling *u, const bk_untangle_options *options, bk_vec *spare) {
     const size_t count = u->topology->vertex_count;
     u->sheets = bk_sheets_of(u->topology, u->given, u->step->units.scale);
-    const double *inverse_masses = bk_stored(&u->topology->inverse_masses);
-    if (!inverse_masses || !bk_is_ok(u->engine)) return;
-    memcpy(u->mobilities, inverse_masses, count * sizeof(double));
-    record best = {spare, UINT64_MAX};
+    const double *stored = bk_stored(&u->topology->inverse_masses);
+    if (!stored || !bk_is_ok(u->engine)) return;
+    memcpy(u->inverse_masses, stored, count * sizeof(double));
+    best_mesh best = {spare, UINT64_MAX};
     separate(u, options->rounds, &best);
-    if (u->round < options->rounds && find_stubborn_sheets(u)) separate(u, options->rounds, &best);
+    if (u->round < options->rounds && find_interlocked_sheets(u))
+        separate(u, options->rounds, &best);
     memcpy(u->places, best.places, bytes_of_places(u));
     if (u->round > 0 && bk_is_ok(u->engine)) settle(u, spare);
     if (options->thickness > 0 || u->topology->thickness) open_gaps(u, options, spare);
@@ -223,7 +226,7 @@ static bk_tangles *run(bk_responder *responder, bk_view positions,
                        .is_float = untangled.scalar == BK_FLOAT,
                        .given = bk_new(engine, count, sizeof *u.given),
                        .places = bk_new(engine, count, sizeof *u.places),
-                       .mobilities = bk_new(engine, count, sizeof *u.mobilities),
+                       .inverse_masses = bk_new(engine, count, sizeof *u.inverse_masses),
                        .states = bk_new(engine, count, sizeof *u.states),
                        .wrong = bk_new(engine, count, sizeof *u.wrong),
                        .wrong_ranks = bk_new(engine, count, sizeof *u.wrong_ranks),
@@ -235,8 +238,8 @@ static bk_tangles *run(bk_responder *responder, bk_view positions,
     if (left && bk_is_ok(engine)) write_places(&u, positions, untangled, left);
     bk_sheets_free(engine, &u.sheets);
     bk_workspace_release(&u.found.workspace);
-    void *const parts[] = {u.given, u.places,      u.mobilities, u.states, u.ages,
-                           u.wrong, u.wrong_ranks, u.pushes,     spare};
+    void *const parts[] = {u.given, u.places,      u.inverse_masses, u.states, u.ages,
+                           u.wrong, u.wrong_ranks, u.pushes,         spare};
     for (size_t k = 0; k < sizeof parts / sizeof *parts; k++) bk_free(engine->heap, parts[k]);
     bk_close_result(&result);
     bk_close_step(&step);

@@ -18,9 +18,9 @@ typedef struct {
     uint32_t *sheet_of;      ///< Each face's sheet, named by its first face.
     bool *is_flipped;        ///< Whether a face runs against its sheet.
     bool *is_closed;         ///< By sheet. A closed one is oriented outwards.
-    bool *is_stubborn;       ///< By sheet: shrinking its curves did not part it from another.
+    bool *is_interlocked;    ///< By sheet: shrinking its curves did not part it from another.
     bk_vec *centres;         ///< By sheet: the mean of its corners.
-    double *spacings;        ///< The mean length of each vertex's edges.
+    double *edge_lengths;    ///< The mean length of each vertex's edges.
 } bk_sheets;
 
 /// Asks that the weighted sum of some vertices' moves be at least `distance` along `direction`.
@@ -37,14 +37,14 @@ typedef struct {
     bk_detector *detector;
     bk_responder *responder;
     bk_step *step;
-    bk_result *result; ///< Of its last resolution.
-    bk_face_pairs found;
+    bk_result *result;   ///< Of its last resolution.
+    bk_face_pairs found; ///< The faces that intersect at `places`.
     bk_sheets sheets;
-    bool is_float;
-    uint64_t most_pairs, vain_pairs; ///< Pushed in any one round, and in all since the best.
-    uint32_t round, first_round;     ///< The second is that of the present attempt.
+    bool is_float;                         ///< The output is.
+    uint64_t most_pairs, pairs_since_best; ///< Pushed in any one round, and in all since the best.
+    uint32_t round, first_round;           ///< The second is that of the present attempt.
     bk_vec *given, *places; ///< The input, and the present positions in the output's precision.
-    double *mobilities;     ///< Inverse masses: 0 for a prescribed vertex.
+    double *inverse_masses; ///< 0 for a prescribed vertex.
     uint32_t *states;       ///< Active where a vertex was pushed or moved in the last round.
     uint32_t *ages;         ///< The rounds in which each vertex has been pushed.
     /// The vertices of the parts that poke through, each part from its curve inwards, and for each
@@ -80,18 +80,18 @@ typedef struct {
     /// tells the evidence: below 1 a guess, else one of the following.
     double side;
     uint32_t open_ends; ///< A bit for each end of the segment that is on a border of this sheet.
-} bk_half;
+} bk_crossing_side;
 
 #define BK_SIDE_ENCLOSED 1.0
 #define BK_SIDE_BY_BODY 4.0
 
 /// Two for each pair, which the caller frees. `normals` has the same order. Lists `wrong`.
-bk_half *bk_find_sides(bk_untangling *u, const bk_vec *normals);
+bk_crossing_side *bk_find_sides(bk_untangling *u, const bk_vec *normals);
 
 // contours.c
 
 /// Whether the pair crosses in general position, so that it continues a curve.
-static inline bool bk_is_plain(const bk_meeting *meeting) {
+static inline bool bk_is_transversal(const bk_meeting *meeting) {
     return meeting->kind == BK_MEETING_CROSSES && meeting->causes[0] != BK_AT_BORDERS &&
            meeting->causes[1] != BK_AT_BORDERS;
 }
@@ -119,10 +119,10 @@ bool bk_begin_pushes(bk_untangling *u, size_t count, bool are_gaps);
 void bk_weigh_vertex(bk_push *push, uint32_t vertex, double weight);
 
 /// The least push that parts things near a vertex, well above the output's rounding.
-double bk_hair_at(const bk_untangling *u, uint32_t vertex);
+double bk_least_push(const bk_untangling *u, uint32_t vertex);
 
 /// A direction in the unit cube that depends only on the seed and the round.
-bk_vec bk_scatter(const bk_untangling *u, uint64_t seed);
+bk_vec bk_random_direction(const bk_untangling *u, uint64_t seed);
 
 /// Writes the present positions plus a smooth move that meets the pushes. `moved` may be them.
 void bk_apply_pushes(bk_untangling *u, bk_vec *moved);

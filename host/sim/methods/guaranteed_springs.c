@@ -15,28 +15,28 @@
 enum { MOST_SOLVES = 40 };
 
 typedef struct {
-    bk_approach pair; ///< Says whose it is.
-    double rest;
-    double stiffening; ///< Its stiffness over that of the material around it; at least 1.
+    bk_closest_pair pair; ///< Of its contact.
+    double rest;          ///< The gap at which it has no force.
+    double stiffening;    ///< Its stiffness over that of the material around it; at least 1.
 } spring;
 
 typedef BK_LIST(spring) spring_list;
 
 typedef struct {
     bk_contact_cache contacts;
-    spring_list kept, now, spare; ///< The first two run beside the contacts' lists.
+    spring_list kept, now, spare; ///< The first two have a spring for each contact.
     bool *is_crossing;            ///< For each vertex.
 } springs;
 
-static bk_status create(bk_world *world, void **own, bk_error *error) {
-    springs *self = *own = calloc(1, sizeof *self);
+static bk_status create(bk_world *world, void **state, bk_error *error) {
+    springs *self = *state = calloc(1, sizeof *self);
     if (!self || !BK_TAKE(&world->arena, self->is_crossing, world->body.count))
         return BK_NO_MEMORY(error, NULL);
     return bk_contacts_create(&self->contacts, world, error);
 }
 
-static void destroy(void *own) {
-    springs *self = own;
+static void destroy(void *state) {
+    springs *self = state;
     if (!self) return;
     bk_contacts_destroy(&self->contacts);
     free(self->kept.items);
@@ -54,26 +54,26 @@ static void swap(spring_list *a, spring_list *b) {
 /// Of the pair's vertices against being moved along its normal, inertia included, in the present
 /// system.
 static double material_stiffness(const bk_sim_contact *c, const bk_world *world) {
-    double softness = 0;
+    double compliance = 0;
     for (int a = 0; a < 4; a++) {
         if (c->pair.v[a] >= world->body.free_count) continue;
         const bk_mat *block = bk_system_diagonal(&world->system, c->pair.v[a]);
-        softness += c->pair.weights[a] * c->pair.weights[a] /
-                    bk_vec_dot(c->pair.normal, bk_mat_apply(block, c->pair.normal));
+        compliance += c->pair.weights[a] * c->pair.weights[a] /
+                      bk_vec_dot(c->pair.normal, bk_mat_apply(block, c->pair.normal));
     }
-    return softness > 0 ? 1 / softness : c->mass / (world->duration * world->duration);
+    return compliance > 0 ? 1 / compliance : c->mass / (world->duration * world->duration);
 }
 
 /// A contact that takes over the load of those that slid off begins pressed, to bear it.
 static spring insert_spring(const bk_sim_contact *c, const bk_world *world) {
     const double material = material_stiffness(c, world);
     const double stiffening =
-        bk_clamp(c->push / (material * 2 * EASY_DEPTH * c->thickness), 1, MOST_STIFFENING);
-    const double rest = bk_contact_aim(c) + c->push / (material * stiffening);
+        bk_clamp(c->normal_force / (material * 2 * EASY_DEPTH * c->thickness), 1, MOST_STIFFENING);
+    const double rest = bk_target_gap(c) + c->normal_force / (material * stiffening);
     return (spring){c->pair, bk_min(rest, c->thickness), stiffening};
 }
 
-/// Makes `now` run beside the present contacts, each with its spring from `old` or a new one.
+/// Fills `now` with a spring for each present contact: its own from `old`, or a new one.
 static bool follow_contacts(springs *self, const spring_list *old, const bk_world *world) {
     const bk_sim_contact_list *list = &self->contacts.now;
     if (!BK_MAKE_ROOM(&self->spare, list->count)) return false;
@@ -96,9 +96,9 @@ static bool couple_springs(springs *self, bk_world *world) {
         bk_renew_contact(c, world);
         const double depth = s->rest - bk_contact_gap(c, world->end);
         const double stiffness = s->stiffening * material_stiffness(c, world);
-        if (depth <= 0) bk_loosen_contact(c);
-        else if (!bk_hold_contact(c, world, stiffness * depth, stiffness,
-                                  c->friction * bk_min(c->push, stiffness * depth)))
+        if (depth <= 0) bk_deactivate_contact(c);
+        else if (!bk_apply_contact(c, world, stiffness * depth, stiffness,
+                                   c->friction * bk_min(c->normal_force, stiffness * depth)))
             return false;
     }
     return true;
@@ -112,10 +112,10 @@ static bool load_springs(springs *self, const bk_world *world) {
         bk_sim_contact *c = &self->contacts.now.items[k];
         const double depth = self->now.items[k].rest - bk_contact_gap(c, world->end);
         const double inertia = c->mass / (world->duration * world->duration);
-        bk_load_contact(c, world);
-        is_consistent &=
-            (c->along + c->across > 0 ? -c->push / inertia : depth) <= EASY_DEPTH * c->thickness;
-        c->push = bk_max(c->push, 0);
+        bk_update_contact_force(c, world);
+        is_consistent &= (c->along + c->across > 0 ? -c->normal_force / inertia : depth) <=
+                         EASY_DEPTH * c->thickness;
+        c->normal_force = bk_max(c->normal_force, 0);
     }
     return is_consistent;
 }
@@ -126,7 +126,7 @@ static bool stiffen(springs *self, const bk_world *world) {
     for (size_t k = 0; k < self->now.count; k++) {
         const bk_sim_contact *c = &self->contacts.now.items[k];
         spring *s = &self->now.items[k];
-        const double gap = bk_contact_gap(c, world->end), first = bk_contact_aim(c);
+        const double gap = bk_contact_gap(c, world->end), first = bk_target_gap(c);
         bool is_hit = gap < bk_min(CORE * c->thickness, first - MOST_LOSS * fabs(first));
         for (int a = 0; a < 4; a++) is_hit |= gap < s->rest && self->is_crossing[c->pair.v[a]];
         if (!is_hit || s->stiffening == MOST_STIFFENING) continue;
@@ -139,9 +139,9 @@ static bool stiffen(springs *self, const bk_world *world) {
 
 /// A spring sees its pair along a fixed normal. This finds what turns and crosses in spite of that.
 static bk_status mark_crossings(springs *self, const bk_world *world, bk_error *error) {
-    BK_TRY(bk_detect(world->thin, bk_world_view(world, world->start),
+    BK_TRY(bk_detect(world->ccd_scene, bk_world_view(world, world->start),
                      bk_world_view(world, world->end), NULL, error));
-    const bk_result *hits = bk_scene_result(world->thin);
+    const bk_result *hits = bk_scene_result(world->ccd_scene);
     bk_world_count_time(world, hits);
     for (size_t k = 0; k < 4 * bk_result_count(hits, BK_COUNT_PAIRS); k++) {
         const uint32_t v = bk_result_vertices(hits)[k];
@@ -151,7 +151,7 @@ static bk_status mark_crossings(springs *self, const bk_world *world, bk_error *
 }
 
 /// A spring lengthens with a gap that opens, and softens where it is hardly pressed.
-static void keep_house(springs *self, const bk_world *world) {
+static void relax_springs(springs *self, const bk_world *world) {
     for (size_t k = 0; k < self->now.count; k++) {
         const bk_sim_contact *c = &self->contacts.now.items[k];
         spring *s = &self->now.items[k];
@@ -163,19 +163,19 @@ static void keep_house(springs *self, const bk_world *world) {
     }
 }
 
-static bk_status step(bk_world *world, void *own, bk_error *error) {
-    springs *self = own;
+static bk_status step(bk_world *world, void *state, bk_error *error) {
+    springs *self = state;
     BK_TRY(bk_contacts_carry(&self->contacts, world, error));
     if (!follow_contacts(self, &self->kept, world)) return BK_NO_MEMORY(error, NULL);
     bool is_clear = false;
     for (int solves = 0; !is_clear && solves < MOST_SOLVES; solves++) {
         bk_world_linearise(world);
         if (!couple_springs(self, world)) return BK_NO_MEMORY(error, NULL);
-        const bool is_settled = bk_solve_and_move(world);
+        const bool is_converged = bk_solve_and_move(world);
         if (!bk_world_is_finite(world)) return BK_OK;
         // Springs that go on taking turns are each near their rest, where they hardly matter.
         const bool is_consistent = load_springs(self, world) || solves >= MOST_SOLVES / 4;
-        const bool is_solved = !stiffen(self, world) && is_settled && is_consistent;
+        const bool is_solved = !stiffen(self, world) && is_converged && is_consistent;
         if (solves > 0 && !is_solved) continue;
         size_t deep;
         BK_TRY(bk_contacts_search(&self->contacts, world, &deep, error));
@@ -184,29 +184,29 @@ static bk_status step(bk_world *world, void *own, bk_error *error) {
         BK_TRY(mark_crossings(self, world, error));
         is_clear = !stiffen(self, world);
     }
-    world->is_unsettled = !is_clear && world->tangled_count == 0;
-    keep_house(self, world);
+    world->is_unconverged = !is_clear && world->tangled_count == 0;
+    relax_springs(self, world);
     bk_world_derive_velocity(world);
     world->report->contacts += (uint32_t)self->now.count;
     return BK_OK;
 }
 
-static void accept(void *own) {
-    springs *self = own;
+static void accept(void *state) {
+    springs *self = state;
     bk_contacts_accept(&self->contacts);
     swap(&self->kept, &self->now);
 }
 
 enum { SPRING_BYTES = 2 * sizeof(double) };
 
-static size_t state_size(const void *own) {
-    const springs *self = own;
+static size_t state_size(const void *state) {
+    const springs *self = state;
     return sizeof(uint32_t) + self->kept.count * SPRING_BYTES +
            bk_contacts_state_size(&self->contacts);
 }
 
-static void save(const void *own, unsigned char *bytes) {
-    const springs *self = own;
+static void save(const void *state, unsigned char *bytes) {
+    const springs *self = state;
     bk_put_u32(&bytes, (uint32_t)self->kept.count);
     for (size_t k = 0; k < self->kept.count; k++) {
         bk_put_double(&bytes, self->kept.items[k].rest);
@@ -215,9 +215,9 @@ static void save(const void *own, unsigned char *bytes) {
     bk_contacts_save(&self->contacts, bytes);
 }
 
-static bk_status restore(const bk_world *world, void *own, const unsigned char *bytes, size_t size,
-                         bk_error *error) {
-    springs *self = own;
+static bk_status restore(const bk_world *world, void *state, const unsigned char *bytes,
+                         size_t size, bk_error *error) {
+    springs *self = state;
     const unsigned char *end = bytes + size;
     const size_t count = size >= sizeof(uint32_t) ? bk_get_u32(&bytes) : size > 0 ? SIZE_MAX : 0;
     const unsigned char *rest = bytes;

@@ -13,38 +13,39 @@
 enum { MOST_ITERATIONS = 200 };
 
 void bk_renew_contact(bk_sim_contact *c, const bk_world *world) {
-    bk_approach pair = c->pair;
+    bk_closest_pair pair = c->pair;
     // A pair that has crossed, or slid off its features, would push the wrong way.
-    if (c->age == BK_CONTACT_SLID_OFF || bk_measure(&pair, world->end) < c->thickness / 2 ||
+    if (c->age == BK_CONTACT_SLID_OFF || bk_measure_pair(&pair, world->end) < c->thickness / 2 ||
         bk_vec_dot(pair.normal, c->pair.normal) < LEAST_RENEWED_COSINE)
         return;
     c->pair = pair;
     c->start = bk_weighted_sum(&pair, world->start);
-    c->drag = bk_vec_across(c->drag, pair.normal);
+    c->friction_force = bk_vec_across(c->friction_force, pair.normal);
 }
 
-bool bk_hold_contact(bk_sim_contact *c, bk_world *world, double push, double stiffness,
-                     double most_drag) {
+bool bk_apply_contact(bk_sim_contact *c, bk_world *world, double push, double stiffness,
+                      double friction_bound) {
     const bk_vec normal = c->pair.normal;
     const bk_vec slip =
         bk_vec_across(bk_vec_sub(bk_weighted_sum(&c->pair, world->end), c->start), normal);
     // Beyond Coulomb's cone the force is cut back to it, and the stiffness in proportion.
-    const double grip = bk_min(stiffness, most_drag / (STICKING_GIVE * c->thickness));
-    const bk_vec sticking = bk_vec_step(c->drag, slip, -grip);
+    const double grip = bk_min(stiffness, friction_bound / (STICKING_GIVE * c->thickness));
+    const bk_vec sticking = bk_vec_step(c->friction_force, slip, -grip);
     const double size = bk_vec_length(sticking);
-    const double share = size > most_drag ? most_drag / size : most_drag > 0;
-    c->push = push;
-    c->drag = bk_vec_scale(sticking, share);
+    const double share = size > friction_bound ? friction_bound / size : friction_bound > 0;
+    c->normal_force = push;
+    c->friction_force = bk_vec_scale(sticking, share);
     c->across = grip * share;
     c->along = stiffness - c->across;
     return bk_couple_contact(c, world);
 }
 
-void bk_load_contact(bk_sim_contact *c, const bk_world *world) {
+void bk_update_contact_force(bk_sim_contact *c, const bk_world *world) {
     const bk_vec change = bk_weighted_sum(&c->pair, world->system.solution);
-    c->push -= (c->along + c->across) * bk_vec_dot(c->pair.normal, change);
-    c->drag = bk_vec_capped(bk_vec_step(c->drag, bk_vec_across(change, c->pair.normal), -c->across),
-                            c->friction * bk_max(c->push, 0));
+    c->normal_force -= (c->along + c->across) * bk_vec_dot(c->pair.normal, change);
+    c->friction_force = bk_vec_capped(
+        bk_vec_step(c->friction_force, bk_vec_across(change, c->pair.normal), -c->across),
+        c->friction * bk_max(c->normal_force, 0));
 }
 
 bool bk_solve_and_move(bk_world *world) {
@@ -52,5 +53,5 @@ bool bk_solve_and_move(bk_world *world) {
         ERROR_SHARE, world->body.free_mass * NEGLIGIBLE_SPEED * NEGLIGIBLE_SPEED, MOST_ITERATIONS};
     bk_system_factor(&world->system);
     world->report->iterations += bk_system_solve(&world->system, tolerance);
-    return bk_world_move(world);
+    return bk_world_apply_solution(world);
 }

@@ -1,4 +1,4 @@
-/// The responses of Raghupathi's thesis (2006), and what the two implicit ones share.
+/// Contacts as terms of the implicit step, for the responses of Raghupathi's thesis (2006).
 #ifndef BK_SIM_METHODS_IMPLICIT_H
 #define BK_SIM_METHODS_IMPLICIT_H
 
@@ -9,15 +9,15 @@
 /// a curve would feel a drag, as the other forces are those of the end.
 void bk_renew_contact(bk_sim_contact *c, const bk_world *world);
 
-/// Puts a contact into the linear system with the force `push` at `end`, and that stiffness. Its
-/// friction sticks as stiffly, up to the force `most_drag`. Returns false if memory ran out.
-bool bk_hold_contact(bk_sim_contact *c, bk_world *world, double push, double stiffness,
-                     double most_drag);
+/// Puts a contact into the linear system with the normal force `push` at `end`, and that stiffness.
+/// Its friction sticks as stiffly, up to `friction_bound`. Returns false if memory ran out.
+bool bk_apply_contact(bk_sim_contact *c, bk_world *world, double push, double stiffness,
+                      double friction_bound);
 
-/// After the solve: takes the forces that it found, of which the push may be negative.
-void bk_load_contact(bk_sim_contact *c, const bk_world *world);
+/// Updates its forces by the system's solution. The normal force may become negative.
+void bk_update_contact_force(bk_sim_contact *c, const bk_world *world);
 
-/// Solves the system and moves `end`. Returns whether the elements are settled.
+/// Solves the system and moves `end`. Returns whether Newton's method has converged.
 bool bk_solve_and_move(bk_world *world);
 
 #endif

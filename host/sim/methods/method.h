@@ -1,28 +1,28 @@
-/// A response: how a step meets its contacts. The stepper certifies whatever it proposes.
+/// A response: how a step treats its contacts. The stepper passes its proposal through bk_resolve.
 #ifndef BK_SIM_METHODS_METHOD_H
 #define BK_SIM_METHODS_METHOD_H
 
 #include "host/sim/physics/world.h"
 
 typedef struct {
-    /// `own` is the method's data, and `destroy` gets it even if this fails, NULL included.
-    bk_status (*create)(bk_world *world, void **own, bk_error *error);
-    void (*destroy)(void *own);
+    /// `state` is the method's data, and `destroy` gets it even if this fails, NULL included.
+    bk_status (*create)(bk_world *world, void **state, bk_error *error);
+    void (*destroy)(void *state);
 
-    /// Finds `end` with the prescribed vertices in place and the others coasting, and sets the free
-    /// ones' `end` and every `end_velocity`. The step may be thrown away and tried again shorter,
-    /// so what `save` writes must not change before `accept`.
-    bk_status (*step)(bk_world *world, void *own, bk_error *error);
-    void (*accept)(void *own);
+    /// On entry `end` has the prescribed vertices in place, and the free ones at x0 + h v0. This
+    /// sets their `end`, and every `end_velocity`. The step may be thrown away and tried again
+    /// shorter, so what `save` writes must not change before `accept`.
+    bk_status (*step)(bk_world *world, void *state, bk_error *error);
+    void (*accept)(void *state);
 
     /// All that later steps depend on, without pointers or padding, at any alignment. A change to
     /// these bytes or their meaning needs a new MEMORY_VERSION in stepper_state.c.
-    size_t (*state_size)(const void *own);
-    void (*save)(const void *own, unsigned char *bytes);
+    size_t (*state_size)(const void *state);
+    void (*save)(const void *state, unsigned char *bytes);
     /// Changes nothing if the bytes do not fit, and needs no memory for a state that it once held.
     /// No bytes at all stand for the state at creation.
-    bk_status (*restore)(const bk_world *world, void *own, const unsigned char *bytes, size_t size,
-                         bk_error *error);
+    bk_status (*restore)(const bk_world *world, void *state, const unsigned char *bytes,
+                         size_t size, bk_error *error);
 } bk_method;
 
 extern const bk_method bk_volino_method, bk_qp_collide_method, bk_guaranteed_springs_method,

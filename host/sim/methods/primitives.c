@@ -5,12 +5,12 @@
 /// A walk crosses a hub, such as a sphere's pole, by a few of its spokes.
 enum { MOST_AT_CORNER = 8 };
 
-static void add(bk_family *family, const uint32_t *corners, double size) {
-    memcpy(family->corners[family->count], corners, family->width * sizeof *corners);
-    family->sizes[family->count++] = size;
+static void add(bk_primitive_set *set, const uint32_t *corners, double size) {
+    memcpy(set->corners[set->count], corners, set->width * sizeof *corners);
+    set->sizes[set->count++] = size;
 }
 
-static void add_object(bk_family *families, const bk_world *world, const bk_sim_object *object) {
+static void add_object(bk_primitive_set *sets, const bk_world *world, const bk_sim_object *object) {
     const bk_body *body = &world->body;
     const bk_vec *x = world->start;
     for (uint32_t m = object->first_vertex; m < object->first_vertex + object->vertex_count; m++) {
@@ -20,13 +20,13 @@ static void add_object(bk_family *families, const bk_world *world, const bk_sim_
         for (uint32_t k = body->graph.starts[v]; k < body->graph.starts[v + 1]; k++) {
             const uint32_t ends[2] = {v, body->graph.neighbours[k].vertex};
             longest = bk_max(longest, bk_vec_distance(x[v], x[ends[1]]));
-            if (v < ends[1]) add(&families[BK_SEGMENTS], ends, bk_vec_distance(x[v], x[ends[1]]));
+            if (v < ends[1]) add(&sets[BK_SEGMENTS], ends, bk_vec_distance(x[v], x[ends[1]]));
         }
-        add(&families[BK_POINTS], &v, longest);
+        add(&sets[BK_POINTS], &v, longest);
     }
     for (uint32_t t = 0; t < object->triangle_count; t++) {
         const uint32_t *v = body->triangles[object->first_triangle + t];
-        add(&families[BK_FACES], v,
+        add(&sets[BK_FACES], v,
             bk_max(bk_vec_distance(x[v[0]], x[v[1]]),
                    bk_max(bk_vec_distance(x[v[1]], x[v[2]]), bk_vec_distance(x[v[2]], x[v[0]]))));
     }
@@ -37,23 +37,21 @@ typedef struct {
 } star;
 
 typedef struct {
-    const bk_family *family;
+    const bk_primitive_set *set;
     const star *stars; ///< For each vertex.
     const bk_graph *graph;
 } neighbourhood;
 
 static void link_members(const void *source, bk_adjacency *links) {
     const neighbourhood *around = source;
-    const bk_family *family = around->family;
+    const bk_primitive_set *set = around->set;
     const star *stars = around->stars;
-    for (uint32_t member = 0; member < family->count; member++) {
+    for (uint32_t member = 0; member < set->count; member++) {
         uint32_t found[3 * MOST_AT_CORNER], count = 0;
-        const uint32_t *corners = family->corners[member],
-                       *edges = around->graph->starts + *corners;
-        for (uint32_t k = edges[0]; family->width == 1 && k < edges[1] && count < MOST_AT_CORNER;
-             k++)
+        const uint32_t *corners = set->corners[member], *edges = around->graph->starts + *corners;
+        for (uint32_t k = edges[0]; set->width == 1 && k < edges[1] && count < MOST_AT_CORNER; k++)
             found[count++] = stars[around->graph->neighbours[k].vertex].members[0];
-        for (uint32_t c = 0; c < family->width; c++)
+        for (uint32_t c = 0; c < set->width; c++)
             for (uint32_t k = 0; k < stars[corners[c]].count; k++) {
                 const uint32_t other = stars[corners[c]].members[k];
                 bool is_new = other != member;
@@ -64,43 +62,41 @@ static void link_members(const void *source, bk_adjacency *links) {
     }
 }
 
-static bool link_neighbours(bk_family *family, bk_world *world) {
+static bool link_neighbours(bk_primitive_set *set, bk_world *world) {
     star *stars = calloc(world->body.count, sizeof *stars);
     if (!stars) return false;
-    for (uint32_t i = 0; i < family->count; i++)
-        for (uint32_t c = 0; c < family->width; c++) {
-            star *at = &stars[family->corners[i][c]];
+    for (uint32_t i = 0; i < set->count; i++)
+        for (uint32_t c = 0; c < set->width; c++) {
+            star *at = &stars[set->corners[i][c]];
             if (at->count < MOST_AT_CORNER) at->members[at->count++] = i;
         }
-    const neighbourhood around = {family, stars, &world->body.graph};
-    family->neighbours = bk_arena_adjacency(&world->arena, &around, family->count, link_members);
+    const neighbourhood around = {set, stars, &world->body.graph};
+    set->neighbours = bk_arena_adjacency(&world->arena, &around, set->count, link_members);
     free(stars);
     return !world->arena.has_failed;
 }
 
-bool bk_families_build(bk_family families[BK_FAMILIES], bk_world *world) {
+bool bk_primitive_sets_build(bk_primitive_set sets[BK_PRIMITIVE_SETS], bk_world *world) {
     const bk_sim_model *model = world->model;
     const bk_body *body = &world->body;
-    const uint32_t counts[BK_FAMILIES] = {body->count, body->graph.starts[body->count] / 2,
-                                          model->triangle_count};
-    for (uint32_t kind = 0; kind < BK_FAMILIES; kind++) {
-        bk_family *family = &families[kind];
-        *family = (bk_family){.width = kind + 1};
-        BK_TAKE(&world->arena, family->corners, counts[kind]);
-        BK_TAKE(&world->arena, family->sizes, counts[kind]);
-        BK_TAKE(&world->arena, family->object_starts, model->object_count + 1);
-        BK_TAKE(&world->arena, family->objects, model->object_count);
+    const uint32_t counts[BK_PRIMITIVE_SETS] = {body->count, body->graph.starts[body->count] / 2,
+                                                model->triangle_count};
+    for (uint32_t kind = 0; kind < BK_PRIMITIVE_SETS; kind++) {
+        bk_primitive_set *set = &sets[kind];
+        *set = (bk_primitive_set){.width = kind + 1};
+        BK_TAKE(&world->arena, set->corners, counts[kind]);
+        BK_TAKE(&world->arena, set->sizes, counts[kind]);
+        BK_TAKE(&world->arena, set->object_starts, model->object_count + 1);
+        BK_TAKE(&world->arena, set->objects, model->object_count);
     }
     if (world->arena.has_failed) return false;
     for (uint32_t o = 0; o < model->object_count; o++) {
-        add_object(families, world, &model->objects[o]);
-        for (bk_family *family = families; family < families + BK_FAMILIES; family++) {
-            family->object_starts[o + 1] = family->count;
-            if (family->count > family->object_starts[o])
-                family->objects[family->object_count++] = o;
+        add_object(sets, world, &model->objects[o]);
+        for (bk_primitive_set *set = sets; set < sets + BK_PRIMITIVE_SETS; set++) {
+            set->object_starts[o + 1] = set->count;
+            if (set->count > set->object_starts[o]) set->objects[set->object_count++] = o;
         }
     }
-    return link_neighbours(&families[BK_POINTS], world) &&
-           link_neighbours(&families[BK_SEGMENTS], world) &&
-           link_neighbours(&families[BK_FACES], world);
+    return link_neighbours(&sets[BK_POINTS], world) && link_neighbours(&sets[BK_SEGMENTS], world) &&
+           link_neighbours(&sets[BK_FACES], world);
 }

@@ -1,4 +1,4 @@
-// QP-Collide: the implicit step is the least of a quadratic, under inequalities for contacts and
+// QP-Collide: the implicit step minimises a quadratic, under inequalities for contacts and
 // strain limits. The active ones are solved as equalities, and after each solve those that pull
 // leave the set and those that are violated join it.
 //
@@ -32,7 +32,7 @@ typedef struct {
 } limit_row;
 
 typedef struct {
-    bk_contact_cache contacts; ///< Their pushes are the multipliers.
+    bk_contact_cache contacts; ///< Their normal forces are the multipliers.
     BK_LIST(membership) sets;  ///< For each of the present contacts.
     uint32_t limit_count;
     uint32_t *limited; ///< The springs that have a strain limit.
@@ -40,8 +40,8 @@ typedef struct {
     double *kept_tensions;
 } qp;
 
-static bk_status create(bk_world *world, void **own, bk_error *error) {
-    qp *self = *own = calloc(1, sizeof *self);
+static bk_status create(bk_world *world, void **state, bk_error *error) {
+    qp *self = *state = calloc(1, sizeof *self);
     const uint32_t springs = world->elements.spring_count;
     if (!self || !BK_TAKE(&world->arena, self->limited, springs)) return BK_NO_MEMORY(error, NULL);
     for (uint32_t s = 0; s < springs; s++) {
@@ -57,8 +57,8 @@ static bk_status create(bk_world *world, void **own, bk_error *error) {
     return bk_contacts_create(&self->contacts, world, error);
 }
 
-static void destroy(void *own) {
-    qp *self = own;
+static void destroy(void *state) {
+    qp *self = state;
     if (!self) return;
     bk_contacts_destroy(&self->contacts);
     free(self->sets.items);
@@ -85,7 +85,7 @@ static bool exchange(membership *set, double multiplier, double stiffness, doubl
 }
 
 static double depth_of(const bk_sim_contact *c, const bk_world *world) {
-    const double first = bk_contact_aim(c), wanted = (1 - GAP_TOLERANCE) * c->thickness;
+    const double first = bk_target_gap(c), wanted = (1 - GAP_TOLERANCE) * c->thickness;
     return first + REGAINED * bk_max(wanted - first, 0) - bk_contact_gap(c, world->end);
 }
 
@@ -97,7 +97,7 @@ static bool sort_contacts(qp *self, const bk_world *world, bool *is_violated) {
     for (size_t k = 0; k < list->count; k++) {
         const bk_sim_contact *c = &list->items[k];
         const double depth = depth_of(c, world);
-        self->sets.items[k] = (membership){c->push > 0 || depth > 0, 0};
+        self->sets.items[k] = (membership){c->normal_force > 0 || depth > 0, 0};
         *is_violated |= depth > GAP_TOLERANCE * c->thickness;
     }
     return true;
@@ -107,15 +107,16 @@ static bool constrain_contacts(qp *self, bk_world *world) {
     for (size_t k = 0; k < self->contacts.now.count; k++) {
         bk_sim_contact *c = &self->contacts.now.items[k];
         if (!self->sets.items[k].is_active) {
-            bk_loosen_contact(c);
+            bk_deactivate_contact(c);
             continue;
         }
         bk_renew_contact(c, world);
-        const double stiffness = stiffness_of(world, c->mass, c->push, LOADED_GIVE * c->thickness);
+        const double stiffness =
+            stiffness_of(world, c->mass, c->normal_force, LOADED_GIVE * c->thickness);
         // Rows that contradict each other, as in a pinch, would push harder without end.
-        const double push = bk_min(c->push, stiffness * c->thickness);
-        if (!bk_hold_contact(c, world, push + stiffness * depth_of(c, world), stiffness,
-                             c->friction * push))
+        const double push = bk_min(c->normal_force, stiffness * c->thickness);
+        if (!bk_apply_contact(c, world, push + stiffness * depth_of(c, world), stiffness,
+                              c->friction * push))
             return false;
     }
     return true;
@@ -125,10 +126,10 @@ static bool exchange_contacts(qp *self, const bk_world *world) {
     bool is_optimal = true;
     for (size_t k = 0; k < self->contacts.now.count; k++) {
         bk_sim_contact *c = &self->contacts.now.items[k];
-        bk_load_contact(c, world);
-        is_optimal &= exchange(&self->sets.items[k], c->push, c->along + c->across,
+        bk_update_contact_force(c, world);
+        is_optimal &= exchange(&self->sets.items[k], c->normal_force, c->along + c->across,
                                depth_of(c, world), GAP_TOLERANCE * c->thickness);
-        c->push = bk_max(c->push, 0);
+        c->normal_force = bk_max(c->normal_force, 0);
     }
     return is_optimal;
 }
@@ -152,7 +153,7 @@ static void constrain_limit(limit_row *row, const bk_spring *spring, bk_world *w
     for (int a = 0; a < 2; a++) {
         const uint32_t v = spring->v[a], other = spring->v[1 - a];
         if (v >= world->body.free_count) continue;
-        system->right[v] = bk_vec_step(system->right[v], along, a ? -row->tension : row->tension);
+        system->rhs[v] = bk_vec_step(system->rhs[v], along, a ? -row->tension : row->tension);
         bk_mat_add_outer(bk_system_diagonal(system, v), bk_vec_scale(along, row->stiffness), along);
         const uint32_t slot = bk_system_slot(system, v, other);
         if (slot != BK_NONE)
@@ -174,8 +175,8 @@ static bool exchange_limit(limit_row *row, uint32_t index, bk_world *world) {
     return is_optimal && excess <= tolerance;
 }
 
-static bk_status step(bk_world *world, void *own, bk_error *error) {
-    qp *self = own;
+static bk_status step(bk_world *world, void *state, bk_error *error) {
+    qp *self = state;
     bool is_violated;
     BK_TRY(bk_contacts_carry(&self->contacts, world, error));
     if (!sort_contacts(self, world, &is_violated)) return BK_NO_MEMORY(error, NULL);
@@ -189,12 +190,12 @@ static bk_status step(bk_world *world, void *own, bk_error *error) {
             if (self->limits[k].set.is_active)
                 constrain_limit(&self->limits[k], &world->elements.springs[self->limited[k]],
                                 world);
-        bool is_settled = bk_solve_and_move(world);
+        bool is_converged = bk_solve_and_move(world);
         if (!bk_world_is_finite(world)) return BK_OK;
         for (uint32_t k = 0; k < self->limit_count; k++)
-            is_settled &= exchange_limit(&self->limits[k], self->limited[k], world);
-        world->is_unsettled = !is_settled;
-        const bool is_optimal = exchange_contacts(self, world) && is_settled;
+            is_converged &= exchange_limit(&self->limits[k], self->limited[k], world);
+        world->is_unconverged = !is_converged;
+        const bool is_optimal = exchange_contacts(self, world) && is_converged;
         if (searches > 0 && !is_optimal) continue;
         if (searches == MOST_SEARCHES || (searches > 0 && solves == 2 && !is_violated)) break;
         // The corrected motion may meet pairs that the one before did not.
@@ -209,27 +210,27 @@ static bk_status step(bk_world *world, void *own, bk_error *error) {
     return BK_OK;
 }
 
-static void accept(void *own) {
-    qp *self = own;
+static void accept(void *state) {
+    qp *self = state;
     bk_contacts_accept(&self->contacts);
     for (uint32_t k = 0; k < self->limit_count; k++)
         self->kept_tensions[k] = self->limits[k].tension;
 }
 
-static size_t state_size(const void *own) {
-    const qp *self = own;
+static size_t state_size(const void *state) {
+    const qp *self = state;
     return self->limit_count * sizeof(double) + bk_contacts_state_size(&self->contacts);
 }
 
-static void save(const void *own, unsigned char *bytes) {
-    const qp *self = own;
+static void save(const void *state, unsigned char *bytes) {
+    const qp *self = state;
     for (uint32_t k = 0; k < self->limit_count; k++) bk_put_double(&bytes, self->kept_tensions[k]);
     bk_contacts_save(&self->contacts, bytes);
 }
 
-static bk_status restore(const bk_world *world, void *own, const unsigned char *bytes, size_t size,
-                         bk_error *error) {
-    qp *self = own;
+static bk_status restore(const bk_world *world, void *state, const unsigned char *bytes,
+                         size_t size, bk_error *error) {
+    qp *self = state;
     const unsigned char *rest = bytes;
     const size_t count = size > 0 ? self->limit_count : 0;
     if (size < count * sizeof(double) || !bk_skip_finite(&rest, count))

@@ -1,6 +1,6 @@
 // Segments with a radius: after the implicit step, each tracked pair's positions and velocities are
 // corrected apart from each other, so that nothing bounces. A fixed number of sweeps does that, and
-// what they or the tracking miss is left to the certificate.
+// what they or the tracking miss is left to bk_resolve.
 //
 // A correction strains the edges beside it. So what a pair needed in the last step acts as a force
 // in this one's solve, and a steady load leaves nothing to correct.
@@ -17,7 +17,7 @@
 
 enum { MOST_SOLVES = 24, SWEEPS = 8, TRACKED_BYTES = 3 * sizeof(uint32_t) + 3 * sizeof(double) };
 
-/// Of one encounter. `push` and `drag` add up what it has corrected so far.
+/// Of one contact. `push` and `drag` add up its corrections along the normal and across it.
 typedef struct {
     double mass, friction;
     double least;  ///< That the weighted sum may have along the normal.
@@ -31,25 +31,26 @@ typedef struct {
     BK_LIST(correction) corrections;
 } segments;
 
-static bk_status create(bk_world *world, void **own, bk_error *error) {
-    segments *self = *own = calloc(1, sizeof *self);
+static bk_status create(bk_world *world, void **state, bk_error *error) {
+    segments *self = *state = calloc(1, sizeof *self);
     return self ? bk_tracker_create(&self->tracker, world, error) : BK_NO_MEMORY(error, NULL);
 }
 
-static void destroy(void *own) {
-    segments *self = own;
+static void destroy(void *state) {
+    segments *self = state;
     if (!self) return;
     bk_tracker_destroy(&self->tracker);
     free(self->corrections.items);
     free(self);
 }
 
-static correction displacement_of(const bk_encounter *met, bk_vec force, const bk_world *world) {
+static correction displacement_of(const bk_tracked_contact *met, bk_vec force,
+                                  const bk_world *world) {
     const bk_body *body = &world->body;
     const uint32_t *v = met->pair.v;
-    double lightness = 0;
+    double inverse_mass = 0;
     for (int a = 0; a < 4; a++)
-        lightness += met->pair.weights[a] * met->pair.weights[a] * body->inverse_masses[v[a]];
+        inverse_mass += met->pair.weights[a] * met->pair.weights[a] * body->inverse_masses[v[a]];
 
     const bk_sim_object *objects = world->model->objects;
     const double first = bk_min(met->distance, met->thickness);
@@ -57,8 +58,8 @@ static correction displacement_of(const bk_encounter *met, bk_vec force, const b
     const bool acts = bk_free_weight(body, &met->pair) > BK_LEAST_FREE_WEIGHT &&
                       !(world->is_tangled[v[0]] && world->is_tangled[v[3]]);
     if (!acts) return (correction){.mass = 0};
-    const bk_vec moved = bk_vec_scale(force, lightness * world->duration * world->duration);
-    return (correction){.mass = 1 / lightness,
+    const bk_vec moved = bk_vec_scale(force, inverse_mass * world->duration * world->duration);
+    return (correction){.mass = 1 / inverse_mass,
                         .push = bk_max(bk_vec_dot(moved, met->pair.normal), 0),
                         .drag = bk_vec_across(moved, met->pair.normal),
                         .friction = sqrt(objects[body->objects[v[0]]].material.friction *
@@ -70,8 +71,8 @@ static correction displacement_of(const bk_encounter *met, bk_vec force, const b
 /// Corrects `x`, which holds positions or velocities, sharing each change by weight and mass.
 static void sweep(segments *self, const bk_body *body, bk_vec *x) {
     for (int round = 0; round < SWEEPS; round++)
-        for (size_t k = 0; k < self->tracker.encounters.count; k++) {
-            const bk_approach *pair = &self->tracker.encounters.items[k].pair;
+        for (size_t k = 0; k < self->tracker.contacts.count; k++) {
+            const bk_closest_pair *pair = &self->tracker.contacts.items[k].pair;
             correction *c = &self->corrections.items[k];
             if (c->mass == 0) continue;
             const bk_vec sum = bk_weighted_sum(pair, x);
@@ -91,22 +92,22 @@ static void sweep(segments *self, const bk_body *body, bk_vec *x) {
         }
 }
 
-static bk_vec force_of(const correction *c, const bk_approach *pair, const bk_world *world) {
+static bk_vec force_of(const correction *c, const bk_closest_pair *pair, const bk_world *world) {
     return bk_vec_scale(bk_vec_step(c->drag, pair->normal, c->push),
                         c->mass / (world->duration * world->duration));
 }
 
 static void solve(const segments *self, bk_world *world) {
     bk_world_linearise(world);
-    for (size_t k = 0; k < self->tracker.encounters.count; k++) {
-        const bk_approach *pair = &self->tracker.encounters.items[k].pair;
+    for (size_t k = 0; k < self->tracker.contacts.count; k++) {
+        const bk_closest_pair *pair = &self->tracker.contacts.items[k].pair;
         const bk_vec force = force_of(&self->corrections.items[k], pair, world);
-        bk_vec *right = world->system.right;
+        bk_vec *rhs = world->system.rhs;
         for (int a = 0; a < 4; a++)
             if (pair->v[a] < world->body.free_count)
-                right[pair->v[a]] = bk_vec_step(right[pair->v[a]], force, pair->weights[a]);
+                rhs[pair->v[a]] = bk_vec_step(rhs[pair->v[a]], force, pair->weights[a]);
     }
-    world->is_unsettled = !bk_solve_and_move(world);
+    world->is_unconverged = !bk_solve_and_move(world);
 }
 
 /// Whether the corrections stretched a rod by much, or beyond its limit. A shorter step needs less.
@@ -124,30 +125,29 @@ static bool is_strained(const bk_world *world) {
     return false;
 }
 
-static bk_status step(bk_world *world, void *own, bk_error *error) {
-    segments *self = own;
+static bk_status step(bk_world *world, void *state, bk_error *error) {
+    segments *self = state;
     BK_TRY(bk_tracker_update(&self->tracker, world, error));
-    const size_t count = self->tracker.encounters.count;
+    const size_t count = self->tracker.contacts.count;
     if (!BK_MAKE_ROOM(&self->corrections, count)) return BK_NO_MEMORY(error, NULL);
-    const bk_encounter *encounters = self->tracker.encounters.items;
-    bk_followed *followed = self->tracker.now.items;
+    const bk_tracked_contact *contacts = self->tracker.contacts.items;
+    bk_tracked_pair *tracked = self->tracker.now.items;
     correction *corrections = self->corrections.items;
     for (size_t k = 0; k < count; k++)
-        corrections[k] =
-            displacement_of(&encounters[k], followed[encounters[k].followed].force, world);
-    world->is_unsettled = true;
-    for (int solves = 0; world->is_unsettled && solves < MOST_SOLVES; solves++) {
+        corrections[k] = displacement_of(&contacts[k], tracked[contacts[k].tracked].force, world);
+    world->is_unconverged = true;
+    for (int solves = 0; world->is_unconverged && solves < MOST_SOLVES; solves++) {
         solve(self, world);
         if (!bk_world_is_finite(world)) return BK_OK;
     }
     bk_world_derive_velocity(world);
     sweep(self, &world->body, world->end);
-    world->is_unsettled |= is_strained(world);
+    world->is_unconverged |= is_strained(world);
     // A pair that had to be held apart now touches, and stops closing.
     for (size_t k = 0; k < count; k++) {
         correction *c = &corrections[k];
-        followed[encounters[k].followed].force =
-            bk_vec_scale(force_of(c, &encounters[k].pair, world), CARRIED);
+        tracked[contacts[k].tracked].force =
+            bk_vec_scale(force_of(c, &contacts[k].pair, world), CARRIED);
         *c = (correction){.mass = c->push > 0 ? c->mass : 0, .friction = c->friction};
     }
     sweep(self, &world->body, world->end_velocity);
@@ -155,16 +155,16 @@ static bk_status step(bk_world *world, void *own, bk_error *error) {
     return BK_OK;
 }
 
-static void accept(void *own) {
-    bk_tracker_accept(&((segments *)own)->tracker);
+static void accept(void *state) {
+    bk_tracker_accept(&((segments *)state)->tracker);
 }
 
-static size_t state_size(const void *own) {
-    return sizeof(uint64_t) + ((const segments *)own)->tracker.kept.count * TRACKED_BYTES;
+static size_t state_size(const void *state) {
+    return sizeof(uint64_t) + ((const segments *)state)->tracker.kept.count * TRACKED_BYTES;
 }
 
-static void save(const void *own, unsigned char *bytes) {
-    const bk_tracker *tracker = &((const segments *)own)->tracker;
+static void save(const void *state, unsigned char *bytes) {
+    const bk_tracker *tracker = &((const segments *)state)->tracker;
     bk_put_u64(&bytes, tracker->kept_random);
     for (size_t k = 0; k < tracker->kept.count; k++) {
         bk_put_u32(&bytes, tracker->kept.items[k].at.is_segments);
@@ -174,24 +174,24 @@ static void save(const void *own, unsigned char *bytes) {
     }
 }
 
-static bk_tracked get_tracked(const unsigned char **bytes) {
+static bk_pair_id get_tracked(const unsigned char **bytes) {
     const uint32_t is_segments = bk_get_u32(bytes), first = bk_get_u32(bytes);
-    return (bk_tracked){is_segments, {first, bk_get_u32(bytes)}};
+    return (bk_pair_id){is_segments, {first, bk_get_u32(bytes)}};
 }
 
-static bk_status restore(const bk_world *world, void *own, const unsigned char *bytes, size_t size,
-                         bk_error *error) {
-    bk_tracker *tracker = &((segments *)own)->tracker;
+static bk_status restore(const bk_world *world, void *state, const unsigned char *bytes,
+                         size_t size, bk_error *error) {
+    bk_tracker *tracker = &((segments *)state)->tracker;
     if (size > 0 && size % TRACKED_BYTES != sizeof(uint64_t))
         return BK_BAD_INPUT(error, NULL, "the saved state ends within a tracked pair");
     const size_t count = size / TRACKED_BYTES;
     const uint64_t random = size > 0 ? bk_get_u64(&bytes) : world->model->seed;
     const unsigned char *ahead = bytes;
     for (size_t k = 0; k < count; k++) {
-        const bk_tracked at = get_tracked(&ahead);
+        const bk_pair_id at = get_tracked(&ahead);
         if (!bk_skip_finite(&ahead, 3) || at.is_segments > 1 ||
-            at.sides[0] >= tracker->families[at.is_segments ? BK_SEGMENTS : BK_POINTS].count ||
-            at.sides[1] >= tracker->families[at.is_segments ? BK_SEGMENTS : BK_FACES].count)
+            at.sides[0] >= tracker->sets[at.is_segments ? BK_SEGMENTS : BK_POINTS].count ||
+            at.sides[1] >= tracker->sets[at.is_segments ? BK_SEGMENTS : BK_FACES].count)
             return BK_BAD_INPUT(error, NULL, "saved pair %zu does not fit the scene", k);
     }
     // The two lists change places at every step, and one of them has held any earlier state.

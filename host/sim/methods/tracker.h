@@ -4,46 +4,48 @@
 #ifndef BK_SIM_METHODS_TRACKER_H
 #define BK_SIM_METHODS_TRACKER_H
 
-#include "host/sim/physics/facing.h"
+#include "host/sim/physics/closest.h"
 #include "primitives.h"
 
-/// Two segments, the lower first, or a point and a face, by their places in their families.
+/// Two segments, the lower first, or a point and a face, by their indices in their sets.
 typedef struct {
     uint32_t is_segments, sides[2];
-} bk_tracked;
+} bk_pair_id;
 
 typedef struct {
-    bk_tracked at;
+    bk_pair_id at;
     bk_vec force; ///< That its corrections came to in the last step. The response fills it in.
-} bk_followed;
+} bk_tracked_pair;
 
-typedef BK_LIST(bk_followed) bk_followed_list;
+typedef BK_LIST(bk_tracked_pair) bk_tracked_list;
 
+/// A pair that descends to a local minimum of the distance.
 typedef struct {
-    bk_tracked at;
+    bk_pair_id at;
     bool has_descended;
 } bk_walker;
 
-/// A pair that faces its other side, and may come within its thickness in this step.
+/// A local minimum of the distance that may come within its thickness in this step.
 typedef struct {
-    bk_approach pair; ///< At the start of the step.
+    bk_closest_pair pair; ///< At the start of the step.
     double thickness, distance;
-    size_t followed; ///< Its place in `now`.
-} bk_encounter;
+    size_t tracked; ///< Its place in `now`.
+} bk_tracked_contact;
 
 typedef struct {
-    bk_family families[BK_FAMILIES];
-    bk_vec *first_places;  ///< At frame 0, where pairs that are close along their surface are told.
-    bk_followed_list kept; ///< As the last accepted step left them,
-    uint64_t kept_random;  ///< with the generator's state.
-    bk_followed_list now, queue;
+    bk_primitive_set sets[BK_PRIMITIVE_SETS];
+    bk_vec *initial_positions; ///< Pairs that are close here are neighbours on their surface.
+    bk_tracked_list kept;      ///< As the last accepted step left them,
+    uint64_t kept_random;      ///< with the generator's state.
+    bk_tracked_list now;       ///< Of the step that is being tried.
+    bk_tracked_list queue;     ///< Close pairs, whose neighbours are yet to be visited.
     uint64_t random;
     BK_LIST(bk_walker) walkers;
     struct {
         uint64_t *items; ///< A hash table of the pairs seen in this step; 0 is an empty slot.
         size_t count, capacity;
     } seen;
-    BK_LIST(bk_encounter) encounters;
+    BK_LIST(bk_tracked_contact) contacts;
     bool lacks_memory;
 } bk_tracker;
 
@@ -51,13 +53,13 @@ typedef struct {
 bk_status bk_tracker_create(bk_tracker *tracker, bk_world *world, bk_error *error);
 void bk_tracker_destroy(bk_tracker *tracker);
 
-/// Finds the encounters of the world's step, from `start` to `end`.
+/// Finds the contacts of the world's step, from `start` to `end`.
 bk_status bk_tracker_update(bk_tracker *tracker, const bk_world *world, bk_error *error);
 
 void bk_tracker_accept(bk_tracker *tracker);
 
 /// The gap that the pair keeps, or 0 for one that never collides.
 double bk_tracker_thickness(const bk_tracker *tracker, const bk_world *world,
-                            const bk_approach *pair);
+                            const bk_closest_pair *pair);
 
 #endif

@@ -1,27 +1,32 @@
 // The default response. Volino's correction of acceleration is a force with a stiffness inside the
 // implicit solve. Here each contact also remembers that force, as the multiplier of an augmented
-// Lagrangian, so a pile at rest starts every step in balance.
+// Lagrangian, so a pile at rest starts every step in balance. With a penalty k, each pass takes
+//
+//     normal_force   = max(normal_force + k (target gap - gap), 0)
+//     friction_force = friction_force - k slip, capped at friction * normal_force,
+//
+// solves one iteration of Newton's method, and updates both forces by the solution.
 #include "host/sim/physics/contacts.h"
 #include "method.h"
 
 #include <stdlib.h>
 
-/// A contact's least stiffness, in reduced masses over the step's square. This is Volino's.
+/// The least penalty, in units of a contact's mass / h^2. This is Volino's.
 #define LEAST_STIFFNESS 2.5
 /// The share of its thickness by which a contact gives when its load doubles.
 #define GIVE 0.05
-/// The most stiffness that a deep impact adds, in the units of the least.
+/// The most that a deep impact adds to the penalty, in the same units.
 #define MOST_IMPACT 30
-/// Of the thickness: a contact that misses its aim by more calls for another pass.
+/// Of the thickness: a contact that misses its target gap by more calls for another pass.
 #define MISS 0.25
-/// The same for sliding friction, as a share of all: a solve takes it from the pushes before it.
+/// So does this relative error in sliding friction, which a solve takes from the forces before it.
 #define FRICTION_MISS 0.03
 
 #define RECOVERED_GAP 0.78  ///< Of the thickness, that a pressed contact returns to,
 #define RECOVERY 0.1        ///< by this share of the lack in a step,
 #define RECOVERY_SPEED 0.01 ///< and at most at this share of a step's gain by gravity.
 
-/// The most stiffness: in the units of the least, or as a share of the material's if that is more.
+/// The largest penalty: this many times mass / h^2, or the material's stiffness if that is more.
 #define MOST_LOAD 1000
 #define MOST_GRIP 10
 /// In a tangle a contact may be on the wrong side. It bears a few layers, and yields to a pull.
@@ -45,94 +50,95 @@ enum {
     SPRING_PASSES = 24,    ///< The same with strain limits, which catch one edge after another.
 };
 
-static bk_status create(bk_world *world, void **own, bk_error *error) {
-    *own = calloc(1, sizeof(bk_contact_cache));
-    return *own ? bk_contacts_create(*own, world, error) : BK_NO_MEMORY(error, NULL);
+static bk_status create(bk_world *world, void **state, bk_error *error) {
+    *state = calloc(1, sizeof(bk_contact_cache));
+    return *state ? bk_contacts_create(*state, world, error) : BK_NO_MEMORY(error, NULL);
 }
 
-static void destroy(void *own) {
-    if (own) bk_contacts_destroy(own);
-    free(own);
+static void destroy(void *state) {
+    if (state) bk_contacts_destroy(state);
+    free(state);
 }
 
 /// Far stiffer than this, a contact would only spoil the matrix's condition. Pinches get there.
 static double most_stiffness(const bk_sim_contact *c, const bk_world *world, double inertia) {
     if (c->is_tangled) return TANGLED_LOAD * inertia;
-    double softness = 0;
+    double compliance = 0;
     for (int a = 0; a < 4; a++) {
         if (c->pair.v[a] >= world->body.free_count) continue;
         const bk_mat *block = bk_system_diagonal(&world->system, c->pair.v[a]);
-        softness +=
+        compliance +=
             c->pair.weights[a] * c->pair.weights[a] / (block->x.x + block->y.y + block->z.z);
     }
-    return bk_max(MOST_LOAD * inertia, MOST_GRIP / softness);
+    return bk_max(MOST_LOAD * inertia, MOST_GRIP / compliance);
 }
 
+/// How far its obstacle has given way along the normal.
 static double dent_of(const bk_sim_contact *c, const bk_world *world) {
     double depth = 0;
     for (int a = 0; a < 4; a++) {
         const uint32_t v = c->pair.v[a];
         if (v >= world->body.free_count)
             depth += c->pair.weights[a] *
-                     bk_vec_dot(c->pair.normal, bk_vec_sub(world->end[v], world->next_given[v]));
+                     bk_vec_dot(c->pair.normal, bk_vec_sub(world->end[v], world->scripted_end[v]));
     }
     return depth;
 }
 
 typedef struct {
     double force, stiffness;
-} pressure;
+} normal_load;
 
-/// A squeezed contact's force levels off, until its layers are pressed thin or for good if it
-/// dents.
-static pressure yield(const bk_sim_contact *c, const bk_world *world, pressure firm, double gap) {
+/// A squeezed contact's force levels off. It rises again once the layers are pressed thin, unless
+/// an obstacle gives way.
+static normal_load cap_squeezed_load(const bk_sim_contact *c, const bk_world *world,
+                                     normal_load firm, double gap) {
     const double sunk = bk_max(c->thickness - gap + dent_of(c, world), 0);
     const double most =
         c->strength * (c->is_crushing ? 1 : 0.25) * (1 + 2 * sunk / (sunk + c->thickness));
     if (firm.force <= most) return firm;
     if (!c->is_crushing)
-        firm.force -=
-            firm.stiffness * bk_max(bk_contact_aim(c) - BK_SQUEEZED_GAP * c->thickness, 0);
-    return c->is_crushing || firm.force <= most ? (pressure){most, most / c->thickness} : firm;
+        firm.force -= firm.stiffness * bk_max(bk_target_gap(c) - BK_SQUEEZED_GAP * c->thickness, 0);
+    return c->is_crushing || firm.force <= most ? (normal_load){most, most / c->thickness} : firm;
 }
 
 /// How far a loaded contact opens in this step. The correction of position cannot lift a pile.
 static double recovery_of(const bk_sim_contact *c, const bk_world *world) {
-    if (c->push == 0 || c->is_squeezed || c->is_tangled) return 0;
+    if (c->normal_force == 0 || c->is_squeezed || c->is_tangled) return 0;
     const double fall =
         bk_vec_length(bk_vec_at(world->model->gravity)) * world->duration * world->duration;
-    return bk_clamp(RECOVERY * (RECOVERED_GAP * c->thickness - bk_contact_aim(c)), 0,
+    return bk_clamp(RECOVERY * (RECOVERED_GAP * c->thickness - bk_target_gap(c)), 0,
                     RECOVERY_SPEED * fall);
 }
 
 /// Replaces the contact's force by its value at `end`, and gives it the stiffness of that force.
 static void linearise_contact(bk_sim_contact *c, const bk_world *world) {
-    const bk_vec normal = c->pair.normal, sum = bk_contact_span(c, world->end);
-    const double depth = bk_contact_aim(c) + recovery_of(c, world) - bk_vec_dot(normal, sum);
+    const bk_vec normal = c->pair.normal, sum = bk_contact_vector(c, world->end);
+    const double depth = bk_target_gap(c) + recovery_of(c, world) - bk_vec_dot(normal, sum);
     const double inertia = c->mass / (world->duration * world->duration),
                  give = GIVE * c->thickness;
-    double stiffness =
-        inertia * (LEAST_STIFFNESS + bk_clamp(depth / give, 0, MOST_IMPACT)) + c->push / give;
+    double stiffness = inertia * (LEAST_STIFFNESS + bk_clamp(depth / give, 0, MOST_IMPACT)) +
+                       c->normal_force / give;
     if (stiffness > MOST_LOAD * inertia || c->is_tangled) {
         stiffness = bk_min(stiffness, most_stiffness(c, world, inertia));
-        c->push = bk_min(c->push, stiffness * c->thickness);
+        c->normal_force = bk_min(c->normal_force, stiffness * c->thickness);
     }
-    pressure p = {c->push + stiffness * depth, stiffness};
-    if (c->is_squeezed) p = yield(c, world, p, bk_vec_dot(normal, sum));
+    normal_load p = {c->normal_force + stiffness * depth, stiffness};
+    if (c->is_squeezed) p = cap_squeezed_load(c, world, p, bk_vec_dot(normal, sum));
     const double push = p.force;
     stiffness = p.stiffness;
     if (push <= 0) {
-        bk_loosen_contact(c);
+        bk_deactivate_contact(c);
         return;
     }
     // Most of a deep contact's push is gone after the solve, and must not count for friction.
-    const double bound = c->friction * bk_min(push, c->push + inertia * bk_max(depth, 0));
-    const bk_vec drag =
-        bk_vec_step(c->drag, bk_vec_across(bk_vec_sub(sum, c->start), normal), -stiffness);
+    const double bound = c->friction * bk_min(push, c->normal_force + inertia * bk_max(depth, 0));
+    const bk_vec drag = bk_vec_step(c->friction_force,
+                                    bk_vec_across(bk_vec_sub(sum, c->start), normal), -stiffness);
     const double size = bk_vec_length(drag), share = size > bound ? bound / size : bound > 0;
-    c->push = push;
-    c->drag = bk_vec_scale(drag, share);
-    c->most_drag = share < 1 ? bound : -1;
+    c->normal_force = push;
+    c->friction_force = bk_vec_scale(drag, share);
+    c->friction_bound = share < 1 ? bound : -1;
     c->across = stiffness * share;
     c->along = stiffness - c->across;
 }
@@ -151,7 +157,8 @@ static bool couple_contacts(bk_sim_contact_list *list, bk_world *world) {
     bk_context_parallel_for(world->context, list->count, 512, linearise_contacts,
                             &(linearising_job){list->items, world});
     for (size_t k = 0; k < list->count; k++)
-        if (list->items[k].push != 0 && !bk_couple_contact(&list->items[k], world)) return false;
+        if (list->items[k].normal_force != 0 && !bk_couple_contact(&list->items[k], world))
+            return false;
     return true;
 }
 
@@ -161,17 +168,18 @@ static size_t update_forces(bk_sim_contact_list *list, const bk_world *world) {
     double friction = 0, friction_error = 0;
     for (size_t k = 0; k < list->count; k++) {
         bk_sim_contact *c = &list->items[k];
-        double miss = bk_contact_aim(c) - bk_contact_gap(c, world->end);
-        if (c->push > 0) {
+        double miss = bk_target_gap(c) - bk_contact_gap(c, world->end);
+        if (c->normal_force > 0) {
             const bk_vec change = bk_weighted_sum(&c->pair, world->system.solution);
             const double push =
-                c->push - (c->along + c->across) * bk_vec_dot(c->pair.normal, change);
+                c->normal_force - (c->along + c->across) * bk_vec_dot(c->pair.normal, change);
             const bk_vec drag =
-                bk_vec_step(c->drag, bk_vec_across(change, c->pair.normal), -c->across);
-            c->push = bk_max(push, 0);
-            c->drag = bk_vec_capped(drag, c->friction * c->push);
-            friction += c->friction * c->push;
-            if (c->most_drag >= 0) friction_error += c->friction * c->push - c->most_drag;
+                bk_vec_step(c->friction_force, bk_vec_across(change, c->pair.normal), -c->across);
+            c->normal_force = bk_max(push, 0);
+            c->friction_force = bk_vec_capped(drag, c->friction * c->normal_force);
+            friction += c->friction * c->normal_force;
+            if (c->friction_bound >= 0)
+                friction_error += c->friction * c->normal_force - c->friction_bound;
             miss = bk_max(miss, -push * world->duration * world->duration / c->mass * 0.1);
         }
         unsettled += !c->is_tangled && !c->is_squeezed && miss > MISS * c->thickness;
@@ -187,20 +195,22 @@ static bool solve(bk_world *world, bk_contact_cache *contacts, bk_tolerance *tol
     world->report->iterations += bk_system_solve(&world->system, *tolerance);
     // Later passes mend a few contacts, and need not be much more exact than the step as a whole.
     tolerance->floor =
-        bk_max(tolerance->floor, STEP_SHARE * STEP_SHARE * world->system.first_error);
+        bk_max(tolerance->floor, STEP_SHARE * STEP_SHARE * world->system.initial_error);
     return true;
 }
 
 /// Later passes only mend contacts, and mostly move the cloth too little to change its stiffness.
-static bool is_matrix_fit(const bk_world *world, const bk_sim_contact_list *list, int pass) {
-    if (pass <= FRESH_PASSES || world->is_unsettled || world->elements.spring_count) return false;
+static bool may_keep_matrix(const bk_world *world, const bk_sim_contact_list *list, int pass) {
+    if (pass <= FRESH_PASSES || world->is_unconverged || world->elements.spring_count) return false;
     for (size_t k = 0; world->model->motion_count > 0 && k < list->count; k++)
         if (list->items[k].is_squeezed) return false;
     return true;
 }
 
-static bk_status step(bk_world *world, void *own, bk_error *error) {
-    bk_contact_cache *contacts = own;
+/// Newton's method, with a search for contacts after the first passes. Gauss-Seidel corrections
+/// then take out the penetration that the penalties leave.
+static bk_status step(bk_world *world, void *state, bk_error *error) {
+    bk_contact_cache *contacts = state;
     const int most_passes = world->elements.spring_count ? SPRING_PASSES : CLOTH_PASSES;
     const uint32_t iterations_before = world->report->iterations;
     BK_TRY(bk_contacts_carry(contacts, world, error));
@@ -208,10 +218,10 @@ static bk_status step(bk_world *world, void *own, bk_error *error) {
                               MOST_ITERATIONS};
     bool needs_search = true;
     for (int pass = 1, searches = 0; pass <= most_passes; pass++) {
-        if (is_matrix_fit(world, &contacts->now, pass)) bk_world_follow(world);
+        if (may_keep_matrix(world, &contacts->now, pass)) bk_world_update_rhs(world);
         else bk_world_linearise(world);
         if (!solve(world, contacts, &tolerance)) return BK_NO_MEMORY(error, NULL);
-        const bool is_settled = bk_world_move(world);
+        const bool is_converged = bk_world_apply_solution(world);
         size_t unsettled = update_forces(&contacts->now, world);
         if (!bk_world_is_finite(world)) return BK_OK;
         if (needs_search && searches++ < MOST_SEARCHES) {
@@ -222,9 +232,9 @@ static bk_status step(bk_world *world, void *own, bk_error *error) {
             // bk_resolve.
             needs_search = (double)deep > DEEP_SHARE * (double)contacts->now.count;
         }
-        world->is_unsettled = !is_settled;
+        world->is_unconverged = !is_converged;
         const bool is_cheap = world->report->iterations - iterations_before < CHEAP_ITERATIONS;
-        if (is_settled && (unsettled == 0 || (pass >= CONTACT_PASSES && !is_cheap))) break;
+        if (is_converged && (unsettled == 0 || (pass >= CONTACT_PASSES && !is_cheap))) break;
     }
     bk_find_crushing(contacts, world);
     bk_correct_speeds(&contacts->now, world);
@@ -233,21 +243,21 @@ static bk_status step(bk_world *world, void *own, bk_error *error) {
     return BK_OK;
 }
 
-static void accept(void *own) {
-    bk_contacts_accept(own);
+static void accept(void *state) {
+    bk_contacts_accept(state);
 }
 
-static size_t state_size(const void *own) {
-    return bk_contacts_state_size(own);
+static size_t state_size(const void *state) {
+    return bk_contacts_state_size(state);
 }
 
-static void save(const void *own, unsigned char *bytes) {
-    bk_contacts_save(own, bytes);
+static void save(const void *state, unsigned char *bytes) {
+    bk_contacts_save(state, bytes);
 }
 
-static bk_status restore(const bk_world *world, void *own, const unsigned char *bytes, size_t size,
-                         bk_error *error) {
-    return bk_contacts_restore(own, world, bytes, size, error);
+static bk_status restore(const bk_world *world, void *state, const unsigned char *bytes,
+                         size_t size, bk_error *error) {
+    return bk_contacts_restore(state, world, bytes, size, error);
 }
 
 const bk_method bk_volino_method = {create, destroy, step, accept, state_size, save, restore};

@@ -19,36 +19,37 @@ static bool build_graph(bk_graph *graph, bk_arena *arena, const bk_body *body,
                                            model->triangle_count, model->edge_count});
 }
 
-/// A cut weakens the preconditioner, so rods and small pieces stay whole.
-static void cut_chunks(bk_body *body, const bk_sim_model *model, const uint32_t *pieces) {
+/// A cut weakens the preconditioner, so rods and small components stay whole.
+static void cut_chunks(bk_body *body, const bk_sim_model *model, const uint32_t *components) {
     const uint32_t free_count = body->free_count;
     uint32_t size = (free_count + USUAL_CHUNKS - 1) / USUAL_CHUNKS;
     while (size > MOST_CHUNK) size = (size + 1) / 2;
     while (size < LEAST_CHUNK) size = 2 * size + 1;
     for (uint32_t v = 0, first = 0; v < free_count; v++) {
-        const uint32_t piece = pieces[body->sources[v]], ahead = v + size / 4;
-        const bool begins_piece = v == 0 || pieces[body->sources[v - 1]] != piece;
+        const uint32_t component = components[body->sources[v]], ahead = v + size / 4;
+        const bool begins_component = v == 0 || components[body->sources[v - 1]] != component;
         const bool may_cut = model->objects[body->objects[v]].kind != BK_SIM_ROD &&
-                             ahead < free_count && pieces[body->sources[ahead]] == piece;
-        if (v == 0 || (v - first >= size && (begins_piece || may_cut)))
+                             ahead < free_count && components[body->sources[ahead]] == component;
+        if (v == 0 || (v - first >= size && (begins_component || may_cut)))
             body->chunk_starts[body->chunk_count++] = first = v;
-        if (begins_piece) body->piece_starts[body->piece_count++] = v;
-        body->pieces[v] = body->piece_count - 1;
+        if (begins_component) body->component_starts[body->component_count++] = v;
+        body->components[v] = body->component_count - 1;
         body->chunks[v] = body->chunk_count - 1;
     }
-    body->chunk_starts[body->chunk_count] = body->piece_starts[body->piece_count] = free_count;
+    body->chunk_starts[body->chunk_count] = body->component_starts[body->component_count] =
+        free_count;
 }
 
 static bool number_vertices(bk_body *body, bk_arena *scratch, const bk_sim_model *model) {
     const uint32_t count = model->vertex_count;
-    uint32_t *roots, *order, *pieces;
+    uint32_t *roots, *order, *components;
     bk_graph graph;
     if (!BK_TAKE(scratch, roots, count) || !BK_TAKE(scratch, order, count) ||
-        !BK_TAKE(scratch, pieces, count) || !bk_find_welds(model, roots))
+        !BK_TAKE(scratch, components, count) || !bk_find_welds(model, roots))
         return false;
     renumber(body, model, roots);
     if (!build_graph(&graph, scratch, body, model, count)) return false;
-    bk_graph_order(&graph, count, order, pieces);
+    bk_graph_order(&graph, count, order, components);
     for (int is_prescribed = 0; is_prescribed < 2; is_prescribed++) {
         body->free_count = body->count;
         for (uint32_t k = 0; k < count; k++) {
@@ -65,7 +66,7 @@ static bool number_vertices(bk_body *body, bk_arena *scratch, const bk_sim_model
             if (roots[v] == v) body->objects[body->of_model[v]] = o;
         }
     renumber(body, model, body->of_model);
-    cut_chunks(body, model, pieces);
+    cut_chunks(body, model, components);
     return true;
 }
 
@@ -136,8 +137,8 @@ bool bk_body_build(bk_body *body, bk_arena *arena, const bk_sim_model *model) {
     BK_TAKE(arena, body->edges, (size_t)model->edge_count + 1);
     BK_TAKE(arena, body->chunk_starts, count / LEAST_CHUNK + 2);
     BK_TAKE(arena, body->chunks, count);
-    BK_TAKE(arena, body->pieces, count);
-    BK_TAKE(arena, body->piece_starts, count + 1);
+    BK_TAKE(arena, body->components, count);
+    BK_TAKE(arena, body->component_starts, count + 1);
     bk_arena scratch = {0};
     const bool is_numbered = !arena->has_failed && number_vertices(body, &scratch, model);
     bk_arena_free(&scratch);

@@ -8,21 +8,22 @@
 #include "host/sim/model/model.h"
 
 typedef struct {
-    uint32_t count, free_count;
-    uint32_t *of_model; ///< For each vertex of the model, the body's.
-    uint32_t *sources;  ///< For each vertex of the body, the model's that stands for it.
-    uint32_t *objects;
-    double *masses, *inverse_masses; ///< The inverse is 0 for a prescribed vertex.
-    double free_mass;
-    double *mean_edges, *sizes; ///< For each object; its size is the diagonal of its box.
-    double *thickness;          ///< Never 0.
+    uint32_t count, free_count; ///< Of vertices.
+    uint32_t *of_model;         ///< For each vertex of the model, the body's.
+    uint32_t *sources;          ///< For each vertex of the body, the model's that stands for it,
+    uint32_t *objects;          ///< its object,
+    double *thickness;          ///< and its thickness, which is never 0.
+    double *masses, *inverse_masses; ///< Lumped. The inverse is 0 for a prescribed vertex.
+    double free_mass;                ///< The sum over the free vertices.
+    double *mean_edges, *sizes; ///< For each object: its mean edge length and its box's diagonal.
 
     uint32_t (*triangles)[3], (*edges)[2]; ///< The model's, in its order.
     bk_graph graph;
 
-    /// Runs of free vertices that one thread assembles and factors. They depend on the model alone.
+    /// A chunk is a run of free vertices that one thread assembles and factors, and depends on the
+    /// model alone. `chunks` has each free vertex's.
     uint32_t chunk_count, *chunk_starts, *chunks;
-    uint32_t piece_count, *piece_starts, *pieces; ///< Runs of free vertices that edges join.
+    uint32_t component_count, *component_starts, *components; ///< Likewise, the connected ones.
 } bk_body;
 
 /// The arena owns the arrays. Returns false if memory ran out.

@@ -15,8 +15,8 @@ void bk_contacts_save(const bk_contact_cache *contacts, unsigned char *bytes) {
         bk_put_u32(&bytes, c->pair.face);
         for (int a = 0; a < 4; a++) bk_put_double(&bytes, c->pair.weights[a]);
         bk_put_vec(&bytes, c->pair.normal);
-        bk_put_double(&bytes, c->push);
-        bk_put_vec(&bytes, c->drag);
+        bk_put_double(&bytes, c->normal_force);
+        bk_put_vec(&bytes, c->friction_force);
     }
 }
 
@@ -47,8 +47,8 @@ bk_status bk_contacts_restore(bk_contact_cache *contacts, const bk_world *world,
         c->pair.face = bk_get_u32(&bytes);
         for (int a = 0; a < 4; a++) c->pair.weights[a] = bk_get_double(&bytes);
         c->pair.normal = bk_get_vec(&bytes);
-        c->push = bk_get_double(&bytes);
-        c->drag = bk_get_vec(&bytes);
+        c->normal_force = bk_get_double(&bytes);
+        c->friction_force = bk_get_vec(&bytes);
     }
     return BK_OK;
 }

@@ -13,8 +13,8 @@
 enum { GRAIN = 512 };
 
 bk_status bk_contacts_create(bk_contact_cache *contacts, bk_world *world, bk_error *error) {
-    *contacts = (bk_contact_cache){.bequests = NULL};
-    BK_TAKE(&world->arena, contacts->bequests, world->body.count);
+    *contacts = (bk_contact_cache){.orphaned = NULL};
+    BK_TAKE(&world->arena, contacts->orphaned, world->body.count);
     BK_TAKE(&world->arena, contacts->pressures, world->body.count);
     return world->arena.has_failed ? BK_NO_MEMORY(error, NULL) : BK_OK;
 }
@@ -38,8 +38,9 @@ static double strength_of(const bk_world *world, uint32_t vertex) {
            (object->kind == BK_SIM_ROD ? 1 : world->body.mean_edges[o]);
 }
 
-/// Vertices keep a tangle from spreading, but nothing keeps one inside an obstacle.
-static bool holds_in_tangle(const bk_approach *pair, const bk_world *world) {
+/// Whether a contact within a tangle still acts. That of a free vertex with a face does, and keeps
+/// the tangle from spreading, unless it would hold the vertex inside an obstacle.
+static bool holds_in_tangle(const bk_closest_pair *pair, const bk_world *world) {
     if (pair->face == BK_NONE || bk_is_obstacle(world, pair->v[0])) return false;
     if (!bk_is_obstacle(world, pair->v[1]) || bk_has_proxy(world, pair->v[1])) return true;
     const uint32_t *corners = world->body.triangles[pair->face];
@@ -53,24 +54,24 @@ void bk_contact_describe(bk_sim_contact *c, const bk_world *world) {
     const bk_body *body = &world->body;
     const uint32_t *v = c->pair.v;
     const int split = c->pair.face == BK_NONE ? 2 : 1;
-    double thickness[2] = {0, 0}, lightness = 0;
+    double thickness[2] = {0, 0}, inverse_mass = 0;
     unsigned tangles[2] = {0, 0};
     for (int k = 0; k < 4; k++) {
         thickness[k >= split] = bk_max(thickness[k >= split], body->thickness[v[k]]);
         tangles[k >= split] |= world->is_tangled[v[k]];
-        lightness += c->pair.weights[k] * c->pair.weights[k] * body->inverse_masses[v[k]];
+        inverse_mass += c->pair.weights[k] * c->pair.weights[k] * body->inverse_masses[v[k]];
     }
     const bk_sim_object *objects = world->model->objects;
     c->thickness = (thickness[0] + thickness[1]) / 2;
     c->friction = sqrt(objects[body->objects[v[0]]].material.friction *
                        objects[body->objects[v[3]]].material.friction);
     c->start = bk_weighted_sum(&c->pair, world->start);
-    c->drag = bk_vec_across(c->drag, c->pair.normal);
+    c->friction_force = bk_vec_across(c->friction_force, c->pair.normal);
     c->strength = strength_of(world, v[bk_is_obstacle(world, v[0]) ? 3 : 0]);
     c->is_tangled = tangles[0] && tangles[1];
     c->mass = (!c->is_tangled || holds_in_tangle(&c->pair, world)) &&
                       bk_free_weight(body, &c->pair) >= BK_LEAST_FREE_WEIGHT
-                  ? 1 / lightness
+                  ? 1 / inverse_mass
                   : 0;
     if (c->is_tangled) c->friction = 0;
 }
@@ -88,17 +89,18 @@ static void measure_again(void *data, size_t begin, size_t end) {
     for (size_t k = begin; k < end; k++) {
         const bk_sim_contact *old = &job->from->items[k];
         bk_sim_contact *c = &job->to[k];
-        *c = (bk_sim_contact){old->pair, BK_CONTACT_KEPT, .push = old->push, .drag = old->drag};
+        *c = (bk_sim_contact){old->pair, BK_CONTACT_KEPT, .normal_force = old->normal_force,
+                              .friction_force = old->friction_force};
         if (bk_is_probed(world, &c->pair)) continue;
-        const double distance = bk_measure(&c->pair, world->start);
+        const double distance = bk_measure_pair(&c->pair, world->start);
         bk_contact_describe(c, world);
         if (distance <= TOUCHING * c->thickness) c->mass = 0;
         else if (distance > BK_CONTACT_REACH * c->thickness ||
-                 !bk_is_facing(&world->body, &c->pair,
-                               (bk_moment){world->start, world->start, 0})) {
-            *c = (bk_sim_contact){old->pair, BK_CONTACT_SLID_OFF, .push = old->push,
-                                  .drag = old->drag};
-            if (c->push > 0) bk_contact_describe(c, world);
+                 !bk_is_local_minimum(&world->body, &c->pair,
+                                      (bk_moment){world->start, world->start, 0})) {
+            *c = (bk_sim_contact){old->pair, BK_CONTACT_SLID_OFF, .normal_force = old->normal_force,
+                                  .friction_force = old->friction_force};
+            if (c->normal_force > 0) bk_contact_describe(c, world);
         }
     }
 }
@@ -116,7 +118,7 @@ bk_status bk_contacts_carry(bk_contact_cache *contacts, const bk_world *world, b
     return BK_OK;
 }
 
-int bk_compare_pairs(const bk_approach *a, const bk_approach *b) {
+int bk_compare_pairs(const bk_closest_pair *a, const bk_closest_pair *b) {
     const bool is_edges = a->face == BK_NONE;
     if (is_edges != (b->face == BK_NONE)) return is_edges ? 1 : -1;
     for (int c = 0; c < (is_edges ? 4 : 1); c++)
@@ -131,16 +133,17 @@ static void examine_hits(void *data, size_t begin, size_t end) {
     const double *times = bk_result_times(job->hits), *weights = bk_result_weights(job->hits),
                  *normals = bk_result_normals(job->hits);
     for (size_t k = begin; k < end; k++) {
-        bk_approach pair = {.face =
-                                faces[k] == BK_NONE ? BK_NONE : world->near_part.faces[faces[k]],
-                            .normal = bk_vec_at(normals + 3 * k)};
+        bk_closest_pair pair = {.face = faces[k] == BK_NONE ? BK_NONE
+                                                            : world->contact_part.faces[faces[k]],
+                                .normal = bk_vec_at(normals + 3 * k)};
         for (int c = 0; c < 4; c++) {
-            pair.v[c] = world->near_part.vertices[vertices[4 * k + c]];
+            pair.v[c] = world->contact_part.vertices[vertices[4 * k + c]];
             pair.weights[c] = weights[4 * k + c];
         }
         bk_sim_contact *c = &job->to[k];
         c->mass = 0;
-        if (!bk_is_facing(&world->body, &pair, (bk_moment){world->start, world->end, times[k]}))
+        if (!bk_is_local_minimum(&world->body, &pair,
+                                 (bk_moment){world->start, world->end, times[k]}))
             continue;
         *c = (bk_sim_contact){.pair = pair, .age = BK_CONTACT_NEW};
         bk_contact_describe(c, world);
@@ -151,40 +154,42 @@ static void examine_hits(void *data, size_t begin, size_t end) {
     }
 }
 
-static void bequeath(bk_contact_cache *contacts, const bk_world *world) {
-    bk_bequest *bequests = contacts->bequests;
+static void collect_orphaned_loads(bk_contact_cache *contacts, const bk_world *world) {
+    bk_orphaned_load *orphaned = contacts->orphaned;
     const bk_sim_contact_list *now = &contacts->now;
-    for (uint32_t v = 0; v < world->body.count; v++) bequests[v] = (bk_bequest){{0, 0, 0}, 0};
+    for (uint32_t v = 0; v < world->body.count; v++) orphaned[v] = (bk_orphaned_load){{0, 0, 0}, 0};
     for (size_t k = 0; k < now->count; k++) {
         const bk_sim_contact *c = &now->items[k];
         if (c->age != BK_CONTACT_SLID_OFF) continue;
-        const bk_vec force = bk_vec_step(c->drag, c->pair.normal, c->push);
+        const bk_vec force = bk_vec_step(c->friction_force, c->pair.normal, c->normal_force);
         for (int a = 0; a < 4; a++)
-            bequests[c->pair.v[a]].force =
-                bk_vec_step(bequests[c->pair.v[a]].force, force, c->pair.weights[a]);
+            orphaned[c->pair.v[a]].force =
+                bk_vec_step(orphaned[c->pair.v[a]].force, force, c->pair.weights[a]);
     }
 }
 
-/// The mean of what the vertices of each side have lost, if the two sides agree.
-static void inherit(bk_sim_contact *c, const bk_bequest *bequests, const bk_body *body) {
+/// Warm-starts a new contact with its share of its vertices' orphaned loads, within Coulomb's cone.
+static void adopt_orphaned_load(bk_sim_contact *c, const bk_orphaned_load *orphaned,
+                                const bk_body *body) {
     bk_vec force = {0, 0, 0};
     double weight = 0;
     for (int a = 0; a < 4; a++) {
         const uint32_t v = c->pair.v[a];
         if (v >= body->free_count || c->pair.weights[a] == 0) continue;
-        force = bk_vec_step(force, bequests[v].force,
-                            c->pair.weights[a] / bk_max(bequests[v].shares, 0.5));
+        force = bk_vec_step(force, orphaned[v].force,
+                            c->pair.weights[a] / bk_max(orphaned[v].shares, 0.5));
         weight += fabs(c->pair.weights[a]);
     }
     force = bk_vec_scale(force, 1 / weight);
-    c->push = bk_max(bk_vec_dot(force, c->pair.normal), 0);
-    c->drag = bk_vec_capped(bk_vec_across(force, c->pair.normal), c->friction * c->push);
+    c->normal_force = bk_max(bk_vec_dot(force, c->pair.normal), 0);
+    c->friction_force =
+        bk_vec_capped(bk_vec_across(force, c->pair.normal), c->friction * c->normal_force);
 }
 
 /// Leaves in `found` the pairs that `now` lacks, and takes those that slid off out of `now`.
-static void keep_news(bk_contact_cache *contacts) {
+static void keep_new_pairs(bk_contact_cache *contacts) {
     bk_sim_contact_list *now = &contacts->now, *found = &contacts->found;
-    size_t staying = 0, news = 0;
+    size_t staying = 0, new_count = 0;
     for (size_t k = 0; k < now->count; k++) {
         if (now->items[k].age == BK_CONTACT_SLID_OFF) continue;
         if (staying != k) now->items[staying] = now->items[k];
@@ -196,27 +201,27 @@ static void keep_news(bk_contact_cache *contacts) {
         if (c->mass == 0) continue;
         while (old < staying && bk_compare_pairs(&now->items[old].pair, &c->pair) < 0) old++;
         if (old == staying || bk_compare_pairs(&now->items[old].pair, &c->pair) > 0)
-            found->items[news++] = *c;
+            found->items[new_count++] = *c;
     }
-    found->count = news;
+    found->count = new_count;
 }
 
 static void merge(bk_sim_contact_list *now, const bk_sim_contact_list *found) {
-    size_t old = now->count, news = found->count;
-    now->count += news;
-    while (news > 0) {
-        bk_sim_contact *last = &now->items[old + news - 1];
+    size_t old = now->count, new_count = found->count;
+    now->count += new_count;
+    while (new_count > 0) {
+        bk_sim_contact *last = &now->items[old + new_count - 1];
         if (old > 0 &&
-            bk_compare_pairs(&now->items[old - 1].pair, &found->items[news - 1].pair) > 0)
+            bk_compare_pairs(&now->items[old - 1].pair, &found->items[new_count - 1].pair) > 0)
             *last = now->items[--old];
-        else *last = found->items[--news];
+        else *last = found->items[--new_count];
     }
 }
 
 bk_status bk_contacts_search(bk_contact_cache *contacts, const bk_world *world, size_t *deep,
                              bk_error *error) {
-    BK_TRY(bk_world_find_near(world, error));
-    const bk_result *hits = bk_scene_result(world->near);
+    BK_TRY(bk_world_detect_contacts(world, error));
+    const bk_result *hits = bk_scene_result(world->contact_scene);
     bk_world_count_time(world, hits);
     bk_sim_contact_list *found = &contacts->found;
     const size_t count = bk_result_count(hits, BK_COUNT_PAIRS);
@@ -225,20 +230,20 @@ bk_status bk_contacts_search(bk_contact_cache *contacts, const bk_world *world, 
     bk_context_parallel_for(world->context, count, GRAIN, examine_hits,
                             &(measuring_job){world, NULL, found->items, hits});
     BK_TRY(bk_probes_search(found, world, error));
-    bequeath(contacts, world);
-    keep_news(contacts);
+    collect_orphaned_loads(contacts, world);
+    keep_new_pairs(contacts);
     if (!BK_MAKE_ROOM(&contacts->now, contacts->now.count + found->count))
         return BK_NO_MEMORY(error, NULL);
 
     *deep = 0;
     for (size_t k = 0; k < found->count; k++)
         for (int a = 0; a < 4; a++)
-            contacts->bequests[found->items[k].pair.v[a]].shares +=
+            contacts->orphaned[found->items[k].pair.v[a]].shares +=
                 fabs(found->items[k].pair.weights[a]);
     for (size_t k = 0; k < found->count; k++) {
         bk_sim_contact *c = &found->items[k];
-        inherit(c, contacts->bequests, &world->body);
-        *deep += bk_contact_gap(c, world->end) < bk_contact_aim(c) - c->thickness / 2;
+        adopt_orphaned_load(c, contacts->orphaned, &world->body);
+        *deep += bk_contact_gap(c, world->end) < bk_target_gap(c) - c->thickness / 2;
     }
     merge(&contacts->now, found);
     return BK_OK;

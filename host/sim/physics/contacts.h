@@ -1,11 +1,11 @@
-/// Contacts that last from step to step, and carry their forces with them.
+/// Contacts that last from step to step, so that their forces warm-start the next solve.
 #ifndef BK_SIM_PHYSICS_CONTACTS_H
 #define BK_SIM_PHYSICS_CONTACTS_H
 
-#include "facing.h"
+#include "closest.h"
 #include "world.h"
 
-/// Of its thickness, that a squeezed contact keeps.
+/// The share of its thickness that a squeezed contact keeps.
 #define BK_SQUEEZED_GAP 0.25
 
 typedef enum {
@@ -15,20 +15,20 @@ typedef enum {
 } bk_contact_age;
 
 typedef struct {
-    bk_approach pair;
+    bk_closest_pair pair;
     bk_contact_age age;
-    bool is_tangled;  ///< Both its sides are, so it may have to let them pass.
-    bool is_squeezed; ///< Between obstacles, so that it gives up most of its thickness.
-    bool is_crushing; ///< Moreover one side is an obstacle that then gives way.
-    double strength;  ///< The force at which these begin.
-    double thickness, friction;
-    double mass;   ///< Reduced: what a force along the normal has to move, if nothing else resists.
-    bk_vec start;  ///< The pair's weighted sum at the start of the step.
-    bk_vec offset; ///< Added to that sum at the end of the step; see probes.h.
-    double push;   ///< The force along the normal, never negative.
-    bk_vec drag;   ///< The force of friction.
-    double most_drag;     ///< That the present linear solve allows it, if it slides; else negative.
-    double along, across; ///< Its stiffness in the present linear solve; see bk_coupling.
+    bool is_tangled;            ///< Both its sides are, so it may have to let them pass.
+    bool is_squeezed;           ///< Between obstacles, so that it gives up most of its thickness.
+    bool is_crushing;           ///< Moreover one side is an obstacle that then gives way.
+    double strength;            ///< The normal force at which that obstacle does.
+    double thickness, friction; ///< The gap to keep, and Coulomb's coefficient.
+    double mass;         ///< The effective mass, 1 / sum (weight^2 / mass) over its vertices.
+    bk_vec start;        ///< The vector between its two points at the start of the step.
+    bk_vec offset;       ///< From a proxy's anchor to the point of touch, or zero; see probes.h.
+    double normal_force; ///< Never negative between solves.
+    bk_vec friction_force;
+    double friction_bound; ///< Coulomb's, in the present solve, if it slides; else negative.
+    double along, across;  ///< Its stiffness in the present solve; see bk_coupling.
 } bk_sim_contact;
 
 /// In the order of bk_result_vertices.
@@ -37,27 +37,28 @@ typedef BK_LIST(bk_sim_contact) bk_sim_contact_list;
 /// Fills in what follows from the pair. A mass of 0 marks a contact that is to be dropped.
 void bk_contact_describe(bk_sim_contact *c, const bk_world *world);
 
-/// That order, as for qsort.
-int bk_compare_pairs(const bk_approach *a, const bk_approach *b);
+/// The order of a bk_sim_contact_list, as for qsort.
+int bk_compare_pairs(const bk_closest_pair *a, const bk_closest_pair *b);
 
-/// What a vertex's contacts that slid off leave to its new ones.
+/// The load on a vertex from contacts that slid off, which its new contacts take over.
 typedef struct {
     bk_vec force;
-    double shares;
-} bk_bequest;
+    double shares; ///< The sum of the vertex's weights in those new contacts.
+} bk_orphaned_load;
 
 /// The direction in which obstacles press a vertex, and one that opposes it.
 typedef struct {
     bk_vec pushes[2];
-    const bk_sim_contact *sources[2]; ///< On the obstacles.
+    const bk_sim_contact *sources[2]; ///< The contacts on the obstacles that each comes from.
     uint32_t count;
 } bk_pressure;
 
 typedef struct {
-    bk_sim_contact_list kept; ///< As the last accepted step left them.
-    bk_sim_contact_list now, found;
-    bk_bequest *bequests;
-    bk_pressure *pressures;
+    bk_sim_contact_list kept;   ///< As the last accepted step left them.
+    bk_sim_contact_list now;    ///< Of the step that is being tried.
+    bk_sim_contact_list found;  ///< By the last search.
+    bk_orphaned_load *orphaned; ///< For each vertex,
+    bk_pressure *pressures;     ///< as are these.
 } bk_contact_cache;
 
 bk_status bk_contacts_create(bk_contact_cache *contacts, bk_world *world, bk_error *error);
@@ -83,17 +84,17 @@ bk_status bk_contacts_restore(bk_contact_cache *contacts, const bk_world *world,
                               const unsigned char *bytes, size_t size, bk_error *error);
 
 /// The thickness, or the gap at the start if that is less: a step only keeps a pair from closing.
-static inline double bk_contact_aim(const bk_sim_contact *c) {
+static inline double bk_target_gap(const bk_sim_contact *c) {
     return bk_min(c->thickness, bk_vec_dot(c->pair.normal, c->start));
 }
 
 /// The vector between its two points, if `x` is the end of the step.
-static inline bk_vec bk_contact_span(const bk_sim_contact *c, const bk_vec *x) {
+static inline bk_vec bk_contact_vector(const bk_sim_contact *c, const bk_vec *x) {
     return bk_vec_add(bk_weighted_sum(&c->pair, x), c->offset);
 }
 
 static inline double bk_contact_gap(const bk_sim_contact *c, const bk_vec *x) {
-    return bk_vec_dot(c->pair.normal, bk_contact_span(c, x));
+    return bk_vec_dot(c->pair.normal, bk_contact_vector(c, x));
 }
 
 /// Puts the contact's force and stiffness into the linear system. False if memory ran out.
@@ -104,13 +105,13 @@ static inline bool bk_couple_contact(const bk_sim_contact *c, bk_world *world) {
         coupling.weights[a] = c->pair.weights[a];
     }
     return bk_system_couple(&world->system, &coupling,
-                            bk_vec_step(c->drag, c->pair.normal, c->push));
+                            bk_vec_step(c->friction_force, c->pair.normal, c->normal_force));
 }
 
-/// Leaves it out of that system.
-static inline void bk_loosen_contact(bk_sim_contact *c) {
-    c->push = c->along = c->across = 0;
-    c->drag = (bk_vec){0, 0, 0};
+/// Gives it no force and no stiffness.
+static inline void bk_deactivate_contact(bk_sim_contact *c) {
+    c->normal_force = c->along = c->across = 0;
+    c->friction_force = (bk_vec){0, 0, 0};
 }
 
 /// Pushes `end` until no pair has closed most of its gap, and sets `end_velocity`.

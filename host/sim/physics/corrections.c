@@ -12,7 +12,8 @@
 
 enum { PRESS_SWEEPS = 3, SPEED_SWEEPS = 24, POSITION_SWEEPS = 4 };
 
-/// Returns by how much the gap was short.
+/// Projects `x` so that the contact has at least `gap`: x_i += lack mass weight_i normal / m_i.
+/// Returns the lack.
 static double open_to(const bk_sim_contact *c, double gap, const bk_body *body, bk_vec *x) {
     const double lack = c->is_tangled ? 0 : gap - bk_contact_gap(c, x);
     for (int a = 0; lack > 0 && a < 4; a++) {
@@ -59,7 +60,7 @@ void bk_correct_speeds(const bk_sim_contact_list *list, bk_world *world) {
         is_done = true;
         for (size_t k = 0; k < list->count; k++) {
             const bk_sim_contact *c = &list->items[k];
-            const double aim = bk_contact_aim(c), least = aim - SPEED_SLACK * fabs(aim);
+            const double aim = bk_target_gap(c), least = aim - SPEED_SLACK * fabs(aim);
             const double lack = c->is_crushing ? dent_to(c, BK_SQUEEZED_GAP * c->thickness, world)
                                                : open_to(c, least, &world->body, world->end);
             is_done &= lack < TOLERANCE * c->thickness;
@@ -77,10 +78,10 @@ void bk_correct_positions(const bk_sim_contact_list *list, bk_world *world) {
             if (c->is_crushing) continue;
             // Lifting a heavy load by position would pump energy into the pile above.
             const double load =
-                c->push * world->duration * world->duration / (c->mass * c->thickness);
+                c->normal_force * world->duration * world->duration / (c->mass * c->thickness);
             const double wanted = (1 - POSITION_SLACK - LOADED_SLACK * load / (load + HEAVY_LOAD)) *
                                   c->thickness * (c->is_squeezed ? BK_SQUEEZED_GAP : 1);
-            const double first = bk_min(bk_contact_aim(c), wanted);
+            const double first = bk_min(bk_target_gap(c), wanted);
             const double lack =
                 open_to(c, first + REGAINED * (wanted - first), &world->body, world->end);
             is_done &= lack < TOLERANCE * c->thickness;

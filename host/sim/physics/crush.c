@@ -16,7 +16,7 @@ static bk_vec push_on(const bk_sim_contact *c, int corner) {
 }
 
 static bool is_loaded(const bk_sim_contact *c, const bk_world *world) {
-    return c->push > 0 || bk_contact_gap(c, world->end) < bk_contact_aim(c);
+    return c->normal_force > 0 || bk_contact_gap(c, world->end) < bk_target_gap(c);
 }
 
 static uint32_t obstacle_of(const bk_sim_contact *c, const bk_world *world) {
@@ -35,7 +35,7 @@ static bk_vec point_of(const bk_sim_contact *c, const bk_world *world, const bk_
     return point;
 }
 
-/// Returns whether that is news.
+/// Records a push on a vertex if it is the first, or opposes the first. Returns whether it did.
 static bool press(bk_pressure *pressure, bk_vec push, const bk_sim_contact *source) {
     if (pressure->count == 2 ||
         (pressure->count == 1 && bk_vec_dot(pressure->pushes[0], push) > -OPPOSED))
@@ -67,8 +67,8 @@ static bool transmit(const bk_sim_contact *c, bk_pressure *pressures, const bk_w
 static bool is_closing(const bk_pressure *p, const bk_world *world) {
     bk_vec before[2], after[2];
     for (int k = 0; k < 2; k++) {
-        before[k] = point_of(p->sources[k], world, world->given);
-        after[k] = point_of(p->sources[k], world, world->next_given);
+        before[k] = point_of(p->sources[k], world, world->scripted_start);
+        after[k] = point_of(p->sources[k], world, world->scripted_end);
         if (bk_vec_distance(point_of(p->sources[k], world, world->start), before[k]) > 0)
             return true;
     }
@@ -79,6 +79,7 @@ static bool is_closing(const bk_pressure *p, const bk_world *world) {
                CLOSING * bk_vec_length(travel);
 }
 
+/// A contact is squeezed if one of its vertices is pressed from both sides.
 static void judge(bk_sim_contact *c, const bk_pressure *pressures, const bk_world *world) {
     const double *edges = world->body.mean_edges;
     const uint32_t own = obstacle_of(c, world);
@@ -97,12 +98,12 @@ static void judge(bk_sim_contact *c, const bk_pressure *pressures, const bk_worl
 
 /// Whether obstacles push hard, and both ways along some axis.
 static bool may_be_squeezed(const bk_sim_contact_list *list, const bk_world *world) {
-    bool is_strained = bk_is_dented(world, world->start, world->given);
+    bool is_strained = bk_is_dented(world, world->start, world->scripted_start);
     bk_vec least = {0, 0, 0}, most = {0, 0, 0};
     for (size_t k = 0; k < list->count; k++) {
         const bk_sim_contact *c = &list->items[k];
         if (obstacle_of(c, world) == BK_NONE || !is_loaded(c, world)) continue;
-        is_strained |= c->push > c->strength / 4;
+        is_strained |= c->normal_force > c->strength / 4;
         const bk_vec push = push_on(c, bk_is_obstacle(world, c->pair.v[0]) ? 3 : 0);
         least = (bk_vec){bk_min(least.x, push.x), bk_min(least.y, push.y), bk_min(least.z, push.z)};
         most = (bk_vec){bk_max(most.x, push.x), bk_max(most.y, push.y), bk_max(most.z, push.z)};

@@ -14,12 +14,12 @@ void bk_dents_heal(bk_world *world) {
     const bk_body *body = &world->body;
     const double thickness = bk_least_thickness(body);
     for (uint32_t v = body->free_count; v < body->count; v++) {
-        const bk_vec dent = bk_vec_sub(world->start[v], world->given[v]);
+        const bk_vec dent = bk_vec_sub(world->start[v], world->scripted_start[v]);
         const double depth = bk_vec_length(dent);
         const double left =
             depth - world->duration * (HEALING_RATE * depth + HEALING_SPEED * thickness);
-        world->end[v] =
-            left > 0 ? bk_vec_step(world->next_given[v], dent, left / depth) : world->next_given[v];
+        world->end[v] = left > 0 ? bk_vec_step(world->scripted_end[v], dent, left / depth)
+                                 : world->scripted_end[v];
     }
 }
 
@@ -27,31 +27,33 @@ void bk_dents_accept(bk_world *world) {
     const bk_body *body = &world->body;
     bool is_too_deep = false;
     for (uint32_t v = body->free_count; v < body->count; v++) {
-        world->given[v] = world->next_given[v];
-        is_too_deep |= bk_vec_distance(world->start[v], world->given[v]) >
+        world->scripted_start[v] = world->scripted_end[v];
+        is_too_deep |= bk_vec_distance(world->start[v], world->scripted_start[v]) >
                        DEEPEST_DENT * body->sizes[body->objects[v]];
     }
     if (is_too_deep) world->may_dent = false;
     else if (!world->may_dent && world->tangled_count == 0)
-        world->may_dent = !bk_is_dented(world, world->start, world->given);
+        world->may_dent = !bk_is_dented(world, world->start, world->scripted_start);
 }
 
-bool bk_is_dented(const bk_world *world, const bk_vec *x, const bk_vec *given) {
+bool bk_is_dented(const bk_world *world, const bk_vec *x, const bk_vec *scripted_start) {
     for (uint32_t v = world->body.free_count; v < world->body.count; v++)
-        if (x[v].x != given[v].x || x[v].y != given[v].y || x[v].z != given[v].z) return true;
+        if (x[v].x != scripted_start[v].x || x[v].y != scripted_start[v].y ||
+            x[v].z != scripted_start[v].z)
+            return true;
     return false;
 }
 
 bk_status bk_dents_mark(bk_world *world, bk_error *error) {
     const bk_body *body = &world->body;
     memset(world->is_in_dent, 0, body->count);
-    if (!bk_is_dented(world, world->start, world->given)) return BK_OK;
+    if (!bk_is_dented(world, world->start, world->scripted_start)) return BK_OK;
     // What the dents would sweep up if they vanished is inside the true obstacles.
     for (uint32_t v = 0; v < body->count; v++)
-        world->end[v] = v < body->free_count ? world->start[v] : world->given[v];
-    BK_TRY(bk_detect(world->thin, bk_world_view(world, world->start),
+        world->end[v] = v < body->free_count ? world->start[v] : world->scripted_start[v];
+    BK_TRY(bk_detect(world->ccd_scene, bk_world_view(world, world->start),
                      bk_world_view(world, world->end), NULL, error));
-    const bk_result *hits = bk_scene_result(world->thin);
+    const bk_result *hits = bk_scene_result(world->ccd_scene);
     bk_world_count_time(world, hits);
     const uint32_t *vertices = bk_result_vertices(hits);
     for (size_t k = 0; k < 4 * bk_result_count(hits, BK_COUNT_PAIRS); k++)

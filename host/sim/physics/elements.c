@@ -10,7 +10,7 @@
 
 /// A side of a face, or an edge seen from one end, in the body's numbering.
 typedef struct {
-    uint32_t key[3];
+    uint32_t key[3];     ///< Its two ends, and the face's third corner.
     uint32_t sources[3]; ///< The same vertices in the model.
     uint32_t object;
     uint32_t place; ///< Of a face's side: three times its membrane, plus its corner.
@@ -21,7 +21,7 @@ typedef struct {
 typedef struct {
     uint32_t hinge, wing;
     bk_vec edge, normal; ///< At rest; the normal is zero where there is no hinge.
-} leaf;
+} hinge_face;
 
 typedef struct {
     bk_sim_elements *out;
@@ -29,7 +29,7 @@ typedef struct {
     const bk_body *body;
     side *sides;
     size_t side_count;
-    leaf *leaves; ///< By the sides' places.
+    hinge_face *hinge_faces; ///< By the sides' places.
 } element_builder;
 
 static int compare_sides(const void *first, const void *second) {
@@ -127,9 +127,9 @@ static void add_hinge(element_builder *b, const side *one, const side *other) {
     const bool meet = bk_vec_square(rest_edge(b, one->sources[0], other->sources[0])) == 0 &&
                       bk_vec_square(rest_edge(b, one->sources[1], other->sources[1])) == 0;
     const double area = (bk_vec_length(first) + bk_vec_length(second)) / 2;
-    b->leaves[one->place] = (leaf){b->out->hinge_count, 0, edge, first};
-    b->leaves[other->place] =
-        (leaf){b->out->hinge_count, 1, rest_edge(b, other->sources[0], other->sources[1]), second};
+    b->hinge_faces[one->place] = (hinge_face){b->out->hinge_count, 0, edge, first};
+    b->hinge_faces[other->place] = (hinge_face){
+        b->out->hinge_count, 1, rest_edge(b, other->sources[0], other->sources[1]), second};
     b->out->hinges[b->out->hinge_count++] =
         (bk_hinge){.v = {one->key[0], one->key[1], one->key[2], other->key[2]},
                    .stiffness = material->bending * bk_vec_square(edge) / area,
@@ -140,11 +140,11 @@ static void add_hinge(element_builder *b, const side *one, const side *other) {
 
 /// A face's curvature is the sum of its hinges' bends, each across its own edge, and the plate's
 /// energy is the square of that tensor. These are the square's mixed terms.
-static void couple_hinges(bk_hinge *hinges, const leaf *leaves) {
+static void couple_hinges(bk_hinge *hinges, const hinge_face *hinge_faces) {
     double overlaps[3]; // Between the two sides other than this one.
     for (int c = 0; c < 3; c++) {
-        const double cosine = bk_vec_dot(bk_vec_unit(leaves[(c + 1) % 3].edge),
-                                         bk_vec_unit(leaves[(c + 2) % 3].edge));
+        const double cosine = bk_vec_dot(bk_vec_unit(hinge_faces[(c + 1) % 3].edge),
+                                         bk_vec_unit(hinge_faces[(c + 2) % 3].edge));
         overlaps[c] = cosine * cosine;
     }
     // The terms act explicitly, which is stable while they are no greater than the hinges' own.
@@ -152,7 +152,7 @@ static void couple_hinges(bk_hinge *hinges, const leaf *leaves) {
     const double share = 1 / bk_max(overlaps[0] + overlaps[1] + overlaps[2], 1);
     for (int c = 0; c < 3; c++)
         for (uint32_t k = 0; k < 2; k++) {
-            const leaf *own = &leaves[c], *other = &leaves[(c + 1 + k) % 3];
+            const hinge_face *own = &hinge_faces[c], *other = &hinge_faces[(c + 1 + k) % 3];
             const double facing = bk_vec_dot(own->normal, other->normal);
             if (facing == 0) continue;
             bk_hinge *hinge = &hinges[own->hinge];
@@ -214,7 +214,7 @@ static void join_edges(element_builder *b) {
 }
 
 /// How stiffly the material holds a vertex to its neighbours, in N/m.
-static double grip_of(const element_builder *b, uint32_t v) {
+static double vertex_stiffness(const element_builder *b, uint32_t v) {
     const bk_body *body = b->body;
     if (v >= body->free_count) return INFINITY;
     const bk_sim_object *object = &b->model->objects[body->objects[v]];
@@ -237,7 +237,7 @@ static void add_seam(element_builder *b, const bk_sim_seam *seam) {
         .length = bk_vec_distance(bk_vec_at(b->model->start[seam->vertices[0]]),
                                   bk_vec_at(b->model->start[seam->vertices[1]])),
         .limit = bk_max(seam->length, (body->thickness[from] + body->thickness[to]) / 2),
-        .limit_stiffness = bk_min(grip_of(b, from), grip_of(b, to))};
+        .limit_stiffness = bk_min(vertex_stiffness(b, from), vertex_stiffness(b, to))};
 }
 
 static void add_all(element_builder *b) {
@@ -250,7 +250,7 @@ static void add_all(element_builder *b) {
     }
     join_faces(b);
     for (size_t m = 0; m < b->out->membrane_count; m++)
-        couple_hinges(b->out->hinges, &b->leaves[3 * m]);
+        couple_hinges(b->out->hinges, &b->hinge_faces[3 * m]);
     b->side_count = 0;
     for (uint32_t o = 0; o < model->object_count; o++) {
         const bk_sim_object *object = &model->objects[o];
@@ -273,14 +273,14 @@ bool bk_elements_build(bk_sim_elements *elements, bk_arena *arena, const bk_sim_
     }
     element_builder b = {elements, model,
                          body,     calloc(3 * faces + 2 * edges + 1, sizeof(side)),
-                         0,        calloc(3 * faces + 1, sizeof(leaf))};
+                         0,        calloc(3 * faces + 1, sizeof(hinge_face))};
     BK_TAKE(arena, elements->membranes, faces);
     BK_TAKE(arena, elements->hinges, 3 * faces);
     BK_TAKE(arena, elements->springs, 3 * faces + edges + model->seam_count);
     BK_TAKE(arena, elements->joints, 4 * edges);
-    const bool has_memory = b.sides && b.leaves && !arena->has_failed;
+    const bool has_memory = b.sides && b.hinge_faces && !arena->has_failed;
     if (has_memory) add_all(&b);
     free(b.sides);
-    free(b.leaves);
+    free(b.hinge_faces);
     return has_memory;
 }

@@ -6,8 +6,8 @@
 
 // Each element begins with its vertices. Stiffnesses include its size, and `damping` is in seconds.
 
-/// A triangle of woven cloth. Weighted sums of its corners give the warp's and the weft's
-/// direction.
+/// A triangle of woven cloth. The columns of its deformation gradient are sum warp[i] x[v[i]] and
+/// sum weft[i] x[v[i]], which are orthonormal at rest.
 typedef struct {
     uint32_t v[3];
     double warp[3], weft[3];
@@ -15,11 +15,12 @@ typedef struct {
     double area;
 } bk_membrane;
 
-/// An edge, and the far corners of two faces at it.
+/// A bending element: an edge, and the far corners of two faces at it. Its energy is
+/// stiffness (bend - rest_bend)^2 / 2, with stiffness = bending |edge|^2 / the area of both faces.
 typedef struct {
     uint32_t v[4];
     double stiffness, damping, rest_bend;
-    double least_squares[2]; ///< Of the faces' doubled areas: a crushed face has no normal.
+    double least_squares[2]; ///< Floors for |normal|^2 of the faces, which may be crushed.
     /// The hinges at each face's other two sides, and the torque here for each unit of their bends.
     /// Without these a grid would twist as it bends, and be a fifth too soft.
     uint32_t partners[4];
@@ -33,8 +34,8 @@ typedef struct {
     uint32_t v[2];
     bk_spring_kind kind;
     double length, stiffness, damping;
-    double limit;           ///< Infinite for none. A seam's is where it ends, from `length`.
-    double limit_stiffness; ///< The least; see bk_spring_state.
+    double limit;           ///< Infinite for none. A seam shortens from `length` to this.
+    double limit_stiffness; ///< Before bk_spring_state's `penalty_scale`.
 } bk_spring;
 
 /// Two edges of a rod that meet at v[1]. The weighted sum of the three is the turn of the tangent.

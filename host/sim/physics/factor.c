@@ -67,6 +67,9 @@ static void add_coupling(const bk_system *system, const bk_coupling *c, uint32_t
     }
 }
 
+/// L_ij = (A_ij - sum over k < j of L_ik D_k L_jk^T) D_j^-1 within the pattern, and
+/// D_i = (1 + shift) A_ii - sum over j < i of L_ij D_j L_ij^T. False unless D_i is positive
+/// definite.
 static bool factor_row(const bk_system *system, uint32_t row, double shift) {
     bk_mat *factor = system->factor;
     const uint32_t *columns = system->columns;
@@ -88,9 +91,9 @@ static bool factor_row(const bk_system *system, uint32_t row, double shift) {
         factor[k] = (bk_mat){bk_mat_apply(inverse, block.x), bk_mat_apply(inverse, block.y),
                              bk_mat_apply(inverse, block.z)};
         subtract_product(&pivot, &block, &factor[k]);
-        f4_store(system->light[k].rows[0], f4_of(factor[k].x));
-        f4_store(system->light[k].rows[1], f4_of(factor[k].y));
-        f4_store(system->light[k].rows[2], f4_of(factor[k].z));
+        f4_store(system->float_factor[k].rows[0], f4_of(factor[k].x));
+        f4_store(system->float_factor[k].rows[1], f4_of(factor[k].y));
+        f4_store(system->float_factor[k].rows[2], f4_of(factor[k].z));
     }
     return invert(&pivot, &system->inverses[row]);
 }
@@ -124,34 +127,34 @@ double bk_system_precondition(const bk_system *system, uint32_t chunk, const bk_
     const uint32_t first = system->body->chunk_starts[chunk],
                    end = system->body->chunk_starts[chunk + 1];
     const uint32_t *starts = system->starts, *inner = system->inner, *columns = system->columns;
-    const bk_light_block *light = system->light;
-    float(*lanes)[4] = system->lanes;
+    const bk_float_block *float_factor = system->float_factor;
+    float(*float_vector)[4] = system->float_vector;
     for (uint32_t row = first; row < end; row++) {
         f4 x = {0}, y = {0}, z = {0};
         for (uint32_t k = inner[row], diagonal = starts[row + 1] - 1; k < diagonal; k++) {
-            const f4 known = f4_load(lanes[columns[k]]);
-            x += f4_load(light[k].rows[0]) * known;
-            y += f4_load(light[k].rows[1]) * known;
-            z += f4_load(light[k].rows[2]) * known;
+            const f4 known = f4_load(float_vector[columns[k]]);
+            x += f4_load(float_factor[k].rows[0]) * known;
+            y += f4_load(float_factor[k].rows[1]) * known;
+            z += f4_load(float_factor[k].rows[2]) * known;
         }
-        f4_store(lanes[row], f4_of(in[row]) - f4_sums(x, y, z));
+        f4_store(float_vector[row], f4_of(in[row]) - f4_sums(x, y, z));
     }
     // A stiff rod's pivots are too unequal in their directions for floats.
     double dot = 0;
     for (uint32_t row = first; row < end; row++) {
-        const bk_vec own = vec_of_lanes(f4_load(lanes[row]));
+        const bk_vec own = vec_of_lanes(f4_load(float_vector[row]));
         const bk_vec scaled = bk_mat_apply(&system->inverses[row], own);
         dot += bk_vec_dot(scaled, own);
-        f4_store(lanes[row], f4_of(scaled));
+        f4_store(float_vector[row], f4_of(scaled));
     }
     for (uint32_t row = end; row-- > first;) {
-        const f4 own = f4_load(lanes[row]);
+        const f4 own = f4_load(float_vector[row]);
         out[row] = vec_of_lanes(own);
         for (uint32_t k = starts[row + 1] - 1, least = inner[row]; k-- > least;) {
-            const f4 share = f4_load(light[k].rows[0]) * own[0] +
-                             f4_load(light[k].rows[1]) * own[1] +
-                             f4_load(light[k].rows[2]) * own[2];
-            f4_store(lanes[columns[k]], f4_load(lanes[columns[k]]) - share);
+            const f4 share = f4_load(float_factor[k].rows[0]) * own[0] +
+                             f4_load(float_factor[k].rows[1]) * own[1] +
+                             f4_load(float_factor[k].rows[2]) * own[2];
+            f4_store(float_vector[columns[k]], f4_load(float_vector[columns[k]]) - share);
         }
     }
     return dot;

@@ -1,13 +1,27 @@
-// The forces of implicit Euler and their derivatives. Each element's share of the matrix is kept
-// positive, by leaving out the curvature that compression adds.
+// Implicit Euler (Baraff and Witkin, 1998). A step of length h from x0 and v0 ends at the x with
+//
+//     b(x) = f(x, v) - M (x - x0 - h v0) / h^2 = 0,    where v = (x - x0) / h.
+//
+// An iteration of Newton's method solves A dx = b(x) and adds dx to x. The matrix is
+//
+//     A = M / h^2 + D / h + K,    with D = -df/dv and K = -df/dx, in N/m.
+//
+// This file assembles A and b. An element of stiffness k, strain s(x) and damping time c has the
+// energy k s^2 / 2. With its damping it adds
+//
+//     b -= k (s + c (s - s0) / h) grad s,    A += k (1 + c / h) grad s grad s^T.
+//
+// The rest of K, the geometric stiffness, is added only under tension, which keeps A positive
+// definite.
 #include "world.h"
 
 #include <string.h>
 
-#define HAND_FREQUENCY \
-    30               ///< Radians a second, of the held object's whole mass on the hand's spring.
-#define HAND_SPEED 4 ///< m/s, which bounds the hand's pull.
+// The caller drags a vertex by a critically damped spring.
+#define DRAG_FREQUENCY 30 ///< Radians a second, of the whole object's mass on that spring.
+#define DRAG_SPEED 4      ///< m/s, which bounds the spring's pull.
 
+/// The blocks to which one element adds in one chunk.
 typedef struct {
     const bk_block_entry *next, *end;
     uint32_t element;
@@ -19,12 +33,12 @@ static element_entries entries_of(const bk_stencil *stencil, uint32_t k) {
                              stencil->entries + links[k].second, links[k].first};
 }
 
-static void pull(const bk_world *world, uint32_t vertex, bk_vec direction, double force) {
-    world->system.right[vertex] = bk_vec_step(world->system.right[vertex], direction, force);
+static void add_force(const bk_world *world, uint32_t vertex, bk_vec direction, double force) {
+    world->system.rhs[vertex] = bk_vec_step(world->system.rhs[vertex], direction, force);
 }
 
 /// The weights sum to zero. Differences keep their precision far from the origin.
-static bk_vec blend(const bk_vec *x, const uint32_t *v, const double *weights) {
+static bk_vec weighted_sum(const bk_vec *x, const uint32_t *v, const double *weights) {
     return bk_vec_step(bk_vec_scale(bk_vec_sub(x[v[1]], x[v[0]]), weights[1]),
                        bk_vec_sub(x[v[2]], x[v[0]]), weights[2]);
 }
@@ -34,6 +48,7 @@ static bk_vec airspeed(const bk_world *world, uint32_t v) {
                       bk_vec_at(world->model->wind));
 }
 
+/// b = m (g - (x - x0 - h v0) / h^2) - d (v - wind) and A = m / h^2 + d / h, for the air's drag d.
 static void add_inertia(const bk_world *world, uint32_t v) {
     const double h = world->duration, mass = world->body.masses[v];
     const bk_sim_object *object = &world->model->objects[world->body.objects[v]];
@@ -42,29 +57,30 @@ static void add_inertia(const bk_world *world, uint32_t v) {
     const double drag =
         own_mass *
         (object->kind == BK_SIM_ROD ? material->drag : bk_min(material->skin_drag, material->drag));
-    const bk_vec lead =
+    const bk_vec inertial_offset =
         bk_vec_step(bk_vec_sub(world->end[v], world->start[v]), world->velocity[v], -h);
-    world->system.right[v] =
-        bk_vec_scale(bk_vec_step(bk_vec_at(world->model->gravity), lead, -1 / (h * h)), mass);
-    pull(world, v, airspeed(world, v), -drag);
+    world->system.rhs[v] = bk_vec_scale(
+        bk_vec_step(bk_vec_at(world->model->gravity), inertial_offset, -1 / (h * h)), mass);
+    add_force(world, v, airspeed(world, v), -drag);
     double stiffness = mass / (h * h) + drag / h;
-    if (v == world->held) {
-        const double hand = world->held_mass * HAND_FREQUENCY * HAND_FREQUENCY;
-        const bk_vec reach = bk_vec_capped(bk_vec_sub(world->held_target, world->start[v]),
-                                           (double)HAND_SPEED / HAND_FREQUENCY);
-        const double viscosity = 2 * world->held_mass * HAND_FREQUENCY / h;
-        pull(world, v, reach, hand);
-        pull(world, v, bk_vec_sub(world->end[v], world->start[v]), -hand - viscosity);
+    if (v == world->dragged) {
+        const double hand = world->dragged_mass * DRAG_FREQUENCY * DRAG_FREQUENCY;
+        const bk_vec reach = bk_vec_capped(bk_vec_sub(world->drag_target, world->start[v]),
+                                           (double)DRAG_SPEED / DRAG_FREQUENCY);
+        const double viscosity = 2 * world->dragged_mass * DRAG_FREQUENCY / h;
+        add_force(world, v, reach, hand);
+        add_force(world, v, bk_vec_sub(world->end[v], world->start[v]), -hand - viscosity);
         stiffness += hand + viscosity;
     }
     *bk_system_diagonal(&world->system, v) = bk_mat_diagonal(stiffness);
 }
 
-/// A symmetric 2 by 2 matrix, over the warp and the weft.
+/// A symmetric 2 by 2 stress, over the warp and the weft; `both` is its shear.
 typedef struct {
     double warp, weft, both;
 } stress;
 
+/// The stress with its negative eigenvalues set to zero.
 static stress tensile_part(stress s) {
     const double mean = (s.warp + s.weft) / 2, half = (s.warp - s.weft) / 2;
     const double radius = sqrt(half * half + s.both * s.both);
@@ -74,12 +90,15 @@ static stress tensile_part(stress s) {
     return (stress){share * (radius + half), share * (radius - half), share * s.both};
 }
 
+/// With the deformation gradient F = (warp, weft), the strains are |warp| - 1 and |weft| - 1 for
+/// stretch, and warp . weft for shear. The air drags on a third of the face at each corner.
 static void add_membrane(const bk_world *world, element_entries at) {
     const bk_membrane *m = &world->elements.membranes[at.element];
     const double h = world->duration, viscosity = m->damping / h;
-    const bk_vec warp = blend(world->end, m->v, m->warp), weft = blend(world->end, m->v, m->weft);
-    const bk_vec old_warp = blend(world->start, m->v, m->warp),
-                 old_weft = blend(world->start, m->v, m->weft);
+    const bk_vec warp = weighted_sum(world->end, m->v, m->warp),
+                 weft = weighted_sum(world->end, m->v, m->weft);
+    const bk_vec old_warp = weighted_sum(world->start, m->v, m->warp),
+                 old_weft = weighted_sum(world->start, m->v, m->weft);
     const double warp_length = bk_max(bk_vec_length(warp), 1e-6),
                  weft_length = bk_max(bk_vec_length(weft), 1e-6), skew = bk_vec_dot(warp, weft);
     const double per_warp = 1 / warp_length, per_weft = 1 / weft_length;
@@ -116,8 +135,8 @@ static void add_membrane(const bk_world *world, element_entries at) {
         if (e->row == e->column) {
             const uint32_t v = m->v[e->row];
             bk_mat_add_outer(&block, normal, bk_vec_scale(normal, drag / h));
-            pull(world, v, bk_vec_step(bk_vec_scale(warp_pull, ua), weft_pull, va), -1);
-            pull(world, v, normal, -drag * bk_vec_dot(normal, airspeed(world, v)));
+            add_force(world, v, bk_vec_step(bk_vec_scale(warp_pull, ua), weft_pull, va), -1);
+            add_force(world, v, normal, -drag * bk_vec_dot(normal, airspeed(world, v)));
         }
         world->system.blocks[e->slot] = block;
     }
@@ -126,11 +145,11 @@ static void add_membrane(const bk_world *world, element_entries at) {
 typedef struct {
     bk_vec edge, wings[2], normals[2];
     double length, bend;
-} fold;
+} hinge_shape;
 
-static inline fold fold_of(const bk_vec *x, const uint32_t *v) {
-    fold f = {.edge = bk_vec_sub(x[v[1]], x[v[0]]),
-              .wings = {bk_vec_sub(x[v[2]], x[v[0]]), bk_vec_sub(x[v[3]], x[v[0]])}};
+static inline hinge_shape shape_of(const bk_vec *x, const uint32_t *v) {
+    hinge_shape f = {.edge = bk_vec_sub(x[v[1]], x[v[0]]),
+                     .wings = {bk_vec_sub(x[v[2]], x[v[0]]), bk_vec_sub(x[v[3]], x[v[0]])}};
     f.normals[0] = bk_vec_cross(f.edge, f.wings[0]);
     f.normals[1] = bk_vec_cross(f.wings[1], f.edge);
     f.length = bk_vec_length(f.edge);
@@ -142,7 +161,7 @@ static inline fold fold_of(const bk_vec *x, const uint32_t *v) {
 static void measure_bends(void *data, size_t begin, size_t end) {
     const bk_world *world = data;
     for (size_t k = begin; k < end; k++)
-        world->bends[k] = fold_of(world->start, world->elements.hinges[k].v).bend;
+        world->bends[k] = shape_of(world->start, world->elements.hinges[k].v).bend;
 }
 
 void bk_world_measure_bends(bk_world *world) {
@@ -150,7 +169,8 @@ void bk_world_measure_bends(bk_world *world) {
                             world);
 }
 
-/// From the bends at the start, so that the matrix needs no wider pattern.
+/// The mixed terms of the bending energy. They are explicit, from the bends at the start, so that
+/// the matrix needs no wider pattern.
 static double partners_torque(const bk_world *world, const bk_hinge *hinge) {
     double torque = 0;
     for (int k = 0; k < 4; k++) {
@@ -161,9 +181,11 @@ static double partners_torque(const bk_world *world, const bk_hinge *hinge) {
     return torque;
 }
 
+/// The strain is bend - rest_bend, with bend = 4 tan(angle / 4). Its gradient is `slope` times that
+/// of the dihedral angle, which moves each wing along its face's normal by 1 / height.
 static void add_hinge(const bk_world *world, element_entries at) {
     const bk_hinge *hinge = &world->elements.hinges[at.element];
-    const fold now = fold_of(world->end, hinge->v);
+    const hinge_shape now = shape_of(world->end, hinge->v);
     if (now.length == 0) return;
     const double before = world->bends[at.element];
     // A guess may fold the faces through each other, which the step itself never does.
@@ -185,10 +207,11 @@ static void add_hinge(const bk_world *world, element_entries at) {
     for (const bk_block_entry *e = at.next; e < at.end; e++) {
         bk_mat_add_outer(&world->system.blocks[e->slot], bk_vec_scale(gradients[e->row], stiffness),
                          gradients[e->column]);
-        if (e->row == e->column) pull(world, hinge->v[e->row], gradients[e->row], -torque);
+        if (e->row == e->column) add_force(world, hinge->v[e->row], gradients[e->row], -torque);
     }
 }
 
+/// For the tension T along the unit edge e: A += k e e^T + T / length (I - e e^T).
 static void add_spring(const bk_world *world, element_entries at) {
     const uint32_t *v = world->elements.springs[at.element].v;
     const bk_vec edge = bk_vec_sub(world->end[v[1]], world->end[v[0]]);
@@ -203,22 +226,23 @@ static void add_spring(const bk_world *world, element_entries at) {
         bk_mat_add_outer(block, bk_vec_scale(along, sign * (load.stiffness - across)), along);
         bk_mat_add_diagonal(block, sign * across);
         if (e->row == e->column)
-            pull(world, v[e->row], along, e->row ? -load.tension : load.tension);
+            add_force(world, v[e->row], along, e->row ? -load.tension : load.tension);
     }
 }
 
+/// The strain is |turn| - rest_turn. A takes the stiffness as equal in all directions.
 static void add_joint(const bk_world *world, element_entries at) {
     const bk_joint *joint = &world->elements.joints[at.element];
     const double viscosity = joint->damping / world->duration;
-    const bk_vec turn = blend(world->end, joint->v, joint->weights);
-    const bk_vec change = bk_vec_sub(turn, blend(world->start, joint->v, joint->weights));
+    const bk_vec turn = weighted_sum(world->end, joint->v, joint->weights);
+    const bk_vec change = bk_vec_sub(turn, weighted_sum(world->start, joint->v, joint->weights));
     const bk_vec excess =
         bk_vec_step(bk_vec_step(turn, bk_vec_unit(turn), -joint->rest_turn), change, viscosity);
     for (const bk_block_entry *e = at.next; e < at.end; e++) {
         const double share = joint->stiffness * joint->weights[e->row];
         bk_mat_add_diagonal(&world->system.blocks[e->slot],
                             share * (1 + viscosity) * joint->weights[e->column]);
-        if (e->row == e->column) pull(world, joint->v[e->row], excess, -share);
+        if (e->row == e->column) add_force(world, joint->v[e->row], excess, -share);
     }
 }
 
@@ -245,14 +269,13 @@ static void linearise_chunks(void *data, size_t begin, size_t end) {
 void bk_world_linearise(bk_world *world) {
     bk_system_uncouple(&world->system);
     bk_context_parallel_for(world->context, world->body.chunk_count, 1, linearise_chunks, world);
-    memcpy(world->unbalanced, world->system.right, world->body.free_count * sizeof(bk_vec));
+    memcpy(world->net_force, world->system.rhs, world->body.free_count * sizeof(bk_vec));
 }
 
-void bk_world_follow(bk_world *world) {
+void bk_world_update_rhs(bk_world *world) {
     bk_system *system = &world->system;
     bk_system_uncouple(system);
     bk_system_multiply(system, system->solution, system->product);
     for (uint32_t v = 0; v < world->body.free_count; v++)
-        system->right[v] = world->unbalanced[v] =
-            bk_vec_sub(world->unbalanced[v], system->product[v]);
+        system->rhs[v] = world->net_force[v] = bk_vec_sub(world->net_force[v], system->product[v]);
 }

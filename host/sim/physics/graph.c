@@ -43,7 +43,7 @@ bool bk_graph_build(bk_graph *graph, bk_arena *arena, bk_graph_input mesh) {
     return has_memory;
 }
 
-/// Returns the size of the piece.
+/// Returns the size of the component.
 static uint32_t flood(const bk_graph *graph, uint32_t from, uint32_t label, uint32_t *queue,
                       uint32_t *labels) {
     uint32_t size = 0;
@@ -59,18 +59,18 @@ static uint32_t flood(const bk_graph *graph, uint32_t from, uint32_t label, uint
 }
 
 void bk_graph_order(const bk_graph *graph, uint32_t vertex_count, uint32_t *order,
-                    uint32_t *pieces) {
-    for (uint32_t v = 0; v < vertex_count; v++) pieces[v] = BK_NONE;
+                    uint32_t *components) {
+    for (uint32_t v = 0; v < vertex_count; v++) components[v] = BK_NONE;
     for (uint32_t v = 0, listed = 0; v < vertex_count; v++) {
-        if (pieces[v] != BK_NONE) continue;
-        uint32_t *piece = order + listed;
-        const uint32_t size = flood(graph, v, BK_NONE - 1, piece, pieces);
-        flood(graph, piece[size - 1], v, piece, pieces);
+        if (components[v] != BK_NONE) continue;
+        uint32_t *component = order + listed;
+        const uint32_t size = flood(graph, v, BK_NONE - 1, component, components);
+        flood(graph, component[size - 1], v, component, components);
         // Reversed, a tree loses its leaves first, and so factors without fill.
         for (uint32_t k = 0; k < size / 2; k++) {
-            const uint32_t swapped = piece[k];
-            piece[k] = piece[size - 1 - k];
-            piece[size - 1 - k] = swapped;
+            const uint32_t swapped = component[k];
+            component[k] = component[size - 1 - k];
+            component[size - 1 - k] = swapped;
         }
         listed += size;
     }

@@ -31,9 +31,10 @@ static inline const bk_neighbour *bk_graph_edge(const bk_graph *graph, uint32_t 
     return NULL;
 }
 
-/// Lists the connected pieces one after another, each breadth first from one of its far ends, which
-/// gathers a matrix near its diagonal. `pieces` receives a label for each vertex.
+/// A reverse Cuthill-McKee order, which gathers a matrix near its diagonal: each connected
+/// component is searched breadth first from a far end. `components` receives a label for each
+/// vertex.
 void bk_graph_order(const bk_graph *graph, uint32_t vertex_count, uint32_t *order,
-                    uint32_t *pieces);
+                    uint32_t *components);
 
 #endif

@@ -3,15 +3,15 @@
 
 #define SEAM_SECONDS 0.5 ///< That a seam takes to close.
 
-/// The strain beyond its limit that an edge aims at, and twice which it may keep.
+/// A penalty aims to leave this strain beyond the limit, and twice as much is accepted.
 #define LIMIT_SLACK 1e-3
 
-/// A solve that turns an edge by an angle stretches it by half that angle's square.
+/// Radians that a converged iteration may turn an edge by. That stretches it by half their square.
 #define CLOTH_TURN 0.25
 #define ROD_TURN 0.02
 
 /// A rod is solved exactly however stiff it is, but cloth costs iterations.
-static const double most_firmness[] = {
+static const double most_penalty_scale[] = {
     [BK_SPRING_ROD] = 1e6, [BK_SPRING_CLOTH] = 100, [BK_SPRING_SEAM] = 1};
 
 static double limit_of(const bk_world *world, const bk_spring *spring) {
@@ -27,37 +27,39 @@ bk_spring_load bk_spring_load_at(const bk_world *world, uint32_t spring, double 
     bk_spring_load load = {s->stiffness * (length - s->length + viscosity * (length - before)),
                            s->stiffness * (1 + viscosity)};
     if (world->springs[spring].is_taut != 0) {
-        const double stiffness = s->limit_stiffness * world->springs[spring].firmness;
+        const double stiffness = s->limit_stiffness * world->springs[spring].penalty_scale;
         load.tension += stiffness * (length - limit_of(world, s));
         load.stiffness += stiffness;
     }
     return load;
 }
 
-/// Returns whether the spring is settled.
+/// A strain limit is a penalty that acts on an active set, the taut springs. The length that the
+/// linear solve predicted decides that set. Returns whether the spring has converged.
 static bool update_spring(bk_world *world, uint32_t spring) {
     const bk_spring *s = &world->elements.springs[spring];
     bk_spring_state *state = &world->springs[spring];
     const bk_vec edge = bk_vec_sub(world->end[s->v[1]], world->end[s->v[0]]);
     const bk_vec change =
         bk_vec_sub(world->system.solution[s->v[1]], world->system.solution[s->v[0]]);
-    const double foreseen = bk_vec_length(edge) + bk_vec_dot(bk_vec_unit(edge), change);
+    const double predicted = bk_vec_length(edge) + bk_vec_dot(bk_vec_unit(edge), change);
     const double length = bk_vec_length(bk_vec_add(edge, change)), limit = limit_of(world, s);
     const bool was_taut = state->is_taut != 0;
-    state->tension = bk_spring_load_at(world, spring, foreseen).tension;
-    state->is_taut = foreseen > limit;
-    if (s->kind == BK_SPRING_SEAM) return was_taut || foreseen < 1.5 * limit;
+    state->tension = bk_spring_load_at(world, spring, predicted).tension;
+    state->is_taut = predicted > limit;
+    if (s->kind == BK_SPRING_SEAM) return was_taut || predicted < 1.5 * limit;
 
-    const double slack = LIMIT_SLACK * s->length, most = most_firmness[s->kind];
-    const bool holds = length - limit <= 2 * slack || (was_taut && state->firmness == most);
-    if (was_taut && foreseen - limit > slack)
-        state->firmness = bk_min(state->firmness * (foreseen - limit) / slack, most);
-    else if (foreseen - limit < slack / 4) state->firmness = bk_max(state->firmness * 0.98, 1);
+    const double slack = LIMIT_SLACK * s->length, most = most_penalty_scale[s->kind];
+    const bool holds = length - limit <= 2 * slack || (was_taut && state->penalty_scale == most);
+    if (was_taut && predicted - limit > slack)
+        state->penalty_scale = bk_min(state->penalty_scale * (predicted - limit) / slack, most);
+    else if (predicted - limit < slack / 4)
+        state->penalty_scale = bk_max(state->penalty_scale * 0.98, 1);
     return holds &&
-           (s->kind != BK_SPRING_ROD || length - foreseen <= ROD_TURN * ROD_TURN / 2 * s->length);
+           (s->kind != BK_SPRING_ROD || length - predicted <= ROD_TURN * ROD_TURN / 2 * s->length);
 }
 
-static bool is_cloth_settled(const bk_world *world) {
+static bool is_cloth_converged(const bk_world *world) {
     const bk_vec *change = world->system.solution;
     for (uint32_t k = 0; k < world->elements.membrane_count; k++) {
         const bk_membrane *m = &world->elements.membranes[k];
@@ -71,13 +73,13 @@ static bool is_cloth_settled(const bk_world *world) {
     return true;
 }
 
-bool bk_world_move(bk_world *world) {
-    bool is_settled = is_cloth_settled(world);
+bool bk_world_apply_solution(bk_world *world) {
+    bool is_converged = is_cloth_converged(world);
     for (uint32_t s = 0; s < world->elements.spring_count; s++)
-        is_settled &= update_spring(world, s);
+        is_converged &= update_spring(world, s);
     for (uint32_t v = 0; v < world->body.free_count; v++)
         world->end[v] = bk_vec_add(world->end[v], world->system.solution[v]);
-    return is_settled;
+    return is_converged;
 }
 
 void bk_world_derive_velocity(bk_world *world) {

@@ -45,8 +45,8 @@ static bool store_rows(bk_system *system, bk_arena *arena, bk_adjacency *rows) {
     BK_TAKE(arena, system->blocks, count);
     BK_TAKE(arena, system->factor, count);
     BK_TAKE(arena, system->inverses, row_count);
-    BK_TAKE(arena, system->light, count);
-    BK_TAKE(arena, system->lanes, row_count);
+    BK_TAKE(arena, system->float_factor, count);
+    BK_TAKE(arena, system->float_vector, row_count);
     for (uint32_t row = 0; !arena->has_failed && row < row_count; row++) {
         system->starts[row + 1] = rows->starts[row + 1];
         for (uint32_t k = rows->starts[row + 1]; k-- > rows->starts[row];) {
@@ -98,8 +98,8 @@ static void find_anchors(bk_system *system, const element_array *array) {
         const uint32_t *v = vertices_of(array, e);
         for (uint32_t a = 0; a < array->corners; a++)
             for (uint32_t b = 0; v[a] < body->free_count && b < array->corners; b++)
-                if (v[b] >= body->free_count || body->pieces[v[b]] != body->pieces[v[a]])
-                    system->is_anchored[body->pieces[v[a]]] = true;
+                if (v[b] >= body->free_count || body->components[v[b]] != body->components[v[a]])
+                    system->is_anchored[body->components[v[a]]] = true;
     }
 }
 
@@ -121,15 +121,15 @@ bool bk_system_build(bk_system *system, bk_arena *arena, bk_context *context, co
     for (int k = 0; k < BK_ELEMENT_KINDS; k++)
         if (!build_stencil(&system->stencils[k], arena, system, &arrays[k])) return false;
     BK_TAKE(arena, system->couplings, body->chunk_count);
-    BK_TAKE(arena, system->right, body->count);
+    BK_TAKE(arena, system->rhs, body->count);
     BK_TAKE(arena, system->solution, body->count);
     BK_TAKE(arena, system->residual, body->count);
     BK_TAKE(arena, system->direction, body->count);
     BK_TAKE(arena, system->product, body->count);
     BK_TAKE(arena, system->preconditioned, body->count);
     BK_TAKE(arena, system->sums, body->chunk_count);
-    BK_TAKE(arena, system->is_anchored, body->piece_count);
-    BK_TAKE(arena, system->is_flying, body->piece_count);
+    BK_TAKE(arena, system->is_anchored, body->component_count);
+    BK_TAKE(arena, system->is_floating, body->component_count);
     if (arena->has_failed) return false;
     for (int k = 0; k < BK_ELEMENT_KINDS; k++) find_anchors(system, &arrays[k]);
     return true;
@@ -142,8 +142,8 @@ void bk_system_free(bk_system *system) {
 
 void bk_system_uncouple(bk_system *system) {
     for (uint32_t c = 0; c < system->body->chunk_count; c++) system->couplings[c].count = 0;
-    for (uint32_t p = 0; p < system->body->piece_count; p++)
-        system->is_flying[p] = !system->is_anchored[p];
+    for (uint32_t p = 0; p < system->body->component_count; p++)
+        system->is_floating[p] = !system->is_anchored[p];
 }
 
 bool bk_system_couple(bk_system *system, const bk_coupling *coupling, bk_vec force) {
@@ -151,8 +151,8 @@ bool bk_system_couple(bk_system *system, const bk_coupling *coupling, bk_vec for
     for (uint32_t a = 0; a < 4; a++) {
         const uint32_t v = coupling->v[a];
         if (v >= body->free_count) continue;
-        system->right[v] = bk_vec_step(system->right[v], force, coupling->weights[a]);
-        system->is_flying[body->pieces[v]] = false;
+        system->rhs[v] = bk_vec_step(system->rhs[v], force, coupling->weights[a]);
+        system->is_floating[body->components[v]] = false;
         if (!opens_chunk(body, coupling->v, a)) continue;
         bk_couplings *list = &system->couplings[body->chunks[v]];
         if (!BK_PUSH(list, *coupling)) return false;

@@ -13,22 +13,22 @@ enum { SLIDES = 3, ADVANCES = 8 };
 
 typedef struct {
     uint32_t v[3], count, face; ///< A vertex, an edge or a face.
-    double weights[3];
-    double time; ///< Of the step.
+    double weights[3];          ///< Of its corners, in the point that is sampled.
+    double time;                ///< Within the step, from 0 to 1.
     double thickness;
-    double ceiling; ///< The distance that it must be below.
-    size_t origin;  ///< The contact that it was made from, if any.
-    bk_vec point, normal;
-    double distance;
+    double ceiling;       ///< An edge or a face counts only if its distance is below this.
+    size_t origin;        ///< The index of the contact that it was made from, if any.
+    bk_vec point, normal; ///< Where it was sampled, and the field's unit gradient there,
+    double distance;      ///< and its value.
 } probe;
 
 typedef struct {
     const bk_world *world;
     const bk_proxy *proxy;
     uint32_t object;
-    bk_frame start, end;
+    bk_rigid_frame start, end; ///< Of the obstacle, before and after the step.
     BK_LIST(probe) probes;
-    BK_LIST(double) values;
+    BK_LIST(double) values; ///< Room for the distances and gradients of one sampling.
 } proxy_search;
 
 static proxy_search search_of(const bk_world *world, uint32_t object) {
@@ -36,13 +36,13 @@ static proxy_search search_of(const bk_world *world, uint32_t object) {
     return (proxy_search){.world = world,
                           .proxy = proxy,
                           .object = object,
-                          .start = bk_frame_of(proxy->anchors, world->given),
-                          .end = bk_frame_of(proxy->anchors, world->next_given)};
+                          .start = bk_rigid_frame_of(proxy->anchors, world->scripted_start),
+                          .end = bk_rigid_frame_of(proxy->anchors, world->scripted_end)};
 }
 
 static bk_vec place_of(const proxy_search *s, uint32_t v, bool is_end) {
-    return bk_carried(is_end ? &s->end : &s->start, &s->proxy->first,
-                      is_end ? s->world->end[v] : s->world->start[v]);
+    return bk_transfer_point(is_end ? &s->end : &s->start, &s->proxy->first,
+                             is_end ? s->world->end[v] : s->world->start[v]);
 }
 
 static bk_vec point_of(const proxy_search *s, const probe *p, bool is_end) {
@@ -94,8 +94,8 @@ static bk_status slide(proxy_search *s, size_t first, bk_error *error) {
             bk_vec x[4] = {touch_of(p)};
             for (uint32_t k = 0; k < 3; k++)
                 x[1 + k] = place_of(s, p->v[k < p->count ? k : 0], p->time == 1);
-            bk_approach nearest = {.v = {0, 1, 2, 3}};
-            bk_measure(&nearest, x);
+            bk_closest_pair nearest = {.v = {0, 1, 2, 3}};
+            bk_measure_pair(&nearest, x);
             for (uint32_t k = 0; k < 3; k++) p->weights[k] = -nearest.weights[1 + k];
             if (p->count == 2) p->weights[0] = 1 - p->weights[1];
         }
@@ -118,29 +118,30 @@ static void make_contact(const proxy_search *s, const probe *p, bk_sim_contact *
     const bk_world *world = s->world;
     const uint32_t anchor = s->proxy->anchors[0];
     const double *w = p->weights, sense = p->count == 3 ? -1 : 1;
-    const bk_vec normal = bk_vec_scale(bk_turned(&s->proxy->first, &s->end, p->normal), sense);
+    const bk_vec normal =
+        bk_vec_scale(bk_transfer_vector(&s->proxy->first, &s->end, p->normal), sense);
     if (p->count == 1)
-        c->pair = (bk_approach){{p->v[0], anchor, anchor, anchor},
-                                world->model->objects[s->object].first_triangle,
-                                {1, -1, 0, 0},
-                                normal};
+        c->pair = (bk_closest_pair){{p->v[0], anchor, anchor, anchor},
+                                    world->model->objects[s->object].first_triangle,
+                                    {1, -1, 0, 0},
+                                    normal};
     else if (p->count == 2)
-        c->pair =
-            (bk_approach){{p->v[0], p->v[1], anchor, anchor}, BK_NONE, {w[0], w[1], -1, 0}, normal};
+        c->pair = (bk_closest_pair){
+            {p->v[0], p->v[1], anchor, anchor}, BK_NONE, {w[0], w[1], -1, 0}, normal};
     else
-        c->pair = (bk_approach){
+        c->pair = (bk_closest_pair){
             {anchor, p->v[0], p->v[1], p->v[2]}, p->face, {1, -w[0], -w[1], -w[2]}, normal};
     bk_contact_describe(c, world);
     const bk_vec touch = touch_of(p), gap = bk_vec_sub(point_of(s, p, false), touch);
-    c->start = bk_vec_scale(bk_turned(&s->proxy->first, &s->end, gap), sense);
+    c->start = bk_vec_scale(bk_transfer_vector(&s->proxy->first, &s->end, gap), sense);
     c->offset = bk_vec_scale(
-        bk_vec_sub(s->end.origin, bk_carried(&s->proxy->first, &s->end, touch)), sense);
+        bk_vec_sub(s->end.origin, bk_transfer_point(&s->proxy->first, &s->end, touch)), sense);
     if (!is_in_reach(p) || !is_within_rim(p) || bk_vec_square(normal) == 0 ||
         bk_vec_dot(gap, p->normal) < -DEEPEST * p->thickness)
         c->mass = 0;
 }
 
-static probe probe_of(const proxy_search *s, const bk_approach *pair, size_t origin) {
+static probe probe_of(const proxy_search *s, const bk_closest_pair *pair, size_t origin) {
     probe p = {.face = pair->face, .origin = origin};
     for (int c = 0; c < 4; c++) {
         if (s->world->body.objects[pair->v[c]] == s->object) continue;
@@ -155,12 +156,12 @@ static bk_status carry(proxy_search *s, bk_sim_contact_list *list, bk_error *err
     for (int is_vertex = 0; is_vertex < 2; is_vertex++) {
         const size_t first = s->probes.count;
         for (size_t k = 0; k < list->count; k++) {
-            const bk_approach *pair = &list->items[k].pair;
+            const bk_closest_pair *pair = &list->items[k].pair;
             if (objects[pair->v[0]] != s->object && objects[pair->v[3]] != s->object) continue;
             if ((objects[pair->v[0]] == s->object) == (objects[pair->v[3]] == s->object)) continue;
             const probe p = probe_of(s, pair, k);
             // An edge or a face that bears nothing has to be found again.
-            if (p.count == 1 ? !is_vertex : is_vertex || list->items[k].push == 0) continue;
+            if (p.count == 1 ? !is_vertex : is_vertex || list->items[k].normal_force == 0) continue;
             if (p.count < 4 && !add_probe(s, p)) return BK_NO_MEMORY(error, NULL);
         }
         BK_TRY(is_vertex ? sample(s, first, error) : slide(s, first, error));
@@ -174,7 +175,7 @@ static bk_status carry(proxy_search *s, bk_sim_contact_list *list, bk_error *err
 
 /// Adds a probe where the tangent planes of the field at a primitive's corners meet, if that is
 /// clearly below the corners. The first probes are the free vertices at the end of the step.
-static bool consider(proxy_search *s, probe p) {
+static bool probe_if_dipping(proxy_search *s, probe p) {
     const probe *at[3];
     double lowest = INFINITY, thickness = 0, longest = 0;
     for (uint32_t k = 0; k < p.count; k++) {
@@ -208,18 +209,19 @@ static bool consider(proxy_search *s, probe p) {
            add_probe(s, p);
 }
 
-static bool consider_all(proxy_search *s) {
+static bool probe_edges_and_faces(proxy_search *s) {
     const bk_body *body = &s->world->body;
     const bk_graph *graph = &body->graph;
     bool has_room = true;
     for (uint32_t v = 0; v < body->free_count; v++)
         for (uint32_t k = graph->starts[v]; has_room && k < graph->starts[v + 1]; k++)
             if (graph->neighbours[k].vertex > v)
-                has_room = consider(s, (probe){.v = {v, graph->neighbours[k].vertex}, .count = 2});
+                has_room =
+                    probe_if_dipping(s, (probe){.v = {v, graph->neighbours[k].vertex}, .count = 2});
     for (uint32_t f = 0; has_room && f < s->world->model->triangle_count; f++) {
         const uint32_t *v = body->triangles[f];
         if (v[0] < body->free_count)
-            has_room = consider(s, (probe){.v = {v[0], v[1], v[2]}, .count = 3, .face = f});
+            has_room = probe_if_dipping(s, (probe){.v = {v[0], v[1], v[2]}, .count = 3, .face = f});
     }
     return has_room;
 }
@@ -228,8 +230,8 @@ static double travel_of(const proxy_search *s, const probe *p) {
     return bk_vec_distance(point_of(s, p, false), point_of(s, p, true));
 }
 
-/// Advances the probes from the start as far as the field shows to be free, until they are in
-/// reach. Those come first, and the others are dropped.
+/// Conservative advancement: moves each probe along its path as far as the field shows to be free,
+/// until it is in reach. Those that never are get dropped.
 static bk_status advance(proxy_search *s, bk_error *error) {
     size_t arrived = 0;
     for (int round = 0; round < ADVANCES; round++) {
@@ -261,7 +263,7 @@ static bk_status search(proxy_search *s, bk_sim_contact_list *list, bk_error *er
         if (!add_probe(s, (probe){.v = {v}, .count = 1, .weights = {1}, .time = 1}))
             return BK_NO_MEMORY(error, NULL);
     BK_TRY(sample(s, 0, error));
-    if (!consider_all(s)) return BK_NO_MEMORY(error, NULL);
+    if (!probe_edges_and_faces(s)) return BK_NO_MEMORY(error, NULL);
     BK_TRY(slide(s, vertices, error));
     size_t kept = 0;
     for (size_t i = 0; i < s->probes.count; i++) {

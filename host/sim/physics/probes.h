@@ -6,7 +6,7 @@
 
 #include "contacts.h"
 
-static inline bool bk_is_probed(const bk_world *world, const bk_approach *pair) {
+static inline bool bk_is_probed(const bk_world *world, const bk_closest_pair *pair) {
     return bk_has_proxy(world, pair->v[0]) || bk_has_proxy(world, pair->v[3]);
 }
 

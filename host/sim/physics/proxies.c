@@ -11,10 +11,10 @@ bool bk_wants_proxy(const bk_sim_model *model, uint32_t object) {
            model->response == BK_SIM_RESPONSE_DEFAULT;
 }
 
-bk_frame bk_frame_of(const uint32_t *anchors, const bk_vec *x) {
+bk_rigid_frame bk_rigid_frame_of(const uint32_t *anchors, const bk_vec *x) {
     const bk_vec origin = x[anchors[0]], along = bk_vec_unit(bk_vec_sub(x[anchors[1]], origin));
     const bk_vec across = bk_vec_unit(bk_vec_across(bk_vec_sub(x[anchors[2]], origin), along));
-    return (bk_frame){origin, {along, across, bk_vec_cross(along, across)}};
+    return (bk_rigid_frame){origin, {along, across, bk_vec_cross(along, across)}};
 }
 
 static bool is_closed(const bk_body *body, const bk_sim_object *object) {
@@ -83,7 +83,7 @@ static bk_status create_in(bk_proxy *proxy, bk_context *context, const bk_sim_mo
     for (uint32_t k = 0; k < count; k++)
         points[k] = bk_vec_at(model->start[object->first_vertex + k]);
     bk_find_spread(points, count, proxy->anchors);
-    proxy->first = bk_frame_of(proxy->anchors, points);
+    proxy->first = bk_rigid_frame_of(proxy->anchors, points);
     for (int k = 0; k < 3; k++)
         proxy->anchors[k] = body->of_model[object->first_vertex + proxy->anchors[k]];
     if (body->objects[proxy->anchors[0]] != o)

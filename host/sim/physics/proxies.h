@@ -1,5 +1,5 @@
 /// Distance fields that stand in for rigid obstacles in the search for contacts. Steps are still
-/// certified against the obstacles' meshes.
+/// resolved against the obstacles' meshes.
 #ifndef BK_SIM_PHYSICS_PROXIES_H
 #define BK_SIM_PHYSICS_PROXIES_H
 
@@ -12,12 +12,12 @@
 typedef struct {
     bk_vec origin;
     bk_mat axes;
-} bk_frame;
+} bk_rigid_frame;
 
 typedef struct {
-    bk_field *field;     ///< Of the obstacle as it stands in frame 0; NULL for most objects.
-    uint32_t anchors[3]; ///< Vertices of the body, whose frame follows the obstacle's motion.
-    bk_frame first;      ///< That frame, in frame 0.
+    bk_field *field;      ///< Of the obstacle as it stands in frame 0; NULL for most objects.
+    uint32_t anchors[3];  ///< Vertices of the body, whose frame follows the obstacle's motion.
+    bk_rigid_frame first; ///< That frame, in frame 0.
 } bk_proxy;
 
 /// Whether an object's contacts come from a field. Only the default response can use one.
@@ -26,15 +26,17 @@ bool bk_wants_proxy(const bk_sim_model *model, uint32_t object);
 bk_status bk_proxy_create(bk_proxy *proxy, bk_context *context, const bk_sim_model *model,
                           const bk_body *body, uint32_t object, bk_error *error);
 
-bk_frame bk_frame_of(const uint32_t *anchors, const bk_vec *x);
+bk_rigid_frame bk_rigid_frame_of(const uint32_t *anchors, const bk_vec *x);
 
-/// What a vector in one frame becomes in another.
-static inline bk_vec bk_turned(const bk_frame *from, const bk_frame *to, bk_vec vector) {
+/// The vector that has in frame `to` the coordinates that `vector` has in `from`.
+static inline bk_vec bk_transfer_vector(const bk_rigid_frame *from, const bk_rigid_frame *to,
+                                        bk_vec vector) {
     return bk_mat_apply_transposed(&to->axes, bk_mat_apply(&from->axes, vector));
 }
 
-static inline bk_vec bk_carried(const bk_frame *from, const bk_frame *to, bk_vec point) {
-    return bk_vec_add(to->origin, bk_turned(from, to, bk_vec_sub(point, from->origin)));
+static inline bk_vec bk_transfer_point(const bk_rigid_frame *from, const bk_rigid_frame *to,
+                                       bk_vec point) {
+    return bk_vec_add(to->origin, bk_transfer_vector(from, to, bk_vec_sub(point, from->origin)));
 }
 
 #endif

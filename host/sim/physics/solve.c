@@ -1,4 +1,9 @@
-// Preconditioned conjugate gradients. Sums run by chunk, so no result depends on the threads.
+// Preconditioned conjugate gradients. From the residual r = b - A dx and p = z = P^-1 r, it repeats
+//
+//     alpha = r . z / p . A p,    dx += alpha p,    r -= alpha A p,
+//     z = P^-1 r,    p = z + (r . z / the previous r . z) p.
+//
+// Dot products are summed by chunk, so no result depends on the threads.
 #include "system.h"
 
 typedef struct {
@@ -8,7 +13,8 @@ typedef struct {
     double factor;
 } cg_job;
 
-static double run(cg_job *job, bk_range_task *task) {
+/// Runs a task on every chunk, and returns the sum of their dot products.
+static double run_chunks(cg_job *job, bk_range_task *task) {
     bk_system *system = job->system;
     bk_context_parallel_for(system->context, system->body->chunk_count, 1, task, job);
     double sum = 0;
@@ -63,51 +69,49 @@ static void multiply(void *data, size_t begin, size_t end) {
 }
 
 double bk_system_multiply(bk_system *system, const bk_vec *in, bk_vec *out) {
-    return run(&(cg_job){system, in, out, 0}, multiply);
+    return run_chunks(&(cg_job){system, in, out, 0}, multiply);
 }
 
-/// Starts each piece that flies freely from its best translation. An iteration that is cut short
-/// would crease it, where this lets it fall exactly.
-static void translate_pieces(bk_system *system) {
+/// Starts each floating component from its best translation, t (t . b) / (t . A t) along the unit
+/// net force t. A solve that is cut short would crease it, where this lets it fall exactly.
+static void translate_components(bk_system *system) {
     const bk_body *body = system->body;
     bool has_moved = false;
-    for (uint32_t p = 0; p < body->piece_count; p++) {
+    for (uint32_t p = 0; p < body->component_count; p++) {
         bk_vec force = {0, 0, 0};
-        for (uint32_t v = body->piece_starts[p]; v < body->piece_starts[p + 1]; v++)
-            force = bk_vec_add(force, system->right[v]);
-        const bk_vec direction = system->is_flying[p] ? bk_vec_unit(force) : (bk_vec){0, 0, 0};
-        for (uint32_t v = body->piece_starts[p]; v < body->piece_starts[p + 1]; v++) {
+        for (uint32_t v = body->component_starts[p]; v < body->component_starts[p + 1]; v++)
+            force = bk_vec_add(force, system->rhs[v]);
+        const bk_vec direction = system->is_floating[p] ? bk_vec_unit(force) : (bk_vec){0, 0, 0};
+        for (uint32_t v = body->component_starts[p]; v < body->component_starts[p + 1]; v++) {
             system->solution[v] = direction;
-            system->residual[v] = system->right[v];
+            system->residual[v] = system->rhs[v];
         }
-        has_moved |= system->is_flying[p];
+        has_moved |= system->is_floating[p];
     }
     if (!has_moved) return;
     bk_system_multiply(system, system->solution, system->product);
-    for (uint32_t p = 0; p < body->piece_count; p++) {
+    for (uint32_t p = 0; p < body->component_count; p++) {
         double force = 0, stiffness = 0;
-        for (uint32_t v = body->piece_starts[p]; v < body->piece_starts[p + 1]; v++) {
-            force += bk_vec_dot(system->solution[v], system->right[v]);
+        for (uint32_t v = body->component_starts[p]; v < body->component_starts[p + 1]; v++) {
+            force += bk_vec_dot(system->solution[v], system->rhs[v]);
             stiffness += bk_vec_dot(system->solution[v], system->product[v]);
         }
         const double distance = stiffness > 0 ? force / stiffness : 0;
-        for (uint32_t v = body->piece_starts[p]; v < body->piece_starts[p + 1]; v++) {
+        for (uint32_t v = body->component_starts[p]; v < body->component_starts[p + 1]; v++) {
             system->solution[v] = bk_vec_scale(system->solution[v], distance);
-            system->residual[v] = bk_vec_step(system->right[v], system->product[v], -distance);
+            system->residual[v] = bk_vec_step(system->rhs[v], system->product[v], -distance);
         }
     }
 }
 
-static void start(void *data, size_t begin, size_t end) {
+static void first_direction(void *data, size_t begin, size_t end) {
     const bk_system *system = ((const cg_job *)data)->system;
-    for (size_t c = begin; c < end; c++) {
-
+    for (size_t c = begin; c < end; c++)
         system->sums[c] =
             bk_system_precondition(system, (uint32_t)c, system->residual, system->direction);
-    }
 }
 
-static void descend(void *data, size_t begin, size_t end) {
+static void advance_solution(void *data, size_t begin, size_t end) {
     const cg_job *job = data;
     const bk_system *system = job->system;
     for (size_t c = begin; c < end; c++) {
@@ -123,7 +127,7 @@ static void descend(void *data, size_t begin, size_t end) {
     }
 }
 
-static void turn(void *data, size_t begin, size_t end) {
+static void next_direction(void *data, size_t begin, size_t end) {
     const cg_job *job = data;
     const bk_system *system = job->system;
     for (uint32_t v = system->body->chunk_starts[begin]; v < system->body->chunk_starts[end]; v++)
@@ -133,8 +137,8 @@ static void turn(void *data, size_t begin, size_t end) {
 
 uint32_t bk_system_solve(bk_system *system, bk_tolerance tolerance) {
     cg_job job = {.system = system};
-    translate_pieces(system);
-    double error = system->first_error = run(&job, start);
+    translate_components(system);
+    double error = system->initial_error = run_chunks(&job, first_direction);
     const double enough = bk_max(error * tolerance.share * tolerance.share, tolerance.floor);
     uint32_t iterations = 0;
     while (iterations < tolerance.most_iterations) {
@@ -142,11 +146,11 @@ uint32_t bk_system_solve(bk_system *system, bk_tolerance tolerance) {
         if (curvature <= 0) break;
         iterations++;
         job.factor = error / curvature;
-        const double next = run(&job, descend);
+        const double next = run_chunks(&job, advance_solution);
         if (!(next > enough)) break;
         job.factor = next / error;
         error = next;
-        run(&job, turn);
+        run_chunks(&job, next_direction);
     }
     return iterations;
 }

@@ -7,28 +7,29 @@
 /// Counts of vertices.
 typedef struct {
     uint32_t touching, tangled;
-} caught;
+} start_faults;
 
-static bk_status count_caught(bk_world *world, const bk_vec *x, caught *found, bk_error *error) {
+static bk_status count_faults(bk_world *world, const bk_vec *x, start_faults *found,
+                              bk_error *error) {
     bk_resolve_options options = BK_RESOLVE_OPTIONS_INIT;
     options.flags = BK_RESOLVE_RELEASE;
     options.rounds = 1;
     const bk_view still = bk_world_view(world, x);
     const bk_status status =
-        bk_resolve(world->thin, still, still, &options,
-                   bk_doubles_out(world->certified, world->body.count, sizeof(bk_vec)), error);
+        bk_resolve(world->ccd_scene, still, still, &options,
+                   bk_doubles_out(world->resolved, world->body.count, sizeof(bk_vec)), error);
     if (status != BK_OK && status != BK_PINCHED) return status;
-    const bk_result *result = bk_scene_result(world->thin);
+    const bk_result *result = bk_scene_result(world->ccd_scene);
     bk_world_count_time(world, result);
-    *found = (caught){(uint32_t)bk_result_count(result, BK_COUNT_TOUCHING),
-                      (uint32_t)bk_result_count(result, BK_COUNT_TANGLED)};
+    *found = (start_faults){(uint32_t)bk_result_count(result, BK_COUNT_TOUCHING),
+                            (uint32_t)bk_result_count(result, BK_COUNT_TANGLED)};
     return BK_OK;
 }
 
 bk_status bk_world_settle_start(bk_world *world, bk_error *error) {
     const bk_body *body = &world->body;
-    caught before, after;
-    BK_TRY(count_caught(world, world->start, &before, error));
+    start_faults before, after;
+    BK_TRY(count_faults(world, world->start, &before, error));
     world->kept_tangles = before.tangled;
     if (before.touching + before.tangled == 0) return BK_OK;
 
@@ -38,7 +39,7 @@ bk_status bk_world_settle_start(bk_world *world, bk_error *error) {
     memcpy(world->end, world->start, body->count * sizeof(bk_vec));
     for (uint32_t v = 0; v < body->free_count; v++)
         world->end[v] = bk_vec_step(world->start[v], down, -rise * (body->objects[v] + 1));
-    BK_TRY(count_caught(world, world->end, &after, error));
+    BK_TRY(count_faults(world, world->end, &after, error));
     if (after.touching + after.tangled >= before.touching + before.tangled) return BK_OK;
     memcpy(world->start, world->end, body->count * sizeof(bk_vec));
     world->kept_tangles = after.tangled;
@@ -56,14 +57,14 @@ bk_status bk_world_decide_release(bk_world *world, bk_error *error) {
     // To release costs a search, so it is done only where a new tangle may be.
     world->is_releasing = world->tangled_count > 0 || may_pins_cross(world);
     if (!world->is_releasing || world->tangled_count > 0 || world->kept_tangles == 0) return BK_OK;
-    caught now;
-    BK_TRY(count_caught(world, world->start, &now, error));
+    start_faults now;
+    BK_TRY(count_faults(world, world->start, &now, error));
     world->is_releasing = now.tangled != world->kept_tangles;
     return BK_OK;
 }
 
 void bk_world_mark_tangled(bk_world *world) {
-    const bk_result *result = world->outcome;
+    const bk_result *result = world->resolution;
     memset(world->is_tangled, 0, world->body.count);
     for (size_t k = 0; k < bk_result_count(result, BK_COUNT_PINCHED); k++)
         world->is_tangled[bk_result_pinched(result)[k]] |= BK_WAS_PINCHED;

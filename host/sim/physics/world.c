@@ -1,6 +1,6 @@
 #include "world.h"
 
-typedef enum { NEAR, THIN, SOFT } scene_kind;
+typedef enum { CONTACT_SCENE, CCD_SCENE, DENT_SCENE } scene_kind;
 
 enum { OBSTACLE_GROUP = 1, FREE_GROUP = 2 };
 
@@ -42,10 +42,11 @@ static bk_status create_in(bk_world *world, scene_kind kind, bk_arena *scratch, 
     if (scratch->has_failed) return BK_NO_MEMORY(error, NULL);
 
     bk_scene_options options = BK_SCENE_OPTIONS_INIT;
-    bk_part *part = kind == NEAR ? &world->near_part : &(bk_part){0};
+    bk_submesh *part = kind == CONTACT_SCENE ? &world->contact_part : &(bk_submesh){0};
     for (uint32_t v = 0; v < body->count; v++) {
         const bool has_proxy = bk_has_proxy(world, v);
-        const uint32_t own = places[v] = kind == NEAR && has_proxy ? BK_NONE : part->count++;
+        const uint32_t own = places[v] =
+            kind == CONTACT_SCENE && has_proxy ? BK_NONE : part->count++;
         if (own == BK_NONE) continue;
         if (part->vertices) part->vertices[own] = v;
         objects[own] = body->objects[v];
@@ -54,7 +55,7 @@ static bk_status create_in(bk_world *world, scene_kind kind, bk_arena *scratch, 
         reach[own] = BK_CONTACT_REACH * body->thickness[v];
         masses[own] = body->masses[v];
         if (v < body->free_count) continue;
-        if (kind == SOFT && bk_is_obstacle(world, v) && !has_proxy)
+        if (kind == DENT_SCENE && bk_is_obstacle(world, v) && !has_proxy)
             masses[own] = body->free_mass / body->free_count;
         else prescribed[options.prescribed_count++] = own;
     }
@@ -70,7 +71,7 @@ static bk_status create_in(bk_world *world, scene_kind kind, bk_arena *scratch, 
     options.edge_count = keep_elements(places, body->edges[0], model->edge_count, 2, edges, NULL);
     options.prescribed = prescribed;
     options.masses = masses;
-    options.thickness = kind == NEAR ? reach : NULL;
+    options.thickness = kind == CONTACT_SCENE ? reach : NULL;
     options.objects = objects;
     options.object_count = model->object_count;
     options.groups = groups;
@@ -87,13 +88,13 @@ static bk_status create_scene(bk_world *world, scene_kind kind, bk_scene **scene
     return status;
 }
 
-bk_status bk_world_soften(bk_world *world, bk_error *error) {
-    return world->soft ? BK_OK : create_scene(world, SOFT, &world->soft, error);
+bk_status bk_world_create_dent_scene(bk_world *world, bk_error *error) {
+    return world->dent_scene ? BK_OK : create_scene(world, DENT_SCENE, &world->dent_scene, error);
 }
 
 bk_status bk_world_create(bk_world *world, bk_context *context, const bk_sim_model *model,
                           bk_error *error) {
-    *world = (bk_world){.context = context, .model = model, .held = BK_NONE};
+    *world = (bk_world){.context = context, .model = model, .dragged = BK_NONE};
     bk_arena *arena = &world->arena;
     const bk_body *body = &world->body;
     if (!bk_body_build(&world->body, arena, model) ||
@@ -104,18 +105,18 @@ bk_status bk_world_create(bk_world *world, bk_context *context, const bk_sim_mod
     BK_TAKE(arena, world->velocity, body->count);
     BK_TAKE(arena, world->end, body->count);
     BK_TAKE(arena, world->end_velocity, body->count);
-    BK_TAKE(arena, world->certified, body->count);
-    BK_TAKE(arena, world->given, body->count);
-    BK_TAKE(arena, world->next_given, body->count);
+    BK_TAKE(arena, world->resolved, body->count);
+    BK_TAKE(arena, world->scripted_start, body->count);
+    BK_TAKE(arena, world->scripted_end, body->count);
     BK_TAKE(arena, world->is_in_dent, body->count);
     BK_TAKE(arena, world->is_tangled, body->count);
-    BK_TAKE(arena, world->unbalanced, body->count);
+    BK_TAKE(arena, world->net_force, body->count);
     BK_TAKE(arena, world->bends, world->elements.hinge_count);
     BK_TAKE(arena, world->springs, world->elements.spring_count);
-    BK_TAKE(arena, world->near_part.vertices, body->count);
-    BK_TAKE(arena, world->near_part.faces, model->triangle_count);
-    BK_TAKE(arena, world->near_start, body->count);
-    BK_TAKE(arena, world->near_end, body->count);
+    BK_TAKE(arena, world->contact_part.vertices, body->count);
+    BK_TAKE(arena, world->contact_part.faces, model->triangle_count);
+    BK_TAKE(arena, world->part_start, body->count);
+    BK_TAKE(arena, world->part_end, body->count);
     BK_TAKE(arena, world->proxies, model->object_count);
     if (arena->has_failed) return BK_NO_MEMORY(error, NULL);
 
@@ -123,33 +124,34 @@ bk_status bk_world_create(bk_world *world, bk_context *context, const bk_sim_mod
         if (bk_wants_proxy(model, o))
             BK_TRY(bk_proxy_create(&world->proxies[o], context, model, body, o, error));
     for (uint32_t v = 0; v < body->count; v++) {
-        world->start[v] = world->given[v] = bk_vec_at(model->start[body->sources[v]]);
+        world->start[v] = world->scripted_start[v] = bk_vec_at(model->start[body->sources[v]]);
         world->velocity[v] = bk_vec_at(model->velocity[body->sources[v]]);
     }
-    BK_TRY(create_scene(world, NEAR, &world->near, error));
-    return create_scene(world, THIN, &world->thin, error);
+    BK_TRY(create_scene(world, CONTACT_SCENE, &world->contact_scene, error));
+    return create_scene(world, CCD_SCENE, &world->ccd_scene, error);
 }
 
 void bk_world_destroy(bk_world *world) {
-    bk_scene_destroy(world->near);
-    bk_scene_destroy(world->thin);
-    bk_scene_destroy(world->soft);
+    bk_scene_destroy(world->contact_scene);
+    bk_scene_destroy(world->ccd_scene);
+    bk_scene_destroy(world->dent_scene);
     for (uint32_t o = 0; world->proxies && o < world->model->object_count; o++)
         bk_field_destroy(world->proxies[o].field);
     bk_system_free(&world->system);
     bk_arena_free(&world->arena);
 }
 
-bk_status bk_world_find_near(const bk_world *world, bk_error *error) {
-    const bk_part *part = &world->near_part;
+bk_status bk_world_detect_contacts(const bk_world *world, bk_error *error) {
+    const bk_submesh *part = &world->contact_part;
     const bool is_whole = part->count == world->body.count;
     for (uint32_t k = 0; !is_whole && k < part->count; k++) {
-        world->near_start[k] = world->start[part->vertices[k]];
-        world->near_end[k] = world->end[part->vertices[k]];
+        world->part_start[k] = world->start[part->vertices[k]];
+        world->part_end[k] = world->end[part->vertices[k]];
     }
-    return bk_detect(
-        world->near, bk_doubles(is_whole ? world->start : world->near_start, part->count, 0),
-        bk_doubles(is_whole ? world->end : world->near_end, part->count, 0), NULL, error);
+    return bk_detect(world->contact_scene,
+                     bk_doubles(is_whole ? world->start : world->part_start, part->count, 0),
+                     bk_doubles(is_whole ? world->end : world->part_end, part->count, 0), NULL,
+                     error);
 }
 
 void bk_world_count_time(const bk_world *world, const bk_result *result) {

@@ -14,72 +14,72 @@ typedef struct {
     double seconds[BK_STAGE_RESPONSE + 1]; ///< Of the collision library, by bk_stage.
 } bk_frame_report;
 
-/// `near` finds pairs within this many times their thickness.
+/// A pair is a contact while it is within this many times its thickness.
 #define BK_CONTACT_REACH 1.25
 
 typedef struct {
-    /// As the last linear solve left it. The length of a stiff edge says little about its tension
-    /// until the iteration has converged, and its stiffness against turning comes from this.
+    /// As the last linear solve predicted it. It gives the geometric stiffness, since the length of
+    /// a stiff edge says little about its tension until Newton's method has converged.
     double tension;
-    double firmness; ///< Multiplies the limit's stiffness, and grows until the limit holds.
-    double is_taut;  ///< 1 where the limit acts, else 0.
+    double penalty_scale; ///< Multiplies the strain limit's stiffness; grows until the limit holds.
+    double is_taut;       ///< 1 where the limit acts, else 0.
 } bk_spring_state;
 
 enum { BK_WAS_PINCHED = 1, BK_WAS_RELEASED = 2 };
 
-/// What a scene holds of the body: its index for each of the scene's vertices and faces.
+/// The part of the body that is in a scene: the body's index of each of its vertices and faces.
 typedef struct {
     uint32_t count, *vertices, *faces;
-} bk_part;
+} bk_submesh;
 
 typedef struct {
     bk_context *context;
     const bk_sim_model *model;
-    bk_arena arena; ///< A response may take from it too.
+    bk_arena arena; ///< Owns the arrays. A response may take from it too.
     bk_body body;
     bk_sim_elements elements;
     bk_system system;
-    bk_scene *near;    ///< For bk_detect: each vertex is BK_CONTACT_REACH times as thick as it is.
-    bk_part near_part; ///< All but the obstacles that have a proxy.
-    bk_vec *near_start, *near_end;
     bk_proxy *proxies; ///< For each object.
-    bk_scene *thin;    ///< With masses, and no thickness. It certifies the step.
-
-    bk_scene *soft; ///< The same with obstacles that give way, from the first dent on; see dents.h.
-
-    double duration, end_time;  ///< Of the step.
-    bk_vec *start, *velocity;   ///< The state before it.
-    bk_vec *end, *end_velocity; ///< The state after it, as far as it is known.
-    bk_spring_state *springs;   ///< Follows `end`.
-    bk_vec *unbalanced;         ///< The force of the last linearisation, without the couplings.
-    double *bends;              ///< Of each hinge, at `start`.
-    bk_vec *given, *next_given; ///< Where the motions put prescribed vertices, before and after it.
-    bool may_dent;              ///< The response may move obstacles back from `end`, to make room.
-    uint8_t *is_in_dent;        ///< At the end of the last frame.
-    bk_vec *certified;          ///< What bk_resolve makes of `end`.
-    const bk_result *outcome;   ///< And what it says about that.
-    uint8_t *is_tangled;        ///< At `start`: BK_WAS_ bits.
-    uint32_t tangled_count;
-    uint32_t kept_tangles; ///< Vertices of the start's tangles, until any tangle is released.
-    bool is_releasing;     ///< The step lets tangles pass.
-
-    uint32_t held; ///< The vertex that the caller drags, or BK_NONE.
-    bk_vec held_target;
-    double held_mass;
-
     bk_frame_report *report;
-    /// A response sets this if its iteration did not settle, and a shorter step is then tried.
-    bool is_unsettled;
-    /// The strain limits are ignored while this is set, for a response that keeps them itself.
-    bool ignores_limits;
+
+    bk_scene *contact_scene;       ///< Finds contacts, with BK_CONTACT_REACH times the thickness.
+    bk_submesh contact_part;       ///< What that holds: all but the obstacles that have a proxy.
+    bk_vec *part_start, *part_end; ///< `start` and `end`, gathered for that part.
+    bk_scene *ccd_scene;  ///< Without thickness. bk_resolve on it frees the step of collisions.
+    bk_scene *dent_scene; ///< The same with obstacles that give way; NULL until the first dent.
+
+    double duration, end_time;   ///< Of the step: h, and the time after it.
+    bk_vec *start, *velocity;    ///< x0 and v0, the state before the step.
+    bk_vec *end, *end_velocity;  ///< x and v, the present guess at the state after it.
+    bk_spring_state *springs;    ///< For each spring, at `end`.
+    bk_vec *net_force;           ///< The system's `rhs` without the contacts' forces.
+    double *bends;               ///< For each hinge, bk_bend_of at `start`.
+    bk_vec *resolved;            ///< What bk_resolve makes of `end`,
+    const bk_result *resolution; ///< and its report.
+    bool is_unconverged; ///< Set by a response whose iteration failed; a shorter step is tried.
+    bool ignores_limits; ///< Set by a response that enforces the strain limits itself.
+
+    /// Where the motions put prescribed vertices. `start` and `end` differ from these in a dent.
+    bk_vec *scripted_start, *scripted_end;
+    bool may_dent;       ///< The response may move obstacles back from `end`; see dents.h.
+    uint8_t *is_in_dent; ///< For each vertex, at the end of the last frame.
+
+    uint8_t *is_tangled;    ///< For each vertex, the BK_WAS_ bits that the last step left.
+    uint32_t tangled_count; ///< Of the vertices that have any.
+    uint32_t kept_tangles;  ///< The vertices tangled at frame 0; 0 once any tangle was released.
+    bool is_releasing;      ///< The step lets tangles pass through each other.
+
+    uint32_t dragged; ///< The vertex that the caller drags, or BK_NONE.
+    bk_vec drag_target;
+    double dragged_mass; ///< Of that vertex's whole object.
 } bk_world;
 
 bk_status bk_world_create(bk_world *world, bk_context *context, const bk_sim_model *model,
                           bk_error *error);
 void bk_world_destroy(bk_world *world);
 
-/// Creates `soft`, unless it exists.
-bk_status bk_world_soften(bk_world *world, bk_error *error);
+/// Does nothing if it exists.
+bk_status bk_world_create_dent_scene(bk_world *world, bk_error *error);
 
 static inline bool bk_is_obstacle(const bk_world *world, uint32_t vertex) {
     return world->model->objects[world->body.objects[vertex]].kind == BK_SIM_OBSTACLE;
@@ -89,8 +89,8 @@ static inline bool bk_has_proxy(const bk_world *world, uint32_t vertex) {
     return world->proxies[world->body.objects[vertex]].field != NULL;
 }
 
-/// Detects the step on `near`, whose result is in the numbering of `near_part`.
-bk_status bk_world_find_near(const bk_world *world, bk_error *error);
+/// Runs bk_detect on `contact_scene`, whose result is in the numbering of `contact_part`.
+bk_status bk_world_detect_contacts(const bk_world *world, bk_error *error);
 
 static inline bk_view bk_world_view(const bk_world *world, const bk_vec *points) {
     return bk_doubles(points, world->body.count, sizeof *points);
@@ -105,20 +105,19 @@ bool bk_world_is_finite(const bk_world *world);
 /// Begins a step: fills `bends`.
 void bk_world_measure_bends(bk_world *world);
 
-/// Implicit Euler, linearised about `end`: fills the system with M / h^2 + D / h + K, in N/m, and
-/// with the force that is left over there, in N. Its solution is a change of `end`. Drops the
-/// couplings.
+/// Fills the system for one iteration of Newton's method at `end`, as forces.c derives it, and
+/// drops the couplings. The solution is a change of `end`.
 void bk_world_linearise(bk_world *world);
 
-/// The same after a small bk_world_move, for far less: keeps the matrix, and takes from the force
-/// what that move has met. The springs' states must not have changed.
-void bk_world_follow(bk_world *world);
+/// The same after a small bk_world_apply_solution, for far less: keeps the matrix A, and sets
+/// b -= A dx. The springs' states must not have changed.
+void bk_world_update_rhs(bk_world *world);
 
-/// Adds the system's solution to `end`, and updates the springs. Returns false if the change was
-/// too large for one linear solve, or a strain limit does not hold yet.
-bool bk_world_move(bk_world *world);
+/// Sets x += dx, and updates the springs. Returns whether Newton's method has converged: dx was
+/// small enough for the linearisation to hold, and no strain limit is exceeded.
+bool bk_world_apply_solution(bk_world *world);
 
-/// Sets `end_velocity` to the speed from `start` to `end`.
+/// v = (x - x0) / h
 void bk_world_derive_velocity(bk_world *world);
 
 typedef struct {

@@ -23,7 +23,7 @@ typedef struct bk_draft {
     uint32_t resolution;
     double frame_rate;
     size_t pose_vertices, keys; ///< Of all motions so far.
-    double visits;              ///< Of all selections so far.
+    double visits;              ///< The vertices that all selections so far look at.
     bk_array entries;           ///< bk_draft_entry.
     bk_array objects, rest, start, velocity, added_mass, prescribed, triangles, edges;
     bk_array seams, motions;

@@ -15,7 +15,7 @@ static bk_selectable selectable_of(const bk_draft *draft, const bk_draft_entry *
 }
 
 // Copies, lists and rules multiply, so without this limit a short file could take days.
-static bool pay_for_visits(bk_draft *draft, bk_json_node node, double visits) {
+static bool count_visits(bk_draft *draft, bk_json_node node, double visits) {
     draft->visits += visits;
     return draft->visits <= BK_SIM_MOST_VISITS ||
            BK_NODE_FAIL(node,
@@ -150,13 +150,13 @@ static bool add_each(const rigging *rig, bk_json_node list,
     return is_added;
 }
 
-static bool pay_for_selection(const rigging *rig, bk_json_node selection) {
+static bool count_selection(const rigging *rig, bk_json_node selection) {
     const double cost = bk_selection_cost(selection, rig->selectable.count);
-    return pay_for_visits(rig->draft, selection, cost * (double)rig->repeats);
+    return count_visits(rig->draft, selection, cost * (double)rig->repeats);
 }
 
-static bool pay_for_item(const rigging *rig, bk_json_node handle_or_mass) {
-    return pay_for_selection(rig, bk_node_at(handle_or_mass, "vertices"));
+static bool count_item(const rigging *rig, bk_json_node handle_or_mass) {
+    return count_selection(rig, bk_node_at(handle_or_mass, "vertices"));
 }
 
 bool bk_draft_rig_object(bk_draft *draft, bk_json_node object, const double *poses,
@@ -172,9 +172,9 @@ bool bk_draft_rig_object(bk_draft *draft, bk_json_node object, const double *pos
                    draft->frame_rate,
                    is_first_copy ? entry->copies : 0};
     if (!bk_node_number(bk_node_at(object, "sequence_rate"), BK_RANGE_POSITIVE, &rig.pose_rate) ||
-        !pay_for_selection(&rig, bk_node_at(object, "pin")) ||
-        !add_each(&rig, bk_node_at(object, "handles"), pay_for_item) ||
-        !add_each(&rig, bk_node_at(object, "masses"), pay_for_item))
+        !count_selection(&rig, bk_node_at(object, "pin")) ||
+        !add_each(&rig, bk_node_at(object, "handles"), count_item) ||
+        !add_each(&rig, bk_node_at(object, "masses"), count_item))
         return false;
     const bk_json_node motion = bk_node_at(object, "motion");
     const bool is_held = last->kind != BK_SIM_OBSTACLE
@@ -194,7 +194,7 @@ static bool find_entry(const bk_draft *draft, bk_json_node node, uint32_t *index
     return BK_NODE_FAIL(node, "no object has the name \"%.40s\"", name);
 }
 
-static bool pay_for_side(bk_draft *draft, bk_json_node side) {
+static bool count_side(bk_draft *draft, bk_json_node side) {
     uint32_t index = 0;
     if (!bk_node_require(side) || !bk_node_keys(side, BK_WORDS("object", "copy", "vertices")) ||
         !bk_node_require(bk_node_at(side, "object")) ||
@@ -203,15 +203,14 @@ static bool pay_for_side(bk_draft *draft, bk_json_node side) {
         return false;
     const bk_draft_entry *entry = (const bk_draft_entry *)draft->entries.data + index;
     const double search = json_is_string(bk_node_at(side, "object").value) ? index : 0;
-    return pay_for_visits(
+    return count_visits(
         draft, side,
         search + bk_selection_cost(bk_node_at(side, "vertices"), entry->geometry.vertex_count));
 }
 
 bool bk_draft_check_seam(bk_draft *draft, bk_json_node seam) {
     return bk_node_keys(seam, BK_WORDS("from", "to", "length")) &&
-           pay_for_side(draft, bk_node_at(seam, "from")) &&
-           pay_for_side(draft, bk_node_at(seam, "to"));
+           count_side(draft, bk_node_at(seam, "from")) && count_side(draft, bk_node_at(seam, "to"));
 }
 
 /// Lists the vertices by their indices in the model.

@@ -42,7 +42,7 @@ typedef struct {
 } bk_answer;
 
 BK_INLINE bk_answer bk_answer_of(BK_GLOBAL const bk_primitive *primitives,
-                                 BK_GLOBAL const bk_path *paths, bk_find find) {
+                                 BK_GLOBAL const bk_path *paths, bk_nearest_hit find) {
     bk_answer answer = {INFINITY, {0, 0, 0}, {0, 0, 0}, {{BK_NONE, BK_NONE, BK_NONE}, BK_NONE}};
     if (find.primitive == BK_NONE) return answer;
     answer.primitive = primitives[find.primitive];
@@ -71,7 +71,7 @@ BK_KERNEL(find_closest) {
     const bk_still_mesh mesh = BK_STILL_MESH_OF(a);
     const uint32_t row = a->order[i];
     const bk_vec point = a->points[row];
-    bk_find best = bk_nothing_within(a->limit);
+    bk_nearest_hit best = bk_nothing_within(a->limit);
     bk_find_nearest(&mesh, point, point, false, 0, &best);
     if (a->has_loose) bk_find_nearest(&mesh, point, point, true, a->is_loose, &best);
     if (best.primitive >= a->forest.first_edge) {
@@ -103,7 +103,7 @@ BK_KERNEL(mark_inside) {
 BK_KERNEL(trace_rays) {
     const bk_still_mesh mesh = BK_STILL_MESH_OF(a);
     const uint32_t row = a->order[i];
-    bk_find best = bk_nothing_within(a->limit);
+    bk_nearest_hit best = bk_nothing_within(a->limit);
     bk_find_first_hit(&mesh, a->points[row], a->directions[row], a->least, &best);
     a->answers[row] = bk_answer_of(a->primitives, a->paths, best);
 }

@@ -87,7 +87,7 @@ BK_INLINE bool bk_is_out_of_reach(const bk_still_mesh *mesh, const bk_vec *x, bo
 /// Improves `best` with the edges, or with the faces if `from` and `to` are one point. If `wanted`
 /// is not NULL, only the edges that it flags count.
 BK_FUNCTION void bk_find_nearest(const bk_still_mesh *mesh, bk_vec from, bk_vec to, bool edges,
-                                 BK_GLOBAL const uint8_t *wanted, bk_find *best) {
+                                 BK_GLOBAL const uint8_t *wanted, bk_nearest_hit *best) {
     const bk_vec p = bk_in_filter_units(mesh, from), q = bk_in_filter_units(mesh, to);
     const float low[3] = {bk_clamped_float(bk_min(p.x, q.x)), bk_clamped_float(bk_min(p.y, q.y)),
                           bk_clamped_float(bk_min(p.z, q.z))};
@@ -113,7 +113,7 @@ BK_FUNCTION void bk_find_nearest(const bk_still_mesh *mesh, bk_vec from, bk_vec 
         if (bk_is_out_of_reach(mesh, x, edges, limit)) continue;
         const bk_separation apart = bk_separation_of(x, edges);
         if (!bk_improves(best, apart.distance, primitive)) continue;
-        const bk_find found = {apart.distance, apart.impact.s, apart.impact.r, primitive};
+        const bk_nearest_hit found = {apart.distance, apart.impact.s, apart.impact.r, primitive};
         *best = found;
         limit = bk_gap_limit(mesh, apart.distance);
     }

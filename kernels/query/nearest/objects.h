@@ -22,7 +22,7 @@ BK_INLINE double bk_bound_of_word(uint32_t word) {
     BK_STILL_MESH_ARGS(ARRAY, VALUE) ARRAY(const bk_primitive, primitives) \
     ARRAY(const uint32_t, objects) \
     ARRAY(uint32_t, bounds) \
-    ARRAY(bk_find, finds) \
+    ARRAY(bk_nearest_hit, finds) \
     VALUE(uint32_t, first) \
     VALUE(uint32_t, stride)
 BK_KERNEL(approach_object) {
@@ -31,7 +31,7 @@ BK_KERNEL(approach_object) {
     const bk_primitive asker = a->primitives[a->first + i * a->stride];
     BK_GLOBAL uint32_t *bound = a->bounds + a->objects[asker.corner[0]];
     const uint32_t word = bk_atomic_load(bound);
-    bk_find best = bk_nothing_within(0);
+    bk_nearest_hit best = bk_nothing_within(0);
     if (word != 0) {
         const bk_vec from = a->paths[asker.corner[0]].start, to = a->paths[asker.corner[1]].start;
         const bk_vec along = bk_vec_sub(to, from);

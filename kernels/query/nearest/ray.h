@@ -15,8 +15,8 @@ typedef struct {
     double skipped;   ///< Where the ray is level with the mesh: floats then serve from any range.
     float entry[3], exit[3]; ///< That point, pushed either way so that boxes seem larger.
     float inverse[3];
-    int axis;      ///< The direction's longest.
-    bool is_blind; ///< From so far away that boxes tell nothing.
+    int axis;        ///< The direction's longest.
+    bool is_too_far; ///< From so far away that boxes tell nothing.
 } bk_ray;
 
 /// Brings an axis to the place of z, and keeps the handedness.
@@ -41,14 +41,14 @@ BK_INLINE bk_ray bk_ray_of(const bk_still_mesh *mesh, bk_vec origin, bk_vec dire
     // A ray that meets the mesh is now within 2^18 of zero, where six roundings add up to 2^-4.
     const bk_vec far = bk_in_filter_units(mesh, origin);
     const double pad = 0x1p-3 + bk_vec_largest(far) * 0x1p-46;
-    ray.is_blind = !(pad < BK_MESH_RANGE);
-    ray.skipped = ray.is_blind ? 0 : -bk_roll(far, ray.axis).z / ray.direction.z;
+    ray.is_too_far = !(pad < BK_MESH_RANGE);
+    ray.skipped = ray.is_too_far ? 0 : -bk_roll(far, ray.axis).z / ray.direction.z;
     const bk_vec level = bk_vec_step(far, direction, ray.skipped);
     const double at[3] = {level.x, level.y, level.z},
                  along[3] = {direction.x, direction.y, direction.z};
     for (int k = 0; k < 3; k++) {
         const double sense = along[k] < 0 ? -1 : 1;
-        const double centre = ray.is_blind ? 0 : at[k], push = ray.is_blind ? 0x1p20 : pad;
+        const double centre = ray.is_too_far ? 0 : at[k], push = ray.is_too_far ? 0x1p20 : pad;
         ray.entry[k] = bk_clamped_float(centre + sense * push);
         ray.exit[k] = bk_clamped_float(centre - sense * push);
         ray.inverse[k] = (float)(sense / bk_max(fabs(along[k]), 0x1p-60));
@@ -58,7 +58,7 @@ BK_INLINE bk_ray bk_ray_of(const bk_still_mesh *mesh, bk_vec origin, bk_vec dire
 
 /// The parameter at a distance, which may be infinite. The boxes' padding covers its rounding.
 BK_INLINE float bk_parameter_at(const bk_still_mesh *mesh, const bk_ray *ray, double distance) {
-    if (ray->is_blind) return 0;
+    if (ray->is_too_far) return 0;
     return bk_clamped_float(distance * mesh->forest.units.scale / ray->length - ray->skipped);
 }
 
@@ -135,11 +135,12 @@ BK_INLINE double bk_area_between(bk_vec a, bk_vec b) {
 typedef struct {
     bk_vec corners[3];
     double areas[3]; ///< Between the ray and the side opposite each corner.
-} bk_outline;
+} bk_sheared_face;
 
-BK_INLINE bk_outline bk_outline_of(const bk_still_mesh *mesh, const bk_ray *ray, uint32_t place) {
+BK_INLINE bk_sheared_face bk_shear_face(const bk_still_mesh *mesh, const bk_ray *ray,
+                                        uint32_t place) {
     const bk_vec d = ray->direction;
-    bk_outline face;
+    bk_sheared_face face;
     for (int c = 0; c < 3; c++) {
         const bk_vec v =
             bk_roll(bk_vec_scale(bk_vec_sub(bk_corner_at(mesh, place, c), ray->origin), ray->scale),
@@ -154,7 +155,7 @@ BK_INLINE bk_outline bk_outline_of(const bk_still_mesh *mesh, const bk_ray *ray,
 
 /// Returns false if the ray misses. On a side, the depth comes from its two ends alone, so that all
 /// faces around it tie exactly.
-BK_INLINE bool bk_pierce(const bk_outline *face, double *weights, double *depth) {
+BK_INLINE bool bk_pierce(const bk_sheared_face *face, double *weights, double *depth) {
     const double *areas = face->areas;
     const bool has_positive = (areas[0] > 0) | (areas[1] > 0) | (areas[2] > 0),
                has_negative = (areas[0] < 0) | (areas[1] < 0) | (areas[2] < 0);
@@ -177,7 +178,7 @@ BK_INLINE bool bk_pierce(const bk_outline *face, double *weights, double *depth)
 
 /// Improves `best` with the hits that are no nearer than `least`.
 BK_FUNCTION void bk_find_first_hit(const bk_still_mesh *mesh, bk_vec origin, bk_vec direction,
-                                   double least, bk_find *best) {
+                                   double least, bk_nearest_hit *best) {
     const bk_ray ray = bk_ray_of(mesh, origin, direction);
     const float first = bk_parameter_at(mesh, &ray, least);
     float last = bk_parameter_at(mesh, &ray, best->distance);
@@ -188,12 +189,12 @@ BK_FUNCTION void bk_find_first_hit(const bk_still_mesh *mesh, bk_vec origin, bk_
             bk_descend_along(&walk, mesh, place, &ray, first, last);
             continue;
         }
-        const bk_outline face = bk_outline_of(mesh, &ray, place);
+        const bk_sheared_face face = bk_shear_face(mesh, &ray, place);
         double weights[3], depth;
         if (!bk_pierce(&face, weights, &depth)) continue;
         // Adding zero turns -0 into 0.
-        const bk_find found = {depth / ray.direction.z * ray.length / ray.scale + 0, weights[1],
-                               weights[2], bk_primitive_at(mesh, place)};
+        const bk_nearest_hit found = {depth / ray.direction.z * ray.length / ray.scale + 0,
+                                      weights[1], weights[2], bk_primitive_at(mesh, place)};
         if (found.distance < least || !bk_improves(best, found.distance, found.primitive)) continue;
         *best = found;
         last = bk_parameter_at(mesh, &ray, found.distance);

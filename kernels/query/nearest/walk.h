@@ -1,5 +1,5 @@
-// A walk over a tree of a mesh at rest, nearest boxes first. Boxes only ever rule out what is
-// clearly worse than the best so far, so no answer depends on the tree.
+// Traversal of the bounding volume hierarchy of a mesh at rest, nearest boxes first. Boxes only
+// rule out what is clearly worse than the best so far, so no answer depends on the tree.
 #ifndef BK_KERNELS_QUERY_NEAREST_WALK_H
 #define BK_KERNELS_QUERY_NEAREST_WALK_H
 
@@ -42,22 +42,23 @@ typedef struct {
 typedef struct {
     uint32_t place;
     float bound; ///< Nothing below the place is nearer.
-} bk_stop;
+} bk_stack_entry;
 
 /// The stack has room for a leaf's slots as well.
 typedef struct {
-    bk_stop stops[BK_STACK_DEPTH + 8];
+    bk_stack_entry stack[BK_STACK_DEPTH + 8];
     size_t depth, steps;
 } bk_walk;
 
 BK_INLINE void bk_walk_from(bk_walk *walk, uint32_t root) {
-    walk->stops[0].place = root;
-    walk->stops[0].bound = -INFINITY;
+    walk->stack[0].place = root;
+    walk->stack[0].bound = -INFINITY;
     walk->depth = root != BK_NONE;
     walk->steps = 0;
 }
 
-/// The steps of a lap. Few walks finish one, but those among primitives that all tie take many.
+/// A launch's work is counted in laps of this many steps of one walk. Few walks finish a lap, but
+/// those among primitives that all tie take many.
 #define BK_LAP 1024
 /// Laps beyond so many steps of a walk are counted apart, for the limit on such walks.
 #define BK_FREE_STEPS 8192
@@ -71,7 +72,7 @@ BK_INLINE uint32_t bk_next_place(bk_walk *walk, const bk_still_mesh *mesh, float
             return BK_NONE;
     }
     while (walk->depth > 0)
-        if (walk->stops[--walk->depth].bound <= limit) return walk->stops[walk->depth].place;
+        if (walk->stack[--walk->depth].bound <= limit) return walk->stack[walk->depth].place;
     return BK_NONE;
 }
 
@@ -115,12 +116,12 @@ BK_INLINE void bk_descend(bk_walk *walk, const bk_still_mesh *mesh, uint32_t nod
         node < mesh->forest.leaf_count ? BK_IN_LEAF | 8 * node : mesh->nodes[node].first_child;
     const size_t floor = walk->depth;
     for (slots &= mesh->nodes[node].active_slots; slots; slots &= slots - 1) {
-        const bk_stop stop = {first + bk_lowest_bit(slots), bounds[bk_lowest_bit(slots)]};
+        const bk_stack_entry stop = {first + bk_lowest_bit(slots), bounds[bk_lowest_bit(slots)]};
         bk_prefetch_place(mesh, stop.place);
         size_t at = walk->depth++;
-        for (; at > floor && walk->stops[at - 1].bound < stop.bound; at--)
-            walk->stops[at] = walk->stops[at - 1];
-        walk->stops[at] = stop;
+        for (; at > floor && walk->stack[at - 1].bound < stop.bound; at--)
+            walk->stack[at] = walk->stack[at - 1];
+        walk->stack[at] = stop;
     }
 }
 
@@ -146,14 +147,14 @@ typedef struct {
     double distance;
     double s, r; ///< As in bk_impact.
     uint32_t primitive;
-} bk_find;
+} bk_nearest_hit;
 
-BK_INLINE bk_find bk_nothing_within(double distance) {
-    const bk_find nothing = {distance, 0, 0, BK_NONE};
+BK_INLINE bk_nearest_hit bk_nothing_within(double distance) {
+    const bk_nearest_hit nothing = {distance, 0, 0, BK_NONE};
     return nothing;
 }
 
-BK_INLINE bool bk_improves(const bk_find *best, double distance, uint32_t primitive) {
+BK_INLINE bool bk_improves(const bk_nearest_hit *best, double distance, uint32_t primitive) {
     return distance < best->distance || (distance == best->distance && primitive < best->primitive);
 }
 

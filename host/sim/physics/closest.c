@@ -1,9 +1,9 @@
-#include "facing.h"
+#include "closest.h"
 
-// The sine by which a neighbour may lean towards the other side. Cloth gives way to a slight bump,
-// and its contacts last longer for the allowance. An obstacle does not give way.
-#define FREE_LEAN 0.2
-#define PRESCRIBED_LEAN 0.01
+// The sine of the slope by which a neighbour may rise towards the other side. Cloth gives way to a
+// slight bump, and its contacts last longer for the allowance. An obstacle does not give way.
+#define FREE_SLOPE 0.2
+#define PRESCRIBED_SLOPE 0.01
 
 #define NO_WEIGHT 1e-9
 
@@ -55,7 +55,7 @@ static void measure_edges(double *weights, bk_vec first, bk_vec second, bk_vec b
     weights[3] = -t;
 }
 
-double bk_measure(bk_approach *pair, const bk_vec *x) {
+double bk_measure_pair(bk_closest_pair *pair, const bk_vec *x) {
     const bk_vec a = x[pair->v[0]], b = x[pair->v[1]], c = x[pair->v[2]], d = x[pair->v[3]];
     if (pair->face == BK_NONE)
         measure_edges(pair->weights, bk_vec_sub(b, a), bk_vec_sub(d, c), bk_vec_sub(c, a));
@@ -72,7 +72,7 @@ typedef struct {
     uint32_t spare[3]; ///< The side's other vertices.
 } feature;
 
-static feature feature_of(const bk_approach *pair, int from, int to) {
+static feature feature_of(const bk_closest_pair *pair, int from, int to) {
     feature f = {.count = 0};
     for (int c = from, spares = 0; c < to; c++) {
         if (fabs(pair->weights[c]) > NO_WEIGHT) f.v[f.count++] = pair->v[c];
@@ -86,27 +86,27 @@ static inline bk_vec place_of(bk_moment moment, uint32_t v) {
     return bk_vec_step(moment.start[v], bk_vec_sub(moment.end[v], moment.start[v]), moment.time);
 }
 
-static bool leans(bk_vec offset, bk_vec outward, double most) {
+static bool rises_towards(bk_vec offset, bk_vec outward, double most) {
     const double rise = bk_vec_dot(offset, outward);
     return rise > 0 && rise * rise > most * most * bk_vec_square(offset);
 }
 
-static bool is_in(const bk_approach *pair, uint32_t v) {
+static bool is_in(const bk_closest_pair *pair, uint32_t v) {
     return v == pair->v[0] || v == pair->v[1] || v == pair->v[2] || v == pair->v[3];
 }
 
 /// Whether the mesh around a vertex or an edge falls away from the direction `outward`. Within a
 /// fold the distance falls all the way to the crease, so a face that reaches the pair does not
 /// count.
-static bool is_crest(const bk_body *body, const bk_approach *pair, const feature *f, bk_vec outward,
-                     bk_moment moment) {
+static bool is_locally_closest(const bk_body *body, const bk_closest_pair *pair, const feature *f,
+                               bk_vec outward, bk_moment moment) {
     const bk_graph *graph = &body->graph;
-    const double most = f->v[0] < body->free_count ? FREE_LEAN : PRESCRIBED_LEAN;
+    const double most = f->v[0] < body->free_count ? FREE_SLOPE : PRESCRIBED_SLOPE;
     const bk_vec origin = place_of(moment, f->v[0]);
     if (f->count == 1) {
         for (uint32_t k = graph->starts[f->v[0]]; k < graph->starts[f->v[0] + 1]; k++)
-            if (leans(bk_vec_sub(place_of(moment, graph->neighbours[k].vertex), origin), outward,
-                      most))
+            if (rises_towards(bk_vec_sub(place_of(moment, graph->neighbours[k].vertex), origin),
+                              outward, most))
                 return false;
         return true;
     }
@@ -115,9 +115,9 @@ static bool is_crest(const bk_body *body, const bk_approach *pair, const feature
     for (int w = 0; edge && w < 2 && edge->wings[w] != BK_NONE; w++) {
         if (is_in(pair, edge->wings[w])) continue;
         const bk_vec wing = bk_vec_sub(place_of(moment, edge->wings[w]), origin);
-        if (leans(bk_vec_step(bk_vec_scale(wing, bk_vec_square(along)), along,
-                              -bk_vec_dot(wing, along)),
-                  outward, most))
+        if (rises_towards(bk_vec_step(bk_vec_scale(wing, bk_vec_square(along)), along,
+                                      -bk_vec_dot(wing, along)),
+                          outward, most))
             return false;
     }
     return true;
@@ -141,7 +141,7 @@ static bool is_first_face(const bk_graph *graph, const feature *f) {
            (f->spare[1] == side->vertex && f->spare[0] == side->wings[0]);
 }
 
-bool bk_is_facing(const bk_body *body, const bk_approach *pair, bk_moment moment) {
+bool bk_is_local_minimum(const bk_body *body, const bk_closest_pair *pair, bk_moment moment) {
     const bool is_edges = pair->face == BK_NONE;
     const feature one = feature_of(pair, 0, is_edges ? 2 : 1);
     const feature other = feature_of(pair, is_edges ? 2 : 1, 4);
@@ -152,6 +152,6 @@ bool bk_is_facing(const bk_body *body, const bk_approach *pair, bk_moment moment
     if (is_edges && ((one.count == 1 && first_side_of(&body->graph, &other)) ||
                      (other.count == 1 && first_side_of(&body->graph, &one))))
         return false;
-    return is_crest(body, pair, &other, pair->normal, moment) &&
-           is_crest(body, pair, &one, bk_vec_scale(pair->normal, -1), moment);
+    return is_locally_closest(body, pair, &other, pair->normal, moment) &&
+           is_locally_closest(body, pair, &one, bk_vec_scale(pair->normal, -1), moment);
 }

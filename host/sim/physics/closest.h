@@ -1,6 +1,6 @@
-/// The closest points of a pair of primitives, and whether two meshes face each other there.
-#ifndef BK_SIM_PHYSICS_FACING_H
-#define BK_SIM_PHYSICS_FACING_H
+/// The closest points of a pair of primitives, and whether they are their meshes' closest too.
+#ifndef BK_SIM_PHYSICS_CLOSEST_H
+#define BK_SIM_PHYSICS_CLOSEST_H
 
 #include "body.h"
 
@@ -11,7 +11,7 @@ typedef struct {
     uint32_t face; ///< BK_NONE for two edges.
     double weights[4];
     bk_vec normal;
-} bk_approach;
+} bk_closest_pair;
 
 /// Positions at a time of a step, from 0 to 1.
 typedef struct {
@@ -19,7 +19,7 @@ typedef struct {
     double time;
 } bk_moment;
 
-static inline bk_vec bk_weighted_sum(const bk_approach *pair, const bk_vec *x) {
+static inline bk_vec bk_weighted_sum(const bk_closest_pair *pair, const bk_vec *x) {
     const bk_vec origin = x[pair->v[0]];
     bk_vec sum = bk_vec_scale(bk_vec_sub(x[pair->v[1]], origin), pair->weights[1]);
     sum = bk_vec_step(sum, bk_vec_sub(x[pair->v[2]], origin), pair->weights[2]);
@@ -29,17 +29,17 @@ static inline bk_vec bk_weighted_sum(const bk_approach *pair, const bk_vec *x) {
 /// Beside a pin, a pair with less than this would need a long lever's swing to open.
 #define BK_LEAST_FREE_WEIGHT 0.1
 
-static inline double bk_free_weight(const bk_body *body, const bk_approach *pair) {
+static inline double bk_free_weight(const bk_body *body, const bk_closest_pair *pair) {
     double sum = 0;
     for (int c = 0; c < 4; c++) sum += pair->v[c] < body->free_count ? fabs(pair->weights[c]) : 0;
     return sum;
 }
 
 /// Sets the weights and the normal, and returns the distance.
-double bk_measure(bk_approach *pair, const bk_vec *x);
+double bk_measure_pair(bk_closest_pair *pair, const bk_vec *x);
 
 /// Whether the pair is near a local minimum of the distance between its meshes, and the one pair
 /// that stands for it. The others would be bumps to what slides over a smooth surface.
-bool bk_is_facing(const bk_body *body, const bk_approach *pair, bk_moment moment);
+bool bk_is_local_minimum(const bk_body *body, const bk_closest_pair *pair, bk_moment moment);
 
 #endif
