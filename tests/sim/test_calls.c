@@ -18,7 +18,7 @@ Test(sim_calls, null_and_unset_arguments_are_errors) {
                    "context is NULL");
     expect_refusal(bk_sim_create_from_file(context, NULL, NULL, &sim, &error), &error, "is NULL");
     expect_refusal(bk_sim_create_from_text(context, "{}", &(bk_sim_options){0}, &sim, &error),
-                   &error, "BK_SIM_OPTIONS_INIT");
+                   &error, "options.size is 0; start from the _INIT macro");
     cr_expect_eq(bk_sim_create_from_text(context, "{}", NULL, &sim, NULL), BK_ERROR_INPUT);
     expect_refusal(bk_sim_create_from_text(context, NULL, NULL, &sim, &error), &error, "is NULL");
     expect_refusal(bk_sim_create_from_text(context, "{}", NULL, NULL, &error), &error,

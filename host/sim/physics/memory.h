@@ -32,10 +32,12 @@ bk_adjacency bk_arena_adjacency(bk_arena *arena, const void *source, size_t node
     }
 // NOLINTEND(bugprone-macro-parentheses)
 
-/// Room for `total` items. Both give false if memory ran out, which leaves the list as it was.
+/// Room for `total` items, and some to spare so that a steady simulation stops allocating. Both
+/// give false if memory ran out, which leaves the list as it was.
 #define BK_MAKE_ROOM(list, total) \
     ((total) <= (list)->capacity || \
-     bk_array_reserve(&(list)->array, (total) - (list)->count, sizeof *(list)->items))
+     bk_array_reserve(&(list)->array, (total) + (total) / 2 + 64 - (list)->count, \
+                      sizeof *(list)->items))
 #define BK_PUSH(list, item) \
     (BK_MAKE_ROOM(list, (list)->count + 1) && ((list)->items[(list)->count++] = (item), true))
 
