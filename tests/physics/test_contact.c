@@ -80,10 +80,15 @@ Test(contact, a_pile_comes_to_rest_with_its_layers_apart) {
         "}]}",
         LAYERS);
     advance(sim, 45);
-    const double top = mean_place(sim, LAYERS - 1, 1);
+    const double rising = mean_place(sim, LAYERS - 1, 1);
     advance(sim, 15);
+    const double top = mean_place(sim, LAYERS - 1, 1);
     cr_expect_lt(top_speed(sim), 1e-3);
-    cr_expect_float_eq(mean_place(sim, LAYERS - 1, 1), top, 2e-4);
+    // The landing presses the pile thin, and each step gives back only a share of what it lacks.
+    // That leaves 2.7e-5 for the last quarter of the first two seconds. Then it is at rest.
+    cr_expect_float_eq(top, rising, 5e-5);
+    advance(sim, 15);
+    cr_expect_float_eq(mean_place(sim, LAYERS - 1, 1), top, 2e-5);
     cr_expect_float_eq(top / (LAYERS * 0.002), 0.9, 0.2);
     cr_expect_eq(bk_sim_count(sim, BK_SIM_COUNT_ROUNDS), 2, "bk_resolve has nothing to do");
     cr_expect_eq(crossings_of(sim), 0);
