@@ -1,5 +1,6 @@
 // Every call of the core against every kind of bad argument that they have in common: it is named,
-// nothing is written, and the scene then gives what it gave before.
+// nothing is written, and the scene then gives what it gave before. A scene's first call, which
+// finds none of its buffers made, is no exception.
 #include "tests/support/steps.h"
 
 #include <buckram/dent.h>
@@ -23,6 +24,8 @@ typedef struct {
     uint32_t flags;
     double *out;
     bk_error *error;
+    const test_mesh *mesh;
+    bk_context *tightest; ///< Its budget is the least that admits a scene of the mesh.
 } call_inputs;
 
 #define OPTIONS(type, ...) (&(const type){.size = a.size ? a.size : sizeof(type), __VA_ARGS__})
@@ -162,13 +165,45 @@ static test_mesh *two_solids(void) {
     return mesh;
 }
 
+static bk_context *open_with_budget(size_t bytes) {
+    return open_context(
+        (bk_context_options){.backend = BK_BACKEND_CPU, .threads = 1, .max_memory = bytes});
+}
+
+static size_t least_budget(const test_mesh *mesh) {
+    size_t refused = 0, admitted = 1 << 24;
+    while (admitted - refused > 1) {
+        const size_t middle = (refused + admitted) / 2;
+        bk_scene *scene = NULL;
+        if (try_scene(open_with_budget(middle), mesh, &scene, NULL) == BK_OK) admitted = middle;
+        else refused = middle;
+    }
+    return admitted;
+}
+
 static call_inputs good_arguments(const test_mesh *mesh) {
     bk_context *context = open_backend(BK_BACKEND_CPU);
     return (call_inputs){.context = context,
                          .scene = open_scene(context, mesh),
                          .positions = mesh_view(mesh, mesh->start),
                          .points = mesh_view(mesh, mesh->start),
-                         .count = 2};
+                         .count = 2,
+                         .mesh = mesh};
+}
+
+static call_inputs arguments_to_spoil(const test_mesh *mesh) {
+    call_inputs good = good_arguments(mesh);
+    good.tightest = open_with_budget(least_budget(mesh));
+    return good;
+}
+
+/// Makes call `k` the first on a new scene.
+static bk_status call_first(size_t k, call_inputs a, bk_context *context) {
+    a.context = context;
+    a.scene = open_scene(context, a.mesh);
+    const bk_status status = calls[k].run(a);
+    close_scene(a.scene);
+    return status;
 }
 
 /// Runs the calls that take `what` with the bad arguments, between two runs with the good ones.
@@ -187,6 +222,12 @@ static void expect_refused(call_inputs good, call_inputs bad, unsigned what, con
         bad.error = &error;
         calls[k].run(bad);
         cr_expect_not_null(strstr(error.message, part), "%s: %s", calls[k].name, error.message);
+        if (bad.scene) {
+            cr_expect_eq(call_first(k, bad, bad.context), BK_ERROR_INPUT, "%s", calls[k].name);
+            cr_expect_not_null(strstr(error.message, part), "%s: %s", calls[k].name, error.message);
+            const bk_status tight = call_first(k, bad, bad.tightest);
+            cr_expect(tight == BK_ERROR_INPUT || tight == BK_ERROR_MEMORY, "%s", calls[k].name);
+        }
         cr_expect_arr_eq(after, untouched, sizeof after, "%s wrote", calls[k].name);
         good.out = after;
         cr_expect_eq(calls[k].run(good), status);
@@ -196,7 +237,7 @@ static void expect_refused(call_inputs good, call_inputs bad, unsigned what, con
 
 Test(query_arguments, bad_views_are_named) {
     const test_mesh *mesh = two_solids();
-    const call_inputs good = good_arguments(mesh);
+    const call_inputs good = arguments_to_spoil(mesh);
     vector *damaged[3];
     const double values[3] = {NAN, -INFINITY, 1.1e100};
     for (int k = 0; k < 3; k++) {
@@ -227,7 +268,7 @@ Test(query_arguments, bad_views_are_named) {
 }
 
 Test(query_arguments, bad_values_are_named) {
-    const call_inputs good = good_arguments(two_solids());
+    const call_inputs good = arguments_to_spoil(two_solids());
 #define EXPECT_REFUSED(field, value, what, part) \
     do { \
         call_inputs bad = good; \
@@ -244,6 +285,73 @@ Test(query_arguments, bad_values_are_named) {
     EXPECT_REFUSED(out, NULL, OUT, "is NULL");
     expect_refused(good, (call_inputs){.positions = good.positions, .points = good.points}, 0,
                    "is NULL");
+}
+
+Test(query_arguments, a_first_call_under_any_budget_works_or_asks_for_more) {
+    call_inputs a = good_arguments(two_solids());
+    const size_t least = least_budget(a.mesh);
+    size_t refusals = 0, refusals_of_last = 0;
+    for (size_t spare = 0; spare < 1 << 26; spare = 2 * spare + 64) {
+        bk_context *context = open_with_budget(least + spare);
+        refusals_of_last = 0;
+        for (size_t k = 0; k < LENGTH(calls); k++) {
+            double got[3 * VERTICES] = {0}, wanted[3 * VERTICES] = {0};
+            bk_error error = {0};
+            a.out = got;
+            a.error = &error;
+            const bk_status status = call_first(k, a, context);
+            if (status == BK_ERROR_MEMORY) {
+                expect_contains(error.message, "is needed");
+                refusals_of_last++;
+                continue;
+            }
+            a.out = wanted;
+            cr_expect_eq(status, call_first(k, a, a.context), "%s", calls[k].name);
+            cr_expect_arr_eq(got, wanted, sizeof got, "%s with %zu spare", calls[k].name, spare);
+        }
+        refusals += refusals_of_last;
+    }
+    cr_expect(refusals > 0 && refusals_of_last == 0, "%zu, %zu", refusals, refusals_of_last);
+}
+
+Test(query_arguments, a_first_call_cannot_build_on_an_earlier_one_or_name_an_absent_object) {
+    const call_inputs a = arguments_to_spoil(two_solids());
+    double out[3 * VERTICES];
+    const uint32_t absent[] = {0, 2};
+#define EXPECT_FIRST_REFUSED(call, part) \
+    for (int is_tight = 0; is_tight < 2; is_tight++) { \
+        bk_scene *scene = open_scene(is_tight ? a.tightest : a.context, a.mesh); \
+        bk_error error = {0}; \
+        const bk_status status = call; \
+        if (!is_tight || status != BK_ERROR_MEMORY) expect_refusal(status, &error, part); \
+        close_scene(scene); \
+    }
+    EXPECT_FIRST_REFUSED(bk_result_safe_times(bk_scene_result(scene), out, VERTICES, &error),
+                         "need a detection")
+    EXPECT_FIRST_REFUSED(
+        bk_closest_points(scene, (bk_view){0}, a.points,
+                          OPTIONS(bk_closest_options, .flags = BK_QUERY_SAME_POSITIONS), out,
+                          &error),
+        "no positions to keep")
+    EXPECT_FIRST_REFUSED(bk_cast_rays(scene, (bk_view){0}, a.points, a.points,
+                                      OPTIONS(bk_ray_options, .flags = BK_QUERY_SAME_POSITIONS),
+                                      out, &error),
+                         "no positions to keep")
+    EXPECT_FIRST_REFUSED(bk_closest_points(scene, a.positions, a.points,
+                                           OPTIONS(bk_closest_options, .object = 3), out, &error),
+                         "object")
+    EXPECT_FIRST_REFUSED(bk_object_distances(scene, a.positions, absent, 1, NULL, out, &error),
+                         "object")
+    EXPECT_FIRST_REFUSED(bk_detect_rigid(scene, moves, 1, NULL, &error), "object")
+    EXPECT_FIRST_REFUSED(
+        bk_dent(scene, a.positions,
+                OPTIONS(bk_dent_options, .objects = &(bk_dent_object){0}, .object_count = 1),
+                bk_doubles_out(out, VERTICES, 0), &error),
+        "object")
+    EXPECT_FIRST_REFUSED(bk_scene_remesh(&scene, a.positions,
+                                         bk_indices((const uint32_t[]){0, 1, VERTICES}, 1), NULL,
+                                         &error),
+                         "triangle")
 }
 
 Test(query_arguments, an_empty_mesh_and_empty_batches_are_no_error) {

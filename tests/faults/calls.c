@@ -7,6 +7,7 @@
 #include <buckram/repair.h>
 #include <buckram/rigid.h>
 
+#include <math.h>
 #include <string.h>
 
 enum { MOST_VERTICES = 32, PROBES = 2, OBJECTS = 3 };
@@ -75,6 +76,11 @@ static bk_status digest_result(session *s, bk_status status) {
     digest(s, bk_result_normals(result), rows * sizeof(double[3]));
     digest(s, bk_result_impulses(result), rows * sizeof(double[3]));
     digest(s, bk_result_distances(result), rows * sizeof(double));
+    const size_t index = sizeof(uint32_t);
+    digest(s, bk_result_touching(result), bk_result_count(result, BK_COUNT_TOUCHING) * index);
+    digest(s, bk_result_pinched(result), bk_result_count(result, BK_COUNT_PINCHED) * index);
+    digest(s, bk_result_tangled(result), bk_result_count(result, BK_COUNT_TANGLED) * index);
+    digest(s, bk_result_zones(result), the_mesh()->vertex_count * index);
     return status;
 }
 
@@ -131,6 +137,7 @@ static bk_status resolve_with(session *s, bk_resolve_options options) {
     in_place positions;
     vector velocities[MOST_VERTICES] = {0};
     options.size = sizeof options;
+    if (s->starts_cold) options.flags &= ~(uint64_t)BK_RESOLVE_WARM_START;
     options.velocities = &(bk_output){velocities, the_mesh()->vertex_count, 0, BK_DOUBLE};
     const bk_output resolved = begin_in_place(&positions, the_mesh()->end);
     const bk_status status =
@@ -254,6 +261,17 @@ static bk_status dent(session *s) {
         s, bk_dent(s->scene, view_of(positions.points), &options, dented, &s->error), &positions);
 }
 
+static bk_status dent_in_vain(session *s) {
+    const bk_dent_object objects[OBJECTS] = {
+        {.rigidity = INFINITY}, {.rigidity = INFINITY}, {.rigidity = INFINITY}};
+    const bk_dent_options options = {sizeof options, objects, OBJECTS, 0};
+    vector dented[MOST_VERTICES] = {0};
+    const bk_status status = bk_dent(
+        s->scene, end(), &options, bk_doubles_out(dented, the_mesh()->vertex_count, 0), &s->error);
+    REQUIRE(status != BK_OK, "objects that never move must be left pinched");
+    return digest_result(s, digest_array(s, status, dented, sizeof dented));
+}
+
 static bk_status detect_rigid(session *s) {
     const bk_move moves[OBJECTS] = {{.end.rotation = {0, 0.05, 0, 1}}};
     return digest_result(s, bk_detect_rigid(s->scene, moves, OBJECTS, NULL, &s->error));
@@ -287,6 +305,7 @@ const library_call library_calls[] = {
     {"bk_intersect", intersect, NULL, false},
     {"bk_untangle", untangle, NULL, false},
     {"bk_dent", dent, NULL, false},
+    {"bk_dent in vain", dent_in_vain, NULL, false},
     {"bk_detect_rigid", detect_rigid, NULL, false},
     {"bk_convex_distances", measure_hulls, NULL, false},
     {0}};

@@ -12,7 +12,8 @@ typedef struct session {
     bk_scene *scene;
     bk_field *field;
     bk_error error;
-    uint64_t digest; ///< Of all that the last call returned.
+    uint64_t digest;  ///< Of all that the last call returned.
+    bool starts_cold; ///< No resolution starts from the last one's impulses.
 } session;
 
 typedef bk_status action(session *s);

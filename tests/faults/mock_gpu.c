@@ -307,7 +307,7 @@ static cl_int EnqueueNDRangeKernel(cl_command_queue queue, cl_kernel handle, cl_
     BEGIN(false);
     mock_gpu.traffic.launches++;
     has_work = true;
-    if (!is_lost()) mock_kernel_run((const mock_kernel *)handle);
+    if (!is_lost() && !mock_gpu.skips_kernels) mock_kernel_run((const mock_kernel *)handle);
     give_event(event);
     return CL_SUCCESS;
 }

@@ -25,7 +25,7 @@ typedef struct mock_gpu_state {
     size_t memory;              ///< In bytes; 0: so little that lists are short.
     size_t largest_grant;       ///< A larger buffer is refused for lack of memory; 0: none is.
     long refusals;
-    bool lacks_doubles, uses_threads, refuses_pinning;
+    bool lacks_doubles, uses_threads, refuses_pinning, skips_kernels;
     bool miscounts; ///< Its scan does nothing.
     /// If not NULL, fills the loader in place of the mock.
     bool (*open)(bk_loader *cl, bk_error *error);

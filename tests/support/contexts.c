@@ -55,6 +55,8 @@ void use_drivers_of_scratch(void) {
 bk_status try_context(bk_context_options options, bk_context **context, bk_error *error) {
     options.size = sizeof options;
     options.log = note;
+    // To fill the library's cache, PoCL compiles a second form of every kernel, launched or not.
+    if (options.work_group_size) options.flags |= BK_CONTEXT_NO_CACHE;
     const int lock = open(BK_BUILD_LOCK, O_WRONLY | O_CREAT, 0666);
     cr_assert_geq(lock, 0, "cannot open " BK_BUILD_LOCK);
     if (options.backend != BK_BACKEND_CPU) cr_assert_eq(lockf(lock, F_LOCK, 0), 0);
