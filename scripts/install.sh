@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Installs what is missing of the named groups, and says so.
-# Usage: scripts/install.sh GROUP...    (build, opencl, viewer, test, lint, bench, python, plugins,
-#                                        archive)
+# Usage: scripts/install.sh GROUP...    (build, opencl, viewer, test, check, lint, bench, python,
+#                                        plugins, archive)
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -12,9 +12,10 @@ packages_of() {
     opencl) echo ocl-icd-libopencl1 pocl-opencl-icd ;;
     viewer) echo g++ libglfw3-dev libepoxy-dev libcglm-dev libpng-dev libimgui-dev \
         libgl1-mesa-dri libglx-mesa0 ;;
+    test) echo g++ libcriterion-dev libgmp-dev clang xvfb xdotool libx11-dev libccd-dev \
+        abigail-tools python3 ;;
     # llvm names the functions in a sanitizer's report, which the leak suppressions match.
-    test) echo g++ libcriterion-dev libgmp-dev oclgrind clang libclang-rt-dev llvm \
-        xvfb xdotool libx11-dev libccd-dev abigail-tools python3 ;;
+    check) echo oclgrind libclang-rt-dev llvm ;;
     # clang-tidy reads the benchmark, which includes Embree.
     lint) echo clang-format clang-tidy shellcheck libembree-dev ;;
     bench) echo g++ libembree-dev libcgal-dev ;;

@@ -1,5 +1,17 @@
 pkg_check_modules(CRITERION REQUIRED IMPORTED_TARGET criterion)
 
+# PoCL takes most of a minute to compile the kernels, once for every process that is first to need
+# them. So this test compiles them, while those that need none of its work keep the cores busy.
+if(NOT BUCKRAM_SANITIZE)
+  add_test(NAME verify COMMAND buckram_cli verify)
+  set_tests_properties(verify PROPERTIES COST 200)
+endif()
+set(beside_verify cgroup faults io lanes oracle scenes)
+# For the same reason, the tests that compile kernels for work-groups of 64 take turns.
+set(in_groups_of_64 faults identity sequences)
+# These start early, so that no core waits for one of them at the end.
+set(long_tests cli exact faults identity real-scenes)
+
 # buckram_test(NAME SOURCES ... LIBRARIES ...) builds tests/test-NAME and registers it with CTest.
 function(buckram_test name)
   cmake_parse_arguments(TEST "" "" "SOURCES;LIBRARIES" ${ARGN})
@@ -14,6 +26,15 @@ function(buckram_test name)
     target_sources(test-${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests/support/race_sandbox.c)
   endif()
   add_test(NAME ${name} COMMAND test-${name})
+  if(NOT name IN_LIST beside_verify)
+    set_tests_properties(${name} PROPERTIES DEPENDS verify)
+  endif()
+  if(name IN_LIST in_groups_of_64)
+    set_tests_properties(${name} PROPERTIES RESOURCE_LOCK groups_of_64)
+  endif()
+  if(name IN_LIST long_tests)
+    set_tests_properties(${name} PROPERTIES COST 100)
+  endif()
 endfunction()
 
 add_subdirectory(support)

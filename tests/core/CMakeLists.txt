@@ -41,8 +41,8 @@ if(OPENCL_C_COMPILER)
            ${programs})
   add_test(NAME opencl-c-3.0 COMMAND ${check} -target spir64 -cl-std=CL3.0
            -D__OPENCL_VERSION__=300 -DBK_HAS_DOUBLES=1 -DBK_WORKS_ALONE=1 ${programs})
-  # A device without doubles never builds a module.
-  list(FILTER programs INCLUDE REGEX "/(basics|trees|hits|batches|response)\\.cl$")
+  # A device without doubles never builds these, since all their kernels need doubles.
+  list(FILTER programs EXCLUDE REGEX "/(convex|intersections|nearest|rigid)\\.cl$")
   add_test(NAME opencl-c-without-doubles COMMAND ${check} ${as_1_2} -Xclang -cl-ext=-cl_khr_fp64
            -DBK_HAS_DOUBLES=0 -DBK_WORKS_ALONE=0 ${programs})
 endif()
@@ -54,6 +54,6 @@ if(OPENCL_LOADER)
   buckram_test(shared-buffers SOURCES test_shared_buffers.c LIBRARIES test_support ${OPENCL_LOADER})
   target_include_directories(test-shared-buffers SYSTEM PRIVATE ${OPENCL_INCLUDE_DIR})
   add_test(NAME example-shared-buffers COMMAND example-shared-buffers)
-  set_tests_properties(example-shared-buffers PROPERTIES
+  set_tests_properties(example-shared-buffers PROPERTIES DEPENDS verify
                        PASS_REGULAR_EXPRESSION "rests at z = 0.010")
 endif()
