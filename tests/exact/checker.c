@@ -19,14 +19,14 @@ void checker_close(checker *check) {
 }
 
 /// Queries of one kind, laid out for bk_ccd.
-typedef struct pair_batch {
+typedef struct query_batch {
     query_kind kind;
     size_t count;
     double points[2][CHECKER_BATCH][4][3];
     judged_query *entries[CHECKER_BATCH];
-} pair_batch;
+} query_batch;
 
-static bool answer_batch(bk_context *context, const pair_batch *pairs, double thickness,
+static bool answer_batch(bk_context *context, const query_batch *pairs, double thickness,
                          ccd_answer *answers, bk_error *error) {
     const bk_pair_kind kind = pairs->kind == QUERY_VERTEX_FACE ? BK_VERTEX_FACE : BK_EDGE_EDGE;
     const bk_view ends[2] = {bk_doubles(pairs->points[0], 4 * pairs->count, 0),
@@ -57,7 +57,7 @@ static bool answer_batch(bk_context *context, const pair_batch *pairs, double th
     return true;
 }
 
-static bool judge_batch(checker *check, const pair_batch *pairs, double thickness) {
+static bool judge_batch(checker *check, const query_batch *pairs, double thickness) {
     if (pairs->count == 0) return true;
     ccd_answer answers[CHECKER_BATCH];
     ccd_answer twins[CHECKER_BATCH];
@@ -81,7 +81,7 @@ static bool judge_batch(checker *check, const pair_batch *pairs, double thicknes
 bool checker_judge(checker *check, judged_query *entries, size_t count, double thickness) {
     for (query_kind kind = 0; kind < QUERY_KINDS; kind++) {
         for (size_t next = 0; next < count;) {
-            pair_batch pairs = {.kind = kind};
+            query_batch pairs = {.kind = kind};
             for (; next < count && pairs.count < CHECKER_BATCH; next++) {
                 const ccd_query *query = &entries[next].query;
                 if (query->kind != kind) continue;
