@@ -1,5 +1,7 @@
 /// The generators' interface: names, sizes, errors and recorded bytes.
 #include "generate.h"
+#include "host/base/hash.h"
+#include "kernels/base/portable.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -50,32 +52,18 @@ Test(generate, refuses_bad_arguments) {
     cr_expect_eq(bk_step_generate("pile", 100, NULL, NULL), BK_ERROR_INPUT);
 }
 
-/// FNV-1a over values rather than memory, so that byte order does not matter.
-static uint64_t hash_word(uint64_t hash, uint64_t word) {
-    for (int shift = 0; shift < 64; shift += 8)
-        hash = (hash ^ (word >> shift & 0xff)) * 0x100000001b3U;
-    return hash;
-}
-
-static uint64_t hash_doubles(uint64_t hash, const double *values, size_t count) {
-    for (size_t i = 0; i < count; i++) {
-        uint64_t bits;
-        memcpy(&bits, &values[i], sizeof bits);
-        hash = hash_word(hash, bits);
-    }
-    return hash;
-}
-
 // Other tests record digests of results on these scenes, so a change here changes those too.
 Test(generate, gives_the_same_bytes_everywhere) {
-    const uint64_t recorded[] = {0xcd15015c6c32dbcaU, 0x16fdd7517ec6569dU, 0xbd5a08cedb77f891U,
-                                 0x4b2d0b66b5eb24b2U};
+    const uint64_t recorded[] = {0x65987f760c2299ecU, 0x1792f916ef9c5fbeU, 0xacb921ee7e1bf372U,
+                                 0x82e05a8a0c8b3bf2U};
     for (size_t scene = 0; scene < sizeof recorded / sizeof recorded[0]; scene++) {
         bk_generated_step step = generate(bk_step_name(scene), 20000);
-        uint64_t hash = hash_doubles(0xcbf29ce484222325U, step.start, 3 * step.vertex_count);
-        hash = hash_doubles(hash, step.end, 3 * step.vertex_count);
-        for (size_t i = 0; i < 3 * step.triangle_count; i++)
-            hash = hash_word(hash, step.triangles[i]);
+        uint64_t hash = 0;
+        for (size_t i = 0; i < 3 * step.vertex_count; i++) {
+            bk_hash_word(&hash, bk_double_bits(step.start[i]));
+            bk_hash_word(&hash, bk_double_bits(step.end[i]));
+        }
+        for (size_t i = 0; i < 3 * step.triangle_count; i++) bk_hash_word(&hash, step.triangles[i]);
         cr_expect_eq(hash, recorded[scene], "%s: 0x%016" PRIx64, bk_step_name(scene), hash);
         bk_step_free(&step);
     }

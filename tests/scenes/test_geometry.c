@@ -1,7 +1,6 @@
 /// What the generated steps look like, at sizes from the least to tens of thousands.
 #include "crossings.h"
 #include "generate.h"
-#include "host/tools/generators/fields.h"
 
 #include <math.h>
 #include <stdbool.h>
@@ -137,12 +136,4 @@ Test(geometry, the_stack_lies_a_thickness_apart_and_falls_onto_a_still_floor) {
         cr_assert(step.start[3 * v + 1] == 0 &&
                   distance_between(step.start + 3 * v, step.end + 3 * v) == 0);
     bk_step_free(&step);
-}
-
-Test(geometry, the_portable_sine_matches_the_library) {
-    for (int i = -2000; i <= 2000; i++) {
-        const double turns = i / 800.0;
-        cr_assert_float_eq(bk_sine(turns), sin(BK_TURN * turns), 1e-9);
-        cr_assert_float_eq(bk_cosine(turns), cos(BK_TURN * turns), 1e-9);
-    }
 }

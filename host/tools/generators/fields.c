@@ -5,23 +5,10 @@
 
 #include <math.h>
 
-double bk_sine(double turns) {
-    // Fold into a quarter turn either side of zero, where the Taylor series converges fast.
-    double folded = turns - floor(turns + 0.25);
-    if (folded > 0.25) folded = 0.5 - folded;
-    const double x = BK_TURN * folded;
-    double series = 1;
-    for (int n = 12; n > 0; n -= 2) series = 1 - series * x * x / (n * (n + 1));
-    return x * series;
-}
-
-double bk_cosine(double turns) {
-    return bk_sine(turns + 0.25);
-}
-
 bk_vec bk_yaw(bk_vec point, double turns) {
-    const double c = bk_cosine(turns), s = bk_sine(turns);
-    return (bk_vec){c * point.x + s * point.z, point.y, c * point.z - s * point.x};
+    const bk_turn turn = bk_turn_of(360 * turns);
+    return (bk_vec){turn.cosine * point.x + turn.sine * point.z, point.y,
+                    turn.cosine * point.z - turn.sine * point.x};
 }
 
 double bk_random(uint32_t seed, int64_t i, int64_t j) {

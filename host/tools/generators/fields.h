@@ -1,16 +1,12 @@
-/// Stateless functions that shape the scenes. They use only operations that IEEE 754 rounds
-/// correctly, since the C library's trigonometry differs between platforms.
+/// Stateless functions that shape the scenes. `buckram verify` holds results on those to recorded
+/// digests, so their sines come from bk_turn_of: the C library's round differently on each system.
 #ifndef BK_GENERATORS_FIELDS_H
 #define BK_GENERATORS_FIELDS_H
 
+#include "kernels/math/turn.h"
 #include "kernels/math/vector.h"
 
 #define BK_TURN 6.283185307179586 ///< Radians.
-
-/// Angles are in turns, which reduce exactly. Accurate to 1e-9. The generated scenes' bytes depend
-/// on this very series, so the exacter bk_turn_of cannot take its place.
-double bk_sine(double turns);
-double bk_cosine(double turns);
 
 /// Turns a point about the y axis.
 bk_vec bk_yaw(bk_vec point, double turns);

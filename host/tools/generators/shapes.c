@@ -89,8 +89,8 @@ bool bk_add_ball(bk_generated_step *step, size_t rings, double radius, bk_vertex
     for (size_t level = 0; level <= 2 * rings; level++) {
         const bool southern = level > rings;
         const size_t ring = southern ? 2 * rings - level : level, first = step->vertex_count;
-        const double polar = (double)level / (double)(4 * rings);
-        const bk_vec meridian = {radius * bk_sine(polar), radius * bk_cosine(polar), 0};
+        const bk_turn polar = bk_turn_of(90 * (double)level / (double)rings);
+        const bk_vec meridian = {radius * polar.sine, radius * polar.cosine, 0};
         for (size_t i = 0; i < ring_size(ring); i++) {
             const bk_vec point = bk_yaw(meridian, 0.03 + (double)i / (double)ring_size(ring));
             bk_add_vertex(step, (bk_vertex_path){bk_vec_add(point, centre.start),

@@ -15,11 +15,12 @@ static bk_vec place_on_roll(const roll *scene, double u, double v, double lift) 
     const double winding = u / circumference;
     const double angle = winding + 0.3 * v / circumference;
     // Folds and waist depend on the place in space alone, so that every winding shares them.
-    const double folds = scene->fold_depth * bk_sine(3 * (angle - v / circumference));
+    const double folds = scene->fold_depth * bk_turn_of(3 * 360 * (angle - v / circumference)).sine;
     const double along = v / (scene->length + 8);
     const double distance =
         scene->radius * (0.9 + 1.2 * along * along + folds) + scene->gap * (winding + lift);
-    return (bk_vec){v, distance * bk_cosine(angle), distance * bk_sine(angle)};
+    const bk_turn turn = bk_turn_of(360 * angle);
+    return (bk_vec){v, distance * turn.cosine, distance * turn.sine};
 }
 
 static bk_vertex_path place_twist(const void *data, uint32_t sheet, double u, double v) {
