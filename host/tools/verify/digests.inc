@@ -15,7 +15,7 @@
 {"queries-thickness", 0x61c3a565e939073a},
 {"fan", 0xae11beb485b98802},
 {"welded", 0x16eed36457075e1b},
-{"earliest", 0x3c7d4f2bf0aa3951},
+{"earliest", 0x800c4369cc2a03a1},
 {"warm-start", 0x7f256d21355fa06b},
 {"resting", 0xd1ee9e4bc08f33b5},
 {"pinched", 0x3106e01837ca6718},

@@ -6,7 +6,9 @@ const bk_script bk_scripts[] = {
     {"fan", bk_make_fan, .calls = {bk_call_detect}},
     {"welded", bk_make_welded_sheets,
      .calls = {bk_call_detect, bk_call_tear_weld, bk_call_resolve}},
-    {"earliest", bk_make_crossing_sheets, .calls = {bk_call_detect_earliest}},
+    // It has one row, which must show fused products; without a thickness it happens not to.
+    {"earliest", bk_make_crossing_sheets, .calls = {bk_call_detect_earliest},
+     .response = {.thickness = 0.001}},
     // The sheets start within this thickness, and are pushed apart. The second resolution recalls
     // the impulses of the first.
     {"warm-start", bk_make_crossing_sheets,
