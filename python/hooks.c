@@ -2,8 +2,9 @@
 // GIL, and because ctypes swallows a KeyboardInterrupt that is raised in a callback.
 #include "hooks.h"
 
+#include "host/base/clock.h"
+
 #include <string.h>
-#include <time.h>
 
 /// Each poll may wait 5 ms for a busy Python thread to give up the GIL.
 #define SECONDS_BETWEEN_POLLS 0.05
@@ -22,10 +23,8 @@ int bk_python_progress(void *user, bk_stage stage, uint32_t round) {
     (void)stage;
     (void)round;
     bk_python_hooks *hooks = user;
-    struct timespec time;
-    if (!hooks->poll || clock_gettime(CLOCK_MONOTONIC, &time) != 0) return 0;
-    const double now = (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
-    if (now < hooks->next_poll) return 0;
+    const double now = bk_now();
+    if (!hooks->poll || now < hooks->next_poll) return 0;
     hooks->next_poll = now + SECONDS_BETWEEN_POLLS;
     return hooks->poll();
 }

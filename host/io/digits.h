@@ -1,4 +1,6 @@
-/// Numbers into text, several times faster than printf and with the same bytes.
+/// Numbers into text, with the bytes of printf, which is too slow for large results. To find and
+/// write the 800,000 close pairs of a dress of 29,000 triangles took 5.2 s of CPU time with glibc
+/// 2.36's snprintf and 2.0 s with this; to write that dress as OBJ, 32 ms and 14 ms.
 #ifndef BK_IO_DIGITS_H
 #define BK_IO_DIGITS_H
 

@@ -9,33 +9,30 @@ const void *bk_view_address(bk_view view, size_t index) {
     return (const char *)view.data + index * stride;
 }
 
+bk_vec bk_view_vec(bk_view view, size_t index) {
+    view.data = bk_view_address(view, index);
+    return bk_point_of(view, 0);
+}
+
 void bk_view_point(bk_view view, size_t index, double point[3]) {
-    if (view.scalar == BK_DOUBLE) {
-        memcpy(point, bk_view_address(view, index), 3 * sizeof *point);
-        return;
-    }
-    float narrow[3];
-    memcpy(narrow, bk_view_address(view, index), sizeof narrow);
-    for (int axis = 0; axis < 3; axis++) point[axis] = narrow[axis];
+    bk_set_point(bk_doubles_out(point, 1, 0), 0, bk_view_vec(view, index));
 }
 
-void bk_add_area_vector(bk_view positions, const uint32_t triangle[3], double sum[3]) {
-    double a[3], b[3], c[3];
-    bk_view_point(positions, triangle[0], a);
-    bk_view_point(positions, triangle[1], b);
-    bk_view_point(positions, triangle[2], c);
-    for (int axis = 0; axis < 3; axis++) {
-        const int u = (axis + 1) % 3, v = (axis + 2) % 3;
-        sum[axis] += (b[u] - a[u]) * (c[v] - a[v]) - (b[v] - a[v]) * (c[u] - a[u]);
+bk_vec bk_area_vector(bk_view positions, const uint32_t *triangles, size_t count) {
+    bk_vec sum = bk_vec_of(0, 0, 0);
+    for (size_t i = 0; i < count; i++) {
+        const bk_vec a = bk_view_vec(positions, triangles[3 * i]),
+                     b = bk_view_vec(positions, triangles[3 * i + 1]),
+                     c = bk_view_vec(positions, triangles[3 * i + 2]);
+        sum = bk_vec_add(sum, bk_vec_cross(bk_vec_sub(b, a), bk_vec_sub(c, a)));
     }
+    return sum;
 }
 
-void bk_make_unit(double vector[3]) {
-    const double length =
-        sqrt(vector[0] * vector[0] + vector[1] * vector[1] + vector[2] * vector[2]);
-    const bool has_direction = length > 0 && isfinite(length);
-    for (int axis = 0; axis < 3; axis++)
-        vector[axis] = has_direction ? vector[axis] / length : axis == 2;
+bk_vec bk_unit_normal(bk_vec normal) {
+    const double length = bk_vec_length(normal);
+    if (!(length > 0 && isfinite(length))) return bk_vec_of(0, 0, 1);
+    return bk_vec_of(normal.x / length, normal.y / length, normal.z / length);
 }
 
 bk_mesh_parts bk_mesh_moved(const bk_mesh *mesh, bk_view positions) {

@@ -3,6 +3,8 @@
 #define BK_IO_MESH_H
 
 #include "host/base/array.h"
+#include "host/base/error.h"
+#include "host/base/vector.h"
 #include "text.h"
 
 #include <buckram/io.h>
@@ -57,20 +59,18 @@ bk_mesh_parts bk_mesh_moved(const bk_mesh *mesh, bk_view positions);
 /// with nothing to free, if memory runs out.
 bool bk_mesh_loose_points(const bk_mesh_parts *parts, bk_array *points);
 
-static inline size_t bk_point_size(bk_scalar scalar) {
-    return 3 * (scalar == BK_FLOAT ? sizeof(float) : sizeof(double));
-}
-
-/// The bytes of a point, at any alignment.
+/// The bytes of a point, at any alignment. These three also take a view whose stride is 0.
 const void *bk_view_address(bk_view view, size_t index);
+
+bk_vec bk_view_vec(bk_view view, size_t index);
 
 void bk_view_point(bk_view view, size_t index, double point[3]);
 
-/// Adds the triangle's normal, as long as twice its area, to `sum`.
-void bk_add_area_vector(bk_view positions, const uint32_t triangle[3], double sum[3]);
+/// The sum of the triangles' normals, each as long as twice its triangle's area.
+bk_vec bk_area_vector(bk_view positions, const uint32_t *triangles, size_t count);
 
-/// Scales to length 1. What has no direction becomes the z axis.
-void bk_make_unit(double vector[3]);
+/// Scales to length 1. What has no direction becomes the z axis, since a file needs some normal.
+bk_vec bk_unit_normal(bk_vec normal);
 
 // The next three return false if memory runs out.
 

@@ -1,10 +1,9 @@
 #include "number.h"
 
+#include <errno.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-
-enum { MOST_INTEGER_DIGITS = 18 };
 
 locale_t bk_locale_enter(void) {
     const locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
@@ -15,33 +14,30 @@ void bk_locale_leave(locale_t previous) {
     freelocale(uselocale(previous));
 }
 
-bool bk_parse_real(bk_span span, bk_scalar scalar, double *value) {
-    char digits[BK_LONGEST_NUMBER];
+/// The C library wants a NUL after a number.
+static bool copy_word(bk_span span, char word[BK_LONGEST_NUMBER]) {
     const size_t length = bk_span_length(span);
-    if (length == 0 || length >= sizeof digits) return false;
-    memcpy(digits, span.begin, length);
-    digits[length] = '\0';
+    if (length == 0 || length >= BK_LONGEST_NUMBER) return false;
+    memcpy(word, span.begin, length);
+    word[length] = '\0';
+    return true;
+}
 
-    const locale_t previous = bk_locale_enter();
+bool bk_parse_real(bk_span span, bk_scalar scalar, double *value) {
+    char word[BK_LONGEST_NUMBER], *end = NULL;
+    const locale_t previous = copy_word(span, word) ? bk_locale_enter() : (locale_t)0;
     if (!previous) return false;
-    char *end = NULL;
-    *value = scalar == BK_FLOAT ? (double)strtof(digits, &end) : strtod(digits, &end);
+    *value = scalar == BK_FLOAT ? (double)strtof(word, &end) : strtod(word, &end);
     bk_locale_leave(previous);
-    return end == digits + length;
+    return end == word + bk_span_length(span);
 }
 
 bool bk_parse_integer(bk_span span, int64_t *value) {
-    if (bk_span_is_empty(span)) return false;
-    const bool negative = *span.begin == '-';
-    if (negative || *span.begin == '+') span.begin++;
-    if (bk_span_is_empty(span) || bk_span_length(span) > MOST_INTEGER_DIGITS) return false;
-    int64_t magnitude = 0;
-    for (const char *c = span.begin; c < span.end; c++) {
-        if (*c < '0' || *c > '9') return false;
-        magnitude = 10 * magnitude + (*c - '0');
-    }
-    *value = negative ? -magnitude : magnitude;
-    return true;
+    char word[BK_LONGEST_NUMBER], *end = NULL;
+    if (!copy_word(span, word) || !strchr("+-0123456789", *word)) return false;
+    errno = 0;
+    *value = strtoll(word, &end, 10);
+    return end == word + bk_span_length(span) && errno == 0;
 }
 
 const char *bk_number_advice(bk_span span) {

@@ -18,7 +18,7 @@ void bk_locale_leave(locale_t previous);
 /// Reads a whole span, rounding once, to `scalar`. NaN and infinity are numbers here.
 bool bk_parse_real(bk_span span, bk_scalar scalar, double *value);
 
-/// Reads a whole span as a signed decimal of at most 18 digits.
+/// Reads a whole span as a signed decimal integer.
 bool bk_parse_integer(bk_span span, int64_t *value);
 
 /// What to add to "is not a number" where the cause is plain; else "".

@@ -47,7 +47,7 @@ typedef struct bk_obj_normal {
     uint32_t vertex;
     int64_t old_index;
     size_t first_triangle; ///< Fixes the order of the sum.
-    double direction[3];
+    bk_vec direction;
 } bk_obj_normal;
 
 /// Fills an empty array of bk_obj_normal, ordered by vertex, for the parts' positions. The caller

@@ -21,8 +21,10 @@ static int by_corner_and_face(const void *left, const void *right) {
 static bool add_face(bk_obj_walk *walk, const bk_mesh_parts *parts, bk_array *normals) {
     bk_obj_normal normal = {.first_triangle = walk->triangles};
     if (!bk_obj_walk_face(walk)) return false;
-    for (size_t i = normal.first_triangle; i < walk->triangles; i++)
-        bk_add_area_vector(parts->positions, parts->triangles.indices + 3 * i, normal.direction);
+    if (walk->triangles > normal.first_triangle)
+        normal.direction =
+            bk_area_vector(parts->positions, parts->triangles.indices + 3 * normal.first_triangle,
+                           walk->triangles - normal.first_triangle);
     const bk_obj_corner *corners = walk->corners.data;
     for (size_t i = 0; i < walk->corners.count; i++) {
         normal.vertex = corners[i].vertex;
@@ -39,12 +41,10 @@ static void sum_by_corner(bk_array *normals) {
     size_t last = 0;
     for (size_t i = 1; i < normals->count; i++) {
         if (by_corner(&all[last], &all[i]) != 0) all[++last] = all[i];
-        else
-            for (int axis = 0; axis < 3; axis++)
-                all[last].direction[axis] += all[i].direction[axis];
+        else all[last].direction = bk_vec_add(all[last].direction, all[i].direction);
     }
     normals->count = last + 1;
-    for (size_t i = 0; i < normals->count; i++) bk_make_unit(all[i].direction);
+    for (size_t i = 0; i < normals->count; i++) all[i].direction = bk_unit_normal(all[i].direction);
 }
 
 bool bk_obj_normals_compute(const bk_mesh_parts *parts, bk_array *normals) {

@@ -38,8 +38,8 @@ static void write_vertex(rewriter *r) {
     bk_output_file_text(r->file, "\n");
     const bk_obj_normal *normals = r->normals.data;
     while (r->normals_written < r->normals.count && normals[r->normals_written].vertex == vertex) {
-        const double *n = normals[r->normals_written++].direction;
-        bk_output_file_print(r->file, "vn %.7g %.7g %.7g\n", n[0], n[1], n[2]);
+        const bk_vec n = normals[r->normals_written++].direction;
+        bk_output_file_print(r->file, "vn %.7g %.7g %.7g\n", n.x, n.y, n.z);
     }
 }
 
@@ -138,8 +138,6 @@ static void copy_statement(rewriter *r, const char *begin, bk_span keyword) {
 static bk_status write_statements(rewriter *r, const char *path, bk_error *error) {
     bk_obj_cursor *cursor = &r->walk.cursor;
     const char *begin = cursor->text.rest.begin;
-    // Zero bytes in a comment at the very start would make the file read as UTF-16.
-    if (bk_span_contains(cursor->text.rest, '\0')) bk_output_file_text(r->file, "#\n");
     for (bk_span keyword; bk_obj_next_statement(cursor, &keyword);) {
         if (bk_span_is(keyword, "mtllib") && r->way_back && strpbrk(r->way_back, "\r\n"))
             return BK_BAD_INPUT(error, path,

@@ -20,8 +20,8 @@ static double turn(const corner *a, const corner *b, const corner *c) {
 }
 
 static void flatten(bk_view positions, const uint32_t *fan, size_t count, corner *ring) {
-    double normal[3] = {0, 0, 0};
-    for (size_t i = 0; i + 2 < count; i++) bk_add_area_vector(positions, fan + 3 * i, normal);
+    const bk_vec area = bk_area_vector(positions, fan, count - 2);
+    const double normal[3] = {area.x, area.y, area.z};
     int axis = fabs(normal[1]) > fabs(normal[0]) ? 1 : 0;
     if (fabs(normal[2]) > fabs(normal[axis])) axis = 2;
 

@@ -1,6 +1,7 @@
 #include "step.h"
 
 #include "constraints.h"
+#include "host/base/arguments.h"
 #include "lists.h"
 #include "path.h"
 
@@ -50,10 +51,9 @@ static bool add_topology(bk_step_reader *reader, uint32_t id) {
 
 /// The core refuses the same, but knows no file to name.
 static bk_status check_range(const bk_mesh *mesh, const char *path, bk_error *error) {
-    const double largest = 1e100;
     const double *values = mesh->scalar == BK_DOUBLE ? mesh->positions.data : NULL;
     for (size_t k = 0; values && k < 3 * mesh->positions.count; k++)
-        if (values[k] > largest || values[k] < -largest)
+        if (fabs(values[k]) > BK_LARGEST_COORDINATE)
             return BK_BAD_INPUT(error, path, "%c of vertex %zu is beyond 1e100 in size",
                                 "xyz"[k % 3], k / 3);
     return BK_OK;

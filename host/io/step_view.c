@@ -5,22 +5,18 @@
 
 #include <stdlib.h>
 
-/// Three doubles for each vertex of the mesh, which the caller frees. NULL if memory runs out.
-static double *differences(const bk_mesh *mesh, bk_view to, bk_view from) {
-    double *vectors = calloc(mesh->positions.count, sizeof(double[3]));
-    for (size_t i = 0; vectors && i < mesh->positions.count; i++) {
-        double origin[3];
-        bk_view_point(from, i, origin);
-        bk_view_point(to, i, vectors + 3 * i);
-        for (int axis = 0; axis < 3; axis++) vectors[3 * i + axis] -= origin[axis];
-    }
+/// A vector for each vertex of the mesh, which the caller frees. NULL if memory runs out.
+static bk_vec *differences(const bk_mesh *mesh, bk_view to, bk_view from) {
+    bk_vec *vectors = calloc(mesh->positions.count, sizeof *vectors);
+    for (size_t i = 0; vectors && i < mesh->positions.count; i++)
+        vectors[i] = bk_vec_sub(bk_view_vec(to, i), bk_view_vec(from, i));
     return vectors;
 }
 
 bk_status bk_resolution_write(const char *path, const bk_step_view *step, bk_error *error) {
     bk_mesh_parts parts = bk_mesh_moved(step->mesh, step->resolved);
     if (bk_mesh_format_of(path) != BK_FORMAT_VTP) return bk_mesh_write_parts(path, &parts, error);
-    double *corrections = differences(step->mesh, step->resolved, step->end);
+    bk_vec *corrections = differences(step->mesh, step->resolved, step->end);
     if (!corrections) return BK_NO_MEMORY(error, path);
     const bk_field fields[] = {{"toi", BK_FIELD_NUMBER, step->times},
                                {"zone", BK_FIELD_LABEL, step->zones},
@@ -34,7 +30,7 @@ bk_status bk_resolution_write(const char *path, const bk_step_view *step, bk_err
 
 bk_status bk_detection_write(const char *path, bk_sequence *sequence, const bk_step_view *step,
                              bk_error *error) {
-    double *motion = differences(step->mesh, step->end, step->start);
+    bk_vec *motion = differences(step->mesh, step->end, step->start);
     if (!motion) return BK_NO_MEMORY(error, path);
     const bk_field fields[] = {{"toi", BK_FIELD_NUMBER, step->times},
                                {"motion", BK_FIELD_VECTOR, motion}};

@@ -111,9 +111,8 @@ bk_status bk_stl_read(bk_text *text, bk_mesh *mesh, bk_error *error) {
 }
 
 static void write_facet(bk_output_file *file, bk_view positions, const uint32_t triangle[3]) {
-    double normal[3] = {0, 0, 0};
-    bk_add_area_vector(positions, triangle, normal);
-    bk_make_unit(normal);
+    const bk_vec unit = bk_unit_normal(bk_area_vector(positions, triangle, 1));
+    const double normal[3] = {unit.x, unit.y, unit.z};
     if (positions.scalar == BK_FLOAT) {
         bk_write_little_floats(file, normal, 3);
         for (int corner = 0; corner < 3; corner++) {

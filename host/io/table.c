@@ -32,8 +32,9 @@ bk_status bk_table_load(const char *path, bk_table *table, bk_error *error) {
         *text = ahead;
     if (!bk_span_contains(text->rest, '\0')) return BK_OK;
     bk_text_free(text);
-    return BK_BAD_INPUT(error, path,
-                        "this is not text, since it holds a zero byte; save a workbook as CSV");
+    return BK_BAD_INPUT(
+        error, path,
+        "this is not text, since it holds a zero byte; save a workbook as CSV, and text as UTF-8");
 }
 
 bool bk_table_next_row(bk_table *table) {

@@ -62,13 +62,14 @@ typedef struct bk_text {
     size_t line;  ///< The number of the last line read.
 } bk_text;
 
-/// Reads a whole file or pipe. It drops a byte-order mark and turns UTF-16 into UTF-8.
+/// Reads a whole file or pipe. It drops a byte-order mark, and turns UTF-16 that has one into
+/// UTF-8.
 bk_status bk_text_load(const char *path, bk_text *text, bk_error *error);
 
-/// The first half of bk_text_load. `most` may lower the limit on the size; else it is SIZE_MAX.
+/// Reads the bytes as they are. `most` may lower the limit on the size; else it is SIZE_MAX.
 bk_status bk_text_load_bytes(const char *path, size_t most, bk_text *text, bk_error *error);
 
-/// The second half. The text is to be freed even if this fails.
+/// Turns such bytes into text, as bk_text_load does. Free the text even if this fails.
 bk_status bk_text_decode(bk_text *text, bk_error *error);
 
 void bk_text_free(bk_text *text);

@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <iconv.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -61,53 +62,27 @@ bk_status bk_text_load_bytes(const char *path, size_t most, bk_text *text, bk_er
     return status;
 }
 
-static uint32_t utf16_unit(const char *bytes, bool big_endian) {
-    const uint32_t first = (unsigned char)bytes[0], second = (unsigned char)bytes[1];
-    return big_endian ? first << 8 | second : second << 8 | first;
-}
-
-static char *put_utf8(char *out, uint32_t character) {
-    static const uint32_t leads[] = {0, 0xc0, 0xe0, 0xf0};
-    int followers = (character >= 0x80) + (character >= 0x800) + (character >= 0x10000);
-    *out++ = (char)(leads[followers] | character >> 6 * followers);
-    while (followers--) *out++ = (char)(0x80 | (character >> 6 * followers & 0x3f));
-    return out;
-}
-
-static bk_status convert_utf16(bk_text *text, bool big_endian, bk_error *error) {
-    const char *in = text->rest.begin;
-    const size_t units = bk_span_length(text->rest) / 2;
-    if (!bk_span_is_empty(bk_span_trim((bk_span){in + 2 * units, text->rest.end})))
-        return BK_BAD_INPUT(error, text->path, "the file is truncated within a UTF-16 character");
-    char *converted = malloc(3 * units + 1), *out = converted;
+/// Replaces UTF-16 that begins with a byte-order mark by UTF-8.
+static bk_status convert_utf16(bk_text *text, bk_error *error) {
+    iconv_t converter = iconv_open("UTF-8", "UTF-16");
+    if ((intptr_t)converter == -1) return BK_CANNOT(error, text->path, "convert to UTF-8", errno);
+    size_t unread = bk_span_length(text->rest), room = unread / 2 * 3;
+    char *in = text->memory, *converted = malloc(room), *out = converted;
+    const bool is_valid = converted && iconv(converter, &in, &unread, &out, &room) != (size_t)-1;
+    iconv_close(converter);
     if (!converted) return BK_NO_MEMORY(error, text->path);
-    for (size_t i = 0; i < units; i++) {
-        uint32_t character = utf16_unit(in + 2 * i, big_endian);
-        const uint32_t next = i + 1 < units ? utf16_unit(in + 2 * i + 2, big_endian) : 0;
-        if ((character & 0xfc00) == 0xd800 && (next & 0xfc00) == 0xdc00) {
-            character = 0x10000 + ((character & 0x3ff) << 10 | (next & 0x3ff));
-            i++;
-        }
-        out = put_utf8(out, character);
-    }
+    const size_t offset = (size_t)(in - text->memory);
     free(text->memory);
     text->memory = converted;
     text->rest = (bk_span){converted, out};
-    return BK_OK;
-}
-
-// Without a mark, UTF-16 shows in the zeros beside its first two characters.
-static bool is_utf16(bk_span bytes, bool big_endian) {
-    if (bk_span_starts_with(bytes, big_endian ? "\xfe\xff" : "\xff\xfe")) return true;
-    if (bk_span_length(bytes) < 4) return false;
-    const uint32_t first = utf16_unit(bytes.begin, big_endian);
-    const uint32_t second = utf16_unit(bytes.begin + 2, big_endian);
-    return first >= '\t' && first < 0x80 && second >= '\t' && second < 0x80;
+    if (is_valid) return BK_OK;
+    return BK_BAD_INPUT(error, text->path, "the UTF-16 is damaged or truncated at byte %zu",
+                        offset);
 }
 
 bk_status bk_text_decode(bk_text *text, bk_error *error) {
-    const bool big_endian = is_utf16(text->rest, true);
-    if (big_endian || is_utf16(text->rest, false)) BK_TRY(convert_utf16(text, big_endian, error));
+    if (bk_span_starts_with(text->rest, "\xff\xfe") || bk_span_starts_with(text->rest, "\xfe\xff"))
+        BK_TRY(convert_utf16(text, error));
     text->rest = bk_span_after_marks(text->rest);
     return BK_OK;
 }

@@ -88,7 +88,7 @@ Test(bad_files, a_huge_word_is_quoted_in_part) {
     free(line);
     expect_bad_mesh("long.obj", "7777' is not a number");
     write_bytes("wide.obj", "\xff\xfev\0 \0007", 7);
-    expect_bad_mesh("wide.obj", "truncated within a UTF-16 character");
+    expect_bad_mesh("wide.obj", "the UTF-16 is damaged or truncated at byte 6");
 }
 
 Test(bad_files, null_arguments_are_named) {

@@ -112,7 +112,7 @@ Test(obj_rewrite, files_from_modelling_tools) {
     rewritten(BK_SHARED_DIR "/meshes/teapot.obj", NULL, "a.obj");
 }
 
-Test(obj_rewrite, zero_bytes_in_a_first_comment_do_not_make_it_utf16) {
+Test(obj_rewrite, a_comment_may_hold_zero_bytes) {
     static const char text[] = "\xef\xbb\xbf#\0#\0\0\nv 1 2 3";
     write_bytes("zeros.obj", text, sizeof text - 1);
     const bk_mesh *mesh = good_mesh("zeros.obj");

@@ -20,16 +20,10 @@ bool read_pose(bk_json_node node, bk_pose *pose) {
            bk_node_numbers(bk_node_at(node, "rotation"), 4, ANY_NUMBER, pose->rotation);
 }
 
-static bool append_indices(bk_array *to, const uint32_t *indices, size_t count, uint32_t shift) {
-    for (size_t k = 0; k < count; k++)
-        if (!bk_array_append(to, &(uint32_t){indices[k] + shift}, 1, sizeof shift)) return false;
-    return true;
-}
-
 static bool add_point(object_file *all, bk_json_node node, uint32_t object, const double point[3]) {
     all->members[object].count++;
     return (bk_array_append(&all->points, point, 1, sizeof(double[3])) &&
-            append_indices(&all->objects, &object, 1, 0)) ||
+            bk_array_append(&all->objects, &object, 1, sizeof object)) ||
            BK_NODE_NO_MEMORY(node);
 }
 
@@ -45,11 +39,8 @@ static bool add_mesh(object_file *all, bk_json_node node, uint32_t object) {
         bk_view_point(positions, v, point);
         if (!add_point(all, node, object, point)) return false;
     }
-    size_t edge_count = 0;
-    const uint32_t *edges = bk_mesh_edges(member->mesh, &edge_count);
-    const bk_triangles faces = bk_mesh_triangles(member->mesh);
-    return (append_indices(&all->triangles, faces.indices, 3 * faces.count, member->first) &&
-            append_indices(&all->edges, edges, 2 * edge_count, member->first)) ||
+    return (bk_array_append_shifted(&all->triangles, &member->mesh->triangles, 3, member->first) &&
+            bk_array_append_shifted(&all->edges, &member->mesh->edges, 2, member->first)) ||
            BK_NODE_NO_MEMORY(node);
 }
 
@@ -70,7 +61,8 @@ static bool add_object(object_file *all, bk_json_node node, uint32_t object) {
         uint32_t pin = 0;
         if (member->count == 0) return BK_NODE_FAIL(pins, "has no mesh to refer to");
         if (!bk_node_whole(bk_node_item(pins, k), 0, member->count - 1, &pin)) return false;
-        if (!append_indices(&all->pins, &pin, 1, member->first)) return BK_NODE_NO_MEMORY(pins);
+        pin += member->first;
+        if (!bk_array_append(&all->pins, &pin, 1, sizeof pin)) return BK_NODE_NO_MEMORY(pins);
     }
     return true;
 }
@@ -99,15 +91,14 @@ bk_status object_file_start(object_file *all, bool needs_scene) {
     job *work = &all->work;
     invocation *call = work->call;
     BK_TRY(bk_context_create(&call->args.context, &work->context, &call->error));
-    work->ran = (summary){.context = work->context,
-                          .vertices = all->points.count,
-                          .triangles = all->triangles.count / 3};
+    work->ran = (summary){
+        .context = work->context, .vertices = all->points.count, .triangles = all->triangles.count};
     work->step.start = bk_doubles(all->points.data, all->points.count, 0);
     work->step.triangles = bk_indices(all->triangles.data, work->ran.triangles);
     work->step.options =
         (bk_scene_options){.size = sizeof(bk_scene_options),
                            .edges = all->edges.data,
-                           .edge_count = all->edges.count / 2,
+                           .edge_count = all->edges.count,
                            .prescribed = all->pins.data,
                            .prescribed_count = all->pins.count,
                            .objects = all->objects.data,

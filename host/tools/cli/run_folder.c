@@ -113,7 +113,7 @@ static bk_status find_bad_frame(const run_folder *folder, size_t last, size_t *b
 static bk_status restore(const run_folder *folder) {
     bk_error cause = {0}, *error = &folder->call->error;
     bk_text file;
-    BK_TRY(bk_text_load(folder->checkpoint, &file, error));
+    BK_TRY(bk_text_load_bytes(folder->checkpoint, SIZE_MAX, &file, error));
     const bk_status status =
         bk_sim_restore(folder->sim, file.rest.begin, bk_span_length(file.rest), &cause);
     bk_text_free(&file);

@@ -34,9 +34,11 @@ bk_status frames_open(invocation *call, frames *all) {
     *all = (frames){.files = arguments_step_files(args), .mesh_count = 1};
     if (args->given[OPTION_TOGETHER]) return open_together(call, all);
     const bk_status status = bk_step_reader_open(&all->files, &all->first, &call->error);
-    if (status == BK_ERROR_INPUT && args->operand_count > 1 && are_different_meshes(args->operands))
-        return open_together(call, all);
-    return status;
+    if (status != BK_ERROR_INPUT || args->operand_count < 2 ||
+        !are_different_meshes(args->operands))
+        return status;
+    call->error.status = BK_OK;
+    return open_together(call, all);
 }
 
 static void close_later(frames *all) {

@@ -1,5 +1,5 @@
 // Joins the corners of an STL file, which come as three vertices for each triangle.
-#include "host/base/error.h"
+#include "host/base/weld.h"
 #include "mesh.h"
 
 #include <stdlib.h>
@@ -7,26 +7,14 @@
 
 #define NONE UINT32_MAX
 
-static bool same_place(bk_view positions, size_t first, size_t second) {
-    double a[3], b[3];
-    bk_view_point(positions, first, a);
-    bk_view_point(positions, second, b);
-    return a[0] == b[0] && a[1] == b[1] && a[2] == b[2];
+/// Adding zero gives -0 the bytes of 0, so that equal places have equal bytes.
+static bk_vec place_of(bk_view corners, size_t corner) {
+    return bk_vec_add(bk_point_of(corners, corner), bk_vec_of(0, 0, 0));
 }
 
-static uint64_t hash_of(bk_view positions, size_t index) {
-    double point[3];
-    bk_view_point(positions, index, point);
-    uint64_t hash = 0;
-    for (int axis = 0; axis < 3; axis++) {
-        uint64_t bits = 0; // Also for -0, which is the same place.
-        if (point[axis] != 0) memcpy(&bits, &point[axis], sizeof bits);
-        // Round numbers differ only in their high bits, so fold those down around each product.
-        hash ^= bits;
-        hash = (hash ^ hash >> 32) * 0x9e3779b97f4a7c15U;
-        hash ^= hash >> 29;
-    }
-    return hash;
+static bool same_place(bk_view corners, size_t first, size_t second) {
+    const bk_vec a = place_of(corners, first), b = place_of(corners, second);
+    return memcmp(&a, &b, sizeof a) == 0;
 }
 
 /// Leaves, as vertex i, what was corner `corner_of[i]`.
@@ -41,34 +29,25 @@ static bool keep_corners(bk_mesh *mesh, const uint32_t *corner_of, size_t count)
     return true;
 }
 
-/// Renumbers the triangles, fills `corner_of`, and returns the count of vertices.
-static uint32_t number_places(bk_mesh *mesh, uint32_t *slots, size_t slot_count,
-                              uint32_t *corner_of) {
-    const bk_view corners = bk_mesh_positions(mesh);
-    uint32_t *indices = mesh->triangles.data, count = 0;
-    memset(slots, 0xff, slot_count * sizeof *slots);
-    for (uint32_t corner = 0; corner < corners.count; corner++) {
-        size_t slot = hash_of(corners, corner) % slot_count;
-        while (slots[slot] != NONE && !same_place(corners, corner_of[slots[slot]], corner))
-            slot = (slot + 1) % slot_count;
-        if (slots[slot] == NONE) {
-            corner_of[count] = corner;
-            slots[slot] = count++;
-        }
-        indices[corner] = slots[slot];
-    }
-    return count;
-}
-
 bk_status bk_mesh_weld(bk_mesh *mesh, const char *path, bk_error *error) {
-    const size_t slot_count = 2 * mesh->positions.count + 1;
-    uint32_t *slots = calloc(slot_count, sizeof *slots);
-    uint32_t *corner_of = calloc(mesh->positions.count, sizeof *corner_of);
-    const bool done =
-        slots && corner_of &&
-        keep_corners(mesh, corner_of, number_places(mesh, slots, slot_count, corner_of));
-    free(slots);
-    free(corner_of);
+    const bk_view corners = bk_mesh_positions(mesh);
+    bk_vec *places = calloc(corners.count, sizeof *places);
+    if (!places) return BK_NO_MEMORY(error, path);
+    for (size_t i = 0; i < corners.count; i++) places[i] = place_of(corners, i);
+    uint32_t *firsts =
+        bk_first_equal_records(places, sizeof *places, corners.count, &(bk_heap){0}, NULL);
+    free(places);
+    if (!firsts) return BK_NO_MEMORY(error, path);
+
+    // A first corner becomes the next vertex. The list of those reuses the front of `firsts`.
+    uint32_t *indices = mesh->triangles.data, count = 0;
+    for (uint32_t corner = 0; corner < corners.count; corner++) {
+        const bool is_first = firsts[corner] == corner;
+        indices[corner] = is_first ? count : indices[firsts[corner]];
+        if (is_first) firsts[count++] = corner;
+    }
+    const bool done = keep_corners(mesh, firsts, count);
+    free(firsts);
     return done ? BK_OK : BK_NO_MEMORY(error, path);
 }
 
