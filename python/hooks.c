@@ -3,6 +3,7 @@
 #include "hooks.h"
 
 #include "host/base/clock.h"
+#include "host/io/mesh.h"
 
 #include <string.h>
 
@@ -27,4 +28,9 @@ int bk_python_progress(void *user, bk_stage stage, uint32_t round) {
     if (!hooks->poll || now < hooks->next_poll) return 0;
     hooks->next_poll = now + SECONDS_BETWEEN_POLLS;
     return hooks->poll();
+}
+
+bk_status bk_python_mesh_read(const char *path, bk_python_hooks *hooks, bk_mesh **mesh,
+                              bk_error *error) {
+    return bk_mesh_load(path, NULL, (bk_file_log){bk_python_log, hooks}, mesh, error);
 }

@@ -55,6 +55,9 @@ bk_status bk_mesh_parse_vertex(bk_mesh *mesh, const bk_span words[3], const bk_t
 /// The same for three words that it takes from a line.
 bk_status bk_mesh_parse_line(bk_mesh *mesh, bk_span *line, const bk_text *text, bk_error *error);
 
+/// Notes a face of one or two corners, which OBJ and PLY do not provide for.
+void bk_mesh_note_short_face(bk_mesh *mesh, const char *path, size_t line);
+
 /// Prints a point's coordinates so that they read back the same.
 void bk_print_point(bk_output_file *file, const char *before, bk_view positions, size_t index,
                     const char *after);

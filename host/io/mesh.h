@@ -18,15 +18,35 @@ typedef struct bk_polygon {
     bool is_settled; ///< The file says how it is split.
 } bk_polygon;
 
+/// The ways in which a file may break its format's rules and still be read.
+typedef enum bk_mesh_flaw {
+    BK_FLAW_UNKNOWN_STATEMENT,
+    BK_FLAW_EXTRA_VALUES,
+    BK_FLAW_SHORT_FACE,
+    BK_FLAW_COUNT,
+} bk_mesh_flaw;
+
 struct bk_mesh {
     bk_scalar scalar;
-    bk_array positions; ///< Three scalars each.
-    bk_array triangles; ///< Three uint32_t each.
-    bk_array edges;     ///< Two uint32_t each.
-    bk_array polygons;  ///< bk_polygon, in the order of their triangles.
-    bk_text obj;        ///< The text of a first frame that is an OBJ; else zeroed.
-    char *obj_folder;   ///< What its material libraries are relative to; may be NULL.
+    bk_array positions;            ///< Three scalars each.
+    bk_array triangles;            ///< Three uint32_t each.
+    bk_array edges;                ///< Two uint32_t each.
+    bk_array polygons;             ///< bk_polygon, in the order of their triangles.
+    bk_text obj;                   ///< The text of a first frame that is an OBJ; else zeroed.
+    char *obj_folder;              ///< What its material libraries are relative to; may be NULL.
+    bk_error flaws[BK_FLAW_COUNT]; ///< The first case of each, as a warning; zeroed if none.
 };
+
+/// Where warnings about a file go. Zeroed, it drops them.
+typedef struct bk_file_log {
+    void (*log)(void *user, bk_log_level level, const char *message);
+    void *user;
+} bk_file_log;
+
+/// As bk_mesh_read_frame, or as bk_mesh_read if `first` is NULL. It warns once of each kind of
+/// flaw, unless `first` had it too.
+bk_status bk_mesh_load(const char *path, const bk_mesh *first, bk_file_log log, bk_mesh **mesh,
+                       bk_error *error);
 
 typedef enum bk_field_kind {
     BK_FIELD_NUMBER, ///< A double.
@@ -76,7 +96,8 @@ bk_vec bk_unit_normal(bk_vec normal);
 
 bool bk_mesh_add_vertex(bk_mesh *mesh, const double point[3]);
 
-/// Adds a face of at least three corners, as a fan about the first.
+/// Adds a face as a fan about its first corner. One of two corners is a loose edge, and one of a
+/// single corner adds nothing.
 bool bk_mesh_add_face(bk_mesh *mesh, const uint32_t *corners, size_t count);
 
 /// Adds an edge between each vertex and the next.

@@ -55,7 +55,14 @@ static bk_status keep_obj_text(bk_text *text, bk_mesh *mesh, bk_error *error) {
 static bk_status parse(bk_text *text, bk_mesh_format format, const bk_mesh *first, bk_mesh *mesh,
                        bk_error *error) {
     const char *path = text->path;
-    BK_TRY(read_content(text, &format, mesh, error));
+    bk_error cause = {0};
+    const bk_status status = read_content(text, &format, mesh, &cause);
+    if (status == BK_ERROR_INPUT && format != BK_FORMAT_STL && bk_span_length(text->rest) >= 2 &&
+        memchr(text->rest.begin, 0, 2))
+        return BK_BAD_INPUT(
+            error, path,
+            "this is not a mesh, or is UTF-16 without a byte-order mark; save it as UTF-8");
+    BK_TRY(bk_report_status(status, &cause, error));
     if (mesh->positions.count == 0) return BK_BAD_INPUT(error, path, "the mesh has no vertices");
     if (format == BK_FORMAT_STL)
         return first ? bk_mesh_weld_like(mesh, first, path, error)
@@ -65,9 +72,16 @@ static bk_status parse(bk_text *text, bk_mesh_format format, const bk_mesh *firs
     return format == BK_FORMAT_OBJ ? keep_obj_text(text, mesh, error) : BK_OK;
 }
 
-static bk_status read_mesh(const char *path, const bk_mesh *first, bk_mesh **out, bk_error *error) {
-    if (!out) return BK_BAD_INPUT(error, NULL, "mesh is NULL");
-    *out = NULL;
+static void warn_of_flaws(const bk_mesh *mesh, const bk_mesh *first, bk_file_log log) {
+    for (int flaw = 0; log.log && flaw < BK_FLAW_COUNT; flaw++)
+        if (mesh->flaws[flaw].status && !(first && first->flaws[flaw].status))
+            log.log(log.user, BK_LOG_WARNING, mesh->flaws[flaw].message);
+}
+
+bk_status bk_mesh_load(const char *path, const bk_mesh *first, bk_file_log log, bk_mesh **mesh,
+                       bk_error *error) {
+    if (!mesh) return BK_BAD_INPUT(error, NULL, "mesh is NULL");
+    *mesh = NULL;
     if (!path) return BK_BAD_INPUT(error, NULL, "path is NULL");
     const bk_mesh_format format = bk_mesh_format_of(path);
     if (format != BK_FORMAT_UNNAMED && !bk_format_is_read(format))
@@ -76,24 +90,27 @@ static bk_status read_mesh(const char *path, const bk_mesh *first, bk_mesh **out
                                                       : "this format is written but not read");
     bk_text text;
     BK_TRY(bk_text_load_bytes(path, SIZE_MAX, &text, error));
-    bk_mesh *mesh = calloc(1, sizeof *mesh);
+    bk_mesh *read = calloc(1, sizeof *read);
     const bk_status status =
-        mesh ? parse(&text, format, first, mesh, error) : BK_NO_MEMORY(error, path);
+        read ? parse(&text, format, first, read, error) : BK_NO_MEMORY(error, path);
     bk_text_free(&text);
-    if (status == BK_OK) *out = mesh;
-    else bk_mesh_destroy(mesh);
+    if (status == BK_OK) warn_of_flaws(*mesh = read, first, log);
+    else bk_mesh_destroy(read);
     return status;
 }
 
 bk_status bk_mesh_read(const char *path, bk_mesh **mesh, bk_error *error) {
     bk_error failure = {0};
-    return bk_report_status(read_mesh(path, NULL, mesh, &failure), &failure, error);
+    return bk_report_status(bk_mesh_load(path, NULL, (bk_file_log){0}, mesh, &failure), &failure,
+                            error);
 }
 
 bk_status bk_mesh_read_frame(const char *path, const bk_mesh *first, bk_mesh **mesh,
                              bk_error *error) {
     bk_error failure = {0};
-    if (first) return bk_report_status(read_mesh(path, first, mesh, &failure), &failure, error);
+    if (first)
+        return bk_report_status(bk_mesh_load(path, first, (bk_file_log){0}, mesh, &failure),
+                                &failure, error);
     if (mesh) *mesh = NULL;
     return bk_refuse_null("first", error);
 }

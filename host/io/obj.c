@@ -7,11 +7,15 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-// Anything else is refused, since skipping a damaged `v` would renumber every later vertex.
+// The usual statements that hold no geometry. They need no warning.
 static const char *const ignored_statements[] = {
     "vt",       "vn",         "vp",        "vc",     "vw",     "p",     "g",
     "o",        "s",          "mg",        "usemtl", "mtllib", "bevel", "c_interp",
     "d_interp", "shadow_obj", "trace_obj", "lod",    "usemap", "maplib"};
+
+// These hold geometry that is not read, and to skip it would miss its collisions.
+static const char *const refused_statements[] = {"curv", "curv2", "surf", "bsp", "bzp",
+                                                 "cdc",  "cdp",   "fo",   "call"};
 
 typedef struct reader {
     bk_obj_cursor cursor;
@@ -23,6 +27,8 @@ typedef struct reader {
     // A face may come before its vertices, so the largest index is checked at the end.
     int64_t largest_index;
     size_t largest_index_line;
+    bk_span unknown;     ///< The first keyword that was skipped as unknown.
+    size_t unknown_line; ///< 0: there was none.
 } reader;
 
 #define BAD_LINE(r, ...) BK_BAD_LINE((r)->error, (r)->text->path, (r)->text->line, __VA_ARGS__)
@@ -56,10 +62,10 @@ static bk_status read_face_or_line(reader *r, bool is_face) {
     r->indices.count = 0;
     for (bk_span word; bk_obj_next_word(&r->cursor, &word);) BK_TRY(read_index(r, word));
     if (r->cursor.continued) return BAD_LINE(r, "the file is truncated: it ends in a backslash");
-    const size_t count = r->indices.count, least = is_face ? 3 : 2;
+    const size_t count = r->indices.count, least = is_face ? 1 : 2;
     if (count < least)
-        return BAD_LINE(r, "a %s needs at least %zu vertices, and this has %zu",
-                        is_face ? "face" : "line", least, count);
+        return BAD_LINE(r, is_face ? "a face has no vertices" : "a line needs at least 2 vertices");
+    if (is_face && count < 3) bk_mesh_note_short_face(r->mesh, r->text->path, r->text->line);
     if ((is_face ? bk_mesh_add_face : bk_mesh_add_polyline)(r->mesh, r->indices.data, count))
         return BK_OK;
     return BK_NO_MEMORY(r->error, r->text->path);
@@ -82,11 +88,26 @@ static size_t follow_split(const reader *r, uint32_t *triangles) {
 // An editor may have changed the face since, so a split that does not fit is only a comment.
 static bk_status read_face(reader *r) {
     BK_TRY(read_face_or_line(r, true));
-    if (r->indices.count == 3 || follow_split(r, NULL) != 3 * (r->indices.count - 2)) return BK_OK;
+    if (r->indices.count <= 3 || follow_split(r, NULL) != 3 * (r->indices.count - 2)) return BK_OK;
     bk_polygon *polygon = (bk_polygon *)r->mesh->polygons.data + r->mesh->polygons.count - 1;
     polygon->is_settled = true;
     follow_split(r, (uint32_t *)r->mesh->triangles.data + 3 * polygon->first_triangle);
     return BK_OK;
+}
+
+static bool is_letter(char c) {
+    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_';
+}
+
+// Programs add statements of their own. But stray numbers, or a keyword that has run into its first
+// number, are damaged geometry, and to skip a `v` would renumber every later vertex.
+static bool may_be_skipped(bk_span keyword) {
+    const char *c = keyword.begin;
+    if (!is_letter(*c) || (strchr("vflVFL", *c) && !is_letter(c[1]))) return false;
+    while (c<keyword.end && * c> ' ' && *c <= '~') c++;
+    return c == keyword.end &&
+           !bk_span_is_any(keyword, refused_statements,
+                           sizeof refused_statements / sizeof *refused_statements);
 }
 
 static bk_status read_statement(reader *r, bk_span keyword) {
@@ -97,7 +118,14 @@ static bk_status read_statement(reader *r, bk_span keyword) {
         bk_span_is_any(keyword, ignored_statements,
                        sizeof ignored_statements / sizeof *ignored_statements))
         return BK_OK;
-    return BAD_LINE(r, "'%.*s' is not an OBJ statement for polygon meshes", BK_SPAN_QUOTE(keyword));
+    if (!may_be_skipped(keyword))
+        return BAD_LINE(r, "'%.*s' is not an OBJ statement for polygon meshes",
+                        BK_SPAN_QUOTE(keyword));
+    if (!r->unknown_line) {
+        r->unknown = keyword;
+        r->unknown_line = r->text->line;
+    }
+    return BK_OK;
 }
 
 static bk_status read_statements(reader *r) {
@@ -105,6 +133,16 @@ static bk_status read_statements(reader *r) {
         BK_TRY(read_statement(r, keyword));
         r->split = r->cursor.split;
     }
+    if (r->unknown_line && r->mesh->positions.count == 0)
+        return BK_BAD_LINE(
+            r->error, r->text->path, r->unknown_line,
+            "this is not a mesh: it has no vertices, and '%.*s' is not an OBJ statement",
+            BK_SPAN_QUOTE(r->unknown));
+    if (r->unknown_line)
+        bk_fail_at(&r->mesh->flaws[BK_FLAW_UNKNOWN_STATEMENT], BK_ERROR_INPUT, r->text->path,
+                   r->unknown_line,
+                   "'%.*s' is not an OBJ statement; all unknown statements are skipped",
+                   BK_SPAN_QUOTE(r->unknown));
     if ((uint64_t)r->largest_index <= r->mesh->positions.count) return BK_OK;
     return BK_BAD_LINE(r->error, r->text->path, r->largest_index_line,
                        "vertex index %" PRId64 " is out of range; there are %zu vertices",

@@ -58,8 +58,6 @@ static void write_corner(const rewriter *r, size_t index) {
 static bk_status splits_alike(rewriter *r, const uint32_t *triangles, bool *alike) {
     const bk_obj_corner *corners = r->walk.corners.data;
     const size_t count = r->walk.corners.count;
-    *alike = count == 3;
-    if (*alike) return BK_OK;
     r->split.count = 0;
     for (size_t i = 2; i < count; i++) {
         const uint32_t fan[3] = {corners[0].vertex, corners[i - 1].vertex, corners[i].vertex};
@@ -82,12 +80,17 @@ static void write_split(const rewriter *r, const uint32_t *triangles) {
                              i < last ? ' ' : '\n');
 }
 
-// A certificate holds for the triangles, so a polygon that would be split otherwise names them.
+// A result is free of collisions only with the triangles that it was computed for. So a polygon
+// that would now be split otherwise gets a comment that names them.
 static bool write_face(rewriter *r) {
-    const uint32_t *triangles = r->parts->triangles.indices + 3 * r->walk.triangles;
-    bool alike = false;
-    if (!bk_obj_walk_face(&r->walk) || splits_alike(r, triangles, &alike) != BK_OK) return false;
-    if (!alike) write_split(r, triangles);
+    const size_t first_triangle = r->walk.triangles;
+    if (!bk_obj_walk_face(&r->walk)) return false;
+    if (r->walk.corners.count > 3) {
+        const uint32_t *triangles = r->parts->triangles.indices + 3 * first_triangle;
+        bool alike = false;
+        if (splits_alike(r, triangles, &alike) != BK_OK) return false;
+        if (!alike) write_split(r, triangles);
+    }
     bk_output_file_text(r->file, "f");
     for (size_t i = 0; i < r->walk.corners.count; i++) write_corner(r, i);
     bk_output_file_text(r->file, "\n");

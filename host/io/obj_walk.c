@@ -71,6 +71,6 @@ bool bk_obj_walk_face(bk_obj_walk *walk) {
         const bk_obj_corner corner = corner_of(walk, word);
         if (!bk_array_append(&walk->corners, &corner, 1, sizeof corner)) return false;
     }
-    walk->triangles += walk->corners.count - 2;
+    if (walk->corners.count > 2) walk->triangles += walk->corners.count - 2;
     return true;
 }

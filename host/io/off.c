@@ -72,8 +72,7 @@ static bk_status read_face(const bk_text *text, bk_span line, bk_array *corners,
         if (!bk_array_append(corners, &vertex, 1, sizeof vertex))
             return BK_NO_MEMORY(error, text->path);
     }
-    if ((count < 3 ? bk_mesh_add_polyline : bk_mesh_add_face)(mesh, corners->data, count))
-        return BK_OK;
+    if (bk_mesh_add_face(mesh, corners->data, count)) return BK_OK;
     return BK_NO_MEMORY(error, text->path);
 }
 

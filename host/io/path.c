@@ -71,6 +71,35 @@ char *bk_path_follow_links(const char *path) {
     return target;
 }
 
+/// Goes from the folder `place`, in which the root is "", along `path`. Returns an errno value or
+/// 0.
+static int walk(char place[PATH_MAX], const char *path, int *links) {
+    if (*path == '/') *place = '\0';
+    for (size_t length; path += strspn(path, "/"), (length = strcspn(path, "/")); path += length) {
+        const size_t used = strlen(place);
+        if (length <= 2 && strncmp(path, "..", length) == 0) {
+            if (length == 2 && used) *strrchr(place, '/') = '\0';
+            continue;
+        }
+        if (used + 1 + length >= PATH_MAX) return ENAMETOOLONG;
+        snprintf(place + used, PATH_MAX - used, "/%.*s", (int)length, path);
+        char target[PATH_MAX] = "";
+        if (readlink(place, target, sizeof target - 1) < 0) continue;
+        place[used] = '\0';
+        const int failure = ++*links > MOST_LINKS ? ELOOP : walk(place, target, links);
+        if (failure) return failure;
+    }
+    return 0;
+}
+
+char *bk_path_resolve(const char *path) {
+    char place[PATH_MAX] = "";
+    if (*path != '/' && !getcwd(place, sizeof place)) return NULL;
+    if (!place[1]) *place = '\0';
+    errno = walk(place, path, &(int){0});
+    return errno ? NULL : strdup(*place ? place : "/");
+}
+
 bk_status bk_path_real_folder(const char *path, char **folder, bk_error *error) {
     *folder = NULL;
     if (bk_path_is_stream(path)) return BK_OK;

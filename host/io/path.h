@@ -29,6 +29,9 @@ char *bk_path_beside(const char *file, const char *name);
 /// The file that a symbolic link leads to, which need not exist. NULL also leaves an errno value.
 char *bk_path_follow_links(const char *path);
 
+/// As realpath, for a path whose last parts need not exist yet. NULL also leaves an errno value.
+char *bk_path_resolve(const char *path);
+
 /// What to put before a name in the real folder `to` to find it from `from`, such as "../a/".
 char *bk_path_between(const char *from, const char *to);
 

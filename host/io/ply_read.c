@@ -17,6 +17,8 @@ typedef struct reader {
     const bk_ply_element *element;
     size_t item;  ///< The index within `element`.
     bk_span line; ///< In ASCII, what is left of the item's line.
+    size_t
+        extra_values; ///< In ASCII, how many follow the declared ones in the element's first item.
     double values[BK_PLY_CORNERS];
     bk_array corners;
 } reader;
@@ -125,9 +127,9 @@ static bk_status store_item(reader *r) {
                 return BAD_ITEM(r, "%c is %s", 'x' + axis, bk_non_finite_name(r->values[axis]));
         stored = bk_mesh_add_vertex(r->mesh, r->values);
     } else if (r->element->kind == BK_PLY_FACE) {
+        if (r->corners.count == 0) return BAD_ITEM(r, "a face has no vertices");
         if (r->corners.count < 3)
-            return BAD_ITEM(r, "a face needs at least 3 vertices, and this has %zu",
-                            r->corners.count);
+            bk_mesh_note_short_face(r->mesh, r->text->path, is_ascii(r) ? r->text->line : 0);
         stored = bk_mesh_add_face(r->mesh, r->corners.data, r->corners.count);
     } else if (r->element->kind == BK_PLY_EDGE) {
         if (!(r->element->roles & 1U << BK_PLY_CORNERS)) {
@@ -147,14 +149,29 @@ static bool next_data_line(reader *r) {
     return false;
 }
 
+// Some exporters add colours that they do not declare. Vertices must all have as many, since a
+// longer line among them may be a face that a wrong count has made a vertex.
+static bk_status skip_extra_values(reader *r) {
+    size_t count = 0;
+    while (!bk_span_is_empty(bk_span_next_word(&r->line))) count++;
+    if (r->item == 0) r->extra_values = count;
+    if (r->element->kind == BK_PLY_VERTEX && count != r->extra_values)
+        return BAD_ITEM(r, "the line has %s values than the first vertex's",
+                        count > r->extra_values ? "more" : "fewer");
+    if (count)
+        bk_fail_at(
+            &r->mesh->flaws[BK_FLAW_EXTRA_VALUES], BK_ERROR_INPUT, r->text->path, r->text->line,
+            "the line has more values than the header declares; all such values are skipped");
+    return BK_OK;
+}
+
 static bk_status read_item(reader *r) {
     if (is_ascii(r) && !next_data_line(r)) return truncated(r);
     r->corners.count = 0;
     const bk_ply_property *properties = r->header->properties.data;
     for (size_t i = 0; i < r->element->property_count; i++)
         BK_TRY(read_property(r, &properties[r->element->first_property + i]));
-    if (is_ascii(r) && !bk_span_is_empty(r->line))
-        return BAD_ITEM(r, "the line has more values than declared");
+    if (is_ascii(r)) BK_TRY(skip_extra_values(r));
     return store_item(r);
 }
 

@@ -29,6 +29,11 @@ bk_status bk_mesh_parse_line(bk_mesh *mesh, bk_span *line, const bk_text *text, 
     return bk_mesh_parse_vertex(mesh, words, text, error);
 }
 
+void bk_mesh_note_short_face(bk_mesh *mesh, const char *path, size_t line) {
+    bk_fail_at(&mesh->flaws[BK_FLAW_SHORT_FACE], BK_ERROR_INPUT, path, line,
+               "a face has fewer than 3 vertices; such faces are read as loose edges or points");
+}
+
 void bk_print_point(bk_output_file *file, const char *before, bk_view positions, size_t index,
                     const char *after) {
     double p[3];

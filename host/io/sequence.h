@@ -28,6 +28,6 @@ typedef struct bk_mesh_size {
 
 /// Writes mesh files as one sequence, or one mesh file in another format.
 bk_status bk_frames_convert(bk_frame_files frames, double frame_rate, const char *path,
-                            bk_mesh_size *size, bk_error *error);
+                            bk_file_log log, bk_mesh_size *size, bk_error *error);
 
 #endif

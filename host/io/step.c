@@ -68,7 +68,7 @@ static bk_status read_first_frames(bk_step_reader *reader, bk_error *error) {
     for (size_t i = 0; i < reader->object_count; i++) {
         object *part = &reader->objects[i];
         const char *path = part->files.paths[0];
-        BK_TRY(bk_mesh_read(path, &part->first, error));
+        BK_TRY(bk_mesh_load(path, NULL, files->log, &part->first, error));
         BK_TRY(check_range(part->first, path, error));
         if (part->first->positions.count > BK_MOST_VERTICES - reader->vertex_objects.count)
             return BK_BAD_INPUT(error, path, "more than %u vertices in all", BK_MOST_VERTICES);
@@ -159,7 +159,7 @@ bk_status bk_step_reader_advance(bk_step_reader *reader, bk_error *error) {
         if (part->files.count == 1) continue;
         bk_mesh_destroy(part->latest);
         const char *path = part->files.paths[reader->frame];
-        BK_TRY(bk_mesh_read_frame(path, part->first, &part->latest, error));
+        BK_TRY(bk_mesh_load(path, part->first, reader->files->log, &part->latest, error));
         BK_TRY(check_range(part->latest, path, error));
     }
     return shift_positions(reader) ? BK_OK : BK_NO_MEMORY(error, NULL);

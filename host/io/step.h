@@ -16,6 +16,7 @@ typedef struct bk_step_files {
     size_t obstacle_count;
     const char *pins, *masses, *thickness, *guides; ///< For the main mesh; each may be NULL.
     const char *attachments; ///< May name the obstacles' vertices too; may be NULL.
+    bk_file_log log;
 } bk_step_files;
 
 /// A scene and one step of it, in memory that somebody else owns.

@@ -98,12 +98,13 @@ def _catch_signals(raised: list[BaseException]) -> Generator[int, None, None]:
         yield 1
 
 
-def _warn_the_caller(message: str) -> None:
+def warn_the_caller(lines: bytes) -> None:
     level = 1
     frame: FrameType | None = sys._getframe()
     while frame and frame.f_globals.get("__name__", "").split(".")[0] in ("buckram", "contextlib"):
         level, frame = level + 1, frame.f_back
-    warnings.warn(message, BuckramWarning, stacklevel=level)
+    for message in text(lines).splitlines():
+        warnings.warn(message, BuckramWarning, stacklevel=level)
 
 
 def _destroy(owned: list[tuple[Any, c_void_p]], process: int) -> None:
@@ -166,8 +167,8 @@ class Context:
                 self._is_busy = False
                 self._notice_a_lost_device()
             messages, self._hooks.warnings = self._hooks.warnings, b""
-        for message in text(messages).splitlines():
-            _warn_the_caller(message)
+        if messages:
+            warn_the_caller(messages)
 
     def call(self, function: Any, *arguments: object) -> None:
         """Runs a call that may be long, while held. What a signal handler raises cancels it."""

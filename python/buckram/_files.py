@@ -8,7 +8,9 @@ from ctypes import byref, c_size_t, c_void_p
 import numpy as np
 from numpy.typing import ArrayLike
 
+from . import _abi as abi
 from . import _arrays as arrays
+from ._context import warn_the_caller
 from ._library import call, lib
 from ._mesh import Mesh, PointsLike, mesh_from, positions_of
 from ._values import FilePath, c_string
@@ -24,9 +26,10 @@ def readable_path(path: FilePath) -> bytes:
 
 @contextmanager
 def _opened(path: FilePath) -> Iterator[c_void_p]:
-    handle = c_void_p()
+    handle, hooks = c_void_p(), abi.bk_python_hooks()
     try:
-        call(lib.bk_mesh_read, readable_path(path), byref(handle))
+        call(lib.bk_python_mesh_read, readable_path(path), byref(hooks), byref(handle))
+        warn_the_caller(hooks.warnings)
         yield handle
     finally:
         lib.bk_mesh_destroy(handle)

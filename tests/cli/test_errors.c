@@ -76,7 +76,7 @@ Test(errors, bad_usage_says_what_is_wrong) {
         {"detect t0.obj t1.obj --backend cpu --device 0", "--backend is cpu"},
         {"detect t0.obj t1.obj --obstacle floor.obj,", "empty file name"},
         {"detect t0.obj t1.obj --earliest --safe-times times.csv", "--earliest"},
-        {"detect t0.obj t1.obj --pairs t1.obj", "not a mesh"},
+        {"detect t0.obj t1.obj --pairs out.obj", "not a mesh"},
         {"detect t0.obj t1.obj --pairs a.csv --safe-times a.csv", "would overwrite"},
         {"resolve t0.obj t1.obj -o out.obj --rounds 0", "--rounds takes"},
         {"resolve t0.obj t1.obj -o out.obj --friction -1", "--friction takes"},

@@ -36,7 +36,8 @@ static void read_step(bk_frame_files frames) {
     static const char *const outputs[] = {"out.pvd", "out.pc2", "out_0000.vtp", "out_0001.vtp"};
     bk_mesh_size size;
     for (int i = 0; i < 2; i++)
-        accepted(bk_frames_convert(frames, 30, outputs[i], &size, &error), &error);
+        accepted(bk_frames_convert(frames, 30, outputs[i], (bk_file_log){0}, &size, &error),
+                 &error);
     for (size_t i = 0; i < sizeof outputs / sizeof *outputs; i++) remove(outputs[i]);
 }
 

@@ -54,7 +54,8 @@ static bk_status convert_folder(void *path, bk_error *error) {
     bk_mesh_size size;
     const bk_frame_files frames = {paths.data,
                                    strstr(path, ".pvd") || strstr(path, ".pc2") ? 4 : 1};
-    if (status == BK_OK) status = bk_frames_convert(frames, 30, path, &size, error);
+    if (status == BK_OK)
+        status = bk_frames_convert(frames, 30, path, (bk_file_log){0}, &size, error);
     for (size_t i = 0; i < paths.count; i++) free(((char **)paths.data)[i]);
     free(paths.data);
     stop_failing();

@@ -94,8 +94,10 @@ Test(exports, all_read_alike_however_they_are_saved) {
         for (int big_endian = 0; big_endian < 2; big_endian++) {
             write_utf16("marked", samples[i].text, big_endian);
             write_utf16(path, samples[i].text, big_endian);
+            write_bytes("unmarked", read_text("marked") + 2, 2 * strlen(samples[i].text));
             expect_quad("marked");
             expect_quad(path);
+            expect_bad_mesh("unmarked", "UTF-16 without a byte-order mark");
         }
     }
 }

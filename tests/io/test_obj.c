@@ -53,8 +53,17 @@ Test(obj, errors_name_the_line_and_the_cause) {
         {VERTICES "f 0 1 2\n", "bad.obj:4: vertex index 0 is out of range"},
         {VERTICES "f -4 1 2\n", "bad.obj:4: vertex index -4 is out of range"},
         {VERTICES "f 1 2 x\n", "bad.obj:4: 'x' is not a vertex index"},
-        {VERTICES "f 1 2", "bad.obj:4: a face needs at least 3 vertices"},
+        {VERTICES "f", "bad.obj:4: a face has no vertices"},
+        {VERTICES "l 1", "bad.obj:4: a line needs at least 2 vertices"},
         {VERTICES "v0 0 0\n", "bad.obj:4: 'v0' is not an OBJ statement"},
+        {VERTICES "f1/1 2 3\n", "bad.obj:4: 'f1/1' is not an OBJ statement"},
+        {VERTICES "0.5 0 0\n", "bad.obj:4: '0.5' is not an OBJ statement"},
+        {VERTICES "\xef\xbb\xbfv 0 0 0\n", "v' is not an OBJ statement"},
+        {VERTICES "cstype bezier\ncurv 0 1 1 2 3\n", "bad.obj:5: 'curv' is not an OBJ statement"},
+        {"\nDear all,\nthe mesh follows.\n", "bad.obj:2: this is not a mesh"},
+        {"<!DOCTYPE html>\n" VERTICES, "bad.obj:1: '<!DOCTYPE' is not an OBJ statement"},
+        {"PK\3\4\n" VERTICES, "bad.obj:1: 'PK?"
+                              "?' is not an OBJ statement"},
         {"", "bad.obj: the mesh has no vertices"},
     };
     for (size_t i = 0; i < LENGTH(cases); i++) {

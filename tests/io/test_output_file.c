@@ -127,7 +127,8 @@ Test(output_file, a_collection_is_written_whole_before_any_of_it_appears) {
     for (int call = 1; status != BK_OK; call++) {
         for (size_t i = 0; i < LENGTH(names); i++) remove(names[i]);
         countdown = call;
-        status = bk_frames_convert(frames, 1, "out.pvd", &(bk_mesh_size){0}, NULL);
+        status =
+            bk_frames_convert(frames, 1, "out.pvd", (bk_file_log){0}, &(bk_mesh_size){0}, NULL);
         countdown = 0;
         cr_assert_eq(access("out.pvd", F_OK) == 0, status == BK_OK);
         partial += status != BK_OK && count_files() > 1;

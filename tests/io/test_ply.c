@@ -112,7 +112,7 @@ Test(ply, errors_name_the_element_and_the_cause) {
         {HEADER "0 0 0\n1 0 1e39\n0 1 0\n3 0 1 2\n", "bad.ply:11: vertex 1: z is infinite"},
         {HEADER POINTS "3 0 1 3\n", "bad.ply:13: face 0: vertex index 3 is out of range"},
         {HEADER POINTS "3 0 -1 2\n", "face 0: vertex index -1 is out of range"},
-        {HEADER POINTS "2 0 1\n", "face 0: a face needs at least 3 vertices"},
+        {HEADER POINTS "0\n", "face 0: a face has no vertices"},
         {HEADER POINTS "-3 0 1 2\n", "face 0: a list of length -3"},
         {HEADER POINTS "4000000000 0 1 2\n", "face 0: the line has fewer values"},
         {HEADER POINTS, "face 0: the file is truncated"},

@@ -13,7 +13,8 @@ static bk_status convert(const char *second, size_t count, const char *path, bk_
     const char *paths[1100] = {0};
     for (size_t i = 0; i < count; i++) paths[i] = i ? "b.obj" : "a.obj";
     bk_mesh_size size;
-    return bk_frames_convert((bk_frame_files){paths, count}, 4, path, &size, error);
+    return bk_frames_convert((bk_frame_files){paths, count}, 4, path, (bk_file_log){0}, &size,
+                             error);
 }
 
 Test(sequence, a_point_cache_has_its_header_and_then_floats) {

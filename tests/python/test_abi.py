@@ -11,6 +11,7 @@ from buckram import _abi, _library
 from samples import ROOT
 
 HEADERS = [path for path in (ROOT / "host/include/buckram").glob("*.h") if path.stem != "opencl"]
+HEADERS += [ROOT / "python/hooks.h"]
 STRUCTS = {name: value for name, value in vars(_abi).items() if name.startswith("bk_")}
 NUMBERS = {"double": ctypes.c_double, "size_t": ctypes.c_size_t}
 NUMBERS |= {"uint32_t": ctypes.c_uint32, "uint64_t": ctypes.c_uint64}
@@ -31,7 +32,7 @@ def claims():
 
 
 def test_enums_and_structs_match_the_headers():
-    lines = [f'#include "{header}"' for header in (*HEADERS, ROOT / "python/hooks.h")]
+    lines = [f'#include "{header}"' for header in HEADERS]
     lines += [f'_Static_assert({claim}, "{claim}");' for claim in claims()]
     command = [os.environ.get("CC", "cc"), "-fsyntax-only", "-xc", f"-I{ROOT}/host/include", "-"]
     compiled = subprocess.run(command, input="\n".join(lines), capture_output=True, text=True)

@@ -21,6 +21,14 @@ def test_files_read_back(tmp_path, name, scalar):
     assert (mesh.faces.tolist(), mesh.edges.tolist()) == ([[0, 1, 2]], [[2, 3]])
 
 
+def test_a_flawed_file_reads_with_one_warning(tmp_path):
+    path = tmp_path / "dress.obj"
+    path.write_text("v 0 0 0\nv 1 0 0\nv 0 1 0\nseam 2\nstitch 1 2\nf 1 2 3\n")
+    with pytest.warns(buckram.BuckramWarning, match="dress.obj:4: 'seam'") as caught:
+        assert buckram.read_mesh(path).faces.tolist() == [[0, 1, 2]]
+    assert [warning.filename for warning in caught] == [__file__]
+
+
 def test_an_obj_keeps_what_its_model_has(tmp_path):
     model, moved = tmp_path / "model.obj", tmp_path / "moved.obj"
     model.write_text("v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nvt 0 0\ng silk\nf 1/1 2/1 3/1 4/1\n")

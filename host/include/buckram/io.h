@@ -16,8 +16,9 @@ typedef struct bk_mesh bk_mesh;
 
 /// Reads a .ply, .obj, .stl or .off file. The floats of PLY and binary STL stay floats; the rest is
 /// read as doubles. A polygon becomes a fan about its first corner, unless that would fold it over
-/// itself. STL corners in one place become one vertex, numbered as they first appear. On failure
-/// `*mesh` is NULL, and the message names the file, the line or element, and the cause.
+/// itself. STL corners in one place become one vertex, numbered as they first appear. Unknown OBJ
+/// statements and undeclared values in a text PLY are skipped. On failure `*mesh` is NULL, and the
+/// message names the file, the line or element, and the cause.
 BK_API bk_status bk_mesh_read(const char *path, bk_mesh **mesh, bk_error *error);
 
 /// Reads a later frame of `first`. It fails unless the vertex count, faces and edges agree, and
@@ -33,7 +34,7 @@ BK_API bk_view bk_mesh_positions(const bk_mesh *mesh);
 
 BK_API bk_triangles bk_mesh_triangles(const bk_mesh *mesh);
 
-/// Loose edges (rods), two vertex indices each, from OBJ's `l`, PLY's `edge` or OFF's faces of two.
+/// Loose edges (rods), two vertex indices each, from OBJ's `l`, PLY's `edge` or faces of two.
 BK_API const uint32_t *bk_mesh_edges(const bk_mesh *mesh, size_t *count);
 
 /// Writes .ply, .obj, .stl, .off or .vtp, by the extension, with the very same numbers. STL is

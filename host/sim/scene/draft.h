@@ -20,6 +20,7 @@ typedef struct bk_draft_entry {
 /// The arrays hold what the model's of the same names will.
 typedef struct bk_draft {
     const bk_sim_options *options;
+    bk_array *files; ///< The scene's.
     uint32_t resolution;
     double frame_rate;
     size_t pose_vertices, keys; ///< Of all motions so far.
@@ -28,6 +29,13 @@ typedef struct bk_draft {
     bk_array objects, rest, start, velocity, added_mass, prescribed, triangles, edges;
     bk_array seams, motions;
 } bk_draft;
+
+/// A file under the options' `directory`, or one of their meshes.
+bool bk_read_mesh(bk_json_node name, const bk_draft *draft, bk_geometry *geometry);
+
+/// `room` bounds the vertices of all its meshes together.
+bool bk_read_sequence(bk_json_node sequence, const bk_draft *draft, size_t room,
+                      bk_geometry *geometry);
 
 /// Adds an entry, and an object for each of its copies.
 bool bk_draft_add_object(bk_draft *draft, bk_json_node object);

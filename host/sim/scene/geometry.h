@@ -52,13 +52,6 @@ void bk_geometry_bounds(const double *points, size_t count, double low[3], doubl
 /// `resolution` is 0 for an obstacle, which does not follow it.
 bool bk_read_shape(bk_json_node shape, uint32_t resolution, size_t room, bk_geometry *geometry);
 
-/// A file under the options' `directory`, or one of their meshes.
-bool bk_read_mesh(bk_json_node name, const bk_sim_options *options, bk_geometry *geometry);
-
-/// `room` bounds the vertices of all its meshes together.
-bool bk_read_sequence(bk_json_node sequence, const bk_sim_options *options, size_t room,
-                      bk_geometry *geometry);
-
 /// Whether the vertex counts, triangles and edges are the same.
 bool bk_geometry_matches(const bk_geometry *a, const bk_geometry *b);
 

@@ -1,6 +1,6 @@
 // Meshes and sequences of them, from files or from the caller's memory.
 #include "document.h"
-#include "geometry.h"
+#include "draft.h"
 #include "host/io/folder.h"
 #include "host/io/mesh.h"
 
@@ -50,49 +50,56 @@ static bool copy_mesh(bk_json_node node, const bk_sim_mesh *mesh, bk_geometry *g
                         &geometry->edges);
 }
 
+static bool note_file(bk_json_node node, const bk_draft *draft, const char *path) {
+    return bk_array_append(draft->files, path, strlen(path) + 1, 1) || BK_NODE_NO_MEMORY(node);
+}
+
 /// The first file that is read stays in `*first`, so that later ones split polygons as it does.
-static bool read_file(bk_json_node node, const char *path, bk_mesh **first, bk_geometry *geometry) {
+static bool read_file(bk_json_node node, const bk_draft *draft, const char *path, bk_mesh **first,
+                      bk_geometry *geometry) {
     bk_mesh *mesh = NULL;
     bk_error cause = {0};
-    const bk_status status = *first ? bk_mesh_read_frame(path, *first, &mesh, &cause)
-                                    : bk_mesh_read(path, &mesh, &cause);
-    if (status != BK_OK) return pass_on(node, &cause);
+    const bk_file_log log = {draft->options->log, draft->options->user};
+    if (bk_mesh_load(path, *first, log, &mesh, &cause) != BK_OK) return pass_on(node, &cause);
     bk_sim_mesh parts = {.positions = bk_mesh_positions(mesh),
                          .triangles = bk_mesh_triangles(mesh)};
     parts.edges = bk_mesh_edges(mesh, &parts.edge_count);
-    const bool is_copied = copy_mesh(node, &parts, geometry);
+    const bool is_copied = copy_mesh(node, &parts, geometry) && note_file(node, draft, path);
     if (*first) bk_mesh_destroy(mesh);
     else *first = mesh;
     return is_copied;
 }
 
-static bool read_named(bk_json_node node, const bk_sim_options *options, bk_mesh **first,
+static bool read_named(bk_json_node node, const bk_draft *draft, bk_mesh **first,
                        bk_geometry *geometry) {
+    const bk_sim_options *options = draft->options;
     const char *name = "";
     if (!bk_node_text(node, &name)) return false;
     for (size_t i = 0; i < options->mesh_count; i++)
         if (strcmp(options->meshes[i].name, name) == 0)
             return copy_mesh(node, &options->meshes[i], geometry);
     char *path = bk_node_path(node, options->directory);
-    const bool is_read = path && read_file(node, path, first, geometry);
+    const bool is_read = path && read_file(node, draft, path, first, geometry);
     free(path);
     return is_read;
 }
 
-bool bk_read_mesh(bk_json_node name, const bk_sim_options *options, bk_geometry *geometry) {
+bool bk_read_mesh(bk_json_node name, const bk_draft *draft, bk_geometry *geometry) {
     bk_mesh *file = NULL;
-    const bool is_read = read_named(name, options, &file, geometry);
+    const bool is_read = read_named(name, draft, &file, geometry);
     bk_mesh_destroy(file);
     return is_read;
 }
 
-static bool list_folder(bk_json_node node, const bk_sim_options *options, bk_array *paths) {
-    char *folder = bk_node_path(node, options->directory);
+static bool list_folder(bk_json_node node, const bk_draft *draft, bk_array *paths) {
+    char *folder = bk_node_path(node, draft->options->directory);
     if (!folder) return false;
     bk_error cause = {0};
-    const bk_status status = bk_folder_frames(folder, paths, &cause);
+    const bool is_listed = bk_folder_frames(folder, paths, &cause) == BK_OK
+                               ? note_file(node, draft, folder)
+                               : pass_on(node, &cause);
     free(folder);
-    return status == BK_OK || pass_on(node, &cause);
+    return is_listed;
 }
 
 static bool add_pose(bk_json_node node, const bk_geometry *pose, bk_geometry *sequence) {
@@ -104,20 +111,20 @@ static bool add_pose(bk_json_node node, const bk_geometry *pose, bk_geometry *se
            BK_NODE_NO_MEMORY(node);
 }
 
-bool bk_read_sequence(bk_json_node sequence, const bk_sim_options *options, size_t room,
+bool bk_read_sequence(bk_json_node sequence, const bk_draft *draft, size_t room,
                       bk_geometry *geometry) {
     const bool is_folder = json_string_length(sequence.value) > 0;
     if (!is_folder && !json_array_size(sequence.value))
         return bk_node_refuse(sequence, "a folder, or a list of meshes");
     bk_array paths = {0};
-    bool is_read = !is_folder || list_folder(sequence, options, &paths);
+    bool is_read = !is_folder || list_folder(sequence, draft, &paths);
     const size_t count = is_folder ? paths.count : json_array_size(sequence.value);
     bk_mesh *first = NULL;
     for (size_t i = 0; is_read && i < count; i++) {
         bk_geometry later = {0}, *pose = i ? &later : geometry;
         const bk_json_node node = is_folder ? sequence : bk_node_item(sequence, i);
-        is_read = is_folder ? read_file(node, ((char **)paths.data)[i], &first, pose)
-                            : read_named(node, options, &first, pose);
+        is_read = is_folder ? read_file(node, draft, ((char **)paths.data)[i], &first, pose)
+                            : read_named(node, draft, &first, pose);
         if (is_read && i) is_read = add_pose(node, pose, geometry);
         if (is_read && count > room / geometry->vertex_count)
             is_read = BK_NODE_FAIL(sequence,

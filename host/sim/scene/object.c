@@ -96,9 +96,9 @@ static bool read_geometry(const bk_draft *draft, bk_json_node node, bk_sim_kind 
     const size_t room = BK_SIM_MOST_VERTICES - draft->start.count;
     const size_t pose_room = (BK_SIM_MOST_POSE_VERTICES - draft->pose_vertices) / copies;
     const uint32_t resolution = kind == BK_SIM_OBSTACLE ? 0 : draft->resolution;
-    if ((mesh.value && !bk_read_mesh(mesh, draft->options, geometry)) ||
+    if ((mesh.value && !bk_read_mesh(mesh, draft, geometry)) ||
         (shape.value && !bk_read_shape(shape, resolution, room, geometry)) ||
-        (sequence.value && !bk_read_sequence(sequence, draft->options, pose_room, geometry)))
+        (sequence.value && !bk_read_sequence(sequence, draft, pose_room, geometry)))
         return false;
     if (kind == BK_SIM_CLOTH && !geometry->triangles.count)
         return BK_NODE_FAIL(node, "cloth needs triangles; for edges the \"kind\" is \"rod\"");
@@ -203,7 +203,7 @@ static bool read_rest(const bk_draft *draft, bk_json_node node, const bk_geometr
     if (rest->is_straight)
         return is_chain(geometry) ||
                BK_NODE_FAIL(name, "only a rod that joins each vertex to the next can be straight");
-    if (!bk_read_mesh(name, draft->options, &rest->mesh)) return false;
+    if (!bk_read_mesh(name, draft, &rest->mesh)) return false;
     // Only the counts: the two files may split a polygon differently.
     return (rest->mesh.vertex_count == geometry->vertex_count &&
             rest->mesh.triangles.count == geometry->triangles.count) ||

@@ -122,7 +122,8 @@ static void settle_prescribed(bk_sim_model *model) {
 }
 
 static bool read_document(bk_json_node root, const bk_sim_options *options, bk_sim_scene *scene) {
-    bk_draft draft = {.options = options, .resolution = BK_SIM_DEFAULT_RESOLUTION};
+    bk_draft draft = {
+        .options = options, .files = &scene->files, .resolution = BK_SIM_DEFAULT_RESOLUTION};
     if (!bk_document_check_version(root, FORMAT_VERSION) ||
         !read_settings(root, &scene->model, &draft.resolution) ||
         !apply_options(options, &scene->model, &draft.resolution, root.error) ||
@@ -160,6 +161,7 @@ void bk_sim_scene_free(bk_sim_scene *scene) {
         free((char *)scene->objects[i].name);
     for (uint32_t i = 0; i < model->motion_count; i++) bk_sim_motion_free(&model->motions[i]);
     free(scene->objects);
+    free(scene->files.data);
     free(model->objects);
     free(model->rest);
     free(model->start);

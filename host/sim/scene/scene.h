@@ -2,6 +2,7 @@
 #ifndef BK_SIM_SCENE_SCENE_H
 #define BK_SIM_SCENE_SCENE_H
 
+#include "host/base/array.h"
 #include "host/sim/model/model.h"
 
 #include <buckram/sim.h>
@@ -10,6 +11,7 @@
 typedef struct bk_sim_scene {
     bk_sim_model model;
     bk_sim_object_info *objects;
+    bk_array files; ///< The paths of the meshes and folders that it read, each ending in a NUL.
     bool follows_resolution; ///< Whether any shape does.
 } bk_sim_scene;
 

@@ -19,7 +19,8 @@ static bk_status list_frames(arguments *args, const char *folder, bk_array *path
     const size_t first = args->listed.count;
     BK_TRY(bk_folder_frames(folder, &args->listed, error));
     char *const *listed = args->listed.data;
-    if (bk_array_append(paths, listed + first, args->listed.count - first, sizeof *listed))
+    if (bk_array_append(paths, listed + first, args->listed.count - first, sizeof *listed) &&
+        bk_array_append(&args->folders, &folder, 1, sizeof folder))
         return BK_OK;
     return BK_NO_MEMORY(error, folder);
 }
@@ -189,11 +190,16 @@ void arguments_free(arguments *args) {
     for (size_t i = 0; i < args->listed.count; i++) free(((char **)args->listed.data)[i]);
     free(args->obstacles.data);
     free(args->listed.data);
+    free(args->folders.data);
     free(args->operands);
     free(args->friction);
     free(args->groups);
     free(args->masks);
     free(args->self_collision);
+}
+
+bk_file_log arguments_log(const arguments *args) {
+    return (bk_file_log){args->context.log, args->context.user};
 }
 
 bk_step_files arguments_step_files(const arguments *args) {
@@ -204,7 +210,8 @@ bk_step_files arguments_step_files(const arguments *args) {
                            .masses = args->given[OPTION_MASS],
                            .thickness = args->given[OPTION_VERTEX_THICKNESS],
                            .guides = args->given[OPTION_GUIDES],
-                           .attachments = args->given[OPTION_ATTACHMENTS]};
+                           .attachments = args->given[OPTION_ATTACHMENTS],
+                           .log = arguments_log(args)};
 }
 
 bk_step_input arguments_step(const arguments *args, const bk_step_reader *reader) {

@@ -18,6 +18,7 @@ typedef struct arguments {
     size_t operand_count;
     const char *table;  ///< Of points or rays. It is not among the operands.
     bk_array obstacles; ///< bk_frame_files, each owning its array of paths.
+    bk_array folders;   ///< Those that were given in place of their frames.
     bk_array listed;    ///< The paths that were found in folders.
     bool is_reordered;  ///< Frames were given in a shell's order, and are now in their numbers'.
     bk_context_options context;
@@ -45,6 +46,9 @@ bk_status arguments_bad_value(const arguments *args, option_id id, const char *w
                               bk_error *error);
 
 void arguments_free(arguments *args);
+
+/// Where the warnings about mesh files go.
+bk_file_log arguments_log(const arguments *args);
 
 /// The files of the step that the operands name.
 bk_step_files arguments_step_files(const arguments *args);

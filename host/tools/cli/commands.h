@@ -24,6 +24,7 @@ typedef struct invocation {
     bool check_failed; ///< Set by `verify`.
     bk_backend named;  ///< The one that the readable report named last; at first BK_BACKEND_AUTO.
     warnings warned;
+    bk_array claims; ///< The files that it reads and writes; see claims.h.
     bk_error error;
 } invocation;
 
@@ -67,7 +68,8 @@ bk_status run_field(invocation *call);
 /// `intersections`, or with an output `untangle`.
 bk_status run_repair(invocation *call);
 
-/// Opens the scene that the first operand names: a file, or a built-in one.
+/// Opens the scene that the first operand names: a file, or a built-in one. It claims the files
+/// that the scene reads. Destroy the simulation even if this fails.
 bk_status create_sim(invocation *call, bk_context *context, bk_sim **sim);
 
 /// The viewer is a second program, which parses the same command line.

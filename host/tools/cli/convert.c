@@ -6,7 +6,7 @@ bk_status run_convert(invocation *call) {
     const char *path = args->given[OPTION_OUTPUT];
     bk_mesh_size size;
     BK_TRY(bk_frames_convert((bk_frame_files){args->operands, args->operand_count},
-                             args->frame_rate, path, &size, &call->error));
+                             args->frame_rate, path, arguments_log(args), &size, &call->error));
     summary ran = {.vertices = size.vertices, .triangles = size.triangles};
     ran.seconds[BK_STAGE_SETUP] = bk_now() - call->began;
     if (args->given[OPTION_JSON])

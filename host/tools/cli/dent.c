@@ -38,16 +38,18 @@ static bool read_settings(bk_json_node node, bk_dent_object *settings) {
            read_weights(bk_node_at(node, "rotate"), settings->rotate);
 }
 
-static bool read_paths(bk_json_node node, bk_array *paths) {
+static bool read_paths(const object_file *all, bk_json_node node, bk_array *paths) {
     if (json_is_string(node.value)) {
-        char *folder = object_file_path(node);
-        const bool is_listed = folder && bk_folder_frames(folder, paths, node.error) == BK_OK;
+        char *folder = object_file_path(all, node);
+        bool is_listed = folder && bk_folder_frames(folder, paths, node.error) == BK_OK;
         free(folder);
+        for (size_t k = 0; is_listed && k < paths->count; k++)
+            is_listed = claim_input(all->work.call, ((char **)paths->data)[k]) == BK_OK;
         return is_listed;
     }
     if (!bk_node_list(node, 1)) return false;
     for (size_t k = 0; k < json_array_size(node.value); k++) {
-        char *path = object_file_path(bk_node_item(node, k));
+        char *path = object_file_path(all, bk_node_item(node, k));
         if (!path) return false;
         if (bk_array_append(paths, &path, 1, sizeof path)) continue;
         free(path);
@@ -61,7 +63,8 @@ static bool read_objects(animation *state) {
         const bk_json_node node = bk_node_item(state->all.list, k),
                            frames = bk_node_at(node, "frames");
         if (!bk_node_require(bk_node_at(node, "mesh")) ||
-            !read_settings(node, state->settings + k) || !read_paths(frames, state->paths + k))
+            !read_settings(node, state->settings + k) ||
+            !read_paths(&state->all, frames, state->paths + k))
             return false;
         const size_t count = state->paths[k].count;
         if (count && state->frame_count && count != state->frame_count)
@@ -75,13 +78,14 @@ static bool read_objects(animation *state) {
 
 /// Overwrites the points of the objects that move.
 static bk_status load_frame(animation *state, size_t frame) {
+    invocation *call = state->all.work.call;
     for (size_t k = 0; k < state->all.count; k++) {
         if (state->paths[k].count == 0) continue;
         const file_object member = state->all.members[k];
         double(*points)[3] = state->all.points.data;
         bk_mesh *mesh = NULL;
-        BK_TRY(bk_mesh_read_frame(((char **)state->paths[k].data)[frame], member.mesh, &mesh,
-                                  &state->all.work.call->error));
+        BK_TRY(bk_mesh_load(((char **)state->paths[k].data)[frame], member.mesh,
+                            arguments_log(&call->args), &mesh, &call->error));
         for (uint32_t v = 0; v < member.count; v++)
             bk_view_point(bk_mesh_positions(mesh), v, points[member.first + v]);
         bk_mesh_destroy(mesh);
@@ -170,12 +174,14 @@ static bk_status dent_and_write(invocation *call, animation *state) {
         !(bk_parse_integer(bk_span_of(only), &frame) && (uint64_t)frame < state->frame_count))
         return arguments_bad_value(&call->args, OPTION_FRAME, "one of the frames, from 0",
                                    &call->error);
+    const size_t first = (size_t)frame, end = only ? first + 1 : state->frame_count;
+    BK_TRY(claim_frames(call, first, end));
     BK_TRY(object_file_start(all, true));
     if (!call->args.given[OPTION_JSON]) {
         report_backend(call, &all->work.ran);
         report_mesh(call, &all->work.ran);
     }
-    return dent_frames(state, (size_t)frame, only ? (size_t)frame + 1 : state->frame_count);
+    return dent_frames(state, first, end);
 }
 
 bk_status run_dent(invocation *call) {

@@ -46,6 +46,9 @@ static bk_status write_and_report(invocation *call, const bk_generated_step *ste
 
 bk_status run_generate(invocation *call) {
     BK_TRY(bk_output_directory_check(call->args.given[OPTION_OUTPUT], &call->error));
+    BK_TRY(claim_output_in(call, OPTION_OUTPUT, "t0.ply"));
+    BK_TRY(claim_output_in(call, OPTION_OUTPUT, "t1.ply"));
+    BK_TRY(check_claims(call));
     bk_generated_step step;
     BK_TRY(bk_step_generate(call->args.operands[0], call->args.triangles, &step, &call->error));
     const bk_status status = write_and_report(call, &step);

@@ -1,5 +1,6 @@
 // A command's life, from its arguments to its exit code, in both programs.
-#include "commands.h"
+#include "claims.h"
+#include "host/io/path.h"
 #include "host/tools/verify/compare.h"
 
 #include <fcntl.h>
@@ -17,14 +18,12 @@ static int exit_code(bk_status status) {
     }
 }
 
-static bool is_standard_output(const char *path) {
-    return path && bk_path_descriptor(path) == STDOUT_FILENO;
-}
-
 static FILE *report_stream(const arguments *args) {
-    for (int id = FIRST_TABLE_OPTION; id <= LAST_TABLE_OPTION; id++)
-        if (is_standard_output(args->given[id])) return stderr;
-    return is_standard_output(args->given[OPTION_OUTPUT]) ? stderr : stdout;
+    for (option_id id = 0; id < OPTION_COUNT; id++)
+        if (option_writes_file(id) && args->given[id] &&
+            bk_path_descriptor(args->given[id]) == STDOUT_FILENO)
+            return stderr;
+    return stdout;
 }
 
 bk_status invocation_run(const command *chosen, int argc, char **argv, invocation *call) {
@@ -40,6 +39,7 @@ bk_status invocation_run(const command *chosen, int argc, char **argv, invocatio
     call->args.context.log = warnings_keep;
     call->args.context.user = &call->warned;
     call->report = report_stream(&call->args);
+    BK_TRY(claim_arguments(call, chosen));
     return chosen->run(call);
 }
 
@@ -79,6 +79,7 @@ int invocation_end(invocation *call, bk_status status) {
     if (status != BK_ERROR_INPUT) warnings_print(&call->warned);
     if (status != BK_OK) fprintf(stderr, "buckram: %s\n", call->error.message);
     free(call->warned.texts.data);
+    claims_free(&call->claims);
     arguments_free(&call->args);
     return status == BK_OK && call->check_failed ? EXIT_DIFFERENT : exit_code(status);
 }

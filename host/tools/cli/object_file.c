@@ -5,13 +5,15 @@
 
 enum { FORMAT_VERSION = 1 };
 
-char *object_file_path(bk_json_node node) {
+char *object_file_path(const object_file *all, bk_json_node node) {
     const char *slash = strrchr(node.file, '/');
     char *folder = strndup(node.file, slash ? (size_t)(slash - node.file) : 0);
     char *path = folder ? bk_node_path(node, slash ? folder : NULL) : NULL;
     if (!folder) (void)BK_NODE_NO_MEMORY(node);
     free(folder);
-    return path;
+    if (!path || claim_input(all->work.call, path) == BK_OK) return path;
+    free(path);
+    return NULL;
 }
 
 bool read_pose(bk_json_node node, bk_pose *pose) {
@@ -29,8 +31,9 @@ static bool add_point(object_file *all, bk_json_node node, uint32_t object, cons
 
 static bool add_mesh(object_file *all, bk_json_node node, uint32_t object) {
     file_object *member = all->members + object;
-    char *path = object_file_path(node);
-    const bool is_read = path && bk_mesh_read(path, &member->mesh, node.error) == BK_OK;
+    char *path = object_file_path(all, node);
+    const bool is_read = path && bk_mesh_load(path, NULL, arguments_log(&all->work.call->args),
+                                              &member->mesh, node.error) == BK_OK;
     free(path);
     if (!is_read) return false;
     const bk_view positions = bk_mesh_positions(member->mesh);
@@ -90,6 +93,7 @@ bk_status object_file_open(invocation *call, const char *const *top_keys,
 bk_status object_file_start(object_file *all, bool needs_scene) {
     job *work = &all->work;
     invocation *call = work->call;
+    BK_TRY(check_claims(call));
     BK_TRY(bk_context_create(&call->args.context, &work->context, &call->error));
     work->ran = (summary){
         .context = work->context, .vertices = all->points.count, .triangles = all->triangles.count};

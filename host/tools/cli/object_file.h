@@ -30,13 +30,14 @@ typedef struct object_file {
 bk_status object_file_open(invocation *call, const char *const *top_keys,
                            const char *const *object_keys, object_file *all);
 
-/// Makes the context and, if asked, a scene of the points as they are.
+/// Checks the claims, and makes the context and, if asked, a scene of the points as they are.
 bk_status object_file_start(object_file *all, bool needs_scene);
 
 void object_file_close(object_file *all);
 
-/// The node's text as a path from the file's folder, which the caller frees; NULL after an error.
-char *object_file_path(bk_json_node node);
+/// The node's text as a path from the file's folder, claimed as an input. The caller frees it;
+/// NULL after an error.
+char *object_file_path(const object_file *all, bk_json_node node);
 
 bool read_pose(bk_json_node node, bk_pose *pose);
 

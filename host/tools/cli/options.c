@@ -1,6 +1,6 @@
 #include "options.h"
 
-#include <stddef.h>
+#include <string.h>
 
 enum {
     FOR_RESPONSES = FOR_RESOLVE | FOR_VERIFY | FOR_BENCH | FOR_VIEW,
@@ -140,3 +140,14 @@ const option_entry option_table[OPTION_COUNT] = {
     [OPTION_PRINT_DIGESTS] = {"print-digests", NULL, FOR_VERIFY,
                               "print the suite's digests on the CPU, as digests.inc"},
 };
+
+bool option_reads_file(option_id id) {
+    const char *value = option_table[id].value;
+    return value && (strcmp(value, "FILE") == 0 || strcmp(value, "IDS") == 0);
+}
+
+bool option_writes_file(option_id id) {
+    const char *value = option_table[id].value;
+    return value && (strcmp(value, "PATH") == 0 || strcmp(value, "DIR") == 0 ||
+                     strncmp(value, "OUT.", strlen("OUT.")) == 0);
+}

@@ -2,6 +2,8 @@
 #ifndef BK_CLI_OPTIONS_H
 #define BK_CLI_OPTIONS_H
 
+#include <stdbool.h>
+
 /// A bit for each command.
 enum {
     FOR_DEVICES = 1 << 0,
@@ -123,5 +125,13 @@ typedef struct option_entry {
 } option_entry;
 
 extern const option_entry option_table[OPTION_COUNT];
+
+// These go by the name of the value, so that a new option gets the checks of claims.h unasked.
+
+/// Whether its value is FILE or IDS.
+bool option_reads_file(option_id id);
+
+/// Whether its value is PATH, DIR or OUT with an extension.
+bool option_writes_file(option_id id);
 
 #endif

@@ -4,12 +4,20 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 frame_name name_of_frame(size_t frame) {
     frame_name name;
     snprintf(name.text, sizeof name.text, FRAME_PREFIX "%04zu.ply", frame);
     return name;
+}
+
+long number_in_name(const char *name, const char *stem, const char *extension) {
+    if (strncmp(name, stem, strlen(stem)) != 0) return -1;
+    const char *ending = name + strlen(stem);
+    const long number = strtol(ending, NULL, 10);
+    char expected[40];
+    snprintf(expected, sizeof expected, "%04ld%s", number, extension);
+    return number >= 0 && strcmp(ending, expected) == 0 ? number : -1;
 }
 
 bk_status write_into_folder(invocation *call, const char *name, bk_view positions,
@@ -36,37 +44,14 @@ bk_status close_files(bk_output_file *const *files, size_t count, bk_status stat
     return status;
 }
 
-static bool same_file(const char *path, const char *other) {
-    struct stat a, b;
-    return other && (strcmp(path, other) == 0 || (stat(path, &a) == 0 && stat(other, &b) == 0 &&
-                                                  a.st_dev == b.st_dev && a.st_ino == b.st_ino));
-}
-
 bk_status check_table_output(invocation *call, option_id id) {
-    static const option_id inputs[] = {OPTION_PIN, OPTION_MASS, OPTION_VERTEX_THICKNESS,
-                                       OPTION_GUIDES, OPTION_ATTACHMENTS};
-    const arguments *args = &call->args;
-    const char *path = args->given[id];
+    const char *path = call->args.given[id];
     if (!path) return BK_OK;
     const bk_mesh_format format = bk_mesh_format_of(path);
     if (id == OPTION_CURVES && format != BK_FORMAT_OBJ && format != BK_FORMAT_UNNAMED)
         return BK_BAD_INPUT(&call->error, path, "--curves writes .obj");
     if (id != OPTION_CURVES && bk_format_is_known(format))
         return BK_BAD_INPUT(&call->error, path, "--%s writes a CSV table, not a mesh",
-                            option_table[id].name);
-    bool clashes = same_file(path, args->table);
-    clashes |= id == OPTION_CURVES && same_file(path, args->given[OPTION_OUTPUT]);
-    const bk_frame_files *obstacles = args->obstacles.data;
-    for (size_t i = 0; i < args->obstacles.count; i++)
-        for (size_t k = 0; k < obstacles[i].count; k++)
-            clashes |= same_file(path, obstacles[i].paths[k]);
-    for (size_t i = 0; i < args->operand_count; i++) clashes |= same_file(path, args->operands[i]);
-    for (size_t i = 0; i < sizeof inputs / sizeof *inputs; i++)
-        clashes |= same_file(path, args->given[inputs[i]]);
-    for (int other = FIRST_TABLE_OPTION; other <= LAST_TABLE_OPTION; other++)
-        clashes |= other != (int)id && same_file(path, args->given[other]);
-    if (clashes && !bk_path_is_stream(path))
-        return BK_BAD_INPUT(&call->error, path, "--%s would overwrite another file of this command",
                             option_table[id].name);
     return bk_output_file_check(path, &call->error);
 }

@@ -2,7 +2,7 @@
 #ifndef BK_CLI_OUTPUTS_H
 #define BK_CLI_OUTPUTS_H
 
-#include "commands.h"
+#include "claims.h"
 #include "host/io/output_file.h"
 
 #define FRAME_PREFIX "frame_"
@@ -12,6 +12,9 @@ typedef struct frame_name {
 } frame_name;
 
 frame_name name_of_frame(size_t frame);
+
+/// The number in a name such as STEM0012.ply, as Buckram numbers its files, or -1.
+long number_in_name(const char *name, const char *stem, const char *extension);
 
 /// Writes a mesh of this name into the folder of -o, which must exist.
 bk_status write_into_folder(invocation *call, const char *name, bk_view positions,
@@ -26,8 +29,7 @@ bk_status finish_files(bk_output_file *const *files, size_t count, bk_status sta
 bk_status close_files(bk_output_file *const *files, size_t count, bk_status status,
                       bk_error *error);
 
-/// Checks, if the option is given, that its table can be written and would replace no other file
-/// of this command line.
+/// Checks, if the option is given, that its table can be written.
 bk_status check_table_output(invocation *call, option_id id);
 
 #endif

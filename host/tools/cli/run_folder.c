@@ -22,13 +22,6 @@
 #define TEMPORARY_PREFIX ".buckram-"
 #define DIGITS "0123456789"
 
-/// The number in a name that name_of_frame could have given, or -1.
-static long frame_of(const char *name) {
-    if (strncmp(name, FRAME_PREFIX, strlen(FRAME_PREFIX)) != 0) return -1;
-    const long frame = strtol(name + strlen(FRAME_PREFIX), NULL, 10);
-    return frame >= 0 && strcmp(name, name_of_frame((size_t)frame).text) == 0 ? frame : -1;
-}
-
 /// Whether a process that has died left this file half written.
 static bool is_abandoned(const char *name) {
     if (strncmp(name, TEMPORARY_PREFIX, strlen(TEMPORARY_PREFIX)) != 0) return false;
@@ -46,13 +39,13 @@ static bk_status disk_failure(const run_folder *folder, const char *action) {
 enum { REMOVE_ABANDONED = 1, REMOVE_FRAMES = 2 };
 
 /// Finds the greatest frame in the folder, or -1, and removes what the REMOVE_ bits say.
-static bk_status sweep(const run_folder *folder, unsigned removals, long *greatest) {
+static bk_status scan(const run_folder *folder, unsigned removals, long *greatest) {
     DIR *listing = opendir(folder->path);
     if (!listing) return disk_failure(folder, "list");
     bk_status status = BK_OK;
     *greatest = -1;
     for (const struct dirent *entry; status == BK_OK && (entry = readdir(listing));) {
-        const long frame = frame_of(entry->d_name);
+        const long frame = number_in_name(entry->d_name, FRAME_PREFIX, ".ply");
         const bool removes = frame >= 0
                                  ? removals & REMOVE_FRAMES
                                  : removals & REMOVE_ABANDONED && is_abandoned(entry->d_name);
@@ -80,7 +73,7 @@ static bk_status start_afresh(run_folder *folder) {
     long greatest = -1;
     if (unlink(folder->checkpoint) != 0 && errno != ENOENT)
         return disk_failure(folder, "remove its checkpoint");
-    BK_TRY(sweep(folder, REMOVE_ABANDONED | REMOVE_FRAMES, &greatest));
+    BK_TRY(scan(folder, REMOVE_ABANDONED | REMOVE_FRAMES, &greatest));
     return run_record_write(folder->record, folder->sim, &folder->call->error);
 }
 
@@ -150,7 +143,7 @@ static bk_status take_over(run_folder *folder, size_t last_frame) {
         [RECORD_OTHER_VERSION] = "another version of Buckram, which --resume continues"};
     invocation *call = folder->call;
     long greatest = -1;
-    BK_TRY(sweep(folder, 0, &greatest));
+    BK_TRY(scan(folder, 0, &greatest));
     if (greatest < 0 || call->args.given[OPTION_OVERWRITE]) return start_afresh(folder);
     record_owner owner = RECORD_ABSENT;
     BK_TRY(run_record_compare(folder->record, folder->sim, &owner, &call->error));
@@ -165,18 +158,34 @@ static bk_status take_over(run_folder *folder, size_t last_frame) {
                  name_of_frame((size_t)greatest).text);
         warnings_keep(&call->warned, BK_LOG_WARNING, message);
     }
-    return sweep(folder, REMOVE_ABANDONED, &greatest);
+    return scan(folder, REMOVE_ABANDONED, &greatest);
+}
+
+// Every frame is claimed, whatever the last: starting afresh deletes them all.
+static bk_status claim_files(const run_folder *folder, size_t last_frame) {
+    invocation *call = folder->call;
+    BK_TRY(claim_output(call, folder->record, OPTION_OUTPUT));
+    BK_TRY(claim_output(call, folder->checkpoint, OPTION_OUTPUT));
+    if (folder->export) {
+        BK_TRY(claim_output(call, folder->export, OPTION_OUTPUT));
+        BK_TRY(claim_sequence_frames(call, folder->export, last_frame + 1));
+    }
+    BK_TRY(claim_frames(call, 0, SIZE_MAX));
+    return check_claims(call);
 }
 
 bk_status run_folder_open(invocation *call, bk_sim *sim, size_t last_frame, run_folder *folder) {
-    const char *path = call->args.given[OPTION_OUTPUT];
+    const char *path = call->args.given[OPTION_OUTPUT], *export = call->args.export_name;
     *folder = (run_folder){.call = call,
                            .sim = sim,
                            .path = path,
                            .record = bk_path_join(path, RECORD_NAME),
                            .checkpoint = bk_path_join(path, CHECKPOINT_NAME),
+                           .export = export ? bk_path_join(path, export) : NULL,
                            .descriptor = -1};
-    if (!folder->record || !folder->checkpoint) return BK_NO_MEMORY(&call->error, NULL);
+    if (!folder->record || !folder->checkpoint || (export && !folder->export))
+        return BK_NO_MEMORY(&call->error, NULL);
+    BK_TRY(claim_files(folder, last_frame));
     BK_TRY(lock(folder));
     BK_TRY(take_over(folder, last_frame));
     return bk_sim_count(sim, BK_SIM_COUNT_FRAME) ? BK_OK : run_folder_write_frame(folder);
@@ -206,9 +215,9 @@ bk_status run_folder_save(run_folder *folder) {
     return BK_OK;
 }
 
-bk_status run_folder_export(const run_folder *folder, const char *name, size_t last_frame) {
+bk_status run_folder_export(const run_folder *folder, size_t last_frame) {
     bk_error *error = &folder->call->error;
-    char *path = bk_path_join(folder->path, name), **paths = calloc(last_frame + 1, sizeof *paths);
+    char **paths = calloc(last_frame + 1, sizeof *paths);
     size_t count = 0;
     while (paths && count <= last_frame &&
            (paths[count] = bk_path_join(folder->path, name_of_frame(count).text)))
@@ -216,12 +225,11 @@ bk_status run_folder_export(const run_folder *folder, const char *name, size_t l
     const bk_frame_files frames = {(const char *const *)paths, count};
     const double rate = 1 / bk_sim_seconds(folder->sim, BK_SIM_SECONDS_FRAME);
     bk_mesh_size size;
-    const bk_status status = path && count > last_frame
-                                 ? bk_frames_convert(frames, rate, path, &size, error)
-                                 : BK_NO_MEMORY(error, folder->path);
+    const bk_status status = count > last_frame ? bk_frames_convert(frames, rate, folder->export,
+                                                                    (bk_file_log){0}, &size, error)
+                                                : BK_NO_MEMORY(error, folder->path);
     while (count) free(paths[--count]);
     free(paths);
-    free(path);
     return status;
 }
 
@@ -229,4 +237,5 @@ void run_folder_close(run_folder *folder) {
     if (folder->descriptor >= 0) close(folder->descriptor);
     free(folder->record);
     free(folder->checkpoint);
+    free(folder->export);
 }

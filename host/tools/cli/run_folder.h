@@ -11,6 +11,7 @@ typedef struct run_folder {
     bk_sim *sim;
     const char *path;
     char *record, *checkpoint; ///< Their paths.
+    char *export;              ///< That of --export, or NULL.
     int descriptor;            ///< Holds the lock; -1 if there is none.
     size_t saved_frame;        ///< That of the checkpoint on disk.
 } run_folder;
@@ -25,8 +26,8 @@ bk_status run_folder_write_frame(const run_folder *folder);
 /// Writes a checkpoint, unless a later one is there.
 bk_status run_folder_save(run_folder *folder);
 
-/// Writes the frames up to `last_frame` as the sequence of this name in the folder.
-bk_status run_folder_export(const run_folder *folder, const char *name, size_t last_frame);
+/// Writes the frames up to `last_frame` as the sequence that --export asks for.
+bk_status run_folder_export(const run_folder *folder, size_t last_frame);
 
 void run_folder_close(run_folder *folder);
 

@@ -1,4 +1,5 @@
-#include "host/io/output_file.h"
+#include "host/sim/simulation.h"
+#include "outputs.h"
 #include "progress.h"
 #include "report.h"
 #include "run_folder.h"
@@ -45,7 +46,7 @@ typedef struct run {
     double seconds;                                               ///< Likewise, without the files.
 } run;
 
-bk_status create_sim(invocation *call, bk_context *context, bk_sim **sim) {
+static bk_status open_scene(invocation *call, bk_context *context, bk_sim **sim) {
     const arguments *args = &call->args;
     const bk_sim_options options = {.size = sizeof options,
                                     .resolution = args->resolution,
@@ -62,7 +63,16 @@ bk_status create_sim(invocation *call, bk_context *context, bk_sim **sim) {
         return BK_BAD_INPUT(&call->error, name,
                             "no such file, and no built-in scene; 'buckram simulate --help' "
                             "lists those");
+    BK_TRY(claim_input(call, name));
     return bk_sim_create_from_file(context, name, &options, sim, &call->error);
+}
+
+bk_status create_sim(invocation *call, bk_context *context, bk_sim **sim) {
+    BK_TRY(open_scene(call, context, sim));
+    const bk_array *files = &(*sim)->scene.files;
+    for (size_t at = 0; at < files->count; at += strlen((const char *)files->data + at) + 1)
+        BK_TRY(claim_input(call, (const char *)files->data + at));
+    return check_claims(call);
 }
 
 static bk_status report_frame(run *work) {
@@ -188,8 +198,7 @@ static bk_status simulate(run *work) {
                 bk_sim_count(sim, BK_SIM_COUNT_FRAME));
         raise(caught_signal); // A shell's loop ends only if the program dies of the signal.
     }
-    if (call->args.export_name)
-        BK_TRY(run_folder_export(&work->folder, call->args.export_name, work->last_frame));
+    if (call->args.export_name) BK_TRY(run_folder_export(&work->folder, work->last_frame));
     if (!call->args.given[OPTION_JSON]) report_run(work);
     return list_pinched(work);
 }

@@ -1,5 +1,6 @@
+#include "claims.h"
 #include "host/io/formats.h"
-#include "host/tools/verify/dump.h"
+#include "host/tools/verify/dump_files.h"
 #include "host/tools/verify/suite.h"
 #include "report.h"
 
@@ -231,8 +232,23 @@ static bk_status check_usage(const arguments *args, bk_error *error) {
                                     : BK_OK;
 }
 
+/// Claims the files of the dump that is written or, as inputs, of the one that is replayed.
+static bk_status claim_dump(invocation *call, const char *directory, bool is_written) {
+    char *paths[FILE_COUNT] = {NULL};
+    bk_status status = bk_dump_join_paths(directory, paths, &call->error);
+    for (int i = 0; status == BK_OK && i < FILE_COUNT; i++)
+        status =
+            is_written ? claim_output(call, paths[i], OPTION_DUMP) : claim_input(call, paths[i]);
+    bk_dump_free_paths(paths);
+    return status;
+}
+
 bk_status run_verify(invocation *call) {
-    BK_TRY(check_usage(&call->args, &call->error));
+    const arguments *args = &call->args;
+    BK_TRY(check_usage(args, &call->error));
+    if (args->operand_count == 1) BK_TRY(claim_dump(call, args->operands[0], false));
+    if (args->given[OPTION_DUMP]) BK_TRY(claim_dump(call, args->given[OPTION_DUMP], true));
+    BK_TRY(check_claims(call));
     verification work = {.call = call};
     bk_status status = BK_OK;
     if (call->args.given[OPTION_PRINT_DIGESTS]) status = print_digests(&work);
