@@ -1,5 +1,5 @@
 // A kernel of your own moves the vertices, and Buckram corrects them in the same buffers, on the
-// same queue. A point rains onto a fixed triangle, and no position visits the host until the end.
+// same queue. A point falls onto a fixed triangle, and no position visits the host until the end.
 #define CL_TARGET_OPENCL_VERSION 120
 #include <buckram/opencl.h>
 #include <stdio.h>

@@ -8,10 +8,10 @@
 
 enum { NO_FIELD = -1 };
 
-typedef struct layout {
+typedef struct column_map {
     const bk_columns *wanted;
     bk_array fields; ///< For each column of the file, an int: its place among the names.
-} layout;
+} column_map;
 
 static int field_named(const bk_columns *wanted, bk_span cell) {
     for (int field = 0; field < wanted->count; field++)
@@ -53,7 +53,7 @@ static bool find_first_row(const bk_columns *wanted, bk_table *table) {
     return false;
 }
 
-static bk_status read_layout(bk_table table, layout *columns, bk_error *error) {
+static bk_status read_layout(bk_table table, column_map *columns, bk_error *error) {
     const bk_columns *wanted = columns->wanted;
     const bool has_header = is_header(wanted, table);
     bool seen[BK_MOST_COLUMNS] = {false};
@@ -79,7 +79,8 @@ static bk_status read_layout(bk_table table, layout *columns, bk_error *error) {
     return BK_OK;
 }
 
-static bk_status read_row(bk_table *table, const layout *columns, double *row, bk_error *error) {
+static bk_status read_row(bk_table *table, const column_map *columns, double *row,
+                          bk_error *error) {
     const int *fields = columns->fields.data;
     int taken = 0;
     for (size_t column = 0; column < columns->fields.count; column++) {
@@ -105,7 +106,7 @@ static bk_status read_row(bk_table *table, const layout *columns, double *row, b
     return BK_OK;
 }
 
-static bk_status read_rows(bk_table *table, layout *columns, bk_array *rows, bk_error *error) {
+static bk_status read_rows(bk_table *table, column_map *columns, bk_array *rows, bk_error *error) {
     const bk_columns *wanted = columns->wanted;
     if (!find_first_row(wanted, table))
         return BK_BAD_INPUT(error, table->text.path, "no header with the columns %s",
@@ -122,7 +123,7 @@ static bk_status read_rows(bk_table *table, layout *columns, bk_array *rows, bk_
                                     "a row that begins with # may be a comment or have such a "
                                     "name; remove it or quote the name");
         }
-        // Also where files were joined.
+        // Skips the header, which comes again where files were concatenated.
         if (!is_data(wanted, *table, wanted->count) && is_header(wanted, *table)) {
             for (bk_span cell; bk_table_next_cell(table, &cell);) continue; // It may span lines.
             continue;
@@ -141,7 +142,7 @@ bk_status bk_columns_read(const char *path, const bk_columns *columns, double **
     *rows = 0;
     bk_table table = {0};
     BK_TRY(bk_table_load(path, &table, error));
-    layout found = {.wanted = columns};
+    column_map found = {.wanted = columns};
     bk_array read = {0};
     const bk_status status = read_rows(&table, &found, &read, error);
     bk_text_free(&table.text);

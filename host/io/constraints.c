@@ -18,21 +18,21 @@
 
 enum { GUIDE_CELLS = 5, SEAM_CELLS = 3, ATTACHMENT_CELLS = 8 };
 
-typedef struct cursor {
+typedef struct constraint_row {
     bk_table table;
     size_t vertex_count;
     /// The columns of the last header, unless it has the usual ones in the usual order.
     size_t places[ATTACHMENT_CELLS], place_count;
     bk_span cells[ATTACHMENT_CELLS];
     size_t cell_count; ///< May exceed the cells that are kept.
-} cursor;
+} constraint_row;
 
 typedef struct table_kind {
     const char *headers[2]; ///< The second may be NULL.
-    bk_status (*read_row)(cursor *row, bk_array *items, bk_error *error);
+    bk_status (*read_row)(constraint_row *row, bk_array *items, bk_error *error);
 } table_kind;
 
-// A comma parts cells only where nothing else does, since it may be a decimal mark.
+// A comma separates cells only where nothing else does, since it may be a decimal mark.
 static bool next_row(bk_table *table) {
     static const char *const separators[] = {";", "\t", "|", ",", " "};
     if (!bk_table_next_row(table)) return false;
@@ -43,7 +43,7 @@ static bool next_row(bk_table *table) {
     return true;
 }
 
-static void split_row(cursor *row) {
+static void split_row(constraint_row *row) {
     for (size_t k = 0; k < ATTACHMENT_CELLS; k++) row->cells[k] = bk_span_of("");
     row->cell_count = row->place_count;
     size_t column = 0;
@@ -70,7 +70,7 @@ static size_t find_column(bk_table table, bk_span name, size_t *filled) {
 }
 
 /// If the row has all these columns, later rows are read by it.
-static bool take_header(cursor *row, const char *header) {
+static bool take_header(constraint_row *row, const char *header) {
     bk_table names = {.separators = ",", .row = bk_span_of(header)};
     size_t places[ATTACHMENT_CELLS], count = 0, filled = 0;
     bool is_in_order = true;
@@ -84,23 +84,23 @@ static bool take_header(cursor *row, const char *header) {
     return true;
 }
 
-static bool take_any_header(cursor *row, const table_kind *kind) {
+static bool take_any_header(constraint_row *row, const table_kind *kind) {
     return take_header(row, kind->headers[0]) ||
            (kind->headers[1] && take_header(row, kind->headers[1]));
 }
 
-static bk_status read_vertex(cursor *row, size_t cell, uint32_t *vertex, bk_error *error) {
+static bk_status read_vertex(constraint_row *row, size_t cell, uint32_t *vertex, bk_error *error) {
     return bk_table_index(&row->table, row->cells[cell], row->vertex_count, vertex, error);
 }
 
-static bk_status read_amount(cursor *row, size_t cell, const char *what, double *value,
+static bk_status read_amount(constraint_row *row, size_t cell, const char *what, double *value,
                              bk_error *error) {
     BK_TRY(bk_table_number(&row->table, row->cells[cell], what, value, error));
     if (*value >= 0) return BK_OK;
     return BAD_ROW(row, "%s %.*s is negative", what, BK_SPAN_QUOTE(row->cells[cell]));
 }
 
-static bk_status read_guide(cursor *row, bk_array *guides, bk_error *error) {
+static bk_status read_guide(constraint_row *row, bk_array *guides, bk_error *error) {
     if (row->cell_count != GUIDE_CELLS || bk_span_is(row->cells[0], "vertex"))
         return BAD_ROW(row, "expected the columns " GUIDE_COLUMNS);
     bk_guide guide = {.kind = bk_span_is(row->cells[1], "line") ? BK_GUIDE_LINE : BK_GUIDE_PLANE};
@@ -117,7 +117,7 @@ static bk_status read_guide(cursor *row, bk_array *guides, bk_error *error) {
     return BK_NO_MEMORY(error, row->table.text.path);
 }
 
-static bk_status read_attachment(cursor *row, bk_array *attachments, bk_error *error) {
+static bk_status read_attachment(constraint_row *row, bk_array *attachments, bk_error *error) {
     const bool is_seam = row->cell_count == SEAM_CELLS;
     if ((!is_seam && row->cell_count != ATTACHMENT_CELLS) || bk_span_is(row->cells[0], "vertex"))
         return BAD_ROW(row, "expected the columns " ATTACHMENT_COLUMNS " or " SEAM_COLUMNS);
@@ -137,8 +137,8 @@ static bk_status read_attachment(cursor *row, bk_array *attachments, bk_error *e
 }
 
 // Only a header shows that what precedes it is a title, and not a damaged first row.
-static void skip_titles(cursor *row, const table_kind *kind) {
-    for (cursor ahead = *row; next_row(&ahead.table);) {
+static void skip_titles(constraint_row *row, const table_kind *kind) {
+    for (constraint_row ahead = *row; next_row(&ahead.table);) {
         const bool is_header = take_any_header(&ahead, kind);
         split_row(&ahead);
         if (is_header) *row = ahead;
@@ -148,12 +148,12 @@ static void skip_titles(cursor *row, const table_kind *kind) {
 
 static bk_status read_table(const char *path, size_t vertex_count, const table_kind *kind,
                             bk_array *items, bk_error *error) {
-    cursor row = {.vertex_count = vertex_count};
+    constraint_row row = {.vertex_count = vertex_count};
     BK_TRY(bk_table_load(path, &row.table, error));
     skip_titles(&row, kind);
     bk_status status = BK_OK;
     while (status == BK_OK && next_row(&row.table)) {
-        const bool is_header = take_any_header(&row, kind); // Also where files were joined.
+        const bool is_header = take_any_header(&row, kind); // Concatenated files repeat it.
         split_row(&row);
         if (!is_header) status = kind->read_row(&row, items, error);
     }

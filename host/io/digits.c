@@ -79,13 +79,13 @@ static char *put_digits(char *out, uint32_t value, int count) {
     return out + count;
 }
 
-size_t bk_spell_index(uint32_t value, char *text) {
+size_t bk_format_index(uint32_t value, char *text) {
     int count = 1;
     for (uint32_t rest = value; rest >= 10; rest /= 10) count++;
     return (size_t)(put_digits(text, value, count) - text);
 }
 
-size_t bk_spell_real(double value, char *text) {
+size_t bk_format_real(double value, char *text) {
     if (!(fabs(value) < (double)LEAST_OF_18_DIGITS)) return 0;
     char *out = text, digits[2 * DIGITS] = {0};
     if (signbit(value)) *out++ = '-';

@@ -14,8 +14,8 @@ typedef enum bk_mesh_format {
     BK_FORMAT_OBJ,
     BK_FORMAT_STL,
     BK_FORMAT_OFF,
-    BK_FORMAT_VTP, ///< From here on they are only written.
-    BK_FORMAT_PVD, ///< From here on they hold sequences.
+    BK_FORMAT_VTP, ///< This and later formats are written but not read.
+    BK_FORMAT_PVD, ///< This and the next hold sequences.
     BK_FORMAT_PC2,
     BK_FORMAT_OTHER,
 } bk_mesh_format;
@@ -41,10 +41,11 @@ bk_status bk_mesh_check_output(const char *path, bk_error *error);
 /// Fails with BK_ERROR_INPUT where the parts are unsound, or the format of `path` would lose some.
 bk_status bk_mesh_check_parts(const char *path, const bk_mesh_parts *parts, bk_error *error);
 
-/// As bk_mesh_write. Only .vtp takes the fields.
+/// As bk_mesh_write. Only .vtp takes the point arrays.
 bk_status bk_mesh_write_parts(const char *path, const bk_mesh_parts *parts, bk_error *error);
 
-/// All of that but the rename, for outputs that belong together. Close `*file` even if this fails.
+/// The same, but the file replaces its target only when it is closed, so that several can appear
+/// together. Close `*file` even if this fails.
 bk_status bk_mesh_stage(const char *path, const bk_mesh_parts *parts, bk_output_file **file,
                         bk_error *error);
 

@@ -18,7 +18,7 @@ static bool adopt_splits(bk_mesh *frame, const bk_mesh *first) {
     if (frame->polygons.count == 0) return true;
     bool *is_corner = calloc(frame->positions.count, sizeof *is_corner);
     if (!is_corner) return false;
-    const bk_polygon *polygons = frame->polygons.data;
+    const bk_mesh_polygon *polygons = frame->polygons.data;
     for (size_t p = 0; p < frame->polygons.count; p++) {
         const size_t offset = 3 * polygons[p].first_triangle, count = 3 * (polygons[p].corners - 2);
         uint32_t *own = (uint32_t *)frame->triangles.data + offset;

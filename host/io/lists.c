@@ -10,7 +10,7 @@
 // The first bytes of the digits that an East Asian keyboard types.
 #define FULL_WIDTH_FORM "\xef\xbc"
 
-// Brackets part numbers too, so that a list pasted from Python or JSON reads as it is.
+// Brackets separate numbers too, so that a list pasted from Python or JSON reads as it is.
 #define SEPARATORS_BUT_COMMA "; \t[]"
 #define SEPARATORS "," SEPARATORS_BUT_COMMA
 

@@ -1,7 +1,7 @@
 /// Text files of numbers: vertex indices, or one value for each vertex.
 ///
-/// Numbers are parted by line ends, blanks, commas or semicolons. Titles may come before the first
-/// one, and `#` begins a comment.
+/// Numbers are separated by line ends, blanks, commas or semicolons. Titles may come before the
+/// first one, and `#` begins a comment.
 #ifndef BK_IO_LISTS_H
 #define BK_IO_LISTS_H
 

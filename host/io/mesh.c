@@ -67,7 +67,7 @@ bool bk_mesh_add_vertex(bk_mesh *mesh, const double point[3]) {
 
 bool bk_mesh_add_face(bk_mesh *mesh, const uint32_t *corners, size_t count) {
     if (count < 3) return bk_mesh_add_polyline(mesh, corners, count);
-    const bk_polygon polygon = {.first_triangle = mesh->triangles.count, .corners = count};
+    const bk_mesh_polygon polygon = {.first_triangle = mesh->triangles.count, .corners = count};
     if (count > 3 && !bk_array_append(&mesh->polygons, &polygon, 1, sizeof polygon)) return false;
     for (size_t i = 2; i < count; i++) {
         const uint32_t triangle[3] = {corners[0], corners[i - 1], corners[i]};

@@ -13,10 +13,10 @@
 #define BK_MOST_VERTICES (UINT32_MAX - 1)
 
 /// A face of more than three corners, which is stored as `corners - 2` consecutive triangles.
-typedef struct bk_polygon {
+typedef struct bk_mesh_polygon {
     size_t first_triangle, corners;
-    bool is_settled; ///< The file says how it is split.
-} bk_polygon;
+    bool is_split_by_file; ///< A comment in the file lists its triangles.
+} bk_mesh_polygon;
 
 /// The ways in which a file may break its format's rules and still be read.
 typedef enum bk_mesh_flaw {
@@ -31,7 +31,7 @@ struct bk_mesh {
     bk_array positions;            ///< Three scalars each.
     bk_array triangles;            ///< Three uint32_t each.
     bk_array edges;                ///< Two uint32_t each.
-    bk_array polygons;             ///< bk_polygon, in the order of their triangles.
+    bk_array polygons;             ///< bk_mesh_polygon, in the order of their triangles.
     bk_text obj;                   ///< The text of a first frame that is an OBJ; else zeroed.
     char *obj_folder;              ///< What its material libraries are relative to; may be NULL.
     bk_error flaws[BK_FLAW_COUNT]; ///< The first case of each, as a warning; zeroed if none.
@@ -48,31 +48,31 @@ typedef struct bk_file_log {
 bk_status bk_mesh_load(const char *path, const bk_mesh *first, bk_file_log log, bk_mesh **mesh,
                        bk_error *error);
 
-typedef enum bk_field_kind {
-    BK_FIELD_NUMBER, ///< A double.
-    BK_FIELD_VECTOR, ///< Three doubles.
-    BK_FIELD_LABEL,  ///< A uint32_t. UINT32_MAX means none, and is written as -1.
-} bk_field_kind;
+typedef enum bk_point_array_kind {
+    BK_ARRAY_NUMBER, ///< A double.
+    BK_ARRAY_VECTOR, ///< Three doubles.
+    BK_ARRAY_LABEL,  ///< A uint32_t. UINT32_MAX means none, and is written as -1.
+} bk_point_array_kind;
 
-/// A value for each vertex, packed.
-typedef struct bk_field {
+/// A value for each vertex, packed: what VTK calls point data.
+typedef struct bk_point_array {
     const char *name; ///< A plain word.
-    bk_field_kind kind;
+    bk_point_array_kind kind;
     const void *values;
-} bk_field;
+} bk_point_array;
 
-/// A mesh that somebody else owns, as the writers take it.
+/// What the writers take: views of a mesh's arrays, which it does not own.
 typedef struct bk_mesh_parts {
     bk_view positions;
     bk_triangles triangles;
     const uint32_t *edges;
     size_t edge_count;
     const bk_mesh *original; ///< The mesh whose triangles and edges these are; may be NULL.
-    const bk_field *fields;
-    size_t field_count;
+    const bk_point_array *point_arrays;
+    size_t point_array_count;
 } bk_mesh_parts;
 
-/// The mesh at other positions. Those beyond its own vertices are left out.
+/// The mesh at other positions. Positions after its own vertices, such as obstacles', are left out.
 bk_mesh_parts bk_mesh_moved(const bk_mesh *mesh, bk_view positions);
 
 /// Fills an empty array with the vertices, as uint32_t, that are in no triangle or edge. False,
@@ -108,10 +108,11 @@ bool bk_mesh_add_polyline(bk_mesh *mesh, const uint32_t *vertices, size_t count)
 bk_status bk_polygon_split(bk_view positions, uint32_t *fan, size_t corners, bk_array *ring,
                            const char *path, bk_error *error);
 
-/// The same for every polygon that is not settled.
+/// The same for every polygon whose triangles the file does not list.
 bk_status bk_mesh_split_concave(bk_mesh *mesh, const char *path, bk_error *error);
 
-/// Checks that `frame`, fresh from its file, has the topology of `first`, and takes its splits.
+/// Checks that `frame`, fresh from its file, has the topology of `first`, and splits its polygons
+/// into the same triangles.
 bk_status bk_mesh_match_frame(bk_mesh *frame, const bk_mesh *first, const char *path,
                               bk_error *error);
 

@@ -17,7 +17,7 @@ static const char *const ignored_statements[] = {
 static const char *const refused_statements[] = {"curv", "curv2", "surf", "bsp", "bzp",
                                                  "cdc",  "cdp",   "fo",   "call"};
 
-typedef struct reader {
+typedef struct obj_parser {
     bk_obj_cursor cursor;
     const bk_text *text; ///< The cursor's.
     bk_mesh *mesh;
@@ -29,17 +29,17 @@ typedef struct reader {
     size_t largest_index_line;
     bk_span unknown;     ///< The first keyword that was skipped as unknown.
     size_t unknown_line; ///< 0: there was none.
-} reader;
+} obj_parser;
 
 #define BAD_LINE(r, ...) BK_BAD_LINE((r)->error, (r)->text->path, (r)->text->line, __VA_ARGS__)
 
-static bk_status read_vertex(reader *r) {
+static bk_status read_vertex(obj_parser *r) {
     bk_span words[3];
     for (int axis = 0; axis < 3; axis++) bk_obj_next_word(&r->cursor, &words[axis]);
     return bk_mesh_parse_vertex(r->mesh, words, r->text, r->error);
 }
 
-static bk_status read_index(reader *r, bk_span word) {
+static bk_status read_index(obj_parser *r, bk_span word) {
     int64_t index = 0;
     if (!bk_parse_integer(bk_span_before(word, '/'), &index))
         return BAD_LINE(r, "'%.*s' is not a vertex index", BK_SPAN_QUOTE(word));
@@ -58,7 +58,7 @@ static bk_status read_index(reader *r, bk_span word) {
     return BK_NO_MEMORY(r->error, r->text->path);
 }
 
-static bk_status read_face_or_line(reader *r, bool is_face) {
+static bk_status read_face_or_line(obj_parser *r, bool is_face) {
     r->indices.count = 0;
     for (bk_span word; bk_obj_next_word(&r->cursor, &word);) BK_TRY(read_index(r, word));
     if (r->cursor.continued) return BAD_LINE(r, "the file is truncated: it ends in a backslash");
@@ -73,7 +73,7 @@ static bk_status read_face_or_line(reader *r, bool is_face) {
 
 /// Counts the corners that a split names, and stores their vertices unless `triangles` is NULL.
 /// Returns 0 if the face lacks one.
-static size_t follow_split(const reader *r, uint32_t *triangles) {
+static size_t follow_split(const obj_parser *r, uint32_t *triangles) {
     size_t count = 0;
     bk_span rest = r->split;
     for (bk_span word; word = bk_span_next_word(&rest), !bk_span_is_empty(word); count++) {
@@ -86,11 +86,12 @@ static size_t follow_split(const reader *r, uint32_t *triangles) {
 }
 
 // An editor may have changed the face since, so a split that does not fit is only a comment.
-static bk_status read_face(reader *r) {
+static bk_status read_face(obj_parser *r) {
     BK_TRY(read_face_or_line(r, true));
     if (r->indices.count <= 3 || follow_split(r, NULL) != 3 * (r->indices.count - 2)) return BK_OK;
-    bk_polygon *polygon = (bk_polygon *)r->mesh->polygons.data + r->mesh->polygons.count - 1;
-    polygon->is_settled = true;
+    bk_mesh_polygon *polygon =
+        (bk_mesh_polygon *)r->mesh->polygons.data + r->mesh->polygons.count - 1;
+    polygon->is_split_by_file = true;
     follow_split(r, (uint32_t *)r->mesh->triangles.data + 3 * polygon->first_triangle);
     return BK_OK;
 }
@@ -110,7 +111,7 @@ static bool may_be_skipped(bk_span keyword) {
                            sizeof refused_statements / sizeof *refused_statements);
 }
 
-static bk_status read_statement(reader *r, bk_span keyword) {
+static bk_status read_statement(obj_parser *r, bk_span keyword) {
     if (bk_span_is(keyword, "v")) return read_vertex(r);
     if (bk_span_is(keyword, "f")) return read_face(r);
     if (bk_span_is(keyword, "l")) return read_face_or_line(r, false);
@@ -128,7 +129,7 @@ static bk_status read_statement(reader *r, bk_span keyword) {
     return BK_OK;
 }
 
-static bk_status read_statements(reader *r) {
+static bk_status read_statements(obj_parser *r) {
     for (bk_span keyword; bk_obj_next_statement(&r->cursor, &keyword);) {
         BK_TRY(read_statement(r, keyword));
         r->split = r->cursor.split;
@@ -151,7 +152,7 @@ static bk_status read_statements(reader *r) {
 
 bk_status bk_obj_read(bk_text *text, bk_mesh *mesh, bk_error *error) {
     mesh->scalar = BK_DOUBLE;
-    reader r = {.cursor.text = *text, .text = &r.cursor.text, .mesh = mesh, .error = error};
+    obj_parser r = {.cursor.text = *text, .text = &r.cursor.text, .mesh = mesh, .error = error};
     r.split = bk_span_of("");
     const bk_status status = read_statements(&r);
     free(r.indices.data);

@@ -9,23 +9,23 @@
 #include <stdlib.h>
 #include <string.h>
 
-typedef struct rewriter {
+typedef struct obj_rewriter {
     bk_output_file *file;
     const bk_mesh_parts *parts;
     bk_obj_walk walk;
     bk_array normals;
     size_t normals_written;
-    bk_array split, ring; ///< Room for splitting a polygon.
-    size_t *corner_of;    ///< Each vertex's corner in the present face.
-    char *way_back;       ///< From the new file's folder to the old one's; may be NULL.
-} rewriter;
+    bk_array split, ring;  ///< Room for splitting a polygon.
+    size_t *corner_of;     ///< Each vertex's corner in the present face.
+    char *material_prefix; ///< Leads from the new file's folder to the old; may be NULL.
+} obj_rewriter;
 
-static void write_span(const rewriter *r, bk_span span) {
+static void write_span(const obj_rewriter *r, bk_span span) {
     bk_output_file_write(r->file, span.begin, bk_span_length(span));
 }
 
-// Its normals follow each vertex, so they precede every face that its position precedes.
-static void write_vertex(rewriter *r) {
+// A vertex's normals are written right after it, so a face that may use the vertex may use them.
+static void write_vertex(obj_rewriter *r) {
     const size_t vertex = r->walk.vertices++;
     bk_print_point(r->file, "v ", r->parts->positions, vertex, "");
     bk_span word;
@@ -43,7 +43,7 @@ static void write_vertex(rewriter *r) {
     }
 }
 
-static void write_corner(const rewriter *r, size_t index) {
+static void write_corner(const obj_rewriter *r, size_t index) {
     const bk_obj_corner *corner = (const bk_obj_corner *)r->walk.corners.data + index;
     bk_output_file_text(r->file, " ");
     write_span(r, corner->vertex_text);
@@ -55,7 +55,7 @@ static void write_corner(const rewriter *r, size_t index) {
 }
 
 /// Whether the face, read back at its new positions, would be split into `triangles` again.
-static bk_status splits_alike(rewriter *r, const uint32_t *triangles, bool *alike) {
+static bk_status splits_alike(obj_rewriter *r, const uint32_t *triangles, bool *alike) {
     const bk_obj_corner *corners = r->walk.corners.data;
     const size_t count = r->walk.corners.count;
     r->split.count = 0;
@@ -70,7 +70,7 @@ static bk_status splits_alike(rewriter *r, const uint32_t *triangles, bool *alik
     return status == BK_ERROR_MEMORY ? status : BK_OK;
 }
 
-static void write_split(const rewriter *r, const uint32_t *triangles) {
+static void write_split(const obj_rewriter *r, const uint32_t *triangles) {
     const bk_obj_corner *corners = r->walk.corners.data;
     const size_t count = r->walk.corners.count, last = 3 * (count - 2) - 1;
     for (size_t i = 0; i < count; i++) r->corner_of[corners[i].vertex] = i;
@@ -82,7 +82,7 @@ static void write_split(const rewriter *r, const uint32_t *triangles) {
 
 // A result is free of collisions only with the triangles that it was computed for. So a polygon
 // that would now be split otherwise gets a comment that names them.
-static bool write_face(rewriter *r) {
+static bool write_face(obj_rewriter *r) {
     const size_t first_triangle = r->walk.triangles;
     if (!bk_obj_walk_face(&r->walk)) return false;
     if (r->walk.corners.count > 3) {
@@ -107,7 +107,7 @@ static bool is_absolute(bk_span name) {
 }
 
 // A line may list several libraries, and a name may hold blanks, so a name runs up to its ".mtl".
-static void write_library_line(const rewriter *r, bk_span line, const char *after_keyword) {
+static void write_library_line(const obj_rewriter *r, bk_span line, const char *after_keyword) {
     const char *copied = line.begin;
     if (after_keyword > line.begin)
         line.begin = after_keyword < line.end ? after_keyword : line.end;
@@ -119,7 +119,7 @@ static void write_library_line(const rewriter *r, bk_span line, const char *afte
         if (!in_name) {
             if (*word.begin == '"' && bk_span_length(word) > 1) word.begin++;
             write_span(r, (bk_span){copied, word.begin});
-            if (!is_absolute(word)) bk_output_file_text(r->file, r->way_back);
+            if (!is_absolute(word)) bk_output_file_text(r->file, r->material_prefix);
             copied = word.begin;
         }
         if (word.end[-1] == '"') word.end--;
@@ -128,21 +128,23 @@ static void write_library_line(const rewriter *r, bk_span line, const char *afte
     write_span(r, (bk_span){copied, line.end});
 }
 
-static void copy_statement(rewriter *r, const char *begin, bk_span keyword) {
+static void copy_statement(obj_rewriter *r, const char *begin, bk_span keyword) {
     bk_obj_finish_statement(&r->walk.cursor);
     bk_text lines = {.rest = {begin, r->walk.cursor.text.rest.begin}};
     for (bk_span line; bk_text_next_line(&lines, &line);) {
-        if (r->way_back && bk_span_is(keyword, "mtllib")) write_library_line(r, line, keyword.end);
+        if (r->material_prefix && bk_span_is(keyword, "mtllib"))
+            write_library_line(r, line, keyword.end);
         else write_span(r, line);
         bk_output_file_text(r->file, "\n");
     }
 }
 
-static bk_status write_statements(rewriter *r, const char *path, bk_error *error) {
+static bk_status write_statements(obj_rewriter *r, const char *path, bk_error *error) {
     bk_obj_cursor *cursor = &r->walk.cursor;
     const char *begin = cursor->text.rest.begin;
     for (bk_span keyword; bk_obj_next_statement(cursor, &keyword);) {
-        if (bk_span_is(keyword, "mtllib") && r->way_back && strpbrk(r->way_back, "\r\n"))
+        if (bk_span_is(keyword, "mtllib") && r->material_prefix &&
+            strpbrk(r->material_prefix, "\r\n"))
             return BK_BAD_INPUT(error, path,
                                 "the materials lie in a folder whose name has a line break, "
                                 "which OBJ cannot spell");
@@ -161,24 +163,24 @@ static bk_status write_statements(rewriter *r, const char *path, bk_error *error
     return BK_OK;
 }
 
-static bk_status find_way_back(rewriter *r, const char *path, bk_error *error) {
+static bk_status find_material_prefix(obj_rewriter *r, const char *path, bk_error *error) {
     const char *old_folder = r->parts->original->obj_folder;
     if (!old_folder) return BK_OK;
     char *new_folder = NULL;
     BK_TRY(bk_path_real_folder(path, &new_folder, error));
-    r->way_back = new_folder ? bk_path_between(new_folder, old_folder) : strdup(old_folder);
+    r->material_prefix = new_folder ? bk_path_between(new_folder, old_folder) : strdup(old_folder);
     free(new_folder);
-    return r->way_back ? BK_OK : BK_NO_MEMORY(error, path);
+    return r->material_prefix ? BK_OK : BK_NO_MEMORY(error, path);
 }
 
 bk_status bk_obj_rewrite(bk_output_file *file, const char *path, const bk_mesh_parts *parts,
                          bk_error *error) {
-    rewriter r = {.file = file,
-                  .parts = parts,
-                  .walk.cursor.text = parts->original->obj,
-                  .corner_of = calloc(parts->positions.count, sizeof *r.corner_of)};
+    obj_rewriter r = {.file = file,
+                      .parts = parts,
+                      .walk.cursor.text = parts->original->obj,
+                      .corner_of = calloc(parts->positions.count, sizeof *r.corner_of)};
     bk_status status = r.corner_of && bk_obj_normals_compute(parts, &r.normals)
-                           ? find_way_back(&r, path, error)
+                           ? find_material_prefix(&r, path, error)
                            : BK_NO_MEMORY(error, path);
     if (status == BK_OK) status = write_statements(&r, path, error);
     free(r.walk.corners.data);
@@ -186,6 +188,6 @@ bk_status bk_obj_rewrite(bk_output_file *file, const char *path, const bk_mesh_p
     free(r.split.data);
     free(r.ring.data);
     free(r.corner_of);
-    free(r.way_back);
+    free(r.material_prefix);
     return status;
 }

@@ -7,9 +7,9 @@
 
 #define BAD_LINE(...) BK_BAD_LINE(error, text->path, text->line, __VA_ARGS__)
 
-typedef struct counts {
+typedef struct off_counts {
     size_t vertices, faces;
-} counts;
+} off_counts;
 
 bool bk_off_is_keyword(bk_span word) {
     // The letters announce what follows a vertex's position on its line.
@@ -30,7 +30,7 @@ static bk_status read_count(const bk_text *text, bk_span *line, const char *what
     return BK_OK;
 }
 
-static bk_status read_header(bk_text *text, counts *declared, bk_error *error) {
+static bk_status read_header(bk_text *text, off_counts *declared, bk_error *error) {
     bk_span line;
     if (!bk_text_next_content(text, &line))
         return BK_BAD_INPUT(error, text->path, "the file is empty");
@@ -77,7 +77,7 @@ static bk_status read_face(const bk_text *text, bk_span line, bk_array *corners,
 }
 
 static bk_status read_items(bk_text *text, bk_array *corners, bk_mesh *mesh, bk_error *error) {
-    counts declared;
+    off_counts declared;
     BK_TRY(read_header(text, &declared, error));
     bk_span line;
     for (size_t i = 0; i < declared.vertices; i++) {

@@ -40,7 +40,7 @@ static int create_nameless(const char *folder, mode_t mode) {
 static int take_name(bk_output_file *file, mode_t mode) {
     char *name = file->temporary + (bk_path_name(file->target) - file->target);
     for (int attempt = 0; attempt < MOST_TEMPORARY_NAMES; attempt++) {
-        // The address sets apart the files that wait in one folder, however many they are.
+        // The struct's address makes the name differ from those of this process's other outputs.
         snprintf(name, TEMPORARY_NAME_SIZE, ".buckram-%ld-%ju.tmp", (long)getpid(),
                  (uintmax_t)(uintptr_t)file % UINT32_MAX + (uintmax_t)attempt);
         if (file->descriptor >= 0) {
@@ -56,7 +56,7 @@ static int take_name(bk_output_file *file, mode_t mode) {
     return errno;
 }
 
-// Each step may be forbidden, and the file is then still worth having.
+// Copies the owner and mode of the file that is replaced, as far as this user may.
 static void inherit(int descriptor, const struct stat *earlier) {
     const bool has_group = fchown(descriptor, earlier->st_uid, earlier->st_gid) == 0 ||
                            fchown(descriptor, (uid_t)-1, earlier->st_gid) == 0;
@@ -109,7 +109,8 @@ bk_status bk_output_file_open(const char *path, bk_output_file **file, bk_error 
 
 static void complete(bk_output_file *file) {
     bk_output_flush(file);
-    // Else a power cut could leave neither file. A new name risks nothing, so it does not wait.
+    // Without fsync a power cut could lose both the old content and the new. A new file has no old
+    // content, so it does not wait for the disk.
     if (!file->failure && file->replaces && fsync(file->descriptor) != 0 && errno != EINVAL &&
         errno != ENOTSUP)
         file->failure = errno;

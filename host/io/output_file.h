@@ -41,7 +41,7 @@ void bk_output_file_cells(bk_output_file *file, const double *values, size_t cou
 /// The same for indices.
 void bk_output_file_index_cells(bk_output_file *file, const uint32_t *indices, size_t count);
 
-/// Ends the writing, and gives the descriptor back. The file, which may be NULL, still has to be
+/// Ends the writing, and closes the descriptor. The file, which may be NULL, still has to be
 /// closed. Finishing several files before any is closed lets them appear together or not at all.
 bk_status bk_output_file_finish(bk_output_file *file, bk_error *error);
 

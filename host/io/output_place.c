@@ -17,14 +17,14 @@ bk_status bk_cannot_write(bk_status status, const char *path, int number, bk_err
 
 // The helpers below return 0 or an errno value.
 
-static int directory_obstacle(const char *path) {
+static int directory_problem(const char *path) {
     struct stat about;
     if (stat(path, &about) != 0) return errno;
     if (!S_ISDIR(about.st_mode)) return ENOTDIR;
     return access(path, W_OK | X_OK) == 0 ? 0 : errno;
 }
 
-static int file_obstacle(const char *path) {
+static int file_problem(const char *path) {
     if (bk_path_descriptor(path) >= 0)
         return fcntl(bk_path_descriptor(path), F_GETFD) < 0 ? errno : 0;
     struct stat about;
@@ -36,25 +36,25 @@ static int file_obstacle(const char *path) {
         return errno;
     }
     char *target = bk_path_follow_links(path);
-    const int obstacle = target ? directory_obstacle(dirname(target)) : errno;
+    const int problem = target ? directory_problem(dirname(target)) : errno;
     free(target);
-    return obstacle;
+    return problem;
 }
 
 bk_status bk_output_file_check(const char *path, bk_error *error) {
-    const int obstacle = file_obstacle(path);
-    return obstacle ? bk_cannot_write(BK_ERROR_INPUT, path, obstacle, error) : BK_OK;
+    const int problem = file_problem(path);
+    return problem ? bk_cannot_write(BK_ERROR_INPUT, path, problem, error) : BK_OK;
 }
 
 bk_status bk_output_directory_check(const char *path, bk_error *error) {
     char *copy = strdup(path), *ancestor = copy;
-    int obstacle = copy ? directory_obstacle(copy) : ENOMEM;
-    while (obstacle == ENOENT && *path && strcmp(ancestor, ".") != 0) {
+    int problem = copy ? directory_problem(copy) : ENOMEM;
+    while (problem == ENOENT && *path && strcmp(ancestor, ".") != 0) {
         ancestor = dirname(ancestor);
-        obstacle = directory_obstacle(ancestor);
+        problem = directory_problem(ancestor);
     }
     free(copy);
-    return obstacle ? bk_cannot_write(BK_ERROR_INPUT, path, obstacle, error) : BK_OK;
+    return problem ? bk_cannot_write(BK_ERROR_INPUT, path, problem, error) : BK_OK;
 }
 
 bk_status bk_output_directory_create(const char *path, bk_error *error) {

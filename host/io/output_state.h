@@ -14,7 +14,7 @@ struct bk_output_file {
     bool replaces;            ///< The target exists.
     int failure;              ///< The first errno.
     char *buffer;
-    size_t held; ///< The bytes in `buffer`.
+    size_t buffered; ///< The bytes in `buffer`.
 };
 
 /// Empties the buffer. After a failure its bytes are dropped.

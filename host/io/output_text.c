@@ -11,29 +11,29 @@
 #include <unistd.h>
 
 void bk_output_flush(bk_output_file *file) {
-    for (size_t done = 0; done < file->held && !file->failure;) {
-        const ssize_t written = write(file->descriptor, file->buffer + done, file->held - done);
+    for (size_t done = 0; done < file->buffered && !file->failure;) {
+        const ssize_t written = write(file->descriptor, file->buffer + done, file->buffered - done);
         if (written > 0) done += (size_t)written;
         else if (written == 0 || errno != EINTR) file->failure = written ? errno : EIO;
     }
-    file->held = 0;
+    file->buffered = 0;
 }
 
 void bk_output_file_write(bk_output_file *file, const void *bytes, size_t size) {
     for (size_t done = 0; done < size;) {
-        if (file->held == BK_OUTPUT_BUFFER_SIZE) bk_output_flush(file);
-        const size_t room = BK_OUTPUT_BUFFER_SIZE - file->held,
+        if (file->buffered == BK_OUTPUT_BUFFER_SIZE) bk_output_flush(file);
+        const size_t room = BK_OUTPUT_BUFFER_SIZE - file->buffered,
                      part = size - done < room ? size - done : room;
-        memcpy(file->buffer + file->held, (const char *)bytes + done, part);
-        file->held += part;
+        memcpy(file->buffer + file->buffered, (const char *)bytes + done, part);
+        file->buffered += part;
         done += part;
     }
 }
 
 void bk_output_file_text(bk_output_file *file, const char *text) {
     for (; *text; text++) {
-        if (file->held == BK_OUTPUT_BUFFER_SIZE) bk_output_flush(file);
-        file->buffer[file->held++] = *text;
+        if (file->buffered == BK_OUTPUT_BUFFER_SIZE) bk_output_flush(file);
+        file->buffer[file->buffered++] = *text;
     }
 }
 
@@ -47,10 +47,10 @@ void bk_output_file_print(bk_output_file *file, const char *format, ...) {
     va_list arguments, again;
     va_start(arguments, format);
     va_copy(again, arguments);
-    const size_t room = BK_OUTPUT_BUFFER_SIZE - file->held;
-    const int length = vsnprintf(file->buffer + file->held, room, format, arguments);
+    const size_t room = BK_OUTPUT_BUFFER_SIZE - file->buffered;
+    const int length = vsnprintf(file->buffer + file->buffered, room, format, arguments);
     if (length >= 0 && (size_t)length < room) {
-        file->held += (size_t)length;
+        file->buffered += (size_t)length;
     } else {
         char *text = length < 0 ? NULL : malloc((size_t)length + 1);
         if (text) vsnprintf(text, (size_t)length + 1, format, again);
@@ -65,20 +65,20 @@ void bk_output_file_print(bk_output_file *file, const char *format, ...) {
 
 static char *room_for_number(bk_output_file *file, const char *before) {
     bk_output_file_text(file, before);
-    if (BK_OUTPUT_BUFFER_SIZE - file->held < BK_MOST_DIGITS) bk_output_flush(file);
-    return file->buffer + file->held;
+    if (BK_OUTPUT_BUFFER_SIZE - file->buffered < BK_MOST_DIGITS) bk_output_flush(file);
+    return file->buffer + file->buffered;
 }
 
 void bk_output_file_real(bk_output_file *file, const char *before, double value) {
-    const size_t length = bk_spell_real(value, room_for_number(file, before));
-    file->held += length;
+    const size_t length = bk_format_real(value, room_for_number(file, before));
+    file->buffered += length;
     if (length == 0) bk_output_file_print(file, "%.17g", value);
 }
 
 void bk_output_file_index(bk_output_file *file, const char *before, uint32_t index) {
     char *room = room_for_number(file, before);
     if (index == UINT32_MAX) bk_output_file_text(file, "-1");
-    else file->held += bk_spell_index(index, room);
+    else file->buffered += bk_format_index(index, room);
 }
 
 void bk_output_file_cells(bk_output_file *file, const double *values, size_t count) {

@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-typedef struct reader {
+typedef struct ply_parser {
     bk_text *text;
     const bk_ply_header *header;
     bk_mesh *mesh;
@@ -21,14 +21,14 @@ typedef struct reader {
         extra_values; ///< In ASCII, how many follow the declared ones in the element's first item.
     double values[BK_PLY_CORNERS];
     bk_array corners;
-} reader;
+} ply_parser;
 
-static bool is_ascii(const reader *r) {
+static bool is_ascii(const ply_parser *r) {
     return r->header->encoding == BK_PLY_ASCII;
 }
 
-__attribute__((format(printf, 2, 3))) static void describe_item(const reader *r, const char *format,
-                                                                ...) {
+__attribute__((format(printf, 2, 3))) static void describe_item(const ply_parser *r,
+                                                                const char *format, ...) {
     char cause[200];
     va_list arguments;
     va_start(arguments, format);
@@ -40,7 +40,7 @@ __attribute__((format(printf, 2, 3))) static void describe_item(const reader *r,
 
 #define BAD_ITEM(r, ...) (describe_item(r, __VA_ARGS__), BK_ERROR_INPUT)
 
-static bk_status truncated(const reader *r) {
+static bk_status truncated(const ply_parser *r) {
     return BAD_ITEM(r, "the file is truncated, or the header's count of %zu is too high",
                     r->element->count);
 }
@@ -62,7 +62,7 @@ static double decode(const unsigned char *bytes, const bk_ply_type *type, bool b
     return wide;
 }
 
-static bk_status read_binary(reader *r, const bk_ply_type *type, double *value) {
+static bk_status read_binary(ply_parser *r, const bk_ply_type *type, double *value) {
     bk_span *rest = &r->text->rest;
     if (bk_span_length(*rest) < type->size) return truncated(r);
     const bool big_endian = r->header->encoding == BK_PLY_BIG_ENDIAN;
@@ -71,7 +71,7 @@ static bk_status read_binary(reader *r, const bk_ply_type *type, double *value) 
     return BK_OK;
 }
 
-static bk_status read_ascii(reader *r, const bk_ply_type *type, double *value) {
+static bk_status read_ascii(ply_parser *r, const bk_ply_type *type, double *value) {
     const bk_span word = bk_span_next_word(&r->line);
     if (bk_span_is_empty(word)) return BAD_ITEM(r, "the line has fewer values than declared");
     if (!value) return BK_OK;
@@ -86,7 +86,7 @@ static bk_status read_ascii(reader *r, const bk_ply_type *type, double *value) {
 }
 
 /// Skips the value if `value` is NULL.
-static bk_status read_value(reader *r, const bk_ply_type *type, double *value) {
+static bk_status read_value(ply_parser *r, const bk_ply_type *type, double *value) {
     return is_ascii(r) ? read_ascii(r, type, value) : read_binary(r, type, value);
 }
 
@@ -94,7 +94,7 @@ static bool is_whole_below(double value, double limit) {
     return value >= 0 && value < limit && value == (double)(uint32_t)value;
 }
 
-static bk_status add_corner(reader *r, double index) {
+static bk_status add_corner(ply_parser *r, double index) {
     if (!is_whole_below(index, (double)r->header->vertex_count))
         return BAD_ITEM(r, "vertex index %.15g is out of range; there are %zu vertices", index,
                         r->header->vertex_count);
@@ -103,7 +103,7 @@ static bk_status add_corner(reader *r, double index) {
     return BK_NO_MEMORY(r->error, r->text->path);
 }
 
-static bk_status read_property(reader *r, const bk_ply_property *property) {
+static bk_status read_property(ply_parser *r, const bk_ply_property *property) {
     const bool wanted = property->role != BK_PLY_IGNORED;
     if (!property->length_type)
         return read_value(r, property->type, wanted ? &r->values[property->role] : NULL);
@@ -119,7 +119,7 @@ static bk_status read_property(reader *r, const bk_ply_property *property) {
     return BK_OK;
 }
 
-static bk_status store_item(reader *r) {
+static bk_status store_item(ply_parser *r) {
     bool stored = true;
     if (r->element->kind == BK_PLY_VERTEX) {
         for (int axis = 0; axis < 3; axis++)
@@ -141,7 +141,7 @@ static bk_status store_item(reader *r) {
     return stored ? BK_OK : BK_NO_MEMORY(r->error, r->text->path);
 }
 
-static bool next_data_line(reader *r) {
+static bool next_data_line(ply_parser *r) {
     while (bk_text_next_line(r->text, &r->line)) {
         r->line = bk_span_trim(bk_span_before_comment(r->line));
         if (!bk_span_is_empty(r->line) && !bk_span_starts_with(r->line, "comment")) return true;
@@ -151,7 +151,7 @@ static bool next_data_line(reader *r) {
 
 // Some exporters add colours that they do not declare. Vertices must all have as many, since a
 // longer line among them may be a face that a wrong count has made a vertex.
-static bk_status skip_extra_values(reader *r) {
+static bk_status skip_extra_values(ply_parser *r) {
     size_t count = 0;
     while (!bk_span_is_empty(bk_span_next_word(&r->line))) count++;
     if (r->item == 0) r->extra_values = count;
@@ -165,7 +165,7 @@ static bk_status skip_extra_values(reader *r) {
     return BK_OK;
 }
 
-static bk_status read_item(reader *r) {
+static bk_status read_item(ply_parser *r) {
     if (is_ascii(r) && !next_data_line(r)) return truncated(r);
     r->corners.count = 0;
     const bk_ply_property *properties = r->header->properties.data;
@@ -175,7 +175,7 @@ static bk_status read_item(reader *r) {
     return store_item(r);
 }
 
-static bk_status read_elements(reader *r) {
+static bk_status read_elements(ply_parser *r) {
     for (size_t i = 0; i < r->header->elements.count; i++) {
         r->element = (const bk_ply_element *)r->header->elements.data + i;
         if (r->element->property_count == 0) continue; // It takes no bytes, whatever its count.
@@ -190,7 +190,7 @@ static bk_status read_elements(reader *r) {
 
 bk_status bk_ply_read(bk_text *text, bk_mesh *mesh, bk_error *error) {
     bk_ply_header header;
-    reader r = {.text = text, .header = &header, .mesh = mesh, .error = error};
+    ply_parser r = {.text = text, .header = &header, .mesh = mesh, .error = error};
     bk_status status = bk_ply_header_read(text, &header, error);
     mesh->scalar = header.scalar;
     if (status == BK_OK) status = read_elements(&r);

@@ -11,10 +11,10 @@
 #include <stdlib.h>
 
 /// A frame of a collection that is written, and waits to be renamed.
-typedef struct piece {
+typedef struct staged_frame {
     char *path;
     bk_output_file *file;
-} piece;
+} staged_frame;
 
 struct bk_sequence {
     const char *path;
@@ -22,7 +22,7 @@ struct bk_sequence {
     bool is_collection;
     size_t frame_count, added;
     double frame_rate;
-    bk_array pieces;
+    bk_array frames;
 };
 
 bk_status bk_sequence_check(const char *path, bk_error *error) {
@@ -56,7 +56,7 @@ bk_status bk_sequence_open(const char *path, size_t frame_count, double frame_ra
     return BK_OK;
 }
 
-static char *piece_path(const bk_sequence *sequence) {
+static char *frame_path(const bk_sequence *sequence) {
     const int stem = (int)(strrchr(sequence->path, '.') - sequence->path);
     const size_t size = (size_t)stem + 32;
     char *path = malloc(size);
@@ -64,13 +64,14 @@ static char *piece_path(const bk_sequence *sequence) {
     return path;
 }
 
-static bk_status add_piece(bk_sequence *sequence, const bk_mesh_parts *frame, bk_error *error) {
-    const piece fresh = {piece_path(sequence), NULL};
-    if (!fresh.path || !bk_array_append(&sequence->pieces, &fresh, 1, sizeof fresh)) {
+static bk_status add_frame_file(bk_sequence *sequence, const bk_mesh_parts *frame,
+                                bk_error *error) {
+    const staged_frame fresh = {frame_path(sequence), NULL};
+    if (!fresh.path || !bk_array_append(&sequence->frames, &fresh, 1, sizeof fresh)) {
         free(fresh.path);
         return BK_NO_MEMORY(error, sequence->path);
     }
-    piece *added = (piece *)sequence->pieces.data + sequence->pieces.count - 1;
+    staged_frame *added = (staged_frame *)sequence->frames.data + sequence->frames.count - 1;
     BK_TRY(bk_output_file_check(added->path, error));
     BK_TRY(bk_output_file_open(added->path, &added->file, error));
     BK_TRY(bk_vtp_write(added->file, added->path, frame, error));
@@ -112,7 +113,7 @@ static bk_status add_sample(const bk_sequence *sequence, bk_view positions, bk_e
 }
 
 bk_status bk_sequence_add(bk_sequence *sequence, const bk_mesh_parts *frame, bk_error *error) {
-    BK_TRY(sequence->is_collection ? add_piece(sequence, frame, error)
+    BK_TRY(sequence->is_collection ? add_frame_file(sequence, frame, error)
                                    : add_sample(sequence, frame->positions, error));
     sequence->added++;
     return BK_OK;
@@ -123,13 +124,13 @@ bk_status bk_sequence_close(bk_sequence *sequence, bk_status status, bk_error *e
     if (status == BK_OK && sequence->is_collection)
         bk_output_file_text(sequence->file, "</Collection>\n</VTKFile>\n");
     if (status == BK_OK) status = bk_output_file_finish(sequence->file, error);
-    const piece *pieces = sequence->pieces.data;
-    for (size_t i = 0; i < sequence->pieces.count; i++) {
-        status = bk_output_file_close(pieces[i].file, status, error);
-        free(pieces[i].path);
+    const staged_frame *frames = sequence->frames.data;
+    for (size_t i = 0; i < sequence->frames.count; i++) {
+        status = bk_output_file_close(frames[i].file, status, error);
+        free(frames[i].path);
     }
     status = bk_output_file_close(sequence->file, status, error);
-    free(sequence->pieces.data);
+    free(sequence->frames.data);
     free(sequence);
     return status;
 }

@@ -9,15 +9,15 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-typedef struct object {
+typedef struct step_object {
     bk_frame_files files;
     bk_mesh *first;
     bk_mesh *latest; ///< NULL while the first frame is the latest.
-} object;
+} step_object;
 
 struct bk_step_reader {
     const bk_step_files *files;
-    object *objects;
+    step_object *objects;
     size_t object_count, frame;
     bk_mesh *topology;    ///< The triangles and edges of all objects.
     bk_mesh *start, *end; ///< Their positions.
@@ -66,7 +66,7 @@ static bk_status read_first_frames(bk_step_reader *reader, bk_error *error) {
         BK_TRY(check_files(reader->objects[i].files, files->mesh.count, error));
     }
     for (size_t i = 0; i < reader->object_count; i++) {
-        object *part = &reader->objects[i];
+        step_object *part = &reader->objects[i];
         const char *path = part->files.paths[0];
         BK_TRY(bk_mesh_load(path, NULL, files->log, &part->first, error));
         BK_TRY(check_range(part->first, path, error));
@@ -113,7 +113,7 @@ static bk_status read_lists(bk_step_reader *reader, bk_error *error) {
     return reader->masses ? check_free_vertices_have_mass(reader, error) : BK_OK;
 }
 
-static const bk_mesh *latest_frame(const object *part) {
+static const bk_mesh *latest_frame(const step_object *part) {
     return part->latest ? part->latest : part->first;
 }
 
@@ -155,7 +155,7 @@ static bool shift_positions(bk_step_reader *reader) {
 bk_status bk_step_reader_advance(bk_step_reader *reader, bk_error *error) {
     reader->frame++;
     for (size_t i = 0; i < reader->object_count; i++) {
-        object *part = &reader->objects[i];
+        step_object *part = &reader->objects[i];
         if (part->files.count == 1) continue;
         bk_mesh_destroy(part->latest);
         const char *path = part->files.paths[reader->frame];

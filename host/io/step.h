@@ -19,7 +19,7 @@ typedef struct bk_step_files {
     bk_file_log log;
 } bk_step_files;
 
-/// A scene and one step of it, in memory that somebody else owns.
+/// A scene and one step of it, as views of arrays that it does not own.
 typedef struct bk_step_input {
     bk_view start, end;
     bk_triangles triangles;

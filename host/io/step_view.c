@@ -18,11 +18,11 @@ bk_status bk_resolution_write(const char *path, const bk_step_view *step, bk_err
     if (bk_mesh_format_of(path) != BK_FORMAT_VTP) return bk_mesh_write_parts(path, &parts, error);
     bk_vec *corrections = differences(step->mesh, step->resolved, step->end);
     if (!corrections) return BK_NO_MEMORY(error, path);
-    const bk_field fields[] = {{"toi", BK_FIELD_NUMBER, step->times},
-                               {"zone", BK_FIELD_LABEL, step->zones},
-                               {"correction", BK_FIELD_VECTOR, corrections}};
-    parts.fields = fields;
-    parts.field_count = sizeof fields / sizeof *fields;
+    const bk_point_array point_arrays[] = {{"toi", BK_ARRAY_NUMBER, step->times},
+                                           {"zone", BK_ARRAY_LABEL, step->zones},
+                                           {"correction", BK_ARRAY_VECTOR, corrections}};
+    parts.point_arrays = point_arrays;
+    parts.point_array_count = sizeof point_arrays / sizeof *point_arrays;
     const bk_status status = bk_mesh_write_parts(path, &parts, error);
     free(corrections);
     return status;
@@ -32,11 +32,11 @@ bk_status bk_detection_write(const char *path, bk_sequence *sequence, const bk_s
                              bk_error *error) {
     bk_vec *motion = differences(step->mesh, step->end, step->start);
     if (!motion) return BK_NO_MEMORY(error, path);
-    const bk_field fields[] = {{"toi", BK_FIELD_NUMBER, step->times},
-                               {"motion", BK_FIELD_VECTOR, motion}};
+    const bk_point_array point_arrays[] = {{"toi", BK_ARRAY_NUMBER, step->times},
+                                           {"motion", BK_ARRAY_VECTOR, motion}};
     bk_mesh_parts parts = bk_mesh_moved(step->mesh, step->end);
-    parts.fields = fields;
-    parts.field_count = sizeof fields / sizeof *fields;
+    parts.point_arrays = point_arrays;
+    parts.point_array_count = sizeof point_arrays / sizeof *point_arrays;
     const bk_status status = sequence ? bk_sequence_add(sequence, &parts, error)
                                       : bk_mesh_write_parts(path, &parts, error);
     free(motion);

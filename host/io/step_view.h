@@ -9,12 +9,12 @@ typedef struct bk_step_view {
     const bk_mesh *mesh;
     bk_view start, end;
     const double *times;   ///< Each vertex's first time of impact, or 1.
-    const uint32_t *zones; ///< Of a resolution.
-    bk_view resolved;      ///< Likewise.
+    const uint32_t *zones; ///< Each vertex's impact zone; only after bk_resolve.
+    bk_view resolved;      ///< The corrected positions; only after bk_resolve.
 } bk_step_view;
 
-/// Writes the resolved mesh. A .vtp file gets `toi`, `zone` and `correction`, and alone needs
-/// the times.
+/// Writes the resolved mesh. A .vtp file gets `toi`, `zone` and `correction`, and is the
+/// only format that needs `times`.
 bk_status bk_resolution_write(const char *path, const bk_step_view *step, bk_error *error);
 
 /// Writes the step's end with `toi` and `motion`, to `sequence`, or to `path` if that is NULL.

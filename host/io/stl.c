@@ -63,7 +63,7 @@ static bk_status end_text_facet(const bk_text *text, bk_mesh *mesh, bk_error *er
     return add_facet(mesh) ? BK_OK : BK_NO_MEMORY(error, text->path);
 }
 
-/// Takes the next keyword. Some exporters part the two words of "endfacet" and its like.
+/// Takes the next keyword. Some exporters write "end facet" and the like as two words.
 static bk_span next_keyword(bk_span *line, bool *is_end) {
     bk_span word = bk_span_next_word(line);
     *is_end = bk_span_length(word) >= 3 && bk_span_is((bk_span){word.begin, word.begin + 3}, "end");

@@ -72,7 +72,7 @@ bool bk_table_next_cell(bk_table *table, bk_span *cell) {
     if (table->row_ended) return false;
     const char *begin = table->row.begin, *c = begin;
     while (c < table->row.end && *c == ' ')
-        c++; // Also where spaces part cells: they may align them.
+        c++; // Also where a space is the separator, since more may pad the columns.
     const char *opening = c;
     const char *closing = c < table->row.end && *c == '"' ? find_closing_quote(table, c + 1) : NULL;
     if (closing) c = closing + 1;
@@ -122,9 +122,9 @@ bk_status bk_table_number(bk_table *table, bk_span cell, const char *what, doubl
         return BK_BAD_LINE(error, path, line, "%s is %s", what, bk_non_finite_name(*value));
 
     if (!table->point.line && bk_span_contains(cell, '.'))
-        table->point = (bk_table_sighting){cell, line};
+        table->point = (bk_table_example){cell, line};
     if (bk_span_contains(cell, ',')) {
-        if (!table->comma.line) table->comma = (bk_table_sighting){cell, line};
+        if (!table->comma.line) table->comma = (bk_table_example){cell, line};
         if (!bk_table_may_be_grouped(cell, ',')) table->comma_is_decimal = true;
     }
     return BK_OK;
@@ -156,7 +156,7 @@ bk_status bk_table_index(const bk_table *table, bk_span cell, size_t limit, uint
 }
 
 bk_status bk_table_check_decimal_marks(const bk_table *table, bk_error *error) {
-    const bk_table_sighting comma = table->comma, point = table->point;
+    const bk_table_example comma = table->comma, point = table->point;
     if (comma.line && point.line)
         return BK_BAD_LINE(error, table->text.path, comma.line,
                            "'%.*s' has a comma, but '%.*s' on line %zu has a point; use one "

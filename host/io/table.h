@@ -6,20 +6,20 @@
 #include "text.h"
 
 /// A number that was read, kept to quote if the rest of the file shows it to be ambiguous.
-typedef struct bk_table_sighting {
+typedef struct bk_table_example {
     bk_span cell;
     size_t line; ///< 0: there was none.
-} bk_table_sighting;
+} bk_table_example;
 
-/// A copy of this struct is a bookmark, like one of bk_text.
+/// To look ahead, read from a copy of this struct: the original stays where it was.
 typedef struct bk_table {
     bk_text text;
     const char *separators; ///< Any of these characters ends a cell.
     bk_span row;            ///< What is left of the row.
     bool row_ended;
-    bool keeps_comments;            ///< A row that begins with # is a row.
-    bk_table_sighting point, comma; ///< The first number with each decimal mark.
-    bool comma_is_decimal;          ///< Some comma, as in 0,5, cannot be a thousands separator.
+    bool keeps_comments;           ///< A row that begins with # is not skipped.
+    bk_table_example point, comma; ///< The first number with each decimal mark.
+    bool comma_is_decimal;         ///< Some comma, as in 0,5, cannot be a thousands separator.
 } bk_table;
 
 #define BK_TABLE_BAD_ROW(table, error, ...) \

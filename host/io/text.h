@@ -54,7 +54,7 @@ bk_span bk_span_trim(bk_span span);
 /// Takes the next run of non-blanks from `rest`. Empty at the end.
 bk_span bk_span_next_word(bk_span *rest);
 
-/// A copy of this struct is a bookmark: reading from it leaves the original where it was.
+/// To look ahead, read from a copy of this struct: the original stays where it was.
 typedef struct bk_text {
     const char *path;
     char *memory;

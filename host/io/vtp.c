@@ -5,13 +5,13 @@
 #include <stdlib.h>
 
 /// The data of one array: its size in bytes, and then its bytes, as one run of base64.
-typedef struct encoder {
+typedef struct base64_stream {
     bk_output_file *file;
     unsigned char held[3 * 256];
     size_t count;
-} encoder;
+} base64_stream;
 
-static void flush(encoder *e) {
+static void flush(base64_stream *e) {
     static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
     char text[sizeof e->held / 3 * 4];
     size_t length = 0;
@@ -26,14 +26,14 @@ static void flush(encoder *e) {
     e->count = 0;
 }
 
-static void encode(encoder *e, const void *bytes, size_t size) {
+static void encode(base64_stream *e, const void *bytes, size_t size) {
     for (size_t i = 0; i < size; i++) {
         e->held[e->count++] = ((const unsigned char *)bytes)[i];
         if (e->count == sizeof e->held) flush(e);
     }
 }
 
-static void begin_array(encoder *e, const char *name, const char *type, unsigned components,
+static void begin_array(base64_stream *e, const char *name, const char *type, unsigned components,
                         uint64_t size) {
     bk_output_file_print(
         e->file, "<DataArray Name=\"%s\" type=\"%s\" NumberOfComponents=\"%u\" format=\"binary\">",
@@ -41,29 +41,30 @@ static void begin_array(encoder *e, const char *name, const char *type, unsigned
     encode(e, &size, sizeof size);
 }
 
-static void end_array(encoder *e) {
+static void end_array(base64_stream *e) {
     flush(e);
     bk_output_file_text(e->file, "</DataArray>\n");
 }
 
-static void write_fields(encoder *e, const bk_mesh_parts *parts) {
+static void write_point_arrays(base64_stream *e, const bk_mesh_parts *parts) {
     bk_output_file_text(e->file, "<PointData");
-    if (parts->field_count) bk_output_file_print(e->file, " Scalars=\"%s\"", parts->fields->name);
+    if (parts->point_array_count)
+        bk_output_file_print(e->file, " Scalars=\"%s\"", parts->point_arrays->name);
     bk_output_file_text(e->file, ">\n");
-    for (size_t i = 0; i < parts->field_count; i++) {
-        const bk_field *field = &parts->fields[i];
-        const bool is_label = field->kind == BK_FIELD_LABEL;
-        const unsigned components = field->kind == BK_FIELD_VECTOR ? 3 : 1;
+    for (size_t i = 0; i < parts->point_array_count; i++) {
+        const bk_point_array *array = &parts->point_arrays[i];
+        const bool is_label = array->kind == BK_ARRAY_LABEL;
+        const unsigned components = array->kind == BK_ARRAY_VECTOR ? 3 : 1;
         const size_t size =
             parts->positions.count * components * (is_label ? sizeof(uint32_t) : sizeof(double));
-        begin_array(e, field->name, is_label ? "Int32" : "Float64", components, size);
-        encode(e, field->values, size);
+        begin_array(e, array->name, is_label ? "Int32" : "Float64", components, size);
+        encode(e, array->values, size);
         end_array(e);
     }
     bk_output_file_text(e->file, "</PointData>\n");
 }
 
-static void write_points(encoder *e, bk_view positions) {
+static void write_points(base64_stream *e, bk_view positions) {
     const size_t size = bk_point_size(positions.scalar);
     bk_output_file_text(e->file, "<Points>\n");
     begin_array(e, "Points", positions.scalar == BK_FLOAT ? "Float32" : "Float64", 3,
@@ -73,8 +74,8 @@ static void write_points(encoder *e, bk_view positions) {
     bk_output_file_text(e->file, "</Points>\n");
 }
 
-static void write_cells(encoder *e, const char *element, const uint32_t *indices, size_t count,
-                        size_t width) {
+static void write_cells(base64_stream *e, const char *element, const uint32_t *indices,
+                        size_t count, size_t width) {
     if (count == 0) return;
     bk_output_file_print(e->file, "<%s>\n", element);
     begin_array(e, "connectivity", "Int64", 1, count * width * sizeof(int64_t));
@@ -97,8 +98,8 @@ bk_status bk_vtp_write(bk_output_file *file, const char *path, const bk_mesh_par
                          "NumberOfLines=\"%zu\" NumberOfStrips=\"0\" NumberOfPolys=\"%zu\">\n",
                          BK_HOST_IS_BIG_ENDIAN ? "Big" : "Little", parts->positions.count,
                          loose.count, parts->edge_count, parts->triangles.count);
-    encoder e = {.file = file};
-    write_fields(&e, parts);
+    base64_stream e = {.file = file};
+    write_point_arrays(&e, parts);
     write_points(&e, parts->positions);
     write_cells(&e, "Verts", loose.data, loose.count, 1);
     write_cells(&e, "Lines", parts->edges, parts->edge_count, 2);

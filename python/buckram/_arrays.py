@@ -116,7 +116,7 @@ def copy(source: int | None, scalar: type[_Scalar], *shape: int) -> NDArray[_Sca
 
 
 def copy_columns(rows: int, *columns: Column) -> list[NDArray[Any]]:
-    """Copies into one block, whose pages are cheaper to come by than those of several."""
+    """Copies into one block, which takes fewer page faults than several would."""
     types = [np.dtype((scalar, row)) for _, scalar, row in columns]
     sizes = [-(-rows * row.itemsize // _LINE) * _LINE for row in types]
     block, offsets = np.empty(sum(sizes), np.uint8), accumulate(sizes, initial=0)

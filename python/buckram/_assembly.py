@@ -29,7 +29,7 @@ def _counted_positions(source: object, name: str, count: int) -> Points:
 
 
 def _depth(value: object) -> int:
-    """Of its first number: 1 for indices, 2 for positions, 3 for `(positions, faces)`."""
+    """Levels of nesting: 1 for indices, 2 for positions, 3 for `(positions, faces)`."""
     if isinstance(value, tuple | list):
         return 1 + _depth(value[0]) if value else 1
     return int(getattr(value, "ndim", 0))
@@ -74,7 +74,7 @@ def join(mesh: Mesh, obstacles: list[Mesh]) -> tuple[Mesh, "Assembly"]:
 
 
 class Assembly:
-    """Extends what the caller says of the mesh's vertices to those of the obstacles."""
+    """Extends the caller's per-vertex arrays over the obstacles' vertices."""
 
     def __init__(self, own_count: int, obstacles: list[Points]) -> None:
         self.own_count = own_count

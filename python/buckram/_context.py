@@ -171,7 +171,7 @@ class Context:
             warn_the_caller(messages)
 
     def call(self, function: Any, *arguments: object) -> None:
-        """Runs a call that may be long, while held. What a signal handler raises cancels it."""
+        """Runs a call that may be long, within `held`. What a signal handler raises cancels it."""
         if threading.current_thread() is not threading.main_thread():
             call(function, *arguments)
             return

@@ -132,7 +132,7 @@ def text(raw: bytes) -> str:
 
 
 def call(function: Any, *arguments: object) -> None:
-    """Runs one of FALLIBLE. A pinch is no failure."""
+    """Runs one of FALLIBLE. BK_PINCHED is a result, and raises nothing."""
     error = abi.bk_error()
     status = function(*arguments, byref(error))
     if status not in (abi.BK_OK, abi.BK_PINCHED):

@@ -30,12 +30,12 @@ _SIDES = {
 
 @dataclass(frozen=True, eq=False)
 class Dent:
-    """A frame in which no two objects intersect, but at the pinched vertices."""
+    """A frame in which no two objects intersect, except at the pinched vertices."""
 
     positions: Points
     pinched: Indices
     patches: int
-    """In which the input overlaps."""
+    """How many patches of the input overlap."""
     rounds: int
     moved_vertices: int
 
@@ -101,7 +101,7 @@ class SceneMotion(ContextOwner):
         side: Side | Sequence[Side] = "auto",
         gap: float | None = None,
     ) -> Dent:
-        """Parts the objects that overlap in one frame, whatever frames came before.
+        """Separates the objects that overlap in one frame, whatever frames came before.
 
         Args:
             obstacles: Each one's positions, or None for where the scene was given it.

@@ -26,7 +26,7 @@ class SurfacePoints:
     vertices: Indices
     """(n, 3): its corners."""
     weights: Doubles
-    """(n, 3): their shares of the point."""
+    """(n, 3): the point's barycentric coordinates."""
     points: Doubles
 
     @property

@@ -68,7 +68,7 @@ class Hits:
 
 @dataclass(frozen=True, eq=False)
 class Resolution:
-    """The end of a step that has no collision, but for touching, pinched and tangled vertices."""
+    """Positions free of collisions, except at the touching, pinched and tangled vertices."""
 
     positions: Points
     velocities: Points | None

@@ -45,7 +45,7 @@ class SimulatedObject:
 
 @dataclass(frozen=True, eq=False)
 class Frame:
-    """A copy of the state of all objects. From `steps` on, it tells of the advance to it."""
+    """A copy of the state of all objects. `steps` and later fields describe the last advance."""
 
     index: int
     time: float
@@ -101,7 +101,7 @@ class Simulation(ContextOwner):
         threads: int | None = None,
         max_memory: int | None = None,
     ) -> None:
-        """Stands at frame 0.
+        """Reads a scene and starts at frame 0.
 
         Args:
             scene: A scene file, a built-in scene's name, or a dict with a file's keys. That may

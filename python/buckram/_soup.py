@@ -1,4 +1,4 @@
-"""A mesh and what is said of it, as the arguments that create a scene."""
+"""A mesh and its per-vertex and per-object settings, as the arguments that create a scene."""
 
 from collections.abc import Iterable, Sequence
 from copy import deepcopy

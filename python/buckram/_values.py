@@ -1,4 +1,4 @@
-"""Checks of single arguments. ctypes would wrap an integer or cut a string without a word."""
+"""Checks of single arguments. ctypes would wrap an integer or cut a string silently."""
 
 import numbers
 import os

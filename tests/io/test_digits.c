@@ -12,7 +12,7 @@ SCRATCH_SUITE(digits);
 
 static void expect_as_printf(double value) {
     char own[BK_MOST_DIGITS + 1] = "", theirs[BK_MOST_DIGITS] = "";
-    own[bk_spell_real(value, own)] = '\0';
+    own[bk_format_real(value, own)] = '\0';
     if (fabs(value) < 1e17) snprintf(theirs, sizeof theirs, "%.17g", value);
     if (strcmp(own, theirs) != 0) cr_assert_fail("%a is %s, not %s", value, theirs, own);
 }

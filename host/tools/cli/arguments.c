@@ -39,7 +39,7 @@ static bk_status add_obstacle(arguments *args, char *list, bk_error *error) {
     bk_array paths = {0};
     bk_status status = bk_path_is_folder(list) ? list_frames(args, list, &paths, error)
                                                : split_frames(list, &paths, error);
-    if (status == BK_OK) args->is_reordered |= mend_frame_order(paths.data, paths.count);
+    if (status == BK_OK) args->is_reordered |= fix_frame_order(paths.data, paths.count);
     const bk_frame_files files = {paths.data, paths.count};
     if (status == BK_OK && !bk_array_append(&args->obstacles, &files, 1, sizeof files))
         status = BK_NO_MEMORY(error, NULL);
@@ -66,7 +66,7 @@ static bk_status take_as_obstacles(arguments *args, bk_error *error) {
 static bk_status take_frames(arguments *args, bk_error *error) {
     if (args->operand_count != 1 || !bk_path_is_folder(*args->operands)) {
         if (!args->given[OPTION_REMESH] && !args->given[OPTION_TOGETHER])
-            args->is_reordered |= mend_frame_order(args->operands, args->operand_count);
+            args->is_reordered |= fix_frame_order(args->operands, args->operand_count);
         return BK_OK;
     }
     bk_array paths = {0};

@@ -7,15 +7,15 @@
 #include <math.h>
 #include <stdlib.h>
 
-typedef struct batch {
+typedef struct batch_job {
     job work;
     double *given;      ///< Three a point, or six a ray.
     bk_batch_rows rows; ///< A field's gradients go into its points.
     bk_field *field;
-} batch;
+} batch_job;
 
 static bk_status find_once(void *subject, double seconds[BK_STAGE_COUNT]) {
-    const batch *b = subject;
+    const batch_job *b = subject;
     const arguments *args = &b->work.call->args;
     const bk_closest_options options = {.size = sizeof options,
                                         .max_distance = args->max_distance,
@@ -33,7 +33,7 @@ static bk_status find_once(void *subject, double seconds[BK_STAGE_COUNT]) {
 }
 
 static bk_status cast_once(void *subject, double seconds[BK_STAGE_COUNT]) {
-    const batch *b = subject;
+    const batch_job *b = subject;
     const arguments *args = &b->work.call->args;
     const bk_ray_options options = {.size = sizeof options,
                                     .min_distance = args->min_distance,
@@ -52,7 +52,7 @@ static bk_status cast_once(void *subject, double seconds[BK_STAGE_COUNT]) {
 }
 
 static bk_status sample_once(void *subject, double seconds[BK_STAGE_COUNT]) {
-    const batch *b = subject;
+    const batch_job *b = subject;
     const double began = bk_now();
     BK_TRY(bk_field_sample(b->field, bk_doubles(b->given, b->rows.count, 0), b->rows.distances,
                            b->rows.points, &b->work.call->error));
@@ -60,7 +60,7 @@ static bk_status sample_once(void *subject, double seconds[BK_STAGE_COUNT]) {
     return BK_OK;
 }
 
-static bk_status bake(batch *b) {
+static bk_status bake(batch_job *b) {
     const arguments *args = &b->work.call->args;
     const bk_field_options options = {sizeof options, args->tolerance, args->band, args->object,
                                       args->given[OPTION_UNSIGNED] ? BK_FIELD_UNSIGNED : 0};
@@ -68,7 +68,7 @@ static bk_status bake(batch *b) {
                            &b->work.call->error);
 }
 
-static bk_status report_batch(const batch *b) {
+static bk_status report_batch(const batch_job *b) {
     invocation *call = b->work.call;
     const bk_field_info *field = bk_field_describe(b->field);
     size_t found = 0;
@@ -104,7 +104,7 @@ static bool make_room(bk_batch_rows *rows) {
     return rows->distances && rows->weights && rows->points && rows->faces && rows->vertices;
 }
 
-static bk_status answer(invocation *call, batch *b, timed_run *run) {
+static bk_status answer(invocation *call, batch_job *b, timed_run *run) {
     bk_error *error = &call->error;
     BK_TRY(check_table_output(call, OPTION_OUTPUT));
     BK_TRY(bk_batch_read(call->args.table, run == cast_once, &b->given, &b->rows.count, error));
@@ -121,7 +121,7 @@ static bk_status answer(invocation *call, batch *b, timed_run *run) {
 }
 
 static bk_status run_batch(invocation *call, timed_run *run) {
-    batch b = {0};
+    batch_job b = {0};
     const bk_status status = answer(call, &b, run);
     void *memory[] = {b.given,       b.rows.distances, b.rows.weights,
                       b.rows.points, b.rows.faces,     b.rows.vertices};

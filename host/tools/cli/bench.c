@@ -7,21 +7,21 @@
 #define MEBIBYTE (1024.0 * 1024.0)
 
 /// What the first pass over the frames found. The others are only timed.
-typedef struct findings {
+typedef struct bench_totals {
     size_t vertex_face, edge_edge, colliding_steps, pinched_steps;
     uint64_t digest;
-} findings;
+} bench_totals;
 
-typedef struct replay {
+typedef struct bench_job {
     job work;
     bk_resolved resolved;
-    findings found;
+    bench_totals found;
     timings runs;
     size_t slowest_step, peak_memory;
     double slowest_seconds;
-} replay;
+} bench_job;
 
-static bk_status run_step(replay *state) {
+static bk_status run_step(bench_job *state) {
     job *work = &state->work;
     bk_error *error = &work->call->error;
     if (!work->call->args.given[OPTION_RESOLVE]) return job_detect(work);
@@ -31,7 +31,7 @@ static bk_status run_step(replay *state) {
     return bk_is_resolved(status) ? BK_OK : status;
 }
 
-static bk_status note_findings(replay *state) {
+static bk_status note_findings(bench_job *state) {
     job *work = &state->work;
     const bk_result *result = bk_scene_result(work->scene);
     bk_outcome outcome;
@@ -42,7 +42,7 @@ static bk_status note_findings(replay *state) {
     } else {
         BK_TRY(job_outcome(work, &outcome));
     }
-    findings *found = &state->found;
+    bench_totals *found = &state->found;
     found->digest = bk_outcome_digest(&outcome, found->digest);
     found->vertex_face += bk_result_count(result, BK_COUNT_VERTEX_FACE);
     found->edge_edge += bk_result_count(result, BK_COUNT_EDGE_EDGE);
@@ -51,7 +51,7 @@ static bk_status note_findings(replay *state) {
     return BK_OK;
 }
 
-static bk_status measure_step(replay *state, size_t step) {
+static bk_status measure_step(bench_job *state, size_t step) {
     BK_TRY(run_step(state));
     const bk_result *result = bk_scene_result(state->work.scene);
     state->peak_memory = bk_result_count(result, BK_COUNT_MEMORY);
@@ -68,7 +68,7 @@ static bk_status measure_step(replay *state, size_t step) {
 
 // Each pass over a sequence has a new scene, so that its trees age and are rebuilt as in the
 // recorded run. A single step keeps its scene, unless it would start warm from its own answer.
-static bk_status replay_passes(replay *state) {
+static bk_status replay_passes(bench_job *state) {
     job *work = &state->work;
     const arguments *args = &work->call->args;
     const bool restarts = args->operand_count > 2 || args->given[OPTION_WARM_START];
@@ -98,10 +98,10 @@ static const char *mode_of(const arguments *args) {
     return args->given[OPTION_EARLIEST] ? "earliest" : "detect";
 }
 
-static bk_status report_replay(replay *state) {
+static bk_status report_replay(bench_job *state) {
     invocation *call = state->work.call;
     const arguments *args = &call->args;
-    const findings *found = &state->found;
+    const bench_totals *found = &state->found;
     const size_t steps = args->operand_count - 1;
     summary *ran = &state->work.ran;
     double tail[BK_STAGE_COUNT] = {ran->seconds[BK_STAGE_SETUP]};
@@ -150,7 +150,7 @@ static bk_status check_usage(const arguments *args, bk_error *error) {
 
 bk_status run_bench(invocation *call) {
     BK_TRY(check_usage(&call->args, &call->error));
-    replay state = {0};
+    bench_job state = {0};
     bk_status status = job_open(call, &state.work);
     state.work.ran.seconds[BK_STAGE_SETUP] = bk_now() - call->began;
     if (status == BK_OK) status = replay_passes(&state);

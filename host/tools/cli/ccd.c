@@ -4,16 +4,16 @@
 #include <math.h>
 #include <stdlib.h>
 
-typedef struct query_job {
+typedef struct ccd_job {
     invocation *call;
     bk_query *queries;
     size_t count;
     bk_context *context;
     bk_answers answers;
-} query_job;
+} ccd_job;
 
 static bk_status solve_once(void *subject, double seconds[BK_STAGE_COUNT]) {
-    query_job *work = subject;
+    ccd_job *work = subject;
     bk_answers_free(&work->answers);
     const double began = bk_now();
     const bk_status status =
@@ -23,7 +23,7 @@ static bk_status solve_once(void *subject, double seconds[BK_STAGE_COUNT]) {
     return status;
 }
 
-static bk_status report_answers(const query_job *work, const summary *ran) {
+static bk_status report_answers(const ccd_job *work, const summary *ran) {
     invocation *call = work->call;
     size_t hits = 0, capped = 0;
     for (size_t i = 0; i < work->answers.count; i++) {
@@ -47,7 +47,7 @@ static bk_status report_answers(const query_job *work, const summary *ran) {
     return BK_OK;
 }
 
-static bk_status solve_and_write(query_job *work) {
+static bk_status solve_and_write(ccd_job *work) {
     invocation *call = work->call;
     BK_TRY(check_table_output(call, OPTION_OUTPUT));
     BK_TRY(bk_queries_read(call->args.operands[0], &work->queries, &work->count, &call->error));
@@ -60,7 +60,7 @@ static bk_status solve_and_write(query_job *work) {
 }
 
 bk_status run_ccd(invocation *call) {
-    query_job work = {.call = call};
+    ccd_job work = {.call = call};
     const bk_status status = solve_and_write(&work);
     bk_answers_free(&work.answers);
     bk_context_destroy(work.context);

@@ -17,12 +17,13 @@ enum {
     EXIT_RESOURCE_FAILED = 4,
 };
 
+/// One run of one command.
 typedef struct invocation {
     arguments args;
     FILE *report;      ///< Standard output, unless a result file goes there.
     double began;      ///< When the current step's setup began.
     bool check_failed; ///< Set by `verify`.
-    bk_backend named;  ///< The one that the readable report named last; at first BK_BACKEND_AUTO.
+    bk_backend named;  ///< The one that the text report named last; at first BK_BACKEND_AUTO.
     warnings warned;
     bk_array claims; ///< The files that it reads and writes; see claims.h.
     bk_error error;

@@ -3,13 +3,13 @@
 #include <math.h>
 #include <stdlib.h>
 
-typedef struct gauge {
+typedef struct convex_job {
     object_file all;
     bk_convex *shapes;
     bk_array pairs; ///< Two uint32_t each.
     double *distances;
     bk_convex_options options; ///< Its arrays follow the distances.
-} gauge;
+} convex_job;
 
 static bool read_shape(bk_json_node node, file_object member, bk_convex *shape) {
     *shape = (bk_convex){.first = member.first, .count = member.count};
@@ -18,12 +18,12 @@ static bool read_shape(bk_json_node node, file_object member, bk_convex *shape) 
            read_pose(bk_node_at(node, "pose"), &shape->pose);
 }
 
-static bool add_pair(gauge *state, const uint32_t pair[2]) {
+static bool add_pair(convex_job *state, const uint32_t pair[2]) {
     return bk_array_append(&state->pairs, pair, 1, sizeof(uint32_t[2])) ||
            BK_NODE_NO_MEMORY(state->all.document);
 }
 
-static bool read_pairs(gauge *state) {
+static bool read_pairs(convex_job *state) {
     const bk_json_node list = bk_node_at(state->all.document, "pairs");
     const uint32_t count = (uint32_t)state->all.count;
     if (!bk_node_list(list, 0)) return false;
@@ -42,7 +42,7 @@ static bool read_pairs(gauge *state) {
 }
 
 static bk_status measure_once(void *subject, double seconds[BK_STAGE_COUNT]) {
-    const gauge *state = subject;
+    const convex_job *state = subject;
     const job *work = &state->all.work;
     const double began = bk_now();
     BK_TRY(bk_convex_distances(work->context, work->step.start, state->shapes, state->all.count,
@@ -52,7 +52,7 @@ static bk_status measure_once(void *subject, double seconds[BK_STAGE_COUNT]) {
     return BK_OK;
 }
 
-static bk_status write_rows(const gauge *state, const char *path, bk_error *error) {
+static bk_status write_rows(const convex_job *state, const char *path, bk_error *error) {
     const uint32_t *pairs = state->pairs.data;
     bk_output_file *file = NULL;
     BK_TRY(bk_output_file_open(path, &file, error));
@@ -68,7 +68,7 @@ static bk_status write_rows(const gauge *state, const char *path, bk_error *erro
     return bk_output_file_close(file, BK_OK, error);
 }
 
-static bk_status report_distances(const gauge *state) {
+static bk_status report_distances(const convex_job *state) {
     const job *work = &state->all.work;
     invocation *call = work->call;
     const size_t count = state->pairs.count;
@@ -90,7 +90,7 @@ static bk_status report_distances(const gauge *state) {
     return BK_OK;
 }
 
-static bk_status measure_and_write(invocation *call, gauge *state) {
+static bk_status measure_and_write(invocation *call, convex_job *state) {
     object_file *all = &state->all;
     BK_TRY(object_file_open(call, BK_WORDS("version", "objects", "pairs"),
                             BK_WORDS("mesh", "points", "radius", "pose"), all));
@@ -112,7 +112,7 @@ static bk_status measure_and_write(invocation *call, gauge *state) {
 
 bk_status run_convex(invocation *call) {
     BK_TRY(check_table_output(call, OPTION_OUTPUT));
-    gauge state = {0};
+    convex_job state = {0};
     const bk_status status = measure_and_write(call, &state);
     object_file_close(&state.all);
     free(state.shapes);

@@ -7,14 +7,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-typedef struct animation {
+typedef struct dent_job {
     object_file all;
     bk_dent_object *settings;
     bk_dent_options options;
     bk_array *paths; ///< Each object's frames, as `char *`; none if it stands still.
     size_t frame_count;
     double *dented;
-} animation;
+} dent_job;
 
 static bool read_weights(bk_json_node node, double *weights) {
     const size_t count = json_array_size(node.value);
@@ -58,7 +58,7 @@ static bool read_paths(const object_file *all, bk_json_node node, bk_array *path
     return true;
 }
 
-static bool read_objects(animation *state) {
+static bool read_objects(dent_job *state) {
     for (size_t k = 0; k < state->all.count; k++) {
         const bk_json_node node = bk_node_item(state->all.list, k),
                            frames = bk_node_at(node, "frames");
@@ -77,7 +77,7 @@ static bool read_objects(animation *state) {
 }
 
 /// Overwrites the points of the objects that move.
-static bk_status load_frame(animation *state, size_t frame) {
+static bk_status load_frame(dent_job *state, size_t frame) {
     invocation *call = state->all.work.call;
     for (size_t k = 0; k < state->all.count; k++) {
         if (state->paths[k].count == 0) continue;
@@ -94,7 +94,7 @@ static bk_status load_frame(animation *state, size_t frame) {
 }
 
 static bk_status dent_once(void *subject, double seconds[BK_STAGE_COUNT]) {
-    const animation *state = subject;
+    const dent_job *state = subject;
     const job *work = &state->all.work;
     const bk_status status =
         bk_dent(work->scene, work->step.start, &state->options,
@@ -103,7 +103,7 @@ static bk_status dent_once(void *subject, double seconds[BK_STAGE_COUNT]) {
     return status;
 }
 
-static bk_status write_frame(const animation *state, size_t frame) {
+static bk_status write_frame(const dent_job *state, size_t frame) {
     const job *work = &state->all.work;
     const char *folder = work->call->args.given[OPTION_OUTPUT];
     BK_TRY(bk_output_directory_create(folder, &work->call->error));
@@ -112,7 +112,7 @@ static bk_status write_frame(const animation *state, size_t frame) {
                              work->step.options.edges, work->step.options.edge_count);
 }
 
-static bk_status report_frame(const animation *state, size_t frame) {
+static bk_status report_frame(const dent_job *state, size_t frame) {
     const job *work = &state->all.work;
     const bk_result *result = bk_scene_result(work->scene);
     const size_t patches = bk_result_count(result, BK_COUNT_ZONES),
@@ -135,7 +135,7 @@ static bk_status report_frame(const animation *state, size_t frame) {
     return invocation_flush(work->call);
 }
 
-static bk_status dent_frames(animation *state, size_t first, size_t end) {
+static bk_status dent_frames(dent_job *state, size_t first, size_t end) {
     invocation *call = state->all.work.call;
     // A bad later frame must leave no file behind.
     for (size_t frame = first + 1; frame < end; frame++) BK_TRY(load_frame(state, frame));
@@ -155,7 +155,7 @@ static bk_status dent_frames(animation *state, size_t first, size_t end) {
                    pinched, end - first);
 }
 
-static bk_status dent_and_write(invocation *call, animation *state) {
+static bk_status dent_and_write(invocation *call, dent_job *state) {
     object_file *all = &state->all;
     BK_TRY(object_file_open(
         call, BK_WORDS("version", "objects", "gap"),
@@ -186,7 +186,7 @@ static bk_status dent_and_write(invocation *call, animation *state) {
 
 bk_status run_dent(invocation *call) {
     BK_TRY(bk_output_directory_check(call->args.given[OPTION_OUTPUT], &call->error));
-    animation state = {0};
+    dent_job state = {0};
     const bk_status status = dent_and_write(call, &state);
     for (size_t k = 0; state.paths && k < state.all.count; k++) {
         for (size_t f = 0; f < state.paths[k].count; f++) free(((char **)state.paths[k].data)[f]);

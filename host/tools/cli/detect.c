@@ -5,10 +5,10 @@
 #include <stdlib.h>
 
 /// They stay open over all steps, so that a bad later frame leaves no file behind.
-typedef struct tables {
+typedef struct detect_outputs {
     bk_output_file *pairs, *safe_times;
     bk_sequence *views;
-} tables;
+} detect_outputs;
 
 static bk_status detect_once(void *subject, double seconds[BK_STAGE_COUNT]) {
     BK_TRY(job_detect(subject));
@@ -16,7 +16,8 @@ static bk_status detect_once(void *subject, double seconds[BK_STAGE_COUNT]) {
     return BK_OK;
 }
 
-static bk_status write_view(const job *work, size_t step, const double *times, tables *out) {
+static bk_status write_view(const job *work, size_t step, const double *times,
+                            detect_outputs *out) {
     const arguments *args = &work->call->args;
     bk_error *error = &work->call->error;
     const char *path = args->given[OPTION_OUTPUT];
@@ -28,7 +29,8 @@ static bk_status write_view(const job *work, size_t step, const double *times, t
     return bk_detection_write(path, out->views, &view, error);
 }
 
-static bk_status write_times(const job *work, size_t step, const double *times, tables *out) {
+static bk_status write_times(const job *work, size_t step, const double *times,
+                             detect_outputs *out) {
     const char *const *given = work->call->args.given;
     if (given[OPTION_SAFE_TIMES]) {
         if (step == 0)
@@ -39,7 +41,7 @@ static bk_status write_times(const job *work, size_t step, const double *times, 
     return given[OPTION_OUTPUT] ? write_view(work, step, times, out) : BK_OK;
 }
 
-static bk_status write_rows(const job *work, size_t step, tables *out) {
+static bk_status write_rows(const job *work, size_t step, detect_outputs *out) {
     const char *const *given = work->call->args.given;
     bk_error *error = &work->call->error;
     if (given[OPTION_PAIRS]) {
@@ -78,7 +80,7 @@ static bk_status report_step(job *work, size_t step, const bk_outcome *outcome) 
     return invocation_flush(call);
 }
 
-static bk_status detect_steps(job *work, tables *out) {
+static bk_status detect_steps(job *work, detect_outputs *out) {
     invocation *call = work->call;
     for (size_t step = 0; step * files_a_step(&call->args) + 1 < call->args.operand_count; step++) {
         if (step > 0) {
@@ -117,7 +119,7 @@ bk_status run_detect(invocation *call) {
     if (call->args.given[OPTION_EARLIEST] && call->args.given[OPTION_SAFE_TIMES])
         return BAD_USAGE(&call->error, "--safe-times needs all pairs, which --earliest skips");
     job work;
-    tables out = {0};
+    detect_outputs out = {0};
     bk_status status = job_open(call, &work);
     if (status == BK_OK) status = detect_steps(&work, &out);
     bk_output_file *const files[] = {out.pairs, out.safe_times};

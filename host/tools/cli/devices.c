@@ -1,11 +1,11 @@
 #include "report.h"
 
-typedef struct survey {
+typedef struct device_survey {
     bk_device_list *list;
     bk_context *cpu, *chosen;
-} survey;
+} device_survey;
 
-static bk_status take_survey(invocation *call, survey *found) {
+static bk_status take_survey(invocation *call, device_survey *found) {
     BK_TRY(bk_device_list_create(&found->list, &call->error));
     bk_context_options cpu = call->args.context;
     cpu.backend = BK_BACKEND_CPU;
@@ -14,7 +14,7 @@ static bk_status take_survey(invocation *call, survey *found) {
     return bk_context_create(&call->args.context, &found->chosen, &call->error);
 }
 
-static bk_status report_as_json(invocation *call, const survey *found) {
+static bk_status report_as_json(invocation *call, const device_survey *found) {
     json_t *devices = json_array();
     for (size_t i = 0; bk_device_list_get(found->list, i); i++)
         devices = bk_json_append(devices, bk_json_device(bk_device_list_get(found->list, i)));
@@ -35,7 +35,7 @@ static void report_abilities(const invocation *call, const bk_device_info *devic
     if (*device->defect) report_line(call, "", "unusable: %s\n", device->defect);
 }
 
-static void report_as_text(const invocation *call, const survey *found) {
+static void report_as_text(const invocation *call, const device_survey *found) {
     report_device(call, "cpu", bk_context_device(found->cpu));
     if (!bk_device_list_get(found->list, 0)) report_line(call, "opencl", "no devices\n");
     for (size_t i = 0; bk_device_list_get(found->list, i); i++) {
@@ -51,7 +51,7 @@ static void report_as_text(const invocation *call, const survey *found) {
 }
 
 bk_status run_devices(invocation *call) {
-    survey found = {NULL, NULL, NULL};
+    device_survey found = {NULL, NULL, NULL};
     bk_status status = take_survey(call, &found);
     if (status == BK_OK && call->args.given[OPTION_JSON]) status = report_as_json(call, &found);
     else if (status == BK_OK) report_as_text(call, &found);

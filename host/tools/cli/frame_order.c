@@ -23,7 +23,7 @@ static int by_number(const void *a, const void *b) {
     return bk_compare_frame_names(*(const char *const *)a, *(const char *const *)b);
 }
 
-bool mend_frame_order(const char **paths, size_t count) {
+bool fix_frame_order(const char **paths, size_t count) {
     if (count < 3) return false;
     bool is_ascending = true;
     for (size_t i = 1; i < count; i++) {

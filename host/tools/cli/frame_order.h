@@ -7,6 +7,6 @@
 
 /// If three or more paths differ only in one number, and are in the order of its digits but not of
 /// its value, sorts them by value and returns true. Any other order is taken to be meant.
-bool mend_frame_order(const char **paths, size_t count);
+bool fix_frame_order(const char **paths, size_t count);
 
 #endif

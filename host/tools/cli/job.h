@@ -7,7 +7,7 @@
 #include "outputs.h"
 #include "report.h"
 
-/// A command's files, context and scene.
+/// A command's files, context and scene. Each command's NAME_job adds its own state to this.
 typedef struct job {
     invocation *call;
     bk_step_files files;

@@ -12,11 +12,11 @@
 #define ANY_AMOUNT BK_RANGE(0, 1e100)
 
 typedef struct file_object {
-    bk_mesh *mesh; ///< NULL unless it names one.
-    uint32_t first, count;
+    bk_mesh *mesh;         ///< NULL unless it names one.
+    uint32_t first, count; ///< Its vertices in the joined mesh.
 } file_object;
 
-/// All objects as one soup. `work` has no reader.
+/// All objects, joined into one mesh. `work.reader` stays NULL.
 typedef struct object_file {
     job work;
     bk_json_node document, list;

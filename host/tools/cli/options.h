@@ -105,7 +105,7 @@ typedef enum option_id {
     OPTION_COUNT
 } option_id;
 
-/// Runs of the options: those that describe a step, those of them that only a response heeds,
+/// Ranges of the options: those that describe a step, those of them that only a response uses,
 /// those that name a table to write, and those that serve diagnosis and are not promised.
 enum {
     FIRST_STEP_OPTION = OPTION_THICKNESS,

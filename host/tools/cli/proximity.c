@@ -69,14 +69,14 @@ bk_status run_proximity(invocation *call) {
     return status;
 }
 
-typedef struct gaps {
+typedef struct distance_job {
     job work;
     size_t object_count, pair_count;
     double *distances, *ends;
-} gaps;
+} distance_job;
 
 static bk_status measure_once(void *subject, double seconds[BK_STAGE_COUNT]) {
-    const gaps *found = subject;
+    const distance_job *found = subject;
     const job *work = &found->work;
     const bk_object_distance_options options = {sizeof options, work->call->args.max_distance,
                                                 found->ends};
@@ -86,7 +86,7 @@ static bk_status measure_once(void *subject, double seconds[BK_STAGE_COUNT]) {
     return BK_OK;
 }
 
-static bk_status report_gaps(const gaps *found) {
+static bk_status report_gaps(const distance_job *found) {
     invocation *call = found->work.call;
     if (call->args.given[OPTION_JSON]) {
         json_t *list = json_array();
@@ -105,7 +105,7 @@ static bk_status report_gaps(const gaps *found) {
     return BK_OK;
 }
 
-static bk_status list_gaps(gaps *found) {
+static bk_status list_gaps(distance_job *found) {
     invocation *call = found->work.call;
     found->object_count = call->args.obstacles.count + 1;
     found->pair_count = found->object_count * (found->object_count - 1) / 2;
@@ -123,7 +123,7 @@ static bk_status list_gaps(gaps *found) {
 }
 
 bk_status run_distance(invocation *call) {
-    gaps found = {0};
+    distance_job found = {0};
     bk_status status = job_open(call, &found.work);
     if (status == BK_OK) status = list_gaps(&found);
     free(found.distances);

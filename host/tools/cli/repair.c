@@ -6,13 +6,13 @@
 #include <buckram/repair.h>
 #include <stdlib.h>
 
-typedef struct repair {
+typedef struct repair_job {
     job work;
     bk_output untangled; ///< Zeroed for `intersections`.
     bk_tangles *tangles;
-} repair;
+} repair_job;
 
-static bool wants_curves(const repair *state) {
+static bool wants_curves(const repair_job *state) {
     const char *const *given = state->work.call->args.given;
     return given[OPTION_PAIRS] || given[OPTION_CURVES];
 }
@@ -23,7 +23,7 @@ static double scene_seconds(const job *work) {
 }
 
 static bk_status repair_once(void *subject, double seconds[BK_STAGE_COUNT]) {
-    repair *state = subject;
+    repair_job *state = subject;
     const job *work = &state->work;
     const bk_resolve_options *given = &work->step.response;
     const uint64_t flags = wants_curves(state) ? BK_INTERSECT_CURVES : 0;
@@ -40,7 +40,7 @@ static bk_status repair_once(void *subject, double seconds[BK_STAGE_COUNT]) {
     return status;
 }
 
-static bk_status write_mesh(const repair *state) {
+static bk_status write_mesh(const repair_job *state) {
     const bk_output *all = &state->untangled;
     const bk_mesh_parts parts = bk_mesh_moved(bk_step_reader_mesh(state->work.reader),
                                               (bk_view){all->data, all->count, 0, all->scalar});
@@ -49,7 +49,7 @@ static bk_status write_mesh(const repair *state) {
 }
 
 /// The tables stay open until the mesh is written, so that a failure leaves none.
-static bk_status write_files(const repair *state) {
+static bk_status write_files(const repair_job *state) {
     const char *const *given = state->work.call->args.given;
     bk_error *error = &state->work.call->error;
     const bk_tangles *t = state->tangles;
@@ -81,7 +81,7 @@ static json_t *pairs_json(const bk_tangles *tangles) {
     return list;
 }
 
-static json_t *repair_json(const repair *state) {
+static json_t *repair_json(const repair_job *state) {
     const bk_tangles *t = state->tangles;
     const json_int_t count = (json_int_t)bk_tangles_count(t, BK_TANGLE_PAIRS);
     const size_t memory = bk_result_count(bk_scene_result(state->work.scene), BK_COUNT_MEMORY);
@@ -112,7 +112,7 @@ static void report_rest(const invocation *call, const bk_tangles *t) {
                     bk_tangles_count(t, BK_TANGLE_TOUCHING));
 }
 
-static bk_status report_repair(const repair *state) {
+static bk_status report_repair(const repair_job *state) {
     const job *work = &state->work;
     invocation *call = work->call;
     if (call->args.given[OPTION_JSON]) return report_json(call, &work->ran, repair_json(state));
@@ -128,7 +128,7 @@ static bk_status report_repair(const repair *state) {
     return BK_OK;
 }
 
-static bk_status prepare_output(repair *state) {
+static bk_status prepare_output(repair_job *state) {
     const job *work = &state->work;
     bk_error *error = &work->call->error;
     const bk_view start = work->step.start;
@@ -139,7 +139,7 @@ static bk_status prepare_output(repair *state) {
     return state->untangled.data ? BK_OK : BK_NO_MEMORY(error, NULL);
 }
 
-static bk_status repair_and_write(repair *state) {
+static bk_status repair_and_write(repair_job *state) {
     job *work = &state->work;
     if (work->call->args.given[OPTION_OUTPUT]) BK_TRY(prepare_output(state));
     const double before = scene_seconds(work);
@@ -155,7 +155,7 @@ static bk_status repair_and_write(repair *state) {
 bk_status run_repair(invocation *call) {
     const char *const *given = call->args.given;
     if (given[OPTION_OUTPUT]) BK_TRY(bk_mesh_check_output(given[OPTION_OUTPUT], &call->error));
-    repair state = {0};
+    repair_job state = {0};
     bk_status status = job_open(call, &state.work);
     if (status == BK_OK) status = repair_and_write(&state);
     bk_tangles_destroy(state.tangles);

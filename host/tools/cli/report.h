@@ -5,6 +5,7 @@
 #include "commands.h"
 #include "host/tools/verify/json.h"
 
+/// The facts that every report begins with.
 typedef struct summary {
     /// NULL if nothing ran on a backend. Each report asks for its device, which may have been lost.
     const bk_context *context;

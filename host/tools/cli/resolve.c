@@ -4,13 +4,13 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-typedef struct resolution {
+typedef struct resolve_job {
     job work;
     bk_resolved resolved;
-    double *times; ///< Of impact in the input, where OUT shows them.
-    /// By their options. They stay open until the mesh is written, so that a failure leaves none.
+    double *times; ///< Each vertex's time of impact in the input, if OUT is a .vtp.
+    /// Indexed by option. They stay open until the mesh is written, so that a failure leaves none.
     bk_output_file *tables[OPTION_COUNT];
-} resolution;
+} resolve_job;
 
 static const char *ending_name(const bk_result *result) {
     static const char *const names[] = {[BK_ENDED_UNCHANGED] = "unchanged",
@@ -20,7 +20,7 @@ static const char *ending_name(const bk_result *result) {
 }
 
 static bk_status resolve_once(void *subject, double seconds[BK_STAGE_COUNT]) {
-    resolution *state = subject;
+    resolve_job *state = subject;
     const job *work = &state->work;
     const bk_status status =
         bk_step_resolve(work->scene, &work->step, &state->resolved, &work->call->error);
@@ -28,7 +28,7 @@ static bk_status resolve_once(void *subject, double seconds[BK_STAGE_COUNT]) {
     return status;
 }
 
-static bk_status write_mesh(const resolution *state) {
+static bk_status write_mesh(const resolve_job *state) {
     const bk_output *all = &state->resolved.positions;
     bk_step_view view = job_view(&state->work, state->times);
     view.resolved = (bk_view){all->data, all->count, 0, all->scalar};
@@ -38,7 +38,7 @@ static bk_status write_mesh(const resolution *state) {
 }
 
 // A resolution keeps no pairs, so they and their times take a detection of their own.
-static bk_status record_input(resolution *state) {
+static bk_status record_input(resolve_job *state) {
     job *work = &state->work;
     invocation *call = work->call;
     const char *pairs = call->args.given[OPTION_PAIRS];
@@ -56,7 +56,7 @@ static bk_status record_input(resolution *state) {
     return BK_OK;
 }
 
-static bk_status write_response_tables(resolution *state) {
+static bk_status write_response_tables(resolve_job *state) {
     const job *work = &state->work;
     const char *const *given = work->call->args.given;
     bk_output_file **tables = state->tables;
@@ -93,7 +93,7 @@ static json_t *resolution_json(const job *work, const bk_outcome *outcome) {
     return bk_json_join(job_result_json(work, outcome), own);
 }
 
-static bk_status report_resolution(const resolution *state) {
+static bk_status report_resolution(const resolve_job *state) {
     const job *work = &state->work;
     invocation *call = work->call;
     const bk_result *result = bk_scene_result(work->scene);
@@ -128,7 +128,7 @@ static bk_status report_resolution(const resolution *state) {
     return BK_OK;
 }
 
-static bk_status resolve_and_write(resolution *state) {
+static bk_status resolve_and_write(resolve_job *state) {
     job *work = &state->work;
     invocation *call = work->call;
     const bk_mesh_parts input = bk_mesh_moved(bk_step_reader_mesh(work->reader), work->step.end);
@@ -148,7 +148,7 @@ bk_status run_resolve(invocation *call) {
         return BAD_USAGE(&call->error,
                          "--restitution acts on velocities, so it needs --velocities");
     BK_TRY(bk_mesh_check_output(call->args.given[OPTION_OUTPUT], &call->error));
-    resolution state = {0};
+    resolve_job state = {0};
     bk_status status = job_open(call, &state.work);
     if (status == BK_OK) status = resolve_and_write(&state);
     free(state.times);

@@ -115,7 +115,7 @@ static bk_status restore(const run_folder *folder) {
                    status == BK_ERROR_INPUT ? "; --overwrite starts again" : "");
 }
 
-/// Goes to the checkpoint if that serves. Otherwise the same frames are computed again.
+/// Goes on from the checkpoint if the frames up to it are whole. Otherwise they are computed again.
 static bk_status continue_run(run_folder *folder, size_t last_frame) {
     invocation *call = folder->call;
     const void *start = NULL;

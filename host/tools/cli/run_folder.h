@@ -1,4 +1,4 @@
-/// The folder of a simulation: its frames, a record of whose they are, and a checkpoint.
+/// The folder of a simulation: its frames, a record of the scene that made them, and a checkpoint.
 #ifndef BK_CLI_RUN_FOLDER_H
 #define BK_CLI_RUN_FOLDER_H
 
@@ -13,7 +13,7 @@ typedef struct run_folder {
     char *record, *checkpoint; ///< Their paths.
     char *export;              ///< That of --export, or NULL.
     int descriptor;            ///< Holds the lock; -1 if there is none.
-    size_t saved_frame;        ///< That of the checkpoint on disk.
+    size_t saved_frame;        ///< The frame of the checkpoint on disk.
 } run_folder;
 
 /// Locks the folder and takes the simulation to the frame from which a run to `last_frame` goes

@@ -1,4 +1,4 @@
-/// The file that says which scene a folder's frames are of, and which vertices are whose.
+/// buckram-run.json: which scene made a folder's frames, and the vertices of each object.
 #ifndef BK_CLI_RUN_RECORD_H
 #define BK_CLI_RUN_RECORD_H
 

@@ -36,15 +36,15 @@ static int is_interrupted(void *user, bk_stage stage, uint32_t round) {
     return caught_signal != 0;
 }
 
-typedef struct run {
+typedef struct simulate_job {
     invocation *call;
     bk_sim *sim;
     run_folder folder;
     summary ran;
     size_t first_frame, last_frame;
     size_t steps, rigid_vertices, pinched_frames, tangled_frames; ///< Since `first_frame`.
-    double seconds;                                               ///< Likewise, without the files.
-} run;
+    double seconds; ///< The same, without writing files.
+} simulate_job;
 
 static bk_status open_scene(invocation *call, bk_context *context, bk_sim **sim) {
     const arguments *args = &call->args;
@@ -75,7 +75,7 @@ bk_status create_sim(invocation *call, bk_context *context, bk_sim **sim) {
     return check_claims(call);
 }
 
-static bk_status report_frame(run *work) {
+static bk_status report_frame(simulate_job *work) {
     static const struct {
         const char *key;
         bk_sim_counter counter;
@@ -110,7 +110,7 @@ static bk_status report_frame(run *work) {
     return status;
 }
 
-static void report_run(const run *work) {
+static void report_run(const simulate_job *work) {
     invocation *call = work->call;
     report_backend(call, &work->ran);
     report_mesh(call, &work->ran);
@@ -132,7 +132,7 @@ static void report_run(const run *work) {
     if (work->tangled_frames) report_line(call, "tangled", "in %zu frames\n", work->tangled_frames);
 }
 
-static bk_status list_pinched(const run *work) {
+static bk_status list_pinched(const simulate_job *work) {
     const size_t count = bk_sim_count(work->sim, BK_SIM_COUNT_PINCHED);
     if (!count) return BK_OK;
     char list[MOST_LISTED * 12] = "";
@@ -144,7 +144,7 @@ static bk_status list_pinched(const run *work) {
                    count > MOST_LISTED ? " ...; --json lists them all" : "");
 }
 
-static bk_status next_frame(run *work, progress *bar) {
+static bk_status next_frame(simulate_job *work, progress *bar) {
     invocation *call = work->call;
     const bk_status status = bk_sim_advance(work->sim, &call->error);
     if (status != BK_OK && status != BK_PINCHED) return status;
@@ -160,7 +160,7 @@ static bk_status next_frame(run *work, progress *bar) {
     return call->args.given[OPTION_JSON] ? report_frame(work) : BK_OK;
 }
 
-static bk_status run_frames(run *work) {
+static bk_status run_frames(simulate_job *work) {
     progress bar = progress_begin(work->first_frame, work->last_frame);
     bk_status status = BK_OK;
     double saved = bk_now();
@@ -177,7 +177,7 @@ static bk_status run_frames(run *work) {
                                                            : status;
 }
 
-static bk_status simulate(run *work) {
+static bk_status simulate(simulate_job *work) {
     invocation *call = work->call;
     const bk_sim *sim = work->sim;
     work->last_frame = call->args.given[OPTION_FRAMES] ? call->args.frames
@@ -210,7 +210,7 @@ bk_status run_simulate(invocation *call) {
     call->args.context.progress = is_interrupted;
     bk_context *context = NULL;
     BK_TRY(bk_context_create(&call->args.context, &context, &call->error));
-    run work = {.call = call, .folder.descriptor = -1, .ran.context = context};
+    simulate_job work = {.call = call, .folder.descriptor = -1, .ran.context = context};
     bk_status status = create_sim(call, context, &work.sim);
     if (status == BK_OK) status = simulate(&work);
     run_folder_close(&work.folder);

@@ -3,10 +3,10 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-typedef struct sweep {
+typedef struct sweep_job {
     object_file all;
     bk_move *moves;
-} sweep;
+} sweep_job;
 
 static bool read_move(bk_json_node node, size_t index, bk_move *move) {
     const bk_json_node end = bk_node_at(node, "end"), parent = bk_node_at(node, "parent");
@@ -21,7 +21,7 @@ static bool read_move(bk_json_node node, size_t index, bk_move *move) {
 }
 
 static bk_status sweep_once(void *subject, double seconds[BK_STAGE_COUNT]) {
-    const sweep *state = subject;
+    const sweep_job *state = subject;
     const job *work = &state->all.work;
     const arguments *args = &work->call->args;
     bk_rigid_options options = BK_RIGID_OPTIONS_INIT;
@@ -47,7 +47,7 @@ static bk_status report_sweep(const job *work) {
     return BK_OK;
 }
 
-static bk_status sweep_and_write(invocation *call, sweep *state) {
+static bk_status sweep_and_write(invocation *call, sweep_job *state) {
     object_file *all = &state->all;
     BK_TRY(object_file_open(call, BK_WORDS("version", "objects"),
                             BK_WORDS("mesh", "start", "end", "turn", "parent"), all));
@@ -69,7 +69,7 @@ static bk_status sweep_and_write(invocation *call, sweep *state) {
 
 bk_status run_sweep(invocation *call) {
     BK_TRY(check_table_output(call, OPTION_PAIRS));
-    sweep state = {0};
+    sweep_job state = {0};
     const bk_status status = sweep_and_write(call, &state);
     object_file_close(&state.all);
     free(state.moves);

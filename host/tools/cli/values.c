@@ -150,7 +150,8 @@ static bk_span list_entry(const char *list, size_t index, size_t count) {
     return found == 1 || found == count ? entry : bk_span_of("");
 }
 
-// --friction then is the mesh's own. As the step's, it would be a floor under every obstacle's.
+// With this option, --friction becomes the mesh's own coefficient. Left as the step's, it would be
+// a lower bound on every obstacle's.
 static bk_status parse_obstacle_friction(arguments *args, bk_error *error) {
     const char *list = args->given[OPTION_OBSTACLE_FRICTION];
     const size_t count = args->obstacles.count;

@@ -6,24 +6,24 @@
 
 #include <inttypes.h>
 
-typedef struct verification {
+typedef struct verify_job {
     invocation *call;
     bk_context *contexts[BK_SIDE_COUNT];
     summary ran; ///< On the device, over all cases.
     double cpu_seconds[BK_STAGE_COUNT];
     json_t *cases;
     bk_verdict sample; ///< Of the case that is dumped if none fails.
-} verification;
+} verify_job;
 
-static bool is_readable(const verification *work) {
+static bool is_readable(const verify_job *work) {
     return !work->call->args.given[OPTION_JSON];
 }
 
-static const bk_device_info *device_of(const verification *work) {
+static const bk_device_info *device_of(const verify_job *work) {
     return bk_context_device(work->contexts[BK_SIDE_DEVICE]);
 }
 
-static void report_sides(const verification *work) {
+static void report_sides(const verify_job *work) {
     const invocation *call = work->call;
     const bk_device_info *device = device_of(work);
     report_device(call, "cpu", bk_context_device(work->contexts[BK_SIDE_CPU]));
@@ -69,7 +69,7 @@ static void report_case(const invocation *call, const bk_case *input, const bk_v
     fflush(call->report);
 }
 
-static bk_status open_sides(verification *work) {
+static bk_status open_sides(verify_job *work) {
     invocation *call = work->call;
     work->cases = json_array();
     if (!work->cases) return BK_NO_MEMORY(&call->error, NULL);
@@ -81,7 +81,7 @@ static bk_status open_sides(verification *work) {
 }
 
 /// Once a case has failed, the dump keeps that one.
-static bk_status write_dump(verification *work, const bk_case *input, const bk_verdict *verdict,
+static bk_status write_dump(verify_job *work, const bk_case *input, const bk_verdict *verdict,
                             const char *failure) {
     invocation *call = work->call;
     if (!call->args.given[OPTION_DUMP] || call->check_failed) return BK_OK;
@@ -89,7 +89,7 @@ static bk_status write_dump(verification *work, const bk_case *input, const bk_v
                          verdict, failure, &call->error);
 }
 
-static bk_status verify_case(verification *work, const bk_case *input, bool is_sample) {
+static bk_status verify_case(verify_job *work, const bk_case *input, bool is_sample) {
     invocation *call = work->call;
     bk_verdict verdict;
     bk_error cause = {0};
@@ -121,7 +121,7 @@ static json_t *first_difference(const json_t *cases) {
     return json_null();
 }
 
-static bk_status report_conclusion(verification *work) {
+static bk_status report_conclusion(verify_job *work) {
     invocation *call = work->call;
     if (!is_readable(work))
         return report_json(call, &work->ran,
@@ -141,14 +141,14 @@ static bk_status report_conclusion(verification *work) {
     return BK_OK;
 }
 
-static bk_status verify_one(verification *work, const bk_case *input) {
+static bk_status verify_one(verify_job *work, const bk_case *input) {
     BK_TRY(open_sides(work));
     BK_TRY(verify_case(work, input, true));
     BK_TRY(write_dump(work, input, &work->sample, NULL));
     return report_conclusion(work);
 }
 
-static bk_status verify_files(verification *work) {
+static bk_status verify_files(verify_job *work) {
     const arguments *args = &work->call->args;
     const bk_step_files files = arguments_step_files(args);
     bk_step_reader *reader = NULL;
@@ -160,7 +160,7 @@ static bk_status verify_files(verification *work) {
     return status;
 }
 
-static bk_status verify_dump(verification *work) {
+static bk_status verify_dump(verify_job *work) {
     invocation *call = work->call;
     const char *directory = call->args.operands[0];
     if (bk_format_is_known(bk_mesh_format_of(directory)))
@@ -173,7 +173,7 @@ static bk_status verify_dump(verification *work) {
     return status;
 }
 
-static bk_status print_digest(verification *work, const bk_case *input, bool is_sample) {
+static bk_status print_digest(verify_job *work, const bk_case *input, bool is_sample) {
     (void)is_sample;
     uint64_t digest = 0;
     BK_TRY(bk_case_digest(input, work->contexts[BK_SIDE_CPU], &digest, &work->call->error));
@@ -181,8 +181,8 @@ static bk_status print_digest(verification *work, const bk_case *input, bool is_
     return BK_OK;
 }
 
-static bk_status each_suite_case(verification *work,
-                                 bk_status (*visit)(verification *, const bk_case *, bool)) {
+static bk_status each_suite_case(verify_job *work,
+                                 bk_status (*visit)(verify_job *, const bk_case *, bool)) {
     bk_status status = BK_OK;
     for (size_t i = 0; status == BK_OK && i < bk_suite_size(); i++) {
         bk_suite_case made;
@@ -193,7 +193,7 @@ static bk_status each_suite_case(verification *work,
     return status;
 }
 
-static bk_status dump_sample(verification *work) {
+static bk_status dump_sample(verify_job *work) {
     bk_suite_case made;
     bk_status status = bk_suite_case_make(bk_suite_sample(), &made, &work->call->error);
     if (status == BK_OK) status = write_dump(work, &made.input, &work->sample, NULL);
@@ -201,14 +201,14 @@ static bk_status dump_sample(verification *work) {
     return status;
 }
 
-static bk_status verify_suite(verification *work) {
+static bk_status verify_suite(verify_job *work) {
     BK_TRY(open_sides(work));
     BK_TRY(each_suite_case(work, verify_case));
     if (work->call->args.given[OPTION_DUMP]) BK_TRY(dump_sample(work));
     return report_conclusion(work);
 }
 
-static bk_status print_digests(verification *work) {
+static bk_status print_digests(verify_job *work) {
     bk_context_options cpu = work->call->args.context;
     cpu.backend = BK_BACKEND_CPU;
     cpu.device = 0;
@@ -249,7 +249,7 @@ bk_status run_verify(invocation *call) {
     if (args->operand_count == 1) BK_TRY(claim_dump(call, args->operands[0], false));
     if (args->given[OPTION_DUMP]) BK_TRY(claim_dump(call, args->given[OPTION_DUMP], true));
     BK_TRY(check_claims(call));
-    verification work = {.call = call};
+    verify_job work = {.call = call};
     bk_status status = BK_OK;
     if (call->args.given[OPTION_PRINT_DIGESTS]) status = print_digests(&work);
     else if (call->args.operand_count == 0) status = verify_suite(&work);

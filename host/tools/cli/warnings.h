@@ -1,4 +1,5 @@
-/// Warnings wait, since bad input must leave exactly one line on stderr.
+/// Warnings are held back until the input is known to be good, since bad input
+/// must leave exactly one line on stderr.
 #ifndef BK_CLI_WARNINGS_H
 #define BK_CLI_WARNINGS_H
 

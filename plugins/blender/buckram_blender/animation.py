@@ -43,7 +43,7 @@ def pose_of(context: Any, source: Any) -> Pose:
         rods = np.delete(edges, array_of(mesh.loops, "edge_index", np.int32), axis=0)
     finally:
         evaluated.to_mesh_clear()
-    # Blender stores floats, so those are the numbers that a resolution must certify.
+    # Blender stores floats, so the result must be free of collisions as floats.
     return Pose(buckram.Mesh(world.astype(np.float32), faces, rods), edges)
 
 

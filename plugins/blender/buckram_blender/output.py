@@ -30,7 +30,7 @@ def baked_copy(context: Any, animation: Animation, suffix: str, frames: list[NDA
     for frame, positions in zip(animation.frames, frames, strict=True):
         key = copy.shape_key_add(name=f"Frame {frame}", from_mix=False)
         key.data.foreach_set("co", positions.ravel())
-        key.interpolation = "KEY_LINEAR"  # Only the straight move is certified.
+        key.interpolation = "KEY_LINEAR"  # Only straight moves are free of collisions.
         mesh.shape_keys.use_relative = False
         mesh.shape_keys.eval_time = key.frame
         mesh.shape_keys.keyframe_insert("eval_time", frame=frame)
