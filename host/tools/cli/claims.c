@@ -157,7 +157,8 @@ static bool may_share(const file_claim *earlier, const file_claim *output) {
 
 bk_status check_claims(invocation *call) {
     file_claim *claims = call->claims.data;
-    if (claims) qsort(claims, call->claims.count, sizeof *claims, by_identity_and_use);
+    if (!claims) return BK_OK;
+    qsort(claims, call->claims.count, sizeof *claims, by_identity_and_use);
     for (size_t i = 0, first_alike = 0; i < call->claims.count; i++) {
         if (compare_identities(&claims[first_alike], &claims[i]) != 0) first_alike = i;
         for (size_t k = first_alike; k < i && claims[i].use == USE_WRITTEN; k++) {
