@@ -1,6 +1,6 @@
 // The stepper's state, as its callers read, save and restore it. A saved state has two parts.
 //
-// The vertices are in the scene's order, and their form is frozen; docs/simulation.md gives it.
+// The vertices are in the scene's order, in the frozen form of docs/reference/simulation.md.
 // The solver's memory follows: forces and step sizes that the next step starts from. It is in the
 // solver's own numbering, which a later release may change, so it begins with a hash of its layout.
 // A stepper that has another layout goes on from the vertices alone.

@@ -19,7 +19,7 @@ BK_INLINE void bk_split_path(BK_GLOBAL const bk_path *path, bk_units units, bk_w
         vertex->high[k] = (float)high;
         vertex->low[k] = (float)(exact[k] - high);
     }
-    // The solver's tolerances and this function's roundings: see docs/guarantees.md.
+    // The solver's tolerances and this function's roundings: see docs/internals/detection.md.
     const double half_thickness =
         bk_min(path->thickness * window.reach * units.scale * 0.5, 4 * BK_FILTER_RANGE);
     const double radius = half_thickness * (1 + 0x1p-9) + size * 0x1p-38 + 0x1p-100;

@@ -1,6 +1,6 @@
 // The float filter: proves, in lanes, that most pairs stay apart. It errs towards keeping a pair.
-// It only adds and multiplies, which every device rounds alike. docs/guarantees.md derives the
-// bounds.
+// It only adds and multiplies, which every device rounds alike. docs/internals/detection.md derives
+// the bounds.
 #ifndef BK_KERNELS_MATH_FILTER_H
 #define BK_KERNELS_MATH_FILTER_H
 

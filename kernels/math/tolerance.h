@@ -1,4 +1,4 @@
-// The double solver's error bounds and tolerances. docs/guarantees.md derives each.
+// The double solver's error bounds and tolerances. docs/internals/detection.md derives each.
 #ifndef BK_KERNELS_MATH_TOLERANCE_H
 #define BK_KERNELS_MATH_TOLERANCE_H
 

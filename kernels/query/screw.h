@@ -1,5 +1,5 @@
 // Chains of screw motions: where they take a point, and how far its path can bend.
-// docs/rigid.md derives the bounds.
+// docs/internals/detection.md derives the bounds.
 #ifndef BK_KERNELS_QUERY_SCREW_H
 #define BK_KERNELS_QUERY_SCREW_H
 

@@ -18,7 +18,7 @@ if(BUCKRAM_WINDOW_FOUND AND BUCKRAM_IMGUI_BACKENDS)
 endif()
 if(NOT BUCKRAM_WINDOW_FOUND OR NOT BUCKRAM_IMGUI_BACKENDS OR NOT CMAKE_CXX_COMPILER)
   message(NOTICE "The viewer is not built: it needs a C++ compiler, GLFW, libepoxy, cglm, libpng, "
-                 "and Dear ImGui with its backends' sources. See docs/viewer.md.")
+                 "and Dear ImGui with its backends' sources. See docs/reference/viewer.md.")
   return()
 endif()
 enable_language(CXX)
