@@ -8,6 +8,13 @@ void *bk_new(bk_engine *engine, size_t count, size_t size) {
     return bk_allocate(engine->heap, count, size, &engine->error);
 }
 
+void *bk_enlarge(bk_engine *engine, void *old, size_t count, size_t more, size_t size) {
+    void *fresh = bk_new(engine, count + more, size);
+    if (fresh && count) memcpy(fresh, old, count * size);
+    bk_free(engine->heap, old);
+    return fresh;
+}
+
 void bk_engine_begin(bk_engine *engine) {
     engine->error.status = BK_OK;
     engine->has_backend_failed = false;

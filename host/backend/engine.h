@@ -167,4 +167,12 @@ void bk_scan(bk_engine *engine, const bk_buffer *words, uint32_t count);
 /// Zeroed host memory from the engine's heap, outside the budget; a failure is the engine's.
 void *bk_new(bk_engine *engine, size_t count, size_t size);
 
+/// Frees `old`, and returns its `count` items with room for `more`, or NULL as bk_new does.
+void *bk_enlarge(bk_engine *engine, void *old, size_t count, size_t more, size_t size);
+
+/// For such memory that is freed together.
+static inline bk_arena bk_arena_on(bk_engine *engine) {
+    return (bk_arena){.heap = *engine->heap, .error = &engine->error};
+}
+
 #endif

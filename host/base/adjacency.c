@@ -14,6 +14,14 @@ bk_adjacency bk_adjacency_of(const void *source, size_t nodes,
     return graph;
 }
 
+bk_adjacency bk_arena_adjacency(bk_arena *arena, const void *source, size_t nodes,
+                                void (*add_links)(const void *source, bk_adjacency *graph)) {
+    const bk_adjacency graph =
+        bk_adjacency_of(source, nodes, add_links, &arena->heap, arena->error);
+    uint32_t *starts = bk_arena_adopt(arena, graph.starts);
+    return (bk_adjacency){starts, bk_arena_adopt(arena, graph.items)};
+}
+
 static int compare_links(const void *first, const void *second) {
     const bk_link *a = first, *b = second;
     if (a->first != b->first) return a->first < b->first ? -1 : 1;

@@ -27,6 +27,10 @@ bk_adjacency bk_adjacency_of(const void *source, size_t nodes,
                              void (*add_links)(const void *source, bk_adjacency *graph),
                              const bk_heap *heap, bk_error *error);
 
+/// The same, owned by an arena.
+bk_adjacency bk_arena_adjacency(bk_arena *arena, const void *source, size_t nodes,
+                                void (*add_links)(const void *source, bk_adjacency *graph));
+
 /// Sorts each node's links by `first` and then by `second`, and drops those that repeat.
 void bk_adjacency_sort(bk_adjacency *graph, size_t nodes);
 

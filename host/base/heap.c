@@ -7,7 +7,13 @@
 #include <string.h>
 #include <sys/mman.h>
 
-enum { RECORD_ALIGNMENT = 16, CACHE_LINE = 64, HUGE_PAGE = 2 << 20 };
+enum { RECORD_ALIGNMENT = 16, CACHE_LINE = 64, HUGE_PAGE = 2 << 20, BLOCKS_A_PAGE = 30 };
+
+struct bk_arena_page {
+    struct bk_arena_page *previous;
+    size_t count;
+    void *blocks[BLOCKS_A_PAGE];
+};
 
 static void *checked(void *memory, size_t size, bk_error *error) {
     if (!memory) bk_fail(error, BK_ERROR_MEMORY, "out of memory for %zu bytes", size);
@@ -38,4 +44,30 @@ void *bk_allocate(const bk_heap *heap, size_t count, size_t size, bk_error *erro
 void bk_free(const bk_heap *heap, void *memory) {
     if (!heap->release) free(memory);
     else if (memory) heap->release(heap->user, memory);
+}
+
+void *bk_arena_adopt(bk_arena *arena, void *block) {
+    struct bk_arena_page *page = arena->page;
+    if (block && (!page || page->count == BLOCKS_A_PAGE)) {
+        page = bk_allocate(&arena->heap, 1, sizeof *page, arena->error);
+        if (page) page->previous = arena->page;
+    }
+    if (!block || !page) {
+        bk_free(&arena->heap, block);
+        arena->has_failed = true;
+        return NULL;
+    }
+    arena->page = page;
+    return page->blocks[page->count++] = block;
+}
+
+void *bk_arena_take(bk_arena *arena, size_t count, size_t size) {
+    return bk_arena_adopt(arena, bk_allocate(&arena->heap, count, size, arena->error));
+}
+
+void bk_arena_free(bk_arena *arena) {
+    for (struct bk_arena_page *page; (page = arena->page); bk_free(&arena->heap, page)) {
+        while (page->count) bk_free(&arena->heap, page->blocks[--page->count]);
+        arena->page = page->previous;
+    }
 }

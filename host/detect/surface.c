@@ -51,12 +51,11 @@ static void link_sides(const void *elements, bk_adjacency *graph) {
     }
 }
 
-static void spread_thickness(flood *f) {
+static void spread_thickness(flood *f, bk_arena *memory) {
     const bk_detector *d = f->detector;
     const double *own = d->topology->thickness;
-    double *ring = f->ring_thickness = bk_new(d->engine, d->topology->vertex_count, sizeof(double));
-    double *piece = f->piece_thickness =
-        bk_new(d->engine, d->topology->vertex_count, sizeof(double));
+    double *ring = BK_TAKE(memory, f->ring_thickness, d->topology->vertex_count);
+    double *piece = BK_TAKE(memory, f->piece_thickness, d->topology->vertex_count);
     uint32_t *parents = bk_new(d->engine, d->topology->vertex_count, sizeof *parents);
     if (ring && piece && parents) {
         for (uint32_t v = 0; v < d->topology->vertex_count; v++) parents[v] = v;
@@ -202,20 +201,19 @@ void bk_update_surface(bk_detector *d) {
                                      d->context->cpu.info.threads),
                .thickness = thickness,
                .total = &total};
-    f.edges_at_vertex = bk_adjacency_of(&f.mesh, d->topology->vertex_count, link_ends,
-                                        d->engine->heap, &d->engine->error);
-    f.edges_beside_edge =
-        bk_adjacency_of(&f.mesh, f.mesh.edge_count, link_sides, d->engine->heap, &d->engine->error);
-    if (d->topology->thickness) spread_thickness(&f);
-    f.is_face = bk_new(d->engine, d->topology->vertex_count, sizeof *f.is_face);
+    bk_arena memory = bk_arena_on(d->engine);
+    f.edges_at_vertex = bk_arena_adjacency(&memory, &f.mesh, d->topology->vertex_count, link_ends);
+    f.edges_beside_edge = bk_arena_adjacency(&memory, &f.mesh, f.mesh.edge_count, link_sides);
+    if (d->topology->thickness) spread_thickness(&f, &memory);
+    BK_TAKE(&memory, f.is_face, d->topology->vertex_count);
     for (uint32_t k = 0; f.is_face && k < f.mesh.face_count; k++) {
         const uint32_t *v = f.mesh.faces[k].corner;
         f.is_face[v[0]] |= v[0] == v[1] && v[1] == v[2];
     }
-    f.starts = bk_new(d->engine, d->topology->vertex_count + 1, sizeof *f.starts);
-    f.fronts = bk_new(d->engine, f.block_count, sizeof *f.fronts);
+    BK_TAKE(&memory, f.starts, d->topology->vertex_count + 1);
+    BK_TAKE(&memory, f.fronts, f.block_count);
     const size_t words = 2 * (size_t)f.mesh.edge_count + d->topology->vertex_count;
-    uint32_t *scratch = bk_new(d->engine, f.block_count * words, sizeof *scratch);
+    uint32_t *scratch = bk_arena_take(&memory, f.block_count * words, sizeof *scratch);
     if (f.is_face && f.starts && f.fronts && scratch && bk_is_ok(d->engine)) {
         for (uint32_t b = 0; b < f.block_count; b++)
             f.fronts[b] = (frontier){.queue = scratch + b * words,
@@ -224,13 +222,5 @@ void bk_update_surface(bk_detector *d) {
     }
     surface->thickness = thickness;
     surface->is_current = bk_is_ok(d->engine);
-
-    bk_free(d->engine->heap, scratch);
-    bk_free(d->engine->heap, f.fronts);
-    bk_free(d->engine->heap, f.starts);
-    bk_free(d->engine->heap, f.is_face);
-    bk_free(d->engine->heap, f.ring_thickness);
-    bk_free(d->engine->heap, f.piece_thickness);
-    bk_adjacency_free(d->engine->heap, &f.edges_at_vertex);
-    bk_adjacency_free(d->engine->heap, &f.edges_beside_edge);
+    bk_arena_free(&memory);
 }

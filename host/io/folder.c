@@ -3,6 +3,7 @@
 #include "formats.h"
 #include "path.h"
 
+#include <ctype.h>
 #include <dirent.h>
 #include <errno.h>
 #include <stdlib.h>
@@ -39,19 +40,19 @@ static bool is_frame(const char *name) {
     return *name != '.' && bk_format_is_read(bk_mesh_format_of(name));
 }
 
-static bk_status list(DIR *listing, const char *folder, bk_array *paths, bk_error *error) {
+static bk_status list(DIR *listing, const char *folder, bk_arena *memory, bk_array *paths,
+                      bk_error *error) {
     for (const struct dirent *entry; errno = 0, (entry = readdir(listing));) {
         if (!is_frame(entry->d_name)) continue;
-        char *path = bk_path_join(folder, entry->d_name);
-        if (path && bk_array_append(paths, &path, 1, sizeof path)) continue;
-        free(path);
-        return BK_NO_MEMORY(error, folder);
+        char *path = bk_arena_adopt(memory, bk_path_join(folder, entry->d_name));
+        if (!path || !bk_array_append(paths, &path, 1, sizeof path))
+            return BK_NO_MEMORY(error, folder);
     }
     return errno ? BK_CANNOT(error, folder, "list", errno) : BK_OK;
 }
 
 // Frames that were converted in place would otherwise each be taken twice.
-static bk_status refuse_twins(const char *folder, char *const *paths, size_t count,
+static bk_status refuse_twins(const char *folder, const char *const *paths, size_t count,
                               bk_error *error) {
     for (size_t i = 1; i < count; i++) {
         const char *earlier = bk_path_name(paths[i - 1]), *name = bk_path_name(paths[i]);
@@ -64,17 +65,42 @@ static bk_status refuse_twins(const char *folder, char *const *paths, size_t cou
     return BK_OK;
 }
 
-bk_status bk_folder_frames(const char *folder, bk_array *paths, bk_error *error) {
+bk_status bk_folder_frames(const char *folder, bk_arena *memory, bk_frame_files *frames,
+                           bk_error *error) {
     DIR *listing = opendir(folder);
     if (!listing) return BK_CANNOT(error, folder, "list", errno);
-    const size_t earlier = paths->count;
-    const bk_status status = list(listing, folder, paths, error);
+    bk_array paths = {0};
+    const bk_status status = list(listing, folder, memory, &paths, error);
     closedir(listing);
+    if (paths.data && !bk_arena_adopt(memory, paths.data)) return BK_NO_MEMORY(error, folder);
     BK_TRY(status);
-    const size_t count = paths->count - earlier;
-    if (count == 0)
+    if (!paths.data)
         return BK_BAD_INPUT(error, folder, "the folder has no PLY, OBJ, STL or OFF file");
-    char **found = (char **)paths->data + earlier;
-    qsort(found, count, sizeof *found, by_name);
-    return refuse_twins(folder, found, count, error);
+    qsort(paths.data, paths.count, sizeof(char *), by_name);
+    *frames = (bk_frame_files){paths.data, paths.count};
+    return refuse_twins(folder, frames->paths, frames->count, error);
+}
+
+/// Locales differ on whether 1 comes before 10 or after it, so a number's beginning may do either.
+static bool follows_by_digits(const char *before, const char *after) {
+    size_t at = 0;
+    while (before[at] && before[at] == after[at]) at++;
+    if (before[at] == after[at]) return false;
+    while (at > 0 && isdigit((unsigned char)before[at - 1])) at--;
+    const size_t first = strspn(before + at, DIGITS), second = strspn(after + at, DIGITS);
+    return first > 0 && second > 0 && strcmp(before + at + first, after + at + second) == 0 &&
+           strncmp(before + at, after + at, first < second ? first : second) <= 0;
+}
+
+bool bk_fix_frame_order(const char **paths, size_t count) {
+    if (count < 3) return false;
+    bool is_ascending = true;
+    for (size_t i = 1; i < count; i++) {
+        if (!follows_by_digits(paths[i - 1], paths[i]) ||
+            (i > 1 && strcmp(paths[i - 2], paths[i]) == 0))
+            return false;
+        is_ascending &= by_name(&paths[i - 1], &paths[i]) < 0;
+    }
+    if (!is_ascending) qsort((void *)paths, count, sizeof *paths, by_name);
+    return !is_ascending;
 }

@@ -24,7 +24,7 @@ bool bk_table_is_missing_value(bk_span text) {
 }
 
 bk_status bk_table_load(const char *path, bk_table *table, bk_error *error) {
-    BK_TRY(bk_text_load(path, &table->text, error));
+    BK_TRY(bk_text_load(path, SIZE_MAX, &table->text, error));
     bk_text *text = &table->text, ahead = *text;
     bk_span first;
     if (bk_text_next_line(&ahead, &first) && bk_span_length(first) <= sizeof "\"sep=;\"" &&

@@ -63,10 +63,10 @@ typedef struct bk_text {
 } bk_text;
 
 /// Reads a whole file or pipe. It drops a byte-order mark, and turns UTF-16 that has one into
-/// UTF-8.
-bk_status bk_text_load(const char *path, bk_text *text, bk_error *error);
+/// UTF-8. `most` may lower the limit on the size; else it is SIZE_MAX.
+bk_status bk_text_load(const char *path, size_t most, bk_text *text, bk_error *error);
 
-/// Reads the bytes as they are. `most` may lower the limit on the size; else it is SIZE_MAX.
+/// The same, but it leaves the bytes as they are.
 bk_status bk_text_load_bytes(const char *path, size_t most, bk_text *text, bk_error *error);
 
 /// Turns such bytes into text, as bk_text_load does. Free the text even if this fails.

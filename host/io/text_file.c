@@ -87,8 +87,8 @@ bk_status bk_text_decode(bk_text *text, bk_error *error) {
     return BK_OK;
 }
 
-bk_status bk_text_load(const char *path, bk_text *text, bk_error *error) {
-    BK_TRY(bk_text_load_bytes(path, SIZE_MAX, text, error));
+bk_status bk_text_load(const char *path, size_t most, bk_text *text, bk_error *error) {
+    BK_TRY(bk_text_load_bytes(path, most, text, error));
     const bk_status status = bk_text_decode(text, error);
     if (status != BK_OK) bk_text_free(text);
     return status;

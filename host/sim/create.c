@@ -68,7 +68,7 @@ static bk_status create_from_file(bk_context *context, const char *path,
     bk_sim_options own;
     BK_TRY(begin(context, path, options, &own, sim, error));
     bk_text text;
-    BK_TRY(bk_document_load_text(path, &text, error));
+    BK_TRY(bk_text_load(path, BK_MOST_DOCUMENT_BYTES, &text, error));
     const char *slash = strrchr(path, '/');
     char *folder = slash ? strndup(path, (size_t)(slash - path)) : NULL;
     if (!own.directory) own.directory = folder;

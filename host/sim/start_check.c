@@ -30,21 +30,46 @@ static void warn(const bk_sim_scene *scene, const bk_sim_options *options, const
     options->log(options->user, BK_LOG_WARNING, line.message);
 }
 
+static bk_scene_options layout_of(const bk_sim_model *model, bk_arena *scratch) {
+    uint32_t *prescribed = bk_arena_take(scratch, model->vertex_count, sizeof *prescribed);
+    uint32_t *objects = bk_arena_take(scratch, model->vertex_count, sizeof *objects);
+    uint8_t *self_collision = bk_arena_take(scratch, model->object_count, 1);
+    bk_scene_options layout = {.size = sizeof layout,
+                               .edges = (const uint32_t *)model->edges,
+                               .edge_count = model->edge_count,
+                               .prescribed = prescribed,
+                               .objects = objects,
+                               .object_count = model->object_count,
+                               .self_collision = self_collision,
+                               .flags = BK_SCENE_WELD};
+    for (uint32_t i = 0, v = 0; !scratch->has_failed && i < model->object_count; i++) {
+        const bk_sim_object *object = &model->objects[i];
+        self_collision[i] = object->self_collision;
+        for (; v < object->first_vertex + object->vertex_count; v++) {
+            objects[v] = i;
+            if (model->prescribed[v]) prescribed[layout.prescribed_count++] = v;
+        }
+    }
+    return layout;
+}
+
 /// A step that goes nowhere lists what is tangled and what touches.
-static bk_status stand_still(bk_context *context, const bk_sim_scene *scene,
-                             const bk_scene_options *layout, double *scratch,
+static bk_status stand_still(bk_context *context, const bk_sim_scene *scene, bk_arena *scratch,
                              const bk_sim_options *options, bk_error *error) {
     const bk_sim_model *model = &scene->model;
+    const bk_scene_options layout = layout_of(model, scratch);
+    bk_vec *resolved = bk_arena_take(scratch, model->vertex_count, sizeof *resolved);
+    if (scratch->has_failed) return BK_NO_MEMORY(error, NULL);
     const bk_view start = bk_doubles(model->start, model->vertex_count, 0);
     bk_scene *probe = NULL;
     BK_TRY(bk_scene_create(context, start,
                            bk_indices((const uint32_t *)model->triangles, model->triangle_count),
-                           layout, &probe, error));
+                           &layout, &probe, error));
     bk_resolve_options releasing = BK_RESOLVE_OPTIONS_INIT;
     releasing.flags = BK_RESOLVE_RELEASE;
     releasing.rounds = 1;
     bk_status status = bk_resolve(probe, start, start, &releasing,
-                                  bk_doubles_out(scratch, model->vertex_count, 0), error);
+                                  bk_doubles_out(resolved, model->vertex_count, 0), error);
     if (status == BK_PINCHED) status = BK_OK;
     const bk_result *result = bk_scene_result(probe);
     const size_t tangled = bk_result_count(result, BK_COUNT_TANGLED);
@@ -58,36 +83,8 @@ static bk_status stand_still(bk_context *context, const bk_sim_scene *scene,
 
 bk_status bk_sim_check_start(bk_context *context, const bk_sim_scene *scene,
                              const bk_sim_options *options, bk_error *error) {
-    const bk_sim_model *model = &scene->model;
-    uint32_t *prescribed = calloc(model->vertex_count, sizeof *prescribed);
-    uint32_t *objects = calloc(model->vertex_count, sizeof *objects);
-    uint8_t *self_collision = calloc(model->object_count, 1);
-    double *scratch = calloc(model->vertex_count, sizeof(double[3]));
-    bk_status status = BK_OK;
-    if (prescribed && objects && self_collision && scratch) {
-        bk_scene_options layout = {.size = sizeof layout,
-                                   .edges = (const uint32_t *)model->edges,
-                                   .edge_count = model->edge_count,
-                                   .prescribed = prescribed,
-                                   .objects = objects,
-                                   .object_count = model->object_count,
-                                   .self_collision = self_collision,
-                                   .flags = BK_SCENE_WELD};
-        for (uint32_t i = 0, v = 0; i < model->object_count; i++) {
-            const bk_sim_object *object = &model->objects[i];
-            self_collision[i] = object->self_collision;
-            for (; v < object->first_vertex + object->vertex_count; v++) {
-                objects[v] = i;
-                if (model->prescribed[v]) prescribed[layout.prescribed_count++] = v;
-            }
-        }
-        status = stand_still(context, scene, &layout, scratch, options, error);
-    } else {
-        status = BK_NO_MEMORY(error, NULL);
-    }
-    free(prescribed);
-    free(objects);
-    free(self_collision);
-    free(scratch);
+    bk_arena scratch = {0};
+    const bk_status status = stand_still(context, scene, &scratch, options, error);
+    bk_arena_free(&scratch);
     return status;
 }

@@ -37,11 +37,12 @@ static bk_status set_up(bk_stepper *stepper, bk_context *context, const bk_sim_m
     BK_TAKE(&world->arena, stepper->placed, count);
     BK_TAKE(&world->arena, stepper->pinched.items, count);
     BK_TAKE(&world->arena, stepper->tangled.items, count);
+    stepper->state = bk_arena_take(&world->arena, 1, stepper->method->size);
     if (world->arena.has_failed) return BK_NO_MEMORY(error, NULL);
     stepper->layout = bk_stepper_layout(world);
     bk_stepper_reset_solver(stepper);
     bk_stepper_publish(stepper);
-    return stepper->method->create(world, &stepper->state, error);
+    return stepper->method->create(world, stepper->state, error);
 }
 
 bk_status bk_stepper_create(bk_context *context, const bk_sim_model *model, bk_stepper **stepper,
@@ -58,7 +59,7 @@ bk_status bk_stepper_create(bk_context *context, const bk_sim_model *model, bk_s
 
 void bk_stepper_destroy(bk_stepper *stepper) {
     if (!stepper) return;
-    stepper->method->destroy(stepper->state);
+    if (stepper->state) stepper->method->destroy(stepper->state);
     bk_world_destroy(&stepper->world);
     free(stepper->backup.items);
     free(stepper);

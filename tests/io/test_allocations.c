@@ -49,15 +49,14 @@ Test(allocations, reading_meshes) {
 static size_t files_before;
 
 static bk_status convert_folder(void *path, bk_error *error) {
-    bk_array paths = {0};
-    bk_status status = bk_folder_frames(".", &paths, error);
+    bk_arena memory = {0};
+    bk_frame_files frames = {0};
+    bk_status status = bk_folder_frames(".", &memory, &frames, error);
     bk_mesh_size size;
-    const bk_frame_files frames = {paths.data,
-                                   strstr(path, ".pvd") || strstr(path, ".pc2") ? 4 : 1};
+    frames.count = strstr(path, ".pvd") || strstr(path, ".pc2") ? 4 : 1;
     if (status == BK_OK)
         status = bk_frames_convert(frames, 30, path, (bk_file_log){0}, &size, error);
-    for (size_t i = 0; i < paths.count; i++) free(((char **)paths.data)[i]);
-    free(paths.data);
+    bk_arena_free(&memory);
     stop_failing();
     char start[8] = "";
     FILE *file = fopen(path, "rb");

@@ -59,13 +59,14 @@ Test(sequence, a_folder_sorts_by_number_and_holds_each_frame_once) {
     for (size_t i = 0; i < LENGTH(names); i++) write_text(names[5 * i % LENGTH(names)], "");
     write_text("._f_2.obj", "");
     write_text("f_2.mtl", "");
-    bk_array paths = {0};
+    bk_arena memory = {0};
+    bk_frame_files frames;
     bk_error error = {0};
-    cr_assert_eq(bk_folder_frames(".", &paths, &error), BK_OK);
-    cr_assert_eq(paths.count, LENGTH(names));
-    for (size_t i = 0; i < LENGTH(names); i++) cr_expect_str_eq(((char **)paths.data)[i], names[i]);
+    cr_assert_eq(bk_folder_frames(".", &memory, &frames, &error), BK_OK);
+    cr_assert_eq(frames.count, LENGTH(names));
+    for (size_t i = 0; i < LENGTH(names); i++) cr_expect_str_eq(frames.paths[i], names[i]);
     write_text("f_2.ply", "");
-    expect_refusal(bk_folder_frames(".", &paths, &error), &error, "f_2.obj and f_2.ply are one");
-    for (size_t i = 0; i < paths.count; i++) free(((char **)paths.data)[i]);
-    free(paths.data);
+    expect_refusal(bk_folder_frames(".", &memory, &frames, &error), &error,
+                   "f_2.obj and f_2.ply are one");
+    bk_arena_free(&memory);
 }

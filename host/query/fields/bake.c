@@ -115,18 +115,11 @@ static void split_cells(octree_builder *b) {
     b->depth++;
 }
 
-static void *enlarge(bk_engine *engine, void *old, size_t count, size_t more, size_t size) {
-    void *fresh = bk_new(engine, count + more, size);
-    if (fresh && count) memcpy(fresh, old, count * size);
-    bk_free(engine->heap, old);
-    return fresh;
-}
-
 /// Gives each cell a node, and keeps only those that have to be split.
 static bool sort_cells(octree_builder *b) {
     bk_engine *engine = b->nearest->engine;
-    b->nodes = enlarge(engine, b->nodes, b->node_count, b->cell_count, sizeof *b->nodes);
-    b->bricks = enlarge(engine, b->bricks, b->brick_count, b->cell_count, sizeof *b->bricks);
+    b->nodes = bk_enlarge(engine, b->nodes, b->node_count, b->cell_count, sizeof *b->nodes);
+    b->bricks = bk_enlarge(engine, b->bricks, b->brick_count, b->cell_count, sizeof *b->bricks);
     if (!b->nodes || !b->bricks) return true;
     const size_t first_child = b->node_count + b->cell_count;
     size_t parents = 0;

@@ -43,8 +43,8 @@ static void check_pairs(const bk_nearest *nearest, const uint32_t *pairs, size_t
     }
 }
 
-static uint32_t *list_all_pairs(const bk_nearest *nearest, size_t count) {
-    uint32_t *pairs = bk_new(nearest->engine, count, sizeof(uint32_t[2])), *next = pairs;
+static uint32_t *list_all_pairs(const bk_nearest *nearest, size_t count, bk_arena *memory) {
+    uint32_t *pairs = bk_arena_take(memory, count, sizeof(uint32_t[2])), *next = pairs;
     for (uint32_t first = 0; pairs && first < nearest->topology->object_count; first++)
         for (uint32_t second = first + 1; second < nearest->topology->object_count; second++) {
             *next++ = first;
@@ -125,13 +125,13 @@ static void measure_target(const object_survey *s, uint32_t target) {
 static void measure_all(object_survey *s) {
     bk_nearest *nearest = s->nearest;
     bk_engine *engine = nearest->engine;
-    uint32_t *all = s->pairs ? NULL : list_all_pairs(nearest, s->pair_count);
-    if (all) s->pairs = all;
+    bk_arena memory = bk_arena_on(engine);
+    if (!s->pairs) s->pairs = list_all_pairs(nearest, s->pair_count, &memory);
     s->primitives = bk_stored(&nearest->topology->primitives);
-    s->bounds = bk_new(engine, nearest->topology->object_count, sizeof *s->bounds);
-    s->best = bk_new(engine, nearest->topology->object_count, sizeof *s->best);
-    s->first_mention = bk_new(engine, nearest->topology->object_count, sizeof(size_t));
-    s->next_mention = bk_new(engine, s->pair_count, sizeof(size_t[2]));
+    BK_TAKE(&memory, s->bounds, nearest->topology->object_count);
+    BK_TAKE(&memory, s->best, nearest->topology->object_count);
+    BK_TAKE(&memory, s->first_mention, nearest->topology->object_count);
+    BK_TAKE(&memory, s->next_mention, 2 * s->pair_count);
     if (s->pairs && bk_is_ok(engine)) {
         for (size_t place = 0; place < 2 * s->pair_count; place++) {
             s->next_mention[place] = s->first_mention[s->pairs[place]];
@@ -143,11 +143,7 @@ static void measure_all(object_survey *s) {
              target++)
             if (nearest->topology->objects && s->first_mention[target]) measure_target(s, target);
     }
-    bk_free(engine->heap, s->next_mention);
-    bk_free(engine->heap, s->first_mention);
-    bk_free(engine->heap, s->best);
-    bk_free(engine->heap, s->bounds);
-    bk_free(engine->heap, all);
+    bk_arena_free(&memory);
 }
 
 void bk_run_object_distances(bk_nearest *nearest, bk_step *step, bk_view positions,

@@ -100,15 +100,12 @@ static void note_lack(const bk_denting *d, const contact_side *f, const double *
 
 static void append(bk_denting *d, bk_demand demand) {
     if (d->demand_count == d->demand_capacity) {
-        const size_t capacity = 2 * d->demand_capacity + 64;
-        bk_demand *larger = bk_new(d->engine, capacity, sizeof *larger);
-        if (!larger) return;
-        if (d->demands) memcpy(larger, d->demands, d->demand_count * sizeof *larger);
-        bk_free(d->engine->heap, d->demands);
-        d->demands = larger;
-        d->demand_capacity = capacity;
+        const size_t more = d->demand_count + 64;
+        d->demands = bk_enlarge(d->engine, d->demands, d->demand_count, more, sizeof demand);
+        d->demand_capacity += more;
     }
-    d->demands[d->demand_count++] = demand;
+    if (d->demands) d->demands[d->demand_count++] = demand;
+    else d->demand_count = d->demand_capacity = 0;
 }
 
 void bk_add_demands(bk_denting *d, const bk_patch *patch) {

@@ -3,30 +3,22 @@
 
 enum { MOST_ROUNDS = 16, TURNING_ROUNDS = 3 };
 
-static bool allocate(bk_denting *d) {
-    bk_engine *engine = d->engine;
+static bool allocate(bk_denting *d, bk_arena *memory) {
     const size_t count = d->topology->vertex_count;
-    d->bodies = bk_new(engine, d->topology->object_count, sizeof *d->bodies);
-    d->triangles = bk_new(engine, d->topology->triangle_count, sizeof *d->triangles);
-    d->is_free = bk_new(engine, count, sizeof *d->is_free);
-    d->spare_demands = bk_new(engine, count, sizeof *d->spare_demands);
-    d->places = bk_new(engine, 3 * count, sizeof *d->places);
-    d->values = bk_new(engine, 2 * count, sizeof *d->values);
-    d->members = bk_new(engine, 4 * count, sizeof *d->members);
-    if (!bk_is_ok(engine)) return false;
-    d->points = d->places + count;
-    d->ends = d->points + count;
-    d->spare_values = d->values + count;
-    d->labels = d->members + count;
-    d->parents = d->labels + count;
-    d->indices = d->parents + count;
-    return true;
-}
-
-static void release(const bk_denting *d) {
-    void *blocks[] = {d->bodies, d->triangles, d->is_free, d->spare_demands,
-                      d->places, d->values,    d->members, d->demands};
-    for (size_t k = 0; k < sizeof blocks / sizeof *blocks; k++) bk_free(d->engine->heap, blocks[k]);
+    BK_TAKE(memory, d->bodies, d->topology->object_count);
+    BK_TAKE(memory, d->triangles, d->topology->triangle_count);
+    BK_TAKE(memory, d->is_free, count);
+    BK_TAKE(memory, d->spare_demands, count);
+    BK_TAKE(memory, d->places, count);
+    BK_TAKE(memory, d->points, count);
+    BK_TAKE(memory, d->ends, count);
+    BK_TAKE(memory, d->values, count);
+    BK_TAKE(memory, d->spare_values, count);
+    BK_TAKE(memory, d->members, count);
+    BK_TAKE(memory, d->labels, count);
+    BK_TAKE(memory, d->parents, count);
+    BK_TAKE(memory, d->indices, count);
+    return bk_is_ok(d->engine);
 }
 
 /// Returns the intersections that are left, or NULL after a failure.
@@ -100,12 +92,14 @@ void bk_run_denting(bk_nearest *nearest, bk_view positions, const bk_dent_option
                     .detector = nearest->detector,
                     .nearest = nearest,
                     .is_float = dented.scalar == BK_FLOAT};
+    bk_arena memory = bk_arena_on(d.engine);
     bk_dent_options own;
     if (bk_read_options(options, &own, sizeof own, &d.engine->error) &&
-        check_arguments(d.topology, &positions, &own, &dented) && allocate(&d)) {
+        check_arguments(d.topology, &positions, &own, &dented) && allocate(&d, &memory)) {
         d.gap = own.gap;
         bk_describe_bodies(&d, &own);
         dent(&d, positions, dented, result);
     }
-    release(&d);
+    bk_free(d.engine->heap, d.demands);
+    bk_arena_free(&memory);
 }

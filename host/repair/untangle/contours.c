@@ -179,19 +179,18 @@ static void list_pushes(bk_untangling *u, const bk_crossing_side *halves, const 
 
 void bk_push_contours(bk_untangling *u) {
     const size_t count = 2 * (size_t)u->found.count;
-    bk_vec *normals = bk_new(u->engine, count, sizeof *normals);
-    trace_sums *traces = bk_new(u->engine, count, sizeof *traces);
+    bk_arena memory = bk_arena_on(u->engine);
+    bk_vec *normals = bk_arena_take(&memory, count, sizeof *normals);
+    trace_sums *traces = bk_arena_take(&memory, count, sizeof *traces);
     for (size_t h = 0; normals && h < count; h++) {
         const bk_pair faces = bk_faces_of(&u->found, (uint32_t)(h / 2));
         normals[h] = bk_oriented_normal(&u->sheets, u->places, h % 2 ? faces.second : faces.first);
     }
     bk_crossing_side *halves =
-        bk_begin_pushes(u, u->found.count, false) ? bk_find_sides(u, normals) : NULL;
+        bk_begin_pushes(u, u->found.count, false) ? bk_find_sides(u, &memory, normals) : NULL;
     if (bk_is_ok(u->engine) && halves && normals && traces) {
         sum_traces(u, halves, normals, traces);
         list_pushes(u, halves, normals, traces);
     }
-    bk_free(u->engine->heap, halves);
-    bk_free(u->engine->heap, traces);
-    bk_free(u->engine->heap, normals);
+    bk_arena_free(&memory);
 }

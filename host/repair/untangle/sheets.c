@@ -77,19 +77,19 @@ static void orient_outwards(bk_sheets *s, const bk_vec *places, double scale, co
     for (uint32_t k = 0; volume < 0 && k < count; k++) s->is_flipped[faces[k]] ^= true;
 }
 
-bk_sheets bk_sheets_of(const bk_topology *topology, const bk_vec *places, double scale) {
+bk_sheets bk_sheets_of(bk_arena *memory, const bk_topology *topology, const bk_vec *places,
+                       double scale) {
     bk_engine *engine = topology->engine;
     bk_sheets s = {.mesh = bk_elements_of(topology)};
     const size_t faces = s.mesh.face_count;
-    s.neighbours =
-        bk_adjacency_of(&s.mesh, topology->vertex_count, link_ends, engine->heap, &engine->error);
-    s.face_edges = bk_new(engine, 3 * faces, sizeof *s.face_edges);
-    s.sheet_of = bk_new(engine, faces, sizeof *s.sheet_of);
-    s.is_flipped = bk_new(engine, faces, sizeof *s.is_flipped);
-    s.is_closed = bk_new(engine, faces, sizeof *s.is_closed);
-    s.is_interlocked = bk_new(engine, faces, sizeof *s.is_interlocked);
-    s.centres = bk_new(engine, faces, sizeof *s.centres);
-    s.edge_lengths = bk_new(engine, topology->vertex_count, sizeof *s.edge_lengths);
+    s.neighbours = bk_arena_adjacency(memory, &s.mesh, topology->vertex_count, link_ends);
+    BK_TAKE(memory, s.face_edges, 3 * faces);
+    BK_TAKE(memory, s.sheet_of, faces);
+    BK_TAKE(memory, s.is_flipped, faces);
+    BK_TAKE(memory, s.is_closed, faces);
+    BK_TAKE(memory, s.is_interlocked, faces);
+    BK_TAKE(memory, s.centres, faces);
+    BK_TAKE(memory, s.edge_lengths, topology->vertex_count);
     bk_adjacency edge_faces =
         bk_adjacency_of(&s.mesh, s.mesh.edge_count, link_faces, engine->heap, &engine->error);
     uint32_t *queue = bk_new(engine, faces, sizeof *queue);
@@ -113,17 +113,6 @@ bk_sheets bk_sheets_of(const bk_topology *topology, const bk_vec *places, double
     bk_free(engine->heap, queue);
     bk_adjacency_free(engine->heap, &edge_faces);
     return s;
-}
-
-void bk_sheets_free(const bk_engine *engine, bk_sheets *sheets) {
-    bk_adjacency_free(engine->heap, &sheets->neighbours);
-    bk_free(engine->heap, sheets->face_edges);
-    bk_free(engine->heap, sheets->sheet_of);
-    bk_free(engine->heap, sheets->is_flipped);
-    bk_free(engine->heap, sheets->is_closed);
-    bk_free(engine->heap, sheets->is_interlocked);
-    bk_free(engine->heap, sheets->centres);
-    bk_free(engine->heap, sheets->edge_lengths);
 }
 
 bk_vec bk_oriented_normal(const bk_sheets *sheets, const bk_vec *places, uint32_t face) {

@@ -227,23 +227,19 @@ static void judge_traces(side_search *a, uint32_t count) {
     }
 }
 
-bk_crossing_side *bk_find_sides(bk_untangling *u, const bk_vec *normals) {
+bk_crossing_side *bk_find_sides(bk_untangling *u, bk_arena *memory, const bk_vec *normals) {
     bk_engine *engine = u->engine;
     const uint32_t count = 2 * u->found.count;
-    side_search a = {.u = u,
-                     .normals = normals,
-                     .halves = bk_new(engine, count, sizeof *a.halves),
-                     .parents = bk_new(engine, count, sizeof *a.parents),
-                     .next_in_trace = bk_new(engine, count, sizeof *a.next_in_trace),
-                     .next_in_group = bk_new(engine, count, sizeof *a.next_in_group),
-                     .visits = bk_new(engine, u->topology->vertex_count, sizeof *a.visits),
-                     .cuts = bk_new(engine, u->sheets.mesh.edge_count, sizeof *a.cuts),
-                     .queue = bk_new(engine, u->topology->vertex_count, sizeof *a.queue)};
+    side_search a = {.u = u, .normals = normals};
+    BK_TAKE(memory, a.halves, count);
+    BK_TAKE(memory, a.parents, count);
+    BK_TAKE(memory, a.next_in_trace, count);
+    BK_TAKE(memory, a.next_in_group, count);
+    BK_TAKE(memory, a.visits, u->topology->vertex_count);
+    BK_TAKE(memory, a.cuts, u->sheets.mesh.edge_count);
+    BK_TAKE(memory, a.queue, u->topology->vertex_count);
     if (bk_is_ok(engine)) join_traces(&a);
     if (bk_is_ok(engine)) judge_groups(&a, count);
     if (bk_is_ok(engine)) judge_traces(&a, count);
-    void *const scratch[] = {a.parents, a.next_in_trace, a.next_in_group,
-                             a.visits,  a.cuts,          a.queue};
-    for (size_t k = 0; k < sizeof scratch / sizeof *scratch; k++) bk_free(engine->heap, scratch[k]);
     return a.halves;
 }

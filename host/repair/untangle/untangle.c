@@ -144,7 +144,7 @@ static void open_gaps(bk_untangling *u, const bk_untangle_options *options, bk_v
 
 static void repair(bk_untangling *u, const bk_untangle_options *options, bk_vec *spare) {
     const size_t count = u->topology->vertex_count;
-    u->sheets = bk_sheets_of(u->topology, u->given, u->step->units.scale);
+    u->sheets = bk_sheets_of(&u->memory, u->topology, u->given, u->step->units.scale);
     const double *stored = bk_stored(&u->topology->inverse_masses);
     if (!stored || !bk_is_ok(u->engine)) return;
     memcpy(u->inverse_masses, stored, count * sizeof(double));
@@ -224,23 +224,22 @@ static bk_tangles *run(bk_responder *responder, bk_view positions,
                        .result = &result,
                        .found = bk_no_face_pairs(responder->detector, &step),
                        .is_float = untangled.scalar == BK_FLOAT,
-                       .given = bk_new(engine, count, sizeof *u.given),
-                       .places = bk_new(engine, count, sizeof *u.places),
-                       .inverse_masses = bk_new(engine, count, sizeof *u.inverse_masses),
-                       .states = bk_new(engine, count, sizeof *u.states),
-                       .wrong = bk_new(engine, count, sizeof *u.wrong),
-                       .wrong_ranks = bk_new(engine, count, sizeof *u.wrong_ranks),
-                       .ages = bk_new(engine, count, sizeof *u.ages)};
-    bk_vec *spare = bk_new(engine, count, sizeof *spare);
+                       .memory = bk_arena_on(engine)};
+    BK_TAKE(&u.memory, u.given, count);
+    BK_TAKE(&u.memory, u.places, count);
+    BK_TAKE(&u.memory, u.inverse_masses, count);
+    BK_TAKE(&u.memory, u.states, count);
+    BK_TAKE(&u.memory, u.wrong, count);
+    BK_TAKE(&u.memory, u.wrong_ranks, count);
+    BK_TAKE(&u.memory, u.ages, count);
+    bk_vec *spare = bk_arena_take(&u.memory, count, sizeof *spare);
     bk_tangles *left = bk_is_ok(engine) ? untangle(&u, positions, options, spare) : NULL;
     bk_finish(engine);
     if (engine->refused) name_whole_need(&u);
     if (left && bk_is_ok(engine)) write_places(&u, positions, untangled, left);
-    bk_sheets_free(engine, &u.sheets);
     bk_workspace_release(&u.found.workspace);
-    void *const parts[] = {u.given, u.places,      u.inverse_masses, u.states, u.ages,
-                           u.wrong, u.wrong_ranks, u.pushes,         spare};
-    for (size_t k = 0; k < sizeof parts / sizeof *parts; k++) bk_free(engine->heap, parts[k]);
+    bk_free(engine->heap, u.pushes);
+    bk_arena_free(&u.memory);
     bk_close_result(&result);
     bk_close_step(&step);
     return left;

@@ -39,6 +39,7 @@ typedef struct {
     bk_step *step;
     bk_result *result;   ///< Of its last resolution.
     bk_face_pairs found; ///< The faces that intersect at `places`.
+    bk_arena memory;     ///< Of the sheets, and of the arrays with an entry for each vertex.
     bk_sheets sheets;
     bool is_float;                         ///< The output is.
     uint64_t most_pairs, pairs_since_best; ///< Pushed in any one round, and in all since the best.
@@ -63,10 +64,9 @@ static inline double bk_safe_length(bk_vec v) {
 
 // sheets.c
 
-/// Free the sheets even if this fails.
-bk_sheets bk_sheets_of(const bk_topology *topology, const bk_vec *places, double scale);
-
-void bk_sheets_free(const bk_engine *engine, bk_sheets *sheets);
+/// `memory` owns their arrays.
+bk_sheets bk_sheets_of(bk_arena *memory, const bk_topology *topology, const bk_vec *places,
+                       double scale);
 
 /// By the face's sheet; zero if it has no area.
 bk_vec bk_oriented_normal(const bk_sheets *sheets, const bk_vec *places, uint32_t face);
@@ -85,8 +85,8 @@ typedef struct {
 #define BK_SIDE_ENCLOSED 1.0
 #define BK_SIDE_BY_BODY 4.0
 
-/// Two for each pair, which the caller frees. `normals` has the same order. Lists `wrong`.
-bk_crossing_side *bk_find_sides(bk_untangling *u, const bk_vec *normals);
+/// Two for each pair, in `memory`. `normals` has the same order. Lists `wrong`.
+bk_crossing_side *bk_find_sides(bk_untangling *u, bk_arena *memory, const bk_vec *normals);
 
 // contours.c
 

@@ -28,21 +28,19 @@ typedef struct {
     bool *is_crossing;            ///< For each vertex.
 } springs;
 
-static bk_status create(bk_world *world, void **state, bk_error *error) {
-    springs *self = *state = calloc(1, sizeof *self);
-    if (!self || !BK_TAKE(&world->arena, self->is_crossing, world->body.count))
+static bk_status create(bk_world *world, void *state, bk_error *error) {
+    springs *self = state;
+    if (!BK_TAKE(&world->arena, self->is_crossing, world->body.count))
         return BK_NO_MEMORY(error, NULL);
     return bk_contacts_create(&self->contacts, world, error);
 }
 
 static void destroy(void *state) {
     springs *self = state;
-    if (!self) return;
     bk_contacts_destroy(&self->contacts);
     free(self->kept.items);
     free(self->now.items);
     free(self->spare.items);
-    free(self);
 }
 
 static void swap(spring_list *a, spring_list *b) {
@@ -239,5 +237,5 @@ static bk_status restore(const bk_world *world, void *state, const unsigned char
     return BK_OK;
 }
 
-const bk_method bk_guaranteed_springs_method = {create,     destroy, step,   accept,
-                                                state_size, save,    restore};
+const bk_method bk_guaranteed_springs_method = {sizeof(springs), create,     destroy, step,
+                                                accept,          state_size, save,    restore};

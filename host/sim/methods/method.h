@@ -5,8 +5,10 @@
 #include "host/sim/physics/world.h"
 
 typedef struct {
-    /// `state` is the method's data, and `destroy` gets it even if this fails, NULL included.
-    bk_status (*create)(bk_world *world, void **state, bk_error *error);
+    /// `state` is the method's data, of this size and at first zeroed. `destroy` frees what that
+    /// holds, even if `create` fails.
+    size_t size;
+    bk_status (*create)(bk_world *world, void *state, bk_error *error);
     void (*destroy)(void *state);
 
     /// On entry `end` has the prescribed vertices in place, and the free ones at x0 + h v0. This

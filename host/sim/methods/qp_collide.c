@@ -40,10 +40,10 @@ typedef struct {
     double *kept_tensions;
 } qp;
 
-static bk_status create(bk_world *world, void **state, bk_error *error) {
-    qp *self = *state = calloc(1, sizeof *self);
+static bk_status create(bk_world *world, void *state, bk_error *error) {
+    qp *self = state;
     const uint32_t springs = world->elements.spring_count;
-    if (!self || !BK_TAKE(&world->arena, self->limited, springs)) return BK_NO_MEMORY(error, NULL);
+    if (!BK_TAKE(&world->arena, self->limited, springs)) return BK_NO_MEMORY(error, NULL);
     for (uint32_t s = 0; s < springs; s++) {
         const bk_spring *spring = &world->elements.springs[s];
         if (spring->kind != BK_SPRING_SEAM && isfinite(spring->limit) &&
@@ -59,10 +59,8 @@ static bk_status create(bk_world *world, void **state, bk_error *error) {
 
 static void destroy(void *state) {
     qp *self = state;
-    if (!self) return;
     bk_contacts_destroy(&self->contacts);
     free(self->sets.items);
-    free(self);
 }
 
 /// 1 / L for a row with this reduced mass and multiplier, whose error should be below `give`.
@@ -241,4 +239,5 @@ static bk_status restore(const bk_world *world, void *state, const unsigned char
     return BK_OK;
 }
 
-const bk_method bk_qp_collide_method = {create, destroy, step, accept, state_size, save, restore};
+const bk_method bk_qp_collide_method = {sizeof(qp), create,     destroy, step,
+                                        accept,     state_size, save,    restore};

@@ -31,17 +31,14 @@ typedef struct {
     BK_LIST(correction) corrections;
 } segments;
 
-static bk_status create(bk_world *world, void **state, bk_error *error) {
-    segments *self = *state = calloc(1, sizeof *self);
-    return self ? bk_tracker_create(&self->tracker, world, error) : BK_NO_MEMORY(error, NULL);
+static bk_status create(bk_world *world, void *state, bk_error *error) {
+    return bk_tracker_create(&((segments *)state)->tracker, world, error);
 }
 
 static void destroy(void *state) {
     segments *self = state;
-    if (!self) return;
     bk_tracker_destroy(&self->tracker);
     free(self->corrections.items);
-    free(self);
 }
 
 static correction displacement_of(const bk_tracked_contact *met, bk_vec force,
@@ -207,4 +204,5 @@ static bk_status restore(const bk_world *world, void *state, const unsigned char
     return BK_OK;
 }
 
-const bk_method bk_segments_method = {create, destroy, step, accept, state_size, save, restore};
+const bk_method bk_segments_method = {sizeof(segments), create,     destroy, step,
+                                      accept,           state_size, save,    restore};

@@ -50,14 +50,12 @@ enum {
     SPRING_PASSES = 24,    ///< The same with strain limits, which catch one edge after another.
 };
 
-static bk_status create(bk_world *world, void **state, bk_error *error) {
-    *state = calloc(1, sizeof(bk_contact_cache));
-    return *state ? bk_contacts_create(*state, world, error) : BK_NO_MEMORY(error, NULL);
+static bk_status create(bk_world *world, void *state, bk_error *error) {
+    return bk_contacts_create(state, world, error);
 }
 
 static void destroy(void *state) {
-    if (state) bk_contacts_destroy(state);
-    free(state);
+    bk_contacts_destroy(state);
 }
 
 /// Far stiffer than this, a contact would only spoil the matrix's condition. Pinches get there.
@@ -260,4 +258,5 @@ static bk_status restore(const bk_world *world, void *state, const unsigned char
     return bk_contacts_restore(state, world, bytes, size, error);
 }
 
-const bk_method bk_volino_method = {create, destroy, step, accept, state_size, save, restore};
+const bk_method bk_volino_method = {
+    sizeof(bk_contact_cache), create, destroy, step, accept, state_size, save, restore};

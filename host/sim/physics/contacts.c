@@ -13,7 +13,6 @@
 enum { GRAIN = 512 };
 
 bk_status bk_contacts_create(bk_contact_cache *contacts, bk_world *world, bk_error *error) {
-    *contacts = (bk_contact_cache){.orphaned = NULL};
     BK_TAKE(&world->arena, contacts->orphaned, world->body.count);
     BK_TAKE(&world->arena, contacts->pressures, world->body.count);
     return world->arena.has_failed ? BK_NO_MEMORY(error, NULL) : BK_OK;

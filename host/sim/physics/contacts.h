@@ -61,6 +61,7 @@ typedef struct {
     bk_pressure *pressures;     ///< as are these.
 } bk_contact_cache;
 
+/// Starts from a zeroed cache.
 bk_status bk_contacts_create(bk_contact_cache *contacts, bk_world *world, bk_error *error);
 void bk_contacts_destroy(bk_contact_cache *contacts);
 

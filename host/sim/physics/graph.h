@@ -2,8 +2,9 @@
 #ifndef BK_SIM_PHYSICS_GRAPH_H
 #define BK_SIM_PHYSICS_GRAPH_H
 
+#include "host/base/adjacency.h"
+#include "host/base/array.h"
 #include "host/base/vector.h"
-#include "memory.h"
 
 typedef struct {
     uint32_t vertex;

@@ -2,6 +2,8 @@
 // repeated points need no tolerance, and the faces that a point sees always form a disc.
 #include "hull.h"
 
+#include "host/base/array.h"
+
 #include <stdlib.h>
 #include <string.h>
 

@@ -2,8 +2,8 @@
 #ifndef BK_SIM_PHYSICS_HULL_H
 #define BK_SIM_PHYSICS_HULL_H
 
+#include "host/base/heap.h"
 #include "host/base/vector.h"
-#include "memory.h"
 
 typedef struct {
     uint32_t (*triangles)[3]; ///< The arena owns them.

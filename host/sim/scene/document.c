@@ -11,13 +11,6 @@
 
 #define SLASH_ADVICE "write the folders of a path with /"
 
-bk_status bk_document_load_text(const char *path, bk_text *text, bk_error *error) {
-    BK_TRY(bk_text_load_bytes(path, BK_MOST_DOCUMENT_BYTES, text, error));
-    const bk_status status = bk_text_decode(text, error);
-    if (status != BK_OK) bk_text_free(text);
-    return status;
-}
-
 static const char *advice_for(const json_error_t *cause) {
     if (json_error_code(cause) == json_error_invalid_utf8) return "; save the file as UTF-8";
     if (strstr(cause->text, "invalid escape")) return "; " SLASH_ADVICE;
@@ -56,7 +49,7 @@ bk_status bk_document_parse(bk_span text, const char *file, json_t **document, b
 bk_status bk_document_load(const char *path, json_t **document, bk_error *error) {
     *document = NULL;
     bk_text text;
-    BK_TRY(bk_document_load_text(path, &text, error));
+    BK_TRY(bk_text_load(path, BK_MOST_DOCUMENT_BYTES, &text, error));
     const bk_status status = bk_document_parse(text.rest, path, document, error);
     bk_text_free(&text);
     return status;

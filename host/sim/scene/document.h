@@ -7,14 +7,11 @@
 
 enum { BK_MOST_DOCUMENT_BYTES = 64 << 20 };
 
-/// As bk_text_load, within the limit on a document's size.
-bk_status bk_document_load_text(const char *path, bk_text *text, bk_error *error);
-
 /// All numbers become reals, and a key may not repeat. `file` is for messages, and may be NULL.
 /// The caller releases `*document`, which is NULL on failure.
 bk_status bk_document_parse(bk_span text, const char *file, json_t **document, bk_error *error);
 
-/// Both of the above.
+/// The same from a file.
 bk_status bk_document_load(const char *path, json_t **document, bk_error *error);
 
 /// Checks the optional "version". Call it first, since a newer file's keys would look misspelt.

@@ -91,11 +91,12 @@ bool bk_read_mesh(bk_json_node name, const bk_draft *draft, bk_geometry *geometr
     return is_read;
 }
 
-static bool list_folder(bk_json_node node, const bk_draft *draft, bk_array *paths) {
+static bool list_folder(bk_json_node node, const bk_draft *draft, bk_arena *memory,
+                        bk_frame_files *files) {
     char *folder = bk_node_path(node, draft->options->directory);
     if (!folder) return false;
     bk_error cause = {0};
-    const bool is_listed = bk_folder_frames(folder, paths, &cause) == BK_OK
+    const bool is_listed = bk_folder_frames(folder, memory, files, &cause) == BK_OK
                                ? note_file(node, draft, folder)
                                : pass_on(node, &cause);
     free(folder);
@@ -116,14 +117,15 @@ bool bk_read_sequence(bk_json_node sequence, const bk_draft *draft, size_t room,
     const bool is_folder = json_string_length(sequence.value) > 0;
     if (!is_folder && !json_array_size(sequence.value))
         return bk_node_refuse(sequence, "a folder, or a list of meshes");
-    bk_array paths = {0};
-    bool is_read = !is_folder || list_folder(sequence, draft, &paths);
-    const size_t count = is_folder ? paths.count : json_array_size(sequence.value);
+    bk_arena memory = {0};
+    bk_frame_files files = {0};
+    bool is_read = !is_folder || list_folder(sequence, draft, &memory, &files);
+    const size_t count = is_folder ? files.count : json_array_size(sequence.value);
     bk_mesh *first = NULL;
     for (size_t i = 0; is_read && i < count; i++) {
         bk_geometry later = {0}, *pose = i ? &later : geometry;
         const bk_json_node node = is_folder ? sequence : bk_node_item(sequence, i);
-        is_read = is_folder ? read_file(node, draft, ((char **)paths.data)[i], &first, pose)
+        is_read = is_folder ? read_file(node, draft, files.paths[i], &first, pose)
                             : read_named(node, draft, &first, pose);
         if (is_read && i) is_read = add_pose(node, pose, geometry);
         if (is_read && count > room / geometry->vertex_count)
@@ -134,7 +136,6 @@ bool bk_read_sequence(bk_json_node sequence, const bk_draft *draft, size_t room,
         bk_geometry_free(&later);
     }
     bk_mesh_destroy(first);
-    for (size_t i = 0; i < paths.count; i++) free(((char **)paths.data)[i]);
-    free(paths.data);
+    bk_arena_free(&memory);
     return is_read;
 }

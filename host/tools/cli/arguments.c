@@ -1,5 +1,4 @@
 #include "commands.h"
-#include "frame_order.h"
 #include "host/io/folder.h"
 
 #include <getopt.h>
@@ -13,50 +12,42 @@ enum {
     DEFAULT_TRIANGLES = 100000,
 };
 
-/// Appends the folder's frames to `paths`, which borrows them from the arguments.
-static bk_status list_frames(arguments *args, const char *folder, bk_array *paths,
+static bk_status list_frames(arguments *args, const char *folder, bk_frame_files *frames,
                              bk_error *error) {
-    const size_t first = args->listed.count;
-    BK_TRY(bk_folder_frames(folder, &args->listed, error));
-    char *const *listed = args->listed.data;
-    if (bk_array_append(paths, listed + first, args->listed.count - first, sizeof *listed) &&
-        bk_array_append(&args->folders, &folder, 1, sizeof folder))
-        return BK_OK;
+    BK_TRY(bk_folder_frames(folder, &args->memory, frames, error));
+    if (bk_array_append(&args->folders, &folder, 1, sizeof folder)) return BK_OK;
     return BK_NO_MEMORY(error, folder);
 }
 
-static bk_status split_frames(char *list, bk_array *paths, bk_error *error) {
+static bk_status split_frames(arguments *args, char *list, bk_frame_files *frames,
+                              bk_error *error) {
     // A file may have a comma in its own name.
     const char *separator = access(list, F_OK) == 0 ? "" : ",";
     if (*separator && (*list == ',' || list[strlen(list) - 1] == ',' || strstr(list, ",,")))
         return BAD_USAGE(error, "--obstacle '%.100s' has an empty file name", list);
+    const char **paths = bk_arena_take(&args->memory, strlen(list) / 2 + 1, sizeof *paths);
+    if (!paths) return BK_NO_MEMORY(error, NULL);
+    *frames = (bk_frame_files){paths, 0};
     for (char *path = strtok(list, separator); path; path = strtok(NULL, separator))
-        if (!bk_array_append(paths, &path, 1, sizeof path)) return BK_NO_MEMORY(error, NULL);
+        paths[frames->count++] = path;
+    args->is_reordered |= bk_fix_frame_order(paths, frames->count);
     return BK_OK;
 }
 
 static bk_status add_obstacle(arguments *args, char *list, bk_error *error) {
-    bk_array paths = {0};
-    bk_status status = bk_path_is_folder(list) ? list_frames(args, list, &paths, error)
-                                               : split_frames(list, &paths, error);
-    if (status == BK_OK) args->is_reordered |= fix_frame_order(paths.data, paths.count);
-    const bk_frame_files files = {paths.data, paths.count};
-    if (status == BK_OK && !bk_array_append(&args->obstacles, &files, 1, sizeof files))
-        status = BK_NO_MEMORY(error, NULL);
-    if (status != BK_OK) free(paths.data);
-    return status;
+    bk_frame_files frames;
+    BK_TRY(bk_path_is_folder(list) ? list_frames(args, list, &frames, error)
+                                   : split_frames(args, list, &frames, error));
+    if (bk_array_append(&args->obstacles, &frames, 1, sizeof frames)) return BK_OK;
+    return BK_NO_MEMORY(error, NULL);
 }
 
 /// Makes an object of each operand after the first.
 static bk_status take_as_obstacles(arguments *args, bk_error *error) {
     for (size_t i = 1; i < args->operand_count; i++) {
-        const char **path = malloc(sizeof *path);
-        if (path) *path = args->operands[i];
-        if (path && bk_array_append(&args->obstacles, &(bk_frame_files){path, 1}, 1,
-                                    sizeof(bk_frame_files)))
-            continue;
-        free(path);
-        return BK_NO_MEMORY(error, NULL);
+        const bk_frame_files file = {&args->operands[i], 1};
+        if (!bk_array_append(&args->obstacles, &file, 1, sizeof file))
+            return BK_NO_MEMORY(error, NULL);
     }
     args->operand_count = 1;
     return BK_OK;
@@ -66,14 +57,13 @@ static bk_status take_as_obstacles(arguments *args, bk_error *error) {
 static bk_status take_frames(arguments *args, bk_error *error) {
     if (args->operand_count != 1 || !bk_path_is_folder(*args->operands)) {
         if (!args->given[OPTION_REMESH] && !args->given[OPTION_TOGETHER])
-            args->is_reordered |= fix_frame_order(args->operands, args->operand_count);
+            args->is_reordered |= bk_fix_frame_order(args->operands, args->operand_count);
         return BK_OK;
     }
-    bk_array paths = {0};
-    BK_TRY(list_frames(args, args->operands[0], &paths, error));
-    free(args->operands);
-    args->operands = paths.data;
-    args->operand_count = paths.count;
+    bk_frame_files frames;
+    BK_TRY(list_frames(args, args->operands[0], &frames, error));
+    args->operands = (const char **)frames.paths;
+    args->operand_count = frames.count;
     return BK_OK;
 }
 
@@ -159,13 +149,12 @@ static bk_status scan(const command *chosen, int argc, char **argv, arguments *a
 
 bk_status arguments_parse(const command *chosen, int argc, char **argv, arguments *args,
                           bk_error *error) {
-    *args = (arguments){.operands = calloc((size_t)argc, sizeof *args->operands),
-                        .context = BK_CONTEXT_OPTIONS_INIT,
+    *args = (arguments){.context = BK_CONTEXT_OPTIONS_INIT,
                         .response = BK_RESOLVE_OPTIONS_INIT,
                         .frame_rate = 1,
                         .repeat = 1,
                         .triangles = DEFAULT_TRIANGLES};
-    if (!args->operands) return BK_NO_MEMORY(error, NULL);
+    if (!BK_TAKE(&args->memory, args->operands, (size_t)argc)) return BK_NO_MEMORY(error, NULL);
     BK_TRY(scan(chosen, argc, argv, args, error));
     if (args->given[OPTION_HELP]) return BK_OK;
     if (chosen->bit & FOR_FRAMES) BK_TRY(take_frames(args, error));
@@ -185,17 +174,9 @@ bk_status arguments_parse(const command *chosen, int argc, char **argv, argument
 }
 
 void arguments_free(arguments *args) {
-    const bk_frame_files *obstacles = args->obstacles.data;
-    for (size_t i = 0; i < args->obstacles.count; i++) free((void *)obstacles[i].paths);
-    for (size_t i = 0; i < args->listed.count; i++) free(((char **)args->listed.data)[i]);
     free(args->obstacles.data);
-    free(args->listed.data);
     free(args->folders.data);
-    free(args->operands);
-    free(args->friction);
-    free(args->groups);
-    free(args->masks);
-    free(args->self_collision);
+    bk_arena_free(&args->memory);
 }
 
 bk_file_log arguments_log(const arguments *args) {

@@ -2,7 +2,7 @@
 #ifndef BK_CLI_ARGUMENTS_H
 #define BK_CLI_ARGUMENTS_H
 
-#include "host/base/error.h"
+#include "host/base/heap.h"
 #include "host/io/step.h"
 #include "options.h"
 
@@ -10,16 +10,16 @@
 
 typedef struct command command;
 
-/// Its strings point into argv, or into `listed`.
+/// Its strings point into argv, or into `memory`.
 typedef struct arguments {
     /// Each option's text: NULL if it is absent, and empty for a switch.
     const char *given[OPTION_COUNT];
     const char **operands;
     size_t operand_count;
     const char *table;  ///< Of points or rays. It is not among the operands.
-    bk_array obstacles; ///< bk_frame_files, each owning its array of paths.
+    bk_array obstacles; ///< bk_frame_files.
     bk_array folders;   ///< Those that were given in place of their frames.
-    bk_array listed;    ///< The paths that were found in folders.
+    bk_arena memory;    ///< Owns the other arrays, and the paths that were found in folders.
     bool is_reordered;  ///< Frames were given in a shell's order, and are now in their numbers'.
     bk_context_options context;
     bk_resolve_options response; ///< Its thickness holds for detection too.

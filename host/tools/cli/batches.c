@@ -94,21 +94,20 @@ static bk_status report_batch(const batch_job *b) {
     return BK_OK;
 }
 
-static bool make_room(bk_batch_rows *rows) {
-    const size_t count = rows->count + 1;
-    rows->distances = calloc(count, sizeof(double));
-    rows->weights = calloc(count, sizeof(double[3]));
-    rows->points = calloc(count, sizeof(double[3]));
-    rows->faces = calloc(count, sizeof(uint32_t));
-    rows->vertices = calloc(count, sizeof(uint32_t[3]));
-    return rows->distances && rows->weights && rows->points && rows->faces && rows->vertices;
+static bool make_room(bk_arena *memory, bk_batch_rows *rows) {
+    BK_TAKE(memory, rows->distances, rows->count);
+    BK_TAKE(memory, rows->weights, 3 * rows->count);
+    BK_TAKE(memory, rows->points, 3 * rows->count);
+    BK_TAKE(memory, rows->faces, rows->count);
+    BK_TAKE(memory, rows->vertices, 3 * rows->count);
+    return !memory->has_failed;
 }
 
 static bk_status answer(invocation *call, batch_job *b, timed_run *run) {
     bk_error *error = &call->error;
     BK_TRY(check_table_output(call, OPTION_OUTPUT));
     BK_TRY(bk_batch_read(call->args.table, run == cast_once, &b->given, &b->rows.count, error));
-    if (!make_room(&b->rows)) return BK_NO_MEMORY(error, NULL);
+    if (!make_room(&call->memory, &b->rows)) return BK_NO_MEMORY(error, NULL);
     BK_TRY(job_open(call, &b->work));
     if (run == sample_once) BK_TRY(bake(b));
     BK_TRY(run_repeatedly(call, run, b, b->work.ran.seconds));
@@ -123,9 +122,7 @@ static bk_status answer(invocation *call, batch_job *b, timed_run *run) {
 static bk_status run_batch(invocation *call, timed_run *run) {
     batch_job b = {0};
     const bk_status status = answer(call, &b, run);
-    void *memory[] = {b.given,       b.rows.distances, b.rows.weights,
-                      b.rows.points, b.rows.faces,     b.rows.vertices};
-    for (size_t k = 0; k < sizeof memory / sizeof *memory; k++) free(memory[k]);
+    free(b.given);
     bk_field_destroy(b.field);
     job_close(&b.work);
     return status;

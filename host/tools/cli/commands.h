@@ -26,6 +26,7 @@ typedef struct invocation {
     bk_backend named;  ///< The one that the text report named last; at first BK_BACKEND_AUTO.
     warnings warned;
     bk_array claims; ///< The files that it reads and writes; see claims.h.
+    bk_arena memory; ///< For what a command keeps until it ends.
     bk_error error;
 } invocation;
 

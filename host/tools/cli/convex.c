@@ -96,8 +96,8 @@ static bk_status measure_and_write(invocation *call, convex_job *state) {
                             BK_WORDS("mesh", "points", "radius", "pose"), all));
     if (!read_pairs(state)) return call->error.status;
     const size_t count = state->pairs.count;
-    state->shapes = calloc(all->count, sizeof *state->shapes);
-    double *rows = state->distances = calloc(count + 1, sizeof(double[1 + 3 + 6 + 1]));
+    BK_TAKE(&call->memory, state->shapes, all->count);
+    double *rows = BK_TAKE(&call->memory, state->distances, count * (1 + 3 + 6 + 1));
     if (!state->shapes || !rows) return BK_NO_MEMORY(&call->error, NULL);
     state->options = (bk_convex_options){sizeof state->options, rows + count, rows + 4 * count,
                                          rows + 10 * count};
@@ -115,8 +115,6 @@ bk_status run_convex(invocation *call) {
     convex_job state = {0};
     const bk_status status = measure_and_write(call, &state);
     object_file_close(&state.all);
-    free(state.shapes);
     free(state.pairs.data);
-    free(state.distances);
     return status;
 }

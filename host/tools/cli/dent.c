@@ -11,7 +11,7 @@ typedef struct dent_job {
     object_file all;
     bk_dent_object *settings;
     bk_dent_options options;
-    bk_array *paths; ///< Each object's frames, as `char *`; none if it stands still.
+    bk_frame_files *files; ///< Each object's frames; none if it stands still.
     size_t frame_count;
     double *dented;
 } dent_job;
@@ -38,23 +38,22 @@ static bool read_settings(bk_json_node node, bk_dent_object *settings) {
            read_weights(bk_node_at(node, "rotate"), settings->rotate);
 }
 
-static bool read_paths(const object_file *all, bk_json_node node, bk_array *paths) {
+static bool read_files(const object_file *all, bk_json_node node, bk_frame_files *files) {
+    invocation *call = all->work.call;
     if (json_is_string(node.value)) {
-        char *folder = object_file_path(all, node);
-        bool is_listed = folder && bk_folder_frames(folder, paths, node.error) == BK_OK;
-        free(folder);
-        for (size_t k = 0; is_listed && k < paths->count; k++)
-            is_listed = claim_input(all->work.call, ((char **)paths->data)[k]) == BK_OK;
+        const char *folder = object_file_path(all, node);
+        bool is_listed =
+            folder && bk_folder_frames(folder, &call->memory, files, node.error) == BK_OK;
+        for (size_t k = 0; is_listed && k < files->count; k++)
+            is_listed = claim_input(call, files->paths[k]) == BK_OK;
         return is_listed;
     }
     if (!bk_node_list(node, 1)) return false;
-    for (size_t k = 0; k < json_array_size(node.value); k++) {
-        char *path = object_file_path(all, bk_node_item(node, k));
-        if (!path) return false;
-        if (bk_array_append(paths, &path, 1, sizeof path)) continue;
-        free(path);
-        return BK_NODE_NO_MEMORY(node);
-    }
+    const char **paths = bk_arena_take(&call->memory, json_array_size(node.value), sizeof *paths);
+    if (!paths) return BK_NODE_NO_MEMORY(node);
+    *files = (bk_frame_files){paths, json_array_size(node.value)};
+    for (size_t k = 0; k < files->count; k++)
+        if (!(paths[k] = object_file_path(all, bk_node_item(node, k)))) return false;
     return true;
 }
 
@@ -64,9 +63,9 @@ static bool read_objects(dent_job *state) {
                            frames = bk_node_at(node, "frames");
         if (!bk_node_require(bk_node_at(node, "mesh")) ||
             !read_settings(node, state->settings + k) ||
-            !read_paths(&state->all, frames, state->paths + k))
+            !read_files(&state->all, frames, state->files + k))
             return false;
-        const size_t count = state->paths[k].count;
+        const size_t count = state->files[k].count;
         if (count && state->frame_count && count != state->frame_count)
             return BK_NODE_FAIL(frames, "has %zu frames, but an earlier object has %zu", count,
                                 state->frame_count);
@@ -80,12 +79,12 @@ static bool read_objects(dent_job *state) {
 static bk_status load_frame(dent_job *state, size_t frame) {
     invocation *call = state->all.work.call;
     for (size_t k = 0; k < state->all.count; k++) {
-        if (state->paths[k].count == 0) continue;
+        if (state->files[k].count == 0) continue;
         const file_object member = state->all.members[k];
         double(*points)[3] = state->all.points.data;
         bk_mesh *mesh = NULL;
-        BK_TRY(bk_mesh_load(((char **)state->paths[k].data)[frame], member.mesh,
-                            arguments_log(&call->args), &mesh, &call->error));
+        BK_TRY(bk_mesh_load(state->files[k].paths[frame], member.mesh, arguments_log(&call->args),
+                            &mesh, &call->error));
         for (uint32_t v = 0; v < member.count; v++)
             bk_view_point(bk_mesh_positions(mesh), v, points[member.first + v]);
         bk_mesh_destroy(mesh);
@@ -161,11 +160,10 @@ static bk_status dent_and_write(invocation *call, dent_job *state) {
         call, BK_WORDS("version", "objects", "gap"),
         BK_WORDS("mesh", "frames", "pin", "rigidity", "deform", "translate", "rotate", "side"),
         all));
-    state->settings = calloc(all->count, sizeof *state->settings);
-    state->paths = calloc(all->count, sizeof *state->paths);
-    state->dented = calloc(all->points.count + 1, sizeof(double[3]));
-    if (!state->settings || !state->paths || !state->dented)
-        return BK_NO_MEMORY(&call->error, NULL);
+    BK_TAKE(&call->memory, state->settings, all->count);
+    BK_TAKE(&call->memory, state->files, all->count);
+    BK_TAKE(&call->memory, state->dented, 3 * all->points.count);
+    if (call->memory.has_failed) return BK_NO_MEMORY(&call->error, NULL);
     state->options = (bk_dent_options){sizeof state->options, state->settings, all->count, 0};
     if (!read_objects(state)) return call->error.status;
     const char *only = call->args.given[OPTION_FRAME];
@@ -188,13 +186,6 @@ bk_status run_dent(invocation *call) {
     BK_TRY(bk_output_directory_check(call->args.given[OPTION_OUTPUT], &call->error));
     dent_job state = {0};
     const bk_status status = dent_and_write(call, &state);
-    for (size_t k = 0; state.paths && k < state.all.count; k++) {
-        for (size_t f = 0; f < state.paths[k].count; f++) free(((char **)state.paths[k].data)[f]);
-        free(state.paths[k].data);
-    }
     object_file_close(&state.all);
-    free(state.settings);
-    free(state.paths);
-    free(state.dented);
     return status;
 }

@@ -6,9 +6,9 @@
 #include <stdlib.h>
 
 // Both or neither, since the frames of two different steps would pass for one.
-static bk_status write_frames(const char *directory, const bk_generated_step *step,
-                              bk_error *error) {
-    char *paths[] = {bk_path_join(directory, "t0.ply"), bk_path_join(directory, "t1.ply")};
+static bk_status write_frames(invocation *call, const bk_generated_step *step) {
+    bk_error *error = &call->error;
+    const char *paths[] = {output_path(call, "t0.ply"), output_path(call, "t1.ply")};
     bk_output_file *files[2] = {NULL, NULL};
     bk_status status = paths[0] && paths[1] ? BK_OK : BK_NO_MEMORY(error, NULL);
     for (int t = 0; status == BK_OK && t < 2; t++) {
@@ -17,16 +17,13 @@ static bk_status write_frames(const char *directory, const bk_generated_step *st
             .triangles = bk_indices(step->triangles, step->triangle_count)};
         status = bk_mesh_stage(paths[t], &parts, &files[t], error);
     }
-    status = close_files(files, 2, status, error);
-    free(paths[0]);
-    free(paths[1]);
-    return status;
+    return close_files(files, 2, status, error);
 }
 
 static bk_status write_and_report(invocation *call, const bk_generated_step *step) {
     const char *directory = call->args.given[OPTION_OUTPUT];
     BK_TRY(bk_output_directory_create(directory, &call->error));
-    BK_TRY(write_frames(directory, step, &call->error));
+    BK_TRY(write_frames(call, step));
 
     summary ran = {.vertices = step->vertex_count, .triangles = step->triangle_count};
     ran.seconds[BK_STAGE_SETUP] = bk_now() - call->began;

@@ -80,6 +80,7 @@ int invocation_end(invocation *call, bk_status status) {
     if (status != BK_OK) fprintf(stderr, "buckram: %s\n", call->error.message);
     free(call->warned.texts.data);
     claims_free(&call->claims);
+    bk_arena_free(&call->memory);
     arguments_free(&call->args);
     return status == BK_OK && call->check_failed ? EXIT_DIFFERENT : exit_code(status);
 }

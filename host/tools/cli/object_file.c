@@ -5,15 +5,11 @@
 
 enum { FORMAT_VERSION = 1 };
 
-char *object_file_path(const object_file *all, bk_json_node node) {
-    const char *slash = strrchr(node.file, '/');
-    char *folder = strndup(node.file, slash ? (size_t)(slash - node.file) : 0);
-    char *path = folder ? bk_node_path(node, slash ? folder : NULL) : NULL;
-    if (!folder) (void)BK_NODE_NO_MEMORY(node);
-    free(folder);
-    if (!path || claim_input(all->work.call, path) == BK_OK) return path;
-    free(path);
-    return NULL;
+const char *object_file_path(const object_file *all, bk_json_node node) {
+    invocation *call = all->work.call;
+    char *path = bk_node_path(node, all->folder);
+    if (path && !(path = bk_arena_adopt(&call->memory, path))) (void)BK_NODE_NO_MEMORY(node);
+    return path && claim_input(call, path) == BK_OK ? path : NULL;
 }
 
 bool read_pose(bk_json_node node, bk_pose *pose) {
@@ -31,11 +27,9 @@ static bool add_point(object_file *all, bk_json_node node, uint32_t object, cons
 
 static bool add_mesh(object_file *all, bk_json_node node, uint32_t object) {
     file_object *member = all->members + object;
-    char *path = object_file_path(all, node);
-    const bool is_read = path && bk_mesh_load(path, NULL, arguments_log(&all->work.call->args),
-                                              &member->mesh, node.error) == BK_OK;
-    free(path);
-    if (!is_read) return false;
+    const char *path = object_file_path(all, node);
+    const bk_file_log log = arguments_log(&all->work.call->args);
+    if (!path || bk_mesh_load(path, NULL, log, &member->mesh, node.error) != BK_OK) return false;
     const bk_view positions = bk_mesh_positions(member->mesh);
     for (size_t v = 0; v < positions.count; v++) {
         double point[3];
@@ -80,8 +74,10 @@ bk_status object_file_open(invocation *call, const char *const *top_keys,
         !bk_node_keys(all->document, top_keys) || !bk_node_require(all->list) ||
         !bk_node_list(all->list, 1))
         return error->status;
-    all->members = calloc(json_array_size(all->list.value), sizeof *all->members);
-    if (!all->members) return BK_NO_MEMORY(error, NULL);
+    const char *file = all->document.file, *slash = strrchr(file, '/');
+    if (slash) all->folder = bk_arena_adopt(&call->memory, strndup(file, (size_t)(slash - file)));
+    BK_TAKE(&call->memory, all->members, json_array_size(all->list.value));
+    if (call->memory.has_failed) return BK_NO_MEMORY(error, NULL);
     all->count = json_array_size(all->list.value);
     for (uint32_t k = 0; k < all->count; k++) {
         const bk_json_node node = bk_node_item(all->list, k);
@@ -118,8 +114,8 @@ bk_status object_file_start(object_file *all, bool needs_scene) {
 void object_file_close(object_file *all) {
     job_close(&all->work);
     for (size_t k = 0; k < all->count; k++) bk_mesh_destroy(all->members[k].mesh);
-    void *blocks[] = {all->members,        all->points.data, all->objects.data,
-                      all->triangles.data, all->edges.data,  all->pins.data};
+    void *blocks[] = {all->points.data, all->objects.data, all->triangles.data, all->edges.data,
+                      all->pins.data};
     for (size_t k = 0; k < sizeof blocks / sizeof *blocks; k++) free(blocks[k]);
     json_decref(all->document.value);
 }

@@ -20,6 +20,7 @@ typedef struct file_object {
 typedef struct object_file {
     job work;
     bk_json_node document, list;
+    const char *folder; ///< Of the file; NULL for the working one.
     size_t count;
     file_object *members;
     bk_array points; ///< Three doubles each.
@@ -35,9 +36,8 @@ bk_status object_file_start(object_file *all, bool needs_scene);
 
 void object_file_close(object_file *all);
 
-/// The node's text as a path from the file's folder, claimed as an input. The caller frees it;
-/// NULL after an error.
-char *object_file_path(const object_file *all, bk_json_node node);
+/// The node's text as a path from the file's folder, claimed as an input. NULL after an error.
+const char *object_file_path(const object_file *all, bk_json_node node);
 
 bool read_pose(bk_json_node node, bk_pose *pose);
 

@@ -20,6 +20,10 @@ long number_in_name(const char *name, const char *stem, const char *extension) {
     return number >= 0 && strcmp(ending, expected) == 0 ? number : -1;
 }
 
+const char *output_path(invocation *call, const char *name) {
+    return bk_arena_adopt(&call->memory, bk_path_join(call->args.given[OPTION_OUTPUT], name));
+}
+
 bk_status write_into_folder(invocation *call, const char *name, bk_view positions,
                             bk_triangles triangles, const uint32_t *edges, size_t edge_count) {
     char *path = bk_path_join(call->args.given[OPTION_OUTPUT], name);

@@ -16,6 +16,9 @@ frame_name name_of_frame(size_t frame);
 /// The number in a name such as STEM0012.ply, as Buckram numbers its files, or -1.
 long number_in_name(const char *name, const char *stem, const char *extension);
 
+/// A file in the folder of -o. The invocation owns the path; NULL if memory runs out.
+const char *output_path(invocation *call, const char *name);
+
 /// Writes a mesh of this name into the folder of -o, which must exist.
 bk_status write_into_folder(invocation *call, const char *name, bk_view positions,
                             bk_triangles triangles, const uint32_t *edges, size_t edge_count);

@@ -109,8 +109,8 @@ static bk_status list_gaps(distance_job *found) {
     invocation *call = found->work.call;
     found->object_count = call->args.obstacles.count + 1;
     found->pair_count = found->object_count * (found->object_count - 1) / 2;
-    found->distances = calloc(found->pair_count, sizeof(double));
-    found->ends = calloc(found->pair_count, sizeof(double[6]));
+    BK_TAKE(&call->memory, found->distances, found->pair_count);
+    BK_TAKE(&call->memory, found->ends, 6 * found->pair_count);
     if (!found->distances || !found->ends) return BK_NO_MEMORY(&call->error, NULL);
     BK_TRY(run_repeatedly(call, measure_once, found, found->work.ran.seconds));
     if (call->args.given[OPTION_PAIRS]) {
@@ -126,8 +126,6 @@ bk_status run_distance(invocation *call) {
     distance_job found = {0};
     bk_status status = job_open(call, &found.work);
     if (status == BK_OK) status = list_gaps(&found);
-    free(found.distances);
-    free(found.ends);
     job_close(&found.work);
     return status;
 }

@@ -179,12 +179,11 @@ bk_status run_folder_open(invocation *call, bk_sim *sim, size_t last_frame, run_
     *folder = (run_folder){.call = call,
                            .sim = sim,
                            .path = path,
-                           .record = bk_path_join(path, RECORD_NAME),
-                           .checkpoint = bk_path_join(path, CHECKPOINT_NAME),
-                           .export = export ? bk_path_join(path, export) : NULL,
+                           .record = output_path(call, RECORD_NAME),
+                           .checkpoint = output_path(call, CHECKPOINT_NAME),
+                           .export = export ? output_path(call, export) : NULL,
                            .descriptor = -1};
-    if (!folder->record || !folder->checkpoint || (export && !folder->export))
-        return BK_NO_MEMORY(&call->error, NULL);
+    if (call->memory.has_failed) return BK_NO_MEMORY(&call->error, NULL);
     BK_TRY(claim_files(folder, last_frame));
     BK_TRY(lock(folder));
     BK_TRY(take_over(folder, last_frame));
@@ -216,26 +215,17 @@ bk_status run_folder_save(run_folder *folder) {
 }
 
 bk_status run_folder_export(const run_folder *folder, size_t last_frame) {
-    bk_error *error = &folder->call->error;
-    char **paths = calloc(last_frame + 1, sizeof *paths);
-    size_t count = 0;
-    while (paths && count <= last_frame &&
-           (paths[count] = bk_path_join(folder->path, name_of_frame(count).text)))
-        count++;
-    const bk_frame_files frames = {(const char *const *)paths, count};
+    invocation *call = folder->call;
+    const char **paths = bk_arena_take(&call->memory, last_frame + 1, sizeof *paths);
+    for (size_t frame = 0; !call->memory.has_failed && frame <= last_frame; frame++)
+        paths[frame] = output_path(call, name_of_frame(frame).text);
+    if (call->memory.has_failed) return BK_NO_MEMORY(&call->error, folder->path);
     const double rate = 1 / bk_sim_seconds(folder->sim, BK_SIM_SECONDS_FRAME);
     bk_mesh_size size;
-    const bk_status status = count > last_frame ? bk_frames_convert(frames, rate, folder->export,
-                                                                    (bk_file_log){0}, &size, error)
-                                                : BK_NO_MEMORY(error, folder->path);
-    while (count) free(paths[--count]);
-    free(paths);
-    return status;
+    return bk_frames_convert((bk_frame_files){paths, last_frame + 1}, rate, folder->export,
+                             (bk_file_log){0}, &size, &call->error);
 }
 
 void run_folder_close(run_folder *folder) {
     if (folder->descriptor >= 0) close(folder->descriptor);
-    free(folder->record);
-    free(folder->checkpoint);
-    free(folder->export);
 }

@@ -10,10 +10,10 @@ typedef struct run_folder {
     invocation *call;
     bk_sim *sim;
     const char *path;
-    char *record, *checkpoint; ///< Their paths.
-    char *export;              ///< That of --export, or NULL.
-    int descriptor;            ///< Holds the lock; -1 if there is none.
-    size_t saved_frame;        ///< The frame of the checkpoint on disk.
+    const char *record, *checkpoint; ///< Their paths.
+    const char *export;              ///< That of --export, or NULL.
+    int descriptor;                  ///< Holds the lock; -1 if there is none.
+    size_t saved_frame;              ///< The frame of the checkpoint on disk.
 } run_folder;
 
 /// Locks the folder and takes the simulation to the frame from which a run to `last_frame` goes

@@ -51,8 +51,7 @@ static bk_status sweep_and_write(invocation *call, sweep_job *state) {
     object_file *all = &state->all;
     BK_TRY(object_file_open(call, BK_WORDS("version", "objects"),
                             BK_WORDS("mesh", "start", "end", "turn", "parent"), all));
-    state->moves = calloc(all->count, sizeof *state->moves);
-    if (!state->moves) return BK_NO_MEMORY(&call->error, NULL);
+    if (!BK_TAKE(&call->memory, state->moves, all->count)) return BK_NO_MEMORY(&call->error, NULL);
     for (size_t k = 0; k < all->count; k++)
         if (!read_move(bk_node_item(all->list, k), k, state->moves + k)) return call->error.status;
     BK_TRY(object_file_start(all, true));
@@ -72,6 +71,5 @@ bk_status run_sweep(invocation *call) {
     sweep_job state = {0};
     const bk_status status = sweep_and_write(call, &state);
     object_file_close(&state.all);
-    free(state.moves);
     return status;
 }

@@ -160,8 +160,7 @@ static bk_status parse_obstacle_friction(arguments *args, bk_error *error) {
     if (!args->given[OPTION_FRICTION])
         return BAD_USAGE(error, "--obstacle-friction needs --friction too, since a pair takes the "
                                 "geometric mean of the two");
-    args->friction = calloc(count + 1, sizeof *args->friction);
-    if (!args->friction) return BK_NO_MEMORY(error, NULL);
+    if (!BK_TAKE(&args->memory, args->friction, count + 1)) return BK_NO_MEMORY(error, NULL);
     args->friction[0] = args->response.friction;
     args->response.friction = 0;
     for (size_t i = 0; i < count; i++)
@@ -172,11 +171,10 @@ static bk_status parse_obstacle_friction(arguments *args, bk_error *error) {
     return BK_OK;
 }
 
-static bk_status parse_bits(const arguments *args, option_id id, uint32_t **bits, bk_error *error) {
+static bk_status parse_bits(arguments *args, option_id id, uint32_t **bits, bk_error *error) {
     if (!args->given[id]) return BK_OK;
     const size_t count = args->obstacles.count + 1;
-    *bits = calloc(count, sizeof **bits);
-    if (!*bits) return BK_NO_MEMORY(error, NULL);
+    if (!BK_TAKE(&args->memory, *bits, count)) return BK_NO_MEMORY(error, NULL);
     for (size_t i = 0; i < count; i++) {
         int64_t value = 0;
         if (!bk_parse_integer(list_entry(args->given[id], i, count), &value) || value < 0 ||
@@ -190,11 +188,10 @@ static bk_status parse_bits(const arguments *args, option_id id, uint32_t **bits
 }
 
 static bk_status parse_objects(arguments *args, bk_error *error) {
-    if (args->given[OPTION_NO_SELF_COLLISION]) {
-        // Obstacles are prescribed, so they never collide with themselves anyway.
-        args->self_collision = calloc(args->obstacles.count + 1, sizeof *args->self_collision);
-        if (!args->self_collision) return BK_NO_MEMORY(error, NULL);
-    }
+    // Obstacles are prescribed, so they never collide with themselves anyway.
+    if (args->given[OPTION_NO_SELF_COLLISION] &&
+        !BK_TAKE(&args->memory, args->self_collision, args->obstacles.count + 1))
+        return BK_NO_MEMORY(error, NULL);
     BK_TRY(parse_bits(args, OPTION_GROUPS, &args->groups, error));
     BK_TRY(parse_bits(args, OPTION_MASKS, &args->masks, error));
     return parse_obstacle_friction(args, error);

@@ -234,13 +234,12 @@ static bk_status check_usage(const arguments *args, bk_error *error) {
 
 /// Claims the files of the dump that is written or, as inputs, of the one that is replayed.
 static bk_status claim_dump(invocation *call, const char *directory, bool is_written) {
-    char *paths[FILE_COUNT] = {NULL};
-    bk_status status = bk_dump_join_paths(directory, paths, &call->error);
-    for (int i = 0; status == BK_OK && i < FILE_COUNT; i++)
-        status =
-            is_written ? claim_output(call, paths[i], OPTION_DUMP) : claim_input(call, paths[i]);
-    bk_dump_free_paths(paths);
-    return status;
+    char *paths[FILE_COUNT];
+    BK_TRY(bk_dump_join_paths(directory, &call->memory, paths, &call->error));
+    for (int i = 0; i < FILE_COUNT; i++)
+        BK_TRY(is_written ? claim_output(call, paths[i], OPTION_DUMP)
+                          : claim_input(call, paths[i]));
+    return BK_OK;
 }
 
 bk_status run_verify(invocation *call) {

@@ -3,6 +3,7 @@
 #define BK_VERIFY_DUMP_FILES_H
 
 #include "dump.h"
+#include "host/base/heap.h"
 
 /// A dump of a script has no input files, only its case's name. It has a format of its own, so that
 /// a version without scripts refuses it and does not replay the files of an earlier dump.
@@ -26,9 +27,8 @@ enum {
     FILE_COUNT
 };
 
-/// Free the paths even if this fails.
-bk_status bk_dump_join_paths(const char *directory, char *paths[FILE_COUNT], bk_error *error);
-
-void bk_dump_free_paths(char *paths[FILE_COUNT]);
+/// `memory` owns the paths.
+bk_status bk_dump_join_paths(const char *directory, bk_arena *memory, char *paths[FILE_COUNT],
+                             bk_error *error);
 
 #endif

@@ -11,6 +11,7 @@
 #include <string.h>
 
 struct bk_dump {
+    bk_arena memory;
     char *paths[FILE_COUNT];
     json_t *report; ///< Owns the strings of `input`, `options` and `device_name`.
     bk_case input;
@@ -20,7 +21,6 @@ struct bk_dump {
     bk_step_files files;
     bk_step_reader *reader;
     bk_array objects, groups, masks;
-    double *friction;
     bool has_only_name;
     bk_suite_case built_in;
 };
@@ -31,7 +31,7 @@ static bk_status malformed(const bk_dump *dump, const char *cause, bk_error *err
 
 static bk_status load_report(bk_dump *dump, bk_error *error) {
     bk_text text;
-    BK_TRY(bk_text_load(dump->paths[REPORT], &text, error));
+    BK_TRY(bk_text_load(dump->paths[REPORT], SIZE_MAX, &text, error));
     json_error_t problem;
     dump->report = json_loadb(text.rest.begin, bk_span_length(text.rest), 0, &problem);
     bk_text_free(&text);
@@ -94,17 +94,17 @@ static bk_status read_objects(bk_dump *dump, size_t count, bk_error *error) {
     BK_TRY(read_list(dump->paths[OBJECTS], count, step->start.count, &dump->objects, error));
     BK_TRY(read_list(path_if(dump, "groups", GROUPS), past_all_bits, count, &dump->groups, error));
     BK_TRY(read_list(path_if(dump, "masks", MASKS), past_all_bits, count, &dump->masks, error));
-    const char *friction = path_if(dump, "object_friction", FRICTION);
-    if (friction && count) {
-        dump->friction = calloc(count, sizeof *dump->friction);
-        if (!dump->friction) return BK_NO_MEMORY(error, friction);
-        BK_TRY(bk_values_read(friction, "friction", count, dump->friction, error));
+    const char *path = path_if(dump, "object_friction", FRICTION);
+    if (path && count) {
+        double *friction = bk_arena_take(&dump->memory, count, sizeof *friction);
+        if (!friction) return BK_NO_MEMORY(error, path);
+        BK_TRY(bk_values_read(path, "friction", count, friction, error));
+        step->options.friction = friction;
     }
     step->options.objects = dump->objects.data;
     step->options.object_count = count;
     step->options.groups = dump->groups.data;
     step->options.masks = dump->masks.data;
-    step->options.friction = dump->friction;
     return BK_OK;
 }
 
@@ -190,7 +190,7 @@ static bk_status read_case(bk_dump *dump, bk_error *error) {
 bk_status bk_dump_read(const char *directory, bk_dump **dump, bk_error *error) {
     *dump = calloc(1, sizeof **dump);
     if (!*dump) return BK_NO_MEMORY(error, directory);
-    bk_status status = bk_dump_join_paths(directory, (*dump)->paths, error);
+    bk_status status = bk_dump_join_paths(directory, &(*dump)->memory, (*dump)->paths, error);
     if (status == BK_OK) status = load_report(*dump, error);
     if (status == BK_OK) status = read_options(*dump, error);
     if (status == BK_OK) status = read_case(*dump, error);
@@ -231,9 +231,8 @@ void bk_dump_close(bk_dump *dump) {
     free(dump->objects.data);
     free(dump->groups.data);
     free(dump->masks.data);
-    free(dump->friction);
     free(dump->queries);
     json_decref(dump->report);
-    bk_dump_free_paths(dump->paths);
+    bk_arena_free(&dump->memory);
     free(dump);
 }

@@ -12,16 +12,11 @@ static const char *const file_names[FILE_COUNT] = {
     "prescribed.txt",  "objects.txt",  "masses.txt",  "thickness.txt", "guides.csv",
     "attachments.csv", "friction.txt", "groups.txt",  "masks.txt"};
 
-bk_status bk_dump_join_paths(const char *directory, char *paths[FILE_COUNT], bk_error *error) {
-    for (int i = 0; i < FILE_COUNT; i++) {
-        paths[i] = bk_path_join(directory, file_names[i]);
-        if (!paths[i]) return BK_NO_MEMORY(error, directory);
-    }
-    return BK_OK;
-}
-
-void bk_dump_free_paths(char *paths[FILE_COUNT]) {
-    for (int i = 0; i < FILE_COUNT; i++) free(paths[i]);
+bk_status bk_dump_join_paths(const char *directory, bk_arena *memory, char *paths[FILE_COUNT],
+                             bk_error *error) {
+    for (int i = 0; i < FILE_COUNT; i++)
+        paths[i] = bk_arena_adopt(memory, bk_path_join(directory, file_names[i]));
+    return memory->has_failed ? BK_NO_MEMORY(error, directory) : BK_OK;
 }
 
 static bk_status write_text(const char *path, const char *text, bk_error *error) {
@@ -99,16 +94,14 @@ bk_status bk_dump_write(const char *directory, const bk_case *input,
         bk_json_device(device), "stages", bk_json_stages(device), "options", options_json(options),
         "input", input_json(input), "response", response_json(&input->step), "failure",
         failure ? bk_json_text(failure) : json_null(), "case", bk_json_verdict(input, verdict));
-    char *text = bk_json_print(report, JSON_INDENT(2));
-
-    char *paths[FILE_COUNT] = {NULL};
-    bk_status status =
-        text ? bk_dump_join_paths(directory, paths, error) : BK_NO_MEMORY(error, directory);
+    bk_arena memory = {0};
+    const char *text = bk_arena_adopt(&memory, bk_json_print(report, JSON_INDENT(2)));
+    char *paths[FILE_COUNT];
+    bk_status status = bk_dump_join_paths(directory, &memory, paths, error);
     if (status == BK_OK) status = bk_output_directory_create(directory, error);
     if (status == BK_OK) status = write_inputs(paths, input, error);
     if (status == BK_OK) status = write_text(paths[BUILD_LOG], device->build_log, error);
     if (status == BK_OK) status = write_text(paths[REPORT], text, error);
-    bk_dump_free_paths(paths);
-    free(text);
+    bk_arena_free(&memory);
     return status;
 }
