@@ -3,8 +3,11 @@
 #define BK_FALLBACK_CPU_CPU_H
 
 #include "host/backend/engine.h"
+#include "host/backend/launch.h"
+#include "host/base/heap.h"
 #include "machine.h"
-#include "pool.h"
+
+typedef struct bk_pool bk_pool;
 
 typedef struct {
     bk_heap heap;
@@ -26,6 +29,19 @@ bk_engine bk_cpu_engine(bk_cpu *cpu);
 /// The call's buffers must have their contents in `host`.
 void bk_cpu_launch(bk_cpu *cpu, const bk_kernel_info *kernel, uint32_t begin, uint32_t end,
                    const void *call);
+
+// pool.c: a pool of threads behind one parallel loop. The calling thread works too.
+
+/// Starts no threads if the options have a scheduler. They and the heap outlive the pool.
+bk_pool *bk_pool_create(uint32_t threads, const bk_context_options *options, const bk_heap *heap,
+                        bk_error *error);
+
+/// Accepts NULL.
+void bk_pool_destroy(bk_pool *pool);
+
+/// Runs `task` on ranges that cover [begin, end), each a multiple of `grain` long but for the last.
+void bk_parallel_for(bk_pool *pool, uint32_t begin, uint32_t end, uint32_t grain, bk_task *task,
+                     const void *data);
 
 // sort.c
 

@@ -1,4 +1,4 @@
-#include "pool.h"
+#include "cpu.h"
 
 #include "host/backend/engine.h"
 

@@ -1,7 +1,7 @@
 // The public calls that take a step of motion.
 #include "scene.h"
 
-#include "host/query/rigid/pieces.h"
+#include "host/query/rigid/sweep.h"
 
 bk_status bk_detect(bk_scene *scene, bk_view start, bk_view end, const bk_detect_options *options,
                     bk_error *error) {

@@ -234,3 +234,12 @@ void bk_scan(bk_engine *engine, const bk_buffer *words, uint32_t count) {
     engine->on.methods->scan(engine, &words->storage, count);
     note_work(engine);
 }
+
+void bk_add_kernel_time(bk_kernel_times *times, const char *name, double seconds) {
+    size_t k = 0;
+    while (k < times->count && strcmp(times->rows[k].name, name) != 0) k++;
+    if (k == BK_MOST_KERNELS) return;
+    if (k == times->count) times->rows[times->count++] = (bk_kernel_time){.name = name};
+    times->rows[k].launches++;
+    times->rows[k].seconds += seconds;
+}

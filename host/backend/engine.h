@@ -7,9 +7,10 @@
 #include "host/base/clock.h"
 #include "host/base/counts.h"
 #include "host/base/heap.h"
-#include "kernel_times.h"
 #include "kernels/programs/basics.h"
 #include "launch.h"
+
+#include <buckram/buckram.h>
 
 BK_BASICS_KERNELS(BK_DECLARE_KERNEL)
 
@@ -44,6 +45,18 @@ typedef struct {
     /// After `finish`: releases a mark, and returns the seconds for which it was in the queue.
     double (*take_lag)(bk_engine *, void *mark);
 } bk_engine_methods;
+
+/// More than there are kernels.
+enum { BK_MOST_KERNELS = 192 };
+
+/// Each kernel's time in a call under BK_CONTEXT_TIME_KERNELS, in the order of their first launch.
+typedef struct {
+    size_t count;
+    bk_kernel_time rows[BK_MOST_KERNELS];
+} bk_kernel_times;
+
+/// `name` is kept.
+void bk_add_kernel_time(bk_kernel_times *times, const char *name, double seconds);
 
 /// The CPU path, or an OpenCL device.
 typedef struct {

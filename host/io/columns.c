@@ -1,4 +1,3 @@
-#include "columns.h"
 
 #include "host/base/array.h"
 #include "host/base/error.h"

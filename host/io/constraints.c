@@ -1,4 +1,4 @@
-#include "constraints.h"
+#include "lists.h"
 
 #include "host/base/error.h"
 #include "output_file.h"

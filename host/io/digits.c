@@ -1,6 +1,6 @@
 // A double is m * 2^e, so its first 17 digits are m * 5^k * 2^(e + k), rounded. That product is
 // taken exactly, in integers; most numbers need only a few words for it.
-#include "digits.h"
+#include "number.h"
 
 #include <math.h>
 #include <stdbool.h>

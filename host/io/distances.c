@@ -1,6 +1,6 @@
-#include "distances.h"
+#include "results.h"
 
-#include "columns.h"
+#include "table.h"
 
 bk_status bk_batch_read(const char *path, bool is_rays, double **values, size_t *rows,
                         bk_error *error) {

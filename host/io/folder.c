@@ -1,4 +1,4 @@
-#include "folder.h"
+#include "step.h"
 
 #include "formats.h"
 #include "path.h"

@@ -93,4 +93,12 @@ void bk_off_write(bk_output_file *file, const bk_mesh_parts *parts);
 bk_status bk_vtp_write(bk_output_file *file, const char *path, const bk_mesh_parts *parts,
                        bk_error *error);
 
+// xml.c: users' text in XML.
+
+/// Whether a file's name is UTF-8 without control characters or others that XML cannot spell.
+bool bk_xml_can_hold(const char *name);
+
+/// Writes such text so that it stays text, also within an attribute.
+void bk_xml_write_text(bk_output_file *file, const char *text);
+
 #endif

@@ -1,5 +1,4 @@
 // Bytes, text and numbers into an output's buffer.
-#include "digits.h"
 #include "number.h"
 #include "output_state.h"
 

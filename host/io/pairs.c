@@ -1,4 +1,4 @@
-#include "pairs.h"
+#include "results.h"
 
 #define PAIR_COLUMNS "type,v0,v1,v2,v3"
 #define PLACE_COLUMNS "face,object0,object1,px,py,pz,nx,ny,nz,w0,w1,w2,w3"

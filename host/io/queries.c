@@ -1,8 +1,8 @@
 #include "queries.h"
 
-#include "columns.h"
 #include "host/base/error.h"
 #include "output_file.h"
+#include "table.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -3,7 +3,6 @@
 #include "formats.h"
 #include "host/base/error.h"
 #include "little_endian.h"
-#include "xml.h"
 
 #include <float.h>
 #include <math.h>

@@ -1,6 +1,5 @@
 #include "step.h"
 
-#include "constraints.h"
 #include "host/base/arguments.h"
 #include "lists.h"
 #include "path.h"

@@ -5,6 +5,9 @@
 #include "host/base/error.h"
 #include "text.h"
 
+#include <buckram/buckram.h>
+#include <stdbool.h>
+
 /// A number that was read, kept to quote if the rest of the file shows it to be ambiguous.
 typedef struct bk_table_example {
     bk_span cell;
@@ -57,5 +60,22 @@ bk_status bk_table_ambiguous_index(const bk_table *table, bk_span cell, bk_error
 
 /// After the last number: fails unless the file shows that its commas are decimal marks.
 bk_status bk_table_check_decimal_marks(const bk_table *table, bk_error *error);
+
+// columns.c: tables of numbers whose columns have names. A header may give them in any order, among
+// others; without one they come in the order of their names.
+
+enum { BK_MOST_COLUMNS = 25 };
+
+typedef struct bk_columns {
+    const char *const *names; ///< In lower case.
+    int count;
+    const char *summary;   ///< The names, for a message.
+    bool starts_with_kind; ///< The first holds vf or ee, which is read as a bk_pair_kind.
+} bk_columns;
+
+/// `*values` receives `columns->count` finite numbers a row, and the caller frees it. On failure it
+/// is NULL.
+bk_status bk_columns_read(const char *path, const bk_columns *columns, double **values,
+                          size_t *rows, bk_error *error);
 
 #endif

@@ -1,4 +1,4 @@
-#include "tangles.h"
+#include "results.h"
 
 #include "formats.h"
 

@@ -1,4 +1,4 @@
-#include "xml.h"
+#include "formats.h"
 
 #include "little_endian.h"
 

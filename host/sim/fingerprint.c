@@ -1,11 +1,10 @@
 // Checkpoints and run folders store this hash, so a scene keeps its value for ever. Only what a
 // scene says goes into it, nothing of the solver's; a new key may enter only where it is not the
 // default.
-#include "fingerprint.h"
+#include "simulation.h"
 
 #include "host/base/hash.h"
-#include "model/material.h"
-#include "model/motion.h"
+#include "model/model.h"
 
 #include <string.h>
 

@@ -84,10 +84,6 @@ const bk_sim_object_info *bk_sim_object_at(const bk_sim *sim, size_t index) {
     return sim && index < sim->scene.model.object_count ? &sim->scene.objects[index] : NULL;
 }
 
-uint64_t bk_sim_fingerprint(const bk_sim *sim) {
-    return sim->fingerprint;
-}
-
 size_t bk_sim_count(const bk_sim *sim, bk_sim_counter what) {
     if (!sim) return 0;
     switch (what) {

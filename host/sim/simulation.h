@@ -2,10 +2,11 @@
 #ifndef BK_SIM_SIMULATION_H
 #define BK_SIM_SIMULATION_H
 
-#include "fingerprint.h"
+#include "host/sim/model/model.h"
 #include "host/sim/scene/scene.h"
 #include "stepper.h"
 
+#include <buckram/sim.h>
 #include <fenv.h>
 
 struct bk_sim {
@@ -28,5 +29,9 @@ static inline fenv_t bk_sim_take_modes(void) {
 /// Tells the options' log where the start intersects or touches itself.
 bk_status bk_sim_check_start(bk_context *context, const bk_sim_scene *scene,
                              const bk_sim_options *options, bk_error *error);
+
+/// A hash of all that a scene's frames depend on, the same on every platform. The number of frames
+/// and the file's spelling are not in it.
+uint64_t bk_sim_model_fingerprint(const bk_sim_model *model);
 
 #endif

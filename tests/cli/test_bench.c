@@ -1,6 +1,6 @@
 #include "program.h"
 
-#include "host/tools/cli/statistics.h"
+#include "host/tools/cli/job.h"
 
 #include <string.h>
 #include <sys/stat.h>

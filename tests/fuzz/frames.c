@@ -1,8 +1,7 @@
 // Reads two frames, in any formats, as a step and as a sequence, and sorts lines as frames' names.
-#include "host/io/folder.h"
 #include "host/io/formats.h"
 #include "host/io/sequence.h"
-#include "host/io/xml.h"
+#include "host/io/step.h"
 #include "support.h"
 
 #include <stdio.h>

@@ -1,6 +1,6 @@
 // Reads what the program writes for itself: a dump's report, a run's record, a cached program.
 #include "host/backend/opencl/cache.h"
-#include "host/tools/cli/run_record.h"
+#include "host/tools/cli/run_folder.h"
 #include "host/tools/verify/dump.h"
 #include "simulation.h"
 #include "support.h"

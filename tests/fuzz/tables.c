@@ -1,8 +1,7 @@
 // Gives one text to every reader of lists and tables.
-#include "host/io/constraints.h"
-#include "host/io/distances.h"
 #include "host/io/lists.h"
 #include "host/io/queries.h"
+#include "host/io/results.h"
 #include "support.h"
 
 #include <math.h>

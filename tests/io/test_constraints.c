@@ -1,6 +1,6 @@
 #include "scratch.h"
 
-#include "host/io/constraints.h"
+#include "host/io/lists.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "host/io/digits.h"
+#include "host/io/number.h"
 #include "host/io/output_file.h"
 #include "scratch.h"
 

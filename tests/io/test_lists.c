@@ -1,7 +1,7 @@
 #include "scratch.h"
 
-#include "host/io/columns.h"
 #include "host/io/lists.h"
+#include "host/io/table.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 #include "scratch.h"
 
-#include "host/io/distances.h"
 #include "host/io/queries.h"
+#include "host/io/results.h"
 
 #include <math.h>
 #include <stdio.h>

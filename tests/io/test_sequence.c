@@ -1,6 +1,6 @@
 // VTK itself reads the collections back, in tests/python/test_vtk_files.py.
-#include "host/io/folder.h"
 #include "host/io/sequence.h"
+#include "host/io/step.h"
 #include "scratch.h"
 
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 // The public calls, and checkpoints.
-#include "host/sim/fingerprint.h"
+#include "host/sim/simulation.h"
 #include "scenes.h"
 
 #include <fenv.h>
@@ -73,7 +73,7 @@ Test(sim_calls, the_callers_rounding_changes_nothing) {
     bk_sim *sim = open_sim(scene);
     advance(sim, 1);
     cr_expect_eq(fegetround(), FE_UPWARD);
-    cr_expect_eq(bk_sim_fingerprint(sim), bk_sim_fingerprint(usual));
+    cr_expect_eq(sim->fingerprint, usual->fingerprint);
     cr_expect(same_state(sim, usual));
 }
 
@@ -103,15 +103,15 @@ Test(sim_calls, a_dragged_vertex_follows_until_it_is_let_go) {
 }
 
 Test(sim_calls, the_fingerprint_ignores_only_spelling_and_the_number_of_frames) {
-    const uint64_t plain = bk_sim_fingerprint(open_sim(PINNED));
-    cr_expect_eq(plain,
-                 bk_sim_fingerprint(open_sim(
-                     "{'frames':5,'gravity':[-0.0,-9.81,0],'objects':[{'pin':['first']," SMALL_SHEET
-                     "}]}")));
-    cr_expect_neq(plain, bk_sim_fingerprint(open_object(SMALL_SHEET ",'pin':1")));
-    cr_expect_neq(plain, bk_sim_fingerprint(open_object(SMALL_SHEET ",'pin':0,'friction':0")));
-    cr_expect_neq(plain,
-                  bk_sim_fingerprint(open_object(SMALL_SHEET ",'pin':0,'motion':{'spin':1}")));
+    const uint64_t plain = open_sim(PINNED)->fingerprint;
+    cr_expect_eq(
+        plain,
+        open_sim("{'frames':5,'gravity':[-0.0,-9.81,0],'objects':[{'pin':['first']," SMALL_SHEET
+                 "}]}")
+            ->fingerprint);
+    cr_expect_neq(plain, open_object(SMALL_SHEET ",'pin':1")->fingerprint);
+    cr_expect_neq(plain, open_object(SMALL_SHEET ",'pin':0,'friction':0")->fingerprint);
+    cr_expect_neq(plain, open_object(SMALL_SHEET ",'pin':0,'motion':{'spin':1}")->fingerprint);
 }
 
 Test(sim_calls, a_damaged_checkpoint_changes_nothing) {

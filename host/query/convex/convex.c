@@ -1,7 +1,7 @@
 // Batches of convex pairs. All get room for a small polytope, and the few that outgrow it start
 // again with a larger one, so that no answer depends on its batch.
 #include "kernels/programs/convex.h"
-#include "host/query/rigid/moves.h"
+#include "host/query/rigid/sweep.h"
 
 BK_CONVEX_KERNELS(BK_DECLARE_KERNEL)
 

@@ -1,6 +1,5 @@
 // A rigid step: each piece is searched in turn, and a pair keeps its first hit.
-#include "moves.h"
-#include "pieces.h"
+#include "sweep.h"
 
 /// Pairs in one launch of follow_screws, each of which may take thousands of chords.
 enum { FOLLOW_BATCH = 1 << 14 };

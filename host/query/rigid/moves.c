@@ -1,4 +1,4 @@
-#include "moves.h"
+#include "sweep.h"
 
 /// Two orientations are the same, or half a turn apart, within this.
 #define SAME_ROTATION 0x1p-40

@@ -1,4 +1,4 @@
-#include "pieces.h"
+#include "sweep.h"
 
 /// Pieces are halved until none turns farther or bulges more. This changes speed, not guarantees.
 #define LARGEST_TURN 45.0

@@ -6,7 +6,7 @@
 
 #include "host/query/intersections/tangles.h"
 #include "host/query/nearest/nearest.h"
-#include "lattice.h"
+#include "host/scene/topology.h"
 
 #include <buckram/dent.h>
 #include <buckram/repair.h>
@@ -20,6 +20,13 @@ typedef struct {
     bool is_closed; ///< And others belong outside it.
     double front;   ///< 1 or -1 if others belong in front or behind; 0 if that depends on them.
 } bk_dented_body;
+
+/// Asks that a vertex move by at least `depth` along a unit direction.
+typedef struct {
+    bk_vec direction;
+    double depth;
+    uint32_t vertex, patch;
+} bk_demand;
 
 /// Two objects, and the unit direction in which the second leaves the first.
 typedef struct {
@@ -84,6 +91,24 @@ void bk_find_patches(bk_denting *d, const bk_tangles *tangles);
 // demands.c
 
 void bk_add_demands(bk_denting *d, const bk_patch *patch);
+
+// lattice.c. One level of an object's hierarchy is a cubic B-spline field of displacements over its
+// rest shape.
+
+/// Holds only the block of control points that its demands reach; all others are zero.
+typedef struct {
+    bk_vec origin;
+    double inverse_cell;
+    int first[3], counts[3]; ///< Of that block, along each axis.
+    bk_vec *controls;        ///< The caller frees them. NULL, for a zero field, after a failure.
+} bk_lattice;
+
+/// Fits the field of least control displacements that meets the demands, of which there is at least
+/// one. It meets them in full where their directions agree. The deepest should come first.
+bk_lattice bk_fit_lattice(const bk_topology *topology, bk_bounds box, uint32_t level,
+                          const bk_demand *demands, size_t count);
+
+bk_vec bk_lattice_at(const bk_lattice *lattice, bk_vec rest);
 
 // yield.c
 

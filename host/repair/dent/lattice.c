@@ -3,7 +3,7 @@
 // iteration takes each demand in turn, and changes its multiplier by
 //
 //     push = max((depth - n . sum B_j c_j) / sum B_j^2, -multiplier),    c_j += push B_j n.
-#include "lattice.h"
+#include "denting.h"
 
 enum { MOST_SWEEPS = 64, ORDER = 4 };
 

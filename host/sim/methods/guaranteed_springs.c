@@ -2,7 +2,7 @@
 // pair had when it was found, so that it adds no energy. The implicit step is solved again, with
 // stiffer springs where pairs still come too close, until continuous detection finds nothing.
 #include "host/sim/physics/bytes.h"
-#include "implicit.h"
+#include "method.h"
 
 #include <stdlib.h>
 

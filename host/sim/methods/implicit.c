@@ -1,5 +1,5 @@
 // Contacts as terms of the implicit step's linear system.
-#include "implicit.h"
+#include "method.h"
 
 /// That a solve may leave: stiff contacts make up most of the first error.
 #define ERROR_SHARE 1e-3

@@ -2,6 +2,7 @@
 #ifndef BK_SIM_METHODS_METHOD_H
 #define BK_SIM_METHODS_METHOD_H
 
+#include "host/sim/physics/contacts.h"
 #include "host/sim/physics/world.h"
 
 typedef struct {
@@ -29,5 +30,23 @@ typedef struct {
 
 extern const bk_method bk_volino_method, bk_qp_collide_method, bk_guaranteed_springs_method,
     bk_segments_method;
+
+// implicit.c: contacts as terms of the implicit step, for the responses of Raghupathi's thesis
+// (2006).
+
+/// Turns a contact to its closest points at `end`. With the normal of the start, what slides round
+/// a curve would feel a drag, as the other forces are those of the end.
+void bk_renew_contact(bk_sim_contact *c, const bk_world *world);
+
+/// Puts a contact into the linear system with the normal force `push` at `end`, and that stiffness.
+/// Its friction sticks as stiffly, up to `friction_bound`. Returns false if memory ran out.
+bool bk_apply_contact(bk_sim_contact *c, bk_world *world, double push, double stiffness,
+                      double friction_bound);
+
+/// Updates its forces by the system's solution. The normal force may become negative.
+void bk_update_contact_force(bk_sim_contact *c, const bk_world *world);
+
+/// Solves the system and moves `end`. Returns whether Newton's method has converged.
+bool bk_solve_and_move(bk_world *world);
 
 #endif

@@ -1,4 +1,4 @@
-#include "primitives.h"
+#include "tracker.h"
 
 #include <stdlib.h>
 

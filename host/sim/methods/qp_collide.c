@@ -8,7 +8,7 @@
 // settled. Fixed constraints are eliminated exactly, as the system has no rows for prescribed
 // vertices.
 #include "host/sim/physics/bytes.h"
-#include "implicit.h"
+#include "method.h"
 
 #include <stdlib.h>
 

@@ -5,7 +5,7 @@
 // A correction strains the edges beside it. So what a pair needed in the last step acts as a force
 // in this one's solve, and a steady load leaves nothing to correct.
 #include "host/sim/physics/bytes.h"
-#include "implicit.h"
+#include "method.h"
 #include "tracker.h"
 
 #include <stdlib.h>

@@ -5,7 +5,22 @@
 #define BK_SIM_METHODS_TRACKER_H
 
 #include "host/sim/physics/closest.h"
-#include "primitives.h"
+#include "host/sim/physics/world.h"
+
+typedef enum { BK_POINTS, BK_SEGMENTS, BK_FACES, BK_PRIMITIVE_SETS } bk_primitive_set_kind;
+
+/// A body's vertices, edges or faces, each with its neighbours of the same kind.
+typedef struct {
+    uint32_t count, width; ///< The second is the corners of each: 1, 2 or 3.
+    uint32_t (*corners)[3];
+    double *sizes;                   ///< The longest edge at or of each one, at frame 0.
+    uint32_t *object_starts;         ///< They are in the order of their objects.
+    uint32_t *objects, object_count; ///< Those that have any.
+    bk_adjacency neighbours;
+} bk_primitive_set;
+
+/// The world's arena owns the arrays. Returns false if memory ran out.
+bool bk_primitive_sets_build(bk_primitive_set sets[BK_PRIMITIVE_SETS], bk_world *world);
 
 /// Two segments, the lower first, or a point and a face, by their indices in their sets.
 typedef struct {

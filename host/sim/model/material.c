@@ -1,4 +1,4 @@
-#include "material.h"
+#include "model.h"
 
 #define KEY(name, least, most, excludes_least) \
     { #name, offsetof(bk_sim_material, name), least, most, excludes_least }

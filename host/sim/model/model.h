@@ -38,6 +38,19 @@ typedef struct bk_sim_material {
     double strain_limit; ///< How much longer than at rest an edge may be, such as 0.1; 0: any.
 } bk_sim_material;
 
+/// A key of the scene file, and the double of bk_sim_material at `offset` that it sets.
+typedef struct {
+    const char *key;
+    size_t offset;
+    double least, most;
+    bool excludes_least;
+} bk_sim_material_key;
+
+/// Ends with a NULL key.
+extern const bk_sim_material_key bk_sim_material_keys[];
+
+bk_sim_material bk_sim_default_material(bk_sim_kind kind);
+
 /// An object's vertices, triangles and edges are ranges of the model's.
 typedef struct bk_sim_object {
     bk_sim_kind kind;
@@ -56,8 +69,24 @@ typedef struct bk_sim_seam {
     double length;
 } bk_sim_seam;
 
-/// Moves prescribed vertices, by key frames or by a sequence of meshes; see motion.h.
-typedef struct bk_sim_motion bk_sim_motion;
+typedef struct bk_sim_key {
+    double time, translate[3], degrees, scale[3];
+} bk_sim_key;
+
+/// Moves prescribed vertices, by key frames or by a sequence of meshes. It owns its arrays. Where
+/// two motions hold a vertex, the later one moves it.
+typedef struct bk_sim_motion {
+    uint32_t *vertices;
+    uint32_t vertex_count;
+    double (*poses)[3]; ///< `pose_count` times the places of `vertices`, before the keys act.
+    uint32_t pose_count;
+    double pose_rate; ///< Poses a second.
+    bk_sim_key *keys; ///< At least one; the first is at time 0, and times rise.
+    uint32_t key_count;
+    double pivot[3], axis[3];
+    double spin; ///< Degrees a second.
+    bool smooth;
+} bk_sim_motion;
 
 typedef struct bk_sim_model {
     uint32_t frames;
@@ -85,5 +114,10 @@ typedef struct bk_sim_model {
     bk_sim_motion *motions;
     uint32_t motion_count;
 } bk_sim_model;
+
+/// Writes the place at `seconds` of each prescribed vertex of the model, and leaves the others.
+void bk_sim_place_prescribed(const bk_sim_model *model, double seconds, double (*positions)[3]);
+
+void bk_sim_motion_free(bk_sim_motion *motion);
 
 #endif

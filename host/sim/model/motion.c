@@ -1,4 +1,4 @@
-#include "motion.h"
+#include "model.h"
 
 #include "turn.h"
 

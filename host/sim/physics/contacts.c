@@ -1,7 +1,5 @@
 #include "contacts.h"
 
-#include "probes.h"
-
 #include <stdlib.h>
 
 /// Of the thickness. A closer pair has no side that could be trusted, and is left to bk_resolve.

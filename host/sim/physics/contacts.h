@@ -24,7 +24,7 @@ typedef struct {
     double thickness, friction; ///< The gap to keep, and Coulomb's coefficient.
     double mass;         ///< The effective mass, 1 / sum (weight^2 / mass) over its vertices.
     bk_vec start;        ///< The vector between its two points at the start of the step.
-    bk_vec offset;       ///< From a proxy's anchor to the point of touch, or zero; see probes.h.
+    bk_vec offset;       ///< From a proxy's anchor to the point of touch, or zero; see probes.c.
     double normal_force; ///< Never negative between solves.
     bk_vec friction_force;
     double friction_bound; ///< Coulomb's, in the present solve, if it slides; else negative.
@@ -120,5 +120,19 @@ void bk_correct_speeds(const bk_sim_contact_list *list, bk_world *world);
 
 /// Moves `end`, but not its velocity, so that pairs within their thickness regain a share of it.
 void bk_correct_positions(const bk_sim_contact_list *list, bk_world *world);
+
+// probes.c: contacts with the obstacles that have a proxy. Each is a point of the cloth against the
+// tangent plane of the field. The obstacle's side of the pair is one anchor, and the contact's
+// `offset` leads from there to the point of touch.
+
+static inline bool bk_is_probed(const bk_world *world, const bk_closest_pair *pair) {
+    return bk_has_proxy(world, pair->v[0]) || bk_has_proxy(world, pair->v[3]);
+}
+
+/// Measures those of the contacts again at `start`, and gives a mass of 0 to those that have ended.
+bk_status bk_probes_carry(bk_sim_contact_list *list, const bk_world *world, bk_error *error);
+
+/// Adds those that come within reach between `start` and `end`, and keeps the list in order.
+bk_status bk_probes_search(bk_sim_contact_list *list, const bk_world *world, bk_error *error);
 
 #endif

@@ -1,4 +1,4 @@
-#include "dents.h"
+#include "world.h"
 
 #include <string.h>
 

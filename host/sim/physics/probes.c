@@ -1,6 +1,6 @@
 // Every free vertex probes a field. An edge or a face does so only where the field dips between its
 // corners, as over a ridge or a tip. All of this happens where the obstacle stood in frame 0.
-#include "probes.h"
+#include "contacts.h"
 
 #include <stdlib.h>
 

@@ -1,4 +1,4 @@
-#include "tangles.h"
+#include "world.h"
 
 #include <string.h>
 

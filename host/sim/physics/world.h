@@ -61,7 +61,7 @@ typedef struct {
 
     /// Where the motions put prescribed vertices. `start` and `end` differ from these in a dent.
     bk_vec *scripted_start, *scripted_end;
-    bool may_dent;       ///< The response may move obstacles back from `end`; see dents.h.
+    bool may_dent;       ///< The response may move obstacles back from `end`; see dents.c below.
     uint8_t *is_in_dent; ///< For each vertex, at the end of the last frame.
 
     uint8_t *is_tangled;    ///< For each vertex, the BK_WAS_ bits that the last step left.
@@ -126,5 +126,38 @@ typedef struct {
 
 /// Of a spring that ends the step at that length, with its damping and its limit if that is taut.
 bk_spring_load bk_spring_load_at(const bk_world *world, uint32_t spring, double length);
+
+// dents.c. Obstacles that close on cloth give way, as flesh does. The step is resolved against the
+// dented surface, so nothing tangles, and the cloth is lifted out again as the dent heals. Frames
+// show the obstacles where they were told to be, and the vertices within a dent count as pinched.
+
+/// With `scripted_end` known: sets the prescribed vertices' `end`.
+void bk_dents_heal(bk_world *world);
+
+/// After `start` has moved on: so does `scripted_start`. A dent that is too deep ends `may_dent`
+/// for a while.
+void bk_dents_accept(bk_world *world);
+
+/// Whether `x` has any prescribed vertex off its `scripted_start` place.
+bool bk_is_dented(const bk_world *world, const bk_vec *x, const bk_vec *scripted_start);
+
+/// Marks the free vertices that lie within a dent at `start` in `is_in_dent`.
+bk_status bk_dents_mark(bk_world *world, bk_error *error);
+
+// tangles.c. The tangles of the start are kept as they are, like any other contact, since letting
+// them pass mostly spreads them. Those that prescribed motion forces are released.
+
+/// Before the first step. What touches exactly has no side yet, so this lifts the free objects a
+/// little if fewer vertices then touch. It sets `kept_tangles`.
+bk_status bk_world_settle_start(bk_world *world, bk_error *error);
+
+/// Sets `is_releasing` for the step from `start`.
+bk_status bk_world_decide_release(bk_world *world, bk_error *error);
+
+/// Marks the vertices that the accepted step pinched or released.
+void bk_world_mark_tangled(bk_world *world);
+
+/// Sets `tangled_count` from the marks.
+void bk_world_count_tangled(bk_world *world);
 
 #endif

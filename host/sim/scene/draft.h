@@ -3,7 +3,7 @@
 #define BK_SIM_SCENE_DRAFT_H
 
 #include "geometry.h"
-#include "host/sim/model/motion.h"
+#include "host/sim/model/model.h"
 
 enum { BK_SIM_MOST_OBJECTS = 10000 };
 

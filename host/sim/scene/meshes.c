@@ -1,8 +1,8 @@
 // Meshes and sequences of them, from files or from the caller's memory.
 #include "document.h"
 #include "draft.h"
-#include "host/io/folder.h"
 #include "host/io/mesh.h"
+#include "host/io/step.h"
 
 #include <buckram/io.h>
 #include <math.h>

@@ -1,7 +1,6 @@
 // An object's kind, material, mesh and place.
 #include "draft.h"
-#include "host/sim/model/material.h"
-#include "host/sim/model/motion.h"
+#include "host/sim/model/model.h"
 #include "host/sim/model/turn.h"
 
 #include <math.h>

@@ -4,7 +4,7 @@
 #include "document.h"
 #include "draft.h"
 #include "host/base/error.h"
-#include "host/sim/model/material.h"
+#include "host/sim/model/model.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -1,5 +1,5 @@
 #include "commands.h"
-#include "host/io/folder.h"
+#include "host/io/step.h"
 
 #include <getopt.h>
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 // The commands `closest`, `rays` and `field`, which answer the rows of a table.
-#include "host/io/distances.h"
+#include "host/io/results.h"
 #include "job.h"
 
 #include <buckram/query.h>

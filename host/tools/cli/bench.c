@@ -1,5 +1,4 @@
 #include "job.h"
-#include "statistics.h"
 
 #include <inttypes.h>
 #include <sys/resource.h>

@@ -3,9 +3,10 @@
 #define BK_CLI_COMMANDS_H
 
 #include "arguments.h"
+#include "host/base/array.h"
 #include "host/base/clock.h"
-#include "warnings.h"
 
+#include <buckram/buckram.h>
 #include <buckram/sim.h>
 #include <stdio.h>
 
@@ -16,6 +17,19 @@ enum {
     EXIT_PARTLY_DONE = 3,
     EXIT_RESOURCE_FAILED = 4,
 };
+
+/// Warnings are held back until the input is known to be good, since bad input must leave exactly
+/// one line on stderr. Starts zeroed; the owner frees `texts.data`.
+typedef struct warnings {
+    bk_array texts; ///< Each ends in a NUL.
+    size_t printed; ///< Bytes of them.
+} warnings;
+
+/// A log callback, whose `user` is the warnings. It drops repeats.
+void warnings_keep(void *user, bk_log_level level, const char *message);
+
+/// Prints those that are new.
+void warnings_print(warnings *kept);
 
 /// One run of one command.
 typedef struct invocation {

@@ -1,5 +1,5 @@
-#include "host/io/folder.h"
 #include "host/io/number.h"
+#include "host/io/step.h"
 #include "object_file.h"
 
 #include <buckram/dent.h>

@@ -1,7 +1,5 @@
 #include "job.h"
 
-#include "statistics.h"
-
 #include <math.h>
 #include <stdlib.h>
 

@@ -2,7 +2,9 @@
 #ifndef BK_CLI_JOB_H
 #define BK_CLI_JOB_H
 
+#include "host/base/array.h"
 #include "host/io/step_view.h"
+#include "host/tools/verify/compare.h"
 #include "on_device.h"
 #include "outputs.h"
 #include "report.h"
@@ -58,5 +60,21 @@ typedef bk_status timed_run(void *subject, double seconds[BK_STAGE_COUNT]);
 /// does not stop it.
 bk_status run_repeatedly(invocation *call, timed_run *run, void *subject,
                          double seconds[BK_STAGE_COUNT]);
+
+// statistics.c: summaries of the stage times of many runs.
+
+/// Starts zeroed.
+typedef struct timings {
+    bk_array stages[BK_STAGE_COUNT]; ///< A double for each run.
+} timings;
+
+/// False if memory runs out.
+bool timings_add(timings *runs, const double seconds[BK_STAGE_COUNT]);
+
+/// Gives every stage but the setup its own quantile, interpolated between ranks: 0.5 is the median.
+/// It sorts the runs.
+void timings_quantile(timings *runs, double share, double seconds[BK_STAGE_COUNT]);
+
+void timings_free(timings *runs);
 
 #endif

@@ -1,4 +1,4 @@
-#include "progress.h"
+#include "report.h"
 
 #include "host/base/clock.h"
 

@@ -1,5 +1,5 @@
 // The commands `proximity` and `distance`.
-#include "host/io/distances.h"
+#include "host/io/results.h"
 #include "job.h"
 
 #include <buckram/query.h>

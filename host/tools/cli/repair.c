@@ -1,6 +1,6 @@
 // The commands `intersections` and `untangle`.
 #include "host/io/formats.h"
-#include "host/io/tangles.h"
+#include "host/io/results.h"
 #include "job.h"
 
 #include <buckram/repair.h>

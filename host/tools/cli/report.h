@@ -5,6 +5,9 @@
 #include "commands.h"
 #include "host/tools/verify/json.h"
 
+#include <stdbool.h>
+#include <stddef.h>
+
 /// The facts that every report begins with.
 typedef struct summary {
     /// NULL if nothing ran on a backend. Each report asks for its device, which may have been lost.
@@ -48,5 +51,19 @@ void report_kernels(const invocation *call, const summary *ran);
 /// The stages and the setup, as one line.
 void report_seconds(const invocation *call, const char *label,
                     const double seconds[BK_STAGE_COUNT]);
+
+// progress.c: a bar on stderr, if that is a terminal.
+
+typedef struct progress {
+    size_t first, last; ///< Frames.
+    double began, drawn;
+    bool is_wanted, is_visible;
+} progress;
+
+progress progress_begin(size_t first, size_t last);
+void progress_draw(progress *bar, size_t frame);
+
+/// Leaves the line empty, for other output.
+void progress_clear(progress *bar);
 
 #endif

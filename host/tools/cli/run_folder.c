@@ -4,7 +4,6 @@
 #include "host/io/sequence.h"
 #include "host/io/text.h"
 #include "outputs.h"
-#include "run_record.h"
 
 #include <buckram/io.h>
 #include <dirent.h>

@@ -31,4 +31,20 @@ bk_status run_folder_export(const run_folder *folder, size_t last_frame);
 
 void run_folder_close(run_folder *folder);
 
+// run_record.c: buckram-run.json says which scene made the frames, and lists each object's
+// vertices.
+
+typedef enum record_owner {
+    RECORD_ABSENT, ///< Or unreadable.
+    RECORD_OTHER_SCENE,
+    RECORD_OTHER_VERSION,
+    RECORD_SAME,
+} record_owner;
+
+/// Fails for a record of a later format.
+bk_status run_record_compare(const char *path, const bk_sim *sim, record_owner *owner,
+                             bk_error *error);
+
+bk_status run_record_write(const char *path, const bk_sim *sim, bk_error *error);
+
 #endif

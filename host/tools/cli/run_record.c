@@ -1,9 +1,9 @@
-#include "run_record.h"
+#include "run_folder.h"
 
 #include "host/base/error.h"
 #include "host/io/output_file.h"
-#include "host/sim/fingerprint.h"
 #include "host/sim/scene/document.h"
+#include "host/sim/simulation.h"
 #include "host/tools/verify/json.h"
 
 #include <stdlib.h>
@@ -19,8 +19,7 @@ bk_status run_record_compare(const char *path, const bk_sim *sim, record_owner *
     const char *version = json_string_value(json_object_get(record, "version"));
     const char *fingerprint = json_string_value(json_object_get(record, "fingerprint"));
     if (format != FORMAT || !version || !fingerprint) *owner = RECORD_ABSENT;
-    else if (strtoull(fingerprint, NULL, 16) != bk_sim_fingerprint(sim))
-        *owner = RECORD_OTHER_SCENE;
+    else if (strtoull(fingerprint, NULL, 16) != sim->fingerprint) *owner = RECORD_OTHER_SCENE;
     else *owner = strcmp(version, bk_version()) ? RECORD_OTHER_VERSION : RECORD_SAME;
     json_decref(record);
     if (format <= FORMAT) return BK_OK;
@@ -62,9 +61,9 @@ static json_t *prescribed_json(const bk_sim *sim) {
 
 bk_status run_record_write(const char *path, const bk_sim *sim, bk_error *error) {
     json_t *record = json_pack("{si ss so sf so so}", "format", FORMAT, "version", bk_version(),
-                               "fingerprint", bk_json_digest(bk_sim_fingerprint(sim)),
-                               "frame_seconds", bk_sim_seconds(sim, BK_SIM_SECONDS_FRAME),
-                               "objects", objects_json(sim), "prescribed", prescribed_json(sim));
+                               "fingerprint", bk_json_digest(sim->fingerprint), "frame_seconds",
+                               bk_sim_seconds(sim, BK_SIM_SECONDS_FRAME), "objects",
+                               objects_json(sim), "prescribed", prescribed_json(sim));
     char *text = bk_json_print(record, 0);
     if (!text) return BK_NO_MEMORY(error, path);
     bk_output_file *file = NULL;

@@ -1,6 +1,5 @@
 #include "host/sim/simulation.h"
 #include "outputs.h"
-#include "progress.h"
 #include "report.h"
 #include "run_folder.h"
 

@@ -1,4 +1,4 @@
-#include "statistics.h"
+#include "job.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 #include "claims.h"
 #include "host/io/formats.h"
-#include "host/tools/verify/dump_files.h"
+#include "host/tools/verify/dump.h"
 #include "host/tools/verify/suite.h"
 #include "report.h"
 

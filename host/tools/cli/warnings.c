@@ -1,4 +1,4 @@
-#include "warnings.h"
+#include "commands.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,5 +1,4 @@
 /// Layers of cloth, draped over a ball that rises into them.
-#include "generators.h"
 #include "shapes.h"
 
 #include <math.h>

@@ -1,5 +1,4 @@
 /// A pile of sheets, dropped at all angles, that is still settling.
-#include "generators.h"
 #include "shapes.h"
 
 #include <math.h>

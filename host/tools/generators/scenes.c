@@ -1,7 +1,7 @@
 #include "scenes.h"
 
-#include "generators.h"
 #include "host/base/error.h"
+#include "shapes.h"
 
 #include <math.h>
 #include <stdio.h>

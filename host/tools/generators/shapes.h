@@ -1,4 +1,5 @@
-/// Appends meshes to a step. Those that return a bool give false if memory runs out.
+/// The scenes, and the meshes that they append to a step. Those that return a bool give false if
+/// memory runs out.
 #ifndef BK_GENERATORS_SHAPES_H
 #define BK_GENERATORS_SHAPES_H
 
@@ -31,5 +32,17 @@ bool bk_add_sheets(bk_generated_step *step, uint32_t sheets, size_t cells, bk_pl
 
 /// A rigid ball of 8 * `rings`^2 triangles, inscribed in its sphere. Add it last.
 bool bk_add_ball(bk_generated_step *step, size_t rings, double radius, bk_vertex_path centre);
+
+// The scenes. Each fills an empty step with exactly 2 * `cells` triangles, in units of an edge's
+// length, and returns false if memory runs out.
+//
+// In every scene the layers are offsets of one smooth surface, a gap apart. A flat triangle
+// strays from such a surface by about a third of its curvature, so the gap widens where a small
+// scene bends sharply, and the start is always clean.
+
+bool bk_generate_layers(size_t cells, bk_generated_step *step);
+bool bk_generate_twist(size_t cells, bk_generated_step *step);
+bool bk_generate_pile(size_t cells, bk_generated_step *step);
+bool bk_generate_stack(size_t cells, bk_generated_step *step);
 
 #endif

@@ -1,5 +1,4 @@
 /// Flat sheets at rest on a floor, a thickness apart, in a step of free fall.
-#include "generators.h"
 #include "shapes.h"
 
 #include <math.h>

@@ -1,5 +1,4 @@
 /// One sheet, rolled up along the x axis and wrung like a towel.
-#include "generators.h"
 #include "shapes.h"
 
 #include <math.h>

@@ -1,5 +1,5 @@
 // Proximity, distances between objects, closest points, rays and distance fields.
-#include "calls.h"
+#include "case.h"
 
 #include "host/base/clock.h"
 #include "host/base/error.h"

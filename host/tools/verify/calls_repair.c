@@ -1,5 +1,5 @@
 // Intersections, untangling and denting.
-#include "calls.h"
+#include "case.h"
 
 #include "host/base/error.h"
 

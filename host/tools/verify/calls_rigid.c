@@ -1,5 +1,5 @@
 // Screw motions and convex shapes.
-#include "calls.h"
+#include "case.h"
 
 #include "host/base/clock.h"
 #include "host/base/error.h"

@@ -1,5 +1,5 @@
 // Detection, resolution and single pairs.
-#include "calls.h"
+#include "case.h"
 
 #include "host/base/clock.h"
 #include "host/base/error.h"

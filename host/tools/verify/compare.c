@@ -1,6 +1,6 @@
 #include "compare.h"
 
-#include "calls.h"
+#include "case.h"
 #include "host/base/error.h"
 
 #include <string.h>

@@ -3,6 +3,7 @@
 #define BK_VERIFY_DUMP_H
 
 #include "compare.h"
+#include "host/base/heap.h"
 
 /// `failure` is the error that stopped the comparison, or NULL.
 bk_status bk_dump_write(const char *directory, const bk_case *input,
@@ -24,5 +25,31 @@ bk_status bk_dump_restore_options(const bk_dump *dump, bk_context_options *optio
 
 /// Accepts NULL.
 void bk_dump_close(bk_dump *dump);
+
+/// A dump of a script has no input files, only its case's name. It has a format of its own, so that
+/// a version without scripts refuses it and does not replay the files of an earlier dump.
+enum { FORMAT_WITH_FILES = 2, FORMAT_WITH_NAME = 3 };
+
+enum {
+    REPORT,
+    BUILD_LOG,
+    QUERIES,
+    START,
+    END,
+    PRESCRIBED,
+    OBJECTS,
+    MASSES,
+    THICKNESS,
+    GUIDES,
+    ATTACHMENTS,
+    FRICTION,
+    GROUPS,
+    MASKS,
+    FILE_COUNT
+};
+
+/// `memory` owns the paths.
+bk_status bk_dump_join_paths(const char *directory, bk_arena *memory, char *paths[FILE_COUNT],
+                             bk_error *error);
 
 #endif

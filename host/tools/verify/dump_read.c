@@ -1,7 +1,6 @@
-#include "dump_files.h"
+#include "dump.h"
 
 #include "host/base/error.h"
-#include "host/io/constraints.h"
 #include "host/io/lists.h"
 #include "host/io/text.h"
 #include "json.h"

@@ -3,7 +3,7 @@
 #define BK_VERIFY_OUTCOME_H
 
 #include "answers.h"
-#include "host/io/pairs.h"
+#include "host/io/results.h"
 #include "resolved.h"
 
 typedef struct bk_outcome_array {

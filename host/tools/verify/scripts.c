@@ -1,6 +1,6 @@
 #include "scripts.h"
 
-#include "calls.h"
+#include "case.h"
 
 const bk_script bk_scripts[] = {
     {"fan", bk_make_fan, .calls = {bk_call_detect}},

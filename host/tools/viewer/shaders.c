@@ -1,4 +1,4 @@
-#include "shaders.h"
+#include "renderer.h"
 
 #include "host/base/error.h"
 

@@ -1,9 +1,12 @@
-// A rigid step as pieces of time, each loaded into a step as thick straight paths.
-#ifndef BK_QUERY_RIGID_PIECES_H
-#define BK_QUERY_RIGID_PIECES_H
+// A rigid step: the screws of its moves, and its pieces of time, each loaded into a step as thick
+// straight paths.
+#ifndef BK_QUERY_RIGID_SWEEP_H
+#define BK_QUERY_RIGID_SWEEP_H
 
 #include "host/detect/detector.h"
+#include "host/scene/positions.h"
 #include "kernels/programs/rigid.h"
+#include "kernels/query/screw.h"
 
 #include <buckram/rigid.h>
 
@@ -37,5 +40,14 @@ static inline double bk_piece_time(const bk_pieces *pieces, uint32_t piece) {
 void bk_load_piece(bk_pieces *pieces, uint32_t piece);
 
 void bk_close_pieces(bk_pieces *pieces);
+
+// moves.c: checking the caller's poses and moves, and finding the screws between them.
+
+/// A failure speaks of "the `name` of `owner` `index`".
+bk_placing bk_read_pose(const bk_pose *pose, const char *name, const char *owner, size_t index,
+                        bk_error *error);
+
+/// One screw for each move, which the caller frees; NULL after a failure.
+bk_screw *bk_screws_of(bk_engine *engine, const bk_move *moves, size_t count);
 
 #endif
