@@ -91,3 +91,8 @@ bool bk_check_coordinates(bk_view view, const char *name, bk_error *error) {
     }
     return error->status == BK_OK;
 }
+
+bool bk_check_points(bk_view *view, const char *name, size_t count, bk_error *error) {
+    return error->status == BK_OK && bk_check_view(view, name, count, error) &&
+           bk_check_coordinates(*view, name, error);
+}

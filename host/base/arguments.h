@@ -39,4 +39,7 @@ bool bk_check_range(double value, const char *name, double largest, bk_error *er
 /// Reports the first coordinate that is not finite or is too large.
 bool bk_check_coordinates(bk_view view, const char *name, bk_error *error);
 
+/// Checks a view and then its coordinates, unless `error` holds a failure already.
+bool bk_check_points(bk_view *view, const char *name, size_t count, bk_error *error);
+
 #endif

@@ -164,6 +164,13 @@ bk_status bk_step_reader_advance(bk_step_reader *reader, bk_error *error) {
     return shift_positions(reader) ? BK_OK : BK_NO_MEMORY(error, NULL);
 }
 
+bk_status bk_step_reader_seek(bk_step_reader *reader, size_t step, bk_error *error) {
+    // The reader's frame is its step's end.
+    if (reader->frame < step || reader->frame > step + 1) reader->frame = step - 1;
+    while (reader->frame <= step) BK_TRY(bk_step_reader_advance(reader, error));
+    return BK_OK;
+}
+
 static bk_status read_first_step(bk_step_reader *reader, bk_error *error) {
     reader->topology = empty_mesh(BK_FLOAT);
     reader->objects = calloc(reader->files->obstacle_count + 1, sizeof *reader->objects);

@@ -39,6 +39,9 @@ bk_status bk_step_reader_open(const bk_step_files *files, bk_step_reader **reade
 /// Reads the next frame, which must exist; the last step's end becomes the start.
 bk_status bk_step_reader_advance(bk_step_reader *reader, bk_error *error);
 
+/// Goes to any step but the first.
+bk_status bk_step_reader_seek(bk_step_reader *reader, size_t step, bk_error *error);
+
 /// Valid until the reader advances. The main mesh is object 0 and comes first; obstacles follow as
 /// objects 1, 2, ... and are prescribed. Positions are doubles if any file so far had doubles.
 bk_step_input bk_step_reader_input(const bk_step_reader *reader);

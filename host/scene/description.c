@@ -50,8 +50,7 @@ bool bk_check_description(bk_view *rest, bk_triangles triangles, const bk_scene_
     bk_check_count(options->guide_count, "guide", BK_LARGEST_COUNT, error);
     if (options->objects) bk_check_count(options->object_count, "object", BK_LARGEST_COUNT, error);
     bk_check_flags(options->flags, BK_SCENE_WELD, error);
-    if (!bk_check_view(rest, "rest", count, error) || !bk_check_coordinates(*rest, "rest", error))
-        return false;
+    if (!bk_check_points(rest, "rest", count, error)) return false;
     check_indices(triangles.indices, triangles.count, 3, "triangle", count, error);
     check_indices(options->edges, options->edge_count, 2, "edge", count, error);
     check_indices(options->prescribed, options->prescribed_count, 1, "prescribed entry", count,

@@ -153,8 +153,7 @@ bk_status bk_convex_distances(bk_context *context, bk_view points, const bk_conv
     convex_batch b = {
         .workspace.engine = engine, .shapes = shapes, .given_pairs = pairs, .distances = distances};
     if (bk_read_options(options, &b.options, sizeof b.options, &engine->error) &&
-        bk_check_view(&points, "points", points.count, &engine->error) &&
-        bk_check_coordinates(points, "points", &engine->error))
+        bk_check_points(&points, "points", points.count, &engine->error))
         check_shapes(&b, shape_count, points.count, pair_count);
     if (bk_is_ok(engine) && pair_count) do {
             store_shapes(&b, points, shape_count);

@@ -13,13 +13,6 @@ bk_face_pairs bk_no_face_pairs(bk_detector *d, bk_step *step) {
                            .shift = bk_bit_width(d->topology->starts[BK_EDGES])};
 }
 
-bool bk_check_pose(const bk_topology *topology, bk_view *positions, uint64_t flags) {
-    bk_error *error = &topology->engine->error;
-    bk_check_flags(flags, BK_INTERSECT_CURVES, error);
-    return bk_check_view(positions, "positions", topology->vertex_count, error) &&
-           bk_check_coordinates(*positions, "positions", error);
-}
-
 static void test_candidates(const bk_search *search, uint32_t count) {
     bk_face_pairs *found = search->data;
     bk_detector *d = found->detector;
@@ -75,9 +68,10 @@ bk_tangles *bk_list_tangles(bk_face_pairs *found, bk_view positions, uint64_t fl
 bk_tangles *bk_run_intersection(bk_detector *d, bk_step *step, bk_view positions,
                                 const bk_intersect_options *options) {
     bk_intersect_options own;
-    if (!bk_read_options(options, &own, sizeof own, &d->engine->error) ||
-        !bk_check_pose(d->topology, &positions, own.flags))
-        return NULL;
+    bk_error *error = &d->engine->error;
+    bk_read_options(options, &own, sizeof own, error);
+    bk_check_flags(own.flags, BK_INTERSECT_CURVES, error);
+    if (!bk_check_points(&positions, "positions", d->topology->vertex_count, error)) return NULL;
     bk_face_pairs found = bk_no_face_pairs(d, step);
     bk_tangles *made = bk_list_tangles(&found, positions, own.flags);
     bk_workspace_release(&found.workspace);

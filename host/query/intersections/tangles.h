@@ -32,9 +32,6 @@ typedef struct {
 /// The caller releases the workspace.
 bk_face_pairs bk_no_face_pairs(bk_detector *d, bk_step *step);
 
-/// Checks the view and its coordinates, and the BK_INTERSECT_ bits.
-bool bk_check_pose(const bk_topology *topology, bk_view *positions, uint64_t flags);
-
 /// Searches the start of the step that is loaded, among pairs with an active vertex.
 void bk_find_face_pairs(bk_face_pairs *found);
 

@@ -53,9 +53,6 @@ void bk_run_object_distances(bk_nearest *nearest, bk_step *step, bk_view positio
 
 // still_mesh.c
 
-/// Checks a view of any length, and its coordinates.
-bool bk_check_points(bk_view *view, const char *name, size_t count, bk_error *error);
-
 /// Checks an option for which 0 means no limit, and returns the limit.
 double bk_limit_of(double max_distance, bk_error *error);
 

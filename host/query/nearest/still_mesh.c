@@ -19,11 +19,6 @@ void bk_open_nearest(bk_nearest *nearest, bk_detector *detector) {
                             .ends.is_result = true};
 }
 
-bool bk_check_points(bk_view *view, const char *name, size_t count, bk_error *error) {
-    return error->status == BK_OK && bk_check_view(view, name, count, error) &&
-           bk_check_coordinates(*view, name, error);
-}
-
 double bk_limit_of(double max_distance, bk_error *error) {
     if (!(max_distance >= 0))
         bk_fail(error, BK_ERROR_INPUT, "options.max_distance is %g; it must not be negative",

@@ -251,7 +251,8 @@ bk_tangles *bk_run_untangling(bk_responder *responder, bk_view positions,
     bk_untangle_options own;
     bk_read_options(options, &own, sizeof own, failure);
     bk_check_range(own.thickness, "thickness", BK_LARGEST_COORDINATE, failure);
-    bk_check_pose(responder->topology, &positions, own.flags);
+    bk_check_flags(own.flags, BK_INTERSECT_CURVES, failure);
+    bk_check_points(&positions, "positions", responder->topology->vertex_count, failure);
     bk_check_positions_out(&untangled, "untangled", positions, "positions", failure);
     own.rounds = own.rounds ? BK_MIN(own.rounds, INT32_MAX) : DEFAULT_ROUNDS;
     return failure->status == BK_OK ? run(responder, positions, &own, untangled) : NULL;

@@ -73,8 +73,8 @@ typedef struct bk_sim_key {
     double time, translate[3], degrees, scale[3];
 } bk_sim_key;
 
-/// Moves prescribed vertices, by key frames or by a sequence of meshes. It owns its arrays. Where
-/// two motions hold a vertex, the later one moves it.
+/// Moves prescribed vertices, by key frames or by a sequence of meshes. Where two
+/// motions hold a vertex, the later one moves it.
 typedef struct bk_sim_motion {
     uint32_t *vertices;
     uint32_t vertex_count;
@@ -117,7 +117,5 @@ typedef struct bk_sim_model {
 
 /// Writes the place at `seconds` of each prescribed vertex of the model, and leaves the others.
 void bk_sim_place_prescribed(const bk_sim_model *model, double seconds, double (*positions)[3]);
-
-void bk_sim_motion_free(bk_sim_motion *motion);
 
 #endif

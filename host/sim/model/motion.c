@@ -56,9 +56,3 @@ void bk_sim_place_prescribed(const bk_sim_model *model, double seconds, double (
     for (uint32_t m = 0; m < model->motion_count; m++)
         apply(&model->motions[m], fmax(seconds, 0), positions);
 }
-
-void bk_sim_motion_free(bk_sim_motion *motion) {
-    free(motion->vertices);
-    free(motion->poses);
-    free(motion->keys);
-}

@@ -2,6 +2,7 @@
 #include "body.h"
 
 #include "host/base/weld.h"
+#include "kernels/scene/union_find.h"
 
 #include <stdlib.h>
 
@@ -16,14 +17,9 @@ static bk_vec key_of(const double *point) {
     return bk_vec_add(bk_vec_at(point), (bk_vec){0, 0, 0});
 }
 
-static uint32_t root_of(uint32_t *roots, uint32_t v) {
-    while (roots[v] != v) v = roots[v] = roots[roots[v]];
-    return v;
-}
-
 static void weld(const bk_sim_model *model, uint32_t *roots, uint32_t a, uint32_t b) {
-    a = root_of(roots, a);
-    b = root_of(roots, b);
+    a = bk_find_root(roots, a);
+    b = bk_find_root(roots, b);
     // Motions may part two prescribed vertices.
     if (model->prescribed[a] && model->prescribed[b] && model->motion_count > 0) return;
     if (model->prescribed[b] > model->prescribed[a]) roots[a] = b;
@@ -60,6 +56,6 @@ bool bk_find_welds(const bk_sim_model *model, uint32_t *roots) {
         if (model->seams[s].length == 0 && bk_vec_largest(gap) == 0)
             weld(model, roots, ends[0], ends[1]);
     }
-    for (uint32_t v = 0; v < model->vertex_count; v++) roots[v] = root_of(roots, v);
+    for (uint32_t v = 0; v < model->vertex_count; v++) roots[v] = bk_find_root(roots, v);
     return true;
 }

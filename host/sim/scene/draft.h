@@ -3,6 +3,7 @@
 #define BK_SIM_SCENE_DRAFT_H
 
 #include "geometry.h"
+#include "host/base/heap.h"
 #include "host/sim/model/model.h"
 
 enum { BK_SIM_MOST_OBJECTS = 10000 };
@@ -20,7 +21,8 @@ typedef struct bk_draft_entry {
 /// The arrays hold what the model's of the same names will.
 typedef struct bk_draft {
     const bk_sim_options *options;
-    bk_array *files; ///< The scene's.
+    bk_array *files;  ///< The scene's,
+    bk_arena *memory; ///< as is this.
     uint32_t resolution;
     double frame_rate;
     size_t pose_vertices, keys; ///< Of all motions so far.

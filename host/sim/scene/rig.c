@@ -24,10 +24,10 @@ static bool count_visits(bk_draft *draft, bk_json_node node, double visits) {
                         BK_SIM_MOST_VISITS);
 }
 
-static bool read_keys(bk_json_node list, bk_sim_motion *motion) {
+static bool read_keys(bk_arena *memory, bk_json_node list, bk_sim_motion *motion) {
     if (!bk_node_list(list, 0)) return false;
-    motion->keys = calloc(json_array_size(list.value) + 1, sizeof *motion->keys);
-    if (!motion->keys) return BK_NODE_NO_MEMORY(list);
+    if (!BK_TAKE(memory, motion->keys, json_array_size(list.value) + 1))
+        return BK_NODE_NO_MEMORY(list);
     bk_sim_key key = {.scale = {1, 1, 1}};
     motion->keys[motion->key_count++] = key;
     for (size_t i = 0; i < json_array_size(list.value); i++) {
@@ -44,7 +44,7 @@ static bool read_keys(bk_json_node list, bk_sim_motion *motion) {
     return true;
 }
 
-static bool read_motion(bk_json_node node, bk_sim_motion *motion) {
+static bool read_motion(bk_arena *memory, bk_json_node node, bk_sim_motion *motion) {
     double low[3], high[3];
     bk_geometry_bounds(*motion->poses, motion->vertex_count, low, high);
     for (int k = 0; k < 3; k++) motion->pivot[k] = (low[k] + high[k]) / 2;
@@ -54,7 +54,7 @@ static bool read_motion(bk_json_node node, bk_sim_motion *motion) {
            bk_node_direction(bk_node_at(node, "axis"), motion->axis) &&
            bk_node_flag(bk_node_at(node, "smooth"), &motion->smooth) &&
            bk_node_number(bk_node_at(node, "spin"), BK_RANGE_DEGREES, &motion->spin) &&
-           read_keys(bk_node_at(node, "keys"), motion);
+           read_keys(memory, bk_node_at(node, "keys"), motion);
 }
 
 /// The object that was added last.
@@ -82,13 +82,13 @@ static bool add_motion(const rigging *rig, bk_json_node node, const uint32_t *ch
                             BK_SIM_MOST_POSE_VERTICES);
     if (draft->keys > BK_SIM_MOST_KEYS)
         return BK_NODE_FAIL(node, "brings the scene above the limit of %d keys", BK_SIM_MOST_KEYS);
-    bk_sim_motion motion = {.vertices = calloc(count, sizeof *motion.vertices),
-                            .vertex_count = (uint32_t)count,
-                            .poses = calloc(places, sizeof *motion.poses),
+    bk_sim_motion motion = {.vertex_count = (uint32_t)count,
                             .pose_count = rig->pose_count,
                             .pose_rate = rig->pose_count > 1 ? rig->pose_rate : 0};
-    bool is_added = (motion.vertices && motion.poses) || BK_NODE_NO_MEMORY(node);
-    for (size_t i = 0; is_added && i < count; i++) {
+    if (!BK_TAKE(draft->memory, motion.vertices, count) ||
+        !BK_TAKE(draft->memory, motion.poses, places))
+        return BK_NODE_NO_MEMORY(node);
+    for (size_t i = 0; i < count; i++) {
         const uint32_t vertex = chosen ? chosen[i] : (uint32_t)i;
         motion.vertices[i] = rig->first_vertex + vertex;
         ((uint8_t *)draft->prescribed.data)[motion.vertices[i]] = 1;
@@ -96,11 +96,8 @@ static bool add_motion(const rigging *rig, bk_json_node node, const uint32_t *ch
             memcpy(motion.poses[pose * count + i],
                    rig->poses + 3 * (pose * rig->selectable.count + vertex), sizeof *motion.poses);
     }
-    is_added =
-        is_added && read_motion(node, &motion) &&
-        (bk_array_append(&draft->motions, &motion, 1, sizeof motion) || BK_NODE_NO_MEMORY(node));
-    if (!is_added) bk_sim_motion_free(&motion);
-    return is_added;
+    return read_motion(draft->memory, node, &motion) &&
+           (bk_array_append(&draft->motions, &motion, 1, sizeof motion) || BK_NODE_NO_MEMORY(node));
 }
 
 static bool add_pins(const rigging *rig, bk_json_node object) {

@@ -61,22 +61,26 @@ static bool add_each(bk_draft *draft, bk_json_node list, size_t least,
     return is_added;
 }
 
+static void *keep(const bk_draft *draft, bk_array array) {
+    return array.data ? bk_arena_adopt(draft->memory, array.data) : NULL;
+}
+
 static void hand_over(const bk_draft *draft, bk_sim_model *model) {
-    model->objects = draft->objects.data;
+    model->objects = keep(draft, draft->objects);
     model->object_count = (uint32_t)draft->objects.count;
     model->vertex_count = (uint32_t)draft->start.count;
-    model->rest = draft->rest.data;
-    model->start = draft->start.data;
-    model->velocity = draft->velocity.data;
-    model->added_mass = draft->added_mass.data;
-    model->prescribed = draft->prescribed.data;
-    model->triangles = draft->triangles.data;
+    model->rest = keep(draft, draft->rest);
+    model->start = keep(draft, draft->start);
+    model->velocity = keep(draft, draft->velocity);
+    model->added_mass = keep(draft, draft->added_mass);
+    model->prescribed = keep(draft, draft->prescribed);
+    model->triangles = keep(draft, draft->triangles);
     model->triangle_count = (uint32_t)draft->triangles.count;
-    model->edges = draft->edges.data;
+    model->edges = keep(draft, draft->edges);
     model->edge_count = (uint32_t)draft->edges.count;
-    model->seams = draft->seams.data;
+    model->seams = keep(draft, draft->seams);
     model->seam_count = (uint32_t)draft->seams.count;
-    model->motions = draft->motions.data;
+    model->motions = keep(draft, draft->motions);
     model->motion_count = (uint32_t)draft->motions.count;
 }
 
@@ -93,25 +97,24 @@ static void settle_thickness(bk_sim_model *model) {
 }
 
 static bool describe_objects(const bk_draft *draft, bk_sim_scene *scene) {
-    scene->objects = calloc(scene->model.object_count, sizeof *scene->objects);
-    if (!scene->objects) return false;
+    if (!BK_TAKE(&scene->memory, scene->objects, scene->model.object_count)) return false;
     const bk_draft_entry *entry = draft->entries.data;
     for (uint32_t i = 0; i < scene->model.object_count; i++) {
         const bk_sim_object *object = &scene->model.objects[i];
         if (i == entry->first_object + entry->copies) entry++;
         scene->follows_resolution |= entry->geometry.follows_resolution;
-        scene->objects[i] = (bk_sim_object_info){.name = strdup(entry->name),
-                                                 .kind = kinds[object->kind],
-                                                 .thickness = object->material.thickness,
-                                                 .first_vertex = object->first_vertex,
-                                                 .vertex_count = object->vertex_count,
-                                                 .first_triangle = object->first_triangle,
-                                                 .triangle_count = object->triangle_count,
-                                                 .first_edge = object->first_edge,
-                                                 .edge_count = object->edge_count};
-        if (!scene->objects[i].name) return false;
+        scene->objects[i] =
+            (bk_sim_object_info){.name = bk_arena_adopt(&scene->memory, strdup(entry->name)),
+                                 .kind = kinds[object->kind],
+                                 .thickness = object->material.thickness,
+                                 .first_vertex = object->first_vertex,
+                                 .vertex_count = object->vertex_count,
+                                 .first_triangle = object->first_triangle,
+                                 .triangle_count = object->triangle_count,
+                                 .first_edge = object->first_edge,
+                                 .edge_count = object->edge_count};
     }
-    return true;
+    return !scene->memory.has_failed;
 }
 
 // A key at time 0 may move its vertices, and `velocity` is not for those that are held.
@@ -122,8 +125,10 @@ static void settle_prescribed(bk_sim_model *model) {
 }
 
 static bool read_document(bk_json_node root, const bk_sim_options *options, bk_sim_scene *scene) {
-    bk_draft draft = {
-        .options = options, .files = &scene->files, .resolution = BK_SIM_DEFAULT_RESOLUTION};
+    bk_draft draft = {.options = options,
+                      .files = &scene->files,
+                      .memory = &scene->memory,
+                      .resolution = BK_SIM_DEFAULT_RESOLUTION};
     if (!bk_document_check_version(root, FORMAT_VERSION) ||
         !read_settings(root, &scene->model, &draft.resolution) ||
         !apply_options(options, &scene->model, &draft.resolution, root.error) ||
@@ -134,7 +139,8 @@ static bool read_document(bk_json_node root, const bk_sim_options *options, bk_s
                    add_each(&draft, bk_node_at(root, "seams"), 0, bk_draft_check_seam) &&
                    add_each(&draft, bk_node_at(root, "seams"), 0, bk_draft_add_seam);
     hand_over(&draft, &scene->model);
-    settle_thickness(&scene->model);
+    is_read = is_read && (!scene->memory.has_failed || BK_NODE_NO_MEMORY(root));
+    if (is_read) settle_thickness(&scene->model);
     is_read = is_read && (describe_objects(&draft, scene) || BK_NODE_NO_MEMORY(root));
     if (is_read) settle_prescribed(&scene->model);
     for (size_t i = 0; i < draft.entries.count; i++)
@@ -156,21 +162,7 @@ bk_status bk_sim_scene_read(const char *text, size_t size, const char *file,
 }
 
 void bk_sim_scene_free(bk_sim_scene *scene) {
-    bk_sim_model *model = &scene->model;
-    for (uint32_t i = 0; scene->objects && i < model->object_count; i++)
-        free((char *)scene->objects[i].name);
-    for (uint32_t i = 0; i < model->motion_count; i++) bk_sim_motion_free(&model->motions[i]);
-    free(scene->objects);
+    bk_arena_free(&scene->memory);
     free(scene->files.data);
-    free(model->objects);
-    free(model->rest);
-    free(model->start);
-    free(model->velocity);
-    free(model->added_mass);
-    free(model->prescribed);
-    free(model->triangles);
-    free(model->edges);
-    free(model->seams);
-    free(model->motions);
     *scene = (bk_sim_scene){0};
 }

@@ -3,12 +3,13 @@
 #define BK_SIM_SCENE_SCENE_H
 
 #include "host/base/array.h"
+#include "host/base/heap.h"
 #include "host/sim/model/model.h"
 
 #include <buckram/sim.h>
 
-/// It owns the model's arrays, and the objects' names.
 typedef struct bk_sim_scene {
+    bk_arena memory; ///< Owns the model's arrays, and the objects with their names.
     bk_sim_model model;
     bk_sim_object_info *objects;
     bk_array files; ///< The paths of the meshes and folders that it read, each ending in a NUL.

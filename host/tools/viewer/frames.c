@@ -41,51 +41,21 @@ bk_status frames_open(invocation *call, frames *all) {
     return open_together(call, all);
 }
 
-static void close_later(frames *all) {
-    bk_step_reader_close(all->later);
-    all->later = NULL;
-}
-
-static bk_status open_later(frames *all, size_t step, bk_error *error) {
-    const size_t objects = all->files.obstacle_count + 1, count = all->files.mesh.count;
-    close_later(all);
-    if (!all->later_objects) all->later_objects = calloc(objects, sizeof *all->later_objects);
-    if (!all->later_paths) all->later_paths = calloc(objects * count, sizeof *all->later_paths);
-    if (!all->later_objects || !all->later_paths) return BK_NO_MEMORY(error, NULL);
-    for (size_t i = 0; i < objects; i++) {
-        const bk_frame_files whole = i ? all->files.obstacles[i - 1] : all->files.mesh;
-        const char **paths = all->later_paths + i * count;
-        size_t kept = 0;
-        paths[kept++] = whole.paths[0];
-        for (size_t frame = step; frame < whole.count; frame++) paths[kept++] = whole.paths[frame];
-        all->later_objects[i] = (bk_frame_files){paths, kept};
-    }
-    all->later_files = all->files;
-    all->later_files.mesh = all->later_objects[0];
-    all->later_files.obstacles = all->later_objects + 1;
-    all->later_step = step - 1;
-    return bk_step_reader_open(&all->later_files, &all->later, error);
-}
-
 bk_status frames_seek(frames *all, size_t step, const bk_step_reader **reader, bk_error *error) {
     *reader = all->first;
     if (step == 0) return BK_OK;
-    if (!all->later || step < all->later_step || step > all->later_step + 2)
-        BK_TRY(open_later(all, step, error));
-    for (; all->later_step < step; all->later_step++) {
-        const bk_status status = bk_step_reader_advance(all->later, error);
-        if (status == BK_OK) continue;
-        close_later(all);
-        return status;
+    if (!all->later) BK_TRY(bk_step_reader_open(&all->files, &all->later, error));
+    const bk_status status = bk_step_reader_seek(all->later, step, error);
+    if (status != BK_OK) {
+        bk_step_reader_close(all->later);
+        all->later = NULL;
     }
     *reader = all->later;
-    return BK_OK;
+    return status;
 }
 
 void frames_close(frames *all) {
-    close_later(all);
+    bk_step_reader_close(all->later);
     bk_step_reader_close(all->first);
     free(all->others.data);
-    free(all->later_objects);
-    free(all->later_paths);
 }

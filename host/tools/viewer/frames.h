@@ -6,15 +6,10 @@
 
 typedef struct frames {
     bk_step_files files;
-    bk_array others;   ///< bk_frame_files: the meshes beside the first, and then the obstacles.
-    size_t mesh_count; ///< The objects that are no obstacles.
-    bk_step_reader *first;
-    /// Reads frame 0, which settles how polygons are split, and then those from a later step on.
-    bk_step_reader *later;
-    size_t later_step;
-    bk_step_files later_files;
-    bk_frame_files *later_objects;
-    const char **later_paths;
+    bk_array others;       ///< bk_frame_files: the meshes beside the first, and then the obstacles.
+    size_t mesh_count;     ///< The objects that are no obstacles.
+    bk_step_reader *first; ///< Stays at step 0.
+    bk_step_reader *later; ///< Serves the other steps; NULL until one is asked for.
 } frames;
 
 /// The operands are frames if the first two are of one mesh; else they are meshes that stand side
