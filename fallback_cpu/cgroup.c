@@ -1,6 +1,6 @@
 // /proc/self/cgroup names the process's group in each hierarchy, and /proc/self/mountinfo says in
 // which folder that hierarchy appears. See cgroups(7) and proc(5).
-#include "cgroup.h"
+#include "machine.h"
 
 #include <errno.h>
 #include <fcntl.h>

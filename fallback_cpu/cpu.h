@@ -3,8 +3,6 @@
 #define BK_FALLBACK_CPU_CPU_H
 
 #include "host/backend/engine.h"
-#include "host/backend/launch.h"
-#include "host/base/heap.h"
 #include "machine.h"
 
 typedef struct bk_pool bk_pool;

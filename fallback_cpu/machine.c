@@ -1,7 +1,5 @@
 #include "machine.h"
 
-#include "cgroup.h"
-
 #include <hwloc.h>
 #include <stdbool.h>
 #include <stdio.h>

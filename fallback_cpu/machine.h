@@ -20,4 +20,22 @@ void bk_machine_probe(bk_machine *machine);
 /// empty if it is unknown.
 void bk_pci_locality(const uint32_t address[4], char *cores, size_t size);
 
+// cgroup.c: the CPU quota and memory limit that Linux's control groups, v1 or v2, put on a process.
+
+/// 0 means no limit.
+typedef struct {
+    uint64_t cores;  ///< The quota over its period, rounded up.
+    uint64_t memory; ///< Bytes.
+} bk_cgroup_limits;
+
+/// The least limits of the process's group and of its ancestors, as far as they are mounted. A file
+/// that is missing or garbled sets none. `root` is put before every path: "" reads the system's own
+/// /proc and /sys.
+bk_cgroup_limits bk_cgroup_read_limits(const char *root);
+
+/// The lesser of two limits, either of which may be none.
+static inline uint64_t bk_least_limit(uint64_t a, uint64_t b) {
+    return a == 0 || (b != 0 && b < a) ? b : a;
+}
+
 #endif

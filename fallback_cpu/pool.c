@@ -1,7 +1,5 @@
 #include "cpu.h"
 
-#include "host/backend/engine.h"
-
 #include <fenv.h>
 #include <pthread.h>
 #include <sched.h>

@@ -10,8 +10,6 @@
 #include "kernels/programs/basics.h"
 #include "launch.h"
 
-#include <buckram/buckram.h>
-
 BK_BASICS_KERNELS(BK_DECLARE_KERNEL)
 
 typedef struct bk_engine bk_engine;

@@ -5,10 +5,8 @@
 #include "host/backend/opencl/opencl.h"
 #include "host/base/arguments.h"
 
-#include <buckram/buckram.h>
 #include <fenv.h>
 #include <pthread.h>
-#include <stdbool.h>
 
 enum { BK_STAGE_COUNT = BK_STAGE_RESPONSE + 1, BK_MOST_MARKS = 32 };
 

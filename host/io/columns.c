@@ -1,6 +1,5 @@
 
 #include "host/base/array.h"
-#include "host/base/error.h"
 #include "table.h"
 
 #include <stdlib.h>

@@ -1,6 +1,5 @@
 #include "lists.h"
 
-#include "host/base/error.h"
 #include "output_file.h"
 #include "table.h"
 

@@ -1,6 +1,5 @@
 // Mesh files into another format.
 #include "formats.h"
-#include "host/base/error.h"
 #include "sequence.h"
 
 static bk_status add_frames(bk_sequence *sequence, bk_frame_files frames, const bk_mesh *first,

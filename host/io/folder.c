@@ -1,7 +1,6 @@
 #include "step.h"
 
 #include "formats.h"
-#include "path.h"
 
 #include <ctype.h>
 #include <dirent.h>

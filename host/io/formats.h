@@ -4,7 +4,6 @@
 
 #include "mesh.h"
 #include "output_file.h"
-#include "text.h"
 
 #define BK_HOST_IS_BIG_ENDIAN (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__)
 

@@ -1,5 +1,4 @@
 // Checks that the frames of a step are one mesh.
-#include "host/base/error.h"
 #include "mesh.h"
 
 #include <stdlib.h>

@@ -2,7 +2,6 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 const void *bk_view_address(bk_view view, size_t index) {
     const size_t stride = view.stride ? view.stride : bk_point_size(view.scalar);

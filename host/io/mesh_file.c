@@ -1,7 +1,5 @@
 // The public calls that read mesh files: they check arguments and choose a format.
 #include "formats.h"
-#include "host/base/error.h"
-#include "path.h"
 
 #include <stdlib.h>
 #include <string.h>

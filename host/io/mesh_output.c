@@ -1,6 +1,5 @@
 // The calls that write mesh files: they check arguments and choose a format.
 #include "formats.h"
-#include "host/base/error.h"
 #include "number.h"
 
 #include <stdlib.h>

@@ -1,7 +1,6 @@
 // Wavefront OBJ. All objects and groups in a file are one mesh.
 #include "obj.h"
 #include "formats.h"
-#include "host/base/error.h"
 #include "number.h"
 
 #include <inttypes.h>

@@ -1,10 +1,8 @@
 // Copies an OBJ statement by statement, and changes only what depends on the positions or on the
 // file's place.
 #include "formats.h"
-#include "host/base/error.h"
 #include "number.h"
 #include "obj.h"
-#include "path.h"
 
 #include <stdlib.h>
 #include <string.h>

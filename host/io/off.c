@@ -1,6 +1,5 @@
 // Geomview's OFF, as text. A face of two vertices is a loose edge.
 #include "formats.h"
-#include "host/base/error.h"
 #include "number.h"
 
 #include <stdlib.h>

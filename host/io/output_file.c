@@ -1,7 +1,6 @@
 // How an output is created beside its target, and takes its place. The helpers that return an int
 // return 0 or an errno value, unless they say otherwise.
 #define _GNU_SOURCE // For O_TMPFILE.
-#include "host/base/error.h"
 #include "output_state.h"
 
 #include <errno.h>

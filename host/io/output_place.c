@@ -1,5 +1,4 @@
 // Whether an output can go where it is meant to, and the folders for it.
-#include "host/base/error.h"
 #include "output_state.h"
 
 #include <errno.h>

@@ -1,9 +1,7 @@
 #include "path.h"
 
-#include "host/base/error.h"
 #include "number.h"
 
-#include <errno.h>
 #include <libgen.h>
 #include <limits.h>
 #include <stdio.h>

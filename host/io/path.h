@@ -5,7 +5,6 @@
 #include "host/base/error.h"
 
 #include <errno.h>
-#include <stdbool.h>
 
 /// The descriptor that a name such as /dev/stdout or /dev/fd/3 stands for, or -1.
 int bk_path_descriptor(const char *path);

@@ -1,4 +1,3 @@
-#include "host/base/error.h"
 #include "mesh.h"
 #include "number.h"
 #include "ply.h"

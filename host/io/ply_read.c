@@ -1,6 +1,5 @@
 // The data of a PLY file. Every value passes through a double, which holds any float or index.
 #include "formats.h"
-#include "host/base/error.h"
 #include "number.h"
 #include "ply.h"
 

@@ -1,6 +1,5 @@
 // Vertices and faces as the text formats spell them.
 #include "formats.h"
-#include "host/base/error.h"
 #include "number.h"
 
 #define BAD_LINE(...) BK_BAD_LINE(error, text->path, text->line, __VA_ARGS__)

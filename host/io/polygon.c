@@ -1,5 +1,4 @@
 // Ear clipping, for the polygons that a fan does not tile.
-#include "host/base/error.h"
 #include "mesh.h"
 
 #include <math.h>

@@ -1,7 +1,5 @@
-#include "queries.h"
+#include "results.h"
 
-#include "host/base/error.h"
-#include "output_file.h"
 #include "table.h"
 
 #include <math.h>

@@ -1,8 +1,9 @@
-/// The tables and curves of results, and the points and rays that ask for them.
+/// The files of results, and the tables of points, rays and pairs that ask for them.
 #ifndef BK_IO_RESULTS_H
 #define BK_IO_RESULTS_H
 
 #include "output_file.h"
+#include "sequence.h"
 
 // pairs.c. Tables with a step take the rows of one step after another.
 
@@ -72,5 +73,46 @@ void bk_tangle_pairs_write(bk_output_file *file, const bk_tangle_rows *rows);
 
 /// Writes an OBJ with a polyline for each curve. A closed one returns to its first vertex.
 void bk_tangle_curves_write(bk_output_file *file, const bk_tangle_rows *rows);
+
+// queries.c: the table of single queries has `type` (vf or ee), then x0_t0, y0_t0, ... z3_t1.
+
+typedef struct bk_query {
+    bk_pair_kind kind;
+    double points[2][4][3]; ///< At t = 0 and at t = 1.
+} bk_query;
+
+/// Columns are found by name, and others are ignored; without a header they are taken in order.
+/// The caller frees `*queries`, which is NULL on failure.
+bk_status bk_queries_read(const char *path, bk_query **queries, size_t *count, bk_error *error);
+
+bk_status bk_queries_write(const char *path, const bk_query *queries, size_t count,
+                           bk_error *error);
+
+/// Writes `hit,toi` for each time, infinity being a miss.
+bk_status bk_query_answers_write(const char *path, const double *times, size_t count,
+                                 bk_error *error);
+
+// step_view.c: a step's mesh with what was found in it, for ParaView.
+
+/// The arrays may go on beyond the vertices of `mesh`, as they do for obstacles.
+typedef struct bk_step_view {
+    const bk_mesh *mesh;
+    bk_view start, end;
+    const double *times;   ///< Each vertex's first time of impact, or 1.
+    const uint32_t *zones; ///< Each vertex's impact zone; only after bk_resolve.
+    bk_view resolved;      ///< The corrected positions; only after bk_resolve.
+} bk_step_view;
+
+/// Writes the resolved mesh. A .vtp file gets `toi`, `zone` and `correction`, and is the
+/// only format that needs `times`.
+bk_status bk_resolution_write(const char *path, const bk_step_view *step, bk_error *error);
+
+/// Writes the step's end with `toi` and `motion`, to `sequence`, or to `path` if that is NULL.
+bk_status bk_detection_write(const char *path, bk_sequence *sequence, const bk_step_view *step,
+                             bk_error *error);
+
+/// Adds the start of a sequence's first step, at which nothing has moved or collided.
+bk_status bk_detection_write_start(bk_sequence *sequence, const bk_step_view *step,
+                                   bk_error *error);
 
 #endif

@@ -1,7 +1,6 @@
 #include "sequence.h"
 
 #include "formats.h"
-#include "host/base/error.h"
 #include "little_endian.h"
 
 #include <float.h>

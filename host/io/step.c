@@ -2,7 +2,6 @@
 
 #include "host/base/arguments.h"
 #include "lists.h"
-#include "path.h"
 
 #include <errno.h>
 #include <stdlib.h>

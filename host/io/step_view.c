@@ -1,7 +1,6 @@
-#include "step_view.h"
+#include "results.h"
 
 #include "formats.h"
-#include "host/base/error.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,5 @@
 // STL. Binary files hold floats, and text is read as doubles.
 #include "formats.h"
-#include "host/base/error.h"
 #include "little_endian.h"
 #include "number.h"
 

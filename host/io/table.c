@@ -1,6 +1,5 @@
 #include "table.h"
 
-#include "host/base/error.h"
 #include "number.h"
 
 #include <string.h>

@@ -5,9 +5,6 @@
 #include "host/base/error.h"
 #include "text.h"
 
-#include <buckram/buckram.h>
-#include <stdbool.h>
-
 /// A number that was read, kept to quote if the rest of the file shows it to be ambiguous.
 typedef struct bk_table_example {
     bk_span cell;

@@ -3,7 +3,6 @@
 #include "path.h"
 #include "text.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <iconv.h>
 #include <inttypes.h>

@@ -1,6 +1,5 @@
 // VTK's XML PolyData. Arrays are in base64, which is exact and leaves the file well-formed XML.
 #include "formats.h"
-#include "host/base/error.h"
 
 #include <stdlib.h>
 

@@ -4,7 +4,6 @@
 
 #include <iconv.h>
 #include <limits.h>
-#include <string.h>
 
 bool bk_xml_can_hold(const char *name) {
     iconv_t converter = iconv_open("UTF-32LE", "UTF-8");

@@ -1,11 +1,9 @@
 // A checkpoint: five little-endian words of 64 bits, the stepper's state, and a checksum of both.
-#include "host/base/error.h"
 #include "host/sim/physics/bytes.h"
 #include "simulation.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
 #include <xxhash.h>
 
 #define MAGIC "BUCKSIM\n"

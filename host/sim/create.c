@@ -1,6 +1,6 @@
 // From a file or text to a simulation at frame 0.
 #include "host/base/arguments.h"
-#include "host/sim/scene/document.h"
+#include "host/sim/scene/node.h"
 #include "simulation.h"
 
 #include <stdlib.h>

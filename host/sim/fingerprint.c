@@ -4,7 +4,6 @@
 #include "simulation.h"
 
 #include "host/base/hash.h"
-#include "model/model.h"
 
 #include <string.h>
 

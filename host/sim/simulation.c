@@ -1,7 +1,6 @@
 // The public calls on a running simulation.
 #include "simulation.h"
 
-#include "host/base/error.h"
 #include "host/sim/scene/node.h"
 
 #include <math.h>

@@ -2,11 +2,9 @@
 #ifndef BK_SIM_SIMULATION_H
 #define BK_SIM_SIMULATION_H
 
-#include "host/sim/model/model.h"
 #include "host/sim/scene/scene.h"
 #include "stepper.h"
 
-#include <buckram/sim.h>
 #include <fenv.h>
 
 struct bk_sim {

@@ -1,9 +1,7 @@
 // Warns of a start that intersects, which the steps then keep.
-#include "host/base/error.h"
 #include "simulation.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 
 enum { MOST_PLACES = 3 };
 

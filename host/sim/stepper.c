@@ -1,8 +1,6 @@
 // Divides a frame into steps, has the response propose each, and frees it of collisions.
 #include "stepper.h"
 #include "host/base/clock.h"
-#include "model/model.h"
-#include "physics/world.h"
 
 #include <stdlib.h>
 #include <string.h>

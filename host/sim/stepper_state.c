@@ -6,7 +6,6 @@
 // A stepper that has another layout goes on from the vertices alone.
 #include "host/base/hash.h"
 #include "physics/bytes.h"
-#include "physics/world.h"
 #include "stepper.h"
 
 enum { MEMORY_VERSION = 1, MEMORY_WORDS = 4, SPRING_NUMBERS = 3, POINT_BYTES = 3 * sizeof(double) };

@@ -1,5 +1,5 @@
 // A container's CPU quota and memory limit, read from trees of files in a scratch folder.
-#include "fallback_cpu/cgroup.h"
+#include "fallback_cpu/machine.h"
 #include "host/tools/generators/scenes.h"
 #include "tests/io/scratch.h"
 

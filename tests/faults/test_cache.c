@@ -1,5 +1,5 @@
 // Whatever is wrong with the cache of built programs costs a build, and nothing else.
-#include "host/backend/opencl/cache.h"
+#include "host/backend/opencl/opencl.h"
 #include "rig.h"
 #include "tests/support/contexts.h"
 

@@ -1,5 +1,5 @@
 // Reads what the program writes for itself: a dump's report, a run's record, a cached program.
-#include "host/backend/opencl/cache.h"
+#include "host/backend/opencl/opencl.h"
 #include "host/tools/cli/run_folder.h"
 #include "host/tools/verify/dump.h"
 #include "simulation.h"

@@ -1,6 +1,5 @@
 // Gives one text to every reader of lists and tables.
 #include "host/io/lists.h"
-#include "host/io/queries.h"
 #include "host/io/results.h"
 #include "support.h"
 

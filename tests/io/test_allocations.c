@@ -1,9 +1,7 @@
 // Readers and writers when memory runs out.
 #include "host/io/lists.h"
-#include "host/io/queries.h"
 #include "host/io/results.h"
 #include "host/io/step.h"
-#include "host/io/step_view.h"
 #include "scratch.h"
 #include "tests/support/allocations.h"
 

@@ -1,6 +1,5 @@
 #include "scratch.h"
 
-#include "host/io/queries.h"
 #include "host/io/results.h"
 
 #include <math.h>

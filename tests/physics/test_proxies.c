@@ -1,7 +1,7 @@
 // Obstacles whose contacts come from a field or a hull.
 #include "measure.h"
 
-#include "host/sim/physics/hull.h"
+#include "host/sim/physics/proxies.h"
 
 SIM_SUITE(proxies);
 

@@ -1,4 +1,4 @@
-#include "cache.h"
+#include "opencl.h"
 
 #include <fcntl.h>
 #include <inttypes.h>

@@ -3,8 +3,6 @@
 #include "fallback_cpu/machine.h"
 #include "host/backend/engine.h"
 
-#include <stdio.h>
-
 enum { MOST_PLATFORMS = 16, MOST_DIMENSIONS = 16 };
 
 /// A driver gives no part of a text that does not fit, and lists of extensions take kilobytes.

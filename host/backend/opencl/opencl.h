@@ -2,11 +2,10 @@
 #ifndef BK_BACKEND_OPENCL_OPENCL_H
 #define BK_BACKEND_OPENCL_OPENCL_H
 
-#include "cache.h"
 #include "devices.h"
 #include "fallback_cpu/cpu.h"
 
-enum { BK_MOST_PROGRAMS = 16, BK_FLAGS_SIZE = 1024 };
+enum { BK_MOST_PROGRAMS = 16, BK_FLAGS_SIZE = 1024, BK_PATH_SIZE = 4096 };
 
 /// One of kernels/programs, or a module.
 typedef struct {
@@ -56,6 +55,21 @@ bool bk_opencl_prepare_builds(bk_opencl *opencl, bk_error *error);
 /// Builds `program->source`, and leaves `program->built` NULL on failure. A program that is built
 /// already is replaced from its source, and so is its entry in the cache. The first log is kept.
 void bk_opencl_build(bk_opencl *opencl, bk_program *program, bk_error *error);
+
+// cache.c: built programs on disk. The cache only saves time: whatever goes wrong in it is a miss.
+
+/// `directory`, or the user's default if that is NULL; empty if there is none.
+void bk_cache_folder(const char *directory, char folder[BK_PATH_SIZE]);
+
+/// Names the entry for the texts that a build depends on. False if there is nowhere to keep it.
+bool bk_cache_path(const char *folder, const char *const *texts, size_t text_count,
+                   char path[BK_PATH_SIZE]);
+
+/// For a path from bk_cache_path. NULL if the entry is absent or damaged; else the caller frees it.
+unsigned char *bk_cache_read(const bk_heap *heap, const char *path, size_t *size);
+
+/// Makes missing folders, and writes beside the entry and renames, as other processes may read it.
+bool bk_cache_write(const char *path, const unsigned char *binary, size_t size);
 
 // entries.c
 

@@ -4,9 +4,7 @@
 #define BK_QUERY_RIGID_SWEEP_H
 
 #include "host/detect/detector.h"
-#include "host/scene/positions.h"
 #include "kernels/programs/rigid.h"
-#include "kernels/query/screw.h"
 
 #include <buckram/rigid.h>
 

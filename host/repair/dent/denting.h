@@ -6,10 +6,8 @@
 
 #include "host/query/intersections/tangles.h"
 #include "host/query/nearest/nearest.h"
-#include "host/scene/topology.h"
 
 #include <buckram/dent.h>
-#include <buckram/repair.h>
 
 typedef struct {
     bk_dent_object settings; ///< With the defaults filled in, and weights that sum to 1.

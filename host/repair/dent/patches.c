@@ -2,7 +2,6 @@
 // that lie on the wrong side of the other object.
 #include "denting.h"
 
-#include <buckram/query.h>
 #include <stdlib.h>
 
 /// Contours whose directions have a larger cosine make one patch.

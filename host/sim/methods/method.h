@@ -3,7 +3,6 @@
 #define BK_SIM_METHODS_METHOD_H
 
 #include "host/sim/physics/contacts.h"
-#include "host/sim/physics/world.h"
 
 typedef struct {
     /// `state` is the method's data, of this size and at first zeroed. `destroy` frees what that

@@ -6,10 +6,7 @@
 //     friction_force = friction_force - k slip, capped at friction * normal_force,
 //
 // solves one iteration of Newton's method, and updates both forces by the solution.
-#include "host/sim/physics/contacts.h"
 #include "method.h"
-
-#include <stdlib.h>
 
 /// The least penalty, in units of a contact's mass / h^2. This is Volino's.
 #define LEAST_STIFFNESS 2.5

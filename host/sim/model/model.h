@@ -73,8 +73,8 @@ typedef struct bk_sim_key {
     double time, translate[3], degrees, scale[3];
 } bk_sim_key;
 
-/// Moves prescribed vertices, by key frames or by a sequence of meshes. Where two
-/// motions hold a vertex, the later one moves it.
+/// Moves prescribed vertices, by key frames or by a sequence of meshes. Where two motions hold a
+/// vertex, the later one moves it.
 typedef struct bk_sim_motion {
     uint32_t *vertices;
     uint32_t vertex_count;

@@ -3,7 +3,6 @@
 #include "turn.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 // Exact where nothing changes, so that what stands still has no velocity.
 static double blend(double from, double to, double share) {

@@ -4,7 +4,6 @@
 #define BK_SIM_PHYSICS_BODY_H
 
 #include "graph.h"
-#include "host/base/vector.h"
 #include "host/sim/model/model.h"
 
 typedef struct {

@@ -1,7 +1,6 @@
 // Finds where obstacles close on cloth from two sides, through any number of layers. A contact
 // there could only be kept by squirting the cloth out of the gap, however far that stretched it.
 #include "contacts.h"
-#include "world.h"
 
 #define OPPOSED 0.5  ///< The cosine within which two pushes count as head on, or as the same.
 #define CLOSING 0.25 ///< The least share of two obstacles' relative motion that narrows the gap.

@@ -1,8 +1,6 @@
 // Quickhull, on a lattice that is coarse enough for exact tests in 64 bits. So coplanar and
 // repeated points need no tolerance, and the faces that a point sees always form a disc.
-#include "hull.h"
-
-#include "host/base/array.h"
+#include "proxies.h"
 
 #include <stdlib.h>
 #include <string.h>

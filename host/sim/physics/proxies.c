@@ -1,7 +1,5 @@
 #include "proxies.h"
 
-#include "hull.h"
-
 /// The default tolerance: this share of the thinnest contact, but not below that of the size.
 #define THICKNESS_SHARE 0.25
 #define SIZE_SHARE 0x1p-12

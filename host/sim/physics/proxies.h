@@ -28,15 +28,30 @@ bk_status bk_proxy_create(bk_proxy *proxy, bk_context *context, const bk_sim_mod
 
 bk_rigid_frame bk_rigid_frame_of(const uint32_t *anchors, const bk_vec *x);
 
-/// The vector that has in frame `to` the coordinates that `vector` has in `from`.
+/// The vector that has in frame `to` the coordinates that `v` has in `from`.
 static inline bk_vec bk_transfer_vector(const bk_rigid_frame *from, const bk_rigid_frame *to,
-                                        bk_vec vector) {
-    return bk_mat_apply_transposed(&to->axes, bk_mat_apply(&from->axes, vector));
+                                        bk_vec v) {
+    return bk_mat_apply_transposed(&to->axes, bk_mat_apply(&from->axes, v));
 }
 
 static inline bk_vec bk_transfer_point(const bk_rigid_frame *from, const bk_rigid_frame *to,
                                        bk_vec point) {
     return bk_vec_add(to->origin, bk_transfer_vector(from, to, bk_vec_sub(point, from->origin)));
 }
+
+// hull.c: the convex hull of a set of points.
+
+typedef struct {
+    uint32_t (*triangles)[3]; ///< The arena owns them.
+    size_t count;
+} bk_hull_mesh;
+
+/// Three of the points that span a wide triangle. The first is point 0.
+void bk_find_spread(const bk_vec *points, uint32_t count, uint32_t *spread);
+
+/// It is exact for the points as rounded to 2^-18 of their extent, and empty if they lie within
+/// `flatness` of a plane. Returns false if memory ran out.
+bool bk_hull_of(const bk_vec *points, uint32_t count, double flatness, bk_arena *arena,
+                bk_hull_mesh *hull);
 
 #endif

@@ -1,10 +1,8 @@
-#include "document.h"
+#include "node.h"
 
-#include "host/base/error.h"
 #include "host/io/number.h"
 #include "host/io/path.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>

@@ -1,10 +1,7 @@
 // Meshes and sequences of them, from files or from the caller's memory.
-#include "document.h"
 #include "draft.h"
-#include "host/io/mesh.h"
 #include "host/io/step.h"
 
-#include <buckram/io.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>

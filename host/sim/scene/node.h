@@ -5,9 +5,9 @@
 #ifndef BK_SIM_SCENE_NODE_H
 #define BK_SIM_SCENE_NODE_H
 
-#include <buckram/buckram.h>
+#include "host/io/text.h"
+
 #include <jansson.h>
-#include <stdbool.h>
 
 #define BK_SIM_MOST_LENGTH 1e6
 #define BK_SIM_MOST_DEGREES 1e9
@@ -73,5 +73,23 @@ bool bk_node_direction(bk_json_node node, double direction[3]);
 
 /// `count` positive numbers, or one that stands for all.
 bool bk_node_sizes(bk_json_node node, size_t count, double *sizes);
+
+// document.c: JSON files as people save them, and the paths in them.
+
+enum { BK_MOST_DOCUMENT_BYTES = 64 << 20 };
+
+/// All numbers become reals, and a key may not repeat. `file` is for messages, and may be NULL.
+/// The caller releases `*document`, which is NULL on failure.
+bk_status bk_document_parse(bk_span text, const char *file, json_t **document, bk_error *error);
+
+/// The same from a file.
+bk_status bk_document_load(const char *path, json_t **document, bk_error *error);
+
+/// Checks the optional "version". Call it first, since a newer file's keys would look misspelt.
+bool bk_document_check_version(bk_json_node root, uint32_t newest);
+
+/// The node's text as a path from `folder`, which may be NULL. Backslashes part folders, unless a
+/// file has that very name. The caller frees it; NULL after an error.
+char *bk_node_path(bk_json_node node, const char *folder);
 
 #endif

@@ -1,6 +1,5 @@
 // An object's kind, material, mesh and place.
 #include "draft.h"
-#include "host/sim/model/model.h"
 #include "host/sim/model/turn.h"
 
 #include <math.h>

@@ -1,13 +1,9 @@
 // The document as a whole.
 #include "scene.h"
 
-#include "document.h"
 #include "draft.h"
-#include "host/base/error.h"
-#include "host/sim/model/model.h"
 
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 

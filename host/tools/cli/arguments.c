@@ -1,5 +1,4 @@
 #include "commands.h"
-#include "host/io/step.h"
 
 #include <getopt.h>
 #include <stdlib.h>

@@ -2,7 +2,6 @@
 #ifndef BK_CLI_ARGUMENTS_H
 #define BK_CLI_ARGUMENTS_H
 
-#include "host/base/heap.h"
 #include "host/io/step.h"
 #include "options.h"
 

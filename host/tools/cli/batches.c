@@ -1,5 +1,4 @@
 // The commands `closest`, `rays` and `field`, which answer the rows of a table.
-#include "host/io/results.h"
 #include "job.h"
 
 #include <buckram/query.h>

@@ -3,10 +3,8 @@
 #define BK_CLI_COMMANDS_H
 
 #include "arguments.h"
-#include "host/base/array.h"
 #include "host/base/clock.h"
 
-#include <buckram/buckram.h>
 #include <buckram/sim.h>
 #include <stdio.h>
 

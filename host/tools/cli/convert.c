@@ -1,4 +1,3 @@
-#include "host/io/sequence.h"
 #include "report.h"
 
 bk_status run_convert(invocation *call) {

@@ -1,10 +1,8 @@
 #include "host/io/number.h"
-#include "host/io/step.h"
 #include "object_file.h"
 
 #include <buckram/dent.h>
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 typedef struct dent_job {

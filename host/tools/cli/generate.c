@@ -3,8 +3,6 @@
 #include "outputs.h"
 #include "report.h"
 
-#include <stdlib.h>
-
 // Both or neither, since the frames of two different steps would pass for one.
 static bk_status write_frames(invocation *call, const bk_generated_step *step) {
     bk_error *error = &call->error;

@@ -1,8 +1,6 @@
 #include "commands.h"
 #include "host/tools/generators/scenes.h"
 
-#include <buckram/sim.h>
-
 void print_overview(const command *commands, size_t count) {
     printf("Buckram keeps deforming meshes from passing through each other.\n\n"
            "usage: buckram COMMAND [OPTIONS]\n\n");

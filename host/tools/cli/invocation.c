@@ -1,6 +1,5 @@
 // A command's life, from its arguments to its exit code, in both programs.
 #include "claims.h"
-#include "host/io/path.h"
 #include "host/tools/verify/compare.h"
 
 #include <fcntl.h>

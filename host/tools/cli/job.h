@@ -2,12 +2,10 @@
 #ifndef BK_CLI_JOB_H
 #define BK_CLI_JOB_H
 
-#include "host/base/array.h"
-#include "host/io/step_view.h"
-#include "host/tools/verify/compare.h"
-#include "on_device.h"
 #include "outputs.h"
 #include "report.h"
+
+typedef struct device_queue device_queue;
 
 /// A command's files, context and scene. Each command's NAME_job adds its own state to this.
 typedef struct job {
@@ -60,6 +58,29 @@ typedef bk_status timed_run(void *subject, double seconds[BK_STAGE_COUNT]);
 /// does not stop it.
 bk_status run_repeatedly(invocation *call, timed_run *run, void *subject,
                          double seconds[BK_STAGE_COUNT]);
+
+// on_device.c: for --on-device, the program plays a solver that has its own OpenCL queue and
+// buffers.
+
+/// Makes a queue on the device that the options choose, and a context on that queue. Close the
+/// queue even if this fails, after the context.
+bk_status device_queue_open(bk_context_options options, device_queue **queue, bk_context **context,
+                            bk_error *error);
+
+/// Accepts NULL.
+void device_queue_close(device_queue *queue);
+
+/// Puts the step's positions into buffers, for the calls below.
+bk_status device_queue_load(device_queue *queue, const bk_step_input *step, bk_error *error);
+
+bk_status device_queue_detect(const device_queue *queue, bk_scene *scene, bk_detect_options options,
+                              bk_error *error);
+
+bk_status device_queue_resolve(const device_queue *queue, bk_scene *scene,
+                               const bk_resolve_options *options, bk_error *error);
+
+/// Reads the positions that the last resolution left in its buffer.
+bk_status device_queue_read(const device_queue *queue, bk_resolved *resolved, bk_error *error);
 
 // statistics.c: summaries of the stage times of many runs.
 

@@ -3,7 +3,7 @@
 #ifndef BK_CLI_OBJECT_FILE_H
 #define BK_CLI_OBJECT_FILE_H
 
-#include "host/sim/scene/document.h"
+#include "host/sim/scene/node.h"
 #include "job.h"
 
 #include <buckram/rigid.h>

@@ -1,7 +1,6 @@
-#include "on_device.h"
+#include "job.h"
 
 #include "host/backend/opencl/devices.h"
-#include "host/base/error.h"
 
 #include <buckram/opencl.h>
 #include <stdlib.h>

@@ -1,7 +1,5 @@
 #include "report.h"
 
-#include "host/base/clock.h"
-
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>

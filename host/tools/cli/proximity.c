@@ -1,11 +1,9 @@
 // The commands `proximity` and `distance`.
-#include "host/io/results.h"
 #include "job.h"
 
 #include <buckram/query.h>
 #include <inttypes.h>
 #include <math.h>
-#include <stdlib.h>
 
 static bk_status find_pairs_once(void *subject, double seconds[BK_STAGE_COUNT]) {
     const job *work = subject;

@@ -1,9 +1,7 @@
 // The commands `intersections` and `untangle`.
 #include "host/io/formats.h"
-#include "host/io/results.h"
 #include "job.h"
 
-#include <buckram/repair.h>
 #include <stdlib.h>
 
 typedef struct repair_job {

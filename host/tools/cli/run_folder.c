@@ -1,11 +1,8 @@
 #include "run_folder.h"
 
-#include "host/io/output_file.h"
 #include "host/io/sequence.h"
-#include "host/io/text.h"
 #include "outputs.h"
 
-#include <buckram/io.h>
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>

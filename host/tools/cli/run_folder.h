@@ -4,8 +4,6 @@
 
 #include "commands.h"
 
-#include <buckram/sim.h>
-
 typedef struct run_folder {
     invocation *call;
     bk_sim *sim;

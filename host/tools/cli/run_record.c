@@ -1,8 +1,6 @@
 #include "run_folder.h"
 
-#include "host/base/error.h"
-#include "host/io/output_file.h"
-#include "host/sim/scene/document.h"
+#include "host/sim/scene/node.h"
 #include "host/sim/simulation.h"
 #include "host/tools/verify/json.h"
 

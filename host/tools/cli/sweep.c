@@ -1,7 +1,6 @@
 #include "object_file.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
 typedef struct sweep_job {
     object_file all;

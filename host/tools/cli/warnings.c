@@ -1,6 +1,5 @@
 #include "commands.h"
 
-#include <stdio.h>
 #include <string.h>
 
 void warnings_keep(void *user, bk_log_level level, const char *message) {

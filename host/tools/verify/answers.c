@@ -1,6 +1,4 @@
-#include "answers.h"
-
-#include "host/base/error.h"
+#include "outcome.h"
 
 #include <stdbool.h>
 #include <stdlib.h>

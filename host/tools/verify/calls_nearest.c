@@ -2,7 +2,6 @@
 #include "case.h"
 
 #include "host/base/clock.h"
-#include "host/base/error.h"
 #include "host/tools/generators/fields.h"
 
 #include <buckram/query.h>

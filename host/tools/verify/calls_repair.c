@@ -1,8 +1,6 @@
 // Intersections, untangling and denting.
 #include "case.h"
 
-#include "host/base/error.h"
-
 #include <buckram/dent.h>
 
 /// Bounds the time that a faulty device can take.

@@ -2,7 +2,6 @@
 #include "case.h"
 
 #include "host/base/clock.h"
-#include "host/base/error.h"
 
 #include <string.h>
 

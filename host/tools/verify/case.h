@@ -2,7 +2,6 @@
 #ifndef BK_VERIFY_CASE_H
 #define BK_VERIFY_CASE_H
 
-#include "host/io/step.h"
 #include "outcome.h"
 
 #include <buckram/repair.h>

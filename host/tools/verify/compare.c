@@ -1,8 +1,5 @@
 #include "compare.h"
 
-#include "case.h"
-#include "host/base/error.h"
-
 #include <string.h>
 
 bk_status bk_sides_open(const bk_context_options *options, bk_context *contexts[BK_SIDE_COUNT],

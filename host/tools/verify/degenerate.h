@@ -2,7 +2,7 @@
 #ifndef BK_VERIFY_DEGENERATE_H
 #define BK_VERIFY_DEGENERATE_H
 
-#include "host/io/queries.h"
+#include "host/io/results.h"
 
 /// Coplanar, collinear, collapsed, touching and grazing pairs of both kinds, some of them nudged,
 /// sheared or far from the origin. The bytes are the same on every platform.

@@ -3,7 +3,6 @@
 #define BK_VERIFY_DUMP_H
 
 #include "compare.h"
-#include "host/base/heap.h"
 
 /// `failure` is the error that stopped the comparison, or NULL.
 bk_status bk_dump_write(const char *directory, const bk_case *input,

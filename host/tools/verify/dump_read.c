@@ -1,8 +1,6 @@
 #include "dump.h"
 
-#include "host/base/error.h"
 #include "host/io/lists.h"
-#include "host/io/text.h"
 #include "json.h"
 #include "suite.h"
 

@@ -1,10 +1,7 @@
 #include "dump.h"
 
-#include "host/base/error.h"
 #include "host/io/lists.h"
 #include "json.h"
-
-#include <stdlib.h>
 
 static const char *const file_names[FILE_COUNT] = {
     "report.json",     "build.log",    "queries.csv", "t0.ply",        "t1.ply",

@@ -1,9 +1,6 @@
 #include "json.h"
 
-#include "host/base/array.h"
-
 #include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 

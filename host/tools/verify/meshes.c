@@ -3,7 +3,6 @@
 #include "host/tools/generators/shapes.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 /// Makes a new object of the vertices from `first` on.
 static bool end_object(bk_suite_mesh *mesh, size_t first) {

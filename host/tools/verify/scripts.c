@@ -1,7 +1,5 @@
 #include "scripts.h"
 
-#include "case.h"
-
 const bk_script bk_scripts[] = {
     {"fan", bk_make_fan, .calls = {bk_call_detect}},
     {"welded", bk_make_welded_sheets,

@@ -1,6 +1,5 @@
 #include "canvas.h"
 
-#include "host/base/error.h"
 #include "host/io/output_file.h"
 
 #include <png.h>

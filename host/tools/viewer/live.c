@@ -1,8 +1,6 @@
 // A scene that is simulated as it is watched.
-#include "host/io/text.h"
 #include "source.h"
 
-#include <buckram/sim.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>

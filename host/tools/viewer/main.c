@@ -1,5 +1,4 @@
 // buckram-view, which `buckram view` runs with its own arguments.
-#include "settings.h"
 #include "viewer.h"
 
 #define FRAMES_A_SECOND 30.0F

@@ -4,7 +4,6 @@
 
 #include "camera.h"
 
-#include <buckram/buckram.h>
 #include <epoxy/gl.h>
 
 typedef enum shader {

@@ -1,4 +1,4 @@
-#include "settings.h"
+#include "viewer.h"
 
 #include "host/io/number.h"
 #include "host/io/output_file.h"
