@@ -13,6 +13,14 @@ double bk_result_seconds(const bk_result *result, bk_stage stage) {
     return result && (unsigned)stage < BK_STAGE_COUNT ? result->seconds[stage] : 0;
 }
 
+double bk_result_quality(const bk_result *result, bk_quality what) {
+    return result && (unsigned)what < BK_QUALITY_COUNT ? result->qualities[what] : NAN;
+}
+
+const double *bk_result_path(const bk_result *result) {
+    return result ? result->path : NULL;
+}
+
 double bk_result_earliest(const bk_result *result) {
     return result ? result->earliest : INFINITY;
 }

@@ -37,7 +37,7 @@ typedef struct {
     const char *type; ///< Of a buffer's items, as written.
 } bk_parameter;
 
-enum { BK_MOST_PARAMETERS = 24 };
+enum { BK_MOST_PARAMETERS = 32 };
 
 typedef void bk_task(const void *data, uint32_t begin, uint32_t end);
 

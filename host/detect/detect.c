@@ -9,7 +9,8 @@ enum { REFITS_PER_HIT = 128 };
 
 void bk_open_detector(bk_detector *d, bk_step *step, bk_detector *old) {
     const bk_topology *topology = step->topology;
-    *d = (bk_detector){.topology = topology, .step = step,
+    *d = (bk_detector){.topology = topology,
+                       .step = step,
                        .context = topology->context,
                        .engine = topology->engine,
                        .workspace.engine = topology->engine};

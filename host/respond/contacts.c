@@ -7,14 +7,13 @@ enum { MOST_CONTACTS = 1 << 29 };
 /// What a round takes for one, with its hit.
 enum { CONTACT_BYTES = 900 };
 
-/// Rounds that leave out most impacts between edges, where there are plenty more to come.
-/// A precise solve needs them all: what a partial one overshoots is never taken back.
-enum { LOCAL_MINIMUM_ROUNDS = 2 };
+/// Rounds of a leg in which only real impacts are taken, and after which none waits any longer.
+enum { EARLY_ROUNDS = 3, DEFERRING_ROUNDS = 40 };
 
 #define CONTACT_ARGUMENTS(job) \
     .paths = &job->step->paths, .spacings = &job->responder->topology->spacings, \
     .states = &job->step->states, .contacts = &job->responder->contacts.records, \
-    .format = (job)->format, .first_contact = job->responder->contacts.count
+    .format = (job)->format, .first_contact = job->responder->contacts.count, .leg = job->leg
 
 void bk_reserve_round(bk_resolution *job, size_t more) {
     bk_responder *r = job->responder;
@@ -43,13 +42,20 @@ void bk_reserve_round(bk_resolution *job, size_t more) {
     bk_grow(workspace, &r->solver.slot_momenta, slots * sizeof(bk_padded), 0);
     bk_grow(workspace, &r->solver.slot_blocks, slots * sizeof(uint32_t), 0);
     bk_grow(workspace, &r->solver.block_progress, blocks * sizeof(bk_block_progress), 0);
-    bk_grow(workspace, &r->solver.previous_impulses, count * sizeof(bk_vec), 0);
     bk_grow(workspace, &r->terms, count * BK_CHECK_WIDTH * sizeof(double), 0);
     bk_grow(workspace, &r->solver.corner_weights, 4 * count * sizeof(double), 0);
     bk_grow(workspace, &r->solver.zone_progress, vertices * sizeof(bk_zone_progress), 0);
     bk_grow(workspace, &r->solver.movers, vertices * sizeof(bk_mover), 0);
     bk_reserve(workspace, &r->solver.couplings, r->topology->vertex_count * sizeof(double));
     bk_reserve(workspace, &r->solver.corrections, r->topology->vertex_count * sizeof(bk_padded));
+    bk_reserve(workspace, &r->contacts.first_impacts,
+               2 * sizeof(uint32_t) * r->topology->vertex_count);
+    if (r->mesh.has_heavy_vertices)
+        bk_reserve(workspace, &r->solver.loads, r->topology->vertex_count * sizeof(uint32_t));
+    if (job->can_squeeze) {
+        bk_grow(workspace, &r->solver.pressures, vertices * sizeof(bk_pressure), 0);
+        bk_reserve(workspace, &r->solver.mover_of, r->topology->vertex_count * sizeof(uint32_t));
+    }
     if (job->options.solver != BK_SOLVER_CONJUGATE_GRADIENTS) return;
     bk_grow(workspace, &r->solver.residuals, count * sizeof(bk_padded), 0);
     bk_grow(workspace, &r->solver.directions, count * sizeof(bk_padded), 0);
@@ -83,22 +89,30 @@ bool bk_add_hits(bk_resolution *job, uint32_t kind, bool separates_touching) {
     if (separates_touching)
         BK_LAUNCH(r->engine, separate_vertices, r->topology->vertex_count + 1,
                   .parents = &r->parents);
+    if (kind == BK_IMPACT)
+        bk_clear(r->engine, &r->contacts.first_impacts, 0,
+                 2 * sizeof(uint32_t) * r->topology->vertex_count);
     BK_LAUNCH(r->engine, add_contacts, hits->count, CONTACT_ARGUMENTS(job),
               BK_SURFACE_ARGUMENTS(r->detector), .wedge_starts = &r->mesh.wedge_starts,
               .wedges = &r->mesh.wedges, .hits = &hits->records, .order = &hits->sorter.values,
               .counters = &r->step->counters, .supports = &r->contacts.supports,
               .has_supports = job->has_supports, .tangles = &r->tangles, .patches = &r->parents,
-              .behind = r->topology->vertex_count, .is_safety_only = job->is_safety_only,
-              .kind = kind, .separates_touching = separates_touching,
-              .keeps_local_minima = !job->is_precise && job->solves < LOCAL_MINIMUM_ROUNDS &&
-                                    job->options.rounds > 4 * LOCAL_MINIMUM_ROUNDS);
-    const bool is_open = bk_read_counters(r->step)[BK_COUNTER_OPEN];
-    if (is_open) r->contacts.count += hits->count;
+              .behind = r->topology->vertex_count, .wanted = &r->legs.wanted, .gaps = &r->legs.gaps,
+              .first_impacts = &r->contacts.first_impacts, .kind = kind,
+              .separates_touching = separates_touching);
+    if (!bk_read_counters(r->step)[BK_COUNTER_OPEN]) return false;
+    // With a small budget of rounds, half of it is left to take every impact.
+    if (kind == BK_IMPACT && job->solves < DEFERRING_ROUNDS &&
+        2 * (job->solves + EARLY_ROUNDS) < job->options.rounds)
+        BK_LAUNCH(r->engine, defer_impacts, hits->count, .contacts = &r->contacts.records,
+                  .first_impacts = &r->contacts.first_impacts, .first_contact = r->contacts.count,
+                  .states = &r->step->states, .is_early = job->solves < EARLY_ROUNDS);
     if (separates_touching)
-        BK_LAUNCH(r->engine, finish_touching, r->contacts.count, .contacts = &r->contacts.records,
+        BK_LAUNCH(r->engine, finish_touching, hits->count, .contacts = &r->contacts.records,
                   .states = &r->step->states, .patches = &r->parents,
-                  .behind = r->topology->vertex_count);
-    return is_open;
+                  .first_contact = r->contacts.count, .behind = r->topology->vertex_count);
+    r->contacts.count += hits->count;
+    return true;
 }
 
 static void add_attachments(bk_resolution *job) {

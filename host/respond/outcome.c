@@ -79,7 +79,7 @@ static void report_vertices(bk_responder *r, const uint32_t *states, bk_result *
         bk_count what;
         uint32_t bit, *list;
     } kinds[] = {{BK_COUNT_TOUCHING, BK_IS_TOUCHING, lists[BK_TOUCHING_LIST]},
-                 {BK_COUNT_PINCHED, BK_IS_PINCHED, lists[BK_PINCHED_LIST]},
+                 {BK_COUNT_PINCHED, BK_IS_PINCHED | BK_WAS_PINCHED, lists[BK_PINCHED_LIST]},
                  {BK_COUNT_TANGLED, BK_IS_TANGLED, lists[BK_TANGLED_LIST]},
                  {BK_COUNT_RIGID_VERTICES, BK_IS_RIGID, NULL},
                  {BK_COUNT_STAYED, BK_HAS_STAYED, NULL}};
@@ -127,6 +127,34 @@ static size_t store_device_points(const bk_resolution *job) {
     return bk_read_counters(r->step)[BK_COUNTER_LISTED];
 }
 
+static void report_quality(bk_resolution *job) {
+    enum { LEAST_SPAN = 2048, MOST_SPANS = 512 };
+    bk_responder *r = job->responder;
+    const bk_topology *topology = r->topology;
+    const uint32_t edges = bk_count_of(topology, BK_EDGES),
+                   count = BK_MAX(topology->vertex_count, edges);
+    const uint32_t span = BK_MAX(count / MOST_SPANS + 1, LEAST_SPAN),
+                   spans = (count + span - 1) / span;
+    bk_grow(&r->workspace, &r->terms, spans * sizeof(bk_extremes), 0);
+    BK_LAUNCH(r->engine, measure_quality, spans, .paths = &r->step->paths,
+              .wanted = &r->legs.wanted, .states = &r->step->states, .gaps = &r->legs.gaps,
+              .leaders = &topology->welds, .primitives = &topology->primitives,
+              .qualities = &r->terms, .scale = r->step->units.scale, .span = span,
+              .vertex_count = topology->vertex_count, .first_edge = topology->starts[BK_EDGES],
+              .edge_count = edges, .has_leaders = topology->leaders != NULL);
+    const bk_extremes *qualities = bk_download(r->engine, &r->terms, spans * sizeof *qualities);
+    bk_extremes worst = {0, edges ? 0 : 1, 1};
+    for (uint32_t k = 0; qualities && k < spans; k++) worst = bk_join_extremes(worst, qualities[k]);
+    double *reported = job->result->qualities;
+    reported[BK_QUALITY_LARGEST_CORRECTION] = worst.correction;
+    reported[BK_QUALITY_LARGEST_STRETCH] = worst.stretch;
+    reported[BK_QUALITY_LEAST_GAP] = r->step->is_thick ? worst.gap : NAN;
+    if (job->options.flags & BK_RESOLVE_PATH)
+        job->result->path = bk_download(r->engine, &r->legs.poses,
+                                        (job->result->counts[BK_COUNT_LEGS] + 1) *
+                                            topology->vertex_count * sizeof(bk_vec));
+}
+
 void bk_report_outcome(bk_resolution *job) {
     bk_responder *r = job->responder;
     bk_engine *engine = r->engine;
@@ -134,13 +162,12 @@ void bk_report_outcome(bk_resolution *job) {
     const uint32_t memory_count =
         job->options.flags & BK_RESOLVE_WARM_START ? store_warm_start(r) : 0;
     if (job->velocities.scalar) {
-        // No contact accounts for what the fail-safe did, so its result stands in for the input.
-        if (job->rigid_rounds)
-            BK_LAUNCH(engine, keep_motions, count, .paths = &r->step->paths,
-                      .motions = &r->motions);
+        BK_LAUNCH(engine, find_motions, count, .paths = &r->step->paths, .wanted = &r->legs.wanted,
+                  .motions = &r->motions, .takes_result = job->rigid_rounds > 0);
         bk_solve_velocities(job);
     }
     if (job->options.flags & BK_RESOLVE_CONTACTS) describe_contacts(job);
+    report_quality(job);
 
     const uint32_t *states = bk_download(engine, &r->step->states, count * sizeof *states);
     if (!states) return;
@@ -152,9 +179,9 @@ void bk_report_outcome(bk_resolution *job) {
     if (memory_count) bk_swap_storage(&r->warm_start.impulses, &r->warm_start.next);
     r->warm_start.count = memory_count;
     job->result->counts[BK_COUNT_MOVED] = moved;
-    job->result->ending = job->rigid_rounds ? BK_ENDED_BY_FAIL_SAFE
-                          : moved           ? BK_ENDED_BY_SOLVER
-                                            : BK_ENDED_UNCHANGED;
+    job->result->ending = job->result->counts[BK_COUNT_RIGID_VERTICES] ? BK_ENDED_BY_FAIL_SAFE
+                          : moved                                      ? BK_ENDED_BY_SOLVER
+                                                                       : BK_ENDED_UNCHANGED;
     if (job->result->counts[BK_COUNT_PINCHED])
         bk_fail(&engine->error, BK_PINCHED,
                 "%zu vertices are pinched by prescribed motion, vertex %u first",

@@ -20,13 +20,15 @@ typedef struct {
     bk_buffer wedge_starts, wedges; ///< Each vertex's one-ring; see kernels/respond/one_ring.h.
     bk_buffer edge_lengths;         ///< At rest, for a strain limit.
     bool has_wedges, has_edge_lengths;
+    bool has_heavy_vertices; ///< Some outweigh others enough to be a load on them.
 } bk_derived_mesh;
 
 typedef struct {
-    bk_buffer records;  ///< bk_contact. After bk_form_zones the live ones come first, by zone.
-    bk_buffer spare;    ///< Room to reorder them.
-    bk_buffer tethers;  ///< bk_tether: the caller's attachments.
-    bk_buffer supports; ///< See kernels/respond/supports.h.
+    bk_buffer records;       ///< bk_contact. After bk_form_zones the live ones come first, by zone.
+    bk_buffer spare;         ///< Room to reorder them.
+    bk_buffer tethers;       ///< bk_tether: the caller's attachments.
+    bk_buffer first_impacts; ///< See add_contacts.
+    bk_buffer supports;      ///< See kernels/respond/supports.h.
     uint32_t count;
 } bk_contact_list;
 
@@ -35,7 +37,6 @@ typedef struct {
     // For each live contact. Within a block, rows are ordered by colour.
     bk_buffer row_of;                ///< The index of a contact's row.
     bk_buffer rows, details;         ///< bk_constraint and bk_row_details.
-    bk_buffer previous_impulses;     ///< The sum over the earlier rounds.
     bk_buffer impulses;              ///< p: this round's.
     bk_buffer extrapolated;          ///< y: p carried on by momentum.
     bk_buffer residuals, directions; ///< r and q of conjugate gradients.
@@ -43,10 +44,13 @@ typedef struct {
     // For each vertex that the contacts move.
     bk_buffer movers;         ///< bk_mover.
     bk_buffer corner_weights; ///< Its w in each of its contacts.
+    bk_buffer pressures;      ///< bk_pressure.
     bk_buffer slot_starts;    ///< Its first slot.
 
     // For each vertex of the mesh.
     bk_buffer corrections; ///< d: how far the impulses move it.
+    bk_buffer mover_of;    ///< Its index among the movers, if it is one.
+    bk_buffer loads;       ///< See kernels/respond/heavy_loads.h.
     bk_buffer couplings;   ///< sum |w| / m over its contacts.
 
     // For each slot, which is one block's copy of one vertex.
@@ -68,6 +72,16 @@ typedef struct {
     uint32_t count;
 } bk_warm_start;
 
+/// What outlasts a leg, whose own start and end are in the step's paths. Each has an entry for each
+/// vertex.
+typedef struct {
+    bk_buffer wanted; ///< bk_path: the caller's start and end.
+    bk_buffer gaps;   ///< The least share of a due gap that its pairs keep, by bk_word_of_share.
+    bk_buffer starts; ///< bk_leg_start.
+    bk_buffer marks; ///< Whether the zone of which it is the least is to be aimed again, or undone.
+    bk_buffer poses; ///< bk_vec, for the start and for each leg's end: the result's path.
+} bk_legs;
+
 /// What the response keeps from call to call.
 typedef struct {
     const bk_topology *topology;
@@ -82,6 +96,7 @@ typedef struct {
     bk_groups corners; ///< The free corners of the live contacts, by vertex.
     bk_buffer terms;   ///< Doubles that bk_sum_groups adds up over each zone.
     bk_solver_buffers solver;
+    bk_legs legs;
     bk_failsafe failsafe;
     bk_warm_start warm_start;
 
@@ -107,12 +122,14 @@ typedef struct {
     bool is_on_device;               ///< The four arrays are bk_device_points.
     bk_output_format format;
     bool is_precise;       ///< Thickness, friction, guides or tethers make the exact answer matter.
-    bool is_safety_only;   ///< They have given way, so that the solver can end.
-    uint64_t solves;       ///< Rounds of the solver so far that count against `options.rounds`.
+    bool can_squeeze;      ///< Prescribed vertices may leave the cloth too little room.
+    bool has_loads;        ///< Some vertices are solved with more than their own mass.
+    size_t most_contacts;  ///< That a round has asked room for.
     uint64_t rigid_rounds; ///< Rounds of the fail-safe so far.
 
-    size_t most_contacts; ///< That a round has asked room for.
-
+    // Of the present leg.
+    uint32_t leg;      ///< Its number, from 0.
+    uint64_t solves;   ///< Rounds of the solver so far that count against `options.rounds`.
     bool has_supports; ///< Close edges that lie flat on each other have been left to wait.
     bool has_swept;    ///< Whether the solver has run at all.
 } bk_resolution;
@@ -126,6 +143,33 @@ void bk_run_resolution(bk_resolution *job, const bk_resolve_options *given);
 
 /// After the budget has refused something: adds what a resolution of so many contacts would take.
 void bk_foresee_resolution(bk_resolution *job, size_t contacts);
+
+/// Marks what intersects at the start of the present leg. No thickness has room there.
+void bk_find_tangles(bk_resolution *job);
+
+// rounds.c
+
+/// Finds the collisions of the present leg among the pairs that have an active vertex.
+void bk_find_impacts(bk_resolution *job);
+
+/// Makes active the vertices that move in the present leg; in the first, all.
+void bk_activate_leg(bk_resolution *job);
+
+/// Moves the ends of the step's paths until a detection finds nothing that the certificate forbids.
+/// In the first leg the detector must hold its impacts already. A further leg may give up, and then
+/// returns false with its last impacts in the detector.
+bool bk_solve_leg(bk_resolution *job);
+
+/// Brings the legs' `gaps` up to date for all pairs.
+void bk_measure_gaps(bk_resolution *job);
+
+// legs.c
+
+/// Keeps the caller's step, before anything moves.
+void bk_open_legs(bk_resolution *job);
+
+/// After the first leg: adds those that gain.
+void bk_add_legs(bk_resolution *job);
 
 // options.c
 
@@ -178,6 +222,24 @@ void bk_solve_positions(bk_resolution *job);
 
 /// Corrects the responder's `motions` over the contacts that pushed.
 void bk_solve_velocities(bk_resolution *job);
+
+// squeeze.c
+
+#define BK_SOLVER_ARGUMENTS(r) \
+    .contacts = &(r)->contacts.records, .rows = &(r)->solver.rows, \
+    .details = &(r)->solver.details, .zones = &(r)->solver.zone_progress, \
+    .corrections = &(r)->solver.corrections, .impulses = &(r)->solver.impulses, \
+    .extrapolated = &(r)->solver.extrapolated
+
+/// In a solve: marks the vertices that have no room. Returns whether there are new ones, which
+/// make its impulses worthless.
+bool bk_find_squeezes(bk_resolution *job, bool counts_violations);
+
+/// In a solve: lends mass to light vertices under heavy ones. Returns whether any has gained some.
+bool bk_find_heavy_loads(bk_resolution *job);
+
+/// After a solve: makes up for what the lent masses took from the corrections' momentum.
+void bk_restore_zone_momenta(bk_resolution *job);
 
 // failsafe.c
 

@@ -8,14 +8,12 @@ enum { SWEEPS_PER_ROUND = 12, PRECISE_SWEEPS = 96, MOST_SWEEPS = 600, SWEEPS_PER
 /// thickness.
 enum { PRECISE_IDLE_ROUNDS = 3 };
 
+/// Sweeps after which a contact that is still violated is a sign of a squeeze.
+enum { SQUEEZE_SWEEPS = 32 };
+
 /// Few enough that pushes which contradict each other cannot lever a vertex far.
 enum { RELAXING_SWEEPS = 4 };
 
-#define SOLVER_ARGUMENTS(r) \
-    .contacts = &(r)->contacts.records, .rows = &(r)->solver.rows, \
-    .details = &(r)->solver.details, .previous_impulses = &(r)->solver.previous_impulses, \
-    .zones = &(r)->solver.zone_progress, .corrections = &(r)->solver.corrections, \
-    .impulses = &(r)->solver.impulses, .extrapolated = &(r)->solver.extrapolated
 #define FREEDOM_ARGUMENTS(r) \
     .freedoms = &(r)->topology->freedoms, .has_freedoms = (r)->topology->freedoms.storage.size > 0
 
@@ -24,7 +22,8 @@ static uint32_t block_count(const bk_responder *r) {
 }
 
 /// The corners' sorter is done with its spare buffers, which have just the sizes that are needed.
-static const bk_buffer *form_blocks(bk_responder *r) {
+static const bk_buffer *form_blocks(bk_resolution *job) {
+    bk_responder *r = job->responder;
     bk_engine *engine = r->engine;
     const bk_sorter *sorter = &r->corners.sorter;
     const bk_buffer *corner_slots = &sorter->spare_values, *colours_taken = &sorter->spare_keys;
@@ -45,7 +44,8 @@ static const bk_buffer *form_blocks(bk_responder *r) {
               .corner_slots = corner_slots, .movers = &r->solver.movers,
               .corner_weights = &r->solver.corner_weights, .couplings = &r->solver.couplings,
               .slots = &r->solver.slots, .slot_momenta = &r->solver.slot_momenta,
-              .slot_blocks = &r->solver.slot_blocks);
+              .slot_blocks = &r->solver.slot_blocks, .loads = &r->solver.loads,
+              .has_loads = job->has_loads);
     return corner_slots;
 }
 
@@ -54,15 +54,16 @@ static void prepare(bk_resolution *job, uint32_t problem) {
     bk_responder *r = job->responder;
     bk_engine *engine = r->engine;
     bk_form_zones(r);
-    const bk_buffer *corner_slots = form_blocks(r);
+    const bk_buffer *corner_slots = form_blocks(job);
     const uint32_t count = r->zones.member_count;
     BK_LAUNCH(engine, prepare_rows, count, .contacts = &r->contacts.records,
               .paths = &r->step->paths, .couplings = &r->solver.couplings,
               .zone_of = &r->zones.group_of, .motions = &r->motions, .row_of = &r->solver.row_of,
               .corner_slots = corner_slots, .slots = &r->solver.slots, .rows = &r->solver.rows,
-              .details = &r->solver.details, .previous_impulses = &r->solver.previous_impulses,
+              .details = &r->solver.details, .wanted = &r->legs.wanted, .states = &r->step->states,
               .impulses = &r->solver.impulses, .extrapolated = &r->solver.extrapolated,
-              .format = job->format, .restitution = job->options.restitution, .problem = problem);
+              .format = job->format, .restitution = job->options.restitution,
+              .takes_back = job->is_precise, .problem = problem);
     bk_clear(engine, &r->solver.corrections, 0, r->topology->vertex_count * sizeof(bk_padded));
     bk_clear(engine, &r->solver.zone_progress, 0, r->zones.count * sizeof(bk_zone_progress));
     if (job->options.solver != BK_SOLVER_CONJUGATE_GRADIENTS) return;
@@ -75,7 +76,7 @@ static bool has_open_zone(bk_responder *r, uint32_t sweep, bool is_precise, bool
     // A long solve can be cancelled too.
     if (r->context->options.progress) bk_switch_stage(r->context, BK_STAGE_RESPONSE);
     bk_clear_counters(r->step, BK_COUNTER_OPEN, 1);
-    BK_LAUNCH(r->engine, check_contacts, r->zones.member_count, SOLVER_ARGUMENTS(r),
+    BK_LAUNCH(r->engine, check_contacts, r->zones.member_count, BK_SOLVER_ARGUMENTS(r),
               .terms = &r->terms, .scale = r->step->units.scale);
     bk_sum_groups(r, &r->zones, BK_CHECK_WIDTH);
     BK_LAUNCH(r->engine, check_zones, r->zones.count, .terms = &r->terms,
@@ -102,7 +103,7 @@ static void gather(bk_responder *r, const bk_buffer *impulses, bool takes_all) {
     .slots = &(r)->solver.slots, .corrections = &(r)->solver.corrections
 
 static void update_by_blocks(bk_responder *r, uint32_t sweep) {
-    BK_LAUNCH(r->engine, sweep_blocks, block_count(r), SOLVER_ARGUMENTS(r),
+    BK_LAUNCH(r->engine, sweep_blocks, block_count(r), BK_SOLVER_ARGUMENTS(r),
               .colour_ends = &r->solver.colour_ends, .block_progress = &r->solver.block_progress,
               .slots = &r->solver.slots, FREEDOM_ARGUMENTS(r), .sweep = sweep);
     BK_LAUNCH(r->engine, merge_slots, r->corners.count, SLOT_ARGUMENTS(r),
@@ -112,9 +113,9 @@ static void update_by_blocks(bk_responder *r, uint32_t sweep) {
 }
 
 #define CONJUGATE_ARGUMENTS(r) \
-    SOLVER_ARGUMENTS(r), .residuals = &(r)->solver.residuals, \
-                         .directions = &(r)->solver.directions, .terms = &(r)->terms, \
-                         .scale = (r)->step->units.scale
+    BK_SOLVER_ARGUMENTS(r), .residuals = &(r)->solver.residuals, \
+                            .directions = &(r)->solver.directions, .terms = &(r)->terms, \
+                            .scale = (r)->step->units.scale
 #define FACTOR_ARGUMENTS(r) \
     .terms = &(r)->terms, .starts = &(r)->zones.starts, .zones = &(r)->solver.zone_progress
 
@@ -134,14 +135,14 @@ static void update_by_conjugate_gradients(bk_responder *r) {
 }
 
 static void load_warm_start(bk_responder *r) {
-    BK_LAUNCH(r->engine, load_warm_start, r->zones.member_count, SOLVER_ARGUMENTS(r),
+    BK_LAUNCH(r->engine, load_warm_start, r->zones.member_count, BK_SOLVER_ARGUMENTS(r),
               .warm_start = &r->warm_start.impulses, .warm_start_count = r->warm_start.count,
               .shift = bk_bit_width(r->topology->starts[BK_KINDS]));
     gather(r, &r->solver.impulses, false);
     BK_LAUNCH(r->engine, measure_warm_start, r->zones.member_count, CONJUGATE_ARGUMENTS(r));
     bk_sum_groups(r, &r->zones, BK_CONJUGATE_WIDTH);
     BK_LAUNCH(r->engine, find_step_lengths, r->zones.count, FACTOR_ARGUMENTS(r));
-    BK_LAUNCH(r->engine, scale_warm_start, r->zones.member_count, SOLVER_ARGUMENTS(r));
+    BK_LAUNCH(r->engine, scale_warm_start, r->zones.member_count, BK_SOLVER_ARGUMENTS(r));
     gather(r, &r->solver.impulses, false);
 }
 
@@ -150,8 +151,10 @@ static bool is_check(uint32_t sweep) {
     return sweep % (sweep < 2 * SWEEPS_PER_CHECK ? SWEEPS_PER_CHECK / 2 : SWEEPS_PER_CHECK) == 0;
 }
 
-/// Sweeps until every zone is done, or `most` times.
-static void iterate(bk_resolution *job, uint32_t most, bool is_precise, bool is_warm) {
+/// Sweeps until every zone is done, or `most` times. If it `seeks_squeezes`, it stops and returns
+/// false when it finds one.
+static bool iterate(bk_resolution *job, uint32_t most, bool is_precise, bool is_warm,
+                    bool seeks_squeezes) {
     bk_responder *r = job->responder;
     // Conjugate gradients wander where contacts contradict each other, and Jacobi does not. So
     // Jacobi ends a solve that they have not settled in as many sweeps.
@@ -162,6 +165,11 @@ static void iterate(bk_resolution *job, uint32_t most, bool is_precise, bool is_
          sweep < conjugate_sweeps + most &&
          (!is_check(sweep) || has_open_zone(r, sweep, is_precise, job->has_swept));
          sweep++) {
+        if (sweep >= SQUEEZE_SWEEPS && (sweep & (sweep - 1)) == 0 &&
+            (bk_find_heavy_loads(job) || (seeks_squeezes && bk_find_squeezes(job, true)))) {
+            job->result->counts[BK_COUNT_SWEEPS] += sweep;
+            return false;
+        }
         // The first check has measured the cold residuals, against which the zones settle.
         const bool recalls = sweep == 0 && is_warm;
         if (recalls || sweep < conjugate_sweeps) {
@@ -178,10 +186,13 @@ static void iterate(bk_resolution *job, uint32_t most, bool is_precise, bool is_
     // Momentum lets rounding part the corrections from the impulses, which must account for them.
     gather(r, &r->solver.impulses, true);
     job->result->counts[BK_COUNT_SWEEPS] += sweep;
+    if (seeks_squeezes && bk_find_squeezes(job, sweep >= SQUEEZE_SWEEPS)) return false;
+    bk_restore_zone_momenta(job);
+    return true;
 }
 
 static void book_impulses(bk_responder *r, bool is_precise) {
-    BK_LAUNCH(r->engine, age_contacts, r->zones.member_count, SOLVER_ARGUMENTS(r),
+    BK_LAUNCH(r->engine, age_contacts, r->zones.member_count, BK_SOLVER_ARGUMENTS(r),
               .states = &r->step->states, .reported_zones = &r->reported_zones,
               .idle_rounds = is_precise ? PRECISE_IDLE_ROUNDS : 1);
 }
@@ -189,21 +200,23 @@ static void book_impulses(bk_responder *r, bool is_precise) {
 void bk_relax_targets(bk_resolution *job) {
     bk_responder *r = job->responder;
     prepare(job, BK_FOR_START);
-    iterate(job, RELAXING_SWEEPS, true, false);
-    BK_LAUNCH(job->responder->engine, lower_targets, r->zones.member_count, SOLVER_ARGUMENTS(r));
+    iterate(job, RELAXING_SWEEPS, true, false, false);
+    BK_LAUNCH(job->responder->engine, lower_targets, r->zones.member_count, BK_SOLVER_ARGUMENTS(r));
 }
 
 void bk_solve_positions(bk_resolution *job) {
     bk_responder *r = job->responder;
     // What lies close at the start is known in full, so that solve is worth finishing.
-    const bool is_precise = job->is_precise && !job->is_safety_only;
+    const bool is_precise = job->is_precise;
     const uint64_t most =
         job->solves == 0
             ? MOST_SWEEPS
             : BK_MIN(job->solves * SWEEPS_PER_ROUND + (is_precise ? PRECISE_SWEEPS : 0),
                      MOST_SWEEPS);
-    prepare(job, BK_FOR_END);
-    iterate(job, (uint32_t)most, is_precise, !job->has_swept && r->warm_start.count > 0);
+    // Each repeat has marked a vertex for good, so this ends.
+    do prepare(job, BK_FOR_END);
+    while (!iterate(job, (uint32_t)most, is_precise, !job->has_swept && r->warm_start.count > 0,
+                    true));
     book_impulses(r, is_precise);
     job->has_swept = true;
     BK_LAUNCH(r->engine, correct_positions, r->corners.count, .movers = &r->solver.movers,
@@ -215,8 +228,8 @@ void bk_solve_velocities(bk_resolution *job) {
     bk_responder *r = job->responder;
     if (r->contacts.count == 0) return;
     BK_LAUNCH(r->engine, revive_contacts, r->contacts.count, .contacts = &r->contacts.records);
-    prepare(job, BK_FOR_MOTIONS);
-    iterate(job, MOST_SWEEPS, true, false);
+    do prepare(job, BK_FOR_MOTIONS);
+    while (!iterate(job, MOST_SWEEPS, true, false, false));
     book_impulses(r, true);
     BK_LAUNCH(r->engine, correct_motions, r->corners.count, .movers = &r->solver.movers,
               .corrections = &r->solver.corrections, .motions = &r->motions);

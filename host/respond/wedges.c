@@ -45,6 +45,16 @@ size_t bk_size_of_first_round(const bk_topology *topology) {
            topology->vertex_count * (4 * sizeof(uint32_t) + sizeof(bk_vec));
 }
 
+static bool has_heavy_vertices(const bk_topology *topology) {
+    const double *inverse_masses = bk_stored(&topology->inverse_masses);
+    double least = INFINITY, most = 0;
+    for (uint32_t v = 0; v < topology->vertex_count; v++) {
+        if (inverse_masses[v] > 0) least = bk_min(least, inverse_masses[v]);
+        most = bk_max(most, inverse_masses[v]);
+    }
+    return most > least * (1 << BK_LOAD_BITS);
+}
+
 void bk_prepare_wedges(bk_responder *r) {
     if (r->mesh.has_wedges) return;
     bk_switch_stage(r->context, BK_STAGE_SETUP);
@@ -66,6 +76,7 @@ void bk_prepare_wedges(bk_responder *r) {
         bk_store(&r->workspace, &r->mesh.wedges, wedges.items,
                  wedges.starts[r->topology->vertex_count] * sizeof(bk_pair));
     }
+    r->mesh.has_heavy_vertices = has_heavy_vertices(r->topology);
     r->mesh.has_wedges = bk_is_ok(r->engine);
     bk_free(r->engine->heap, loose);
     bk_adjacency_free(r->engine->heap, &wedges);

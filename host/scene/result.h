@@ -5,7 +5,11 @@
 #include "kernels/programs/hits.h"
 #include "topology.h"
 
-enum { BK_COUNT_COUNT = BK_COUNT_STAYED + 1, BK_ALL_COLUMNS = (1 << BK_COLUMN_COUNT) - 1 };
+enum {
+    BK_COUNT_COUNT = BK_COUNT_LEGS + 1,
+    BK_QUALITY_COUNT = BK_QUALITY_LEAST_GAP + 1,
+    BK_ALL_COLUMNS = (1 << BK_COLUMN_COUNT) - 1
+};
 
 /// The lists of vertices, each with room for all.
 enum { BK_TOUCHING_LIST, BK_PINCHED_LIST, BK_TANGLED_LIST, BK_ZONE_LIST, BK_LIST_COUNT };
@@ -15,11 +19,11 @@ struct bk_result {
     const bk_topology *topology;
     uint32_t *list_memory; ///< Kept from call to call, so that a steady step allocates nothing.
     size_t counts[BK_COUNT_COUNT];
-    double seconds[BK_STAGE_COUNT], earliest;
+    double seconds[BK_STAGE_COUNT], qualities[BK_QUALITY_COUNT], earliest;
     bool has_all_pairs;
     bk_ending ending;
     const uint32_t *lists[BK_LIST_COUNT];
-    const double *impulses, *distances, *ends;
+    const double *impulses, *distances, *ends, *path;
 
     const void *columns[BK_COLUMN_COUNT];
     struct bk_detector *detector; ///< Has the hits that the rows describe.
@@ -29,7 +33,7 @@ struct bk_result {
 };
 
 static inline bk_result bk_empty_result(const bk_topology *topology) {
-    return (bk_result){.topology = topology, .earliest = INFINITY};
+    return (bk_result){.topology = topology, .qualities = {NAN, NAN, NAN}, .earliest = INFINITY};
 }
 
 static inline void bk_clear_result(bk_result *result) {

@@ -9,9 +9,11 @@
 #include "../respond/checks.h"
 #include "../respond/conjugate.h"
 #include "../respond/failsafe.h"
+#include "../respond/heavy_loads.h"
 #include "../respond/jacobi.h"
-#include "../respond/proximity.h"
+#include "../respond/quality.h"
 #include "../respond/report.h"
+#include "../respond/squeeze.h"
 #include "../respond/tethers.h"
 #include "../respond/velocities.h"
 #include "../respond/warm_start.h"
@@ -27,12 +29,12 @@
     KERNEL(store_points, EACH, DOUBLE, BOTH, 2048) \
     KERNEL(measure_pairs, RANGE, DOUBLE, BOTH, 128) \
     KERNEL(cross_pairs, EACH, DOUBLE, BOTH, 1024) \
-    KERNEL(find_travel, EACH, DOUBLE, BOTH, 8192) \
+    KERNEL(activate_moving, EACH, DOUBLE, BOTH, 8192) \
     KERNEL(sum_blocks, EACH, DOUBLE, BOTH, 32) \
     KERNEL(mark_supports, EACH, DOUBLE, BOTH, 512) \
     KERNEL(add_contacts, EACH, DOUBLE, BOTH, 128) \
     KERNEL(finish_touching, EACH, DOUBLE, BOTH, 4096) \
-    KERNEL(retire_contacts, EACH, DOUBLE, BOTH, 4096) \
+    KERNEL(defer_impacts, EACH, DOUBLE, BOTH, 4096) \
     KERNEL(add_attachments, EACH, DOUBLE, BOTH, 1024) \
     KERNEL(limit_edges, EACH, DOUBLE, BOTH, 1024) \
     KERNEL(unite_contacts, EACH, DOUBLE, BOTH, 1024) \
@@ -58,13 +60,37 @@
     KERNEL(age_contacts, EACH, DOUBLE, BOTH, 1024) \
     KERNEL(lower_targets, EACH, DOUBLE, BOTH, 1024) \
     KERNEL(correct_positions, EACH, DOUBLE, BOTH, 1024) \
+    KERNEL(find_pressures, EACH, DOUBLE, BOTH, 256) \
+    KERNEL(spread_pressure, EACH, DOUBLE, BOTH, 256) \
+    KERNEL(mark_squeezed, EACH, DOUBLE, BOTH, 4096) \
+    KERNEL(release_crushed, EACH, DOUBLE, BOTH, 4096) \
+    KERNEL(spread_loads, EACH, DOUBLE, BOTH, 256) \
+    KERNEL(find_lost_momentum, EACH, DOUBLE, BOTH, 1024) \
+    KERNEL(restore_momentum, EACH, DOUBLE, BOTH, 512) \
+    KERNEL(keep_wanted, EACH, DOUBLE, BOTH, 4096) \
+    KERNEL(end_leg, EACH, DOUBLE, BOTH, 8192) \
+    KERNEL(find_stale_contacts, EACH, DOUBLE, BOTH, 512) \
+    KERNEL(count_marked, EACH, DOUBLE, BOTH, 16384) \
+    KERNEL(begin_leg, EACH, DOUBLE, BOTH, 4096) \
+    KERNEL(join_zones, EACH, DOUBLE, BOTH, 8192) \
+    KERNEL(list_zone_vertices, EACH, DOUBLE, BOTH, 8192) \
+    KERNEL(measure_gains, EACH, DOUBLE, BOTH, 256) \
+    KERNEL(judge_zones, EACH, DOUBLE, BOTH, 512) \
+    KERNEL(find_forbidden_hits, EACH, DOUBLE, BOTH, 512) \
+    KERNEL(undo_zones, EACH, DOUBLE, BOTH, 4096) \
+    KERNEL(replace_contacts, EACH, DOUBLE, BOTH, 4096) \
+    KERNEL(straighten_paths, EACH, DOUBLE, BOTH, 4096) \
+    KERNEL(restore_leg, EACH, DOUBLE, BOTH, 4096) \
+    KERNEL(judge_step, EACH, DOUBLE, BOTH, 1) \
+    KERNEL(measure_quality, TEAM, DOUBLE, BOTH, 1) \
+    KERNEL(record_pose, EACH, DOUBLE, BOTH, 4096) \
     KERNEL(begin_failsafe, EACH, DOUBLE, BOTH, 4096) \
     KERNEL(merge_rigid_zones, EACH, DOUBLE, BOTH, 256) \
     KERNEL(relabel_rigid_zones, EACH, DOUBLE, BOTH, 4096) \
     KERNEL(find_moments, EACH, DOUBLE, BOTH, 512) \
     KERNEL(fit_motions, EACH, DOUBLE, BOTH, 64) \
     KERNEL(move_rigid_zones, EACH, DOUBLE, BOTH, 1024) \
-    KERNEL(keep_motions, EACH, DOUBLE, BOTH, 8192) \
+    KERNEL(find_motions, EACH, DOUBLE, BOTH, 8192) \
     KERNEL(revive_contacts, EACH, DOUBLE, BOTH, 2048) \
     KERNEL(correct_motions, EACH, DOUBLE, BOTH, 4096) \
     KERNEL(pushed_keys, RANGE, DOUBLE, BOTH, 2048) \

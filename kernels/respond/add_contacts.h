@@ -3,7 +3,7 @@
 #define BK_KERNELS_RESPOND_ADD_CONTACTS_H
 
 #include "../detect/ccd.h"
-#include "contact.h"
+#include "proximity.h"
 #include "supports.h"
 
 /// An impact aims at half its gap in the start, kept between these shares of an edge's length.
@@ -28,11 +28,15 @@
     ARRAY(uint32_t, states) \
     ARRAY(bk_contact, contacts) \
     VALUE(bk_output_format, format) \
-    VALUE(uint32_t, first_contact)
+    VALUE(uint32_t, first_contact) \
+    VALUE(uint32_t, leg)
 
-BK_INLINE bk_contact bk_blank_contact(uint8_t kind) {
-    const bk_contact contact = {{{0, 0, 0, 0}}, {0, 0, 0, 0}, {0, 0, 1}, 0, 0, {0, 0, 0}, {0, 0}, 0,
-                                BK_NONE,        kind,         BK_LIVE,   0, 0, 0,         0};
+BK_INLINE bk_contact bk_blank_contact(uint32_t kind, uint32_t leg) {
+    const bk_contact contact = {.normal = {0, 0, 1},
+                                .face = BK_NONE,
+                                .kind = (uint8_t)kind,
+                                .status = BK_LIVE,
+                                .leg = (uint16_t)leg};
     return contact;
 }
 
@@ -62,21 +66,21 @@ BK_INLINE double bk_thin_gap(const bk_contact *contact, const bk_vec *start, con
     const double least =
         bk_max(bk_rounding_along(contact->normal, end, format), extent * BK_PROMISED_TOLERANCE);
     const double most = bk_min(BK_MOST_GAP * spacing, thickness > 0 ? thickness : INFINITY);
-    const double wanted = bk_min(most, bk_gap(contact, start) * 0.5);
+    const double wanted = bk_min(most, bk_gap(contact, start) * (contact->leg ? 1 : 0.5));
     return bk_max(bk_max(BK_LEAST_GAP * spacing, BK_GAP_IN_ULPS * least), wanted);
 }
 
-/// Only a pair that starts too close is pushed apart. Every other target is met at the start, so
-/// meeting it at the end cannot add energy.
+/// A pair is to keep the gap that it is due. One that starts too close is pushed apart besides.
 BK_INLINE double bk_target_gap(const bk_contact *contact, const bk_vec *start, double thickness,
-                               double thin, bk_output_format format) {
-    const double gap = bk_gap(contact, start), kept = bk_min(thickness, gap);
-    if (contact->kind == BK_NEAR_AT_END) return kept;
-    if (contact->kind == BK_IMPACT) return bk_max(thin, gap < thickness ? gap * 0.5 : thickness);
-    if (contact->kind == BK_TOUCHING) return bk_max(thin, BK_PUSH * thickness);
+                               double due, bk_output_format format) {
+    if (contact->kind == BK_NEAR_AT_END) return due;
+    if (contact->kind == BK_IMPACT) return bk_max(contact->least, due);
+    if (contact->kind == BK_TOUCHING) return bk_max(contact->least, BK_PUSH * thickness);
     const bool is_too_close =
-        thickness - gap > BK_GAP_IN_ULPS * bk_rounding_along(contact->normal, start, format);
-    return is_too_close ? gap + BK_PUSH * (thickness - gap) : kept;
+        thickness - due > BK_GAP_IN_ULPS * bk_rounding_along(contact->normal, start, format);
+    return is_too_close   ? due + BK_PUSH * (thickness - due)
+           : contact->leg ? due
+                          : bk_min(due, bk_gap(contact, start));
 }
 
 /// How a touching pair's side was found.
@@ -135,104 +139,189 @@ BK_FUNCTION void bk_join_patch(const bk_one_rings *rings, const bk_contact *cont
         BK_FOR_WEDGES(k, rings, v) {
             const uint32_t next = rings->wedges[k].first;
             const bk_vec step = bk_vec_sub(bk_place(rings, next), bk_place(rings, v));
-            if (!bk_rises(step, contact->normal) &&
-                !bk_rises(step, bk_vec_scale(contact->normal, -1)))
+            if (!bk_rises(step, contact->normal, BK_LEVEL) &&
+                !bk_rises(step, bk_vec_scale(contact->normal, -1), BK_LEVEL))
                 bk_unite(patches, v, next);
         }
     }
 }
 
 /// Item i is a hit, in canonical order. `kind` says how the hits were found. Touching pairs hit in
-/// every round, and get their contacts in the one that `separates_touching`. A contact that
-/// `is_safety_only` has no thickness and no friction.
+/// every round, and get their contacts in the one that `separates_touching`. Each free vertex's
+/// word in `first_impacts` learns the time of its first real impact, and the next word that of its
+/// first with a prescribed primitive.
 #define BK_ARGS_add_contacts(ARRAY, VALUE) \
     BK_CONTACT_ARGS(ARRAY, VALUE) \
     BK_SURFACE_ARGS(ARRAY, VALUE) BK_WEDGE_ARGS(ARRAY, VALUE) ARRAY(const bk_hit, hits) \
     ARRAY(const uint32_t, order) \
+    ARRAY(const bk_path, wanted) \
     ARRAY(uint32_t, counters) \
     ARRAY(uint32_t, tangles) \
     ARRAY(uint32_t, patches) \
     ARRAY(const uint32_t, supports) \
+    ARRAY(const uint32_t, gaps) \
+    ARRAY(uint32_t, first_impacts) \
     VALUE(uint32_t, has_supports) \
     VALUE(uint32_t, behind) \
-    VALUE(uint32_t, is_safety_only) \
     VALUE(uint32_t, kind) \
-    VALUE(uint32_t, separates_touching) \
-    VALUE(uint32_t, keeps_local_minima)
-BK_KERNEL(add_contacts) {
+    VALUE(uint32_t, separates_touching)
+BK_DECLARE_ARGS(add_contacts)
+
+BK_INLINE bool bk_meets_obstacle(BK_GLOBAL const bk_contact *contact) {
+    const uint32_t first_side = contact->face == BK_NONE ? 3 : 1;
+    return !(contact->free_corners & first_side) || !(contact->free_corners & ~first_side);
+}
+
+BK_INLINE uint32_t bk_word_of_time(double time) {
+    return bk_word_of_share(time) + 1;
+}
+
+/// Finds the side on which to hold a touching pair. Returns false if it gets no contact.
+BK_INLINE bool bk_hold_touching(const bk_add_contacts_args *a, BK_GLOBAL const bk_hit *hit,
+                                const bk_vec *start, bk_contact *contact) {
+    const bk_one_rings rings = {a->wedge_starts, a->wedges, a->paths, 0};
+    contact->kind = BK_TOUCHING;
+    if (a->separates_touching)
+        contact->side = (uint16_t)bk_find_side(&rings, start, bk_is_between_edges(hit),
+                                               bk_side_states_of(hit, a->states), contact);
+    if (contact->side == BK_NO_SIDE) return false;
+    bk_join_patch(&rings, contact, bk_mark_free_corners(a->states, hit->vertices, 0), a->patches,
+                  a->behind);
+    return true;
+}
+
+/// Whether a close pair needs a contact. A supported pair waits until its surroundings move, and
+/// any other that was close at the leg's start has the contact that it got then.
+BK_INLINE bool bk_needs_contact(const bk_add_contacts_args *a, BK_GLOBAL const bk_hit *hit,
+                                const bk_contact *contact, const bk_vec *start, double thickness,
+                                bool is_short) {
+    if (contact->target <= 0) return false;
+    if (a->has_supports && bk_is_between_edges(hit) &&
+        bk_is_supported(hit, start, thickness, a->supports))
+        return a->kind == BK_NEAR_AT_END;
+    return is_short ||
+           bk_vec_length(bk_contact_vector(contact, start)) >= thickness * BK_PROXIMITY_REACH;
+}
+
+BK_INLINE void bk_note_real_impact(const bk_add_contacts_args *a,
+                                   BK_GLOBAL const bk_contact *contact) {
+    for (int c = 0; c < 4; c++) {
+        if (!(contact->free_corners >> c & 1)) continue;
+        BK_GLOBAL uint32_t *words = a->first_impacts + 2 * (size_t)contact->vertices.index[c];
+        bk_atomic_max(words, bk_word_of_time(contact->time));
+        if (bk_meets_obstacle(contact)) bk_atomic_max(words + 1, bk_word_of_time(contact->time));
+    }
+}
+
+BK_INLINE void bk_add_contacts(const bk_add_contacts_args *a, uint32_t i) {
     BK_GLOBAL const bk_hit *hit = a->hits + a->order[i];
     const bool edges = bk_is_between_edges(hit);
     const bk_quad four = hit->vertices;
-    bk_contact contact = bk_blank_contact((uint8_t)a->kind);
+    bk_contact contact = bk_blank_contact(a->kind, a->leg);
     contact.vertices = four;
     contact.pair = hit->pair;
     contact.time = hit->time;
     contact.face = hit->face;
     contact.normal = hit->impact.normal;
-    if (!a->is_safety_only)
-        contact.friction =
-            sqrt(a->paths[four.index[0]].friction * a->paths[four.index[3]].friction);
+    contact.friction = sqrt(a->paths[four.index[0]].friction * a->paths[four.index[3]].friction);
     bk_weights_of(hit->impact, edges, contact.weights);
     bk_vec start[4], end[4];
     bk_load_paths(a->paths, four, start, end);
+    const uint32_t any_state = bk_any_state(a->states, four);
+    const bk_side_states sides = bk_side_states_of(hit, a->states);
+    const uint32_t free_sides =
+        (sides.any[0] & BK_IS_FREE ? 1 : 0) | (sides.any[1] & BK_IS_FREE ? 2 : 0);
 
     bool is_wanted = true;
-    if (a->kind == BK_IMPACT && bk_report_if_touching(hit, start, a->states)) {
-        const bk_one_rings rings = {a->wedge_starts, a->wedges, a->paths, 0};
-        contact.kind = BK_TOUCHING;
-        if (a->separates_touching)
-            contact.side =
-                bk_find_side(&rings, start, edges, bk_side_states_of(hit, a->states), &contact);
-        is_wanted = contact.side != BK_NO_SIDE;
-        if (is_wanted)
-            bk_join_patch(&rings, &contact, bk_mark_free_corners(a->states, four, 0), a->patches,
-                          a->behind);
+    if (a->kind == BK_IMPACT && bk_report_if_touching(hit, start, a->states))
+        is_wanted = bk_hold_touching(a, hit, start, &contact);
+    if (contact.kind == BK_IMPACT) is_wanted = !bk_report_if_passing(hit, a->states, a->tangles);
+    else
+        is_wanted = is_wanted && !bk_report_if_released(hit, a->states, a->tangles) &&
+                    !bk_is_in_pinch(any_state);
+    const double thickness = BK_THICKNESS_OF(a, four, edges);
+    contact.least = bk_thin_gap(&contact, start, end, a->spacings, thickness, a->format);
+    contact.target = bk_target_gap(&contact, start, thickness,
+                                   bk_due_gap(a->wanted, four, edges, thickness), a->format);
+
+    // A pair beside this one may be due more than this is. It is given room along this normal, as
+    // its own is slanted.
+    for (int c = 0; c < 4 && a->kind == BK_NEAR_AT_END && !(any_state & BK_IS_JAMMED); c++) {
+        const double share = bk_share_of_word(a->gaps[four.index[c]]), gap = bk_gap(&contact, end);
+        if (share < BK_FULL_GAP && contact.weights[c] != 0)
+            contact.target =
+                bk_max(contact.target, gap < thickness * share ? gap / share : thickness);
     }
-    is_wanted = is_wanted && !bk_report_if_released(hit, a->states, a->tangles);
-    const double thickness = a->is_safety_only ? 0 : BK_THICKNESS_OF(a, four, edges);
-    contact.target = bk_target_gap(
-        &contact, start, thickness,
-        bk_thin_gap(&contact, start, end, a->spacings, thickness, a->format), a->format);
-    const bool is_near_enough = contact.kind == BK_NEAR_AT_END &&
-                                bk_gap(&contact, end) >= contact.target * (1 - BK_NEAR_ENOUGH);
-    // A supported pair waits until its surroundings move. Any other that was close at the start is
-    // held by the contact that it got then.
-    const bool is_supported = a->has_supports && edges && a->kind != BK_IMPACT &&
-                              bk_is_supported(hit, start, thickness, a->supports);
-    const bool is_held = is_supported
-                             ? a->kind == BK_NEAR_AT_START
-                             : is_near_enough && bk_vec_length(bk_contact_vector(&contact, start)) <
-                                                     thickness * BK_PROXIMITY_REACH;
-    if (!is_wanted || is_held || (contact.kind == BK_NEAR_AT_END && contact.target <= 0)) {
+    bool calls_for_solve = true;
+    if (a->kind != BK_IMPACT) {
+        const bool is_short = a->kind == BK_NEAR_AT_START ||
+                              bk_gap(&contact, end) < contact.target * (1 - BK_NEAR_ENOUGH);
+        is_wanted = is_wanted && bk_needs_contact(a, hit, &contact, start, thickness, is_short);
+        calls_for_solve = is_short && !(a->kind == BK_NEAR_AT_END && (any_state & BK_IS_JAMMED));
+    }
+    if (!is_wanted) {
         contact.status = BK_DROPPED;
     } else if (contact.kind == BK_IMPACT) {
-        // Most edges that cross do so beside a vertex that crosses a face, and part with it. Those
-        // that don't will hit again.
         const bk_one_rings rings = {a->wedge_starts, a->wedges, a->paths, hit->time};
-        if (a->keeps_local_minima && edges &&
-            !bk_is_local_minimum(&rings, four, hit->impact, edges))
-            contact.status = BK_DROPPED;
+        contact.is_real = bk_is_local_minimum(&rings, four, hit->impact, edges, free_sides);
         bk_mark_free_corners(a->states, four, BK_IS_ACTIVE);
-        bk_mark(a->counters + BK_COUNTER_OPEN, 1);
-    } else if (!is_near_enough) {
-        if (contact.kind == BK_NEAR_AT_START && contact.target > bk_gap(&contact, start))
-            bk_mark(a->counters + BK_COUNTER_PUSHES, 1);
-        if (contact.kind == BK_TOUCHING) bk_mark_free_corners(a->states, four, BK_IS_HELD);
-        bk_mark(a->counters + BK_COUNTER_OPEN, 1);
+    } else if (contact.kind == BK_TOUCHING) {
+        bk_mark_free_corners(a->states, four, BK_IS_HELD);
+    } else if (contact.kind == BK_NEAR_AT_START && contact.target > bk_gap(&contact, start) &&
+               a->leg == 0) {
+        bk_mark(a->counters + BK_COUNTER_PUSHES, 1);
     }
-    bk_store_contact(contact, a->states, a->contacts + a->first_contact + i);
+    if (is_wanted && calls_for_solve) bk_mark(a->counters + BK_COUNTER_OPEN, 1);
+    BK_GLOBAL bk_contact *stored = a->contacts + a->first_contact + i;
+    bk_store_contact(contact, a->states, stored);
+    if (stored->is_real && stored->status == BK_LIVE) bk_note_real_impact(a, stored);
+}
+
+/// Impacts are simultaneous if their words are this close.
+#define BK_SAME_TIME 1024
+
+/// Item i is a new impact. It waits if it may happen only because an earlier one was ignored, as
+/// when an edge meets a floor's inner edge from below, or a vertex has gone through one obstacle to
+/// reach the next. Its normal would snag the cloth. If it was needed after all, it hits again in
+/// the next round.
+///
+/// One that is not real always waits in a round that `is_early`, and later if one of its vertices
+/// has a real one. In a tangle few are real, so there only the early rounds let any wait.
+#define BK_ARGS_defer_impacts(ARRAY, VALUE) \
+    ARRAY(bk_contact, contacts) \
+    ARRAY(uint32_t, states) \
+    ARRAY(const uint32_t, first_impacts) \
+    VALUE(uint32_t, first_contact) \
+    VALUE(uint32_t, is_early)
+BK_KERNEL(defer_impacts) {
+    BK_GLOBAL bk_contact *contact = a->contacts + a->first_contact + i;
+    if (contact->kind != BK_IMPACT || contact->status != BK_LIVE) return;
+    const bool meets_obstacle = bk_meets_obstacle(contact);
+    if (!a->is_early && !meets_obstacle &&
+        (bk_any_state(a->states, contact->vertices) & BK_IS_CROSSING))
+        return;
+    bool waits = a->is_early && !contact->is_real;
+    for (int c = 0; c < 4; c++) {
+        if (!(contact->free_corners >> c & 1)) continue;
+        BK_GLOBAL const uint32_t *words = a->first_impacts + 2 * (size_t)contact->vertices.index[c];
+        waits |= contact->is_real
+                     ? meets_obstacle && words[1] > bk_word_of_time(contact->time) + BK_SAME_TIME
+                     : words[0] > 0;
+    }
+    if (waits) contact->status = BK_DROPPED;
 }
 
 /// Cloth that slides in the plane of a floor meets its edges side on, which ends once it is lifted.
-/// So in the round that holds a vertex, its impacts wait. A hold whose side was a guess follows its
-/// patch.
+/// So in the round that holds a vertex, its impacts wait. A touching pair whose side was a guess
+/// follows its patch.
 #define BK_ARGS_finish_touching(ARRAY, VALUE) \
     ARRAY(bk_contact, contacts) \
     ARRAY(const uint32_t, states) \
     ARRAY(uint32_t, patches) \
+    VALUE(uint32_t, first_contact) \
     VALUE(uint32_t, behind)
 BK_KERNEL(finish_touching) {
-    BK_GLOBAL bk_contact *contact = a->contacts + i;
+    BK_GLOBAL bk_contact *contact = a->contacts + a->first_contact + i;
     bool is_behind = false;
     for (int c = 0; c < 4; c++) {
         const uint32_t v = contact->vertices.index[c];
@@ -242,13 +331,6 @@ BK_KERNEL(finish_touching) {
                      bk_find_root(a->patches, v) == bk_find_root(a->patches, a->behind);
     }
     if (is_behind) contact->normal = bk_vec_scale(contact->normal, -1);
-}
-
-/// Ends thickness, friction and tethers, where they keep the solver from parting what collides.
-#define BK_ARGS_retire_contacts(ARRAY, VALUE) ARRAY(bk_contact, contacts)
-BK_KERNEL(retire_contacts) {
-    BK_GLOBAL bk_contact *contact = a->contacts + i;
-    if (contact->status == BK_LIVE && contact->kind != BK_TOUCHING) bk_retire(contact);
 }
 
 #endif

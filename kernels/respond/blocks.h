@@ -25,6 +25,19 @@ typedef struct {
     double inverse_mass;
 } bk_mover;
 
+/// A vertex's load is the exponent of the heaviest mass that bears on it, or 0. It is solved with
+/// at least the power of two this many below that; see heavy_loads.h.
+#define BK_LOAD_BITS 4
+
+BK_INLINE uint32_t bk_load_of(double mass) {
+    return (uint32_t)(bk_double_bits(mass) >> 52);
+}
+
+BK_INLINE double bk_loaded_inverse_mass(double inverse_mass, uint32_t load) {
+    if (load <= BK_LOAD_BITS) return inverse_mass;
+    return bk_min(inverse_mass, 1 / bk_bits_double((uint64_t)(load - BK_LOAD_BITS) << 52));
+}
+
 /// Corner 4 i + c is vertex c of contact i. A mover's corners are listed in ascending order, so
 /// those of one block stand together. Returns where that run ends.
 BK_INLINE uint32_t bk_end_of_run(BK_GLOBAL const uint32_t *corners, uint32_t k, uint32_t end) {
@@ -33,7 +46,7 @@ BK_INLINE uint32_t bk_end_of_run(BK_GLOBAL const uint32_t *corners, uint32_t k, 
     return k;
 }
 
-/// Item i is a mover, or one previous the last. Until the slots are numbered, each goes by the
+/// Item i is a mover, or one past the last. Until the slots are numbered, each goes by the
 /// place of its first corner in the list.
 #define BK_ARGS_count_slots(ARRAY, VALUE) \
     ARRAY(const uint32_t, starts) \
@@ -104,11 +117,15 @@ BK_KERNEL(colour_blocks) {
     ARRAY(double, couplings) \
     ARRAY(bk_padded, slots) \
     ARRAY(bk_padded, slot_momenta) \
-    ARRAY(uint32_t, slot_blocks)
+    ARRAY(uint32_t, slot_blocks) \
+    ARRAY(const uint32_t, loads) \
+    VALUE(uint32_t, has_loads)
 BK_KERNEL(prepare_movers) {
     const uint32_t first = a->corners[a->starts[i]];
     const uint32_t vertex = a->contacts[first / 4].vertices.index[first % 4];
-    const bk_mover mover = {vertex, a->zone_of[first / 4], a->inverse_masses[vertex]};
+    const bk_mover mover = {
+        vertex, a->zone_of[first / 4],
+        bk_loaded_inverse_mass(a->inverse_masses[vertex], a->has_loads ? a->loads[vertex] : 0)};
     double load = 0, all_shares = 0;
     for (uint32_t k = a->starts[i], slot = a->slot_starts[i]; k < a->starts[i + 1]; slot++) {
         double weight = 0;

@@ -37,7 +37,8 @@ enum {
 /// A row's residual is |project(p - s e) - p| / s, less the noise of rounding: how far one more
 /// update would move it. Lengths are in filter units, so that their squares stay in range.
 #define BK_ARGS_check_contacts(ARRAY, VALUE) \
-    BK_SOLVER_ARGS(ARRAY, VALUE) ARRAY(double, terms) \
+    BK_SOLVER_ARGS(ARRAY, VALUE) \
+    ARRAY(double, terms) \
     VALUE(double, scale)
 BK_KERNEL(check_contacts) {
     BK_GLOBAL const bk_constraint *row = a->rows + i;
@@ -47,13 +48,13 @@ BK_KERNEL(check_contacts) {
     if (a->zones[row->zone].is_done) return;
     const bk_padded error = bk_error_of(row, details, a->corrections), impulse = a->impulses[i];
     const bk_padded change =
-        (bk_updated_impulse(row, a->previous_impulses + i, impulse, error, row->step) - impulse) *
+        (bk_updated_impulse(row, a->details + i, impulse, error, row->step) - impulse) *
         (a->scale / row->step);
     const double residual = bk_max(bk_vec_largest(bk_unpad(change)) - details->noise * a->scale, 0);
     const double target = row->kind == BK_TETHER_ROW ? 0 : details->target * a->scale;
-    sums[BK_VIOLATIONS] = bk_is_violated(row, details->target, error) ? 1 : 0;
+    sums[BK_VIOLATIONS] = bk_is_violated(row, details, error) ? 1 : 0;
     sums[BK_SLOW_ROWS] = residual > target * BK_TAIL_LAG ? 1 : 0;
-    sums[BK_NEW_RESIDUAL] = row->is_new ? residual : 0;
+    sums[BK_NEW_RESIDUAL] = details->is_new ? residual : 0;
     sums[BK_RESIDUAL] = residual * residual;
     sums[BK_TARGETS] = target * target;
     sums[BK_PROGRESS] = bk_padded_dot(change, a->extrapolated[i] - impulse);

@@ -18,7 +18,8 @@
 enum { BK_FIRST_SUM, BK_SECOND_SUM, BK_CONJUGATE_WIDTH };
 
 #define BK_CONJUGATE_ARGS(ARRAY, VALUE) \
-    BK_SOLVER_ARGS(ARRAY, VALUE) ARRAY(bk_padded, residuals) \
+    BK_SOLVER_ARGS(ARRAY, VALUE) \
+    ARRAY(bk_padded, residuals) \
     ARRAY(bk_padded, directions) \
     ARRAY(double, terms) \
     VALUE(double, scale)
@@ -44,7 +45,7 @@ BK_KERNEL(find_residuals) {
     const bk_padded error = bk_error_of(row, a->details + i, a->corrections),
                     impulse = a->impulses[i];
     const bk_padded residual =
-        bk_updated_impulse(row, a->previous_impulses + i, impulse, error, step) - impulse;
+        bk_updated_impulse(row, a->details + i, impulse, error, step) - impulse;
     sums[BK_FIRST_SUM] = bk_scaled_dot(residual, residual, a->scale) / step;
     sums[BK_SECOND_SUM] = bk_scaled_dot(residual, a->residuals[i], a->scale) / step;
     a->residuals[i] = residual;
@@ -73,8 +74,8 @@ BK_KERNEL(update_directions) {
     BK_GLOBAL const bk_constraint *row = a->rows + i;
     if (a->zones[row->zone].is_done) return;
     const bk_padded residual = a->residuals[i], impulse = a->impulses[i];
-    const bool is_active =
-        bk_has_pushed(bk_unpad(impulse)) && bk_has_pushed(bk_unpad(impulse + residual));
+    const bool is_active = bk_has_pushed(bk_total_impulse(a->details + i, impulse)) &&
+                           bk_has_pushed(bk_total_impulse(a->details + i, impulse + residual));
     a->directions[i] = residual + a->directions[i] * (is_active ? a->zones[row->zone].factor : 0.0);
 }
 
@@ -89,8 +90,7 @@ BK_KERNEL(find_curvatures) {
     const bk_padded direction = a->directions[i], trial = a->impulses[i] + direction;
     const bk_padded error =
         a->extrapolated[i] + bk_row_correction(row, a->details + i, a->corrections);
-    const bk_padded left =
-        bk_updated_impulse(row, a->previous_impulses + i, trial, error, step) - trial;
+    const bk_padded left = bk_updated_impulse(row, a->details + i, trial, error, step) - trial;
     sums[BK_FIRST_SUM] = bk_scaled_dot(direction, a->residuals[i], a->scale) / step;
     sums[BK_SECOND_SUM] = bk_scaled_dot(direction, a->residuals[i] - left, a->scale) / step;
 }
@@ -113,12 +113,13 @@ BK_KERNEL(find_step_lengths) {
 BK_KERNEL(take_steps) {
     BK_GLOBAL const bk_constraint *row = a->rows + i;
     if (a->zones[row->zone].is_done) return;
-    bk_padded impulse =
-        bk_project_impulse(row, a->previous_impulses + i,
-                           a->impulses[i] + a->directions[i] * a->zones[row->zone].factor);
+    bk_padded impulse = bk_project_impulse(
+        row, a->details + i, a->impulses[i] + a->directions[i] * a->zones[row->zone].factor, 0);
     // A tether whose impulse turns round has gone slack.
-    if (row->kind == BK_TETHER_ROW && bk_padded_dot(impulse, a->impulses[i]) < 0)
-        impulse = bk_pad(bk_vec_of(0, 0, 0));
+    if (row->kind == BK_TETHER_ROW &&
+        bk_vec_dot(bk_total_impulse(a->details + i, impulse),
+                   bk_total_impulse(a->details + i, a->impulses[i])) < 0)
+        impulse = bk_pad(bk_vec_scale(a->details[i].previous, -1));
     a->impulses[i] = impulse;
     a->extrapolated[i] = impulse;
 }

@@ -19,26 +19,34 @@
 #include "blocks.h"
 #include "groups.h"
 
-/// A friction row is continued if its contact pushed in an earlier round.
-enum { BK_FRICTIONLESS_ROW, BK_FRICTION_ROW, BK_CONTINUED_FRICTION_ROW, BK_TETHER_ROW };
+enum { BK_FRICTIONLESS_ROW, BK_FRICTION_ROW, BK_TETHER_ROW };
 
 /// What a sweep reads of a contact. `offset` is b. For a tether the error is its whole vector.
 typedef struct {
     uint32_t slots[4]; ///< BK_NONE for a corner that it cannot move.
-    uint32_t zone, contact, kind, is_new;
+    uint32_t zone, contact, kind;
+    uint16_t is_soft;      ///< Its target yields, in a jam.
+    uint16_t is_continued; ///< It has pushed in an earlier round, and may take that back.
     double weights[4];
     bk_vec normal, offset;
     double step;  ///< The impulse that undoes a unit of error within its block.
     double bound; ///< Coulomb's coefficient, or a tether's length.
 } bk_constraint;
 
-/// What the checks and conjugate gradients read besides, kept apart to save a sweep the traffic.
+/// What a sweep seldom reads, kept apart to save it the traffic.
 typedef struct {
     bk_quad vertices;
-    double target;     ///< The gap that it asks for.
-    double noise;      ///< How much rounding the positions can change its error.
-    double joint_step; ///< The step that is safe if all contacts take theirs at once.
+    bk_vec previous;          ///< Its impulse in the earlier rounds, if it is continued.
+    double target;            ///< The gap that it asks for.
+    double noise;             ///< How much rounding the positions can change its error.
+    double joint_step;        ///< The step that is safe if all contacts take theirs at once.
+    double compliance, slack; ///< A soft row's target falls by min(compliance p.n, slack).
+    uint32_t is_new, unused;
 } bk_row_details;
+
+/// A thickness that has no room yields like a spring. Alone against it, a vertex would lose one
+/// part of what it lacks for this many that it regains.
+#define BK_JAM_STIFFNESS 4
 
 /// Projects a correction onto the line or plane that guides a vertex.
 BK_INLINE bk_padded bk_guided(BK_GLOBAL const bk_freedom *freedom, bk_padded shift) {
@@ -87,6 +95,8 @@ BK_INLINE double bk_step_in_block(const bk_constraint *row, BK_GLOBAL const bk_p
 #define BK_ARGS_prepare_rows(ARRAY, VALUE) \
     ARRAY(const bk_contact, contacts) \
     ARRAY(const bk_path, paths) \
+    ARRAY(const bk_path, wanted) \
+    ARRAY(uint32_t, states) \
     ARRAY(const double, couplings) \
     ARRAY(const uint32_t, zone_of) \
     ARRAY(const bk_vec, motions) \
@@ -95,17 +105,21 @@ BK_INLINE double bk_step_in_block(const bk_constraint *row, BK_GLOBAL const bk_p
     ARRAY(const bk_padded, slots) \
     ARRAY(bk_constraint, rows) \
     ARRAY(bk_row_details, details) \
-    ARRAY(bk_vec, previous_impulses) \
     ARRAY(bk_padded, impulses) \
     ARRAY(bk_padded, extrapolated) \
     VALUE(bk_output_format, format) \
     VALUE(double, restitution) \
+    VALUE(uint32_t, takes_back) \
     VALUE(uint32_t, problem)
 BK_KERNEL(prepare_rows) {
     const bk_contact contact = a->contacts[i];
     bk_constraint row;
     bk_vec start[4], end[4];
-    bk_load_paths(a->paths, contact.vertices, start, end);
+    // Friction opposes the slip of the whole step, in whichever leg it acts.
+    for (int c = 0; c < 4; c++) {
+        start[c] = a->wanted[contact.vertices.index[c]].start;
+        end[c] = a->paths[contact.vertices.index[c]].end;
+    }
     double row_sum = 0;
     for (int c = 0; c < 4; c++) {
         row.slots[c] = a->corner_slots[4 * (size_t)i + c];
@@ -117,15 +131,30 @@ BK_KERNEL(prepare_rows) {
     row.contact = i;
     row.kind = contact.kind == BK_TETHER                             ? BK_TETHER_ROW
                : contact.friction == 0 || a->problem == BK_FOR_START ? BK_FRICTIONLESS_ROW
-               : bk_has_pushed(contact.impulse)                      ? BK_CONTINUED_FRICTION_ROW
                                                                      : BK_FRICTION_ROW;
-    row.is_new = contact.age == 0;
+    row.is_continued = a->takes_back && bk_has_pushed(contact.impulse);
+    row.is_soft = a->problem == BK_FOR_END && contact.kind < BK_TETHER &&
+                  contact.target > contact.least &&
+                  (bk_any_state(a->states, contact.vertices) & BK_IS_JAMMED);
     row.normal = contact.normal;
     row.step = bk_step_in_block(&row, a->slots);
     row.bound = contact.kind == BK_TETHER ? contact.target : contact.friction;
     const bk_vec felt = row.kind == BK_FRICTIONLESS_ROW ? contact.normal : bk_vec_of(0.5, 0.5, 0.5);
-    const bk_row_details details = {contact.vertices, contact.target,
-                                    bk_rounding_along(felt, end, a->format), 1 / row_sum};
+    bk_row_details details = {contact.vertices,
+                              row.is_continued ? contact.impulse : bk_vec_of(0, 0, 0),
+                              contact.target,
+                              bk_rounding_along(felt, end, a->format),
+                              1 / row_sum,
+                              0,
+                              0,
+                              contact.age == 0,
+                              0};
+    if (row.is_soft) {
+        details.compliance = row_sum / BK_JAM_STIFFNESS;
+        details.slack = contact.target - contact.least;
+        details.joint_step = 1 / (row_sum + details.compliance);
+        row.step = 1 / (1 / row.step + details.compliance);
+    }
     if (a->problem == BK_FOR_START) {
         row.offset = bk_vec_scale(contact.normal, bk_gap(&contact, start) - contact.target);
     } else if (a->problem == BK_FOR_MOTIONS) {
@@ -143,7 +172,6 @@ BK_KERNEL(prepare_rows) {
     const uint32_t place = a->row_of[i];
     a->rows[place] = row;
     a->details[place] = details;
-    if (row.kind == BK_CONTINUED_FRICTION_ROW) a->previous_impulses[place] = contact.impulse;
     a->impulses[place] = a->extrapolated[place] = bk_pad(bk_vec_of(0, 0, 0));
 }
 
@@ -163,45 +191,61 @@ BK_INLINE bk_padded bk_error_of(BK_GLOBAL const bk_constraint *row,
     return bk_pad(row->offset) + bk_row_correction(row, details, corrections);
 }
 
-/// Joins a normal impulse and a tangential one, shortened to at most `friction` times the former.
-BK_INLINE bk_padded bk_within_cone(bk_padded drag, bk_padded normal, double pressure,
-                                   double friction) {
-    const double most = friction * bk_max(pressure, 0), square = bk_padded_dot(drag, drag);
-    if (square > most * most) drag *= most / sqrt(square);
-    return drag + normal * pressure;
-}
-
-/// The nearest impulse that pushes and never pulls. Friction is bounded by Coulomb's cone on the
-/// sum with earlier rounds'.
-BK_INLINE bk_padded bk_project_impulse(BK_GLOBAL const bk_constraint *row,
-                                       BK_GLOBAL const bk_vec *previous_impulse, bk_padded trial) {
+/// The nearest impulse that pushes and never pulls, with friction within Coulomb's cone. A tether
+/// is slack within its length, so for it this is the proximal step for a ball.
+BK_INLINE bk_padded bk_project_total(BK_GLOBAL const bk_constraint *row, bk_padded trial,
+                                     double step) {
+    if (row->kind == BK_TETHER_ROW) {
+        const double length = sqrt(bk_padded_dot(trial, trial)), slack = row->bound * step;
+        return trial * (length > slack ? 1 - slack / length : 0.0);
+    }
     const bk_padded n = bk_pad(row->normal);
     const double normal_part = bk_padded_dot(trial, n), pressure = bk_max(normal_part, 0);
     if (row->kind == BK_FRICTIONLESS_ROW) return n * pressure;
-    if (row->kind == BK_FRICTION_ROW)
-        return bk_within_cone(trial - n * normal_part, n, pressure, row->bound);
-    if (row->kind == BK_TETHER_ROW) return trial;
-    const bk_padded previous = bk_pad(*previous_impulse);
-    const double previous_pressure = bk_padded_dot(previous, n);
-    const bk_padded drag = trial + previous - n * (normal_part + previous_pressure);
-    return bk_within_cone(drag, n, pressure + previous_pressure, row->bound) - previous;
+    bk_padded drag = trial - n * normal_part;
+    const double most = row->bound * pressure, square = bk_padded_dot(drag, drag);
+    if (square > most * most) drag *= most / sqrt(square);
+    return drag + n * pressure;
+}
+
+/// It is the sum with the earlier rounds' impulse that is projected, so a round can take back what
+/// they overdid.
+BK_INLINE bk_padded bk_project_impulse(BK_GLOBAL const bk_constraint *row,
+                                       BK_GLOBAL const bk_row_details *details, bk_padded trial,
+                                       double step) {
+    if (!row->is_continued) return bk_project_total(row, trial, step);
+    const bk_padded previous = bk_pad(details->previous);
+    return bk_project_total(row, trial + previous, step) - previous;
+}
+
+/// A row's impulse over all rounds.
+BK_INLINE bk_vec bk_total_impulse(BK_GLOBAL const bk_row_details *details, bk_padded impulse) {
+    return bk_vec_add(details->previous, bk_unpad(impulse));
+}
+
+/// How far a soft row's target has yielded to its impulse.
+BK_INLINE double bk_yield_of(BK_GLOBAL const bk_constraint *row,
+                             BK_GLOBAL const bk_row_details *details, bk_padded impulse) {
+    const double pressure = bk_vec_dot(bk_total_impulse(details, impulse), row->normal);
+    return bk_min(details->compliance * pressure, details->slack);
 }
 
 /// project(p - s e), for the impulse p `from` and the error e that it leaves.
 BK_INLINE bk_padded bk_updated_impulse(BK_GLOBAL const bk_constraint *row,
-                                       BK_GLOBAL const bk_vec *previous_impulse, bk_padded from,
+                                       BK_GLOBAL const bk_row_details *details, bk_padded from,
                                        bk_padded error, double step) {
-    const bk_padded trial = from - error * step;
-    if (row->kind != BK_TETHER_ROW) return bk_project_impulse(row, previous_impulse, trial);
-    // A tether is slack within its length: the proximal step for a ball.
-    const double length = sqrt(bk_padded_dot(trial, trial)), slack = row->bound * step;
-    return trial * (length > slack ? 1 - slack / length : 0.0);
+    if (row->is_soft) error += bk_pad(row->normal) * bk_yield_of(row, details, from);
+    return bk_project_impulse(row, details, from - error * step, step);
 }
 
-/// Whether the gap is less than half its target, or a tether half as long again as it may be.
-BK_INLINE bool bk_is_violated(BK_GLOBAL const bk_constraint *row, double target, bk_padded error) {
+/// Whether the gap is less than half of what it must be, or a tether half as long again as it may
+/// be.
+BK_INLINE bool bk_is_violated(BK_GLOBAL const bk_constraint *row,
+                              BK_GLOBAL const bk_row_details *details, bk_padded error) {
+    const double target = details->target;
     if (row->kind == BK_TETHER_ROW) return sqrt(bk_padded_dot(error, error)) > target * 1.5;
-    return target > 0 && bk_padded_dot(error, bk_pad(row->normal)) < target * -0.5;
+    return target > 0 &&
+           bk_padded_dot(error, bk_pad(row->normal)) < (target + details->slack) * -0.5;
 }
 
 /// Item i of these kernels is a row. `impulses` are p, always projected, and `corrections` are d.
@@ -209,7 +253,6 @@ BK_INLINE bool bk_is_violated(BK_GLOBAL const bk_constraint *row, double target,
     ARRAY(bk_contact, contacts) \
     ARRAY(const bk_constraint, rows) \
     ARRAY(const bk_row_details, details) \
-    ARRAY(const bk_vec, previous_impulses) \
     ARRAY(const bk_zone_progress, zones) \
     ARRAY(const bk_padded, corrections) \
     ARRAY(bk_padded, impulses) \
@@ -241,23 +284,30 @@ BK_KERNEL(gather_impulses) {
 /// Books the round's impulse, and retires the contact if its time is up. `reported_zones` unites
 /// every vertex that a contact has pushed.
 #define BK_ARGS_age_contacts(ARRAY, VALUE) \
-    BK_SOLVER_ARGS(ARRAY, VALUE) ARRAY(uint32_t, states) \
+    BK_SOLVER_ARGS(ARRAY, VALUE) \
+    ARRAY(uint32_t, states) \
     ARRAY(uint32_t, reported_zones) \
     VALUE(uint32_t, idle_rounds)
 BK_KERNEL(age_contacts) {
     BK_GLOBAL const bk_constraint *row = a->rows + i;
     BK_GLOBAL bk_contact *contact = a->contacts + row->contact;
     const bk_vec push = bk_unpad(a->impulses[i]);
-    if (bk_has_pushed(push) && !bk_has_pushed(contact->impulse))
-        bk_unite_corners(a->reported_zones, contact->vertices,
-                         bk_mark_free_corners(a->states, contact->vertices, BK_IS_IN_ZONE));
+    if (bk_has_pushed(push) && !bk_has_pushed(contact->impulse)) {
+        const uint32_t driven =
+            bk_any_state(a->states, contact->vertices) & BK_IS_DRIVING ? BK_IS_DRIVEN : 0;
+        bk_unite_corners(
+            a->reported_zones, contact->vertices,
+            bk_mark_free_corners(a->states, contact->vertices, BK_IS_IN_ZONE | driven));
+    }
     contact->impulse = bk_vec_add(contact->impulse, push);
     contact->age += contact->age < 255 ? 1 : 0;
 
-    contact->idle = bk_has_pushed(push) ? 0 : contact->idle + 1;
+    contact->idle = bk_has_pushed(row->is_continued ? contact->impulse : push)
+                        ? 0
+                        : (uint16_t)(contact->idle + 1);
     const bool is_stale =
         contact->age >= BK_STALE_ROUNDS &&
-        bk_is_violated(row, contact->target, bk_error_of(row, a->details + i, a->corrections));
+        bk_is_violated(row, a->details + i, bk_error_of(row, a->details + i, a->corrections));
     // Contacts that keep a thickness or hold a touch are never found again by their impacts.
     const bool is_idle = contact->idle >= a->idle_rounds && contact->kind == BK_IMPACT;
     if (contact->kind != BK_TETHER && (is_stale || is_idle)) bk_retire(contact);
@@ -277,7 +327,7 @@ BK_KERNEL(lower_targets) {
         bk_padded_dot(bk_error_of(row, a->details + i, a->corrections), bk_pad(row->normal));
     const double start_gap = target + bk_vec_dot(row->offset, row->normal);
     const double shortfall = bk_min(error + target * BK_TARGET_SLACK, 0);
-    a->contacts[row->contact].target = bk_max(target + shortfall, start_gap * 0.5);
+    a->contacts[row->contact].target = bk_max(target + shortfall, start_gap * (1 - 0x1p-6));
 }
 
 #define BK_ARGS_correct_positions(ARRAY, VALUE) \

@@ -25,6 +25,7 @@ typedef struct {
     double weights[4];
     bk_vec normal;
     double target, friction;
+    double least;   ///< The gap that safety needs, to which the target may yield in a jam.
     bk_vec impulse; ///< On the first side, over the rounds so far: a mass times a length.
     bk_pair pair;
     double time;
@@ -32,8 +33,10 @@ typedef struct {
     uint8_t kind, status;
     uint8_t free_corners; ///< A bit for each.
     uint8_t age;          ///< Rounds since it was made, up to 255.
-    uint32_t idle;        ///< Rounds since it last pushed.
-    uint32_t side;        ///< For a touching pair: how its side was found.
+    uint16_t leg;         ///< The one that made it.
+    uint16_t idle;        ///< Rounds since it last pushed.
+    uint16_t is_real; ///< For an impact: it is a local minimum of the distance between the meshes.
+    uint16_t side;    ///< For a touching pair: how its side was found.
 } bk_contact;
 
 /// What the output's type and the scene's size allow a position to be.
@@ -83,6 +86,31 @@ BK_INLINE void bk_retire(BK_GLOBAL bk_contact *contact) {
     contact->status = bk_has_pushed(contact->impulse) ? BK_RETIRED : BK_DROPPED;
 }
 
+/// The states that any of the four vertices has.
+BK_INLINE uint32_t bk_any_state(BK_GLOBAL uint32_t *states, bk_quad four) {
+    uint32_t any = 0;
+    for (int c = 0; c < 4; c++) any |= bk_atomic_load(states + four.index[c]);
+    return any;
+}
+
+BK_INLINE uint32_t bk_first_free_vertex(BK_GLOBAL const bk_contact *contact) {
+    return contact->vertices.index[bk_lowest_bit((uint32_t)contact->free_corners)];
+}
+
+/// Whether a pair whose vertices have these states is left to a pinch.
+BK_INLINE bool bk_is_in_pinch(uint32_t any_state) {
+    return (any_state & BK_IS_CRUSHED) && (any_state & BK_IS_DRIVING);
+}
+
+/// A word for bk_atomic_max that grows as `share` falls from 1 to 0, and is 0 for 1.
+BK_INLINE uint32_t bk_word_of_share(double share) {
+    return (uint32_t)((1 - bk_min(share, 1)) * 0x1p31);
+}
+
+BK_INLINE double bk_share_of_word(uint32_t word) {
+    return 1 - word * 0x1p-31;
+}
+
 /// The states that any vertex of each side has.
 typedef struct {
     uint32_t any[2];
@@ -126,6 +154,23 @@ BK_INLINE bool bk_report_if_released(BK_GLOBAL const bk_hit *hit, BK_GLOBAL uint
     if (!is_shared) return false;
     bk_mark_corners(states, hit->vertices, BK_IS_TANGLED);
     return true;
+}
+
+/// Whether a pair that is not touching may collide: it is released or pinched. Marks it as that.
+BK_INLINE bool bk_report_if_passing(BK_GLOBAL const bk_hit *hit, BK_GLOBAL uint32_t *states,
+                                    BK_GLOBAL uint32_t *tangles) {
+    if (bk_report_if_released(hit, states, tangles)) return true;
+    if (!bk_is_in_pinch(bk_any_state(states, hit->vertices))) return false;
+    bk_mark_free_corners(states, hit->vertices, BK_IS_PINCHED);
+    return true;
+}
+
+/// Whether the certificate allows this hit, which is then marked as touching, tangled or pinched.
+BK_INLINE bool bk_report_if_allowed(BK_GLOBAL const bk_hit *hit, BK_GLOBAL const bk_path *paths,
+                                    BK_GLOBAL uint32_t *states, BK_GLOBAL uint32_t *tangles) {
+    bk_vec start[4], end[4];
+    bk_load_paths(paths, hit->vertices, start, end);
+    return bk_report_if_touching(hit, start, states) || bk_report_if_passing(hit, states, tangles);
 }
 
 #endif

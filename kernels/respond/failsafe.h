@@ -51,7 +51,6 @@ BK_KERNEL(begin_failsafe) {
 /// A zone that stays can only collide within itself through a prescribed vertex: that is a pinch.
 #define BK_ARGS_merge_rigid_zones(ARRAY, VALUE) \
     ARRAY(const bk_hit, hits) \
-\
     ARRAY(const bk_path, paths) \
     ARRAY(const bk_rigid_vertex, rigid_vertices) \
     ARRAY(bk_rigid_zone, rigid_zones) \
@@ -62,11 +61,7 @@ BK_KERNEL(begin_failsafe) {
     ARRAY(uint32_t, counters)
 BK_KERNEL(merge_rigid_zones) {
     const bk_quad four = a->hits[i].vertices;
-    bk_vec start[4], end[4];
-    bk_load_paths(a->paths, four, start, end);
-    if (bk_report_if_touching(a->hits + i, start, a->states) ||
-        bk_report_if_released(a->hits + i, a->states, a->tangles))
-        return;
+    if (bk_report_if_allowed(a->hits + i, a->paths, a->states, a->tangles)) return;
     const bk_rigid_vertex first = a->rigid_vertices[four.index[0]];
     bool is_internal = true;
     for (int c = 1; c < 4; c++)

@@ -21,7 +21,8 @@ BK_INLINE double bk_momentum(BK_GLOBAL const bk_zone_progress *zone, bk_block_pr
 }
 
 #define BK_ARGS_sweep_blocks(ARRAY, VALUE) \
-    BK_SOLVER_ARGS(ARRAY, VALUE) ARRAY(const uint32_t, colour_ends) \
+    BK_SOLVER_ARGS(ARRAY, VALUE) \
+    ARRAY(const uint32_t, colour_ends) \
     ARRAY(const bk_block_progress, block_progress) \
     ARRAY(const bk_freedom, freedoms) \
     ARRAY(bk_padded, slots) \
@@ -36,8 +37,8 @@ BK_INLINE void bk_sweep_row(const bk_sweep_blocks_args *a, uint32_t k, double mo
     for (int c = 0; c < 4; c++)
         if (row->slots[c] != BK_NONE) error += a->slots[row->slots[c]] * row->weights[c];
     const bk_padded extrapolated = a->extrapolated[k];
-    const bk_padded impulse = bk_updated_impulse(row, a->previous_impulses + k, extrapolated,
-                                                 bk_axes_of(error), row->step);
+    const bk_padded impulse =
+        bk_updated_impulse(row, a->details + k, extrapolated, bk_axes_of(error), row->step);
     a->extrapolated[k] = impulse + (impulse - a->impulses[k]) * momentum;
     a->impulses[k] = impulse;
     for (int c = 0; c < 4; c++) {
@@ -117,7 +118,8 @@ BK_KERNEL(load_slots) {
 ///
 /// and all slots begin the next sweep at D' = d' + sum_b u_b'.
 #define BK_ARGS_merge_slots(ARRAY, VALUE) \
-    BK_SLOT_ARGS(ARRAY, VALUE) ARRAY(const bk_zone_progress, zones) \
+    BK_SLOT_ARGS(ARRAY, VALUE) \
+    ARRAY(const bk_zone_progress, zones) \
     ARRAY(const uint32_t, slot_blocks) \
     ARRAY(const bk_block_progress, block_progress) \
     ARRAY(bk_padded, slot_momenta) \

@@ -19,6 +19,9 @@ typedef struct {
 
 /// A slope up to this counts as level.
 #define BK_LEVEL 0x1p-10
+/// A normal is square to a surface up to this slope. Any more would be felt: between rims that line
+/// up it tilts the normal, and the push sideways then grows from step to step.
+#define BK_SQUARE 0x1p-18
 /// Edges that cross at a smaller sine have a common normal that tells little about their surfaces.
 #define BK_CLEAR_CROSSING 0.1
 
@@ -39,9 +42,9 @@ BK_INLINE uint32_t bk_wedge_count(const bk_one_rings *rings, uint32_t vertex) {
                   k##_step = (bk_wedge_count(rings, vertex) - 1) / BK_MOST_WEDGES + 1; \
          k < (rings)->starts[(vertex) + 1]; k += k##_step)
 
-BK_INLINE bool bk_rises(bk_vec step, bk_vec up) {
+BK_INLINE bool bk_rises(bk_vec step, bk_vec up, double slope) {
     const double height = bk_vec_dot(step, up);
-    return height > 0 && height * height > BK_LEVEL * BK_LEVEL * bk_vec_dot(step, step);
+    return height > 0 && height * height > slope * slope * bk_vec_dot(step, step);
 }
 
 /// Whether the mesh rises from a vertex, or, given another, from the edge between the two.
@@ -51,12 +54,12 @@ BK_FUNCTION bool bk_has_higher_neighbour(const bk_one_rings *rings, uint32_t ver
     // Both ends of an edge list its faces, and the one that is no hub lists them all.
     const bool is_turned = other != BK_NONE && bk_wedge_count(rings, vertex) > BK_MOST_WEDGES;
     const uint32_t owner = is_turned ? other : vertex, far = is_turned ? vertex : other;
-    if (is_turned && bk_rises(bk_vec_sub(bk_place(rings, other), base), up)) return true;
+    if (is_turned && bk_rises(bk_vec_sub(bk_place(rings, other), base), up, BK_SQUARE)) return true;
     BK_FOR_WEDGES(k, rings, owner) {
         const bk_pair wedge = rings->wedges[k];
         if (far != BK_NONE && wedge.first != far && wedge.second != far) continue;
-        if (bk_rises(bk_vec_sub(bk_place(rings, wedge.first), base), up) ||
-            bk_rises(bk_vec_sub(bk_place(rings, wedge.second), base), up))
+        if (bk_rises(bk_vec_sub(bk_place(rings, wedge.first), base), up, BK_SQUARE) ||
+            bk_rises(bk_vec_sub(bk_place(rings, wedge.second), base), up, BK_SQUARE))
             return true;
     }
     return false;
@@ -78,21 +81,32 @@ BK_INLINE bool bk_is_squarely_facing(const bk_vec *x, bool edges, bk_vec normal)
     const double along_u = bk_vec_dot(normal, u), along_v = bk_vec_dot(normal, v);
     const double uu = bk_vec_dot(u, u), vv = bk_vec_dot(v, v), uv = bk_vec_dot(u, v);
     const double least_sine = edges ? BK_CLEAR_CROSSING : BK_LEVEL;
-    return along_u * along_u < BK_LEVEL * BK_LEVEL * uu &&
-           along_v * along_v < BK_LEVEL * BK_LEVEL * vv &&
+    return along_u * along_u < BK_SQUARE * BK_SQUARE * uu &&
+           along_v * along_v < BK_SQUARE * BK_SQUARE * vv &&
            (uv / uu) * (uv / vv) < 1 - least_sine * least_sine;
 }
 
-/// Whether the pair is where its two meshes are closest, rather than beside such a place. The rim
-/// of one triangle in a flat floor is near what slides previous, and its slanted normal would be a
-/// bump.
+/// A bit for each side of a pair that has a free vertex.
+BK_INLINE uint32_t bk_free_sides(BK_GLOBAL const uint32_t *states, bk_quad four, bool edges) {
+    uint32_t sides = 0;
+    for (int c = 0; c < 4; c++)
+        if (states[four.index[c]] & BK_IS_FREE) sides |= c < (edges ? 2 : 1) ? 1 : 2;
+    return sides;
+}
+
+/// Whether the pair is where its two meshes are closest, rather than beside such a place. An inner
+/// edge of a flat floor is near what slides past, and its slanted normal would be a bump. Of cloth
+/// and an obstacle only the obstacle is asked: a plane that touches it holds for any point of the
+/// cloth.
 BK_FUNCTION bool bk_is_local_minimum(const bk_one_rings *rings, bk_quad four, bk_impact impact,
-                                     bool edges) {
+                                     bool edges, uint32_t free_sides) {
     double weights[4];
     bk_weights_of(impact, edges, weights);
     const int split = edges ? 2 : 1;
-    return bk_is_extreme_point(rings, four, weights, split, 4, impact.normal) &&
-           bk_is_extreme_point(rings, four, weights, 0, split, bk_vec_scale(impact.normal, -1));
+    return (free_sides == 2 ||
+            bk_is_extreme_point(rings, four, weights, split, 4, impact.normal)) &&
+           (free_sides == 1 ||
+            bk_is_extreme_point(rings, four, weights, 0, split, bk_vec_scale(impact.normal, -1)));
 }
 
 /// The mesh around one side of a pair: its slopes along `up`, and the sum of its unit normals.

@@ -4,31 +4,51 @@
 #define BK_KERNELS_RESPOND_PROXIMITY_H
 
 #include "../detect/ccd.h"
-#include "../scene/union_find.h"
+#include "contact.h"
 #include "one_ring.h"
 
-/// Returns false if the pair is beyond `reach`, or so close that it has no side.
-BK_INLINE bool bk_closest_approach(const bk_vec *x, double reach, bool edges, bk_impact *impact) {
+/// A pair lacks thickness below this share of its due gap.
+#define BK_FULL_GAP 0.95
+
+/// The pair's distance, or infinity if that is beyond `reach`. The normal is zero for a pair so
+/// close that it has no side.
+BK_FUNCTION double bk_closest_approach(const bk_vec *x, double reach, bool edges,
+                                       bk_impact *impact) {
     bk_sweep sweep;
-    if (!bk_sweep_of(x, x, reach, edges, &sweep)) return false;
+    if (!bk_sweep_of(x, x, reach, edges, &sweep)) return INFINITY;
     bk_polygon polygon;
     bk_polygon_at(&sweep, 0, &polygon);
     bk_foot foot;
     bk_find_foot(&polygon, &foot);
     const bk_vec gap = foot.gap;
     const double square = bk_vec_dot(gap, gap), least = BK_PROMISED_TOLERANCE * sweep.extent;
-    if (square > sweep.thickness * sweep.thickness || square <= least * least) return false;
+    if (square > sweep.thickness * sweep.thickness) return INFINITY;
     const bk_vec along = foot.is_inside ? bk_vec_cross(foot.plane.length, foot.plane.width) : gap;
-    const double inverse_length = bk_inverse_length(along);
+    const double inverse_length = square > least * least ? bk_inverse_length(along) : 0;
     *impact = bk_impact_of(
         foot.shares, edges,
         bk_vec_scale(along, bk_vec_dot(along, gap) < 0 ? -inverse_length : inverse_length));
-    return inverse_length > 0;
+    return sqrt(square) / sweep.scale;
+}
+
+/// The gap that a pair is due: its thickness, or its distance at the step's start if that is less.
+BK_INLINE double bk_due_gap(BK_GLOBAL const bk_path *wanted, bk_quad four, bool edges,
+                            double thickness) {
+    if (thickness == 0) return 0;
+    bk_vec x[4];
+    for (int c = 0; c < 4; c++) x[c] = wanted[four.index[c]].start;
+    bk_impact impact;
+    const double distance = bk_closest_approach(x, thickness, edges, &impact);
+    return distance >= thickness ? thickness : bk_vec_largest(impact.normal) > 0 ? distance : 0;
 }
 
 /// Item i is a pair of primitives. It is a hit if it is within `reach` times its thickness at
-/// `time`, and is where its two meshes face each other.
-#define BK_ARGS_measure_pairs(ARRAY, VALUE) BK_SOLVE_ARGS(ARRAY, VALUE) BK_WEDGE_ARGS(ARRAY, VALUE)
+/// `horizon`, and is where its two meshes face each other. At the end of a leg, each free vertex's
+/// word in `gaps` also learns the least share of a due gap that any of its pairs has kept.
+#define BK_ARGS_measure_pairs(ARRAY, VALUE) \
+    BK_SOLVE_ARGS(ARRAY, VALUE) BK_WEDGE_ARGS(ARRAY, VALUE) ARRAY(const bk_path, wanted) \
+    ARRAY(const uint32_t, states) \
+    ARRAY(uint32_t, gaps)
 BK_RANGE_KERNEL(measure_pairs) {
     const bool edges = a->is_edges != 0;
     const bk_one_rings rings = {a->wedge_starts, a->wedges, a->paths, a->horizon};
@@ -38,11 +58,20 @@ BK_RANGE_KERNEL(measure_pairs) {
         const bk_quad four = bk_vertices_of(a->primitives, a->pairs[i], edges);
         bk_vec x[4];
         for (int c = 0; c < 4; c++) x[c] = bk_place(&rings, four.index[c]);
+        const double thickness = BK_THICKNESS_OF(a, four, edges);
         bk_impact impact;
-        if (!bk_closest_approach(x, BK_THICKNESS_OF(a, four, edges) * a->reach, edges, &impact))
-            continue;
-        if (bk_is_squarely_facing(x, edges, impact.normal) ||
-            bk_is_local_minimum(&rings, four, impact, edges))
+        const double distance = bk_closest_approach(x, thickness * a->reach, edges, &impact);
+        if (distance == INFINITY) continue;
+        const double due = a->horizon == 1 && distance < thickness
+                               ? bk_due_gap(a->wanted, four, edges, thickness)
+                               : 0;
+        for (int c = 0; c < 4 && distance < due; c++)
+            if (a->states[four.index[c]] & BK_IS_FREE)
+                bk_atomic_max(a->gaps + four.index[c], bk_word_of_share(distance / due));
+        const uint32_t sides = bk_free_sides(a->states, four, edges);
+        if (bk_vec_largest(impact.normal) > 0 &&
+            ((sides == 3 && bk_is_squarely_facing(x, edges, impact.normal)) ||
+             bk_is_local_minimum(&rings, four, impact, edges, sides)))
             bk_append_hit(&out, a->primitives, a->paths, a->pairs[i], four, a->horizon, impact,
                           false);
     }
@@ -54,6 +83,21 @@ BK_INLINE int bk_sure_sign(bk_vec u, bk_vec v, bk_vec w) {
     const double volume = bk_vec_dot(bk_vec_cross(u, v), w);
     const double error = bk_vec_largest(u) * bk_vec_largest(v) * bk_vec_largest(w) * BK_ROUNDING;
     return volume > error ? 1 : volume < -error ? -1 : 0;
+}
+
+/// Whether the edge x[3], x[4] meets the plane of the face 0, x[1], x[2] clearly outside it. Signs
+/// of volumes cannot tell that where the edge lies almost in the plane, as in a flat sheet.
+BK_INLINE bool bk_passes_beside(const bk_vec *x) {
+    const bk_vec normal = bk_vec_cross(x[1], x[2]);
+    const double from = bk_vec_dot(normal, x[3]), to = bk_vec_dot(normal, x[4]);
+    const bk_vec point = bk_vec_step(x[3], bk_vec_sub(x[4], x[3]), from / (from - to));
+    bool is_outside = false;
+    for (int c = 0; c < 3; c++) {
+        const bk_vec side = bk_vec_sub(x[(c + 1) % 3], x[c]);
+        const double area = bk_vec_dot(bk_vec_cross(side, bk_vec_sub(point, x[c])), normal);
+        is_outside |= area < -BK_LEVEL * bk_vec_dot(normal, normal);
+    }
+    return is_outside;
 }
 
 /// Item i is a face and an edge. Their vertices are marked if the edge passes through the face at
@@ -84,23 +128,22 @@ BK_KERNEL(cross_pairs) {
         most = BK_MAX(most, sign);
     }
     if (least < 0 && most > 0) return;
+    if (bk_passes_beside(x)) return;
     for (int c = 0; c < 5; c++) bk_mark(a->states + vertices[c], a->marks);
     for (int c = 1; c < 5 && a->marks & BK_IS_RELEASED; c++)
         bk_unite(a->tangles, vertices[0], vertices[c]);
 }
 
-/// Leaves active just the vertices that move by more than `share` of their thickness, and notes
-/// whether there are any.
-#define BK_ARGS_find_travel(ARRAY, VALUE) \
+/// Makes active just the vertices that move in this leg, which forget their gaps if `forgets`.
+#define BK_ARGS_activate_moving(ARRAY, VALUE) \
     ARRAY(const bk_path, paths) \
     ARRAY(uint32_t, states) \
-    ARRAY(uint32_t, counters) \
-    VALUE(double, share)
-BK_KERNEL(find_travel) {
-    const bool travels = bk_vec_length(bk_vec_sub(a->paths[i].end, a->paths[i].start)) >
-                         a->paths[i].thickness * a->share;
-    a->states[i] = travels ? a->states[i] | BK_IS_ACTIVE : a->states[i] & ~(uint32_t)BK_IS_ACTIVE;
-    if (travels) bk_mark(a->counters + BK_COUNTER_OPEN, 1);
+    ARRAY(uint32_t, gaps) \
+    VALUE(uint32_t, forgets)
+BK_KERNEL(activate_moving) {
+    const bool moves = bk_vec_largest(bk_vec_sub(a->paths[i].end, a->paths[i].start)) > 0;
+    a->states[i] = moves ? a->states[i] | BK_IS_ACTIVE : a->states[i] & ~(uint32_t)BK_IS_ACTIVE;
+    if (moves && a->forgets) a->gaps[i] = 0;
 }
 
 #endif

@@ -5,11 +5,15 @@
 #include "blocks.h"
 #include "one_ring.h"
 
-#define BK_ARGS_keep_motions(ARRAY, VALUE) \
+/// No contact accounts for what the fail-safe did, so there the result stands in for the wanted
+/// end.
+#define BK_ARGS_find_motions(ARRAY, VALUE) \
     ARRAY(const bk_path, paths) \
-    ARRAY(bk_vec, motions)
-BK_KERNEL(keep_motions) {
-    a->motions[i] = bk_vec_sub(a->paths[i].end, a->paths[i].start);
+    ARRAY(const bk_path, wanted) \
+    ARRAY(bk_vec, motions) \
+    VALUE(uint32_t, takes_result)
+BK_KERNEL(find_motions) {
+    a->motions[i] = bk_vec_sub((a->takes_result ? a->paths : a->wanted)[i].end, a->wanted[i].start);
 }
 
 /// The velocities are solved afresh over the contacts that pushed. So the push that parts a close

@@ -22,7 +22,8 @@ BK_KERNEL(store_warm_start) {
 
 /// Starts each contact from the sum of its pair's impulses in the last step.
 #define BK_ARGS_load_warm_start(ARRAY, VALUE) \
-    BK_SOLVER_ARGS(ARRAY, VALUE) ARRAY(const bk_cached_impulse, warm_start) \
+    BK_SOLVER_ARGS(ARRAY, VALUE) \
+    ARRAY(const bk_cached_impulse, warm_start) \
     VALUE(uint32_t, warm_start_count) \
     VALUE(uint32_t, shift)
 BK_KERNEL(load_warm_start) {
@@ -38,8 +39,7 @@ BK_KERNEL(load_warm_start) {
     bk_vec sum = bk_vec_of(0, 0, 0);
     for (; low < a->warm_start_count && a->warm_start[low].key == key; low++)
         sum = bk_vec_add(sum, a->warm_start[low].impulse);
-    a->impulses[i] = a->extrapolated[i] =
-        bk_project_impulse(row, a->previous_impulses + i, bk_pad(sum));
+    a->impulses[i] = a->extrapolated[i] = bk_project_impulse(row, a->details + i, bk_pad(sum), 0);
 }
 
 /// The last step's load may have been far greater than this one's, and a solve that had to undo it

@@ -18,12 +18,13 @@ BK_KERNEL(unite_contacts) {
 /// Bits on each axis of the grid along whose Morton curve a zone's contacts are ordered.
 #define BK_CONTACT_GRID_BITS 11
 
+/// A later leg may start outside the step's bounds.
 BK_INLINE uint64_t bk_contact_cell(bk_vec place, bk_units grid) {
     const bk_vec cell = bk_vec_scale(bk_vec_sub(place, grid.origin), grid.scale);
     const double last = (1 << BK_CONTACT_GRID_BITS) - 1;
-    return bk_spread_bits((uint32_t)bk_min(cell.x, last)) |
-           bk_spread_bits((uint32_t)bk_min(cell.y, last)) << 1 |
-           bk_spread_bits((uint32_t)bk_min(cell.z, last)) << 2;
+    return bk_spread_bits((uint32_t)bk_max(bk_min(cell.x, last), 0)) |
+           bk_spread_bits((uint32_t)bk_max(bk_min(cell.y, last), 0)) << 1 |
+           bk_spread_bits((uint32_t)bk_max(bk_min(cell.z, last), 0)) << 2;
 }
 
 /// Live contacts sort by zone and then by place, so that a block is compact. Retired ones follow,

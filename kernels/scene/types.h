@@ -29,15 +29,22 @@ enum {
     BK_IS_FREE = 1,   ///< Not prescribed. A pair needs one such vertex to be looked at,
     BK_IS_ACTIVE = 2, ///< and one such: moved or hit since the last detection.
     BK_IS_TOUCHING = 4,
-    BK_IS_PINCHED = 8,
+    BK_IS_PINCHED = 8, ///< In a pair that the present leg lets pass a prescribed primitive.
     BK_IS_RIGID = 16,
     BK_IS_IN_ZONE = 32,
     BK_IS_CROSSING = 64,  ///< In an edge and a face that intersect at the start,
     BK_IS_RELEASED = 128, ///< and therefore allowed to pass.
-    BK_IS_TANGLED = 256,  ///< Released, or in a pair that passed.
+    BK_IS_TANGLED = 256,  ///< Crossing, or in a released pair that passed.
     BK_IS_HELD = 512,
     BK_IS_GUIDED = 1024,
     BK_HAS_STAYED = 2048,
+    BK_IS_DRIVING = 1 << 12,  ///< Prescribed, and moving in this step.
+    BK_IS_JAMMED = 1 << 13,   ///< It has no room for its thickness, which therefore yields.
+    BK_IS_CRUSHED = 1 << 14,  ///< It has no room at all, and may pass what is driving.
+    BK_WAS_PINCHED = 1 << 15, ///< In an earlier leg.
+    BK_IS_AIMED = 1 << 16,    ///< The present leg heads for its wanted end.
+    BK_HAS_GAINED = 1 << 17,  ///< The last leg was kept for its zone.
+    BK_IS_DRIVEN = 1 << 18,   ///< A driving primitive has pushed it.
 };
 
 /// Of a tree: enough for 2^32 primitives.

@@ -54,6 +54,8 @@ PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "bk_scene_result": (_pointer, _pointer),
     "bk_result_count": (c_size_t, _pointer, c_int),
     "bk_result_seconds": (c_double, _pointer, c_int),
+    "bk_result_quality": (c_double, _pointer, c_int),
+    "bk_result_path": (_pointer, _pointer),
     "bk_result_earliest": (c_double, _pointer),
     "bk_result_vertices": (_pointer, _pointer),
     "bk_result_faces": (_pointer, _pointer),

@@ -68,7 +68,7 @@ class Hits:
 
 @dataclass(frozen=True, eq=False)
 class Resolution:
-    """Positions free of collisions, except at the touching, pinched and tangled vertices."""
+    """A step's end, reached without collision but at touching, pinched and released vertices."""
 
     positions: Points
     velocities: Points | None
@@ -82,7 +82,18 @@ class Resolution:
     pinched: Indices
     """Free vertices that still collide, having no way out of prescribed motion."""
     tangled: Indices
-    """Vertices that `release` let pass."""
+    """Vertices of primitives that intersect at the start, and those that `release` let pass."""
+    legs: int
+    """How many straight moves lead from the start to `positions`."""
+    path: Points | None
+    """If asked for, (legs + 1, n, 3): the start, and the end of each leg."""
+    largest_correction: float
+    """The farthest that a vertex lies from where it was wanted."""
+    largest_stretch: float
+    """The largest ratio of an edge's length to the longer of its lengths in `x0` and `x1`."""
+    least_gap: float | None
+    """The least share that a pair keeps of its due gap: the thickness, or its gap in `x0` if that
+    is less. None without a thickness."""
     ending: Ending
     collisions: int
     """Pairs that collide in the input."""
@@ -154,11 +165,22 @@ def copy_hits(result: int, with_contacts: bool, safe_times: Doubles | None) -> H
 
 
 def copy_resolution(
-    result: int, positions: Points, velocities: Points | None, with_contacts: bool
+    result: int,
+    positions: Points,
+    velocities: Points | None,
+    with_contacts: bool,
+    vertex_count: int,
 ) -> Resolution:
     def vertices(source: int | None, counter: int) -> Indices:
         return copy(source, np.int32, _count(result, counter))
 
+    legs = _count(result, abi.BK_COUNT_LEGS)
+    path = None
+    if poses := lib.bk_result_path(result):
+        path = copy(poses, np.float64, legs + 1, vertex_count, 3)[:, : len(positions)].astype(
+            positions.dtype
+        )
+    least_gap = lib.bk_result_quality(result, abi.BK_QUALITY_LEAST_GAP)
     return Resolution(
         positions=positions,
         velocities=velocities,
@@ -167,6 +189,11 @@ def copy_resolution(
         touching=vertices(lib.bk_result_touching(result), abi.BK_COUNT_TOUCHING),
         pinched=vertices(lib.bk_result_pinched(result), abi.BK_COUNT_PINCHED),
         tangled=vertices(lib.bk_result_tangled(result), abi.BK_COUNT_TANGLED),
+        legs=legs,
+        path=path,
+        largest_correction=lib.bk_result_quality(result, abi.BK_QUALITY_LARGEST_CORRECTION),
+        largest_stretch=lib.bk_result_quality(result, abi.BK_QUALITY_LARGEST_STRETCH),
+        least_gap=None if math.isnan(least_gap) else least_gap,
         ending=_ENDINGS[lib.bk_result_ending(result)],
         collisions=_count(result, abi.BK_COUNT_VERTEX_FACE)
         + _count(result, abi.BK_COUNT_EDGE_EDGE),

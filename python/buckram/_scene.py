@@ -166,8 +166,10 @@ class Scene(SceneMotion, SceneRepairs):
         restitution: float = 0.0,
         velocities: bool = False,
         contacts: bool = False,
+        straight: bool = False,
+        path: bool = False,
     ) -> Resolution:
-        """Finds positions near `x1` such that the move from `x0` to them has no collision.
+        """Finds positions near `x1` that a path of straight legs from `x0` reaches without collision.
 
         They are float32 if all positions of the step are. A pinch is a result, not an exception.
 
@@ -183,7 +185,8 @@ class Scene(SceneMotion, SceneRepairs):
                 `(vertex, three anchors, their weights, length)`.
             duration: Of the step, for velocities and impulses.
             restitution: The share of its speed at which a contact rebounds; needs `velocities`.
-            velocities, contacts: Fill these fields of the result.
+            straight: Take one leg, so that the straight move from `x0` has no collision.
+            velocities, contacts, path: Fill these fields of the result.
         """
         if number(restitution, "restitution") > 0 and not velocities:
             raise ValueError("restitution acts on velocities, so it needs velocities=True")
@@ -207,7 +210,9 @@ class Scene(SceneMotion, SceneRepairs):
             solver=choice(solver, "solver", _SOLVERS),
             flags=abi.BK_RESOLVE_RELEASE * bool(release)
             | abi.BK_RESOLVE_WARM_START * bool(warm_start)
-            | abi.BK_RESOLVE_CONTACTS * bool(contacts),
+            | abi.BK_RESOLVE_CONTACTS * bool(contacts)
+            | abi.BK_RESOLVE_STRAIGHT * bool(straight)
+            | abi.BK_RESOLVE_PATH * bool(path),
         )
         own = slice(self._assembly.own_count)
         with self._context.held():
@@ -220,4 +225,5 @@ class Scene(SceneMotion, SceneRepairs):
                 positions[own],
                 None if rates is None else rates[own],
                 contacts,
+                len(positions),
             )

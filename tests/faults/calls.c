@@ -68,7 +68,7 @@ static bk_status digest_result(session *s, bk_status status) {
     const bk_result *result = bk_scene_result(s->scene);
     const size_t rows = bk_result_count(result, BK_COUNT_PAIRS);
     REQUIRE(is_done(status) || rows == 0, "a step that failed has a result");
-    for (int what = 0; what <= BK_COUNT_STAYED; what++)
+    for (int what = 0; what <= BK_COUNT_LEGS; what++)
         if (what != BK_COUNT_MEMORY)
             digest(s, &(size_t){bk_result_count(result, (bk_count)what)}, sizeof(size_t));
     digest(s, bk_result_vertices(result), rows * sizeof(uint32_t[4]));

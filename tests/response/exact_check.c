@@ -45,17 +45,17 @@ static bool lists_free_corners(const test_mesh *mesh, const candidate *pair, con
     return true;
 }
 
-size_t count_unreported_collisions(const test_mesh *mesh, candidate_list pairs,
-                                   const outcome *resolved) {
-    const test_mesh *move = mesh_ending_at(mesh, resolved->positions);
+static size_t count_in_leg(const test_mesh *mesh, candidate_list pairs, const outcome *resolved) {
+    const bool releases = mesh->response.flags & BK_RESOLVE_RELEASE;
     const size_t *counts = resolved->counts;
     exact_oracle *oracle = oracle_create();
     size_t count = 0;
     for (const candidate *pair = pairs.items; pair < pairs.items + pairs.count; pair++) {
-        const ccd_query query = candidate_query(move, pair);
+        const ccd_query query = candidate_query(mesh, pair);
         if (boxes_are_apart(&query) || is_never_coplanar(&query) ||
             lists_free_corners(mesh, pair, resolved->pinched, counts[BK_COUNT_PINCHED]) ||
-            lists_free_corners(mesh, pair, resolved->tangled, counts[BK_COUNT_TANGLED]))
+            (releases &&
+             lists_free_corners(mesh, pair, resolved->tangled, counts[BK_COUNT_TANGLED])))
             continue;
         oracle_load(oracle, &query);
         if (!oracle_touches_by(oracle, INFINITY)) continue;
@@ -63,5 +63,16 @@ size_t count_unreported_collisions(const test_mesh *mesh, candidate_list pairs,
                  !lists_free_corners(mesh, pair, resolved->touching, counts[BK_COUNT_TOUCHING]);
     }
     oracle_destroy(oracle);
+    return count;
+}
+
+size_t count_unreported_collisions(const test_mesh *mesh, candidate_list pairs,
+                                   const outcome *resolved) {
+    cr_assert_geq(resolved->counts[BK_COUNT_LEGS], 1);
+    size_t count = 0;
+    for (size_t leg = 0; leg < resolved->counts[BK_COUNT_LEGS]; leg++) {
+        const test_mesh move = mesh_of_leg(mesh, resolved, leg);
+        count += count_in_leg(&move, pairs, resolved);
+    }
     return count;
 }

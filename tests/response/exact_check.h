@@ -4,8 +4,8 @@
 
 #include "tests/support/brute_force.h"
 
-/// Counts the pairs that meet on the way to the resolved positions, but are not reported as
-/// touching, pinched or tangled. Without such a pair, no intersection can be new.
+/// Counts the pairs that meet in any leg of the path to the resolved positions, but are not
+/// reported as touching, pinched or released. Without such a pair, no intersection can be new.
 size_t count_unreported_collisions(const test_mesh *mesh, candidate_list pairs,
                                    const outcome *resolved);
 

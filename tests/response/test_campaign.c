@@ -16,6 +16,9 @@ Test(campaign, the_exact_check_finds_what_detection_finds) {
     const test_mesh *mesh = sample_stack(&random, 3, 2, 0.3);
     const size_t found = detect(open_backend(BK_BACKEND_CPU), mesh).pair_count;
     cr_assert_gt(found, 0);
-    const outcome unresolved = {.positions = mesh->end};
+    vector *path = test_allocate(2 * mesh->vertex_count, sizeof *path);
+    memcpy(path, mesh->start, mesh->vertex_count * sizeof *path);
+    memcpy(path + mesh->vertex_count, mesh->end, mesh->vertex_count * sizeof *path);
+    const outcome unresolved = {.counts[BK_COUNT_LEGS] = 1, .path = path};
     cr_expect_eq(count_unreported_collisions(mesh, all_candidates(mesh), &unresolved), found);
 }

@@ -50,6 +50,7 @@ Test(reports, a_rebound_adds_no_energy_however_many_contacts_share_it) {
 
 Test(reports, impulses_account_for_each_change_of_momentum) {
     bk_context *context = open_backend(BK_BACKEND_CPU);
+    unsigned with_contacts = 0;
     for (unsigned seed = 0; seed < 32; seed++) {
         random_stream random = random_open(35, seed);
         test_mesh *mesh = sample_stack(&random, 3, 3, 0.15);
@@ -66,7 +67,10 @@ Test(reports, impulses_account_for_each_change_of_momentum) {
                                               .solver = (bk_solver)(seed / 8 % 2),
                                               .flags = BK_RESOLVE_CONTACTS};
         const outcome resolved = resolve_certified(context, mesh, 0);
-        cr_assert(resolved.pair_count > 0 && resolved.ending == BK_ENDED_BY_SOLVER);
+        // Legs may lead all the way to the wanted end, and then nothing has pushed.
+        cr_assert_eq(resolved.ending,
+                     resolved.pair_count ? BK_ENDED_BY_SOLVER : BK_ENDED_UNCHANGED);
+        with_contacts += resolved.pair_count > 0;
         expect_described(&resolved);
         vector *velocities = test_allocate(mesh->vertex_count, sizeof *velocities);
         const vector *given = motions_to(mesh, mesh->end),
@@ -84,6 +88,7 @@ Test(reports, impulses_account_for_each_change_of_momentum) {
                                                          : vector_scale(1 / duration, made[v])));
         cr_expect_leq(error, 1e-12, "seed %u: %g is not accounted for", seed, error);
     }
+    cr_expect_geq(with_contacts, 24);
 }
 
 Test(reports, a_floor_carries_the_weight_of_what_rests_on_it) {
@@ -148,7 +153,7 @@ static double draw_out_tangle(bk_context *context, bk_resolve_options response) 
         cr_assert_eq(resolved.status, BK_OK);
         cr_expect_eq(count_unreported_collisions(mesh, pairs, &resolved), 0);
         cr_expect_eq(is_listed(resolved.tangled, tangled, TIP),
-                     response.flags && mesh->start[TIP].z < 0, "step %d", step);
+                     !response.flags || mesh->start[TIP].z < 0, "step %d", step);
         cr_expect(!is_listed(resolved.tangled, tangled, POINT) &&
                   resolved.positions[POINT].z > -0.9);
         for (size_t v = 0; v < 50; v++) mesh->start[v] = mesh->end[v] = resolved.positions[v];

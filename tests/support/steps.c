@@ -54,6 +54,7 @@ outcome try_resolve(bk_scene *scene, const test_mesh *mesh, uint64_t rounds, bk_
     bk_resolve_options options = mesh->response;
     options.size = sizeof options;
     options.rounds = rounds;
+    options.flags |= BK_RESOLVE_PATH;
     options.velocities = mesh->wants_velocities ? &velocities : NULL;
     const bk_status status = bk_resolve(scene, mesh_view(mesh, mesh->start),
                                         mesh_view(mesh, mesh->end), &options, positions, error);
@@ -65,6 +66,11 @@ outcome try_resolve(bk_scene *scene, const test_mesh *mesh, uint64_t rounds, bk_
     const bk_result *result = bk_scene_result(scene);
     resolved.ending = bk_result_ending(result);
     resolved.zones = test_copy(bk_result_zones(result), mesh->vertex_count, sizeof(uint32_t));
+    resolved.path =
+        test_copy(bk_result_path(result), (resolved.counts[BK_COUNT_LEGS] + 1) * mesh->vertex_count,
+                  sizeof(vector));
+    for (size_t k = 0; k < LENGTH(resolved.qualities); k++)
+        resolved.qualities[k] = bk_result_quality(result, (bk_quality)k);
     if (mesh->wants_velocities) resolved.velocities = points_of(velocities);
     if (options.flags & BK_RESOLVE_CONTACTS)
         resolved.impulses =
@@ -138,25 +144,40 @@ static void expect_list(const uint32_t *list, size_t count, const bool *is_membe
     cr_expect_eq(next, count, "%zu vertices are %s, but %zu are listed", next, name, count);
 }
 
-void expect_certified(bk_context *context, const test_mesh *mesh, const outcome *resolved) {
+test_mesh mesh_of_leg(const test_mesh *mesh, const outcome *resolved, size_t leg) {
     test_mesh move = *mesh;
+    move.start = test_copy(resolved->path + leg * mesh->vertex_count, 2 * mesh->vertex_count,
+                           sizeof(vector));
+    move.end = move.start + mesh->vertex_count;
     move.thickness = 0;
     move.options.thickness = NULL;
-    bk_scene *scene = open_scene(context, &move);
-    move.end = mesh->start;
-    const outcome touching = detect_in(scene, &move, 0);
-    move.end = test_copy(resolved->positions, mesh->vertex_count, sizeof(vector));
-    const outcome left = detect_in(scene, &move, 0);
-    close_scene(scene);
+    return move;
+}
 
+void expect_certified(bk_context *context, const test_mesh *mesh, const outcome *resolved) {
+    const size_t legs = resolved->counts[BK_COUNT_LEGS], size = mesh->vertex_count * sizeof(vector);
+    cr_assert(legs == 1 || (legs > 1 && !(mesh->response.flags & BK_RESOLVE_STRAIGHT)));
+    cr_assert(!size ||
+                  (!memcmp(resolved->path, mesh->start, size) &&
+                   !memcmp(resolved->path + legs * mesh->vertex_count, resolved->positions, size)),
+              "the path does not lead from the start to the result");
+    test_mesh move = mesh_of_leg(mesh, resolved, 0);
+    bk_scene *scene = open_scene(context, &move);
+    move.end = move.start;
+    const outcome touching = detect_in(scene, &move, 0);
     bool *is_touching = test_allocate(mesh->vertex_count, sizeof(bool));
     bool *is_pinched = test_allocate(mesh->vertex_count, sizeof(bool));
     for (size_t k = 0; k < 4 * touching.pair_count; k++) is_touching[touching.vertices[k]] = true;
-    for (size_t row = 0; row < left.pair_count; row++) {
-        const uint32_t *pair = left.vertices + 4 * row;
-        if (has_pair(&touching, pair, left.faces[row])) continue;
-        for (int c = 0; c < 4; c++) is_pinched[pair[c]] = !mesh->is_prescribed[pair[c]];
+    for (size_t leg = 0; leg < legs; leg++) {
+        move = mesh_of_leg(mesh, resolved, leg);
+        const outcome left = detect_in(scene, &move, 0);
+        for (size_t row = 0; row < left.pair_count; row++) {
+            const uint32_t *pair = left.vertices + 4 * row;
+            if (has_pair(&touching, pair, left.faces[row])) continue;
+            for (int c = 0; c < 4; c++) is_pinched[pair[c]] = !mesh->is_prescribed[pair[c]];
+        }
     }
+    close_scene(scene);
     expect_list(resolved->touching, resolved->counts[BK_COUNT_TOUCHING], is_touching, mesh,
                 "touching");
     expect_list(resolved->pinched, resolved->counts[BK_COUNT_PINCHED], is_pinched, mesh, "pinched");

@@ -7,7 +7,7 @@
 /// A copy of a bk_result, which lasts until the test ends.
 typedef struct outcome {
     bk_status status;
-    size_t counts[BK_COUNT_STAYED + 1]; ///< The memory, which depends on the backend, is left 0.
+    size_t counts[BK_COUNT_LEGS + 1]; ///< The memory, which depends on the backend, is left 0.
     size_t pair_count, position_count;
     double earliest;
     const uint32_t *vertices, *faces, *touching, *pinched, *tangled;
@@ -17,6 +17,8 @@ typedef struct outcome {
     const vector *positions, *velocities, *impulses;
     const uint32_t *zones;
     bk_ending ending;
+    const vector *path; ///< BK_COUNT_LEGS + 1 poses.
+    double qualities[BK_QUALITY_LEAST_GAP + 1];
 } outcome;
 
 outcome outcome_of(const bk_scene *scene);
@@ -34,11 +36,14 @@ outcome resolve_in(bk_scene *scene, const test_mesh *mesh, uint64_t rounds);
 outcome detect(bk_context *context, const test_mesh *mesh);
 outcome resolve(bk_context *context, const test_mesh *mesh, uint64_t rounds);
 
-/// Resolves, and checks with a fresh scene that nothing collides but what is reported as touching
-/// or pinched, and that prescribed vertices reach their ends.
+/// Resolves, and checks with a fresh scene that nothing collides in any leg but what is reported as
+/// touching or pinched, and that prescribed vertices reach their ends.
 outcome resolve_certified(bk_context *context, const test_mesh *mesh, uint64_t rounds);
 
 void expect_certified(bk_context *context, const test_mesh *mesh, const outcome *resolved);
+
+/// The mesh, moving along one leg of the result's path.
+test_mesh mesh_of_leg(const test_mesh *mesh, const outcome *resolved, size_t leg);
 
 /// For a mesh without prescribed vertices.
 void expect_momentum_kept(const test_mesh *mesh, const outcome *resolved);

@@ -353,6 +353,8 @@ enum {
     BK_RESOLVE_RELEASE = 1,    ///< Let primitives that intersect at the start pass, to come apart.
     BK_RESOLVE_WARM_START = 2, ///< Start from the last result's impulses, if it had this flag too.
     BK_RESOLVE_CONTACTS = 4,   ///< Fill the result's pair arrays with the contacts that pushed.
+    BK_RESOLVE_STRAIGHT = 8,   ///< Take one leg, so that the straight move to the result is clean.
+    BK_RESOLVE_PATH = 16,      ///< Keep the ends of the legs, for bk_result_path.
 };
 
 typedef struct bk_resolve_options {
@@ -403,9 +405,27 @@ typedef enum bk_count {
     BK_COUNT_MEMORY = 11,        ///< The context's peak working memory, in bytes.
     BK_COUNT_TANGLED = 12,       ///< Length of bk_result_tangled.
     BK_COUNT_STAYED = 13, ///< Rigid vertices that stayed at the start, losing their momentum.
+    BK_COUNT_LEGS = 14,   ///< Straight moves that lead to bk_resolve's result.
 } bk_count;
 
 BK_API size_t bk_result_count(const bk_result *result, bk_count what);
+
+/// The quality of bk_resolve's result.
+typedef enum bk_quality {
+    BK_QUALITY_LARGEST_CORRECTION = 0, ///< The farthest that a vertex lies from `end`.
+    /// The largest ratio of an edge's length to the longer of its lengths in `start` and `end`.
+    BK_QUALITY_LARGEST_STRETCH = 1,
+    /// The least ratio of a pair's gap to its due gap, at most 1; NaN without a thickness. A pair
+    /// is due its thickness, or its gap in `start` if that is less.
+    BK_QUALITY_LEAST_GAP = 2,
+} bk_quality;
+
+/// NaN unless the last step was a bk_resolve.
+BK_API double bk_result_quality(const bk_result *result, bk_quality what);
+
+/// After BK_RESOLVE_PATH: BK_COUNT_LEGS + 1 poses, from `start` to the result, each with three
+/// numbers for each vertex. The straight move from each to the next is certified.
+BK_API const double *bk_result_path(const bk_result *result);
 
 BK_API double bk_result_seconds(const bk_result *result, bk_stage stage);
 

@@ -111,7 +111,8 @@ static bool move_safely(bk_untangling *u, bk_vec *target) {
                          .end = {end.data, count, stride, scalar},
                          .positions = end};
     bk_clear_result(u->result);
-    bk_run_resolution(&job, NULL);
+    bk_run_resolution(&job, &(bk_resolve_options){.size = sizeof(bk_resolve_options),
+                                                  .flags = BK_RESOLVE_STRAIGHT});
     const bool is_taken = bk_is_ok(u->engine) && !u->result->counts[BK_COUNT_RIGID_VERTICES];
     if (u->engine->error.status == BK_PINCHED) bk_engine_begin(u->engine);
     for (uint32_t v = 0; is_taken && v < count; v++) u->places[v] = bk_point_of(job.end, v);

@@ -1,0 +1,176 @@
+// The legs after the first; kernels/respond/legs.h has the method.
+#include "response.h"
+
+enum { MOST_LEGS = 16 };
+
+#define LEG_ARGUMENTS(r) \
+    .paths = &(r)->step->paths, .wanted = &(r)->legs.wanted, .states = &(r)->step->states, \
+    .gaps = &(r)->legs.gaps, .leg_starts = &(r)->legs.starts, \
+    .reported_zones = &(r)->reported_zones, .marks = &(r)->legs.marks, \
+    .counters = &(r)->step->counters
+
+void bk_open_legs(bk_resolution *job) {
+    bk_responder *r = job->responder;
+    const uint32_t count = r->topology->vertex_count;
+    bk_reserve(&r->workspace, &r->legs.wanted, count * sizeof(bk_path));
+    bk_reserve(&r->workspace, &r->legs.gaps, count * sizeof(uint32_t));
+    bk_reserve(&r->workspace, &r->legs.starts, count * sizeof(bk_leg_start));
+    bk_reserve(&r->workspace, &r->legs.marks, count * sizeof(uint32_t));
+    bk_reserve(&r->workspace, &r->reported_zones, count * sizeof(uint32_t));
+    bk_reserve(&r->workspace, &r->parents, (count + 1) * sizeof(uint32_t));
+    bk_clear(r->engine, &r->legs.gaps, 0, count * sizeof(uint32_t));
+    bk_clear_counters(r->step, BK_COUNTER_OPEN, 1);
+    BK_LAUNCH(r->engine, keep_wanted, count, .paths = &r->step->paths, .wanted = &r->legs.wanted,
+              .states = &r->step->states, .reported_zones = &r->reported_zones,
+              .counters = &r->step->counters);
+    job->can_squeeze = bk_read_counters(r->step)[BK_COUNTER_OPEN] >= (r->step->is_thick ? 1 : 2);
+}
+
+/// Makes the present ends those of the result's last leg.
+static void record_leg(bk_resolution *job, uint32_t leg) {
+    bk_responder *r = job->responder;
+    job->result->counts[BK_COUNT_LEGS] = leg + 1;
+    if (!(job->options.flags & BK_RESOLVE_PATH)) return;
+    const uint32_t count = r->topology->vertex_count;
+    const size_t size = count * sizeof(bk_vec);
+    bk_grow(&r->workspace, &r->legs.poses, (leg + 2) * size, leg ? (leg + 1) * size : 0);
+    BK_LAUNCH(r->engine, record_pose, count, .paths = &r->step->paths, .wanted = &r->legs.wanted,
+              .states = &r->step->states, .leaders = &r->topology->welds, .poses = &r->legs.poses,
+              .pose = leg + 1, .vertex_count = count, .has_leaders = r->topology->leaders != NULL);
+}
+
+static void clear_marks(bk_responder *r) {
+    bk_clear(r->engine, &r->legs.marks, 0, r->topology->vertex_count * sizeof(uint32_t));
+    bk_clear_counters(r->step, BK_COUNTER_OPEN, 1);
+}
+
+/// Aims the zones that might gain at their wanted ends. Returns false if there are none.
+static bool begin_leg(bk_resolution *job) {
+    bk_responder *r = job->responder;
+    const uint32_t count = r->topology->vertex_count;
+    clear_marks(r);
+    BK_LAUNCH(r->engine, end_leg, count, LEG_ARGUMENTS(r));
+    BK_LAUNCH(r->engine, find_stale_contacts, r->contacts.count, LEG_ARGUMENTS(r),
+              .contacts = &r->contacts.records);
+    BK_LAUNCH(r->engine, count_marked, count, LEG_ARGUMENTS(r));
+    if (!bk_read_counters(r->step)[BK_COUNTER_OPEN]) return false;
+    BK_LAUNCH(r->engine, begin_leg, count, LEG_ARGUMENTS(r));
+    job->leg++;
+    if (job->options.flags & BK_RESOLVE_RELEASE) bk_find_tangles(job);
+    return true;
+}
+
+static void sum_gains(bk_responder *r) {
+    const bk_groups *zones = &r->zones;
+    BK_LAUNCH(r->engine, measure_gains, zones->member_count, LEG_ARGUMENTS(r),
+              .wedge_starts = &r->mesh.wedge_starts, .wedges = &r->mesh.wedges,
+              .order = &zones->sorter.values, .inverse_masses = &r->topology->inverse_masses,
+              .terms = &r->terms, .scale = r->step->units.scale);
+    bk_sum_groups(r, zones, BK_GAIN_WIDTH);
+}
+
+static void mark_zones_without_gain(bk_responder *r) {
+    bk_engine *engine = r->engine;
+    bk_groups *zones = &r->zones;
+    const uint32_t count = r->topology->vertex_count;
+    bk_groups_grow(r, zones, count);
+    BK_LAUNCH(engine, separate_vertices, count, .parents = &r->parents);
+    BK_LAUNCH(engine, join_zones, count, LEG_ARGUMENTS(r), .parents = &r->parents);
+    BK_LAUNCH(engine, list_zone_vertices, count, .states = &r->step->states, .parents = &r->parents,
+              .keys = &zones->sorter.keys, .order = &zones->sorter.values, .vertex_count = count);
+    bk_find_groups(r, zones, count, 0);
+    bk_grow(&r->workspace, &r->terms, sizeof(double) * BK_GAIN_WIDTH * zones->member_count, 0);
+    sum_gains(r);
+    clear_marks(r);
+    BK_LAUNCH(engine, judge_zones, zones->count, .terms = &r->terms, .starts = &zones->starts,
+              .keys = &zones->sorter.keys, .marks = &r->legs.marks);
+}
+
+/// Whether the detector has hits that the certificate does not allow.
+static bool has_forbidden_hits(bk_responder *r, bool marks_zones) {
+    if (r->detector->hits.count == 0) return false;
+    bk_clear_counters(r->step, BK_COUNTER_OPEN, 1);
+    BK_LAUNCH(r->engine, find_forbidden_hits, r->detector->hits.count, LEG_ARGUMENTS(r),
+              .hits = &r->detector->hits.records, .tangles = &r->tangles, .parents = &r->parents,
+              .marks_zones = marks_zones);
+    return bk_read_counters(r->step)[BK_COUNTER_OPEN];
+}
+
+/// Returns whether anything is left of the leg, and whether anything was undone.
+static uint32_t undo_zones(bk_resolution *job, bool shortens) {
+    bk_responder *r = job->responder;
+    bk_clear_counters(r->step, BK_COUNTER_OPEN, 1);
+    BK_LAUNCH(r->engine, undo_zones, r->topology->vertex_count, LEG_ARGUMENTS(r),
+              .parents = &r->parents, .format = job->format, .shortens = shortens);
+    return bk_read_counters(r->step)[BK_COUNTER_OPEN];
+}
+
+/// Undoes the leg for the zones that do not gain or that still collide. What is kept may then run
+/// into those, so it is certified again. Returns false if nothing is left of the leg.
+static bool keep_zones_that_gain(bk_resolution *job, bool is_certified) {
+    bk_responder *r = job->responder;
+    mark_zones_without_gain(r);
+    if (!is_certified) has_forbidden_hits(r, true);
+    uint32_t outcome = undo_zones(job, true);
+    if (outcome == BK_SOME_KEPT && is_certified) return true;
+    for (; outcome & BK_SOME_KEPT; outcome = undo_zones(job, false)) {
+        bk_change_vertex_states(r->step, BK_IS_PINCHED, 0);
+        bk_activate_leg(job);
+        bk_find_impacts(job);
+        if (!has_forbidden_hits(r, true)) return true;
+    }
+    return false;
+}
+
+static bool gains_as_a_whole(bk_responder *r) {
+    bk_clear(r->engine, &r->zones.group_of, 0, r->zones.member_count * sizeof(uint32_t));
+    sum_gains(r);
+    BK_LAUNCH(r->engine, judge_step, 1, .terms = &r->terms, .counters = &r->step->counters,
+              .count = r->zones.member_count);
+    return bk_read_counters(r->step)[BK_COUNTER_OPEN];
+}
+
+/// Whether the straight move from the caller's start to the present ends passes the certificate.
+static bool is_straight_move_clean(bk_resolution *job) {
+    bk_responder *r = job->responder;
+    const uint32_t count = r->topology->vertex_count;
+    bk_buffer *saved = &r->solver.corrections;
+    bk_reserve(&r->workspace, saved, count * sizeof(bk_padded));
+    BK_LAUNCH(r->engine, straighten_paths, count, LEG_ARGUMENTS(r), .saved = saved);
+    bk_find_impacts(job);
+    const bool is_clean = !has_forbidden_hits(r, false);
+    if (!is_clean) BK_LAUNCH(r->engine, restore_leg, count, LEG_ARGUMENTS(r), .saved = saved);
+    return is_clean;
+}
+
+/// Solves a further leg, and keeps what gains. Returns false if that is nothing.
+static bool add_leg(bk_resolution *job) {
+    bk_responder *r = job->responder;
+    const size_t legs = job->result->counts[BK_COUNT_LEGS];
+    bool is_kept = keep_zones_that_gain(job, bk_solve_leg(job));
+    // A clean straight move is worth more to the caller than a small gain.
+    const bool must_be_straight = is_kept && legs == 1 && !gains_as_a_whole(r);
+    if (must_be_straight && !is_straight_move_clean(job)) {
+        BK_LAUNCH(r->engine, fill_words, r->topology->vertex_count, .to = &r->legs.marks,
+                  .word = bk_word_of_share(0));
+        is_kept = undo_zones(job, false) & BK_SOME_KEPT;
+    }
+    BK_LAUNCH(r->engine, replace_contacts, r->contacts.count, LEG_ARGUMENTS(r),
+              .contacts = &r->contacts.records, .parents = &r->parents, .leg = job->leg);
+    if (is_kept) record_leg(job, must_be_straight ? 0 : (uint32_t)legs);
+    else bk_change_vertex_states(r->step, BK_IS_PINCHED, 0);
+    return is_kept;
+}
+
+void bk_add_legs(bk_resolution *job) {
+    bk_responder *r = job->responder;
+    record_leg(job, 0);
+    const bool has_moved = r->contacts.count > 0 || job->rigid_rounds > 0;
+    if (!has_moved || (job->options.flags & BK_RESOLVE_STRAIGHT) ||
+        job->solves >= job->options.rounds)
+        return;
+    bool has_gained = false;
+    while (job->leg + 1 < MOST_LEGS && begin_leg(job) && add_leg(job)) has_gained = true;
+    if (job->result->counts[BK_COUNT_LEGS] > 1 && is_straight_move_clean(job)) record_leg(job, 0);
+    if (has_gained && r->step->is_thick) bk_measure_gaps(job);
+}

@@ -1,0 +1,130 @@
+// One leg: rounds of detection and solving, until a detection certifies the stored numbers.
+#include "response.h"
+
+enum {
+    REFINEMENTS = 8,     ///< Solves for pairs that end too close.
+    STALLED_ROUNDS = 48, ///< Without a new least count of hits: the solver is getting nowhere.
+};
+
+static void measure(void *job, bk_detector *d, uint32_t count, bool is_edges) {
+    const bk_responder *r = ((bk_resolution *)job)->responder;
+    BK_LAUNCH(r->engine, measure_pairs, count, BK_SOLVE_ARGUMENTS(d, is_edges),
+              .wedge_starts = &r->mesh.wedge_starts, .wedges = &r->mesh.wedges,
+              .wanted = &r->legs.wanted, .states = &r->step->states, .gaps = &r->legs.gaps);
+}
+
+static void make_room(void *job, size_t count) {
+    bk_reserve_round(job, count);
+}
+
+static void search(bk_resolution *job, bk_window window) {
+    bk_responder *r = job->responder;
+    r->context->clocks.round = (uint32_t)++job->result->counts[BK_COUNT_ROUNDS];
+    bk_refit_trees(r->detector, window);
+    bk_find_hits(r->detector,
+                 (bk_hit_search){.solve = window.from == window.to ? measure : NULL,
+                                 .make_room = job->rigid_rounds && !job->leg ? NULL : make_room,
+                                 .data = job,
+                                 .is_for_contacts = true});
+    bk_switch_stage(r->context, BK_STAGE_RESPONSE);
+}
+
+void bk_find_impacts(bk_resolution *job) {
+    search(job, (bk_window){0, 1, 0});
+}
+
+static void activate(bk_resolution *job, bool takes_all, bool forgets_gaps) {
+    bk_responder *r = job->responder;
+    const uint32_t count = r->topology->vertex_count;
+    if (takes_all) bk_change_vertex_states(r->step, 0, BK_IS_ACTIVE);
+    else
+        BK_LAUNCH(r->engine, activate_moving, count, .paths = &r->step->paths,
+                  .states = &r->step->states, .gaps = &r->legs.gaps, .forgets = forgets_gaps);
+    if (takes_all && forgets_gaps) bk_clear(r->engine, &r->legs.gaps, 0, count * sizeof(uint32_t));
+}
+
+void bk_activate_leg(bk_resolution *job) {
+    activate(job, job->leg == 0, false);
+}
+
+void bk_measure_gaps(bk_resolution *job) {
+    activate(job, true, true);
+    search(job, (bk_window){1, 1, 1});
+}
+
+/// Meets the contacts that are known beforehand: pairs that start close, and tethers. Returns false
+/// if the step can have none.
+static bool solve_known_contacts(bk_resolution *job) {
+    bk_responder *r = job->responder;
+    if (!r->step->is_thick && !job->options.attachment_count && job->options.strain_limit == 0)
+        return false;
+    if (r->step->is_thick) search(job, (bk_window){0, 0, BK_PROXIMITY_REACH});
+    const bool has_close_pairs = r->step->is_thick && bk_add_hits(job, BK_NEAR_AT_START, false);
+    if (has_close_pairs && bk_read_counters(r->step)[BK_COUNTER_PUSHES]) bk_relax_targets(job);
+    if (bk_add_tethers(job) || has_close_pairs) bk_solve_positions(job);
+    return true;
+}
+
+typedef struct {
+    uint32_t least_hits, rounds_since_least, refinements;
+    bool is_first; ///< No impact has been answered yet.
+    bool has_gaps; ///< Nothing has moved since they were measured.
+} round_progress;
+
+static bool has_rounds_left(const bk_resolution *job, const round_progress *so_far) {
+    return job->solves < job->options.rounds && so_far->rounds_since_least < STALLED_ROUNDS;
+}
+
+/// Answers the detector's impacts. Returns false if none called for it.
+static bool answer_impacts(bk_resolution *job, round_progress *so_far) {
+    bk_responder *r = job->responder;
+    const uint32_t hits = r->detector->hits.count;
+    const bool is_first = so_far->is_first;
+    so_far->is_first = false;
+    bk_change_vertex_states(r->step, BK_IS_ACTIVE | BK_IS_PINCHED, 0);
+    if (hits == 0) return false;
+    if (!has_rounds_left(job, so_far)) return bk_failsafe_round(job);
+    if (!bk_add_hits(job, BK_IMPACT, is_first)) return false;
+    so_far->rounds_since_least = hits < so_far->least_hits ? 0 : so_far->rounds_since_least + 1;
+    so_far->least_hits = BK_MIN(so_far->least_hits, hits);
+    job->solves++;
+    bk_solve_positions(job);
+    return true;
+}
+
+/// Once nothing collides, every pair is on its right side at the end, and can be measured there.
+/// Returns whether any was too close, and has been answered.
+static bool refine(bk_resolution *job, round_progress *so_far) {
+    activate(job, job->leg == 0, true);
+    search(job, (bk_window){1, 1, BK_PROXIMITY_REACH});
+    if (so_far->refinements >= REFINEMENTS || !has_rounds_left(job, so_far) ||
+        !bk_add_hits(job, BK_NEAR_AT_END, false))
+        return false;
+    *so_far = (round_progress){.least_hits = UINT32_MAX, .refinements = so_far->refinements + 1};
+    job->solves++;
+    bk_change_vertex_states(job->responder->step, BK_IS_ACTIVE, 0);
+    bk_solve_positions(job);
+    return true;
+}
+
+bool bk_solve_leg(bk_resolution *job) {
+    bk_responder *r = job->responder;
+    job->solves = 0;
+    job->has_supports = job->has_swept = false;
+    if (solve_known_contacts(job) || job->leg > 0) {
+        bk_activate_leg(job);
+        bk_find_impacts(job);
+    }
+    round_progress so_far = {.least_hits = UINT32_MAX, .is_first = true};
+    // After a response, only pairs with a vertex that moved or was hit are looked at.
+    for (bool sees_all = true; bk_is_ok(r->engine); bk_find_impacts(job)) {
+        if (job->leg > 0 && !has_rounds_left(job, &so_far)) return false;
+        bool has_moved = answer_impacts(job, &so_far);
+        if (!has_moved && r->step->is_thick && !so_far.has_gaps) has_moved = refine(job, &so_far);
+        so_far.has_gaps = !has_moved;
+        if (!has_moved && sees_all) break;
+        sees_all = !has_moved;
+        if (sees_all) bk_activate_leg(job);
+    }
+    return true;
+}

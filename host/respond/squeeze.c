@@ -1,0 +1,74 @@
+// Looking for cloth that has no room; kernels/respond/squeeze.h has the method.
+#include "response.h"
+
+/// Pressure is followed through this many layers, and the host looks after so many.
+enum { MOST_LAYERS = 64, LAYERS_PER_WAIT = 2 };
+
+#define SQUEEZE_ARGUMENTS(r) \
+    BK_SOLVER_ARGUMENTS(r), .movers = &(r)->solver.movers, .starts = &(r)->corners.starts, \
+                            .corners = &(r)->corners.sorter.values, \
+                            .corner_weights = &(r)->solver.corner_weights, \
+                            .paths = &(r)->step->paths, .pressures = &(r)->solver.pressures, \
+                            .mover_of = &(r)->solver.mover_of, .counters = &(r)->step->counters
+
+/// Whether a kernel has marked BK_COUNTER_OPEN, which is then cleared.
+static bool take_mark(bk_responder *r) {
+    const bool is_marked = bk_read_counters(r->step)[BK_COUNTER_OPEN];
+    bk_clear_counters(r->step, BK_COUNTER_OPEN, 1);
+    return is_marked;
+}
+
+bool bk_find_squeezes(bk_resolution *job, bool counts_violations) {
+    bk_responder *r = job->responder;
+    if (!job->can_squeeze) return false;
+    const uint32_t movers = r->corners.count;
+    bk_clear_counters(r->step, BK_COUNTER_OPEN, 1);
+    BK_LAUNCH(r->engine, find_pressures, movers, SQUEEZE_ARGUMENTS(r),
+              .spacings = &r->topology->spacings, .counts_violations = counts_violations);
+    if (!take_mark(r)) return false;
+    for (uint32_t pass = 0; pass < MOST_LAYERS; pass++) {
+        BK_LAUNCH(r->engine, spread_pressure, movers, SQUEEZE_ARGUMENTS(r),
+                  .spacings = &r->topology->spacings, .pass = pass);
+        if ((pass + 1) % LAYERS_PER_WAIT == 0 && !take_mark(r)) break;
+    }
+    BK_LAUNCH(r->engine, mark_squeezed, movers, .movers = &r->solver.movers,
+              .pressures = &r->solver.pressures, .wedge_starts = &r->mesh.wedge_starts,
+              .wedges = &r->mesh.wedges, .contacts = &r->contacts.records, .paths = &r->step->paths,
+              .states = &r->step->states, .counters = &r->step->counters);
+    if (!take_mark(r)) return false;
+    BK_LAUNCH(r->engine, release_crushed, r->zones.member_count, .contacts = &r->contacts.records,
+              .states = &r->step->states);
+    return true;
+}
+
+bool bk_find_heavy_loads(bk_resolution *job) {
+    bk_responder *r = job->responder;
+    if (!r->mesh.has_heavy_vertices) return false;
+    if (!job->has_loads)
+        bk_clear(r->engine, &r->solver.loads, 0, r->topology->vertex_count * sizeof(uint32_t));
+    uint32_t news, all_news = 0;
+    do {
+        bk_clear_counters(r->step, BK_COUNTER_OPEN, 1);
+        BK_LAUNCH(r->engine, spread_loads, r->corners.count, BK_SOLVER_ARGUMENTS(r),
+                  .movers = &r->solver.movers, .starts = &r->corners.starts,
+                  .corners = &r->corners.sorter.values, .corner_weights = &r->solver.corner_weights,
+                  .inverse_masses = &r->topology->inverse_masses, .loads = &r->solver.loads,
+                  .counters = &r->step->counters);
+        all_news |= news = bk_read_counters(r->step)[BK_COUNTER_OPEN];
+    } while (news);
+    job->has_loads |= all_news & BK_MASS_HAS_GROWN;
+    return all_news & BK_MASS_HAS_GROWN;
+}
+
+void bk_restore_zone_momenta(bk_resolution *job) {
+    bk_responder *r = job->responder;
+    if (!job->has_loads) return;
+    BK_LAUNCH(r->engine, find_lost_momentum, r->zones.member_count, BK_SOLVER_ARGUMENTS(r),
+              .inverse_masses = &r->topology->inverse_masses, .loads = &r->solver.loads,
+              .couplings = &r->solver.couplings, .states = &r->step->states, .terms = &r->terms);
+    bk_sum_groups(r, &r->zones, BK_MOMENTUM_WIDTH);
+    BK_LAUNCH(r->engine, restore_momentum, r->corners.count, .movers = &r->solver.movers,
+              .terms = &r->terms, .starts = &r->zones.starts, .corrections = &r->solver.corrections,
+              .states = &r->step->states, .parents = &r->parents,
+              .reported_zones = &r->reported_zones);
+}

@@ -1,0 +1,268 @@
+// Finding cloth that is caught between prescribed primitives, through any number of layers. Its
+// contacts contradict each other, or can be met only by squirting it out of the gap. So they give
+// way there: first the thickness, and then the contacts with whatever moves.
+//
+// Each vertex takes its strongest push as an axis. It is pressed along or against that axis if a
+// contact pushes it so whose other side is prescribed, or is itself pressed towards it.
+#ifndef BK_KERNELS_RESPOND_SQUEEZE_H
+#define BK_KERNELS_RESPOND_SQUEEZE_H
+
+#include "constraints.h"
+#include "proximity.h"
+
+/// The cosine within which a push counts as along an axis.
+#define BK_ALONG_AXIS 0.5
+/// A vertex is squirted if contacts that oppose each other move it sideways by this share of its
+/// edges' length.
+#define BK_SQUIRT 0.2
+
+#define BK_LONGEST_LEVER 8
+/// A gap has shut if less than this share of it is left.
+#define BK_LEAST_ROOM 0x1p-6
+
+/// Why a vertex may be caught.
+enum { BK_IS_VIOLATED = 1, BK_IS_SQUIRTED = 2, BK_IS_FLUNG = 4 };
+
+/// What presses a mover along its axis, in [0], and against it, in [1].
+typedef struct {
+    bk_vec axis;
+    uint32_t sources[2]; ///< The prescribed side that it comes from: twice the contact, plus 1 for
+                         ///< the second side.
+    uint32_t passes[2];  ///< The pass of spread_pressure that found it, or BK_NONE.
+    uint32_t signs, can_yield;
+} bk_pressure;
+
+/// Item i of these kernels is a mover, and `corners` from `starts[i]` on are its rows.
+#define BK_SQUEEZE_ARGS(ARRAY, VALUE) \
+    BK_SOLVER_ARGS(ARRAY, VALUE) \
+    ARRAY(const bk_mover, movers) \
+    ARRAY(const uint32_t, starts) \
+    ARRAY(const uint32_t, corners) \
+    ARRAY(const double, corner_weights) \
+    ARRAY(const bk_path, paths) \
+    ARRAY(bk_pressure, pressures) \
+    ARRAY(uint32_t, mover_of) \
+    ARRAY(uint32_t, counters)
+
+/// Sets the axis, and notes the signs that the solve has gone wrong for this vertex.
+#define BK_ARGS_find_pressures(ARRAY, VALUE) \
+    BK_SQUEEZE_ARGS(ARRAY, VALUE) \
+    ARRAY(const double, spacings) \
+    VALUE(uint32_t, counts_violations)
+BK_KERNEL(find_pressures) {
+    const bk_mover mover = a->movers[i];
+    bk_pressure pressure = {.passes = {BK_NONE, BK_NONE}};
+    bk_vec net = bk_vec_of(0, 0, 0);
+    double strongest = 0, gross = 0, deepest = 0;
+    for (uint32_t k = a->starts[i]; k < a->starts[i + 1]; k++) {
+        const uint32_t index = a->corners[k];
+        BK_GLOBAL const bk_constraint *row = a->rows + index;
+        BK_GLOBAL const bk_row_details *details = a->details + index;
+        const double push = bk_vec_dot(bk_total_impulse(details, a->impulses[index]), row->normal) *
+                            a->corner_weights[k] * mover.inverse_mass;
+        if (row->kind == BK_TETHER_ROW || push == 0) continue;
+        net = bk_vec_step(net, row->normal, push);
+        gross += fabs(push);
+        deepest = bk_max(deepest, -bk_vec_dot(row->offset, row->normal));
+        if (fabs(push) > strongest) pressure.axis = bk_vec_scale(row->normal, push < 0 ? -1 : 1);
+        strongest = bk_max(strongest, fabs(push));
+        pressure.can_yield |= !row->is_soft && details->target > a->contacts[row->contact].least;
+        if (a->counts_violations &&
+            bk_is_violated(row, details, bk_error_of(row, details, a->corrections)))
+            pressure.signs |= BK_IS_VIOLATED;
+    }
+    const double length = bk_vec_length(net), allowed = BK_SQUIRT * a->spacings[mover.vertex];
+    const double travel =
+        bk_vec_length(bk_vec_sub(a->paths[mover.vertex].end, a->paths[mover.vertex].start));
+    if (allowed > 0 && gross > 2 * length &&
+        bk_vec_length(bk_vec_cross(net, pressure.axis)) > allowed)
+        pressure.signs |= length > travel + allowed ? BK_IS_SQUIRTED | BK_IS_FLUNG : BK_IS_SQUIRTED;
+    // A vertex that shares a primitive with pins can be levered without any opposing contact.
+    if (allowed > 0 && bk_vec_length(bk_unpad(a->corrections[mover.vertex])) >
+                           BK_LONGEST_LEVER * (deepest + allowed))
+        pressure.signs |= BK_IS_SQUIRTED;
+    if (pressure.signs) bk_mark(a->counters + BK_COUNTER_OPEN, 1);
+    a->pressures[i] = pressure;
+    a->mover_of[mover.vertex] = i;
+}
+
+#define BK_ARGS_spread_pressure(ARRAY, VALUE) \
+    BK_SQUEEZE_ARGS(ARRAY, VALUE) \
+    ARRAY(const double, spacings) \
+    VALUE(uint32_t, pass)
+BK_DECLARE_ARGS(spread_pressure)
+
+/// A corner's weight within one side of its contact, which is not positive for the other side's.
+BK_INLINE double bk_weight_in(BK_GLOBAL const bk_contact *contact, uint32_t side, int corner) {
+    return side ? -contact->weights[corner] : contact->weights[corner];
+}
+
+BK_INLINE bool bk_is_mostly_prescribed(BK_GLOBAL const bk_contact *contact, uint32_t side) {
+    double share = 0;
+    for (int c = 0; c < 4; c++)
+        if (!(contact->free_corners >> c & 1)) share += bk_max(bk_weight_in(contact, side, c), 0);
+    return share > 0.5;
+}
+
+/// The source of a pressure along `push` that an earlier pass found on one side of a contact, or
+/// BK_NONE.
+BK_INLINE uint32_t bk_source_behind(const bk_spread_pressure_args *a,
+                                    BK_GLOBAL const bk_contact *contact, uint32_t side,
+                                    bk_vec push) {
+    for (int c = 0; c < 4; c++) {
+        if (bk_weight_in(contact, side, c) <= 0.1 || !(contact->free_corners >> c & 1)) continue;
+        BK_GLOBAL bk_pressure *other = a->pressures + a->mover_of[contact->vertices.index[c]];
+        const double cosine = bk_vec_dot(other->axis, push);
+        if (fabs(cosine) >= BK_ALONG_AXIS && bk_atomic_load(other->passes + (cosine < 0)) < a->pass)
+            return other->sources[cosine < 0];
+    }
+    return BK_NONE;
+}
+
+/// Whether the pair still lies face to face at the present ends. The plane of one that has slid
+/// apart can contradict others where there is room enough.
+BK_INLINE bool bk_is_current(const bk_spread_pressure_args *a,
+                             BK_GLOBAL const bk_contact *contact) {
+    bk_vec x[4];
+    double spacing = 0;
+    for (int c = 0; c < 4; c++) {
+        x[c] = a->paths[contact->vertices.index[c]].end;
+        if (contact->free_corners >> c & 1)
+            spacing = bk_max(spacing, a->spacings[contact->vertices.index[c]]);
+    }
+    const bk_contact own = *contact;
+    bk_impact now;
+    return bk_closest_approach(x, 1.1 * fabs(bk_gap(&own, x)) + contact->target + spacing / 2,
+                               contact->face == BK_NONE, &now) < INFINITY;
+}
+
+BK_INLINE void bk_press(const bk_spread_pressure_args *a, BK_GLOBAL bk_pressure *own, int side,
+                        uint32_t source) {
+    if (source == BK_NONE || bk_atomic_load(own->passes + side) != BK_NONE) return;
+    own->sources[side] = source;
+    bk_atomic_store(own->passes + side, a->pass);
+    bk_mark(a->counters + BK_COUNTER_OPEN, 1);
+}
+
+/// Carries pressure one layer further. A pass reads only what earlier ones wrote, so the order of
+/// its items does not matter.
+BK_INLINE void bk_spread_pressure(const bk_spread_pressure_args *a, uint32_t i) {
+    BK_GLOBAL bk_pressure *own = a->pressures + i;
+    for (uint32_t k = a->starts[i]; k < a->starts[i + 1]; k++) {
+        BK_GLOBAL const bk_constraint *row = a->rows + a->corners[k];
+        if (row->kind == BK_TETHER_ROW ||
+            !bk_has_pushed(
+                bk_total_impulse(a->details + a->corners[k], a->impulses[a->corners[k]])))
+            continue;
+        BK_GLOBAL const bk_contact *contact = a->contacts + row->contact;
+        const uint32_t side = a->corner_weights[k] < 0, far = 1 - side;
+        const bk_vec push = bk_vec_scale(row->normal, side ? -1 : 1);
+        const double cosine = bk_vec_dot(own->axis, push);
+        if (fabs(cosine) < BK_ALONG_AXIS) continue;
+        if (!bk_is_current(a, contact)) continue;
+        bk_press(a, own, cosine < 0,
+                 bk_is_mostly_prescribed(contact, far) ? 2 * row->contact + far
+                                                       : bk_source_behind(a, contact, far, push));
+        // Pins in its own primitive press back.
+        if (bk_is_mostly_prescribed(contact, side))
+            bk_press(a, own, cosine >= 0, 2 * row->contact + side);
+    }
+}
+
+/// The path of a source's contact point, and its heaviest prescribed corner.
+typedef struct {
+    bk_vec start, end;
+    uint32_t vertex;
+} bk_source_point;
+
+BK_INLINE bk_source_point bk_point_of_source(BK_GLOBAL const bk_contact *contacts,
+                                             BK_GLOBAL const bk_path *paths, uint32_t source) {
+    BK_GLOBAL const bk_contact *contact = contacts + source / 2;
+    bk_source_point point = {{0, 0, 0}, {0, 0, 0}, 0};
+    double sum = 0, heaviest = 0;
+    for (int c = 0; c < 4; c++) {
+        const double weight = bk_weight_in(contact, source % 2, c);
+        if (weight <= 0 || (contact->free_corners >> c & 1)) continue;
+        const uint32_t v = contact->vertices.index[c];
+        sum += weight;
+        point.start =
+            bk_vec_step(point.start, bk_vec_sub(paths[v].start, point.start), weight / sum);
+        point.end = bk_vec_step(point.end, bk_vec_sub(paths[v].end, point.end), weight / sum);
+        if (weight > heaviest) point.vertex = v;
+        heaviest = bk_max(heaviest, weight);
+    }
+    return point;
+}
+
+/// A vertex that is pressed from both sides and shows a sign of trouble is jammed, or crushed if
+/// its thickness has yielded already and the gap shuts. Cloth can stay out of a wedge that does not
+/// close.
+#define BK_ARGS_mark_squeezed(ARRAY, VALUE) \
+    BK_WEDGE_ARGS(ARRAY, VALUE) \
+    ARRAY(const bk_mover, movers) \
+    ARRAY(const bk_pressure, pressures) \
+    ARRAY(const bk_contact, contacts) \
+    ARRAY(const bk_path, paths) \
+    ARRAY(uint32_t, states) \
+    ARRAY(uint32_t, counters)
+BK_DECLARE_ARGS(mark_squeezed)
+
+/// Whether `point` reaches the plane of a prescribed face at `vertex` that lies across the axis. No
+/// motion that cloth could simply follow does that, since an affine map keeps points on their sides
+/// of planes.
+BK_FUNCTION bool bk_reaches_face(const bk_mark_squeezed_args *a, bk_source_point point,
+                                 uint32_t vertex, bk_vec axis) {
+    const bk_one_rings rings = {a->wedge_starts, a->wedges, a->paths, 0};
+    BK_FOR_WEDGES(k, &rings, vertex) {
+        const bk_pair wedge = a->wedges[k];
+        if ((bk_atomic_load(a->states + wedge.first) | bk_atomic_load(a->states + wedge.second)) &
+            BK_IS_FREE)
+            continue;
+        double heights[2], cosine = 0;
+        for (int time = 0; time < 2; time++) {
+            const bk_vec base = bk_place_at(a->paths + vertex, time);
+            const bk_vec normal = bk_unit_or_zero(bk_vec_cross(
+                bk_unit_or_zero(bk_vec_sub(bk_place_at(a->paths + wedge.first, time), base)),
+                bk_unit_or_zero(bk_vec_sub(bk_place_at(a->paths + wedge.second, time), base))));
+            heights[time] = bk_vec_dot(normal, bk_vec_sub(time ? point.end : point.start, base));
+            cosine = bk_max(cosine, fabs(bk_vec_dot(normal, axis)));
+        }
+        if (cosine >= BK_ALONG_AXIS &&
+            fabs(heights[0]) >
+                BK_GRAZING * bk_vec_largest(bk_vec_sub(point.start, a->paths[vertex].start)) &&
+            heights[1] / heights[0] < BK_LEAST_ROOM)
+            return true;
+    }
+    return false;
+}
+
+BK_INLINE void bk_mark_squeezed(const bk_mark_squeezed_args *a, uint32_t i) {
+    const bk_pressure pressure = a->pressures[i];
+    if (!pressure.signs || pressure.passes[0] == BK_NONE || pressure.passes[1] == BK_NONE) return;
+    const bk_source_point behind = bk_point_of_source(a->contacts, a->paths, pressure.sources[0]),
+                          ahead = bk_point_of_source(a->contacts, a->paths, pressure.sources[1]);
+    const bk_vec pushing = bk_vec_sub(behind.end, behind.start),
+                 yielding = bk_vec_sub(ahead.end, ahead.start);
+    const bool closes = bk_vec_dot(bk_vec_sub(pushing, yielding), pressure.axis) >
+                        BK_GRAZING * (bk_vec_largest(pushing) + bk_vec_largest(yielding));
+    if (!closes && (!pressure.can_yield || pressure.signs == BK_IS_SQUIRTED)) return;
+    if (!pressure.can_yield && !bk_reaches_face(a, behind, ahead.vertex, pressure.axis) &&
+        !bk_reaches_face(a, ahead, behind.vertex, pressure.axis))
+        return;
+    const uint32_t mark = pressure.can_yield ? BK_IS_JAMMED : BK_IS_JAMMED | BK_IS_CRUSHED;
+    BK_GLOBAL uint32_t *state = a->states + a->movers[i].vertex;
+    if ((bk_atomic_or(state, mark) & mark) != mark) bk_mark(a->counters + BK_COUNTER_OPEN, 1);
+}
+
+/// Item i is a contact. It ends if it is between a crushed vertex and what drives.
+#define BK_ARGS_release_crushed(ARRAY, VALUE) \
+    ARRAY(bk_contact, contacts) \
+    ARRAY(uint32_t, states)
+BK_KERNEL(release_crushed) {
+    BK_GLOBAL bk_contact *contact = a->contacts + i;
+    if (contact->status == BK_LIVE && contact->kind != BK_TETHER &&
+        bk_is_in_pinch(bk_any_state(a->states, contact->vertices)))
+        bk_retire(contact);
+}
+
+#endif
