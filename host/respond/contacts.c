@@ -48,8 +48,7 @@ void bk_reserve_round(bk_resolution *job, size_t more) {
     bk_grow(workspace, &r->solver.movers, vertices * sizeof(bk_mover), 0);
     bk_reserve(workspace, &r->solver.couplings, r->topology->vertex_count * sizeof(double));
     bk_reserve(workspace, &r->solver.corrections, r->topology->vertex_count * sizeof(bk_padded));
-    bk_reserve(workspace, &r->contacts.first_impacts,
-               2 * sizeof(uint32_t) * r->topology->vertex_count);
+    bk_reserve(workspace, &r->contacts.notes, 2 * sizeof(uint32_t) * r->topology->vertex_count);
     if (r->mesh.has_heavy_vertices)
         bk_reserve(workspace, &r->solver.loads, r->topology->vertex_count * sizeof(uint32_t));
     if (job->can_squeeze) {
@@ -78,7 +77,8 @@ static void mark_supports(bk_resolution *job) {
               .paths = &r->step->paths, .supports = supports);
 }
 
-bool bk_add_hits(bk_resolution *job, uint32_t kind, bool separates_touching) {
+bool bk_add_hits(bk_resolution *job, uint32_t kind, bool is_first) {
+    const bool separates_touching = kind == BK_IMPACT && is_first;
     bk_responder *r = job->responder;
     bk_hits *hits = &r->detector->hits;
     if (hits->count == 0) return false;
@@ -89,8 +89,8 @@ bool bk_add_hits(bk_resolution *job, uint32_t kind, bool separates_touching) {
     if (separates_touching)
         BK_LAUNCH(r->engine, separate_vertices, r->topology->vertex_count + 1,
                   .parents = &r->parents);
-    if (kind == BK_IMPACT)
-        bk_clear(r->engine, &r->contacts.first_impacts, 0,
+    if (kind != BK_NEAR_AT_END)
+        bk_clear(r->engine, &r->contacts.notes, 0,
                  2 * sizeof(uint32_t) * r->topology->vertex_count);
     BK_LAUNCH(r->engine, add_contacts, hits->count, CONTACT_ARGUMENTS(job),
               BK_SURFACE_ARGUMENTS(r->detector), .wedge_starts = &r->mesh.wedge_starts,
@@ -98,14 +98,17 @@ bool bk_add_hits(bk_resolution *job, uint32_t kind, bool separates_touching) {
               .counters = &r->step->counters, .supports = &r->contacts.supports,
               .has_supports = job->has_supports, .tangles = &r->tangles, .patches = &r->parents,
               .behind = r->topology->vertex_count, .wanted = &r->legs.wanted, .gaps = &r->legs.gaps,
-              .first_impacts = &r->contacts.first_impacts, .kind = kind,
-              .separates_touching = separates_touching);
+              .notes = &r->contacts.notes, .kind = kind, .is_first = is_first);
     if (!bk_read_counters(r->step)[BK_COUNTER_OPEN]) return false;
+    if (kind == BK_NEAR_AT_START && job->can_squeeze)
+        BK_LAUNCH(r->engine, drop_hidden_contacts, hits->count, .contacts = &r->contacts.records,
+                  .paths = &r->step->paths, .notes = &r->contacts.notes,
+                  .first_contact = r->contacts.count);
     // With a small budget of rounds, half of it is left to take every impact.
     if (kind == BK_IMPACT && job->solves < DEFERRING_ROUNDS &&
         2 * (job->solves + EARLY_ROUNDS) < job->options.rounds)
         BK_LAUNCH(r->engine, defer_impacts, hits->count, .contacts = &r->contacts.records,
-                  .first_impacts = &r->contacts.first_impacts, .first_contact = r->contacts.count,
+                  .notes = &r->contacts.notes, .first_contact = r->contacts.count,
                   .states = &r->step->states, .is_early = job->solves < EARLY_ROUNDS);
     if (separates_touching)
         BK_LAUNCH(r->engine, finish_touching, hits->count, .contacts = &r->contacts.records,

@@ -83,7 +83,7 @@ static void mark_zones_without_gain(bk_responder *r) {
     sum_gains(r);
     clear_marks(r);
     BK_LAUNCH(engine, judge_zones, zones->count, .terms = &r->terms, .starts = &zones->starts,
-              .keys = &zones->sorter.keys, .marks = &r->legs.marks);
+              .keys = &zones->sorter.keys, .leg_starts = &r->legs.starts, .marks = &r->legs.marks);
 }
 
 /// Whether the detector has hits that the certificate does not allow.
@@ -96,7 +96,7 @@ static bool has_forbidden_hits(bk_responder *r, bool marks_zones) {
     return bk_read_counters(r->step)[BK_COUNTER_OPEN];
 }
 
-/// Returns whether anything is left of the leg, and whether anything was undone.
+/// Returns the BK_SOME_ bits.
 static uint32_t undo_zones(bk_resolution *job, bool shortens) {
     bk_responder *r = job->responder;
     bk_clear_counters(r->step, BK_COUNTER_OPEN, 1);
@@ -106,20 +106,20 @@ static uint32_t undo_zones(bk_resolution *job, bool shortens) {
 }
 
 /// Undoes the leg for the zones that do not gain or that still collide. What is kept may then run
-/// into those, so it is certified again. Returns false if nothing is left of the leg.
-static bool keep_zones_that_gain(bk_resolution *job, bool is_certified) {
+/// into those, so it is certified again. Returns the last outcome of undo_zones.
+static uint32_t keep_zones_that_gain(bk_resolution *job, bool is_certified) {
     bk_responder *r = job->responder;
     mark_zones_without_gain(r);
     if (!is_certified) has_forbidden_hits(r, true);
     uint32_t outcome = undo_zones(job, true);
-    if (outcome == BK_SOME_KEPT && is_certified) return true;
+    if (is_certified && !(outcome & BK_SOME_UNDONE)) return outcome;
     for (; outcome & BK_SOME_KEPT; outcome = undo_zones(job, false)) {
         bk_change_vertex_states(r->step, BK_IS_PINCHED, 0);
         bk_activate_leg(job);
         bk_find_impacts(job);
-        if (!has_forbidden_hits(r, true)) return true;
+        if (!has_forbidden_hits(r, true)) break;
     }
-    return false;
+    return outcome;
 }
 
 static bool gains_as_a_whole(bk_responder *r) {
@@ -147,9 +147,12 @@ static bool is_straight_move_clean(bk_resolution *job) {
 static bool add_leg(bk_resolution *job) {
     bk_responder *r = job->responder;
     const size_t legs = job->result->counts[BK_COUNT_LEGS];
-    bool is_kept = keep_zones_that_gain(job, bk_solve_leg(job));
-    // A clean straight move is worth more to the caller than a small gain.
-    const bool must_be_straight = is_kept && legs == 1 && !gains_as_a_whole(r);
+    const uint32_t outcome = keep_zones_that_gain(job, bk_solve_leg(job));
+    bool is_kept = outcome & BK_SOME_KEPT;
+    // A small gain is not worth a leg to the caller, so it is kept only if the straight move stays
+    // clean.
+    const bool must_be_straight =
+        is_kept && (legs == 1 ? !gains_as_a_whole(r) : !(outcome & BK_SOME_GAINED));
     if (must_be_straight && !is_straight_move_clean(job)) {
         BK_LAUNCH(r->engine, fill_words, r->topology->vertex_count, .to = &r->legs.marks,
                   .word = bk_word_of_share(0));

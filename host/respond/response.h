@@ -24,11 +24,11 @@ typedef struct {
 } bk_derived_mesh;
 
 typedef struct {
-    bk_buffer records;       ///< bk_contact. After bk_form_zones the live ones come first, by zone.
-    bk_buffer spare;         ///< Room to reorder them.
-    bk_buffer tethers;       ///< bk_tether: the caller's attachments.
-    bk_buffer first_impacts; ///< See add_contacts.
-    bk_buffer supports;      ///< See kernels/respond/supports.h.
+    bk_buffer records;  ///< bk_contact. After bk_form_zones the live ones come first, by zone.
+    bk_buffer spare;    ///< Room to reorder them.
+    bk_buffer tethers;  ///< bk_tether: the caller's attachments.
+    bk_buffer notes;    ///< See add_contacts.
+    bk_buffer supports; ///< See kernels/respond/supports.h.
     uint32_t count;
 } bk_contact_list;
 
@@ -204,7 +204,7 @@ void bk_reserve_round(bk_resolution *job, size_t more);
 size_t bk_size_of_supports(const bk_topology *topology);
 
 /// Turns the scene's hits into contacts of a kind. Returns false if none calls for a solve.
-bool bk_add_hits(bk_resolution *job, uint32_t kind, bool separates_touching);
+bool bk_add_hits(bk_resolution *job, uint32_t kind, bool is_first);
 
 /// Returns false if there are none.
 bool bk_add_tethers(bk_resolution *job);
@@ -236,7 +236,7 @@ void bk_solve_velocities(bk_resolution *job);
 bool bk_find_squeezes(bk_resolution *job, bool counts_violations);
 
 /// In a solve: lends mass to light vertices under heavy ones. Returns whether any has gained some.
-bool bk_find_heavy_loads(bk_resolution *job);
+bool bk_find_heavy_loads(bk_resolution *job, uint32_t sweep);
 
 /// After a solve: makes up for what the lent masses took from the corrections' momentum.
 void bk_restore_zone_momenta(bk_resolution *job);

@@ -59,7 +59,7 @@ static bool solve_known_contacts(bk_resolution *job) {
     if (!r->step->is_thick && !job->options.attachment_count && job->options.strain_limit == 0)
         return false;
     if (r->step->is_thick) search(job, (bk_window){0, 0, BK_PROXIMITY_REACH});
-    const bool has_close_pairs = r->step->is_thick && bk_add_hits(job, BK_NEAR_AT_START, false);
+    const bool has_close_pairs = r->step->is_thick && bk_add_hits(job, BK_NEAR_AT_START, true);
     if (has_close_pairs && bk_read_counters(r->step)[BK_COUNTER_PUSHES]) bk_relax_targets(job);
     if (bk_add_tethers(job) || has_close_pairs) bk_solve_positions(job);
     return true;
@@ -98,7 +98,7 @@ static bool refine(bk_resolution *job, round_progress *so_far) {
     activate(job, job->leg == 0, true);
     search(job, (bk_window){1, 1, BK_PROXIMITY_REACH});
     if (so_far->refinements >= REFINEMENTS || !has_rounds_left(job, so_far) ||
-        !bk_add_hits(job, BK_NEAR_AT_END, false))
+        !bk_add_hits(job, BK_NEAR_AT_END, so_far->refinements == 0))
         return false;
     *so_far = (round_progress){.least_hits = UINT32_MAX, .refinements = so_far->refinements + 1};
     job->solves++;

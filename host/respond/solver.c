@@ -63,7 +63,7 @@ static void prepare(bk_resolution *job, uint32_t problem) {
               .details = &r->solver.details, .wanted = &r->legs.wanted, .states = &r->step->states,
               .impulses = &r->solver.impulses, .extrapolated = &r->solver.extrapolated,
               .format = job->format, .restitution = job->options.restitution,
-              .takes_back = job->is_precise, .problem = problem);
+              .zone_starts = &r->zones.starts, .is_precise = job->is_precise, .problem = problem);
     bk_clear(engine, &r->solver.corrections, 0, r->topology->vertex_count * sizeof(bk_padded));
     bk_clear(engine, &r->solver.zone_progress, 0, r->zones.count * sizeof(bk_zone_progress));
     if (job->options.solver != BK_SOLVER_CONJUGATE_GRADIENTS) return;
@@ -166,7 +166,7 @@ static bool iterate(bk_resolution *job, uint32_t most, bool is_precise, bool is_
          (!is_check(sweep) || has_open_zone(r, sweep, is_precise, job->has_swept));
          sweep++) {
         if (sweep >= SQUEEZE_SWEEPS && (sweep & (sweep - 1)) == 0 &&
-            (bk_find_heavy_loads(job) || (seeks_squeezes && bk_find_squeezes(job, true)))) {
+            (bk_find_heavy_loads(job, sweep) || (seeks_squeezes && bk_find_squeezes(job, true)))) {
             job->result->counts[BK_COUNT_SWEEPS] += sweep;
             return false;
         }

@@ -41,7 +41,7 @@ bool bk_find_squeezes(bk_resolution *job, bool counts_violations) {
     return true;
 }
 
-bool bk_find_heavy_loads(bk_resolution *job) {
+bool bk_find_heavy_loads(bk_resolution *job, uint32_t sweep) {
     bk_responder *r = job->responder;
     if (!r->mesh.has_heavy_vertices) return false;
     if (!job->has_loads)
@@ -53,7 +53,7 @@ bool bk_find_heavy_loads(bk_resolution *job) {
                   .movers = &r->solver.movers, .starts = &r->corners.starts,
                   .corners = &r->corners.sorter.values, .corner_weights = &r->solver.corner_weights,
                   .inverse_masses = &r->topology->inverse_masses, .loads = &r->solver.loads,
-                  .counters = &r->step->counters);
+                  .sweep = sweep, .counters = &r->step->counters);
         all_news |= news = bk_read_counters(r->step)[BK_COUNTER_OPEN];
     } while (news);
     job->has_loads |= all_news & BK_MASS_HAS_GROWN;

@@ -34,6 +34,7 @@
     KERNEL(mark_supports, EACH, DOUBLE, BOTH, 512) \
     KERNEL(add_contacts, EACH, DOUBLE, BOTH, 128) \
     KERNEL(finish_touching, EACH, DOUBLE, BOTH, 4096) \
+    KERNEL(drop_hidden_contacts, EACH, DOUBLE, BOTH, 2048) \
     KERNEL(defer_impacts, EACH, DOUBLE, BOTH, 4096) \
     KERNEL(add_attachments, EACH, DOUBLE, BOTH, 1024) \
     KERNEL(limit_edges, EACH, DOUBLE, BOTH, 1024) \

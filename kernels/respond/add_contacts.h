@@ -147,9 +147,11 @@ BK_FUNCTION void bk_join_patch(const bk_one_rings *rings, const bk_contact *cont
 }
 
 /// Item i is a hit, in canonical order. `kind` says how the hits were found. Touching pairs hit in
-/// every round, and get their contacts in the one that `separates_touching`. Each free vertex's
-/// word in `first_impacts` learns the time of its first real impact, and the next word that of its
-/// first with a prescribed primitive.
+/// every round, and get their contacts in the one that `is_first` of its kind.
+///
+/// Each free vertex has two words in `notes`, for the kernels below. Among impacts they learn the
+/// time of its first real one, and of its first with an obstacle. Among close pairs the first
+/// learns 1 plus a contact in which it lies on an obstacle's face.
 #define BK_ARGS_add_contacts(ARRAY, VALUE) \
     BK_CONTACT_ARGS(ARRAY, VALUE) \
     BK_SURFACE_ARGS(ARRAY, VALUE) BK_WEDGE_ARGS(ARRAY, VALUE) ARRAY(const bk_hit, hits) \
@@ -160,11 +162,11 @@ BK_FUNCTION void bk_join_patch(const bk_one_rings *rings, const bk_contact *cont
     ARRAY(uint32_t, patches) \
     ARRAY(const uint32_t, supports) \
     ARRAY(const uint32_t, gaps) \
-    ARRAY(uint32_t, first_impacts) \
+    ARRAY(uint32_t, notes) \
     VALUE(uint32_t, has_supports) \
     VALUE(uint32_t, behind) \
     VALUE(uint32_t, kind) \
-    VALUE(uint32_t, separates_touching)
+    VALUE(uint32_t, is_first)
 BK_DECLARE_ARGS(add_contacts)
 
 BK_INLINE bool bk_meets_obstacle(BK_GLOBAL const bk_contact *contact) {
@@ -181,7 +183,7 @@ BK_INLINE bool bk_hold_touching(const bk_add_contacts_args *a, BK_GLOBAL const b
                                 const bk_vec *start, bk_contact *contact) {
     const bk_one_rings rings = {a->wedge_starts, a->wedges, a->paths, 0};
     contact->kind = BK_TOUCHING;
-    if (a->separates_touching)
+    if (a->is_first)
         contact->side = (uint16_t)bk_find_side(&rings, start, bk_is_between_edges(hit),
                                                bk_side_states_of(hit, a->states), contact);
     if (contact->side == BK_NO_SIDE) return false;
@@ -191,7 +193,8 @@ BK_INLINE bool bk_hold_touching(const bk_add_contacts_args *a, BK_GLOBAL const b
 }
 
 /// Whether a close pair needs a contact. A supported pair waits until its surroundings move, and
-/// any other that was close at the leg's start has the contact that it got then.
+/// any other that was close at the leg's start or in an earlier refinement has the contact that it
+/// got then.
 BK_INLINE bool bk_needs_contact(const bk_add_contacts_args *a, BK_GLOBAL const bk_hit *hit,
                                 const bk_contact *contact, const bk_vec *start, double thickness,
                                 bool is_short) {
@@ -199,6 +202,7 @@ BK_INLINE bool bk_needs_contact(const bk_add_contacts_args *a, BK_GLOBAL const b
     if (a->has_supports && bk_is_between_edges(hit) &&
         bk_is_supported(hit, start, thickness, a->supports))
         return a->kind == BK_NEAR_AT_END;
+    if (!is_short && !a->is_first) return false;
     return is_short ||
            bk_vec_length(bk_contact_vector(contact, start)) >= thickness * BK_PROXIMITY_REACH;
 }
@@ -207,7 +211,7 @@ BK_INLINE void bk_note_real_impact(const bk_add_contacts_args *a,
                                    BK_GLOBAL const bk_contact *contact) {
     for (int c = 0; c < 4; c++) {
         if (!(contact->free_corners >> c & 1)) continue;
-        BK_GLOBAL uint32_t *words = a->first_impacts + 2 * (size_t)contact->vertices.index[c];
+        BK_GLOBAL uint32_t *words = a->notes + 2 * (size_t)contact->vertices.index[c];
         bk_atomic_max(words, bk_word_of_time(contact->time));
         if (bk_meets_obstacle(contact)) bk_atomic_max(words + 1, bk_word_of_time(contact->time));
     }
@@ -274,7 +278,11 @@ BK_INLINE void bk_add_contacts(const bk_add_contacts_args *a, uint32_t i) {
     if (is_wanted && calls_for_solve) bk_mark(a->counters + BK_COUNTER_OPEN, 1);
     BK_GLOBAL bk_contact *stored = a->contacts + a->first_contact + i;
     bk_store_contact(contact, a->states, stored);
-    if (stored->is_real && stored->status == BK_LIVE) bk_note_real_impact(a, stored);
+    if (stored->status != BK_LIVE) return;
+    if (stored->is_real) bk_note_real_impact(a, stored);
+    if (a->kind == BK_NEAR_AT_START && free_sides == 1 && !edges &&
+        bk_is_squarely_facing(start, false, contact.normal))
+        bk_atomic_max(a->notes + 2 * (size_t)four.index[0], a->first_contact + i + 1);
 }
 
 /// Impacts are simultaneous if their words are this close.
@@ -290,7 +298,7 @@ BK_INLINE void bk_add_contacts(const bk_add_contacts_args *a, uint32_t i) {
 #define BK_ARGS_defer_impacts(ARRAY, VALUE) \
     ARRAY(bk_contact, contacts) \
     ARRAY(uint32_t, states) \
-    ARRAY(const uint32_t, first_impacts) \
+    ARRAY(const uint32_t, notes) \
     VALUE(uint32_t, first_contact) \
     VALUE(uint32_t, is_early)
 BK_KERNEL(defer_impacts) {
@@ -303,12 +311,46 @@ BK_KERNEL(defer_impacts) {
     bool waits = a->is_early && !contact->is_real;
     for (int c = 0; c < 4; c++) {
         if (!(contact->free_corners >> c & 1)) continue;
-        BK_GLOBAL const uint32_t *words = a->first_impacts + 2 * (size_t)contact->vertices.index[c];
+        BK_GLOBAL const uint32_t *words = a->notes + 2 * (size_t)contact->vertices.index[c];
         waits |= contact->is_real
                      ? meets_obstacle && words[1] > bk_word_of_time(contact->time) + BK_SAME_TIME
                      : words[0] > 0;
     }
     if (waits) contact->status = BK_DROPPED;
+}
+
+BK_INLINE double bk_start_gap(BK_GLOBAL const bk_contact *contact, BK_GLOBAL const bk_path *paths) {
+    const bk_vec base = paths[contact->vertices.index[0]].start;
+    double gap = 0;
+    for (int c = 1; c < 4; c++)
+        gap +=
+            contact->weights[c] *
+            bk_vec_dot(contact->normal, bk_vec_sub(paths[contact->vertices.index[c]].start, base));
+    return gap;
+}
+
+/// Item i is a new contact of a close pair. One with an obstacle goes if it is slanted to a face on
+/// which one of its vertices lies, and is no closer along that face's normal. It is then with
+/// something on or behind that face, such as the rim of a piece that joins it flush.
+#define BK_ARGS_drop_hidden_contacts(ARRAY, VALUE) \
+    ARRAY(bk_contact, contacts) \
+    ARRAY(const bk_path, paths) \
+    ARRAY(const uint32_t, notes) \
+    VALUE(uint32_t, first_contact)
+BK_KERNEL(drop_hidden_contacts) {
+    BK_GLOBAL bk_contact *contact = a->contacts + a->first_contact + i;
+    if (contact->status != BK_LIVE || !bk_meets_obstacle(contact)) return;
+    for (int c = 0; c < 4; c++) {
+        const uint32_t word = a->notes[2 * (size_t)contact->vertices.index[c]];
+        if (!word || contact->weights[c] == 0) continue;
+        BK_GLOBAL const bk_contact *face = a->contacts + word - 1;
+        const double cosine =
+            bk_vec_dot(contact->normal, face->normal) * (contact->weights[c] < 0 ? -1 : 1);
+        if (cosine < 1 - BK_SQUARE * BK_SQUARE &&
+            bk_start_gap(contact, a->paths) * cosine >=
+                bk_start_gap(face, a->paths) * (1 - BK_SQUARE))
+            contact->status = BK_DROPPED;
+    }
 }
 
 /// Cloth that slides in the plane of a floor meets its edges side on, which ends once it is lifted.

@@ -61,8 +61,8 @@ BK_KERNEL(check_contacts) {
 }
 
 /// A zone is done when no contact is violated. Where friction, thickness or tethers make the solve
-/// `is_precise`, a zone that a new contact disturbs must also settle. Only a step's first solve
-/// bears its whole load, so later ones are not measured against their own first residuals.
+/// `is_precise`, a zone that a new contact disturbs must also settle. A later solve of a leg starts
+/// with small residuals, so a large zone's need not fall by BK_TAIL_FALL there.
 #define BK_ARGS_check_zones(ARRAY, VALUE) \
     ARRAY(const double, terms) \
     ARRAY(const uint32_t, starts) \
@@ -90,6 +90,7 @@ BK_KERNEL(check_zones) {
                                 : residual <= zone->first_residual * (BK_PRECISION * BK_PRECISION);
     zone->is_done = sums[BK_VIOLATIONS] == 0 && (is_in_tail || has_fallen || !a->is_precise);
     if (!zone->is_done) bk_mark(a->counters + BK_COUNTER_OPEN, 1);
+    zone->has_slow_rows = sums[BK_SLOW_ROWS] > 0;
     zone->allowance = tail / size;
     const bool restarts = sums[BK_PROGRESS] < 0 || residual > BK_RELAPSE * zone->least_residual;
     if (restarts) zone->restart = a->sweep;

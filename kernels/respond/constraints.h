@@ -56,12 +56,13 @@ BK_INLINE bk_padded bk_guided(BK_GLOBAL const bk_freedom *freedom, bk_padded shi
 }
 
 typedef struct {
-    uint32_t is_done;
-    uint32_t restart;       ///< The sweep at which its momentum last began.
-    double first_residual;  ///< The square sum of its residuals before any impulse.
-    double allowance;       ///< The mean square residual below which a block of it may rest.
-    double least_residual;  ///< The least such sum since the restart.
-    double product, factor; ///< For conjugate gradients.
+    uint16_t is_done, has_slow_rows;
+    uint32_t restart;      ///< The sweep at which its momentum last began.
+    double first_residual; ///< The square sum of its residuals before any impulse.
+    double allowance;      ///< The mean square residual below which a block of it may rest.
+    double least_residual; ///< The least such sum since the restart.
+    double product;        ///< For conjugate gradients: r.r,
+    double factor;         ///< and beta, and then alpha.
 } bk_zone_progress;
 
 /// The sweeps at which a block of a large zone last began its own momentum, and began to rest.
@@ -90,6 +91,10 @@ BK_INLINE double bk_step_in_block(const bk_constraint *row, BK_GLOBAL const bk_p
     return 1 / yield;
 }
 
+/// Taking impulses back costs about three times the sweeps, so a solve that is not precise does it
+/// only in zones of up to this many contacts.
+#define BK_SMALL_ZONE 64u
+
 /// Item i is a contact, and writes its row. The joint step is 1 / sum_v |w_iv| coupling_v, which is
 /// at most 1 / sum_j |A_ij|.
 #define BK_ARGS_prepare_rows(ARRAY, VALUE) \
@@ -99,6 +104,7 @@ BK_INLINE double bk_step_in_block(const bk_constraint *row, BK_GLOBAL const bk_p
     ARRAY(uint32_t, states) \
     ARRAY(const double, couplings) \
     ARRAY(const uint32_t, zone_of) \
+    ARRAY(const uint32_t, zone_starts) \
     ARRAY(const bk_vec, motions) \
     ARRAY(const uint32_t, row_of) \
     ARRAY(const uint32_t, corner_slots) \
@@ -109,7 +115,7 @@ BK_INLINE double bk_step_in_block(const bk_constraint *row, BK_GLOBAL const bk_p
     ARRAY(bk_padded, extrapolated) \
     VALUE(bk_output_format, format) \
     VALUE(double, restitution) \
-    VALUE(uint32_t, takes_back) \
+    VALUE(uint32_t, is_precise) \
     VALUE(uint32_t, problem)
 BK_KERNEL(prepare_rows) {
     const bk_contact contact = a->contacts[i];
@@ -132,7 +138,8 @@ BK_KERNEL(prepare_rows) {
     row.kind = contact.kind == BK_TETHER                             ? BK_TETHER_ROW
                : contact.friction == 0 || a->problem == BK_FOR_START ? BK_FRICTIONLESS_ROW
                                                                      : BK_FRICTION_ROW;
-    row.is_continued = a->takes_back && bk_has_pushed(contact.impulse);
+    const bool is_small = a->zone_starts[row.zone + 1] - a->zone_starts[row.zone] <= BK_SMALL_ZONE;
+    row.is_continued = (a->is_precise || is_small) && bk_has_pushed(contact.impulse);
     row.is_soft = a->problem == BK_FOR_END && contact.kind < BK_TETHER &&
                   contact.target > contact.least &&
                   (bk_any_state(a->states, contact.vertices) & BK_IS_JAMMED);

@@ -10,6 +10,12 @@
 /// A vertex is pressed from both sides if its pushes add up to less than this share of their sizes.
 #define BK_PRESSED 0.25
 
+/// A zone that is still far from its targets after this many sweeps counts its masses as so many
+/// powers of two larger. That converges several times as fast, but overstates the light layers'
+/// inertia.
+#define BK_PATIENT_SWEEPS 64
+#define BK_IMPATIENT_BITS 3u
+
 /// Item i is a mover. Its word in `loads` takes the largest exponent of a mass or load on the other
 /// side of its contacts. That only grows, so passes that are repeated until nothing changes end the
 /// same in any order.
@@ -21,11 +27,14 @@
     ARRAY(const double, corner_weights) \
     ARRAY(const double, inverse_masses) \
     ARRAY(uint32_t, loads) \
-    ARRAY(uint32_t, counters)
+    ARRAY(uint32_t, counters) \
+    VALUE(uint32_t, sweep)
 enum { BK_LOAD_HAS_SPREAD = 1, BK_MASS_HAS_GROWN = 2 };
 BK_KERNEL(spread_loads) {
     const bk_mover mover = a->movers[i];
     if (a->zones[mover.zone].is_done) return;
+    const uint32_t boost =
+        a->sweep >= BK_PATIENT_SWEEPS && a->zones[mover.zone].has_slow_rows ? BK_IMPATIENT_BITS : 0;
     bk_vec net = bk_vec_of(0, 0, 0);
     double gross = 0;
     uint32_t load = 0;
@@ -42,7 +51,7 @@ BK_KERNEL(spread_loads) {
             if (!(contact->free_corners >> c & 1) ||
                 contact->weights[c] * a->corner_weights[k] >= 0)
                 continue;
-            load = BK_MAX(load, BK_MAX(bk_load_of(1 / a->inverse_masses[other]),
+            load = BK_MAX(load, BK_MAX(bk_load_of(1 / a->inverse_masses[other]) + boost,
                                        bk_atomic_load(a->loads + other)));
         }
     }

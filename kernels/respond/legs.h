@@ -12,6 +12,8 @@
 /// A leg gains if it takes this share off a zone's deviation, or off its lack of thickness or its
 /// overstretch.
 #define BK_GAIN 0.1
+/// A zone keeps a leg that gains this little, but then tries no other.
+#define BK_SMALL_GAIN 0.01
 /// An edge is overstretched beyond this.
 #define BK_PLAIN_STRETCH 1.1
 
@@ -19,6 +21,7 @@
 typedef struct {
     uint32_t zone; ///< Its zone's least vertex; itself if it is in none.
     uint32_t state, gap;
+    uint32_t has_gained; ///< After judge_zones, at a zone's least vertex: by BK_GAIN.
 } bk_leg_start;
 
 /// Item i of these kernels is a vertex. `marks` has a word for each zone, at its least vertex.
@@ -67,7 +70,7 @@ BK_INLINE bool bk_is_worth_a_leg(uint32_t mark) {
 #define BK_ARGS_end_leg BK_LEG_ARGS
 BK_KERNEL(end_leg) {
     const uint32_t state = a->states[i];
-    const bk_leg_start start = {bk_find_root(a->reported_zones, i), state, a->gaps[i]};
+    const bk_leg_start start = {bk_find_root(a->reported_zones, i), state, a->gaps[i], 0};
     a->leg_starts[i] = start;
     if (state & BK_IS_IN_ZONE)
         bk_atomic_add(a->marks + start.zone,
@@ -214,16 +217,16 @@ BK_KERNEL(measure_gains) {
     terms[BK_DRIVEN] = a->states[v] & BK_IS_DRIVEN ? 1 : 0;
 }
 
-/// Whether a root of a sum falls by BK_GAIN over this share of the leg.
-BK_INLINE bool bk_has_fallen(const double *sums, int column, double share) {
+/// Whether the root of a sum falls by the share `gain` of itself.
+BK_INLINE bool bk_has_fallen(const double *sums, int column, double gain) {
     const double before = sqrt(sums[column]);
-    return share * (before - sqrt(sums[column + 1])) > BK_GAIN * before;
+    return before - sqrt(sums[column + 1]) > gain * before;
 }
 
-BK_INLINE bool bk_gains(const double *sums, double share) {
+BK_INLINE bool bk_gains(const double *sums, double gain) {
     const bool is_nearer = sums[BK_DEVIATION + 1] <= sums[BK_DEVIATION];
-    return bk_has_fallen(sums, BK_LACK, share) || bk_has_fallen(sums, BK_DEVIATION, share) ||
-           (is_nearer && bk_has_fallen(sums, BK_OVERSTRETCH, share));
+    return bk_has_fallen(sums, BK_LACK, gain) || bk_has_fallen(sums, BK_DEVIATION, gain) ||
+           (is_nearer && bk_has_fallen(sums, BK_OVERSTRETCH, gain));
 }
 
 /// One item, for `count` terms that were summed as one group. Marks BK_COUNTER_OPEN if the step
@@ -236,7 +239,7 @@ BK_KERNEL(judge_step) {
     double sums[BK_GAIN_WIDTH];
     for (uint32_t k = 0; k < BK_GAIN_WIDTH; k++)
         sums[k] = bk_range_sum(a->terms, BK_GAIN_WIDTH, k, i, a->count);
-    a->counters[BK_COUNTER_OPEN] = bk_gains(sums, 1);
+    a->counters[BK_COUNTER_OPEN] = bk_gains(sums, BK_GAIN);
 }
 
 /// Item i is a zone. Its mark says what share of the leg it keeps, by bk_word_of_share. A leg that
@@ -246,6 +249,7 @@ BK_KERNEL(judge_step) {
     ARRAY(const double, terms) \
     ARRAY(const uint32_t, starts) \
     ARRAY(const uint64_t, keys) \
+    ARRAY(bk_leg_start, leg_starts) \
     ARRAY(uint32_t, marks)
 BK_KERNEL(judge_zones) {
     double sums[BK_GAIN_WIDTH];
@@ -253,12 +257,16 @@ BK_KERNEL(judge_zones) {
         sums[k] = bk_group_sum(a->terms, BK_GAIN_WIDTH, k, a->starts, i);
     const double before = sums[BK_ENERGY], after = sums[BK_ENERGY + 1],
                  most = bk_max(before, sums[BK_WANTED_ENERGY]);
-    const double share = sums[BK_DRIVEN] == 0 && after > most
-                             ? (most - before) / (after - before) * (1 - 0x1p-10)
-                             : 1;
-    a->marks[a->keys[a->starts[i]]] = bk_word_of_share(bk_has_fallen(sums, BK_LACK, 1) ? 1
-                                                       : bk_gains(sums, share)         ? share
-                                                                                       : 0);
+    double share = 1;
+    if (sums[BK_DRIVEN] == 0 && after > most && !bk_has_fallen(sums, BK_LACK, BK_GAIN))
+        share = (most - before) / (after - before) * (1 - 0x1p-10);
+    // The deviation is convex too, so a share of the leg gains at least that share.
+    const bool is_kept = share > 0 && (bk_gains(sums, BK_GAIN / share) ||
+                                       (bk_has_fallen(sums, BK_DEVIATION, BK_SMALL_GAIN / share) &&
+                                        sums[BK_LACK + 1] <= sums[BK_LACK]));
+    const uint32_t label = (uint32_t)a->keys[a->starts[i]];
+    a->marks[label] = bk_word_of_share(is_kept ? share : 0);
+    a->leg_starts[label].has_gained = is_kept && bk_gains(sums, BK_GAIN / share);
 }
 
 /// Item i is a hit. Unless the certificate allows it, it is noted, and its zones may be marked to
@@ -278,7 +286,7 @@ BK_KERNEL(find_forbidden_hits) {
 }
 
 /// Bits of BK_COUNTER_OPEN after undo_zones.
-enum { BK_SOME_UNDONE = 1, BK_SOME_KEPT = 2 };
+enum { BK_SOME_UNDONE = 1, BK_SOME_KEPT = 2, BK_SOME_GAINED = 4 };
 
 /// Takes the vertices of zones that keep nothing back to the leg's start. If it `shortens`, it also
 /// takes the others back to their share.
@@ -289,16 +297,19 @@ enum { BK_SOME_UNDONE = 1, BK_SOME_KEPT = 2 };
     VALUE(uint32_t, shortens)
 BK_KERNEL(undo_zones) {
     const bool moves = bk_vec_largest(bk_vec_sub(a->paths[i].end, a->paths[i].start)) > 0;
-    const double share = bk_share_of_word(a->marks[bk_find_root(a->parents, i)]);
+    const uint32_t label = bk_find_root(a->parents, i);
+    const double share = bk_share_of_word(a->marks[label]);
+    const bool has_gained = share > 0 && a->leg_starts[label].has_gained;
     if (moves)
-        bk_mark(a->counters + BK_COUNTER_OPEN,
-                (share < 1 ? BK_SOME_UNDONE : 0) | (share > 0 ? BK_SOME_KEPT : 0));
+        bk_mark(a->counters + BK_COUNTER_OPEN, (share < 1 ? BK_SOME_UNDONE : 0) |
+                                                   (share > 0 ? BK_SOME_KEPT : 0) |
+                                                   (has_gained ? BK_SOME_GAINED : 0));
     if (share > 0) {
-        if (a->states[i] & (BK_IS_IN_ZONE | BK_IS_AIMED)) a->states[i] |= BK_HAS_GAINED;
+        if (has_gained) a->states[i] |= BK_HAS_GAINED;
         if (share == 1 || !a->shortens) return;
         bk_move_vertex(a->paths + i, a->states + i, bk_place_at(a->paths + i, share), a->format);
         a->states[i] |= a->leg_starts[i].state & (BK_IS_IN_ZONE | BK_IS_RIGID | BK_HAS_STAYED);
-        a->reported_zones[i] = bk_find_root(a->parents, i);
+        a->reported_zones[i] = label;
         return;
     }
     const bk_leg_start start = a->leg_starts[i];

@@ -43,7 +43,7 @@ enum {
     BK_IS_CRUSHED = 1 << 14,  ///< It has no room at all, and may pass what is driving.
     BK_WAS_PINCHED = 1 << 15, ///< In an earlier leg.
     BK_IS_AIMED = 1 << 16,    ///< The present leg heads for its wanted end.
-    BK_HAS_GAINED = 1 << 17,  ///< The last leg was kept for its zone.
+    BK_HAS_GAINED = 1 << 17,  ///< Its zone has gained by the last leg, and may try another.
     BK_IS_DRIVEN = 1 << 18,   ///< A driving primitive has pushed it.
 };
 
