@@ -97,7 +97,8 @@ static bk_status resolve_step(bk_world *world, bk_error *error) {
     bk_scene *scene = has_dents ? world->dent_scene : world->ccd_scene;
     bk_resolve_options options = BK_RESOLVE_OPTIONS_INIT;
     options.rounds = ROUNDS;
-    options.flags = world->is_releasing ? BK_RESOLVE_RELEASE : 0;
+    // The next step heads on anyway, and the rounds of further legs would count as difficulty.
+    options.flags = BK_RESOLVE_STRAIGHT | (world->is_releasing ? BK_RESOLVE_RELEASE : 0);
     const bk_status status = bk_resolve(
         scene, bk_world_view(world, world->start), bk_world_view(world, world->end), &options,
         bk_doubles_out(world->resolved, world->body.count, sizeof(bk_vec)), error);
