@@ -32,7 +32,7 @@ struct bk_mesh {
     bk_array triangles;            ///< Three uint32_t each.
     bk_array edges;                ///< Two uint32_t each.
     bk_array polygons;             ///< bk_mesh_polygon, in the order of their triangles.
-    bk_text obj;                   ///< The text of a first frame that is an OBJ; else zeroed.
+    bk_text obj;                   ///< The file's text, if it is an OBJ; else zeroed.
     char *obj_folder;              ///< What its material libraries are relative to; may be NULL.
     bk_error flaws[BK_FLAW_COUNT]; ///< The first case of each, as a warning; zeroed if none.
 };

@@ -65,8 +65,8 @@ static bk_status parse(bk_text *text, bk_mesh_format format, const bk_mesh *firs
     if (format == BK_FORMAT_STL)
         return first ? bk_mesh_weld_like(mesh, first, path, error)
                      : bk_mesh_weld(mesh, path, error);
-    if (first) return bk_mesh_match_frame(mesh, first, path, error);
-    BK_TRY(bk_mesh_split_concave(mesh, path, error));
+    BK_TRY(first ? bk_mesh_match_frame(mesh, first, path, error)
+                 : bk_mesh_split_concave(mesh, path, error));
     return format == BK_FORMAT_OBJ ? keep_obj_text(text, mesh, error) : BK_OK;
 }
 

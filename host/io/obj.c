@@ -141,7 +141,7 @@ static bk_status read_statements(obj_parser *r) {
     if (r->unknown_line)
         bk_fail_at(&r->mesh->flaws[BK_FLAW_UNKNOWN_STATEMENT], BK_ERROR_INPUT, r->text->path,
                    r->unknown_line,
-                   "'%.*s' is not an OBJ statement; all unknown statements are skipped",
+                   "'%.*s' is not an OBJ statement; unknown statements add no geometry",
                    BK_SPAN_QUOTE(r->unknown));
     if ((uint64_t)r->largest_index <= r->mesh->positions.count) return BK_OK;
     return BK_BAD_LINE(r->error, r->text->path, r->largest_index_line,

@@ -218,6 +218,10 @@ const bk_mesh *bk_step_reader_mesh(const bk_step_reader *reader) {
     return reader->objects[0].first;
 }
 
+const bk_mesh *bk_step_reader_end_mesh(const bk_step_reader *reader) {
+    return latest_frame(&reader->objects[0]);
+}
+
 void bk_step_reader_close(bk_step_reader *reader) {
     if (!reader) return;
     for (size_t i = 0; i < reader->object_count; i++) {

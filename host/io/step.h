@@ -49,6 +49,9 @@ bk_step_input bk_step_reader_input(const bk_step_reader *reader);
 /// The main mesh's first frame, without the obstacles.
 const bk_mesh *bk_step_reader_mesh(const bk_step_reader *reader);
 
+/// The same for the frame at the step's end. Valid until the reader advances.
+const bk_mesh *bk_step_reader_end_mesh(const bk_step_reader *reader);
+
 /// Accepts NULL.
 void bk_step_reader_close(bk_step_reader *reader);
 

@@ -109,3 +109,13 @@ void hide_opencl(void) {
     setenv("OCL_ICD_VENDORS", "./no-vendors", 1);
     unsetenv("OCL_ICD_FILENAMES");
 }
+
+void write_roof(void) {
+    write_text("roof.obj", "v 0 9 0\nv 0 -9 0\nv -9 0 -3\nv 9 0 -3\nf 1 2 3\nf 2 1 4\n");
+    write_text("before.obj", "v -2 0.1 -0.2\n");
+    write_text("behind.obj", "v 2 0.1 -0.2\n");
+}
+
+bool exists(const char *path) {
+    return access(path, F_OK) == 0;
+}

@@ -16,6 +16,10 @@
 #define PIERCING "v 0.2 0.2 -1\nv 0.1 0.2 1\nv 0.3 0.2 1\nf 4 5 6\n"
 #define LIFTED "v 0.2 0.2 1\nv 0.1 0.2 3\nv 0.3 0.2 3\nf 4 5 6\n"
 
+/// Writes the files of OVER_ROOF: a point that needs several legs to get behind a gable.
+#define OVER_ROOF "before.obj behind.obj --obstacle roof.obj "
+void write_roof(void);
+
 void program_enter(void);
 void program_leave(void);
 
@@ -50,6 +54,8 @@ void expect_common_keys(const json_t *report);
 
 /// Expects a time that is at most 1e-9 early, and never late.
 void expect_time(double reported, double exact);
+
+bool exists(const char *path);
 
 size_t count_lines(const char *text);
 

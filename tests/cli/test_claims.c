@@ -111,9 +111,9 @@ Test(claims, two_outputs_are_not_one_file_even_before_it_exists) {
 }
 
 Test(claims, a_result_may_replace_the_mesh_that_it_corrects) {
-    buckram(0, "resolve t0.obj t1.obj -o apart.obj --backend cpu");
+    buckram(0, "resolve t0.obj t1.obj -o apart.obj --straight --backend cpu");
     cr_expect_str_neq(read_text("t1.obj"), read_text("apart.obj"));
-    buckram(0, "resolve t0.obj t1.obj -o ./t1.obj --backend cpu");
+    buckram(0, "resolve t0.obj t1.obj -o ./t1.obj --straight --backend cpu");
     cr_expect_str_eq(read_text("t1.obj"), read_text("apart.obj"));
     buckram(0, "resolve t0.obj ./t0.obj -o t0.obj --backend cpu");
     write_text("cut.obj", FLOOR PIERCING);
@@ -165,5 +165,10 @@ Test(claims, numbered_files_and_dumps_spare_their_inputs) {
     cr_assert_eq(link("anim/frame_0000.ply", "t1.ply"), 0);
     expect_clash("verify floor.obj t1.ply --dump .", "./t1.ply", "t1.ply");
     expect_clash("verify anim --dump ./anim", "./anim", "anim");
+    buckram(0, "convert floor.obj -o anim/leg_0040.ply");
+    expect_clash("resolve floor.obj anim/leg_0040.ply -o out.ply --path anim/.",
+                 "anim/./leg_0040.ply", "anim/leg_0040.ply");
+    expect_clash("resolve t0.obj t1.obj -o anim/leg_0001.ply --path ./anim", "./anim/leg_0001.ply",
+                 "anim/leg_0001.ply");
     buckram(0, "dent later.json -o anim --backend cpu");
 }

@@ -101,11 +101,12 @@ Test(outcome, one_flipped_bit_of_a_detection_is_caught) {
 }
 
 Test(outcome, one_flipped_bit_of_a_resolution_is_caught) {
-    const bk_step_input step = {.start = bk_doubles(start, LENGTH(start), 0),
-                                .end = bk_doubles(end, LENGTH(end), 0),
-                                .response = {.size = sizeof step.response,
-                                             .flags = BK_RESOLVE_RELEASE | BK_RESOLVE_CONTACTS},
-                                .wants_velocities = true};
+    const bk_step_input step = {
+        .start = bk_doubles(start, LENGTH(start), 0),
+        .end = bk_doubles(end, LENGTH(end), 0),
+        .response = {.size = sizeof step.response,
+                     .flags = BK_RESOLVE_RELEASE | BK_RESOLVE_CONTACTS | BK_RESOLVE_PATH},
+        .wants_velocities = true};
     bk_resolved resolved = {0};
     cr_assert_eq(bk_step_resolve(scene, &step, &resolved, NULL), BK_PINCHED);
     const bk_result *result = bk_scene_result(scene);
@@ -129,7 +130,10 @@ Test(outcome, one_flipped_bit_of_a_resolution_is_caught) {
         {"weights", "response", bk_result_weights(result), 32 * rows},
         {"points", "response", bk_result_points(result), 24 * rows},
         {"impulses", "response", bk_result_impulses(result), 24 * rows},
-        {"counts", "response", cpu.statistics, 112}};
+        {"qualities", "response", cpu.qualities, 24},
+        {"path", "response", bk_result_path(result),
+         (bk_result_count(result, BK_COUNT_LEGS) + 1) * sizeof end},
+        {"counts", "response", cpu.statistics, 120}};
     expect_every_bit_compared(&cpu, expected, LENGTH(expected));
     bk_resolved_free(&resolved);
 }

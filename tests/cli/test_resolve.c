@@ -25,9 +25,10 @@ static double last_cell(const char *path) {
     return strtod(comma + 1, NULL);
 }
 
-Test(resolve, the_written_step_is_free_of_collisions) {
+Test(resolve, a_straight_step_is_written_free_of_collisions) {
     const json_t *report = buckram_json(
-        0, "resolve t0.obj t1.obj -o out.obj --pairs pairs.csv --thickness 0 --friction 0");
+        0,
+        "resolve t0.obj t1.obj -o out.obj --pairs pairs.csv --thickness 0 --friction 0 --straight");
     expect_common_keys(report);
     expect_json(report, "vertex_face", "1");
     expect_json(report, "edge_edge", "0");
@@ -44,7 +45,7 @@ Test(resolve, the_written_step_is_free_of_collisions) {
     expect_json(buckram_json(0, "detect t0.obj out.obj"), "earliest_toi", "null");
     cr_expect_str_eq(
         text_at(report, "digest"),
-        text_at(buckram_json(0, "resolve t0.obj t1.obj -o o.ply --repeat 3"), "digest"));
+        text_at(buckram_json(0, "resolve t0.obj t1.obj -o o.ply --repeat 3 --straight"), "digest"));
 }
 
 Test(resolve, pins_reach_their_place) {
@@ -166,14 +167,21 @@ Test(resolve, release_lets_a_tangle_part_and_lists_it) {
     expect_json(buckram_json(0, line), "tangled", "[0,1,2,3,4,5]");
     cr_expect_eq(z_of("out.ply", 3), 1);
     expect_contains(buckram(0, line).out, "tangled     6 vertices: 0-5\n");
-    buckram(0, "resolve through.obj apart.obj -o out.ply");
+    expect_contains(buckram(0, line).out,
+                    "starts tangled, and these vertices were allowed to pass");
+    line = "resolve through.obj apart.obj -o out.ply";
+    expect_json(buckram_json(0, line), "tangled", "[0,1,2,3,4,5]");
     cr_expect_lt(z_of("out.ply", 3), 1);
+    expect_contains(buckram(0, line).out, "the step starts tangled, and stays so");
+    cr_expect_null(strstr(buckram(0, "resolve t0.obj t1.obj -o out.ply").out, "tangled"));
 }
 
 Test(resolve, conjugate_gradients_end_free_of_collisions_too) {
     buckram(0, "generate twist --triangles 600 -o .");
-    const json_t *jacobi = buckram_json(0, "resolve t0.ply t1.ply -o out.ply --solver jacobi");
-    const json_t *conjugate = buckram_json(0, "resolve t0.ply t1.ply -o out.ply --solver cg");
+    const json_t *jacobi =
+        buckram_json(0, "resolve t0.ply t1.ply -o out.ply --solver jacobi --straight");
+    const json_t *conjugate =
+        buckram_json(0, "resolve t0.ply t1.ply -o out.ply --solver cg --straight");
     cr_expect_str_neq(text_at(jacobi, "digest"), text_at(conjugate, "digest"));
     expect_json(buckram_json(0, "detect t0.ply out.ply"), "earliest_toi", "null");
 }
@@ -181,4 +189,43 @@ Test(resolve, conjugate_gradients_end_free_of_collisions_too) {
 Test(resolve, groups_and_masks_choose_what_collides) {
     expect_json(buckram_json(0, DROP "--groups 1,2 --masks 2,1"), "moved_vertices", "1");
     expect_json(buckram_json(0, DROP "--groups 1,2 --masks 1"), "moved_vertices", "0");
+}
+
+Test(resolve, the_report_tells_the_quality) {
+    // The rod rises, but its lower end is tied to a corner of the floor.
+    write_text("rod0.obj", "v 0 0 1\nv 0 0 2\nl 1 2\n");
+    write_text("rod1.obj", "v 0 0 4.5\nv 0 0 6.5\nl 1 2\n");
+    write_text("ties", "0,2,1");
+    const char *line =
+        "resolve rod0.obj rod1.obj -o out.ply --obstacle floor.obj --attachments ties";
+    const json_t *report = buckram_json(0, line);
+    expect_json(report, "legs", "1");
+    expect_json(report, "least_gap", "null");
+    cr_expect_float_eq(number_at(report, "largest_correction"), 4.5 - z_of("out.ply", 0), 1e-12);
+    cr_expect_float_eq(number_at(report, "largest_stretch"), (6.5 - z_of("out.ply", 0)) / 2, 1e-12);
+    expect_contains(buckram(0, line).out, "legs        1\nquality     largest correction 3");
+    cr_expect_null(strstr(buckram(0, line).out, "least gap"));
+
+    const double least_gap = number_at(buckram_json(0, DROP "--thickness 0.1"), "least_gap");
+    cr_expect_float_eq(least_gap, fmin(z_of("out.ply", 0) / 0.1, 1), 1e-6);
+    expect_contains(buckram(0, DROP "--thickness 0.1").out, ", least gap ");
+}
+
+Test(resolve, a_result_over_t1_keeps_the_text_of_t1) {
+    write_text("a.obj", "v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nv 0.3 0.2 1\ng first\nf 1 2 3 4\n");
+    buckram(0, "convert a.obj -o a.ply");
+    static const char *const lines[] = {"resolve a.obj b.obj -o ./b.obj",
+                                        "resolve a.ply b.obj -o b.obj"};
+#define TEXTURED "vt 0.5 0.25\ng second\nusemtl silk\nf 1/1 2/1 3/1 4/1\n"
+    for (size_t i = 0; i < LENGTH(lines); i++) {
+        write_text("b.obj",
+                   "mtllib b.mtl\nv 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nv 0.3 0.2 -1\n" TEXTURED);
+        buckram(0, "resolve a.obj b.obj -o other.obj");
+        expect_contains(read_text("other.obj"), "g first\n");
+        buckram(0, lines[i]);
+        expect_contains(read_text("b.obj"), "mtllib b.mtl\n");
+        expect_contains(read_text("b.obj"), TEXTURED);
+        cr_expect(z_of("b.obj", 4) > -1 && z_of("b.obj", 4) == z_of("other.obj", 4));
+        expect_json(buckram_json(0, "detect a.obj b.obj"), "earliest_toi", "null");
+    }
 }

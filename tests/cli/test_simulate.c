@@ -26,10 +26,6 @@ static void enter(void) {
 
 TestSuite(simulate, .init = enter, .fini = program_leave);
 
-static bool exists(const char *path) {
-    return access(path, F_OK) == 0;
-}
-
 static void expect_same_frame(const char *path, const char *other) {
     const bk_view a = bk_mesh_positions(good_mesh(path)), b = bk_mesh_positions(good_mesh(other));
     cr_expect(a.count == b.count && memcmp(a.data, b.data, a.count * sizeof(double[3])) == 0);
@@ -161,7 +157,7 @@ Test(simulate, an_interrupted_or_killed_run_resumes_to_the_same_bytes) {
     expect_same_frame("out/frame_0400.ply", "whole/frame_0400.ply");
 }
 
-Test(simulate, a_pinch_at_the_end_is_exit_3_with_its_vertices) {
+Test(simulate, a_pinch_in_any_frame_is_exit_3) {
     write_text("scene.json",
                "{\"frames\": 1, \"substeps\": 1, \"objects\": ["
                "{\"kind\": \"cloth\", \"shape\": {\"type\": \"plane\", \"size\": 0.1}},"
@@ -169,10 +165,22 @@ Test(simulate, a_pinch_at_the_end_is_exit_3_with_its_vertices) {
                "\"translate\": [1, -0.01, 0]},"
                "{\"kind\": \"obstacle\", \"shape\": {\"type\": \"plane\", \"size\": 9}, "
                "\"translate\": [1, 0.01, 0],"
-               " \"motion\": {\"keys\": [{\"time\": 0.0333, \"translate\": [0, -0.0201, 0]}]}}]}");
+               " \"motion\": {\"keys\": [{\"time\": 0.0333, \"translate\": [0, -0.0201, 0]},"
+               " {\"time\": 0.1, \"translate\": [0, 0.1, 0]}]}}]}");
     const printed run = buckram(3, RUN "-o out --json");
     expect_contains(run.err, "pinched at the last frame: 0 1 2 3");
     expect_json(json_line(run.out, 0), "pinched", "[0,1,2,3]");
     cr_expect(exists("out/frame_0001.ply"));
     expect_contains(buckram(3, RUN "-o out --resume").err, "pinched at the last frame: 0 1 2 3");
+
+    // The lid has lifted by then.
+    const printed whole = buckram(3, RUN "-o whole --frames 8 --json");
+    expect_json(json_line(whole.out, 7), "pinched", "[]");
+    expect_contains(whole.err, "pinched, first at frame 1;");
+    expect_contains(read_text("whole/buckram-run.json"), "\"format\": 1, ");
+    expect_contains(read_text("whole/buckram-run.json"), "\"first_pinched_frame\": 1}");
+    const printed resumed = buckram(3, RUN "-o whole --frames 9");
+    expect_contains(resumed.err, "resuming after frame 8");
+    expect_contains(resumed.err, "pinched, first at frame 1;");
+    buckram(0, RUN "-o whole --frames 0 --resume");
 }

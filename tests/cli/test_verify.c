@@ -93,6 +93,24 @@ Test(verify, a_release_survives_a_dump) {
     cr_expect_str_neq(cpu_digest(buckram_json(0, "verify through.obj apart.obj")), released);
 }
 
+Test(verify, one_leg_survives_a_dump_and_is_what_a_dump_without_legs_means) {
+    write_roof();
+    const char *legs = cpu_digest(buckram_json(0, "verify " OVER_ROOF "--dump legs"));
+    const char *straight = cpu_digest(buckram_json(0, "verify " OVER_ROOF "--straight --dump one"));
+    cr_expect_str_neq(legs, straight);
+    cr_expect_str_eq(cpu_digest(buckram_json(0, "verify legs")), legs);
+    cr_expect_str_eq(cpu_digest(buckram_json(0, "verify one")), straight);
+
+    json_t *report = json_load_file("legs/report.json", 0, NULL);
+    json_object_set_new(json_object_get(report, "case"), "recorded_digest", json_string("1"));
+    cr_assert_eq(json_dump_file(report, "legs/report.json", 0), 0);
+    buckram(1, "verify legs");
+    json_object_del(json_object_get(report, "response"), "straight");
+    cr_assert_eq(json_dump_file(report, "legs/report.json", 0), 0);
+    json_decref(report);
+    cr_expect_str_eq(cpu_digest(buckram_json(0, "verify legs")), straight);
+}
+
 Test(verify, contraction_fails_and_its_dump_replays) {
     const json_t *report = buckram_json(1, "verify --kernel-flags -DBK_CONTRACT --dump dump");
     expect_json(report, "identical", "false");

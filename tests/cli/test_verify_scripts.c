@@ -78,6 +78,10 @@ static uint64_t count_of(size_t what) {
     return run.outcome.statistics[what];
 }
 
+static double least_gap(void) {
+    return run.outcome.qualities[BK_QUALITY_LEAST_GAP];
+}
+
 /// Whether the library wrote to the array's last column, which a wrong width would miss.
 static bool is_filled(const bk_outcome_array *array) {
     const unsigned char *bytes = array->data;
@@ -156,10 +160,57 @@ Test(scripts, the_steps_are_of_the_kinds_that_they_are_named_for) {
     expect_contains(array_named("message")->data, "are welded, but move apart");
     play("pinched", 2);
     cr_expect_gt(count_of(BK_COUNT_PINCHED), 0);
+    play("legs", 2);
+    cr_expect_gt(count_of(BK_COUNT_LEGS), 1);
+    cr_expect_eq(array_named("path")->rows,
+                 (count_of(BK_COUNT_LEGS) + 1) * array_named("positions")->rows);
+    cr_expect(is_filled(array_named("path")) && is_filled(array_named("qualities")));
+    play("jammed", 2);
+    cr_expect(count_of(BK_COUNT_PINCHED) == 0 && least_gap() < 0.9);
+    play("crushed", 2);
+    cr_expect_gt(count_of(BK_COUNT_PINCHED), 0);
+    play("load-anchored", 2);
+    cr_expect_gt(least_gap(), 0.9);
+    play("load-free", 2);
+    cr_expect_gt(least_gap(), 0.9);
     play("warm-start", 2);
     const uint64_t cold = bk_outcome_digest(&run.outcome, 0);
     play("warm-start", 3);
     cr_expect_neq(bk_outcome_digest(&run.outcome, 0), cold);
+}
+
+Test(scripts, the_suite_launches_every_kernel_of_the_response) {
+    bk_context_destroy(cpu);
+    const bk_context_options options = {
+        .size = sizeof options, .backend = BK_BACKEND_CPU, .flags = BK_CONTEXT_TIME_KERNELS};
+    cr_assert_eq(bk_context_create(&options, &cpu, NULL), BK_OK);
+    // Only a caller's own device buffers need store_points.
+    char launched[4 * LONGEST_LINE] = "(store_points,", entry[80];
+    for (size_t i = 0; i < bk_suite_size(); i++) {
+        drop_case();
+        cr_assert_eq(bk_suite_case_make(i, &made, NULL), BK_OK);
+        if (made.input.queries) continue;
+        static bk_call *const step_calls[] = {bk_call_resolve, NULL};
+        bk_call *const *calls = made.input.script ? made.input.script : step_calls;
+        cr_assert_eq(bk_run_open(&made.input, cpu, &run, NULL), BK_OK);
+        for (; *calls; calls++) {
+            cr_assert_eq(bk_run_call(&made.input, *calls, &run, NULL), BK_OK);
+            const bk_kernel_time *kernel;
+            for (size_t k = 0; (kernel = bk_context_kernel_time(cpu, k)); k++) {
+                snprintf(entry, sizeof entry, "(%s,", kernel->name);
+                const size_t used = strlen(launched);
+                if (!strstr(launched, entry))
+                    snprintf(launched + used, sizeof launched - used, "%s", entry);
+            }
+        }
+    }
+    const char *row = strstr(read_text(BK_SOURCE_DIR "/kernels/programs/response.h"), " KERNEL(");
+    cr_assert(row);
+    for (; row; row = strstr(row, " KERNEL(")) {
+        row = strchr(row, '(');
+        snprintf(entry, sizeof entry, "%.*s", (int)strcspn(row, ",") + 1, row);
+        cr_expect(strstr(launched, entry), "no case launches %s", entry + 1);
+    }
 }
 
 /// Writes a dump as a run with these kernel flags would.

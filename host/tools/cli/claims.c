@@ -78,6 +78,7 @@ bk_status claim_output(invocation *call, const char *path, option_id option) {
 typedef struct numbered_files {
     const char *stem, *extension;
     size_t first, end;
+    option_id option;
 } numbered_files;
 
 static bk_status claim_if_numbered(invocation *call, const numbered_files *files,
@@ -86,7 +87,7 @@ static bk_status claim_if_numbered(invocation *call, const numbered_files *files
     if (number < 0 || (size_t)number < files->first || (size_t)number >= files->end) return BK_OK;
     char *path = bk_path_beside(files->stem, name);
     const bk_status status =
-        path ? claim_output(call, path, OPTION_OUTPUT) : BK_NO_MEMORY(&call->error, NULL);
+        path ? claim_output(call, path, files->option) : BK_NO_MEMORY(&call->error, NULL);
     free(path);
     return status;
 }
@@ -112,10 +113,12 @@ static bk_status claim_numbered(invocation *call, numbered_files files) {
     return status;
 }
 
-bk_status claim_frames(invocation *call, size_t first, size_t end) {
-    char *stem = bk_path_join(call->args.given[OPTION_OUTPUT], FRAME_PREFIX);
-    const bk_status status = stem ? claim_numbered(call, (numbered_files){stem, ".ply", first, end})
-                                  : BK_NO_MEMORY(&call->error, NULL);
+bk_status claim_meshes_in(invocation *call, option_id option, const char *prefix, size_t first,
+                          size_t end) {
+    char *stem = bk_path_join(call->args.given[option], prefix);
+    const bk_status status =
+        stem ? claim_numbered(call, (numbered_files){stem, ".ply", first, end, option})
+             : BK_NO_MEMORY(&call->error, NULL);
     free(stem);
     return status;
 }
@@ -125,7 +128,8 @@ bk_status claim_sequence_frames(invocation *call, const char *path, size_t count
     char *stem = strdup(path);
     if (!stem) return BK_NO_MEMORY(&call->error, NULL);
     memcpy(strrchr(stem, '.'), "_", sizeof "_");
-    const bk_status status = claim_numbered(call, (numbered_files){stem, ".vtp", 0, count});
+    const bk_status status =
+        claim_numbered(call, (numbered_files){stem, ".vtp", 0, count, OPTION_OUTPUT});
     free(stem);
     return status;
 }
@@ -175,7 +179,7 @@ bk_status check_claims(invocation *call) {
     return BK_OK;
 }
 
-static bool is_same_file(const char *path, const char *other) {
+bool is_same_file(const char *path, const char *other) {
     struct stat a, b;
     return stat(path, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev &&
            a.st_ino == b.st_ino;

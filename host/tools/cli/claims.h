@@ -23,8 +23,9 @@ bk_status claim_output_in(invocation *call, option_id option, const char *name);
 
 // These two come after the command's other outputs.
 
-/// Claims the frames from `first` up to `end` in the folder of -o.
-bk_status claim_frames(invocation *call, size_t first, size_t end);
+/// Claims PREFIX0000.ply and so on, from `first` up to `end`, in the folder that the option names.
+bk_status claim_meshes_in(invocation *call, option_id option, const char *prefix, size_t first,
+                          size_t end);
 
 /// If `path` is a .pvd, claims the files of its frames.
 bk_status claim_sequence_frames(invocation *call, const char *path, size_t count);
@@ -33,5 +34,8 @@ bk_status claim_sequence_frames(invocation *call, const char *path, size_t count
 bk_status check_claims(invocation *call);
 
 void claims_free(bk_array *claims);
+
+/// Whether both paths exist, and lead to one file.
+bool is_same_file(const char *path, const char *other);
 
 #endif

@@ -171,7 +171,7 @@ static bk_status dent_and_write(invocation *call, dent_job *state) {
         return arguments_bad_value(&call->args, OPTION_FRAME, "one of the frames, from 0",
                                    &call->error);
     const size_t first = (size_t)frame, end = only ? first + 1 : state->frame_count;
-    BK_TRY(claim_frames(call, first, end));
+    BK_TRY(claim_meshes_in(call, OPTION_OUTPUT, FRAME_PREFIX, first, end));
     BK_TRY(object_file_start(all, true));
     if (!call->args.given[OPTION_JSON]) {
         report_backend(call, &all->work.ran);

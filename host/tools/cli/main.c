@@ -7,7 +7,7 @@ static const command commands[] = {
      run_devices},
     {"detect", FOR_DETECT, 2, SIZE_MAX, "T0 T1 [T2 ...]", "Find the collisions of each step",
      run_detect},
-    {"resolve", FOR_RESOLVE, 2, 2, "T0 T1 -o OUT", "Find end positions that are free of collisions",
+    {"resolve", FOR_RESOLVE, 2, 2, "T0 T1 -o OUT", "Find an end that is reached without collisions",
      run_resolve},
     {"verify", FOR_VERIFY, 0, 2, "[T0 T1 | DIR]", "Compare every byte from OpenCL and from the CPU",
      run_verify},

@@ -19,7 +19,7 @@ typedef struct summary {
 json_t *seconds_json(const double seconds[BK_STAGE_COUNT]);
 json_t *indices_json(const uint32_t *indices, size_t count);
 
-/// The number, or null for an infinite one.
+/// The number, or null for one that is not finite.
 json_t *finite_json(double value);
 
 /// Prints the common keys and those of `details` on one line, and frees `details`, whose

@@ -1,7 +1,8 @@
 #include "host/io/formats.h"
-#include "job.h"
+#include "leg_files.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 
 typedef struct resolve_job {
@@ -10,6 +11,7 @@ typedef struct resolve_job {
     double *times; ///< Each vertex's time of impact in the input, if OUT is a .vtp.
     /// Indexed by option. They stay open until the mesh is written, so that a failure leaves none.
     bk_output_file *tables[OPTION_COUNT];
+    leg_files legs;
 } resolve_job;
 
 static const char *ending_name(const bk_result *result) {
@@ -34,7 +36,11 @@ static bk_status write_mesh(const resolve_job *state) {
     view.resolved = (bk_view){all->data, all->count, 0, all->scalar};
     view.zones = bk_result_zones(bk_scene_result(state->work.scene));
     invocation *call = state->work.call;
-    return bk_resolution_write(call->args.given[OPTION_OUTPUT], &view, &call->error);
+    const char *path = call->args.given[OPTION_OUTPUT];
+    // An OBJ output copies its mesh's text, and T1 must not lose its own to T0's.
+    if (is_same_file(path, call->args.operands[1]))
+        view.mesh = bk_step_reader_end_mesh(state->work.reader);
+    return bk_resolution_write(path, &view, &call->error);
 }
 
 // A resolution keeps no pairs, so they and their times take a detection of their own.
@@ -75,6 +81,14 @@ static bk_status write_response_tables(resolve_job *state) {
     return BK_OK;
 }
 
+static json_t *quality_json(const bk_result *result) {
+    return json_pack(
+        "{sI so so so}", "legs", (json_int_t)bk_result_count(result, BK_COUNT_LEGS),
+        "largest_correction", finite_json(bk_result_quality(result, BK_QUALITY_LARGEST_CORRECTION)),
+        "largest_stretch", finite_json(bk_result_quality(result, BK_QUALITY_LARGEST_STRETCH)),
+        "least_gap", finite_json(bk_result_quality(result, BK_QUALITY_LEAST_GAP)));
+}
+
 static json_t *resolution_json(const job *work, const bk_outcome *outcome) {
     const bk_result *result = bk_scene_result(work->scene);
     json_t *own = json_pack(
@@ -90,7 +104,26 @@ static json_t *resolution_json(const job *work, const bk_outcome *outcome) {
         indices_json(bk_result_pinched(result), bk_result_count(result, BK_COUNT_PINCHED)),
         "tangled",
         indices_json(bk_result_tangled(result), bk_result_count(result, BK_COUNT_TANGLED)));
-    return bk_json_join(job_result_json(work, outcome), own);
+    return bk_json_join(bk_json_join(job_result_json(work, outcome), own), quality_json(result));
+}
+
+static void report_quality(const invocation *call, const bk_result *result) {
+    report_line(call, "legs", "%zu\n", bk_result_count(result, BK_COUNT_LEGS));
+    report_line(call, "quality", "largest correction %.4g, largest stretch %.4g",
+                bk_result_quality(result, BK_QUALITY_LARGEST_CORRECTION),
+                bk_result_quality(result, BK_QUALITY_LARGEST_STRETCH));
+    const double least_gap = bk_result_quality(result, BK_QUALITY_LEAST_GAP);
+    if (!isnan(least_gap)) fprintf(call->report, ", least gap %.4g of what is due", least_gap);
+    fprintf(call->report, "\n");
+}
+
+static void report_tangle(const invocation *call, const bk_result *result) {
+    const size_t count = bk_result_count(result, BK_COUNT_TANGLED);
+    report_vertices(call, "tangled", bk_result_tangled(result), count);
+    if (count)
+        report_line(call, "", "the step starts tangled, and %s\n",
+                    call->args.given[OPTION_RELEASE] ? "these vertices were allowed to pass"
+                                                     : "stays so; --release lets it come apart");
 }
 
 static bk_status report_resolution(const resolve_job *state) {
@@ -115,16 +148,19 @@ static bk_status report_resolution(const resolve_job *state) {
         report_line(call, "stayed", "%zu vertices at T0, which lose their momentum\n",
                     bk_result_count(result, BK_COUNT_STAYED));
     report_line(call, "ending", "%s\n", ending_name(result));
+    report_quality(call, result);
     report_vertices(call, "touching", bk_result_touching(result),
                     bk_result_count(result, BK_COUNT_TOUCHING));
     report_vertices(call, "pinched", bk_result_pinched(result),
                     bk_result_count(result, BK_COUNT_PINCHED));
-    report_vertices(call, "tangled", bk_result_tangled(result),
-                    bk_result_count(result, BK_COUNT_TANGLED));
+    report_tangle(call, result);
     report_line(call, "digest", "%016" PRIx64 "\n", bk_outcome_digest(&outcome, 0));
     report_seconds(call, "time", work->ran.seconds);
     report_kernels(call, &work->ran);
     report_line(call, "wrote", "%s\n", call->args.given[OPTION_OUTPUT]);
+    if (state->legs.count)
+        report_line(call, "", "%zu meshes in %s\n", state->legs.count,
+                    call->args.given[OPTION_PATH]);
     return BK_OK;
 }
 
@@ -137,7 +173,9 @@ static bk_status resolve_and_write(resolve_job *state) {
     if (solved == BK_OK) solved = run_repeatedly(call, resolve_once, state, work->ran.seconds);
     bk_status written = bk_is_resolved(solved) ? write_response_tables(state) : solved;
     written = finish_files(state->tables, OPTION_COUNT, written, &call->error);
+    if (written == BK_OK) written = leg_files_stage(work, &state->legs);
     if (written == BK_OK) written = write_mesh(state);
+    written = leg_files_close(call, &state->legs, written);
     BK_TRY(close_files(state->tables, OPTION_COUNT, written, &call->error));
     BK_TRY(report_resolution(state));
     return solved;
@@ -148,6 +186,7 @@ bk_status run_resolve(invocation *call) {
         return BAD_USAGE(&call->error,
                          "--restitution acts on velocities, so it needs --velocities");
     BK_TRY(bk_mesh_check_output(call->args.given[OPTION_OUTPUT], &call->error));
+    BK_TRY(leg_files_check(call));
     resolve_job state = {0};
     bk_status status = job_open(call, &state.work);
     if (status == BK_OK) status = resolve_and_write(&state);

@@ -166,7 +166,7 @@ static bk_status claim_files(const run_folder *folder, size_t last_frame) {
         BK_TRY(claim_output(call, folder->export, OPTION_OUTPUT));
         BK_TRY(claim_sequence_frames(call, folder->export, last_frame + 1));
     }
-    BK_TRY(claim_frames(call, 0, SIZE_MAX));
+    BK_TRY(claim_meshes_in(call, OPTION_OUTPUT, FRAME_PREFIX, 0, SIZE_MAX));
     return check_claims(call);
 }
 
@@ -183,7 +183,9 @@ bk_status run_folder_open(invocation *call, bk_sim *sim, size_t last_frame, run_
     BK_TRY(claim_files(folder, last_frame));
     BK_TRY(lock(folder));
     BK_TRY(take_over(folder, last_frame));
-    return bk_sim_count(sim, BK_SIM_COUNT_FRAME) ? BK_OK : run_folder_write_frame(folder);
+    BK_TRY(run_record_read_pinch(folder->record, &folder->pinched_frame, &call->error));
+    return bk_sim_count(sim, BK_SIM_COUNT_FRAME) ? run_folder_note_pinch(folder)
+                                                 : run_folder_write_frame(folder);
 }
 
 bk_status run_folder_write_frame(const run_folder *folder) {
@@ -193,6 +195,14 @@ bk_status run_folder_write_frame(const run_folder *folder) {
     return write_into_folder(folder->call,
                              name_of_frame(bk_sim_count(sim, BK_SIM_COUNT_FRAME)).text,
                              bk_sim_positions(sim), bk_sim_triangles(sim), edges, edge_count);
+}
+
+bk_status run_folder_note_pinch(run_folder *folder) {
+    const size_t frame = bk_sim_count(folder->sim, BK_SIM_COUNT_FRAME);
+    if (!bk_sim_count(folder->sim, BK_SIM_COUNT_PINCHED) || frame >= folder->pinched_frame)
+        return BK_OK;
+    folder->pinched_frame = frame;
+    return run_record_add_pinch(folder->record, frame, &folder->call->error);
 }
 
 bk_status run_folder_save(run_folder *folder) {

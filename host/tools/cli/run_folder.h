@@ -12,6 +12,7 @@ typedef struct run_folder {
     const char *export;              ///< That of --export, or NULL.
     int descriptor;                  ///< Holds the lock; -1 if there is none.
     size_t saved_frame;              ///< The frame of the checkpoint on disk.
+    size_t pinched_frame;            ///< The first with pinched vertices, or SIZE_MAX.
 } run_folder;
 
 /// Locks the folder and takes the simulation to the frame from which a run to `last_frame` goes
@@ -20,6 +21,10 @@ bk_status run_folder_open(invocation *call, bk_sim *sim, size_t last_frame, run_
 
 /// Writes the simulation's present frame.
 bk_status run_folder_write_frame(const run_folder *folder);
+
+/// Records the present frame if it is the first with pinched vertices, so that a resumed run ends
+/// with the exit code of a whole one.
+bk_status run_folder_note_pinch(run_folder *folder);
 
 /// Writes a checkpoint, unless a later one is there.
 bk_status run_folder_save(run_folder *folder);
@@ -44,5 +49,10 @@ bk_status run_record_compare(const char *path, const bk_sim *sim, record_owner *
                              bk_error *error);
 
 bk_status run_record_write(const char *path, const bk_sim *sim, bk_error *error);
+
+/// The first pinched frame, or SIZE_MAX if the record names none.
+bk_status run_record_read_pinch(const char *path, size_t *frame, bk_error *error);
+
+bk_status run_record_add_pinch(const char *path, size_t frame, bk_error *error);
 
 #endif

@@ -7,6 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define PINCH_KEY "first_pinched_frame"
+
 enum { FORMAT = 1 };
 
 bk_status run_record_compare(const char *path, const bk_sim *sim, record_owner *owner,
@@ -57,11 +59,8 @@ static json_t *prescribed_json(const bk_sim *sim) {
     return list;
 }
 
-bk_status run_record_write(const char *path, const bk_sim *sim, bk_error *error) {
-    json_t *record = json_pack("{si ss so sf so so}", "format", FORMAT, "version", bk_version(),
-                               "fingerprint", bk_json_digest(sim->fingerprint), "frame_seconds",
-                               bk_sim_seconds(sim, BK_SIM_SECONDS_FRAME), "objects",
-                               objects_json(sim), "prescribed", prescribed_json(sim));
+/// Takes the record over.
+static bk_status store_record(const char *path, json_t *record, bk_error *error) {
     char *text = bk_json_print(record, 0);
     if (!text) return BK_NO_MEMORY(error, path);
     bk_output_file *file = NULL;
@@ -69,4 +68,30 @@ bk_status run_record_write(const char *path, const bk_sim *sim, bk_error *error)
     if (status == BK_OK) bk_output_file_print(file, "%s\n", text);
     free(text);
     return bk_output_file_close(file, status, error);
+}
+
+bk_status run_record_write(const char *path, const bk_sim *sim, bk_error *error) {
+    json_t *record = json_pack("{si ss so sf so so}", "format", FORMAT, "version", bk_version(),
+                               "fingerprint", bk_json_digest(sim->fingerprint), "frame_seconds",
+                               bk_sim_seconds(sim, BK_SIM_SECONDS_FRAME), "objects",
+                               objects_json(sim), "prescribed", prescribed_json(sim));
+    return store_record(path, record, error);
+}
+
+bk_status run_record_read_pinch(const char *path, size_t *frame, bk_error *error) {
+    json_t *record = NULL;
+    BK_TRY(bk_document_load(path, &record, error));
+    const double stored = json_number_value(json_object_get(record, PINCH_KEY));
+    *frame = stored >= 1 && stored <= UINT32_MAX ? (size_t)stored : SIZE_MAX;
+    json_decref(record);
+    return BK_OK;
+}
+
+bk_status run_record_add_pinch(const char *path, size_t frame, bk_error *error) {
+    // Not bk_document_load, which turns integers into reals.
+    json_error_t problem;
+    json_t *record = json_load_file(path, 0, &problem);
+    if (!record) return BK_FAIL(error, BK_ERROR_DISK, path, "cannot update: %s", problem.text);
+    return store_record(path, bk_json_join(record, json_pack("{sI}", PINCH_KEY, (json_int_t)frame)),
+                        error);
 }

@@ -131,9 +131,13 @@ static void report_run(const simulate_job *work) {
     if (work->tangled_frames) report_line(call, "tangled", "in %zu frames\n", work->tangled_frames);
 }
 
-static bk_status list_pinched(const simulate_job *work) {
+static bk_status report_pinches(const simulate_job *work) {
+    if (work->folder.pinched_frame > work->last_frame) return BK_OK;
     const size_t count = bk_sim_count(work->sim, BK_SIM_COUNT_PINCHED);
-    if (!count) return BK_OK;
+    if (!count || work->first_frame > work->last_frame)
+        return BK_FAIL(&work->call->error, BK_PINCHED, NULL,
+                       "vertices are pinched, first at frame %zu; --json lists each frame's",
+                       work->folder.pinched_frame);
     char list[MOST_LISTED * 12] = "";
     for (size_t i = 0, used = 0; i < count && i < MOST_LISTED; i++)
         used +=
@@ -153,6 +157,7 @@ static bk_status next_frame(simulate_job *work, progress *bar) {
     work->rigid_vertices += bk_sim_count(work->sim, BK_SIM_COUNT_RIGID_VERTICES);
     work->seconds += bk_sim_seconds(work->sim, BK_SIM_SECONDS_TOTAL);
     BK_TRY(run_folder_write_frame(&work->folder));
+    BK_TRY(run_folder_note_pinch(&work->folder));
     if (call->args.given[OPTION_JSON] || call->warned.printed < call->warned.texts.count)
         progress_clear(bar);
     warnings_print(&call->warned);
@@ -199,7 +204,7 @@ static bk_status simulate(simulate_job *work) {
     }
     if (call->args.export_name) BK_TRY(run_folder_export(&work->folder, work->last_frame));
     if (!call->args.given[OPTION_JSON]) report_run(work);
-    return list_pinched(work);
+    return report_pinches(work);
 }
 
 bk_status run_simulate(invocation *call) {

@@ -132,6 +132,8 @@ static bk_status parse_response(arguments *args, bk_error *error) {
     if (response->restitution > 1)
         return arguments_bad_value(args, OPTION_RESTITUTION, "a number from 0 to 1", error);
     if (args->given[OPTION_RELEASE]) response->flags |= BK_RESOLVE_RELEASE;
+    if (args->given[OPTION_STRAIGHT]) response->flags |= BK_RESOLVE_STRAIGHT;
+    if (args->given[OPTION_PATH]) response->flags |= BK_RESOLVE_PATH;
     if (args->given[OPTION_WARM_START]) response->flags |= BK_RESOLVE_WARM_START;
     if (args->given[OPTION_CONTACTS]) response->flags |= BK_RESOLVE_CONTACTS;
     return BK_OK;

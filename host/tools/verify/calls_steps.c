@@ -26,7 +26,7 @@ bk_status bk_call_detect_earliest(const bk_case *input, bk_run *run, bk_error *e
 
 bk_status bk_call_resolve(const bk_case *input, bk_run *run, bk_error *error) {
     bk_step_input step = input->step;
-    step.response.flags |= BK_RESOLVE_CONTACTS;
+    step.response.flags |= BK_RESOLVE_CONTACTS | BK_RESOLVE_PATH;
     const bk_status status = bk_step_resolve(run->scene, &step, &run->resolved, error);
     if (!bk_is_resolved(status)) return status;
     bk_run_clock_step(run);

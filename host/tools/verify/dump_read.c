@@ -134,6 +134,13 @@ static bk_status read_response(bk_dump *dump, bk_error *error) {
     response->solver = conjugate ? BK_SOLVER_CONJUGATE_GRADIENTS : BK_SOLVER_JACOBI;
     response->flags = release ? BK_RESOLVE_RELEASE : 0;
     dump->input.step.wants_velocities = velocities;
+    // A dump without this key is from when every step had one leg. Another version's response may
+    // find another result, so its digest proves nothing here.
+    const json_t *straight = json_object_get(json_object_get(dump->report, "response"), "straight");
+    const char *version = json_string_value(json_object_get(dump->report, "version"));
+    if (!json_is_false(straight)) response->flags |= BK_RESOLVE_STRAIGHT;
+    if (!dump->queries && (!straight || !version || strcmp(version, bk_version()) != 0))
+        dump->input.has_recorded_digest = false;
     return BK_OK;
 }
 

@@ -65,11 +65,12 @@ static json_t *input_json(const bk_case *input) {
 static json_t *response_json(const bk_step_input *step) {
     const bk_resolve_options *response = &step->response;
     return json_pack(
-        "{sf sf sf sf sf sI sb sb sb}", "thickness", response->thickness, "friction",
+        "{sf sf sf sf sf sI sb sb sb sb}", "thickness", response->thickness, "friction",
         response->friction, "duration", response->duration, "restitution", response->restitution,
         "strain_limit", response->strain_limit, "rounds", (json_int_t)response->rounds,
         "conjugate_gradients", response->solver == BK_SOLVER_CONJUGATE_GRADIENTS, "release",
-        (response->flags & BK_RESOLVE_RELEASE) != 0, "velocities", step->wants_velocities);
+        (response->flags & BK_RESOLVE_RELEASE) != 0, "straight",
+        (response->flags & BK_RESOLVE_STRAIGHT) != 0, "velocities", step->wants_velocities);
 }
 
 static json_t *options_json(const bk_context_options *options) {

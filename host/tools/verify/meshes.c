@@ -67,6 +67,78 @@ bool bk_make_welded_sheets(bk_suite_mesh *mesh) {
     return is_made;
 }
 
+// ---- Thrown points -----------------------------------------------------------------------------
+
+enum { THROWN_POINTS = 48, TARGET_RINGS = 3 };
+
+bool bk_make_thrown_points(bk_suite_mesh *mesh) {
+    bk_generated_step *step = &mesh->step;
+    if (!bk_reserve_mesh(step, THROWN_POINTS, 0)) return false;
+    for (uint32_t k = 0; k < THROWN_POINTS; k++) {
+        const double y = 0.35 * bk_random(27, k, 0), z = 0.35 * bk_random(27, k, 1);
+        bk_add_vertex(step, (bk_vertex_path){{-1, y, z}, {0.3 + 0.6 * bk_random(27, k, 2), y, z}});
+    }
+    return bk_add_ball(step, TARGET_RINGS, 0.5, (bk_vertex_path){{0, 0, 0}, {0, 0, 0}}) &&
+           end_object(mesh, 0) && prescribe(mesh, THROWN_POINTS, 1);
+}
+
+// ---- A press -----------------------------------------------------------------------------------
+
+enum { PRESS_COLUMNS = 3, PRESS_SHEETS = 4, FLOOR_SHEET = 0, LID_SHEET = PRESS_SHEETS - 1 };
+
+#define PRESS_SPACING (1.5 * BK_PRESS_THICKNESS)
+#define HEAVY_MASS 1000
+
+typedef struct press {
+    double room; ///< Between the floor and where the lid is wanted, in thicknesses.
+    bool holds_floor, holds_lid;
+} press;
+
+// The floor and the lid are wider than the sheets between them, and all lie on one slope.
+static bk_vertex_path place_in_press(const void *scene, uint32_t sheet, double u, double v) {
+    const double width = sheet == FLOOR_SHEET || sheet == LID_SHEET ? 1.5 : 1;
+    bk_vec start = bk_yaw((bk_vec){width * u, 0, width * v}, 0.03 * sheet);
+    const double slope = 0.07 * start.x + 0.03 * start.z;
+    start.y = slope + PRESS_SPACING * sheet;
+    bk_vec end = start;
+    if (sheet == LID_SHEET) end.y = slope + ((const press *)scene)->room * BK_PRESS_THICKNESS;
+    return (bk_vertex_path){start, end};
+}
+
+static bool make_press(press how, bk_suite_mesh *mesh) {
+    bk_generated_step *step = &mesh->step;
+    for (uint32_t sheet = 0; sheet < PRESS_SHEETS; sheet++)
+        if (!bk_add_sheet(step, sheet, PRESS_COLUMNS * PRESS_COLUMNS, PRESS_COLUMNS, place_in_press,
+                          &how))
+            return false;
+    mesh->prescribed = malloc(step->vertex_count * sizeof *mesh->prescribed);
+    mesh->masses = malloc(step->vertex_count * sizeof *mesh->masses);
+    if (!mesh->prescribed || !mesh->masses) return false;
+    for (uint32_t v = 0; v < step->vertex_count; v++) {
+        const size_t sheet = v / (step->vertex_count / PRESS_SHEETS);
+        mesh->masses[v] = sheet == FLOOR_SHEET || sheet == LID_SHEET ? HEAVY_MASS : 1;
+        if ((sheet == FLOOR_SHEET && how.holds_floor) || (sheet == LID_SHEET && how.holds_lid))
+            mesh->prescribed[mesh->prescribed_count++] = v;
+    }
+    return end_object(mesh, 0);
+}
+
+bool bk_make_jammed_sheets(bk_suite_mesh *mesh) {
+    return make_press((press){.room = 1.5, .holds_floor = true, .holds_lid = true}, mesh);
+}
+
+bool bk_make_crushed_sheets(bk_suite_mesh *mesh) {
+    return make_press((press){.room = -1, .holds_floor = true, .holds_lid = true}, mesh);
+}
+
+bool bk_make_anchored_load(bk_suite_mesh *mesh) {
+    return make_press((press){.room = -1, .holds_floor = true}, mesh);
+}
+
+bool bk_make_free_load(bk_suite_mesh *mesh) {
+    return make_press((press){.room = -1}, mesh);
+}
+
 // ---- A fan -------------------------------------------------------------------------------------
 
 enum { SPOKES = 160, PLATE_COLUMNS = 4 };
@@ -176,6 +248,7 @@ bk_scene_options bk_suite_mesh_options(const bk_suite_mesh *mesh) {
                               .edge_count = mesh->rod[0] != mesh->rod[1],
                               .prescribed = mesh->prescribed,
                               .prescribed_count = mesh->prescribed_count,
+                              .masses = mesh->masses,
                               .objects = mesh->objects,
                               .object_count = mesh->object_count,
                               .flags = mesh->is_welded ? BK_SCENE_WELD : 0};
@@ -185,4 +258,5 @@ void bk_suite_mesh_free(bk_suite_mesh *mesh) {
     bk_step_free(&mesh->step);
     free(mesh->objects);
     free(mesh->prescribed);
+    free(mesh->masses);
 }

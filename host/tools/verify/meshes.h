@@ -13,6 +13,7 @@ typedef struct bk_suite_mesh {
     size_t object_count;
     uint32_t *prescribed;
     size_t prescribed_count;
+    double *masses;  ///< NULL if all are equal.
     uint32_t rod[2]; ///< The ends of a loose edge, or equal if there is none.
     bool is_welded;
 } bk_suite_mesh;
@@ -33,6 +34,18 @@ bk_mesh_maker bk_make_pinched_sheets;
 /// Crossing sheets in which each triangle has vertices of its own, to be welded. Those at one place
 /// are prescribed.
 bk_mesh_maker bk_make_welded_sheets;
+
+/// Loose points that are thrown at a prescribed ball. Further legs take some round it, stop short
+/// for some that are wanted inside it, and gain nothing for others.
+bk_mesh_maker bk_make_thrown_points;
+
+#define BK_PRESS_THICKNESS 0.1
+
+/// Two sheets between a floor and a lid that comes down. A prescribed lid leaves them too little
+/// room for BK_PRESS_THICKNESS, or none at all. A heavy one lands on a prescribed floor, or on a
+/// floor that is as heavy and free.
+bk_mesh_maker bk_make_jammed_sheets, bk_make_crushed_sheets;
+bk_mesh_maker bk_make_anchored_load, bk_make_free_load;
 
 /// A cone, whose tip has enough edges to be kept as a fan, and a sheet that it falls through.
 bk_mesh_maker bk_make_fan;

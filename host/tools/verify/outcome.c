@@ -71,7 +71,7 @@ static void add_contacts(bk_outcome *outcome, const bk_pair_rows *contacts) {
 
 void bk_outcome_of_resolve(const bk_result *result, const bk_resolved *resolved,
                            bk_outcome *outcome) {
-    _Static_assert((int)BK_COUNT_STAYED < (int)BK_MOST_STATISTICS, "the statistics must fit");
+    _Static_assert((int)BK_COUNT_LEGS < (int)BK_MOST_STATISTICS, "the statistics must fit");
     *outcome = (bk_outcome){.ending = bk_result_ending(result)};
     const bk_output positions = resolved->positions, velocities = resolved->velocities;
     add(outcome, BK_STAGE_RESPONSE, "positions", positions.data, positions.count, 3,
@@ -89,7 +89,15 @@ void bk_outcome_of_resolve(const bk_result *result, const bk_resolved *resolved,
         sizeof(double));
     const bk_pair_rows contacts = bk_result_pair_rows(result);
     add_contacts(outcome, &contacts);
-    bk_outcome_add_counts(outcome, BK_STAGE_RESPONSE, result, BK_COUNT_STAYED);
+    for (unsigned what = 0; what <= BK_QUALITY_LEAST_GAP; what++)
+        outcome->qualities[what] = bk_result_quality(result, (bk_quality)what);
+    bk_outcome_add_doubles(outcome, BK_STAGE_RESPONSE, "qualities", outcome->qualities,
+                           BK_QUALITY_LEAST_GAP + 1, 1);
+    const double *path = bk_result_path(result);
+    const size_t poses = path ? bk_result_count(result, BK_COUNT_LEGS) + 1 : 0;
+    bk_outcome_add(outcome, (bk_outcome_array){BK_STAGE_RESPONSE, "path", path,
+                                               poses * positions.count, 3, sizeof *path, true});
+    bk_outcome_add_counts(outcome, BK_STAGE_RESPONSE, result, BK_COUNT_LEGS);
 }
 
 void bk_outcome_of_answers(const bk_answers *answers, bk_outcome *outcome) {

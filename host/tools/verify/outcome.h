@@ -33,7 +33,7 @@ enum { BK_MOST_OUTCOME_ARRAYS = 16, BK_MOST_STATISTICS = 16, BK_LISTED_DIFFERENC
 typedef struct bk_outcome {
     bk_outcome_array arrays[BK_MOST_OUTCOME_ARRAYS];
     size_t array_count;
-    double earliest;
+    double earliest, qualities[BK_QUALITY_LEAST_GAP + 1];
     uint32_t ending;
     uint64_t statistics[BK_MOST_STATISTICS];
 } bk_outcome;
@@ -56,7 +56,8 @@ bk_pair_rows bk_result_pair_rows(const bk_result *result);
 
 void bk_outcome_of_detect(const bk_result *result, bk_outcome *outcome);
 
-/// With the velocities and contacts, if the step asked for them.
+/// With the velocities, contacts and path, if the step asked for them. The path is no part of the
+/// digest.
 void bk_outcome_of_resolve(const bk_result *result, const bk_resolved *resolved,
                            bk_outcome *outcome);
 

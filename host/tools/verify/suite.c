@@ -46,6 +46,7 @@ static const recipe recipes[] = {
     {.name = "twist-conjugate",
      .scene = "twist",
      .response = {.solver = BK_SOLVER_CONJUGATE_GRADIENTS}},
+    {.name = "pile-straight", .scene = "pile", .response = {.flags = BK_RESOLVE_STRAIGHT}},
     {.name = "queries", .query_seed = 6},
     {.name = "queries-thickness", .query_seed = 7, .response = {.thickness = 1e-3}},
 };
