@@ -3,6 +3,7 @@
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -73,13 +74,21 @@ class Step:
     def judged_resolution(self, run: Report, *settings: str) -> Report:
         report, out = self.resolve(*self.options(run), *settings), self.scratch / "out.ply"
         resolved = read_ply(out)
-        after = self.programs.buckram("detect", self.frames[0], out, *self.options(run))
+        poses = [self.frames[0], out]
+        if report["legs"] > 1:  # A run of its own, so that keeping the path is not timed.
+            path = self.scratch / "path"
+            options = f"--path={path}", *self.options(run), *settings
+            self.programs.buckram("resolve", *self.frames, "-o", out, *options)
+            poses = sorted(path.iterdir())
+        after = [
+            self.programs.buckram("detect", *leg, *self.options(run)) for leg in pairwise(poses)
+        ]
         if "intersections" not in self.report:
             self.report["intersections"] = self.programs.intersections(self.start)
         return {
             **report,
             **quality(self.start, self.end, resolved),
-            "pairs_after": pair_count(after),
+            "pairs_after": sum(map(pair_count, after)),
             "intersections": self.programs.intersections(resolved),
         }
 

@@ -9,12 +9,15 @@ resolved=$folder/resolved.ply resolved_opencl=$folder/resolved-opencl.ply
 
 heading() { printf '\n== %s\n' "$1"; }
 
-# Prints the collisions of the move from T0 to a frame.
+# Prints the collisions of the moves from each frame to the next.
 collisions() {
-    local report
-    report=$("$buckram" detect "$t0" "$1" --backend cpu --json) || return
-    [[ $report =~ \"vertex_face\":\ *([0-9]+).*\"edge_edge\":\ *([0-9]+) ]] || return
-    echo $((BASH_REMATCH[1] + BASH_REMATCH[2]))
+    local reports report count=0
+    reports=$("$buckram" detect "$@" --backend cpu --json) || return
+    while read -r report; do
+        [[ $report =~ \"vertex_face\":\ *([0-9]+).*\"edge_edge\":\ *([0-9]+) ]] || return
+        count=$((count + BASH_REMATCH[1] + BASH_REMATCH[2]))
+    done <<<"$reports"
+    echo "$count"
 }
 
 heading "Layers of cloth, pushed by a ball"
@@ -22,7 +25,7 @@ heading "Layers of cloth, pushed by a ball"
 rm -f -- "$resolved" "$resolved_opencl"
 
 heading "Resolving on the CPU path"
-"$buckram" resolve "$t0" "$t1" -o "$resolved" --backend cpu
+"$buckram" resolve "$t0" "$t1" -o "$resolved" --path "$folder/path" --backend cpu
 
 heading "Resolving on OpenCL"
 devices=$("$buckram" devices --backend cpu --json)
@@ -40,8 +43,8 @@ else
     agreement="not compared, for want of an OpenCL device"
 fi
 
-before=$(collisions "$t1")
-after=$(collisions "$resolved")
+before=$(collisions "$t0" "$t1")
+after=$(collisions "$folder"/path/leg_*.ply)
 heading "Result"
 echo "collisions before  $before"
 echo "collisions after   $after"

@@ -50,6 +50,9 @@ Test(screenshots, edge_pairs_zones_and_pinches_have_their_colours) {
     cr_expect(pairs.of[HUE_AMBER].area > 100 && pairs.of[HUE_RED].area == 0);
     cr_expect_eq(shoot("apart.obj through.obj --show resolved,pairs").of[HUE_AMBER].area, 0);
     cr_expect_gt(shoot("apart.obj --show pairs --thickness 0.2").of[HUE_AMBER].area, 100);
+    write_roof();
+    cr_expect_gt(shoot(OVER_ROOF "--show pairs,x-ray").of[HUE_RED].area, 100);
+    cr_expect_eq(shoot(OVER_ROOF "--show resolved,pairs,x-ray").of[HUE_RED].area, 0);
     const picture zones = shoot("apart.obj through.obj --show zones");
     cr_expect(zones.of[HUE_GREEN].area > 100 && zones.of[HUE_PURPLE].area > 100);
 

@@ -71,7 +71,7 @@ Test(window, a_bad_frame_is_reported_and_the_window_lives_on) {
 
 Test(window, keys_show_pairs_zones_and_the_resolution) {
     picture seen;
-    open_viewer("t0.obj t1.obj --show wireframe");
+    open_viewer("t0.obj t1.obj --straight --show wireframe");
     AWAIT(seen, title_contains("frame 0 ") && BLUE(seen).area > 1000);
     cr_expect_eq(seen.of[HUE_RED].area, 0);
     act("mousemove %d %d key w p", MIDDLE_X, MIDDLE_Y);

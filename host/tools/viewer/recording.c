@@ -17,8 +17,8 @@ typedef struct recording {
     /// The last resolution, which is kept so that turning from before to after costs nothing.
     size_t resolved_step;
     bk_resolved resolved;
-    bk_array zones, pinched;
-    size_t zone_count, rounds, moved, rigid;
+    bk_array zones, pinched, path;
+    size_t legs, zone_count, rounds, moved, rigid;
 } recording;
 
 // Someone who only looks at a mesh waits for no device and no tree.
@@ -42,11 +42,16 @@ static bk_status resolve(recording *self, size_t index, const bk_step_input *ste
     if (self->resolved_step == index) return BK_OK;
     self->resolved_step = NO_STEP;
     BK_TRY(need_scene(self, error));
-    const bk_status status = bk_step_resolve(self->scene, step, &self->resolved, error);
+    bk_step_input with_path = *step;
+    with_path.response.flags |= BK_RESOLVE_PATH;
+    const bk_status status = bk_step_resolve(self->scene, &with_path, &self->resolved, error);
     if (!bk_is_resolved(status)) return status;
     const bk_result *result = bk_scene_result(self->scene);
-    self->zones.count = self->pinched.count = 0;
-    if (!bk_array_append(&self->zones, bk_result_zones(result), step->end.count,
+    self->zones.count = self->pinched.count = self->path.count = 0;
+    self->legs = bk_result_count(result, BK_COUNT_LEGS);
+    if (!bk_array_append(&self->path, bk_result_path(result), (self->legs + 1) * step->end.count,
+                         sizeof(bk_vec)) ||
+        !bk_array_append(&self->zones, bk_result_zones(result), step->end.count,
                          sizeof(uint32_t)) ||
         !bk_array_append(&self->pinched, bk_result_pinched(result),
                          bk_result_count(result, BK_COUNT_PINCHED), sizeof(uint32_t)))
@@ -74,6 +79,22 @@ static bk_status add_pairs(recording *self, const bk_step_input *step, shot *pic
     return shot_mark_pairs(picture, result) ? BK_OK : BK_NO_MEMORY(error, NULL);
 }
 
+/// The certificate is for each leg, at thickness 0. The straight move to the result may collide.
+static bk_status add_pairs_left(recording *self, size_t vertices, shot *picture, bk_error *error) {
+    const bk_vec *poses = self->path.data;
+    size_t left = 0;
+    for (size_t leg = 0; leg < self->legs; leg++, poses += vertices) {
+        BK_TRY(bk_detect(self->scene, bk_doubles(poses, vertices, 0),
+                         bk_doubles(poses + vertices, vertices, 0), NULL, error));
+        const bk_result *result = bk_scene_result(self->scene);
+        left += bk_result_count(result, BK_COUNT_PAIRS);
+        if (!shot_mark_pairs(picture, result)) return BK_NO_MEMORY(error, NULL);
+    }
+    if (left) shot_note(picture, "%zu collisions left\n", left);
+    else shot_note(picture, "no collisions\n");
+    return BK_OK;
+}
+
 static bk_status fill(source *base, request wanted, grip held, shot *picture, bk_error *error) {
     (void)held;
     recording *self = (recording *)base;
@@ -85,17 +106,19 @@ static bk_status fill(source *base, request wanted, grip held, shot *picture, bk
     if (wanted.resolved) {
         const bk_output *after = &self->resolved.positions;
         step.end = (bk_view){after->data, after->count, after->stride, after->scalar};
-        step.response.thickness = 0; // The certificate is for thickness 0.
     }
     if (!shot_set_positions(picture, &base->shape, step.start, step.end))
         return BK_NO_MEMORY(error, NULL);
-    if (wanted.pairs) BK_TRY(add_pairs(self, &step, picture, error));
+    if (wanted.pairs)
+        BK_TRY(wanted.resolved ? add_pairs_left(self, step.start.count, picture, error)
+                               : add_pairs(self, &step, picture, error));
     if (!needs_resolution) return BK_OK;
 
     if (wanted.zones && !shot_colour_zones(picture, &base->shape, self->zones.data))
         return BK_NO_MEMORY(error, NULL);
-    shot_note(picture, "%zu zones, %zu rounds\n%zu vertices moved\n%zu rigid, %zu pinched\n",
-              self->zone_count, self->rounds, self->moved, self->rigid, self->pinched.count);
+    shot_note(
+        picture, "%zu zones, %zu rounds, %zu legs\n%zu vertices moved\n%zu rigid, %zu pinched\n",
+        self->zone_count, self->rounds, self->legs, self->moved, self->rigid, self->pinched.count);
     return shot_mark_vertices(picture, MARK_PINCHED, self->pinched.data, self->pinched.count)
                ? BK_OK
                : BK_NO_MEMORY(error, NULL);
@@ -107,6 +130,7 @@ static void close_recording(source *base) {
     bk_resolved_free(&self->resolved);
     free(self->zones.data);
     free(self->pinched.data);
+    free(self->path.data);
     bk_scene_destroy(self->scene);
     bk_context_destroy(self->context);
     frames_close(&self->files);
