@@ -4,6 +4,7 @@ Usage: python cloth.py [FOLDER]    (writes the frames there)
 """
 
 import sys
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -58,11 +59,22 @@ def main() -> None:
     for step in range(STEPS):
         wanted = x + STEP_SECONDS * (velocities + STEP_SECONDS * GRAVITY)
         relax(wanted, springs, lengths)
-        result = scene.resolve(x, wanted, thickness=THICKNESS, friction=FRICTION, warm_start=True)
+        result = scene.resolve(
+            x,
+            wanted,
+            thickness=THICKNESS,
+            friction=FRICTION,
+            warm_start=True,
+            duration=STEP_SECONDS,
+            velocities=True,
+            path=True,
+        )
+        assert result.velocities is not None and result.path is not None
         prevented += result.collisions
-        left += len(scene.detect(x, result.positions))  # Only to show it: resolve has checked.
-        velocities = (result.positions - x) / STEP_SECONDS
-        x = result.positions
+        # Only to show it: resolve has checked each leg.
+        left += sum(len(scene.detect(a, b)) for a, b in pairwise(result.path))
+        # A difference of positions would turn each push into speed, and the cloth would jitter.
+        x, velocities = result.positions, result.velocities
 
         if len(sys.argv) > 1:
             Path(sys.argv[1]).mkdir(parents=True, exist_ok=True)

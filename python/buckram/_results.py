@@ -59,7 +59,8 @@ class Hits:
     contacts: Contacts | None
     """If asked for: the vertex-face pairs, and then the edge-edge pairs."""
     safe_times: Doubles | None
-    """If asked for: each vertex's first time of impact, or 1."""
+    """If asked for: each vertex's first time of impact, or 1. Moving each vertex to its own time is
+    not safe; only moving all to the least time is."""
     seconds: dict[str, float]
 
     def __len__(self) -> int:
@@ -86,7 +87,8 @@ class Resolution:
     legs: int
     """How many straight moves lead from the start to `positions`."""
     path: Points | None
-    """If asked for, (legs + 1, n, 3): the start, and the end of each leg."""
+    """If asked for, (legs + 1, n, 3): the start, and the end of each leg. Obstacles are left out;
+    like pins, they make their whole move in the first leg."""
     largest_correction: float
     """The farthest that a vertex lies from where it was wanted."""
     largest_stretch: float
@@ -177,9 +179,8 @@ def copy_resolution(
     legs = _count(result, abi.BK_COUNT_LEGS)
     path = None
     if poses := lib.bk_result_path(result):
-        path = copy(poses, np.float64, legs + 1, vertex_count, 3)[:, : len(positions)].astype(
-            positions.dtype
-        )
+        with_obstacles = copy(poses, np.float64, legs + 1, vertex_count, 3)
+        path = with_obstacles[:, : len(positions)].astype(positions.dtype)
     least_gap = lib.bk_result_quality(result, abi.BK_QUALITY_LEAST_GAP)
     return Resolution(
         positions=positions,

@@ -169,7 +169,7 @@ class Scene(SceneMotion, SceneRepairs):
         straight: bool = False,
         path: bool = False,
     ) -> Resolution:
-        """Finds positions near `x1` that a path of straight legs from `x0` reaches without collision.
+        """Finds positions near `x1` that straight legs from `x0` reach without collision.
 
         They are float32 if all positions of the step are. A pinch is a result, not an exception.
 

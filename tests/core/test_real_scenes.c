@@ -111,9 +111,8 @@ static void expect_calm_parts_unchanged(bk_context *context, const test_mesh *me
               calm);
 }
 
-static void expect_resolution(bk_context *context, const char *name, double most_deviation,
-                              size_t most_moved) {
-    const test_mesh *mesh = read_real_scene(name);
+static outcome expect_near(bk_context *context, const char *name, const test_mesh *mesh,
+                           double most_deviation, size_t most_moved) {
     const outcome resolved = resolve_certified(context, mesh, 0);
     cr_expect_eq(resolved.counts[BK_COUNT_TOUCHING], 0, "%s", name);
     cr_expect_leq(deviation(mesh, resolved.positions), most_deviation, "%s deviates by %g", name,
@@ -121,10 +120,22 @@ static void expect_resolution(bk_context *context, const char *name, double most
     const size_t *counts = resolved.counts;
     cr_expect_leq(counts[BK_COUNT_MOVED], most_moved, "%s: %zu moved", name,
                   counts[BK_COUNT_MOVED]);
-    cr_expect_leq(counts[BK_COUNT_ROUNDS], 30, "%s: %zu rounds", name, counts[BK_COUNT_ROUNDS]);
     cr_expect_eq(counts[BK_COUNT_RIGID_VERTICES], 0, "%s", name);
     expect_calm_parts_unchanged(context, mesh, &resolved);
+    return resolved;
+}
+
+/// Holds the result to the bounds both with legs and in one leg. Returns the one with legs.
+static outcome expect_resolution(bk_context *context, const char *name, double most_deviation,
+                                 size_t most_moved) {
+    test_mesh *mesh = read_real_scene(name);
+    const outcome resolved = expect_near(context, name, mesh, most_deviation, most_moved);
     cr_expect_eq(resolve_certified(context, mesh, 1).counts[BK_COUNT_TOUCHING], 0, "%s", name);
+    mesh->response.flags |= BK_RESOLVE_STRAIGHT;
+    const size_t rounds =
+        expect_near(context, name, mesh, most_deviation, most_moved).counts[BK_COUNT_ROUNDS];
+    cr_expect_leq(rounds, 30, "%s: %zu rounds", name, rounds);
+    return resolved;
 }
 
 BACKEND_TEST(real_scenes, thick_cloth_is_resolved) {
@@ -136,7 +147,9 @@ BACKEND_TEST(real_scenes, cloth_funnel_is_resolved) {
 }
 
 BACKEND_TEST(real_scenes, armadillo_rollers_is_resolved) {
-    expect_resolution(context, "armadillo-rollers", 0.17, 5500);
+    const outcome resolved = expect_resolution(context, "armadillo-rollers", 0.17, 5500);
+    cr_expect_leq(deviation(read_real_scene("armadillo-rollers"), resolved.positions), 0.002);
+    cr_expect_leq(resolved.qualities[BK_QUALITY_LARGEST_STRETCH], 1.2);
 }
 
 /// Prescribes every connected piece but the largest, and returns their number.

@@ -1,5 +1,7 @@
 """Every option of a scene and of a step reaches the library, and every result comes back."""
 
+from itertools import pairwise
+
 import numpy as np
 import pytest
 
@@ -74,8 +76,9 @@ def test_pins_reach_the_end(pinned):
 
 def test_masses_keep_the_momentum():
     masses = np.array([1, 2, 3, 10])
-    positions = scene(masses=masses).resolve(X0, X1).positions
-    assert masses @ positions == pytest.approx(masses @ X1)
+    for straight in (False, True):
+        positions = scene(masses=masses).resolve(X0, X1, straight=straight).positions
+        assert masses @ positions == pytest.approx(masses @ X1)
     assert positions[3, 2] > -1
 
 
@@ -134,6 +137,38 @@ def test_obstacles_stand_or_move():
     assert len(subject.detect(point, 3 * point, obstacles=[None])) == 0
 
 
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+@pytest.mark.parametrize("rise", [0, 0.05])
+def test_each_leg_of_the_path_is_clean(dtype, rise):
+    x0, x1 = np.array([[[-2, 0.1, -0.2]], [[2, 0.1, -0.2]]], dtype)
+    roof = np.array([[0, 9, 0], [0, -9, 0], [-9, 0, -3], [9, 0, -3]], dtype)
+    risen = roof + np.array([0, 0, rise], dtype)
+    subject = scene(x0, [], obstacles=[(roof, [[0, 1, 2], [1, 0, 3]])])
+    result = subject.resolve(x0, x1, obstacles=[(roof, risen)], path=True)
+    assert result.legs > 1
+    assert result.path.shape == (result.legs + 1, 1, 3)
+    assert same_bytes(result.path[0], x0) and same_bytes(result.path[-1], result.positions)
+    assert same_bytes(result.positions, x1)
+    for leg, (a, b) in enumerate(pairwise(result.path)):
+        assert len(subject.detect(a, b, obstacles=[(risen if leg else roof, risen)])) == 0
+
+    straight = subject.resolve(x0, x1, obstacles=[(roof, risen)], straight=True)
+    assert (straight.legs, straight.path) == (1, None)
+    assert straight.largest_correction > 0.1
+    assert len(subject.detect(x0, straight.positions, obstacles=[(roof, risen)])) == 0
+
+
+def test_quality():
+    result = scene().resolve(X0, X1)
+    assert result.least_gap is None
+    corrections = np.linalg.norm(result.positions - X1, axis=1)
+    assert result.largest_correction == pytest.approx(corrections.max())
+    after, before = (np.linalg.norm(x[:3] - x[[1, 2, 0]], axis=1) for x in (result.positions, X0))
+    assert result.largest_stretch == pytest.approx((after / before).max())
+    held = scene(**PINNED_FACE).resolve(X0, X1, thickness=0.1)
+    assert held.least_gap == pytest.approx(min(held.positions[3, 2] / 0.1, 1), abs=1e-6)
+
+
 def test_a_pinch_is_a_result():
     point, above, below = [[0, 0, 1]], FLOOR[0] + [0, 0, 2], FLOOR[0] - [0, 0, 1]
     subject = scene(point, [], obstacles=[FLOOR, (above, FACES)])
@@ -147,7 +182,9 @@ def test_touching_and_tangled():
     x0 = np.vstack([X0, X1[3]])
     pierced = scene(x0, edges=[[3, 4]])
     x1 = x0 + np.array([[0, 0, 0]] * 3 + [[0, 0, 2]] * 2)
-    assert pierced.resolve(x0, x1).positions[4, 2] < 1
+    kept = pierced.resolve(x0, x1)
+    assert kept.positions[4, 2] < 1
+    assert kept.tangled.tolist() == [0, 1, 2, 3, 4]
     assert 4 in pierced.resolve(x0, x1, release=True).tangled
 
 

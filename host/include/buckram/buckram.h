@@ -375,10 +375,11 @@ typedef struct bk_resolve_options {
 
 #define BK_RESOLVE_OPTIONS_INIT BK_OPTIONS_INIT(bk_resolve_options)
 
-/// Writes positions near `end`. The move from `start` to them is free of collisions, in the very
-/// numbers written, except at the vertices that the result lists as touching, pinched or tangled.
-/// `resolved` may be the memory of either input, must be as precise as both, and is left alone on
-/// error.
+/// Writes positions near `end`, which a path of straight legs reaches from `start`. Each leg is
+/// free of collisions, in the very numbers of its two ends, except at the vertices that the result
+/// lists as touching or pinched, or under BK_RESOLVE_RELEASE as tangled. The one straight move to
+/// the result may collide, unless BK_RESOLVE_STRAIGHT is set. `resolved` may be the memory of
+/// either input, must be as precise as both, and is left alone on error.
 BK_API bk_status bk_resolve(bk_scene *scene, bk_view start, bk_view end,
                             const bk_resolve_options *options, bk_output resolved, bk_error *error);
 
@@ -424,7 +425,8 @@ typedef enum bk_quality {
 BK_API double bk_result_quality(const bk_result *result, bk_quality what);
 
 /// After BK_RESOLVE_PATH: BK_COUNT_LEGS + 1 poses, from `start` to the result, each with three
-/// numbers for each vertex. The straight move from each to the next is certified.
+/// numbers for each vertex. The straight move from each to the next is certified. Prescribed
+/// vertices reach their ends in the first leg. NULL without that flag.
 BK_API const double *bk_result_path(const bk_result *result);
 
 BK_API double bk_result_seconds(const bk_result *result, bk_stage stage);
@@ -455,17 +457,20 @@ BK_API const double *bk_result_weights(const bk_result *result);
 BK_API const double *bk_result_points(const bk_result *result);
 
 /// Writes, for each vertex of the scene, the first time of impact of its pairs, or 1 if it has
-/// none. Fails unless the last step was a bk_detect of all pairs.
+/// none. Moving each vertex to its own time is not safe, since that is another motion: only moving
+/// all to the least time is. Fails unless the last step was a bk_detect of all pairs.
 BK_API bk_status bk_result_safe_times(const bk_result *result, double *times, size_t vertex_count,
                                       bk_error *error);
 
 /// After bk_resolve: the vertices of pairs that touch at the start, ascending.
 BK_API const uint32_t *bk_result_touching(const bk_result *result);
 
-/// After bk_resolve: the free vertices of the other pairs that still collide, ascending.
+/// After bk_resolve: the free vertices of the other pairs that still collide, ascending. They stay
+/// near where they were wanted, and pass prescribed primitives that move, but never still ones.
 BK_API const uint32_t *bk_result_pinched(const bk_result *result);
 
-/// After BK_RESOLVE_RELEASE: the vertices that were tangled or were let pass, ascending.
+/// After bk_resolve: the vertices of primitives that intersect at the start, ascending. Only under
+/// BK_RESOLVE_RELEASE may they pass, and then the list also has the vertices that they passed.
 BK_API const uint32_t *bk_result_tangled(const bk_result *result);
 
 /// After bk_resolve: each vertex's zone, below BK_COUNT_ZONES, or UINT32_MAX for none.

@@ -45,7 +45,7 @@ BK_API bk_status bk_mesh_write(const char *path, bk_view positions, bk_triangles
                                const uint32_t *edges, size_t edge_count, bk_error *error);
 
 /// Writes `first` at other positions, one for each of its vertices, as bk_mesh_write does. An OBJ
-/// from bk_mesh_read that is written as OBJ keeps its texture coordinates, colours, groups,
+/// that is written as OBJ again keeps its texture coordinates, colours, groups,
 /// materials and polygons, and gets new normals. Read back, it has the triangles of `first`: a
 /// polygon that would now be split otherwise gets a comment that says how.
 BK_API bk_status bk_mesh_write_frame(const char *path, const bk_mesh *first, bk_view positions,
