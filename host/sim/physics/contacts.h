@@ -51,14 +51,14 @@ typedef struct {
     bk_vec pushes[2];
     const bk_sim_contact *sources[2]; ///< The contacts on the obstacles that each comes from.
     uint32_t count;
-} bk_pressure;
+} bk_sim_pressure;
 
 typedef struct {
     bk_sim_contact_list kept;   ///< As the last accepted step left them.
     bk_sim_contact_list now;    ///< Of the step that is being tried.
     bk_sim_contact_list found;  ///< By the last search.
     bk_orphaned_load *orphaned; ///< For each vertex,
-    bk_pressure *pressures;     ///< as are these.
+    bk_sim_pressure *pressures; ///< as are these.
 } bk_contact_cache;
 
 /// Starts from a zeroed cache.

@@ -35,7 +35,7 @@ static bk_vec point_of(const bk_sim_contact *c, const bk_world *world, const bk_
 }
 
 /// Records a push on a vertex if it is the first, or opposes the first. Returns whether it did.
-static bool press(bk_pressure *pressure, bk_vec push, const bk_sim_contact *source) {
+static bool press(bk_sim_pressure *pressure, bk_vec push, const bk_sim_contact *source) {
     if (pressure->count == 2 ||
         (pressure->count == 1 && bk_vec_dot(pressure->pushes[0], push) > -OPPOSED))
         return false;
@@ -45,10 +45,10 @@ static bool press(bk_pressure *pressure, bk_vec push, const bk_sim_contact *sour
 }
 
 /// Passes on to each side of the contact what presses the other side against it.
-static bool transmit(const bk_sim_contact *c, bk_pressure *pressures, const bk_world *world) {
+static bool transmit(const bk_sim_contact *c, bk_sim_pressure *pressures, const bk_world *world) {
     bool has_spread = false;
     for (int from = 0; from < 4; from++) {
-        const bk_pressure *pressure = &pressures[c->pair.v[from]];
+        const bk_sim_pressure *pressure = &pressures[c->pair.v[from]];
         const bk_vec onward = bk_vec_scale(push_on(c, from), -1);
         const bk_sim_contact *source = bk_is_obstacle(world, c->pair.v[from]) ? c : NULL;
         for (uint32_t k = 0; k < pressure->count; k++)
@@ -63,7 +63,7 @@ static bool transmit(const bk_sim_contact *c, bk_pressure *pressures, const bk_w
 }
 
 /// A funnel or a pair of rollers leaves a way out, however hard cloth is wedged into it.
-static bool is_closing(const bk_pressure *p, const bk_world *world) {
+static bool is_closing(const bk_sim_pressure *p, const bk_world *world) {
     bk_vec before[2], after[2];
     for (int k = 0; k < 2; k++) {
         before[k] = point_of(p->sources[k], world, world->scripted_start);
@@ -79,11 +79,11 @@ static bool is_closing(const bk_pressure *p, const bk_world *world) {
 }
 
 /// A contact is squeezed if one of its vertices is pressed from both sides.
-static void judge(bk_sim_contact *c, const bk_pressure *pressures, const bk_world *world) {
+static void judge(bk_sim_contact *c, const bk_sim_pressure *pressures, const bk_world *world) {
     const double *edges = world->body.mean_edges;
     const uint32_t own = obstacle_of(c, world);
     for (int a = 0; a < 4; a++) {
-        const bk_pressure *p = &pressures[c->pair.v[a]];
+        const bk_sim_pressure *p = &pressures[c->pair.v[a]];
         if (p->count < 2) continue;
         c->is_squeezed = true;
         if (own == BK_NONE || world->proxies[own].field) return;
