@@ -18,18 +18,19 @@ enum { EARLY_ROUNDS = 3, DEFERRING_ROUNDS = 40 };
 void bk_reserve_round(bk_resolution *job, size_t more) {
     bk_responder *r = job->responder;
     bk_workspace *workspace = &r->workspace;
-    const size_t count = r->contacts.count + more,
-                 vertices = BK_MIN(4 * count, r->topology->vertex_count);
-    const size_t blocks = count / BK_BLOCK + 1, slots = BK_MIN(4 * count, vertices * blocks);
-    job->most_contacts = BK_MAX(job->most_contacts, count);
-    if (count > MOST_CONTACTS)
+    const size_t listed = r->contacts.count + more;
+    job->most_contacts = BK_MAX(job->most_contacts, listed);
+    if (listed > MOST_CONTACTS)
         bk_fail(&r->engine->error, BK_ERROR_MEMORY, "the step has more than %d contacts, the limit",
                 MOST_CONTACTS);
-    bk_check_machine(r->context, count, CONTACT_BYTES, "contacts");
-    bk_grow(workspace, &r->contacts.records, count * sizeof(bk_contact),
+    bk_check_machine(r->context, listed, CONTACT_BYTES, "contacts");
+    bk_grow(workspace, &r->contacts.records, listed * sizeof(bk_contact),
             r->contacts.count * sizeof(bk_contact));
-    bk_grow(workspace, &r->contacts.spare, count * sizeof(bk_contact), 0);
-    bk_groups_grow(r, &r->zones, count);
+    bk_grow(workspace, &r->contacts.spare, listed * sizeof(bk_contact), 0);
+    bk_groups_grow(r, &r->zones, listed);
+    const size_t count = listed - r->contacts.retired,
+                 vertices = BK_MIN(4 * count, r->topology->vertex_count);
+    const size_t blocks = count / BK_BLOCK + 1, slots = BK_MIN(4 * count, vertices * blocks);
     bk_groups_grow(r, &r->corners, 4 * count);
     bk_grow(workspace, &r->solver.rows, count * sizeof(bk_constraint), 0);
     bk_grow(workspace, &r->solver.details, count * sizeof(bk_row_details), 0);
@@ -49,12 +50,11 @@ void bk_reserve_round(bk_resolution *job, size_t more) {
     bk_reserve(workspace, &r->solver.couplings, r->topology->vertex_count * sizeof(double));
     bk_reserve(workspace, &r->solver.corrections, r->topology->vertex_count * sizeof(bk_padded));
     bk_reserve(workspace, &r->contacts.notes, 2 * sizeof(uint32_t) * r->topology->vertex_count);
-    if (r->mesh.has_heavy_vertices)
+    if (r->mesh.has_heavy_vertices || !r->mesh.has_wedges)
         bk_reserve(workspace, &r->solver.loads, r->topology->vertex_count * sizeof(uint32_t));
-    if (job->can_squeeze) {
+    bk_reserve(workspace, &r->solver.mover_of, r->topology->vertex_count * sizeof(uint32_t));
+    if (job->can_squeeze)
         bk_grow(workspace, &r->solver.pressures, vertices * sizeof(bk_pressure), 0);
-        bk_reserve(workspace, &r->solver.mover_of, r->topology->vertex_count * sizeof(uint32_t));
-    }
     if (job->options.solver != BK_SOLVER_CONJUGATE_GRADIENTS) return;
     bk_grow(workspace, &r->solver.residuals, count * sizeof(bk_padded), 0);
     bk_grow(workspace, &r->solver.directions, count * sizeof(bk_padded), 0);
@@ -167,15 +167,14 @@ void bk_form_zones(bk_responder *r) {
     BK_LAUNCH(engine, unite_contacts, r->contacts.count, .contacts = &r->contacts.records,
               .parents = &r->parents);
     bk_clear_counters(r->step, BK_COUNTER_LISTED, 1);
-    const double extent = bk_vec_largest(bk_vec_sub(r->step->bounds.high, r->step->bounds.low));
-    const bk_units grid = {r->step->bounds.low,
-                           bk_unit_scale(extent) * (1 << BK_CONTACT_GRID_BITS)};
-    BK_LAUNCH(engine, zone_keys, r->contacts.count, .paths = &r->step->paths, .grid = grid,
-              .contacts = &r->contacts.records, .parents = &r->parents,
-              .keys = &r->zones.sorter.keys, .order = &r->zones.sorter.values,
-              .counters = &r->step->counters, .vertex_count = r->topology->vertex_count);
+    BK_LAUNCH(engine, zone_keys, r->contacts.count, .paths = &r->step->paths,
+              .spacings = &r->topology->spacings, .contacts = &r->contacts.records,
+              .parents = &r->parents, .keys = &r->zones.sorter.keys,
+              .order = &r->zones.sorter.values, .counters = &r->step->counters,
+              .vertex_count = r->topology->vertex_count);
     bk_find_groups(r, &r->zones, r->contacts.count, 3 * BK_CONTACT_GRID_BITS);
-    r->contacts.count = r->zones.member_count + bk_read_counters(r->step)[BK_COUNTER_LISTED];
+    r->contacts.retired = bk_read_counters(r->step)[BK_COUNTER_LISTED];
+    r->contacts.count = r->zones.member_count + r->contacts.retired;
     // A spare that was refused is in no workspace, which would never release what it got.
     if (!bk_is_ok(engine)) return;
     bk_swap_storage(&r->contacts.records, &r->contacts.spare);

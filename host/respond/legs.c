@@ -55,6 +55,7 @@ static bool begin_leg(bk_resolution *job) {
     BK_LAUNCH(r->engine, count_marked, count, LEG_ARGUMENTS(r));
     if (!bk_read_counters(r->step)[BK_COUNTER_OPEN]) return false;
     BK_LAUNCH(r->engine, begin_leg, count, LEG_ARGUMENTS(r));
+    r->contacts.retired = r->contacts.count;
     job->leg++;
     if (job->options.flags & BK_RESOLVE_RELEASE) bk_find_tangles(job);
     return true;
@@ -105,23 +106,6 @@ static uint32_t undo_zones(bk_resolution *job, bool shortens) {
     return bk_read_counters(r->step)[BK_COUNTER_OPEN];
 }
 
-/// Undoes the leg for the zones that do not gain or that still collide. What is kept may then run
-/// into those, so it is certified again. Returns the last outcome of undo_zones.
-static uint32_t keep_zones_that_gain(bk_resolution *job, bool is_certified) {
-    bk_responder *r = job->responder;
-    mark_zones_without_gain(r);
-    if (!is_certified) has_forbidden_hits(r, true);
-    uint32_t outcome = undo_zones(job, true);
-    if (is_certified && !(outcome & BK_SOME_UNDONE)) return outcome;
-    for (; outcome & BK_SOME_KEPT; outcome = undo_zones(job, false)) {
-        bk_change_vertex_states(r->step, BK_IS_PINCHED, 0);
-        bk_activate_leg(job);
-        bk_find_impacts(job);
-        if (!has_forbidden_hits(r, true)) break;
-    }
-    return outcome;
-}
-
 static bool gains_as_a_whole(bk_responder *r) {
     bk_clear(r->engine, &r->zones.group_of, 0, r->zones.member_count * sizeof(uint32_t));
     sum_gains(r);
@@ -131,38 +115,61 @@ static bool gains_as_a_whole(bk_responder *r) {
 }
 
 /// Whether the straight move from the caller's start to the present ends passes the certificate.
-static bool is_straight_move_clean(bk_resolution *job) {
+static bool is_straight_move_clean(bk_resolution *job, bool marks_zones) {
     bk_responder *r = job->responder;
     const uint32_t count = r->topology->vertex_count;
     bk_buffer *saved = &r->solver.corrections;
     bk_reserve(&r->workspace, saved, count * sizeof(bk_padded));
     BK_LAUNCH(r->engine, straighten_paths, count, LEG_ARGUMENTS(r), .saved = saved);
     bk_find_impacts(job);
-    const bool is_clean = !has_forbidden_hits(r, false);
+    const bool is_clean = !has_forbidden_hits(r, marks_zones);
     if (!is_clean) BK_LAUNCH(r->engine, restore_leg, count, LEG_ARGUMENTS(r), .saved = saved);
     return is_clean;
 }
 
-/// Solves a further leg, and keeps what gains. Returns false if that is nothing.
+/// Whether the leg passes the certificate as it is now. If not, the zones at fault are marked.
+static bool is_leg_clean(bk_resolution *job) {
+    bk_change_vertex_states(job->responder->step, BK_IS_PINCHED, 0);
+    bk_activate_leg(job);
+    bk_find_impacts(job);
+    return !has_forbidden_hits(job->responder, true);
+}
+
+/// Solves a further leg, and undoes it for the zones that do not gain. What is kept may run into
+/// those, and is then undone too. Returns how many legs the result has with what is left of this
+/// one, or 0 if that is nothing.
+static uint32_t solve_and_judge(bk_resolution *job) {
+    bk_responder *r = job->responder;
+    const uint32_t legs = (uint32_t)job->result->counts[BK_COUNT_LEGS];
+    const bk_leg_ending ending = bk_solve_leg(job);
+    mark_zones_without_gain(r);
+    if (ending == BK_LEG_GAVE_UP) has_forbidden_hits(r, true);
+    uint32_t outcome = undo_zones(job, true);
+    const bool is_certified = ending == BK_LEG_CERTIFIED && !(outcome & BK_SOME_UNDONE);
+    for (bool is_first = true; outcome & BK_SOME_KEPT;
+         is_first = false, outcome = undo_zones(job, false)) {
+        // A small gain is not worth a leg to the caller, but can be had if the straight move stays
+        // clean.
+        if (legs == 1 && !gains_as_a_whole(r)) {
+            if (is_straight_move_clean(job, true)) return 1;
+        } else if (!(outcome & BK_SOME_GAINED)) {
+            BK_LAUNCH(r->engine, fill_words, r->topology->vertex_count, .to = &r->legs.marks,
+                      .word = bk_word_of_share(0));
+        } else if ((is_first && is_certified) || is_leg_clean(job)) {
+            return legs + 1;
+        }
+    }
+    return 0;
+}
+
 static bool add_leg(bk_resolution *job) {
     bk_responder *r = job->responder;
-    const size_t legs = job->result->counts[BK_COUNT_LEGS];
-    const uint32_t outcome = keep_zones_that_gain(job, bk_solve_leg(job));
-    bool is_kept = outcome & BK_SOME_KEPT;
-    // A small gain is not worth a leg to the caller, so it is kept only if the straight move stays
-    // clean.
-    const bool must_be_straight =
-        is_kept && (legs == 1 ? !gains_as_a_whole(r) : !(outcome & BK_SOME_GAINED));
-    if (must_be_straight && !is_straight_move_clean(job)) {
-        BK_LAUNCH(r->engine, fill_words, r->topology->vertex_count, .to = &r->legs.marks,
-                  .word = bk_word_of_share(0));
-        is_kept = undo_zones(job, false) & BK_SOME_KEPT;
-    }
+    const uint32_t legs = solve_and_judge(job);
     BK_LAUNCH(r->engine, replace_contacts, r->contacts.count, LEG_ARGUMENTS(r),
               .contacts = &r->contacts.records, .parents = &r->parents, .leg = job->leg);
-    if (is_kept) record_leg(job, must_be_straight ? 0 : (uint32_t)legs);
+    if (legs) record_leg(job, legs - 1);
     else bk_change_vertex_states(r->step, BK_IS_PINCHED, 0);
-    return is_kept;
+    return legs;
 }
 
 void bk_add_legs(bk_resolution *job) {
@@ -174,6 +181,7 @@ void bk_add_legs(bk_resolution *job) {
         return;
     bool has_gained = false;
     while (job->leg + 1 < MOST_LEGS && begin_leg(job) && add_leg(job)) has_gained = true;
-    if (job->result->counts[BK_COUNT_LEGS] > 1 && is_straight_move_clean(job)) record_leg(job, 0);
+    if (job->result->counts[BK_COUNT_LEGS] > 1 && is_straight_move_clean(job, false))
+        record_leg(job, 0);
     if (has_gained && r->step->is_thick) bk_measure_gaps(job);
 }

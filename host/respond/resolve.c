@@ -1,8 +1,9 @@
 // The phases of bk_resolve.
 #include "response.h"
 
-/// Later rounds add contacts. So a refusal names room for this many times those known so far.
-#define CONTACT_GROWTH 2.5
+/// Later rounds and legs add contacts. So a refusal names room for this many times those known so
+/// far.
+#define CONTACT_GROWTH 3
 
 static const bk_window whole_step = {0, 1, 0};
 
@@ -77,7 +78,8 @@ void bk_foresee_resolution(bk_resolution *job, size_t contacts) {
     bk_responder *r = job->responder;
     const uint32_t edges = r->topology->starts[BK_KINDS] - r->topology->starts[BK_EDGES];
     contacts += job->options.attachment_count + (job->options.strain_limit > 0 ? edges : 0);
-    r->contacts.count = 0;
+    r->contacts.count = r->contacts.retired = 0;
+    job->can_squeeze = true;
     bk_reserve_round(job, contacts);
     bk_reserve_failsafe(r);
     bk_expect(r->engine, job->options.attachment_count * sizeof(bk_tether) +
@@ -103,7 +105,7 @@ static void load_step(bk_resolution *job) {
     job->is_precise = r->step->is_thick || options->friction > 0 || r->topology->friction ||
                       options->attachment_count || options->strain_limit > 0 ||
                       r->topology->freedoms.storage.size > 0;
-    r->contacts.count = 0;
+    r->contacts.count = r->contacts.retired = 0;
     if (!(options->flags & BK_RESOLVE_WARM_START)) r->warm_start.count = 0;
     bk_prepare_wedges(r);
     bk_switch_stage(r->context, BK_STAGE_RESPONSE);

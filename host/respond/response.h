@@ -30,6 +30,7 @@ typedef struct {
     bk_buffer notes;    ///< See add_contacts.
     bk_buffer supports; ///< See kernels/respond/supports.h.
     uint32_t count;
+    uint32_t retired; ///< At least so many of them are not live, and need no row.
 } bk_contact_list;
 
 /// The buffers of a solve; kernels/respond/constraints.h has the equations.
@@ -155,10 +156,15 @@ void bk_find_impacts(bk_resolution *job);
 /// Makes active the vertices that move in the present leg; in the first, all.
 void bk_activate_leg(bk_resolution *job);
 
-/// Moves the ends of the step's paths until a detection finds nothing that the certificate forbids.
-/// In the first leg the detector must hold its impacts already. A further leg may give up, and then
-/// returns false with its last impacts in the detector.
-bool bk_solve_leg(bk_resolution *job);
+typedef enum {
+    BK_LEG_CERTIFIED, ///< By a detection of every pair that moves in it.
+    BK_LEG_SOLVED,    ///< Nothing collides among what its last round moved.
+    BK_LEG_GAVE_UP,   ///< Its last impacts are in the detector.
+} bk_leg_ending;
+
+/// Moves the ends of the step's paths until nothing collides that the certificate forbids. The
+/// first leg starts from the impacts that the detector holds, and always ends certified.
+bk_leg_ending bk_solve_leg(bk_resolution *job);
 
 /// Brings the legs' `gaps` up to date for all pairs.
 void bk_measure_gaps(bk_resolution *job);
@@ -239,7 +245,7 @@ bool bk_find_squeezes(bk_resolution *job, bool counts_violations);
 bool bk_find_heavy_loads(bk_resolution *job, uint32_t sweep);
 
 /// After a solve: makes up for what the lent masses took from the corrections' momentum.
-void bk_restore_zone_momenta(bk_resolution *job);
+void bk_restore_zone_momenta(bk_responder *r);
 
 // failsafe.c
 

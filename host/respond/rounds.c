@@ -107,7 +107,7 @@ static bool refine(bk_resolution *job, round_progress *so_far) {
     return true;
 }
 
-bool bk_solve_leg(bk_resolution *job) {
+bk_leg_ending bk_solve_leg(bk_resolution *job) {
     bk_responder *r = job->responder;
     job->solves = 0;
     job->has_supports = job->has_swept = false;
@@ -118,13 +118,15 @@ bool bk_solve_leg(bk_resolution *job) {
     round_progress so_far = {.least_hits = UINT32_MAX, .is_first = true};
     // After a response, only pairs with a vertex that moved or was hit are looked at.
     for (bool sees_all = true; bk_is_ok(r->engine); bk_find_impacts(job)) {
-        if (job->leg > 0 && !has_rounds_left(job, &so_far)) return false;
+        if (job->leg > 0 && !has_rounds_left(job, &so_far)) return BK_LEG_GAVE_UP;
         bool has_moved = answer_impacts(job, &so_far);
         if (!has_moved && r->step->is_thick && !so_far.has_gaps) has_moved = refine(job, &so_far);
         so_far.has_gaps = !has_moved;
         if (!has_moved && sees_all) break;
+        // Part of a further leg may yet be undone, so it is certified after that.
+        if (!has_moved && job->leg > 0) return BK_LEG_SOLVED;
         sees_all = !has_moved;
         if (sees_all) bk_activate_leg(job);
     }
-    return true;
+    return BK_LEG_CERTIFIED;
 }

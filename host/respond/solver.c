@@ -44,8 +44,8 @@ static const bk_buffer *form_blocks(bk_resolution *job) {
               .corner_slots = corner_slots, .movers = &r->solver.movers,
               .corner_weights = &r->solver.corner_weights, .couplings = &r->solver.couplings,
               .slots = &r->solver.slots, .slot_momenta = &r->solver.slot_momenta,
-              .slot_blocks = &r->solver.slot_blocks, .loads = &r->solver.loads,
-              .has_loads = job->has_loads);
+              .slot_blocks = &r->solver.slot_blocks, .mover_of = &r->solver.mover_of,
+              .loads = &r->solver.loads, .has_loads = job->has_loads);
     return corner_slots;
 }
 
@@ -62,8 +62,8 @@ static void prepare(bk_resolution *job, uint32_t problem) {
               .corner_slots = corner_slots, .slots = &r->solver.slots, .rows = &r->solver.rows,
               .details = &r->solver.details, .wanted = &r->legs.wanted, .states = &r->step->states,
               .impulses = &r->solver.impulses, .extrapolated = &r->solver.extrapolated,
-              .format = job->format, .restitution = job->options.restitution,
-              .zone_starts = &r->zones.starts, .is_precise = job->is_precise, .problem = problem);
+              .format = job->format, .zone_starts = &r->zones.starts,
+              .is_precise = job->is_precise || problem != BK_FOR_END, .problem = problem);
     bk_clear(engine, &r->solver.corrections, 0, r->topology->vertex_count * sizeof(bk_padded));
     bk_clear(engine, &r->solver.zone_progress, 0, r->zones.count * sizeof(bk_zone_progress));
     if (job->options.solver != BK_SOLVER_CONJUGATE_GRADIENTS) return;
@@ -151,29 +151,35 @@ static bool is_check(uint32_t sweep) {
     return sweep % (sweep < 2 * SWEEPS_PER_CHECK ? SWEEPS_PER_CHECK / 2 : SWEEPS_PER_CHECK) == 0;
 }
 
-/// Sweeps until every zone is done, or `most` times. If it `seeks_squeezes`, it stops and returns
-/// false when it finds one.
-static bool iterate(bk_resolution *job, uint32_t most, bool is_precise, bool is_warm,
-                    bool seeks_squeezes) {
+typedef enum {
+    HAS_ENDED,
+    HAS_FOUND_SQUEEZE, ///< Its impulses are worthless.
+    HAS_FOUND_LOADS,   ///< Its impulses stand, and the rest is to be solved with the new masses.
+} solve_ending;
+
+/// Sweeps until every zone is done, or `most` times. After 32, 64, 128 ... sweeps it looks for what
+/// holds them up.
+static solve_ending iterate(bk_resolution *job, uint32_t problem, uint32_t most) {
     bk_responder *r = job->responder;
+    const bool is_precise = job->is_precise || problem != BK_FOR_END;
+    const bool is_warm = problem == BK_FOR_END && !job->has_swept && r->warm_start.count > 0;
     // Conjugate gradients wander where contacts contradict each other, and Jacobi does not. So
     // Jacobi ends a solve that they have not settled in as many sweeps.
     const uint32_t conjugate_sweeps =
         job->options.solver == BK_SOLVER_CONJUGATE_GRADIENTS ? most : 0;
+    solve_ending ending = HAS_ENDED;
     uint32_t sweep = 0;
-    for (bool has_current_slots = true;
-         sweep < conjugate_sweeps + most &&
-         (!is_check(sweep) || has_open_zone(r, sweep, is_precise, job->has_swept));
-         sweep++) {
-        if (sweep >= SQUEEZE_SWEEPS && (sweep & (sweep - 1)) == 0 &&
-            (bk_find_heavy_loads(job, sweep) || (seeks_squeezes && bk_find_squeezes(job, true)))) {
-            job->result->counts[BK_COUNT_SWEEPS] += sweep;
-            return false;
+    for (bool has_current_slots = true; sweep < conjugate_sweeps + most; sweep++) {
+        if (is_check(sweep) && !has_open_zone(r, sweep, is_precise, job->has_swept)) break;
+        if (sweep >= SQUEEZE_SWEEPS && (sweep & (sweep - 1)) == 0) {
+            if (problem == BK_FOR_END && bk_find_squeezes(job, true)) ending = HAS_FOUND_SQUEEZE;
+            else if (bk_find_heavy_loads(job, sweep)) ending = HAS_FOUND_LOADS;
+            if (ending != HAS_ENDED) break;
         }
         // The first check has measured the cold residuals, against which the zones settle.
-        const bool recalls = sweep == 0 && is_warm;
-        if (recalls || sweep < conjugate_sweeps) {
-            if (recalls) load_warm_start(r);
+        const bool loads_warm_start = sweep == 0 && is_warm;
+        if (loads_warm_start || sweep < conjugate_sweeps) {
+            if (loads_warm_start) load_warm_start(r);
             else update_by_conjugate_gradients(r);
             has_current_slots = false;
             continue;
@@ -183,54 +189,61 @@ static bool iterate(bk_resolution *job, uint32_t most, bool is_precise, bool is_
         has_current_slots = true;
         update_by_blocks(r, sweep);
     }
+    job->result->counts[BK_COUNT_SWEEPS] += sweep;
+    if (ending == HAS_FOUND_SQUEEZE) return ending;
     // Momentum lets rounding part the corrections from the impulses, which must account for them.
     gather(r, &r->solver.impulses, true);
-    job->result->counts[BK_COUNT_SWEEPS] += sweep;
-    if (seeks_squeezes && bk_find_squeezes(job, sweep >= SQUEEZE_SWEEPS)) return false;
-    bk_restore_zone_momenta(job);
-    return true;
+    if (ending == HAS_ENDED && problem == BK_FOR_END &&
+        bk_find_squeezes(job, sweep >= SQUEEZE_SWEEPS))
+        return HAS_FOUND_SQUEEZE;
+    return ending;
 }
 
-static void book_impulses(bk_responder *r, bool is_precise) {
-    BK_LAUNCH(r->engine, age_contacts, r->zones.member_count, BK_SOLVER_ARGUMENTS(r),
-              .states = &r->step->states, .reported_zones = &r->reported_zones,
-              .idle_rounds = is_precise ? PRECISE_IDLE_ROUNDS : 1);
+/// Solves for the ends or the motions, books the impulses and applies the corrections. Each repeat
+/// has marked a vertex for good, so this ends.
+static void solve(bk_resolution *job, uint32_t problem, uint32_t most) {
+    bk_responder *r = job->responder;
+    for (solve_ending ending = HAS_FOUND_SQUEEZE; ending != HAS_ENDED;) {
+        prepare(job, problem);
+        const bool has_loads = job->has_loads;
+        ending = iterate(job, problem, most);
+        if (ending == HAS_FOUND_SQUEEZE) continue;
+        if (has_loads) bk_restore_zone_momenta(r);
+        BK_LAUNCH(r->engine, book_impulses, r->zones.member_count, BK_SOLVER_ARGUMENTS(r),
+                  .states = &r->step->states, .reported_zones = &r->reported_zones,
+                  .idle_rounds = job->is_precise || problem != BK_FOR_END ? PRECISE_IDLE_ROUNDS : 1,
+                  .ends_round = ending == HAS_ENDED);
+        job->has_swept = true;
+        if (problem == BK_FOR_END)
+            BK_LAUNCH(r->engine, correct_positions, r->corners.count, .movers = &r->solver.movers,
+                      .corrections = &r->solver.corrections, .paths = &r->step->paths,
+                      .states = &r->step->states, .format = job->format);
+        else
+            BK_LAUNCH(r->engine, correct_motions, r->corners.count, .movers = &r->solver.movers,
+                      .corrections = &r->solver.corrections, .motions = &r->motions);
+    }
 }
 
 void bk_relax_targets(bk_resolution *job) {
     bk_responder *r = job->responder;
     prepare(job, BK_FOR_START);
-    iterate(job, RELAXING_SWEEPS, true, false, false);
-    BK_LAUNCH(job->responder->engine, lower_targets, r->zones.member_count, BK_SOLVER_ARGUMENTS(r));
+    iterate(job, BK_FOR_START, RELAXING_SWEEPS);
+    BK_LAUNCH(r->engine, lower_targets, r->zones.member_count, BK_SOLVER_ARGUMENTS(r));
 }
 
 void bk_solve_positions(bk_resolution *job) {
-    bk_responder *r = job->responder;
+    const uint64_t most = job->solves * SWEEPS_PER_ROUND + (job->is_precise ? PRECISE_SWEEPS : 0);
     // What lies close at the start is known in full, so that solve is worth finishing.
-    const bool is_precise = job->is_precise;
-    const uint64_t most =
-        job->solves == 0
-            ? MOST_SWEEPS
-            : BK_MIN(job->solves * SWEEPS_PER_ROUND + (is_precise ? PRECISE_SWEEPS : 0),
-                     MOST_SWEEPS);
-    // Each repeat has marked a vertex for good, so this ends.
-    do prepare(job, BK_FOR_END);
-    while (!iterate(job, (uint32_t)most, is_precise, !job->has_swept && r->warm_start.count > 0,
-                    true));
-    book_impulses(r, is_precise);
-    job->has_swept = true;
-    BK_LAUNCH(r->engine, correct_positions, r->corners.count, .movers = &r->solver.movers,
-              .corrections = &r->solver.corrections, .paths = &r->step->paths,
-              .states = &r->step->states, .format = job->format);
+    solve(job, BK_FOR_END, job->solves == 0 ? MOST_SWEEPS : (uint32_t)BK_MIN(most, MOST_SWEEPS));
 }
 
 void bk_solve_velocities(bk_resolution *job) {
     bk_responder *r = job->responder;
     if (r->contacts.count == 0) return;
-    BK_LAUNCH(r->engine, revive_contacts, r->contacts.count, .contacts = &r->contacts.records);
-    do prepare(job, BK_FOR_MOTIONS);
-    while (!iterate(job, MOST_SWEEPS, true, false, false));
-    book_impulses(r, true);
-    BK_LAUNCH(r->engine, correct_motions, r->corners.count, .movers = &r->solver.movers,
-              .corrections = &r->solver.corrections, .motions = &r->motions);
+    BK_LAUNCH(r->engine, revive_contacts, r->contacts.count, .contacts = &r->contacts.records,
+              .motions = &r->motions, .restitution = job->options.restitution);
+    r->contacts.retired = 0;
+    bk_reserve_round(job, 0);
+    job->has_loads = false;
+    solve(job, BK_FOR_MOTIONS, MOST_SWEEPS);
 }

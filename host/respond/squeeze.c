@@ -60,12 +60,11 @@ bool bk_find_heavy_loads(bk_resolution *job, uint32_t sweep) {
     return all_news & BK_MASS_HAS_GROWN;
 }
 
-void bk_restore_zone_momenta(bk_resolution *job) {
-    bk_responder *r = job->responder;
-    if (!job->has_loads) return;
+void bk_restore_zone_momenta(bk_responder *r) {
     BK_LAUNCH(r->engine, find_lost_momentum, r->zones.member_count, BK_SOLVER_ARGUMENTS(r),
-              .inverse_masses = &r->topology->inverse_masses, .loads = &r->solver.loads,
-              .couplings = &r->solver.couplings, .states = &r->step->states, .terms = &r->terms);
+              .inverse_masses = &r->topology->inverse_masses, .movers = &r->solver.movers,
+              .mover_of = &r->solver.mover_of, .couplings = &r->solver.couplings,
+              .states = &r->step->states, .terms = &r->terms);
     bk_sum_groups(r, &r->zones, BK_MOMENTUM_WIDTH);
     BK_LAUNCH(r->engine, restore_momentum, r->corners.count, .movers = &r->solver.movers,
               .terms = &r->terms, .starts = &r->zones.starts, .corrections = &r->solver.corrections,

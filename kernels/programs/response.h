@@ -58,7 +58,7 @@
     KERNEL(check_contacts, EACH, DOUBLE, BOTH, 512) \
     KERNEL(check_zones, EACH, DOUBLE, BOTH, 1024) \
     KERNEL(check_blocks, EACH, DOUBLE, BOTH, 256) \
-    KERNEL(age_contacts, EACH, DOUBLE, BOTH, 1024) \
+    KERNEL(book_impulses, EACH, DOUBLE, BOTH, 1024) \
     KERNEL(lower_targets, EACH, DOUBLE, BOTH, 1024) \
     KERNEL(correct_positions, EACH, DOUBLE, BOTH, 1024) \
     KERNEL(find_pressures, EACH, DOUBLE, BOTH, 256) \

@@ -53,7 +53,7 @@ BK_INLINE void bk_store_contact(bk_contact contact, BK_GLOBAL uint32_t *states,
 
 /// The least gap that an impact is given. Only what safety needs may exceed a thickness.
 BK_INLINE double bk_thin_gap(const bk_contact *contact, const bk_vec *start, const bk_vec *end,
-                             BK_GLOBAL const double *spacings, double thickness,
+                             BK_GLOBAL const double *spacings, double first_gap, double thickness,
                              bk_output_format format) {
     double spacing = INFINITY, extent = 0;
     for (int c = 0; c < 4; c++) {
@@ -66,7 +66,9 @@ BK_INLINE double bk_thin_gap(const bk_contact *contact, const bk_vec *start, con
     const double least =
         bk_max(bk_rounding_along(contact->normal, end, format), extent * BK_PROMISED_TOLERANCE);
     const double most = bk_min(BK_MOST_GAP * spacing, thickness > 0 ? thickness : INFINITY);
-    const double wanted = bk_min(most, bk_gap(contact, start) * (contact->leg ? 1 : 0.5));
+    // A further leg halves no gap again that the first has halved.
+    const double gap = bk_gap(contact, start);
+    const double wanted = bk_min(most, bk_min(gap, (first_gap > 0 ? first_gap : gap) * 0.5));
     return bk_max(bk_max(BK_LEAST_GAP * spacing, BK_GAP_IN_ULPS * least), wanted);
 }
 
@@ -229,7 +231,8 @@ BK_INLINE void bk_add_contacts(const bk_add_contacts_args *a, uint32_t i) {
     contact.normal = hit->impact.normal;
     contact.friction = sqrt(a->paths[four.index[0]].friction * a->paths[four.index[3]].friction);
     bk_weights_of(hit->impact, edges, contact.weights);
-    bk_vec start[4], end[4];
+    bk_vec first[4], start[4], end[4];
+    bk_load_paths(a->wanted, four, first, end);
     bk_load_paths(a->paths, four, start, end);
     const uint32_t any_state = bk_any_state(a->states, four);
     const bk_side_states sides = bk_side_states_of(hit, a->states);
@@ -244,7 +247,8 @@ BK_INLINE void bk_add_contacts(const bk_add_contacts_args *a, uint32_t i) {
         is_wanted = is_wanted && !bk_report_if_released(hit, a->states, a->tangles) &&
                     !bk_is_in_pinch(any_state);
     const double thickness = BK_THICKNESS_OF(a, four, edges);
-    contact.least = bk_thin_gap(&contact, start, end, a->spacings, thickness, a->format);
+    contact.least = bk_thin_gap(&contact, start, end, a->spacings, bk_gap(&contact, first),
+                                thickness, a->format);
     contact.target = bk_target_gap(&contact, start, thickness,
                                    bk_due_gap(a->wanted, four, edges, thickness), a->format);
 
@@ -254,7 +258,8 @@ BK_INLINE void bk_add_contacts(const bk_add_contacts_args *a, uint32_t i) {
         const double share = bk_share_of_word(a->gaps[four.index[c]]), gap = bk_gap(&contact, end);
         if (share < BK_FULL_GAP && contact.weights[c] != 0)
             contact.target =
-                bk_max(contact.target, gap < thickness * share ? gap / share : thickness);
+                bk_max(contact.target,
+                       gap < thickness * share * share ? gap / (share * share) : thickness);
     }
     bool calls_for_solve = true;
     if (a->kind != BK_IMPACT) {
@@ -273,6 +278,7 @@ BK_INLINE void bk_add_contacts(const bk_add_contacts_args *a, uint32_t i) {
         bk_mark_free_corners(a->states, four, BK_IS_HELD);
     } else if (contact.kind == BK_NEAR_AT_START && contact.target > bk_gap(&contact, start) &&
                a->leg == 0) {
+        bk_mark_free_corners(a->states, four, BK_IS_DRIVEN);
         bk_mark(a->counters + BK_COUNTER_PUSHES, 1);
     }
     if (is_wanted && calls_for_solve) bk_mark(a->counters + BK_COUNTER_OPEN, 1);
@@ -317,16 +323,6 @@ BK_KERNEL(defer_impacts) {
                      : words[0] > 0;
     }
     if (waits) contact->status = BK_DROPPED;
-}
-
-BK_INLINE double bk_start_gap(BK_GLOBAL const bk_contact *contact, BK_GLOBAL const bk_path *paths) {
-    const bk_vec base = paths[contact->vertices.index[0]].start;
-    double gap = 0;
-    for (int c = 1; c < 4; c++)
-        gap +=
-            contact->weights[c] *
-            bk_vec_dot(contact->normal, bk_vec_sub(paths[contact->vertices.index[c]].start, base));
-    return gap;
 }
 
 /// Item i is a new contact of a close pair. One with an obstacle goes if it is slanted to a face on

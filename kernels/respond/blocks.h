@@ -118,6 +118,7 @@ BK_KERNEL(colour_blocks) {
     ARRAY(bk_padded, slots) \
     ARRAY(bk_padded, slot_momenta) \
     ARRAY(uint32_t, slot_blocks) \
+    ARRAY(uint32_t, mover_of) \
     ARRAY(const uint32_t, loads) \
     VALUE(uint32_t, has_loads)
 BK_KERNEL(prepare_movers) {
@@ -147,6 +148,7 @@ BK_KERNEL(prepare_movers) {
         a->slots[slot] = bk_padded_of(0.0, 0.0, 0.0, mover.inverse_mass / part);
     }
     a->movers[i] = mover;
+    a->mover_of[vertex] = i;
     a->couplings[vertex] = load * mover.inverse_mass;
 }
 

@@ -36,17 +36,18 @@ typedef struct {
 /// What a sweep seldom reads, kept apart to save it the traffic.
 typedef struct {
     bk_quad vertices;
-    bk_vec previous;          ///< Its impulse in the earlier rounds, if it is continued.
-    double target;            ///< The gap that it asks for.
-    double noise;             ///< How much rounding the positions can change its error.
-    double joint_step;        ///< The step that is safe if all contacts take theirs at once.
-    double compliance, slack; ///< A soft row's target falls by min(compliance p.n, slack).
+    bk_vec previous;   ///< Its impulse in the earlier rounds, if it is continued.
+    double target;     ///< The gap that it asks for.
+    double noise;      ///< How much rounding the positions can change its error.
+    double joint_step; ///< The step that is safe if all contacts take theirs at once.
+    double compliance,
+        slack; ///< A soft row's target falls by c / (1 + c / slack), with c = compliance p.n.
     uint32_t is_new, unused;
 } bk_row_details;
 
-/// A thickness that has no room yields like a spring. Alone against it, a vertex would lose one
-/// part of what it lacks for this many that it regains.
-#define BK_JAM_STIFFNESS 4
+/// A thickness that has no room yields like a spring that hardens as it shortens, so that the gaps
+/// in a jam share the room. At first it moves a vertex this many times as far as it yields.
+#define BK_JAM_STIFFNESS 2
 
 /// Projects a correction onto the line or plane that guides a vertex.
 BK_INLINE bk_padded bk_guided(BK_GLOBAL const bk_freedom *freedom, bk_padded shift) {
@@ -114,7 +115,6 @@ BK_INLINE double bk_step_in_block(const bk_constraint *row, BK_GLOBAL const bk_p
     ARRAY(bk_padded, impulses) \
     ARRAY(bk_padded, extrapolated) \
     VALUE(bk_output_format, format) \
-    VALUE(double, restitution) \
     VALUE(uint32_t, is_precise) \
     VALUE(uint32_t, problem)
 BK_KERNEL(prepare_rows) {
@@ -166,9 +166,7 @@ BK_KERNEL(prepare_rows) {
         row.offset = bk_vec_scale(contact.normal, bk_gap(&contact, start) - contact.target);
     } else if (a->problem == BK_FOR_MOTIONS) {
         for (int c = 0; c < 4; c++) end[c] = a->motions[contact.vertices.index[c]];
-        const double closing = bk_min(bk_gap(&contact, end), 0);
-        row.offset =
-            bk_vec_step(bk_contact_vector(&contact, end), contact.normal, a->restitution * closing);
+        row.offset = bk_vec_step(bk_contact_vector(&contact, end), contact.normal, -contact.target);
     } else if (contact.kind == BK_TETHER) {
         row.offset = bk_contact_vector(&contact, end);
     } else {
@@ -234,7 +232,8 @@ BK_INLINE bk_vec bk_total_impulse(BK_GLOBAL const bk_row_details *details, bk_pa
 BK_INLINE double bk_yield_of(BK_GLOBAL const bk_constraint *row,
                              BK_GLOBAL const bk_row_details *details, bk_padded impulse) {
     const double pressure = bk_vec_dot(bk_total_impulse(details, impulse), row->normal);
-    return bk_min(details->compliance * pressure, details->slack);
+    const double yield = details->compliance * bk_max(pressure, 0);
+    return details->slack * (yield / (yield + details->slack));
 }
 
 /// project(p - s e), for the impulse p `from` and the error e that it leaves.
@@ -290,12 +289,13 @@ BK_KERNEL(gather_impulses) {
 
 /// Books the round's impulse, and retires the contact if its time is up. `reported_zones` unites
 /// every vertex that a contact has pushed.
-#define BK_ARGS_age_contacts(ARRAY, VALUE) \
+#define BK_ARGS_book_impulses(ARRAY, VALUE) \
     BK_SOLVER_ARGS(ARRAY, VALUE) \
     ARRAY(uint32_t, states) \
     ARRAY(uint32_t, reported_zones) \
-    VALUE(uint32_t, idle_rounds)
-BK_KERNEL(age_contacts) {
+    VALUE(uint32_t, idle_rounds) \
+    VALUE(uint32_t, ends_round)
+BK_KERNEL(book_impulses) {
     BK_GLOBAL const bk_constraint *row = a->rows + i;
     BK_GLOBAL bk_contact *contact = a->contacts + row->contact;
     const bk_vec push = bk_unpad(a->impulses[i]);
@@ -307,6 +307,7 @@ BK_KERNEL(age_contacts) {
             bk_mark_free_corners(a->states, contact->vertices, BK_IS_IN_ZONE | driven));
     }
     contact->impulse = bk_vec_add(contact->impulse, push);
+    if (!a->ends_round) return;
     contact->age += contact->age < 255 ? 1 : 0;
 
     contact->idle = bk_has_pushed(row->is_continued ? contact->impulse : push)

@@ -70,6 +70,16 @@ BK_INLINE double bk_gap(const bk_contact *contact, const bk_vec *x) {
     return bk_vec_dot(contact->normal, bk_contact_vector(contact, x));
 }
 
+BK_INLINE double bk_start_gap(BK_GLOBAL const bk_contact *contact, BK_GLOBAL const bk_path *paths) {
+    const bk_vec base = paths[contact->vertices.index[0]].start;
+    double gap = 0;
+    for (int c = 1; c < 4; c++)
+        gap +=
+            contact->weights[c] *
+            bk_vec_dot(contact->normal, bk_vec_sub(paths[contact->vertices.index[c]].start, base));
+    return gap;
+}
+
 /// How much rounding four positions to the output's type can change their span along `unit`.
 BK_INLINE double bk_rounding_along(bk_vec unit, const bk_vec *x, bk_output_format format) {
     double size = 0;
@@ -102,13 +112,14 @@ BK_INLINE bool bk_is_in_pinch(uint32_t any_state) {
     return (any_state & BK_IS_CRUSHED) && (any_state & BK_IS_DRIVING);
 }
 
-/// A word for bk_atomic_max that grows as `share` falls from 1 to 0, and is 0 for 1.
+/// A word for bk_atomic_max that grows as `share` falls from 1 to 0, and is 0 for 1. Its lowest bit
+/// is free.
 BK_INLINE uint32_t bk_word_of_share(double share) {
-    return (uint32_t)((1 - bk_min(share, 1)) * 0x1p31);
+    return (uint32_t)((1 - bk_min(share, 1)) * 0x1p30) << 1;
 }
 
 BK_INLINE double bk_share_of_word(uint32_t word) {
-    return 1 - word * 0x1p-31;
+    return 1 - (word >> 1) * 0x1p-30;
 }
 
 /// The states that any vertex of each side has.

@@ -71,7 +71,8 @@ enum { BK_LOST_MOMENTUM = 0, BK_ZONE_MASS = 3, BK_ANCHORS, BK_MOMENTUM_WIDTH };
 #define BK_ARGS_find_lost_momentum(ARRAY, VALUE) \
     BK_SOLVER_ARGS(ARRAY, VALUE) \
     ARRAY(const double, inverse_masses) \
-    ARRAY(const uint32_t, loads) \
+    ARRAY(const bk_mover, movers) \
+    ARRAY(const uint32_t, mover_of) \
     ARRAY(const double, couplings) \
     ARRAY(uint32_t, states) \
     ARRAY(double, terms)
@@ -84,8 +85,7 @@ BK_KERNEL(find_lost_momentum) {
         const uint32_t v = a->details[i].vertices.index[c];
         is_anchored |= row->slots[c] == BK_NONE && row->weights[c] != 0 && bk_has_pushed(impulse);
         if (row->slots[c] == BK_NONE) continue;
-        const double kept =
-            bk_loaded_inverse_mass(a->inverse_masses[v], a->loads[v]) / a->inverse_masses[v];
+        const double kept = a->movers[a->mover_of[v]].inverse_mass / a->inverse_masses[v];
         lost += row->weights[c] * (1 - kept);
         mass += fabs(row->weights[c]) * kept / a->couplings[v];
     }

@@ -95,16 +95,21 @@ BK_KERNEL(find_stale_contacts) {
         return;
     bk_vec x[4];
     double correction = 0;
+    bool is_in_contact = true;
     for (int c = 0; c < 4; c++) {
         const uint32_t v = contact->vertices.index[c];
         x[c] = a->paths[v].end;
+        is_in_contact &= a->gaps[v] != 0 || !(contact->free_corners >> c & 1);
         correction = bk_max(correction, bk_vec_length(bk_vec_sub(x[c], a->wanted[v].end)));
     }
+    const bool edges = contact->face == BK_NONE;
     bk_impact now;
-    if (bk_closest_approach(x, contact->target + BK_GAIN * correction, contact->face == BK_NONE,
-                            &now) == INFINITY ||
-        bk_vec_dot(now.normal, contact->normal) < 1 - BK_GAIN)
-        bk_mark(a->marks + start.zone, 1);
+    if (bk_closest_approach(x, contact->target + BK_GAIN * correction, edges, &now) < INFINITY &&
+        bk_vec_dot(now.normal, contact->normal) >= 1 - BK_GAIN)
+        return;
+    // A correction well within the thickness has little to gain where its vertices are still in
+    // contact.
+    if (correction > contact->target * 0.5 || !is_in_contact) bk_mark(a->marks + start.zone, 1);
 }
 
 /// Counts the vertices of the marked zones.
@@ -194,8 +199,9 @@ BK_KERNEL(measure_gains) {
     for (int after = 0; after < 2; after++) {
         const bk_one_rings rings = {a->wedge_starts, a->wedges, a->paths, after};
         const bk_vec x = bk_place(&rings, v);
-        const double lack =
-            a->states[v] & BK_IS_JAMMED ? 0 : bk_lack_of(after ? a->gaps[v] : a->leg_starts[v].gap);
+        const double lack = a->leg_starts[v].state & BK_IS_JAMMED
+                                ? 0
+                                : bk_lack_of(after ? a->gaps[v] : a->leg_starts[v].gap);
         const double deviation = sqrt(bk_scaled_square(bk_vec_sub(x, wanted.end), a->scale)) +
                                  lack * wanted.thickness * a->scale;
         double excess = 0;
@@ -223,10 +229,18 @@ BK_INLINE bool bk_has_fallen(const double *sums, int column, double gain) {
     return before - sqrt(sums[column + 1]) > gain * before;
 }
 
+/// A lack of thickness or an overstretch is a share already, so it must also fall by BK_SMALL_GAIN
+/// outright.
+BK_INLINE bool bk_has_mended(const double *sums, int column, double gain) {
+    return bk_has_fallen(sums, column, gain) &&
+           sqrt(sums[column]) - sqrt(sums[column + 1]) > BK_SMALL_GAIN;
+}
+
 BK_INLINE bool bk_gains(const double *sums, double gain) {
-    const bool is_nearer = sums[BK_DEVIATION + 1] <= sums[BK_DEVIATION];
-    return bk_has_fallen(sums, BK_LACK, gain) || bk_has_fallen(sums, BK_DEVIATION, gain) ||
-           (is_nearer && bk_has_fallen(sums, BK_OVERSTRETCH, gain));
+    const bool is_no_worse =
+        sums[BK_DEVIATION + 1] <= sums[BK_DEVIATION] && sums[BK_LACK + 1] <= sums[BK_LACK];
+    return bk_has_fallen(sums, BK_DEVIATION, gain) || bk_has_mended(sums, BK_LACK, gain) ||
+           (is_no_worse && bk_has_mended(sums, BK_OVERSTRETCH, gain));
 }
 
 /// One item, for `count` terms that were summed as one group. Marks BK_COUNTER_OPEN if the step
@@ -258,7 +272,7 @@ BK_KERNEL(judge_zones) {
     const double before = sums[BK_ENERGY], after = sums[BK_ENERGY + 1],
                  most = bk_max(before, sums[BK_WANTED_ENERGY]);
     double share = 1;
-    if (sums[BK_DRIVEN] == 0 && after > most && !bk_has_fallen(sums, BK_LACK, BK_GAIN))
+    if (sums[BK_DRIVEN] == 0 && after > most)
         share = (most - before) / (after - before) * (1 - 0x1p-10);
     // The deviation is convex too, so a share of the leg gains at least that share.
     const bool is_kept = share > 0 && (bk_gains(sums, BK_GAIN / share) ||

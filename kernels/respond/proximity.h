@@ -44,7 +44,8 @@ BK_INLINE double bk_due_gap(BK_GLOBAL const bk_path *wanted, bk_quad four, bool 
 
 /// Item i is a pair of primitives. It is a hit if it is within `reach` times its thickness at
 /// `horizon`, and is where its two meshes face each other. At the end of a leg, each free vertex's
-/// word in `gaps` also learns the least share of a due gap that any of its pairs has kept.
+/// word in `gaps` also learns the least share of a due gap that any of its pairs has kept. It stays
+/// 0 if none is in contact.
 #define BK_ARGS_measure_pairs(ARRAY, VALUE) \
     BK_SOLVE_ARGS(ARRAY, VALUE) BK_WEDGE_ARGS(ARRAY, VALUE) ARRAY(const bk_path, wanted) \
     ARRAY(const uint32_t, states) \
@@ -65,9 +66,10 @@ BK_RANGE_KERNEL(measure_pairs) {
         const double due = a->horizon == 1 && distance < thickness
                                ? bk_due_gap(a->wanted, four, edges, thickness)
                                : 0;
-        for (int c = 0; c < 4 && distance < due; c++)
+        for (int c = 0; c < 4 && a->horizon == 1 && distance < thickness / BK_FULL_GAP; c++)
             if (a->states[four.index[c]] & BK_IS_FREE)
-                bk_atomic_max(a->gaps + four.index[c], bk_word_of_share(distance / due));
+                bk_atomic_max(a->gaps + four.index[c],
+                              bk_word_of_share(distance < due ? distance / due : 1) | 1);
         const uint32_t sides = bk_free_sides(a->states, four, edges);
         if (bk_vec_largest(impact.normal) > 0 &&
             ((sides == 3 && bk_is_squarely_facing(x, edges, impact.normal)) ||

@@ -29,7 +29,10 @@ typedef struct {
     uint32_t sources[2]; ///< The prescribed side that it comes from: twice the contact, plus 1 for
                          ///< the second side.
     uint32_t passes[2];  ///< The pass of spread_pressure that found it, or BK_NONE.
-    uint32_t signs, can_yield;
+    uint32_t signs;
+    uint16_t can_yield; ///< One of its contacts has a thickness that is still hard.
+    uint16_t
+        starts_short; ///< One is not met at the leg's start, so it could not simply stay there.
 } bk_pressure;
 
 /// Item i of these kernels is a mover, and `corners` from `starts[i]` on are its rows.
@@ -41,7 +44,7 @@ typedef struct {
     ARRAY(const double, corner_weights) \
     ARRAY(const bk_path, paths) \
     ARRAY(bk_pressure, pressures) \
-    ARRAY(uint32_t, mover_of) \
+    ARRAY(const uint32_t, mover_of) \
     ARRAY(uint32_t, counters)
 
 /// Sets the axis, and notes the signs that the solve has gone wrong for this vertex.
@@ -67,6 +70,8 @@ BK_KERNEL(find_pressures) {
         if (fabs(push) > strongest) pressure.axis = bk_vec_scale(row->normal, push < 0 ? -1 : 1);
         strongest = bk_max(strongest, fabs(push));
         pressure.can_yield |= !row->is_soft && details->target > a->contacts[row->contact].least;
+        pressure.starts_short |=
+            bk_start_gap(a->contacts + row->contact, a->paths) < details->target * BK_FULL_GAP;
         if (a->counts_violations &&
             bk_is_violated(row, details, bk_error_of(row, details, a->corrections)))
             pressure.signs |= BK_IS_VIOLATED;
@@ -83,7 +88,6 @@ BK_KERNEL(find_pressures) {
         pressure.signs |= BK_IS_SQUIRTED;
     if (pressure.signs) bk_mark(a->counters + BK_COUNTER_OPEN, 1);
     a->pressures[i] = pressure;
-    a->mover_of[mover.vertex] = i;
 }
 
 #define BK_ARGS_spread_pressure(ARRAY, VALUE) \
@@ -245,7 +249,9 @@ BK_INLINE void bk_mark_squeezed(const bk_mark_squeezed_args *a, uint32_t i) {
                  yielding = bk_vec_sub(ahead.end, ahead.start);
     const bool closes = bk_vec_dot(bk_vec_sub(pushing, yielding), pressure.axis) >
                         BK_GRAZING * (bk_vec_largest(pushing) + bk_vec_largest(yielding));
-    if (!closes && (!pressure.can_yield || pressure.signs == BK_IS_SQUIRTED)) return;
+    if (!closes &&
+        (!pressure.can_yield || !pressure.starts_short || pressure.signs == BK_IS_SQUIRTED))
+        return;
     if (!pressure.can_yield && !bk_reaches_face(a, behind, ahead.vertex, pressure.axis) &&
         !bk_reaches_face(a, ahead, behind.vertex, pressure.axis))
         return;

@@ -17,9 +17,12 @@ BK_KERNEL(find_motions) {
 }
 
 /// The velocities are solved afresh over the contacts that pushed. So the push that parts a close
-/// pair adds no speed, and a pair that closed its gap in this step stops. A taut tether becomes a
-/// wall.
-#define BK_ARGS_revive_contacts(ARRAY, VALUE) ARRAY(bk_contact, contacts)
+/// pair adds no speed, and a pair that closed its gap in this step stops. The target becomes the
+/// rebound. A taut tether becomes a wall.
+#define BK_ARGS_revive_contacts(ARRAY, VALUE) \
+    ARRAY(bk_contact, contacts) \
+    ARRAY(const bk_vec, motions) \
+    VALUE(double, restitution)
 BK_KERNEL(revive_contacts) {
     BK_GLOBAL bk_contact *contact = a->contacts + i;
     const bool has_pushed = contact->status != BK_DROPPED && bk_has_pushed(contact->impulse);
@@ -29,7 +32,10 @@ BK_KERNEL(revive_contacts) {
         contact->kind = BK_TAUT_TETHER;
     }
     contact->impulse = bk_vec_of(0, 0, 0);
-    contact->target = 0;
+    const bk_contact own = *contact;
+    bk_vec motions[4];
+    for (int c = 0; c < 4; c++) motions[c] = a->motions[own.vertices.index[c]];
+    contact->target = a->restitution * bk_max(-bk_gap(&own, motions), 0);
     contact->age = 0;
     contact->idle = 0;
 }

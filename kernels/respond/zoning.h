@@ -18,13 +18,17 @@ BK_KERNEL(unite_contacts) {
 /// Bits on each axis of the grid along whose Morton curve a zone's contacts are ordered.
 #define BK_CONTACT_GRID_BITS 11
 
-/// A later leg may start outside the step's bounds.
-BK_INLINE uint64_t bk_contact_cell(bk_vec place, bk_units grid) {
-    const bk_vec cell = bk_vec_scale(bk_vec_sub(place, grid.origin), grid.scale);
-    const double last = (1 << BK_CONTACT_GRID_BITS) - 1;
-    return bk_spread_bits((uint32_t)bk_max(bk_min(cell.x, last), 0)) |
-           bk_spread_bits((uint32_t)bk_max(bk_min(cell.y, last), 0)) << 1 |
-           bk_spread_bits((uint32_t)bk_max(bk_min(cell.z, last), 0)) << 2;
+/// The grid is the zone's own, so that nothing far away changes the order: it wraps around, and
+/// takes its origin and the size of its cells from the zone's least vertex.
+BK_INLINE uint64_t bk_contact_cell(bk_vec offset, double spacing) {
+    const double axes[3] = {offset.x, offset.y, offset.z},
+                 middle = 0x1p30 + (1 << (BK_CONTACT_GRID_BITS - 1)) + 0.37;
+    uint64_t code = 0;
+    for (int k = 0; k < 3 && spacing > 0; k++) {
+        const uint32_t cell = (uint32_t)bk_max(bk_min(axes[k] / spacing + middle, 0x1p31), 0);
+        code |= bk_spread_bits(cell & ((1u << BK_CONTACT_GRID_BITS) - 1)) << k;
+    }
+    return code;
 }
 
 /// Live contacts sort by zone and then by place, so that a block is compact. Retired ones follow,
@@ -36,7 +40,7 @@ BK_INLINE uint64_t bk_contact_cell(bk_vec place, bk_units grid) {
     ARRAY(uint64_t, keys) \
     ARRAY(uint32_t, order) \
     ARRAY(uint32_t, counters) \
-    VALUE(bk_units, grid) \
+    ARRAY(const double, spacings) \
     VALUE(uint32_t, vertex_count)
 BK_RANGE_KERNEL(zone_keys) {
     uint32_t retired = 0;
@@ -44,10 +48,10 @@ BK_RANGE_KERNEL(zone_keys) {
         BK_GLOBAL const bk_contact *contact = a->contacts + i;
         uint64_t zone = a->vertex_count + contact->status - BK_RETIRED, cell = 0;
         if (contact->status == BK_LIVE) {
-            const uint32_t vertex =
-                contact->vertices.index[bk_lowest_bit((uint32_t)contact->free_corners)];
+            const uint32_t vertex = bk_first_free_vertex(contact);
             zone = bk_find_root(a->parents, vertex);
-            cell = bk_contact_cell(a->paths[vertex].start, a->grid);
+            cell = bk_contact_cell(bk_vec_sub(a->paths[vertex].start, a->paths[zone].start),
+                                   a->spacings[zone]);
         }
         a->keys[i] = zone << 3 * BK_CONTACT_GRID_BITS | cell;
         a->order[i] = i;

@@ -44,7 +44,7 @@ enum {
     BK_WAS_PINCHED = 1 << 15, ///< In an earlier leg.
     BK_IS_AIMED = 1 << 16,    ///< The present leg heads for its wanted end.
     BK_HAS_GAINED = 1 << 17,  ///< Its zone has gained by the last leg, and may try another.
-    BK_IS_DRIVEN = 1 << 18,   ///< A driving primitive has pushed it.
+    BK_IS_DRIVEN = 1 << 18,   ///< It may gain energy: from what drives, or as it started too close.
 };
 
 /// Of a tree: enough for 2^32 primitives.
