@@ -13,6 +13,7 @@ void bk_open_legs(bk_resolution *job) {
     bk_responder *r = job->responder;
     const uint32_t count = r->topology->vertex_count;
     bk_reserve(&r->workspace, &r->legs.wanted, count * sizeof(bk_path));
+    bk_reserve(&r->workspace, &r->legs.last_ends, count * sizeof(bk_vec));
     bk_reserve(&r->workspace, &r->legs.gaps, count * sizeof(uint32_t));
     bk_reserve(&r->workspace, &r->legs.starts, count * sizeof(bk_leg_start));
     bk_reserve(&r->workspace, &r->legs.marks, count * sizeof(uint32_t));
@@ -22,8 +23,12 @@ void bk_open_legs(bk_resolution *job) {
     bk_clear_counters(r->step, BK_COUNTER_OPEN, 1);
     BK_LAUNCH(r->engine, keep_wanted, count, .paths = &r->step->paths, .wanted = &r->legs.wanted,
               .states = &r->step->states, .reported_zones = &r->reported_zones,
-              .counters = &r->step->counters);
-    job->can_squeeze = bk_read_counters(r->step)[BK_COUNTER_OPEN] >= (r->step->is_thick ? 1 : 2);
+              .counters = &r->step->counters, .last_ends = &r->legs.last_ends,
+              .has_last_ends = r->has_clean_end);
+    const uint32_t found = bk_read_counters(r->step)[BK_COUNTER_OPEN];
+    job->can_squeeze = found & (r->step->is_thick ? BK_SOME_PRESCRIBED : BK_SOME_DRIVING);
+    job->starts_clean = r->has_clean_end && !(found & BK_SOME_NEW_START);
+    r->has_clean_end = false;
 }
 
 /// Makes the present ends those of the result's last leg.

@@ -139,9 +139,10 @@ static void report_quality(bk_resolution *job) {
     BK_LAUNCH(r->engine, measure_quality, spans, .paths = &r->step->paths,
               .wanted = &r->legs.wanted, .states = &r->step->states, .gaps = &r->legs.gaps,
               .leaders = &topology->welds, .primitives = &topology->primitives,
-              .qualities = &r->terms, .scale = r->step->units.scale, .span = span,
-              .vertex_count = topology->vertex_count, .first_edge = topology->starts[BK_EDGES],
-              .edge_count = edges, .has_leaders = topology->leaders != NULL);
+              .qualities = &r->terms, .last_ends = &r->legs.last_ends,
+              .scale = r->step->units.scale, .span = span, .vertex_count = topology->vertex_count,
+              .first_edge = topology->starts[BK_EDGES], .edge_count = edges,
+              .has_leaders = topology->leaders != NULL);
     const bk_extremes *qualities = bk_download(r->engine, &r->terms, spans * sizeof *qualities);
     bk_extremes worst = {0, edges ? 0 : 1, 1};
     for (uint32_t k = 0; qualities && k < spans; k++) worst = bk_join_extremes(worst, qualities[k]);
@@ -178,6 +179,10 @@ void bk_report_outcome(bk_resolution *job) {
     if (!bk_is_ok(engine)) return;
     if (memory_count) bk_swap_storage(&r->warm_start.impulses, &r->warm_start.next);
     r->warm_start.count = memory_count;
+    const size_t *counts = job->result->counts;
+    r->has_clean_end =
+        !job->is_quiet &&
+        counts[BK_COUNT_TANGLED] + counts[BK_COUNT_PINCHED] + counts[BK_COUNT_TOUCHING] == 0;
     job->result->counts[BK_COUNT_MOVED] = moved;
     job->result->ending = job->result->counts[BK_COUNT_RIGID_VERTICES] ? BK_ENDED_BY_FAIL_SAFE
                           : moved                                      ? BK_ENDED_BY_SOLVER

@@ -52,9 +52,10 @@ static void warn_of_tangle(bk_responder *r) {
 void bk_find_tangles(bk_resolution *job) {
     bk_responder *r = job->responder;
     const bool releases = job->options.flags & BK_RESOLVE_RELEASE;
-    if (job->is_quiet) return;
+    if (job->is_quiet || (job->starts_clean && job->leg == 0)) return;
     bk_switch_stage(r->context, BK_STAGE_PAIRS);
-    if (releases && job->leg == 0) {
+    if (releases && !job->has_tangle_labels) {
+        job->has_tangle_labels = true;
         bk_reserve(&r->workspace, &r->tangles, r->topology->vertex_count * sizeof(uint32_t));
         BK_LAUNCH(r->engine, separate_vertices, r->topology->vertex_count, .parents = &r->tangles);
     }

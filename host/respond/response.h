@@ -80,7 +80,8 @@ typedef struct {
     bk_buffer gaps;   ///< The least share of a due gap that its pairs keep, by bk_word_of_share.
     bk_buffer starts; ///< bk_leg_start.
     bk_buffer marks; ///< Whether the zone of which it is the least is to be aimed again, or undone.
-    bk_buffer poses; ///< bk_vec, for the start and for each leg's end: the result's path.
+    bk_buffer last_ends; ///< bk_vec: the last result.
+    bk_buffer poses;     ///< bk_vec, for the start and for each leg's end: the result's path.
 } bk_legs;
 
 /// What the response keeps from call to call.
@@ -108,7 +109,9 @@ typedef struct {
 
     bk_buffer motions;           ///< Each vertex's end minus its start, for the velocities.
     bk_buffer reported_impulses; ///< The result's column.
-    bool has_sought_tangles;
+    bool has_sought_tangles;     ///< Only the first search warns.
+    bool has_clean_end; ///< `legs.last_ends` holds a result without intersections, so a step from
+                        ///< there has none.
 } bk_responder;
 
 /// One call of bk_resolve, with its arguments checked and its defaults filled in.
@@ -122,11 +125,13 @@ typedef struct {
     bk_output positions, velocities; ///< `velocities.scalar` is 0 if they were not asked for.
     bool is_on_device;               ///< The four arrays are bk_device_points.
     bk_output_format format;
-    bool is_precise;       ///< Thickness, friction, guides or tethers make the exact answer matter.
-    bool can_squeeze;      ///< Prescribed vertices may leave the cloth too little room.
-    bool has_loads;        ///< Some vertices are solved with more than their own mass.
-    size_t most_contacts;  ///< That a round has asked room for.
-    uint64_t rigid_rounds; ///< Rounds of the fail-safe so far.
+    bool is_precise;   ///< Thickness, friction, guides or tethers make the exact answer matter.
+    bool can_squeeze;  ///< Prescribed vertices may leave the cloth too little room.
+    bool starts_clean; ///< From the last result, which had no intersections.
+    bool has_tangle_labels; ///< The responder's `tangles` are this step's.
+    bool has_loads;         ///< Some vertices are solved with more than their own mass.
+    size_t most_contacts;   ///< That a round has asked room for.
+    uint64_t rigid_rounds;  ///< Rounds of the fail-safe so far.
 
     // Of the present leg.
     uint32_t leg;      ///< Its number, from 0.

@@ -2,8 +2,10 @@
 #include "response.h"
 
 enum {
-    REFINEMENTS = 8,     ///< Solves for pairs that end too close.
-    STALLED_ROUNDS = 48, ///< Without a new least count of hits: the solver is getting nowhere.
+    REFINEMENTS = 8,      ///< Solves for pairs that end too close.
+    STALLED_ROUNDS = 48,  ///< Without a new least count of hits: the solver is getting nowhere.
+    DIVERGING_ROUNDS = 8, ///< So many are enough if the count has grown
+    DIVERGENCE = 4,       ///< by this factor.
 };
 
 static void measure(void *job, bk_detector *d, uint32_t count, bool is_edges) {
@@ -86,6 +88,10 @@ static bool answer_impacts(bk_resolution *job, round_progress *so_far) {
     if (!has_rounds_left(job, so_far)) return bk_failsafe_round(job);
     if (!bk_add_hits(job, BK_IMPACT, is_first)) return false;
     so_far->rounds_since_least = hits < so_far->least_hits ? 0 : so_far->rounds_since_least + 1;
+    // Contacts that contradict each other fling vertices further in each round.
+    if (so_far->rounds_since_least >= DIVERGING_ROUNDS &&
+        hits > DIVERGENCE * (so_far->least_hits + 16))
+        so_far->rounds_since_least = STALLED_ROUNDS;
     so_far->least_hits = BK_MIN(so_far->least_hits, hits);
     job->solves++;
     bk_solve_positions(job);

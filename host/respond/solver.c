@@ -4,10 +4,6 @@
 /// Early rounds stop short, since the next detection changes their problem anyway.
 enum { SWEEPS_PER_ROUND = 12, PRECISE_SWEEPS = 96, MOST_SWEEPS = 600, SWEEPS_PER_CHECK = 8 };
 
-/// An impact that does not push retires at once, unless it may yet be needed for friction or
-/// thickness.
-enum { PRECISE_IDLE_ROUNDS = 3 };
-
 /// Sweeps after which a contact that is still violated is a sign of a squeeze.
 enum { SQUEEZE_SWEEPS = 32 };
 
@@ -72,7 +68,7 @@ static void prepare(bk_resolution *job, uint32_t problem) {
 }
 
 /// Marks the zones that are done and the blocks that may rest. Returns whether any zone is left.
-static bool has_open_zone(bk_responder *r, uint32_t sweep, bool is_precise, bool is_later_solve) {
+static bool has_open_zone(bk_responder *r, uint32_t sweep, bool is_later_solve) {
     // A long solve can be cancelled too.
     if (r->context->options.progress) bk_switch_stage(r->context, BK_STAGE_RESPONSE);
     bk_clear_counters(r->step, BK_COUNTER_OPEN, 1);
@@ -81,8 +77,7 @@ static bool has_open_zone(bk_responder *r, uint32_t sweep, bool is_precise, bool
     bk_sum_groups(r, &r->zones, BK_CHECK_WIDTH);
     BK_LAUNCH(r->engine, check_zones, r->zones.count, .terms = &r->terms,
               .starts = &r->zones.starts, .zones = &r->solver.zone_progress,
-              .counters = &r->step->counters, .sweep = sweep, .is_precise = is_precise,
-              .is_later_solve = is_later_solve);
+              .counters = &r->step->counters, .sweep = sweep, .is_later_solve = is_later_solve);
     BK_LAUNCH(r->engine, check_blocks, block_count(r), .terms = &r->terms,
               .zone_of = &r->zones.group_of, .zones = &r->solver.zone_progress,
               .block_progress = &r->solver.block_progress, .contact_count = r->zones.member_count,
@@ -161,7 +156,6 @@ typedef enum {
 /// holds them up.
 static solve_ending iterate(bk_resolution *job, uint32_t problem, uint32_t most) {
     bk_responder *r = job->responder;
-    const bool is_precise = job->is_precise || problem != BK_FOR_END;
     const bool is_warm = problem == BK_FOR_END && !job->has_swept && r->warm_start.count > 0;
     // Conjugate gradients wander where contacts contradict each other, and Jacobi does not. So
     // Jacobi ends a solve that they have not settled in as many sweeps.
@@ -170,7 +164,7 @@ static solve_ending iterate(bk_resolution *job, uint32_t problem, uint32_t most)
     solve_ending ending = HAS_ENDED;
     uint32_t sweep = 0;
     for (bool has_current_slots = true; sweep < conjugate_sweeps + most; sweep++) {
-        if (is_check(sweep) && !has_open_zone(r, sweep, is_precise, job->has_swept)) break;
+        if (is_check(sweep) && !has_open_zone(r, sweep, job->has_swept)) break;
         if (sweep >= SQUEEZE_SWEEPS && (sweep & (sweep - 1)) == 0) {
             if (problem == BK_FOR_END && bk_find_squeezes(job, true)) ending = HAS_FOUND_SQUEEZE;
             else if (bk_find_heavy_loads(job, sweep)) ending = HAS_FOUND_LOADS;
@@ -211,7 +205,7 @@ static void solve(bk_resolution *job, uint32_t problem, uint32_t most) {
         if (has_loads) bk_restore_zone_momenta(r);
         BK_LAUNCH(r->engine, book_impulses, r->zones.member_count, BK_SOLVER_ARGUMENTS(r),
                   .states = &r->step->states, .reported_zones = &r->reported_zones,
-                  .idle_rounds = job->is_precise || problem != BK_FOR_END ? PRECISE_IDLE_ROUNDS : 1,
+
                   .ends_round = ending == HAS_ENDED);
         job->has_swept = true;
         if (problem == BK_FOR_END)

@@ -24,16 +24,18 @@ bool bk_find_squeezes(bk_resolution *job, bool counts_violations) {
     const uint32_t movers = r->corners.count;
     bk_clear_counters(r->step, BK_COUNTER_OPEN, 1);
     BK_LAUNCH(r->engine, find_pressures, movers, SQUEEZE_ARGUMENTS(r),
-              .spacings = &r->topology->spacings, .counts_violations = counts_violations);
+              .spacings = &r->topology->spacings, .states = &r->step->states,
+              .pinched_zones = &r->solver.zone_progress, .counts_violations = counts_violations);
     if (!take_mark(r)) return false;
     for (uint32_t pass = 0; pass < MOST_LAYERS; pass++) {
         BK_LAUNCH(r->engine, spread_pressure, movers, SQUEEZE_ARGUMENTS(r),
                   .spacings = &r->topology->spacings, .pass = pass);
         if ((pass + 1) % LAYERS_PER_WAIT == 0 && !take_mark(r)) break;
     }
-    BK_LAUNCH(r->engine, mark_squeezed, movers, .movers = &r->solver.movers,
-              .pressures = &r->solver.pressures, .wedge_starts = &r->mesh.wedge_starts,
-              .wedges = &r->mesh.wedges, .contacts = &r->contacts.records, .paths = &r->step->paths,
+    BK_LAUNCH(r->engine, mark_squeezed, movers, .zones = &r->solver.zone_progress,
+              .movers = &r->solver.movers, .pressures = &r->solver.pressures,
+              .wedge_starts = &r->mesh.wedge_starts, .wedges = &r->mesh.wedges,
+              .contacts = &r->contacts.records, .paths = &r->step->paths,
               .states = &r->step->states, .counters = &r->step->counters);
     if (!take_mark(r)) return false;
     BK_LAUNCH(r->engine, release_crushed, r->zones.member_count, .contacts = &r->contacts.records,

@@ -43,7 +43,7 @@ size_t bk_size_of_first_round(const bk_topology *topology) {
     const size_t loose_edges = edges - BK_MIN(edges, faces * 3 / 2);
     return (3 * faces + 2 * loose_edges) * sizeof(bk_pair) +
            topology->vertex_count *
-               (6 * sizeof(uint32_t) + sizeof(bk_vec) + sizeof(bk_path) + sizeof(bk_leg_start));
+               (6 * sizeof(uint32_t) + 2 * sizeof(bk_vec) + sizeof(bk_path) + sizeof(bk_leg_start));
 }
 
 static bool has_heavy_vertices(const bk_topology *topology) {

@@ -96,10 +96,10 @@ enum {
 /// A touching pair has no side of its own. Its first side is held where its neighbours lie, or else
 /// before the front of the side that is prescribed.
 BK_FUNCTION uint32_t bk_find_side(const bk_one_rings *rings, const bk_vec *start, bool edges,
-                                  bk_side_states sides, bk_contact *contact) {
+                                  uint32_t free_sides, bk_contact *contact) {
     const int split = edges ? 2 : 1;
-    const bool follows_prescribed = !(sides.any[0] & sides.any[1] & BK_IS_FREE),
-               first_leads = !(sides.any[0] & BK_IS_FREE);
+    const bool follows_prescribed = free_sides != BK_BOTH_SIDES,
+               first_leads = !(free_sides & BK_FIRST_SIDE);
     const bk_vec u = edges ? bk_vec_sub(start[1], start[0]) : bk_vec_sub(start[2], start[1]);
     const bk_vec across =
         bk_vec_cross(bk_unit_or_zero(u), bk_unit_or_zero(bk_vec_sub(start[3], start[split])));
@@ -186,8 +186,9 @@ BK_INLINE bool bk_hold_touching(const bk_add_contacts_args *a, BK_GLOBAL const b
     const bk_one_rings rings = {a->wedge_starts, a->wedges, a->paths, 0};
     contact->kind = BK_TOUCHING;
     if (a->is_first)
-        contact->side = (uint16_t)bk_find_side(&rings, start, bk_is_between_edges(hit),
-                                               bk_side_states_of(hit, a->states), contact);
+        contact->side = (uint16_t)bk_find_side(
+            &rings, start, bk_is_between_edges(hit),
+            bk_sides_with(a->states, hit->vertices, bk_is_between_edges(hit), BK_IS_FREE), contact);
     if (contact->side == BK_NO_SIDE) return false;
     bk_join_patch(&rings, contact, bk_mark_free_corners(a->states, hit->vertices, 0), a->patches,
                   a->behind);
@@ -235,9 +236,8 @@ BK_INLINE void bk_add_contacts(const bk_add_contacts_args *a, uint32_t i) {
     bk_load_paths(a->wanted, four, first, end);
     bk_load_paths(a->paths, four, start, end);
     const uint32_t any_state = bk_any_state(a->states, four);
-    const bk_side_states sides = bk_side_states_of(hit, a->states);
-    const uint32_t free_sides =
-        (sides.any[0] & BK_IS_FREE ? 1 : 0) | (sides.any[1] & BK_IS_FREE ? 2 : 0);
+    const uint32_t free_sides = bk_sides_with(a->states, four, edges, BK_IS_FREE);
+    contact.is_in_tangle = bk_sides_with(a->states, four, edges, BK_IS_CROSSING) == BK_BOTH_SIDES;
 
     bool is_wanted = true;
     if (a->kind == BK_IMPACT && bk_report_if_touching(hit, start, a->states))
@@ -246,7 +246,7 @@ BK_INLINE void bk_add_contacts(const bk_add_contacts_args *a, uint32_t i) {
     else
         is_wanted = is_wanted && !bk_report_if_released(hit, a->states, a->tangles) &&
                     !bk_is_in_pinch(any_state);
-    const double thickness = BK_THICKNESS_OF(a, four, edges);
+    const double thickness = contact.is_in_tangle ? 0 : BK_THICKNESS_OF(a, four, edges);
     contact.least = bk_thin_gap(&contact, start, end, a->spacings, bk_gap(&contact, first),
                                 thickness, a->format);
     contact.target = bk_target_gap(&contact, start, thickness,
@@ -263,10 +263,12 @@ BK_INLINE void bk_add_contacts(const bk_add_contacts_args *a, uint32_t i) {
     }
     bool calls_for_solve = true;
     if (a->kind != BK_IMPACT) {
-        const bool is_short = a->kind == BK_NEAR_AT_START ||
-                              bk_gap(&contact, end) < contact.target * (1 - BK_NEAR_ENOUGH);
-        is_wanted = is_wanted && bk_needs_contact(a, hit, &contact, start, thickness, is_short);
-        calls_for_solve = is_short && !(a->kind == BK_NEAR_AT_END && (any_state & BK_IS_JAMMED));
+        // A jammed pair may stay short.
+        calls_for_solve = a->kind == BK_NEAR_AT_START ||
+                          (!(any_state & BK_IS_JAMMED) &&
+                           bk_gap(&contact, end) < contact.target * (1 - BK_NEAR_ENOUGH));
+        is_wanted =
+            is_wanted && bk_needs_contact(a, hit, &contact, start, thickness, calls_for_solve);
     }
     if (!is_wanted) {
         contact.status = BK_DROPPED;
@@ -286,7 +288,7 @@ BK_INLINE void bk_add_contacts(const bk_add_contacts_args *a, uint32_t i) {
     bk_store_contact(contact, a->states, stored);
     if (stored->status != BK_LIVE) return;
     if (stored->is_real) bk_note_real_impact(a, stored);
-    if (a->kind == BK_NEAR_AT_START && free_sides == 1 && !edges &&
+    if (a->kind == BK_NEAR_AT_START && free_sides == BK_FIRST_SIDE && !edges &&
         bk_is_squarely_facing(start, false, contact.normal))
         bk_atomic_max(a->notes + 2 * (size_t)four.index[0], a->first_contact + i + 1);
 }

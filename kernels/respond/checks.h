@@ -22,13 +22,14 @@
 #define BK_RELAPSE 4
 
 /// The terms that a check sums over each zone and block: counts of violated and of slow rows, the
-/// residuals of new rows, squared residuals and targets, and the update's product with the
-/// momentum.
+/// residuals of new rows, the squared residuals of all rows and of precise ones, squared targets,
+/// and the update's product with the momentum.
 enum {
     BK_VIOLATIONS,
     BK_SLOW_ROWS,
     BK_NEW_RESIDUAL,
     BK_RESIDUAL,
+    BK_PRECISE_RESIDUAL,
     BK_TARGETS,
     BK_PROGRESS,
     BK_CHECK_WIDTH
@@ -53,23 +54,23 @@ BK_KERNEL(check_contacts) {
     const double residual = bk_max(bk_vec_largest(bk_unpad(change)) - details->noise * a->scale, 0);
     const double target = row->kind == BK_TETHER_ROW ? 0 : details->target * a->scale;
     sums[BK_VIOLATIONS] = bk_is_violated(row, details, error) ? 1 : 0;
-    sums[BK_SLOW_ROWS] = residual > target * BK_TAIL_LAG ? 1 : 0;
-    sums[BK_NEW_RESIDUAL] = details->is_new ? residual : 0;
+    sums[BK_SLOW_ROWS] = details->is_precise && residual > target * BK_TAIL_LAG ? 1 : 0;
+    sums[BK_NEW_RESIDUAL] = details->is_precise && details->is_new ? residual : 0;
     sums[BK_RESIDUAL] = residual * residual;
+    sums[BK_PRECISE_RESIDUAL] = details->is_precise ? residual * residual : 0;
     sums[BK_TARGETS] = target * target;
     sums[BK_PROGRESS] = bk_padded_dot(change, a->extrapolated[i] - impulse);
 }
 
-/// A zone is done when no contact is violated. Where friction, thickness or tethers make the solve
-/// `is_precise`, a zone that a new contact disturbs must also settle. A later solve of a leg starts
-/// with small residuals, so a large zone's need not fall by BK_TAIL_FALL there.
+/// A zone is done when no contact is violated. Its precise rows must also settle, if a new one
+/// disturbs them. A later solve of a leg starts with small residuals, so a large zone's need not
+/// fall by BK_TAIL_FALL there.
 #define BK_ARGS_check_zones(ARRAY, VALUE) \
     ARRAY(const double, terms) \
     ARRAY(const uint32_t, starts) \
     ARRAY(bk_zone_progress, zones) \
     ARRAY(uint32_t, counters) \
     VALUE(uint32_t, sweep) \
-    VALUE(uint32_t, is_precise) \
     VALUE(uint32_t, is_later_solve)
 BK_KERNEL(check_zones) {
     BK_GLOBAL bk_zone_progress *zone = a->zones + i;
@@ -77,7 +78,7 @@ BK_KERNEL(check_zones) {
     double sums[BK_CHECK_WIDTH];
     for (uint32_t k = 0; k < BK_CHECK_WIDTH; k++)
         sums[k] = bk_group_sum(a->terms, BK_CHECK_WIDTH, k, a->starts, i);
-    const double residual = sums[BK_RESIDUAL];
+    const double residual = sums[BK_PRECISE_RESIDUAL], all_residual = sums[BK_RESIDUAL];
     if (a->sweep == 0) zone->first_residual = residual;
     const uint32_t size = a->starts[i + 1] - a->starts[i];
     const double fall =
@@ -88,13 +89,13 @@ BK_KERNEL(check_zones) {
     const bool has_fallen = a->sweep == 0
                                 ? sums[BK_NEW_RESIDUAL] == 0
                                 : residual <= zone->first_residual * (BK_PRECISION * BK_PRECISION);
-    zone->is_done = sums[BK_VIOLATIONS] == 0 && (is_in_tail || has_fallen || !a->is_precise);
+    zone->is_done = sums[BK_VIOLATIONS] == 0 && (is_in_tail || has_fallen);
     if (!zone->is_done) bk_mark(a->counters + BK_COUNTER_OPEN, 1);
     zone->has_slow_rows = sums[BK_SLOW_ROWS] > 0;
     zone->allowance = tail / size;
-    const bool restarts = sums[BK_PROGRESS] < 0 || residual > BK_RELAPSE * zone->least_residual;
+    const bool restarts = sums[BK_PROGRESS] < 0 || all_residual > BK_RELAPSE * zone->least_residual;
     if (restarts) zone->restart = a->sweep;
-    if (restarts || residual < zone->least_residual) zone->least_residual = residual;
+    if (restarts || all_residual < zone->least_residual) zone->least_residual = all_residual;
 }
 
 /// Item i is a block. One that lies in a single zone rests while its own residuals are small
@@ -118,7 +119,7 @@ BK_KERNEL(check_blocks) {
     if (a->sweep == 0 || (is_in_one_zone && allowance > 0 && sums[BK_PROGRESS] < 0))
         block->restart = a->sweep;
     if (!is_in_one_zone || sums[BK_VIOLATIONS] + sums[BK_SLOW_ROWS] > 0 ||
-        sums[BK_RESIDUAL] >= allowance)
+        sums[BK_PRECISE_RESIDUAL] >= allowance)
         block->rests_from = BK_NONE;
     else if (a->sweep == 0 || block->rests_from == BK_NONE) block->rests_from = a->sweep;
 }

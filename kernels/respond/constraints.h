@@ -42,7 +42,8 @@ typedef struct {
     double joint_step; ///< The step that is safe if all contacts take theirs at once.
     double compliance,
         slack; ///< A soft row's target falls by c / (1 + c / slack), with c = compliance p.n.
-    uint32_t is_new, unused;
+    uint32_t is_new;
+    uint32_t is_precise; ///< Else it is enough that it is not violated.
 } bk_row_details;
 
 /// A thickness that has no room yields like a spring that hardens as it shortens, so that the gaps
@@ -58,6 +59,7 @@ BK_INLINE bk_padded bk_guided(BK_GLOBAL const bk_freedom *freedom, bk_padded shi
 
 typedef struct {
     uint16_t is_done, has_slow_rows;
+    uint32_t has_pinch;    ///< One of its vertices is by a pinch.
     uint32_t restart;      ///< The sweep at which its momentum last began.
     double first_residual; ///< The square sum of its residuals before any impulse.
     double allowance;      ///< The mean square residual below which a block of it may rest.
@@ -70,6 +72,10 @@ typedef struct {
 typedef struct {
     uint32_t restart, rests_from; ///< The second is BK_NONE while it works.
 } bk_block_progress;
+
+/// An impact that does not push retires at once, or after this many rounds if friction or thickness
+/// may yet need it.
+#define BK_IDLE_ROUNDS 3
 
 /// Rounds after which a contact retires if it is still violated.
 /// Stale contacts contradict newer ones, which looks like a pinch.
@@ -138,8 +144,9 @@ BK_KERNEL(prepare_rows) {
     row.kind = contact.kind == BK_TETHER                             ? BK_TETHER_ROW
                : contact.friction == 0 || a->problem == BK_FOR_START ? BK_FRICTIONLESS_ROW
                                                                      : BK_FRICTION_ROW;
+    const bool is_precise = a->is_precise && !(contact.is_in_tangle && a->problem == BK_FOR_END);
     const bool is_small = a->zone_starts[row.zone + 1] - a->zone_starts[row.zone] <= BK_SMALL_ZONE;
-    row.is_continued = (a->is_precise || is_small) && bk_has_pushed(contact.impulse);
+    row.is_continued = (is_precise || is_small) && bk_has_pushed(contact.impulse);
     row.is_soft = a->problem == BK_FOR_END && contact.kind < BK_TETHER &&
                   contact.target > contact.least &&
                   (bk_any_state(a->states, contact.vertices) & BK_IS_JAMMED);
@@ -155,7 +162,7 @@ BK_KERNEL(prepare_rows) {
                               0,
                               0,
                               contact.age == 0,
-                              0};
+                              is_precise};
     if (row.is_soft) {
         details.compliance = row_sum / BK_JAM_STIFFNESS;
         details.slack = contact.target - contact.least;
@@ -293,7 +300,6 @@ BK_KERNEL(gather_impulses) {
     BK_SOLVER_ARGS(ARRAY, VALUE) \
     ARRAY(uint32_t, states) \
     ARRAY(uint32_t, reported_zones) \
-    VALUE(uint32_t, idle_rounds) \
     VALUE(uint32_t, ends_round)
 BK_KERNEL(book_impulses) {
     BK_GLOBAL const bk_constraint *row = a->rows + i;
@@ -317,7 +323,8 @@ BK_KERNEL(book_impulses) {
         contact->age >= BK_STALE_ROUNDS &&
         bk_is_violated(row, a->details + i, bk_error_of(row, a->details + i, a->corrections));
     // Contacts that keep a thickness or hold a touch are never found again by their impacts.
-    const bool is_idle = contact->idle >= a->idle_rounds && contact->kind == BK_IMPACT;
+    const bool is_idle = contact->idle >= (a->details[i].is_precise ? BK_IDLE_ROUNDS : 1) &&
+                         contact->kind == BK_IMPACT;
     if (contact->kind != BK_TETHER && (is_stale || is_idle)) bk_retire(contact);
 }
 

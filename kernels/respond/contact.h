@@ -35,7 +35,9 @@ typedef struct {
     uint8_t age;          ///< Rounds since it was made, up to 255.
     uint16_t leg;         ///< The one that made it.
     uint16_t idle;        ///< Rounds since it last pushed.
-    uint16_t is_real; ///< For an impact: it is a local minimum of the distance between the meshes.
+    uint8_t is_real; ///< For an impact: it is a local minimum of the distance between the meshes.
+    uint8_t
+        is_in_tangle; ///< Both its sides intersect something at the start, so it has no thickness.
     uint16_t side;    ///< For a touching pair: how its side was found.
 } bk_contact;
 
@@ -122,22 +124,6 @@ BK_INLINE double bk_share_of_word(uint32_t word) {
     return 1 - (word >> 1) * 0x1p-30;
 }
 
-/// The states that any vertex of each side has.
-typedef struct {
-    uint32_t any[2];
-} bk_side_states;
-
-BK_INLINE bk_side_states bk_side_states_of(BK_GLOBAL const bk_hit *hit,
-                                           BK_GLOBAL uint32_t *states) {
-    bk_side_states sides = {{0, 0}};
-    for (int c = 0; c < 4; c++) {
-        const int side = c >= (bk_is_between_edges(hit) ? 2 : 1);
-        const uint32_t state = bk_atomic_load(states + hit->vertices.index[c]);
-        sides.any[side] |= state;
-    }
-    return sides;
-}
-
 BK_INLINE void bk_mark_corners(BK_GLOBAL uint32_t *states, bk_quad four, uint32_t bits) {
     for (int c = 0; c < 4; c++) bk_mark(states + four.index[c], bits);
 }
@@ -172,7 +158,7 @@ BK_INLINE bool bk_report_if_passing(BK_GLOBAL const bk_hit *hit, BK_GLOBAL uint3
                                     BK_GLOBAL uint32_t *tangles) {
     if (bk_report_if_released(hit, states, tangles)) return true;
     if (!bk_is_in_pinch(bk_any_state(states, hit->vertices))) return false;
-    bk_mark_free_corners(states, hit->vertices, BK_IS_PINCHED);
+    bk_mark_free_corners(states, hit->vertices, BK_IS_PINCHED | BK_IS_BY_PINCH);
     return true;
 }
 

@@ -48,7 +48,9 @@ BK_KERNEL(begin_failsafe) {
     a->rigid_vertices[i] = member;
 }
 
-/// A zone that stays can only collide within itself through a prescribed vertex: that is a pinch.
+/// A pair is pinched if it collides within a zone that stays. It is also if a driving vertex is in
+/// it and the zone could follow that neither affinely nor by translation: to stay would only make
+/// the zone grow.
 #define BK_ARGS_merge_rigid_zones(ARRAY, VALUE) \
     ARRAY(const bk_hit, hits) \
     ARRAY(const bk_path, paths) \
@@ -66,7 +68,8 @@ BK_KERNEL(merge_rigid_zones) {
     bool is_internal = true;
     for (int c = 1; c < 4; c++)
         is_internal &= a->rigid_vertices[four.index[c]].label == first.label;
-    if (is_internal && first.mode == BK_STAYS) {
+    const bool is_driven = bk_any_state(a->states, four) & BK_IS_DRIVING;
+    if (is_internal && first.mode >= (is_driven ? BK_TRANSLATES : BK_STAYS)) {
         bk_mark_free_corners(a->states, four, BK_IS_PINCHED);
         return;
     }

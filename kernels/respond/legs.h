@@ -12,7 +12,8 @@
 /// A leg gains if it takes this share off a zone's deviation, or off its lack of thickness or its
 /// overstretch.
 #define BK_GAIN 0.1
-/// A zone keeps a leg that gains this little, but then tries no other.
+/// A zone keeps a leg that gains this little, but then tries no other unless it is snagged, and so
+/// badly overstretched.
 #define BK_SMALL_GAIN 0.01
 /// An edge is overstretched beyond this.
 #define BK_PLAIN_STRETCH 1.1
@@ -35,22 +36,29 @@ typedef struct {
     ARRAY(uint32_t, marks) \
     ARRAY(uint32_t, counters)
 
-/// Keeps the caller's step, and notes whether any vertex is prescribed, in the second bit whether
-/// any such moves.
+/// Bits of BK_COUNTER_OPEN after keep_wanted.
+enum { BK_SOME_PRESCRIBED = 1, BK_SOME_DRIVING = 2, BK_SOME_NEW_START = 4 };
+
+/// Keeps the caller's step. If it `has_last_ends`, it also compares the start with those.
 #define BK_ARGS_keep_wanted(ARRAY, VALUE) \
     ARRAY(const bk_path, paths) \
     ARRAY(bk_path, wanted) \
     ARRAY(uint32_t, states) \
     ARRAY(uint32_t, reported_zones) \
-    ARRAY(uint32_t, counters)
+    ARRAY(uint32_t, counters) \
+    ARRAY(const bk_vec, last_ends) \
+    VALUE(uint32_t, has_last_ends)
 BK_KERNEL(keep_wanted) {
     const bk_path path = a->paths[i];
     a->wanted[i] = path;
     a->reported_zones[i] = i;
-    const bool is_free = a->states[i] & BK_IS_FREE,
-               moves = bk_vec_largest(bk_vec_sub(path.end, path.start)) > 0;
+    const bool is_free = a->states[i] & BK_IS_FREE, moves = bk_differ(path.start, path.end);
     a->states[i] |= is_free ? BK_HAS_GAINED : moves ? BK_IS_DRIVING : 0;
-    if (!is_free) bk_mark(a->counters + BK_COUNTER_OPEN, moves ? 3 : 1);
+    if (!is_free)
+        bk_mark(a->counters + BK_COUNTER_OPEN,
+                moves ? BK_SOME_PRESCRIBED | BK_SOME_DRIVING : BK_SOME_PRESCRIBED);
+    if (a->has_last_ends && bk_differ(path.start, a->last_ends[i]))
+        bk_mark(a->counters + BK_COUNTER_OPEN, BK_SOME_NEW_START);
 }
 
 BK_INLINE double bk_lack_of(uint32_t gap) {
@@ -280,7 +288,8 @@ BK_KERNEL(judge_zones) {
                                         sums[BK_LACK + 1] <= sums[BK_LACK]));
     const uint32_t label = (uint32_t)a->keys[a->starts[i]];
     a->marks[label] = bk_word_of_share(is_kept ? share : 0);
-    a->leg_starts[label].has_gained = is_kept && bk_gains(sums, BK_GAIN / share);
+    a->leg_starts[label].has_gained =
+        is_kept && (bk_gains(sums, BK_GAIN / share) || sums[BK_OVERSTRETCH + 1] > 1);
 }
 
 /// Item i is a hit. Unless the certificate allows it, it is noted, and its zones may be marked to
@@ -310,7 +319,7 @@ enum { BK_SOME_UNDONE = 1, BK_SOME_KEPT = 2, BK_SOME_GAINED = 4 };
     VALUE(bk_output_format, format) \
     VALUE(uint32_t, shortens)
 BK_KERNEL(undo_zones) {
-    const bool moves = bk_vec_largest(bk_vec_sub(a->paths[i].end, a->paths[i].start)) > 0;
+    const bool moves = bk_differ(a->paths[i].start, a->paths[i].end);
     const uint32_t label = bk_find_root(a->parents, i);
     const double share = bk_share_of_word(a->marks[label]);
     const bool has_gained = share > 0 && a->leg_starts[label].has_gained;

@@ -86,11 +86,15 @@ BK_INLINE bool bk_is_squarely_facing(const bk_vec *x, bool edges, bk_vec normal)
            (uv / uu) * (uv / vv) < 1 - least_sine * least_sine;
 }
 
-/// A bit for each side of a pair that has a free vertex.
-BK_INLINE uint32_t bk_free_sides(BK_GLOBAL const uint32_t *states, bk_quad four, bool edges) {
+enum { BK_FIRST_SIDE = 1, BK_SECOND_SIDE = 2, BK_BOTH_SIDES = 3 };
+
+/// The sides of a pair that have a vertex with a state bit.
+BK_INLINE uint32_t bk_sides_with(BK_GLOBAL uint32_t *states, bk_quad four, bool edges,
+                                 uint32_t bit) {
     uint32_t sides = 0;
     for (int c = 0; c < 4; c++)
-        if (states[four.index[c]] & BK_IS_FREE) sides |= c < (edges ? 2 : 1) ? 1 : 2;
+        if (bk_atomic_load(states + four.index[c]) & bit)
+            sides |= c < (edges ? 2 : 1) ? BK_FIRST_SIDE : BK_SECOND_SIDE;
     return sides;
 }
 
@@ -103,9 +107,9 @@ BK_FUNCTION bool bk_is_local_minimum(const bk_one_rings *rings, bk_quad four, bk
     double weights[4];
     bk_weights_of(impact, edges, weights);
     const int split = edges ? 2 : 1;
-    return (free_sides == 2 ||
+    return (free_sides == BK_SECOND_SIDE ||
             bk_is_extreme_point(rings, four, weights, split, 4, impact.normal)) &&
-           (free_sides == 1 ||
+           (free_sides == BK_FIRST_SIDE ||
             bk_is_extreme_point(rings, four, weights, 0, split, bk_vec_scale(impact.normal, -1)));
 }
 

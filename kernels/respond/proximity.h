@@ -4,11 +4,15 @@
 #define BK_KERNELS_RESPOND_PROXIMITY_H
 
 #include "../detect/ccd.h"
+#include "../scene/points.h"
 #include "contact.h"
 #include "one_ring.h"
 
 /// A pair lacks thickness below this share of its due gap.
 #define BK_FULL_GAP 0.95
+/// Below this share a pair of free primitives gets a contact even if its meshes are closer nearby.
+/// In a fold they may be closest where they have no thickness.
+#define BK_LEAST_SHARE 0.92
 
 /// The pair's distance, or infinity if that is beyond `reach`. The normal is zero for a pair so
 /// close that it has no side.
@@ -43,12 +47,12 @@ BK_INLINE double bk_due_gap(BK_GLOBAL const bk_path *wanted, bk_quad four, bool 
 }
 
 /// Item i is a pair of primitives. It is a hit if it is within `reach` times its thickness at
-/// `horizon`, and is where its two meshes face each other. At the end of a leg, each free vertex's
-/// word in `gaps` also learns the least share of a due gap that any of its pairs has kept. It stays
-/// 0 if none is in contact.
+/// `horizon`, and is where its two meshes face each other, outside any tangle. At the end of a leg,
+/// each free vertex's word in `gaps` also learns the least share of a due gap that any of its pairs
+/// has kept. It stays 0 if none is in contact.
 #define BK_ARGS_measure_pairs(ARRAY, VALUE) \
     BK_SOLVE_ARGS(ARRAY, VALUE) BK_WEDGE_ARGS(ARRAY, VALUE) ARRAY(const bk_path, wanted) \
-    ARRAY(const uint32_t, states) \
+    ARRAY(uint32_t, states) \
     ARRAY(uint32_t, gaps)
 BK_RANGE_KERNEL(measure_pairs) {
     const bool edges = a->is_edges != 0;
@@ -70,9 +74,11 @@ BK_RANGE_KERNEL(measure_pairs) {
             if (a->states[four.index[c]] & BK_IS_FREE)
                 bk_atomic_max(a->gaps + four.index[c],
                               bk_word_of_share(distance < due ? distance / due : 1) | 1);
-        const uint32_t sides = bk_free_sides(a->states, four, edges);
+        if (bk_sides_with(a->states, four, edges, BK_IS_CROSSING) == BK_BOTH_SIDES) continue;
+        const uint32_t sides = bk_sides_with(a->states, four, edges, BK_IS_FREE);
         if (bk_vec_largest(impact.normal) > 0 &&
-            ((sides == 3 && bk_is_squarely_facing(x, edges, impact.normal)) ||
+            ((sides == BK_BOTH_SIDES && (distance < BK_LEAST_SHARE * due ||
+                                         bk_is_squarely_facing(x, edges, impact.normal))) ||
              bk_is_local_minimum(&rings, four, impact, edges, sides)))
             bk_append_hit(&out, a->primitives, a->paths, a->pairs[i], four, a->horizon, impact,
                           false);
@@ -143,7 +149,7 @@ BK_KERNEL(cross_pairs) {
     ARRAY(uint32_t, gaps) \
     VALUE(uint32_t, forgets)
 BK_KERNEL(activate_moving) {
-    const bool moves = bk_vec_largest(bk_vec_sub(a->paths[i].end, a->paths[i].start)) > 0;
+    const bool moves = bk_differ(a->paths[i].start, a->paths[i].end);
     a->states[i] = moves ? a->states[i] | BK_IS_ACTIVE : a->states[i] & ~(uint32_t)BK_IS_ACTIVE;
     if (moves && a->forgets) a->gaps[i] = 0;
 }

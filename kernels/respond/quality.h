@@ -3,7 +3,6 @@
 #ifndef BK_KERNELS_RESPOND_QUALITY_H
 #define BK_KERNELS_RESPOND_QUALITY_H
 
-#include "../scene/points.h"
 #include "legs.h"
 
 typedef struct {
@@ -16,7 +15,8 @@ BK_INLINE bk_extremes bk_join_extremes(bk_extremes a, bk_extremes b) {
     return worst;
 }
 
-/// Item i is a run of `span` vertices and of as many edges.
+/// Item i is a run of `span` vertices and of as many edges. It also keeps the ends, for the next
+/// step.
 #define BK_ARGS_measure_quality(ARRAY, VALUE) \
     ARRAY(const bk_path, paths) \
     ARRAY(const bk_path, wanted) \
@@ -25,6 +25,7 @@ BK_INLINE bk_extremes bk_join_extremes(bk_extremes a, bk_extremes b) {
     ARRAY(const uint32_t, leaders) \
     ARRAY(const bk_primitive, primitives) \
     ARRAY(bk_extremes, qualities) \
+    ARRAY(bk_vec, last_ends) \
     VALUE(double, scale) \
     VALUE(uint32_t, span) \
     VALUE(uint32_t, vertex_count) \
@@ -45,6 +46,7 @@ BK_TEAM_KERNEL(measure_quality, 256) {
             own.correction = sqrt(bk_scaled_square(
                                  bk_vec_sub(a->paths[from].end, a->wanted[index].end), a->scale)) /
                              a->scale;
+            a->last_ends[index] = a->paths[from].end;
             own.gap = bk_share_of_word(a->gaps[index]);
         }
         if (index < a->edge_count) {

@@ -51,6 +51,8 @@ typedef struct {
 #define BK_ARGS_find_pressures(ARRAY, VALUE) \
     BK_SQUEEZE_ARGS(ARRAY, VALUE) \
     ARRAY(const double, spacings) \
+    ARRAY(const uint32_t, states) \
+    ARRAY(bk_zone_progress, pinched_zones) \
     VALUE(uint32_t, counts_violations)
 BK_KERNEL(find_pressures) {
     const bk_mover mover = a->movers[i];
@@ -87,6 +89,8 @@ BK_KERNEL(find_pressures) {
                            BK_LONGEST_LEVER * (deepest + allowed))
         pressure.signs |= BK_IS_SQUIRTED;
     if (pressure.signs) bk_mark(a->counters + BK_COUNTER_OPEN, 1);
+    if (a->states[mover.vertex] & BK_IS_BY_PINCH)
+        bk_mark(&a->pinched_zones[mover.zone].has_pinch, 1);
     a->pressures[i] = pressure;
 }
 
@@ -205,6 +209,7 @@ BK_INLINE bk_source_point bk_point_of_source(BK_GLOBAL const bk_contact *contact
     BK_WEDGE_ARGS(ARRAY, VALUE) \
     ARRAY(const bk_mover, movers) \
     ARRAY(const bk_pressure, pressures) \
+    ARRAY(const bk_zone_progress, zones) \
     ARRAY(const bk_contact, contacts) \
     ARRAY(const bk_path, paths) \
     ARRAY(uint32_t, states) \
@@ -240,20 +245,28 @@ BK_FUNCTION bool bk_reaches_face(const bk_mark_squeezed_args *a, bk_source_point
     return false;
 }
 
-BK_INLINE void bk_mark_squeezed(const bk_mark_squeezed_args *a, uint32_t i) {
-    const bk_pressure pressure = a->pressures[i];
-    if (!pressure.signs || pressure.passes[0] == BK_NONE || pressure.passes[1] == BK_NONE) return;
+/// Whether a vertex that is pressed from both sides must give way.
+BK_INLINE bool bk_is_caught(const bk_mark_squeezed_args *a, bk_pressure pressure) {
     const bk_source_point behind = bk_point_of_source(a->contacts, a->paths, pressure.sources[0]),
                           ahead = bk_point_of_source(a->contacts, a->paths, pressure.sources[1]);
     const bk_vec pushing = bk_vec_sub(behind.end, behind.start),
                  yielding = bk_vec_sub(ahead.end, ahead.start);
     const bool closes = bk_vec_dot(bk_vec_sub(pushing, yielding), pressure.axis) >
                         BK_GRAZING * (bk_vec_largest(pushing) + bk_vec_largest(yielding));
-    if (!closes &&
-        (!pressure.can_yield || !pressure.starts_short || pressure.signs == BK_IS_SQUIRTED))
-        return;
-    if (!pressure.can_yield && !bk_reaches_face(a, behind, ahead.vertex, pressure.axis) &&
-        !bk_reaches_face(a, ahead, behind.vertex, pressure.axis))
+    if (pressure.can_yield)
+        return closes || (pressure.starts_short && pressure.signs != BK_IS_SQUIRTED);
+    return closes && (bk_reaches_face(a, behind, ahead.vertex, pressure.axis) ||
+                      bk_reaches_face(a, ahead, behind.vertex, pressure.axis));
+}
+
+BK_INLINE void bk_mark_squeezed(const bk_mark_squeezed_args *a, uint32_t i) {
+    const bk_pressure pressure = a->pressures[i];
+    const bool from_behind = pressure.passes[0] != BK_NONE,
+               from_ahead = pressure.passes[1] != BK_NONE;
+    if (!pressure.signs || !(from_behind || from_ahead)) return;
+    // Cloth that is partly through an obstacle can be caught on it from one side alone.
+    if (!a->zones[a->movers[i].zone].has_pinch &&
+        !(from_behind && from_ahead && bk_is_caught(a, pressure)))
         return;
     const uint32_t mark = pressure.can_yield ? BK_IS_JAMMED : BK_IS_JAMMED | BK_IS_CRUSHED;
     BK_GLOBAL uint32_t *state = a->states + a->movers[i].vertex;
@@ -267,8 +280,10 @@ BK_INLINE void bk_mark_squeezed(const bk_mark_squeezed_args *a, uint32_t i) {
 BK_KERNEL(release_crushed) {
     BK_GLOBAL bk_contact *contact = a->contacts + i;
     if (contact->status == BK_LIVE && contact->kind != BK_TETHER &&
-        bk_is_in_pinch(bk_any_state(a->states, contact->vertices)))
+        bk_is_in_pinch(bk_any_state(a->states, contact->vertices))) {
+        bk_mark_free_corners(a->states, contact->vertices, BK_IS_BY_PINCH);
         bk_retire(contact);
+    }
 }
 
 #endif

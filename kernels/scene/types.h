@@ -45,6 +45,7 @@ enum {
     BK_IS_AIMED = 1 << 16,    ///< The present leg heads for its wanted end.
     BK_HAS_GAINED = 1 << 17,  ///< Its zone has gained by the last leg, and may try another.
     BK_IS_DRIVEN = 1 << 18,   ///< It may gain energy: from what drives, or as it started too close.
+    BK_IS_BY_PINCH = 1 << 19, ///< It shares a pair with a crushed vertex.
 };
 
 /// Of a tree: enough for 2^32 primitives.

@@ -165,3 +165,16 @@ Test(legs, a_far_object_changes_nothing) {
         cr_expect_leq(apart, 1e-9, "seed %u differs by %g", seed, apart);
     }
 }
+
+BACKEND_TEST(legs, a_step_that_starts_tangled_says_so_whatever_came_before) {
+    test_mesh *mesh = mesh_create(5);
+    mesh_add_triangle(mesh, still, xyz(1, 0, 0), xyz(0, 1, 0), still);
+    mesh_add_rod(mesh, 1, xyz(0.2, 0.2, 0.1), xyz(0.2, 0.2, 1), still);
+    bk_scene *scene = open_scene(context, mesh);
+    const double heights[] = {0.1, 0.1, -0.1, -0.1, 0.1};
+    for (size_t step = 0; step < LENGTH(heights); step++) {
+        mesh->start[3].z = mesh->end[3].z = heights[step];
+        cr_expect_eq(resolve_in(scene, mesh, 0).counts[BK_COUNT_TANGLED], heights[step] < 0 ? 5 : 0,
+                     "step %zu", step);
+    }
+}

@@ -105,6 +105,27 @@ BACKEND_TEST(pressed, a_pinch_stays_small) {
     }
 }
 
+BACKEND_TEST(pressed, a_pinch_that_goes_on_stays_small) {
+    for (unsigned k = 0; k < 4; k++) {
+        test_mesh *mesh = under_ball(1, 25, 0.1, 12, 0.002, -0.004);
+        mesh->response =
+            (bk_resolve_options){.thickness = k & 1 ? 1e-3 : 0, .friction = k & 2 ? 0.4 : 0};
+        const vector *laid = test_copy(mesh->start, 25 * 25, sizeof(vector));
+        bk_scene *scene = open_scene(context, mesh);
+        size_t pinched_steps = 0;
+        for (int step = 0; step < 10; step++) {
+            const outcome resolved = resolve_in(scene, mesh, 0);
+            expect_certified(context, mesh, &resolved);
+            pinched_steps += resolved.status == BK_PINCHED;
+            cr_expect_leq(largest_distance(laid, resolved.positions, 25 * 25), 0.5 / 24,
+                          "variant %u, step %d", k, step);
+            advance(mesh, resolved.positions, still);
+            for (size_t v = 0; v < 25 * 25; v++) mesh->end[v] = mesh->start[v];
+        }
+        cr_expect_gt(pinched_steps, 0);
+    }
+}
+
 BACKEND_TEST(pressed, a_thickness_without_room_yields_and_says_so) {
     for (unsigned k = 0; k < 6; k++) {
         const double thickness = 2e-3, room = thickness * (0.4 + 0.2 * k);
