@@ -5,8 +5,7 @@ void bk_follow_scene(bk_scene *scene) {
     bk_use_device(scene->topology.context, scene->step.workspace.is_on_device);
     bk_move_to_host(&scene->topology.workspace);
     bk_move_to_host(&scene->detector.workspace);
-    bk_move_to_host(&scene->responder.workspace);
-    scene->responder.has_clean_end = false;
+    if (bk_move_to_host(&scene->responder.workspace)) scene->responder.has_clean_end = false;
     bk_move_to_host(&scene->nearest.workspace);
     // The step goes last, so that a move that runs out of memory is taken up by the next call.
     if (!bk_move_to_host(&scene->step.workspace)) return;
