@@ -140,7 +140,7 @@ BK_INLINE bool bk_is_current(const bk_spread_pressure_args *a,
     }
     const bk_contact own = *contact;
     bk_impact now;
-    return bk_closest_approach(x, 1.1 * fabs(bk_gap(&own, x)) + contact->target + spacing / 2,
+    return bk_closest_approach(x, 1.1 * fabs(bk_gap(&own, x)) + contact->target + 0.6 * spacing,
                                contact->face == BK_NONE, &now) < INFINITY;
 }
 
