@@ -16,6 +16,7 @@ void bk_open_legs(bk_resolution *job) {
     bk_reserve(&r->workspace, &r->legs.last_ends, count * sizeof(bk_vec));
     bk_reserve(&r->workspace, &r->legs.gaps, count * sizeof(uint32_t));
     bk_reserve(&r->workspace, &r->legs.starts, count * sizeof(bk_leg_start));
+    bk_reserve(&r->workspace, &r->legs.surveys, count * sizeof(bk_zone_survey));
     bk_reserve(&r->workspace, &r->legs.marks, count * sizeof(uint32_t));
     bk_reserve(&r->workspace, &r->reported_zones, count * sizeof(uint32_t));
     bk_reserve(&r->workspace, &r->parents, (count + 1) * sizeof(uint32_t));
@@ -44,22 +45,21 @@ static void record_leg(bk_resolution *job, uint32_t leg) {
               .pose = leg + 1, .vertex_count = count, .has_leaders = r->topology->leaders != NULL);
 }
 
-static void clear_marks(bk_responder *r) {
-    bk_clear(r->engine, &r->legs.marks, 0, r->topology->vertex_count * sizeof(uint32_t));
-    bk_clear_counters(r->step, BK_COUNTER_OPEN, 1);
-}
-
 /// Aims the zones that might gain at their wanted ends. Returns false if there are none.
 static bool begin_leg(bk_resolution *job) {
     bk_responder *r = job->responder;
     const uint32_t count = r->topology->vertex_count;
-    clear_marks(r);
-    BK_LAUNCH(r->engine, end_leg, count, LEG_ARGUMENTS(r));
+    const bk_buffer *surveys = &r->legs.surveys;
+    bk_clear(r->engine, surveys, 0, count * sizeof(bk_zone_survey));
+    bk_clear_counters(r->step, BK_COUNTER_OPEN, 1);
+    BK_LAUNCH(r->engine, end_leg, count, LEG_ARGUMENTS(r), .surveys = surveys,
+              .wedge_starts = &r->mesh.wedge_starts, .wedges = &r->mesh.wedges,
+              .scale = r->step->units.scale);
     BK_LAUNCH(r->engine, find_stale_contacts, r->contacts.count, LEG_ARGUMENTS(r),
-              .contacts = &r->contacts.records);
-    BK_LAUNCH(r->engine, count_marked, count, LEG_ARGUMENTS(r));
+              .surveys = surveys, .contacts = &r->contacts.records);
+    BK_LAUNCH(r->engine, choose_zones, count, LEG_ARGUMENTS(r), .surveys = surveys);
     if (!bk_read_counters(r->step)[BK_COUNTER_OPEN]) return false;
-    BK_LAUNCH(r->engine, begin_leg, count, LEG_ARGUMENTS(r));
+    BK_LAUNCH(r->engine, begin_leg, count, LEG_ARGUMENTS(r), .surveys = surveys);
     r->contacts.retired = r->contacts.count;
     job->leg++;
     if (job->options.flags & BK_RESOLVE_RELEASE) bk_find_tangles(job);
@@ -87,7 +87,7 @@ static void mark_zones_without_gain(bk_responder *r) {
     bk_find_groups(r, zones, count, 0);
     bk_grow(&r->workspace, &r->terms, sizeof(double) * BK_GAIN_WIDTH * zones->member_count, 0);
     sum_gains(r);
-    clear_marks(r);
+    bk_clear(engine, &r->legs.marks, 0, count * sizeof(uint32_t));
     BK_LAUNCH(engine, judge_zones, zones->count, .terms = &r->terms, .starts = &zones->starts,
               .keys = &zones->sorter.keys, .leg_starts = &r->legs.starts, .marks = &r->legs.marks);
 }
@@ -125,7 +125,12 @@ static bool is_straight_move_clean(bk_resolution *job, bool marks_zones) {
     const uint32_t count = r->topology->vertex_count;
     bk_buffer *saved = &r->solver.corrections;
     bk_reserve(&r->workspace, saved, count * sizeof(bk_padded));
-    BK_LAUNCH(r->engine, straighten_paths, count, LEG_ARGUMENTS(r), .saved = saved);
+    // If it was clean before this leg, only what the leg moves needs a look, unless a pinch must be
+    // listed anew.
+    const bool takes_all =
+        job->result->counts[BK_COUNT_LEGS] > 1 || job->has_squeezed || job->rigid_rounds > 0;
+    BK_LAUNCH(r->engine, straighten_paths, count, LEG_ARGUMENTS(r), .saved = saved,
+              .takes_all = takes_all);
     bk_find_impacts(job);
     const bool is_clean = !has_forbidden_hits(r, marks_zones);
     if (!is_clean) BK_LAUNCH(r->engine, restore_leg, count, LEG_ARGUMENTS(r), .saved = saved);

@@ -76,10 +76,11 @@ typedef struct {
 /// What outlasts a leg, whose own start and end are in the step's paths. Each has an entry for each
 /// vertex.
 typedef struct {
-    bk_buffer wanted; ///< bk_path: the caller's start and end.
-    bk_buffer gaps;   ///< The least share of a due gap that its pairs keep, by bk_word_of_share.
-    bk_buffer starts; ///< bk_leg_start.
-    bk_buffer marks; ///< Whether the zone of which it is the least is to be aimed again, or undone.
+    bk_buffer wanted;    ///< bk_path: the caller's start and end.
+    bk_buffer gaps;      ///< The least share of a due gap that its pairs keep, by bk_word_of_share.
+    bk_buffer starts;    ///< bk_leg_start.
+    bk_buffer surveys;   ///< bk_zone_survey, of the zone whose least vertex it is,
+    bk_buffer marks;     ///< and the share of a leg that this zone keeps.
     bk_buffer last_ends; ///< bk_vec: the last result.
     bk_buffer poses;     ///< bk_vec, for the start and for each leg's end: the result's path.
 } bk_legs;
@@ -127,6 +128,7 @@ typedef struct {
     bk_output_format format;
     bool is_precise;   ///< Thickness, friction, guides or tethers make the exact answer matter.
     bool can_squeeze;  ///< Prescribed vertices may leave the cloth too little room.
+    bool has_squeezed; ///< They have.
     bool starts_clean; ///< From the last result, which had no intersections.
     bool has_tangle_labels; ///< The responder's `tangles` are this step's.
     bool has_loads;         ///< Some vertices are solved with more than their own mass.

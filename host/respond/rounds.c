@@ -50,7 +50,9 @@ void bk_activate_leg(bk_resolution *job) {
 }
 
 void bk_measure_gaps(bk_resolution *job) {
-    activate(job, true, true);
+    bk_responder *r = job->responder;
+    BK_LAUNCH(r->engine, activate_in_contact, r->topology->vertex_count, .states = &r->step->states,
+              .gaps = &r->legs.gaps);
     search(job, (bk_window){1, 1, 1});
 }
 

@@ -38,6 +38,7 @@ bool bk_find_squeezes(bk_resolution *job, bool counts_violations) {
               .contacts = &r->contacts.records, .paths = &r->step->paths,
               .states = &r->step->states, .counters = &r->step->counters);
     if (!take_mark(r)) return false;
+    job->has_squeezed = true;
     BK_LAUNCH(r->engine, release_crushed, r->zones.member_count, .contacts = &r->contacts.records,
               .states = &r->step->states);
     return true;

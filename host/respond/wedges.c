@@ -42,8 +42,8 @@ size_t bk_size_of_first_round(const bk_topology *topology) {
                  edges = topology->starts[BK_KINDS] - topology->starts[BK_EDGES];
     const size_t loose_edges = edges - BK_MIN(edges, faces * 3 / 2);
     return (3 * faces + 2 * loose_edges) * sizeof(bk_pair) +
-           topology->vertex_count *
-               (6 * sizeof(uint32_t) + 2 * sizeof(bk_vec) + sizeof(bk_path) + sizeof(bk_leg_start));
+           topology->vertex_count * (6 * sizeof(uint32_t) + 2 * sizeof(bk_vec) + sizeof(bk_path) +
+                                     sizeof(bk_leg_start) + sizeof(bk_zone_survey));
 }
 
 static bool has_heavy_vertices(const bk_topology *topology) {

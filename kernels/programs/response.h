@@ -6,9 +6,11 @@
 #include "../respond/zone_labels.h"
 #if BK_HAS_DOUBLES
 #include "../respond/add_contacts.h"
+#include "../respond/booking.h"
 #include "../respond/checks.h"
 #include "../respond/conjugate.h"
 #include "../respond/failsafe.h"
+#include "../respond/gains.h"
 #include "../respond/heavy_loads.h"
 #include "../respond/jacobi.h"
 #include "../respond/quality.h"
@@ -29,6 +31,7 @@
     KERNEL(store_points, EACH, DOUBLE, BOTH, 2048) \
     KERNEL(measure_pairs, RANGE, DOUBLE, BOTH, 128) \
     KERNEL(cross_pairs, EACH, DOUBLE, BOTH, 1024) \
+    KERNEL(activate_in_contact, EACH, DOUBLE, BOTH, 16384) \
     KERNEL(activate_moving, EACH, DOUBLE, BOTH, 8192) \
     KERNEL(sum_blocks, EACH, DOUBLE, BOTH, 32) \
     KERNEL(mark_supports, EACH, DOUBLE, BOTH, 512) \
@@ -71,7 +74,7 @@
     KERNEL(keep_wanted, EACH, DOUBLE, BOTH, 4096) \
     KERNEL(end_leg, EACH, DOUBLE, BOTH, 8192) \
     KERNEL(find_stale_contacts, EACH, DOUBLE, BOTH, 512) \
-    KERNEL(count_marked, EACH, DOUBLE, BOTH, 16384) \
+    KERNEL(choose_zones, EACH, DOUBLE, BOTH, 16384) \
     KERNEL(begin_leg, EACH, DOUBLE, BOTH, 4096) \
     KERNEL(join_zones, EACH, DOUBLE, BOTH, 8192) \
     KERNEL(list_zone_vertices, EACH, DOUBLE, BOTH, 8192) \

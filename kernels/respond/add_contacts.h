@@ -4,7 +4,9 @@
 
 #include "../detect/ccd.h"
 #include "proximity.h"
+#include "real_contacts.h"
 #include "supports.h"
+#include "touching.h"
 
 /// An impact aims at half its gap in the start, kept between these shares of an edge's length.
 /// Without the lower one, the gaps in a resting stack would decay to nothing, step by step.
@@ -85,73 +87,10 @@ BK_INLINE double bk_target_gap(const bk_contact *contact, const bk_vec *start, d
                           : bk_min(due, bk_gap(contact, start));
 }
 
-/// How a touching pair's side was found.
-enum {
-    BK_NO_SIDE,
-    BK_BY_NEIGHBOURS,
-    BK_BEHIND_OBSTACLE, ///< By neighbours too, of a free vertex that lies behind a flat obstacle.
-    BK_BY_FRONT,        ///< All is level, so the obstacle's front is a guess.
-};
-
-/// A touching pair has no side of its own. Its first side is held where its neighbours lie, or else
-/// before the front of the side that is prescribed.
-BK_FUNCTION uint32_t bk_find_side(const bk_one_rings *rings, const bk_vec *start, bool edges,
-                                  uint32_t free_sides, bk_contact *contact) {
-    const int split = edges ? 2 : 1;
-    const bool follows_prescribed = free_sides != BK_BOTH_SIDES,
-               first_leads = !(free_sides & BK_FIRST_SIDE);
-    const bk_vec u = edges ? bk_vec_sub(start[1], start[0]) : bk_vec_sub(start[2], start[1]);
-    const bk_vec across =
-        bk_vec_cross(bk_unit_or_zero(u), bk_unit_or_zero(bk_vec_sub(start[3], start[split])));
-    const bool has_plane = bk_vec_length(across) > (edges ? BK_CLEAR_CROSSING : BK_LEVEL);
-    bk_vec up = bk_unit_or_zero(across);
-    const bk_vec front = bk_surroundings_of(rings, contact->vertices, contact->weights,
-                                            first_leads ? 0 : split, first_leads ? split : 4, up)
-                             .front;
-    if (!has_plane) up = bk_unit_or_zero(front);
-    const double first_rise =
-        bk_surroundings_of(rings, contact->vertices, contact->weights, 0, split, up).rise;
-    const double second_rise =
-        bk_surroundings_of(rings, contact->vertices, contact->weights, split, 4, up).rise;
-
-    // Free pieces that meet at their rims are an unwelded seam, which is left alone.
-    double least_weight = 1;
-    for (int c = 0; c < 4; c++) least_weight = bk_min(least_weight, fabs(contact->weights[c]));
-    if (!follows_prescribed && (!has_plane || least_weight < BK_GRAZING)) return BK_NO_SIDE;
-    const double facing = follows_prescribed ? bk_vec_dot(front, up) * (first_leads ? -1 : 1) : 0;
-    const bool is_level = fabs(first_rise - second_rise) < BK_LEVEL;
-    const double side = is_level ? facing : first_rise - second_rise;
-    contact->normal = bk_vec_scale(up, side < 0 ? -1 : 1);
-    if (is_level) return side != 0 ? BK_BY_FRONT : BK_NO_SIDE;
-    // Cloth that hangs over a rim is also lower than the obstacle's front, but is not behind it.
-    return !edges && !first_leads && fabs(second_rise) < BK_LEVEL && side * facing < 0
-               ? BK_BEHIND_OBSTACLE
-               : BK_BY_NEIGHBOURS;
-}
-
-/// Joins a held pair's free vertices with their level neighbours, so that a patch that lies on an
-/// obstacle takes one side as a whole. Patches known to lie behind join the extra node `behind`.
-BK_FUNCTION void bk_join_patch(const bk_one_rings *rings, const bk_contact *contact,
-                               uint32_t free_corners, BK_GLOBAL uint32_t *patches,
-                               uint32_t behind) {
-    for (int c = 0; c < 4; c++) {
-        const uint32_t v = contact->vertices.index[c];
-        if (!(free_corners >> c & 1) || fabs(contact->weights[c]) <= BK_GRAZING) continue;
-        if (contact->side == BK_BEHIND_OBSTACLE) bk_unite(patches, v, behind);
-        BK_FOR_WEDGES(k, rings, v) {
-            const uint32_t next = rings->wedges[k].first;
-            const bk_vec step = bk_vec_sub(bk_place(rings, next), bk_place(rings, v));
-            if (!bk_rises(step, contact->normal, BK_LEVEL) &&
-                !bk_rises(step, bk_vec_scale(contact->normal, -1), BK_LEVEL))
-                bk_unite(patches, v, next);
-        }
-    }
-}
-
 /// Item i is a hit, in canonical order. `kind` says how the hits were found. Touching pairs hit in
 /// every round, and get their contacts in the one that `is_first` of its kind.
 ///
-/// Each free vertex has two words in `notes`, for the kernels below. Among impacts they learn the
+/// Each free vertex has two words in `notes`, for real_contacts.h. Among impacts they learn the
 /// time of its first real one, and of its first with an obstacle. Among close pairs the first
 /// learns 1 plus a contact in which it lies on an obstacle's face.
 #define BK_ARGS_add_contacts(ARRAY, VALUE) \
@@ -170,15 +109,6 @@ BK_FUNCTION void bk_join_patch(const bk_one_rings *rings, const bk_contact *cont
     VALUE(uint32_t, kind) \
     VALUE(uint32_t, is_first)
 BK_DECLARE_ARGS(add_contacts)
-
-BK_INLINE bool bk_meets_obstacle(BK_GLOBAL const bk_contact *contact) {
-    const uint32_t first_side = contact->face == BK_NONE ? 3 : 1;
-    return !(contact->free_corners & first_side) || !(contact->free_corners & ~first_side);
-}
-
-BK_INLINE uint32_t bk_word_of_time(double time) {
-    return bk_word_of_share(time) + 1;
-}
 
 /// Finds the side on which to hold a touching pair. Returns false if it gets no contact.
 BK_INLINE bool bk_hold_touching(const bk_add_contacts_args *a, BK_GLOBAL const bk_hit *hit,
@@ -291,86 +221,6 @@ BK_INLINE void bk_add_contacts(const bk_add_contacts_args *a, uint32_t i) {
     if (a->kind == BK_NEAR_AT_START && free_sides == BK_FIRST_SIDE && !edges &&
         bk_is_squarely_facing(start, false, contact.normal))
         bk_atomic_max(a->notes + 2 * (size_t)four.index[0], a->first_contact + i + 1);
-}
-
-/// Impacts are simultaneous if their words are this close.
-#define BK_SAME_TIME 1024
-
-/// Item i is a new impact. It waits if it may happen only because an earlier one was ignored, as
-/// when an edge meets a floor's inner edge from below, or a vertex has gone through one obstacle to
-/// reach the next. Its normal would snag the cloth. If it was needed after all, it hits again in
-/// the next round.
-///
-/// One that is not real always waits in a round that `is_early`, and later if one of its vertices
-/// has a real one. In a tangle few are real, so there only the early rounds let any wait.
-#define BK_ARGS_defer_impacts(ARRAY, VALUE) \
-    ARRAY(bk_contact, contacts) \
-    ARRAY(uint32_t, states) \
-    ARRAY(const uint32_t, notes) \
-    VALUE(uint32_t, first_contact) \
-    VALUE(uint32_t, is_early)
-BK_KERNEL(defer_impacts) {
-    BK_GLOBAL bk_contact *contact = a->contacts + a->first_contact + i;
-    if (contact->kind != BK_IMPACT || contact->status != BK_LIVE) return;
-    const bool meets_obstacle = bk_meets_obstacle(contact);
-    if (!a->is_early && !meets_obstacle &&
-        (bk_any_state(a->states, contact->vertices) & BK_IS_CROSSING))
-        return;
-    bool waits = a->is_early && !contact->is_real;
-    for (int c = 0; c < 4; c++) {
-        if (!(contact->free_corners >> c & 1)) continue;
-        BK_GLOBAL const uint32_t *words = a->notes + 2 * (size_t)contact->vertices.index[c];
-        waits |= contact->is_real
-                     ? meets_obstacle && words[1] > bk_word_of_time(contact->time) + BK_SAME_TIME
-                     : words[0] > 0;
-    }
-    if (waits) contact->status = BK_DROPPED;
-}
-
-/// Item i is a new contact of a close pair. One with an obstacle goes if it is slanted to a face on
-/// which one of its vertices lies, and is no closer along that face's normal. It is then with
-/// something on or behind that face, such as the rim of a piece that joins it flush.
-#define BK_ARGS_drop_hidden_contacts(ARRAY, VALUE) \
-    ARRAY(bk_contact, contacts) \
-    ARRAY(const bk_path, paths) \
-    ARRAY(const uint32_t, notes) \
-    VALUE(uint32_t, first_contact)
-BK_KERNEL(drop_hidden_contacts) {
-    BK_GLOBAL bk_contact *contact = a->contacts + a->first_contact + i;
-    if (contact->status != BK_LIVE || !bk_meets_obstacle(contact)) return;
-    for (int c = 0; c < 4; c++) {
-        const uint32_t word = a->notes[2 * (size_t)contact->vertices.index[c]];
-        if (!word || contact->weights[c] == 0) continue;
-        BK_GLOBAL const bk_contact *face = a->contacts + word - 1;
-        const double cosine =
-            bk_vec_dot(contact->normal, face->normal) * (contact->weights[c] < 0 ? -1 : 1);
-        if (cosine < 1 - BK_SQUARE * BK_SQUARE &&
-            bk_start_gap(contact, a->paths) * cosine >=
-                bk_start_gap(face, a->paths) * (1 - BK_SQUARE))
-            contact->status = BK_DROPPED;
-    }
-}
-
-/// Cloth that slides in the plane of a floor meets its edges side on, which ends once it is lifted.
-/// So in the round that holds a vertex, its impacts wait. A touching pair whose side was a guess
-/// follows its patch.
-#define BK_ARGS_finish_touching(ARRAY, VALUE) \
-    ARRAY(bk_contact, contacts) \
-    ARRAY(const uint32_t, states) \
-    ARRAY(uint32_t, patches) \
-    VALUE(uint32_t, first_contact) \
-    VALUE(uint32_t, behind)
-BK_KERNEL(finish_touching) {
-    BK_GLOBAL bk_contact *contact = a->contacts + a->first_contact + i;
-    bool is_behind = false;
-    for (int c = 0; c < 4; c++) {
-        const uint32_t v = contact->vertices.index[c];
-        if (!(a->states[v] & BK_IS_HELD)) continue;
-        if (contact->kind == BK_IMPACT) contact->status = BK_DROPPED;
-        is_behind |= contact->side == BK_BY_FRONT &&
-                     bk_find_root(a->patches, v) == bk_find_root(a->patches, a->behind);
-    }
-    if (is_behind) contact->normal = bk_vec_scale(contact->normal, -1);
 }
 
 #endif

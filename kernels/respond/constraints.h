@@ -73,14 +73,6 @@ typedef struct {
     uint32_t restart, rests_from; ///< The second is BK_NONE while it works.
 } bk_block_progress;
 
-/// An impact that does not push retires at once, or after this many rounds if friction or thickness
-/// may yet need it.
-#define BK_IDLE_ROUNDS 3
-
-/// Rounds after which a contact retires if it is still violated.
-/// Stale contacts contradict newer ones, which looks like a pinch.
-#define BK_STALE_ROUNDS 4
-
 /// What a solve corrects: the end, the start (to try how far close pairs can be parted), or the
 /// motions, so that no contact goes on closing.
 enum { BK_FOR_END, BK_FOR_START, BK_FOR_MOTIONS };
@@ -292,69 +284,6 @@ BK_KERNEL(gather_impulses) {
     sum *= mover.inverse_mass;
     a->corrections[mover.vertex] =
         a->has_freedoms ? bk_guided(a->freedoms + mover.vertex, sum) : sum;
-}
-
-/// Books the round's impulse, and retires the contact if its time is up. `reported_zones` unites
-/// every vertex that a contact has pushed.
-#define BK_ARGS_book_impulses(ARRAY, VALUE) \
-    BK_SOLVER_ARGS(ARRAY, VALUE) \
-    ARRAY(uint32_t, states) \
-    ARRAY(uint32_t, reported_zones) \
-    VALUE(uint32_t, ends_round)
-BK_KERNEL(book_impulses) {
-    BK_GLOBAL const bk_constraint *row = a->rows + i;
-    BK_GLOBAL bk_contact *contact = a->contacts + row->contact;
-    const bk_vec push = bk_unpad(a->impulses[i]);
-    if (bk_has_pushed(push) && !bk_has_pushed(contact->impulse)) {
-        const uint32_t driven =
-            bk_any_state(a->states, contact->vertices) & BK_IS_DRIVING ? BK_IS_DRIVEN : 0;
-        bk_unite_corners(
-            a->reported_zones, contact->vertices,
-            bk_mark_free_corners(a->states, contact->vertices, BK_IS_IN_ZONE | driven));
-    }
-    contact->impulse = bk_vec_add(contact->impulse, push);
-    if (!a->ends_round) return;
-    contact->age += contact->age < 255 ? 1 : 0;
-
-    contact->idle = bk_has_pushed(row->is_continued ? contact->impulse : push)
-                        ? 0
-                        : (uint16_t)(contact->idle + 1);
-    const bool is_stale =
-        contact->age >= BK_STALE_ROUNDS &&
-        bk_is_violated(row, a->details + i, bk_error_of(row, a->details + i, a->corrections));
-    // Contacts that keep a thickness or hold a touch are never found again by their impacts.
-    const bool is_idle = contact->idle >= (a->details[i].is_precise ? BK_IDLE_ROUNDS : 1) &&
-                         contact->kind == BK_IMPACT;
-    if (contact->kind != BK_TETHER && (is_stale || is_idle)) bk_retire(contact);
-}
-
-/// A target may stay this share of itself above the gap reached. Within a deep stack a short solve
-/// gains nothing, and without this the solver's errors would add up to a slow sinking.
-#define BK_TARGET_SLACK 0x1p-12
-
-/// Lowers each target to the gap that a short solve for the start has reached. The targets then
-/// agree with each other, which pushes in a tangle or a jam otherwise don't.
-#define BK_ARGS_lower_targets BK_SOLVER_ARGS
-BK_KERNEL(lower_targets) {
-    BK_GLOBAL const bk_constraint *row = a->rows + i;
-    const double target = a->details[i].target;
-    const double error =
-        bk_padded_dot(bk_error_of(row, a->details + i, a->corrections), bk_pad(row->normal));
-    const double start_gap = target + bk_vec_dot(row->offset, row->normal);
-    const double shortfall = bk_min(error + target * BK_TARGET_SLACK, 0);
-    a->contacts[row->contact].target = bk_max(target + shortfall, start_gap * (1 - 0x1p-6));
-}
-
-#define BK_ARGS_correct_positions(ARRAY, VALUE) \
-    ARRAY(const bk_mover, movers) \
-    ARRAY(const bk_padded, corrections) \
-    ARRAY(bk_path, paths) \
-    ARRAY(uint32_t, states) \
-    VALUE(bk_output_format, format)
-BK_KERNEL(correct_positions) {
-    const uint32_t v = a->movers[i].vertex;
-    bk_move_vertex(a->paths + v, a->states + v,
-                   bk_vec_add(a->paths[v].end, bk_unpad(a->corrections[v])), a->format);
 }
 
 #endif

@@ -154,4 +154,16 @@ BK_KERNEL(activate_moving) {
     if (moves && a->forgets) a->gaps[i] = 0;
 }
 
+/// The same for the vertices that can have a pair short of its gap: those last seen in contact, and
+/// those in zones, which may have been taken back since.
+#define BK_ARGS_activate_in_contact(ARRAY, VALUE) \
+    ARRAY(uint32_t, states) \
+    ARRAY(uint32_t, gaps)
+BK_KERNEL(activate_in_contact) {
+    const bool is_in_contact = a->gaps[i] || (a->states[i] & BK_IS_IN_ZONE);
+    a->states[i] =
+        is_in_contact ? a->states[i] | BK_IS_ACTIVE : a->states[i] & ~(uint32_t)BK_IS_ACTIVE;
+    a->gaps[i] = 0;
+}
+
 #endif
