@@ -5,7 +5,7 @@
 
 #include "host/backend/launch.h"
 
-#define BK_TAKE_ARRAY(type, name) call->name ? call->name->storage.host : NULL,
+#define BK_TAKE_ARRAY(type, name) bk_array_argument(call->name),
 #define BK_TAKE_VALUE(type, name) call->name,
 #define BK_LOOP(name, run) \
     BK_CALL_TYPE(name) \

@@ -139,6 +139,10 @@ bool bk_move_to_host(bk_workspace *workspace) {
     return true;
 }
 
+void *bk_array_argument(const bk_buffer *buffer) {
+    return buffer ? buffer->storage.host : NULL;
+}
+
 void bk_swap_storage(bk_buffer *a, bk_buffer *b) {
     const bk_storage held = a->storage;
     a->storage = b->storage;

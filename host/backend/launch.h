@@ -62,6 +62,10 @@ typedef struct {
 #define BK_DECLARE_KERNEL(name, kind, precision, where, task) \
     BK_CALL_TYPE(name) extern const bk_kernel_info bk_##name##_kernel;
 
+/// What a CPU loop gets for an array: NULL if the call leaves it out, as one that the kernel will
+/// not read.
+void *bk_array_argument(const bk_buffer *buffer);
+
 /// Returns the field at or after `*offset` in a call, and moves `*offset` past it.
 static inline const void *bk_next_argument(const void *call, const bk_parameter *parameter,
                                            size_t *offset) {
