@@ -97,10 +97,11 @@ bool bk_add_hits(bk_resolution *job, uint32_t kind, bool is_first) {
               .wedges = &r->mesh.wedges, .hits = &hits->records, .order = &hits->sorter.values,
               .counters = &r->step->counters, .supports = &r->contacts.supports,
               .has_supports = job->has_supports, .tangles = &r->tangles, .patches = &r->parents,
-              .behind = r->topology->vertex_count, .wanted = &r->legs.wanted, .gaps = &r->legs.gaps,
-              .notes = &r->contacts.notes, .kind = kind, .is_first = is_first);
+              .behind = r->topology->vertex_count, .wanted = &r->legs.wanted,
+              .inverse_masses = &r->topology->inverse_masses, .notes = &r->contacts.notes,
+              .kind = kind, .is_first = is_first);
     if (!bk_read_counters(r->step)[BK_COUNTER_OPEN]) return false;
-    if (kind == BK_NEAR_AT_START && job->can_squeeze)
+    if (kind == BK_NEAR_AT_START)
         BK_LAUNCH(r->engine, drop_hidden_contacts, hits->count, .contacts = &r->contacts.records,
                   .paths = &r->step->paths, .notes = &r->contacts.notes,
                   .first_contact = r->contacts.count);

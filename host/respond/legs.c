@@ -145,6 +145,11 @@ static bool is_leg_clean(bk_resolution *job) {
     return !has_forbidden_hits(job->responder, true);
 }
 
+static void mark_all_zones(bk_responder *r) {
+    BK_LAUNCH(r->engine, fill_words, r->topology->vertex_count, .to = &r->legs.marks,
+              .word = bk_word_of_share(0));
+}
+
 /// Solves a further leg, and undoes it for the zones that do not gain. What is kept may run into
 /// those, and is then undone too. Returns how many legs the result has with what is left of this
 /// one, or 0 if that is nothing.
@@ -163,12 +168,14 @@ static uint32_t solve_and_judge(bk_resolution *job) {
         if (legs == 1 && !gains_as_a_whole(r)) {
             if (is_straight_move_clean(job, true)) return 1;
         } else if (!(outcome & BK_SOME_GAINED)) {
-            BK_LAUNCH(r->engine, fill_words, r->topology->vertex_count, .to = &r->legs.marks,
-                      .word = bk_word_of_share(0));
+            mark_all_zones(r);
         } else if ((is_first && is_certified) || is_leg_clean(job)) {
             return legs + 1;
         }
     }
+    // The vertices beside the zones must forget the leg too.
+    mark_all_zones(r);
+    undo_zones(job, false);
     return 0;
 }
 
@@ -178,7 +185,6 @@ static bool add_leg(bk_resolution *job) {
     BK_LAUNCH(r->engine, replace_contacts, r->contacts.count, LEG_ARGUMENTS(r),
               .contacts = &r->contacts.records, .parents = &r->parents, .leg = job->leg);
     if (legs) record_leg(job, legs - 1);
-    else bk_change_vertex_states(r->step, BK_IS_PINCHED, 0);
     return legs;
 }
 

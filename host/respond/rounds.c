@@ -10,9 +10,10 @@ enum {
 
 static void measure(void *job, bk_detector *d, uint32_t count, bool is_edges) {
     const bk_responder *r = ((bk_resolution *)job)->responder;
-    BK_LAUNCH(r->engine, measure_pairs, count, BK_SOLVE_ARGUMENTS(d, is_edges),
-              .wedge_starts = &r->mesh.wedge_starts, .wedges = &r->mesh.wedges,
-              .wanted = &r->legs.wanted, .states = &r->step->states, .gaps = &r->legs.gaps);
+    BK_LAUNCH(r->engine, measure_pairs, count, .inverse_masses = &r->topology->inverse_masses,
+              BK_SOLVE_ARGUMENTS(d, is_edges), .wedge_starts = &r->mesh.wedge_starts,
+              .wedges = &r->mesh.wedges, .wanted = &r->legs.wanted, .states = &r->step->states,
+              .gaps = &r->legs.gaps);
 }
 
 static void make_room(void *job, size_t count) {

@@ -53,8 +53,9 @@ BK_INLINE void bk_store_contact(bk_contact contact, BK_GLOBAL uint32_t *states,
     *to = contact;
 }
 
-/// The least gap that an impact is given. Only what safety needs may exceed a thickness.
-BK_INLINE double bk_thin_gap(const bk_contact *contact, const bk_vec *start, const bk_vec *end,
+/// Sets the contact's least gap, and returns the one that an impact is given without a thickness.
+/// Only what safety needs may exceed a thickness.
+BK_INLINE double bk_thin_gap(bk_contact *contact, const bk_vec *start, const bk_vec *end,
                              BK_GLOBAL const double *spacings, double first_gap, double thickness,
                              bk_output_format format) {
     double spacing = INFINITY, extent = 0;
@@ -71,15 +72,16 @@ BK_INLINE double bk_thin_gap(const bk_contact *contact, const bk_vec *start, con
     // A further leg halves no gap again that the first has halved.
     const double gap = bk_gap(contact, start);
     const double wanted = bk_min(most, bk_min(gap, (first_gap > 0 ? first_gap : gap) * 0.5));
-    return bk_max(bk_max(BK_LEAST_GAP * spacing, BK_GAP_IN_ULPS * least), wanted);
+    contact->least = bk_max(BK_LEAST_GAP * spacing, BK_GAP_IN_ULPS * least);
+    return bk_max(contact->least, wanted);
 }
 
 /// A pair is to keep the gap that it is due. One that starts too close is pushed apart besides.
 BK_INLINE double bk_target_gap(const bk_contact *contact, const bk_vec *start, double thickness,
-                               double due, bk_output_format format) {
+                               double thin, double due, bk_output_format format) {
     if (contact->kind == BK_NEAR_AT_END) return due;
-    if (contact->kind == BK_IMPACT) return bk_max(contact->least, due);
-    if (contact->kind == BK_TOUCHING) return bk_max(contact->least, BK_PUSH * thickness);
+    if (contact->kind == BK_IMPACT) return bk_max(thin, due);
+    if (contact->kind == BK_TOUCHING) return bk_max(thin, BK_PUSH * thickness);
     const bool is_too_close =
         thickness - due > BK_GAP_IN_ULPS * bk_rounding_along(contact->normal, start, format);
     return is_too_close   ? due + BK_PUSH * (thickness - due)
@@ -102,7 +104,7 @@ BK_INLINE double bk_target_gap(const bk_contact *contact, const bk_vec *start, d
     ARRAY(uint32_t, tangles) \
     ARRAY(uint32_t, patches) \
     ARRAY(const uint32_t, supports) \
-    ARRAY(const uint32_t, gaps) \
+    ARRAY(const double, inverse_masses) \
     ARRAY(uint32_t, notes) \
     VALUE(uint32_t, has_supports) \
     VALUE(uint32_t, behind) \
@@ -116,7 +118,7 @@ BK_INLINE bool bk_hold_touching(const bk_add_contacts_args *a, BK_GLOBAL const b
     const bk_one_rings rings = {a->wedge_starts, a->wedges, a->paths, 0};
     contact->kind = BK_TOUCHING;
     if (a->is_first)
-        contact->side = (uint16_t)bk_find_side(
+        contact->side = (uint8_t)bk_find_side(
             &rings, start, bk_is_between_edges(hit),
             bk_sides_with(a->states, hit->vertices, bk_is_between_edges(hit), BK_IS_FREE), contact);
     if (contact->side == BK_NO_SIDE) return false;
@@ -146,7 +148,7 @@ BK_INLINE void bk_note_real_impact(const bk_add_contacts_args *a,
         if (!(contact->free_corners >> c & 1)) continue;
         BK_GLOBAL uint32_t *words = a->notes + 2 * (size_t)contact->vertices.index[c];
         bk_atomic_max(words, bk_word_of_time(contact->time));
-        if (bk_meets_obstacle(contact)) bk_atomic_max(words + 1, bk_word_of_time(contact->time));
+        if (contact->meets_obstacle) bk_atomic_max(words + 1, bk_word_of_time(contact->time));
     }
 }
 
@@ -166,7 +168,8 @@ BK_INLINE void bk_add_contacts(const bk_add_contacts_args *a, uint32_t i) {
     bk_load_paths(a->wanted, four, first, end);
     bk_load_paths(a->paths, four, start, end);
     const uint32_t any_state = bk_any_state(a->states, four);
-    const uint32_t free_sides = bk_sides_with(a->states, four, edges, BK_IS_FREE);
+    const uint32_t yielding = bk_yielding_sides(a->inverse_masses, four, edges);
+    contact.meets_obstacle = yielding != BK_BOTH_SIDES;
     contact.is_in_tangle = bk_sides_with(a->states, four, edges, BK_IS_CROSSING) == BK_BOTH_SIDES;
 
     bool is_wanted = true;
@@ -177,20 +180,11 @@ BK_INLINE void bk_add_contacts(const bk_add_contacts_args *a, uint32_t i) {
         is_wanted = is_wanted && !bk_report_if_released(hit, a->states, a->tangles) &&
                     !bk_is_in_pinch(any_state);
     const double thickness = contact.is_in_tangle ? 0 : BK_THICKNESS_OF(a, four, edges);
-    contact.least = bk_thin_gap(&contact, start, end, a->spacings, bk_gap(&contact, first),
-                                thickness, a->format);
-    contact.target = bk_target_gap(&contact, start, thickness,
+    const double thin = bk_thin_gap(&contact, start, end, a->spacings, bk_gap(&contact, first),
+                                    thickness, a->format);
+    contact.target = bk_target_gap(&contact, start, thickness, thin,
                                    bk_due_gap(a->wanted, four, edges, thickness), a->format);
 
-    // A pair beside this one may be due more than this is. It is given room along this normal, as
-    // its own is slanted.
-    for (int c = 0; c < 4 && a->kind == BK_NEAR_AT_END && !(any_state & BK_IS_JAMMED); c++) {
-        const double share = bk_share_of_word(a->gaps[four.index[c]]), gap = bk_gap(&contact, end);
-        if (share < BK_FULL_GAP && contact.weights[c] != 0)
-            contact.target =
-                bk_max(contact.target,
-                       gap < thickness * share * share ? gap / (share * share) : thickness);
-    }
     bool calls_for_solve = true;
     if (a->kind != BK_IMPACT) {
         // A jammed pair may stay short.
@@ -204,7 +198,7 @@ BK_INLINE void bk_add_contacts(const bk_add_contacts_args *a, uint32_t i) {
         contact.status = BK_DROPPED;
     } else if (contact.kind == BK_IMPACT) {
         const bk_one_rings rings = {a->wedge_starts, a->wedges, a->paths, hit->time};
-        contact.is_real = bk_is_local_minimum(&rings, four, hit->impact, edges, free_sides);
+        contact.is_real = bk_is_local_minimum(&rings, four, hit->impact, edges, yielding);
         bk_mark_free_corners(a->states, four, BK_IS_ACTIVE);
     } else if (contact.kind == BK_TOUCHING) {
         bk_mark_free_corners(a->states, four, BK_IS_HELD);
@@ -218,7 +212,7 @@ BK_INLINE void bk_add_contacts(const bk_add_contacts_args *a, uint32_t i) {
     bk_store_contact(contact, a->states, stored);
     if (stored->status != BK_LIVE) return;
     if (stored->is_real) bk_note_real_impact(a, stored);
-    if (a->kind == BK_NEAR_AT_START && free_sides == BK_FIRST_SIDE && !edges &&
+    if (a->kind == BK_NEAR_AT_START && yielding == BK_FIRST_SIDE && !edges &&
         bk_is_squarely_facing(start, false, contact.normal))
         bk_atomic_max(a->notes + 2 * (size_t)four.index[0], a->first_contact + i + 1);
 }

@@ -49,6 +49,17 @@ typedef struct {
 /// A thickness that has no room yields like a spring that hardens as it shortens, so that the gaps
 /// in a jam share the room. At first it moves a vertex this many times as far as it yields.
 #define BK_JAM_STIFFNESS 2
+/// It does not yield below this part of its even share of the room.
+#define BK_HARD_ROOM 0.75
+
+BK_INLINE double bk_least_room(BK_GLOBAL uint32_t *states, bk_quad four) {
+    uint32_t least = 255;
+    for (int c = 0; c < 4; c++) {
+        const uint32_t state = bk_atomic_load(states + four.index[c]);
+        if (state & BK_IS_JAMMED) least = BK_MIN(least, state >> BK_ROOM_SHIFT);
+    }
+    return least * 0x1p-8;
+}
 
 /// Projects a correction onto the line or plane that guides a vertex.
 BK_INLINE bk_padded bk_guided(BK_GLOBAL const bk_freedom *freedom, bk_padded shift) {
@@ -157,7 +168,9 @@ BK_KERNEL(prepare_rows) {
                               is_precise};
     if (row.is_soft) {
         details.compliance = row_sum / BK_JAM_STIFFNESS;
-        details.slack = contact.target - contact.least;
+        details.slack =
+            contact.target - bk_max(contact.least, contact.target * BK_HARD_ROOM *
+                                                       bk_least_room(a->states, contact.vertices));
         details.joint_step = 1 / (row_sum + details.compliance);
         row.step = 1 / (1 / row.step + details.compliance);
     }

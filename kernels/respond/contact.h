@@ -38,7 +38,8 @@ typedef struct {
     uint8_t is_real; ///< For an impact: it is a local minimum of the distance between the meshes.
     uint8_t
         is_in_tangle; ///< Both its sides intersect something at the start, so it has no thickness.
-    uint16_t side;    ///< For a touching pair: how its side was found.
+    uint8_t meets_obstacle; ///< One side is prescribed, or far heavier.
+    uint8_t side;           ///< For a touching pair: how its side was found.
 } bk_contact;
 
 /// What the output's type and the scene's size allow a position to be.

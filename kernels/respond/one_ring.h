@@ -98,18 +98,53 @@ BK_INLINE uint32_t bk_sides_with(BK_GLOBAL uint32_t *states, bk_quad four, bool 
     return sides;
 }
 
+/// A side gives way in a contact unless the other is this many times lighter.
+#define BK_FIRM_RATIO 8
+
+/// The sides that give way. The other, if there is one, acts as an obstacle.
+BK_INLINE uint32_t bk_yielding_sides(BK_GLOBAL const double *inverse_masses, bk_quad four,
+                                     bool edges) {
+    double most[2] = {0, 0};
+    for (int c = 0; c < 4; c++) {
+        const int side = c >= (edges ? 2 : 1);
+        most[side] = bk_max(most[side], inverse_masses[four.index[c]]);
+    }
+    return (most[0] * BK_FIRM_RATIO >= most[1] ? BK_FIRST_SIDE : 0) |
+           (most[1] * BK_FIRM_RATIO >= most[0] ? BK_SECOND_SIDE : 0);
+}
+
+/// The normal of the face at `vertex` that is most nearly `normal` and has all the mesh there
+/// behind it, or `normal` itself if none is near.
+BK_FUNCTION bk_vec bk_face_normal_along(const bk_one_rings *rings, uint32_t vertex, bk_vec normal) {
+    const bk_vec base = bk_place(rings, vertex);
+    bk_vec best = normal;
+    double most = 0.2;
+    BK_FOR_WEDGES(k, rings, vertex) {
+        const bk_vec own = bk_unit_or_zero(bk_vec_cross(
+            bk_unit_or_zero(bk_vec_sub(bk_place(rings, rings->wedges[k].first), base)),
+            bk_unit_or_zero(bk_vec_sub(bk_place(rings, rings->wedges[k].second), base))));
+        const double cosine = bk_vec_dot(own, normal);
+        const bk_vec outward = bk_vec_scale(own, cosine < 0 ? -1 : 1);
+        if (fabs(cosine) <= most || bk_has_higher_neighbour(rings, vertex, BK_NONE, outward))
+            continue;
+        most = fabs(cosine);
+        best = outward;
+    }
+    return best;
+}
+
 /// Whether the pair is where its two meshes are closest, rather than beside such a place. An inner
 /// edge of a flat floor is near what slides past, and its slanted normal would be a bump. Of cloth
 /// and an obstacle only the obstacle is asked: a plane that touches it holds for any point of the
 /// cloth.
 BK_FUNCTION bool bk_is_local_minimum(const bk_one_rings *rings, bk_quad four, bk_impact impact,
-                                     bool edges, uint32_t free_sides) {
+                                     bool edges, uint32_t yielding) {
     double weights[4];
     bk_weights_of(impact, edges, weights);
     const int split = edges ? 2 : 1;
-    return (free_sides == BK_SECOND_SIDE ||
+    return (yielding == BK_SECOND_SIDE ||
             bk_is_extreme_point(rings, four, weights, split, 4, impact.normal)) &&
-           (free_sides == BK_FIRST_SIDE ||
+           (yielding == BK_FIRST_SIDE ||
             bk_is_extreme_point(rings, four, weights, 0, split, bk_vec_scale(impact.normal, -1)));
 }
 

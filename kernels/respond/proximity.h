@@ -10,9 +10,6 @@
 
 /// A pair lacks thickness below this share of its due gap.
 #define BK_FULL_GAP 0.95
-/// Below this share a pair of free primitives gets a contact even if its meshes are closer nearby.
-/// In a fold they may be closest where they have no thickness.
-#define BK_LEAST_SHARE 0.92
 
 /// The pair's distance, or infinity if that is beyond `reach`. The normal is zero for a pair so
 /// close that it has no side.
@@ -46,6 +43,27 @@ BK_INLINE double bk_due_gap(BK_GLOBAL const bk_path *wanted, bk_quad four, bool 
     return distance >= thickness ? thickness : bk_vec_largest(impact.normal) > 0 ? distance : 0;
 }
 
+/// Whether a close pair needs a contact: it is where its meshes face each other, or it `is_short`
+/// of its gap. Such a pair may be due more than the closer ones beside it. An obstacle then gives
+/// it the normal of its own surface, since the pair's is slanted.
+BK_INLINE bool bk_choose_normal(const bk_one_rings *rings, bk_quad four, const bk_vec *x,
+                                bool edges, uint32_t yielding, bool is_short, bk_impact *impact) {
+    if (yielding == BK_BOTH_SIDES && (is_short || bk_is_squarely_facing(x, edges, impact->normal)))
+        return true;
+    if (bk_is_local_minimum(rings, four, *impact, edges, yielding)) return true;
+    if (!is_short) return false;
+    double weights[4];
+    bk_weights_of(*impact, edges, weights);
+    const double sign = yielding == BK_FIRST_SIDE ? 1 : -1;
+    int heaviest = 0;
+    for (int c = 1; c < 4; c++)
+        if (weights[c] * sign < weights[heaviest] * sign) heaviest = c;
+    impact->normal = bk_vec_scale(
+        bk_face_normal_along(rings, four.index[heaviest], bk_vec_scale(impact->normal, sign)),
+        sign);
+    return true;
+}
+
 /// Item i is a pair of primitives. It is a hit if it is within `reach` times its thickness at
 /// `horizon`, and is where its two meshes face each other, outside any tangle. At the end of a leg,
 /// each free vertex's word in `gaps` also learns the least share of a due gap that any of its pairs
@@ -53,6 +71,7 @@ BK_INLINE double bk_due_gap(BK_GLOBAL const bk_path *wanted, bk_quad four, bool 
 #define BK_ARGS_measure_pairs(ARRAY, VALUE) \
     BK_SOLVE_ARGS(ARRAY, VALUE) BK_WEDGE_ARGS(ARRAY, VALUE) ARRAY(const bk_path, wanted) \
     ARRAY(uint32_t, states) \
+    ARRAY(const double, inverse_masses) \
     ARRAY(uint32_t, gaps)
 BK_RANGE_KERNEL(measure_pairs) {
     const bool edges = a->is_edges != 0;
@@ -75,11 +94,10 @@ BK_RANGE_KERNEL(measure_pairs) {
                 bk_atomic_max(a->gaps + four.index[c],
                               bk_word_of_share(distance < due ? distance / due : 1) | 1);
         if (bk_sides_with(a->states, four, edges, BK_IS_CROSSING) == BK_BOTH_SIDES) continue;
-        const uint32_t sides = bk_sides_with(a->states, four, edges, BK_IS_FREE);
         if (bk_vec_largest(impact.normal) > 0 &&
-            ((sides == BK_BOTH_SIDES && (distance < BK_LEAST_SHARE * due ||
-                                         bk_is_squarely_facing(x, edges, impact.normal))) ||
-             bk_is_local_minimum(&rings, four, impact, edges, sides)))
+            bk_choose_normal(&rings, four, x, edges,
+                             bk_yielding_sides(a->inverse_masses, four, edges),
+                             distance < BK_FULL_GAP * due, &impact))
             bk_append_hit(&out, a->primitives, a->paths, a->pairs[i], four, a->horizon, impact,
                           false);
     }

@@ -6,11 +6,6 @@
 #include "contact.h"
 #include "one_ring.h"
 
-BK_INLINE bool bk_meets_obstacle(BK_GLOBAL const bk_contact *contact) {
-    const uint32_t first_side = contact->face == BK_NONE ? 3 : 1;
-    return !(contact->free_corners & first_side) || !(contact->free_corners & ~first_side);
-}
-
 BK_INLINE uint32_t bk_word_of_time(double time) {
     return bk_word_of_share(time) + 1;
 }
@@ -34,7 +29,7 @@ BK_INLINE uint32_t bk_word_of_time(double time) {
 BK_KERNEL(defer_impacts) {
     BK_GLOBAL bk_contact *contact = a->contacts + a->first_contact + i;
     if (contact->kind != BK_IMPACT || contact->status != BK_LIVE) return;
-    const bool meets_obstacle = bk_meets_obstacle(contact);
+    const bool meets_obstacle = contact->meets_obstacle;
     if (!a->is_early && !meets_obstacle &&
         (bk_any_state(a->states, contact->vertices) & BK_IS_CROSSING))
         return;
@@ -59,7 +54,7 @@ BK_KERNEL(defer_impacts) {
     VALUE(uint32_t, first_contact)
 BK_KERNEL(drop_hidden_contacts) {
     BK_GLOBAL bk_contact *contact = a->contacts + a->first_contact + i;
-    if (contact->status != BK_LIVE || !bk_meets_obstacle(contact)) return;
+    if (contact->status != BK_LIVE || !contact->meets_obstacle) return;
     for (int c = 0; c < 4; c++) {
         const uint32_t word = a->notes[2 * (size_t)contact->vertices.index[c]];
         if (!word || contact->weights[c] == 0) continue;

@@ -16,9 +16,12 @@
 /// edges' length.
 #define BK_SQUIRT 0.2
 
+/// It is also if it moves so many times as far as its contacts were violated.
 #define BK_LONGEST_LEVER 8
-/// A gap has shut if less than this share of it is left.
+/// A gap has shut if less than this share of it is left, and no more than so many least gaps for
+/// each layer.
 #define BK_LEAST_ROOM 0x1p-6
+#define BK_LEAST_GAPS 4
 
 /// Why a vertex may be caught.
 enum { BK_IS_VIOLATED = 1, BK_IS_SQUIRTED = 2, BK_IS_FLUNG = 4 };
@@ -28,11 +31,12 @@ typedef struct {
     bk_vec axis;
     uint32_t sources[2]; ///< The prescribed side that it comes from: twice the contact, plus 1 for
                          ///< the second side.
+    double needs[2];     ///< The sum of the gaps that the contacts from there to here ask for.
     uint32_t passes[2];  ///< The pass of spread_pressure that found it, or BK_NONE.
     uint32_t signs;
-    uint16_t can_yield; ///< One of its contacts has a thickness that is still hard.
-    uint16_t
-        starts_short; ///< One is not met at the leg's start, so it could not simply stay there.
+    uint32_t starts_short; ///< One of its contacts is not met at the leg's start, so it could not
+                           ///< simply stay there.
+    double least;          ///< The largest least gap of its contacts.
 } bk_pressure;
 
 /// Item i of these kernels is a mover, and `corners` from `starts[i]` on are its rows.
@@ -71,7 +75,7 @@ BK_KERNEL(find_pressures) {
         deepest = bk_max(deepest, -bk_vec_dot(row->offset, row->normal));
         if (fabs(push) > strongest) pressure.axis = bk_vec_scale(row->normal, push < 0 ? -1 : 1);
         strongest = bk_max(strongest, fabs(push));
-        pressure.can_yield |= !row->is_soft && details->target > a->contacts[row->contact].least;
+        pressure.least = bk_max(pressure.least, a->contacts[row->contact].least);
         pressure.starts_short |=
             bk_start_gap(a->contacts + row->contact, a->paths) < details->target * BK_FULL_GAP;
         if (a->counts_violations &&
@@ -113,16 +117,18 @@ BK_INLINE bool bk_is_mostly_prescribed(BK_GLOBAL const bk_contact *contact, uint
 }
 
 /// The source of a pressure along `push` that an earlier pass found on one side of a contact, or
-/// BK_NONE.
+/// BK_NONE. Adds what its chain needs to `*need`.
 BK_INLINE uint32_t bk_source_behind(const bk_spread_pressure_args *a,
-                                    BK_GLOBAL const bk_contact *contact, uint32_t side,
-                                    bk_vec push) {
+                                    BK_GLOBAL const bk_contact *contact, uint32_t side, bk_vec push,
+                                    double *need) {
     for (int c = 0; c < 4; c++) {
         if (bk_weight_in(contact, side, c) <= 0.1 || !(contact->free_corners >> c & 1)) continue;
         BK_GLOBAL bk_pressure *other = a->pressures + a->mover_of[contact->vertices.index[c]];
         const double cosine = bk_vec_dot(other->axis, push);
-        if (fabs(cosine) >= BK_ALONG_AXIS && bk_atomic_load(other->passes + (cosine < 0)) < a->pass)
-            return other->sources[cosine < 0];
+        if (fabs(cosine) < BK_ALONG_AXIS || bk_atomic_load(other->passes + (cosine < 0)) >= a->pass)
+            continue;
+        *need += other->needs[cosine < 0];
+        return other->sources[cosine < 0];
     }
     return BK_NONE;
 }
@@ -145,9 +151,10 @@ BK_INLINE bool bk_is_current(const bk_spread_pressure_args *a,
 }
 
 BK_INLINE void bk_press(const bk_spread_pressure_args *a, BK_GLOBAL bk_pressure *own, int side,
-                        uint32_t source) {
+                        uint32_t source, double need) {
     if (source == BK_NONE || bk_atomic_load(own->passes + side) != BK_NONE) return;
     own->sources[side] = source;
+    own->needs[side] = need;
     bk_atomic_store(own->passes + side, a->pass);
     bk_mark(a->counters + BK_COUNTER_OPEN, 1);
 }
@@ -168,12 +175,14 @@ BK_INLINE void bk_spread_pressure(const bk_spread_pressure_args *a, uint32_t i) 
         const double cosine = bk_vec_dot(own->axis, push);
         if (fabs(cosine) < BK_ALONG_AXIS) continue;
         if (!bk_is_current(a, contact)) continue;
-        bk_press(a, own, cosine < 0,
-                 bk_is_mostly_prescribed(contact, far) ? 2 * row->contact + far
-                                                       : bk_source_behind(a, contact, far, push));
+        double need = contact->target;
+        const uint32_t source = bk_is_mostly_prescribed(contact, far)
+                                    ? 2 * row->contact + far
+                                    : bk_source_behind(a, contact, far, push, &need);
+        bk_press(a, own, cosine < 0, source, need);
         // Pins in its own primitive press back.
         if (bk_is_mostly_prescribed(contact, side))
-            bk_press(a, own, cosine >= 0, 2 * row->contact + side);
+            bk_press(a, own, cosine >= 0, 2 * row->contact + side, 0);
     }
 }
 
@@ -202,9 +211,9 @@ BK_INLINE bk_source_point bk_point_of_source(BK_GLOBAL const bk_contact *contact
     return point;
 }
 
-/// A vertex that is pressed from both sides and shows a sign of trouble is jammed, or crushed if
-/// its thickness has yielded already and the gap shuts. Cloth can stay out of a wedge that does not
-/// close.
+/// A vertex that is pressed from both sides and shows a sign of trouble is jammed if the layers
+/// lack room between its two sources, and crushed if that gap shuts. Cloth can stay out of a wedge
+/// that does not close.
 #define BK_ARGS_mark_squeezed(ARRAY, VALUE) \
     BK_WEDGE_ARGS(ARRAY, VALUE) \
     ARRAY(const bk_mover, movers) \
@@ -220,7 +229,7 @@ BK_DECLARE_ARGS(mark_squeezed)
 /// motion that cloth could simply follow does that, since an affine map keeps points on their sides
 /// of planes.
 BK_FUNCTION bool bk_reaches_face(const bk_mark_squeezed_args *a, bk_source_point point,
-                                 uint32_t vertex, bk_vec axis) {
+                                 uint32_t vertex, bk_vec axis, double least_room) {
     const bk_one_rings rings = {a->wedge_starts, a->wedges, a->paths, 0};
     BK_FOR_WEDGES(k, &rings, vertex) {
         const bk_pair wedge = a->wedges[k];
@@ -239,38 +248,63 @@ BK_FUNCTION bool bk_reaches_face(const bk_mark_squeezed_args *a, bk_source_point
         if (cosine >= BK_ALONG_AXIS &&
             fabs(heights[0]) >
                 BK_GRAZING * bk_vec_largest(bk_vec_sub(point.start, a->paths[vertex].start)) &&
-            heights[1] / heights[0] < BK_LEAST_ROOM)
+            heights[1] / heights[0] < bk_min(BK_LEAST_ROOM, least_room / fabs(heights[0])))
             return true;
     }
     return false;
 }
 
-/// Whether a vertex that is pressed from both sides must give way.
-BK_INLINE bool bk_is_caught(const bk_mark_squeezed_args *a, bk_pressure pressure) {
+/// How far a place lies before the plane of a source.
+BK_INLINE double bk_height_over(const bk_mark_squeezed_args *a, uint32_t source,
+                                bk_source_point point, bk_vec place) {
+    return bk_vec_dot(a->contacts[source / 2].normal, bk_vec_sub(place, point.end)) *
+           (source % 2 ? 1 : -1);
+}
+
+/// Gives a vertex less room, unless it has hardly more than that already.
+BK_INLINE uint32_t bk_jam(uint32_t state, double share) {
+    const uint32_t room = (uint32_t)(bk_max(share, 0) * 256);
+    if ((state & BK_IS_JAMMED) && 4 * room >= 3 * (state >> BK_ROOM_SHIFT)) return state;
+    return (state & ((1u << BK_ROOM_SHIFT) - 1)) | BK_IS_JAMMED | room << BK_ROOM_SHIFT;
+}
+
+/// The new state of a vertex that is pressed from both sides.
+BK_INLINE uint32_t bk_squeeze(const bk_mark_squeezed_args *a, bk_pressure pressure, bk_vec place,
+                              uint32_t state) {
     const bk_source_point behind = bk_point_of_source(a->contacts, a->paths, pressure.sources[0]),
                           ahead = bk_point_of_source(a->contacts, a->paths, pressure.sources[1]);
+    const double room = bk_height_over(a, pressure.sources[0], behind, place) +
+                        bk_height_over(a, pressure.sources[1], ahead, place);
+    const double need = pressure.needs[0] + pressure.needs[1];
+    if (!(room < need)) return state;
     const bk_vec pushing = bk_vec_sub(behind.end, behind.start),
                  yielding = bk_vec_sub(ahead.end, ahead.start);
     const bool closes = bk_vec_dot(bk_vec_sub(pushing, yielding), pressure.axis) >
                         BK_GRAZING * (bk_vec_largest(pushing) + bk_vec_largest(yielding));
-    if (pressure.can_yield)
-        return closes || (pressure.starts_short && pressure.signs != BK_IS_SQUIRTED);
-    return closes && (bk_reaches_face(a, behind, ahead.vertex, pressure.axis) ||
-                      bk_reaches_face(a, ahead, behind.vertex, pressure.axis));
+    if (!closes && (!pressure.starts_short || pressure.signs == BK_IS_SQUIRTED)) return state;
+    const double least =
+        BK_LEAST_GAPS * pressure.least * (pressure.passes[0] + pressure.passes[1] + 2);
+    const bool shuts = closes && room < least &&
+                       (bk_reaches_face(a, behind, ahead.vertex, pressure.axis, least) ||
+                        bk_reaches_face(a, ahead, behind.vertex, pressure.axis, least));
+    return shuts ? bk_jam(state, 0) | BK_IS_CRUSHED : bk_jam(state, room / need);
 }
 
 BK_INLINE void bk_mark_squeezed(const bk_mark_squeezed_args *a, uint32_t i) {
     const bk_pressure pressure = a->pressures[i];
+    const bk_mover mover = a->movers[i];
     const bool from_behind = pressure.passes[0] != BK_NONE,
                from_ahead = pressure.passes[1] != BK_NONE;
     if (!pressure.signs || !(from_behind || from_ahead)) return;
+    const uint32_t old = bk_atomic_load(a->states + mover.vertex);
+    uint32_t state =
+        from_behind && from_ahead ? bk_squeeze(a, pressure, a->paths[mover.vertex].end, old) : old;
     // Cloth that is partly through an obstacle can be caught on it from one side alone.
-    if (!a->zones[a->movers[i].zone].has_pinch &&
-        !(from_behind && from_ahead && bk_is_caught(a, pressure)))
-        return;
-    const uint32_t mark = pressure.can_yield ? BK_IS_JAMMED : BK_IS_JAMMED | BK_IS_CRUSHED;
-    BK_GLOBAL uint32_t *state = a->states + a->movers[i].vertex;
-    if ((bk_atomic_or(state, mark) & mark) != mark) bk_mark(a->counters + BK_COUNTER_OPEN, 1);
+    if (state == old && a->zones[mover.zone].has_pinch)
+        state = bk_jam(old, 0) != old ? bk_jam(old, 0) : old | BK_IS_CRUSHED;
+    if (state == old) return;
+    bk_atomic_store(a->states + mover.vertex, state);
+    bk_mark(a->counters + BK_COUNTER_OPEN, 1);
 }
 
 /// Item i is a contact. It ends if it is between a crushed vertex and what drives.

@@ -48,6 +48,10 @@ enum {
     BK_IS_BY_PINCH = 1 << 19, ///< It shares a pair with a crushed vertex.
 };
 
+/// The bits of a jammed vertex from here up hold the share of its contacts' gaps that it has room
+/// for, in 256ths.
+enum { BK_ROOM_SHIFT = 24 };
+
 /// Of a tree: enough for 2^32 primitives.
 enum { BK_MOST_LEVELS = 11 };
 

@@ -134,6 +134,7 @@ BK_TEAM_KERNEL(fit_subtrees, 256) {
 
     BK_FOR_TEAM (node, fitted) {
         float size = 0;
+        // NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): all `fitted` rows are set.
         for (int k = 0; k < 6; k++) size += s->sizes[node][k];
         // A leaf that holds only holes has an empty box.
         s->sizes[node][6] = size > 0 ? size * size : 0;
