@@ -251,8 +251,8 @@ bool bk_find_squeezes(bk_resolution *job, bool counts_violations);
 /// In a solve: lends mass to light vertices under heavy ones. Returns whether any has gained some.
 bool bk_find_heavy_loads(bk_resolution *job, uint32_t sweep);
 
-/// After a solve: makes up for what the lent masses took from the corrections' momentum.
-void bk_restore_zone_momenta(bk_responder *r);
+/// After a solve: makes up for what the lent masses did to momentum and energy.
+void bk_balance_lent_masses(bk_resolution *job, uint32_t problem);
 
 // failsafe.c
 

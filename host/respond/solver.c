@@ -152,7 +152,7 @@ typedef enum {
     HAS_FOUND_LOADS,   ///< Its impulses stand, and the rest is to be solved with the new masses.
 } solve_ending;
 
-/// Sweeps until every zone is done, or `most` times. After 32, 64, 128 ... sweeps it looks for what
+/// Sweeps until every zone is done, or `most` times. After 4, 8, 16 ... sweeps it looks for what
 /// holds them up.
 static solve_ending iterate(bk_resolution *job, uint32_t problem, uint32_t most) {
     bk_responder *r = job->responder;
@@ -165,9 +165,11 @@ static solve_ending iterate(bk_resolution *job, uint32_t problem, uint32_t most)
     uint32_t sweep = 0;
     for (bool has_current_slots = true; sweep < conjugate_sweeps + most; sweep++) {
         if (is_check(sweep) && !has_open_zone(r, sweep, job->has_swept)) break;
-        if (sweep >= SQUEEZE_SWEEPS && (sweep & (sweep - 1)) == 0) {
-            if (problem == BK_FOR_END && bk_find_squeezes(job, true)) ending = HAS_FOUND_SQUEEZE;
-            else if (bk_find_heavy_loads(job, sweep)) ending = HAS_FOUND_LOADS;
+        if (is_check(sweep) && sweep > 0 && (sweep & (sweep - 1)) == 0) {
+            if (problem == BK_FOR_END && sweep >= SQUEEZE_SWEEPS && bk_find_squeezes(job, true))
+                ending = HAS_FOUND_SQUEEZE;
+            else if (problem != BK_FOR_START && bk_find_heavy_loads(job, sweep))
+                ending = HAS_FOUND_LOADS;
             if (ending != HAS_ENDED) break;
         }
         // The first check has measured the cold residuals, against which the zones settle.
@@ -202,7 +204,7 @@ static void solve(bk_resolution *job, uint32_t problem, uint32_t most) {
         const bool has_loads = job->has_loads;
         ending = iterate(job, problem, most);
         if (ending == HAS_FOUND_SQUEEZE) continue;
-        if (has_loads) bk_restore_zone_momenta(r);
+        if (has_loads) bk_balance_lent_masses(job, problem);
         BK_LAUNCH(r->engine, book_impulses, r->zones.member_count, BK_SOLVER_ARGUMENTS(r),
                   .states = &r->step->states, .reported_zones = &r->reported_zones,
 

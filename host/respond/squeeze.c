@@ -1,4 +1,5 @@
-// Looking for cloth that has no room; kernels/respond/squeeze.h has the method.
+// Cloth that is pressed from both sides; kernels/respond/squeeze.h and heavy_loads.h have the
+// methods.
 #include "response.h"
 
 /// Pressure is followed through this many layers, and the host looks after so many.
@@ -63,14 +64,20 @@ bool bk_find_heavy_loads(bk_resolution *job, uint32_t sweep) {
     return all_news & BK_MASS_HAS_GROWN;
 }
 
-void bk_restore_zone_momenta(bk_responder *r) {
-    BK_LAUNCH(r->engine, find_lost_momentum, r->zones.member_count, BK_SOLVER_ARGUMENTS(r),
-              .inverse_masses = &r->topology->inverse_masses, .movers = &r->solver.movers,
-              .mover_of = &r->solver.mover_of, .couplings = &r->solver.couplings,
-              .states = &r->step->states, .terms = &r->terms);
-    bk_sum_groups(r, &r->zones, BK_MOMENTUM_WIDTH);
-    BK_LAUNCH(r->engine, restore_momentum, r->corners.count, .movers = &r->solver.movers,
-              .terms = &r->terms, .starts = &r->zones.starts, .corrections = &r->solver.corrections,
-              .states = &r->step->states, .parents = &r->parents,
-              .reported_zones = &r->reported_zones);
+#define BALANCE_ARGUMENTS(r) \
+    .movers = &(r)->solver.movers, .paths = &(r)->step->paths, .wanted = &(r)->legs.wanted, \
+    .motions = &(r)->motions, .states = &(r)->step->states, .terms = &(r)->terms, \
+    .scale = (r)->step->units.scale, .problem = problem
+
+void bk_balance_lent_masses(bk_resolution *job, uint32_t problem) {
+    bk_responder *r = job->responder;
+    BK_LAUNCH(r->engine, find_balances, r->zones.member_count, BK_SOLVER_ARGUMENTS(r),
+              BALANCE_ARGUMENTS(r), .inverse_masses = &r->topology->inverse_masses,
+              .mover_of = &r->solver.mover_of, .couplings = &r->solver.couplings);
+    bk_sum_groups(r, &r->zones, BK_BALANCE_WIDTH);
+    // A further leg's energy is limited when it is judged.
+    BK_LAUNCH(r->engine, restore_balances, r->corners.count, BALANCE_ARGUMENTS(r),
+              .starts = &r->zones.starts, .corrections = &r->solver.corrections,
+              .parents = &r->parents, .reported_zones = &r->reported_zones,
+              .limits_energy = job->leg == 0 || problem == BK_FOR_MOTIONS);
 }

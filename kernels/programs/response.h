@@ -69,8 +69,8 @@
     KERNEL(mark_squeezed, EACH, DOUBLE, BOTH, 4096) \
     KERNEL(release_crushed, EACH, DOUBLE, BOTH, 4096) \
     KERNEL(spread_loads, EACH, DOUBLE, BOTH, 256) \
-    KERNEL(find_lost_momentum, EACH, DOUBLE, BOTH, 1024) \
-    KERNEL(restore_momentum, EACH, DOUBLE, BOTH, 512) \
+    KERNEL(find_balances, EACH, DOUBLE, BOTH, 1024) \
+    KERNEL(restore_balances, EACH, DOUBLE, BOTH, 512) \
     KERNEL(keep_wanted, EACH, DOUBLE, BOTH, 4096) \
     KERNEL(end_leg, EACH, DOUBLE, BOTH, 8192) \
     KERNEL(find_stale_contacts, EACH, DOUBLE, BOTH, 512) \

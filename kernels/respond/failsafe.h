@@ -108,12 +108,6 @@ BK_KERNEL(relabel_rigid_zones) {
     if (!(a->states[i] & BK_IS_FREE)) bk_mark(&a->rigid_zones[label].follows_prescribed, 1);
 }
 
-BK_INLINE void bk_store_vec(BK_GLOBAL double *row, bk_vec value) {
-    row[0] = value.x;
-    row[1] = value.y;
-    row[2] = value.z;
-}
-
 /// Item i is a listed vertex. Places are taken from the zone's first vertex and in filter units, to
 /// keep their digits and their range. In a zone that is led, only prescribed vertices count.
 #define BK_ARGS_find_moments(ARRAY, VALUE) \

@@ -63,6 +63,12 @@ BK_KERNEL(sum_blocks) {
         }
 }
 
+BK_INLINE void bk_store_vec(BK_GLOBAL double *row, bk_vec value) {
+    row[0] = value.x;
+    row[1] = value.y;
+    row[2] = value.z;
+}
+
 /// Completes sum_blocks for one column of rows in one group, from the group's or a block's first.
 BK_INLINE double bk_range_sum(BK_GLOBAL const double *rows, uint32_t width, uint32_t column,
                               uint32_t begin, uint32_t end) {

@@ -8,13 +8,16 @@
 #include "constraints.h"
 
 /// A vertex is pressed from both sides if its pushes add up to less than this share of their sizes.
-#define BK_PRESSED 0.25
+#define BK_PRESSED 0.6
 
-/// A zone that is still far from its targets after this many sweeps counts its masses as so many
-/// powers of two larger. That converges several times as fast, but overstates the light layers'
-/// inertia.
-#define BK_PATIENT_SWEEPS 64
+/// Lent mass overstates a light layer's inertia, so a solve has this many sweeps to do without. If
+/// it is still far from its targets after twice as many, it counts its masses as so many powers of
+/// two larger.
+#define BK_PATIENT_SWEEPS 32u
 #define BK_IMPATIENT_BITS 3u
+/// Under a load of so many powers of two, that would be time enough to squirt the vertex out.
+#define BK_CRUSHING_BITS 9u
+#define BK_CRUSHED_SWEEPS 4u
 
 /// Item i is a mover. Its word in `loads` takes the largest exponent of a mass or load on the other
 /// side of its contacts. That only grows, so passes that are repeated until nothing changes end the
@@ -33,8 +36,7 @@ enum { BK_LOAD_HAS_SPREAD = 1, BK_MASS_HAS_GROWN = 2 };
 BK_KERNEL(spread_loads) {
     const bk_mover mover = a->movers[i];
     if (a->zones[mover.zone].is_done) return;
-    const uint32_t boost =
-        a->sweep >= BK_PATIENT_SWEEPS && a->zones[mover.zone].has_slow_rows ? BK_IMPATIENT_BITS : 0;
+    const uint32_t own = bk_load_of(1 / a->inverse_masses[mover.vertex]);
     bk_vec net = bk_vec_of(0, 0, 0);
     double gross = 0;
     uint32_t load = 0;
@@ -51,8 +53,13 @@ BK_KERNEL(spread_loads) {
             if (!(contact->free_corners >> c & 1) ||
                 contact->weights[c] * a->corner_weights[k] >= 0)
                 continue;
-            load = BK_MAX(load, BK_MAX(bk_load_of(1 / a->inverse_masses[other]) + boost,
-                                       bk_atomic_load(a->loads + other)));
+            const uint32_t mass = bk_load_of(1 / a->inverse_masses[other]);
+            const uint32_t patience =
+                mass >= own + BK_CRUSHING_BITS ? BK_CRUSHED_SWEEPS : BK_PATIENT_SWEEPS;
+            const bool is_slow = a->sweep >= 2 * patience && a->zones[mover.zone].has_slow_rows;
+            if (a->sweep >= patience)
+                load = BK_MAX(load, is_slow ? mass + BK_IMPATIENT_BITS : mass);
+            load = BK_MAX(load, bk_atomic_load(a->loads + other));
         }
     }
     if (bk_vec_length(net) >= BK_PRESSED * gross || load <= bk_atomic_load(a->loads + mover.vertex))
@@ -63,58 +70,111 @@ BK_KERNEL(spread_loads) {
             has_grown ? BK_LOAD_HAS_SPREAD | BK_MASS_HAS_GROWN : BK_LOAD_HAS_SPREAD);
 }
 
-/// A zone's sums: the momentum that the borrowed masses took from it, its mass, and its contacts
-/// with what cannot follow a shift.
-enum { BK_LOST_MOMENTUM = 0, BK_ZONE_MASS = 3, BK_ANCHORS, BK_MOMENTUM_WIDTH };
+/// A zone's sums over its vertices, with u a vertex's motion in the step, u' that after the solve,
+/// and m its own mass: the momentum that lent masses took, m u', m, and m |u|^2 after, before and
+/// as wanted. The last three count rows with lent mass, with what cannot follow a shift, and with a
+/// source of energy.
+enum {
+    BK_LOST_MOMENTUM = 0,
+    BK_MOMENTUM = 3,
+    BK_ZONE_MASS = 6,
+    BK_ENERGY_AFTER,
+    BK_ENERGY_BEFORE,
+    BK_ENERGY_WANTED,
+    BK_LENT_ROWS,
+    BK_ANCHORED_ROWS,
+    BK_DRIVEN_ROWS,
+    BK_BALANCE_WIDTH
+};
 
-/// Item i is a row. A vertex's mass is shared among its rows by their weights.
-#define BK_ARGS_find_lost_momentum(ARRAY, VALUE) \
-    BK_SOLVER_ARGS(ARRAY, VALUE) \
-    ARRAY(const double, inverse_masses) \
+#define BK_BALANCE_ARGS(ARRAY, VALUE) \
     ARRAY(const bk_mover, movers) \
-    ARRAY(const uint32_t, mover_of) \
-    ARRAY(const double, couplings) \
+    ARRAY(const bk_path, paths) \
+    ARRAY(const bk_path, wanted) \
+    ARRAY(const bk_vec, motions) \
     ARRAY(uint32_t, states) \
-    ARRAY(double, terms)
-BK_KERNEL(find_lost_momentum) {
+    ARRAY(double, terms) \
+    VALUE(double, scale) \
+    VALUE(uint32_t, problem)
+
+#define BK_MOTION_OF(a, v) \
+    ((a)->problem == BK_FOR_MOTIONS ? (a)->motions[v] \
+                                    : bk_vec_sub((a)->paths[v].end, (a)->wanted[v].start))
+
+/// Item i is a row. A vertex's mass is shared among its rows by their weights. Lengths are in
+/// filter units.
+#define BK_ARGS_find_balances(ARRAY, VALUE) \
+    BK_SOLVER_ARGS(ARRAY, VALUE) \
+    BK_BALANCE_ARGS(ARRAY, VALUE) \
+    ARRAY(const double, inverse_masses) \
+    ARRAY(const uint32_t, mover_of) \
+    ARRAY(const double, couplings)
+BK_KERNEL(find_balances) {
     BK_GLOBAL const bk_constraint *row = a->rows + i;
-    const bk_vec impulse = bk_unpad(a->impulses[i]);
-    double lost = 0, mass = 0;
-    bool is_anchored = bk_any_state(a->states, a->details[i].vertices) & BK_IS_GUIDED;
+    BK_GLOBAL double *terms = a->terms + BK_BALANCE_WIDTH * (size_t)row->contact;
+    for (int k = 0; k < BK_BALANCE_WIDTH; k++) terms[k] = 0;
+    const bk_vec impulse = bk_vec_scale(bk_unpad(a->impulses[i]), a->scale);
+    const uint32_t any_state = bk_any_state(a->states, a->details[i].vertices);
+    bk_vec lost = bk_vec_of(0, 0, 0), momentum = lost;
+    bool is_anchored = any_state & BK_IS_GUIDED;
     for (int c = 0; c < 4; c++) {
         const uint32_t v = a->details[i].vertices.index[c];
         is_anchored |= row->slots[c] == BK_NONE && row->weights[c] != 0 && bk_has_pushed(impulse);
         if (row->slots[c] == BK_NONE) continue;
-        const double kept = a->movers[a->mover_of[v]].inverse_mass / a->inverse_masses[v];
-        lost += row->weights[c] * (1 - kept);
-        mass += fabs(row->weights[c]) * kept / a->couplings[v];
+        const double own_share = a->movers[a->mover_of[v]].inverse_mass / a->inverse_masses[v];
+        const double mass = fabs(row->weights[c]) * own_share / a->couplings[v];
+        const bk_vec before = bk_vec_scale(BK_MOTION_OF(a, v), a->scale),
+                     after = bk_vec_step(before, bk_unpad(a->corrections[v]), a->scale);
+        const bk_vec wanted =
+            bk_vec_scale(bk_vec_sub(a->wanted[v].end, a->wanted[v].start), a->scale);
+        lost = bk_vec_step(lost, impulse, row->weights[c] * (1 - own_share));
+        momentum = bk_vec_step(momentum, after, mass);
+        terms[BK_ZONE_MASS] += mass;
+        terms[BK_ENERGY_AFTER] += mass * bk_vec_dot(after, after);
+        terms[BK_ENERGY_BEFORE] += mass * bk_vec_dot(before, before);
+        terms[BK_ENERGY_WANTED] += mass * bk_vec_dot(wanted, wanted);
+        terms[BK_LENT_ROWS] += own_share < 1 ? 1 : 0;
     }
-    BK_GLOBAL double *terms = a->terms + BK_MOMENTUM_WIDTH * (size_t)row->contact;
-    terms[BK_LOST_MOMENTUM] = impulse.x * lost;
-    terms[BK_LOST_MOMENTUM + 1] = impulse.y * lost;
-    terms[BK_LOST_MOMENTUM + 2] = impulse.z * lost;
-    terms[BK_ZONE_MASS] = mass;
-    terms[BK_ANCHORS] = is_anchored ? 1 : 0;
+    bk_store_vec(terms + BK_LOST_MOMENTUM, lost);
+    bk_store_vec(terms + BK_MOMENTUM, momentum);
+    terms[BK_ANCHORED_ROWS] = is_anchored ? 1 : 0;
+    terms[BK_DRIVEN_ROWS] =
+        (any_state & (BK_IS_DRIVING | BK_IS_DRIVEN)) || row->kind == BK_TETHER_ROW ? 1 : 0;
 }
 
 /// Item i is a mover. A free zone gets its momentum back by moving as one, which changes no gap
-/// within it.
-#define BK_ARGS_restore_momentum(ARRAY, VALUE) \
-    ARRAY(const bk_mover, movers) \
-    ARRAY(const double, terms) \
+/// within it. If it `limits_energy`, the motions about their mean then shrink until the zone has
+/// gained none. That keeps the contacts, since the start meets them too.
+#define BK_ARGS_restore_balances(ARRAY, VALUE) \
+    BK_BALANCE_ARGS(ARRAY, VALUE) \
     ARRAY(const uint32_t, starts) \
     ARRAY(bk_padded, corrections) \
-    ARRAY(uint32_t, states) \
     ARRAY(uint32_t, parents) \
-    ARRAY(uint32_t, reported_zones)
-BK_KERNEL(restore_momentum) {
+    ARRAY(uint32_t, reported_zones) \
+    VALUE(uint32_t, limits_energy)
+BK_KERNEL(restore_balances) {
     const bk_mover mover = a->movers[i];
-    double sums[BK_MOMENTUM_WIDTH];
-    for (uint32_t k = 0; k < BK_MOMENTUM_WIDTH; k++)
-        sums[k] = bk_group_sum(a->terms, BK_MOMENTUM_WIDTH, k, a->starts, mover.zone);
-    const bk_vec shift = bk_vec_scale(bk_vec_of(sums[0], sums[1], sums[2]), 1 / sums[BK_ZONE_MASS]);
-    if (sums[BK_ANCHORS] > 0 || !bk_has_pushed(shift)) return;
-    a->corrections[mover.vertex] += bk_pad(shift);
+    double sums[BK_BALANCE_WIDTH];
+    for (uint32_t k = 0; k < BK_BALANCE_WIDTH; k++)
+        sums[k] = bk_group_sum(a->terms, BK_BALANCE_WIDTH, k, a->starts, mover.zone);
+    if (sums[BK_LENT_ROWS] == 0) return;
+    const double mass = sums[BK_ZONE_MASS], per_mass = sums[BK_ANCHORED_ROWS] > 0 ? 0 : 1 / mass;
+    const bk_vec shift = bk_vec_scale(bk_vec_of(sums[0], sums[1], sums[2]), per_mass);
+    const bk_vec mean = bk_vec_scale(bk_vec_of(sums[3], sums[4], sums[5]), per_mass),
+                 drift = bk_vec_add(mean, shift);
+    const double inner = sums[BK_ENERGY_AFTER] - mass * bk_vec_dot(mean, mean);
+    const double allowed = bk_max(bk_max(sums[BK_ENERGY_BEFORE], sums[BK_ENERGY_WANTED]) -
+                                      mass * bk_vec_dot(drift, drift),
+                                  0);
+    const double shrink = a->limits_energy && sums[BK_DRIVEN_ROWS] == 0 && inner > allowed
+                              ? 1 - sqrt(allowed / inner)
+                              : 0;
+    if (shrink == 0 && !bk_has_pushed(shift)) return;
+    const bk_vec after = bk_vec_scale(
+        bk_vec_add(BK_MOTION_OF(a, mover.vertex), bk_unpad(a->corrections[mover.vertex])),
+        a->scale);
+    a->corrections[mover.vertex] +=
+        bk_pad(bk_vec_step(shift, bk_vec_sub(mean, after), shrink)) * (1 / a->scale);
     a->states[mover.vertex] |= BK_IS_IN_ZONE;
     bk_unite(a->reported_zones, mover.vertex, bk_find_root(a->parents, mover.vertex));
 }

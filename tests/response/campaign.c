@@ -47,8 +47,9 @@ static test_mesh *random_step(random_stream *random, prescription prescribed) {
     if (random_one_in(random, 2)) mesh_round_to_float(mesh);
     if (random_one_in(random, 2)) {
         double *masses = test_allocate(mesh->vertex_count, sizeof *masses);
+        const int bits = random_one_in(random, 4) ? 10 : 4;
         for (size_t v = 0; v < mesh->vertex_count; v++)
-            masses[v] = 0.3 * random_power(random, -4, 4);
+            masses[v] = 0.3 * random_power(random, -bits, bits);
         mesh->options.masses = masses;
     }
     if (random_one_in(random, 3)) mesh->response.thickness = random_power(random, -9, -5);
