@@ -182,6 +182,8 @@ BK_INLINE void bk_add_contacts(const bk_add_contacts_args *a, uint32_t i) {
     const double thickness = contact.is_in_tangle ? 0 : BK_THICKNESS_OF(a, four, edges);
     const double thin = bk_thin_gap(&contact, start, end, a->spacings, bk_gap(&contact, first),
                                     thickness, a->format);
+    // At a tangle only the thickness yields: soft rows would take several times the sweeps.
+    if (any_state & BK_IS_CROSSING) contact.least = thin;
     contact.target = bk_target_gap(&contact, start, thickness, thin,
                                    bk_due_gap(a->wanted, four, edges, thickness), a->format);
 

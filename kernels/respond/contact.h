@@ -49,13 +49,17 @@ typedef struct {
 } bk_output_format;
 
 /// Stores a vertex's new end, rounded, and marks it for the next detection if it moved.
-/// A place that the filter could not represent, or NaN, leaves it where it is.
+/// A place that the filter could not represent, or NaN, leaves it where it is, at the cost of its
+/// momentum.
 BK_INLINE void bk_move_vertex(BK_GLOBAL bk_path *path, BK_GLOBAL uint32_t *state, bk_vec to,
                               bk_output_format format) {
     if (format.is_float)
         to = bk_vec_of(bk_round_to_float(to.x), bk_round_to_float(to.y), bk_round_to_float(to.z));
     const bk_vec scaled = bk_vec_scale(bk_vec_sub(to, format.units.origin), format.units.scale);
-    if (!(bk_sum_of_sizes(scaled) <= BK_FILTER_RANGE)) return;
+    if (!(bk_sum_of_sizes(scaled) <= BK_FILTER_RANGE)) {
+        *state |= BK_HAS_STAYED;
+        return;
+    }
     if (to.x == path->end.x && to.y == path->end.y && to.z == path->end.z) return;
     path->end = to;
     *state |= BK_IS_ACTIVE;

@@ -71,16 +71,15 @@ BK_KERNEL(spread_loads) {
 }
 
 /// A zone's sums over its vertices, with u a vertex's motion in the step, u' that after the solve,
-/// and m its own mass: the momentum that lent masses took, m u', m, and m |u|^2 after, before and
-/// as wanted. The last three count rows with lent mass, with what cannot follow a shift, and with a
-/// source of energy.
+/// and m its own mass: the momentum that lent masses took, m u', m, and m |u|^2 after and before.
+/// The last three count rows with lent mass, with what cannot follow a shift, and with a source of
+/// energy.
 enum {
     BK_LOST_MOMENTUM = 0,
     BK_MOMENTUM = 3,
     BK_ZONE_MASS = 6,
     BK_ENERGY_AFTER,
     BK_ENERGY_BEFORE,
-    BK_ENERGY_WANTED,
     BK_LENT_ROWS,
     BK_ANCHORED_ROWS,
     BK_DRIVEN_ROWS,
@@ -125,14 +124,11 @@ BK_KERNEL(find_balances) {
         const double mass = fabs(row->weights[c]) * own_share / a->couplings[v];
         const bk_vec before = bk_vec_scale(BK_MOTION_OF(a, v), a->scale),
                      after = bk_vec_step(before, bk_unpad(a->corrections[v]), a->scale);
-        const bk_vec wanted =
-            bk_vec_scale(bk_vec_sub(a->wanted[v].end, a->wanted[v].start), a->scale);
         lost = bk_vec_step(lost, impulse, row->weights[c] * (1 - own_share));
         momentum = bk_vec_step(momentum, after, mass);
         terms[BK_ZONE_MASS] += mass;
         terms[BK_ENERGY_AFTER] += mass * bk_vec_dot(after, after);
         terms[BK_ENERGY_BEFORE] += mass * bk_vec_dot(before, before);
-        terms[BK_ENERGY_WANTED] += mass * bk_vec_dot(wanted, wanted);
         terms[BK_LENT_ROWS] += own_share < 1 ? 1 : 0;
     }
     bk_store_vec(terms + BK_LOST_MOMENTUM, lost);
@@ -163,9 +159,7 @@ BK_KERNEL(restore_balances) {
     const bk_vec mean = bk_vec_scale(bk_vec_of(sums[3], sums[4], sums[5]), per_mass),
                  drift = bk_vec_add(mean, shift);
     const double inner = sums[BK_ENERGY_AFTER] - mass * bk_vec_dot(mean, mean);
-    const double allowed = bk_max(bk_max(sums[BK_ENERGY_BEFORE], sums[BK_ENERGY_WANTED]) -
-                                      mass * bk_vec_dot(drift, drift),
-                                  0);
+    const double allowed = bk_max(sums[BK_ENERGY_BEFORE] - mass * bk_vec_dot(drift, drift), 0);
     const double shrink = a->limits_energy && sums[BK_DRIVEN_ROWS] == 0 && inner > allowed
                               ? 1 - sqrt(allowed / inner)
                               : 0;

@@ -1,5 +1,6 @@
 // Cloth that is pressed from both sides: by a heavy layer, and by obstacles that close on it.
 #include "pieces.h"
+#include "tests/support/samples.h"
 
 LIBRARY_SUITE(pressed);
 
@@ -134,7 +135,53 @@ BACKEND_TEST(pressed, a_thickness_without_room_yields_and_says_so) {
         const outcome resolved = resolve_variant(context, mesh, k);
         cr_expect_eq(resolved.status, BK_OK, "variant %u", k);
         cr_expect_lt(resolved.qualities[BK_QUALITY_LARGEST_STRETCH], 1.5, "variant %u", k);
-        expect_thickness_kept(context, mesh, &resolved, 0.05 * room / thickness, k);
+        expect_thickness_kept(context, mesh, &resolved, 0.3 * room / thickness, k);
+    }
+}
+
+BACKEND_TEST(pressed, a_fast_press_that_leaves_room_takes_nothing_away) {
+    for (unsigned k = 0; k < 12; k++) {
+        const uint32_t layers = 1 + k % 3;
+        const double thickness = k < 6 ? 2e-4 : k < 9 ? 1e-3 : 0, top = k % 2 ? 0.1 : 0.012;
+        const double room = thickness > 0 ? 1.3 * (layers + 1) * thickness : 1e-4;
+        test_mesh *mesh = mesh_create(layers * 11 * 11 + 4 + 8);
+        for (uint32_t layer = 1; layer <= layers; layer++)
+            add_turned_sheet(mesh, 11, xyz(0, 0, 0.003 * layer), 0.2, 20 * layer, still);
+        add_floor(mesh, 1);
+        const vertex_range box = add_box(mesh, xyz(-0.05, -0.06, top), xyz(0.05, 0.06, top + 0.1));
+        for (uint32_t v = box.first; v < box.end; v++) mesh->end[v].z += room - top;
+        mesh->response.thickness = thickness;
+        const outcome resolved = resolve_certified(context, mesh, 0);
+        cr_expect_eq(resolved.status, BK_OK, "variant %u", k);
+        if (thickness > 0) expect_thickness_kept(context, mesh, &resolved, 0.9, k);
+    }
+}
+
+Test(pressed, a_thick_hem_keeps_its_gap_over_a_floors_inner_edges) {
+    test_mesh *mesh = mesh_create(11 * 11 + 81 * 81);
+    const vertex_range sheet =
+        add_turned_sheet(mesh, 11, xyz(0, 0, 0.005), 0.25, 17, xyz(0.01, 0, -0.008));
+    add_floor(mesh, 80);
+    double *thicknesses = test_allocate(mesh->vertex_count, sizeof *thicknesses);
+    for (uint32_t v = 0; v < sheet.end; v++) thicknesses[v] = v < 11 ? 4e-3 : 1e-3;
+    mesh->options.thickness = thicknesses;
+    const outcome resolved = resolve_certified(open_backend(BK_BACKEND_CPU), mesh, 0);
+    cr_expect_geq(resolved.qualities[BK_QUALITY_LEAST_GAP], 0.9);
+    for (uint32_t v = 0; v < sheet.end; v++)
+        cr_assert_float_eq(resolved.positions[v].x, mesh->end[v].x, 1e-4);
+}
+
+Test(pressed, the_least_gap_is_that_of_the_result_whatever_legs_were_undone) {
+    for (unsigned seed = 0; seed < 200; seed++) {
+        bk_context *context =
+            open_context((bk_context_options){.backend = BK_BACKEND_CPU, .threads = 1});
+        random_stream random = random_open(59, seed);
+        test_mesh *mesh = sample_stack(&random, 3, 2, random_between(&random, 0.08, 0.3));
+        mesh->response.thickness = 0.01;
+        const outcome resolved = resolve(context, mesh, 0);
+        if (resolved.qualities[BK_QUALITY_LEAST_GAP] < 1)
+            expect_thickness_kept(context, mesh, &resolved, 1e-6, seed);
+        release_all();
     }
 }
 

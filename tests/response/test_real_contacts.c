@@ -38,6 +38,27 @@ BACKEND_TEST(real_contacts, a_wrinkled_sheet_slides_over_a_floors_inner_edges) {
     }
 }
 
+Test(real_contacts, a_heavy_free_floor_acts_as_a_prescribed_one) {
+    const double ratios[] = {1e3, 1e6, 1e9};
+    for (unsigned k = 0; k < 6; k++) {
+        random_stream random = random_open(60, k);
+        const double thickness = thicknesses[k % 2];
+        test_mesh *mesh = mesh_create(15 * 15 + 17 * 17);
+        const vertex_range sheet = add_turned_sheet(mesh, 15, xyz(0, 0, resting_height(thickness)),
+                                                    0.35, 17, xyz(0.05, 0.015, -0.004));
+        wrinkle(mesh, sheet, &random, 1e-3);
+        add_turned_sheet(mesh, 17, still, 0.8, 0, still);
+        double *masses = test_allocate(mesh->vertex_count, sizeof *masses);
+        for (size_t v = 0; v < mesh->vertex_count; v++)
+            masses[v] = v < sheet.end ? 1 : ratios[k / 2];
+        mesh->options.masses = masses;
+        mesh->response =
+            (bk_resolve_options){.thickness = thickness, .flags = k % 3 ? 0 : BK_RESOLVE_STRAIGHT};
+        const outcome resolved = resolve_variant(open_backend(BK_BACKEND_CPU), mesh, k);
+        cr_expect_leq(largest_sideways_correction(mesh, &resolved), 5e-4, "variant %u", k);
+    }
+}
+
 /// Position-based edges, as a caller's solver might have them.
 static void keep_lengths(test_mesh *mesh, const vector *rest, size_t triangles) {
     for (int pass = 0; pass < 4; pass++)

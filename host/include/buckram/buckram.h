@@ -405,7 +405,7 @@ typedef enum bk_count {
     BK_COUNT_PINCHED = 10,       ///< Length of bk_result_pinched.
     BK_COUNT_MEMORY = 11,        ///< The context's peak working memory, in bytes.
     BK_COUNT_TANGLED = 12,       ///< Length of bk_result_tangled.
-    BK_COUNT_STAYED = 13, ///< Rigid vertices that stayed at the start, losing their momentum.
+    BK_COUNT_STAYED = 13, ///< Vertices that stayed behind as a last resort, losing their momentum.
     BK_COUNT_LEGS = 14,   ///< Straight moves that lead to bk_resolve's result.
 } bk_count;
 
