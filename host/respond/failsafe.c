@@ -52,8 +52,10 @@ bool bk_failsafe_round(bk_resolution *job) {
               .rigid_vertices = &r->failsafe.vertices, .rigid_zones = &r->failsafe.zones,
               .states = &r->step->states, .parents = &r->parents,
               .reported_zones = &r->reported_zones, .tangles = &r->tangles,
-              .counters = &r->step->counters);
-    if (!bk_read_counters(r->step)[BK_COUNTER_OPEN]) return false;
+              .has_pinch = job->has_pinch, .counters = &r->step->counters);
+    const uint32_t found = bk_read_counters(r->step)[BK_COUNTER_OPEN];
+    job->has_pinch |= found & BK_SOME_CRUSHED;
+    if (!(found & ~(uint32_t)BK_SOME_CRUSHED)) return false;
     BK_LAUNCH(engine, relabel_rigid_zones, count, .rigid_vertices = &r->failsafe.vertices,
               .rigid_zones = &r->failsafe.zones, .states = &r->step->states, .parents = &r->parents,
               .keys = &r->zones.sorter.keys, .order = &r->zones.sorter.values,

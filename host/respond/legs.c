@@ -127,8 +127,7 @@ static bool is_straight_move_clean(bk_resolution *job, bool marks_zones) {
     bk_reserve(&r->workspace, saved, count * sizeof(bk_padded));
     // If it was clean before this leg, only what the leg moves needs a look, unless a pinch must be
     // listed anew.
-    const bool takes_all =
-        job->result->counts[BK_COUNT_LEGS] > 1 || job->has_squeezed || job->rigid_rounds > 0;
+    const bool takes_all = job->result->counts[BK_COUNT_LEGS] > 1 || job->has_pinch;
     BK_LAUNCH(r->engine, straighten_paths, count, LEG_ARGUMENTS(r), .saved = saved,
               .takes_all = takes_all);
     bk_find_impacts(job);

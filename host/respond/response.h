@@ -128,7 +128,7 @@ typedef struct {
     bk_output_format format;
     bool is_precise;   ///< Thickness, friction, guides or tethers make the exact answer matter.
     bool can_squeeze;  ///< Prescribed vertices may leave the cloth too little room.
-    bool has_squeezed; ///< They have.
+    bool has_pinch;    ///< They have crushed some.
     bool starts_clean; ///< From the last result, which had no intersections.
     bool has_tangle_labels; ///< The responder's `tangles` are this step's.
     bool has_loads;         ///< Some vertices are solved with more than their own mass.

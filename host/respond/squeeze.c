@@ -12,11 +12,11 @@ enum { MOST_LAYERS = 64, LAYERS_PER_WAIT = 2 };
                             .paths = &(r)->step->paths, .pressures = &(r)->solver.pressures, \
                             .mover_of = &(r)->solver.mover_of, .counters = &(r)->step->counters
 
-/// Whether a kernel has marked BK_COUNTER_OPEN, which is then cleared.
-static bool take_mark(bk_responder *r) {
-    const bool is_marked = bk_read_counters(r->step)[BK_COUNTER_OPEN];
+/// What kernels have marked in BK_COUNTER_OPEN, which is then cleared.
+static uint32_t take_mark(bk_responder *r) {
+    const uint32_t mark = bk_read_counters(r->step)[BK_COUNTER_OPEN];
     bk_clear_counters(r->step, BK_COUNTER_OPEN, 1);
-    return is_marked;
+    return mark;
 }
 
 bool bk_find_squeezes(bk_resolution *job, bool counts_violations) {
@@ -38,8 +38,9 @@ bool bk_find_squeezes(bk_resolution *job, bool counts_violations) {
               .wedge_starts = &r->mesh.wedge_starts, .wedges = &r->mesh.wedges,
               .contacts = &r->contacts.records, .paths = &r->step->paths,
               .states = &r->step->states, .counters = &r->step->counters);
-    if (!take_mark(r)) return false;
-    job->has_squeezed = true;
+    const uint32_t found = take_mark(r);
+    if (!found) return false;
+    job->has_pinch |= found & BK_SOME_CRUSHED;
     BK_LAUNCH(r->engine, release_crushed, r->zones.member_count, .contacts = &r->contacts.records,
               .states = &r->step->states);
     return true;

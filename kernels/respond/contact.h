@@ -114,6 +114,9 @@ BK_INLINE uint32_t bk_first_free_vertex(BK_GLOBAL const bk_contact *contact) {
     return contact->vertices.index[bk_lowest_bit((uint32_t)contact->free_corners)];
 }
 
+/// A bit of BK_COUNTER_OPEN, beside the lowest: a kernel has found a pinch.
+enum { BK_SOME_CRUSHED = 2 };
+
 /// Whether a pair whose vertices have these states is left to a pinch.
 BK_INLINE bool bk_is_in_pinch(uint32_t any_state) {
     return (any_state & BK_IS_CRUSHED) && (any_state & BK_IS_DRIVING);

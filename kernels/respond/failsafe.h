@@ -51,6 +51,7 @@ BK_KERNEL(begin_failsafe) {
 /// A pair is pinched if it collides within a zone that stays. It is also if a driving vertex is in
 /// it and the zone could follow that neither affinely nor by translation: to stay would only make
 /// the zone grow.
+/// For that reason, once the step `has_pinch`, every pair with a driving vertex is.
 #define BK_ARGS_merge_rigid_zones(ARRAY, VALUE) \
     ARRAY(const bk_hit, hits) \
     ARRAY(const bk_path, paths) \
@@ -60,7 +61,8 @@ BK_KERNEL(begin_failsafe) {
     ARRAY(uint32_t, parents) \
     ARRAY(uint32_t, reported_zones) \
     ARRAY(uint32_t, tangles) \
-    ARRAY(uint32_t, counters)
+    ARRAY(uint32_t, counters) \
+    VALUE(uint32_t, has_pinch)
 BK_KERNEL(merge_rigid_zones) {
     const bk_quad four = a->hits[i].vertices;
     if (bk_report_if_allowed(a->hits + i, a->paths, a->states, a->tangles)) return;
@@ -69,8 +71,10 @@ BK_KERNEL(merge_rigid_zones) {
     for (int c = 1; c < 4; c++)
         is_internal &= a->rigid_vertices[four.index[c]].label == first.label;
     const bool is_driven = bk_any_state(a->states, four) & BK_IS_DRIVING;
-    if (is_internal && first.mode >= (is_driven ? BK_TRANSLATES : BK_STAYS)) {
+    if ((is_driven && a->has_pinch) ||
+        (is_internal && first.mode >= (is_driven ? BK_TRANSLATES : BK_STAYS))) {
         bk_mark_free_corners(a->states, four, BK_IS_PINCHED);
+        bk_mark(a->counters + BK_COUNTER_OPEN, BK_SOME_CRUSHED);
         return;
     }
     bk_mark(a->counters + BK_COUNTER_OPEN, 1);

@@ -304,7 +304,7 @@ BK_INLINE void bk_mark_squeezed(const bk_mark_squeezed_args *a, uint32_t i) {
         state = bk_jam(old, 0) != old ? bk_jam(old, 0) : old | BK_IS_CRUSHED;
     if (state == old) return;
     bk_atomic_store(a->states + mover.vertex, state);
-    bk_mark(a->counters + BK_COUNTER_OPEN, 1);
+    bk_mark(a->counters + BK_COUNTER_OPEN, state & BK_IS_CRUSHED ? 1 | BK_SOME_CRUSHED : 1);
 }
 
 /// Item i is a contact. It ends if it is between a crushed vertex and what drives.
