@@ -107,6 +107,7 @@ static bool refine(bk_resolution *job, round_progress *so_far) {
     activate(job, job->leg == 0, true);
     search(job, (bk_window){1, 1, BK_PROXIMITY_REACH});
     if (so_far->refinements >= REFINEMENTS || !has_rounds_left(job, so_far) ||
+        !bk_read_counters(job->responder->step)[BK_COUNTER_OPEN] ||
         !bk_add_hits(job, BK_NEAR_AT_END, so_far->refinements == 0))
         return false;
     *so_far = (round_progress){.least_hits = UINT32_MAX, .refinements = so_far->refinements + 1};

@@ -24,6 +24,12 @@ bool bk_find_squeezes(bk_resolution *job, bool counts_violations) {
     if (!job->can_squeeze) return false;
     const uint32_t movers = r->corners.count;
     bk_clear_counters(r->step, BK_COUNTER_OPEN, 1);
+    BK_LAUNCH(r->engine, suspect_squeezes, movers, .movers = &r->solver.movers,
+              .zones = &r->solver.zone_progress, .paths = &r->step->paths,
+              .wanted = &r->legs.wanted, .corrections = &r->solver.corrections,
+              .spacings = &r->topology->spacings, .counters = &r->step->counters,
+              .counts_violations = counts_violations);
+    if (!take_mark(r)) return false;
     BK_LAUNCH(r->engine, find_pressures, movers, SQUEEZE_ARGUMENTS(r),
               .spacings = &r->topology->spacings, .states = &r->step->states,
               .pinched_zones = &r->solver.zone_progress, .counts_violations = counts_violations);

@@ -64,6 +64,7 @@
     KERNEL(book_impulses, EACH, DOUBLE, BOTH, 1024) \
     KERNEL(lower_targets, EACH, DOUBLE, BOTH, 1024) \
     KERNEL(correct_positions, EACH, DOUBLE, BOTH, 1024) \
+    KERNEL(suspect_squeezes, EACH, DOUBLE, BOTH, 4096) \
     KERNEL(find_pressures, EACH, DOUBLE, BOTH, 256) \
     KERNEL(spread_pressure, EACH, DOUBLE, BOTH, 256) \
     KERNEL(mark_squeezed, EACH, DOUBLE, BOTH, 4096) \

@@ -16,8 +16,6 @@
 #define BK_GAP_IN_ULPS 4
 /// A pair that starts closer than its thickness regains this share of the difference in a step.
 #define BK_PUSH 0.25
-/// A pair that ends within this share of its target needs no further round.
-#define BK_NEAR_ENOUGH 0x1p-5
 /// Free vertices with less weight than this would have to fly off to open a gap.
 #define BK_LEAST_LEVER 0x1p-10
 
@@ -84,9 +82,7 @@ BK_INLINE double bk_target_gap(const bk_contact *contact, const bk_vec *start, d
     if (contact->kind == BK_TOUCHING) return bk_max(thin, BK_PUSH * thickness);
     const bool is_too_close =
         thickness - due > BK_GAP_IN_ULPS * bk_rounding_along(contact->normal, start, format);
-    return is_too_close   ? due + BK_PUSH * (thickness - due)
-           : contact->leg ? due
-                          : bk_min(due, bk_gap(contact, start));
+    return is_too_close ? due + BK_PUSH * (thickness - due) : due;
 }
 
 /// Item i is a hit, in canonical order. `kind` says how the hits were found. Touching pairs hit in
@@ -184,8 +180,10 @@ BK_INLINE void bk_add_contacts(const bk_add_contacts_args *a, uint32_t i) {
                                     thickness, a->format);
     // At a tangle only the thickness yields: soft rows would take several times the sweeps.
     if (any_state & BK_IS_CROSSING) contact.least = thin;
-    contact.target = bk_target_gap(&contact, start, thickness, thin,
-                                   bk_due_gap(a->wanted, four, edges, thickness), a->format);
+    const double due = a->kind == BK_NEAR_AT_START && a->leg == 0
+                           ? bk_min(thickness, bk_gap(&contact, start))
+                           : bk_due_gap(a->wanted, four, edges, thickness);
+    contact.target = bk_target_gap(&contact, start, thickness, thin, due, a->format);
 
     bool calls_for_solve = true;
     if (a->kind != BK_IMPACT) {

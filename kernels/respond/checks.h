@@ -91,6 +91,7 @@ BK_KERNEL(check_zones) {
                                 : residual <= zone->first_residual * (BK_PRECISION * BK_PRECISION);
     zone->is_done = sums[BK_VIOLATIONS] == 0 && (is_in_tail || has_fallen);
     if (!zone->is_done) bk_mark(a->counters + BK_COUNTER_OPEN, 1);
+    zone->has_violations = sums[BK_VIOLATIONS] > 0;
     zone->has_slow_rows = sums[BK_SLOW_ROWS] > 0;
     zone->allowance = tail / size;
     const bool restarts = sums[BK_PROGRESS] < 0 || all_residual > BK_RELAPSE * zone->least_residual;

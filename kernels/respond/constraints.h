@@ -69,10 +69,11 @@ BK_INLINE bk_padded bk_guided(BK_GLOBAL const bk_freedom *freedom, bk_padded shi
 }
 
 typedef struct {
-    uint16_t is_done, has_slow_rows;
-    uint32_t has_pinch;    ///< One of its vertices is by a pinch.
-    uint32_t restart;      ///< The sweep at which its momentum last began.
-    double first_residual; ///< The square sum of its residuals before any impulse.
+    uint16_t is_done;
+    uint8_t has_slow_rows, has_violations; ///< At the last check.
+    uint32_t has_pinch;                    ///< One of its vertices is by a pinch.
+    uint32_t restart;                      ///< The sweep at which its momentum last began.
+    double first_residual;                 ///< The square sum of its residuals before any impulse.
     double allowance;      ///< The mean square residual below which a block of it may rest.
     double least_residual; ///< The least such sum since the restart.
     double product;        ///< For conjugate gradients: r.r,

@@ -8,6 +8,8 @@
 #include "contact.h"
 #include "one_ring.h"
 
+/// A pair that ends within this share of its target needs no further round.
+#define BK_NEAR_ENOUGH 0x1p-5
 /// A pair lacks thickness below this share of its due gap.
 #define BK_FULL_GAP 0.95
 
@@ -68,6 +70,8 @@ BK_INLINE bool bk_choose_normal(const bk_one_rings *rings, bk_quad four, const b
 /// `horizon`, and is where its two meshes face each other, outside any tangle. At the end of a leg,
 /// each free vertex's word in `gaps` also learns the least share of a due gap that any of its pairs
 /// has kept. It stays 0 if none is in contact.
+/// Of the shares that are near enough, only the least of all is sure to be noted. BK_COUNTER_OPEN
+/// is marked if any is not.
 #define BK_ARGS_measure_pairs(ARRAY, VALUE) \
     BK_SOLVE_ARGS(ARRAY, VALUE) BK_WEDGE_ARGS(ARRAY, VALUE) ARRAY(const bk_path, wanted) \
     ARRAY(uint32_t, states) \
@@ -78,6 +82,7 @@ BK_RANGE_KERNEL(measure_pairs) {
     const bk_one_rings rings = {a->wedge_starts, a->wedges, a->paths, a->horizon};
     bk_hit_appender out;
     bk_hit_appender_open(&out, a->hits, a->counters);
+    double least_share = 1;
     for (uint32_t i = begin; i < end; i++) {
         const bk_quad four = bk_vertices_of(a->primitives, a->pairs[i], edges);
         bk_vec x[4];
@@ -86,13 +91,15 @@ BK_RANGE_KERNEL(measure_pairs) {
         bk_impact impact;
         const double distance = bk_closest_approach(x, thickness * a->reach, edges, &impact);
         if (distance == INFINITY) continue;
-        const double due = a->horizon == 1 && distance < thickness
-                               ? bk_due_gap(a->wanted, four, edges, thickness)
-                               : 0;
+        // No pair is due more than its thickness, so most can be neither short nor the closest.
+        const bool may_matter =
+            a->horizon == 1 && distance < thickness * bk_max(least_share, 1 - BK_NEAR_ENOUGH);
+        const double due = may_matter ? bk_due_gap(a->wanted, four, edges, thickness) : 0;
+        const double share = distance < due ? distance / due : 1;
+        least_share = bk_min(least_share, share);
         for (int c = 0; c < 4 && a->horizon == 1 && distance < thickness / BK_FULL_GAP; c++)
-            if (a->states[four.index[c]] & BK_IS_FREE)
-                bk_atomic_max(a->gaps + four.index[c],
-                              bk_word_of_share(distance < due ? distance / due : 1) | 1);
+            if (bk_atomic_load(a->states + four.index[c]) & BK_IS_FREE)
+                bk_atomic_max(a->gaps + four.index[c], bk_word_of_share(share) | 1);
         if (bk_sides_with(a->states, four, edges, BK_IS_CROSSING) == BK_BOTH_SIDES) continue;
         if (bk_vec_largest(impact.normal) > 0 &&
             bk_choose_normal(&rings, four, x, edges,
@@ -102,6 +109,7 @@ BK_RANGE_KERNEL(measure_pairs) {
                           false);
     }
     bk_hit_appender_flush(&out);
+    if (least_share < 1 - BK_NEAR_ENOUGH) bk_mark(a->counters + BK_COUNTER_OPEN, 1);
 }
 
 /// The sign of (u x v) . w, or 0 where rounding could hide it.

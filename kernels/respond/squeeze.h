@@ -51,6 +51,26 @@ typedef struct {
     ARRAY(const uint32_t, mover_of) \
     ARRAY(uint32_t, counters)
 
+/// Item i is a mover. A quick test that most solves pass: marks BK_COUNTER_OPEN if it could show a
+/// sign of trouble.
+#define BK_ARGS_suspect_squeezes(ARRAY, VALUE) \
+    ARRAY(const bk_mover, movers) \
+    ARRAY(const bk_zone_progress, zones) \
+    ARRAY(const bk_path, paths) \
+    ARRAY(const bk_path, wanted) \
+    ARRAY(const bk_padded, corrections) \
+    ARRAY(const double, spacings) \
+    ARRAY(uint32_t, counters) \
+    VALUE(uint32_t, counts_violations)
+BK_KERNEL(suspect_squeezes) {
+    const uint32_t v = a->movers[i].vertex;
+    const bk_vec correction =
+        bk_vec_add(bk_vec_sub(a->paths[v].end, a->wanted[v].end), bk_unpad(a->corrections[v]));
+    if ((a->counts_violations && a->zones[a->movers[i].zone].has_violations) ||
+        bk_vec_length(correction) > BK_SQUIRT * a->spacings[v])
+        bk_mark(a->counters + BK_COUNTER_OPEN, 1);
+}
+
 /// Sets the axis, and notes the signs that the solve has gone wrong for this vertex.
 #define BK_ARGS_find_pressures(ARRAY, VALUE) \
     BK_SQUEEZE_ARGS(ARRAY, VALUE) \

@@ -17,7 +17,7 @@
 {"fan", 0xae11beb485b98802},
 {"welded", 0x4ab921ae95cddf4c},
 {"earliest", 0x800c4369cc2a03a1},
-{"warm-start", 0xeba8db50198b4317},
+{"warm-start", 0xfa0b97631e1b916f},
 {"resting", 0x1eba0b91abebf0e8},
 {"pinched", 0x9b9836858d7e9b1c},
 {"legs", 0x27fcc76f044b7af6},
