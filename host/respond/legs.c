@@ -27,6 +27,7 @@ void bk_open_legs(bk_resolution *job) {
               .counters = &r->step->counters, .last_ends = &r->legs.last_ends,
               .has_last_ends = r->has_clean_end);
     const uint32_t found = bk_read_counters(r->step)[BK_COUNTER_OPEN];
+    job->is_driven = found & BK_SOME_DRIVING;
     job->can_squeeze = found & (r->step->is_thick ? BK_SOME_PRESCRIBED : BK_SOME_DRIVING);
     job->starts_clean = r->has_clean_end && !(found & BK_SOME_NEW_START);
     r->has_clean_end = false;

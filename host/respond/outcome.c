@@ -180,8 +180,9 @@ void bk_report_outcome(bk_resolution *job) {
     if (memory_count) bk_swap_storage(&r->warm_start.impulses, &r->warm_start.next);
     r->warm_start.count = memory_count;
     const size_t *counts = job->result->counts;
+    // No pair of prescribed primitives is looked at, so a pin can tangle its cloth unseen.
     r->has_clean_end =
-        !job->is_quiet &&
+        !job->is_quiet && !(job->is_driven && r->mesh.has_pins) &&
         counts[BK_COUNT_TANGLED] + counts[BK_COUNT_PINCHED] + counts[BK_COUNT_TOUCHING] == 0;
     job->result->counts[BK_COUNT_MOVED] = moved;
     job->result->ending = job->result->counts[BK_COUNT_RIGID_VERTICES] ? BK_ENDED_BY_FAIL_SAFE

@@ -20,6 +20,7 @@ typedef struct {
     bk_buffer wedge_starts, wedges; ///< Each vertex's one-ring; see kernels/respond/one_ring.h.
     bk_buffer edge_lengths;         ///< At rest, for a strain limit.
     bool has_wedges, has_edge_lengths;
+    bool has_pins;           ///< Some edge joins a free vertex to a prescribed one.
     bool has_heavy_vertices; ///< Some outweigh others enough to be a load on them.
 } bk_derived_mesh;
 
@@ -127,6 +128,7 @@ typedef struct {
     bool is_on_device;               ///< The four arrays are bk_device_points.
     bk_output_format format;
     bool is_precise;   ///< Thickness, friction, guides or tethers make the exact answer matter.
+    bool is_driven;    ///< Some prescribed vertex moves.
     bool can_squeeze;  ///< Prescribed vertices may leave the cloth too little room.
     bool has_pinch;    ///< They have crushed some.
     bool starts_clean; ///< From the last result, which had no intersections.

@@ -56,6 +56,14 @@ static bool has_heavy_vertices(const bk_topology *topology) {
     return most > least * (1 << BK_LOAD_BITS);
 }
 
+static bool has_pins(const bk_topology *topology) {
+    const bk_elements mesh = bk_elements_of(topology);
+    for (const bk_primitive *edge = mesh.edges; edge < mesh.edges + mesh.edge_count; edge++)
+        if ((topology->states[edge->corner[0]] ^ topology->states[edge->corner[1]]) & BK_IS_FREE)
+            return true;
+    return false;
+}
+
 void bk_prepare_wedges(bk_responder *r) {
     if (r->mesh.has_wedges) return;
     bk_switch_stage(r->context, BK_STAGE_SETUP);
@@ -77,6 +85,7 @@ void bk_prepare_wedges(bk_responder *r) {
         bk_store(&r->workspace, &r->mesh.wedges, wedges.items,
                  wedges.starts[r->topology->vertex_count] * sizeof(bk_pair));
     }
+    r->mesh.has_pins = has_pins(r->topology);
     r->mesh.has_heavy_vertices = has_heavy_vertices(r->topology);
     r->mesh.has_wedges = bk_is_ok(r->engine);
     bk_free(r->engine->heap, loose);

@@ -178,3 +178,15 @@ BACKEND_TEST(legs, a_step_that_starts_tangled_says_so_whatever_came_before) {
                      "step %zu", step);
     }
 }
+
+Test(legs, a_pin_that_has_gone_through_an_obstacle_leaves_a_tangle) {
+    test_mesh *mesh = mesh_create(5);
+    mesh_prescribe(mesh, mesh_add_triangle(mesh, still, xyz(1, 0, 0), xyz(0, 1, 0), still));
+    mesh_add_rod(mesh, 1, xyz(0.2, 0.2, 0.1), xyz(0.2, 0.2, 1), xyz(0, 0, -0.2));
+    mesh->is_prescribed[3] = true;
+    bk_scene *scene = open_scene(open_backend(BK_BACKEND_CPU), mesh);
+    const outcome first = resolve_in(scene, mesh, 0);
+    cr_expect_eq(first.counts[BK_COUNT_TANGLED], 0);
+    advance(mesh, first.positions, still);
+    cr_expect_eq(resolve_in(scene, mesh, 0).counts[BK_COUNT_TANGLED], 5);
+}
