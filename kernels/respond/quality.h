@@ -59,7 +59,7 @@ BK_TEAM_KERNEL(measure_quality, 256) {
     }
     s->qualities[bk_member()] = worst;
     BK_TEAM_FOLD(s->qualities, bk_join_extremes)
-    if (bk_member() == 0) a->qualities[i] = s->qualities[0];
+    if (bk_member() == 0) a->qualities[i] = bk_join_extremes(worst, s->qualities[0]);
 }
 
 /// Writes the caller's start as the path's first pose, and the present ends as pose number `pose`.

@@ -99,9 +99,11 @@ Test(oclgrind, finds_no_fault_without_doubles) {
 Test(oclgrind, finds_no_fault_in_any_feature) {
     bk_context *device = open_oclgrind(8, 0), *cpu = open_backend(BK_BACKEND_CPU);
     // The second step starts warm, and takes the other solver. Release would free all of so small
-    // a mesh; its search for crossings runs anyway, for the warning.
+    // a mesh; its search for crossings runs anyway.
     test_mesh *featured = sample_with_every_feature(1, BK_SOLVER_JACOBI);
     featured->response.flags &= ~(uint32_t)BK_RESOLVE_RELEASE;
+    // It would be one tangle, which has no thickness, so the upper sheet starts clear of the lower.
+    for (uint32_t v = 4; v < 8; v++) featured->start[v].z = fmax(featured->start[v].z, 0.02);
     bk_scene *scene = open_scene(device, featured), *cpu_scene = open_scene(cpu, featured);
     for (int step = 0; step < 2; step++) {
         const outcome got = resolve_in(scene, featured, 1),
@@ -110,6 +112,30 @@ Test(oclgrind, finds_no_fault_in_any_feature) {
         expect_same_bytes(&got, &expected, "a resolution with every feature");
         featured->response.solver = BK_SOLVER_CONJUGATE_GRADIENTS;
     }
+    expect_no_reports();
+}
+
+Test(oclgrind, finds_no_fault_in_legs_pinches_and_heavy_loads) {
+    // Over a floor, one point slides past a slope, one lies under a press, and one under a heavy
+    // plate.
+    const vector still = {0, 0, 0}, down = {0, 0, -0.3};
+    test_mesh *mesh = mesh_create(16);
+    mesh_add_vertex(mesh, xyz(-3, 0, 1), xyz(2, 0, 0));
+    mesh_add_vertex(mesh, xyz(0.2, 0.2, 0.1), still);
+    mesh_add_vertex(mesh, xyz(2.2, 0.2, 0.1), still);
+    mesh_add_triangle(mesh, xyz(2, 0, 0.2), xyz(3, 0, 0.2), xyz(2, 1, 0.2), down);
+    mesh_prescribe(mesh,
+                   mesh_add_triangle(mesh, xyz(0, 0, 0.2), xyz(1, 0, 0.2), xyz(0, 1, 0.2), down));
+    mesh_prescribe(mesh, mesh_add_triangle(mesh, xyz(-2.2, -1, 0.8), xyz(-2.2, 1, 0.8),
+                                           xyz(-1.9, 0, 1.1), still));
+    mesh_add_floor(mesh, 1, still);
+    const double masses[16] = {1, 1, 1, 1e6, 1e6, 1e6};
+    mesh->options.masses = masses;
+    mesh->response.thickness = 0.01;
+    const outcome got = resolve(open_oclgrind(8, 0), mesh, 0),
+                  expected = resolve(open_backend(BK_BACKEND_CPU), mesh, 0);
+    cr_expect(got.status == BK_PINCHED && got.counts[BK_COUNT_LEGS] > 1);
+    expect_same_bytes(&got, &expected, "a resolution in legs");
     expect_no_reports();
 }
 
