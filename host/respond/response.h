@@ -121,7 +121,7 @@ typedef struct {
     bk_responder *responder;
     bk_step *step;
     bk_result *result;
-    bool is_quiet; ///< The caller knows of the tangles, so none is warned of.
+    bool is_quiet; ///< The caller knows of the tangles, so none is sought or warned of.
     bk_resolve_options options;
     bk_view start, end;
     bk_output positions, velocities; ///< `velocities.scalar` is 0 if they were not asked for.
@@ -130,7 +130,7 @@ typedef struct {
     bool is_precise;   ///< Thickness, friction, guides or tethers make the exact answer matter.
     bool is_driven;    ///< Some prescribed vertex moves.
     bool can_squeeze;  ///< Prescribed vertices may leave the cloth too little room.
-    bool has_pinch;    ///< They have crushed some.
+    bool has_pinch;    ///< Prescribed vertices have crushed some cloth.
     bool starts_clean; ///< From the last result, which had no intersections.
     bool has_tangle_labels; ///< The responder's `tangles` are this step's.
     bool has_loads;         ///< Some vertices are solved with more than their own mass.

@@ -4,8 +4,8 @@
 enum {
     REFINEMENTS = 8,      ///< Solves for pairs that end too close.
     STALLED_ROUNDS = 48,  ///< Without a new least count of hits: the solver is getting nowhere.
-    DIVERGING_ROUNDS = 8, ///< So many are enough if the count has grown
-    DIVERGENCE = 4,       ///< by this factor.
+    DIVERGING_ROUNDS = 8, ///< Without a new least count: enough to stop a diverging solver.
+    DIVERGENCE = 4,       ///< It diverges if the count has grown to this many times its least.
 };
 
 static void measure(void *job, bk_detector *d, uint32_t count, bool is_edges) {

@@ -2,7 +2,8 @@
 // methods.
 #include "response.h"
 
-/// Pressure is followed through this many layers, and the host looks after so many.
+/// Pressure is followed through at most MOST_LAYERS. After every LAYERS_PER_WAIT, the host reads
+/// whether it still spreads.
 enum { MOST_LAYERS = 64, LAYERS_PER_WAIT = 2 };
 
 #define SQUEEZE_ARGUMENTS(r) \

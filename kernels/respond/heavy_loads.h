@@ -1,7 +1,7 @@
 // Light cloth under a heavy load. Each sweep lifts the load by only the ratio of the two masses,
 // and the least tilt squirts the cloth out from under it. So a vertex that is pressed from both
 // sides takes at least a fixed share of the heaviest mass that bears on it, through any number of
-// layers (shock propagation, after Guendelman et al., 2003).
+// layers.
 #ifndef BK_KERNELS_RESPOND_HEAVY_LOADS_H
 #define BK_KERNELS_RESPOND_HEAVY_LOADS_H
 
@@ -15,7 +15,8 @@
 /// two larger.
 #define BK_PATIENT_SWEEPS 32u
 #define BK_IMPATIENT_BITS 3u
-/// Under a load of so many powers of two, that would be time enough to squirt the vertex out.
+/// A load this many powers of two heavier than a vertex would squirt it out in that time, so it
+/// lends its mass after fewer sweeps.
 #define BK_CRUSHING_BITS 9u
 #define BK_CRUSHED_SWEEPS 4u
 

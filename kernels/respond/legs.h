@@ -1,7 +1,7 @@
-// Further legs. A leg's contacts are linearised where its pairs first meet, and it never takes a
-// correction back, so it can end far from the nearest clean place. The next leg starts from there
-// and heads for the wanted ends again. It solves the same problem from a better start, so its
-// impulses replace the last leg's. Each zone keeps the new leg only if it gains by it.
+// Further legs. A leg's contacts are linearised where its pairs first meet, so it can end far from
+// the nearest clean place. The next leg starts from there and heads for the wanted ends again. It
+// solves the same problem from a better start, so its impulses replace the last leg's. Each zone
+// keeps the new leg only if it gains by it.
 #ifndef BK_KERNELS_RESPOND_LEGS_H
 #define BK_KERNELS_RESPOND_LEGS_H
 
@@ -21,7 +21,7 @@
 typedef struct {
     uint32_t zone; ///< Its zone's least vertex; itself if it is in none.
     uint32_t state, gap;
-    uint32_t has_gained; ///< After judge_zones, at a zone's least vertex: by BK_GAIN.
+    uint32_t has_gained; ///< Whether its zone gained BK_GAIN; set at the zone's least vertex.
 } bk_leg_start;
 
 /// Item i of these kernels is a vertex. `marks` has the share of the leg that each zone keeps, at
