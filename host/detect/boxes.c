@@ -15,19 +15,20 @@ static bk_pair range_of_leaves(const bk_trees *trees) {
     return (bk_pair){0, trees->leaf_count};
 }
 
-#define LEAF_ARGUMENTS \
-    .leaves = &trees->leaves, .vertices = &trees->vertices, .boxes = &trees->boxes
+#define LEAF_ARGUMENTS .leaves = &trees->leaves, .vertices = vertices, .boxes = &trees->boxes
 #define LEVEL_ARGUMENTS \
     .boxes = &trees->boxes, .first_node = tree->starts[level], \
     .first_child = tree->starts[level - 1], .child_count = tree->counts[level - 1]
 
 /// Returns the count of measures.
-static uint32_t fit_by_levels(bk_detector *d, bool measures) {
+static uint32_t fit_by_levels(bk_detector *d, const bk_buffer *vertices, const bk_buffer *states,
+                              bool measures) {
     bk_trees *trees = &d->trees;
     const bk_pair leaves = range_of_leaves(trees);
     bk_launch(d->engine, &bk_refit_leaves_kernel, leaves.first, leaves.second,
-              &(const bk_refit_leaves_call){LEAF_ARGUMENTS, .states = &d->step->states,
-                                            .nodes = &trees->nodes});
+              &(const bk_refit_leaves_call){LEAF_ARGUMENTS, .states = states,
+                                            .nodes = &trees->nodes,
+                                            .is_partial = d->fitted_to == vertices});
     for (int kind = BK_FACES; kind < BK_KINDS; kind++) {
         const bk_tree *tree = &trees->of[kind];
         for (uint32_t level = 1; level < tree->levels && bk_has_tree(trees, kind); level++)
@@ -56,7 +57,7 @@ static bk_storey storey_of(const bk_trees *trees, int kind, uint32_t level, uint
 }
 
 /// Returns the count of measures.
-static uint32_t fit_by_subtrees(bk_detector *d) {
+static uint32_t fit_by_subtrees(bk_detector *d, const bk_buffer *vertices) {
     bk_trees *trees = &d->trees;
     const uint32_t levels = trees->of[BK_FACES].levels;
     uint32_t measured = 0;
@@ -75,7 +76,7 @@ static uint32_t fit_by_subtrees(bk_detector *d) {
     return measured;
 }
 
-static void fit_fans(bk_detector *d) {
+static void fit_fans(bk_detector *d, const bk_buffer *vertices) {
     bk_trees *trees = &d->trees;
     const bk_pair leaves = range_of_leaves(trees);
     bk_launch(d->engine, &bk_fit_fan_leaves_kernel, leaves.first, leaves.second,
@@ -91,10 +92,19 @@ static void fit_fans(bk_detector *d) {
 
 void bk_fit_boxes(bk_detector *d, bool measures) {
     bk_trees *trees = &d->trees;
-    const uint32_t count =
-        bk_is_on_device(d->engine) ? fit_by_subtrees(d) : fit_by_levels(d, measures);
-    if (trees->has_fans) fit_fans(d);
+    d->fitted_to = NULL;
+    const uint32_t count = bk_is_on_device(d->engine)
+                               ? fit_by_subtrees(d, &trees->vertices)
+                               : fit_by_levels(d, &trees->vertices, &d->step->states, measures);
+    if (trees->has_fans) fit_fans(d, &trees->vertices);
     if (measures)
         trees->measure_count =
             bk_fetch(d->engine, &trees->measures, count * sizeof(float)) ? count : 0;
+}
+
+void bk_fit_boxes_to(bk_detector *d, const bk_buffer *vertices, const bk_buffer *states) {
+    fit_by_levels(d, vertices, states, false);
+    if (d->trees.has_fans) fit_fans(d, vertices);
+    d->fitted_to = vertices;
+    d->trees.is_fresh = false;
 }

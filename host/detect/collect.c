@@ -103,14 +103,23 @@ static void begin_search(bk_detector *d, collection *c) {
     c->solved = 0;
 }
 
+static void search_kind(bk_detector *d, collection *c, int askers, int tree) {
+    const bk_search search = {d,
+                              askers,
+                              tree,
+                              .stride = c->wanted.stride,
+                              .take = take_candidates,
+                              .data = c,
+                              .is_crowded = c->is_crowded};
+    if (c->wanted.kept) bk_search_kept_pairs(c->wanted.kept, &search);
+    else bk_run_search(&search);
+}
+
 static void search_both_kinds(bk_detector *d, collection *c) {
     begin_search(d, c);
-    bk_search search = {d,     BK_VERTICES,     BK_FACES, c->wanted.stride,
-                        false, take_candidates, c,        c->is_crowded};
-    bk_run_search(&search);
+    search_kind(d, c, BK_VERTICES, BK_FACES);
     d->hits.vertex_face_count = d->hits.count;
-    search.askers = search.tree = BK_EDGES;
-    bk_run_search(&search);
+    search_kind(d, c, BK_EDGES, BK_EDGES);
     bk_switch_stage(d->context, BK_STAGE_CCD);
 }
 

@@ -35,6 +35,17 @@ typedef struct {
     bool is_current, has_any;
 } bk_surface;
 
+/// Candidates that outlast a search; see kernels/detect/kept.h.
+typedef struct {
+    bk_buffer references; ///< bk_path, for each vertex.
+    bk_buffer vertices;   ///< bk_split_vertex: the references as floats.
+    bk_buffer marks;
+    bk_buffer pairs[2]; ///< Vertex-face and edge-edge.
+    uint32_t counts[2];
+    double reach; ///< The largest of the windows that it serves.
+    bool is_filled, is_too_long;
+} bk_kept_pairs;
+
 /// It must not be moved while it is open.
 typedef struct bk_detector {
     const bk_topology *topology;
@@ -45,6 +56,7 @@ typedef struct bk_detector {
     bk_window window; ///< and which part of it.
     bool is_padded;   ///< The boxes are larger than the rounded paths.
     bk_trees trees;
+    const bk_buffer *fitted_to; ///< The vertices of the last bk_fit_boxes_to, if the boxes are its.
     bk_list leaf_pairs, candidates, survivors;
     bk_surface surface;
     bk_hits hits;
@@ -86,6 +98,9 @@ void bk_update_face_tree(bk_detector *d, bk_step *step, bk_window window);
 /// Fits them to the same step again, whose ends or states have changed, or to another part of it.
 void bk_refit_trees(bk_detector *d, bk_window window);
 
+/// Prepares the filter for a part of the step, and leaves the boxes as they are.
+void bk_split_window(bk_detector *d, bk_window window);
+
 // boxes.c
 
 /// How many sums a fitting leaves in `measures`, at most.
@@ -94,6 +109,10 @@ uint32_t bk_most_measures(const bk_detector *d);
 /// Fits all boxes to the split vertices. If `measures`, also fetches the sums of their squared
 /// sizes.
 void bk_fit_boxes(bk_detector *d, bool measures);
+
+/// On the CPU path: fits them to other vertices and states. Since the last call with the same ones,
+/// only active vertices may have changed.
+void bk_fit_boxes_to(bk_detector *d, const bk_buffer *vertices, const bk_buffer *states);
 
 // hubs.c
 
@@ -135,11 +154,24 @@ typedef struct bk_search {
     /// Drains a batch from `d->candidates`, in which each pair has its lesser primitive first.
     void (*take)(const struct bk_search *search, uint32_t count);
     void *data;
-    bool is_crowded; ///< It is known that a device's lists cannot hold it at once.
+    bool is_crowded;  ///< It is known that a device's lists cannot hold it at once.
+    bool is_optional; ///< It fails for lack of memory where another would count a crowd.
 } bk_search;
 
 /// Uses BK_COUNTER_LISTED, and leaves the other counters to `take`.
 void bk_run_search(const bk_search *search);
+
+// kept.c
+
+/// Empties the list, for a step whose windows have at most this reach.
+void bk_forget_pairs(bk_kept_pairs *kept, double reach);
+
+/// Takes the place of bk_refit_trees: makes the list complete for the active vertices in `window`.
+/// Returns false if no list can be kept.
+bool bk_update_kept_pairs(bk_detector *d, bk_kept_pairs *kept, bk_window window);
+
+/// Then this takes the place of bk_run_search, for either kind of pair that can collide.
+void bk_search_kept_pairs(const bk_kept_pairs *kept, const bk_search *search);
 
 // descent.c
 
@@ -166,6 +198,7 @@ typedef struct {
     bk_buffer *counters;
     uint32_t capacity; ///< Of both lists of pairs.
     bool has_near, is_padded;
+    bool is_loose; ///< On the CPU path: as in filter_pairs.
     double horizon, reach;
 } bk_narrow_phase;
 
@@ -195,7 +228,8 @@ typedef struct {
     /// If not NULL, learns the count of a crowd of hits before they are stored, and may fail.
     void (*make_room)(void *data, size_t count);
     void *data;
-    uint32_t stride;      ///< As in bk_search.
+    const bk_kept_pairs *kept; ///< If not NULL, the candidates come from here.
+    uint32_t stride;           ///< As in bk_search.
     bool keeps_first;     ///< Only the earliest hit and the earliest that is not capped are needed.
     bool is_for_contacts; ///< The lower limit on those applies.
 } bk_hit_search;

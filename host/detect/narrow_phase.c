@@ -83,7 +83,7 @@ uint32_t bk_filter_candidates(const bk_narrow_phase *p, uint32_t count, bool is_
     if (bk_is_on_device(p->engine)) launch_filter(p, BK_NONE, count, BK_COUNTER_LISTED);
     else
         BK_LAUNCH(p->engine, filter_pairs, count, FILTER_ARGUMENTS, .candidates = p->candidates,
-                  .capacity = p->capacity, .is_edges = is_edges);
+                  .capacity = p->capacity, .is_edges = is_edges, .is_loose = p->is_loose);
     return read_counter(p, BK_COUNTER_LISTED);
 }
 

@@ -111,8 +111,9 @@ static void build(bk_detector *d) {
     trees->is_built = bk_is_ok(engine);
 }
 
-static void split_vertices(bk_detector *d, bk_window window) {
+void bk_split_window(bk_detector *d, bk_window window) {
     bk_switch_stage(d->context, BK_STAGE_REFIT);
+    d->trees.is_fresh = false;
     d->window = window;
     d->is_padded = (d->step->is_thick && window.reach > 0) || (window.to > 0 && window.to < 1);
     BK_LAUNCH(d->engine, split_vertices, d->topology->vertex_count, .paths = &d->step->paths,
@@ -126,7 +127,7 @@ void bk_refit_trees(bk_detector *d, bk_window window) {
                            window.to == fitted.to && window.reach == fitted.reach;
     d->trees.is_fresh = false;
     if (is_fitted) return;
-    split_vertices(d, window);
+    bk_split_window(d, window);
     bk_fit_boxes(d, false);
 }
 
@@ -164,8 +165,8 @@ static void fit(bk_detector *d, bk_step *step, bk_window window) {
     bk_trees *trees = &d->trees;
     d->step = step;
     if (step->spares_surface) bk_update_surface(d);
+    bk_split_window(d, window);
     trees->is_fresh = true;
-    split_vertices(d, window);
     if (!trees->is_built) {
         bk_switch_stage(d->context, BK_STAGE_SETUP);
         build(d);

@@ -132,7 +132,11 @@ void bk_run_resolution(bk_resolution *job, const bk_resolve_options *given) {
     const size_t refused_so_far = r->engine->refused;
     bk_update_trees(r->detector, r->step, whole_step);
     bk_find_tangles(job);
+    // Without a thickness, the first search is often the only one.
+    bk_forget_pairs(&r->step_pairs, BK_PROXIMITY_REACH);
+    job->kept = r->step->is_thick ? &r->step_pairs : NULL;
     count_collisions(job);
+    job->kept = &r->step_pairs;
     bk_solve_leg(job);
     bk_add_legs(job);
     bk_report_outcome(job);

@@ -95,6 +95,7 @@ typedef struct {
     bk_step *step; ///< The one that is being resolved.
     bk_workspace workspace;
     bk_derived_mesh mesh;
+    bk_kept_pairs step_pairs, leg_pairs; ///< For moves from the caller's start, and a further leg.
     bk_contact_list contacts;
     bk_groups zones;   ///< The live contacts, or in the fail-safe the vertices, by zone.
     bk_groups corners; ///< The free corners of the live contacts, by vertex.
@@ -138,10 +139,11 @@ typedef struct {
     uint64_t rigid_rounds;  ///< Rounds of the fail-safe so far.
 
     // Of the present leg.
-    uint32_t leg;      ///< Its number, from 0.
-    uint64_t solves;   ///< Rounds of the solver so far that count against `options.rounds`.
-    bool has_supports; ///< Close edges that lie flat on each other have been left to wait.
-    bool has_swept;    ///< Whether the solver has run at all.
+    bk_kept_pairs *kept; ///< Where its searches take their candidates; NULL: from the trees.
+    uint32_t leg;        ///< Its number, from 0.
+    uint64_t solves;     ///< Rounds of the solver so far that count against `options.rounds`.
+    bool has_supports;   ///< Close edges that lie flat on each other have been left to wait.
+    bool has_swept;      ///< Whether the solver has run at all.
 } bk_resolution;
 
 // resolve.c

@@ -23,11 +23,13 @@ static void make_room(void *job, size_t count) {
 static void search(bk_resolution *job, bk_window window) {
     bk_responder *r = job->responder;
     r->context->clocks.round = (uint32_t)++job->result->counts[BK_COUNT_ROUNDS];
-    bk_refit_trees(r->detector, window);
+    const bool is_kept = job->kept && bk_update_kept_pairs(r->detector, job->kept, window);
+    if (!is_kept) bk_refit_trees(r->detector, window);
     bk_find_hits(r->detector,
                  (bk_hit_search){.solve = window.from == window.to ? measure : NULL,
                                  .make_room = job->rigid_rounds && !job->leg ? NULL : make_room,
                                  .data = job,
+                                 .kept = is_kept ? job->kept : NULL,
                                  .is_for_contacts = true});
     bk_switch_stage(r->context, BK_STAGE_RESPONSE);
 }

@@ -14,13 +14,17 @@ typedef struct {
 
 enum { BK_U_ROW = 0, BK_V_ROW = 8, BK_W_ROW = 16, BK_THICKNESS_SLOT = 23 };
 
-/// Item i is a candidate pair of primitives.
+/// A pair that stays this share of U + V + W apart is one that the march clears within its cap.
+#define BK_LOOSE_REACH 0x1p-6f
+
+/// Item i is a candidate pair of primitives. If it `is_loose`, it must also clear BK_LOOSE_REACH.
 #define BK_ARGS_filter_pairs(ARRAY, VALUE) \
     BK_LIST_ARGS(ARRAY, VALUE) BK_SURFACE_ARGS(ARRAY, VALUE) ARRAY(const bk_pair, candidates) \
     ARRAY(const bk_primitive, primitives) \
     ARRAY(const bk_split_vertex, vertices) \
     VALUE(uint32_t, is_edges) \
-    VALUE(uint32_t, is_padded)
+    VALUE(uint32_t, is_padded) \
+    VALUE(uint32_t, is_loose)
 
 /// Subtracts before the high and low floats are added, so that nothing is lost far from the origin.
 #define BK_SPLIT_DIFFERENCE(to_high, from_high, to_low, from_low) \
@@ -52,7 +56,7 @@ BK_INLINE void bk_load_ends(const float *const *rows, int offset, bk_fvec *ends)
 
 /// Loads the chosen rows into lanes, and returns their thicknesses.
 BK_INLINE bk_lanes bk_load_frame(const bk_frame_rows *rows, const uint32_t *chosen, bool is_padded,
-                                 bk_fvec_frame *frame) {
+                                 bool is_loose, bk_fvec_frame *frame) {
     const float *floats[BK_LANES];
     bk_lanes thickness = {0};
     for (int lane = 0; lane < BK_LANES; lane++) {
@@ -62,6 +66,10 @@ BK_INLINE bk_lanes bk_load_frame(const bk_frame_rows *rows, const uint32_t *chos
     bk_load_ends(floats, BK_U_ROW, frame->u);
     bk_load_ends(floats, BK_V_ROW, frame->v);
     bk_load_ends(floats, BK_W_ROW, frame->w);
+    if (is_padded && is_loose)
+        thickness += (bk_fvec_largest_of_two(frame->u) + bk_fvec_largest_of_two(frame->v) +
+                      bk_fvec_largest_of_two(frame->w)) *
+                     BK_LOOSE_REACH;
     return thickness;
 }
 
@@ -104,7 +112,8 @@ BK_INLINE uint32_t bk_first_test(const bk_filter_pairs_args *a, BK_GLOBAL const 
         uint32_t in_order[BK_LANES];
         for (uint32_t lane = 0; lane < BK_LANES; lane++) in_order[lane] = lane;
         bk_fvec_frame frame;
-        const bk_lanes thickness = bk_load_frame(rows + k, in_order, is_padded, &frame);
+        const bk_lanes thickness =
+            bk_load_frame(rows + k, in_order, is_padded, a->is_loose != 0, &frame);
         uint32_t kept = ~bk_surely_off_plane(&frame, thickness, is_padded);
         if (count - k < BK_LANES) kept &= (1u << (count - k)) - 1;
         // Writing every lane and counting only some avoids a branch that cannot be predicted.
@@ -137,7 +146,8 @@ BK_INLINE void bk_filter_range(const bk_filter_pairs_args *a, uint32_t begin, ui
         if (!bk_appender_reserve(&out, BK_FILTER_BATCH)) return;
         for (uint32_t k = 0; k < count; k += BK_LANES) {
             bk_fvec_frame frame;
-            const bk_lanes thickness = bk_load_frame(rows, left + k, is_padded, &frame);
+            const bk_lanes thickness =
+                bk_load_frame(rows, left + k, is_padded, a->is_loose != 0, &frame);
             uint32_t kept = bk_surely_apart(&frame, thickness, is_padded, edges) ^ BK_ALL_LANES;
             if (count - k < BK_LANES) kept &= (1u << (count - k)) - 1;
             for (; kept; kept &= kept - 1) {

@@ -96,14 +96,30 @@ BK_INLINE void bk_store_slots(const bk_box *slots, BK_GLOBAL bk_node *node, BK_G
     bk_store_by_coordinate(slots, true, node);
 }
 
+BK_INLINE bool bk_has_active_corner(BK_GLOBAL const bk_leaf *leaf,
+                                    BK_GLOBAL const uint32_t *states) {
+    uint32_t any = 0;
+    for (int slot = 0; slot < 8; slot++)
+        if (leaf->primitive[slot] != BK_NONE)
+            any |= states[leaf->corner[0][slot]] | states[leaf->corner[1][slot]] |
+                   states[leaf->corner[2][slot]];
+    return (any & BK_IS_ACTIVE) != 0;
+}
+
+/// If it `is_partial`, only active vertices have changed since the last refit.
 #define BK_ARGS_refit_leaves(ARRAY, VALUE) \
     ARRAY(const bk_leaf, leaves) \
     ARRAY(const bk_split_vertex, vertices) \
     ARRAY(const uint32_t, states) \
     ARRAY(bk_node, nodes) \
-    ARRAY(bk_box, boxes)
+    ARRAY(bk_box, boxes) \
+    VALUE(uint32_t, is_partial)
 BK_KERNEL(refit_leaves) {
     BK_GLOBAL const bk_leaf *leaf = a->leaves + i;
+    if (a->is_partial && !bk_has_active_corner(leaf, a->states)) {
+        a->nodes[i].active_slots = 0;
+        return;
+    }
     bk_box slots[8];
     uint32_t free_slots = 0, active_slots = 0;
     for (int slot = 0; slot < 8; slot++) {

@@ -9,6 +9,7 @@
 #endif
 #if BK_HAS_DOUBLES
 #include "../detect/ccd.h"
+#include "../detect/kept.h"
 #include "../detect/rows.h"
 #if BK_LANES == 1
 #include "../detect/device/solve.h"
@@ -20,6 +21,8 @@
     KERNEL(hit_keys, EACH, DOUBLE, BOTH, 4096) \
     KERNEL(find_first_hits, TEAM, DOUBLE, BOTH, 1) \
     KERNEL(describe_hits, EACH, DOUBLE, BOTH, 512) \
+    KERNEL(renew_references, EACH, DOUBLE, CPU, 1024) \
+    KERNEL(select_pairs, RANGE, DOUBLE, CPU, 2048) \
     KERNEL(filter_pairs, RANGE, FLOAT, CPU, 1024) \
     KERNEL(solve_pairs, RANGE, DOUBLE, CPU, 64) \
     KERNEL(filter_tiles, TEAM, FLOAT, DEVICE, 4) \
