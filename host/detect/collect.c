@@ -73,13 +73,19 @@ static void check_found(bk_detector *d, const collection *c) {
     if (!c->wanted.keeps_first) bk_check_machine(d->context, total, HIT_BYTES, "collisions");
 }
 
+/// At one instant, measuring a kept pair costs no more than filtering it.
+static bool skips_filter(const bk_detector *d, const collection *c) {
+    return c->wanted.kept && d->window.from == d->window.to;
+}
+
 static void take_candidates(const bk_search *s, uint32_t count) {
     bk_detector *d = s->detector;
     bk_hits *hits = &d->hits;
     collection *c = s->data;
     const bool is_edges = s->askers == BK_EDGES;
     const bk_narrow_phase phase = bk_narrow_phase_of(d);
-    const uint32_t survivors = bk_filter_candidates(&phase, count, is_edges);
+    const uint32_t survivors =
+        skips_filter(d, c) ? count : bk_filter_candidates(&phase, count, is_edges);
     if (survivors == 0) return;
     c->solved += survivors;
     check_solved(d, c);
@@ -111,7 +117,9 @@ static void search_kind(bk_detector *d, collection *c, int askers, int tree) {
                               .take = take_candidates,
                               .data = c,
                               .is_crowded = c->is_crowded};
-    if (c->wanted.kept) bk_search_kept_pairs(c->wanted.kept, &search);
+    if (c->wanted.kept)
+        bk_search_kept_pairs(c->wanted.kept, &search,
+                             skips_filter(d, c) ? &d->survivors : &d->candidates);
     else bk_run_search(&search);
 }
 

@@ -40,10 +40,11 @@ typedef struct {
     bk_buffer references; ///< bk_path, for each vertex.
     bk_buffer vertices;   ///< bk_split_vertex: the references as floats.
     bk_buffer marks;
-    bk_buffer pairs[2]; ///< Vertex-face and edge-edge.
-    uint32_t counts[2];
-    double reach; ///< The largest of the windows that it serves.
-    bool is_filled, is_too_long;
+    bk_buffer pairs[2]; ///< bk_kept_pair: vertex-face and edge-edge.
+    uint32_t counts[2], generation;
+    uint32_t steps_without; ///< So many, this one included, keep no list.
+    double reach;           ///< The largest of the windows that it serves.
+    bool follows_step;      ///< The paths are now a further move, from where the step has ended.
 } bk_kept_pairs;
 
 /// It must not be moved while it is open.
@@ -170,8 +171,9 @@ void bk_forget_pairs(bk_kept_pairs *kept, double reach);
 /// Returns false if no list can be kept.
 bool bk_update_kept_pairs(bk_detector *d, bk_kept_pairs *kept, bk_window window);
 
-/// Then this takes the place of bk_run_search, for either kind of pair that can collide.
-void bk_search_kept_pairs(const bk_kept_pairs *kept, const bk_search *search);
+/// Then this takes the place of bk_run_search, for either kind of pair that can collide. The
+/// batches go to `list`. The filter is not prepared for a window of one instant.
+void bk_search_kept_pairs(const bk_kept_pairs *kept, const bk_search *search, const bk_list *list);
 
 // descent.c
 

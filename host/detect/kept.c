@@ -3,43 +3,19 @@
 #include "detector.h"
 
 /// A list that would be longer than the first number and the second for each primitive is given up.
+/// The step is then so violent that most of its vertices stray in every round.
 enum { LEAST_KEPT = 1 << 12, KEPT_EACH = 2 };
+
+/// The steps after that one are likely to be as violent, so this many go without.
+enum { STEPS_WITHOUT = 7 };
+
+enum { MOST_GENERATIONS = 1 << (32 - BK_GENERATION_SHIFT) };
 
 void bk_forget_pairs(bk_kept_pairs *kept, double reach) {
     kept->reach = reach;
-    kept->is_filled = kept->is_too_long = false;
-}
-
-static bk_pair *pairs_of(const bk_buffer *buffer) {
-    return buffer->storage.host;
-}
-
-/// Leaves a batch of the list, from `first` on, in the detector's candidates, and returns how many.
-static uint32_t select_batch(bk_detector *d, const bk_kept_pairs *kept, bool is_edges,
-                             uint32_t first, const bk_buffer *states, uint32_t wanted) {
-    bk_clear_counters(d->step, BK_COUNTER_LISTED, 1);
-    bk_launch(d->engine, &bk_select_pairs_kernel, first,
-              BK_MIN(first + d->candidates.capacity, kept->counts[is_edges]),
-              &(const bk_select_pairs_call){.list = &d->candidates.pairs,
-                                            .counters = &d->step->counters,
-                                            .capacity = d->candidates.capacity,
-                                            .pairs = &kept->pairs[is_edges],
-                                            .primitives = &d->topology->primitives,
-                                            .states = states,
-                                            .wanted = wanted,
-                                            .is_edges = is_edges});
-    return bk_read_counters(d->step)[BK_COUNTER_LISTED];
-}
-
-static void drop_renewed_pairs(bk_detector *d, bk_kept_pairs *kept, bool is_edges) {
-    uint32_t left = 0;
-    for (uint32_t first = 0; first < kept->counts[is_edges]; first += d->candidates.capacity) {
-        const uint32_t count = select_batch(d, kept, is_edges, first, &kept->marks, 0);
-        memcpy(pairs_of(&kept->pairs[is_edges]) + left, pairs_of(&d->candidates.pairs),
-               count * sizeof(bk_pair));
-        left += count;
-    }
-    kept->counts[is_edges] = left;
+    kept->generation = kept->counts[0] = kept->counts[1] = 0;
+    kept->follows_step = false;
+    if (kept->steps_without) kept->steps_without--;
 }
 
 static void keep_candidates(const bk_search *s, uint32_t count) {
@@ -54,17 +30,17 @@ static void keep_candidates(const bk_search *s, uint32_t count) {
     if (kept->counts[!is_edges] + old + more >
         LEAST_KEPT + (size_t)KEPT_EACH * d->topology->starts[BK_KINDS])
         bk_fail(&d->engine->error, BK_ERROR_MEMORY, "too many pairs to keep");
-    bk_grow(&d->workspace, &kept->pairs[is_edges], (old + more) * sizeof(bk_pair),
-            old * sizeof(bk_pair));
-    if (!more || !bk_is_ok(d->engine)) return;
-    memcpy(pairs_of(&kept->pairs[is_edges]) + old, pairs_of(&d->survivors.pairs),
-           more * sizeof(bk_pair));
+    bk_grow(&d->workspace, &kept->pairs[is_edges], (old + more) * sizeof(bk_kept_pair),
+            old * sizeof(bk_kept_pair));
+    BK_LAUNCH(d->engine, keep_pairs, more, .pairs = &d->survivors.pairs,
+              .primitives = &d->topology->primitives, .kept = &kept->pairs[is_edges],
+              .first = (uint32_t)old, .generation = kept->generation);
     kept->counts[is_edges] += (uint32_t)more;
 }
 
-static void renew(bk_detector *d, bk_kept_pairs *kept, bk_window window) {
+/// Returns the BK_SOME_ bits.
+static uint32_t renew(bk_detector *d, bk_kept_pairs *kept, bk_window window) {
     const size_t count = d->topology->vertex_count;
-    const bool is_new = !kept->is_filled;
     bk_switch_stage(d->context, BK_STAGE_REFIT);
     bk_reserve(&d->workspace, &kept->references, count * sizeof(bk_path));
     bk_reserve(&d->workspace, &kept->vertices, count * sizeof(bk_split_vertex));
@@ -74,46 +50,55 @@ static void renew(bk_detector *d, bk_kept_pairs *kept, bk_window window) {
               .states = &d->step->states, .spacings = &d->topology->spacings,
               .references = &kept->references, .vertices = &kept->vertices, .marks = &kept->marks,
               .counters = &d->step->counters, .units = d->step->units, .window = window,
-              .reach = kept->reach, .is_new = is_new);
-    kept->is_filled = true;
-    if (is_new) {
-        kept->counts[0] = kept->counts[1] = 0;
-        d->fitted_to = NULL;
+              .reach = kept->reach, .generation = kept->generation,
+              .follows_step = kept->follows_step);
+    if (kept->generation == 0) d->fitted_to = NULL;
+    const uint32_t found = bk_read_counters(d->step)[BK_COUNTER_LISTED];
+    if (found & BK_SOME_RENEWED) {
+        bk_fit_boxes_to(d, &kept->vertices, &kept->marks);
+        bk_search search = {
+            d, BK_VERTICES, BK_FACES, .take = keep_candidates, .data = kept, .is_optional = true};
+        bk_run_search(&search);
+        search.askers = search.tree = BK_EDGES;
+        bk_run_search(&search);
     }
-    if (!bk_read_counters(d->step)[BK_COUNTER_LISTED]) return;
-    bk_fit_boxes_to(d, &kept->vertices, &kept->marks);
-    bk_switch_stage(d->context, BK_STAGE_PAIRS);
-    for (int is_edges = 0; is_edges < 2; is_edges++) {
-        drop_renewed_pairs(d, kept, is_edges);
-        bk_run_search(&(bk_search){d, is_edges ? BK_EDGES : BK_VERTICES,
-                                   is_edges ? BK_EDGES : BK_FACES, .take = keep_candidates,
-                                   .data = kept, .is_optional = true});
-    }
+    kept->generation++;
+    return found;
 }
 
 bool bk_update_kept_pairs(bk_detector *d, bk_kept_pairs *kept, bk_window window) {
     // A device searches its trees in fewer launches, and a budget has better uses.
-    if (bk_is_on_device(d->engine) || d->engine->budget || kept->is_too_long ||
-        !bk_is_ok(d->engine))
+    if (bk_is_on_device(d->engine) || d->engine->budget || !bk_is_ok(d->engine)) return false;
+    if (kept->steps_without || kept->generation == MOST_GENERATIONS ||
+        (kept->follows_step && kept->generation == 0))
         return false;
-    renew(d, kept, window);
+    const uint32_t found = renew(d, kept, window);
     if (d->engine->error.status == BK_ERROR_MEMORY) {
         bk_engine_begin(d->engine);
-        kept->is_too_long = true;
+        kept->steps_without = 1 + STEPS_WITHOUT;
         return false;
     }
-    bk_split_window(d, window);
+    if (found & BK_SOME_OVERRUN) return false;
+    if (window.from < window.to) bk_split_window(d, window);
+    d->window = window;
     return true;
 }
 
-void bk_search_kept_pairs(const bk_kept_pairs *kept, const bk_search *s) {
+void bk_search_kept_pairs(const bk_kept_pairs *kept, const bk_search *s, const bk_list *list) {
     bk_detector *d = s->detector;
     const bool is_edges = s->askers == BK_EDGES;
+    const bk_select_pairs_call call = {.list = &list->pairs,
+                                       .counters = &d->step->counters,
+                                       .capacity = list->capacity,
+                                       .kept = &kept->pairs[is_edges],
+                                       .marks = &kept->marks};
     for (uint32_t first = 0; first < kept->counts[is_edges] && bk_is_ok(d->engine);
-         first += d->candidates.capacity) {
+         first += list->capacity) {
         bk_switch_stage(d->context, BK_STAGE_PAIRS);
-        const uint32_t count =
-            select_batch(d, kept, is_edges, first, &d->step->states, BK_IS_ACTIVE);
+        bk_clear_counters(d->step, BK_COUNTER_LISTED, 1);
+        bk_launch(d->engine, &bk_select_pairs_kernel, first,
+                  BK_MIN(first + list->capacity, kept->counts[is_edges]), &call);
+        const uint32_t count = bk_read_counters(d->step)[BK_COUNTER_LISTED];
         if (count) s->take(s, count);
     }
 }

@@ -165,12 +165,13 @@ bool bk_add_tethers(bk_resolution *job) {
     return job->responder->contacts.count > before;
 }
 
-void bk_form_zones(bk_responder *r) {
+void bk_form_zones(bk_responder *r, uint32_t problem) {
     bk_engine *engine = r->engine;
     BK_LAUNCH(engine, separate_vertices, r->topology->vertex_count, .parents = &r->parents);
     BK_LAUNCH(engine, unite_contacts, r->contacts.count, .contacts = &r->contacts.records,
-              .parents = &r->parents);
-    bk_clear_counters(r->step, BK_COUNTER_LISTED, 1);
+              .paths = &r->step->paths, .states = &r->step->states, .parents = &r->parents,
+              .problem = problem);
+    bk_clear_counters(r->step, BK_COUNTER_LISTED, 2);
     BK_LAUNCH(engine, zone_keys, r->contacts.count, .paths = &r->step->paths,
               .spacings = &r->topology->spacings, .contacts = &r->contacts.records,
               .parents = &r->parents, .keys = &r->zones.sorter.keys,
@@ -178,7 +179,8 @@ void bk_form_zones(bk_responder *r) {
               .vertex_count = r->topology->vertex_count);
     bk_find_groups(r, &r->zones, r->contacts.count, 3 * BK_CONTACT_GRID_BITS);
     r->contacts.retired = bk_read_counters(r->step)[BK_COUNTER_LISTED];
-    r->contacts.count = r->zones.member_count + r->contacts.retired;
+    r->contacts.count =
+        r->zones.member_count + r->contacts.retired + bk_read_counters(r->step)[BK_COUNTER_HITS];
     // A spare that was refused is in no workspace, which would never release what it got.
     if (!bk_is_ok(engine)) return;
     bk_swap_storage(&r->contacts.records, &r->contacts.spare);

@@ -63,8 +63,7 @@ static bool begin_leg(bk_resolution *job) {
     BK_LAUNCH(r->engine, begin_leg, count, LEG_ARGUMENTS(r), .surveys = surveys);
     r->contacts.retired = r->contacts.count;
     job->leg++;
-    job->kept = &r->leg_pairs;
-    bk_forget_pairs(job->kept, BK_PROXIMITY_REACH);
+    job->keeps_pairs = r->kept.follows_step = true;
     if (job->options.flags & BK_RESOLVE_RELEASE) bk_find_tangles(job);
     return true;
 }
@@ -133,10 +132,10 @@ static bool is_straight_move_clean(bk_resolution *job, bool marks_zones) {
     const bool takes_all = job->result->counts[BK_COUNT_LEGS] > 1 || job->has_pinch;
     BK_LAUNCH(r->engine, straighten_paths, count, LEG_ARGUMENTS(r), .saved = saved,
               .takes_all = takes_all);
-    job->kept = &r->step_pairs;
+    r->kept.follows_step = false;
     bk_find_impacts(job);
-    job->kept = &r->leg_pairs;
     const bool is_clean = !has_forbidden_hits(r, marks_zones);
+    r->kept.follows_step = !is_clean;
     if (!is_clean) BK_LAUNCH(r->engine, restore_leg, count, LEG_ARGUMENTS(r), .saved = saved);
     return is_clean;
 }
@@ -203,6 +202,6 @@ void bk_add_legs(bk_resolution *job) {
     while (job->leg + 1 < MOST_LEGS && begin_leg(job) && add_leg(job)) has_gained = true;
     if (job->result->counts[BK_COUNT_LEGS] > 1 && is_straight_move_clean(job, false))
         record_leg(job, 0);
-    job->kept = &r->step_pairs;
+    job->keeps_pairs = true;
     if (has_gained && r->step->is_thick) bk_measure_gaps(job);
 }

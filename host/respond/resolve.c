@@ -133,10 +133,10 @@ void bk_run_resolution(bk_resolution *job, const bk_resolve_options *given) {
     bk_update_trees(r->detector, r->step, whole_step);
     bk_find_tangles(job);
     // Without a thickness, the first search is often the only one.
-    bk_forget_pairs(&r->step_pairs, BK_PROXIMITY_REACH);
-    job->kept = r->step->is_thick ? &r->step_pairs : NULL;
+    bk_forget_pairs(&r->kept, BK_PROXIMITY_REACH);
+    job->keeps_pairs = r->step->is_thick;
     count_collisions(job);
-    job->kept = &r->step_pairs;
+    job->keeps_pairs = true;
     bk_solve_leg(job);
     bk_add_legs(job);
     bk_report_outcome(job);

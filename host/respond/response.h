@@ -95,7 +95,7 @@ typedef struct {
     bk_step *step; ///< The one that is being resolved.
     bk_workspace workspace;
     bk_derived_mesh mesh;
-    bk_kept_pairs step_pairs, leg_pairs; ///< For moves from the caller's start, and a further leg.
+    bk_kept_pairs kept;
     bk_contact_list contacts;
     bk_groups zones;   ///< The live contacts, or in the fail-safe the vertices, by zone.
     bk_groups corners; ///< The free corners of the live contacts, by vertex.
@@ -139,11 +139,12 @@ typedef struct {
     uint64_t rigid_rounds;  ///< Rounds of the fail-safe so far.
 
     // Of the present leg.
-    bk_kept_pairs *kept; ///< Where its searches take their candidates; NULL: from the trees.
-    uint32_t leg;        ///< Its number, from 0.
-    uint64_t solves;     ///< Rounds of the solver so far that count against `options.rounds`.
-    bool has_supports;   ///< Close edges that lie flat on each other have been left to wait.
-    bool has_swept;      ///< Whether the solver has run at all.
+    bool keeps_pairs;  ///< Its searches may take their candidates from the responder's list.
+    uint32_t leg;      ///< Its number, from 0.
+    uint64_t solves;   ///< Rounds of the solver so far that count against `options.rounds`.
+    uint32_t listed;   ///< What its next measure lists; see measure_pairs.
+    bool has_supports; ///< Close edges that lie flat on each other have been left to wait.
+    bool has_swept;    ///< Whether the solver has run at all.
 } bk_resolution;
 
 // resolve.c
@@ -227,7 +228,7 @@ bool bk_add_hits(bk_resolution *job, uint32_t kind, bool is_first);
 bool bk_add_tethers(bk_resolution *job);
 
 /// Drops what has ended, and groups the live contacts by zone and their corners by vertex.
-void bk_form_zones(bk_responder *r);
+void bk_form_zones(bk_responder *r, uint32_t problem);
 
 // solver.c
 

@@ -5,7 +5,8 @@ enum {
     REFINEMENTS = 8,      ///< Solves for pairs that end too close.
     STALLED_ROUNDS = 48,  ///< Without a new least count of hits: the solver is getting nowhere.
     DIVERGING_ROUNDS = 8, ///< Without a new least count: enough to stop a diverging solver.
-    DIVERGENCE = 4,       ///< It diverges if the count has grown to this many times its least.
+    DIVERGENCE = 4,       ///< It diverges if the count has grown to this many times its least,
+    FEW_HITS = 16,        ///< plus this many, by which a small count varies anyway.
 };
 
 static void measure(void *job, bk_detector *d, uint32_t count, bool is_edges) {
@@ -13,7 +14,7 @@ static void measure(void *job, bk_detector *d, uint32_t count, bool is_edges) {
     BK_LAUNCH(r->engine, measure_pairs, count, .inverse_masses = &r->topology->inverse_masses,
               BK_SOLVE_ARGUMENTS(d, is_edges), .wedge_starts = &r->mesh.wedge_starts,
               .wedges = &r->mesh.wedges, .wanted = &r->legs.wanted, .states = &r->step->states,
-              .gaps = &r->legs.gaps);
+              .gaps = &r->legs.gaps, .lists = ((bk_resolution *)job)->listed);
 }
 
 static void make_room(void *job, size_t count) {
@@ -23,15 +24,23 @@ static void make_room(void *job, size_t count) {
 static void search(bk_resolution *job, bk_window window) {
     bk_responder *r = job->responder;
     r->context->clocks.round = (uint32_t)++job->result->counts[BK_COUNT_ROUNDS];
-    const bool is_kept = job->kept && bk_update_kept_pairs(r->detector, job->kept, window);
+    const bool is_kept = job->keeps_pairs && bk_update_kept_pairs(r->detector, &r->kept, window);
+    job->keeps_pairs = is_kept;
     if (!is_kept) bk_refit_trees(r->detector, window);
     bk_find_hits(r->detector,
                  (bk_hit_search){.solve = window.from == window.to ? measure : NULL,
                                  .make_room = job->rigid_rounds && !job->leg ? NULL : make_room,
                                  .data = job,
-                                 .kept = is_kept ? job->kept : NULL,
+                                 .kept = is_kept ? &r->kept : NULL,
                                  .is_for_contacts = true});
     bk_switch_stage(r->context, BK_STAGE_RESPONSE);
+}
+
+/// Finds the pairs that are close at the start or the end of the leg.
+static void measure_at(bk_resolution *job, double time, uint32_t listed) {
+    job->listed = listed;
+    search(job,
+           (bk_window){time, time, listed == BK_LIST_CLOSE ? BK_PROXIMITY_REACH : 1 / BK_FULL_GAP});
 }
 
 void bk_find_impacts(bk_resolution *job) {
@@ -56,7 +65,7 @@ void bk_measure_gaps(bk_resolution *job) {
     bk_responder *r = job->responder;
     BK_LAUNCH(r->engine, activate_in_contact, r->topology->vertex_count, .states = &r->step->states,
               .gaps = &r->legs.gaps);
-    search(job, (bk_window){1, 1, 1});
+    measure_at(job, 1, BK_LIST_NONE);
 }
 
 /// Meets the contacts that are known beforehand: pairs that start close, and tethers. Returns false
@@ -65,7 +74,7 @@ static bool solve_known_contacts(bk_resolution *job) {
     bk_responder *r = job->responder;
     if (!r->step->is_thick && !job->options.attachment_count && job->options.strain_limit == 0)
         return false;
-    if (r->step->is_thick) search(job, (bk_window){0, 0, BK_PROXIMITY_REACH});
+    if (r->step->is_thick) measure_at(job, 0, BK_LIST_CLOSE);
     const bool has_close_pairs = r->step->is_thick && bk_add_hits(job, BK_NEAR_AT_START, true);
     if (has_close_pairs && bk_read_counters(r->step)[BK_COUNTER_PUSHES]) bk_relax_targets(job);
     if (bk_add_tethers(job) || has_close_pairs) bk_solve_positions(job);
@@ -95,7 +104,7 @@ static bool answer_impacts(bk_resolution *job, round_progress *so_far) {
     so_far->rounds_since_least = hits < so_far->least_hits ? 0 : so_far->rounds_since_least + 1;
     // Contacts that contradict each other fling vertices further in each round.
     if (so_far->rounds_since_least >= DIVERGING_ROUNDS &&
-        hits > DIVERGENCE * (so_far->least_hits + 16))
+        hits > DIVERGENCE * (so_far->least_hits + FEW_HITS))
         so_far->rounds_since_least = STALLED_ROUNDS;
     so_far->least_hits = BK_MIN(so_far->least_hits, hits);
     job->solves++;
@@ -107,7 +116,7 @@ static bool answer_impacts(bk_resolution *job, round_progress *so_far) {
 /// Returns whether any was too close, and has been answered.
 static bool refine(bk_resolution *job, round_progress *so_far) {
     activate(job, job->leg == 0, true);
-    search(job, (bk_window){1, 1, BK_PROXIMITY_REACH});
+    measure_at(job, 1, so_far->refinements == 0 ? BK_LIST_CLOSE : BK_LIST_SHORT);
     if (so_far->refinements >= REFINEMENTS || !has_rounds_left(job, so_far) ||
         !bk_read_counters(job->responder->step)[BK_COUNTER_OPEN] ||
         !bk_add_hits(job, BK_NEAR_AT_END, so_far->refinements == 0))

@@ -49,7 +49,7 @@ static const bk_buffer *form_blocks(bk_resolution *job) {
 static void prepare(bk_resolution *job, uint32_t problem) {
     bk_responder *r = job->responder;
     bk_engine *engine = r->engine;
-    bk_form_zones(r);
+    bk_form_zones(r, problem);
     const bk_buffer *corner_slots = form_blocks(job);
     const uint32_t count = r->zones.member_count;
     BK_LAUNCH(engine, prepare_rows, count, .contacts = &r->contacts.records,

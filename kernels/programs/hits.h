@@ -22,6 +22,7 @@
     KERNEL(find_first_hits, TEAM, DOUBLE, BOTH, 1) \
     KERNEL(describe_hits, EACH, DOUBLE, BOTH, 512) \
     KERNEL(renew_references, EACH, DOUBLE, CPU, 1024) \
+    KERNEL(keep_pairs, EACH, DOUBLE, CPU, 2048) \
     KERNEL(select_pairs, RANGE, DOUBLE, CPU, 2048) \
     KERNEL(filter_pairs, RANGE, FLOAT, CPU, 1024) \
     KERNEL(solve_pairs, RANGE, DOUBLE, CPU, 64) \

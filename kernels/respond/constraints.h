@@ -85,10 +85,6 @@ typedef struct {
     uint32_t restart, rests_from; ///< The second is BK_NONE while it works.
 } bk_block_progress;
 
-/// What a solve corrects: the end, the start (to try how far close pairs can be parted), or the
-/// motions, so that no contact goes on closing.
-enum { BK_FOR_END, BK_FOR_START, BK_FOR_MOTIONS };
-
 /// s_i = 1 / A_ii, with the masses of the block's slots. Corners that name one vertex twice add up.
 BK_INLINE double bk_step_in_block(const bk_constraint *row, BK_GLOBAL const bk_padded *slots) {
     double yield = 0;

@@ -15,8 +15,9 @@ enum {
     BK_TAUT_TETHER,   ///< One that pulled, as a contact along its pull.
 };
 
-/// A retired contact that has pushed is kept, for the velocities and the report.
-enum { BK_LIVE, BK_RETIRED, BK_DROPPED };
+/// A dormant contact is left out of a solve, and may be live in the next. A retired one that has
+/// pushed is kept, for the velocities and the report.
+enum { BK_LIVE, BK_DORMANT, BK_RETIRED, BK_DROPPED };
 
 /// Asks that normal . sum(weights x) be at least `target`, or for a tether that the sum be no
 /// longer. It keeps its first weights and normal: a pair that hits again gets another contact.
@@ -41,6 +42,10 @@ typedef struct {
     uint8_t meets_obstacle; ///< One side is prescribed, or far heavier.
     uint8_t side;           ///< For a touching pair: how its side was found.
 } bk_contact;
+
+/// What a solve corrects: the end, the start (to try how far close pairs can be parted), or the
+/// motions, so that no contact goes on closing.
+enum { BK_FOR_END, BK_FOR_START, BK_FOR_MOTIONS };
 
 /// What the output's type and the scene's size allow a position to be.
 typedef struct {
@@ -77,14 +82,16 @@ BK_INLINE double bk_gap(const bk_contact *contact, const bk_vec *x) {
     return bk_vec_dot(contact->normal, bk_contact_vector(contact, x));
 }
 
-BK_INLINE double bk_start_gap(BK_GLOBAL const bk_contact *contact, BK_GLOBAL const bk_path *paths) {
-    const bk_vec base = paths[contact->vertices.index[0]].start;
-    double gap = 0;
+/// The same, at the start or the end of a leg.
+BK_INLINE double bk_gap_at(BK_GLOBAL const bk_contact *contact, BK_GLOBAL const bk_path *paths,
+                           double time) {
+    const bk_vec base = bk_place_at(paths + contact->vertices.index[0], time);
+    bk_vec sum = bk_vec_of(0, 0, 0);
     for (int c = 1; c < 4; c++)
-        gap +=
-            contact->weights[c] *
-            bk_vec_dot(contact->normal, bk_vec_sub(paths[contact->vertices.index[c]].start, base));
-    return gap;
+        sum = bk_vec_step(sum,
+                          bk_vec_sub(bk_place_at(paths + contact->vertices.index[c], time), base),
+                          contact->weights[c]);
+    return bk_vec_dot(contact->normal, sum);
 }
 
 /// How much rounding four positions to the output's type can change their span along `unit`.

@@ -161,7 +161,7 @@ BK_KERNEL(find_stale_contacts) {
     }
     const bool edges = contact->face == BK_NONE;
     bk_impact now;
-    if (bk_closest_approach(x, contact->target + BK_GAIN * correction, edges, &now) < INFINITY &&
+    if (bk_closest_approach(x, edges, &now) <= contact->target + BK_GAIN * correction &&
         bk_vec_dot(now.normal, contact->normal) >= 1 - BK_GAIN)
         return;
     // A correction well within the thickness has little to gain where its vertices are still in

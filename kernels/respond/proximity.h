@@ -4,6 +4,7 @@
 #define BK_KERNELS_RESPOND_PROXIMITY_H
 
 #include "../detect/ccd.h"
+#include "../math/closest.h"
 #include "../scene/points.h"
 #include "contact.h"
 #include "one_ring.h"
@@ -13,36 +14,20 @@
 /// A pair lacks thickness below this share of its due gap.
 #define BK_FULL_GAP 0.95
 
-/// The pair's distance, or infinity if that is beyond `reach`. The normal is zero for a pair so
-/// close that it has no side.
-BK_FUNCTION double bk_closest_approach(const bk_vec *x, double reach, bool edges,
-                                       bk_impact *impact) {
-    bk_sweep sweep;
-    if (!bk_sweep_of(x, x, reach, edges, &sweep)) return INFINITY;
-    bk_polygon polygon;
-    bk_polygon_at(&sweep, 0, &polygon);
-    bk_foot foot;
-    bk_find_foot(&polygon, &foot);
-    const bk_vec gap = foot.gap;
-    const double square = bk_vec_dot(gap, gap), least = BK_PROMISED_TOLERANCE * sweep.extent;
-    if (square > sweep.thickness * sweep.thickness) return INFINITY;
-    const bk_vec along = foot.is_inside ? bk_vec_cross(foot.plane.length, foot.plane.width) : gap;
-    const double inverse_length = square > least * least ? bk_inverse_length(along) : 0;
-    *impact = bk_impact_of(
-        foot.shares, edges,
-        bk_vec_scale(along, bk_vec_dot(along, gap) < 0 ? -inverse_length : inverse_length));
-    return sqrt(square) / sweep.scale;
+/// The gap that a pair is due: its thickness, or its `distance` at the step's start if that is
+/// less.
+BK_INLINE double bk_due_at(double distance, bk_vec normal, double thickness) {
+    return distance >= thickness ? thickness : bk_vec_largest(normal) > 0 ? distance : 0;
 }
 
-/// The gap that a pair is due: its thickness, or its distance at the step's start if that is less.
 BK_INLINE double bk_due_gap(BK_GLOBAL const bk_path *wanted, bk_quad four, bool edges,
                             double thickness) {
     if (thickness == 0) return 0;
     bk_vec x[4];
     for (int c = 0; c < 4; c++) x[c] = wanted[four.index[c]].start;
     bk_impact impact;
-    const double distance = bk_closest_approach(x, thickness, edges, &impact);
-    return distance >= thickness ? thickness : bk_vec_largest(impact.normal) > 0 ? distance : 0;
+    const double distance = bk_closest_approach(x, edges, &impact);
+    return bk_due_at(distance, impact.normal, thickness);
 }
 
 /// Whether a close pair needs a contact: it is where its meshes face each other, or it `is_short`
@@ -66,50 +51,134 @@ BK_INLINE bool bk_choose_normal(const bk_one_rings *rings, bk_quad four, const b
     return true;
 }
 
-/// Item i is a pair of primitives. It is a hit if it is within `reach` times its thickness at
+/// Which pairs a measure makes hits of: none, those that are not near enough to their due gap, or
+/// all within reach.
+enum { BK_LIST_NONE, BK_LIST_SHORT, BK_LIST_CLOSE };
+
+/// Item i is a pair of primitives. It can be a hit if it is within `reach` times its thickness at
 /// `horizon`, and is where its two meshes face each other, outside any tangle. At the end of a leg,
 /// each free vertex's word in `gaps` also learns the least share of a due gap that any of its pairs
-/// has kept. It stays 0 if none is in contact.
-/// Of the shares that are near enough, only the least of all is sure to be noted. BK_COUNTER_OPEN
-/// is marked if any is not.
+/// has kept. It stays 0 if none is in contact. BK_COUNTER_OPEN is marked if any is not near enough.
 #define BK_ARGS_measure_pairs(ARRAY, VALUE) \
     BK_SOLVE_ARGS(ARRAY, VALUE) BK_WEDGE_ARGS(ARRAY, VALUE) ARRAY(const bk_path, wanted) \
     ARRAY(uint32_t, states) \
     ARRAY(const double, inverse_masses) \
-    ARRAY(uint32_t, gaps)
-BK_RANGE_KERNEL(measure_pairs) {
-    const bool edges = a->is_edges != 0;
+    ARRAY(uint32_t, gaps) \
+    VALUE(uint32_t, lists)
+BK_DECLARE_ARGS(measure_pairs)
+
+/// A pair that is within reach.
+typedef struct {
+    bk_pair pair;
+    bk_quad four;
+    bk_impact impact;
+    double distance, thickness;
+} bk_close_pair;
+
+BK_INLINE void bk_load_still_pair(bk_still_pairs *pairs, uint32_t lane,
+                                  BK_GLOBAL const bk_path *paths, bk_quad four, bool at_end,
+                                  bool edges) {
+    bk_padded x[4];
+    for (int c = 0; c < 4; c++)
+        x[c] = bk_load_padded(at_end ? &paths[four.index[c]].end : &paths[four.index[c]].start);
+    bk_set_still_pair(pairs, lane, x, edges);
+}
+
+/// Appends those among a set of lanes of pairs that are within reach to `close`; returns how many.
+BK_INLINE uint32_t bk_sift_close_pairs(const bk_measure_pairs_args *a,
+                                       BK_GLOBAL const bk_pair *pairs, uint32_t count, bool edges,
+                                       bk_close_pair *close) {
+    bk_quad quads[BK_WIDE_LANES];
+    bk_still_pairs still;
+    bk_wide thickness = bk_wide_all(0);
+    for (uint32_t lane = 0; lane < BK_WIDE_LANES; lane++) {
+        quads[lane] = bk_vertices_of(a->primitives, pairs[BK_MIN(lane, count - 1)], edges);
+        bk_load_still_pair(&still, lane, a->paths, quads[lane], a->horizon == 1, edges);
+        BK_LANE(thickness, lane) = bk_pair_thickness(a->paths, quads[lane], edges);
+    }
+    bk_feet closest;
+    bk_find_feet(&still, edges, &closest);
+    uint32_t found = 0;
+    for (uint32_t left =
+             bk_wide_bits((closest.distance <= thickness * a->reach) & (thickness > 0.0)) &
+             ((1u << count) - 1);
+         left; left &= left - 1) {
+        const uint32_t lane = bk_lowest_bit(left);
+        if (a->has_near &&
+            bk_is_near_along_surface(a->near_starts, a->near_edges, quads[lane], edges))
+            continue;
+        bk_close_pair *own = close + found++;
+        own->pair = pairs[lane];
+        own->four = quads[lane];
+        own->distance = bk_closest_in_lane(&closest, lane, &own->impact);
+        own->thickness = BK_LANE(thickness, lane);
+    }
+    return found;
+}
+
+/// `due` is 0 at the start of a leg.
+BK_INLINE void bk_take_close_pair(const bk_measure_pairs_args *a, bk_close_pair *close, double due,
+                                  bool edges, bk_hit_appender *out) {
+    const bk_quad four = close->four;
+    const double share = close->distance < due ? close->distance / due : 1;
+    for (int c = 0; c < 4 && a->horizon == 1 && close->distance < close->thickness / BK_FULL_GAP;
+         c++)
+        if (bk_atomic_load(a->states + four.index[c]) & BK_IS_FREE)
+            bk_atomic_max(a->gaps + four.index[c], bk_word_of_share(share) | 1);
+    const bool is_short = share < 1 - BK_NEAR_ENOUGH;
+    if (is_short) bk_mark(a->counters + BK_COUNTER_OPEN, 1);
+    if (a->lists < (is_short ? BK_LIST_SHORT : BK_LIST_CLOSE) ||
+        bk_vec_largest(close->impact.normal) == 0 ||
+        bk_sides_with(a->states, four, edges, BK_IS_CROSSING) == BK_BOTH_SIDES)
+        return;
     const bk_one_rings rings = {a->wedge_starts, a->wedges, a->paths, a->horizon};
+    bk_vec x[4];
+    for (int c = 0; c < 4; c++) x[c] = bk_place(&rings, four.index[c]);
+    if (bk_choose_normal(&rings, four, x, edges, bk_yielding_sides(a->inverse_masses, four, edges),
+                         share < BK_FULL_GAP, &close->impact))
+        bk_append_hit(out, a->primitives, a->paths, close->pair, four, a->horizon, close->impact,
+                      false);
+}
+
+/// Takes a set of lanes of close pairs, with the gaps that they are due.
+BK_INLINE void bk_take_close_pairs(const bk_measure_pairs_args *a, bk_close_pair *close,
+                                   uint32_t count, bool edges, bk_hit_appender *out) {
+    bk_feet first = {0};
+    if (a->horizon == 1) {
+        bk_still_pairs still;
+        for (uint32_t lane = 0; lane < BK_WIDE_LANES; lane++)
+            bk_load_still_pair(&still, lane, a->wanted, close[BK_MIN(lane, count - 1)].four, false,
+                               edges);
+        bk_find_feet(&still, edges, &first);
+    }
+    for (uint32_t lane = 0; lane < count; lane++) {
+        bk_impact impact;
+        const double distance = bk_closest_in_lane(&first, lane, &impact);
+        bk_take_close_pair(a, close + lane,
+                           bk_due_at(distance, impact.normal, close[lane].thickness), edges, out);
+    }
+}
+
+BK_INLINE void bk_measure_range(const bk_measure_pairs_args *a, uint32_t begin, uint32_t end,
+                                bool edges) {
     bk_hit_appender out;
     bk_hit_appender_open(&out, a->hits, a->counters);
-    double least_share = 1;
-    for (uint32_t i = begin; i < end; i++) {
-        const bk_quad four = bk_vertices_of(a->primitives, a->pairs[i], edges);
-        bk_vec x[4];
-        for (int c = 0; c < 4; c++) x[c] = bk_place(&rings, four.index[c]);
-        const double thickness = BK_THICKNESS_OF(a, four, edges);
-        bk_impact impact;
-        const double distance = bk_closest_approach(x, thickness * a->reach, edges, &impact);
-        if (distance == INFINITY) continue;
-        // No pair is due more than its thickness, so most can be neither short nor the closest.
-        const bool may_matter =
-            a->horizon == 1 && distance < thickness * bk_max(least_share, 1 - BK_NEAR_ENOUGH);
-        const double due = may_matter ? bk_due_gap(a->wanted, four, edges, thickness) : 0;
-        const double share = distance < due ? distance / due : 1;
-        least_share = bk_min(least_share, share);
-        for (int c = 0; c < 4 && a->horizon == 1 && distance < thickness / BK_FULL_GAP; c++)
-            if (bk_atomic_load(a->states + four.index[c]) & BK_IS_FREE)
-                bk_atomic_max(a->gaps + four.index[c], bk_word_of_share(share) | 1);
-        if (bk_sides_with(a->states, four, edges, BK_IS_CROSSING) == BK_BOTH_SIDES) continue;
-        if (bk_vec_largest(impact.normal) > 0 &&
-            bk_choose_normal(&rings, four, x, edges,
-                             bk_yielding_sides(a->inverse_masses, four, edges),
-                             distance < BK_FULL_GAP * due, &impact))
-            bk_append_hit(&out, a->primitives, a->paths, a->pairs[i], four, a->horizon, impact,
-                          false);
+    bk_close_pair close[2 * BK_WIDE_LANES - 1];
+    for (uint32_t first = begin, waiting = 0; first < end || waiting; first += BK_WIDE_LANES) {
+        if (first < end)
+            waiting += bk_sift_close_pairs(a, a->pairs + first, BK_MIN(end - first, BK_WIDE_LANES),
+                                           edges, close + waiting);
+        if (waiting < BK_WIDE_LANES && first < end) continue;
+        const uint32_t count = BK_MIN(waiting, BK_WIDE_LANES);
+        waiting -= count;
+        bk_take_close_pairs(a, close + waiting, count, edges, &out);
     }
     bk_hit_appender_flush(&out);
-    if (least_share < 1 - BK_NEAR_ENOUGH) bk_mark(a->counters + BK_COUNTER_OPEN, 1);
+}
+
+BK_INLINE void bk_measure_pairs(const bk_measure_pairs_args *a, uint32_t begin, uint32_t end) {
+    if (a->is_edges) bk_measure_range(a, begin, end, true);
+    else bk_measure_range(a, begin, end, false);
 }
 
 /// The sign of (u x v) . w, or 0 where rounding could hide it.

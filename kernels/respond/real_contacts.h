@@ -62,8 +62,8 @@ BK_KERNEL(drop_hidden_contacts) {
         const double cosine =
             bk_vec_dot(contact->normal, face->normal) * (contact->weights[c] < 0 ? -1 : 1);
         if (cosine < 1 - BK_SQUARE * BK_SQUARE &&
-            bk_start_gap(contact, a->paths) * cosine >=
-                bk_start_gap(face, a->paths) * (1 - BK_SQUARE))
+            bk_gap_at(contact, a->paths, 0) * cosine >=
+                bk_gap_at(face, a->paths, 0) * (1 - BK_SQUARE))
             contact->status = BK_DROPPED;
     }
 }

@@ -97,7 +97,7 @@ BK_KERNEL(find_pressures) {
         strongest = bk_max(strongest, fabs(push));
         pressure.least = bk_max(pressure.least, a->contacts[row->contact].least);
         pressure.starts_short |=
-            bk_start_gap(a->contacts + row->contact, a->paths) < details->target * BK_FULL_GAP;
+            bk_gap_at(a->contacts + row->contact, a->paths, 0) < details->target * BK_FULL_GAP;
         if (a->counts_violations &&
             bk_is_violated(row, details, bk_error_of(row, details, a->corrections)))
             pressure.signs |= BK_IS_VIOLATED;
@@ -166,8 +166,8 @@ BK_INLINE bool bk_is_current(const bk_spread_pressure_args *a,
     }
     const bk_contact own = *contact;
     bk_impact now;
-    return bk_closest_approach(x, 1.1 * fabs(bk_gap(&own, x)) + contact->target + 0.6 * spacing,
-                               contact->face == BK_NONE, &now) < INFINITY;
+    return bk_closest_approach(x, contact->face == BK_NONE, &now) <=
+           1.1 * fabs(bk_gap(&own, x)) + contact->target + 0.6 * spacing;
 }
 
 BK_INLINE void bk_press(const bk_spread_pressure_args *a, BK_GLOBAL bk_pressure *own, int side,

@@ -6,13 +6,37 @@
 #include "../scene/union_find.h"
 #include "contact.h"
 
-/// Prescribed vertices pass nothing on, so they join no zones.
+/// A close pair that has not pushed is dormant while it ends this share beyond its target.
+#define BK_DORMANT_SLACK 0.25
+
+BK_INLINE bool bk_may_be_dormant(BK_GLOBAL const bk_contact *contact,
+                                 BK_GLOBAL const bk_path *paths) {
+    if ((contact->kind != BK_NEAR_AT_START && contact->kind != BK_NEAR_AT_END) ||
+        bk_has_pushed(contact->impulse))
+        return false;
+    return bk_gap_at(contact, paths, 1) > contact->target * (1 + BK_DORMANT_SLACK);
+}
+
+/// Decides which contacts are live, and unites their vertices. Prescribed vertices pass nothing on,
+/// so they join no zones.
 #define BK_ARGS_unite_contacts(ARRAY, VALUE) \
-    ARRAY(const bk_contact, contacts) \
-    ARRAY(uint32_t, parents)
+    ARRAY(bk_contact, contacts) \
+    ARRAY(const bk_path, paths) \
+    ARRAY(uint32_t, states) \
+    ARRAY(uint32_t, parents) \
+    VALUE(uint32_t, problem)
 BK_KERNEL(unite_contacts) {
-    if (a->contacts[i].status == BK_LIVE)
-        bk_unite_corners(a->parents, a->contacts[i].vertices, a->contacts[i].free_corners);
+    BK_GLOBAL bk_contact *contact = a->contacts + i;
+    if (contact->status > BK_DORMANT) return;
+    if (contact->status == BK_DORMANT && bk_is_in_pinch(bk_any_state(a->states, contact->vertices)))
+        contact->status = BK_DROPPED;
+    else if (a->problem != BK_FOR_MOTIONS)
+        contact->status = bk_may_be_dormant(contact, a->paths) ? BK_DORMANT : BK_LIVE;
+    // Its push will not have been tried together with the others.
+    if (contact->status == BK_DORMANT && a->problem == BK_FOR_START)
+        contact->target = bk_min(contact->target, bk_gap_at(contact, a->paths, 0));
+    if (contact->status == BK_LIVE)
+        bk_unite_corners(a->parents, contact->vertices, contact->free_corners);
 }
 
 /// Bits on each axis of the grid along whose Morton curve a zone's contacts are ordered.
@@ -31,8 +55,8 @@ BK_INLINE uint64_t bk_contact_cell(bk_vec offset, double spacing) {
     return code;
 }
 
-/// Live contacts sort by zone and then by place, so that a block is compact. Retired ones follow,
-/// and are counted, and dropped ones come last.
+/// Live contacts sort by zone and then by place, so that a block is compact. Dormant and retired
+/// ones follow, and are counted, and dropped ones come last.
 #define BK_ARGS_zone_keys(ARRAY, VALUE) \
     ARRAY(const bk_contact, contacts) \
     ARRAY(const bk_path, paths) \
@@ -43,10 +67,10 @@ BK_INLINE uint64_t bk_contact_cell(bk_vec offset, double spacing) {
     ARRAY(const double, spacings) \
     VALUE(uint32_t, vertex_count)
 BK_RANGE_KERNEL(zone_keys) {
-    uint32_t retired = 0;
+    uint32_t retired = 0, dormant = 0;
     for (uint32_t i = begin; i < end; i++) {
         BK_GLOBAL const bk_contact *contact = a->contacts + i;
-        uint64_t zone = a->vertex_count + contact->status - BK_RETIRED, cell = 0;
+        uint64_t zone = a->vertex_count + (contact->status == BK_DROPPED), cell = 0;
         if (contact->status == BK_LIVE) {
             const uint32_t vertex = bk_first_free_vertex(contact);
             zone = bk_find_root(a->parents, vertex);
@@ -56,7 +80,9 @@ BK_RANGE_KERNEL(zone_keys) {
         a->keys[i] = zone << 3 * BK_CONTACT_GRID_BITS | cell;
         a->order[i] = i;
         retired += contact->status == BK_RETIRED;
+        dormant += contact->status == BK_DORMANT;
     }
+    if (dormant) bk_atomic_add(a->counters + BK_COUNTER_HITS, dormant);
     if (retired) bk_atomic_add(a->counters + BK_COUNTER_LISTED, retired);
 }
 
