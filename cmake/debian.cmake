@@ -12,8 +12,8 @@ set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
-# OpenCL is opened at run time, if it is there. The rest serves opencl.h and the static libraries.
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "ocl-icd-libopencl1 | libopencl1")
+# OpenCL and gnuplot are looked for at run time. The rest serves opencl.h and the static libraries.
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "ocl-icd-libopencl1 | libopencl1, gnuplot-nox | gnuplot")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS
     "opencl-icd, opencl-c-headers, libhwloc-dev, libjansson-dev, libxxhash-dev, pkg-config")
 # Otherwise the packager's umask would decide who may enter /usr/include/buckram.

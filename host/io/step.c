@@ -111,6 +111,27 @@ static bk_status read_lists(bk_step_reader *reader, bk_error *error) {
     return reader->masses ? check_free_vertices_have_mass(reader, error) : BK_OK;
 }
 
+static bool prescribe(bk_step_reader *reader, bk_vertex_range range) {
+    for (uint32_t vertex = range.first; vertex < range.first + range.count; vertex++)
+        if (!bk_array_append(&reader->prescribed, &vertex, 1, sizeof vertex)) return false;
+    return true;
+}
+
+static bk_status assign_roles(bk_step_reader *reader, bk_error *error) {
+    const bk_mesh_roles *roles = &reader->files->roles;
+    const size_t count = bk_step_reader_mesh(reader)->positions.count;
+    if (roles->source && roles->vertex_count != count)
+        return BK_BAD_INPUT(error, roles->source, "it lists %zu vertices, but %s has %zu",
+                            roles->vertex_count, reader->files->mesh.paths[0], count);
+    uint32_t *objects = reader->vertex_objects.data;
+    for (size_t i = 0; objects && i < roles->obstacle_count; i++)
+        for (uint32_t k = 0; k < roles->obstacles[i].count; k++)
+            objects[roles->obstacles[i].first + k] = (uint32_t)(reader->object_count + i);
+    for (size_t i = 0; i < roles->prescribed_count; i++)
+        if (!prescribe(reader, roles->prescribed[i])) return BK_NO_MEMORY(error, roles->source);
+    return BK_OK;
+}
+
 static const bk_mesh *latest_frame(const step_object *part) {
     return part->latest ? part->latest : part->first;
 }
@@ -176,6 +197,7 @@ static bk_status read_first_step(bk_step_reader *reader, bk_error *error) {
     if (!reader->topology || !reader->objects) return BK_NO_MEMORY(error, NULL);
     reader->object_count = reader->files->obstacle_count + 1;
     BK_TRY(read_first_frames(reader, error));
+    BK_TRY(assign_roles(reader, error));
     BK_TRY(read_lists(reader, error));
     if (!shift_positions(reader)) return BK_NO_MEMORY(error, NULL);
     return bk_step_reader_advance(reader, error);
@@ -206,7 +228,7 @@ bk_step_input bk_step_reader_input(const bk_step_reader *reader) {
     step.options.masses = reader->masses;
     step.options.thickness = reader->thickness;
     step.options.objects = reader->vertex_objects.data;
-    step.options.object_count = reader->object_count;
+    step.options.object_count = reader->object_count + reader->files->roles.obstacle_count;
     step.options.guides = reader->guides.data;
     step.options.guide_count = reader->guides.count;
     step.response.attachments = reader->attachments.data;

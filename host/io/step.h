@@ -12,12 +12,25 @@ typedef struct bk_frame_files {
     size_t count;
 } bk_frame_files;
 
+typedef struct bk_vertex_range {
+    uint32_t first, count;
+} bk_vertex_range;
+
+/// What is known of a mesh that holds its obstacles itself, as the frames of a simulation do.
+typedef struct bk_mesh_roles {
+    const char *source;  ///< The file that says so, or NULL if nothing is known.
+    size_t vertex_count; ///< That the mesh must have. The ranges lie within it.
+    const bk_vertex_range *obstacles, *prescribed;
+    size_t obstacle_count, prescribed_count;
+} bk_mesh_roles;
+
 typedef struct bk_step_files {
     bk_frame_files mesh; ///< One file gives a step that stands still.
     const bk_frame_files *obstacles;
     size_t obstacle_count;
     const char *pins, *masses, *thickness, *guides; ///< For the main mesh; each may be NULL.
     const char *attachments; ///< May name the obstacles' vertices too; may be NULL.
+    bk_mesh_roles roles;     ///< Of the main mesh. Its obstacles are numbered after the others.
     bk_file_log log;
 } bk_step_files;
 

@@ -53,6 +53,11 @@ Test(bench, buffers_on_the_device_give_the_same_answers) {
     expect_same_work("bench step --on-device --resolve", "bench step --backend cpu --resolve");
     expect_same_work("detect step/t0.ply step/t1.ply --on-device", "bench step --backend cpu");
     expect_same_work("bench t0.obj t1.obj t0.obj --on-device", "bench t0.obj t1.obj t0.obj");
+    buckram(0, "simulate drape --frames 3 --resolution 6 -o run");
+    expect_same_work("bench run --on-device --resolve --thickness 0.3 --warm-start --repeat 2",
+                     "bench run --backend cpu --resolve --thickness 0.3 --warm-start");
+    expect_same_work("bench t0.obj t1.obj t0.obj --on-device --resolve --friction 0.3",
+                     "bench t0.obj t1.obj t0.obj --backend cpu --resolve --friction 0.3");
     expect_contains(buckram(2, "bench step --on-device --backend cpu").err, "needs OpenCL");
 }
 
@@ -92,6 +97,8 @@ Test(bench, each_stage_has_its_own_quantiles) {
         cr_assert(timings_add(&runs, seconds));
     }
     double seconds[BK_STAGE_COUNT];
+    cr_assert(timings_strided_quantile(&runs, 1, 3, 0.5, seconds));
+    cr_expect(seconds[BK_STAGE_TOTAL] == 8 && seconds[BK_STAGE_CCD] == -4);
     timings_quantile(&runs, 0.5, seconds);
     cr_expect(seconds[BK_STAGE_TOTAL] == 4.5 && seconds[BK_STAGE_CCD] == -4.5);
     timings_quantile(&runs, 0.95, seconds);

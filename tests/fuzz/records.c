@@ -32,12 +32,25 @@ static void read_cache_entry(const uint8_t *data, size_t size) {
     bk_free(&heap, binary);
 }
 
+static void read_roles(const uint8_t *data, size_t size) {
+    write_input(RECORD_NAME, data, size);
+    bk_error error = {0};
+    bk_arena memory = {0};
+    bk_mesh_roles roles = {0};
+    const bool is_read = accepted(run_record_read_roles(".", &memory, &roles, &error), &error);
+    for (size_t i = 0; is_read && i < roles.prescribed_count; i++)
+        require((size_t)roles.prescribed[i].first + roles.prescribed[i].count <= roles.vertex_count,
+                "pins within the mesh");
+    bk_arena_free(&memory);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     write_input(PATH, data, size);
     read_dump();
     record_owner owner;
     bk_error error = {0};
     accepted(run_record_compare(PATH, small_simulation(), &owner, &error), &error);
+    read_roles(data, size);
     read_cache_entry(data, size);
     return 0;
 }

@@ -34,7 +34,7 @@ RUNS = (
     "detect t0.obj t1.obj --pairs pairs --safe-times safe-times",
     "resolve t0.obj t1.obj -o out.obj --pairs pairs --velocities velocities --contacts contacts "
     "--zones zones",
-    "bench t0.obj t1.obj",
+    "bench t0.obj t1.obj --csv csv",
     "ccd queries.csv -o output",
     "proximity t0.obj --distance 2 --pairs pairs",
     "distance floor.obj above.obj --pairs pairs",
@@ -51,7 +51,7 @@ RUNS = (
     "convert t0.obj -o out.ply",
     "verify t0.obj t1.obj",
 )
-TABLES = ("pairs", "safe-times", "velocities", "contacts", "zones", "output")
+TABLES = ("pairs", "safe-times", "velocities", "contacts", "zones", "csv", "output")
 
 
 def _run(*words, folder=None):

@@ -1,4 +1,4 @@
-#include "commands.h"
+#include "run_folder.h"
 
 #include <getopt.h>
 #include <stdlib.h>
@@ -53,7 +53,7 @@ static bk_status take_as_obstacles(arguments *args, bk_error *error) {
 }
 
 /// The operands are frames, or a folder of them.
-static bk_status take_frames(arguments *args, bk_error *error) {
+static bk_status take_frames(const command *chosen, arguments *args, bk_error *error) {
     if (args->operand_count != 1 || !bk_path_is_folder(*args->operands)) {
         if (!args->given[OPTION_REMESH] && !args->given[OPTION_TOGETHER])
             args->is_reordered |= bk_fix_frame_order(args->operands, args->operand_count);
@@ -61,6 +61,8 @@ static bk_status take_frames(arguments *args, bk_error *error) {
     }
     bk_frame_files frames;
     BK_TRY(list_frames(args, args->operands[0], &frames, error));
+    if (chosen->bit == FOR_BENCH)
+        BK_TRY(run_record_read_roles(args->operands[0], &args->memory, &args->roles, error));
     args->operands = (const char **)frames.paths;
     args->operand_count = frames.count;
     return BK_OK;
@@ -156,7 +158,7 @@ bk_status arguments_parse(const command *chosen, int argc, char **argv, argument
     if (!BK_TAKE(&args->memory, args->operands, (size_t)argc)) return BK_NO_MEMORY(error, NULL);
     BK_TRY(scan(chosen, argc, argv, args, error));
     if (args->given[OPTION_HELP]) return BK_OK;
-    if (chosen->bit & FOR_FRAMES) BK_TRY(take_frames(args, error));
+    if (chosen->bit & FOR_FRAMES) BK_TRY(take_frames(chosen, args, error));
     if (args->operand_count > chosen->most_operands)
         return BAD_USAGE(error, "unexpected argument '%.200s'; usage: buckram %s %s",
                          args->operands[chosen->most_operands], chosen->name, chosen->operands);
@@ -170,6 +172,10 @@ bk_status arguments_parse(const command *chosen, int argc, char **argv, argument
     if (chosen->bit & FOR_BATCHES) args->table = args->operands[--args->operand_count];
     if (chosen->bit == FOR_DISTANCE) BK_TRY(take_as_obstacles(args, error));
     return arguments_parse_values(args, error);
+}
+
+size_t arguments_obstacle_count(const arguments *args) {
+    return args->obstacles.count + args->roles.obstacle_count;
 }
 
 void arguments_free(arguments *args) {
@@ -191,6 +197,7 @@ bk_step_files arguments_step_files(const arguments *args) {
                            .thickness = args->given[OPTION_VERTEX_THICKNESS],
                            .guides = args->given[OPTION_GUIDES],
                            .attachments = args->given[OPTION_ATTACHMENTS],
+                           .roles = args->roles,
                            .log = arguments_log(args)};
 }
 

@@ -15,11 +15,12 @@ typedef struct arguments {
     const char *given[OPTION_COUNT];
     const char **operands;
     size_t operand_count;
-    const char *table;  ///< Of points or rays. It is not among the operands.
-    bk_array obstacles; ///< bk_frame_files.
-    bk_array folders;   ///< Those that were given in place of their frames.
-    bk_arena memory;    ///< Owns the other arrays, and the paths that were found in folders.
-    bool is_reordered;  ///< Frames were given in a shell's order, and are now in their numbers'.
+    const char *table;   ///< Of points or rays. It is not among the operands.
+    bk_array obstacles;  ///< bk_frame_files.
+    bk_array folders;    ///< Those that were given in place of their frames.
+    bk_mesh_roles roles; ///< From the record, if `bench` was given the folder of a run.
+    bk_arena memory;     ///< Owns the other arrays, and the paths that were found in folders.
+    bool is_reordered;   ///< Frames were given in a shell's order, and are now in their numbers'.
     bk_context_options context;
     bk_resolve_options response; ///< Its thickness holds for detection too.
     /// For each object, or NULL where the option is absent.
@@ -43,6 +44,9 @@ bk_status arguments_parse_values(arguments *args, bk_error *error);
 /// Refuses the text of an option, which takes `wanted`.
 bk_status arguments_bad_value(const arguments *args, option_id id, const char *wanted,
                               bk_error *error);
+
+/// Those of --obstacle, and those of a run's folder.
+size_t arguments_obstacle_count(const arguments *args);
 
 void arguments_free(arguments *args);
 

@@ -1,4 +1,4 @@
-#include "job.h"
+#include "bench.h"
 
 #include <inttypes.h>
 #include <sys/resource.h>
@@ -15,7 +15,8 @@ typedef struct bench_job {
     job work;
     bk_resolved resolved;
     bench_totals found;
-    timings runs;
+    bench_step *steps;
+    timings runs; ///< Pass by pass, until the report sorts them.
     size_t slowest_step, peak_memory;
     double slowest_seconds;
 } bench_job;
@@ -30,7 +31,7 @@ static bk_status run_step(bench_job *state) {
     return bk_is_resolved(status) ? BK_OK : status;
 }
 
-static bk_status note_findings(bench_job *state) {
+static bk_status note_findings(bench_job *state, size_t step) {
     job *work = &state->work;
     const bk_result *result = bk_scene_result(work->scene);
     bk_outcome outcome;
@@ -47,6 +48,7 @@ static bk_status note_findings(bench_job *state) {
     found->edge_edge += bk_result_count(result, BK_COUNT_EDGE_EDGE);
     found->colliding_steps += bk_result_earliest(result) <= 1;
     found->pinched_steps += bk_result_count(result, BK_COUNT_PINCHED) > 0;
+    bench_step_count(result, &state->steps[step]);
     return BK_OK;
 }
 
@@ -76,7 +78,7 @@ static bk_status replay_passes(bench_job *state) {
         for (size_t step = 0; step + 1 < args->operand_count; step++) {
             if (step > 0) BK_TRY(job_advance(work));
             BK_TRY(measure_step(state, step));
-            if (pass == 0) BK_TRY(note_findings(state));
+            if (pass == 0) BK_TRY(note_findings(state, step));
         }
     }
     return BK_OK;
@@ -97,6 +99,28 @@ static const char *mode_of(const arguments *args) {
     return args->given[OPTION_EARLIEST] ? "earliest" : "detect";
 }
 
+static bk_status write_files(bench_job *state) {
+    invocation *call = state->work.call;
+    const arguments *args = &call->args;
+    const size_t count = args->operand_count - 1;
+    for (size_t step = 0; step < count; step++)
+        if (!timings_strided_quantile(&state->runs, step, count, 0.5, state->steps[step].seconds))
+            return BK_NO_MEMORY(&call->error, NULL);
+    const bench_replay replay = {.steps = state->steps,
+                                 .count = count,
+                                 .frames = args->operands,
+                                 .mode = mode_of(args),
+                                 .passes = args->repeat,
+                                 .ran = &state->work.ran};
+    const char *table = args->given[OPTION_CSV], *plot = args->given[OPTION_PLOT];
+    bk_output_file *files[2] = {0};
+    bk_status status = table ? bk_output_file_open(table, &files[0], &call->error) : BK_OK;
+    if (status == BK_OK && plot) status = bk_output_file_open(plot, &files[1], &call->error);
+    if (status == BK_OK && plot) status = bench_plot_write(&replay, plot, files[1], &call->error);
+    if (status == BK_OK && table) bench_table_write(&replay, files[0]);
+    return close_files(files, 2, status, &call->error);
+}
+
 static bk_status report_replay(bench_job *state) {
     invocation *call = state->work.call;
     const arguments *args = &call->args;
@@ -110,17 +134,21 @@ static bk_status report_replay(bench_job *state) {
         return report_json(
             call, ran,
             json_pack(
-                "{ss sI sI sI sI sI sI so sI sI sI sf so}", "mode", mode_of(args), "steps",
-                (json_int_t)steps, "passes", (json_int_t)args->repeat, "colliding_steps",
-                (json_int_t)found->colliding_steps, "pinched_steps",
-                (json_int_t)found->pinched_steps, "vertex_face", (json_int_t)found->vertex_face,
-                "edge_edge", (json_int_t)found->edge_edge, "digest", bk_json_digest(found->digest),
-                "peak_memory", (json_int_t)state->peak_memory, "peak_resident_memory",
-                (json_int_t)peak_resident_bytes(), "slowest_step", (json_int_t)state->slowest_step,
-                "slowest_seconds", state->slowest_seconds, "seconds_p95", seconds_json(tail)));
+                "{ss sI sI sI sI sI sI sI so sI sI sI sf so}", "mode", mode_of(args), "obstacles",
+                (json_int_t)arguments_obstacle_count(args), "steps", (json_int_t)steps, "passes",
+                (json_int_t)args->repeat, "colliding_steps", (json_int_t)found->colliding_steps,
+                "pinched_steps", (json_int_t)found->pinched_steps, "vertex_face",
+                (json_int_t)found->vertex_face, "edge_edge", (json_int_t)found->edge_edge, "digest",
+                bk_json_digest(found->digest), "peak_memory", (json_int_t)state->peak_memory,
+                "peak_resident_memory", (json_int_t)peak_resident_bytes(), "slowest_step",
+                (json_int_t)state->slowest_step, "slowest_seconds", state->slowest_seconds,
+                "seconds_p95", seconds_json(tail)));
 
     report_backend(call, ran);
     report_mesh(call, ran);
+    if (args->roles.source)
+        report_line(call, "obstacles", "%zu, from %s\n", args->roles.obstacle_count,
+                    args->roles.source);
     report_line(call, mode_of(args), "steps %zu, colliding %zu, pinched %zu; passes %" PRIu64 "\n",
                 steps, found->colliding_steps, found->pinched_steps, args->repeat);
     report_line(call, "digest", "%016" PRIx64 "\n", found->digest);
@@ -149,10 +177,17 @@ static bk_status check_usage(const arguments *args, bk_error *error) {
 
 bk_status run_bench(invocation *call) {
     BK_TRY(check_usage(&call->args, &call->error));
+    const char *plot = call->args.given[OPTION_PLOT];
+    const double checked = bk_now();
+    if (plot) BK_TRY(bench_plot_check(plot, &call->error));
+    call->began += bk_now() - checked; // Starting gnuplot is no part of the setup.
     bench_job state = {0};
+    if (!BK_TAKE(&call->memory, state.steps, call->args.operand_count - 1))
+        return BK_NO_MEMORY(&call->error, NULL);
     bk_status status = job_open(call, &state.work);
     state.work.ran.seconds[BK_STAGE_SETUP] = bk_now() - call->began;
     if (status == BK_OK) status = replay_passes(&state);
+    if (status == BK_OK) status = write_files(&state);
     if (status == BK_OK) status = report_replay(&state);
     timings_free(&state.runs);
     bk_resolved_free(&state.resolved);

@@ -203,6 +203,7 @@ bk_status claim_arguments(invocation *call, const command *chosen) {
     const arguments *args = &call->args;
     BK_TRY(claim_operands(call, chosen));
     BK_TRY(claim_input(call, args->table));
+    BK_TRY(claim_input(call, args->roles.source));
     const bk_frame_files *obstacles = args->obstacles.data;
     for (size_t i = 0; i < args->obstacles.count; i++)
         for (size_t k = 0; k < obstacles[i].count; k++)

@@ -96,6 +96,11 @@ bool timings_add(timings *runs, const double seconds[BK_STAGE_COUNT]);
 /// It sorts the runs.
 void timings_quantile(timings *runs, double share, double seconds[BK_STAGE_COUNT]);
 
+/// The same over every `stride`-th run from `first` on, which leaves the runs in their order. False
+/// if memory runs out.
+bool timings_strided_quantile(const timings *runs, size_t first, size_t stride, double share,
+                              double seconds[BK_STAGE_COUNT]);
+
 void timings_free(timings *runs);
 
 #endif

@@ -13,7 +13,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define RECORD_NAME "buckram-run.json"
 #define CHECKPOINT_NAME "buckram-checkpoint"
 #define TEMPORARY_PREFIX ".buckram-"
 #define DIGITS "0123456789"

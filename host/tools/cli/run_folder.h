@@ -37,6 +37,8 @@ void run_folder_close(run_folder *folder);
 // run_record.c: buckram-run.json says which scene made the frames, and lists each object's
 // vertices.
 
+#define RECORD_NAME "buckram-run.json"
+
 typedef enum record_owner {
     RECORD_ABSENT, ///< Or unreadable.
     RECORD_OTHER_SCENE,
@@ -54,5 +56,10 @@ bk_status run_record_write(const char *path, const bk_sim *sim, bk_error *error)
 bk_status run_record_read_pinch(const char *path, size_t *frame, bk_error *error);
 
 bk_status run_record_add_pinch(const char *path, size_t frame, bk_error *error);
+
+/// The obstacles and pins of the run in `folder`, in `memory`. Without a record there, `roles` is
+/// left alone.
+bk_status run_record_read_roles(const char *folder, bk_arena *memory, bk_mesh_roles *roles,
+                                bk_error *error);
 
 #endif

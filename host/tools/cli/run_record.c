@@ -1,11 +1,13 @@
 #include "run_folder.h"
 
+#include "host/base/arguments.h"
 #include "host/sim/scene/node.h"
 #include "host/sim/simulation.h"
 #include "host/tools/verify/json.h"
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #define PINCH_KEY "first_pinched_frame"
 
@@ -94,4 +96,73 @@ bk_status run_record_add_pinch(const char *path, size_t frame, bk_error *error) 
     if (!record) return BK_FAIL(error, BK_ERROR_DISK, path, "cannot update: %s", problem.text);
     return store_record(path, bk_json_join(record, json_pack("{sI}", PINCH_KEY, (json_int_t)frame)),
                         error);
+}
+
+/// A range as [first, count], which ends at `limit` or before.
+static bool read_range(bk_json_node node, size_t limit, bk_vertex_range *range) {
+    const bk_json_node first = bk_node_item(node, 0), count = bk_node_item(node, 1);
+    return bk_node_require(node) && bk_node_list(node, 2) &&
+           bk_node_whole(first, 0, (uint32_t)limit, &range->first) &&
+           bk_node_whole(count, 0, (uint32_t)limit - range->first, &range->count);
+}
+
+static bool read_objects(bk_json_node list, bk_arena *memory, bk_mesh_roles *roles) {
+    if (!bk_node_require(list) || !bk_node_list(list, 1)) return false;
+    bk_vertex_range *obstacles = NULL;
+    if (!BK_TAKE(memory, obstacles, json_array_size(list.value))) return BK_NODE_NO_MEMORY(list);
+    roles->obstacles = obstacles;
+    for (size_t i = 0; i < json_array_size(list.value); i++) {
+        const bk_json_node object = bk_node_item(list, i);
+        const bk_json_node kind = bk_node_at(object, "kind");
+        const bk_json_node vertices = bk_node_at(object, "vertices");
+        const char *name = "";
+        bk_vertex_range range = {0};
+        if (!bk_node_require(kind) || !bk_node_text(kind, &name) ||
+            !read_range(vertices, BK_MOST_VERTICES, &range))
+            return false;
+        if (range.first != roles->vertex_count)
+            return BK_NODE_FAIL(vertices, "must begin at %zu", roles->vertex_count);
+        roles->vertex_count += range.count;
+        if (strcmp(name, "obstacle") == 0) obstacles[roles->obstacle_count++] = range;
+    }
+    return true;
+}
+
+static bool read_prescribed(bk_json_node list, bk_arena *memory, bk_mesh_roles *roles) {
+    if (!bk_node_require(list) || !bk_node_list(list, 0)) return false;
+    const size_t count = json_array_size(list.value);
+    bk_vertex_range *ranges = NULL;
+    if (!BK_TAKE(memory, ranges, count + 1)) return BK_NODE_NO_MEMORY(list);
+    roles->prescribed = ranges;
+    roles->prescribed_count = count;
+    for (size_t i = 0; i < count; i++) {
+        const bk_json_node item = bk_node_item(list, i);
+        if (!read_range(item, roles->vertex_count, &ranges[i])) return false;
+        if (i > 0 && ranges[i].first < ranges[i - 1].first + ranges[i - 1].count)
+            return BK_NODE_FAIL(item, "must lie after the range before it");
+    }
+    return true;
+}
+
+static bool check_format(bk_json_node node) {
+    uint32_t format = 0;
+    return bk_node_require(node) && bk_node_whole(node, 1, UINT32_MAX, &format) &&
+           (format <= FORMAT ||
+            BK_NODE_FAIL(node, "the run is of format %u, and this Buckram reads format %d", format,
+                         FORMAT));
+}
+
+bk_status run_record_read_roles(const char *folder, bk_arena *memory, bk_mesh_roles *roles,
+                                bk_error *error) {
+    const char *path = bk_arena_adopt(memory, bk_path_join(folder, RECORD_NAME));
+    if (!path) return BK_NO_MEMORY(error, folder);
+    if (access(path, F_OK) != 0) return BK_OK;
+    bk_json_node root = {.file = path, .error = error};
+    BK_TRY(bk_document_load(path, &root.value, error));
+    *roles = (bk_mesh_roles){.source = path};
+    const bool is_read = check_format(bk_node_at(root, "format")) &&
+                         read_objects(bk_node_at(root, "objects"), memory, roles) &&
+                         read_prescribed(bk_node_at(root, "prescribed"), memory, roles);
+    json_decref(root.value);
+    return is_read ? BK_OK : error->status;
 }

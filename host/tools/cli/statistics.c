@@ -27,6 +27,21 @@ void timings_quantile(timings *runs, double share, double seconds[BK_STAGE_COUNT
         seconds[stage] = quantile(runs->stages[stage].data, runs->stages[stage].count, share);
 }
 
+bool timings_strided_quantile(const timings *runs, size_t first, size_t stride, double share,
+                              double seconds[BK_STAGE_COUNT]) {
+    timings chosen = {0};
+    bool is_stored = true;
+    for (size_t run = first; is_stored && run < runs->stages[BK_STAGE_TOTAL].count; run += stride) {
+        double sample[BK_STAGE_COUNT] = {0};
+        for (int stage = BK_STAGE_TOTAL; stage < BK_STAGE_COUNT; stage++)
+            sample[stage] = ((const double *)runs->stages[stage].data)[run];
+        is_stored = timings_add(&chosen, sample);
+    }
+    timings_quantile(&chosen, share, seconds);
+    timings_free(&chosen);
+    return is_stored;
+}
+
 void timings_free(timings *runs) {
     for (int stage = 0; stage < BK_STAGE_COUNT; stage++) free(runs->stages[stage].data);
 }

@@ -155,7 +155,7 @@ static bk_span list_entry(const char *list, size_t index, size_t count) {
 // a lower bound on every obstacle's.
 static bk_status parse_obstacle_friction(arguments *args, bk_error *error) {
     const char *list = args->given[OPTION_OBSTACLE_FRICTION];
-    const size_t count = args->obstacles.count;
+    const size_t count = arguments_obstacle_count(args);
     if (!list) return BK_OK;
     if (count == 0) return BAD_USAGE(error, "--obstacle-friction needs an --obstacle");
     if (!args->given[OPTION_FRICTION])
@@ -174,7 +174,7 @@ static bk_status parse_obstacle_friction(arguments *args, bk_error *error) {
 
 static bk_status parse_bits(arguments *args, option_id id, uint32_t **bits, bk_error *error) {
     if (!args->given[id]) return BK_OK;
-    const size_t count = args->obstacles.count + 1;
+    const size_t count = arguments_obstacle_count(args) + 1;
     if (!BK_TAKE(&args->memory, *bits, count)) return BK_NO_MEMORY(error, NULL);
     for (size_t i = 0; i < count; i++) {
         int64_t value = 0;
@@ -191,7 +191,7 @@ static bk_status parse_bits(arguments *args, option_id id, uint32_t **bits, bk_e
 static bk_status parse_objects(arguments *args, bk_error *error) {
     // Obstacles are prescribed, so they never collide with themselves anyway.
     if (args->given[OPTION_NO_SELF_COLLISION] &&
-        !BK_TAKE(&args->memory, args->self_collision, args->obstacles.count + 1))
+        !BK_TAKE(&args->memory, args->self_collision, arguments_obstacle_count(args) + 1))
         return BK_NO_MEMORY(error, NULL);
     BK_TRY(parse_bits(args, OPTION_GROUPS, &args->groups, error));
     BK_TRY(parse_bits(args, OPTION_MASKS, &args->masks, error));
