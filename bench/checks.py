@@ -7,8 +7,15 @@ import numpy as np
 from formats import Mesh, Pair
 from programs import Report
 
+SCENE_LISTS = ("steps", "replays", "sequences", "simulators")
+"""The keys under which the results hold what was measured."""
 RESOLUTIONS = ("resolve", "conjugate", "thick", "resting")
 """The keys under which a run holds resolutions."""
+
+
+def measured_scenes(results: Report) -> list[Report]:
+    """Of every part. Each has a name and its faults."""
+    return [scene for key in SCENE_LISTS for scene in results.get(key, [])]
 
 
 def pair_count(report: Report) -> int:

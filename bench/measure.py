@@ -14,6 +14,8 @@ from programs import Programs, Report, ResourceError, Toolkit
 from queries import measure_queries
 
 FRICTION = 0.3
+THICK_SCENES = {"armadillo-rollers", "cloth-ball"}
+"""Their thickness is a tenth of the median edge, and that of other scenes a hundredth."""
 BUDGET_SHARES = (0.5, 0.7, 0.8, 0.9, 0.95, 0.99)
 
 
@@ -100,7 +102,8 @@ def _against_toolkit(step: Step, toolkit: Toolkit) -> Report:
     def run(task: str) -> Report:
         return step.programs.toolkit(toolkit, task, step.folder, step.plan.repeats, step.pairs)
 
-    report = run("step-size") | {"broad_phase": toolkit.broad_phase, "limit": toolkit.seconds}
+    phases = {"broad_phase": toolkit.broad_phase, "narrow_phase": toolkit.narrow_phase}
+    report = run("step-size") | phases | {"limit": toolkit.seconds}
     if step.truth is not None and "listed" in run("pairs"):
         report |= step.scores()
     return report
@@ -137,7 +140,7 @@ def _intersections(step: Step, run: Report) -> Report:
 
 def measure(step: Step) -> Report:
     plan, parts, first = step.plan, step.plan.parts, step.runs[0]
-    if parts & {"detect", "resolve"}:
+    if parts & {"detect", "resolve", "solvers", "thick"}:
         baseline = step.programs.baseline(step.start, step.end, plan.repeats, step.pairs)
         step.report["baseline"] = baseline | step.scores()
     if "intersections" in parts:
@@ -158,7 +161,8 @@ def measure(step: Step) -> Report:
     if "solvers" in parts:
         first["conjugate"] = step.judged_resolution(first, "--solver=cg")
     if "thick" in parts:
-        thickness = step.report["thickness"] = median_edge(step.start) / 10
+        divisor = 10 if step.report["scene"] in THICK_SCENES else 100
+        thickness = step.report["thickness"] = median_edge(step.start) / divisor
         settings = f"--thickness={thickness!r}", f"--friction={FRICTION}"
         first["thick"] = step.judged_resolution(first, *settings)
     if "budget" in parts:

@@ -1,4 +1,4 @@
-"""Draws how time and memory grow with the size of the generated scenes."""
+"""Draws the results: growth with the size of a scene, and times along recorded frames."""
 
 from collections import defaultdict
 from pathlib import Path
@@ -69,4 +69,27 @@ def draw(results: Report, path: Path) -> bool:
     figure.legend([legend[label] for label in labels], labels, loc="outside right center")
     figure.suptitle("; ".join(f"{d['backend']}: {d['name']}" for d in results["devices"]), size=9)
     figure.savefig(path, dpi=120)
+    return True
+
+
+def draw_replays(results: Report, path: Path) -> bool:
+    """False, with nothing written, unless recorded frames ran."""
+    if not (replays := results["replays"]):
+        return False
+    figure = Figure(figsize=(8, 3.2 * len(replays)), layout="constrained")
+    for place, replay in enumerate(replays, 1):
+        axes = figure.add_subplot(len(replays), 1, place)
+        baseline = [1e3 * seconds for seconds in replay["baseline_seconds"]]
+        axes.plot(baseline, ".-", color=COLOURS["Embree"], label="Embree, detect")
+        for run in replay["runs"]:
+            for command, style in (("resolve", ".-"), ("detect", "+:")):
+                times = [1e3 * row["total_seconds"] for row in run[command]["rows"]]
+                label = f"{run['backend']}, {command}"
+                axes.plot(times, style, color=COLOURS[run["backend"]], label=label)
+        title = f"{replay['scene']}, {replay['triangles']:,} triangles"
+        axes.set(title=title, xlabel="step", ylabel="time (ms)", yscale="log")
+        axes.locator_params(axis="x", integer=True)
+        axes.grid(alpha=0.3)
+        axes.legend(loc="center left", bbox_to_anchor=(1, 0.5), frameon=False)
+    figure.savefig(path, dpi=200)
     return True

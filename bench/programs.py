@@ -28,6 +28,7 @@ class Toolkit:
     """How the IPC Toolkit runs."""
 
     broad_phase: str
+    narrow_phase: str
     seconds: float
     """The limit for each of its tasks."""
 
@@ -51,11 +52,16 @@ class Programs:
     def toolkit(self, how: Toolkit, task: str, folder: Path, repeats: int, pairs: Path) -> Report:
         """What the task had found when it ended, or when its time did."""
         script = Path(__file__).with_name("toolkit.py")
-        settings = how.broad_phase, str(how.seconds), str(repeats)
+        settings = how.broad_phase, how.narrow_phase, str(how.seconds), str(repeats)
         return self._report([sys.executable, script, task, folder, *settings, pairs])
 
-    def baseline(self, start: Mesh, end: Mesh, repeats: int, pairs: Path) -> Report:
-        command: list[str | Path] = [self.build / "bench/embree_baseline", str(repeats), pairs]
+    def peer(self, python: Path, script: str, *arguments: str | Path) -> Report:
+        """A script of this folder, under the Python that has its simulator."""
+        return self._report([python, Path(__file__).with_name(script), *arguments])
+
+    def baseline(self, start: Mesh, end: Mesh, repeats: int, pairs: Path | None = None) -> Report:
+        command: list[str | Path] = [self.build / "bench/embree_baseline", str(repeats)]
+        command += [pairs] if pairs else []
         return self._report(command, _judge_input(start.triangles, start.positions, end.positions))
 
     def embree_queries(self, mesh: Mesh, *arguments: str | Path) -> Report:

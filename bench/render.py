@@ -85,21 +85,33 @@ def chosen_frames(recording: Recording, wanted: list[int] | None, count: int) ->
     return frames
 
 
+def picture(
+    mesh: Mesh,
+    recording: Recording,
+    subject: Reals,
+    size: list[int],
+    view: list[float],
+    hidden: list[int],
+) -> Image.Image:
+    (width, height), (azimuth, elevation) = size, view
+    camera = camera_on(subject, azimuth, elevation, OVERSAMPLING * width, OVERSAMPLING * height)
+    margin = (subject - camera.centre) * 1.5 + camera.centre
+    sun = camera_on(margin, azimuth - 40, 55, SHADOW_PIXELS, SHADOW_PIXELS)
+    surface = surface_of(mesh, recording, OVERSAMPLING / camera.scale, hidden)
+    pixels = 255 * np.clip(draw(surface, camera, sun), 0, 1) ** (1 / GAMMA)
+    return Image.fromarray(pixels.round().astype(np.uint8)).reduce(OVERSAMPLING)
+
+
 def render(arguments: argparse.Namespace) -> Image.Image:
     recording = read_recording(arguments.folder)
     frames = chosen_frames(recording, arguments.frames, arguments.count)
     meshes = [read_ply(recording.frames[frame]) for frame in frames]
-    (width, height), (azimuth, elevation) = arguments.size, arguments.view
+    width, height = arguments.size
     columns = min(arguments.columns, len(frames))
     sheet = Image.new("RGB", (columns * width, -(-len(frames) // columns) * height), "white")
     for i, (frame, mesh) in enumerate(zip(frames, meshes, strict=True)):
         subject = subject_of([mesh] if arguments.follow else meshes, recording, arguments.fit)
-        camera = camera_on(subject, azimuth, elevation, OVERSAMPLING * width, OVERSAMPLING * height)
-        margin = (subject - camera.centre) * 1.5 + camera.centre
-        sun = camera_on(margin, azimuth - 40, 55, SHADOW_PIXELS, SHADOW_PIXELS)
-        surface = surface_of(mesh, recording, OVERSAMPLING / camera.scale, arguments.hide)
-        pixels = 255 * np.clip(draw(surface, camera, sun), 0, 1) ** (1 / GAMMA)
-        tile = Image.fromarray(pixels.round().astype(np.uint8)).reduce(OVERSAMPLING)
+        tile = picture(mesh, recording, subject, arguments.size, arguments.view, arguments.hide)
         if len(frames) > 1:
             ImageDraw.Draw(tile).text((6, 4), str(frame), fill="black")
         sheet.paste(tile, (i % columns * width, i // columns * height))

@@ -1,19 +1,27 @@
-"""Times Buckram's work beside the Embree baseline and the IPC Toolkit, and checks the answers."""
+"""Times Buckram's work beside that of other libraries, and checks the answers."""
 
 import argparse
 import json
+import shlex
+import subprocess
 import sys
 import tempfile
+import time
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 
 import devices
 import tables
+from checks import SCENE_LISTS, measured_scenes
 from formats import BenchError
 from measure import Plan, Step, measure, measure_at_rest
 from programs import Programs, Report, Toolkit
+from replays import GARMENT, check_replay, has_garment, measure_replay
 from sequences import measure_sequence, scene_names
+from simulators import compare_simulators
 
 ROOT = Path(__file__).resolve().parent.parent
 GENERATED = ["layers", "twist", "pile"]
@@ -24,17 +32,23 @@ PARTS = {
     "resolve": "resolution, beside the baseline's detection",
     "intersections": "triangle pairs in T0, set-up included, beside CGAL's self_intersections",
     "solvers": "conjugate gradients beside Jacobi",
-    "thick": "resolution with a tenth of the median edge as thickness, and friction 0.3",
+    "thick": "resolution with a thickness and friction 0.3, beside the baseline's detection",
     "resting": "resolution of the scene `stack`, beside its detection",
     "queries": "rays and closest points, beside Embree",
     "threads": "one thread beside two; of resolution too, with the part `resolve`",
     "budget": "detection under --max-memory",
     "simulate": "whole simulations: frames a second, and what reaches the fail-safe",
+    "replay": "each step of recorded frames, detected and resolved, beside the baseline",
+    "simulators": "one cloth scene, beside Newton and MuJoCo",
 }
-# What keeps the default run short: above LARGE triangles it takes only these parts.
-LARGE = 200_000
-LARGE_PARTS = {"detect", "threads", "budget"}
+SEQUENCE_PARTS = {"simulate", "replay", "simulators"}
+# What keeps the default run short: above LARGE generated triangles it takes only these parts.
+LARGE = 50_000
+LARGE_PARTS = {"detect", "threads"}
+SIZES = [20_000, 200_000]
+FURTHER_SIZES = {"layers": [1_000_000]}
 BROAD_PHASES = ["LBVH", "HashGrid", "SpatialHash", "SweepAndPrune"]
+NARROW_PHASES = ["AdditiveCCD", "TightInclusionCCD"]
 EXIT_FAULT, EXIT_ERROR = 1, 2
 
 
@@ -43,6 +57,14 @@ class Scene:
     name: str
     source: Path | int
     """A recorded step's folder, or the triangles to generate."""
+
+
+@dataclass(frozen=True)
+class Task:
+    key: str
+    """The list of the results to which its report belongs."""
+    message: str
+    work: Callable[[], Report]
 
 
 def count(text: str) -> int:
@@ -66,11 +88,18 @@ def parse_arguments() -> argparse.Namespace:
     )
     add("--sequences", nargs="+", metavar="NAME",
         help="the part simulate, of these built-in scenes or scene files (all)")  # fmt: skip
+    add("--recordings", nargs="+", metavar="FRAMES[,OBSTACLE...]",
+        help=f"the part replay, of these folders or of `{GARMENT}` ({GARMENT})")  # fmt: skip
+    add("--resolve-options", type=shlex.split, default=[], metavar="WORDS",
+        help="for the part replay, as in --resolve-options='--warm-start --release'")  # fmt: skip
+    add("--frames", type=count, metavar="N",
+        help="the last frame of each simulation (the scene's)")  # fmt: skip
     add("--parts", nargs="+", choices=PARTS, metavar="PART",
-        help=f"see below (all; above {LARGE:,} triangles: detect, threads, budget)")  # fmt: skip
-    add("--sizes", nargs="+", type=count, metavar="N", default=[10**4, 10**5, 10**6],
-        help="triangles of the generated scenes (1e4 1e5 1e6)")  # fmt: skip
-    add("--backends", nargs="+", choices=["cpu", "opencl"], help="(those that are present)")
+        help=f"see below (all; above {LARGE:,} generated triangles: detect, threads)")  # fmt: skip
+    add("--sizes", nargs="+", type=count, metavar="N",
+        help="triangles of the generated scenes (2e4 2e5, and 1e6 of layers)")  # fmt: skip
+    add("--backends", nargs="+", choices=["cpu", "opencl"],
+        help="(those that are present; for sequences, the first)")  # fmt: skip
     add(
         "--repeats",
         type=count,
@@ -78,14 +107,18 @@ def parse_arguments() -> argparse.Namespace:
         default=3,
         help="report the median of N detections (3)",
     )
-    add("--resolve-repeats", type=count, metavar="N", default=1, help="those of resolutions (1)")
+    add("--resolve-repeats", type=count, metavar="N", default=1,
+        help="those of resolutions, and of the baseline in the part replay (1)")  # fmt: skip
     add("--toolkit-seconds", type=count, metavar="N", default=10,
         help="the IPC Toolkit's limit for a step size, and for listing pairs (10)")  # fmt: skip
     add("--broad-phase", choices=BROAD_PHASES, default="LBVH", help="the IPC Toolkit's (LBVH)")
+    add("--narrow-phase", choices=NARROW_PHASES, default=NARROW_PHASES[0],
+        help="the IPC Toolkit's (AdditiveCCD, the faster)")  # fmt: skip
+    add("--install-peers", action="store_true", help=argparse.SUPPRESS)
     add("--device", type=int, metavar="N", help="an index from `buckram devices`")
     add("--build", type=Path, metavar="DIR", default=ROOT / "build", help="the build (build)")
     add("--shared", type=Path, metavar="DIR", default=ROOT.parent / "shared",
-        help="holds the real scenes, under scenes/ (../shared)")  # fmt: skip
+        help="holds the real scenes, under scenes/, and the garment (../shared)")  # fmt: skip
     add("--output", type=Path, metavar="FILE", help="the JSON (bench/results.json in the build)")
     return parser.parse_args()
 
@@ -94,7 +127,7 @@ def say(message: str) -> None:
     print(message, file=sys.stderr, flush=True)
 
 
-def choose_scenes(names: list[str] | None, sizes: list[int], shared: Path) -> list[Scene]:
+def choose_scenes(names: list[str] | None, sizes: list[int] | None, shared: Path) -> list[Scene]:
     recorded = {t0.parent.name: t0.parent for t0 in sorted(shared.glob("scenes/*/t0.ply"))}
     if not names and not recorded:
         say(f"{shared} holds no scenes, so only generated ones run")
@@ -103,7 +136,8 @@ def choose_scenes(names: list[str] | None, sizes: list[int], shared: Path) -> li
     for name in names or known:
         folder = recorded.get(name, Path(name)).resolve()
         if name in (*GENERATED, AT_REST):
-            scenes += [Scene(name, size) for size in sizes]
+            own = sizes or SIZES + FURTHER_SIZES.get(name, [])
+            scenes += [Scene(name, size) for size in own]
         elif (folder / "t0.ply").exists():
             scenes.append(Scene(folder.name, folder))
         else:
@@ -126,7 +160,7 @@ def choose_backends(
 
 def choose_toolkit(arguments: argparse.Namespace) -> Toolkit | None:
     if find_spec("ipctk"):
-        return Toolkit(arguments.broad_phase, arguments.toolkit_seconds)
+        return Toolkit(arguments.broad_phase, arguments.narrow_phase, arguments.toolkit_seconds)
     say("ipctk is not installed, so the IPC Toolkit does not run")
     return None
 
@@ -135,13 +169,54 @@ def choose_parts(scene: Scene, asked: list[str] | None) -> frozenset[str]:
     """A part that was asked for runs at every size."""
     is_generated = isinstance(scene.source, int)
     is_large = isinstance(scene.source, int) and scene.source > LARGE
-    parts = frozenset(asked or (LARGE_PARTS if is_large else PARTS)) - {"simulate"}
+    parts = frozenset(asked or (LARGE_PARTS if is_large else PARTS)) - SEQUENCE_PARTS
     return parts & {"resting"} if is_generated and scene.name == AT_REST else parts - {"resting"}
 
 
+def is_wanted(part: str, arguments: argparse.Namespace) -> bool:
+    """Without --parts, naming any scene leaves out all that is not named."""
+    if arguments.parts:
+        return part in arguments.parts
+    return not (arguments.scenes or arguments.sequences or arguments.recordings)
+
+
+def choose_steps(arguments: argparse.Namespace) -> list[tuple[Scene, frozenset[str]]]:
+    if not arguments.scenes and not any(
+        is_wanted(part, arguments) for part in PARTS.keys() - SEQUENCE_PARTS
+    ):
+        return []
+    scenes = choose_scenes(arguments.scenes, arguments.sizes, arguments.shared)
+    return [(scene, parts) for scene in scenes if (parts := choose_parts(scene, arguments.parts))]
+
+
 def choose_sequences(arguments: argparse.Namespace) -> list[str]:
-    is_wanted = "simulate" in arguments.parts if arguments.parts else not arguments.scenes
-    return list(arguments.sequences or (scene_names() if is_wanted else []))
+    return list(arguments.sequences or (scene_names() if is_wanted("simulate", arguments) else []))
+
+
+def choose_replays(arguments: argparse.Namespace) -> list[str]:
+    names = list(arguments.recordings or [GARMENT] * is_wanted("replay", arguments))
+    if names and not (arguments.recordings or arguments.parts or has_garment(arguments.shared)):
+        say(f"{arguments.shared} holds no garment, so no recorded frames run")
+        return []
+    for name in names:
+        check_replay(name, arguments.shared)
+    return names
+
+
+def choose_peers(arguments: argparse.Namespace) -> Path | None:
+    """The Python that has Newton and MuJoCo. They are large, so only their part installs them."""
+    if not is_wanted("simulators", arguments):
+        return None
+    if arguments.install_peers:
+        subprocess.run([ROOT / "scripts/install.sh", "peers"], stdout=sys.stderr, check=False)
+    # The installer leaves this copy once it has succeeded.
+    if (ROOT / "build-peers/requirements.txt").exists():
+        return ROOT / "build-peers/bin/python"
+    absence = "Newton and MuJoCo are not installed (`scripts/install.sh peers`)"
+    if arguments.parts:
+        raise BenchError(absence)
+    say(f"{absence}, so they do not run")
+    return None
 
 
 def run_scene(plan: Plan, scene: Scene) -> Report:
@@ -149,64 +224,89 @@ def run_scene(plan: Plan, scene: Scene) -> Report:
     with tempfile.TemporaryDirectory(dir=plan.programs.build) as temporary:
         scratch = Path(temporary)
         if isinstance(scene.source, Path):
-            say(f"measuring {scene.name}")
             return measure(Step(plan, scene.name, scene.source, scratch))
-        say(f"measuring {scene.name} at {scene.source:,} triangles")
         generated = plan.programs.generate(scene.name, scene.source, scratch)
         step = Step(plan, scene.name, scratch, scratch)
         return measure_at_rest(step, generated) if scene.name == AT_REST else measure(step)
 
 
-def draw_plot(results: Report, path: Path) -> None:
-    path.unlink(missing_ok=True)  # An earlier run's plot must not pass for this one's.
+def picture_path(output: Path, part: str) -> Path:
+    return output.with_name(f"{output.stem}-{part}.png")
+
+
+def choose_tasks(arguments: argparse.Namespace, plan: Plan, output: Path) -> list[Task]:
+    """Every name is checked here, before anything is timed."""
+    tasks = []
+    for scene, parts in choose_steps(arguments):
+        size = f" at {scene.source:,} triangles" if isinstance(scene.source, int) else ""
+        work = partial(run_scene, replace(plan, parts=parts), scene)
+        tasks.append(Task("steps", f"measuring {scene.name}{size}", work))
+    if not arguments.backends:
+        plan = replace(plan, backends=dict([next(iter(plan.backends.items()))]))
+    for name in choose_replays(arguments):
+        work = partial(measure_replay, plan, name, arguments.shared, arguments.resolve_options)
+        tasks.append(Task("replays", f"replaying {name}", work))
+    frames = [f"--frames={arguments.frames}"] if arguments.frames else []
+    for name in choose_sequences(arguments):
+        runs = [[*backend, *frames] for backend in plan.backends.values()]
+        work = partial(measure_sequence, plan.programs, name, runs)
+        tasks.append(Task("sequences", f"simulating {name}", work))
+    if python := choose_peers(arguments):
+        picture = picture_path(output, "simulators")
+        work = partial(compare_simulators, plan.programs, python, frames, picture)
+        tasks.append(Task("simulators", f"comparing simulators, as {picture} will show", work))
+    if not tasks:
+        raise BenchError(f"nothing to run: the part resting and the scene {AT_REST} go together")
+    return tasks
+
+
+def draw_plots(results: Report, output: Path) -> None:
     if not find_spec("matplotlib"):
         say("matplotlib is not installed, so there is no plot")
         return
     import plot  # Only here, since a GPU machine may have nothing but NumPy.
 
-    if plot.draw(results, path):
-        say(f"wrote {path}")
+    for draw, path in (
+        (plot.draw, output.with_suffix(".png")),
+        (plot.draw_replays, picture_path(output, "replay")),
+    ):
+        if draw(results, path):
+            say(f"wrote {path}")
 
 
 def run(arguments: argparse.Namespace) -> int:
     programs = Programs(arguments.build.resolve())
-    scenes = choose_scenes(arguments.scenes, arguments.sizes, arguments.shared)
-    work = [(scene, parts) for scene in scenes if (parts := choose_parts(scene, arguments.parts))]
-    if arguments.sequences and not arguments.scenes and not arguments.parts:
-        work = []
-    names = choose_sequences(arguments)
-    if not work and not names:
-        raise BenchError(f"nothing to run: the part resting and the scene {AT_REST} go together")
+    output = arguments.output or programs.build / "bench/results.json"
     backends = choose_backends(programs, arguments.backends, arguments.device)
     repeats = arguments.repeats, arguments.resolve_repeats
     plan = Plan(programs, backends, frozenset(), *repeats, choose_toolkit(arguments))
-    steps: list[Report] = []
-    sequences: list[Report] = []
-    results = {
+    tasks = choose_tasks(arguments, plan, output)
+    results: Report = {
         "devices": [devices.identify(programs, backend) for backend in backends.values()],
         "repeats": plan.repeats,
         "resolve_repeats": plan.resolve_repeats,
-        "steps": steps,
-        "sequences": sequences,
+        **{key: [] for key in SCENE_LISTS},
     }
-    output = arguments.output or programs.build / "bench/results.json"
     output.parent.mkdir(parents=True, exist_ok=True)
+    # An earlier run's pictures must not pass for this one's.
+    for path in (
+        output.with_suffix(".png"),
+        *(picture_path(output, p) for p in ("replay", "simulators")),
+    ):
+        path.unlink(missing_ok=True)
+    began = time.monotonic()
     try:
-        for scene, parts in work:
-            steps.append(run_scene(replace(plan, parts=parts), scene))
-            # After every scene, so that a long run that is cut short keeps what it has.
-            output.write_text(json.dumps(results, indent=2) + "\n")
-        for name in names:
-            say(f"simulating {name}")
-            chosen = list(backends.values())[: None if arguments.backends else 1]
-            sequences.append(measure_sequence(programs, name, chosen))
+        for task in tasks:
+            say(f"{time.monotonic() - began:4.0f} s: {task.message}")
+            results[task.key].append(task.work())
+            # After every task, so that a long run that is cut short keeps what it has.
             output.write_text(json.dumps(results, indent=2) + "\n")
     finally:
-        if steps or sequences:
+        if measured_scenes(results):
             print(tables.render(results), flush=True)
-    say(f"wrote {output}")
-    draw_plot(results, output.with_suffix(".png"))
-    return EXIT_FAULT if any(step["faults"] for step in (*steps, *sequences)) else 0
+    say(f"{time.monotonic() - began:4.0f} s: wrote {output}")
+    draw_plots(results, output)
+    return EXIT_FAULT if any(scene["faults"] for scene in measured_scenes(results)) else 0
 
 
 if __name__ == "__main__":

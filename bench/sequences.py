@@ -48,6 +48,7 @@ def faults(runs: list[Report]) -> list[str]:
 
 
 def measure_sequence(programs: Programs, scene: str, backends: list[list[str]]) -> Report:
+    """`backends` holds the options of each run."""
     runs = []
     for options in backends:
         with tempfile.TemporaryDirectory(dir=programs.build) as temporary:

@@ -1,8 +1,9 @@
 """Lays the measurements out as Markdown, aligned so that it reads in a terminal too."""
 
+import statistics
 from collections.abc import Iterator
 
-from checks import pair_count
+from checks import measured_scenes, pair_count
 from devices import describe
 from programs import Report
 
@@ -47,7 +48,9 @@ def _runs(step: Report, key: str) -> Iterator[tuple[Row, Report, Report]]:
 def _times(step: Report, report: Report, *stages: str) -> Row:
     row = {stage: _milliseconds(report["seconds"][stage]) for stage in ("total", *stages)}
     if "baseline" in step:
-        row["x Embree"] = f"{step['baseline']['seconds'] / _total(report):.2f}"
+        cost = _total(report) / step["baseline"]["seconds"]
+        name, ratio = ("time / B", cost) if "response" in stages else ("B / time", 1 / cost)
+        row[name] = f"{ratio:.2f}"
     return row | {"ns/tri": f"{1e9 * _total(report) / step['triangles']:,.0f}"}
 
 
@@ -95,7 +98,8 @@ def _earliest(step: Report) -> Iterator[Row]:
     seconds = toolkit.get("seconds", toolkit.get("limit"))
     bound = "" if "seconds" in toolkit else "> "
     if toolkit:
-        row = _heading(step, f"ipctk {toolkit['version']} {toolkit['broad_phase']}")
+        phases = f"{toolkit['broad_phase']} {toolkit['narrow_phase']}"
+        row = _heading(step, f"ipctk {toolkit['version']} {phases}")
         row["total"] = bound + _milliseconds(seconds)
         row["x ipctk"] = "-"
         row["t"] = f"{toolkit['step_size']:.6g}" if "step_size" in toolkit else "-"
@@ -109,7 +113,8 @@ def _earliest(step: Report) -> Iterator[Row]:
 
 
 def _resolution(step: Report) -> Iterator[Row]:
-    for key, setting in (("resolve", "jacobi"), ("conjugate", "cg"), ("thick", "thick")):
+    thick = f"thick {step.get('thickness', 0):.3g}"
+    for key, setting in (("resolve", "jacobi"), ("conjugate", "cg"), ("thick", thick)):
         for heading, _, report in _runs(step, key):
             times = _times(step, report, "refit", "pairs", "ccd", "response")
             figures = times | _memory(step, report) | _outcome(step, report)
@@ -204,8 +209,9 @@ SECTIONS = {
     _detection: "Detection; `missed` and `extra` are against truth.csv:",
     _earliest: "The earliest impact; the IPC Toolkit's `t` is its collision-free step size,\n"
     "and `>` marks a run that met its time limit:",
-    _resolution: "Resolution; `thick` has a tenth of the median edge as thickness, and\n"
-    "friction 0.3. `hits after` is `detect T0 OUT`, and `crossings` is the exact count of\n"
+    _resolution: "Resolution; `thick` has friction 0.3 and the thickness shown: a tenth of the\n"
+    "median edge on armadillo-rollers and cloth-ball, and a hundredth elsewhere.\n"
+    "`hits after` is a detection of each leg, and `crossings` is the exact count of\n"
     "intersecting triangle pairs in T0 and in OUT:",
     _resting: "Resting cloth, with friction 0.3; `detections` is the total over that of\n"
     "`detect` with the same thickness and pins:",
@@ -235,26 +241,84 @@ def _sequences(sequences: list[Report]) -> Iterator[Row]:
             }
 
 
+def _replays(replays: list[Report]) -> Iterator[Row]:
+    for replay in replays:
+        for run in replay["runs"]:
+            for key, what in (
+                ("detect", "detect: B / time"),
+                ("without_pinch", "resolve, no pinch: time / B"),
+                ("with_pinch", "resolve, pinch: time / B"),
+            ):
+                if ratios := run["ratios"].get(key):
+                    yield _heading(replay, run["backend"]) | {
+                        "command": what,
+                        "steps": str(ratios["steps"]),
+                        "median time": _milliseconds(ratios["seconds"]),
+                        "median B": _milliseconds(ratios["baseline_seconds"]),
+                        "median ratio": f"{ratios['median']:.2f}",
+                        "worst ratio": f"{ratios['worst']:.2f}",
+                        "at step": str(ratios["worst_step"]),
+                    }
+
+
+def _simulators(runs: list[Report]) -> Iterator[Row]:
+    for run in runs:
+        mean = statistics.mean(run["frame_seconds"])
+        yield {
+            "program": run["program"],
+            "triangles": f"{run['triangles']:,}",
+            "frames": str(len(run["frame_seconds"])),
+            "a frame": _milliseconds(mean),
+            "x Buckram": f"{mean / statistics.mean(runs[0]['frame_seconds']):.1f}",
+            "slowest": _milliseconds(max(run["frame_seconds"])),
+            "crossings": f"{sum(run['intersections']):,}",
+            "in frames": str(sum(map(bool, run["intersections"]))),
+            "stretch": f"{run['largest_stretch']:.3f}",
+            "drop m": f"{run['drop']:.3f}",
+        }
+
+
+def _sequence_sections(results: Report) -> Iterator[str]:
+    if replays := results.get("replays", []):
+        yield (
+            "Recorded frames, on one scene, rebuilds included. Detection has no thickness. A step\n"
+            "has a pinch if its resolution reports pinched or tangled vertices. The baseline\n"
+            "also tests obstacles against themselves, which Buckram skips:"
+        )
+        yield _table(list(_replays(replays)))
+        yield "\n".join(f"- {r['scene']}: resolve {' '.join(r['settings'])}" for r in replays)
+    if sequences := results.get("sequences", []):
+        yield (
+            "Simulations; `fail-safe` is the share of a step's vertices that it moves, `pinched`\n"
+            "counts frames, and `crossings` is the exact count over every tenth frame:"
+        )
+        yield _table(list(_sequences(sequences)))
+    for scene in results.get("simulators", []):
+        yield (
+            "One cloth scene in three simulators. `crossings` is the exact count over all frames,\n"
+            "`stretch` the most that an edge grows, and `drop` how far the cloth's centre has\n"
+            "sunk at the end. The peers' ball is a true sphere, around the mesh that Buckram has:"
+        )
+        yield _table(list(_simulators(scene["runs"])))
+        yield "\n".join(f"- {run['program']}: {run['method']}" for run in scene["runs"])
+
+
 def render(results: Report) -> str:
     steps = results["steps"]
     parts = [
         "\n".join(f"- {device['backend']}: {describe(device)}" for device in results["devices"]),
         f"Times are milliseconds, the median of {results['repeats']} detections or of "
-        f"{results['resolve_repeats']} resolutions. `x Embree` is the\nbaseline's time to detect, "
-        "on the host's cores, divided by the total. `work` is the library's\nworking memory, on "
-        "any device; `peak` is the most that the process held on the host.",
+        f"{results['resolve_repeats']} resolutions. B is the time that\nthe Embree baseline needs "
+        "only to detect the same step, on the host's cores. `work` is the\n"
+        "library's working memory, on any device; `peak` is the most that the process held on the "
+        "host.",
     ]
     for section, caption in SECTIONS.items():
         if rows := [row for step in steps for row in section(step)]:
             parts += [caption, _table(rows)]
     if rows := list(_scaling(steps)):
         parts += ["Growth of the time a triangle, from the next smaller size:", _table(rows)]
-    if sequences := results.get("sequences", []):
-        caption = (
-            "Simulations; `fail-safe` is the share of a step's vertices that it moves, `pinched`\n"
-            "counts frames, and `crossings` is the exact count over every tenth frame:"
-        )
-        parts += [caption, _table(list(_sequences(sequences)))]
-    for scene in (*steps, *sequences):
+    parts += _sequence_sections(results)
+    for scene in measured_scenes(results):
         parts += [f"FAULT in {scene['scene']}: {fault}" for fault in scene["faults"]]
     return "\n\n".join(parts)

@@ -105,7 +105,13 @@ class Tables(unittest.TestCase):
             return {
                 "scene": "pile",
                 "triangles": triangles,
-                "toolkit": {"version": "1", "broad_phase": "LBVH", "limit": 10, **toolkit},
+                "toolkit": {
+                    "version": "1",
+                    "broad_phase": "LBVH",
+                    "narrow_phase": "A",
+                    "limit": 10,
+                    **toolkit,
+                },
                 "runs": [{"backend": "cpu", "earliest": earliest}],
                 "faults": [],
             }

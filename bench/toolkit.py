@@ -1,7 +1,7 @@
 """Runs the IPC Toolkit on one step, in a process of its own that a timer can end.
 
-`toolkit.py step-size|pairs FOLDER BROAD_PHASE SECONDS REPEATS OUT.csv` prints a line of JSON
-whenever it knows more, so that the last line holds whatever it had when its time ran out.
+`toolkit.py step-size|pairs FOLDER BROAD_PHASE NARROW_PHASE SECONDS REPEATS OUT.csv` prints a line
+of JSON whenever it knows more, so that the last line holds whatever it had when its time ran out.
 """
 
 import json
@@ -21,13 +21,14 @@ CANDIDATES_A_SECOND = 200_000
 
 
 class Step:
-    def __init__(self, folder: Path, broad_phase: str) -> None:
+    def __init__(self, folder: Path, broad_phase: str, narrow_phase: str) -> None:
         start, end = read_ply(folder / "t0.ply"), read_ply(folder / "t1.ply")
         self.start, self.end = np.asfortranarray(start.positions), np.asfortranarray(end.positions)
         self.faces = np.asfortranarray(start.triangles)
         self.edges = np.asfortranarray(ipctk.edges(self.faces))
         self.mesh = ipctk.CollisionMesh(self.start, self.edges, self.faces)
         self.broad_phase = getattr(ipctk, broad_phase)()
+        self.narrow_phase = getattr(ipctk, narrow_phase)()
 
 
 def tell(**facts: object) -> None:
@@ -39,7 +40,11 @@ def time_step_size(step: Step, repeats: int, limit: float) -> None:
     while len(times) < repeats and sum(times) + max(times, default=0) < limit:
         began = time.perf_counter()
         size = ipctk.compute_collision_free_stepsize(
-            step.mesh, step.start, step.end, broad_phase=step.broad_phase
+            step.mesh,
+            step.start,
+            step.end,
+            broad_phase=step.broad_phase,
+            narrow_phase_ccd=step.narrow_phase,
         )
         times.append(time.perf_counter() - began)
         tell(step_size=size, seconds=statistics.median(times), runs=len(times))
@@ -54,15 +59,18 @@ def list_pairs(step: Step, limit: float, output: Path) -> None:
     for kind, group in (("vf", candidates.fv_candidates), ("ee", candidates.ee_candidates)):
         for candidate in group:
             ids = candidate.vertex_ids(step.edges, step.faces)
-            hit, _ = candidate.ccd(step.start[ids].ravel(), step.end[ids].ravel())
+            start, end = step.start[ids].ravel(), step.end[ids].ravel()
+            hit, _ = candidate.ccd(start, end, narrow_phase_ccd=step.narrow_phase)
             if hit:
                 rows.append(",".join([kind, *map(str, ids)]) + "\n")
     output.write_text("".join(rows))
     tell(listed=len(rows))
 
 
-def main(task: str, folder: str, broad_phase: str, seconds: str, repeats: str, out: str) -> None:
-    step = Step(Path(folder), broad_phase)
+def main(
+    task: str, folder: str, broad: str, narrow: str, seconds: str, repeats: str, out: str
+) -> None:
+    step = Step(Path(folder), broad, narrow)
     tell()
     # The signal's default action ends the process even in the middle of a call into C++.
     signal.setitimer(signal.ITIMER_REAL, float(seconds))

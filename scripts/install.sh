@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Installs what is missing of the named groups, and says so.
-# Usage: scripts/install.sh GROUP...    (build, opencl, viewer, test, check, lint, bench, python,
-#                                        plugins, archive)
+# Usage: scripts/install.sh GROUP...    (build, opencl, viewer, plot, test, check, lint, bench,
+#                                        python, peers, plugins, archive)
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -12,6 +12,7 @@ packages_of() {
     opencl) echo ocl-icd-libopencl1 pocl-opencl-icd ;;
     viewer) echo g++ libglfw3-dev libepoxy-dev libcglm-dev libpng-dev libimgui-dev \
         libgl1-mesa-dri libglx-mesa0 ;;
+    plot) echo gnuplot-nox fonts-dejavu-core ;;
     test) echo g++ libcriterion-dev libgmp-dev clang xvfb xdotool libx11-dev libccd-dev \
         abigail-tools python3 ;;
     # llvm names the functions in a sanitizer's report, which the leak suppressions match.
@@ -19,7 +20,7 @@ packages_of() {
     # clang-tidy reads the benchmark, which includes Embree.
     lint) echo clang-format clang-tidy shellcheck libembree-dev ;;
     bench) echo g++ libembree-dev libcgal-dev ;;
-    python) echo python3 python3-venv ;;
+    python | peers) echo python3 python3-venv ;;
     plugins) echo paraview python3-paraview blender python3-numpy xvfb xauth libgl1-mesa-dri ;;
     archive) echo xz-utils ;;
     *) echo "install.sh: no group is named '$1'" >&2 && return 2 ;;
@@ -52,13 +53,13 @@ install_packages() {
         apt-get install -qq -y --no-install-recommends "${missing[@]}"
 }
 
-install_python_tools() {
-    local venv=build-venv wanted=scripts/requirements.txt
-    if cmp -s $wanted $venv/requirements.txt && [[ -x $venv/bin/python ]]; then return; fi
-    echo "Installing with pip into $venv: $(xargs <$wanted)"
-    python3 -m venv --clear $venv
-    $venv/bin/python -m pip install --quiet --no-compile --disable-pip-version-check -r $wanted
-    cp $wanted $venv/requirements.txt
+# VENV REQUIREMENTS
+install_with_pip() {
+    if cmp -s "$2" "$1/requirements.txt" && [[ -x $1/bin/python ]]; then return; fi
+    echo "Installing with pip into $1: $(xargs <"$2")"
+    python3 -m venv --clear "$1"
+    "$1/bin/python" -m pip install --quiet --no-compile --disable-pip-version-check -r "$2"
+    cp "$2" "$1/requirements.txt"
 }
 
 packages=()
@@ -68,4 +69,5 @@ for group in "$@"; do
     packages+=("${members[@]}")
 done
 install_packages "${packages[@]}"
-if [[ " $* " == *" python "* ]]; then install_python_tools; fi
+if [[ " $* " == *" python "* ]]; then install_with_pip build-venv scripts/requirements.txt; fi
+if [[ " $* " == *" peers "* ]]; then install_with_pip build-peers bench/requirements.txt; fi
