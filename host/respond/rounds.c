@@ -83,8 +83,9 @@ static bool solve_known_contacts(bk_resolution *job) {
 
 typedef struct {
     uint32_t least_hits, rounds_since_least, refinements;
-    bool is_first; ///< No impact has been answered yet.
-    bool has_gaps; ///< Nothing has moved since they were measured.
+    bool is_first;           ///< No impact has been answered yet.
+    bool has_close_contacts; ///< All pairs that end close have had theirs.
+    bool has_gaps;           ///< Nothing has moved since they were measured.
 } round_progress;
 
 static bool has_rounds_left(const bk_resolution *job, const round_progress *so_far) {
@@ -112,16 +113,28 @@ static bool answer_impacts(bk_resolution *job, round_progress *so_far) {
     return true;
 }
 
+static bool has_unsettled_contacts(bk_responder *r) {
+    bk_clear_counters(r->step, BK_COUNTER_PUSHES, 1);
+    BK_LAUNCH(r->engine, find_unsettled, r->contacts.count, .contacts = &r->contacts.records,
+              .paths = &r->step->paths, .counters = &r->step->counters);
+    return r->contacts.count && bk_read_counters(r->step)[BK_COUNTER_PUSHES];
+}
+
 /// Once nothing collides, every pair is on its right side at the end, and can be measured there.
-/// Returns whether any was too close, and has been answered.
+/// Returns whether any was too close or not yet solved precisely, and has been answered.
 static bool refine(bk_resolution *job, round_progress *so_far) {
-    activate(job, job->leg == 0, true);
-    measure_at(job, 1, so_far->refinements == 0 ? BK_LIST_CLOSE : BK_LIST_SHORT);
-    if (so_far->refinements >= REFINEMENTS || !has_rounds_left(job, so_far) ||
-        !bk_read_counters(job->responder->step)[BK_COUNTER_OPEN] ||
-        !bk_add_hits(job, BK_NEAR_AT_END, so_far->refinements == 0))
-        return false;
-    *so_far = (round_progress){.least_hits = UINT32_MAX, .refinements = so_far->refinements + 1};
+    bk_responder *r = job->responder;
+    if (r->step->is_thick) {
+        activate(job, job->leg == 0, true);
+        measure_at(job, 1, so_far->has_close_contacts ? BK_LIST_SHORT : BK_LIST_CLOSE);
+    }
+    if (so_far->refinements >= REFINEMENTS || !has_rounds_left(job, so_far)) return false;
+    const bool has_short_pairs = r->step->is_thick && bk_read_counters(r->step)[BK_COUNTER_OPEN] &&
+                                 bk_add_hits(job, BK_NEAR_AT_END, !so_far->has_close_contacts);
+    if (!has_short_pairs && !has_unsettled_contacts(r)) return false;
+    *so_far = (round_progress){.least_hits = UINT32_MAX,
+                               .refinements = so_far->refinements + 1,
+                               .has_close_contacts = so_far->has_close_contacts || has_short_pairs};
     job->solves++;
     bk_change_vertex_states(job->responder->step, BK_IS_ACTIVE, 0);
     bk_solve_positions(job);
@@ -141,7 +154,7 @@ bk_leg_ending bk_solve_leg(bk_resolution *job) {
     for (bool sees_all = true; bk_is_ok(r->engine); bk_find_impacts(job)) {
         if (job->leg > 0 && !has_rounds_left(job, &so_far)) return BK_LEG_GAVE_UP;
         bool has_moved = answer_impacts(job, &so_far);
-        if (!has_moved && r->step->is_thick && !so_far.has_gaps) has_moved = refine(job, &so_far);
+        if (!has_moved && job->is_precise && !so_far.has_gaps) has_moved = refine(job, &so_far);
         so_far.has_gaps = !has_moved;
         if (!has_moved && sees_all) break;
         // Part of a further leg may yet be undone, so it is certified after that.

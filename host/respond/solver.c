@@ -68,7 +68,8 @@ static void prepare(bk_resolution *job, uint32_t problem) {
 }
 
 /// Marks the zones that are done and the blocks that may rest. Returns whether any zone is left.
-static bool has_open_zone(bk_responder *r, uint32_t sweep, bool is_later_solve) {
+static bool has_open_zone(bk_resolution *job, uint32_t problem, uint32_t sweep) {
+    bk_responder *r = job->responder;
     // A long solve can be cancelled too.
     if (r->context->options.progress) bk_switch_stage(r->context, BK_STAGE_RESPONSE);
     bk_clear_counters(r->step, BK_COUNTER_OPEN, 1);
@@ -77,7 +78,9 @@ static bool has_open_zone(bk_responder *r, uint32_t sweep, bool is_later_solve) 
     bk_sum_groups(r, &r->zones, BK_CHECK_WIDTH);
     BK_LAUNCH(r->engine, check_zones, r->zones.count, .terms = &r->terms,
               .starts = &r->zones.starts, .zones = &r->solver.zone_progress,
-              .counters = &r->step->counters, .sweep = sweep, .is_later_solve = is_later_solve);
+              .counters = &r->step->counters, .sweep = sweep, .problem = problem,
+              .rough_sweeps = (uint32_t)BK_MIN(job->solves * SWEEPS_PER_ROUND, MOST_SWEEPS),
+              .is_later_solve = job->has_swept);
     BK_LAUNCH(r->engine, check_blocks, block_count(r), .terms = &r->terms,
               .zone_of = &r->zones.group_of, .zones = &r->solver.zone_progress,
               .block_progress = &r->solver.block_progress, .contact_count = r->zones.member_count,
@@ -164,7 +167,7 @@ static solve_ending iterate(bk_resolution *job, uint32_t problem, uint32_t most)
     solve_ending ending = HAS_ENDED;
     uint32_t sweep = 0;
     for (bool has_current_slots = true; sweep < conjugate_sweeps + most; sweep++) {
-        if (is_check(sweep) && !has_open_zone(r, sweep, job->has_swept)) break;
+        if (is_check(sweep) && !has_open_zone(job, problem, sweep)) break;
         if (is_check(sweep) && sweep > 0 && (sweep & (sweep - 1)) == 0) {
             if (problem == BK_FOR_END && sweep >= SQUEEZE_SWEEPS && bk_find_squeezes(job, true))
                 ending = HAS_FOUND_SQUEEZE;

@@ -62,6 +62,7 @@
     KERNEL(check_zones, EACH, DOUBLE, BOTH, 1024) \
     KERNEL(check_blocks, EACH, DOUBLE, BOTH, 256) \
     KERNEL(book_impulses, EACH, DOUBLE, BOTH, 1024) \
+    KERNEL(find_unsettled, EACH, DOUBLE, BOTH, 2048) \
     KERNEL(lower_targets, EACH, DOUBLE, BOTH, 1024) \
     KERNEL(correct_positions, EACH, DOUBLE, BOTH, 1024) \
     KERNEL(suspect_squeezes, EACH, DOUBLE, BOTH, 4096) \

@@ -3,6 +3,7 @@
 #define BK_KERNELS_RESPOND_BOOKING_H
 
 #include "constraints.h"
+#include "proximity.h"
 
 /// An impact that does not push retires at once, or after this many rounds if friction or thickness
 /// may yet need it.
@@ -33,10 +34,10 @@ BK_KERNEL(book_impulses) {
     contact->impulse = bk_vec_add(contact->impulse, push);
     if (!a->ends_round) return;
     contact->age += contact->age < 255 ? 1 : 0;
-
+    contact->is_unsettled = a->details[i].is_precise && a->zones[row->zone].is_rough;
     contact->idle = bk_has_pushed(row->is_continued ? contact->impulse : push)
                         ? 0
-                        : (uint16_t)(contact->idle + 1);
+                        : (uint8_t)BK_MIN(contact->idle + 1, 255);
     const bool is_stale =
         contact->age >= BK_STALE_ROUNDS &&
         bk_is_violated(row, a->details + i, bk_error_of(row, a->details + i, a->corrections));
@@ -44,6 +45,21 @@ BK_KERNEL(book_impulses) {
     const bool is_idle = contact->idle >= (a->details[i].is_precise ? BK_IDLE_ROUNDS : 1) &&
                          contact->kind == BK_IMPACT;
     if (contact->kind != BK_TETHER && (is_stale || is_idle)) bk_retire(contact);
+}
+
+/// Item i is a contact. Marks BK_COUNTER_PUSHES if it calls for another solve: it has had only a
+/// rough one, or is dormant and has come too close.
+#define BK_ARGS_find_unsettled(ARRAY, VALUE) \
+    ARRAY(const bk_contact, contacts) \
+    ARRAY(const bk_path, paths) \
+    ARRAY(uint32_t, counters)
+BK_KERNEL(find_unsettled) {
+    BK_GLOBAL const bk_contact *contact = a->contacts + i;
+    if (contact->status == BK_LIVE
+            ? contact->is_unsettled
+            : contact->status == BK_DORMANT &&
+                  bk_gap_at(contact, a->paths, 1) < contact->target * (1 - BK_NEAR_ENOUGH))
+        bk_mark(a->counters + BK_COUNTER_PUSHES, 1);
 }
 
 /// A target may stay this share of itself above the gap reached. Within a deep stack a short solve

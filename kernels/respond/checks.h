@@ -15,6 +15,9 @@
 #define BK_TAIL_GAP 0x1p-10
 #define BK_TAIL_LAG 0x1p-5
 
+/// A zone that is not small and has so many new impacts is solved roughly.
+#define BK_MANY_IMPACTS 4
+
 /// A block rests once its squared residuals are this share of what the tail allows it.
 #define BK_RESTING_SHARE 0.25
 
@@ -27,6 +30,7 @@
 enum {
     BK_VIOLATIONS,
     BK_SLOW_ROWS,
+    BK_NEW_IMPACTS,
     BK_NEW_RESIDUAL,
     BK_RESIDUAL,
     BK_PRECISE_RESIDUAL,
@@ -55,6 +59,7 @@ BK_KERNEL(check_contacts) {
     const double target = row->kind == BK_TETHER_ROW ? 0 : details->target * a->scale;
     sums[BK_VIOLATIONS] = bk_is_violated(row, details, error) ? 1 : 0;
     sums[BK_SLOW_ROWS] = details->is_precise && residual > target * BK_TAIL_LAG ? 1 : 0;
+    sums[BK_NEW_IMPACTS] = details->is_new_impact;
     sums[BK_NEW_RESIDUAL] = details->is_precise && details->is_new ? residual : 0;
     sums[BK_RESIDUAL] = residual * residual;
     sums[BK_PRECISE_RESIDUAL] = details->is_precise ? residual * residual : 0;
@@ -71,6 +76,8 @@ BK_KERNEL(check_contacts) {
     ARRAY(bk_zone_progress, zones) \
     ARRAY(uint32_t, counters) \
     VALUE(uint32_t, sweep) \
+    VALUE(uint32_t, problem) \
+    VALUE(uint32_t, rough_sweeps) \
     VALUE(uint32_t, is_later_solve)
 BK_KERNEL(check_zones) {
     BK_GLOBAL bk_zone_progress *zone = a->zones + i;
@@ -84,12 +91,16 @@ BK_KERNEL(check_zones) {
     const double fall =
         a->is_later_solve ? INFINITY : zone->first_residual * (BK_TAIL_FALL * BK_TAIL_FALL);
     const double tail =
-        size > BK_LARGE_ZONE ? bk_min(fall, sums[BK_TARGETS] * (BK_TAIL_GAP * BK_TAIL_GAP)) : 0;
+        size > (a->is_later_solve && a->problem == BK_FOR_END ? BK_SMALL_ZONE : BK_LARGE_ZONE)
+            ? bk_min(fall, sums[BK_TARGETS] * (BK_TAIL_GAP * BK_TAIL_GAP))
+            : 0;
     const bool is_in_tail = residual <= tail && sums[BK_SLOW_ROWS] == 0;
     const bool has_fallen = a->sweep == 0
                                 ? sums[BK_NEW_RESIDUAL] == 0
                                 : residual <= zone->first_residual * (BK_PRECISION * BK_PRECISION);
-    zone->is_done = sums[BK_VIOLATIONS] == 0 && (is_in_tail || has_fallen);
+    zone->is_rough = size > BK_SMALL_ZONE && sums[BK_NEW_IMPACTS] >= BK_MANY_IMPACTS;
+    zone->is_done = zone->is_rough ? sums[BK_VIOLATIONS] == 0 || a->sweep >= a->rough_sweeps
+                                   : sums[BK_VIOLATIONS] == 0 && (is_in_tail || has_fallen);
     if (!zone->is_done) bk_mark(a->counters + BK_COUNTER_OPEN, 1);
     zone->has_violations = sums[BK_VIOLATIONS] > 0;
     zone->has_slow_rows = sums[BK_SLOW_ROWS] > 0;

@@ -42,7 +42,7 @@ typedef struct {
     double joint_step; ///< The step that is safe if all contacts take theirs at once.
     double compliance,
         slack; ///< A soft row's target falls by c / (1 + c / slack), with c = compliance p.n.
-    uint32_t is_new;
+    uint16_t is_new, is_new_impact;
     uint32_t is_precise; ///< Else it is enough that it is not violated.
 } bk_row_details;
 
@@ -69,7 +69,8 @@ BK_INLINE bk_padded bk_guided(BK_GLOBAL const bk_freedom *freedom, bk_padded shi
 }
 
 typedef struct {
-    uint16_t is_done;
+    uint8_t is_done;
+    uint8_t is_rough; ///< It has so many new impacts that more will follow, so precision can wait.
     uint8_t has_slow_rows, has_violations; ///< At the last check.
     uint32_t has_pinch;                    ///< One of its vertices is by a pinch.
     uint32_t restart;                      ///< The sweep at which its momentum last began.
@@ -154,15 +155,17 @@ BK_KERNEL(prepare_rows) {
     row.step = bk_step_in_block(&row, a->slots);
     row.bound = contact.kind == BK_TETHER ? contact.target : contact.friction;
     const bk_vec felt = row.kind == BK_FRICTIONLESS_ROW ? contact.normal : bk_vec_of(0.5, 0.5, 0.5);
-    bk_row_details details = {contact.vertices,
-                              row.is_continued ? contact.impulse : bk_vec_of(0, 0, 0),
-                              contact.target,
-                              bk_rounding_along(felt, end, a->format),
-                              1 / row_sum,
-                              0,
-                              0,
-                              contact.age == 0,
-                              is_precise};
+    bk_row_details details = {
+        contact.vertices,
+        row.is_continued ? contact.impulse : bk_vec_of(0, 0, 0),
+        contact.target,
+        bk_rounding_along(felt, end, a->format),
+        1 / row_sum,
+        0,
+        0,
+        contact.age == 0 || (contact.is_unsettled && a->problem == BK_FOR_END),
+        contact.age == 0 && contact.kind == BK_IMPACT && a->problem == BK_FOR_END,
+        is_precise};
     if (row.is_soft) {
         details.compliance = row_sum / BK_JAM_STIFFNESS;
         details.slack =

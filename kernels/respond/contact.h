@@ -35,7 +35,8 @@ typedef struct {
     uint8_t free_corners; ///< A bit for each.
     uint8_t age;          ///< Rounds since it was made, up to 255.
     uint16_t leg;         ///< The one that made it.
-    uint16_t idle;        ///< Rounds since it last pushed.
+    uint8_t idle;         ///< Rounds since it last pushed, up to 255.
+    uint8_t is_unsettled; ///< Its last solve was a rough one.
     uint8_t is_real; ///< For an impact: it is a local minimum of the distance between the meshes.
     uint8_t
         is_in_tangle; ///< Both its sides intersect something at the start, so it has no thickness.

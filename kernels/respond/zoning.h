@@ -32,6 +32,7 @@ BK_KERNEL(unite_contacts) {
         contact->status = BK_DROPPED;
     else if (a->problem != BK_FOR_MOTIONS)
         contact->status = bk_may_be_dormant(contact, a->paths) ? BK_DORMANT : BK_LIVE;
+    if (contact->status == BK_DORMANT) contact->age = 0;
     // Its push will not have been tried together with the others.
     if (contact->status == BK_DORMANT && a->problem == BK_FOR_START)
         contact->target = bk_min(contact->target, bk_gap_at(contact, a->paths, 0));
