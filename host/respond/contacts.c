@@ -37,15 +37,14 @@ void bk_reserve_round(bk_resolution *job, size_t more) {
     bk_grow(workspace, &r->solver.impulses, count * sizeof(bk_padded), 0);
     bk_grow(workspace, &r->solver.extrapolated, count * sizeof(bk_padded), 0);
     bk_grow(workspace, &r->solver.row_of, count * sizeof(uint32_t), 0);
-    bk_grow(workspace, &r->solver.colour_ends, blocks * BK_COLOURS * sizeof(uint32_t), 0);
     bk_grow(workspace, &r->solver.slot_starts, (vertices + 1) * sizeof(uint32_t), 0);
     bk_grow(workspace, &r->solver.slots, slots * sizeof(bk_padded), 0);
     bk_grow(workspace, &r->solver.slot_momenta, slots * sizeof(bk_padded), 0);
     bk_grow(workspace, &r->solver.slot_blocks, slots * sizeof(uint32_t), 0);
     bk_grow(workspace, &r->solver.block_progress, blocks * sizeof(bk_block_progress), 0);
     bk_grow(workspace, &r->terms,
-            count * (r->mesh.has_heavy_vertices ? BK_BALANCE_WIDTH : BK_CHECK_WIDTH) *
-                sizeof(double),
+            count * (r->mesh.has_heavy_vertices ? BK_BALANCE_WIDTH * sizeof(double)
+                                                : sizeof(bk_padded)),
             0);
     bk_grow(workspace, &r->solver.corner_weights, 4 * count * sizeof(double), 0);
     bk_grow(workspace, &r->solver.zone_progress, vertices * sizeof(bk_zone_progress), 0);

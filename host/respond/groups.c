@@ -25,7 +25,7 @@ void bk_find_groups(bk_responder *r, bk_groups *groups, uint32_t count, uint32_t
 }
 
 void bk_sum_groups(bk_responder *r, const bk_groups *groups, uint32_t width) {
-    BK_LAUNCH(r->engine, sum_blocks, (groups->member_count + BK_SUM_BLOCK - 1) / BK_SUM_BLOCK,
+    BK_LAUNCH(r->engine, sum_blocks, bk_tiles(groups->member_count, BK_SUM_BLOCK) * width,
               .group_of = &groups->group_of, .terms = &r->terms, .row_count = groups->member_count,
               .width = width);
 }

@@ -58,7 +58,6 @@ typedef struct {
     // For each slot, which is one block's copy of one vertex.
     bk_buffer slots, slot_momenta, slot_blocks;
 
-    bk_buffer colour_ends;                   ///< Where each colour's rows end, in each block.
     bk_buffer block_progress, zone_progress; ///< bk_block_progress and bk_zone_progress.
 } bk_solver_buffers;
 

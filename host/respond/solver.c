@@ -2,7 +2,13 @@
 #include "response.h"
 
 /// Early rounds stop short, since the next detection changes their problem anyway.
-enum { SWEEPS_PER_ROUND = 12, PRECISE_SWEEPS = 96, MOST_SWEEPS = 600, SWEEPS_PER_CHECK = 8 };
+enum {
+    SWEEPS_PER_ROUND = 12,
+    PRECISE_SWEEPS = 96,
+    ROUGH_SWEEPS = 64,
+    MOST_SWEEPS = 600,
+    SWEEPS_PER_CHECK = 8
+};
 
 /// Sweeps after which a contact that is still violated is a sign of a squeeze.
 enum { SQUEEZE_SWEEPS = 32 };
@@ -17,22 +23,23 @@ static uint32_t block_count(const bk_responder *r) {
     return (r->zones.member_count + BK_BLOCK - 1) / BK_BLOCK;
 }
 
-/// The corners' sorter is done with its spare buffers, which have just the sizes that are needed.
-static const bk_buffer *form_blocks(bk_resolution *job) {
+/// The corners' sorter is done with its spare buffers, which are large enough for these.
+#define CORNER_SLOTS(r) (&(r)->corners.sorter.spare_values)
+#define TURNS(r) (&(r)->corners.sorter.spare_keys)
+
+static void form_blocks(bk_resolution *job) {
     bk_responder *r = job->responder;
     bk_engine *engine = r->engine;
     const bk_sorter *sorter = &r->corners.sorter;
-    const bk_buffer *corner_slots = &sorter->spare_values, *colours_taken = &sorter->spare_keys;
+    const bk_buffer *corner_slots = CORNER_SLOTS(r);
     const uint32_t count = r->zones.member_count, movers = r->corners.count;
     BK_LAUNCH(engine, fill_words, 4 * count, .to = corner_slots, .word = BK_NONE);
     BK_LAUNCH(engine, count_slots, movers + 1, .starts = &r->corners.starts,
               .corners = &sorter->values, .corner_slots = corner_slots,
-              .colours_taken = colours_taken, .slot_starts = &r->solver.slot_starts,
-              .mover_count = movers);
+              .slot_starts = &r->solver.slot_starts, .mover_count = movers);
     bk_scan(engine, &r->solver.slot_starts, movers + 1);
     BK_LAUNCH(engine, colour_blocks, block_count(r), .corner_slots = corner_slots,
-              .colours_taken = colours_taken, .row_of = &r->solver.row_of,
-              .colour_ends = &r->solver.colour_ends, .contact_count = count);
+              .turns = TURNS(r), .row_of = &r->solver.row_of, .contact_count = count);
     BK_LAUNCH(engine, prepare_movers, movers, .starts = &r->corners.starts,
               .corners = &sorter->values, .contacts = &r->contacts.records,
               .zone_of = &r->zones.group_of, .inverse_masses = &r->topology->inverse_masses,
@@ -42,7 +49,6 @@ static const bk_buffer *form_blocks(bk_resolution *job) {
               .slots = &r->solver.slots, .slot_momenta = &r->solver.slot_momenta,
               .slot_blocks = &r->solver.slot_blocks, .mover_of = &r->solver.mover_of,
               .loads = &r->solver.loads, .has_loads = job->has_loads);
-    return corner_slots;
 }
 
 /// Writes the rows of the live contacts, with zero impulses.
@@ -50,42 +56,40 @@ static void prepare(bk_resolution *job, uint32_t problem) {
     bk_responder *r = job->responder;
     bk_engine *engine = r->engine;
     bk_form_zones(r, problem);
-    const bk_buffer *corner_slots = form_blocks(job);
+    form_blocks(job);
+    bk_clear(engine, &r->solver.zone_progress, 0, r->zones.count * sizeof(bk_zone_progress));
     const uint32_t count = r->zones.member_count;
     BK_LAUNCH(engine, prepare_rows, count, .contacts = &r->contacts.records,
               .paths = &r->step->paths, .couplings = &r->solver.couplings,
               .zone_of = &r->zones.group_of, .motions = &r->motions, .row_of = &r->solver.row_of,
-              .corner_slots = corner_slots, .slots = &r->solver.slots, .rows = &r->solver.rows,
-              .details = &r->solver.details, .wanted = &r->legs.wanted, .states = &r->step->states,
+              .corner_slots = CORNER_SLOTS(r), .turns = TURNS(r), .zones = &r->solver.zone_progress,
+              .slots = &r->solver.slots, .rows = &r->solver.rows, .details = &r->solver.details,
+              .wanted = &r->legs.wanted, .states = &r->step->states,
               .impulses = &r->solver.impulses, .extrapolated = &r->solver.extrapolated,
               .format = job->format, .zone_starts = &r->zones.starts,
               .is_precise = job->is_precise || problem != BK_FOR_END, .problem = problem);
     bk_clear(engine, &r->solver.corrections, 0, r->topology->vertex_count * sizeof(bk_padded));
-    bk_clear(engine, &r->solver.zone_progress, 0, r->zones.count * sizeof(bk_zone_progress));
     if (job->options.solver != BK_SOLVER_CONJUGATE_GRADIENTS) return;
     bk_clear(engine, &r->solver.residuals, 0, count * sizeof(bk_padded));
     bk_clear(engine, &r->solver.directions, 0, count * sizeof(bk_padded));
 }
 
-/// Marks the zones that are done and the blocks that may rest. Returns whether any zone is left.
+/// Marks the zones that are done. Returns whether any zone is left.
 static bool has_open_zone(bk_resolution *job, uint32_t problem, uint32_t sweep) {
     bk_responder *r = job->responder;
     // A long solve can be cancelled too.
     if (r->context->options.progress) bk_switch_stage(r->context, BK_STAGE_RESPONSE);
-    bk_clear_counters(r->step, BK_COUNTER_OPEN, 1);
-    BK_LAUNCH(r->engine, check_contacts, r->zones.member_count, BK_SOLVER_ARGUMENTS(r),
-              .terms = &r->terms, .scale = r->step->units.scale);
-    bk_sum_groups(r, &r->zones, BK_CHECK_WIDTH);
+    BK_LAUNCH(r->engine, check_blocks, block_count(r), BK_SOLVER_ARGUMENTS(r),
+              .zone_of = &r->zones.group_of, .checked_zones = &r->solver.zone_progress,
+              .block_progress = &r->solver.block_progress, .terms = &r->terms,
+              .counters = &r->step->counters, .scale = r->step->units.scale,
+              .contact_count = r->zones.member_count, .is_first = sweep == 0);
     BK_LAUNCH(r->engine, check_zones, r->zones.count, .terms = &r->terms,
               .starts = &r->zones.starts, .zones = &r->solver.zone_progress,
               .counters = &r->step->counters, .sweep = sweep, .problem = problem,
-              .rough_sweeps = (uint32_t)BK_MIN(job->solves * SWEEPS_PER_ROUND, MOST_SWEEPS),
-              .is_later_solve = job->has_swept);
-    BK_LAUNCH(r->engine, check_blocks, block_count(r), .terms = &r->terms,
-              .zone_of = &r->zones.group_of, .zones = &r->solver.zone_progress,
-              .block_progress = &r->solver.block_progress, .contact_count = r->zones.member_count,
-              .sweep = sweep);
-    return bk_read_counters(r->step)[BK_COUNTER_OPEN];
+              .rough_sweeps = (uint32_t)BK_MIN(job->solves * SWEEPS_PER_ROUND, ROUGH_SWEEPS),
+              .is_later = job->has_swept);
+    return r->zones.count && bk_read_counters(r->step)[BK_COUNTER_OPEN];
 }
 
 static void gather(bk_responder *r, const bk_buffer *impulses, bool takes_all) {
@@ -93,6 +97,7 @@ static void gather(bk_responder *r, const bk_buffer *impulses, bool takes_all) {
               .zones = &r->solver.zone_progress, .starts = &r->corners.starts,
               .corners = &r->corners.sorter.values, .corner_weights = &r->solver.corner_weights,
               .impulses = impulses, .corrections = &r->solver.corrections, FREEDOM_ARGUMENTS(r),
+              .details = &r->solver.details, .are_totals = impulses == &r->solver.impulses,
               .takes_all = takes_all);
 }
 
@@ -100,10 +105,11 @@ static void gather(bk_responder *r, const bk_buffer *impulses, bool takes_all) {
     .movers = &(r)->solver.movers, .slot_starts = &(r)->solver.slot_starts, \
     .slots = &(r)->solver.slots, .corrections = &(r)->solver.corrections
 
-static void update_by_blocks(bk_responder *r, uint32_t sweep) {
+static void update_by_blocks(bk_responder *r, uint32_t sweep, bool follows_check) {
     BK_LAUNCH(r->engine, sweep_blocks, block_count(r), BK_SOLVER_ARGUMENTS(r),
-              .colour_ends = &r->solver.colour_ends, .block_progress = &r->solver.block_progress,
-              .slots = &r->solver.slots, FREEDOM_ARGUMENTS(r), .sweep = sweep);
+              .contact_count = r->zones.member_count, .block_progress = &r->solver.block_progress,
+              .slots = &r->solver.slots, FREEDOM_ARGUMENTS(r), .follows_check = follows_check,
+              .sweep = sweep);
     BK_LAUNCH(r->engine, merge_slots, r->corners.count, SLOT_ARGUMENTS(r),
               .zones = &r->solver.zone_progress, .slot_blocks = &r->solver.slot_blocks,
               .block_progress = &r->solver.block_progress, .slot_momenta = &r->solver.slot_momenta,
@@ -186,7 +192,7 @@ static solve_ending iterate(bk_resolution *job, uint32_t problem, uint32_t most)
         if (!has_current_slots)
             BK_LAUNCH(r->engine, load_slots, r->corners.count, SLOT_ARGUMENTS(r));
         has_current_slots = true;
-        update_by_blocks(r, sweep);
+        update_by_blocks(r, sweep, is_check(sweep));
     }
     job->result->counts[BK_COUNT_SWEEPS] += sweep;
     if (ending == HAS_FOUND_SQUEEZE) return ending;

@@ -32,11 +32,14 @@ BK_INLINE double bk_padded_dot(bk_padded a, bk_padded b) {
 
 /// With zero in the spare lane.
 BK_INLINE bk_padded bk_axes_of(bk_padded a) {
-    BK_AXIS(a, 3) = 0;
-    return a;
+#ifdef __OPENCL_VERSION__
+    return (double4)(a.xyz, 0.0);
+#else
+    return __builtin_shufflevector(a, (bk_padded){0}, 0, 1, 2, 7);
+#endif
 }
 
-/// A vector that is followed in its record by a double, which goes to the spare lane.
+/// For a vector that a double follows in its record. The spare lane is left undefined.
 BK_INLINE bk_padded bk_load_padded(BK_GLOBAL const bk_vec *a) {
 #ifdef __OPENCL_VERSION__
     return bk_pad(*a);
@@ -45,6 +48,11 @@ BK_INLINE bk_padded bk_load_padded(BK_GLOBAL const bk_vec *a) {
     memcpy(&padded, a, sizeof padded);
     return padded;
 #endif
+}
+
+/// The same, with zero there.
+BK_INLINE bk_padded bk_load_axes(BK_GLOBAL const bk_vec *a) {
+    return bk_axes_of(bk_load_padded(a));
 }
 
 #if BK_WIDE_LANES == 4
@@ -91,23 +99,6 @@ BK_INLINE bk_wvec bk_to_lanes(const bk_padded *rows) {
     m[2] = BK_AXIS(rows[0], 2);
 #endif
     return bk_wvec_of(m[0], m[1], m[2]);
-}
-
-/// The reverse, with zero in the spare lane.
-BK_INLINE void bk_from_lanes(bk_wvec a, bk_padded *rows) {
-#if BK_WIDE_LANES >= 4
-    bk_wide m[4] = {a.x, a.y, a.z, bk_wide_all(0)};
-    bk_transpose_fours(m);
-    for (int k = 0; k < 4; k++) {
-        rows[k] = __builtin_shufflevector(m[k], m[k], 0, 1, 2, 3);
-#if BK_WIDE_LANES == 8
-        rows[k + 4] = __builtin_shufflevector(m[k], m[k], 4, 5, 6, 7);
-#endif
-    }
-#else
-    for (int lane = 0; lane < BK_WIDE_LANES; lane++)
-        rows[lane] = bk_padded_of(BK_LANE(a.x, lane), BK_LANE(a.y, lane), BK_LANE(a.z, lane), 0.0);
-#endif
 }
 
 #endif

@@ -33,7 +33,7 @@
     KERNEL(cross_pairs, EACH, DOUBLE, BOTH, 1024) \
     KERNEL(activate_in_contact, EACH, DOUBLE, BOTH, 16384) \
     KERNEL(activate_moving, EACH, DOUBLE, BOTH, 8192) \
-    KERNEL(sum_blocks, EACH, DOUBLE, BOTH, 32) \
+    KERNEL(sum_blocks, EACH, DOUBLE, BOTH, 128) \
     KERNEL(mark_supports, EACH, DOUBLE, BOTH, 512) \
     KERNEL(add_contacts, EACH, DOUBLE, BOTH, 128) \
     KERNEL(finish_touching, EACH, DOUBLE, BOTH, 4096) \
@@ -45,7 +45,7 @@
     KERNEL(zone_keys, RANGE, DOUBLE, BOTH, 2048) \
     KERNEL(gather_contacts, EACH, DOUBLE, BOTH, 1024) \
     KERNEL(count_slots, EACH, DOUBLE, BOTH, 256) \
-    KERNEL(colour_blocks, EACH, DOUBLE, BOTH, 1) \
+    KERNEL(colour_blocks, TEAM, DOUBLE, BOTH, 1) \
     KERNEL(prepare_movers, EACH, DOUBLE, BOTH, 256) \
     KERNEL(prepare_rows, EACH, DOUBLE, BOTH, 512) \
     KERNEL(sweep_blocks, TEAM, DOUBLE, BOTH, 1) \
@@ -58,9 +58,8 @@
     KERNEL(find_curvatures, EACH, DOUBLE, BOTH, 512) \
     KERNEL(find_step_lengths, EACH, DOUBLE, BOTH, 1024) \
     KERNEL(take_steps, EACH, DOUBLE, BOTH, 512) \
-    KERNEL(check_contacts, EACH, DOUBLE, BOTH, 512) \
     KERNEL(check_zones, EACH, DOUBLE, BOTH, 1024) \
-    KERNEL(check_blocks, EACH, DOUBLE, BOTH, 256) \
+    KERNEL(check_blocks, TEAM, DOUBLE, BOTH, 1) \
     KERNEL(book_impulses, EACH, DOUBLE, BOTH, 1024) \
     KERNEL(find_unsettled, EACH, DOUBLE, BOTH, 2048) \
     KERNEL(lower_targets, EACH, DOUBLE, BOTH, 1024) \

@@ -4,6 +4,7 @@
 #ifndef BK_KERNELS_RESPOND_BLOCKS_H
 #define BK_KERNELS_RESPOND_BLOCKS_H
 
+#include "../base/team.h"
 #include "../math/padded.h"
 #include "contact.h"
 
@@ -39,65 +40,79 @@ BK_INLINE double bk_loaded_inverse_mass(double inverse_mass, uint32_t load) {
 }
 
 /// Corner 4 i + c is vertex c of contact i. A mover's corners are listed in ascending order, so
-/// those of one block stand together. Returns where that run ends.
+/// those of one slot stand together. Returns where that run ends.
 BK_INLINE uint32_t bk_end_of_run(BK_GLOBAL const uint32_t *corners, uint32_t k, uint32_t end) {
     const uint32_t block = corners[k] / (4 * BK_BLOCK);
     while (k < end && corners[k] / (4 * BK_BLOCK) == block) k++;
     return k;
 }
 
-/// Item i is a mover, or one past the last. Until the slots are numbered, each goes by the
-/// place of its first corner in the list.
+/// Item i is a mover, or one past the last. Until the slots are numbered, each goes by its first
+/// corner.
 #define BK_ARGS_count_slots(ARRAY, VALUE) \
     ARRAY(const uint32_t, starts) \
     ARRAY(const uint32_t, corners) \
     ARRAY(uint32_t, corner_slots) \
-    ARRAY(uint64_t, colours_taken) \
     ARRAY(uint32_t, slot_starts) \
     VALUE(uint32_t, mover_count)
 BK_KERNEL(count_slots) {
     a->slot_starts[i] = 0;
     if (i == a->mover_count) return;
     for (uint32_t k = a->starts[i]; k < a->starts[i + 1]; a->slot_starts[i]++) {
-        const uint32_t slot = k, end = bk_end_of_run(a->corners, k, a->starts[i + 1]);
-        a->colours_taken[slot] = 0;
+        const uint32_t slot = a->corners[k], end = bk_end_of_run(a->corners, k, a->starts[i + 1]);
         for (; k < end; k++) a->corner_slots[a->corners[k]] = slot;
     }
 }
 
-BK_INLINE uint32_t bk_take_colour(BK_GLOBAL const uint32_t *slots,
-                                  BK_GLOBAL uint64_t *colours_taken) {
-    const uint64_t last = (uint64_t)1 << (BK_COLOURS - 1);
-    uint64_t taken = 0;
-    for (int c = 0; c < 4; c++) taken |= slots[c] == BK_NONE ? 0 : colours_taken[slots[c]];
-    const uint32_t colour = bk_lowest_long_bit(~taken | last);
-    for (int c = 0; c < 4; c++)
-        if (slots[c] != BK_NONE) colours_taken[slots[c]] |= (uint64_t)1 << colour;
-    return colour;
-}
-
-/// Item i is a block. Gives each of its contacts a place among the block's rows, by colour, and
-/// notes where each colour ends.
+/// Item i is a block. Gives each of its contacts a turn, and a place among the block's rows in that
+/// order. The colouring is greedy, and so one member's work.
 #define BK_ARGS_colour_blocks(ARRAY, VALUE) \
     ARRAY(const uint32_t, corner_slots) \
-    ARRAY(uint64_t, colours_taken) \
     ARRAY(uint32_t, row_of) \
-    ARRAY(uint32_t, colour_ends) \
+    ARRAY(uint16_t, turns) \
     VALUE(uint32_t, contact_count)
-BK_KERNEL(colour_blocks) {
-    const uint32_t begin = i * BK_BLOCK, end = BK_MIN(begin + BK_BLOCK, a->contact_count);
-    BK_GLOBAL uint32_t *ends = a->colour_ends + (size_t)i * BK_COLOURS;
-    for (uint32_t colour = 0; colour < BK_COLOURS; colour++) ends[colour] = 0;
-    for (size_t k = begin; k < end; k++) {
-        a->row_of[k] = bk_take_colour(a->corner_slots + 4 * k, a->colours_taken);
-        ends[a->row_of[k]]++;
+typedef struct {
+    uint64_t colours_taken[4 * BK_BLOCK];
+    uint16_t slots[4 * BK_BLOCK], ranks[BK_BLOCK], ends[BK_COLOURS];
+    uint8_t colours[BK_BLOCK];
+} bk_colour_blocks_shared;
+
+BK_INLINE void bk_colour_greedily(BK_LOCAL bk_colour_blocks_shared *s, uint32_t count) {
+    for (uint32_t k = 0; k < count; k++) {
+        uint32_t slots[4];
+        uint64_t taken[4];
+        for (uint32_t c = 0; c < 4; c++) {
+            slots[c] = s->slots[4 * k + c];
+            taken[c] = s->colours_taken[slots[c]];
+        }
+        const uint32_t colour = bk_lowest_long_bit(~(taken[0] | taken[1] | taken[2] | taken[3]) |
+                                                   (uint64_t)1 << (BK_COLOURS - 1));
+        for (uint32_t c = 0; c < 4; c++)
+            s->colours_taken[slots[c]] = taken[c] | (uint64_t)1 << colour;
+        s->colours[k] = (uint8_t)colour;
+        s->ranks[k] = s->ends[colour]++;
     }
-    for (uint32_t colour = 0, next = begin; colour < BK_COLOURS; colour++) {
-        const uint32_t count = ends[colour];
-        ends[colour] = next;
-        next += count;
+    for (uint32_t colour = 1; colour < BK_COLOURS; colour++) s->ends[colour] += s->ends[colour - 1];
+}
+
+BK_DECLARE_ARGS(colour_blocks)
+BK_TEAM_KERNEL(colour_blocks, 128) {
+    const uint32_t begin = i * BK_BLOCK, count = BK_MIN(a->contact_count - begin, BK_BLOCK);
+    BK_FOR_TEAM (corner, 4 * count) {
+        // A corner that has no slot stands for itself, and so meets no other.
+        const uint32_t slot = a->corner_slots[4 * begin + corner];
+        s->slots[corner] = (uint16_t)(slot == BK_NONE ? corner : slot - 4 * begin);
+        s->colours_taken[corner] = 0;
     }
-    for (uint32_t k = begin; k < end; k++) a->row_of[k] = ends[a->row_of[k]]++;
+    BK_FOR_TEAM (colour, BK_COLOURS) s->ends[colour] = 0;
+    bk_team_barrier();
+    if (bk_member() == 0) bk_colour_greedily(s, count);
+    bk_team_barrier();
+    BK_FOR_TEAM (k, count) {
+        const uint32_t colour = s->colours[k], rank = s->ranks[k];
+        a->row_of[begin + k] = begin + (colour ? s->ends[colour - 1] : 0) + rank;
+        a->turns[begin + k] = (uint16_t)(colour == BK_COLOURS - 1 ? colour + rank : colour);
+    }
 }
 
 /// Item i is a mover. Its mass is split among its slots in proportion to sqrt(sum |w|) over each

@@ -23,7 +23,7 @@
 BK_KERNEL(book_impulses) {
     BK_GLOBAL const bk_constraint *row = a->rows + i;
     BK_GLOBAL bk_contact *contact = a->contacts + row->contact;
-    const bk_vec push = bk_unpad(a->impulses[i]);
+    const bk_vec push = bk_unpad(bk_added_impulse(a->details + i, a->impulses[i]));
     if (bk_has_pushed(push) && !bk_has_pushed(contact->impulse)) {
         const uint32_t driven =
             bk_any_state(a->states, contact->vertices) & BK_IS_DRIVING ? BK_IS_DRIVEN : 0;

@@ -74,8 +74,8 @@ BK_KERNEL(update_directions) {
     BK_GLOBAL const bk_constraint *row = a->rows + i;
     if (a->zones[row->zone].is_done) return;
     const bk_padded residual = a->residuals[i], impulse = a->impulses[i];
-    const bool is_active = bk_has_pushed(bk_total_impulse(a->details + i, impulse)) &&
-                           bk_has_pushed(bk_total_impulse(a->details + i, impulse + residual));
+    const bool is_active =
+        bk_has_pushed(bk_unpad(impulse)) && bk_has_pushed(bk_unpad(impulse + residual));
     a->directions[i] = residual + a->directions[i] * (is_active ? a->zones[row->zone].factor : 0.0);
 }
 
@@ -113,13 +113,11 @@ BK_KERNEL(find_step_lengths) {
 BK_KERNEL(take_steps) {
     BK_GLOBAL const bk_constraint *row = a->rows + i;
     if (a->zones[row->zone].is_done) return;
-    bk_padded impulse = bk_project_impulse(
-        row, a->details + i, a->impulses[i] + a->directions[i] * a->zones[row->zone].factor, 0);
+    bk_padded impulse =
+        bk_project_impulse(row, a->impulses[i] + a->directions[i] * a->zones[row->zone].factor, 0);
     // A tether whose impulse turns round has gone slack.
-    if (row->kind == BK_TETHER_ROW &&
-        bk_vec_dot(bk_total_impulse(a->details + i, impulse),
-                   bk_total_impulse(a->details + i, a->impulses[i])) < 0)
-        impulse = bk_pad(bk_vec_scale(a->details[i].previous, -1));
+    if (row->is_tether && bk_vec_dot(bk_unpad(impulse), bk_unpad(a->impulses[i])) < 0)
+        impulse = bk_pad(bk_vec_of(0, 0, 0));
     a->impulses[i] = impulse;
     a->extrapolated[i] = impulse;
 }

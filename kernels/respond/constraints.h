@@ -19,30 +19,31 @@
 #include "blocks.h"
 #include "groups.h"
 
-enum { BK_FRICTIONLESS_ROW, BK_FRICTION_ROW, BK_TETHER_ROW };
-
 /// What a sweep reads of a contact. `offset` is b. For a tether the error is its whole vector.
 typedef struct {
-    uint32_t slots[4]; ///< BK_NONE for a corner that it cannot move.
-    uint32_t zone, contact, kind;
+    bk_quad slots; ///< BK_NONE for a corner that it cannot move.
+    uint32_t zone, contact;
+    uint16_t turn; ///< Its colour; rows that found none have one each.
+    uint16_t is_tether;
     uint16_t is_soft;      ///< Its target yields, in a jam.
     uint16_t is_continued; ///< It has pushed in an earlier round, and may take that back.
     double weights[4];
-    bk_vec normal, offset;
-    double step;  ///< The impulse that undoes a unit of error within its block.
+    bk_vec normal;
     double bound; ///< Coulomb's coefficient, or a tether's length.
-} bk_constraint;
+    bk_vec offset;
+    double step; ///< The impulse that undoes a unit of error within its block.
+} BK_WIDE_ALIGNED bk_constraint;
 
 /// What a sweep seldom reads, kept apart to save it the traffic.
 typedef struct {
     bk_quad vertices;
-    bk_vec previous;   ///< Its impulse in the earlier rounds, if it is continued.
+    bk_vec previous;   ///< The impulse that it starts with, which has been applied already.
     double target;     ///< The gap that it asks for.
     double noise;      ///< How much rounding the positions can change its error.
     double joint_step; ///< The step that is safe if all contacts take theirs at once.
     double compliance,
         slack; ///< A soft row's target falls by c / (1 + c / slack), with c = compliance p.n.
-    uint16_t is_new, is_new_impact;
+    uint32_t is_new;
     uint32_t is_precise; ///< Else it is enough that it is not violated.
 } bk_row_details;
 
@@ -68,13 +69,21 @@ BK_INLINE bk_padded bk_guided(BK_GLOBAL const bk_freedom *freedom, bk_padded shi
            direction * (bk_padded_dot(shift, direction) * (freedom->along - freedom->across));
 }
 
+/// What a check can find among the rows of a zone or a block.
+enum {
+    BK_HAS_VIOLATION = 1,
+    BK_HAS_SLOW_ROW = 2, ///< Its residual is large beside its own target.
+    BK_IS_DISTURBED = 4, ///< A new precise row has a residual.
+};
+
 typedef struct {
-    uint8_t is_done;
-    uint8_t is_rough; ///< It has so many new impacts that more will follow, so precision can wait.
-    uint8_t has_slow_rows, has_violations; ///< At the last check.
-    uint32_t has_pinch;                    ///< One of its vertices is by a pinch.
-    uint32_t restart;                      ///< The sweep at which its momentum last began.
-    double first_residual;                 ///< The square sum of its residuals before any impulse.
+    uint16_t is_done;
+    uint16_t is_rough; ///< It has so many new impacts that more will follow, so precision can wait.
+    uint32_t findings, last_findings; ///< Of the check that is under way, and of the one before.
+    uint32_t new_impacts;
+    uint32_t has_pinch;    ///< One of its vertices is by a pinch.
+    uint32_t restart;      ///< The sweep at which its momentum last began.
+    double first_residual; ///< The square sum of its residuals before any impulse.
     double allowance;      ///< The mean square residual below which a block of it may rest.
     double least_residual; ///< The least such sum since the restart.
     double product;        ///< For conjugate gradients: r.r,
@@ -84,17 +93,35 @@ typedef struct {
 /// The sweeps at which a block of a large zone last began its own momentum, and began to rest.
 typedef struct {
     uint32_t restart, rests_from; ///< The second is BK_NONE while it works.
+    // From the last check.
+    uint32_t zone;        ///< BK_NONE if it has several.
+    uint16_t is_open;     ///< Some zone of it was not done before.
+    uint8_t has_findings; ///< A violation or a slow row.
+    uint8_t has_overshot; ///< Its momentum opposes its updates.
+    double precise_residual;
 } bk_block_progress;
+
+/// Corners that name one vertex twice become one.
+BK_INLINE void bk_merge_corners(bk_constraint *row) {
+    for (int c = 1; c < 4; c++)
+        for (int d = 0; d < c; d++) {
+            if (row->slots.index[c] == BK_NONE || row->slots.index[d] != row->slots.index[c])
+                continue;
+            row->weights[d] += row->weights[c];
+            row->weights[c] = 0;
+            row->slots.index[c] = BK_NONE;
+        }
+}
 
 /// s_i = 1 / A_ii, with the masses of the block's slots. Corners that name one vertex twice add up.
 BK_INLINE double bk_step_in_block(const bk_constraint *row, BK_GLOBAL const bk_padded *slots) {
     double yield = 0;
     for (int c = 0; c < 4; c++) {
-        if (row->slots[c] == BK_NONE) continue;
+        if (row->slots.index[c] == BK_NONE) continue;
         double weight = 0;
         for (int d = 0; d < 4; d++)
-            weight += row->slots[d] == row->slots[c] ? fabs(row->weights[d]) : 0;
-        yield += fabs(row->weights[c]) * weight * bk_inverse_mass_of(slots[row->slots[c]]);
+            weight += row->slots.index[d] == row->slots.index[c] ? fabs(row->weights[d]) : 0;
+        yield += fabs(row->weights[c]) * weight * bk_inverse_mass_of(slots[row->slots.index[c]]);
     }
     return 1 / yield;
 }
@@ -102,6 +129,9 @@ BK_INLINE double bk_step_in_block(const bk_constraint *row, BK_GLOBAL const bk_p
 /// Taking impulses back costs about three times the sweeps, so a solve that is not precise does it
 /// only in zones of up to this many contacts.
 #define BK_SMALL_ZONE 64u
+
+/// A larger zone with so many new impacts is solved roughly.
+#define BK_MANY_IMPACTS 4u
 
 /// Item i is a contact, and writes its row. The joint step is 1 / sum_v |w_iv| coupling_v, which is
 /// at most 1 / sum_j |A_ij|.
@@ -115,6 +145,8 @@ BK_INLINE double bk_step_in_block(const bk_constraint *row, BK_GLOBAL const bk_p
     ARRAY(const uint32_t, zone_starts) \
     ARRAY(const bk_vec, motions) \
     ARRAY(const uint32_t, row_of) \
+    ARRAY(const uint16_t, turns) \
+    ARRAY(bk_zone_progress, zones) \
     ARRAY(const uint32_t, corner_slots) \
     ARRAY(const bk_padded, slots) \
     ARRAY(bk_constraint, rows) \
@@ -135,16 +167,15 @@ BK_KERNEL(prepare_rows) {
     }
     double row_sum = 0;
     for (int c = 0; c < 4; c++) {
-        row.slots[c] = a->corner_slots[4 * (size_t)i + c];
+        row.slots.index[c] = a->corner_slots[4 * (size_t)i + c];
         row.weights[c] = contact.weights[c];
-        if (row.slots[c] != BK_NONE)
+        if (row.slots.index[c] != BK_NONE)
             row_sum += fabs(contact.weights[c]) * a->couplings[contact.vertices.index[c]];
     }
     row.zone = a->zone_of[i];
     row.contact = i;
-    row.kind = contact.kind == BK_TETHER                             ? BK_TETHER_ROW
-               : contact.friction == 0 || a->problem == BK_FOR_START ? BK_FRICTIONLESS_ROW
-                                                                     : BK_FRICTION_ROW;
+    row.turn = a->turns[i];
+    row.is_tether = contact.kind == BK_TETHER;
     const bool is_precise = a->is_precise && !(contact.is_in_tangle && a->problem == BK_FOR_END);
     const bool is_small = a->zone_starts[row.zone + 1] - a->zone_starts[row.zone] <= BK_SMALL_ZONE;
     row.is_continued = (is_precise || is_small) && bk_has_pushed(contact.impulse);
@@ -153,19 +184,22 @@ BK_KERNEL(prepare_rows) {
                   (bk_any_state(a->states, contact.vertices) & BK_IS_JAMMED);
     row.normal = contact.normal;
     row.step = bk_step_in_block(&row, a->slots);
-    row.bound = contact.kind == BK_TETHER ? contact.target : contact.friction;
-    const bk_vec felt = row.kind == BK_FRICTIONLESS_ROW ? contact.normal : bk_vec_of(0.5, 0.5, 0.5);
-    bk_row_details details = {
-        contact.vertices,
-        row.is_continued ? contact.impulse : bk_vec_of(0, 0, 0),
-        contact.target,
-        bk_rounding_along(felt, end, a->format),
-        1 / row_sum,
-        0,
-        0,
-        contact.age == 0 || (contact.is_unsettled && a->problem == BK_FOR_END),
-        contact.age == 0 && contact.kind == BK_IMPACT && a->problem == BK_FOR_END,
-        is_precise};
+    bk_merge_corners(&row);
+    row.bound = contact.kind == BK_TETHER    ? contact.target
+                : a->problem == BK_FOR_START ? 0
+                                             : contact.friction;
+    const bk_vec felt =
+        !row.is_tether && row.bound == 0 ? contact.normal : bk_vec_of(0.5, 0.5, 0.5);
+    bk_row_details details = {contact.vertices,
+                              row.is_continued ? contact.impulse : bk_vec_of(0, 0, 0),
+                              contact.target,
+                              bk_rounding_along(felt, end, a->format),
+                              1 / row_sum,
+                              0,
+                              0,
+                              contact.age == 0 ||
+                                  (contact.is_unsettled && a->problem == BK_FOR_END),
+                              is_precise};
     if (row.is_soft) {
         details.compliance = row_sum / BK_JAM_STIFFNESS;
         details.slack =
@@ -189,7 +223,11 @@ BK_KERNEL(prepare_rows) {
     const uint32_t place = a->row_of[i];
     a->rows[place] = row;
     a->details[place] = details;
-    a->impulses[place] = a->extrapolated[place] = bk_pad(bk_vec_of(0, 0, 0));
+    a->impulses[place] = a->extrapolated[place] = bk_pad(details.previous);
+    BK_GLOBAL uint32_t *impacts = &a->zones[row.zone].new_impacts;
+    if (contact.age == 0 && contact.kind == BK_IMPACT && a->problem == BK_FOR_END && !is_small &&
+        bk_atomic_load(impacts) < BK_MANY_IMPACTS)
+        bk_atomic_add(impacts, 1u);
 }
 
 /// sum_v w_iv d_v
@@ -205,55 +243,49 @@ BK_INLINE bk_padded bk_row_correction(BK_GLOBAL const bk_constraint *row,
 BK_INLINE bk_padded bk_error_of(BK_GLOBAL const bk_constraint *row,
                                 BK_GLOBAL const bk_row_details *details,
                                 BK_GLOBAL const bk_padded *corrections) {
-    return bk_pad(row->offset) + bk_row_correction(row, details, corrections);
+    return bk_load_axes(&row->offset) + bk_row_correction(row, details, corrections);
 }
 
 /// The nearest impulse that pushes and never pulls, with friction within Coulomb's cone. A tether
 /// is slack within its length, so for it this is the proximal step for a ball.
-BK_INLINE bk_padded bk_project_total(BK_GLOBAL const bk_constraint *row, bk_padded trial,
-                                     double step) {
-    if (row->kind == BK_TETHER_ROW) {
-        const double length = sqrt(bk_padded_dot(trial, trial)), slack = row->bound * step;
+BK_INLINE bk_padded bk_project(bk_padded trial, bool is_tether, bk_padded n, double bound,
+                               double step) {
+    if (is_tether) {
+        const double length = sqrt(bk_padded_dot(trial, trial)), slack = bound * step;
         return trial * (length > slack ? 1 - slack / length : 0.0);
     }
-    const bk_padded n = bk_pad(row->normal);
     const double normal_part = bk_padded_dot(trial, n), pressure = bk_max(normal_part, 0);
-    if (row->kind == BK_FRICTIONLESS_ROW) return n * pressure;
+    if (bound == 0) return n * pressure;
     bk_padded drag = trial - n * normal_part;
-    const double most = row->bound * pressure, square = bk_padded_dot(drag, drag);
+    const double most = bound * pressure, square = bk_padded_dot(drag, drag);
     if (square > most * most) drag *= most / sqrt(square);
     return drag + n * pressure;
 }
 
-/// It is the sum with the earlier rounds' impulse that is projected, so a round can take back what
-/// they overdid.
-BK_INLINE bk_padded bk_project_impulse(BK_GLOBAL const bk_constraint *row,
-                                       BK_GLOBAL const bk_row_details *details, bk_padded trial,
+BK_INLINE bk_padded bk_project_impulse(BK_GLOBAL const bk_constraint *row, bk_padded trial,
                                        double step) {
-    if (!row->is_continued) return bk_project_total(row, trial, step);
-    const bk_padded previous = bk_pad(details->previous);
-    return bk_project_total(row, trial + previous, step) - previous;
+    return bk_project(trial, row->is_tether, bk_load_axes(&row->normal), row->bound, step);
 }
 
-/// A row's impulse over all rounds.
-BK_INLINE bk_vec bk_total_impulse(BK_GLOBAL const bk_row_details *details, bk_padded impulse) {
-    return bk_vec_add(details->previous, bk_unpad(impulse));
+/// What this solve has added to a row's impulse. Since it is the sum that is projected, a round can
+/// take back what the earlier ones overdid.
+BK_INLINE bk_padded bk_added_impulse(BK_GLOBAL const bk_row_details *details, bk_padded impulse) {
+    return impulse - bk_pad(details->previous);
 }
 
-/// How far a soft row's target has yielded to its impulse.
-BK_INLINE double bk_yield_of(BK_GLOBAL const bk_constraint *row,
-                             BK_GLOBAL const bk_row_details *details, bk_padded impulse) {
-    const double pressure = bk_vec_dot(bk_total_impulse(details, impulse), row->normal);
-    const double yield = details->compliance * bk_max(pressure, 0);
-    return details->slack * (yield / (yield + details->slack));
+/// How far a soft row's target has yielded to its impulse, along its normal.
+BK_INLINE bk_padded bk_yield_of(bk_vec normal, BK_GLOBAL const bk_row_details *details,
+                                bk_padded impulse) {
+    const double yield = details->compliance * bk_max(bk_padded_dot(impulse, bk_pad(normal)), 0);
+    return bk_pad(normal) * (details->slack * (yield / (yield + details->slack)));
 }
 
 /// project(p - s e), for the impulse p `from` and the error e that it leaves.
 BK_INLINE bk_padded bk_updated_impulse(BK_GLOBAL const bk_constraint *row,
                                        BK_GLOBAL const bk_row_details *details, bk_padded from,
                                        bk_padded error, double step) {
-    if (row->is_soft) error += bk_pad(row->normal) * bk_yield_of(row, details, from);
-    return bk_project_impulse(row, details, from - error * step, step);
+    if (row->is_soft) error += bk_yield_of(row->normal, details, from);
+    return bk_project_impulse(row, from - error * step, step);
 }
 
 /// Whether the gap is less than half of what it must be, or a tether half as long again as it may
@@ -261,7 +293,7 @@ BK_INLINE bk_padded bk_updated_impulse(BK_GLOBAL const bk_constraint *row,
 BK_INLINE bool bk_is_violated(BK_GLOBAL const bk_constraint *row,
                               BK_GLOBAL const bk_row_details *details, bk_padded error) {
     const double target = details->target;
-    if (row->kind == BK_TETHER_ROW) return sqrt(bk_padded_dot(error, error)) > target * 1.5;
+    if (row->is_tether) return sqrt(bk_padded_dot(error, error)) > target * 1.5;
     return target > 0 &&
            bk_padded_dot(error, bk_pad(row->normal)) < (target + details->slack) * -0.5;
 }
@@ -276,7 +308,8 @@ BK_INLINE bool bk_is_violated(BK_GLOBAL const bk_constraint *row,
     ARRAY(bk_padded, impulses) \
     ARRAY(bk_padded, extrapolated)
 
-/// Item i is a mover. d_v = (1 / m_v) sum_i w_iv p_i, for any `impulses` p.
+/// Item i is a mover. d_v = (1 / m_v) sum_i w_iv p_i, for any `impulses` p. If they `are_totals`,
+/// only what this solve has added counts.
 #define BK_ARGS_gather_impulses(ARRAY, VALUE) \
     ARRAY(const bk_mover, movers) \
     ARRAY(const bk_zone_progress, zones) \
@@ -284,16 +317,22 @@ BK_INLINE bool bk_is_violated(BK_GLOBAL const bk_constraint *row,
     ARRAY(const uint32_t, corners) \
     ARRAY(const double, corner_weights) \
     ARRAY(const bk_padded, impulses) \
+    ARRAY(const bk_row_details, details) \
     ARRAY(const bk_freedom, freedoms) \
     ARRAY(bk_padded, corrections) \
     VALUE(uint32_t, has_freedoms) \
+    VALUE(uint32_t, are_totals) \
     VALUE(uint32_t, takes_all)
 BK_KERNEL(gather_impulses) {
     const bk_mover mover = a->movers[i];
     if (!a->takes_all && a->zones[mover.zone].is_done) return;
     bk_padded sum = bk_pad(bk_vec_of(0, 0, 0));
-    for (uint32_t corner = a->starts[i]; corner < a->starts[i + 1]; corner++)
-        sum += a->impulses[a->corners[corner]] * a->corner_weights[corner];
+    for (uint32_t corner = a->starts[i]; corner < a->starts[i + 1]; corner++) {
+        const uint32_t row = a->corners[corner];
+        const bk_padded impulse = a->impulses[row];
+        sum += (a->are_totals ? bk_added_impulse(a->details + row, impulse) : impulse) *
+               a->corner_weights[corner];
+    }
     sum *= mover.inverse_mass;
     a->corrections[mover.vertex] =
         a->has_freedoms ? bk_guided(a->freedoms + mover.vertex, sum) : sum;

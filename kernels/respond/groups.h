@@ -45,22 +45,30 @@ BK_KERNEL(place_groups) {
 /// Sums are taken in blocks of a fixed size, so that their rounding is the same everywhere.
 #define BK_SUM_BLOCK 128u
 
-/// Item i is a block of rows. Each group's rows in it are added into the first of them.
+/// Item i is a column of a block of rows. Each group's rows in it are added into the first of them.
 #define BK_ARGS_sum_blocks(ARRAY, VALUE) \
     ARRAY(const uint32_t, group_of) \
     ARRAY(double, terms) \
     VALUE(uint32_t, row_count) \
     VALUE(uint32_t, width)
 BK_KERNEL(sum_blocks) {
-    const uint32_t begin = i * BK_SUM_BLOCK, end = BK_MIN(begin + BK_SUM_BLOCK, a->row_count);
-    for (size_t column = 0; column < a->width; column++)
-        for (size_t row = begin; row < end;) {
-            const size_t head = row;
-            double sum = 0;
-            for (; row < end && a->group_of[row] == a->group_of[head]; row++)
-                sum += a->terms[row * a->width + column];
-            a->terms[head * a->width + column] = sum;
+    const uint32_t begin = i / a->width * BK_SUM_BLOCK,
+                   end = BK_MIN(begin + BK_SUM_BLOCK, a->row_count);
+    BK_GLOBAL double *column = a->terms + i % a->width;
+    size_t head = begin;
+    double sum = 0;
+    for (uint32_t row = begin, group = a->group_of[begin]; row < end; row++) {
+        const uint32_t own = a->group_of[row];
+        const double term = column[(size_t)row * a->width];
+        if (own != group) {
+            column[head * a->width] = sum;
+            head = row;
+            group = own;
+            sum = 0;
         }
+        sum += term;
+    }
+    column[head * a->width] = sum;
 }
 
 BK_INLINE void bk_store_vec(BK_GLOBAL double *row, bk_vec value) {

@@ -17,8 +17,8 @@
 #define BK_IMPATIENT_BITS 3u
 /// A load this many powers of two heavier than a vertex would squirt it out in that time, so it
 /// lends its mass after fewer sweeps.
-#define BK_CRUSHING_BITS 9u
-#define BK_CRUSHED_SWEEPS 4u
+#define BK_OVERLOAD_BITS 9u
+#define BK_OVERLOAD_SWEEPS 4u
 
 /// Item i is a mover. Its word in `loads` takes the largest exponent of a mass or load on the other
 /// side of its contacts. That only grows, so passes that are repeated until nothing changes end the
@@ -43,8 +43,8 @@ BK_KERNEL(spread_loads) {
     uint32_t load = 0;
     for (uint32_t k = a->starts[i]; k < a->starts[i + 1]; k++) {
         const uint32_t index = a->corners[k];
-        const bk_vec push = bk_vec_scale(bk_total_impulse(a->details + index, a->impulses[index]),
-                                         a->corner_weights[k] * mover.inverse_mass);
+        const bk_vec push =
+            bk_vec_scale(bk_unpad(a->impulses[index]), a->corner_weights[k] * mover.inverse_mass);
         if (!bk_has_pushed(push)) continue;
         net = bk_vec_add(net, push);
         gross += bk_vec_length(push);
@@ -56,8 +56,9 @@ BK_KERNEL(spread_loads) {
                 continue;
             const uint32_t mass = bk_load_of(1 / a->inverse_masses[other]);
             const uint32_t patience =
-                mass >= own + BK_CRUSHING_BITS ? BK_CRUSHED_SWEEPS : BK_PATIENT_SWEEPS;
-            const bool is_slow = a->sweep >= 2 * patience && a->zones[mover.zone].has_slow_rows;
+                mass >= own + BK_OVERLOAD_BITS ? BK_OVERLOAD_SWEEPS : BK_PATIENT_SWEEPS;
+            const bool is_slow =
+                a->sweep >= 2 * patience && (a->zones[mover.zone].last_findings & BK_HAS_SLOW_ROW);
             if (a->sweep >= patience)
                 load = BK_MAX(load, is_slow ? mass + BK_IMPATIENT_BITS : mass);
             load = BK_MAX(load, bk_atomic_load(a->loads + other));
@@ -113,14 +114,16 @@ BK_KERNEL(find_balances) {
     BK_GLOBAL const bk_constraint *row = a->rows + i;
     BK_GLOBAL double *terms = a->terms + BK_BALANCE_WIDTH * (size_t)row->contact;
     for (int k = 0; k < BK_BALANCE_WIDTH; k++) terms[k] = 0;
-    const bk_vec impulse = bk_vec_scale(bk_unpad(a->impulses[i]), a->scale);
+    const bk_vec impulse =
+        bk_vec_scale(bk_unpad(bk_added_impulse(a->details + i, a->impulses[i])), a->scale);
     const uint32_t any_state = bk_any_state(a->states, a->details[i].vertices);
     bk_vec lost = bk_vec_of(0, 0, 0), momentum = lost;
     bool is_anchored = any_state & BK_IS_GUIDED;
     for (int c = 0; c < 4; c++) {
         const uint32_t v = a->details[i].vertices.index[c];
-        is_anchored |= row->slots[c] == BK_NONE && row->weights[c] != 0 && bk_has_pushed(impulse);
-        if (row->slots[c] == BK_NONE) continue;
+        is_anchored |=
+            row->slots.index[c] == BK_NONE && row->weights[c] != 0 && bk_has_pushed(impulse);
+        if (row->slots.index[c] == BK_NONE) continue;
         const double own_share = a->movers[a->mover_of[v]].inverse_mass / a->inverse_masses[v];
         const double mass = fabs(row->weights[c]) * own_share / a->couplings[v];
         const bk_vec before = bk_vec_scale(BK_MOTION_OF(a, v), a->scale),
@@ -135,8 +138,7 @@ BK_KERNEL(find_balances) {
     bk_store_vec(terms + BK_LOST_MOMENTUM, lost);
     bk_store_vec(terms + BK_MOMENTUM, momentum);
     terms[BK_ANCHORED_ROWS] = is_anchored ? 1 : 0;
-    terms[BK_DRIVEN_ROWS] =
-        (any_state & (BK_IS_DRIVING | BK_IS_DRIVEN)) || row->kind == BK_TETHER_ROW ? 1 : 0;
+    terms[BK_DRIVEN_ROWS] = (any_state & (BK_IS_DRIVING | BK_IS_DRIVEN)) || row->is_tether ? 1 : 0;
 }
 
 /// Item i is a mover. A free zone gets its momentum back by moving as one, which changes no gap

@@ -66,7 +66,7 @@ BK_KERNEL(suspect_squeezes) {
     const uint32_t v = a->movers[i].vertex;
     const bk_vec correction =
         bk_vec_add(bk_vec_sub(a->paths[v].end, a->wanted[v].end), bk_unpad(a->corrections[v]));
-    if ((a->counts_violations && a->zones[a->movers[i].zone].has_violations) ||
+    if ((a->counts_violations && (a->zones[a->movers[i].zone].last_findings & BK_HAS_VIOLATION)) ||
         bk_vec_length(correction) > BK_SQUIRT * a->spacings[v])
         bk_mark(a->counters + BK_COUNTER_OPEN, 1);
 }
@@ -87,9 +87,9 @@ BK_KERNEL(find_pressures) {
         const uint32_t index = a->corners[k];
         BK_GLOBAL const bk_constraint *row = a->rows + index;
         BK_GLOBAL const bk_row_details *details = a->details + index;
-        const double push = bk_vec_dot(bk_total_impulse(details, a->impulses[index]), row->normal) *
+        const double push = bk_vec_dot(bk_unpad(a->impulses[index]), row->normal) *
                             a->corner_weights[k] * mover.inverse_mass;
-        if (row->kind == BK_TETHER_ROW || push == 0) continue;
+        if (row->is_tether || push == 0) continue;
         net = bk_vec_step(net, row->normal, push);
         gross += fabs(push);
         deepest = bk_max(deepest, -bk_vec_dot(row->offset, row->normal));
@@ -185,10 +185,7 @@ BK_INLINE void bk_spread_pressure(const bk_spread_pressure_args *a, uint32_t i) 
     BK_GLOBAL bk_pressure *own = a->pressures + i;
     for (uint32_t k = a->starts[i]; k < a->starts[i + 1]; k++) {
         BK_GLOBAL const bk_constraint *row = a->rows + a->corners[k];
-        if (row->kind == BK_TETHER_ROW ||
-            !bk_has_pushed(
-                bk_total_impulse(a->details + a->corners[k], a->impulses[a->corners[k]])))
-            continue;
+        if (row->is_tether || !bk_has_pushed(bk_unpad(a->impulses[a->corners[k]]))) continue;
         BK_GLOBAL const bk_contact *contact = a->contacts + row->contact;
         const uint32_t side = a->corner_weights[k] < 0, far = 1 - side;
         const bk_vec push = bk_vec_scale(row->normal, side ? -1 : 1);

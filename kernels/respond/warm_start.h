@@ -28,7 +28,7 @@ BK_KERNEL(store_warm_start) {
     VALUE(uint32_t, shift)
 BK_KERNEL(load_warm_start) {
     BK_GLOBAL const bk_constraint *row = a->rows + i;
-    if (a->zones[row->zone].is_done || row->kind == BK_TETHER_ROW) return;
+    if (a->zones[row->zone].is_done || row->is_tether) return;
     const uint64_t key = bk_pair_key(a->contacts[row->contact].pair, a->shift);
     uint32_t low = 0, high = a->warm_start_count;
     while (low < high) {
@@ -39,7 +39,7 @@ BK_KERNEL(load_warm_start) {
     bk_vec sum = bk_vec_of(0, 0, 0);
     for (; low < a->warm_start_count && a->warm_start[low].key == key; low++)
         sum = bk_vec_add(sum, a->warm_start[low].impulse);
-    a->impulses[i] = a->extrapolated[i] = bk_project_impulse(row, a->details + i, bk_pad(sum), 0);
+    a->impulses[i] = a->extrapolated[i] = bk_project_impulse(row, bk_pad(sum), 0);
 }
 
 /// The last step's load may have been far greater than this one's, and a solve that had to undo it
