@@ -3,7 +3,7 @@ file(GLOB_RECURSE kernel_files CONFIGURE_DEPENDS
      ${PROJECT_SOURCE_DIR}/kernels/*.h ${PROJECT_SOURCE_DIR}/kernels/*.cl)
 set(avx2_options -mavx2 -mbmi -mbmi2 -mtune=znver2)
 set(avx2_lanes "#define BK_LANES 8\n#define BK_X86(name) _mm256_##name")
-set(avx512_options -mavx512f -mavx512dq -mavx512vl -mbmi)
+set(avx512_options -mavx512f -mavx512dq -mavx512vl -mbmi -mbmi2)
 set(avx512_lanes "#define BK_LANES 16\n#define BK_X86(name) _mm512_##name")
 # GCC 12 splits a kernel's loop so that a field of a struct is read after the struct is overwritten.
 set(loop_options $<$<C_COMPILER_ID:GNU>:-fno-tree-loop-distribution>)

@@ -163,24 +163,59 @@ BK_INLINE void bk_transpose_square(bk_row *m) {
 #endif
 }
 
+#if BK_LANES == 16
+
+BK_INLINE bk_lanes bk_join_rows(bk_row low, bk_row high) {
+#ifdef BK_X86
+    return _mm512_insertf32x8(_mm512_castps256_ps512(low), high, 1);
+#else
+    return __builtin_shufflevector(low, high, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
+#endif
+}
+
+/// Takes the same four places, of a's 0 to 3 and b's 16 to 19, in each quarter of the lanes.
+#define BK_SHUFFLE_QUARTERS(a, b, p, q, r, s) \
+    __builtin_shufflevector(a, b, p, q, r, s, (p) + 4, (q) + 4, (r) + 4, (s) + 4, (p) + 8, \
+                            (q) + 8, (r) + 8, (s) + 8, (p) + 12, (q) + 12, (r) + 12, (s) + 12)
+
 /// Turns eight floats from `offset` on in each lane's row into eight values in lanes.
 BK_INLINE void bk_transpose(const float *const *rows, int offset, bk_lanes *columns) {
-    for (size_t lane = 0; lane < BK_LANES; lane += BK_ROW_LANES)
-        for (size_t column = 0; column < 8; column += BK_ROW_LANES) {
-            bk_row square[BK_ROW_LANES];
+    bk_lanes m[8], pairs[8], quads[8];
 #pragma GCC unroll 8
-            for (size_t k = 0; k < BK_ROW_LANES; k++)
-                square[k] = bk_load_row(rows[lane + k] + offset + column);
-            bk_transpose_square(square);
-#pragma GCC unroll 8
-            for (size_t k = 0; k < BK_ROW_LANES; k++) {
-#if BK_LANES == BK_ROW_LANES
-                columns[column + k] = square[k];
-#else
-                bk_store_row((float *)&columns[column + k] + lane, square[k]);
-#endif
-            }
-        }
+    for (int k = 0; k < 8; k++)
+        m[k] = bk_join_rows(bk_load_row(rows[k] + offset), bk_load_row(rows[k + 8] + offset));
+    for (int k = 0; k < 8; k += 2) {
+        pairs[k] = BK_SHUFFLE_QUARTERS(m[k], m[k + 1], 0, 16, 1, 17);
+        pairs[k + 1] = BK_SHUFFLE_QUARTERS(m[k], m[k + 1], 2, 18, 3, 19);
+    }
+    for (int k = 0; k < 8; k += 2) {
+        const int from = (k & 4) + (k >> 1 & 1);
+        quads[k] = BK_SHUFFLE_QUARTERS(pairs[from], pairs[from + 2], 0, 1, 16, 17);
+        quads[k + 1] = BK_SHUFFLE_QUARTERS(pairs[from], pairs[from + 2], 2, 3, 18, 19);
+    }
+    for (int k = 0; k < 4; k++) {
+        columns[k] = __builtin_shufflevector(quads[k], quads[k + 4], 0, 1, 2, 3, 16, 17, 18, 19, 8,
+                                             9, 10, 11, 24, 25, 26, 27);
+        columns[k + 4] = __builtin_shufflevector(quads[k], quads[k + 4], 4, 5, 6, 7, 20, 21, 22, 23,
+                                                 12, 13, 14, 15, 28, 29, 30, 31);
+    }
 }
+
+#else
+
+BK_INLINE void bk_transpose(const float *const *rows, int offset, bk_lanes *columns) {
+    for (size_t column = 0; column < 8; column += BK_LANES) {
+#pragma GCC unroll 8
+        for (size_t k = 0; k < BK_LANES; k++)
+            columns[column + k] = bk_load_row(rows[k] + offset + column);
+        bk_transpose_square(columns + column);
+    }
+}
+
+#endif
+
+#if BK_LANES >= 8
+#include "vector_matrix.h"
+#endif
 
 #endif

@@ -29,7 +29,7 @@ static uint32_t fit_by_levels(bk_detector *d, const bk_buffer *vertices, const b
               &(const bk_refit_leaves_call){LEAF_ARGUMENTS, .states = states,
                                             .nodes = &trees->nodes,
                                             .is_partial = d->fitted_to == vertices});
-    for (int kind = BK_FACES; kind < BK_KINDS; kind++) {
+    for (int kind = 0; kind < BK_KINDS; kind++) {
         const bk_tree *tree = &trees->of[kind];
         for (uint32_t level = 1; level < tree->levels && bk_has_tree(trees, kind); level++)
             BK_LAUNCH(d->engine, refit_level, tree->counts[level], LEVEL_ARGUMENTS,
@@ -82,7 +82,7 @@ static void fit_fans(bk_detector *d, const bk_buffer *vertices) {
     bk_launch(d->engine, &bk_fit_fan_leaves_kernel, leaves.first, leaves.second,
               &(const bk_fit_fan_leaves_call){LEAF_ARGUMENTS, .hubs = &trees->hubs,
                                               .fans = &trees->fans});
-    for (int kind = BK_FACES; kind < BK_KINDS; kind++) {
+    for (int kind = 0; kind < BK_KINDS; kind++) {
         const bk_tree *tree = &trees->of[kind];
         for (uint32_t level = 1; level < tree->levels && bk_has_tree(trees, kind); level++)
             BK_LAUNCH(d->engine, fit_fan_level, tree->counts[level], LEVEL_ARGUMENTS,
@@ -93,6 +93,7 @@ static void fit_fans(bk_detector *d, const bk_buffer *vertices) {
 void bk_fit_boxes(bk_detector *d, bool measures) {
     bk_trees *trees = &d->trees;
     d->fitted_to = NULL;
+    trees->is_instant = d->window.from == d->window.to;
     const uint32_t count = bk_is_on_device(d->engine)
                                ? fit_by_subtrees(d, &trees->vertices)
                                : fit_by_levels(d, &trees->vertices, &d->step->states, measures);
@@ -106,5 +107,5 @@ void bk_fit_boxes_to(bk_detector *d, const bk_buffer *vertices, const bk_buffer 
     fit_by_levels(d, vertices, states, false);
     if (d->trees.has_fans) fit_fans(d, vertices);
     d->fitted_to = vertices;
-    d->trees.is_fresh = false;
+    d->trees.is_fresh = d->trees.is_instant = false;
 }

@@ -100,7 +100,10 @@ static bk_pair_primitives_call call_for_candidates(const bk_search *s, uint32_t 
                                      .leaves = &trees->leaves,
                                      .rules = d->step->rules,
                                      .has_rules = d->step->rules->storage.size > 0,
-                                     .keeps_adjacent = s->keeps_adjacent};
+                                     .keeps_adjacent = s->keeps_adjacent,
+                                     .has_vertices = s->askers == BK_VERTICES,
+                                     .has_faces = s->tree == BK_FACES,
+                                     .is_instant = trees->is_instant};
 }
 
 static void search_leaf_pairs(const bk_search *s, uint32_t count) {
@@ -135,18 +138,22 @@ static void search_in_batches(const bk_search *s) {
     const bk_tree *askers = &trees->of[s->askers], *tree = &trees->of[s->tree];
     const uint32_t stride = BK_MAX(s->stride, 1);
     const uint32_t count = tree->counts[0] ? (askers->counts[0] + stride - 1) / stride : 0;
-    const bk_pair_leaves_call call = {.list = &d->leaf_pairs.pairs,
-                                      .counters = &d->step->counters,
-                                      .capacity = d->leaf_pairs.capacity,
-                                      .nodes = &trees->nodes,
-                                      .boxes = &trees->boxes,
-                                      .fans = &trees->fans,
-                                      .has_fans = trees->has_fans,
-                                      .keeps_adjacent = s->keeps_adjacent,
-                                      .first_leaf = askers->starts[0],
-                                      .stride = stride,
-                                      .root = tree->starts[tree->levels - 1],
-                                      .is_own_tree = askers == tree};
+    const uint32_t top = BK_MIN(askers->levels, tree->levels) - 1;
+    const bk_pair_leaves_call call = {
+        .list = &d->leaf_pairs.pairs,
+        .counters = &d->step->counters,
+        .capacity = d->leaf_pairs.capacity,
+        .nodes = &trees->nodes,
+        .boxes = &trees->boxes,
+        .fans = &trees->fans,
+        .has_fans = trees->has_fans,
+        .keeps_adjacent = s->keeps_adjacent,
+        .first_leaf = askers->starts[0],
+        .stride = stride,
+        .root = tree->starts[tree->levels - 1],
+        .is_own_tree = askers == tree,
+        .is_instant = trees->is_instant,
+        .top = {top, askers->starts[top], tree->starts[top], tree->counts[top]}};
     // A pair of leaves gives at most 64 candidates. They are counted first once the leaves so far
     // suggest that they could pass the limit, which is certainly so before they do.
     double listed = 0, most = (double)bk_limit_on(d->topology, BK_NEAR_PAIRS) / 64;

@@ -32,10 +32,9 @@ void bk_reserve_trees(bk_detector *d, const uint32_t *slots) {
         most_leaves = BK_MAX(most_leaves, trees->of[kind].counts[0]);
     }
     trees->leaf_count = nodes;
-    // Every root is no leaf. On the CPU path vertices only ask, so their leaves need no parents. A
-    // device descends any two trees level by level, so there all are equally high.
+    // Every root is no leaf. A device descends two trees from one level, so all are equally high.
     const bool is_on_device = bk_is_on_device(d->engine);
-    for (int kind = is_on_device ? BK_VERTICES : BK_FACES; kind < BK_KINDS; kind++)
+    for (int kind = 0; kind < BK_KINDS; kind++)
         for (bk_tree *tree = &trees->of[kind];
              tree->levels < levels_for(is_on_device ? most_leaves : tree->counts[0]);
              tree->levels++) {

@@ -32,6 +32,7 @@
 #define bk_lowest_long_bit(bits) (63u - (uint)clz((bits) & (0UL - (bits))))
 #define bk_prefetch(address)
 #define bk_count_word_bits popcount
+#define bk_count_long_bits(bits) ((uint)popcount(bits))
 #define bk_float_bits as_uint
 #define bk_bits_float as_float
 #define bk_double_bits as_ulong
@@ -60,6 +61,7 @@
 #define bk_lowest_long_bit(bits) ((uint32_t)__builtin_ctzll(bits))
 #define bk_prefetch(address) __builtin_prefetch(address)
 #define bk_count_word_bits(bits) ((uint32_t)__builtin_popcount(bits))
+#define bk_count_long_bits(bits) ((uint32_t)__builtin_popcountll(bits))
 
 /// Every profile of OpenCL takes 256 bytes of arguments, of which an entry point adds 12.
 #define BK_MOST_ARGUMENT_BYTES 244

@@ -95,8 +95,10 @@ BK_INLINE uint32_t bk_first_test(const bk_filter_pairs_args *a, BK_GLOBAL const 
     const uint32_t filled = (count + BK_LANES - 1) / BK_LANES * BK_LANES;
     // In loops of their own, many of these loads are under way at once.
     bk_quad quads[BK_FILTER_BATCH];
-    for (uint32_t k = 0; k < count; k++)
+    for (uint32_t k = 0; k < count; k++) {
         quads[k] = bk_vertices_of(a->primitives, candidates[k], edges);
+        for (int c = 0; c < 4; c++) bk_prefetch(a->vertices + quads[k].index[c]);
+    }
     for (uint32_t k = count; k < filled; k++) quads[k] = quads[0];
     for (size_t k = 0; k < filled; k++) {
         bk_load_rows(a->vertices, quads[k], edges, rows + k);
