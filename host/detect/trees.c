@@ -1,9 +1,12 @@
 // The trees of vertices, faces and edges: their layout, and when and how they are built.
 #include "detector.h"
 
-/// Runs up to this length are split at their medians; the Morton order decides the rest.
+/// Runs up to BK_LONGEST_RUN are split at their medians; the Morton order decides the rest.
 /// A query that builds only the faces' tree often searches it once, so long runs would not pay.
-enum { LONGEST_RUN = 32768, QUICK_RUN = 16 };
+enum { QUICK_RUN = 16 };
+
+/// On the CPU path, one task splits a run of this length down to its leaves, within its cache.
+enum { TASK_RUN = 2048 };
 
 /// How far the sum of the boxes' squared sizes may grow before a tree is built anew.
 #define DECAY_LIMIT 1.5
@@ -66,19 +69,28 @@ static bk_grid morton_grid(const bk_detector *d) {
 
 static void split_runs(bk_detector *d, uint32_t count) {
     bk_trees *trees = &d->trees;
-    const uint32_t longest = trees->has_only_faces ? QUICK_RUN : LONGEST_RUN;
-#define SPLIT_ARGUMENTS \
-    .primitives = &d->topology->primitives, .vertices = &trees->vertices, \
-    .order = &trees->sorter.values, .hubs = &trees->hubs, .has_fans = trees->has_fans, \
-    .count = count
+    bk_sorter *sorter = &trees->sorter;
+    const uint32_t longest = trees->has_only_faces ? QUICK_RUN : BK_LONGEST_RUN;
+#define MESH_ARGUMENTS \
+    .primitives = &d->topology->primitives, .vertices = &trees->vertices, .order = &sorter->values
+#define SPLIT_ARGUMENTS .hubs = &trees->hubs, .has_fans = trees->has_fans, .count = count
     if (bk_is_on_device(d->engine)) {
-        BK_LAUNCH(d->engine, split_tiles, bk_tiles(count, BK_SPLIT_TILE), SPLIT_ARGUMENTS,
-                  .longest_run = longest);
+        BK_LAUNCH(d->engine, split_tiles, bk_tiles(count, BK_SPLIT_TILE), MESH_ARGUMENTS,
+                  SPLIT_ARGUMENTS, .longest_run = longest);
         return;
     }
-    for (uint32_t run = longest; run > 8; run /= 2)
+    // The nodes are fitted anew after a build, so the centres borrow their memory.
+    _Static_assert(8 * sizeof(bk_centre) <= sizeof(bk_node), "a leaf's centres fit its node");
+    BK_LAUNCH(d->engine, find_centres, count, MESH_ARGUMENTS, .centres = &trees->nodes,
+              .keys = &sorter->keys);
+    for (uint32_t run = longest, piece; run > 8; run = piece) {
+        piece = run > TASK_RUN ? run / 2 : 8;
         BK_LAUNCH(d->engine, split_runs, bk_tiles(count, run), SPLIT_ARGUMENTS,
-                  .keys = &trees->sorter.keys, .run = run);
+                  .centres = &trees->nodes, .keys = &sorter->keys,
+                  .spare_keys = &sorter->spare_keys, .order = &sorter->values,
+                  .new_order = &sorter->spare_values, .run = run, .piece = piece);
+    }
+    bk_swap_storage(&sorter->values, &sorter->spare_values);
 }
 
 static void build(bk_detector *d) {

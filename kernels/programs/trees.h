@@ -4,6 +4,7 @@
 
 #include "../detect/build.h"
 #include "../detect/refit.h"
+#include "../detect/split_runs.h"
 #include "../scene/states.h"
 #if BK_LANES == 1
 #include "../detect/device/descent.h"
@@ -22,6 +23,7 @@
     KERNEL(split_vertices, EACH, DOUBLE, BOTH, 1024) \
     KERNEL(morton_keys, EACH, FLOAT, BOTH, 1024) \
     KERNEL(fill_leaves, EACH, FLOAT, BOTH, 2048) \
+    KERNEL(find_centres, EACH, FLOAT, CPU, 2048) \
     KERNEL(split_runs, EACH, FLOAT, CPU, 1) \
     KERNEL(refit_leaves, EACH, FLOAT, CPU, 128) \
     KERNEL(refit_level, EACH, FLOAT, CPU, 256) \

@@ -1,4 +1,4 @@
-// The median splits of build.h, with a team for each tile of the Morton order.
+// The median splits of split_runs.h, with a team for each tile of the Morton order.
 #ifndef BK_KERNELS_DETECT_DEVICE_SPLIT_H
 #define BK_KERNELS_DETECT_DEVICE_SPLIT_H
 
@@ -67,9 +67,7 @@ BK_INLINE uint32_t bk_key_along_run(BK_LOCAL const bk_split_tiles_shared *s, uin
         axis = extent > longest ? k : axis;
         longest = BK_MAX(extent, longest);
     }
-    // A power of two in place of 1 / longest: devices round quotients of floats differently.
-    const uint32_t exponent = bk_float_bits(longest) >> 23;
-    const float scale = bk_bits_float((2 * 127 + 30 - BK_SPLIT_BITS - exponent) << 23);
+    const float scale = bk_scale_into(longest, 31 - BK_SPLIT_BITS);
     const float along = (s->centres[axis][source] - s->low[axis][part]) * scale;
     return (uint32_t)along << BK_SPLIT_BITS | source;
 }
@@ -82,8 +80,9 @@ BK_TEAM_KERNEL(split_tiles, 256) {
         s->sources[place] = (uint16_t)place;
         s->keys[place] = BK_NONE;
         if (place >= count) continue;
-        const bk_primitive primitive = a->primitives[s->primitives[place] = order[place]];
-        for (int k = 0; k < 6; k++) s->centres[k][place] = bk_centre(a->vertices, primitive, k);
+        const bk_centre centre =
+            bk_find_centre(a->vertices, a->primitives[s->primitives[place] = order[place]]);
+        for (int k = 0; k < 6; k++) s->centres[k][place] = centre.at[k];
     }
     bk_team_barrier();
     for (uint32_t run = BK_MIN(a->longest_run, BK_SPLIT_TILE); run > 8; run /= 2) {
