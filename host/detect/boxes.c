@@ -109,3 +109,14 @@ void bk_fit_boxes_to(bk_detector *d, const bk_buffer *vertices, const bk_buffer 
     d->fitted_to = vertices;
     d->trees.is_fresh = d->trees.is_instant = false;
 }
+
+void bk_refit_active(bk_detector *d, bk_window window) {
+    const bk_window last = d->window;
+    if (bk_is_on_device(d->engine) || window.from != last.from || window.to != last.to ||
+        window.reach != last.reach) {
+        bk_refit_trees(d, window);
+        return;
+    }
+    bk_split_window(d, window);
+    bk_fit_boxes_to(d, &d->trees.vertices, &d->step->states);
+}

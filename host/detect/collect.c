@@ -73,19 +73,14 @@ static void check_found(bk_detector *d, const collection *c) {
     if (!c->wanted.keeps_first) bk_check_machine(d->context, total, HIT_BYTES, "collisions");
 }
 
-/// At one instant, measuring a kept pair costs no more than filtering it.
-static bool skips_filter(const bk_detector *d, const collection *c) {
-    return c->wanted.kept && d->window.from == d->window.to;
-}
-
 static void take_candidates(const bk_search *s, uint32_t count) {
     bk_detector *d = s->detector;
     bk_hits *hits = &d->hits;
     collection *c = s->data;
     const bool is_edges = s->askers == BK_EDGES;
     const bk_narrow_phase phase = bk_narrow_phase_of(d);
-    const uint32_t survivors =
-        skips_filter(d, c) ? count : bk_filter_candidates(&phase, count, is_edges);
+    const bool skips_filter = c->wanted.kept && d->window.from == d->window.to;
+    const uint32_t survivors = skips_filter ? count : bk_filter_candidates(&phase, count, is_edges);
     if (survivors == 0) return;
     c->solved += survivors;
     check_solved(d, c);
@@ -117,9 +112,7 @@ static void search_kind(bk_detector *d, collection *c, int askers, int tree) {
                               .take = take_candidates,
                               .data = c,
                               .is_crowded = c->is_crowded};
-    if (c->wanted.kept)
-        bk_search_kept_pairs(c->wanted.kept, &search,
-                             skips_filter(d, c) ? &d->survivors : &d->candidates);
+    if (c->wanted.kept) bk_search_kept_pairs(c->wanted.kept, &search);
     else bk_run_search(&search);
 }
 
@@ -143,7 +136,7 @@ static const uint32_t *run_at_once(bk_detector *d, collection *c, uint32_t *room
                      &(bk_search){d, .askers = BK_EDGES, .tree = BK_EDGES});
     bk_queue_filter(&phase);
     bk_switch_stage(d->context, BK_STAGE_CCD);
-    bk_queue_solver(&phase, *room);
+    if (!c->wanted.solve) bk_queue_solver(&phase, *room);
     return bk_read_counters(d->step);
 }
 
@@ -160,7 +153,8 @@ static bool search_at_once(bk_detector *d, collection *c) {
     check_solved(d, c);
     if (c->solved > room) bk_hits_grow(&d->workspace, hits, (uint32_t)c->solved);
     const bk_narrow_phase phase = bk_narrow_phase_of(d);
-    if (bk_finish_solver(&phase, room, counted))
+    if (c->wanted.solve) c->wanted.solve(c->wanted.data, d, (uint32_t)c->solved, false);
+    if (c->wanted.solve ? c->solved > 0 : bk_finish_solver(&phase, room, counted))
         memcpy(counted, bk_read_counters(d->step), sizeof counted);
     hits->count = counted[BK_COUNTER_HITS];
     hits->vertex_face_count = counted[BK_COUNTER_VERTEX_FACE];
@@ -172,7 +166,8 @@ static bool search_at_once(bk_detector *d, collection *c) {
 void bk_find_hits(bk_detector *d, bk_hit_search search) {
     bk_hits *hits = &d->hits;
     collection c = {search, most_stored(d), .may_be_collapsed = true};
-    if (!search.solve && bk_can_descend(d) && d->engine->on.has_doubles && search_at_once(d, &c))
+    if ((!search.solve || search.solves_both_kinds) && bk_can_descend(d) &&
+        d->engine->on.has_doubles && search_at_once(d, &c))
         return;
     bk_renew_trees(d);
     search_both_kinds(d, &c);

@@ -42,6 +42,7 @@ typedef struct {
     bk_buffer marks;
     bk_buffer pairs[2]; ///< bk_kept_pair: vertex-face and edge-edge.
     uint32_t counts[2], generation;
+    uint32_t batch;         ///< Where the one that a search is taking begins.
     uint32_t steps_without; ///< So many, this one included, keep no list.
     double reach;           ///< The largest of the windows that it serves.
     bool follows_step;      ///< The paths are now a further move, from where the step has ended.
@@ -115,6 +116,9 @@ void bk_fit_boxes(bk_detector *d, bool measures);
 /// only active vertices may have changed.
 void bk_fit_boxes_to(bk_detector *d, const bk_buffer *vertices, const bk_buffer *states);
 
+/// bk_refit_trees, where only active vertices have moved since the trees were last fitted.
+void bk_refit_active(bk_detector *d, bk_window window);
+
 // hubs.c
 
 void bk_store_hubs(bk_detector *d);
@@ -171,9 +175,10 @@ void bk_forget_pairs(bk_kept_pairs *kept, double reach);
 /// Returns false if no list can be kept.
 bool bk_update_kept_pairs(bk_detector *d, bk_kept_pairs *kept, bk_window window);
 
-/// Then this takes the place of bk_run_search, for either kind of pair that can collide. The
-/// batches go to `list`. The filter is not prepared for a window of one instant.
-void bk_search_kept_pairs(const bk_kept_pairs *kept, const bk_search *search, const bk_list *list);
+/// Then this takes the place of bk_run_search, for either kind of pair that can collide. At one
+/// instant, measuring a pair costs no more than filtering it. So there the filter is not prepared,
+/// and a batch is a part of the list itself, from `kept->batch` on, with pairs that are not wanted.
+void bk_search_kept_pairs(bk_kept_pairs *kept, const bk_search *search);
 
 // descent.c
 
@@ -230,8 +235,9 @@ typedef struct {
     /// If not NULL, learns the count of a crowd of hits before they are stored, and may fail.
     void (*make_room)(void *data, size_t count);
     void *data;
-    const bk_kept_pairs *kept; ///< If not NULL, the candidates come from here.
-    uint32_t stride;           ///< As in bk_search.
+    bk_kept_pairs *kept;    ///< If not NULL, the candidates come from here.
+    uint32_t stride;        ///< As in bk_search.
+    bool solves_both_kinds; ///< On a device with doubles, `solve` can take them together.
     bool keeps_first;     ///< Only the earliest hit and the earliest that is not capped are needed.
     bool is_for_contacts; ///< The lower limit on those applies.
 } bk_hit_search;

@@ -79,26 +79,34 @@ bool bk_update_kept_pairs(bk_detector *d, bk_kept_pairs *kept, bk_window window)
         return false;
     }
     if (found & BK_SOME_OVERRUN) return false;
+    // Boxes that were fitted to the step itself fall behind it from here on.
+    if (d->fitted_to != &kept->vertices) d->fitted_to = NULL;
     if (window.from < window.to) bk_split_window(d, window);
     d->window = window;
     return true;
 }
 
-void bk_search_kept_pairs(const bk_kept_pairs *kept, const bk_search *s, const bk_list *list) {
+static uint32_t select_pairs(bk_detector *d, const bk_kept_pairs *kept, bool is_edges,
+                             uint32_t count) {
+    bk_switch_stage(d->context, BK_STAGE_PAIRS);
+    bk_clear_counters(d->step, BK_COUNTER_LISTED, 1);
+    bk_launch(d->engine, &bk_select_pairs_kernel, kept->batch, kept->batch + count,
+              &(const bk_select_pairs_call){.list = &d->candidates.pairs,
+                                            .counters = &d->step->counters,
+                                            .capacity = d->candidates.capacity,
+                                            .kept = &kept->pairs[is_edges],
+                                            .marks = &kept->marks});
+    return bk_read_counters(d->step)[BK_COUNTER_LISTED];
+}
+
+void bk_search_kept_pairs(bk_kept_pairs *kept, const bk_search *s) {
     bk_detector *d = s->detector;
     const bool is_edges = s->askers == BK_EDGES;
-    const bk_select_pairs_call call = {.list = &list->pairs,
-                                       .counters = &d->step->counters,
-                                       .capacity = list->capacity,
-                                       .kept = &kept->pairs[is_edges],
-                                       .marks = &kept->marks};
-    for (uint32_t first = 0; first < kept->counts[is_edges] && bk_is_ok(d->engine);
-         first += list->capacity) {
-        bk_switch_stage(d->context, BK_STAGE_PAIRS);
-        bk_clear_counters(d->step, BK_COUNTER_LISTED, 1);
-        bk_launch(d->engine, &bk_select_pairs_kernel, first,
-                  BK_MIN(first + list->capacity, kept->counts[is_edges]), &call);
-        const uint32_t count = bk_read_counters(d->step)[BK_COUNTER_LISTED];
+    const uint32_t most = d->candidates.capacity;
+    for (kept->batch = 0; kept->batch < kept->counts[is_edges] && bk_is_ok(d->engine);
+         kept->batch += most) {
+        uint32_t count = BK_MIN(kept->counts[is_edges] - kept->batch, most);
+        if (d->window.from < d->window.to) count = select_pairs(d, kept, is_edges, count);
         if (count) s->take(s, count);
     }
 }

@@ -164,22 +164,30 @@ bool bk_add_tethers(bk_resolution *job) {
     return job->responder->contacts.count > before;
 }
 
-void bk_form_zones(bk_responder *r, uint32_t problem) {
+void bk_form_zones(bk_resolution *job, uint32_t problem) {
+    bk_responder *r = job->responder;
     bk_engine *engine = r->engine;
     BK_LAUNCH(engine, separate_vertices, r->topology->vertex_count, .parents = &r->parents);
     BK_LAUNCH(engine, unite_contacts, r->contacts.count, .contacts = &r->contacts.records,
               .paths = &r->step->paths, .states = &r->step->states, .parents = &r->parents,
               .problem = problem);
+    // In a first solve all contacts are new.
+    const bool takes_all = !job->has_swept || problem != BK_FOR_END;
+    if (!takes_all) {
+        bk_clear(engine, &r->contacts.notes, 0, r->topology->vertex_count * sizeof(uint32_t));
+        BK_LAUNCH(engine, find_disturbed_zones, r->contacts.count, .contacts = &r->contacts.records,
+                  .parents = &r->parents, .is_disturbed = &r->contacts.notes);
+    }
     bk_clear_counters(r->step, BK_COUNTER_LISTED, 2);
-    BK_LAUNCH(engine, zone_keys, r->contacts.count, .paths = &r->step->paths,
-              .spacings = &r->topology->spacings, .contacts = &r->contacts.records,
-              .parents = &r->parents, .keys = &r->zones.sorter.keys,
-              .order = &r->zones.sorter.values, .counters = &r->step->counters,
-              .vertex_count = r->topology->vertex_count);
-    bk_find_groups(r, &r->zones, r->contacts.count, 3 * BK_CONTACT_GRID_BITS);
-    r->contacts.retired = bk_read_counters(r->step)[BK_COUNTER_LISTED];
-    r->contacts.count =
-        r->zones.member_count + r->contacts.retired + bk_read_counters(r->step)[BK_COUNTER_HITS];
+    BK_LAUNCH(engine, zone_keys, r->contacts.count, .is_disturbed = &r->contacts.notes,
+              .takes_all = takes_all, .paths = &r->step->paths, .spacings = &r->topology->spacings,
+              .contacts = &r->contacts.records, .parents = &r->parents,
+              .keys = &r->zones.sorter.keys, .order = &r->zones.sorter.values,
+              .counters = &r->step->counters, .vertex_count = r->topology->vertex_count);
+    const uint32_t *counters =
+        bk_find_groups(r, &r->zones, r->contacts.count, 3 * BK_CONTACT_GRID_BITS);
+    r->contacts.retired = counters[BK_COUNTER_LISTED];
+    r->contacts.count = r->zones.member_count + r->contacts.retired + counters[BK_COUNTER_HITS];
     // A spare that was refused is in no workspace, which would never release what it got.
     if (!bk_is_ok(engine)) return;
     bk_swap_storage(&r->contacts.records, &r->contacts.spare);

@@ -207,8 +207,8 @@ void bk_prepare_edge_lengths(bk_responder *r);
 void bk_groups_grow(bk_responder *r, bk_groups *groups, size_t count);
 
 /// Sorts the keys and finds their runs. Above `shift` bits the keys are vertices; the vertex count
-/// marks one to leave out.
-void bk_find_groups(bk_responder *r, bk_groups *groups, uint32_t count, uint32_t shift);
+/// marks one to leave out. Returns the counters, which it has read.
+const uint32_t *bk_find_groups(bk_responder *r, bk_groups *groups, uint32_t count, uint32_t shift);
 
 /// Adds up `r->terms`, one for each member, as far as bk_group_sum needs.
 void bk_sum_groups(bk_responder *r, const bk_groups *groups, uint32_t width);
@@ -227,7 +227,7 @@ bool bk_add_hits(bk_resolution *job, uint32_t kind, bool is_first);
 bool bk_add_tethers(bk_resolution *job);
 
 /// Drops what has ended, and groups the live contacts by zone and their corners by vertex.
-void bk_form_zones(bk_responder *r, uint32_t problem);
+void bk_form_zones(bk_resolution *job, uint32_t problem);
 
 // solver.c
 
@@ -251,6 +251,8 @@ void bk_solve_velocities(bk_resolution *job);
 /// In a solve: marks the vertices that have no room. Returns whether there are new ones, which
 /// make its impulses worthless.
 bool bk_find_squeezes(bk_resolution *job, bool counts_violations);
+
+// heavy_loads.c
 
 /// In a solve: lends mass to light vertices under heavy ones. Returns whether any has gained some.
 bool bk_find_heavy_loads(bk_resolution *job, uint32_t sweep);

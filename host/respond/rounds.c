@@ -9,29 +9,34 @@ enum {
     FEW_HITS = 16,        ///< plus this many, by which a small count varies anyway.
 };
 
-static void measure(void *job, bk_detector *d, uint32_t count, bool is_edges) {
-    const bk_responder *r = ((bk_resolution *)job)->responder;
+static void measure(void *data, bk_detector *d, uint32_t count, bool is_edges) {
+    const bk_resolution *job = data;
+    const bk_responder *r = job->responder;
     BK_LAUNCH(r->engine, measure_pairs, count, .inverse_masses = &r->topology->inverse_masses,
               BK_SOLVE_ARGUMENTS(d, is_edges), .wedge_starts = &r->mesh.wedge_starts,
               .wedges = &r->mesh.wedges, .wanted = &r->legs.wanted, .states = &r->step->states,
-              .gaps = &r->legs.gaps, .lists = ((bk_resolution *)job)->listed);
+              .gaps = &r->legs.gaps, .kept = &r->kept.pairs[is_edges], .marks = &r->kept.marks,
+              .first_kept = job->keeps_pairs ? r->kept.batch : BK_NONE, .lists = job->listed);
 }
 
 static void make_room(void *job, size_t count) {
     bk_reserve_round(job, count);
 }
 
-static void search(bk_resolution *job, bk_window window) {
+/// If it `follows_round`, only active vertices have moved since the last search.
+static void search(bk_resolution *job, bk_window window, bool follows_round) {
     bk_responder *r = job->responder;
     r->context->clocks.round = (uint32_t)++job->result->counts[BK_COUNT_ROUNDS];
     const bool is_kept = job->keeps_pairs && bk_update_kept_pairs(r->detector, &r->kept, window);
     job->keeps_pairs = is_kept;
-    if (!is_kept) bk_refit_trees(r->detector, window);
+    if (!is_kept && follows_round) bk_refit_active(r->detector, window);
+    else if (!is_kept) bk_refit_trees(r->detector, window);
     bk_find_hits(r->detector,
                  (bk_hit_search){.solve = window.from == window.to ? measure : NULL,
                                  .make_room = job->rigid_rounds && !job->leg ? NULL : make_room,
                                  .data = job,
                                  .kept = is_kept ? &r->kept : NULL,
+                                 .solves_both_kinds = true,
                                  .is_for_contacts = true});
     bk_switch_stage(r->context, BK_STAGE_RESPONSE);
 }
@@ -40,11 +45,12 @@ static void search(bk_resolution *job, bk_window window) {
 static void measure_at(bk_resolution *job, double time, uint32_t listed) {
     job->listed = listed;
     search(job,
-           (bk_window){time, time, listed == BK_LIST_CLOSE ? BK_PROXIMITY_REACH : 1 / BK_FULL_GAP});
+           (bk_window){time, time, listed == BK_LIST_CLOSE ? BK_PROXIMITY_REACH : 1 / BK_FULL_GAP},
+           false);
 }
 
 void bk_find_impacts(bk_resolution *job) {
-    search(job, (bk_window){0, 1, 0});
+    search(job, (bk_window){0, 1, 0}, false);
 }
 
 static void activate(bk_resolution *job, bool takes_all, bool forgets_gaps) {
@@ -151,7 +157,7 @@ bk_leg_ending bk_solve_leg(bk_resolution *job) {
     }
     round_progress so_far = {.least_hits = UINT32_MAX, .is_first = true};
     // After a response, only pairs with a vertex that moved or was hit are looked at.
-    for (bool sees_all = true; bk_is_ok(r->engine); bk_find_impacts(job)) {
+    for (bool sees_all = true; bk_is_ok(r->engine); search(job, (bk_window){0, 1, 0}, !sees_all)) {
         if (job->leg > 0 && !has_rounds_left(job, &so_far)) return BK_LEG_GAVE_UP;
         bool has_moved = answer_impacts(job, &so_far);
         if (!has_moved && job->is_precise && !so_far.has_gaps) has_moved = refine(job, &so_far);

@@ -55,7 +55,7 @@ static void form_blocks(bk_resolution *job) {
 static void prepare(bk_resolution *job, uint32_t problem) {
     bk_responder *r = job->responder;
     bk_engine *engine = r->engine;
-    bk_form_zones(r, problem);
+    bk_form_zones(job, problem);
     form_blocks(job);
     bk_clear(engine, &r->solver.zone_progress, 0, r->zones.count * sizeof(bk_zone_progress));
     const uint32_t count = r->zones.member_count;

@@ -42,6 +42,7 @@
     KERNEL(add_attachments, EACH, DOUBLE, BOTH, 1024) \
     KERNEL(limit_edges, EACH, DOUBLE, BOTH, 1024) \
     KERNEL(unite_contacts, EACH, DOUBLE, BOTH, 1024) \
+    KERNEL(find_disturbed_zones, EACH, DOUBLE, BOTH, 2048) \
     KERNEL(zone_keys, RANGE, DOUBLE, BOTH, 2048) \
     KERNEL(gather_contacts, EACH, DOUBLE, BOTH, 1024) \
     KERNEL(count_slots, EACH, DOUBLE, BOTH, 256) \
@@ -66,6 +67,7 @@
     KERNEL(correct_positions, EACH, DOUBLE, BOTH, 1024) \
     KERNEL(suspect_squeezes, EACH, DOUBLE, BOTH, 4096) \
     KERNEL(find_pressures, EACH, DOUBLE, BOTH, 256) \
+    KERNEL(find_bearing_rows, EACH, DOUBLE, BOTH, 512) \
     KERNEL(spread_pressure, EACH, DOUBLE, BOTH, 256) \
     KERNEL(mark_squeezed, EACH, DOUBLE, BOTH, 4096) \
     KERNEL(release_crushed, EACH, DOUBLE, BOTH, 4096) \

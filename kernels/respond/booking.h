@@ -3,7 +3,6 @@
 #define BK_KERNELS_RESPOND_BOOKING_H
 
 #include "constraints.h"
-#include "proximity.h"
 
 /// An impact that does not push retires at once, or after this many rounds if friction or thickness
 /// may yet need it.
@@ -34,13 +33,15 @@ BK_KERNEL(book_impulses) {
     contact->impulse = bk_vec_add(contact->impulse, push);
     if (!a->ends_round) return;
     contact->age += contact->age < 255 ? 1 : 0;
-    contact->is_unsettled = a->details[i].is_precise && a->zones[row->zone].is_rough;
+    const bool is_violated =
+        bk_is_violated(row, a->details + i, bk_error_of(row, a->details + i, a->corrections));
+    contact->undone =
+        (a->details[i].is_precise && a->zones[row->zone].is_rough ? BK_WAS_ROUGH : 0) |
+        (is_violated ? BK_WAS_VIOLATED : 0);
     contact->idle = bk_has_pushed(row->is_continued ? contact->impulse : push)
                         ? 0
                         : (uint8_t)BK_MIN(contact->idle + 1, 255);
-    const bool is_stale =
-        contact->age >= BK_STALE_ROUNDS &&
-        bk_is_violated(row, a->details + i, bk_error_of(row, a->details + i, a->corrections));
+    const bool is_stale = contact->age >= BK_STALE_ROUNDS && is_violated;
     // Contacts that keep a thickness or hold a touch are never found again by their impacts.
     const bool is_idle = contact->idle >= (a->details[i].is_precise ? BK_IDLE_ROUNDS : 1) &&
                          contact->kind == BK_IMPACT;
@@ -56,7 +57,7 @@ BK_KERNEL(book_impulses) {
 BK_KERNEL(find_unsettled) {
     BK_GLOBAL const bk_contact *contact = a->contacts + i;
     if (contact->status == BK_LIVE
-            ? contact->is_unsettled
+            ? contact->undone & BK_WAS_ROUGH
             : contact->status == BK_DORMANT &&
                   bk_gap_at(contact, a->paths, 1) < contact->target * (1 - BK_NEAR_ENOUGH))
         bk_mark(a->counters + BK_COUNTER_PUSHES, 1);

@@ -39,12 +39,13 @@ typedef struct {
     bk_quad vertices;
     bk_vec previous;   ///< The impulse that it starts with, which has been applied already.
     double target;     ///< The gap that it asks for.
+    double least;      ///< The gap that safety needs.
     double noise;      ///< How much rounding the positions can change its error.
     double joint_step; ///< The step that is safe if all contacts take theirs at once.
     double compliance,
         slack; ///< A soft row's target falls by c / (1 + c / slack), with c = compliance p.n.
-    uint32_t is_new;
-    uint32_t is_precise; ///< Else it is enough that it is not violated.
+    uint16_t is_new, starts_short; ///< The second: it is not met at the leg's start.
+    uint32_t is_precise;           ///< Else it is enough that it is not violated.
 } bk_row_details;
 
 /// A thickness that has no room yields like a spring that hardens as it shortens, so that the gaps
@@ -81,7 +82,7 @@ typedef struct {
     uint16_t is_rough; ///< It has so many new impacts that more will follow, so precision can wait.
     uint32_t findings, last_findings; ///< Of the check that is under way, and of the one before.
     uint32_t new_impacts;
-    uint32_t has_pinch;    ///< One of its vertices is by a pinch.
+    uint32_t troubles;     ///< See squeeze.h.
     uint32_t restart;      ///< The sweep at which its momentum last began.
     double first_residual; ///< The square sum of its residuals before any impulse.
     double allowance;      ///< The mean square residual below which a block of it may rest.
@@ -190,16 +191,18 @@ BK_KERNEL(prepare_rows) {
                                              : contact.friction;
     const bk_vec felt =
         !row.is_tether && row.bound == 0 ? contact.normal : bk_vec_of(0.5, 0.5, 0.5);
-    bk_row_details details = {contact.vertices,
-                              row.is_continued ? contact.impulse : bk_vec_of(0, 0, 0),
-                              contact.target,
-                              bk_rounding_along(felt, end, a->format),
-                              1 / row_sum,
-                              0,
-                              0,
-                              contact.age == 0 ||
-                                  (contact.is_unsettled && a->problem == BK_FOR_END),
-                              is_precise};
+    bk_row_details details = {
+        contact.vertices,
+        row.is_continued ? contact.impulse : bk_vec_of(0, 0, 0),
+        contact.target,
+        contact.least,
+        bk_rounding_along(felt, end, a->format),
+        1 / row_sum,
+        0,
+        0,
+        contact.age == 0 || ((contact.undone & BK_WAS_ROUGH) && a->problem == BK_FOR_END),
+        bk_gap_at(a->contacts + i, a->paths, 0) < contact.target * BK_FULL_GAP,
+        is_precise};
     if (row.is_soft) {
         details.compliance = row_sum / BK_JAM_STIFFNESS;
         details.slack =

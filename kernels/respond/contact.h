@@ -5,6 +5,11 @@
 #include "../math/march.h"
 #include "../scene/union_find.h"
 
+/// A pair that ends within this share of its target needs no further round.
+#define BK_NEAR_ENOUGH 0x1p-5
+/// A pair lacks thickness below this share of its due gap.
+#define BK_FULL_GAP 0.95
+
 /// What a contact was made from.
 enum {
     BK_IMPACT,        ///< A pair that collides in the step.
@@ -15,9 +20,13 @@ enum {
     BK_TAUT_TETHER,   ///< One that pulled, as a contact along its pull.
 };
 
-/// A dormant contact is left out of a solve, and may be live in the next. A retired one that has
-/// pushed is kept, for the velocities and the report.
-enum { BK_LIVE, BK_DORMANT, BK_RETIRED, BK_DROPPED };
+/// A settled contact is in a zone that nothing new disturbs, and a dormant one has room to spare.
+/// Both are left out of a solve, and may be live in the next. A retired one that has pushed is
+/// kept, for the velocities and the report.
+enum { BK_LIVE, BK_SETTLED, BK_DORMANT, BK_RETIRED, BK_DROPPED };
+
+/// What a solve can leave undone for a contact.
+enum { BK_WAS_ROUGH = 1, BK_WAS_VIOLATED = 2 };
 
 /// Asks that normal . sum(weights x) be at least `target`, or for a tether that the sum be no
 /// longer. It keeps its first weights and normal: a pair that hits again gets another contact.
@@ -36,7 +45,7 @@ typedef struct {
     uint8_t age;          ///< Rounds since it was made, up to 255.
     uint16_t leg;         ///< The one that made it.
     uint8_t idle;         ///< Rounds since it last pushed, up to 255.
-    uint8_t is_unsettled; ///< Its last solve was a rough one.
+    uint8_t undone;       ///< By its last solve.
     uint8_t is_real; ///< For an impact: it is a local minimum of the distance between the meshes.
     uint8_t
         is_in_tangle; ///< Both its sides intersect something at the start, so it has no thickness.
@@ -68,7 +77,7 @@ BK_INLINE void bk_move_vertex(BK_GLOBAL bk_path *path, BK_GLOBAL uint32_t *state
     }
     if (to.x == path->end.x && to.y == path->end.y && to.z == path->end.z) return;
     path->end = to;
-    *state |= BK_IS_ACTIVE;
+    *state |= BK_IS_ACTIVE | BK_IS_UNMEASURED;
 }
 
 /// The vector between the two sides, sum(weights x), from differences, so that it keeps its digits

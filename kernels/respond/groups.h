@@ -15,10 +15,12 @@ BK_INLINE bool bk_ends_group(BK_GLOBAL const uint64_t *keys, uint32_t i, uint32_
 #define BK_ARGS_mark_groups(ARRAY, VALUE) \
     ARRAY(const uint64_t, keys) \
     ARRAY(uint32_t, marks) \
+    ARRAY(uint32_t, counters) \
     VALUE(uint32_t, count) \
     VALUE(uint32_t, limit) \
     VALUE(uint32_t, shift)
 BK_KERNEL(mark_groups) {
+    if (i == 0) a->counters[BK_COUNTER_GROUPS] = a->counters[BK_COUNTER_MEMBERS] = 0;
     a->marks[i] = bk_ends_group(a->keys, i, a->count, a->limit, a->shift) ? 1 : 0;
 }
 

@@ -152,22 +152,18 @@ BK_KERNEL(find_stale_contacts) {
     bk_atomic_add(&a->surveys[start.zone].contacts, 1u);
     bk_vec x[4];
     double correction = 0;
-    bool is_in_contact = true;
     for (int c = 0; c < 4; c++) {
         const uint32_t v = contact->vertices.index[c];
         x[c] = a->paths[v].end;
-        is_in_contact &= a->gaps[v] != 0 || !(contact->free_corners >> c & 1);
         correction = bk_max(correction, bk_vec_length(bk_vec_sub(x[c], a->wanted[v].end)));
     }
-    const bool edges = contact->face == BK_NONE;
     bk_impact now;
-    if (bk_closest_approach(x, edges, &now) <= contact->target + BK_GAIN * correction &&
+    const double distance = bk_closest_approach(x, contact->face == BK_NONE, &now);
+    if (distance <= contact->target + BK_GAIN * correction &&
         bk_vec_dot(now.normal, contact->normal) >= 1 - BK_GAIN)
         return;
-    // A correction well within the thickness has little to gain where its vertices are still in
-    // contact.
-    if (correction > contact->target * 0.5 || !is_in_contact)
-        bk_atomic_add(&a->surveys[start.zone].stale, 1u);
+    // A correction well within the thickness has little to gain.
+    if (correction > contact->target * 0.5) bk_atomic_add(&a->surveys[start.zone].stale, 1u);
 }
 
 /// Notes whether any zone is worth another leg.

@@ -113,6 +113,13 @@ BK_INLINE uint32_t bk_yielding_sides(BK_GLOBAL const double *inverse_masses, bk_
            (most[1] * BK_FIRM_RATIO >= most[0] ? BK_SECOND_SIDE : 0);
 }
 
+/// The unit normal of a wedge of the vertex at `base`, or zero.
+BK_INLINE bk_vec bk_wedge_normal(const bk_one_rings *rings, bk_vec base, bk_pair wedge) {
+    return bk_unit_or_zero(
+        bk_vec_cross(bk_unit_or_zero(bk_vec_sub(bk_place(rings, wedge.first), base)),
+                     bk_unit_or_zero(bk_vec_sub(bk_place(rings, wedge.second), base))));
+}
+
 /// The normal of the face at `vertex` that is most nearly `normal` and has all the mesh there
 /// behind it, or `normal` itself if none is near.
 BK_FUNCTION bk_vec bk_face_normal_along(const bk_one_rings *rings, uint32_t vertex, bk_vec normal) {
@@ -120,9 +127,7 @@ BK_FUNCTION bk_vec bk_face_normal_along(const bk_one_rings *rings, uint32_t vert
     bk_vec best = normal;
     double most = 0.2;
     BK_FOR_WEDGES(k, rings, vertex) {
-        const bk_vec own = bk_unit_or_zero(bk_vec_cross(
-            bk_unit_or_zero(bk_vec_sub(bk_place(rings, rings->wedges[k].first), base)),
-            bk_unit_or_zero(bk_vec_sub(bk_place(rings, rings->wedges[k].second), base))));
+        const bk_vec own = bk_wedge_normal(rings, base, rings->wedges[k]);
         const double cosine = bk_vec_dot(own, normal);
         const bk_vec outward = bk_vec_scale(own, cosine < 0 ? -1 : 1);
         if (fabs(cosine) <= most || bk_has_higher_neighbour(rings, vertex, BK_NONE, outward))

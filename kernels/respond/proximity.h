@@ -4,15 +4,11 @@
 #define BK_KERNELS_RESPOND_PROXIMITY_H
 
 #include "../detect/ccd.h"
+#include "../detect/kept.h"
 #include "../math/closest.h"
 #include "../scene/points.h"
 #include "contact.h"
 #include "one_ring.h"
-
-/// A pair that ends within this share of its target needs no further round.
-#define BK_NEAR_ENOUGH 0x1p-5
-/// A pair lacks thickness below this share of its due gap.
-#define BK_FULL_GAP 0.95
 
 /// The gap that a pair is due: its thickness, or its `distance` at the step's start if that is
 /// less.
@@ -55,15 +51,20 @@ BK_INLINE bool bk_choose_normal(const bk_one_rings *rings, bk_quad four, const b
 /// all within reach.
 enum { BK_LIST_NONE, BK_LIST_SHORT, BK_LIST_CLOSE };
 
-/// Item i is a pair of primitives. It can be a hit if it is within `reach` times its thickness at
-/// `horizon`, and is where its two meshes face each other, outside any tangle. At the end of a leg,
-/// each free vertex's word in `gaps` also learns the least share of a due gap that any of its pairs
-/// has kept. It stays 0 if none is in contact. BK_COUNTER_OPEN is marked if any is not near enough.
+/// Item i is one of `pairs`, or of the `kept` ones from `first_kept` on unless that is BK_NONE. On
+/// a device they may be of both kinds. A pair can be a hit if it is within `reach` times its
+/// thickness at `horizon`, and is where its two meshes face each other, outside any tangle. At the
+/// end of a leg, each free vertex's word in `gaps` also learns the least share of a due gap that
+/// any of its pairs has kept. It stays 0 if none is in contact. BK_COUNTER_OPEN is marked if any is
+/// not near enough.
 #define BK_ARGS_measure_pairs(ARRAY, VALUE) \
     BK_SOLVE_ARGS(ARRAY, VALUE) BK_WEDGE_ARGS(ARRAY, VALUE) ARRAY(const bk_path, wanted) \
     ARRAY(uint32_t, states) \
     ARRAY(const double, inverse_masses) \
     ARRAY(uint32_t, gaps) \
+    ARRAY(const bk_kept_pair, kept) \
+    ARRAY(const uint32_t, marks) \
+    VALUE(uint32_t, first_kept) \
     VALUE(uint32_t, lists)
 BK_DECLARE_ARGS(measure_pairs)
 
@@ -85,16 +86,15 @@ BK_INLINE void bk_load_still_pair(bk_still_pairs *pairs, uint32_t lane,
 }
 
 /// Appends those among a set of lanes of pairs that are within reach to `close`; returns how many.
-BK_INLINE uint32_t bk_sift_close_pairs(const bk_measure_pairs_args *a,
-                                       BK_GLOBAL const bk_pair *pairs, uint32_t count, bool edges,
+BK_INLINE uint32_t bk_sift_close_pairs(const bk_measure_pairs_args *a, const bk_pair *pairs,
+                                       const bk_quad *quads, uint32_t count, bool edges,
                                        bk_close_pair *close) {
-    bk_quad quads[BK_WIDE_LANES];
     bk_still_pairs still;
     bk_wide thickness = bk_wide_all(0);
     for (uint32_t lane = 0; lane < BK_WIDE_LANES; lane++) {
-        quads[lane] = bk_vertices_of(a->primitives, pairs[BK_MIN(lane, count - 1)], edges);
-        bk_load_still_pair(&still, lane, a->paths, quads[lane], a->horizon == 1, edges);
-        BK_LANE(thickness, lane) = bk_pair_thickness(a->paths, quads[lane], edges);
+        const bk_quad four = quads[BK_MIN(lane, count - 1)];
+        bk_load_still_pair(&still, lane, a->paths, four, a->horizon == 1, edges);
+        BK_LANE(thickness, lane) = bk_pair_thickness(a->paths, four, edges);
     }
     bk_feet closest;
     bk_find_feet(&still, edges, &closest);
@@ -159,16 +159,36 @@ BK_INLINE void bk_take_close_pairs(const bk_measure_pairs_args *a, bk_close_pair
     }
 }
 
-BK_INLINE void bk_measure_range(const bk_measure_pairs_args *a, uint32_t begin, uint32_t end,
+/// Takes pairs from `*next` on until the lanes are full, and returns how many.
+BK_INLINE uint32_t bk_fill_lanes(const bk_measure_pairs_args *a, uint32_t *next, uint32_t end,
+                                 bool edges, bk_pair *pairs, bk_quad *quads) {
+    uint32_t count = 0;
+    for (; count < BK_WIDE_LANES && *next < end; ++*next) {
+        if (a->first_kept == BK_NONE) {
+            bk_prefetch(a->primitives + a->pairs[BK_MIN(*next + BK_BATCH / 32, end - 1)].second);
+            pairs[count] = a->pairs[*next];
+            quads[count++] = bk_vertices_of(a->primitives, a->pairs[*next], edges);
+            continue;
+        }
+        BK_GLOBAL const bk_kept_pair *kept = a->kept + a->first_kept + *next;
+        pairs[count] = kept->pair;
+        quads[count] = kept->vertices;
+        count += bk_is_wanted(kept, a->marks);
+    }
+    return count;
+}
+
+BK_INLINE void bk_measure_range(const bk_measure_pairs_args *a, uint32_t next, uint32_t end,
                                 bool edges) {
     bk_hit_appender out;
     bk_hit_appender_open(&out, a->hits, a->counters);
     bk_close_pair close[2 * BK_WIDE_LANES - 1];
-    for (uint32_t first = begin, waiting = 0; first < end || waiting; first += BK_WIDE_LANES) {
-        if (first < end)
-            waiting += bk_sift_close_pairs(a, a->pairs + first, BK_MIN(end - first, BK_WIDE_LANES),
-                                           edges, close + waiting);
-        if (waiting < BK_WIDE_LANES && first < end) continue;
+    for (uint32_t waiting = 0; next < end || waiting;) {
+        bk_pair pairs[BK_WIDE_LANES];
+        bk_quad quads[BK_WIDE_LANES];
+        const uint32_t filled = bk_fill_lanes(a, &next, end, edges, pairs, quads);
+        if (filled) waiting += bk_sift_close_pairs(a, pairs, quads, filled, edges, close + waiting);
+        if (waiting == 0 || (waiting < BK_WIDE_LANES && next < end)) continue;
         const uint32_t count = BK_MIN(waiting, BK_WIDE_LANES);
         waiting -= count;
         bk_take_close_pairs(a, close + waiting, count, edges, &out);
@@ -177,8 +197,13 @@ BK_INLINE void bk_measure_range(const bk_measure_pairs_args *a, uint32_t begin, 
 }
 
 BK_INLINE void bk_measure_pairs(const bk_measure_pairs_args *a, uint32_t begin, uint32_t end) {
+#if BK_LANES == 1
+    for (uint32_t i = begin; i < end; i++)
+        bk_measure_range(a, i, i + 1, bk_joins_edges(a->primitives, a->pairs[i]));
+#else
     if (a->is_edges) bk_measure_range(a, begin, end, true);
     else bk_measure_range(a, begin, end, false);
+#endif
 }
 
 /// The sign of (u x v) . w, or 0 where rounding could hide it.

@@ -26,6 +26,9 @@
 /// Why a vertex may be caught.
 enum { BK_IS_VIOLATED = 1, BK_IS_SQUIRTED = 2, BK_IS_FLUNG = 4 };
 
+/// A zone's troubles: one of its vertices shows such a sign, or is by a pinch.
+enum { BK_HAS_SIGNS = 1, BK_HAS_PINCH = 2 };
+
 /// What presses a mover along its axis, in [0], and against it, in [1].
 typedef struct {
     bk_vec axis;
@@ -76,7 +79,7 @@ BK_KERNEL(suspect_squeezes) {
     BK_SQUEEZE_ARGS(ARRAY, VALUE) \
     ARRAY(const double, spacings) \
     ARRAY(const uint32_t, states) \
-    ARRAY(bk_zone_progress, pinched_zones) \
+    ARRAY(bk_zone_progress, troubled_zones) \
     VALUE(uint32_t, counts_violations)
 BK_KERNEL(find_pressures) {
     const bk_mover mover = a->movers[i];
@@ -95,9 +98,8 @@ BK_KERNEL(find_pressures) {
         deepest = bk_max(deepest, -bk_vec_dot(row->offset, row->normal));
         if (fabs(push) > strongest) pressure.axis = bk_vec_scale(row->normal, push < 0 ? -1 : 1);
         strongest = bk_max(strongest, fabs(push));
-        pressure.least = bk_max(pressure.least, a->contacts[row->contact].least);
-        pressure.starts_short |=
-            bk_gap_at(a->contacts + row->contact, a->paths, 0) < details->target * BK_FULL_GAP;
+        pressure.least = bk_max(pressure.least, details->least);
+        pressure.starts_short |= details->starts_short;
         if (a->counts_violations &&
             bk_is_violated(row, details, bk_error_of(row, details, a->corrections)))
             pressure.signs |= BK_IS_VIOLATED;
@@ -113,14 +115,42 @@ BK_KERNEL(find_pressures) {
                            BK_LONGEST_LEVER * (deepest + allowed))
         pressure.signs |= BK_IS_SQUIRTED;
     if (pressure.signs) bk_mark(a->counters + BK_COUNTER_OPEN, 1);
-    if (a->states[mover.vertex] & BK_IS_BY_PINCH)
-        bk_mark(&a->pinched_zones[mover.zone].has_pinch, 1);
+    bk_mark(&a->troubled_zones[mover.zone].troubles,
+            (pressure.signs ? BK_HAS_SIGNS : 0) |
+                (a->states[mover.vertex] & BK_IS_BY_PINCH ? BK_HAS_PINCH : 0));
     a->pressures[i] = pressure;
+}
+
+/// Item i is a row. It bears pressure if it pushes, and its pair still lies face to face at the
+/// present ends. The plane of one that has slid apart can contradict others where there is room
+/// enough. Only zones with a sign of trouble are looked at.
+#define BK_ARGS_find_bearing_rows(ARRAY, VALUE) \
+    BK_SOLVER_ARGS(ARRAY, VALUE) \
+    ARRAY(const bk_path, paths) \
+    ARRAY(const double, spacings) \
+    ARRAY(uint8_t, bears)
+BK_KERNEL(find_bearing_rows) {
+    BK_GLOBAL const bk_constraint *row = a->rows + i;
+    a->bears[i] = 0;
+    if (!(a->zones[row->zone].troubles & BK_HAS_SIGNS) || row->is_tether ||
+        !bk_has_pushed(bk_unpad(a->impulses[i])))
+        return;
+    BK_GLOBAL const bk_contact *contact = a->contacts + row->contact;
+    bk_vec x[4];
+    double spacing = 0;
+    for (int c = 0; c < 4; c++) {
+        x[c] = a->paths[contact->vertices.index[c]].end;
+        if (contact->free_corners >> c & 1)
+            spacing = bk_max(spacing, a->spacings[contact->vertices.index[c]]);
+    }
+    bk_impact now;
+    a->bears[i] = bk_closest_approach(x, contact->face == BK_NONE, &now) <=
+                  1.1 * fabs(bk_gap_at(contact, a->paths, 1)) + contact->target + 0.6 * spacing;
 }
 
 #define BK_ARGS_spread_pressure(ARRAY, VALUE) \
     BK_SQUEEZE_ARGS(ARRAY, VALUE) \
-    ARRAY(const double, spacings) \
+    ARRAY(const uint8_t, bears) \
     VALUE(uint32_t, pass)
 BK_DECLARE_ARGS(spread_pressure)
 
@@ -153,23 +183,6 @@ BK_INLINE uint32_t bk_source_behind(const bk_spread_pressure_args *a,
     return BK_NONE;
 }
 
-/// Whether the pair still lies face to face at the present ends. The plane of one that has slid
-/// apart can contradict others where there is room enough.
-BK_INLINE bool bk_is_current(const bk_spread_pressure_args *a,
-                             BK_GLOBAL const bk_contact *contact) {
-    bk_vec x[4];
-    double spacing = 0;
-    for (int c = 0; c < 4; c++) {
-        x[c] = a->paths[contact->vertices.index[c]].end;
-        if (contact->free_corners >> c & 1)
-            spacing = bk_max(spacing, a->spacings[contact->vertices.index[c]]);
-    }
-    const bk_contact own = *contact;
-    bk_impact now;
-    return bk_closest_approach(x, contact->face == BK_NONE, &now) <=
-           1.1 * fabs(bk_gap(&own, x)) + contact->target + 0.6 * spacing;
-}
-
 BK_INLINE void bk_press(const bk_spread_pressure_args *a, BK_GLOBAL bk_pressure *own, int side,
                         uint32_t source, double need) {
     if (source == BK_NONE || bk_atomic_load(own->passes + side) != BK_NONE) return;
@@ -183,15 +196,17 @@ BK_INLINE void bk_press(const bk_spread_pressure_args *a, BK_GLOBAL bk_pressure 
 /// its items does not matter.
 BK_INLINE void bk_spread_pressure(const bk_spread_pressure_args *a, uint32_t i) {
     BK_GLOBAL bk_pressure *own = a->pressures + i;
+    if (!(a->zones[a->movers[i].zone].troubles & BK_HAS_SIGNS) ||
+        (bk_atomic_load(own->passes) != BK_NONE && bk_atomic_load(own->passes + 1) != BK_NONE))
+        return;
     for (uint32_t k = a->starts[i]; k < a->starts[i + 1]; k++) {
+        if (!a->bears[a->corners[k]]) continue;
         BK_GLOBAL const bk_constraint *row = a->rows + a->corners[k];
-        if (row->is_tether || !bk_has_pushed(bk_unpad(a->impulses[a->corners[k]]))) continue;
         BK_GLOBAL const bk_contact *contact = a->contacts + row->contact;
         const uint32_t side = a->corner_weights[k] < 0, far = 1 - side;
         const bk_vec push = bk_vec_scale(row->normal, side ? -1 : 1);
         const double cosine = bk_vec_dot(own->axis, push);
         if (fabs(cosine) < BK_ALONG_AXIS) continue;
-        if (!bk_is_current(a, contact)) continue;
         double need = contact->target;
         const uint32_t source = bk_is_mostly_prescribed(contact, far)
                                     ? 2 * row->contact + far
@@ -255,10 +270,9 @@ BK_FUNCTION bool bk_reaches_face(const bk_mark_squeezed_args *a, bk_source_point
             continue;
         double heights[2], cosine = 0;
         for (int time = 0; time < 2; time++) {
-            const bk_vec base = bk_place_at(a->paths + vertex, time);
-            const bk_vec normal = bk_unit_or_zero(bk_vec_cross(
-                bk_unit_or_zero(bk_vec_sub(bk_place_at(a->paths + wedge.first, time), base)),
-                bk_unit_or_zero(bk_vec_sub(bk_place_at(a->paths + wedge.second, time), base))));
+            const bk_one_rings then = {a->wedge_starts, a->wedges, a->paths, time};
+            const bk_vec base = bk_place(&then, vertex),
+                         normal = bk_wedge_normal(&then, base, wedge);
             heights[time] = bk_vec_dot(normal, bk_vec_sub(time ? point.end : point.start, base));
             cosine = bk_max(cosine, fabs(bk_vec_dot(normal, axis)));
         }
@@ -317,7 +331,7 @@ BK_INLINE void bk_mark_squeezed(const bk_mark_squeezed_args *a, uint32_t i) {
     uint32_t state =
         from_behind && from_ahead ? bk_squeeze(a, pressure, a->paths[mover.vertex].end, old) : old;
     // Cloth that is partly through an obstacle can be caught on it from one side alone.
-    if (state == old && a->zones[mover.zone].has_pinch)
+    if (state == old && (a->zones[mover.zone].troubles & BK_HAS_PINCH))
         state = bk_jam(old, 0) != old ? bk_jam(old, 0) : old | BK_IS_CRUSHED;
     if (state == old) return;
     bk_atomic_store(a->states + mover.vertex, state);

@@ -28,8 +28,9 @@ BK_INLINE bool bk_may_be_dormant(BK_GLOBAL const bk_contact *contact,
 BK_KERNEL(unite_contacts) {
     BK_GLOBAL bk_contact *contact = a->contacts + i;
     if (contact->status > BK_DORMANT) return;
-    if (contact->status == BK_DORMANT && bk_is_in_pinch(bk_any_state(a->states, contact->vertices)))
-        contact->status = BK_DROPPED;
+    if (contact->status != BK_LIVE && contact->kind != BK_TETHER &&
+        bk_is_in_pinch(bk_any_state(a->states, contact->vertices)))
+        bk_retire(contact);
     else if (a->problem != BK_FOR_MOTIONS)
         contact->status = bk_may_be_dormant(contact, a->paths) ? BK_DORMANT : BK_LIVE;
     if (contact->status == BK_DORMANT) contact->age = 0;
@@ -38,6 +39,18 @@ BK_KERNEL(unite_contacts) {
         contact->target = bk_min(contact->target, bk_gap_at(contact, a->paths, 0));
     if (contact->status == BK_LIVE)
         bk_unite_corners(a->parents, contact->vertices, contact->free_corners);
+}
+
+/// Item i is a contact. Its zone is disturbed if it is new, or its last solve left something
+/// undone.
+#define BK_ARGS_find_disturbed_zones(ARRAY, VALUE) \
+    ARRAY(const bk_contact, contacts) \
+    ARRAY(uint32_t, parents) \
+    ARRAY(uint32_t, is_disturbed)
+BK_KERNEL(find_disturbed_zones) {
+    BK_GLOBAL const bk_contact *contact = a->contacts + i;
+    if (contact->status == BK_LIVE && (contact->age == 0 || contact->undone))
+        bk_mark(a->is_disturbed + bk_find_root(a->parents, bk_first_free_vertex(contact)), 1);
 }
 
 /// Bits on each axis of the grid along whose Morton curve a zone's contacts are ordered.
@@ -56,12 +69,14 @@ BK_INLINE uint64_t bk_contact_cell(bk_vec offset, double spacing) {
     return code;
 }
 
-/// Live contacts sort by zone and then by place, so that a block is compact. Dormant and retired
-/// ones follow, and are counted, and dropped ones come last.
+/// Live contacts sort by zone and then by place, so that a block is compact. The others that are
+/// kept follow, and are counted, and dropped ones come last.
 #define BK_ARGS_zone_keys(ARRAY, VALUE) \
-    ARRAY(const bk_contact, contacts) \
+    ARRAY(bk_contact, contacts) \
     ARRAY(const bk_path, paths) \
     ARRAY(uint32_t, parents) \
+    ARRAY(const uint32_t, is_disturbed) \
+    VALUE(uint32_t, takes_all) \
     ARRAY(uint64_t, keys) \
     ARRAY(uint32_t, order) \
     ARRAY(uint32_t, counters) \
@@ -70,7 +85,10 @@ BK_INLINE uint64_t bk_contact_cell(bk_vec offset, double spacing) {
 BK_RANGE_KERNEL(zone_keys) {
     uint32_t retired = 0, dormant = 0;
     for (uint32_t i = begin; i < end; i++) {
-        BK_GLOBAL const bk_contact *contact = a->contacts + i;
+        BK_GLOBAL bk_contact *contact = a->contacts + i;
+        if (contact->status == BK_LIVE && !a->takes_all &&
+            !a->is_disturbed[bk_find_root(a->parents, bk_first_free_vertex(contact))])
+            contact->status = BK_SETTLED;
         uint64_t zone = a->vertex_count + (contact->status == BK_DROPPED), cell = 0;
         if (contact->status == BK_LIVE) {
             const uint32_t vertex = bk_first_free_vertex(contact);
@@ -81,7 +99,7 @@ BK_RANGE_KERNEL(zone_keys) {
         a->keys[i] = zone << 3 * BK_CONTACT_GRID_BITS | cell;
         a->order[i] = i;
         retired += contact->status == BK_RETIRED;
-        dormant += contact->status == BK_DORMANT;
+        dormant += contact->status == BK_DORMANT || contact->status == BK_SETTLED;
     }
     if (dormant) bk_atomic_add(a->counters + BK_COUNTER_HITS, dormant);
     if (retired) bk_atomic_add(a->counters + BK_COUNTER_LISTED, retired);

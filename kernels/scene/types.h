@@ -46,6 +46,7 @@ enum {
     BK_HAS_GAINED = 1 << 17,  ///< Its zone has gained by the last leg, and may try another.
     BK_IS_DRIVEN = 1 << 18,   ///< It may gain energy: from what drives, or as it started too close.
     BK_IS_BY_PINCH = 1 << 19, ///< It shares a pair with a crushed vertex.
+    BK_IS_UNMEASURED = 1 << 20, ///< It has moved since the gaps were last measured.
 };
 
 /// The bits of a jammed vertex from here up hold the share of its contacts' gaps that it has room
