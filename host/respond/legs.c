@@ -60,7 +60,8 @@ static bool begin_leg(bk_resolution *job) {
               .surveys = surveys, .contacts = &r->contacts.records);
     BK_LAUNCH(r->engine, choose_zones, count, LEG_ARGUMENTS(r), .surveys = surveys);
     if (!bk_read_counters(r->step)[BK_COUNTER_OPEN]) return false;
-    BK_LAUNCH(r->engine, begin_leg, count, LEG_ARGUMENTS(r), .surveys = surveys);
+    BK_LAUNCH(r->engine, begin_leg, count, LEG_ARGUMENTS(r), .surveys = surveys,
+              .spacings = &r->topology->spacings);
     r->contacts.retired = r->contacts.count;
     job->leg++;
     job->keeps_pairs = r->kept.follows_step = true;

@@ -63,6 +63,15 @@ static void activate(bk_resolution *job, bool takes_all, bool forgets_gaps) {
     if (takes_all && forgets_gaps) bk_clear(r->engine, &r->legs.gaps, 0, count * sizeof(uint32_t));
 }
 
+/// A measure of just these gives what one of the whole leg would. None is active before.
+static void activate_unmeasured(bk_resolution *job) {
+    bk_responder *r = job->responder;
+    for (int is_edges = 0; is_edges < 2; is_edges++)
+        BK_LAUNCH(r->engine, activate_unmeasured, r->kept.counts[is_edges],
+                  .kept = &r->kept.pairs[is_edges], .paths = &r->step->paths,
+                  .states = &r->step->states, .gaps = &r->legs.gaps, .is_first_leg = job->leg == 0);
+}
+
 void bk_activate_leg(bk_resolution *job) {
     activate(job, job->leg == 0, false);
 }
@@ -131,7 +140,8 @@ static bool has_unsettled_contacts(bk_responder *r) {
 static bool refine(bk_resolution *job, round_progress *so_far) {
     bk_responder *r = job->responder;
     if (r->step->is_thick) {
-        activate(job, job->leg == 0, true);
+        if (so_far->has_close_contacts && job->keeps_pairs) activate_unmeasured(job);
+        else activate(job, job->leg == 0, true);
         measure_at(job, 1, so_far->has_close_contacts ? BK_LIST_SHORT : BK_LIST_CLOSE);
     }
     if (so_far->refinements >= REFINEMENTS || !has_rounds_left(job, so_far)) return false;
@@ -142,7 +152,7 @@ static bool refine(bk_resolution *job, round_progress *so_far) {
                                .refinements = so_far->refinements + 1,
                                .has_close_contacts = so_far->has_close_contacts || has_short_pairs};
     job->solves++;
-    bk_change_vertex_states(job->responder->step, BK_IS_ACTIVE, 0);
+    bk_change_vertex_states(r->step, BK_IS_ACTIVE | BK_IS_UNMEASURED, 0);
     bk_solve_positions(job);
     return true;
 }

@@ -22,7 +22,7 @@ enum {
 };
 
 /// A margin is at least these shares of the vertex's thickness and of its edges' length.
-#define BK_MARGIN_OF_THICKNESS 0.5
+#define BK_MARGIN_OF_THICKNESS 0.75
 #define BK_LEAST_MARGIN 0.01
 /// One that has strayed is expected to move on by this share of that, but gets at most the second
 /// share of its edges' length.

@@ -32,6 +32,7 @@
     KERNEL(measure_pairs, RANGE, DOUBLE, BOTH, 128) \
     KERNEL(cross_pairs, EACH, DOUBLE, BOTH, 1024) \
     KERNEL(activate_in_contact, EACH, DOUBLE, BOTH, 16384) \
+    KERNEL(activate_unmeasured, EACH, DOUBLE, CPU, 4096) \
     KERNEL(activate_moving, EACH, DOUBLE, BOTH, 8192) \
     KERNEL(sum_blocks, EACH, DOUBLE, BOTH, 128) \
     KERNEL(mark_supports, EACH, DOUBLE, BOTH, 512) \

@@ -165,6 +165,7 @@ BK_INLINE void bk_add_contacts(const bk_add_contacts_args *a, uint32_t i) {
     bk_load_paths(a->paths, four, start, end);
     const uint32_t any_state = bk_any_state(a->states, four);
     const uint32_t yielding = bk_yielding_sides(a->inverse_masses, four, edges);
+    if (any_state & BK_IS_SNAGGED) contact.friction = 0;
     contact.meets_obstacle = yielding != BK_BOTH_SIDES;
     contact.is_in_tangle = bk_sides_with(a->states, four, edges, BK_IS_CROSSING) == BK_BOTH_SIDES;
 

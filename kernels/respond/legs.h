@@ -17,6 +17,9 @@
 /// An edge is overstretched beyond this.
 #define BK_PLAIN_STRETCH 1.1
 
+/// Cloth that is overstretched by this much more has snagged on something.
+#define BK_SNAG 1
+
 /// A vertex as the last leg left it.
 typedef struct {
     uint32_t zone; ///< Its zone's least vertex; itself if it is in none.
@@ -99,7 +102,7 @@ typedef struct {
     uint32_t tangled; ///< By how many its tangled vertices outnumber the rest, as a signed number.
 } bk_zone_survey;
 
-enum { BK_ZONE_IS_UNFINISHED = 1, BK_ZONE_IS_OVERSTRETCHED = 2 };
+enum { BK_ZONE_IS_UNFINISHED = 1, BK_ZONE_IS_OVERSTRETCHED = 2, BK_ZONE_IS_SNAGGED = 4 };
 
 /// In a tangle of more vertices, kept intersections explain the deviation, and another leg would
 /// cost as much as the first for nothing.
@@ -132,8 +135,9 @@ BK_KERNEL(end_leg) {
     bk_atomic_add(&zone->tangled,
                   (state & (BK_IS_CROSSING | BK_IS_RELEASED)) == BK_IS_CROSSING ? 1u : 0 - 1u);
     const bk_one_rings rings = {a->wedge_starts, a->wedges, a->paths, 1};
-    if (bk_overstretch_at(&rings, a->wanted, i, a->scale) > 0)
-        bk_mark(&zone->faults, BK_ZONE_IS_OVERSTRETCHED);
+    const double overstretch = bk_overstretch_at(&rings, a->wanted, i, a->scale);
+    if (overstretch > 0) bk_mark(&zone->faults, BK_ZONE_IS_OVERSTRETCHED);
+    if (overstretch > BK_SNAG) bk_mark(&zone->faults, BK_ZONE_IS_SNAGGED);
 }
 
 /// Item i is a contact, which retires. It is stale if it has pushed, and is now further apart than
@@ -163,7 +167,9 @@ BK_KERNEL(find_stale_contacts) {
         bk_vec_dot(now.normal, contact->normal) >= 1 - BK_GAIN)
         return;
     // A correction well within the thickness has little to gain.
-    if (correction > contact->target * 0.5) bk_atomic_add(&a->surveys[start.zone].stale, 1u);
+    if (correction > 0.5 * bk_max(contact->target, bk_pair_thickness(a->paths, contact->vertices,
+                                                                     contact->face == BK_NONE)))
+        bk_atomic_add(&a->surveys[start.zone].stale, 1u);
 }
 
 /// Notes whether any zone is worth another leg.
@@ -173,18 +179,22 @@ BK_KERNEL(choose_zones) {
         bk_mark(a->counters + BK_COUNTER_OPEN, 1);
 }
 
-/// The vertices of those zones head for their wanted ends, and all others stay.
-#define BK_ARGS_begin_leg BK_SURVEY_ARGS
+/// The vertices of those zones head for their wanted ends, and all others stay. The harder a snag
+/// is pulled at, the harder friction would hold it, so what it holds back by over an edge has none.
+#define BK_ARGS_begin_leg(ARRAY, VALUE) BK_SURVEY_ARGS(ARRAY, VALUE) ARRAY(const double, spacings)
 BK_KERNEL(begin_leg) {
     const bk_leg_start start = a->leg_starts[i];
     const bool is_aimed = bk_is_worth_a_leg(a->surveys[start.zone]);
     a->paths[i].start = a->paths[i].end;
     a->reported_zones[i] = is_aimed ? i : start.zone;
     uint32_t state = start.state & ~(uint32_t)(BK_IS_PINCHED | BK_IS_HELD | BK_IS_AIMED |
-                                               BK_HAS_GAINED | BK_IS_ACTIVE);
+                                               BK_HAS_GAINED | BK_IS_ACTIVE | BK_IS_SNAGGED);
     if (start.state & BK_IS_PINCHED) state |= BK_WAS_PINCHED;
     a->leg_starts[i].state = state;
     if (is_aimed) {
+        if ((a->surveys[start.zone].faults & BK_ZONE_IS_SNAGGED) &&
+            bk_vec_length(bk_vec_sub(a->wanted[i].end, a->paths[i].end)) > a->spacings[i])
+            state |= BK_IS_SNAGGED;
         a->paths[i].end = a->wanted[i].end;
         state = (state & ~(uint32_t)(BK_IS_IN_ZONE | BK_IS_RIGID | BK_HAS_STAYED)) | BK_IS_AIMED |
                 BK_IS_ACTIVE;

@@ -125,7 +125,10 @@ BK_INLINE void bk_take_close_pair(const bk_measure_pairs_args *a, bk_close_pair 
          c++)
         if (bk_atomic_load(a->states + four.index[c]) & BK_IS_FREE)
             bk_atomic_max(a->gaps + four.index[c], bk_word_of_share(share) | 1);
-    const bool is_short = share < 1 - BK_NEAR_ENOUGH;
+    // One that has not moved since it was last found short has had its answer.
+    const bool is_short =
+        share < 1 - BK_NEAR_ENOUGH &&
+        (a->lists != BK_LIST_SHORT || (bk_any_state(a->states, four) & BK_IS_UNMEASURED));
     if (is_short) bk_mark(a->counters + BK_COUNTER_OPEN, 1);
     if (a->lists < (is_short ? BK_LIST_SHORT : BK_LIST_CLOSE) ||
         bk_vec_largest(close->impact.normal) == 0 ||
@@ -274,8 +277,30 @@ BK_KERNEL(activate_moving) {
     if (moves && a->forgets) a->gaps[i] = 0;
 }
 
-/// The same for the vertices that can have a pair short of its gap: those last seen in contact, and
-/// those in zones, which may have been taken back since.
+/// Item i is a kept pair, in date or not. If one of its vertices is unmeasured, the others may have
+/// their gaps from it. So all forget theirs and become active, unless they stay in a further leg.
+#define BK_ARGS_activate_unmeasured(ARRAY, VALUE) \
+    ARRAY(const bk_kept_pair, kept) \
+    ARRAY(const bk_path, paths) \
+    ARRAY(uint32_t, states) \
+    ARRAY(uint32_t, gaps) \
+    VALUE(uint32_t, is_first_leg)
+BK_KERNEL(activate_unmeasured) {
+    const bk_quad four = a->kept[i].vertices;
+    if (!(bk_any_state(a->states, four) & BK_IS_UNMEASURED)) return;
+    for (int c = 0; c < 4; c++) {
+        const uint32_t v = four.index[c];
+        if ((bk_atomic_load(a->states + v) & BK_IS_ACTIVE) ||
+            !(bk_atomic_load(a->states + v) & BK_IS_FREE) ||
+            !(a->is_first_leg || bk_differ(a->paths[v].start, a->paths[v].end)))
+            continue;
+        bk_atomic_or(a->states + v, BK_IS_ACTIVE);
+        bk_atomic_store(a->gaps + v, 0u);
+    }
+}
+
+/// The same as activate_moving for the vertices that can have a pair short of its gap: those last
+/// seen in contact, and those in zones, which may have been taken back since.
 #define BK_ARGS_activate_in_contact(ARRAY, VALUE) \
     ARRAY(uint32_t, states) \
     ARRAY(uint32_t, gaps)

@@ -47,6 +47,8 @@ enum {
     BK_IS_DRIVEN = 1 << 18,   ///< It may gain energy: from what drives, or as it started too close.
     BK_IS_BY_PINCH = 1 << 19, ///< It shares a pair with a crushed vertex.
     BK_IS_UNMEASURED = 1 << 20, ///< It has moved since the gaps were last measured.
+    BK_IS_SNAGGED =
+        1 << 21, ///< The last leg left it far back, in cloth that is badly overstretched.
 };
 
 /// The bits of a jammed vertex from here up hold the share of its contacts' gaps that it has room
