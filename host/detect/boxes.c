@@ -90,6 +90,26 @@ static void fit_fans(bk_detector *d, const bk_buffer *vertices) {
     }
 }
 
+const bk_buffer *bk_boxed_vertices(const bk_detector *d) {
+    return d->fitted_to ? d->fitted_to : &d->trees.vertices;
+}
+
+void bk_fit_oriented_boxes(bk_detector *d) {
+    bk_trees *trees = &d->trees;
+    if (!trees->is_oriented) return;
+    const bk_pair leaves = range_of_leaves(trees);
+    bk_launch(d->engine, &bk_orient_leaves_kernel, leaves.first, leaves.second,
+              &(const bk_orient_leaves_call){.leaves = &trees->leaves,
+                                             .vertices = bk_boxed_vertices(d),
+                                             .oriented = &trees->oriented});
+    for (int kind = 0; kind < BK_KINDS; kind++) {
+        const bk_tree *tree = &trees->of[kind];
+        for (uint32_t level = 1; level < tree->levels && bk_has_tree(trees, kind); level++)
+            BK_LAUNCH(d->engine, orient_level, tree->counts[level], LEVEL_ARGUMENTS,
+                      .oriented = &trees->oriented);
+    }
+}
+
 void bk_fit_boxes(bk_detector *d, bool measures) {
     bk_trees *trees = &d->trees;
     d->fitted_to = NULL;
@@ -98,6 +118,7 @@ void bk_fit_boxes(bk_detector *d, bool measures) {
                                ? fit_by_subtrees(d, &trees->vertices)
                                : fit_by_levels(d, &trees->vertices, &d->step->states, measures);
     if (trees->has_fans) fit_fans(d, &trees->vertices);
+    bk_fit_oriented_boxes(d);
     if (measures)
         trees->measure_count =
             bk_fetch(d->engine, &trees->measures, count * sizeof(float)) ? count : 0;
@@ -107,6 +128,7 @@ void bk_fit_boxes_to(bk_detector *d, const bk_buffer *vertices, const bk_buffer 
     fit_by_levels(d, vertices, states, false);
     if (d->trees.has_fans) fit_fans(d, vertices);
     d->fitted_to = vertices;
+    bk_fit_oriented_boxes(d);
     d->trees.is_fresh = d->trees.is_instant = false;
 }
 

@@ -7,7 +7,7 @@
 enum { MOST_SEEDS = 1 << 14 };
 
 bool bk_can_descend(const bk_detector *d) {
-    return bk_is_on_device(d->engine) && !d->trees.has_fans;
+    return bk_is_on_device(d->engine) && !d->trees.has_fans && !d->trees.is_oriented;
 }
 
 static bk_seeds seeds_of(const bk_search *s, uint32_t level) {

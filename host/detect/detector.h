@@ -118,6 +118,17 @@ void bk_fit_boxes_to(bk_detector *d, const bk_buffer *vertices, const bk_buffer 
 
 /// bk_refit_trees, where only active vertices have moved since the trees were last fitted.
 void bk_refit_active(bk_detector *d, bk_window window);
+/// The split vertices that the boxes are fitted to.
+const bk_buffer *bk_boxed_vertices(const bk_detector *d);
+
+/// Part of each of these fittings, where the trees are oriented.
+void bk_fit_oriented_boxes(bk_detector *d);
+
+// slants.c
+
+/// Samples the `count` pairs of leaves in the list. If oriented boxes would part most of their
+/// candidates, the trees keep those until they are next built. Returns whether they now begin to.
+bool bk_orient_if_slanted(bk_detector *d, uint32_t count);
 
 // hubs.c
 

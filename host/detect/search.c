@@ -8,6 +8,10 @@
 #define LEAST_YIELD 0.5
 #define FIRST_YIELD 16.0
 
+/// Ordinary meshes give fewer pairs of leaves for a leaf, and fewer candidates for such a pair.
+#define SUSPECT_LEAF_PAIRS 64.0
+#define SUSPECT_CANDIDATES 8.0
+
 /// A pair of nodes gives up to 64 pairs, and a 32-bit counter must hold those of a whole list.
 enum { LEAST_CAPACITY = 1024, LARGEST_CAPACITY = 1 << 25 };
 
@@ -99,6 +103,9 @@ static bk_pair_primitives_call call_for_candidates(const bk_search *s, uint32_t 
                                      .boxes = &trees->boxes,
                                      .leaves = &trees->leaves,
                                      .rules = d->step->rules,
+                                     .vertices = bk_boxed_vertices(d),
+                                     .oriented = &trees->oriented,
+                                     .is_oriented = trees->is_oriented,
                                      .has_rules = d->step->rules->storage.size > 0,
                                      .keeps_adjacent = s->keeps_adjacent,
                                      .has_vertices = s->askers == BK_VERTICES,
@@ -132,6 +139,11 @@ static void count_candidates(const bk_search *s, const bk_pair_leaves_call *leav
     }
 }
 
+static bool may_be_slanted(const bk_search *s, uint32_t leaf_pairs, uint32_t askers) {
+    return leaf_pairs >= SUSPECT_LEAF_PAIRS * askers ||
+           s->detector->candidates.yields[s->askers == BK_EDGES] > SUSPECT_CANDIDATES;
+}
+
 static void search_in_batches(const bk_search *s) {
     bk_detector *d = s->detector;
     const bk_trees *trees = &d->trees;
@@ -139,13 +151,15 @@ static void search_in_batches(const bk_search *s) {
     const uint32_t stride = BK_MAX(s->stride, 1);
     const uint32_t count = tree->counts[0] ? (askers->counts[0] + stride - 1) / stride : 0;
     const uint32_t top = BK_MIN(askers->levels, tree->levels) - 1;
-    const bk_pair_leaves_call call = {
+    bk_pair_leaves_call call = {
         .list = &d->leaf_pairs.pairs,
         .counters = &d->step->counters,
         .capacity = d->leaf_pairs.capacity,
         .nodes = &trees->nodes,
         .boxes = &trees->boxes,
         .fans = &trees->fans,
+        .oriented = &trees->oriented,
+        .is_oriented = trees->is_oriented,
         .has_fans = trees->has_fans,
         .keeps_adjacent = s->keeps_adjacent,
         .first_leaf = askers->starts[0],
@@ -161,6 +175,11 @@ static void search_in_batches(const bk_search *s) {
         const uint32_t first = next;
         const uint32_t length =
             fill_list(s, &d->leaf_pairs, &bk_pair_leaves_kernel, &call, &next, count);
+        if (may_be_slanted(s, length, next - first) && bk_orient_if_slanted(d, length)) {
+            call.is_oriented = true;
+            next = first;
+            continue;
+        }
         listed += length;
         if (listed * count <= most * next) {
             search_leaf_pairs(s, length);

@@ -99,6 +99,7 @@ static void build(bk_detector *d) {
     bk_sorter *sorter = &trees->sorter;
     bk_reserve_trees(d, NULL);
     trees->appended = 0;
+    trees->is_oriented = false;
     for (int kind = 0; kind < BK_KINDS; kind++) {
         const uint32_t count = bk_has_tree(trees, kind) ? bk_count_of(d->topology, kind) : 0;
         BK_LAUNCH(engine, morton_keys, count, .primitives = &d->topology->primitives,

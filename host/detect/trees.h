@@ -20,8 +20,9 @@ typedef struct {
     bk_buffer boxes;    ///< bk_box: each node's own.
     bk_buffer measures; ///< Partial sums of the boxes' squared sizes, which grow as a tree decays.
     bk_buffer hubs, fans; ///< For each primitive and each node, if `has_fans`.
+    bk_buffer oriented;   ///< bk_oriented_box, for each node, if `is_oriented`.
     bk_sorter sorter;
-    bool is_built, has_fans;
+    bool is_built, has_fans, is_oriented;
     bool has_only_faces; ///< The other two trees have not been needed yet.
     bool is_fresh;       ///< bk_update_trees has just fitted them, and nothing has changed since.
     bool is_instant;     ///< Each box is the same at both ends.

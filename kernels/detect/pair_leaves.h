@@ -6,6 +6,7 @@
 #include "append.h"
 #include "fans.h"
 #include "node_pairs.h"
+#include "oriented.h"
 
 /// The highest level that two trees both have, and their nodes on it.
 typedef struct {
@@ -17,7 +18,9 @@ typedef struct {
     BK_LIST_ARGS(ARRAY, VALUE) ARRAY(const bk_node, nodes) \
     ARRAY(const bk_box, boxes) \
     ARRAY(const bk_fan, fans) \
+    ARRAY(const bk_oriented_box, oriented) \
     VALUE(uint32_t, has_fans) \
+    VALUE(uint32_t, is_oriented) \
     VALUE(uint32_t, keeps_adjacent) \
     VALUE(uint32_t, first_leaf) \
     VALUE(uint32_t, stride) \
@@ -39,6 +42,9 @@ BK_INLINE bool bk_pair_leaf(const bk_pair_leaves_args *a, uint32_t leaf, bk_appe
                          bk_partner_slots(node, is_free, is_active);
         if (a->is_own_tree && leaf > node->first_leaf)
             slots &= 0xffu << ((leaf - node->first_leaf) >> node->leaf_shift);
+        if (a->is_oriented)
+            slots = (uint32_t)bk_meeting_oriented_boxes(a->oriented + leaf,
+                                                        a->oriented + node->first_child, slots);
         if (a->has_fans)
             slots = bk_slots_meeting_fan(a->fans + leaf, a->fans + node->first_child, slots,
                                          a->keeps_adjacent != 0);
@@ -68,11 +74,15 @@ BK_INLINE uint64_t bk_meeting_children(const bk_pair_leaves_args *a, bk_pair par
         (BK_MAX(asking.first, node->first_leaf) - node->first_leaf) >> node->leaf_shift;
     const uint32_t last = (asking.second - node->first_leaf) >> node->leaf_shift;
     pairs &= UINT64_MAX << 8 * first & UINT64_MAX >> 8 * (7 - BK_MIN(last, 7));
-    for (uint64_t left = a->has_fans ? pairs : 0; left; left &= left - 1) {
-        const uint32_t bit = bk_lowest_long_bit(left);
-        if (!bk_fans_meet(a->fans + node->first_child + bit / 8,
-                          a->fans + other->first_child + bit % 8, a->keeps_adjacent != 0))
-            pairs ^= (uint64_t)1 << bit;
+    if (a->is_oriented)
+        pairs = bk_meeting_oriented_boxes(a->oriented + node->first_child,
+                                          a->oriented + other->first_child, pairs);
+    for (uint32_t row = 0; a->has_fans && row < 8; row++) {
+        const uint32_t slots = pairs >> 8 * row & 0xff;
+        const uint32_t meeting =
+            bk_slots_meeting_fan(a->fans + node->first_child + row, a->fans + other->first_child,
+                                 slots, a->keeps_adjacent != 0);
+        pairs ^= (uint64_t)(slots ^ meeting) << 8 * row;
     }
     return pairs;
 }

@@ -4,6 +4,7 @@
 
 #include "append.h"
 #include "node_pairs.h"
+#include "oriented.h"
 
 /// Item i is a pair of leaves. Without a capacity, the pairs are only counted, before any rules.
 #define BK_ARGS_pair_primitives(ARRAY, VALUE) \
@@ -12,7 +13,10 @@
     ARRAY(const bk_box, boxes) \
     ARRAY(const bk_leaf, leaves) \
     ARRAY(const bk_rule, rules) \
+    ARRAY(const bk_split_vertex, vertices) \
+    ARRAY(const bk_oriented_box, oriented) \
     VALUE(uint32_t, has_rules) \
+    VALUE(uint32_t, is_oriented) \
     VALUE(uint32_t, keeps_adjacent) \
     VALUE(uint32_t, has_vertices) \
     VALUE(uint32_t, has_faces) \
@@ -81,15 +85,21 @@ BK_INLINE void bk_pair_primitives(const bk_pair_primitives_args *a, uint32_t beg
     bk_appender out;
     bk_appender_open(&out, a->list, a->capacity, a->counters);
     uint32_t counted = 0;
+    bk_last_slabs last;
+    last.leaf = last.frame_owner = BK_NONE;
     for (uint32_t first = begin; first < end; first += BK_LEAF_BATCH) {
         bk_leaf_batch batch;
         const uint32_t count = BK_LANES >= 8 && a->is_instant
                                    ? bk_test_kind(a, first, end, true, &batch)
                                    : bk_test_kind(a, first, end, false, &batch);
         for (uint32_t k = 0; k < count; k++) {
-            BK_GLOBAL const bk_leaf *leaf = a->leaves + batch.leaves[k].first,
-                                    *other = a->leaves + batch.leaves[k].second;
+            const bk_pair two = batch.leaves[k];
+            BK_GLOBAL const bk_leaf *leaf = a->leaves + two.first, *other = a->leaves + two.second;
             uint64_t pairs = batch.pairs[k];
+            if (a->is_oriented && bk_count_long_bits(pairs) >= BK_LEAST_ORIENTED_PAIRS) {
+                const bk_oriented_box boxes[2] = {a->oriented[two.first], a->oriented[two.second]};
+                pairs = bk_meeting_slabs(a->vertices, a->leaves, two, boxes, pairs, &last);
+            }
             if (a->capacity == 0) {
                 counted += bk_count_long_bits(pairs);
                 continue;

@@ -3,7 +3,7 @@ buckram_test(detection
           test_results.c test_selection.c test_thickness.c
   LIBRARIES test_support buckram_oracle)
 
-buckram_test(shapes SOURCES test_crowds.c test_fans.c test_query_arguments.c
+buckram_test(shapes SOURCES test_crowds.c test_fans.c test_query_arguments.c test_slanted.c
              LIBRARIES test_support buckram_oracle)
 target_include_directories(test-shapes SYSTEM PRIVATE ${OPENCL_INCLUDE_DIR})
 

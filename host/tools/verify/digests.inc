@@ -15,6 +15,7 @@
 {"queries", 0xc407b81939c38126},
 {"queries-thickness", 0x61c3a565e939073a},
 {"fan", 0xae11beb485b98802},
+{"slanted", 0x889bb9b415c8ca51},
 {"welded", 0x4ab921ae95cddf4c},
 {"earliest", 0x800c4369cc2a03a1},
 {"warm-start", 0xfa0b97631e1b916f},

@@ -164,6 +164,26 @@ bool bk_make_fan(bk_suite_mesh *mesh) {
            end_object(mesh, 0);
 }
 
+bool bk_make_slanted_tube(bk_suite_mesh *mesh) {
+    bk_generated_step *step = &mesh->step;
+    if (!bk_reserve_mesh(step, 2 * SPOKES + 1, 3 * SPOKES)) return false;
+    const bk_vec move = {0.01, -0.12, 0.02}, point = {0.1, 0.1, 0};
+    const uint32_t tip = bk_add_vertex(step, (bk_vertex_path){point, bk_vec_add(point, move)});
+    for (uint32_t k = 0; k < SPOKES; k++) {
+        const uint32_t own = tip + 1 + 2 * k, next = tip + 1 + 2 * ((k + 1) % SPOKES);
+        for (int ring = 0; ring < 2; ring++) {
+            const bk_vec place = bk_vec_step(bk_yaw((bk_vec){0.1, 0.2, 0}, (double)k / SPOKES),
+                                             (bk_vec){0.7, 0.8, 0.6}, ring);
+            bk_add_vertex(step, (bk_vertex_path){place, bk_vec_add(place, move)});
+        }
+        bk_add_triangle(step, tip, own, next);
+        bk_add_triangle(step, own, own + 1, next);
+        bk_add_triangle(step, own + 1, next + 1, next);
+    }
+    return bk_add_sheet(step, 0, PLATE_COLUMNS * PLATE_COLUMNS, PLATE_COLUMNS, place_plate, NULL) &&
+           end_object(mesh, 0);
+}
+
 // ---- Solids ------------------------------------------------------------------------------------
 
 bool bk_make_solids(bk_suite_mesh *mesh) {

@@ -50,6 +50,10 @@ bk_mesh_maker bk_make_anchored_load, bk_make_free_load;
 /// A cone, whose tip has enough edges to be kept as a fan, and a sheet that it falls through.
 bk_mesh_maker bk_make_fan;
 
+/// A slanted tube of triangles so long that it needs oriented boxes, and a sheet that its tip
+/// enters.
+bk_mesh_maker bk_make_slanted_tube;
+
 /// Four balls, and a rod with a loose point, as five objects within [-1, 1]^3. They start apart,
 /// and the second and third ball end in the first.
 bk_mesh_maker bk_make_solids;

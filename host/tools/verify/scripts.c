@@ -2,6 +2,7 @@
 
 const bk_script bk_scripts[] = {
     {"fan", bk_make_fan, .calls = {bk_call_detect}},
+    {"slanted", bk_make_slanted_tube, .calls = {bk_call_detect}},
     {"welded", bk_make_welded_sheets,
      .calls = {bk_call_detect, bk_call_tear_weld, bk_call_resolve}},
     // It has one row, which must show fused products; without a thickness it happens not to.
