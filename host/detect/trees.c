@@ -55,7 +55,7 @@ void bk_reserve_trees(bk_detector *d, const uint32_t *slots) {
     if (trees->has_fans) bk_reserve(workspace, &trees->fans, nodes * sizeof(bk_fan));
     trees->measures.is_pinned = true;
     bk_reserve(workspace, &trees->measures, bk_most_measures(d) * sizeof(float));
-    bk_sorter_grow(workspace, &trees->sorter, largest);
+    if (is_on_device) bk_sorter_grow(workspace, &trees->sorter, largest);
 }
 
 static bk_grid morton_grid(const bk_detector *d) {
@@ -67,9 +67,25 @@ static bk_grid morton_grid(const bk_detector *d) {
                      (float)((1 << BK_MORTON_BITS) / bk_max(size, 1))};
 }
 
-static void split_runs(bk_detector *d, uint32_t count) {
+/// A build fits all nodes anew, so on the CPU path it works in their memory: the centres of `count`
+/// primitives come first, and then this sorter.
+static bk_sorter sorter_in_nodes(const bk_trees *trees, size_t count) {
+    enum { BYTES_EACH = sizeof(bk_centre) + 2 * sizeof(uint64_t) + 2 * sizeof(uint32_t) };
+    _Static_assert(64 * BYTES_EACH <= 9 * sizeof(bk_node), "eight leaves and their parent suffice");
+    bk_sorter sorter = {0};
+    bk_buffer *parts[] = {&sorter.keys, &sorter.spare_keys, &sorter.values, &sorter.spare_values};
+    size_t offset = count * sizeof(bk_centre);
+    for (int k = 0; k < 4 && trees->nodes.storage.host; k++) {
+        const size_t size = count * (k < 2 ? sizeof(uint64_t) : sizeof(uint32_t));
+        parts[k]->storage =
+            (bk_storage){.host = (char *)trees->nodes.storage.host + offset, .size = size};
+        offset += size;
+    }
+    return sorter;
+}
+
+static void split_runs(bk_detector *d, bk_sorter *sorter, uint32_t count) {
     bk_trees *trees = &d->trees;
-    bk_sorter *sorter = &trees->sorter;
     const uint32_t longest = trees->has_only_faces ? QUICK_RUN : BK_LONGEST_RUN;
 #define MESH_ARGUMENTS \
     .primitives = &d->topology->primitives, .vertices = &trees->vertices, .order = &sorter->values
@@ -79,8 +95,6 @@ static void split_runs(bk_detector *d, uint32_t count) {
                   SPLIT_ARGUMENTS, .longest_run = longest);
         return;
     }
-    // The nodes are fitted anew after a build, so the centres borrow their memory.
-    _Static_assert(8 * sizeof(bk_centre) <= sizeof(bk_node), "a leaf's centres fit its node");
     BK_LAUNCH(d->engine, find_centres, count, MESH_ARGUMENTS, .centres = &trees->nodes,
               .keys = &sorter->keys);
     for (uint32_t run = longest, piece; run > 8; run = piece) {
@@ -96,12 +110,14 @@ static void split_runs(bk_detector *d, uint32_t count) {
 static void build(bk_detector *d) {
     bk_engine *engine = d->engine;
     bk_trees *trees = &d->trees;
-    bk_sorter *sorter = &trees->sorter;
     bk_reserve_trees(d, NULL);
     trees->appended = 0;
     trees->is_oriented = false;
-    for (int kind = 0; kind < BK_KINDS; kind++) {
+    for (int kind = 0; kind < BK_KINDS && bk_is_ok(engine); kind++) {
         const uint32_t count = bk_has_tree(trees, kind) ? bk_count_of(d->topology, kind) : 0;
+        bk_sorter borrowed =
+            bk_is_on_device(engine) ? (bk_sorter){0} : sorter_in_nodes(trees, count);
+        bk_sorter *sorter = bk_is_on_device(engine) ? &trees->sorter : &borrowed;
         BK_LAUNCH(engine, morton_keys, count, .primitives = &d->topology->primitives,
                   .vertices = &trees->vertices, .keys = &sorter->keys, .order = &sorter->values,
                   .grid = morton_grid(d), .first_primitive = d->topology->starts[kind]);
@@ -111,7 +127,7 @@ static void build(bk_detector *d) {
                       .order = &sorter->values, .keys = &sorter->keys, .grid = morton_grid(d));
             bk_sort(engine, sorter, count, 64);
         }
-        split_runs(d, count);
+        split_runs(d, sorter, count);
         BK_LAUNCH(engine, fill_leaves, 8 * eighth(count), .primitives = &d->topology->primitives,
                   .order = &sorter->values, .leaves = &trees->leaves,
                   .first_leaf = trees->of[kind].starts[0], .count = count);

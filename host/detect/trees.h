@@ -21,7 +21,7 @@ typedef struct {
     bk_buffer measures; ///< Partial sums of the boxes' squared sizes, which grow as a tree decays.
     bk_buffer hubs, fans; ///< For each primitive and each node, if `has_fans`.
     bk_buffer oriented;   ///< bk_oriented_box, for each node, if `is_oriented`.
-    bk_sorter sorter;
+    bk_sorter sorter;     ///< For a device's builds.
     bool is_built, has_fans, is_oriented;
     bool has_only_faces; ///< The other two trees have not been needed yet.
     bool is_fresh;       ///< bk_update_trees has just fitted them, and nothing has changed since.

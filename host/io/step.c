@@ -17,8 +17,9 @@ struct bk_step_reader {
     const bk_step_files *files;
     step_object *objects;
     size_t object_count, frame;
-    bk_mesh *topology;    ///< The triangles and edges of all objects.
-    bk_mesh *start, *end; ///< Their positions.
+    /// The triangles and edges of all objects, and their positions. Where a lone mesh's own frames
+    /// have the same, these are NULL, to save memory.
+    bk_mesh *topology, *start, *end;
     bk_array vertex_objects, prescribed, guides, attachments;
     double *masses, *thickness;
 };
@@ -43,6 +44,7 @@ static bool add_topology(bk_step_reader *reader, uint32_t id) {
         if (!bk_array_append(&reader->vertex_objects, &id, 1, sizeof id)) return false;
         if (id && !bk_array_append(&reader->prescribed, &vertex, 1, sizeof vertex)) return false;
     }
+    if (!reader->topology) return true;
     return bk_array_append_shifted(&reader->topology->triangles, &mesh->triangles, 3, shift) &&
            bk_array_append_shifted(&reader->topology->edges, &mesh->edges, 2, shift);
 }
@@ -171,8 +173,19 @@ static bool shift_positions(bk_step_reader *reader) {
     return done;
 }
 
+static void drop_copy(bk_mesh **copy, const bk_mesh *frame) {
+    if (!frame || frame->scalar != (*copy)->scalar) return;
+    bk_mesh_destroy(*copy);
+    *copy = NULL;
+}
+
 bk_status bk_step_reader_advance(bk_step_reader *reader, bk_error *error) {
-    reader->frame++;
+    step_object *main_mesh = reader->objects;
+    if (!reader->end) {
+        reader->end = main_mesh->latest;
+        main_mesh->latest = NULL;
+    }
+    const bool starts_at_first = reader->frame++ == 0;
     for (size_t i = 0; i < reader->object_count; i++) {
         step_object *part = &reader->objects[i];
         if (part->files.count == 1) continue;
@@ -181,7 +194,11 @@ bk_status bk_step_reader_advance(bk_step_reader *reader, bk_error *error) {
         BK_TRY(bk_mesh_load(path, part->first, reader->files->log, &part->latest, error));
         BK_TRY(check_range(part->latest, path, error));
     }
-    return shift_positions(reader) ? BK_OK : BK_NO_MEMORY(error, NULL);
+    if (!shift_positions(reader)) return BK_NO_MEMORY(error, NULL);
+    if (reader->object_count > 1) return BK_OK;
+    drop_copy(&reader->end, main_mesh->latest);
+    if (starts_at_first) drop_copy(&reader->start, main_mesh->first);
+    return BK_OK;
 }
 
 bk_status bk_step_reader_seek(bk_step_reader *reader, size_t step, bk_error *error) {
@@ -192,9 +209,10 @@ bk_status bk_step_reader_seek(bk_step_reader *reader, size_t step, bk_error *err
 }
 
 static bk_status read_first_step(bk_step_reader *reader, bk_error *error) {
-    reader->topology = empty_mesh(BK_FLOAT);
+    const bool is_lone = reader->files->obstacle_count == 0;
+    reader->topology = is_lone ? NULL : empty_mesh(BK_FLOAT);
     reader->objects = calloc(reader->files->obstacle_count + 1, sizeof *reader->objects);
-    if (!reader->topology || !reader->objects) return BK_NO_MEMORY(error, NULL);
+    if ((!is_lone && !reader->topology) || !reader->objects) return BK_NO_MEMORY(error, NULL);
     reader->object_count = reader->files->obstacle_count + 1;
     BK_TRY(read_first_frames(reader, error));
     BK_TRY(assign_roles(reader, error));
@@ -217,12 +235,15 @@ bk_status bk_step_reader_open(const bk_step_files *files, bk_step_reader **reade
 }
 
 bk_step_input bk_step_reader_input(const bk_step_reader *reader) {
-    bk_step_input step = {.start = bk_mesh_positions(reader->start),
-                          .end = bk_mesh_positions(reader->end),
-                          .triangles = bk_mesh_triangles(reader->topology),
+    const step_object *main_mesh = reader->objects;
+    const bk_mesh *topology = reader->topology ? reader->topology : main_mesh->first;
+    bk_step_input step = {.start =
+                              bk_mesh_positions(reader->start ? reader->start : main_mesh->first),
+                          .end = bk_mesh_positions(reader->end ? reader->end : main_mesh->latest),
+                          .triangles = bk_mesh_triangles(topology),
                           .options = BK_SCENE_OPTIONS_INIT,
                           .response = BK_RESOLVE_OPTIONS_INIT};
-    step.options.edges = bk_mesh_edges(reader->topology, &step.options.edge_count);
+    step.options.edges = bk_mesh_edges(topology, &step.options.edge_count);
     step.options.prescribed = reader->prescribed.data;
     step.options.prescribed_count = reader->prescribed.count;
     step.options.masses = reader->masses;
