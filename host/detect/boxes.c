@@ -27,7 +27,7 @@ static uint32_t fit_by_levels(bk_detector *d, const bk_buffer *vertices, const b
     const bk_pair leaves = range_of_leaves(trees);
     bk_launch(d->engine, &bk_refit_leaves_kernel, leaves.first, leaves.second,
               &(const bk_refit_leaves_call){LEAF_ARGUMENTS, .states = states,
-                                            .nodes = &trees->nodes,
+                                            .nodes = &trees->nodes, .leaf_count = leaves.second,
                                             .is_partial = d->fitted_to == vertices});
     for (int kind = 0; kind < BK_KINDS; kind++) {
         const bk_tree *tree = &trees->of[kind];

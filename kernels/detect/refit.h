@@ -106,6 +106,9 @@ BK_INLINE bool bk_has_active_corner(BK_GLOBAL const bk_leaf *leaf,
     return (any & BK_IS_ACTIVE) != 0;
 }
 
+/// A CPU fetches vertices of the leaf that it will fit this many on.
+#define BK_LEAVES_AHEAD 8
+
 /// If it `is_partial`, only active vertices have changed since the last refit.
 #define BK_ARGS_refit_leaves(ARRAY, VALUE) \
     ARRAY(const bk_leaf, leaves) \
@@ -113,6 +116,7 @@ BK_INLINE bool bk_has_active_corner(BK_GLOBAL const bk_leaf *leaf,
     ARRAY(const uint32_t, states) \
     ARRAY(bk_node, nodes) \
     ARRAY(bk_box, boxes) \
+    VALUE(uint32_t, leaf_count) \
     VALUE(uint32_t, is_partial)
 BK_KERNEL(refit_leaves) {
     BK_GLOBAL const bk_leaf *leaf = a->leaves + i;
@@ -120,6 +124,11 @@ BK_KERNEL(refit_leaves) {
         a->nodes[i].active_slots = 0;
         return;
     }
+    if (!a->is_partial && i + BK_LEAVES_AHEAD < a->leaf_count)
+        for (int slot = 0; slot < 8; slot++) {
+            const uint32_t vertex = leaf[BK_LEAVES_AHEAD].corner[slot % 2 * 2][slot];
+            bk_prefetch(a->vertices + (vertex == BK_NONE ? 0 : vertex));
+        }
     bk_box slots[8];
     uint32_t free_slots = 0, active_slots = 0;
     for (int slot = 0; slot < 8; slot++) {
