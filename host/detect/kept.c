@@ -2,9 +2,9 @@
 // vertices that stray are sought in the trees again.
 #include "detector.h"
 
-/// A list that would be longer than the first number and the second for each primitive is given up.
-/// The step is then so violent that most of its vertices stray in every round.
-enum { LEAST_KEPT = 1 << 12, KEPT_EACH = 2 };
+/// A list that would be longer than the first number and the second for each vertex or edge that
+/// asks is given up. The step is then so violent that most of its vertices stray in every round.
+enum { LEAST_KEPT = 1 << 12, KEPT_EACH = 4 };
 
 /// The steps after that one are likely to be as violent, so this many go without.
 enum { STEPS_WITHOUT = 7 };
@@ -27,8 +27,7 @@ static void keep_candidates(const bk_search *s, uint32_t count) {
     phase.is_padded = phase.is_loose = true;
     phase.has_near = false;
     const size_t old = kept->counts[is_edges], more = bk_filter_candidates(&phase, count, is_edges);
-    if (kept->counts[!is_edges] + old + more >
-        LEAST_KEPT + (size_t)KEPT_EACH * d->topology->starts[BK_KINDS])
+    if (old + more > LEAST_KEPT + (size_t)KEPT_EACH * bk_count_of(d->topology, s->askers))
         bk_fail(&d->engine->error, BK_ERROR_MEMORY, "too many pairs to keep");
     bk_grow(&d->workspace, &kept->pairs[is_edges], (old + more) * sizeof(bk_kept_pair),
             old * sizeof(bk_kept_pair));

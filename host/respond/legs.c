@@ -134,8 +134,17 @@ static bool is_straight_move_clean(bk_resolution *job, bool marks_zones) {
     BK_LAUNCH(r->engine, straighten_paths, count, LEG_ARGUMENTS(r), .saved = saved,
               .takes_all = takes_all);
     r->kept.follows_step = false;
-    bk_find_impacts(job);
-    const bool is_clean = !has_forbidden_hits(r, marks_zones);
+    // After several legs it seldom is, which a sample shows.
+    bool is_clean = true;
+    if (!marks_zones && !job->keeps_pairs) {
+        bk_sample_impacts(job);
+        is_clean = !has_forbidden_hits(r, false);
+        job->result->counts[BK_COUNT_ROUNDS] += !is_clean;
+    }
+    if (is_clean) {
+        bk_find_impacts(job);
+        is_clean = !has_forbidden_hits(r, marks_zones);
+    }
     r->kept.follows_step = !is_clean;
     if (!is_clean) BK_LAUNCH(r->engine, restore_leg, count, LEG_ARGUMENTS(r), .saved = saved);
     return is_clean;

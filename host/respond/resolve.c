@@ -5,6 +5,9 @@
 /// far.
 #define CONTACT_GROWTH 3
 
+/// With more hits than one for so many primitives, a step is too violent for kept pairs to pay.
+enum { PRIMITIVES_PER_HIT = 32 };
+
 static const bk_window whole_step = {0, 1, 0};
 
 void bk_open_responder(bk_responder *r, bk_detector *detector) {
@@ -136,7 +139,8 @@ void bk_run_resolution(bk_resolution *job, const bk_resolve_options *given) {
     bk_forget_pairs(&r->kept, BK_PROXIMITY_REACH);
     job->keeps_pairs = r->step->is_thick;
     count_collisions(job);
-    job->keeps_pairs = true;
+    job->keeps_pairs =
+        r->detector->hits.count <= r->topology->starts[BK_KINDS] / PRIMITIVES_PER_HIT;
     bk_solve_leg(job);
     bk_add_legs(job);
     bk_report_outcome(job);

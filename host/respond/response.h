@@ -164,6 +164,9 @@ void bk_find_tangles(bk_resolution *job);
 /// Finds the collisions of the present leg among the pairs that have an active vertex.
 void bk_find_impacts(bk_resolution *job);
 
+/// Finds some of them, which depend on the trees. This counts as no round.
+void bk_sample_impacts(bk_resolution *job);
+
 /// Makes active the vertices that move in the present leg; in the first, all.
 void bk_activate_leg(bk_resolution *job);
 

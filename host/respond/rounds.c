@@ -2,6 +2,7 @@
 #include "response.h"
 
 enum {
+    SAMPLE_STRIDE = 16,
     REFINEMENTS = 8,      ///< Solves for pairs that end too close.
     STALLED_ROUNDS = 48,  ///< Without a new least count of hits: the solver is getting nowhere.
     DIVERGING_ROUNDS = 8, ///< Without a new least count: enough to stop a diverging solver.
@@ -51,6 +52,13 @@ static void measure_at(bk_resolution *job, double time, uint32_t listed) {
 
 void bk_find_impacts(bk_resolution *job) {
     search(job, (bk_window){0, 1, 0}, false);
+}
+
+void bk_sample_impacts(bk_resolution *job) {
+    bk_responder *r = job->responder;
+    bk_refit_trees(r->detector, (bk_window){0, 1, 0});
+    bk_find_hits(r->detector, (bk_hit_search){.stride = SAMPLE_STRIDE, .is_for_contacts = true});
+    bk_switch_stage(r->context, BK_STAGE_RESPONSE);
 }
 
 static void activate(bk_resolution *job, bool takes_all, bool forgets_gaps) {

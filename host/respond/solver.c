@@ -25,6 +25,7 @@ static uint32_t block_count(const bk_responder *r) {
 
 /// The corners' sorter is done with its spare buffers, which are large enough for these.
 #define CORNER_SLOTS(r) (&(r)->corners.sorter.spare_values)
+#define IS_WORKING(r) CORNER_SLOTS(r) // Once the rows are written.
 #define TURNS(r) (&(r)->corners.sorter.spare_keys)
 
 static void form_blocks(bk_resolution *job) {
@@ -113,7 +114,7 @@ static void update_by_blocks(bk_responder *r, uint32_t sweep, bool follows_check
     BK_LAUNCH(r->engine, merge_slots, r->corners.count, SLOT_ARGUMENTS(r),
               .zones = &r->solver.zone_progress, .slot_blocks = &r->solver.slot_blocks,
               .block_progress = &r->solver.block_progress, .slot_momenta = &r->solver.slot_momenta,
-              .sweep = sweep);
+              .is_working = IS_WORKING(r), .follows_check = follows_check, .sweep = sweep);
 }
 
 #define CONJUGATE_ARGUMENTS(r) \
@@ -191,8 +192,8 @@ static solve_ending iterate(bk_resolution *job, uint32_t problem, uint32_t most)
         }
         if (!has_current_slots)
             BK_LAUNCH(r->engine, load_slots, r->corners.count, SLOT_ARGUMENTS(r));
+        update_by_blocks(r, sweep, is_check(sweep) || !has_current_slots);
         has_current_slots = true;
-        update_by_blocks(r, sweep, is_check(sweep));
     }
     job->result->counts[BK_COUNT_SWEEPS] += sweep;
     if (ending == HAS_FOUND_SQUEEZE) return ending;

@@ -131,6 +131,10 @@ BK_INLINE double bk_step_in_block(const bk_constraint *row, BK_GLOBAL const bk_p
 /// only in zones of up to this many contacts.
 #define BK_SMALL_ZONE 64u
 
+/// In a larger one, an impact that an earlier solve has met may lose this share of its target. A
+/// small disturbance then dies out, where it would move the whole zone and cause new impacts.
+#define BK_SPARED_GAP 0.375
+
 /// A larger zone with so many new impacts is solved roughly.
 #define BK_MANY_IMPACTS 4u
 
@@ -222,6 +226,12 @@ BK_KERNEL(prepare_rows) {
         row.offset = bk_vec_step(
             bk_vec_sub(bk_contact_vector(&contact, end), bk_contact_vector(&contact, start)),
             contact.normal, bk_gap(&contact, start) - contact.target);
+    }
+    if (!is_precise && !is_small && !row.is_soft && contact.kind == BK_IMPACT && contact.age > 0 &&
+        !contact.undone) {
+        row.offset = bk_vec_step(row.offset, contact.normal, contact.target * BK_SPARED_GAP);
+        // It is still violated at half of its whole target.
+        details.target *= 1 - 2 * BK_SPARED_GAP;
     }
     const uint32_t place = a->row_of[i];
     a->rows[place] = row;

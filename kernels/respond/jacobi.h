@@ -166,15 +166,22 @@ BK_KERNEL(load_slots) {
     ARRAY(const uint32_t, slot_blocks) \
     ARRAY(const bk_block_progress, block_progress) \
     ARRAY(bk_padded, slot_momenta) \
+    ARRAY(uint8_t, is_working) \
+    VALUE(uint32_t, follows_check) \
     VALUE(uint32_t, sweep)
 BK_KERNEL(merge_slots) {
+    // Only a check changes which blocks work.
+    if (!a->follows_check && !a->is_working[i]) return;
     const bk_mover mover = a->movers[i];
-    if (a->zones[mover.zone].is_done) return;
     const uint32_t begin = a->slot_starts[i], end = a->slot_starts[i + 1];
-    bool has_working_block = false;
-    for (uint32_t slot = begin; slot < end; slot++)
-        has_working_block |= a->block_progress[a->slot_blocks[slot]].rests_from >= a->sweep;
-    if (!has_working_block) return;
+    if (a->follows_check) {
+        uint32_t latest = 0;
+        for (uint32_t slot = begin; slot < end; slot++)
+            latest = BK_MAX(latest, a->block_progress[a->slot_blocks[slot]].rests_from);
+        const bool is_done = a->zones[mover.zone].is_done;
+        a->is_working[i] = !is_done && latest == BK_NONE;
+        if (is_done || latest < a->sweep) return;
+    }
     bk_padded correction = a->corrections[mover.vertex], old_extrapolated = correction,
               momenta = bk_pad(bk_vec_of(0, 0, 0));
     for (uint32_t slot = begin; slot < end; slot++) old_extrapolated += a->slot_momenta[slot];
