@@ -16,6 +16,9 @@ enum { SQUEEZE_SWEEPS = 32 };
 /// Few enough that pushes which contradict each other cannot lever a vertex far.
 enum { RELAXING_SWEEPS = 4 };
 
+/// In a knot, impacts that retire can come back for ever. So they stay longer as a leg goes on.
+enum { ROUNDS_PER_PATIENCE = 5, MOST_PATIENCE = 64 };
+
 #define FREEDOM_ARGUMENTS(r) \
     .freedoms = &(r)->topology->freedoms, .has_freedoms = (r)->topology->freedoms.storage.size > 0
 
@@ -217,7 +220,7 @@ static void solve(bk_resolution *job, uint32_t problem, uint32_t most) {
         if (has_loads) bk_balance_lent_masses(job, problem);
         BK_LAUNCH(r->engine, book_impulses, r->zones.member_count, BK_SOLVER_ARGUMENTS(r),
                   .states = &r->step->states, .reported_zones = &r->reported_zones,
-
+                  .patience = (uint32_t)BK_MIN(job->solves / ROUNDS_PER_PATIENCE, MOST_PATIENCE),
                   .ends_round = ending == HAS_ENDED);
         job->has_swept = true;
         if (problem == BK_FOR_END)

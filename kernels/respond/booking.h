@@ -13,11 +13,12 @@
 #define BK_STALE_ROUNDS 4
 
 /// Books the round's impulse, and retires the contact if its time is up. `reported_zones` unites
-/// every vertex that a contact has pushed.
+/// every vertex that a contact has pushed. An idle impact stays for `patience` more rounds.
 #define BK_ARGS_book_impulses(ARRAY, VALUE) \
     BK_SOLVER_ARGS(ARRAY, VALUE) \
     ARRAY(uint32_t, states) \
     ARRAY(uint32_t, reported_zones) \
+    VALUE(uint32_t, patience) \
     VALUE(uint32_t, ends_round)
 BK_KERNEL(book_impulses) {
     BK_GLOBAL const bk_constraint *row = a->rows + i;
@@ -43,8 +44,9 @@ BK_KERNEL(book_impulses) {
                         : (uint8_t)BK_MIN(contact->idle + 1, 255);
     const bool is_stale = contact->age >= BK_STALE_ROUNDS && is_violated;
     // Contacts that keep a thickness or hold a touch are never found again by their impacts.
-    const bool is_idle = contact->idle >= (a->details[i].is_precise ? BK_IDLE_ROUNDS : 1) &&
-                         contact->kind == BK_IMPACT;
+    const bool is_idle =
+        contact->idle >= a->patience + (a->details[i].is_precise ? BK_IDLE_ROUNDS : 1) &&
+        contact->kind == BK_IMPACT;
     if (contact->kind != BK_TETHER && (is_stale || is_idle)) bk_retire(contact);
 }
 

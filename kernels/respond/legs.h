@@ -99,7 +99,7 @@ BK_INLINE double bk_overstretch_at(const bk_one_rings *rings, BK_GLOBAL const bk
 typedef struct {
     uint32_t faults;          ///< BK_ZONE_ bits.
     uint32_t contacts, stale; ///< Counts of those that have pushed.
-    uint32_t tangled; ///< BK_TANGLE_WEIGHT times its tangled vertices, less the rest, with a sign.
+    uint32_t tangled; ///< By how many its tangled vertices outnumber the rest, as a signed number.
 } bk_zone_survey;
 
 enum { BK_ZONE_IS_UNFINISHED = 1, BK_ZONE_IS_OVERSTRETCHED = 2, BK_ZONE_IS_SNAGGED = 4 };
@@ -107,8 +107,6 @@ enum { BK_ZONE_IS_UNFINISHED = 1, BK_ZONE_IS_OVERSTRETCHED = 2, BK_ZONE_IS_SNAGG
 /// In a tangle of more vertices, kept intersections explain the deviation, and another leg would
 /// cost as much as the first for nothing.
 #define BK_LARGE_TANGLE 1024
-/// So many of a zone's other vertices make up for a tangled one.
-#define BK_TANGLE_WEIGHT 4
 /// A zone can gain little if fewer than one in so many of its contacts are stale, unless they
 /// stretch it.
 #define BK_FEW_STALE 4
@@ -117,7 +115,7 @@ BK_INLINE bool bk_is_worth_a_leg(bk_zone_survey zone) {
     const bool is_stale =
         zone.stale > 0 && (zone.faults || zone.stale >= zone.contacts / BK_FEW_STALE);
     return ((zone.faults & BK_ZONE_IS_UNFINISHED) || is_stale) &&
-           (int32_t)zone.tangled <= BK_LARGE_TANGLE * BK_TANGLE_WEIGHT;
+           (int32_t)zone.tangled <= BK_LARGE_TANGLE;
 }
 
 #define BK_SURVEY_ARGS(ARRAY, VALUE) BK_LEG_ARGS(ARRAY, VALUE) ARRAY(bk_zone_survey, surveys)
@@ -134,9 +132,8 @@ BK_KERNEL(end_leg) {
     if ((state & BK_IS_RIGID) || (bk_lack_of(start.gap) > 0 && !(state & BK_IS_JAMMED)))
         bk_mark(&zone->faults, BK_ZONE_IS_UNFINISHED);
     if (!(state & BK_IS_IN_ZONE)) return;
-    bk_atomic_add(&zone->tangled, (state & (BK_IS_CROSSING | BK_IS_RELEASED)) == BK_IS_CROSSING
-                                      ? BK_TANGLE_WEIGHT
-                                      : 0 - 1u);
+    bk_atomic_add(&zone->tangled,
+                  (state & (BK_IS_CROSSING | BK_IS_RELEASED)) == BK_IS_CROSSING ? 1u : 0 - 1u);
     const bk_one_rings rings = {a->wedge_starts, a->wedges, a->paths, 1};
     const double overstretch = bk_overstretch_at(&rings, a->wanted, i, a->scale);
     if (overstretch > 0) bk_mark(&zone->faults, BK_ZONE_IS_OVERSTRETCHED);
