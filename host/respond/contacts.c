@@ -10,6 +10,9 @@ enum { CONTACT_BYTES = 900 };
 /// Rounds of a leg in which only real impacts are taken, and after which none waits any longer.
 enum { EARLY_ROUNDS = 3, DEFERRING_ROUNDS = 40 };
 
+/// So few impacts are not worth a search for shadows.
+enum { FEW_HITS = 64 };
+
 #define CONTACT_ARGUMENTS(job) \
     .paths = &job->step->paths, .spacings = &job->responder->topology->spacings, \
     .states = &job->step->states, .contacts = &job->responder->contacts.records, \
@@ -52,6 +55,7 @@ void bk_reserve_round(bk_resolution *job, size_t more) {
     bk_reserve(workspace, &r->solver.couplings, r->topology->vertex_count * sizeof(double));
     bk_reserve(workspace, &r->solver.corrections, r->topology->vertex_count * sizeof(bk_padded));
     bk_reserve(workspace, &r->contacts.notes, 2 * sizeof(uint32_t) * r->topology->vertex_count);
+    bk_reserve(workspace, &r->contacts.nearest, bk_size_of_supports(r->topology));
     if (r->mesh.has_heavy_vertices || !r->mesh.has_wedges)
         bk_reserve(workspace, &r->solver.loads, r->topology->vertex_count * sizeof(uint32_t));
     bk_reserve(workspace, &r->solver.mover_of, r->topology->vertex_count * sizeof(uint32_t));
@@ -77,6 +81,16 @@ static void mark_supports(bk_resolution *job) {
     bk_clear(r->engine, supports, 0, size);
     BK_LAUNCH(r->engine, mark_supports, r->detector->hits.count, .hits = &r->detector->hits.records,
               .paths = &r->step->paths, .supports = supports);
+}
+
+static void retire_shadowed(bk_responder *r, uint32_t new_count) {
+    const size_t size = bk_size_of_supports(r->topology);
+    bk_clear(r->engine, &r->contacts.nearest, 0, size);
+#define SHADOW_ARGUMENTS \
+    .contacts = &r->contacts.records, .paths = &r->step->paths, .nearest = &r->contacts.nearest, \
+    .first_contact = r->contacts.count
+    BK_LAUNCH(r->engine, cast_shadows, new_count, SHADOW_ARGUMENTS);
+    BK_LAUNCH(r->engine, retire_shadowed, r->contacts.count + new_count, SHADOW_ARGUMENTS);
 }
 
 bool bk_add_hits(bk_resolution *job, uint32_t kind, bool is_first) {
@@ -113,6 +127,8 @@ bool bk_add_hits(bk_resolution *job, uint32_t kind, bool is_first) {
         BK_LAUNCH(r->engine, defer_impacts, hits->count, .contacts = &r->contacts.records,
                   .notes = &r->contacts.notes, .first_contact = r->contacts.count,
                   .states = &r->step->states, .is_early = job->solves < EARLY_ROUNDS);
+    if (kind == BK_IMPACT && job->solves < DEFERRING_ROUNDS && hits->count > FEW_HITS)
+        retire_shadowed(r, hits->count);
     if (separates_touching)
         BK_LAUNCH(r->engine, finish_touching, hits->count, .contacts = &r->contacts.records,
                   .states = &r->step->states, .patches = &r->parents,

@@ -30,6 +30,7 @@ typedef struct {
     bk_buffer tethers;  ///< bk_tether: the caller's attachments.
     bk_buffer notes;    ///< See add_contacts.
     bk_buffer supports; ///< See kernels/respond/supports.h.
+    bk_buffer nearest;  ///< See kernels/respond/shadows.h.
     uint32_t count;
     uint32_t retired; ///< At least so many of them are not live, and need no row.
 } bk_contact_list;

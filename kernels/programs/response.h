@@ -15,6 +15,7 @@
 #include "../respond/jacobi.h"
 #include "../respond/quality.h"
 #include "../respond/report.h"
+#include "../respond/shadows.h"
 #include "../respond/squeeze.h"
 #include "../respond/tethers.h"
 #include "../respond/velocities.h"
@@ -40,6 +41,8 @@
     KERNEL(finish_touching, EACH, DOUBLE, BOTH, 4096) \
     KERNEL(drop_hidden_contacts, EACH, DOUBLE, BOTH, 2048) \
     KERNEL(defer_impacts, EACH, DOUBLE, BOTH, 4096) \
+    KERNEL(cast_shadows, EACH, DOUBLE, BOTH, 2048) \
+    KERNEL(retire_shadowed, EACH, DOUBLE, BOTH, 2048) \
     KERNEL(add_attachments, EACH, DOUBLE, BOTH, 1024) \
     KERNEL(limit_edges, EACH, DOUBLE, BOTH, 1024) \
     KERNEL(unite_contacts, EACH, DOUBLE, BOTH, 1024) \

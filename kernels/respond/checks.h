@@ -76,7 +76,7 @@ BK_TEAM_KERNEL(check_blocks, 256) {
     const uint32_t begin = i * BK_BLOCK,
                    count = was_open ? BK_MIN(a->contact_count - begin, BK_BLOCK) : 0;
     if (bk_member() == 0) s->open_members = s->faulty_members = 0;
-    if (bk_member() == 0 && i == 0) a->counters[BK_COUNTER_OPEN] = 0;
+    BK_FOR_TEAM (once, i == 0 ? 1 : 0) a->counters[BK_COUNTER_OPEN] = 0;
     BK_FOR_TEAM (k, count) {
         s->terms[k] = bk_pad(bk_vec_of(0, 0, 0));
         s->zones[k] = a->zone_of[begin + k];
@@ -95,7 +95,7 @@ BK_TEAM_KERNEL(check_blocks, 256) {
         for (uint32_t k = BK_MIN((strip + 1) * BK_CHECK_STRIP, count) - 1;
              k > strip * BK_CHECK_STRIP; k--)
             if (s->zones[k - 1] == s->zones[k]) s->terms[k - 1] += s->terms[k];
-    bk_team_barrier();
+    bk_team_barrier_for_global();
     BK_FOR_TEAM (k, count) {
         if (k > 0 && s->zones[k - 1] == s->zones[k]) continue;
         bk_padded sums = s->terms[k];

@@ -122,7 +122,7 @@ BK_TEAM_KERNEL(sweep_blocks, 256) {
     (void)s;
     BK_GLOBAL bk_block_progress *block = a->block_progress + i;
     const uint32_t begin = i * BK_BLOCK, count = BK_MIN(a->contact_count - begin, BK_BLOCK);
-    if (a->follows_check && bk_member() == 0) bk_judge_block(block, a->zones, count, a->sweep);
+    BK_FOR_TEAM (once, a->follows_check ? 1 : 0) bk_judge_block(block, a->zones, count, a->sweep);
     bk_team_barrier_for_global();
     // A block that comes to rest gives up its momentum.
     BK_FOR_TEAM (k, block->rests_from == a->sweep ? count : 0)
