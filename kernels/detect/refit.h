@@ -124,11 +124,13 @@ BK_KERNEL(refit_leaves) {
         a->nodes[i].active_slots = 0;
         return;
     }
+#if BK_LANES > 1
     if (!a->is_partial && i + BK_LEAVES_AHEAD < a->leaf_count)
         for (int slot = 0; slot < 8; slot++) {
             const uint32_t vertex = leaf[BK_LEAVES_AHEAD].corner[slot % 2 * 2][slot];
             bk_prefetch(a->vertices + (vertex == BK_NONE ? 0 : vertex));
         }
+#endif
     bk_box slots[8];
     uint32_t free_slots = 0, active_slots = 0;
     for (int slot = 0; slot < 8; slot++) {
