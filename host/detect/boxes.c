@@ -129,7 +129,8 @@ void bk_fit_boxes_to(bk_detector *d, const bk_buffer *vertices, const bk_buffer 
     if (d->trees.has_fans) fit_fans(d, vertices);
     d->fitted_to = vertices;
     bk_fit_oriented_boxes(d);
-    d->trees.is_fresh = d->trees.is_instant = false;
+    d->trees.is_fresh = false;
+    d->trees.is_instant = vertices == &d->trees.vertices && d->window.from == d->window.to;
 }
 
 void bk_refit_active(bk_detector *d, bk_window window) {
