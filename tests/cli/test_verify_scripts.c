@@ -179,7 +179,7 @@ Test(scripts, the_steps_are_of_the_kinds_that_they_are_named_for) {
     cr_expect_neq(bk_outcome_digest(&run.outcome, 0), cold);
 }
 
-Test(scripts, the_suite_launches_every_kernel_of_the_response) {
+Test(scripts, the_suite_launches_every_kernel_of_search_and_response) {
     bk_context_destroy(cpu);
     const bk_context_options options = {
         .size = sizeof options, .backend = BK_BACKEND_CPU, .flags = BK_CONTEXT_TIME_KERNELS};
@@ -204,12 +204,16 @@ Test(scripts, the_suite_launches_every_kernel_of_the_response) {
             }
         }
     }
-    const char *row = strstr(read_text(BK_SOURCE_DIR "/kernels/programs/response.h"), " KERNEL(");
-    cr_assert(row);
-    for (; row; row = strstr(row, " KERNEL(")) {
-        row = strchr(row, '(');
-        snprintf(entry, sizeof entry, "%.*s", (int)strcspn(row, ",") + 1, row);
-        cr_expect(strstr(launched, entry), "no case launches %s", entry + 1);
+    const char *const programs[] = {BK_SOURCE_DIR "/kernels/programs/response.h",
+                                    BK_SOURCE_DIR "/kernels/programs/batches.h"};
+    for (size_t k = 0; k < sizeof programs / sizeof *programs; k++) {
+        const char *row = strstr(read_text(programs[k]), " KERNEL(");
+        cr_assert(row);
+        for (; row; row = strstr(row, " KERNEL(")) {
+            row = strchr(row, '(');
+            snprintf(entry, sizeof entry, "%.*s", (int)strcspn(row, ",") + 1, row);
+            cr_expect(strstr(launched, entry), "no case launches %s", entry + 1);
+        }
     }
 }
 

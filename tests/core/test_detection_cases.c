@@ -220,3 +220,17 @@ BACKEND_TEST(detection_cases, scaling_changes_no_pair_and_no_time) {
         }
     }
 }
+
+// Boxes are compared by the signs of differences, and -0 - 0 is -0.
+BACKEND_TEST(detection_cases, zeros_of_either_sign_touch) {
+    for (int signs = 0; signs < 2; signs++) {
+        const double zero = signs ? 0.0 : -0.0;
+        test_mesh *mesh = mesh_create(6);
+        mesh_add_triangle(mesh, xyz(0, 0, 0), xyz(1, 0, 0), xyz(0, 1, 0), still);
+        mesh_add_vertex(mesh, xyz(0.25, 0.25, 0), still);
+        for (int v = 0; v < 4; v++) mesh->start[v].z = mesh->end[v].z = v < 3 ? zero : -zero;
+        // With these, the filter's origin is +0.
+        mesh_add_rod(mesh, 1, xyz(2, 2, -1), xyz(2, 2, 1), still);
+        cr_expect_eq(detect(context, mesh).counts[BK_COUNT_VERTEX_FACE], 1, "the face at %g", zero);
+    }
+}

@@ -93,7 +93,7 @@ BACKEND_TEST(slanted, cylinders_take_about_the_work_of_upright_ones) {
 
 enum { NEEDLES = 128 };
 
-/// Separate triangles round a tube, of which every third touches the next all along one edge. A few
+/// Separate triangles round a tube, of which every third touches the next along one edge. A few
 /// cross their neighbours during the step, and some rods and points fly through the tube.
 static test_mesh *needles(unsigned seed) {
     random_stream random = random_open(seed, 0);
@@ -101,9 +101,11 @@ static test_mesh *needles(unsigned seed) {
     const vector move = vector_scale(seed % 2, random_vector(&random, 20));
     for (uint32_t k = 0; k < NEEDLES; k++) {
         const uint32_t side = k - (k % 3 == 1);
+        const double margin = k % 3 == 1 ? 0.2 : 0;
+        const vector apex =
+            on_ring(2 * side + (k % 3 == 0 ? 2 * NEEDLES - 1 : 1), 2 * NEEDLES, 0.5);
         const vertex_range range = mesh_add_triangle(
-            mesh, on_ring(side, NEEDLES, 0), on_ring(side, NEEDLES, 1),
-            on_ring(2 * side + (k % 3 == 0 ? 2 * NEEDLES - 1 : 1), 2 * NEEDLES, k % 2), move);
+            mesh, on_ring(side, NEEDLES, margin), on_ring(side, NEEDLES, 1 - margin), apex, move);
         if (k % 16 == 5)
             mesh->end[range.first] =
                 vector_add(mesh->end[range.first], vector_scale(0.01, random_vector(&random, 20)));
