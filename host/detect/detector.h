@@ -171,7 +171,7 @@ typedef struct bk_search {
     void (*take)(const struct bk_search *search, uint32_t count);
     void *data;
     bool is_crowded;  ///< It is known that a device's lists cannot hold it at once.
-    bool is_optional; ///< It fails for lack of memory where another would count a crowd.
+    bool is_optional; ///< It is refused at once where another would count a crowd.
 } bk_search;
 
 /// Uses BK_COUNTER_LISTED, and leaves the other counters to `take`.

@@ -28,7 +28,7 @@ static void keep_candidates(const bk_search *s, uint32_t count) {
     phase.has_near = false;
     const size_t old = kept->counts[is_edges], more = bk_filter_candidates(&phase, count, is_edges);
     if (old + more > LEAST_KEPT + (size_t)KEPT_EACH * bk_count_of(d->topology, s->askers))
-        bk_fail(&d->engine->error, BK_ERROR_MEMORY, "too many pairs to keep");
+        bk_fail(&d->engine->error, BK_ERROR_INPUT, "too many pairs to keep");
     bk_grow(&d->workspace, &kept->pairs[is_edges], (old + more) * sizeof(bk_kept_pair),
             old * sizeof(bk_kept_pair));
     BK_LAUNCH(d->engine, keep_pairs, more, .pairs = &d->survivors.pairs,
@@ -72,7 +72,7 @@ bool bk_update_kept_pairs(bk_detector *d, bk_kept_pairs *kept, bk_window window)
         (kept->follows_step && kept->generation == 0))
         return false;
     const uint32_t found = renew(d, kept, window);
-    if (d->engine->error.status == BK_ERROR_MEMORY) {
+    if (d->engine->error.status == BK_ERROR_INPUT) {
         bk_engine_begin(d->engine);
         kept->steps_without = 1 + STEPS_WITHOUT;
         return false;

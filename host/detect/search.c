@@ -185,7 +185,7 @@ static void search_in_batches(const bk_search *s) {
             search_leaf_pairs(s, length);
             continue;
         }
-        if (s->is_optional) bk_fail(&d->engine->error, BK_ERROR_MEMORY, "too many pairs to keep");
+        if (s->is_optional) bk_fail(&d->engine->error, BK_ERROR_INPUT, "too many pairs to keep");
         count_candidates(s, &call, count);
         most = INFINITY;
         next = first;

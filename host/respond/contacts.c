@@ -33,7 +33,8 @@ void bk_reserve_round(bk_resolution *job, size_t more) {
     bk_groups_grow(r, &r->zones, listed);
     const size_t count = listed - r->contacts.retired,
                  vertices = BK_MIN(4 * count, r->topology->vertex_count);
-    const size_t blocks = count / BK_BLOCK + 1, slots = BK_MIN(4 * count, vertices * blocks);
+    const size_t blocks = count / BK_BLOCK + 1,
+                 slots = BK_MIN(4 * count, vertices * blocks + 4 * count / BK_SLOT_CORNERS);
     bk_groups_grow(r, &r->corners, 4 * count);
     bk_grow(workspace, &r->solver.rows, count * sizeof(bk_constraint), 0);
     bk_grow(workspace, &r->solver.details, count * sizeof(bk_row_details), 0);

@@ -39,10 +39,15 @@ BK_INLINE double bk_loaded_inverse_mass(double inverse_mass, uint32_t load) {
     return bk_min(inverse_mass, 1 / bk_bits_double((uint64_t)(load - BK_LOAD_BITS) << 52));
 }
 
+/// A slot serves at most so many corners, or a busy vertex would take as many colours as it has
+/// contacts, and a team as many turns.
+#define BK_SLOT_CORNERS 12u
+
 /// Corner 4 i + c is vertex c of contact i. A mover's corners are listed in ascending order, so
 /// those of one slot stand together. Returns where that run ends.
 BK_INLINE uint32_t bk_end_of_run(BK_GLOBAL const uint32_t *corners, uint32_t k, uint32_t end) {
     const uint32_t block = corners[k] / (4 * BK_BLOCK);
+    end = BK_MIN(end, k + BK_SLOT_CORNERS);
     while (k < end && corners[k] / (4 * BK_BLOCK) == block) k++;
     return k;
 }

@@ -152,6 +152,20 @@ BACKEND_TEST(real_scenes, armadillo_rollers_is_resolved) {
     cr_expect_leq(resolved.qualities[BK_QUALITY_LARGEST_STRETCH], 1.2);
 }
 
+Test(real_scenes, friction_does_not_hold_a_snag_in_the_armadillo_on_cpu) {
+    if (UNDER_SANITIZER) cr_skip_test("it takes too long under a sanitizer");
+    bk_context *context = open_backend(BK_BACKEND_CPU);
+    unsigned snags = 0;
+    for (int k = 0; k < 6; k++) {
+        test_mesh *mesh = read_real_scene("armadillo-rollers");
+        mesh->response =
+            (bk_resolve_options){.thickness = k / 2 * 2e-4, .friction = k % 2 ? 0.6 : 0.3};
+        snags += resolve_certified(context, mesh, 0).qualities[BK_QUALITY_LARGEST_STRETCH] > 1.2;
+    }
+    // A fold can also hook on without any friction, though seldom.
+    cr_expect_leq(snags, 1, "%u of 6 steps end overstretched", snags);
+}
+
 /// Prescribes every connected piece but the largest, and returns their number.
 static size_t prescribe_small_pieces(test_mesh *mesh) {
     uint32_t *piece = test_allocate(mesh->vertex_count, sizeof *piece);

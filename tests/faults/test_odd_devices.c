@@ -44,7 +44,7 @@ static cl_int enqueue(cl_command_queue queue, cl_kernel kernel, cl_uint dimensio
                       cl_uint count, const cl_event *events, cl_event *event) {
     if (*global == 0 || *local == 0 || *global % *local != 0) return CL_INVALID_WORK_GROUP_SIZE;
     driver.widest_group = BK_MAX(driver.widest_group, *local);
-    driver.largest_launch = BK_MAX(driver.largest_launch, *global);
+    driver.largest_launch = BK_MAX(driver.largest_launch, *global / *local);
     return driver.mock.EnqueueNDRangeKernel(queue, kernel, dimensions, offset, global, local, count,
                                             events, event);
 }
@@ -131,19 +131,24 @@ Test(odd_devices, an_embedded_profile_serves_if_it_has_long_integers) {
 }
 
 Test(odd_devices, costly_items_are_spread_over_short_launches) {
-    enum { BLOCKS = 10000 };
+    enum { BLOCKS = 10000, CONTACTS = BLOCKS * BK_BLOCK };
     bk_context *context = open_device(nothing, nothing);
     bk_workspace workspace = {.engine = bk_enter(context)};
-    bk_buffer ends = {0};
-    bk_reserve(&workspace, &ends, sizeof(uint32_t) * BLOCKS * BK_COLOURS);
+    bk_buffer slots = {0}, rows = {0}, turns = {0};
+    bk_reserve(&workspace, &slots, 4 * sizeof(uint32_t) * CONTACTS);
+    bk_reserve(&workspace, &rows, sizeof(uint32_t) * CONTACTS);
+    bk_reserve(&workspace, &turns, sizeof(uint16_t) * CONTACTS);
+    BK_LAUNCH(workspace.engine, fill_words, 4 * CONTACTS, .to = &slots, .word = BK_NONE);
     driver.largest_launch = 0;
-    BK_LAUNCH(workspace.engine, colour_blocks, BLOCKS, .colour_ends = &ends);
-    const uint32_t *got = bk_download(workspace.engine, &ends, ends.storage.size);
+    BK_LAUNCH(workspace.engine, colour_blocks, BLOCKS, .corner_slots = &slots, .row_of = &rows,
+              .turns = &turns, .contact_count = CONTACTS);
+    const uint32_t *got = bk_download(workspace.engine, &rows, rows.storage.size);
     cr_assert(got);
     cr_expect_lt(driver.largest_launch, BLOCKS / 2);
-    uint32_t block = 0;
-    while (block < BLOCKS && got[(size_t)block * BK_COLOURS] == block * BK_BLOCK) block++;
-    cr_expect_eq(block, BLOCKS);
+    // Contacts that share no slot keep their order.
+    uint32_t contact = 0;
+    while (contact < CONTACTS && got[contact] == contact) contact++;
+    cr_expect_eq(contact, CONTACTS);
     bk_workspace_release(&workspace);
     cr_expect_eq(bk_leave(context, NULL), BK_OK);
 }

@@ -7,7 +7,7 @@ buckram_test(sequences SOURCES test_campaign.c test_friction.c test_large_zones.
 
 buckram_test(features SOURCES test_constraints.c test_reports.c LIBRARIES test_response_support)
 
-buckram_test(quality SOURCES test_legs.c test_pressed.c test_real_contacts.c
+buckram_test(quality SOURCES test_legs.c test_pressed.c test_real_contacts.c test_work.c
              LIBRARIES test_response_support)
 
 add_executable(fuzz-resolve fuzz_resolve.c)
