@@ -17,7 +17,8 @@ static void measure(void *data, bk_detector *d, uint32_t count, bool is_edges) {
               BK_SOLVE_ARGUMENTS(d, is_edges), .wedge_starts = &r->mesh.wedge_starts,
               .wedges = &r->mesh.wedges, .wanted = &r->legs.wanted, .states = &r->step->states,
               .gaps = &r->legs.gaps, .kept = &r->kept.pairs[is_edges], .marks = &r->kept.marks,
-              .first_kept = job->keeps_pairs ? r->kept.batch : BK_NONE, .lists = job->listed);
+              .first_kept = job->keeps_pairs ? r->kept.batch : BK_NONE, .lists = job->listed,
+              .is_mixed = bk_is_on_device(r->engine) && r->engine->on.has_doubles);
 }
 
 static void make_room(void *job, size_t count) {

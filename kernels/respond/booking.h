@@ -61,7 +61,7 @@ BK_KERNEL(find_unsettled) {
     if (contact->status == BK_LIVE
             ? contact->undone & BK_WAS_ROUGH
             : contact->status == BK_DORMANT &&
-                  bk_gap_at(contact, a->paths, 1) < contact->target * (1 - BK_NEAR_ENOUGH))
+                  bk_gap_at(contact, a->paths, 1) < contact->target * (1 - BK_DORMANT_LOSS))
         bk_mark(a->counters + BK_COUNTER_PUSHES, 1);
 }
 

@@ -14,6 +14,8 @@
 #define BK_TAIL_FALL 0x1p-8
 #define BK_TAIL_GAP 0x1p-10
 #define BK_TAIL_LAG 0x1p-5
+/// A worn pair may lose only this share of its gap, or the same few would sink in every step.
+#define BK_WORN_LAG 0x1p-8
 
 /// A block rests once its squared residuals are this share of what the tail allows it.
 #define BK_RESTING_SHARE 0.25
@@ -62,8 +64,12 @@ BK_INLINE bk_padded bk_check_row(const bk_check_blocks_args *a, uint32_t k, uint
     const double residual = bk_max(bk_vec_largest(bk_unpad(change)) - details->noise * a->scale, 0);
     const double precise = residual * details->is_precise,
                  target = row->is_tether ? 0 : details->target * a->scale;
-    const uint32_t found = bk_is_violated(row, details, error) * BK_HAS_VIOLATION |
-                           (precise > target * BK_TAIL_LAG) * BK_HAS_SLOW_ROW;
+    const bool is_slow =
+        precise > target * BK_TAIL_LAG ||
+        (details->is_worn && !row->is_soft && precise > 0 &&
+         bk_padded_dot(error, bk_load_axes(&row->normal)) < details->target * -BK_WORN_LAG);
+    const uint32_t found =
+        bk_is_violated(row, details, error) * BK_HAS_VIOLATION | is_slow * BK_HAS_SLOW_ROW;
     bk_mark(&a->checked_zones[row->zone].findings,
             found | (precise * details->is_new > 0) * BK_IS_DISTURBED);
     *faults |= found;

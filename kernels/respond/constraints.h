@@ -16,6 +16,7 @@
 #ifndef BK_KERNELS_RESPOND_CONSTRAINTS_H
 #define BK_KERNELS_RESPOND_CONSTRAINTS_H
 
+#include "../detect/ccd.h"
 #include "blocks.h"
 #include "groups.h"
 
@@ -45,7 +46,8 @@ typedef struct {
     double compliance,
         slack; ///< A soft row's target falls by c / (1 + c / slack), with c = compliance p.n.
     uint16_t is_new, starts_short; ///< The second: it is not met at the leg's start.
-    uint32_t is_precise;           ///< Else it is enough that it is not violated.
+    uint16_t is_worn;    ///< It is new, and had lost some of its thickness before this step.
+    uint16_t is_precise; ///< Else it is enough that it is not violated.
 } bk_row_details;
 
 /// A thickness that has no room yields like a spring that hardens as it shortens, so that the gaps
@@ -135,6 +137,9 @@ BK_INLINE double bk_step_in_block(const bk_constraint *row, BK_GLOBAL const bk_p
 /// small disturbance then dies out, where it would move the whole zone and cause new impacts.
 #define BK_SPARED_GAP 0.375
 
+/// A pair is worn below this share of its thickness.
+#define BK_WORN 0.98
+
 /// A larger zone with so many new impacts is solved roughly.
 #define BK_MANY_IMPACTS 4u
 
@@ -206,6 +211,9 @@ BK_KERNEL(prepare_rows) {
         0,
         contact.age == 0 || ((contact.undone & BK_WAS_ROUGH) && a->problem == BK_FOR_END),
         bk_gap_at(a->contacts + i, a->paths, 0) < contact.target * BK_FULL_GAP,
+        contact.kind == BK_NEAR_AT_START && contact.age == 0 && a->problem == BK_FOR_END &&
+            contact.target <
+                BK_WORN * bk_pair_thickness(a->paths, contact.vertices, contact.face == BK_NONE),
         is_precise};
     if (row.is_soft) {
         details.compliance = row_sum / BK_JAM_STIFFNESS;

@@ -25,6 +25,9 @@ enum {
 /// kept, for the velocities and the report.
 enum { BK_LIVE, BK_SETTLED, BK_DORMANT, BK_RETIRED, BK_DROPPED };
 
+/// A dormant contact calls for a solve once it lacks this share of its target.
+#define BK_DORMANT_LOSS 0x1p-8
+
 /// What a solve can leave undone for a contact.
 enum { BK_WAS_ROUGH = 1, BK_WAS_VIOLATED = 2 };
 

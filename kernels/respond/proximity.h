@@ -51,12 +51,12 @@ BK_INLINE bool bk_choose_normal(const bk_one_rings *rings, bk_quad four, const b
 /// all within reach.
 enum { BK_LIST_NONE, BK_LIST_SHORT, BK_LIST_CLOSE };
 
-/// Item i is one of `pairs`, or of the `kept` ones from `first_kept` on unless that is BK_NONE. On
-/// a device they may be of both kinds. A pair can be a hit if it is within `reach` times its
-/// thickness at `horizon`, and is where its two meshes face each other, outside any tangle. At the
-/// end of a leg, each free vertex's word in `gaps` also learns the least share of a due gap that
-/// any of its pairs has kept. It stays 0 if none is in contact. BK_COUNTER_OPEN is marked if any is
-/// not near enough.
+/// Item i is one of `pairs`, or of the `kept` ones from `first_kept` on unless that is BK_NONE. If
+/// it `is_mixed`, as on any device, they are of both kinds. A pair can be a hit if it is within
+/// `reach` times its thickness at `horizon`, and is where its two meshes face each other, outside
+/// any tangle. At the end of a leg, each free vertex's word in `gaps` also learns the least share
+/// of a due gap that any of its pairs has kept. It stays 0 if none is in contact. BK_COUNTER_OPEN
+/// is marked if any is not near enough.
 #define BK_ARGS_measure_pairs(ARRAY, VALUE) \
     BK_SOLVE_ARGS(ARRAY, VALUE) BK_WEDGE_ARGS(ARRAY, VALUE) ARRAY(const bk_path, wanted) \
     ARRAY(uint32_t, states) \
@@ -64,6 +64,7 @@ enum { BK_LIST_NONE, BK_LIST_SHORT, BK_LIST_CLOSE };
     ARRAY(uint32_t, gaps) \
     ARRAY(const bk_kept_pair, kept) \
     ARRAY(const uint32_t, marks) \
+    VALUE(uint32_t, is_mixed) \
     VALUE(uint32_t, first_kept) \
     VALUE(uint32_t, lists)
 BK_DECLARE_ARGS(measure_pairs)
@@ -200,11 +201,11 @@ BK_INLINE void bk_measure_range(const bk_measure_pairs_args *a, uint32_t next, u
 }
 
 BK_INLINE void bk_measure_pairs(const bk_measure_pairs_args *a, uint32_t begin, uint32_t end) {
-#if BK_LANES == 1
-    for (uint32_t i = begin; i < end; i++)
-        bk_measure_range(a, i, i + 1, bk_joins_edges(a->primitives, a->pairs[i]));
-#else
-    if (a->is_edges) bk_measure_range(a, begin, end, true);
+    if (a->is_mixed)
+        for (uint32_t i = begin; i < end; i++)
+            bk_measure_range(a, i, i + 1, bk_joins_edges(a->primitives, a->pairs[i]));
+#if BK_LANES > 1
+    else if (a->is_edges) bk_measure_range(a, begin, end, true);
     else bk_measure_range(a, begin, end, false);
 #endif
 }

@@ -34,9 +34,11 @@ BK_KERNEL(unite_contacts) {
     else if (a->problem != BK_FOR_MOTIONS)
         contact->status = bk_may_be_dormant(contact, a->paths) ? BK_DORMANT : BK_LIVE;
     if (contact->status == BK_DORMANT) contact->age = 0;
-    // Its push will not have been tried together with the others.
+    // Its push will not have been tried together with the others, so it keeps just enough of that
+    // not to creep from step to step.
     if (contact->status == BK_DORMANT && a->problem == BK_FOR_START)
-        contact->target = bk_min(contact->target, bk_gap_at(contact, a->paths, 0));
+        contact->target =
+            bk_min(contact->target, bk_gap_at(contact, a->paths, 0) * (1 + 2 * BK_DORMANT_LOSS));
     if (contact->status == BK_LIVE)
         bk_unite_corners(a->parents, contact->vertices, contact->free_corners);
 }

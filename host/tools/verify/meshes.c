@@ -167,7 +167,7 @@ bool bk_make_fan(bk_suite_mesh *mesh) {
 bool bk_make_slanted_tube(bk_suite_mesh *mesh) {
     bk_generated_step *step = &mesh->step;
     if (!bk_reserve_mesh(step, 2 * SPOKES + 1, 3 * SPOKES)) return false;
-    const bk_vec move = {0.01, -0.12, 0.02}, point = {0.1, 0.1, 0};
+    const bk_vec move = {0.013, -0.23, 0.027}, point = {0.1, 0.1, 0};
     const uint32_t tip = bk_add_vertex(step, (bk_vertex_path){point, bk_vec_add(point, move)});
     for (uint32_t k = 0; k < SPOKES; k++) {
         const uint32_t own = tip + 1 + 2 * k, next = tip + 1 + 2 * ((k + 1) % SPOKES);
