@@ -478,7 +478,8 @@ BK_API const uint32_t *bk_result_zones(const bk_result *result);
 
 /// After BK_RESOLVE_CONTACTS, three a row: a vertex receives its weight times this. The impulses
 /// account for the solver's change of the velocities if those were asked for, else of the
-/// positions. A pair may have several rows, and their points are those at the end of the step.
+/// positions; for light cloth under a heavy load, only roughly. A pair may have several rows, and
+/// their points are those at the end of the step.
 BK_API const double *bk_result_impulses(const bk_result *result);
 
 typedef enum bk_ending {
