@@ -11,6 +11,9 @@ enum { TASK_RUN = 2048 };
 /// How far the sum of the boxes' squared sizes may grow before a tree is built anew.
 #define DECAY_LIMIT 1.5
 
+/// Below this, the CPU path builds one tree in each of the next steps, so that none pays for all.
+#define URGENT_LIMIT 2.25
+
 /// Appended primitives enlarge the few nodes above them, which swell that sum but cost little.
 #define PATCHED_LIMIT 3.0
 
@@ -107,31 +110,35 @@ static void split_runs(bk_detector *d, bk_sorter *sorter, uint32_t count) {
     bk_swap_storage(&sorter->values, &sorter->spare_values);
 }
 
+/// Puts one tree's primitives into its leaves anew. All boxes must be fitted afterwards.
+static void order_leaves(bk_detector *d, int kind) {
+    bk_engine *engine = d->engine;
+    bk_trees *trees = &d->trees;
+    const uint32_t count = bk_has_tree(trees, kind) ? bk_count_of(d->topology, kind) : 0;
+    bk_sorter borrowed = bk_is_on_device(engine) ? (bk_sorter){0} : sorter_in_nodes(trees, count);
+    bk_sorter *sorter = bk_is_on_device(engine) ? &trees->sorter : &borrowed;
+    BK_LAUNCH(engine, morton_keys, count, .primitives = &d->topology->primitives,
+              .vertices = &trees->vertices, .keys = &sorter->keys, .order = &sorter->values,
+              .grid = morton_grid(d), .first_primitive = d->topology->starts[kind]);
+    bk_sort(engine, sorter, count, 3 * BK_MORTON_BITS);
+    if (trees->has_fans && kind != BK_VERTICES) {
+        BK_LAUNCH(engine, hub_keys, count, .vertices = &trees->vertices, .hubs = &trees->hubs,
+                  .order = &sorter->values, .keys = &sorter->keys, .grid = morton_grid(d));
+        bk_sort(engine, sorter, count, 64);
+    }
+    split_runs(d, sorter, count);
+    BK_LAUNCH(engine, fill_leaves, 8 * eighth(count), .primitives = &d->topology->primitives,
+              .order = &sorter->values, .leaves = &trees->leaves,
+              .first_leaf = trees->of[kind].starts[0], .count = count);
+}
+
 static void build(bk_detector *d) {
     bk_engine *engine = d->engine;
     bk_trees *trees = &d->trees;
     bk_reserve_trees(d, NULL);
-    trees->appended = 0;
+    trees->appended = trees->aged_trees = 0;
     trees->is_oriented = false;
-    for (int kind = 0; kind < BK_KINDS && bk_is_ok(engine); kind++) {
-        const uint32_t count = bk_has_tree(trees, kind) ? bk_count_of(d->topology, kind) : 0;
-        bk_sorter borrowed =
-            bk_is_on_device(engine) ? (bk_sorter){0} : sorter_in_nodes(trees, count);
-        bk_sorter *sorter = bk_is_on_device(engine) ? &trees->sorter : &borrowed;
-        BK_LAUNCH(engine, morton_keys, count, .primitives = &d->topology->primitives,
-                  .vertices = &trees->vertices, .keys = &sorter->keys, .order = &sorter->values,
-                  .grid = morton_grid(d), .first_primitive = d->topology->starts[kind]);
-        bk_sort(engine, sorter, count, 3 * BK_MORTON_BITS);
-        if (trees->has_fans && kind != BK_VERTICES) {
-            BK_LAUNCH(engine, hub_keys, count, .vertices = &trees->vertices, .hubs = &trees->hubs,
-                      .order = &sorter->values, .keys = &sorter->keys, .grid = morton_grid(d));
-            bk_sort(engine, sorter, count, 64);
-        }
-        split_runs(d, sorter, count);
-        BK_LAUNCH(engine, fill_leaves, 8 * eighth(count), .primitives = &d->topology->primitives,
-                  .order = &sorter->values, .leaves = &trees->leaves,
-                  .first_leaf = trees->of[kind].starts[0], .count = count);
-    }
+    for (int kind = 0; kind < BK_KINDS && bk_is_ok(engine); kind++) order_leaves(d, kind);
     bk_switch_stage(d->context, BK_STAGE_REFIT);
     bk_fit_boxes(d, true);
     trees->best_measure = INFINITY;
@@ -159,6 +166,16 @@ void bk_refit_trees(bk_detector *d, bk_window window) {
     bk_fit_boxes(d, false);
 }
 
+/// Whether the trees can be built one by one, in the places that they have.
+static bool can_wait(const bk_detector *d) {
+    const bk_trees *trees = &d->trees;
+    bool has_holes = trees->appended > 0;
+    for (int kind = 0; kind < BK_KINDS; kind++)
+        has_holes |= trees->slots[kind] != bk_count_of(d->topology, kind);
+    return !has_holes && !bk_is_on_device(d->engine) && !trees->is_oriented &&
+           !trees->has_only_faces;
+}
+
 void bk_judge_trees(bk_detector *d) {
     bk_trees *trees = &d->trees;
     const uint32_t count = trees->measure_count;
@@ -171,14 +188,25 @@ void bk_judge_trees(bk_detector *d) {
     // A length in the caller's units that grows with the boxes.
     const double now = sqrt(total) / d->step->units.scale;
     trees->best_measure = bk_min(trees->best_measure, now);
-    trees->has_decayed =
+    const bool has_aged =
         now > trees->best_measure * sqrt(trees->appended ? PATCHED_LIMIT : DECAY_LIMIT);
+    trees->has_decayed =
+        has_aged && !(can_wait(d) && now < trees->best_measure * sqrt(URGENT_LIMIT));
+    if (has_aged && !trees->has_decayed && !trees->aged_trees) trees->aged_trees = BK_KINDS;
 }
 
 static void rebuild(bk_detector *d) {
     bk_log(d->context, BK_LOG_INFO, "rebuilding the trees");
     bk_switch_stage(d->context, BK_STAGE_REFIT);
     build(d);
+}
+
+static void rebuild_next(bk_detector *d) {
+    bk_trees *trees = &d->trees;
+    bk_log(d->context, BK_LOG_INFO, "rebuilding one of the trees");
+    order_leaves(d, (int)--trees->aged_trees);
+    if (!trees->aged_trees) trees->best_measure = INFINITY;
+    trees->is_built = bk_is_ok(d->engine);
 }
 
 bool bk_renew_trees(bk_detector *d) {
@@ -201,6 +229,7 @@ static void fit(bk_detector *d, bk_step *step, bk_window window) {
     } else if (trees->has_decayed) {
         rebuild(d);
     } else {
+        if (trees->aged_trees) rebuild_next(d);
         bk_fit_boxes(d, true);
     }
 }

@@ -27,6 +27,7 @@ typedef struct {
     bool is_fresh;       ///< bk_update_trees has just fitted them, and nothing has changed since.
     bool is_instant;     ///< Each box is the same at both ends.
     bool has_decayed;
+    uint32_t aged_trees;    ///< The first so many are still to be built anew, one in each step.
     uint32_t measure_count; ///< Sums in `measures` that have been fetched but not yet judged.
     double best_measure;    ///< The least since the last build, in the caller's units.
 } bk_trees;
