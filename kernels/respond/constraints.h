@@ -216,7 +216,7 @@ BK_KERNEL(prepare_rows) {
                 BK_WORN * bk_pair_thickness(a->paths, contact.vertices, contact.face == BK_NONE),
         is_precise};
     if (row.is_soft) {
-        details.compliance = row_sum / BK_JAM_STIFFNESS;
+        details.compliance = row_sum * (1.0 / BK_JAM_STIFFNESS);
         details.slack =
             contact.target - bk_max(contact.least, contact.target * BK_HARD_ROOM *
                                                        bk_least_room(a->states, contact.vertices));
