@@ -19,6 +19,10 @@ foreach(type "" ${CMAKE_BUILD_TYPE} ${CMAKE_CONFIGURATION_TYPES})
   string(REPLACE "-Ofast" "-O3" ${flags} "${${flags}}")
 endforeach()
 
+# GCC reuses a local array's address, as an integer, when the array's scope is entered again. It then
+# takes the array for dead, and gives its place on the stack to another that is in use.
+add_compile_options("$<$<COMPILE_LANG_AND_ID:C,GNU>:-fstack-reuse=none>")
+
 add_compile_options(
   "$<$<COMPILE_LANGUAGE:C>:-Wall;-Wextra;-Wpedantic;-Wshadow;-Wvla;-Wstrict-prototypes>")
 # Wide vectors pass only between inlined functions, so their calling convention does not matter.

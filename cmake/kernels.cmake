@@ -7,6 +7,8 @@ set(avx512_options -mavx512f -mavx512dq -mavx512vl -mbmi -mbmi2)
 set(avx512_lanes "#define BK_LANES 16\n#define BK_X86(name) _mm512_##name")
 # GCC 12 splits a kernel's loop so that a field of a struct is read after the struct is overwritten.
 set(loop_options $<$<C_COMPILER_ID:GNU>:-fno-tree-loop-distribution>)
+# Under -fstack-reuse=none, it takes a vector whose lanes a loop writes for uninitialised.
+list(APPEND loop_options $<$<C_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64|amd64")
   set(is_x86 TRUE)
 else()

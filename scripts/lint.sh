@@ -30,9 +30,10 @@ fi
 # The analyser's default of 225,000 states a function would take CI past its time limit.
 tidy() {
     local states=(-Xclang -analyzer-config -Xclang "max-nodes=${ANALYSER_STATES:-30000}")
-    # Clang refuses this option of GCC's.
+    # Clang refuses these options of GCC's.
     mkdir -p build/tidy
-    sed 's/ -fno-tree-loop-distribution//' build/compile_commands.json >build/tidy/compile_commands.json
+    sed 's/ -fno-tree-loop-distribution//; s/ -fstack-reuse=none//' \
+        build/compile_commands.json >build/tidy/compile_commands.json
     printf '%s\0' "${compiled[@]}" |
         xargs -0 -n 1 -P "$(nproc)" clang-tidy --quiet -p build/tidy "${states[@]/#/--extra-arg=}" \
             --extra-arg=-Wno-unknown-warning-option 2>&1 |

@@ -128,12 +128,11 @@ BK_INLINE uint32_t bk_first_test(const bk_filter_pairs_args *a, BK_GLOBAL const 
 }
 
 BK_INLINE void bk_filter_range(const bk_filter_pairs_args *a, uint32_t begin, uint32_t end,
-                               bool edges, bool is_padded) {
+                               bool edges, bool is_padded, bk_frame_rows *rows) {
     bk_appender out;
     bk_appender_open(&out, a->list, a->capacity, a->counters);
     for (uint32_t first = begin; first < end; first += BK_FILTER_BATCH) {
         BK_GLOBAL const bk_pair *candidates = a->candidates + first;
-        bk_frame_rows rows[BK_FILTER_BATCH];
         uint32_t left[BK_FILTER_BATCH + BK_LANES];
         const uint32_t taken = BK_MIN(end - first, BK_FILTER_BATCH);
         const uint32_t count =
@@ -161,11 +160,12 @@ BK_INLINE void bk_filter_range(const bk_filter_pairs_args *a, uint32_t begin, ui
     bk_appender_flush(&out);
 }
 
-/// A copy for each case keeps their branches out of the loops.
+/// A copy for each case keeps their branches out of the loops. They share rows, to spare the stack.
 BK_INLINE void bk_filter_pairs(const bk_filter_pairs_args *a, uint32_t begin, uint32_t end) {
-    if (a->is_padded) bk_filter_range(a, begin, end, a->is_edges != 0, true);
-    else if (a->is_edges) bk_filter_range(a, begin, end, true, false);
-    else bk_filter_range(a, begin, end, false, false);
+    bk_frame_rows rows[BK_FILTER_BATCH];
+    if (a->is_padded) bk_filter_range(a, begin, end, a->is_edges != 0, true, rows);
+    else if (a->is_edges) bk_filter_range(a, begin, end, true, false, rows);
+    else bk_filter_range(a, begin, end, false, false, rows);
 }
 
 #endif
