@@ -183,7 +183,7 @@ void bk_run_search(const bk_search *search);
 void bk_forget_pairs(bk_kept_pairs *kept, double reach);
 
 /// Takes the place of bk_refit_trees: makes the list complete for the active vertices in `window`.
-/// Returns false if no list can be kept.
+/// Returns false if no list can be kept. Each primitive must be equally thick at all its corners.
 bool bk_update_kept_pairs(bk_detector *d, bk_kept_pairs *kept, bk_window window);
 
 /// Then this takes the place of bk_run_search, for either kind of pair that can collide. At one

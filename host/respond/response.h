@@ -21,6 +21,7 @@ typedef struct {
     bk_buffer edge_lengths;         ///< At rest, for a strain limit.
     bool has_wedges, has_edge_lengths;
     bool has_pins;           ///< Some edge joins a free vertex to a prescribed one.
+    bool has_tapers;         ///< Some edge joins vertices of different thickness.
     bool has_heavy_vertices; ///< Some outweigh others enough to be a load on them.
 } bk_derived_mesh;
 

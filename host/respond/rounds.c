@@ -29,7 +29,9 @@ static void make_room(void *job, size_t count) {
 static void search(bk_resolution *job, bk_window window, bool follows_round) {
     bk_responder *r = job->responder;
     r->context->clocks.round = (uint32_t)++job->result->counts[BK_COUNT_ROUNDS];
-    const bool is_kept = job->keeps_pairs && bk_update_kept_pairs(r->detector, &r->kept, window);
+    // A primitive that tapers could have its thickness from one corner, and stray at another.
+    const bool is_kept = job->keeps_pairs && !r->mesh.has_tapers &&
+                         bk_update_kept_pairs(r->detector, &r->kept, window);
     job->keeps_pairs = is_kept;
     if (!is_kept && follows_round) bk_refit_active(r->detector, window);
     else if (!is_kept) bk_refit_trees(r->detector, window);

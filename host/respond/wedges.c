@@ -56,6 +56,15 @@ static bool has_heavy_vertices(const bk_topology *topology) {
     return most > least * (1 << BK_LOAD_BITS);
 }
 
+static bool has_tapers(const bk_topology *topology) {
+    const bk_elements mesh = bk_elements_of(topology);
+    for (uint32_t k = 0; topology->thickness && k < mesh.edge_count; k++)
+        if (topology->thickness[mesh.edges[k].corner[0]] !=
+            topology->thickness[mesh.edges[k].corner[1]])
+            return true;
+    return false;
+}
+
 static bool has_pins(const bk_topology *topology) {
     const bk_elements mesh = bk_elements_of(topology);
     for (const bk_primitive *edge = mesh.edges; edge < mesh.edges + mesh.edge_count; edge++)
@@ -86,6 +95,7 @@ void bk_prepare_wedges(bk_responder *r) {
                  wedges.starts[r->topology->vertex_count] * sizeof(bk_pair));
     }
     r->mesh.has_pins = has_pins(r->topology);
+    r->mesh.has_tapers = has_tapers(r->topology);
     r->mesh.has_heavy_vertices = has_heavy_vertices(r->topology);
     r->mesh.has_wedges = bk_is_ok(r->engine);
     bk_free(r->engine->heap, loose);

@@ -109,6 +109,8 @@ BK_INLINE void bk_sweep_as_team(const bk_sweep_blocks_args *a,
         const uint32_t own_turn =
             first + bk_member() < end && !zone->is_done ? a->rows[k].turn : BK_NONE;
         const double momentum = bk_momentum(zone, block, a->sweep);
+        // Spare members have loaded the last row too.
+        bk_team_barrier_for_global();
         for (uint32_t turn = a->rows[first].turn; turn <= last_turn; turn++) {
             if (turn == own_turn) bk_sweep_row(a, k, &own, momentum);
             bk_team_barrier_for_global();

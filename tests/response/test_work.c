@@ -57,6 +57,26 @@ Test(work, kept_pairs_find_what_the_trees_find) {
               renewed);
 }
 
+Test(work, a_face_that_is_thick_at_one_corner_keeps_its_gap_where_it_moves) {
+    test_mesh *mesh = mesh_create(3 * 53);
+    mesh_add_triangle(mesh, xyz(0, 0, 0), xyz(50, 0, 0), xyz(0, 50, 0), still);
+    for (int above = 0; above < 2; above++) {
+        const double z = above ? 0.7 : -0.6;
+        mesh_prescribe(mesh, mesh_add_triangle(mesh, xyz(24, 24, z), xyz(24.5, 24, z),
+                                               xyz(24, 24.5, z), xyz(0, 0, above ? 0 : 0.5)));
+    }
+    // These make the step a gentle one.
+    for (int k = 0; k < 50; k++)
+        mesh_add_triangle(mesh, xyz(200 + 3 * k, 0, 0), xyz(201 + 3 * k, 0, 0),
+                          xyz(200 + 3 * k, 1, 0), still);
+    double *thickness = test_allocate(mesh->vertex_count, sizeof *thickness);
+    thickness[0] = 1;
+    mesh->options.thickness = thickness;
+    const outcome got = resolve(open_counting(0), mesh, 0),
+                  wanted = resolve(open_counting((size_t)1 << 30), mesh, 0);
+    expect_same_bytes(&got, &wanted, "without a budget");
+}
+
 Test(work, a_gentle_step_searches_its_trees_once) {
     bk_context *context = open_counting(0);
     test_mesh *mesh = mesh_create(21 * 21 + 11 * 11);
