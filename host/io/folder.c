@@ -76,7 +76,7 @@ bk_status bk_folder_frames(const char *folder, bk_arena *memory, bk_frame_files 
     if (!paths.data)
         return BK_BAD_INPUT(error, folder, "the folder has no PLY, OBJ, STL or OFF file");
     qsort(paths.data, paths.count, sizeof(char *), by_name);
-    *frames = (bk_frame_files){paths.data, paths.count};
+    *frames = (bk_frame_files){paths.data, paths.count, NULL};
     return refuse_twins(folder, frames->paths, frames->count, error);
 }
 

@@ -13,9 +13,10 @@ typedef enum bk_mesh_format {
     BK_FORMAT_OBJ,
     BK_FORMAT_STL,
     BK_FORMAT_OFF,
-    BK_FORMAT_VTP, ///< This and later formats are written but not read.
-    BK_FORMAT_PVD, ///< This and the next hold sequences.
+    BK_FORMAT_VTP, ///< This and later formats are not read as one mesh.
+    BK_FORMAT_PVD, ///< This and the next two hold sequences.
     BK_FORMAT_PC2,
+    BK_FORMAT_GLB,
     BK_FORMAT_OTHER,
 } bk_mesh_format;
 
@@ -26,7 +27,7 @@ static inline bool bk_format_is_read(bk_mesh_format format) {
 }
 
 static inline bool bk_format_is_sequence(bk_mesh_format format) {
-    return format == BK_FORMAT_PVD || format == BK_FORMAT_PC2;
+    return format >= BK_FORMAT_PVD && format <= BK_FORMAT_GLB;
 }
 
 /// Whether the extension is that of any format here.

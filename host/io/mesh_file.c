@@ -8,7 +8,7 @@ bk_mesh_format bk_mesh_format_of(const char *path) {
     static const char *const extensions[] = {
         [BK_FORMAT_PLY] = ".ply", [BK_FORMAT_OBJ] = ".obj", [BK_FORMAT_STL] = ".stl",
         [BK_FORMAT_OFF] = ".off", [BK_FORMAT_VTP] = ".vtp", [BK_FORMAT_PVD] = ".pvd",
-        [BK_FORMAT_PC2] = ".pc2"};
+        [BK_FORMAT_PC2] = ".pc2", [BK_FORMAT_GLB] = ".glb"};
     const char *dot = strrchr(path, '.');
     if (!dot || strchr(dot, '/')) return BK_FORMAT_UNNAMED;
     int format = BK_FORMAT_PLY;
@@ -85,6 +85,7 @@ bk_status bk_mesh_load(const char *path, const bk_mesh *first, bk_file_log log, 
     if (format != BK_FORMAT_UNNAMED && !bk_format_is_read(format))
         return BK_BAD_INPUT(error, path, "%s: the name must end in .ply, .obj, .stl or .off",
                             format == BK_FORMAT_OTHER ? "unknown mesh format"
+                            : format == BK_FORMAT_PC2 ? "a point cache holds frames, not one mesh"
                                                       : "this format is written but not read");
     bk_text text;
     BK_TRY(bk_text_load_bytes(path, SIZE_MAX, &text, error));

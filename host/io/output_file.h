@@ -41,6 +41,14 @@ void bk_output_file_cells(bk_output_file *file, const double *values, size_t cou
 /// The same for indices.
 void bk_output_file_index_cells(bk_output_file *file, const uint32_t *indices, size_t count);
 
+// These two are for a file whose beginning depends on its end. They fail for a pipe.
+
+/// How many bytes lie before the next one to be written.
+uint64_t bk_output_file_offset(bk_output_file *file);
+
+/// Goes back to the beginning, to write over it.
+void bk_output_file_rewind(bk_output_file *file);
+
 /// Ends the writing, and closes the descriptor. The file, which may be NULL, still has to be
 /// closed. Finishing several files before any is closed lets them appear together or not at all.
 bk_status bk_output_file_finish(bk_output_file *file, bk_error *error);

@@ -18,6 +18,21 @@ void bk_output_flush(bk_output_file *file) {
     file->buffered = 0;
 }
 
+static uint64_t seek(bk_output_file *file, int origin) {
+    bk_output_flush(file);
+    const off_t offset = lseek(file->descriptor, 0, origin);
+    if (offset < 0 && !file->failure) file->failure = errno;
+    return offset < 0 ? 0 : (uint64_t)offset;
+}
+
+uint64_t bk_output_file_offset(bk_output_file *file) {
+    return seek(file, SEEK_CUR);
+}
+
+void bk_output_file_rewind(bk_output_file *file) {
+    seek(file, SEEK_SET);
+}
+
 void bk_output_file_write(bk_output_file *file, const void *bytes, size_t size) {
     for (size_t done = 0; done < size;) {
         if (file->buffered == BK_OUTPUT_BUFFER_SIZE) bk_output_flush(file);

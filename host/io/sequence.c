@@ -1,14 +1,16 @@
 #include "sequence.h"
 
 #include "formats.h"
+#include "gltf.h"
 #include "little_endian.h"
 
 #include <float.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 
-/// A frame of a collection that is written, and waits to be renamed.
+/// A frame of a collection, or the mesh of a cache, that is written, and waits to be renamed.
 typedef struct staged_frame {
     char *path;
     bk_output_file *file;
@@ -21,12 +23,16 @@ struct bk_sequence {
     size_t frame_count, added;
     double frame_rate;
     bk_array frames;
+    bk_array rounded; ///< Three floats for each vertex of the last frame.
+    bk_gltf gltf;     ///< Zeroed for other formats.
 };
 
 bk_status bk_sequence_check(const char *path, bk_error *error) {
     const bk_mesh_format format = bk_mesh_format_of(path);
     if (!bk_format_is_sequence(format))
-        return BK_BAD_INPUT(error, path, "the name of a sequence must end in .pvd or .pc2");
+        return BK_BAD_INPUT(error, path, "the name of a sequence must end in .pvd, .pc2 or .glb");
+    if (format == BK_FORMAT_GLB && bk_path_is_stream(path))
+        return BK_BAD_INPUT(error, path, "glTF must go to a file, not to a pipe or a device");
     if (format == BK_FORMAT_PVD && !bk_xml_can_hold(bk_path_name(path)))
         return BK_BAD_INPUT(error, path,
                             "the name goes into XML, so it must be UTF-8 without control "
@@ -50,6 +56,11 @@ bk_status bk_sequence_open(const char *path, size_t frame_count, double frame_ra
         bk_output_file_print(opened->file,
                              "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
                              "<VTKFile type=\"Collection\" version=\"1.0\">\n<Collection>\n");
+    if (bk_mesh_format_of(path) == BK_FORMAT_GLB)
+        opened->gltf = (bk_gltf){.file = opened->file,
+                                 .path = path,
+                                 .frame_count = frame_count,
+                                 .frame_rate = frame_rate};
     *sequence = opened;
     return BK_OK;
 }
@@ -62,14 +73,19 @@ static char *frame_path(const bk_sequence *sequence) {
     return path;
 }
 
+/// Takes the path over. NULL if memory runs out, or has for the path.
+static staged_frame *stage(bk_sequence *sequence, char *path) {
+    if (path &&
+        bk_array_append(&sequence->frames, &(staged_frame){path, NULL}, 1, sizeof(staged_frame)))
+        return (staged_frame *)sequence->frames.data + sequence->frames.count - 1;
+    free(path);
+    return NULL;
+}
+
 static bk_status add_frame_file(bk_sequence *sequence, const bk_mesh_parts *frame,
                                 bk_error *error) {
-    const staged_frame fresh = {frame_path(sequence), NULL};
-    if (!fresh.path || !bk_array_append(&sequence->frames, &fresh, 1, sizeof fresh)) {
-        free(fresh.path);
-        return BK_NO_MEMORY(error, sequence->path);
-    }
-    staged_frame *added = (staged_frame *)sequence->frames.data + sequence->frames.count - 1;
+    staged_frame *added = stage(sequence, frame_path(sequence));
+    if (!added) return BK_NO_MEMORY(error, sequence->path);
     BK_TRY(bk_output_file_check(added->path, error));
     BK_TRY(bk_output_file_open(added->path, &added->file, error));
     BK_TRY(bk_vtp_write(added->file, added->path, frame, error));
@@ -95,32 +111,79 @@ static bk_status begin_cache(const bk_sequence *sequence, size_t vertex_count, b
     return BK_OK;
 }
 
-static bk_status add_sample(const bk_sequence *sequence, bk_view positions, bk_error *error) {
-    if (sequence->added == 0) BK_TRY(begin_cache(sequence, positions.count, error));
+static bk_status round_frame(bk_sequence *sequence, bk_view positions, bk_error *error) {
+    sequence->rounded.count = 0;
+    if (!bk_array_reserve(&sequence->rounded, positions.count, sizeof(float[3])))
+        return BK_NO_MEMORY(error, sequence->path);
+    float(*rounded)[3] = sequence->rounded.data;
     for (size_t i = 0; i < positions.count; i++) {
         double point[3];
         bk_view_point(positions, i, point);
-        for (int axis = 0; axis < 3; axis++)
-            if (fabs(point[axis]) > FLT_MAX)
+        for (int axis = 0; axis < 3; axis++) {
+            if (!(fabs(point[axis]) <= FLT_MAX))
                 return BK_BAD_INPUT(error, sequence->path,
                                     "frame %zu, vertex %zu: %c is too large for a float",
                                     sequence->added, i, 'x' + axis);
-        bk_write_little_floats(sequence->file, point, 3);
+            rounded[i][axis] = (float)point[axis];
+        }
     }
+    sequence->rounded.count = positions.count;
+    return BK_OK;
+}
+
+static bk_status add_floats(bk_sequence *sequence, const bk_mesh_parts *frame, bk_error *error) {
+    BK_TRY(round_frame(sequence, frame->positions, error));
+    if (sequence->gltf.file)
+        return bk_gltf_add(&sequence->gltf, frame, sequence->rounded.data, error);
+    if (sequence->added == 0) BK_TRY(begin_cache(sequence, frame->positions.count, error));
+    const float *values = sequence->rounded.data;
+    for (size_t k = 0; k < 3 * sequence->rounded.count; k++)
+        bk_write_little_floats(sequence->file, &(double){values[k]}, 1);
     return BK_OK;
 }
 
 bk_status bk_sequence_add(bk_sequence *sequence, const bk_mesh_parts *frame, bk_error *error) {
     BK_TRY(sequence->is_collection ? add_frame_file(sequence, frame, error)
-                                   : add_sample(sequence, frame->positions, error));
+                                   : add_floats(sequence, frame, error));
     sequence->added++;
     return BK_OK;
+}
+
+bk_view bk_sequence_rounded(const bk_sequence *sequence) {
+    return (bk_view){sequence->rounded.data, sequence->rounded.count, sizeof(float[3]), BK_FLOAT};
+}
+
+static bk_status warn_of_other_mesh(const char *path, const bk_mesh_parts *first, bk_file_log log,
+                                    bk_error *error) {
+    bk_mesh *mesh = NULL;
+    if (!bk_path_is_stream(path) && bk_mesh_read(path, &mesh, NULL) == BK_ERROR_MEMORY)
+        return BK_NO_MEMORY(error, path);
+    bk_error warning = {0};
+    bk_fail_at(&warning, BK_ERROR_INPUT, path, 0,
+               "this is not the new point cache's mesh, but it is left as it is");
+    if (log.log && (bk_mesh_positions(mesh).count != first->positions.count ||
+                    bk_mesh_triangles(mesh).count != first->triangles.count))
+        log.log(log.user, BK_LOG_WARNING, warning.message);
+    bk_mesh_destroy(mesh);
+    return BK_OK;
+}
+
+bk_status bk_sequence_add_mesh(bk_sequence *sequence, const bk_mesh_parts *first, bool replaces,
+                               bk_file_log log, bk_error *error) {
+    if (!bk_is_point_cache(sequence->path) || bk_path_is_stream(sequence->path)) return BK_OK;
+    staged_frame *added = stage(sequence, bk_cache_companion(sequence->path, "obj"));
+    if (!added) return BK_NO_MEMORY(error, sequence->path);
+    struct stat about;
+    if (!replaces && lstat(added->path, &about) == 0)
+        return warn_of_other_mesh(added->path, first, log, error);
+    return bk_mesh_stage(added->path, first, &added->file, error);
 }
 
 bk_status bk_sequence_close(bk_sequence *sequence, bk_status status, bk_error *error) {
     if (!sequence) return status;
     if (status == BK_OK && sequence->is_collection)
         bk_output_file_text(sequence->file, "</Collection>\n</VTKFile>\n");
+    if (status == BK_OK && sequence->gltf.added) bk_gltf_finish(&sequence->gltf);
     if (status == BK_OK) status = bk_output_file_finish(sequence->file, error);
     const staged_frame *frames = sequence->frames.data;
     for (size_t i = 0; i < sequence->frames.count; i++) {
@@ -129,6 +192,8 @@ bk_status bk_sequence_close(bk_sequence *sequence, bk_status status, bk_error *e
     }
     status = bk_output_file_close(sequence->file, status, error);
     free(sequence->frames.data);
+    free(sequence->rounded.data);
+    bk_gltf_free(&sequence->gltf);
     free(sequence);
     return status;
 }

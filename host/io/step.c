@@ -28,9 +28,10 @@ struct bk_step_reader {
 static bk_status check_files(bk_frame_files files, size_t frames, bk_error *error) {
     if (files.count != 1 && files.count != frames)
         return BK_BAD_INPUT(error, files.paths[0],
-                            "this obstacle has %zu files; give 1, or one for each of the %zu "
+                            "this obstacle has %zu %s; give 1, or one for each of the %zu "
                             "frames",
-                            files.count, frames);
+                            files.count, bk_is_point_cache(*files.paths) ? "frames" : "files",
+                            frames);
     for (size_t i = 0; i < files.count; i++)
         if (access(files.paths[i], R_OK) != 0)
             return BK_CANNOT(error, files.paths[i], "open", errno);
@@ -68,7 +69,7 @@ static bk_status read_first_frames(bk_step_reader *reader, bk_error *error) {
     for (size_t i = 0; i < reader->object_count; i++) {
         step_object *part = &reader->objects[i];
         const char *path = part->files.paths[0];
-        BK_TRY(bk_mesh_load(path, NULL, files->log, &part->first, error));
+        BK_TRY(bk_frames_load(part->files, 0, NULL, files->log, &part->first, error));
         BK_TRY(check_range(part->first, path, error));
         if (part->first->positions.count > BK_MOST_VERTICES - reader->vertex_objects.count)
             return BK_BAD_INPUT(error, path, "more than %u vertices in all", BK_MOST_VERTICES);
@@ -191,7 +192,8 @@ bk_status bk_step_reader_advance(bk_step_reader *reader, bk_error *error) {
         if (part->files.count == 1) continue;
         bk_mesh_destroy(part->latest);
         const char *path = part->files.paths[reader->frame];
-        BK_TRY(bk_mesh_load(path, part->first, reader->files->log, &part->latest, error));
+        BK_TRY(bk_frames_load(part->files, reader->frame, part->first, reader->files->log,
+                              &part->latest, error));
         BK_TRY(check_range(part->latest, path, error));
     }
     if (!shift_positions(reader)) return BK_NO_MEMORY(error, NULL);

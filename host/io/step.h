@@ -2,15 +2,8 @@
 #ifndef BK_IO_STEP_H
 #define BK_IO_STEP_H
 
-#include "host/base/heap.h"
-#include "mesh.h"
+#include "frames.h"
 #include "path.h"
-
-/// One file for each frame, or, for an obstacle that stands still, one for all.
-typedef struct bk_frame_files {
-    const char *const *paths;
-    size_t count;
-} bk_frame_files;
 
 typedef struct bk_vertex_range {
     uint32_t first, count;
@@ -20,8 +13,8 @@ typedef struct bk_vertex_range {
 typedef struct bk_mesh_roles {
     const char *source;  ///< The file that says so, or NULL if nothing is known.
     size_t vertex_count; ///< That the mesh must have. The ranges lie within it.
-    const bk_vertex_range *obstacles, *prescribed;
-    size_t obstacle_count, prescribed_count;
+    const bk_vertex_range *objects, *obstacles, *prescribed; ///< The first include the second.
+    size_t object_count, obstacle_count, prescribed_count;
 } bk_mesh_roles;
 
 typedef struct bk_step_files {

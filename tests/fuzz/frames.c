@@ -32,10 +32,12 @@ static void read_step(bk_frame_files frames) {
     require(!bk_mesh_check_parts("any.ply", &parts, &error), error.message);
     bk_step_reader_close(reader);
 
-    static const char *const outputs[] = {"out.pvd", "out.pc2", "out_0000.vtp", "out_0001.vtp"};
+    static const char *const outputs[] = {"out.pvd", "out.pc2", "out.glb", "out_0000.vtp",
+                                          "out_0001.vtp"};
     bk_mesh_size size;
-    for (int i = 0; i < 2; i++)
-        accepted(bk_frames_convert(frames, 30, outputs[i], (bk_file_log){0}, &size, &error),
+    for (int i = 0; i < 3; i++)
+        accepted(bk_frames_convert(&(bk_conversion){.frames = frames, .frame_rate = 30}, outputs[i],
+                                   &size, &error),
                  &error);
     for (size_t i = 0; i < sizeof outputs / sizeof *outputs; i++) remove(outputs[i]);
 }
@@ -46,7 +48,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     if (mark) {
         write_input("first", data, (size_t)(mark - data));
         write_input("second", mark + 1, size - (size_t)(mark + 1 - data));
-        read_step((bk_frame_files){(const char *[]){"first", "second"}, 2});
+        read_step((bk_frame_files){(const char *[]){"first", "second"}, 2, NULL});
     }
     char *text = calloc(size + 1, 1);
     if (text) require_order(memcpy(text, data, size));

@@ -51,9 +51,10 @@ static bk_status convert_folder(void *path, bk_error *error) {
     bk_frame_files frames = {0};
     bk_status status = bk_folder_frames(".", &memory, &frames, error);
     bk_mesh_size size;
-    frames.count = strstr(path, ".pvd") || strstr(path, ".pc2") ? 4 : 1;
+    frames.count = strstr(path, ".pvd") || strstr(path, ".pc2") || strstr(path, ".glb") ? 4 : 1;
     if (status == BK_OK)
-        status = bk_frames_convert(frames, 30, path, (bk_file_log){0}, &size, error);
+        status = bk_frames_convert(&(bk_conversion){.frames = frames, .frame_rate = 30}, path,
+                                   &size, error);
     bk_arena_free(&memory);
     stop_failing();
     char start[8] = "";
@@ -66,7 +67,8 @@ static bk_status convert_folder(void *path, bk_error *error) {
 
 Test(allocations, writing_leaves_the_earlier_file_and_no_other) {
     write_meshes();
-    char *const paths[] = {"z1.obj", "z2.off", "z3.ply", "z4.stl", "z5.vtp", "z6.pvd", "z7.pc2"};
+    char *const paths[] = {"z1.obj", "z2.off", "z3.ply", "z4.stl",
+                           "z5.vtp", "z6.pvd", "z7.pc2", "z8.glb"};
     for (size_t i = 0; i < LENGTH(paths); i++) {
         write_text("target", "earlier");
         cr_assert_eq(symlink("target", paths[i]), 0);
@@ -107,8 +109,8 @@ Test(allocations, steps_with_all_their_lists) {
     write_text("values", "1 2 3 4");
     write_text("guides", "2,line,0,0,1");
     write_text("seams", "3,5,0.1");
-    const bk_frame_files obstacle = {(const char *[]){"d.stl"}, 1};
-    bk_step_files files = {.mesh = {(const char *[]){"a.obj", "c.ply", "b.off"}, 3},
+    const bk_frame_files obstacle = {(const char *[]){"d.stl"}, 1, NULL};
+    bk_step_files files = {.mesh = {(const char *[]){"a.obj", "c.ply", "b.off"}, 3, NULL},
                            .obstacles = &obstacle,
                            .obstacle_count = 1,
                            .pins = "pins",

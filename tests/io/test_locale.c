@@ -13,8 +13,9 @@ static const char *const outputs[] = {"o.obj", "o.stl", "o.off", "o.vtp", "o.pvd
 static void read_and_write(void) {
     bk_mesh_size size;
     for (size_t i = 0; i + 1 < LENGTH(outputs); i++) {
-        const bk_frame_files frames = {(const char *[]){"in.obj", "in.ply"}, i == 4 ? 2 : 1};
-        cr_assert_eq(bk_frames_convert(frames, 2.5, outputs[i], (bk_file_log){0}, &size, NULL),
+        const bk_frame_files frames = {(const char *[]){"in.obj", "in.ply"}, i == 4 ? 2 : 1, NULL};
+        cr_assert_eq(bk_frames_convert(&(bk_conversion){.frames = frames, .frame_rate = 2.5},
+                                       outputs[i], &size, NULL),
                      BK_OK);
     }
     double values[3];

@@ -121,14 +121,14 @@ Test(output_file, a_kill_at_each_call_leaves_the_earlier_file) {
 Test(output_file, a_collection_is_written_whole_before_any_of_it_appears) {
     write_text("a.obj", "v 0 0 0\n");
     const char *const names[] = {"out_0000.vtp", "out_0001.vtp", "out.pvd"};
-    const bk_frame_files frames = {(const char *[]){"a.obj", "a.obj"}, 2};
+    const bk_frame_files frames = {(const char *[]){"a.obj", "a.obj"}, 2, NULL};
     int partial = 0;
     bk_status status = BK_ERROR_DISK;
     for (int call = 1; status != BK_OK; call++) {
         for (size_t i = 0; i < LENGTH(names); i++) remove(names[i]);
         countdown = call;
-        status =
-            bk_frames_convert(frames, 1, "out.pvd", (bk_file_log){0}, &(bk_mesh_size){0}, NULL);
+        status = bk_frames_convert(&(bk_conversion){.frames = frames, .frame_rate = 1}, "out.pvd",
+                                   &(bk_mesh_size){0}, NULL);
         countdown = 0;
         cr_assert_eq(access("out.pvd", F_OK) == 0, status == BK_OK);
         partial += status != BK_OK && count_files() > 1;

@@ -13,8 +13,8 @@ static bk_status convert(const char *second, size_t count, const char *path, bk_
     const char *paths[1100] = {0};
     for (size_t i = 0; i < count; i++) paths[i] = i ? "b.obj" : "a.obj";
     bk_mesh_size size;
-    return bk_frames_convert((bk_frame_files){paths, count}, 4, path, (bk_file_log){0}, &size,
-                             error);
+    return bk_frames_convert(&(bk_conversion){.frames = {paths, count, NULL}, .frame_rate = 4},
+                             path, &size, error);
 }
 
 Test(sequence, a_point_cache_has_its_header_and_then_floats) {
@@ -49,7 +49,8 @@ Test(sequence, names_that_cannot_be_written_are_refused) {
     bk_error error = {0};
     for (size_t i = 0; i < LENGTH(names); i++)
         expect_refusal(convert("v 0 0 0\n", 2, names[i], &error), &error, "must be UTF-8");
-    expect_refusal(convert("v 0 0 0\n", 2, "out.ply", &error), &error, "must end in .pvd or .pc2");
+    expect_refusal(convert("v 0 0 0\n", 2, "out.ply", &error), &error,
+                   "must end in .pvd, .pc2 or .glb");
     cr_expect_eq(count_files(), 2);
 }
 

@@ -24,9 +24,9 @@ Test(step, obstacles_follow_the_mesh_and_are_prescribed) {
     write_float_triangle("b.ply", 2);
     write_text("rod.obj", "v 0 0 0.1\nv 1 0 0.1\nl 1 2\n");
     write_text("pins", "1\n");
-    const bk_frame_files obstacles[] = {{(const char *[]){"rod.obj"}, 1},
-                                        {(const char *[]){"b.ply", "a.ply"}, 2}};
-    const bk_step_files files = {.mesh = {(const char *[]){"a.ply", "b.ply"}, 2},
+    const bk_frame_files obstacles[] = {{(const char *[]){"rod.obj"}, 1, NULL},
+                                        {(const char *[]){"b.ply", "a.ply"}, 2, NULL}};
+    const bk_step_files files = {.mesh = {(const char *[]){"a.ply", "b.ply"}, 2, NULL},
                                  .obstacles = obstacles,
                                  .obstacle_count = 2,
                                  .pins = "pins"};
@@ -55,7 +55,7 @@ Test(step, floats_stay_floats_until_a_frame_has_doubles) {
     write_float_triangle("a.ply", 1);
     write_float_triangle("b.ply", 2);
     write_text("c.obj", "v 0 0 0.1\nv 1 0 0.1\nv 0 1 0.1\nf 1 2 3\n");
-    const bk_step_files files = {.mesh = {(const char *[]){"a.ply", "b.ply", "c.obj"}, 3}};
+    const bk_step_files files = {.mesh = {(const char *[]){"a.ply", "b.ply", "c.obj"}, 3, NULL}};
     bk_step_reader *reader = NULL;
     cr_assert_eq(bk_step_reader_open(&files, &reader, NULL), BK_OK);
     bk_step_input step = bk_step_reader_input(reader);
@@ -71,7 +71,8 @@ Test(step, only_a_pinned_vertex_may_have_no_mass) {
     write_float_triangle("a.ply", 1);
     write_text("masses", "1 0 2");
     write_text("pins", "1");
-    bk_step_files files = {.mesh = {(const char *[]){"a.ply", "a.ply"}, 2}, .masses = "masses"};
+    bk_step_files files = {.mesh = {(const char *[]){"a.ply", "a.ply"}, 2, NULL},
+                           .masses = "masses"};
     bk_step_reader *reader = NULL;
     bk_error error = {0};
     expect_refusal(bk_step_reader_open(&files, &reader, &error), &error,
@@ -85,7 +86,7 @@ Test(step, only_a_pinned_vertex_may_have_no_mass) {
 Test(step, a_coordinate_out_of_range_is_named_with_its_frame) {
     write_text("a.obj", "v 0 0 0\nv 1 0 0\n");
     write_text("b.obj", "v 0 0 0\nv 1 -1e200 0\n");
-    const bk_step_files files = {.mesh = {(const char *[]){"a.obj", "b.obj"}, 2}};
+    const bk_step_files files = {.mesh = {(const char *[]){"a.obj", "b.obj"}, 2, NULL}};
     bk_step_reader *reader = NULL;
     bk_error error = {0};
     expect_refusal(bk_step_reader_open(&files, &reader, &error), &error, "b.obj: y of vertex 1");

@@ -15,6 +15,7 @@ enum { BK_SIM_MOST_OBJECTS = 10000 };
 typedef struct bk_draft_entry {
     const char *name; ///< The document's; may be empty.
     uint32_t first_object, copies;
+    size_t first_file;    ///< Where its paths begin among the files.
     bk_geometry geometry; ///< In the object's own coordinates.
 } bk_draft_entry;
 

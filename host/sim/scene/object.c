@@ -269,6 +269,7 @@ static bool add_copy(bk_draft *draft, bk_json_node node, bk_sim_object object,
 static bool add_entry(bk_draft *draft, bk_json_node node, uint32_t copies) {
     bk_draft_entry entry = {
         .name = "", .first_object = (uint32_t)draft->objects.count, .copies = copies};
+    entry.first_file = draft->files->count;
     const bk_json_node name = bk_node_at(node, "name");
     if (!bk_node_text(name, &entry.name)) return false;
     const bk_draft_entry *others = draft->entries.data;

@@ -2,6 +2,7 @@
 #include "scene.h"
 
 #include "draft.h"
+#include "host/io/formats.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -92,13 +93,25 @@ static void settle_thickness(bk_sim_model *model) {
             model->objects[i].material.thickness = least;
 }
 
+static const char *find_source(const bk_draft *draft, const bk_draft_entry *entry) {
+    const bool is_last =
+        entry + 1 == (const bk_draft_entry *)draft->entries.data + draft->entries.count;
+    const size_t end = is_last ? draft->files->count : entry[1].first_file;
+    const char *paths = draft->files->data;
+    for (size_t at = entry->first_file; at < end; at += strlen(paths + at) + 1)
+        if (bk_mesh_format_of(paths + at) == BK_FORMAT_OBJ) return paths + at;
+    return NULL;
+}
+
 static bool describe_objects(const bk_draft *draft, bk_sim_scene *scene) {
     if (!BK_TAKE(&scene->memory, scene->objects, scene->model.object_count)) return false;
+    if (!BK_TAKE(&scene->memory, scene->sources, scene->model.object_count)) return false;
     const bk_draft_entry *entry = draft->entries.data;
     for (uint32_t i = 0; i < scene->model.object_count; i++) {
         const bk_sim_object *object = &scene->model.objects[i];
         if (i == entry->first_object + entry->copies) entry++;
         scene->follows_resolution |= entry->geometry.follows_resolution;
+        scene->sources[i] = find_source(draft, entry);
         scene->objects[i] =
             (bk_sim_object_info){.name = bk_arena_adopt(&scene->memory, strdup(entry->name)),
                                  .kind = kinds[object->kind],

@@ -13,6 +13,7 @@ typedef struct bk_sim_scene {
     bk_sim_model model;
     bk_sim_object_info *objects;
     bk_array files; ///< The paths of the meshes and folders that it read, each ending in a NUL.
+    const char **sources;    ///< For each object, the first of its files that is an OBJ, or NULL.
     bool follows_resolution; ///< Whether any shape does.
 } bk_sim_scene;
 

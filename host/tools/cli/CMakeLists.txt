@@ -3,6 +3,7 @@ add_library(buckram_commands STATIC
   arguments.c batches.c bench.c bench_plot.c bench_table.c ccd.c claims.c convert.c convex.c dent.c
   detect.c devices.c generate.c gnuplot.c help.c invocation.c job.c leg_files.c object_file.c
   on_device.c options.c outputs.c progress.c proximity.c repair.c report.c resolve.c run_folder.c
+  rounding.c run_objects.c
   run_record.c simulate.c statistics.c sweep.c values.c verify.c view.c warnings.c)
 target_include_directories(buckram_commands SYSTEM PRIVATE ${OPENCL_INCLUDE_DIR})
 target_link_libraries(buckram_commands

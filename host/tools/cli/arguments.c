@@ -26,7 +26,7 @@ static bk_status split_frames(arguments *args, char *list, bk_frame_files *frame
         return BAD_USAGE(error, "--obstacle '%.100s' has an empty file name", list);
     const char **paths = bk_arena_take(&args->memory, strlen(list) / 2 + 1, sizeof *paths);
     if (!paths) return BK_NO_MEMORY(error, NULL);
-    *frames = (bk_frame_files){paths, 0};
+    *frames = (bk_frame_files){paths, 0, NULL};
     for (char *path = strtok(list, separator); path; path = strtok(NULL, separator))
         paths[frames->count++] = path;
     args->is_reordered |= bk_fix_frame_order(paths, frames->count);
@@ -44,7 +44,7 @@ static bk_status add_obstacle(arguments *args, char *list, bk_error *error) {
 /// Makes an object of each operand after the first.
 static bk_status take_as_obstacles(arguments *args, bk_error *error) {
     for (size_t i = 1; i < args->operand_count; i++) {
-        const bk_frame_files file = {&args->operands[i], 1};
+        const bk_frame_files file = {&args->operands[i], 1, NULL};
         if (!bk_array_append(&args->obstacles, &file, 1, sizeof file))
             return BK_NO_MEMORY(error, NULL);
     }
@@ -61,10 +61,53 @@ static bk_status take_frames(const command *chosen, arguments *args, bk_error *e
     }
     bk_frame_files frames;
     BK_TRY(list_frames(args, args->operands[0], &frames, error));
-    if (chosen->bit == FOR_BENCH)
+    if ((chosen->bit & (FOR_BENCH | FOR_VIEW)) && !args->given[OPTION_TOGETHER])
         BK_TRY(run_record_read_roles(args->operands[0], &args->memory, &args->roles, error));
     args->operands = (const char **)frames.paths;
     args->operand_count = frames.count;
+    return BK_OK;
+}
+
+/// A point cache as the only operand becomes an operand for each of its frames.
+static bk_status take_cache(arguments *args, bk_error *error) {
+    args->mesh = args->given[OPTION_MESH];
+    if (args->mesh && (args->given[OPTION_REMESH] || args->given[OPTION_TOGETHER]))
+        return BAD_USAGE(error, "--mesh is for the frames of one mesh");
+    for (size_t i = 0; i < args->operand_count; i++)
+        if (bk_is_point_cache(args->operands[i]) &&
+            (args->operand_count > 1 || args->given[OPTION_REMESH] || args->given[OPTION_TOGETHER]))
+            return BK_BAD_INPUT(error, args->operands[i],
+                                "a point cache holds all frames of one mesh; give it alone");
+    if (args->operand_count != 1 || !bk_is_point_cache(*args->operands)) return BK_OK;
+    bk_frame_files frames;
+    BK_TRY(bk_cache_frames(*args->operands, args->mesh, &args->memory, &frames, error));
+    args->operands = (const char **)frames.paths;
+    args->operand_count = frames.count;
+    args->mesh = frames.mesh;
+    return BK_OK;
+}
+
+static bool is_cache(bk_frame_files files) {
+    return files.count == 1 && bk_is_point_cache(*files.paths);
+}
+
+/// The obstacles that are point caches take the meshes in turn, or all the same one.
+static bk_status take_obstacle_caches(arguments *args, bk_error *error) {
+    bk_frame_files *obstacles = args->obstacles.data;
+    const char *const *meshes = args->obstacle_meshes.data;
+    const size_t given = args->obstacle_meshes.count;
+    size_t caches = 0;
+    for (size_t i = 0; i < args->obstacles.count; i++) caches += is_cache(obstacles[i]);
+    if (given > caches || (given > 1 && given < caches))
+        return BAD_USAGE(error,
+                         "give one --obstacle-mesh for each --obstacle that is a .pc2, not %zu "
+                         "for %zu",
+                         given, caches);
+    for (size_t i = 0; i < args->obstacles.count; i++) {
+        if (!is_cache(obstacles[i])) continue;
+        const char *mesh = given > 1 ? *meshes++ : given ? *meshes : NULL;
+        BK_TRY(bk_cache_frames(*obstacles[i].paths, mesh, &args->memory, obstacles + i, error));
+    }
     return BK_OK;
 }
 
@@ -82,6 +125,9 @@ static bk_status take_option(const command *chosen, option_id id, char *value, a
     if (args->given[id] && id == OPTION_OBSTACLE_FRICTION)
         return BAD_USAGE(error, "--%s is given twice; join the values with commas", option->name);
     args->given[id] = value ? value : "";
+    if (id == OPTION_OBSTACLE_MESH &&
+        !bk_array_append(&args->obstacle_meshes, &value, 1, sizeof value))
+        return BK_NO_MEMORY(error, NULL);
     return id == OPTION_OBSTACLE && value ? add_obstacle(args, value, error) : BK_OK;
 }
 
@@ -159,6 +205,8 @@ bk_status arguments_parse(const command *chosen, int argc, char **argv, argument
     BK_TRY(scan(chosen, argc, argv, args, error));
     if (args->given[OPTION_HELP]) return BK_OK;
     if (chosen->bit & FOR_FRAMES) BK_TRY(take_frames(chosen, args, error));
+    if (chosen->bit & option_table[OPTION_MESH].commands) BK_TRY(take_cache(args, error));
+    BK_TRY(take_obstacle_caches(args, error));
     if (args->operand_count > chosen->most_operands)
         return BAD_USAGE(error, "unexpected argument '%.200s'; usage: buckram %s %s",
                          args->operands[chosen->most_operands], chosen->name, chosen->operands);
@@ -180,6 +228,7 @@ size_t arguments_obstacle_count(const arguments *args) {
 
 void arguments_free(arguments *args) {
     free(args->obstacles.data);
+    free(args->obstacle_meshes.data);
     free(args->folders.data);
     bk_arena_free(&args->memory);
 }
@@ -189,7 +238,7 @@ bk_file_log arguments_log(const arguments *args) {
 }
 
 bk_step_files arguments_step_files(const arguments *args) {
-    return (bk_step_files){.mesh = {args->operands, args->operand_count},
+    return (bk_step_files){.mesh = {args->operands, args->operand_count, args->mesh},
                            .obstacles = args->obstacles.data,
                            .obstacle_count = args->obstacles.count,
                            .pins = args->given[OPTION_PIN],

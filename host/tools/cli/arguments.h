@@ -15,12 +15,14 @@ typedef struct arguments {
     const char *given[OPTION_COUNT];
     const char **operands;
     size_t operand_count;
-    const char *table;   ///< Of points or rays. It is not among the operands.
-    bk_array obstacles;  ///< bk_frame_files.
-    bk_array folders;    ///< Those that were given in place of their frames.
-    bk_mesh_roles roles; ///< From the record, if `bench` was given the folder of a run.
-    bk_arena memory;     ///< Owns the other arrays, and the paths that were found in folders.
-    bool is_reordered;   ///< Frames were given in a shell's order, and are now in their numbers'.
+    const char *mesh;         ///< That of the frames: from --mesh, or from beside a point cache.
+    bk_array obstacle_meshes; ///< Each --obstacle-mesh.
+    const char *table;        ///< Of points or rays. It is not among the operands.
+    bk_array obstacles;       ///< bk_frame_files.
+    bk_array folders;         ///< Those that were given in place of their frames.
+    bk_mesh_roles roles;      ///< From the record, if `bench` or `view` got the folder of a run.
+    bk_arena memory;          ///< Owns the other arrays, and the paths that were found in folders.
+    bool is_reordered; ///< Frames were given in a shell's order, and are now in their numbers'.
     bk_context_options context;
     bk_resolve_options response; ///< Its thickness holds for detection too.
     /// For each object, or NULL where the option is absent.
@@ -29,8 +31,9 @@ typedef struct arguments {
     uint8_t *self_collision;
     double frame_rate;
     double distance, min_distance, max_distance, tolerance, band;
-    uint32_t object;         ///< 1 + the one that --object names, or 0.
-    const char *export_name; ///< The file that --export asks for, or NULL.
+    uint32_t object;              ///< 1 + the one that --object names, or 0.
+    const char *export_name;      ///< The file that --export asks for, or NULL.
+    const char *object_extension; ///< That of the files which it asks for each object, or NULL.
     uint64_t repeat, triangles, frames, resolution;
 } arguments;
 
@@ -44,6 +47,10 @@ bk_status arguments_parse_values(arguments *args, bk_error *error);
 /// Refuses the text of an option, which takes `wanted`.
 bk_status arguments_bad_value(const arguments *args, option_id id, const char *wanted,
                               bk_error *error);
+
+/// For an option whose help lists its words as "a|b|c": the value for the word that was given.
+bk_status arguments_choice(const arguments *args, option_id id, const int *values, size_t count,
+                           int *chosen, bk_error *error);
 
 /// Those of --obstacle, and those of a run's folder.
 size_t arguments_obstacle_count(const arguments *args);

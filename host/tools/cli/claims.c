@@ -123,6 +123,16 @@ bk_status claim_meshes_in(invocation *call, option_id option, const char *prefix
     return status;
 }
 
+bk_status claim_files_in(invocation *call, option_id option, const char *prefix,
+                         const char *extension) {
+    char *stem = bk_path_join(call->args.given[option], prefix);
+    const bk_status status =
+        stem ? claim_numbered(call, (numbered_files){stem, extension, 0, SIZE_MAX, option})
+             : BK_NO_MEMORY(&call->error, NULL);
+    free(stem);
+    return status;
+}
+
 bk_status claim_sequence_frames(invocation *call, const char *path, size_t count) {
     if (bk_mesh_format_of(path) != BK_FORMAT_PVD) return BK_OK;
     char *stem = strdup(path);
@@ -205,9 +215,12 @@ bk_status claim_arguments(invocation *call, const command *chosen) {
     BK_TRY(claim_input(call, args->table));
     BK_TRY(claim_input(call, args->roles.source));
     const bk_frame_files *obstacles = args->obstacles.data;
-    for (size_t i = 0; i < args->obstacles.count; i++)
+    for (size_t i = 0; i < args->obstacles.count; i++) {
         for (size_t k = 0; k < obstacles[i].count; k++)
             BK_TRY(claim_input(call, obstacles[i].paths[k]));
+        BK_TRY(claim_input(call, obstacles[i].mesh));
+    }
+    BK_TRY(claim_input(call, args->mesh));
     for (size_t i = 0; i < args->folders.count; i++)
         BK_TRY(claim_input(call, ((const char **)args->folders.data)[i]));
     // The shell may have sent the report to a file.

@@ -21,11 +21,15 @@ bk_status claim_output(invocation *call, const char *path, option_id option);
 /// The same for a file in the folder that the option names.
 bk_status claim_output_in(invocation *call, option_id option, const char *name);
 
-// These two come after the command's other outputs.
+// These three come after the command's other outputs.
 
 /// Claims PREFIX0000.ply and so on, from `first` up to `end`, in the folder that the option names.
 bk_status claim_meshes_in(invocation *call, option_id option, const char *prefix, size_t first,
                           size_t end);
+
+/// The same for all numbers, with another extension.
+bk_status claim_files_in(invocation *call, option_id option, const char *prefix,
+                         const char *extension);
 
 /// If `path` is a .pvd, claims the files of its frames.
 bk_status claim_sequence_frames(invocation *call, const char *path, size_t count);

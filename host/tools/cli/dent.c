@@ -49,7 +49,7 @@ static bool read_files(const object_file *all, bk_json_node node, bk_frame_files
     if (!bk_node_list(node, 1)) return false;
     const char **paths = bk_arena_take(&call->memory, json_array_size(node.value), sizeof *paths);
     if (!paths) return BK_NODE_NO_MEMORY(node);
-    *files = (bk_frame_files){paths, json_array_size(node.value)};
+    *files = (bk_frame_files){paths, json_array_size(node.value), NULL};
     for (size_t k = 0; k < files->count; k++)
         if (!(paths[k] = object_file_path(all, bk_node_item(node, k)))) return false;
     return true;

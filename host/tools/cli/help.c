@@ -50,11 +50,11 @@ static const struct {
     {FOR_SIMULATE,
      "The same command again continues an interrupted run. These names stand for built-in scenes:"},
     {FOR_CONVERT,
-     "One mesh becomes .ply, .obj, .stl, .off or .vtp. Frames, or a folder of them, become\n"
-     ".pvd for ParaView or .pc2 for Blender, which holds floats."},
-    {FOR_VIEW,
-     "PATH is a mesh, several meshes, the frames of one, a folder of frames, a scene file,\n"
-     "or a built-in scene. The window's panel lists the keys."},
+     "One mesh becomes .ply, .obj, .stl, .off or .vtp. Frames, a folder of them or a .pc2\n"
+     "become .pvd for ParaView, or in floats .pc2 with its .obj, or .glb."},
+    {FOR_VIEW, "PATH is a mesh, several meshes, the frames of one, a folder of frames, a .pc2, a "
+               "scene file,\n"
+               "or a built-in scene. The window's panel lists the keys."},
 };
 
 static void print_names(const char *(*name_at)(size_t index)) {

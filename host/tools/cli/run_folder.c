@@ -165,6 +165,7 @@ static bk_status claim_files(const run_folder *folder, size_t last_frame) {
         BK_TRY(claim_output(call, folder->export, OPTION_OUTPUT));
         BK_TRY(claim_sequence_frames(call, folder->export, last_frame + 1));
     }
+    if (call->args.object_extension) BK_TRY(run_objects_claim(folder));
     BK_TRY(claim_meshes_in(call, OPTION_OUTPUT, FRAME_PREFIX, 0, SIZE_MAX));
     return check_claims(call);
 }
@@ -221,14 +222,16 @@ bk_status run_folder_save(run_folder *folder) {
 
 bk_status run_folder_export(const run_folder *folder, size_t last_frame) {
     invocation *call = folder->call;
+    if (call->args.object_extension) BK_TRY(run_objects_write(folder, last_frame));
+    if (!folder->export) return BK_OK;
     const char **paths = bk_arena_take(&call->memory, last_frame + 1, sizeof *paths);
     for (size_t frame = 0; !call->memory.has_failed && frame <= last_frame; frame++)
         paths[frame] = output_path(call, name_of_frame(frame).text);
     if (call->memory.has_failed) return BK_NO_MEMORY(&call->error, folder->path);
     const double rate = 1 / bk_sim_seconds(folder->sim, BK_SIM_SECONDS_FRAME);
     bk_mesh_size size;
-    return bk_frames_convert((bk_frame_files){paths, last_frame + 1}, rate, folder->export,
-                             (bk_file_log){0}, &size, &call->error);
+    const bk_conversion from = {.frames = {paths, last_frame + 1, NULL}, .frame_rate = rate};
+    return bk_frames_convert(&from, folder->export, &size, &call->error);
 }
 
 void run_folder_close(run_folder *folder) {

@@ -29,10 +29,16 @@ bk_status run_folder_note_pinch(run_folder *folder);
 /// Writes a checkpoint, unless a later one is there.
 bk_status run_folder_save(run_folder *folder);
 
-/// Writes the frames up to `last_frame` as the sequence that --export asks for.
+/// Writes the frames up to `last_frame` in the forms that --export asks for.
 bk_status run_folder_export(const run_folder *folder, size_t last_frame);
 
 void run_folder_close(run_folder *folder);
+
+// run_objects.c: the files of each object by itself, which --export asks for.
+
+bk_status run_objects_claim(const run_folder *folder);
+
+bk_status run_objects_write(const run_folder *folder, size_t last_frame);
 
 // run_record.c: buckram-run.json says which scene made the frames, and lists each object's
 // vertices.

@@ -108,8 +108,11 @@ static bool read_range(bk_json_node node, size_t limit, bk_vertex_range *range) 
 
 static bool read_objects(bk_json_node list, bk_arena *memory, bk_mesh_roles *roles) {
     if (!bk_node_require(list) || !bk_node_list(list, 1)) return false;
-    bk_vertex_range *obstacles = NULL;
-    if (!BK_TAKE(memory, obstacles, json_array_size(list.value))) return BK_NODE_NO_MEMORY(list);
+    bk_vertex_range *objects = NULL, *obstacles = NULL;
+    if (!BK_TAKE(memory, objects, json_array_size(list.value)) ||
+        !BK_TAKE(memory, obstacles, json_array_size(list.value)))
+        return BK_NODE_NO_MEMORY(list);
+    roles->objects = objects;
     roles->obstacles = obstacles;
     for (size_t i = 0; i < json_array_size(list.value); i++) {
         const bk_json_node object = bk_node_item(list, i);
@@ -123,6 +126,7 @@ static bool read_objects(bk_json_node list, bk_arena *memory, bk_mesh_roles *rol
         if (range.first != roles->vertex_count)
             return BK_NODE_FAIL(vertices, "must begin at %zu", roles->vertex_count);
         roles->vertex_count += range.count;
+        objects[roles->object_count++] = range;
         if (strcmp(name, "obstacle") == 0) obstacles[roles->obstacle_count++] = range;
     }
     return true;

@@ -202,7 +202,7 @@ static bk_status simulate(simulate_job *work) {
                 bk_sim_count(sim, BK_SIM_COUNT_FRAME));
         raise(caught_signal); // A shell's loop ends only if the program dies of the signal.
     }
-    if (call->args.export_name) BK_TRY(run_folder_export(&work->folder, work->last_frame));
+    if (call->args.given[OPTION_EXPORT]) BK_TRY(run_folder_export(&work->folder, work->last_frame));
     if (!call->args.given[OPTION_JSON]) report_run(work);
     return report_pinches(work);
 }

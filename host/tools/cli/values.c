@@ -1,5 +1,6 @@
 // The options' values. Each parser leaves its output alone if the option is absent.
 #include "arguments.h"
+#include "host/io/formats.h"
 #include "host/io/number.h"
 #include "host/tools/generators/scenes.h"
 
@@ -10,6 +11,7 @@
 
 #define LENGTH(array) (sizeof(array) / sizeof *(array))
 
+enum { PLAYED_RATE = 24 }; ///< Blender's own.
 enum { MOST_THREADS = 1024, MOST_REPEATS = 1000000, MOST_FRAMES = 1000000, MOST_GRID = 100000 };
 
 bk_status arguments_bad_value(const arguments *args, option_id id, const char *wanted,
@@ -64,6 +66,11 @@ static bk_status parse_choice(const arguments *args, option_id id, const int *va
         choice += length + 1;
     }
     return arguments_bad_value(args, id, option_table[id].value, error);
+}
+
+bk_status arguments_choice(const arguments *args, option_id id, const int *values, size_t count,
+                           int *chosen, bk_error *error) {
+    return parse_choice(args, id, values, count, chosen, error);
 }
 
 static bk_status parse_size(const arguments *args, option_id id, size_t *size, bk_error *error) {
@@ -199,11 +206,16 @@ static bk_status parse_objects(arguments *args, bk_error *error) {
 }
 
 static bk_status parse_sequence(arguments *args, bk_error *error) {
-    static const char *const names[] = {NULL, "frames.pvd", "frames.pc2"};
-    static const int choices[] = {1, 2};
+    static const char *const names[] = {NULL, "frames.pvd", "frames.pc2", NULL, NULL};
+    static const char *const extensions[] = {NULL, NULL, ".pc2", ".obj", ".glb"};
+    static const int choices[] = {1, 2, 3, 4};
     int chosen = 0;
     BK_TRY(parse_choice(args, OPTION_EXPORT, choices, LENGTH(choices), &chosen, error));
     args->export_name = names[chosen];
+    args->object_extension = extensions[chosen];
+    // A collection's times count frames, but a player takes them for seconds.
+    const char *output = args->given[OPTION_OUTPUT];
+    if (output && bk_mesh_format_of(output) == BK_FORMAT_GLB) args->frame_rate = PLAYED_RATE;
     BK_TRY(parse_amount(args, OPTION_FRAME_RATE, &args->frame_rate, error));
     if (args->frame_rate > 0 && isfinite((double)args->operand_count / args->frame_rate))
         return BK_OK;

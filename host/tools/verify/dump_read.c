@@ -106,7 +106,7 @@ static bk_status read_objects(bk_dump *dump, size_t count, bk_error *error) {
 }
 
 static bk_status read_step(bk_dump *dump, size_t object_count, bk_error *error) {
-    dump->files = (bk_step_files){.mesh = {(const char *const *)&dump->paths[START], 2},
+    dump->files = (bk_step_files){.mesh = {(const char *const *)&dump->paths[START], 2, NULL},
                                   .pins = dump->paths[PRESCRIBED],
                                   .masses = path_if(dump, "masses", MASSES),
                                   .thickness = path_if(dump, "vertex_thickness", THICKNESS),

@@ -6,7 +6,7 @@ static bk_status open_together(invocation *call, frames *all) {
     const arguments *args = &call->args;
     bool stored = true;
     for (size_t i = 1; stored && i < args->operand_count; i++)
-        stored = bk_array_append(&all->others, &(bk_frame_files){&args->operands[i], 1}, 1,
+        stored = bk_array_append(&all->others, &(bk_frame_files){&args->operands[i], 1, NULL}, 1,
                                  sizeof(bk_frame_files));
     if (!stored || !bk_array_append(&all->others, args->obstacles.data, args->obstacles.count,
                                     sizeof(bk_frame_files)))
