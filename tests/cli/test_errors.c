@@ -110,7 +110,7 @@ Test(errors, bad_usage_says_what_is_wrong) {
         {"detect t0.obj t1.obj -o out.vtp --earliest", "needs all pairs"},
         {"detect t0.obj t1.obj --pairs out.vtp", "writes a CSV table"},
         {"convert t0.obj t1.obj -o out.pvd --frame-rate 0", "above 0"},
-        {"simulate drape -o out --export abc", "pvd|pc2, not 'abc'"},
+        {"simulate drape -o out --export abc", "pvd|pc2|obj|glb, not 'abc'"},
         {"generate teapot -o step", "teapot"},
         {"generate pile --triangles 1 -o step", "--triangles takes"},
     };

@@ -70,3 +70,38 @@ Test(screenshots, the_frame_option_picks_a_time) {
     cr_expect_gt(end, start + 100);
     cr_expect_float_eq(shoot("frames --frame 2.5").of[HUE_BLUE].x, (start + end) / 2, 1);
 }
+
+Test(screenshots, a_run_tells_its_objects_and_obstacles_apart) {
+    require_display();
+    write_text("scene.json",
+               "{\"frames\": 1, \"gravity\": [0, 0, 0], \"objects\": ["
+               "{\"kind\": \"obstacle\", \"mesh\": \"floor.obj\"},"
+               "{\"kind\": \"cloth\", \"mesh\": \"floor.obj\", \"translate\": [2, 0, 0],"
+               " \"copies\": {\"count\": 2, \"offset\": [2, 0, 0]}}]}");
+    buckram(0, "simulate scene.json -o run --backend cpu");
+    const picture seen = shoot("run");
+    const patch grey = seen.of[HUE_GREY], blue = seen.of[HUE_BLUE], green = seen.of[HUE_GREEN];
+    cr_expect(grey.area > 400 && blue.area > 400 && green.area > 400);
+    cr_expect(grey.x < blue.x - 50 && blue.x < green.x - 50);
+    const patch red = shoot("run --colours 808080,#f02020").of[HUE_RED];
+    cr_expect(red.area > 400 && red.x > blue.x - 2 && red.x < blue.x + 2);
+}
+
+Test(screenshots, the_camera_and_the_background_are_as_asked) {
+    require_display();
+    const char *const lines[] = {
+        "view floor.obj --size 200x100 --screenshot out.png --camera 0,0,5,0,0,0",
+        "view floor.obj --size 200x100 --screenshot out.png --camera 0,0,5,0,0,0 --up z",
+        "view floor.obj --size 200x100 --screenshot out.png --camera 0,0,5,0,0,0 --shading flat "
+        "--background light"};
+    for (size_t i = 0; i < LENGTH(lines); i++) {
+        buckram(0, lines[i]);
+        // At this distance a unit is 33.3 pixels, and the face's centre is a third along each axis.
+        const patch face = picture_read("out.png").of[HUE_BLUE];
+        cr_expect_float_eq(face.x, 110.6, 1.5);
+        cr_expect_float_eq(face.y, 38.4, 1.5);
+        cr_expect_float_eq(face.area, 555, 70);
+    }
+    expect_contains(buckram(2, "view floor.obj --camera 1,2,3,1,2,3").err, "two different points");
+    expect_contains(buckram(2, "view floor.obj --colours red").err, "--colours takes");
+}

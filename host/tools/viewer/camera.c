@@ -62,6 +62,20 @@ void camera_zoom(camera *eye, float notches) {
     eye->distance = glm_clamp(eye->distance * powf(ZOOM_A_NOTCH, notches), NEAREST, FARTHEST);
 }
 
+void camera_place(camera *eye, const model *shape, const double stand[3], const double target[3]) {
+    double back[3];
+    for (int k = 0; k < 3; k++) {
+        back[k] = stand[k] - target[k];
+        const double scaled = (target[k] - shape->origin[k]) / shape->unit;
+        eye->target[k] = (float)fmax(-FARTHEST, fmin(scaled, FARTHEST));
+    }
+    const double up = back[eye->z_is_up ? 2 : 1], front = eye->z_is_up ? 0 - back[1] : back[2];
+    const double level = hypot(back[0], front);
+    eye->yaw = glm_deg((float)atan2(back[0], front));
+    eye->pitch = glm_deg((float)atan2(up, level));
+    eye->distance = (float)fmax(NEAREST, fmin(hypot(level, up) / shape->unit, FARTHEST));
+}
+
 void camera_fit(camera *eye, const model *shape, const shot *picture) {
     // Each side of the frustum is pushed in until it touches a vertex. The eye is where opposite
     // sides meet, for the pair of them that meets farther back.

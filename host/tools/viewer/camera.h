@@ -30,6 +30,9 @@ void camera_pan(camera *eye, float dx, float dy);
 
 void camera_zoom(camera *eye, float notches);
 
+/// Both points are in the mesh's own coordinates.
+void camera_place(camera *eye, const model *shape, const double stand[3], const double target[3]);
+
 /// Keeps the direction, and fills the picture with both ends of the step.
 void camera_fit(camera *eye, const model *shape, const shot *picture);
 

@@ -64,19 +64,17 @@ static bool describe(const bk_sim *sim, model *shape) {
     const bk_view positions = bk_sim_positions(sim);
     if (!model_create(shape, positions, positions, bk_sim_triangles(sim), edges, edge_count))
         return false;
-    uint32_t free_objects = 0;
     for (size_t i = 0; bk_sim_object_at(sim, i); i++) {
         const bk_sim_object_info *object = bk_sim_object_at(sim, i);
         const bool is_obstacle = strcmp(object->kind, "obstacle") == 0;
         for (size_t v = object->first_vertex; v < object->first_vertex + object->vertex_count;
              v++) {
             struct vertex_role *role = &shape->roles[v];
-            role->object = free_objects;
+            role->object = (uint32_t)i;
             role->is_obstacle = is_obstacle;
             role->is_pinned = !is_obstacle && bk_sim_prescribed(sim)[v];
             role->radius = (float)(object->thickness / 2 / shape->unit);
         }
-        free_objects += !is_obstacle;
     }
     return true;
 }

@@ -5,7 +5,11 @@
 #define LEAST_SECONDS_A_LOOP 2.0F
 
 static void apply(viewer *app, const settings *first, const arguments *args) {
-    const source *origin = app->origin;
+    source *origin = app->origin;
+    model_rank_objects(&origin->shape);
+    origin->shape.colours = first->colours;
+    origin->shape.colour_count = first->colour_count;
+    origin->shape.shades = first->shades;
     const bool is_live = source_is_live(origin), is_interactive = !args->given[OPTION_SCREENSHOT];
     // A lone step is opened for its collisions, but a long run would play slowly with them.
     const unsigned shown = args->given[OPTION_SHOW] ? first->shown
@@ -23,12 +27,14 @@ static void apply(viewer *app, const settings *first, const arguments *args) {
     if (shown & SHOW_START) app->line.time = 0;
     if ((shown & SHOW_END) || ((shown & SHOW_RESOLVED) && app->line.time == 0)) app->line.time = 1;
     app->eye = first->eye;
-    app->look = (style){.wireframe = shown & SHOW_WIREFRAME, .x_ray = shown & SHOW_X_RAY};
+    app->look = (style){.wireframe = shown & SHOW_WIREFRAME,
+                        .x_ray = shown & SHOW_X_RAY,
+                        .is_light = first->is_light};
     app->shows_panel = is_interactive || (shown & SHOW_PANEL);
     app->held.vertex = NO_VERTEX;
 }
 
-static bk_status show(viewer *app, invocation *call) {
+static bk_status show(viewer *app, const settings *first, invocation *call) {
     bk_error *error = &call->error;
     const char *screenshot = call->args.given[OPTION_SCREENSHOT];
     source *origin = app->origin;
@@ -40,7 +46,8 @@ static bk_status show(viewer *app, invocation *call) {
     int width = app->eye.width, height = app->eye.height;
     if (!screenshot) glfwGetFramebufferSize(app->window, &width, &height);
     window_lay_out(app, width, height);
-    camera_fit(&app->eye, &origin->shape, &app->picture);
+    if (first->has_camera) camera_place(&app->eye, &origin->shape, first->stand, first->target);
+    else camera_fit(&app->eye, &origin->shape, &app->picture);
     if (!screenshot) {
         warnings_print(&call->warned);
         return loop_run(app, call);
@@ -59,7 +66,7 @@ static bk_status run_view(invocation *call) {
     if (status == BK_OK) status = settings_check(&first, app.origin, &call->error);
     if (status == BK_OK) {
         apply(&app, &first, &call->args);
-        status = show(&app, call);
+        status = show(&app, &first, call);
     }
     worker_close(&app.loader);
     window_close(&app);

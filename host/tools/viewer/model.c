@@ -46,6 +46,15 @@ bool model_create(model *shape, bk_view start, bk_view end, bk_triangles triangl
     return shape->roles && list_rods(shape, edges, edge_count);
 }
 
+void model_rank_objects(model *shape) {
+    uint32_t counts[2] = {0};
+    for (size_t v = 0; v < shape->vertex_count; v++) {
+        struct vertex_role *role = &shape->roles[v];
+        if (v == 0 || role->object != role[-1].object) counts[role->is_obstacle]++;
+        role->rank = counts[role->is_obstacle] - 1;
+    }
+}
+
 void model_free(model *shape) {
     free(shape->rods.data);
     free(shape->roles);

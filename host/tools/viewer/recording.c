@@ -154,6 +154,13 @@ static bool describe(const recording *self, model *shape) {
         struct vertex_role *role = &shape->roles[options->prescribed[i]];
         role->is_pinned = role->object == 0;
     }
+    // The scene takes all that moves freely in a run for one object, but the record knows better.
+    const bk_mesh_roles *run = &self->args->roles;
+    for (size_t v = run->vertex_count; run->source && v < shape->vertex_count; v++)
+        shape->roles[v].object += (uint32_t)run->object_count - 1;
+    for (uint32_t i = 0; i < run->object_count; i++)
+        for (uint32_t k = 0; k < run->objects[i].count; k++)
+            shape->roles[run->objects[i].first + k].object = i;
     return true;
 }
 

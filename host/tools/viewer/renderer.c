@@ -2,8 +2,11 @@
 
 #include "host/base/error.h"
 
+enum { SHADOW_PIXELS = 2048 };
+
 static const float no_tint[4] = {0}, wire_colour[4] = {0.03F, 0.05F, 0.09F, 0.5F};
 static const float hit_face_colour[4] = {0.9F, 0.13F, 0.12F, 1};
+static const float dark_pin_colour[4] = {0.15F, 0.15F, 0.15F, 1};
 
 static const struct {
     float colour[4], pixels;
@@ -72,7 +75,7 @@ bk_status renderer_load(renderer *painter, const model *shape, const shot *pictu
     return BK_FAIL(error, BK_ERROR_MEMORY, NULL, "OpenGL has no memory for the mesh");
 }
 
-static void set_scene_uniforms(const renderer *painter, const camera *eye, float time) {
+static void set_scene_uniforms(const renderer *painter, const camera *eye, style look) {
     mat4 view, projection;
     camera_view(eye, view);
     camera_projection(eye, painter->reach, projection);
@@ -82,7 +85,8 @@ static void set_scene_uniforms(const renderer *painter, const camera *eye, float
         glUniformMatrix4fv(glGetUniformLocation(program, "view"), 1, GL_FALSE, view[0]);
         glUniformMatrix4fv(glGetUniformLocation(program, "projection"), 1, GL_FALSE, projection[0]);
         glUniform2f(glGetUniformLocation(program, "pixels"), (float)eye->width, (float)eye->height);
-        glUniform1f(glGetUniformLocation(program, "time"), time);
+        glUniform1f(glGetUniformLocation(program, "time"), look.time);
+        glUniform1i(glGetUniformLocation(program, "is_light"), look.is_light);
     }
 }
 
@@ -129,9 +133,57 @@ static void draw_hidden_pairs(const renderer *painter) {
     glDisable(GL_BLEND);
 }
 
-void renderer_draw(const renderer *painter, const camera *eye, style look) {
+static void bind_shadow_map(renderer *painter) {
+    if (!painter->shadow_map) {
+        glGenTextures(1, &painter->shadow_map);
+        glBindTexture(GL_TEXTURE_2D, painter->shadow_map);
+        glTexImage2D(GL_TEXTURE_2D, 0, GL_DEPTH_COMPONENT24, SHADOW_PIXELS, SHADOW_PIXELS, 0,
+                     GL_DEPTH_COMPONENT, GL_FLOAT, NULL);
+        glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_LINEAR);
+        glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_COMPARE_MODE, GL_COMPARE_REF_TO_TEXTURE);
+        glGenFramebuffers(1, &painter->shadow_framebuffer);
+    }
+    glBindTexture(GL_TEXTURE_2D, painter->shadow_map);
+    glBindFramebuffer(GL_FRAMEBUFFER, painter->shadow_framebuffer);
+    glFramebufferTexture(GL_FRAMEBUFFER, GL_DEPTH_ATTACHMENT, painter->shadow_map, 0);
+    glDrawBuffer(GL_NONE);
+    glReadBuffer(GL_NONE);
+}
+
+// Draws the depths as the key light sees them. It moves with the camera, as in the shaders.
+static void cast_shadows(renderer *painter, const camera *eye, style look) {
+    mat4 view, light, turn, box;
+    camera_view(eye, view);
+    glm_lookat((vec3){-0.45F, 0.65F, 0.6F}, GLM_VEC3_ZERO, GLM_YUP, turn);
+    glm_vec3_zero(turn[3]);
+    const float reach = 1.1F * painter->reach + 1e-3F;
+    glm_ortho(-reach, reach, -reach, reach, -reach, reach, box);
+    glm_mat4_mul(box, turn, light);
+    glm_translate(light, (vec3){-view[3][0], -view[3][1], -view[3][2]});
+    const GLuint surface = painter->programs[SHADER_SURFACE],
+                 plain = painter->programs[SHADER_PLAIN];
+    glUseProgram(surface);
+    glUniformMatrix4fv(glGetUniformLocation(surface, "to_light"), 1, GL_FALSE, light[0]);
+    set_scene_uniforms(painter, eye, look);
+    glUseProgram(plain);
+    glUniformMatrix4fv(glGetUniformLocation(plain, "projection"), 1, GL_FALSE, light[0]);
+
+    GLint canvas = 0, viewport[4];
+    glGetIntegerv(GL_FRAMEBUFFER_BINDING, &canvas);
+    glGetIntegerv(GL_VIEWPORT, viewport);
+    bind_shadow_map(painter);
+    glViewport(0, 0, SHADOW_PIXELS, SHADOW_PIXELS);
+    glClear(GL_DEPTH_BUFFER_BIT);
+    glEnable(GL_DEPTH_TEST);
+    draw(plain, GL_TRIANGLES, painter->triangles, no_tint);
+    glBindFramebuffer(GL_FRAMEBUFFER, (GLuint)canvas);
+    glViewport(viewport[0], viewport[1], viewport[2], viewport[3]);
+}
+
+void renderer_draw(renderer *painter, const camera *eye, style look) {
     glBindVertexArray(painter->layout);
-    set_scene_uniforms(painter, eye, look.time);
+    if (look.is_light) cast_shadows(painter, eye, look);
+    set_scene_uniforms(painter, eye, look);
     glClear(GL_DEPTH_BUFFER_BIT | GL_STENCIL_BUFFER_BIT);
     glBlendFuncSeparate(GL_SRC_ALPHA, GL_ONE_MINUS_SRC_ALPHA, GL_ZERO, GL_ONE);
     glDisable(GL_DEPTH_TEST);
@@ -157,6 +209,7 @@ void renderer_draw(const renderer *painter, const camera *eye, style look) {
     }
     // The surface shows the zones that are in sight, so their points serve only the x-ray.
     for (int kind = look.x_ray ? MARK_ZONE : MARK_EDGE; kind < MARK_KINDS; kind++)
-        draw_rods(painter, painter->marks[kind], mark_styles[kind].colour, mark_styles[kind].pixels,
-                  mark_styles[kind].share);
+        draw_rods(painter, painter->marks[kind],
+                  kind == MARK_PIN && look.is_light ? dark_pin_colour : mark_styles[kind].colour,
+                  mark_styles[kind].pixels, mark_styles[kind].share);
 }

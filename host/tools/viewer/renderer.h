@@ -26,12 +26,14 @@ typedef struct renderer {
     GLuint programs[SHADER_COUNT], layout, vertices;
     index_buffer triangles, rods, hit_faces, marks[MARK_KINDS];
     float reach;
+    GLuint shadow_framebuffer, shadow_map; ///< Made when they are first needed.
 } renderer;
 
 typedef struct style {
     float time; ///< Within the step, from 0 to 1.
     bool wireframe;
-    bool x_ray; ///< Pairs and marks show at full strength through whatever covers them.
+    bool is_light; ///< A white background, and the soft light of a studio.
+    bool x_ray;    ///< Pairs and marks show at full strength through whatever covers them.
 } style;
 
 /// Needs a current context.
@@ -42,6 +44,6 @@ bk_status renderer_load(renderer *painter, const model *shape, const shot *pictu
 
 /// Fills the current viewport. Alpha is left at 1 where a pixel shows something that is no
 /// obstacle.
-void renderer_draw(const renderer *painter, const camera *eye, style look);
+void renderer_draw(renderer *painter, const camera *eye, style look);
 
 #endif

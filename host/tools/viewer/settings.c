@@ -3,6 +3,7 @@
 #include "host/io/number.h"
 #include "host/io/output_file.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 enum { LEAST_PIXELS = 16, MOST_PIXELS = 8192, MOST_FRAMES = 1000000 };
@@ -55,6 +56,54 @@ static bk_status parse_camera(const arguments *args, camera *eye, bk_error *erro
     return BK_OK;
 }
 
+static bool read_places(const char *list, settings *first) {
+    for (int i = 0; i < 6; i++) {
+        const bk_span word = bk_span_before(bk_span_of(list), ',');
+        double *number = i < 3 ? first->stand + i : first->target + i - 3;
+        if (!read_number(word, -1e100, 1e100, number) || (*word.end == ',') != (i < 5))
+            return false;
+        list = word.end + 1;
+    }
+    return first->stand[0] != first->target[0] || first->stand[1] != first->target[1] ||
+           first->stand[2] != first->target[2];
+}
+
+static bool read_colours(const char *list, settings *first) {
+    for (;; list++) {
+        list += *list == '#';
+        if (strspn(list, "0123456789abcdefABCDEF") != 6 || first->colour_count == MOST_COLOURS)
+            return false;
+        const unsigned long value = strtoul(list, NULL, 16);
+        for (int k = 0; k < 3; k++)
+            first->colours[first->colour_count][k] = (uint8_t)(value >> (16 - 8 * k));
+        first->colour_count++;
+        list += 6;
+        if (*list != ',') return !*list;
+    }
+}
+
+static bk_status parse_look(const arguments *args, settings *first, bk_error *error) {
+    const char *const *given = args->given;
+    first->has_camera = given[OPTION_CAMERA];
+    if (first->has_camera && given[OPTION_ORBIT])
+        return BAD_USAGE(error, "--camera and --orbit contradict each other");
+    if (first->has_camera && !read_places(given[OPTION_CAMERA], first))
+        return arguments_bad_value(args, OPTION_CAMERA, "two different points, as six numbers",
+                                   error);
+    if (given[OPTION_COLOURS] && !read_colours(given[OPTION_COLOURS], first))
+        return arguments_bad_value(args, OPTION_COLOURS, "up to 256 colours, such as c04040,e0d0c0",
+                                   error);
+    int is_light = false, shades = SHADING_AUTO;
+    BK_TRY(
+        arguments_choice(args, OPTION_BACKGROUND, (const int[]){false, true}, 2, &is_light, error));
+    BK_TRY(arguments_choice(args, OPTION_SHADING,
+                            (const int[]){SHADING_AUTO, SHADING_SMOOTH, SHADING_FLAT}, 3, &shades,
+                            error));
+    first->is_light = is_light;
+    first->shades = (shading)shades;
+    return BK_OK;
+}
+
 // The extension keeps a slip of the hand from replacing a mesh by a picture.
 static bk_status check_screenshot(const char *path, bk_error *error) {
     const char *extension = strrchr(path, '.');
@@ -76,6 +125,7 @@ bk_status settings_parse(const arguments *args, settings *first, bk_error *error
     if ((first->shown & SHOW_START) && (first->shown & (SHOW_END | SHOW_RESOLVED)))
         return BAD_USAGE(error, "--show start contradicts end and resolved");
     BK_TRY(parse_camera(args, &first->eye, error));
+    BK_TRY(parse_look(args, first, error));
     return given[OPTION_SCREENSHOT] ? check_screenshot(given[OPTION_SCREENSHOT], error) : BK_OK;
 }
 

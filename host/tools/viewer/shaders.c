@@ -9,17 +9,22 @@ static const char common[] = "#version 330 core\n" GLSL(
     uniform mat4 view, projection;
     uniform vec2 pixels;
     uniform float time;
+    uniform bool is_light;
     // Its alpha says how much of the vertices' own colour it replaces.
     uniform vec4 tint;
     // Of a mark: the least in pixels, and on a rod the factor on that of the rod.
     uniform vec2 radii;
 
     // The lights move with the camera, so that no side of a mesh is dark.
-    vec3 lit(vec3 colour, vec3 normal) {
+    vec3 lit(vec3 colour, vec3 normal, float sun) {
         const vec3 key = normalize(vec3(-0.45, 0.65, 0.6)), fill = normalize(vec3(0.8, -0.1, 0.5));
         float light = 0.13 + 0.05 * normal.y + 0.85 * max(dot(normal, key), 0.0) +
                       0.2 * max(dot(normal, fill), 0.0);
-        float gloss = 0.1 * pow(max(dot(normal, normalize(key + vec3(0, 0, 1))), 0.0), 40.0);
+        if (is_light)
+            light = 0.16 + 0.07 * normal.y + 0.72 * sun * max(dot(normal, key), 0.0) +
+                    0.2 * max(dot(normal, fill), 0.0) + 0.2 * max(normal.z, 0.0);
+        float gloss = (is_light ? 0.04 * sun : 0.1) *
+                      pow(max(dot(normal, normalize(key + vec3(0, 0, 1))), 0.0), 40.0);
         return pow(pow(colour, vec3(2.2)) * light + gloss, vec3(1.0 / 2.2));
     }
 );
@@ -35,7 +40,10 @@ static const char background_vertex[] = GLSL(
 static const char background_fragment[] = GLSL(
     in float height;
     out vec4 pixel;
-    void main() { pixel = vec4(mix(vec3(0.09, 0.10, 0.12), vec3(0.21, 0.23, 0.27), height), 0); }
+    void main() {
+        vec3 dark = mix(vec3(0.09, 0.10, 0.12), vec3(0.21, 0.23, 0.27), height);
+        pixel = vec4(is_light ? vec3(1) : dark, 0);
+    }
 );
 
 static const char mesh_vertex[] = GLSL(
@@ -60,6 +68,20 @@ static const char mesh_vertex[] = GLSL(
 static const char surface_fragment[] = GLSL(
     in Vertex { vec3 place; vec4 normal; vec4 colour; float radius; } vertex;
     out vec4 pixel;
+    uniform mat4 to_light;
+    uniform sampler2DShadow shadows;
+    // The share of the key light that arrives, from a spiral of samples that follows the surface.
+    float sunlight(vec3 normal) {
+        vec3 facing = normalize(mat3(to_light) * normal);
+        vec3 spot = 0.5 + 0.5 * (to_light * vec4(vertex.place, 1)).xyz + 0.0012 * facing;
+        vec2 slope = facing.xy / max(-facing.z, 0.2);
+        float sum = 0.0;
+        for (int i = 0; i < 48; i++) {
+            vec2 aside = 0.005 * sqrt((i + 0.5) / 48.0) * vec2(cos(2.4 * i), sin(2.4 * i));
+            sum += texture(shadows, spot + vec3(aside, dot(aside, slope) - 0.5 * length(aside)));
+        }
+        return sum / 48.0;
+    }
     void main() {
         // Towards a crease the smooth normal fades, and the face's own takes its place.
         vec3 face = normalize(cross(normalize(dFdx(vertex.place)), normalize(dFdy(vertex.place))));
@@ -67,7 +89,8 @@ static const char surface_fragment[] = GLSL(
         vec3 normal = normalize(rounded + max(1.0 - vertex.normal.w, 1e-3) * face);
         // The back is paler, so that folds and crossings stand out.
         float paleness = gl_FrontFacing ? 0.0 : 0.3 * vertex.colour.a * (1.0 - tint.a);
-        pixel = vec4(lit(mix(vertex.colour.rgb, vec3(0.9), paleness), normal), vertex.colour.a);
+        vec3 colour = mix(vertex.colour.rgb, vec3(0.9), paleness);
+        pixel = vec4(lit(colour, normal, is_light ? sunlight(normal) : 1.0), vertex.colour.a);
     }
 );
 
@@ -131,7 +154,7 @@ static const char rod_fragment[] = GLSL(
         vec3 normal = vec3(mat2(axis.xy, -axis.y, axis.x) * radial, sqrt(height));
         vec2 range = mix(depths.xz, depths.yw, clamp(offset.x / max(axis.z, 1e-6), 0.0, 1.0));
         gl_FragDepth = mix(range.x, range.y, normal.z);
-        pixel = vec4(mix(lit(colour.rgb, normal), colour.rgb, 0.6 * tint.a), colour.a);
+        pixel = vec4(mix(lit(colour.rgb, normal, 1.0), colour.rgb, 0.6 * tint.a), colour.a);
     }
 );
 // clang-format on

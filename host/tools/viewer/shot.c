@@ -51,6 +51,7 @@ static void find_normals(shot_vertex *vertices, const model *shape, int side) {
         }
     }
     for (size_t v = 0; v < shape->vertex_count; v++) make_unit(vertices[v].normal[side]);
+    if (shape->shades == SHADING_SMOOTH) return;
     for (size_t t = 0; t < shape->triangles.count; t++) {
         face_normal(vertices, first + 3 * t, side, face);
         for (int k = 0; k < 3 && glm_vec3_norm2(face) > 0; k++) {
@@ -60,12 +61,22 @@ static void find_normals(shot_vertex *vertices, const model *shape, int side) {
     }
 }
 
-bool shot_set_positions(shot *picture, const model *shape, bk_view start, bk_view end) {
+static void paint(const model *shape, const struct vertex_role *role, uint8_t colour[4]) {
     // None is near the red and amber of the pairs.
     static const uint8_t objects[][4] = {{92, 150, 214, 255},  {104, 186, 150, 255},
                                          {160, 136, 208, 255}, {208, 200, 176, 255},
                                          {88, 184, 200, 255},  {156, 180, 104, 255}};
-    static const uint8_t obstacle[4] = {156, 158, 164, 0};
+    static const uint8_t obstacles[][4] = {
+        {156, 158, 164, 0}, {184, 178, 170, 0}, {122, 126, 134, 0}};
+    memcpy(colour,
+           role->is_obstacle ? obstacles[role->rank % (sizeof obstacles / sizeof *obstacles)]
+                             : objects[role->rank % (sizeof objects / sizeof *objects)],
+           sizeof *objects);
+    if (role->object < shape->colour_count)
+        memcpy(colour, shape->colours[role->object], sizeof *shape->colours);
+}
+
+bool shot_set_positions(shot *picture, const model *shape, bk_view start, bk_view end) {
     if (!picture->vertices) picture->vertices = calloc(shape->vertex_count, sizeof(shot_vertex));
     if (!picture->vertices) return false;
     picture->reach = 0;
@@ -75,14 +86,13 @@ bool shot_set_positions(shot *picture, const model *shape, bk_view start, bk_vie
 
     for (uint32_t v = 0; v < shape->vertex_count; v++) {
         const struct vertex_role *role = &shape->roles[v];
-        const uint8_t *own = objects[role->object % (sizeof objects / sizeof *objects)];
         picture->vertices[v] = (shot_vertex){.radius = role->is_rod ? role->radius : -1};
-        memcpy(picture->vertices[v].colour, role->is_obstacle ? obstacle : own, sizeof obstacle);
+        paint(shape, role, picture->vertices[v].colour);
         if (role->is_pinned && !shot_mark_vertices(picture, MARK_PIN, &v, 1)) return false;
     }
     for (int side = 0; side < 2; side++) {
         place_vertices(picture, shape, side ? end : start, side);
-        find_normals(picture->vertices, shape, side);
+        if (shape->shades != SHADING_FLAT) find_normals(picture->vertices, shape, side);
     }
     return true;
 }

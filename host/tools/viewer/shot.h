@@ -13,15 +13,22 @@ typedef struct segment {
     uint32_t from, to;
 } segment;
 
+/// In the order of the option's words.
+typedef enum shading { SHADING_AUTO, SHADING_SMOOTH, SHADING_FLAT } shading;
+
 /// The viewer's coordinates are (x - origin) / unit, taken in doubles, so that floats suffice for a
 /// mesh of any size and at any distance from the origin.
 typedef struct model {
+    const uint8_t (*colours)[3]; ///< Those that the user chose for the first objects. Borrowed.
+    size_t colour_count;
+    shading shades;
     double origin[3], unit;
     size_t vertex_count;
     bk_triangles triangles; ///< Borrowed.
     bk_array rods;          ///< Segments, loose points included.
     struct vertex_role {
-        uint32_t object;
+        uint32_t object; ///< Among all objects.
+        uint32_t rank;   ///< Among the obstacles if it is one, else among the others.
         bool is_rod, is_obstacle, is_pinned;
         float radius; ///< Of a rod.
     } * roles;
@@ -31,6 +38,9 @@ typedef struct model {
 /// this fails.
 bool model_create(model *shape, bk_view start, bk_view end, bk_triangles triangles,
                   const uint32_t *edges, size_t edge_count);
+
+/// Fills the ranks from the other roles. An object's vertices must lie together.
+void model_rank_objects(model *shape);
 
 void model_free(model *shape);
 

@@ -47,11 +47,19 @@ enum {
     SHOW_PANEL = 128,
 };
 
+enum { MOST_COLOURS = 256 };
+
 /// The first view, from the command line.
 typedef struct settings {
     double frame;
     unsigned shown; ///< SHOW_ bits.
     camera eye;     ///< Its direction, and the size of the window.
+    bool has_camera;
+    double stand[3], target[3]; ///< Of --camera, in the mesh's coordinates.
+    bool is_light;
+    shading shades;
+    uint8_t colours[MOST_COLOURS][3];
+    size_t colour_count;
 } settings;
 
 bk_status settings_parse(const arguments *args, settings *first, bk_error *error);
