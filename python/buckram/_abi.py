@@ -41,6 +41,7 @@ BK_TANGLE_ROUNDS, BK_TANGLE_MOVED, BK_TANGLE_TOUCHING = range(4, 7)
 
 BK_RIGID_EARLIEST, BK_RIGID_SKIP_JOINTS = 1, 2
 BK_DENT_LEVELS = 8
+BK_UNTANGLE_SIDE_AUTO, BK_UNTANGLE_SIDE_FRONT, BK_UNTANGLE_SIDE_BACK = range(3)
 BK_DENT_SIDE_AUTO, BK_DENT_SIDE_FRONT, BK_DENT_SIDE_BACK = range(3)
 
 BK_SIM_COUNT_FRAME, BK_SIM_COUNT_FRAMES, BK_SIM_COUNT_OBJECTS, BK_SIM_COUNT_STEPS = range(4)
@@ -225,6 +226,7 @@ class bk_untangle_options(Options):
         ("thickness", c_double),
         ("rounds", c_uint64),
         ("flags", c_uint64),
+        ("side", c_uint64),
     )
 
 

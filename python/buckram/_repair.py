@@ -2,6 +2,7 @@
 
 from ctypes import byref, c_void_p
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
@@ -11,7 +12,13 @@ from ._assembly import ObstaclePlaces
 from ._library import lib
 from ._mesh import PointsLike
 from ._queries import SceneQueries
-from ._values import number, positive_or_default
+from ._values import choice, number, positive_or_default
+
+_SIDES = {
+    "auto": abi.BK_UNTANGLE_SIDE_AUTO,
+    "front": abi.BK_UNTANGLE_SIDE_FRONT,
+    "back": abi.BK_UNTANGLE_SIDE_BACK,
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,6 +98,7 @@ class SceneRepairs(SceneQueries):
         obstacles: ObstaclePlaces | None = None,
         thickness: float = 0.0,
         rounds: int | None = None,
+        side: Literal["auto", "front", "back"] = "auto",
     ) -> Untangling:
         """Finds positions near `x` in which nothing intersects or is within the thickness.
 
@@ -98,12 +106,15 @@ class SceneRepairs(SceneQueries):
 
         Args:
             rounds: Searches and pushes before it gives up.
+            side: Of the obstacles, on which the mesh belongs. Seen from the front, a face's corners
+                run counter-clockwise.
         """
         given, tangles = self._assembly.still(x, obstacles), c_void_p()
         positions = np.empty(given.shape, given.dtype)
         options = abi.bk_untangle_options(
             thickness=number(thickness, "thickness"),
             rounds=positive_or_default(rounds, "rounds"),
+            side=choice(side, "side", _SIDES),
             flags=abi.BK_INTERSECT_CURVES,
         )
         arguments = view(given), byref(options), output(positions), byref(tangles)

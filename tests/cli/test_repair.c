@@ -31,6 +31,14 @@ Test(repair, untangle_writes_a_mesh_that_does_not_touch) {
     cr_expect(strstr(buckram(2, "untangle cut.obj").err, "-o is missing"));
 }
 
+Test(repair, untangle_takes_a_side) {
+    write_text("blade.obj", BLADE "f 1 2 3\n");
+    buckram(0, "untangle blade.obj --obstacle floor.obj --side front -o front.obj --backend cpu");
+    buckram(0, "untangle blade.obj --obstacle floor.obj --side back -o back.obj --backend cpu");
+    cr_expect_str_neq(read_text("front.obj"), read_text("back.obj"));
+    cr_expect(strstr(buckram(2, "untangle blade.obj --side up -o out.obj").err, "auto|front|back"));
+}
+
 Test(repair, untangle_lists_the_rest_and_ends_with_3) {
     write_text("blade.obj", BLADE "f 1 2 3\n");
     write_text("pins.txt", "0 1\n");

@@ -36,6 +36,13 @@ def test_untangle_lifts_the_spike(scene):
     assert np.array_equal(scene.untangle(done.positions).positions, done.positions)
 
 
+def test_the_side_decides_where_the_spike_goes(scene):
+    assert scene.untangle(SPIKE, side="front").positions[:, 2].min() > 0
+    assert scene.untangle(SPIKE, side="back").positions[:, 2].max() < 0
+    with pytest.raises(ValueError, match="side"):
+        scene.untangle(SPIKE, side="up")
+
+
 def test_what_is_left_is_a_result():
     held = buckram.Scene(SPIKE, FACES, pinned=[0, 1, 2], obstacles=[FLOOR], backend="cpu")
     done = held.untangle(SPIKE, rounds=5)

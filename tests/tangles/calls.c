@@ -37,9 +37,14 @@ tangles intersect(bk_context *context, const test_mesh *mesh) {
 }
 
 tangles untangle(bk_context *context, const test_mesh *mesh) {
+    return untangle_to(context, mesh, BK_UNTANGLE_SIDE_AUTO);
+}
+
+tangles untangle_to(bk_context *context, const test_mesh *mesh, bk_untangle_side side) {
     bk_scene *scene = open_scene(context, mesh);
     bk_untangle_options options = BK_UNTANGLE_OPTIONS_INIT;
     options.thickness = mesh->thickness;
+    options.side = side;
     options.flags = BK_INTERSECT_CURVES;
     const size_t count = mesh->vertex_count;
     const bk_output out = {test_allocate(count, sizeof(vector)), count, 0, mesh->scalar};

@@ -20,4 +20,6 @@ tangles intersect(bk_context *context, const test_mesh *mesh);
 /// From the mesh's start, at its thickness.
 tangles untangle(bk_context *context, const test_mesh *mesh);
 
+tangles untangle_to(bk_context *context, const test_mesh *mesh, bk_untangle_side side);
+
 #endif

@@ -229,6 +229,8 @@ Test(untangle, refuses_bad_arguments) {
     REFUSES(
         bk_untangle(scene, view, OPTIONS(bk_untangle_options, .thickness = -1), out, NULL, &error),
         "thickness");
+    REFUSES(bk_untangle(scene, view, OPTIONS(bk_untangle_options, .side = 3), out, NULL, &error),
+            "side");
     REFUSES(bk_untangle(scene, view, NULL, bk_floats_out(out.data, out.count, 0), NULL, &error),
             "as precise");
     REFUSES(bk_untangle(scene, view, NULL, bk_doubles_out(out.data, 1, 0), NULL, &error),

@@ -38,20 +38,31 @@ BK_API bk_status bk_intersect(bk_scene *scene, bk_view positions,
                               const bk_intersect_options *options, bk_tangles **tangles,
                               bk_error *error);
 
+/// The side of the obstacles on which the rest belongs. An obstacle is a connected surface whose
+/// vertices are all prescribed.
+typedef enum bk_untangle_side {
+    /// Outside a body, inside a container, and otherwise where most of it is already.
+    BK_UNTANGLE_SIDE_AUTO = 0,
+    BK_UNTANGLE_SIDE_FRONT = 1, ///< From which the corners of most faces run counter-clockwise.
+    BK_UNTANGLE_SIDE_BACK = 2,
+} bk_untangle_side;
+
 typedef struct bk_untangle_options {
     size_t size;
     double thickness; ///< The whole gap to open between all pairs, in the mesh's units.
     uint64_t rounds;  ///< Searches and pushes before it gives up; 0: 2000.
     uint64_t flags;   ///< BK_INTERSECT_ bits, for what is left.
+    uint64_t side;    ///< A bk_untangle_side.
 } bk_untangle_options;
 
 #define BK_UNTANGLE_OPTIONS_INIT BK_OPTIONS_INIT(bk_untangle_options)
 
 /// Writes positions near the given ones in which, in the very numbers written, no triangles
 /// intersect and bk_detect finds no pair within the thickness. Prescribed vertices, and those far
-/// from any such pair, keep their values. `untangled` may be the memory of `positions`, must be as
-/// precise, and is left alone on error. BK_PINCHED means that the best positions found were
-/// written, but that pairs are left. `left` may be NULL; on error `*left` is NULL.
+/// from any such pair and not on the wrong side of an obstacle, keep their values. `untangled` may
+/// be the memory of `positions`, must be as precise, and is left alone on error. BK_PINCHED means
+/// that the best positions found were written, but that pairs are left. `left` may be NULL; on
+/// error `*left` is NULL.
 ///
 /// It gives up early once 200 rounds have brought no better mesh, or 8 very large ones. The budget
 /// counts 512 bytes for each intersecting pair. No push is below about 1e-149, so a mesh with

@@ -204,7 +204,7 @@ static double storable(const bk_untangling *u, double x) {
     return u->is_float ? bk_round_to_float(x) : x;
 }
 
-static bk_vec storable_point(const bk_untangling *u, bk_vec x) {
+bk_vec bk_storable_point(const bk_untangling *u, bk_vec x) {
     return bk_vec_of(storable(u, x.x), storable(u, x.y), storable(u, x.z));
 }
 
@@ -229,7 +229,7 @@ void bk_apply_pushes(bk_untangling *u, bk_vec *moved) {
         count = carry(u, movers, region, count);
         for (uint32_t at = 0; at < count; at++) {
             const uint32_t v = region[at];
-            moved[v] = storable_point(u, bk_vec_add(moved[v], movers[v].move));
+            moved[v] = bk_storable_point(u, bk_vec_add(moved[v], movers[v].move));
             u->states[v] |= BK_IS_ACTIVE;
         }
         bk_follow_leaders(u, moved);
@@ -263,7 +263,7 @@ void bk_relax_offsets(const bk_untangling *u, bk_vec *relaxed) {
         }
     for (uint32_t v = 0; v < vertex_count; v++)
         relaxed[v] = bk_differ(u->places[v], u->given[v])
-                         ? storable_point(u, bk_vec_add(u->given[v], relaxed[v]))
+                         ? bk_storable_point(u, bk_vec_add(u->given[v], relaxed[v]))
                          : u->places[v];
     bk_follow_leaders(u, relaxed);
 }

@@ -1,6 +1,10 @@
 // A soup as oriented sheets, some of them closed.
 #include "untangle.h"
 
+/// An obstacle counts as closed while the square of its borders' length is below this share of its
+/// area. A body with holes for the eyes or the neck is; a pair of trousers is not.
+#define SMALL_HOLES 1.0
+
 static void link_ends(const void *elements, bk_adjacency *graph) {
     const bk_elements *mesh = elements;
     for (uint32_t e = 0; e < mesh->edge_count; e++) {
@@ -77,8 +81,44 @@ static void orient_outwards(bk_sheets *s, const bk_vec *places, double scale, co
     for (uint32_t k = 0; volume < 0 && k < count; k++) s->is_flipped[faces[k]] ^= true;
 }
 
+static bool has_small_holes(const bk_sheets *s, const bk_vec *places, double scale,
+                            const uint32_t *faces, uint32_t count) {
+    double area = 0, border = 0;
+    for (uint32_t k = 0; k < count; k++) {
+        const uint32_t *v = s->mesh.faces[faces[k]].corner;
+        bk_vec sides[3];
+        for (int c = 0; c < 3; c++) {
+            const uint32_t edge = s->face_edges[3 * faces[k] + c];
+            sides[c] = bk_vec_scale(bk_vec_sub(places[v[bk_after(c)]], places[v[c]]), scale);
+            if (edge != BK_NONE && s->is_border[edge]) border += bk_vec_length(sides[c]);
+        }
+        area += bk_vec_length(bk_vec_cross(sides[0], sides[1])) / 2;
+    }
+    return border > 0 && border * border < SMALL_HOLES * area;
+}
+
+/// Turns the side that the caller named, by the winding of most faces, into the sheet's front.
+static void orient_to_side(bk_sheets *s, bk_untangle_side side, const uint32_t *faces,
+                           uint32_t count) {
+    uint32_t flipped = 0;
+    for (uint32_t k = 0; k < count; k++) flipped += s->is_flipped[faces[k]];
+    const bool turns = (flipped > count / 2) != (side == BK_UNTANGLE_SIDE_BACK);
+    for (uint32_t k = 0; k < count; k++) s->is_flipped[faces[k]] ^= turns;
+}
+
+static void describe_sheet(bk_sheets *s, const bk_vec *places, const double *inverse_masses,
+                           const uint32_t *faces, uint32_t count) {
+    const uint32_t sheet = faces[0];
+    s->is_obstacle[sheet] = true;
+    for (uint32_t k = 0; k < 3 * count; k++) {
+        const uint32_t v = s->mesh.faces[faces[k / 3]].corner[k % 3];
+        s->centres[sheet] = bk_vec_step(s->centres[sheet], places[v], 1.0 / 3 / count);
+        s->is_obstacle[sheet] &= inverse_masses[v] == 0;
+    }
+}
+
 bk_sheets bk_sheets_of(bk_arena *memory, const bk_topology *topology, const bk_vec *places,
-                       double scale) {
+                       double scale, bk_untangle_side side) {
     bk_engine *engine = topology->engine;
     bk_sheets s = {.mesh = bk_elements_of(topology)};
     const size_t faces = s.mesh.face_count;
@@ -86,28 +126,36 @@ bk_sheets bk_sheets_of(bk_arena *memory, const bk_topology *topology, const bk_v
     BK_TAKE(memory, s.face_edges, 3 * faces);
     BK_TAKE(memory, s.sheet_of, faces);
     BK_TAKE(memory, s.is_flipped, faces);
+    BK_TAKE(memory, s.is_border, s.mesh.edge_count);
+    BK_TAKE(memory, s.is_obstacle, faces);
     BK_TAKE(memory, s.is_closed, faces);
+    BK_TAKE(memory, s.is_sided, faces);
+    BK_TAKE(memory, s.is_worn, faces);
     BK_TAKE(memory, s.is_interlocked, faces);
     BK_TAKE(memory, s.centres, faces);
     BK_TAKE(memory, s.edge_lengths, topology->vertex_count);
     bk_adjacency edge_faces =
         bk_adjacency_of(&s.mesh, s.mesh.edge_count, link_faces, engine->heap, &engine->error);
     uint32_t *queue = bk_new(engine, faces, sizeof *queue);
-    if (bk_is_ok(engine)) {
+    const double *inverse_masses = bk_stored(&topology->inverse_masses);
+    if (inverse_masses && bk_is_ok(engine)) {
         measure_edge_lengths(&s, places, topology->vertex_count);
         memset(s.sheet_of, 0xff, faces * sizeof *s.sheet_of);
         memset(s.face_edges, 0xff, 3 * faces * sizeof *s.face_edges);
-        for (uint32_t e = 0; e < s.mesh.edge_count; e++)
+        for (uint32_t e = 0; e < s.mesh.edge_count; e++) {
+            s.is_border[e] = edge_faces.starts[e + 1] - edge_faces.starts[e] != 2;
             for (uint32_t k = edge_faces.starts[e]; k < edge_faces.starts[e + 1]; k++)
                 s.face_edges[3 * edge_faces.items[k].first + edge_faces.items[k].second] = e;
+        }
         for (uint32_t f = 0; f < faces; f++) {
             if (s.sheet_of[f] != BK_NONE) continue;
             const uint32_t count = grow_sheet(&s, &edge_faces, f, queue);
-            for (uint32_t k = 0; k < 3 * count; k++)
-                s.centres[f] =
-                    bk_vec_step(s.centres[f], places[s.mesh.faces[queue[k / 3]].corner[k % 3]],
-                                1.0 / 3 / count);
-            if (s.is_closed[f]) orient_outwards(&s, places, scale, queue, count);
+            describe_sheet(&s, places, inverse_masses, queue, count);
+            if (s.is_obstacle[f] && !s.is_closed[f])
+                s.is_closed[f] = has_small_holes(&s, places, scale, queue, count);
+            s.is_sided[f] = s.is_obstacle[f] && side != BK_UNTANGLE_SIDE_AUTO;
+            if (s.is_sided[f]) orient_to_side(&s, side, queue, count);
+            else if (s.is_closed[f]) orient_outwards(&s, places, scale, queue, count);
         }
     }
     bk_free(engine->heap, queue);

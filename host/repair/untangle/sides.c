@@ -3,8 +3,8 @@
 // enclose is the one that pokes through, as in Baraff, Witkin and Kass (2003).
 #include "untangle.h"
 
-/// A sheet inside a closed body is wrong, unless that part is this many times the rest: then the
-/// body is its container.
+/// A sheet inside a closed body is wrong, unless that part is this many times the rest and the body
+/// is not worn: then it is a container.
 #define CONTAINED_RATIO 8.0
 
 /// Once the floods have met, they go on to make a guess: for so many vertices a seed, and for all
@@ -176,8 +176,14 @@ static double side_of(side_search *a, flood_front *r) {
 static double side_of_group(side_search *a, uint32_t first) {
     const bk_sheets *sheets = &a->u->sheets;
     flood_front r = run_floods(a, first, a->next_in_group, 0);
-    if (!sheets->is_closed[sheets->sheet_of[face_of(a, first ^ 1)]])
-        return r.have_met ? 0 : side_of(a, &r);
+    const uint32_t other = sheets->sheet_of[face_of(a, first ^ 1)];
+    if (sheets->is_sided[other]) {
+        // What lies behind an open obstacle may go on far beyond its border, so it is not listed.
+        if (!sheets->is_closed[other]) return -BK_SIDE_BY_BODY;
+        while (r.waiting[BEHIND] && !r.have_met) advance(a, &r);
+        return BK_SIDE_BY_BODY * list_wrong_vertices(a, &r, BEHIND);
+    }
+    if (!sheets->is_closed[other]) return r.have_met ? 0 : side_of(a, &r);
     // Where no vertex is outside, the body only pokes through a face or an edge.
     const bool has_outside = r.waiting[BEFORE] || r.volumes[BEFORE] > 0;
     return BK_SIDE_BY_BODY *

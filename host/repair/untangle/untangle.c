@@ -1,5 +1,6 @@
-// The three phases of bk_untangle: push until nothing intersects or touches, take back what was not
-// needed, and open the gaps. The last two move through bk_resolve, so they add no intersection.
+// The phases of bk_untangle: lift what has sunk, push until nothing intersects or touches, take
+// back what was not needed, and open the gaps. The last two move through bk_resolve, so they add no
+// intersection.
 #include "untangle.h"
 
 enum {
@@ -55,7 +56,7 @@ static void separate(bk_untangling *u, uint64_t last_round, best_mesh *best) {
     uint64_t least = UINT64_MAX;
     u->first_round = u->round;
     for (uint32_t v = 0; v < u->topology->vertex_count; v++) {
-        u->places[v] = u->given[v];
+        u->places[v] = u->lifted[v];
         u->states[v] |= BK_IS_ACTIVE;
         u->ages[v] = 0;
     }
@@ -76,14 +77,15 @@ static void separate(bk_untangling *u, uint64_t last_round, best_mesh *best) {
     }
 }
 
-/// Marks the sheets that still intersect another, and tells whether there are any.
+/// Marks the sheets that still intersect another, and tells whether there are any. A garment is not
+/// to be swept off its body.
 static bool find_interlocked_sheets(bk_untangling *u) {
     bool has_any = false;
     for (uint32_t row = 0; row < u->found.count; row++) {
         const bk_pair faces = bk_faces_of(&u->found, row);
         const uint32_t first = u->sheets.sheet_of[faces.first],
                        second = u->sheets.sheet_of[faces.second];
-        if (first != second)
+        if (first != second && !u->sheets.is_worn[first] && !u->sheets.is_worn[second])
             has_any = u->sheets.is_interlocked[first] = u->sheets.is_interlocked[second] = true;
     }
     return has_any;
@@ -145,10 +147,14 @@ static void open_gaps(bk_untangling *u, const bk_untangle_options *options, bk_v
 
 static void repair(bk_untangling *u, const bk_untangle_options *options, bk_vec *spare) {
     const size_t count = u->topology->vertex_count;
-    u->sheets = bk_sheets_of(&u->memory, u->topology, u->given, u->step->units.scale);
+    u->sheets = bk_sheets_of(&u->memory, u->topology, u->given, u->step->units.scale,
+                             (bk_untangle_side)options->side);
     const double *stored = bk_stored(&u->topology->inverse_masses);
     if (!stored || !bk_is_ok(u->engine)) return;
     memcpy(u->inverse_masses, stored, count * sizeof(double));
+    bk_describe_face_pairs(&u->found);
+    begin_round(u);
+    u->round += bk_lift_sunk_parts(u, u->lifted);
     best_mesh best = {spare, UINT64_MAX};
     separate(u, options->rounds, &best);
     if (u->round < options->rounds && find_interlocked_sheets(u))
@@ -227,6 +233,7 @@ static bk_tangles *run(bk_responder *responder, bk_view positions,
                        .is_float = untangled.scalar == BK_FLOAT,
                        .memory = bk_arena_on(engine)};
     BK_TAKE(&u.memory, u.given, count);
+    BK_TAKE(&u.memory, u.lifted, count);
     BK_TAKE(&u.memory, u.places, count);
     BK_TAKE(&u.memory, u.inverse_masses, count);
     BK_TAKE(&u.memory, u.states, count);
@@ -253,6 +260,8 @@ bk_tangles *bk_run_untangling(bk_responder *responder, bk_view positions,
     bk_read_options(options, &own, sizeof own, failure);
     bk_check_range(own.thickness, "thickness", BK_LARGEST_COORDINATE, failure);
     bk_check_flags(own.flags, BK_INTERSECT_CURVES, failure);
+    if (own.side > BK_UNTANGLE_SIDE_BACK)
+        bk_fail(failure, BK_ERROR_INPUT, "options.side is no bk_untangle_side");
     bk_check_points(&positions, "positions", responder->topology->vertex_count, failure);
     bk_check_positions_out(&untangled, "untangled", positions, "positions", failure);
     own.rounds = own.rounds ? BK_MIN(own.rounds, INT32_MAX) : DEFAULT_ROUNDS;

@@ -17,10 +17,15 @@ typedef struct {
     uint32_t *face_edges;    ///< Three a face, from each corner to the next; or BK_NONE.
     uint32_t *sheet_of;      ///< Each face's sheet, named by its first face.
     bool *is_flipped;        ///< Whether a face runs against its sheet.
-    bool *is_closed;         ///< By sheet. A closed one is oriented outwards.
-    bool *is_interlocked;    ///< By sheet: shrinking its curves did not part it from another.
-    bk_vec *centres;         ///< By sheet: the mean of its corners.
-    double *edge_lengths;    ///< The mean length of each vertex's edges.
+    bool *is_border;         ///< By edge: it does not have two faces.
+    bool *is_obstacle;       ///< By sheet: all its vertices are prescribed.
+    bool *is_closed;         ///< By sheet. An obstacle may have small holes.
+    /// By sheet: others belong before it. Otherwise a closed one is oriented outwards.
+    bool *is_sided;
+    bool *is_worn;        ///< By sheet: what has sunk into it wraps it, as a garment does.
+    bool *is_interlocked; ///< By sheet: shrinking its curves did not part it from another.
+    bk_vec *centres;      ///< By sheet: the mean of its corners.
+    double *edge_lengths; ///< The mean length of each vertex's edges.
 } bk_sheets;
 
 /// Asks that the weighted sum of some vertices' moves be at least `distance` along `direction`.
@@ -45,6 +50,7 @@ typedef struct {
     uint64_t most_pairs, pairs_since_best; ///< Pushed in any one round, and in all since the best.
     uint32_t round, first_round;           ///< The second is that of the present attempt.
     bk_vec *given, *places; ///< The input, and the present positions in the output's precision.
+    bk_vec *lifted;         ///< Where each attempt starts.
     double *inverse_masses; ///< 0 for a prescribed vertex.
     uint32_t *states;       ///< Active where a vertex was pushed or moved in the last round.
     uint32_t *ages;         ///< The rounds in which each vertex has been pushed.
@@ -66,10 +72,38 @@ static inline double bk_safe_length(bk_vec v) {
 
 /// `memory` owns their arrays.
 bk_sheets bk_sheets_of(bk_arena *memory, const bk_topology *topology, const bk_vec *places,
-                       double scale);
+                       double scale, bk_untangle_side side);
 
 /// By the face's sheet; zero if it has no area.
 bk_vec bk_oriented_normal(const bk_sheets *sheets, const bk_vec *places, uint32_t face);
+
+// sunk.c
+
+/// Finds the bodies that are worn, and writes the input with the shallow parts that have sunk into
+/// an obstacle laid on its surface. Takes the described pairs of the input. True if any moved.
+bool bk_lift_sunk_parts(bk_untangling *u, bk_vec *lifted);
+
+// feet.c
+
+/// The point of a sheet that is nearest to another point.
+typedef struct {
+    uint32_t face;
+    bool is_on_border;
+    bk_vec offset; ///< From the other point to this one.
+    bk_vec normal;
+    double depth; ///< The offset's length; negative before the sheet.
+} bk_sheet_foot;
+
+/// The faces around each vertex, in `memory`.
+bk_adjacency bk_vertex_faces(const bk_untangling *u, bk_arena *memory);
+
+/// Within one face, at the input's positions.
+bk_sheet_foot bk_foot_on_face(const bk_untangling *u, uint32_t face, bk_vec point);
+
+/// Walks over the sheet from `face` while that leads nearer. So a body's other parts do not
+/// mislead it, even where they pass through this one.
+bk_sheet_foot bk_walk_to_foot(const bk_untangling *u, const bk_adjacency *vertex_faces,
+                              uint32_t face, bk_vec point);
 
 // sides.c
 
@@ -123,6 +157,9 @@ double bk_least_push(const bk_untangling *u, uint32_t vertex);
 
 /// A direction in the unit cube that depends only on the seed and the round.
 bk_vec bk_random_direction(const bk_untangling *u, uint64_t seed);
+
+/// The nearest point that the output can hold.
+bk_vec bk_storable_point(const bk_untangling *u, bk_vec x);
 
 /// Writes the present positions plus a smooth move that meets the pushes. `moved` may be them.
 void bk_apply_pushes(bk_untangling *u, bk_vec *moved);

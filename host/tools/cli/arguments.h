@@ -5,6 +5,8 @@
 #include "host/io/step.h"
 #include "options.h"
 
+#include <buckram/repair.h>
+
 #define BAD_USAGE(error, ...) BK_BAD_INPUT(error, NULL, __VA_ARGS__)
 
 typedef struct command command;
@@ -29,6 +31,7 @@ typedef struct arguments {
     double *friction;
     uint32_t *groups, *masks;
     uint8_t *self_collision;
+    bk_untangle_side side;
     double frame_rate;
     double distance, min_distance, max_distance, tolerance, band;
     uint32_t object;              ///< 1 + the one that --object names, or 0.

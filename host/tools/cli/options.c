@@ -69,6 +69,8 @@ const option_entry option_table[OPTION_COUNT] = {
     [OPTION_RESOLVE] = {"resolve", NULL, FOR_BENCH, "resolve each step"},
     [OPTION_SKIP_JOINTS] = {"skip-joints", NULL, FOR_SWEEP,
                             "let each object pass through its parent"},
+    [OPTION_SIDE] = {"side", "auto|front|back", FOR_UNTANGLE,
+                     "the side of the obstacles on which cloth belongs (auto)"},
     [OPTION_THICKNESS] = {"thickness", "H", FOR_STEPS | FOR_CCD | FOR_UNTANGLE | FOR_SWEEP,
                           "the whole gap at which pairs collide and are held (0)"},
     [OPTION_VERTEX_THICKNESS] = {"vertex-thickness", "FILE", FOR_STEPS | FOR_UNTANGLE,

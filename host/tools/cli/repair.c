@@ -26,7 +26,8 @@ static bk_status repair_once(void *subject, double seconds[BK_STAGE_COUNT]) {
     const bk_resolve_options *given = &work->step.response;
     const uint64_t flags = wants_curves(state) ? BK_INTERSECT_CURVES : 0;
     const bk_intersect_options finding = {sizeof finding, flags};
-    const bk_untangle_options moving = {sizeof moving, given->thickness, given->rounds, flags};
+    const bk_untangle_options moving = {sizeof moving, given->thickness, given->rounds, flags,
+                                        work->call->args.side};
     bk_tangles_destroy(state->tangles);
     bk_error *error = &work->call->error;
     const bk_status status =

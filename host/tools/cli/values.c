@@ -130,6 +130,11 @@ static bk_status parse_response(arguments *args, bk_error *error) {
     int solver = BK_SOLVER_JACOBI;
     BK_TRY(parse_choice(args, OPTION_SOLVER, solvers, LENGTH(solvers), &solver, error));
     response->solver = (bk_solver)solver;
+    static const int sides[] = {BK_UNTANGLE_SIDE_AUTO, BK_UNTANGLE_SIDE_FRONT,
+                                BK_UNTANGLE_SIDE_BACK};
+    int side = BK_UNTANGLE_SIDE_AUTO;
+    BK_TRY(parse_choice(args, OPTION_SIDE, sides, LENGTH(sides), &side, error));
+    args->side = (bk_untangle_side)side;
     BK_TRY(parse_count(args, OPTION_ROUNDS, 1, INT32_MAX, &response->rounds, error));
     BK_TRY(parse_amount(args, OPTION_THICKNESS, &response->thickness, error));
     BK_TRY(parse_amount(args, OPTION_FRICTION, &response->friction, error));

@@ -42,7 +42,8 @@ bk_status bk_call_untangle(const bk_case *input, bk_run *run, bk_error *error) {
     const bk_output untangled = add_positions(input, run);
     if (!untangled.data) return BK_NO_MEMORY(error, NULL);
     const bk_untangle_options options = {sizeof options, input->step.response.thickness,
-                                         MOST_UNTANGLE_ROUNDS, BK_INTERSECT_CURVES};
+                                         MOST_UNTANGLE_ROUNDS, BK_INTERSECT_CURVES,
+                                         BK_UNTANGLE_SIDE_AUTO};
     const bk_status status =
         bk_untangle(run->scene, input->step.end, &options, untangled, &run->tangles, error);
     if (!bk_is_resolved(status)) return status;
