@@ -13,6 +13,7 @@ from ._repair import Intersections, Untangling
 from ._results import Contacts, Hits, Resolution
 from ._scene import Scene
 from ._simulation import Frame, SimulatedObject, Simulation, example_scenes
+from ._usd import UsdMesh, read_usd, write_usd
 
 __version__: str = _lib.bk_version().decode()
 
@@ -37,11 +38,14 @@ __all__ = [
     "Simulation",
     "SurfacePoints",
     "Untangling",
+    "UsdMesh",
     "ccd",
     "convex_distances",
     "devices",
     "example_scenes",
     "poses_at",
     "read_mesh",
+    "read_usd",
     "write_mesh",
+    "write_usd",
 ]

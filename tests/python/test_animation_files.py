@@ -148,6 +148,17 @@ def test_caches_are_detected_as_their_frames_are(frames):
     assert [count for count, _ in found] == [1, 0, 1]
 
 
+def test_dent_takes_its_frames_from_a_cache(frames):
+    Path("ball.obj").write_text("v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n")
+    ball = np.array([[[0, 0, z], [1, 0, z], [0, 1, z]] for z in (3.0, 2.0)])
+    write_cache("fall.pc2", ball)
+    objects = [{"mesh": "shirt.obj"}, {"mesh": "ball.obj", "frames": "fall.pc2"}]
+    Path("dent.json").write_text(json.dumps({"objects": objects}))
+    run("dent", "dent.json", "-o", "dents", "--backend", "cpu")
+    dents = [buckram.read_mesh(path).positions[7:] for path in sorted(Path("dents").iterdir())]
+    assert np.array_equal(dents, ball)
+
+
 def test_bad_caches_are_refused_with_their_cause(frames):
     whole = Path("walk.pc2").read_bytes()
     write_cache("few.pc2", frames[:, :5])

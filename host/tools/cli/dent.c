@@ -36,10 +36,15 @@ static bool read_settings(bk_json_node node, bk_dent_object *settings) {
            read_weights(bk_node_at(node, "rotate"), settings->rotate);
 }
 
-static bool read_files(const object_file *all, bk_json_node node, bk_frame_files *files) {
+static bool read_files(const object_file *all, bk_json_node object, bk_frame_files *files) {
+    const bk_json_node node = bk_node_at(object, "frames");
     invocation *call = all->work.call;
     if (json_is_string(node.value)) {
         const char *folder = object_file_path(all, node);
+        if (folder && bk_is_point_cache(folder)) {
+            const char *mesh = object_file_path(all, bk_node_at(object, "mesh"));
+            return mesh && bk_cache_frames(folder, mesh, &call->memory, files, node.error) == BK_OK;
+        }
         bool is_listed =
             folder && bk_folder_frames(folder, &call->memory, files, node.error) == BK_OK;
         for (size_t k = 0; is_listed && k < files->count; k++)
@@ -61,7 +66,7 @@ static bool read_objects(dent_job *state) {
                            frames = bk_node_at(node, "frames");
         if (!bk_node_require(bk_node_at(node, "mesh")) ||
             !read_settings(node, state->settings + k) ||
-            !read_files(&state->all, frames, state->files + k))
+            !read_files(&state->all, node, state->files + k))
             return false;
         const size_t count = state->files[k].count;
         if (count && state->frame_count && count != state->frame_count)
@@ -81,8 +86,8 @@ static bk_status load_frame(dent_job *state, size_t frame) {
         const file_object member = state->all.members[k];
         double(*points)[3] = state->all.points.data;
         bk_mesh *mesh = NULL;
-        BK_TRY(bk_mesh_load(state->files[k].paths[frame], member.mesh, arguments_log(&call->args),
-                            &mesh, &call->error));
+        BK_TRY(bk_frames_load(state->files[k], frame, member.mesh, arguments_log(&call->args),
+                              &mesh, &call->error));
         for (uint32_t v = 0; v < member.count; v++)
             bk_view_point(bk_mesh_positions(mesh), v, points[member.first + v]);
         bk_mesh_destroy(mesh);

@@ -14,9 +14,9 @@ typedef struct rounding_check {
     size_t frames, spoilt_frames, first_spoilt, pairs;
 } rounding_check;
 
-/// Counts the triangle pairs that intersect at `rounded`, but not in the frame. `check` is a
+/// Counts the triangle pairs that intersect at `rounded`, but not in the frame. `user` is a
 /// rounding_check, which must be given the frames of one mesh in their order.
-bk_status rounding_check_frame(void *check, const bk_mesh_parts *frame, bk_view rounded);
+bk_status rounding_check_frame(void *user, const bk_mesh_parts *frame, bk_view rounded);
 
 /// Frees the check. If `status` is BK_OK, it warns of the pairs that were counted in `path`.
 bk_status rounding_check_end(rounding_check *check, const char *path, bk_status status);
