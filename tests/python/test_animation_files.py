@@ -159,6 +159,23 @@ def test_dent_takes_its_frames_from_a_cache(frames):
     assert np.array_equal(dents, ball)
 
 
+def test_an_obstacle_follows_a_cache(frames):
+    def simulate(cache, code):
+        body = {"kind": "obstacle", "sequence": cache, "mesh": "shirt.obj"}
+        rag = {"kind": "cloth", "mesh": "rag.obj"}
+        Path("scene.json").write_text(json.dumps({"frames": 3, "objects": [body, rag]}))
+        words = "-o", "run", "--backend", "cpu", "--export", "pc2"
+        return run("simulate", "scene.json", *words, code=code)
+
+    Path("rag.obj").write_text("v 0 0 9\nv 1 0 9\nv 0 1 9\nf 1 2 3\n")
+    write_cache("few.pc2", frames[:, :5])
+    assert "has 5 vertices, but its mesh" in simulate("few.pc2", 2)
+    simulate("walk.pc2", 0)
+    assert np.allclose(read_cache("run/objects/obstacle.pc2"), frames, rtol=0, atol=1e-9)
+    assert b"usemtl wool" in Path("run/objects/obstacle.obj").read_bytes()
+    assert "overwrite an input" in simulate("run/objects/obstacle.pc2", 2)
+
+
 def test_bad_caches_are_refused_with_their_cause(frames):
     whole = Path("walk.pc2").read_bytes()
     write_cache("few.pc2", frames[:, :5])

@@ -40,6 +40,13 @@ bool bk_read_mesh(bk_json_node name, const bk_draft *draft, bk_geometry *geometr
 bool bk_read_sequence(bk_json_node sequence, const bk_draft *draft, size_t room,
                       bk_geometry *geometry);
 
+/// Whether the node is the name of a point cache.
+bool bk_names_cache(bk_json_node sequence);
+
+/// As bk_read_sequence for a point cache. `mesh` has its faces; if absent, a file beside it does.
+bool bk_read_cache(bk_json_node sequence, bk_json_node mesh, const bk_draft *draft, size_t room,
+                   bk_geometry *geometry);
+
 /// Adds an entry, and an object for each of its copies.
 bool bk_draft_add_object(bk_draft *draft, bk_json_node object);
 

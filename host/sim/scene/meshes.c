@@ -109,6 +109,60 @@ static bool add_pose(bk_json_node node, const bk_geometry *pose, bk_geometry *se
            BK_NODE_NO_MEMORY(node);
 }
 
+static bool check_room(bk_json_node sequence, size_t count, const bk_geometry *first, size_t room) {
+    return count <= room / first->vertex_count ||
+           BK_NODE_FAIL(sequence,
+                        "%zu meshes of %u vertices bring the scene's sequences above the limit of "
+                        "%d vertices",
+                        count, first->vertex_count, BK_SIM_MOST_POSE_VERTICES);
+}
+
+bool bk_names_cache(bk_json_node sequence) {
+    return json_is_string(sequence.value) && bk_is_point_cache(json_string_value(sequence.value));
+}
+
+static bool add_cached_pose(bk_json_node node, bk_frame_files files, size_t index, bk_mesh *mesh,
+                            bk_geometry *sequence) {
+    bk_error cause = {0};
+    if (index && bk_cache_load(files, index, mesh, &cause) != BK_OK) return pass_on(node, &cause);
+    bk_sim_mesh parts = {.positions = bk_mesh_positions(mesh),
+                         .triangles = bk_mesh_triangles(mesh)};
+    parts.edges = bk_mesh_edges(mesh, &parts.edge_count);
+    if (index == 0) return copy_mesh(node, &parts, sequence);
+    bk_geometry pose = {0};
+    const bool is_added = copy_mesh(node, &parts, &pose) && add_pose(node, &pose, sequence);
+    bk_geometry_free(&pose);
+    return is_added;
+}
+
+static const char *path_in(bk_json_node node, const bk_draft *draft, bk_arena *memory) {
+    char *path = bk_node_path(node, draft->options->directory);
+    if (path && !(path = bk_arena_adopt(memory, path))) (void)BK_NODE_NO_MEMORY(node);
+    return path;
+}
+
+bool bk_read_cache(bk_json_node sequence, bk_json_node mesh, const bk_draft *draft, size_t room,
+                   bk_geometry *geometry) {
+    bk_arena memory = {0};
+    const char *path = path_in(sequence, draft, &memory);
+    const char *faces = path && mesh.value ? path_in(mesh, draft, &memory) : NULL;
+    const bk_file_log log = {draft->options->log, draft->options->user};
+    bk_frame_files files = {0};
+    bk_mesh *frame = NULL;
+    bk_error cause = {0};
+    bool is_read = path && (faces || !mesh.value);
+    if (is_read && (bk_cache_frames(path, faces, &memory, &files, &cause) != BK_OK ||
+                    bk_frames_load(files, 0, NULL, log, &frame, &cause) != BK_OK))
+        is_read = pass_on(sequence, &cause);
+    is_read = is_read && note_file(sequence, draft, path) && note_file(sequence, draft, files.mesh);
+    for (size_t i = 0; is_read && i < files.count; i++)
+        is_read = add_cached_pose(sequence, files, i, frame, geometry) &&
+                  check_room(sequence, files.count, geometry, room);
+    bk_mesh_destroy(frame);
+    bk_arena_free(&memory);
+    return is_read;
+}
+
 bool bk_read_sequence(bk_json_node sequence, const bk_draft *draft, size_t room,
                       bk_geometry *geometry) {
     const bool is_folder = json_string_length(sequence.value) > 0;
@@ -125,11 +179,7 @@ bool bk_read_sequence(bk_json_node sequence, const bk_draft *draft, size_t room,
         is_read = is_folder ? read_file(node, draft, files.paths[i], &first, pose)
                             : read_named(node, draft, &first, pose);
         if (is_read && i) is_read = add_pose(node, pose, geometry);
-        if (is_read && count > room / geometry->vertex_count)
-            is_read = BK_NODE_FAIL(sequence,
-                                   "%zu meshes of %u vertices bring the scene's sequences above "
-                                   "the limit of %d vertices",
-                                   count, geometry->vertex_count, BK_SIM_MOST_POSE_VERTICES);
+        is_read = is_read && check_room(sequence, count, geometry, room);
         bk_geometry_free(&later);
     }
     bk_mesh_destroy(first);

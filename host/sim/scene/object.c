@@ -87,16 +87,18 @@ static bool read_geometry(const bk_draft *draft, bk_json_node node, bk_sim_kind 
                           uint32_t copies, bk_geometry *geometry) {
     const bk_json_node mesh = bk_node_at(node, "mesh"), shape = bk_node_at(node, "shape");
     const bk_json_node sequence = bk_node_at(node, "sequence");
-    if (!!mesh.value + !!shape.value + !!sequence.value != 1)
+    const bool is_cache = bk_names_cache(sequence);
+    if ((mesh.value && !is_cache) + !!shape.value + !!sequence.value != 1)
         return BK_NODE_FAIL(node, "needs exactly one of \"mesh\", \"shape\" and \"sequence\"");
     if (!sequence.value && !forbid(node, BK_WORDS("sequence_rate"), "needs a \"sequence\""))
         return false;
     const size_t room = BK_SIM_MOST_VERTICES - draft->start.count;
     const size_t pose_room = (BK_SIM_MOST_POSE_VERTICES - draft->pose_vertices) / copies;
     const uint32_t resolution = kind == BK_SIM_OBSTACLE ? 0 : draft->resolution;
-    if ((mesh.value && !bk_read_mesh(mesh, draft, geometry)) ||
+    if ((is_cache && !bk_read_cache(sequence, mesh, draft, pose_room, geometry)) ||
+        (mesh.value && !is_cache && !bk_read_mesh(mesh, draft, geometry)) ||
         (shape.value && !bk_read_shape(shape, resolution, room, geometry)) ||
-        (sequence.value && !bk_read_sequence(sequence, draft, pose_room, geometry)))
+        (sequence.value && !is_cache && !bk_read_sequence(sequence, draft, pose_room, geometry)))
         return false;
     if (kind == BK_SIM_CLOTH && !geometry->triangles.count)
         return BK_NODE_FAIL(node, "cloth needs triangles; for edges the \"kind\" is \"rod\"");
