@@ -138,20 +138,37 @@ Test(fit, loose_panels_come_out_of_a_body_with_a_hole) {
                        panels, limb.radius, 1, 11 * MM);
 }
 
-Test(fit, two_sunk_sleeves_keep_their_order) {
-    test_mesh *mesh = mesh_create(2500);
+Test(fit, one_sunk_panel_comes_out_to_the_others) {
+    test_mesh *mesh = mesh_create(1500);
     add_tube(mesh, limb);
-    const vertex_range inner = add_tube(mesh, sleeve_of(65 * MM)),
-                       outer = add_tube(mesh, sleeve_of(67 * MM));
+    const vertex_range panel =
+        add_tube(mesh, (tube_shape){65 * MM, -0.1, 0.1, 8, 18, .wrinkles = 6 * MM, .to = 0.2});
+    add_tube(mesh, (tube_shape){73 * MM, -0.1, 0.1, 30, 18, .from = 0.21, .to = 0.99});
+    for (unsigned variant = 0; variant < 2; variant++)
+        expect_outside(mesh,
+                       fitted(open_backend(BK_BACKEND_CPU), mesh, variant, BK_UNTANGLE_SIDE_AUTO),
+                       panel, limb.radius, 1, 12 * MM);
+}
+
+static double mean_radius(const vector *result, vertex_range part) {
+    double sum = 0;
+    for (uint32_t v = part.first; v < part.end; v++) sum += radius_of(result[v]);
+    return sum / (part.end - part.first);
+}
+
+Test(fit, two_sunk_sleeves_keep_their_order) {
     for (unsigned variant = 0; variant < 2; variant++) {
+        test_mesh *mesh = mesh_create(2500);
+        add_tube(mesh, limb);
+        const tube_shape shapes[2] = {{63 * MM, -0.1, 0.1, 48, 12, .wrinkles = MM},
+                                      {68 * MM, -0.1, 0.1, 43, 11, .wrinkles = 3 * MM}};
+        vertex_range layers[2];
+        for (unsigned k = 0; k < 2; k++) layers[k ^ variant] = add_tube(mesh, shapes[k ^ variant]);
         const vector *result =
             fitted(open_backend(BK_BACKEND_CPU), mesh, variant, BK_UNTANGLE_SIDE_AUTO);
-        expect_outside(mesh, result, (vertex_range){inner.first, outer.end}, limb.radius, 1,
-                       14 * MM);
-        double gaps = 0;
-        for (uint32_t k = 0; k < inner.end - inner.first; k++)
-            gaps += radius_of(result[outer.first + k]) - radius_of(result[inner.first + k]);
-        cr_expect_gt(gaps, 0);
+        for (int k = 0; k < 2; k++)
+            expect_outside(mesh, result, layers[k], limb.radius, 1, 10 * MM);
+        cr_expect_gt(mean_radius(result, layers[1]), mean_radius(result, layers[0]));
     }
 }
 
@@ -193,6 +210,8 @@ Test(fit, a_sheet_stays_in_a_round_container) {
                                                       .wrinkles = 6 * MM, .to = 0.25})
                         : mesh_add_sheet(mesh, 14, 14, xyz(-60 * MM, -40 * MM, -0.1),
                                          xyz(120 * MM, 0, 0), xyz(0, 0, 0.2), xyz(0, 0, 0));
+        // More cloth inside is no reason to take it out.
+        if (variant > 1) add_tube(mesh, (tube_shape){30 * MM, -0.1, 0.1, 30, 18, .wrinkles = MM});
         const vector *result =
             fitted(open_backend(BK_BACKEND_CPU), mesh, variant, BK_UNTANGLE_SIDE_AUTO);
         expect_outside(mesh, result, sheet, 0, 1, 5 * MM);
@@ -214,4 +233,12 @@ Test(fit, the_side_spares_what_is_masked_or_far_behind) {
     mesh->options.objects = test_allocate(mesh->vertex_count, sizeof(uint32_t));
     mesh->options.self_collision = never;
     cr_expect_eq(untangle_to(context, mesh, BK_UNTANGLE_SIDE_FRONT).moved, 0);
+}
+
+Test(fit, a_far_container_does_not_swallow_a_sheet) {
+    test_mesh *mesh = mesh_create(200);
+    mesh_prescribe(mesh, mesh_add_cube(mesh, 1, xyz(0, 0, 0), 0.1));
+    mesh->options.flags = BK_SCENE_WELD;
+    mesh_add_square(mesh, 4, xyz(-0.5, -0.5, 2), 1, xyz(0, 0, 0));
+    cr_expect_eq(untangle_to(open_backend(BK_BACKEND_CPU), mesh, BK_UNTANGLE_SIDE_BACK).moved, 0);
 }

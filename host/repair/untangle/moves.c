@@ -15,7 +15,6 @@ enum { FAIRING_AGE = 20 };
 #define MOST_FAIRING 0.4
 
 /// A stronger pull towards the input gives smaller moves, but creases.
-enum { RELAXING_SWEEPS = 2 };
 #define PULL 0.1
 
 /// The least push: in edge lengths, and in units of the last place.
@@ -244,11 +243,11 @@ void bk_follow_leaders(const bk_untangling *u, bk_vec *places) {
         places[v] = places[bk_source_of(leaders, true, u->states[v], v)];
 }
 
-void bk_relax_offsets(const bk_untangling *u, bk_vec *relaxed) {
+void bk_relax_offsets(const bk_untangling *u, int sweeps, bk_vec *relaxed) {
     const bk_adjacency *graph = &u->sheets.neighbours;
     const uint32_t vertex_count = u->topology->vertex_count;
     for (uint32_t v = 0; v < vertex_count; v++) relaxed[v] = bk_vec_sub(u->places[v], u->given[v]);
-    for (int sweep = 0; sweep < RELAXING_SWEEPS; sweep++)
+    for (int sweep = 0; sweep < sweeps; sweep++)
         for (uint32_t v = 0; v < vertex_count; v++) {
             if (!bk_differ(u->places[v], u->given[v])) continue;
             bk_vec sum = relaxed[v];

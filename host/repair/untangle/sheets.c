@@ -5,6 +5,8 @@
 /// area. A body with holes for the eyes or the neck is; a pair of trousers is not.
 #define SMALL_HOLES 1.0
 
+enum { FEW_NEIGHBOURS = 16 };
+
 static void link_ends(const void *elements, bk_adjacency *graph) {
     const bk_elements *mesh = elements;
     for (uint32_t e = 0; e < mesh->edge_count; e++) {
@@ -15,13 +17,27 @@ static void link_ends(const void *elements, bk_adjacency *graph) {
     }
 }
 
-static void link_faces(const void *elements, bk_adjacency *graph) {
-    const bk_elements *mesh = elements;
-    for (uint32_t f = 0; f < mesh->face_count; f++) {
-        const uint32_t *v = mesh->faces[f].corner;
-        for (int c = 0; c < 3 && bk_has_three_corners(mesh->faces + f); c++)
-            bk_add_link(graph, bk_find_edge(mesh, v[c], v[bk_after(c)]), f, (uint32_t)c);
+/// The few neighbours of most vertices are quicker to search than all edges.
+static uint32_t edge_between(const bk_sheets *s, uint32_t from, uint32_t to) {
+    const uint32_t *span = s->neighbours.starts + from;
+    for (uint32_t k = span[0]; k < span[1] && k < span[0] + FEW_NEIGHBOURS; k++)
+        if (s->neighbours.items[k].first == to) return s->neighbours.items[k].second;
+    return bk_find_edge(&s->mesh, from, to);
+}
+
+static void find_face_edges(bk_sheets *s) {
+    for (uint32_t f = 0; f < s->mesh.face_count; f++) {
+        const uint32_t *v = s->mesh.faces[f].corner;
+        const bool has_edges = bk_has_three_corners(s->mesh.faces + f);
+        for (int c = 0; c < 3; c++)
+            s->face_edges[3 * f + c] = has_edges ? edge_between(s, v[c], v[bk_after(c)]) : BK_NONE;
     }
+}
+
+static void link_faces(const void *sheets, bk_adjacency *graph) {
+    const bk_sheets *s = sheets;
+    for (uint32_t k = 0; k < 3 * s->mesh.face_count; k++)
+        if (s->face_edges[k] != BK_NONE) bk_add_link(graph, s->face_edges[k], k / 3, k % 3);
 }
 
 static void measure_edge_lengths(bk_sheets *s, const bk_vec *places, uint32_t vertex_count) {
@@ -104,6 +120,7 @@ static void orient_to_side(bk_sheets *s, bk_untangle_side side, const uint32_t *
     for (uint32_t k = 0; k < count; k++) flipped += s->is_flipped[faces[k]];
     const bool turns = (flipped > count / 2) != (side == BK_UNTANGLE_SIDE_BACK);
     for (uint32_t k = 0; k < count; k++) s->is_flipped[faces[k]] ^= turns;
+    s->is_hollow[faces[0]] = s->is_closed[faces[0]] && turns;
 }
 
 static void describe_sheet(bk_sheets *s, const bk_vec *places, const double *inverse_masses,
@@ -130,23 +147,22 @@ bk_sheets bk_sheets_of(bk_arena *memory, const bk_topology *topology, const bk_v
     BK_TAKE(memory, s.is_obstacle, faces);
     BK_TAKE(memory, s.is_closed, faces);
     BK_TAKE(memory, s.is_sided, faces);
+    BK_TAKE(memory, s.is_hollow, faces);
     BK_TAKE(memory, s.is_worn, faces);
     BK_TAKE(memory, s.is_interlocked, faces);
     BK_TAKE(memory, s.centres, faces);
     BK_TAKE(memory, s.edge_lengths, topology->vertex_count);
+    if (!bk_is_ok(engine)) return s;
+    find_face_edges(&s);
     bk_adjacency edge_faces =
-        bk_adjacency_of(&s.mesh, s.mesh.edge_count, link_faces, engine->heap, &engine->error);
+        bk_adjacency_of(&s, s.mesh.edge_count, link_faces, engine->heap, &engine->error);
     uint32_t *queue = bk_new(engine, faces, sizeof *queue);
     const double *inverse_masses = bk_stored(&topology->inverse_masses);
     if (inverse_masses && bk_is_ok(engine)) {
         measure_edge_lengths(&s, places, topology->vertex_count);
         memset(s.sheet_of, 0xff, faces * sizeof *s.sheet_of);
-        memset(s.face_edges, 0xff, 3 * faces * sizeof *s.face_edges);
-        for (uint32_t e = 0; e < s.mesh.edge_count; e++) {
+        for (uint32_t e = 0; e < s.mesh.edge_count; e++)
             s.is_border[e] = edge_faces.starts[e + 1] - edge_faces.starts[e] != 2;
-            for (uint32_t k = edge_faces.starts[e]; k < edge_faces.starts[e + 1]; k++)
-                s.face_edges[3 * edge_faces.items[k].first + edge_faces.items[k].second] = e;
-        }
         for (uint32_t f = 0; f < faces; f++) {
             if (s.sheet_of[f] != BK_NONE) continue;
             const uint32_t count = grow_sheet(&s, &edge_faces, f, queue);
@@ -154,8 +170,8 @@ bk_sheets bk_sheets_of(bk_arena *memory, const bk_topology *topology, const bk_v
             if (s.is_obstacle[f] && !s.is_closed[f])
                 s.is_closed[f] = has_small_holes(&s, places, scale, queue, count);
             s.is_sided[f] = s.is_obstacle[f] && side != BK_UNTANGLE_SIDE_AUTO;
+            if (s.is_closed[f]) orient_outwards(&s, places, scale, queue, count);
             if (s.is_sided[f]) orient_to_side(&s, side, queue, count);
-            else if (s.is_closed[f]) orient_outwards(&s, places, scale, queue, count);
         }
     }
     bk_free(engine->heap, queue);

@@ -9,8 +9,10 @@ enum {
     GAP_PATIENCE = 50,
     LEAST_PATIENCE = 8, ///< The same, once those rounds have pushed very many pairs.
     SETTLING_STEPS = 8,
-    PUSH_BYTES = 512, ///< On the host, for a pair: its meeting, its two halves and its push.
-    PAIR_GROWTH = 2,  ///< The room that a refusal names, in pairs known so far.
+    STEPS_AFTER_LIFT = 4, ///< A lift overshoots less than pushes do.
+    RELAXING_SWEEPS = 16, ///< In all those steps together.
+    PUSH_BYTES = 512,     ///< On the host, for a pair: its meeting, its two halves and its push.
+    PAIR_GROWTH = 2,      ///< The room that a refusal names, in pairs known so far.
 };
 
 static size_t bytes_of_places(const bk_untangling *u) {
@@ -21,7 +23,7 @@ static bk_view view_of(const bk_untangling *u, const bk_vec *places) {
     return bk_doubles(places, u->topology->vertex_count, sizeof *places);
 }
 
-static uint32_t find_intersections(bk_untangling *u) {
+uint32_t bk_find_intersections(bk_untangling *u) {
     const bk_view places = view_of(u, u->places);
     bk_load_step(u->step, &(bk_motion_input){.start = places, .end = places});
     bk_write(&u->step->workspace, &u->step->states, u->states,
@@ -61,7 +63,7 @@ static void separate(bk_untangling *u, uint64_t last_round, best_mesh *best) {
         u->ages[v] = 0;
     }
     for (uint32_t best_round = u->round; bk_is_ok(u->engine); u->round++) {
-        const uint64_t crossings = find_intersections(u);
+        const uint64_t crossings = bk_find_intersections(u);
         const uint64_t faults = crossings ? crossings << 32 : bk_find_close_pairs(u, 0, false);
         if (faults < least) best_round = u->round;
         least = BK_MIN(least, faults);
@@ -123,10 +125,10 @@ static bool move_safely(bk_untangling *u, bk_vec *target) {
 }
 
 /// Takes back what the pushes moved needlessly.
-static void settle(bk_untangling *u, bk_vec *target) {
-    for (int step = 0; step < SETTLING_STEPS; step++) {
+static void settle(bk_untangling *u, int steps, bk_vec *target) {
+    for (int step = 0; step < steps; step++) {
         begin_round(u);
-        bk_relax_offsets(u, target);
+        bk_relax_offsets(u, RELAXING_SWEEPS / steps, target);
         if (!move_safely(u, target)) return;
     }
 }
@@ -152,15 +154,16 @@ static void repair(bk_untangling *u, const bk_untangle_options *options, bk_vec 
     const double *stored = bk_stored(&u->topology->inverse_masses);
     if (!stored || !bk_is_ok(u->engine)) return;
     memcpy(u->inverse_masses, stored, count * sizeof(double));
-    bk_describe_face_pairs(&u->found);
     begin_round(u);
-    u->round += bk_lift_sunk_parts(u, u->lifted);
+    const bool is_lifted = bk_lift_sunk_parts(u, u->lifted);
+    u->round += is_lifted;
     best_mesh best = {spare, UINT64_MAX};
     separate(u, options->rounds, &best);
     if (u->round < options->rounds && find_interlocked_sheets(u))
         separate(u, options->rounds, &best);
     memcpy(u->places, best.places, bytes_of_places(u));
-    if (u->round > 0 && bk_is_ok(u->engine)) settle(u, spare);
+    if (u->round > 0 && bk_is_ok(u->engine))
+        settle(u, is_lifted ? STEPS_AFTER_LIFT : SETTLING_STEPS, spare);
     if (options->thickness > 0 || u->topology->thickness) open_gaps(u, options, spare);
 }
 

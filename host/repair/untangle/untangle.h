@@ -22,7 +22,8 @@ typedef struct {
     bool *is_closed;         ///< By sheet. An obstacle may have small holes.
     /// By sheet: others belong before it. Otherwise a closed one is oriented outwards.
     bool *is_sided;
-    bool *is_worn;        ///< By sheet: what has sunk into it wraps it, as a garment does.
+    bool *is_hollow;      ///< By sheet: it is closed, and others belong inside.
+    bool *is_worn;        ///< By sheet: it is a body with a garment on.
     bool *is_interlocked; ///< By sheet: shrinking its curves did not part it from another.
     bk_vec *centres;      ///< By sheet: the mean of its corners.
     double *edge_lengths; ///< The mean length of each vertex's edges.
@@ -68,6 +69,11 @@ static inline double bk_safe_length(bk_vec v) {
     return bk_vec_length(bk_vec_scale(v, scale)) / scale;
 }
 
+// untangle.c
+
+/// Fills `found` at the present positions, among the active vertices, and returns its count.
+uint32_t bk_find_intersections(bk_untangling *u);
+
 // sheets.c
 
 /// `memory` owns their arrays.
@@ -80,7 +86,7 @@ bk_vec bk_oriented_normal(const bk_sheets *sheets, const bk_vec *places, uint32_
 // sunk.c
 
 /// Finds the bodies that are worn, and writes the input with the shallow parts that have sunk into
-/// an obstacle laid on its surface. Takes the described pairs of the input. True if any moved.
+/// an obstacle laid on its surface. `found` must be of the input. True if any moved.
 bool bk_lift_sunk_parts(bk_untangling *u, bk_vec *lifted);
 
 // feet.c
@@ -168,6 +174,6 @@ void bk_apply_pushes(bk_untangling *u, bk_vec *moved);
 void bk_follow_leaders(const bk_untangling *u, bk_vec *places);
 
 /// Writes positions whose offsets from the input are smoother and smaller than the present ones.
-void bk_relax_offsets(const bk_untangling *u, bk_vec *relaxed);
+void bk_relax_offsets(const bk_untangling *u, int sweeps, bk_vec *relaxed);
 
 #endif
