@@ -1,6 +1,7 @@
 // The public calls of buckram/repair.h and buckram/dent.h.
 #include "scene.h"
 
+#include "host/repair/animation/animation.h"
 #include "host/repair/dent/denting.h"
 #include "host/repair/untangle/untangle.h"
 
@@ -36,6 +37,19 @@ bk_status bk_untangle(bk_scene *scene, bk_view positions, const bk_untangle_opti
     do {
         bk_tangles_destroy(made);
         made = bk_run_untangling(&scene->responder, positions, options, untangled);
+    } while (bk_retry_call(scene));
+    return hand_over(scene, made, left, error);
+}
+
+bk_status bk_repair_frame(bk_scene *scene, bk_view frame, const bk_repair_options *options,
+                          bk_output repaired, bk_tangles **left, bk_error *error) {
+    if (left) *left = NULL;
+    if (!scene) return bk_refuse_null("scene", error);
+    bk_tangles *made = NULL;
+    bk_begin_call(scene);
+    do {
+        bk_tangles_destroy(made);
+        made = bk_run_frame_repair(&scene->responder, &scene->step, frame, options, repaired);
     } while (bk_retry_call(scene));
     return hand_over(scene, made, left, error);
 }

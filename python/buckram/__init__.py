@@ -1,5 +1,6 @@
 """Continuous collision detection and response for deforming meshes, on NumPy arrays."""
 
+from ._animation import RepairedFrame
 from ._context import BuckramWarning, Device, devices
 from ._field import DistanceField, FieldSamples
 from ._files import read_mesh, write_mesh
@@ -32,6 +33,7 @@ __all__ = [
     "ObjectDistances",
     "PairHits",
     "Proximity",
+    "RepairedFrame",
     "Resolution",
     "Scene",
     "SimulatedObject",

@@ -220,6 +220,18 @@ class bk_intersect_options(Options):
     )
 
 
+class bk_repair_options(Options):
+    _fields_ = (
+        ("size", c_size_t),
+        ("previous", bk_view),
+        ("previous_frame", bk_view),
+        ("thickness", c_double),
+        ("reach", c_double),
+        ("flags", c_uint64),
+        ("side", c_uint64),
+    )
+
+
 class bk_untangle_options(Options):
     _fields_ = (
         ("size", c_size_t),

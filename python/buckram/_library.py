@@ -26,6 +26,7 @@ FALLIBLE: dict[str, tuple[Any, ...]] = {
     "bk_object_distances": (_pointer, bk_view, _pointer, c_size_t, _pointer, _pointer),
     "bk_intersect": (_pointer, bk_view, _pointer, _pointer),
     "bk_untangle": (_pointer, bk_view, _pointer, bk_output, _pointer),
+    "bk_repair_frame": (_pointer, bk_view, _pointer, bk_output, _pointer),
     "bk_field_create": (_pointer, bk_view, _pointer, _pointer),
     "bk_field_sample": (_pointer, bk_view, _pointer, _pointer),
     "bk_mesh_write": (c_char_p, bk_view, bk_triangles, _pointer, c_size_t),

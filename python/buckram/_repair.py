@@ -14,7 +14,7 @@ from ._mesh import PointsLike
 from ._queries import SceneQueries
 from ._values import choice, number, positive_or_default
 
-_SIDES = {
+SIDES = {
     "auto": abi.BK_UNTANGLE_SIDE_AUTO,
     "front": abi.BK_UNTANGLE_SIDE_FRONT,
     "back": abi.BK_UNTANGLE_SIDE_BACK,
@@ -114,7 +114,7 @@ class SceneRepairs(SceneQueries):
         options = abi.bk_untangle_options(
             thickness=number(thickness, "thickness"),
             rounds=positive_or_default(rounds, "rounds"),
-            side=choice(side, "side", _SIDES),
+            side=choice(side, "side", SIDES),
             flags=abi.BK_INTERSECT_CURVES,
         )
         arguments = view(given), byref(options), output(positions), byref(tangles)

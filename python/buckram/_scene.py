@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _abi as abi
+from ._animation import SceneAnimation
 from ._arrays import address, output, view
 from ._assembly import ObstacleMoves
 from ._constraints import Attachment, Guide, pack_attachments
@@ -15,7 +16,6 @@ from ._context import Backend, Context
 from ._library import lib
 from ._mesh import MeshLike, PointsLike, mesh_from
 from ._motion import SceneMotion
-from ._repair import SceneRepairs
 from ._results import Hits, Resolution, copy_hits, copy_resolution, hit_columns
 from ._soup import Soup, Traits
 from ._values import choice, number, positive_or_default, positive_or_none
@@ -23,7 +23,7 @@ from ._values import choice, number, positive_or_default, positive_or_none
 _SOLVERS = {"jacobi": abi.BK_SOLVER_JACOBI, "cg": abi.BK_SOLVER_CONJUGATE_GRADIENTS}
 
 
-class Scene(SceneMotion, SceneRepairs):
+class Scene(SceneMotion, SceneAnimation):
     """A mesh's topology, with the trees and buffers that its steps reuse.
 
     In a step every vertex moves on a straight line from `x0` to `x1`, as t goes from 0 to 1.

@@ -2,7 +2,7 @@ buckram_test(cli
   SOURCES program.c test_bench.c test_claims.c test_detect.c test_errors.c test_other_commands.c
           test_outcome.c test_resolve.c test_simulate.c test_verify.c test_queries.c test_repair.c
           test_bench_files.c test_path.c test_verify_scripts.c test_warnings.c
-          test_json.c test_motion.c ${PROJECT_SOURCE_DIR}/host/tools/cli/statistics.c
+          test_animation.c test_json.c test_motion.c ${PROJECT_SOURCE_DIR}/host/tools/cli/statistics.c
   LIBRARIES test_allocations test_scratch buckram_verify)
 add_dependencies(test-cli buckram_cli)
 target_compile_definitions(test-cli PRIVATE

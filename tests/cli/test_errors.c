@@ -53,7 +53,7 @@ Test(errors, bad_usage_says_what_is_wrong) {
         {"", "no command given"},
         {"collide", "unknown command 'collide'"},
         {"detect t0.obj", "too few arguments"},
-        {"resolve t0.obj t1.obj t0.obj -o out.obj", "unexpected argument 't0.obj'"},
+        {"resolve t0.obj t1.obj t0.obj -o out.obj", "an animation goes to a folder"},
         {"resolve t0.obj t1.obj", "-o is missing"},
         {"detect t0.obj t1.obj --fast", "unknown option '--fast'"},
         {"detect t0.obj t1.obj -json", "unknown option '-json'"},

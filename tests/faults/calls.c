@@ -252,6 +252,16 @@ static bk_status untangle(session *s) {
     return end_in_place(s, digest_tangles(s, status, left), &positions);
 }
 
+static bk_status repair_frame(session *s) {
+    const bk_repair_options options = {.size = sizeof options, .previous = start()};
+    in_place positions;
+    const bk_output repaired = begin_in_place(&positions, the_mesh()->end);
+    bk_tangles *left = NULL;
+    const bk_status status =
+        bk_repair_frame(s->scene, view_of(positions.points), &options, repaired, &left, &s->error);
+    return end_in_place(s, digest_tangles(s, status, left), &positions);
+}
+
 static bk_status dent(session *s) {
     const bk_dent_object objects[OBJECTS] = {{.translate = {1}, .rotate = {1}}};
     const bk_dent_options options = {sizeof options, objects, OBJECTS, 0};
@@ -304,6 +314,7 @@ const library_call library_calls[] = {
     {"bk_field_sample", sample_field, create_field, false},
     {"bk_intersect", intersect, NULL, false},
     {"bk_untangle", untangle, NULL, false},
+    {"bk_repair_frame", repair_frame, NULL, false},
     {"bk_dent", dent, NULL, false},
     {"bk_dent in vain", dent_in_vain, NULL, false},
     {"bk_detect_rigid", detect_rigid, NULL, false},

@@ -1,6 +1,6 @@
 /// Finding where a mesh passes through itself, and moving it until it no longer does.
 ///
-/// Both calls look at one set of positions of a scene, and count as a step of it: they empty
+/// These calls look at one set of positions of a scene, and count as a step of it: they empty
 /// bk_scene_result, and leave their times and peak memory there. As in any step, welded vertices
 /// are one, and pairs that are all prescribed or that the objects' masks exclude are skipped.
 #ifndef BUCKRAM_REPAIR_H
@@ -69,6 +69,31 @@ typedef struct bk_untangle_options {
 /// shorter edges loses its shape.
 BK_API bk_status bk_untangle(bk_scene *scene, bk_view positions, const bk_untangle_options *options,
                              bk_output untangled, bk_tangles **left, bk_error *error);
+
+typedef struct bk_repair_options {
+    size_t size;
+    /// What was written for the frame before, and what was given for it; zeroed for the first. They
+    /// are all the history there is, so a run can go on from any frame. The second may stay zeroed,
+    /// and only keeps a frame that is repeated exactly still.
+    bk_view previous, previous_frame;
+    double thickness; ///< The whole gap to open where there is room, in the mesh's units.
+    /// How far cloth that is pinched or caught may be dragged from the frame, in the mesh's units.
+    /// 0: 1.5% of the diagonal of the box around the free vertices at rest.
+    double reach;
+    uint64_t flags; ///< BK_INTERSECT_ bits, for what is left.
+    uint64_t side;  ///< A bk_untangle_side.
+} bk_repair_options;
+
+#define BK_REPAIR_OPTIONS_INIT BK_OPTIONS_INIT(bk_repair_options)
+
+/// Repairs one frame of an animation: writes positions near `frame` in which, in the very numbers
+/// written, no triangles intersect. Layers keep the order that they had in the frame before.
+/// BK_PINCHED means that positions were written, but that pairs are left, as where obstacles leave
+/// no room. Cloth that was free of itself in the frame before stays so, unless its pins cross it.
+/// `repaired` may be the memory of any input, must be as precise as all, and is left alone on
+/// error. `left` may be NULL; on error `*left` is NULL.
+BK_API bk_status bk_repair_frame(bk_scene *scene, bk_view frame, const bk_repair_options *options,
+                                 bk_output repaired, bk_tangles **left, bk_error *error);
 
 typedef enum bk_tangle_count {
     BK_TANGLE_PAIRS = 0,    ///< Pairs of triangles that intersect.

@@ -1,5 +1,6 @@
 # All but main, of which the viewer takes the parser and the messages.
 add_library(buckram_commands STATIC
+  animation.c animation_output.c journal.c
   arguments.c batches.c bench.c bench_plot.c bench_table.c ccd.c claims.c convert.c convex.c dent.c
   detect.c devices.c generate.c gnuplot.c help.c invocation.c job.c leg_files.c object_file.c
   on_device.c options.c outputs.c progress.c proximity.c repair.c report.c resolve.c run_folder.c

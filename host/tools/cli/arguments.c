@@ -204,13 +204,17 @@ bk_status arguments_parse(const command *chosen, int argc, char **argv, argument
     if (!BK_TAKE(&args->memory, args->operands, (size_t)argc)) return BK_NO_MEMORY(error, NULL);
     BK_TRY(scan(chosen, argc, argv, args, error));
     if (args->given[OPTION_HELP]) return BK_OK;
+    const char *first = args->operands[0];
     if (chosen->bit & FOR_FRAMES) BK_TRY(take_frames(chosen, args, error));
     if (chosen->bit & option_table[OPTION_MESH].commands) BK_TRY(take_cache(args, error));
     BK_TRY(take_obstacle_caches(args, error));
+    // A folder or a cache has been replaced by its frames.
+    args->is_animation =
+        chosen->bit == FOR_RESOLVE && (args->operand_count > 2 || args->operands[0] != first);
     if (args->operand_count > chosen->most_operands)
         return BAD_USAGE(error, "unexpected argument '%.200s'; usage: buckram %s %s",
                          args->operands[chosen->most_operands], chosen->name, chosen->operands);
-    if (args->operand_count < chosen->least_operands)
+    if (args->operand_count < (args->is_animation ? 1 : chosen->least_operands))
         return BAD_USAGE(error, "too few arguments; usage: buckram %s %s", chosen->name,
                          chosen->operands);
     if ((option_table[OPTION_OUTPUT].commands & chosen->bit & ~FOR_DETECT) &&

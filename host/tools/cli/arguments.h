@@ -25,6 +25,7 @@ typedef struct arguments {
     bk_mesh_roles roles;      ///< From the record, if `bench` or `view` got the folder of a run.
     bk_arena memory;          ///< Owns the other arrays, and the paths that were found in folders.
     bool is_reordered; ///< Frames were given in a shell's order, and are now in their numbers'.
+    bool is_animation; ///< `resolve` was given more than the two ends of a step.
     bk_context_options context;
     bk_resolve_options response; ///< Its thickness holds for detection too.
     /// For each object, or NULL where the option is absent.
@@ -33,7 +34,7 @@ typedef struct arguments {
     uint8_t *self_collision;
     bk_untangle_side side;
     double frame_rate;
-    double distance, min_distance, max_distance, tolerance, band;
+    double distance, min_distance, max_distance, tolerance, band, reach;
     uint32_t object;              ///< 1 + the one that --object names, or 0.
     const char *export_name;      ///< The file that --export asks for, or NULL.
     const char *object_extension; ///< That of the files which it asks for each object, or NULL.

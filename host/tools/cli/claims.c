@@ -199,7 +199,7 @@ static bk_status claim_operands(invocation *call, const command *chosen) {
     const arguments *args = &call->args;
     // Theirs may be the name of something built in. create_sim claims a scene's file.
     if (chosen->bit & (FOR_GENERATE | FOR_SIMULATE)) return BK_OK;
-    const bool corrects = chosen->bit & (FOR_RESOLVE | FOR_UNTANGLE);
+    const bool corrects = chosen->bit & (FOR_RESOLVE | FOR_UNTANGLE) && !args->is_animation;
     for (size_t i = 0; i < args->operand_count; i++) {
         const char *path = args->operands[i];
         const bool is_corrected =

@@ -64,6 +64,7 @@ int invocation_end(invocation *call, bk_status status);
 bk_status run_devices(invocation *call);
 bk_status run_detect(invocation *call);
 bk_status run_resolve(invocation *call);
+bk_status run_animation_repair(invocation *call);
 bk_status run_verify(invocation *call);
 bk_status run_generate(invocation *call);
 bk_status run_bench(invocation *call);

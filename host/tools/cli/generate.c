@@ -1,5 +1,5 @@
 #include "host/io/formats.h"
-#include "host/tools/generators/scenes.h"
+#include "host/tools/generators/kick.h"
 #include "outputs.h"
 #include "report.h"
 
@@ -39,8 +39,58 @@ static bk_status write_and_report(invocation *call, const bk_generated_step *ste
     return BK_OK;
 }
 
+static const struct {
+    const char *folder;
+    bk_kick_part *make;
+} kick_parts[] = {{"skirt", bk_kick_skirt}, {"figure", bk_kick_figure}};
+
+enum { KICK_FILES = 2 * BK_KICK_FRAMES, KICK_TRIANGLES = 4000 };
+
+static bk_status write_kick_file(invocation *call, size_t index, const char *name, summary *ran) {
+    const size_t triangles =
+        call->args.given[OPTION_TRIANGLES] ? call->args.triangles : KICK_TRIANGLES;
+    bk_generated_step pose;
+    const bk_status status =
+        kick_parts[index % 2].make(triangles / 2, index / 2, &pose)
+            ? write_into_folder(call, name, bk_doubles(pose.start, pose.vertex_count, 0),
+                                bk_indices(pose.triangles, pose.triangle_count), NULL, 0)
+            : BK_NO_MEMORY(&call->error, NULL);
+    if (index < 2) ran->vertices += pose.vertex_count, ran->triangles += pose.triangle_count;
+    bk_step_free(&pose);
+    return status;
+}
+
+static bk_status generate_kick(invocation *call) {
+    if (call->args.triangles < BK_STEP_MIN_TRIANGLES ||
+        call->args.triangles > BK_STEP_MAX_TRIANGLES)
+        return BAD_USAGE(&call->error, "a scene has %d to %d triangles", BK_STEP_MIN_TRIANGLES,
+                         BK_STEP_MAX_TRIANGLES);
+    char names[KICK_FILES][64];
+    for (size_t i = 0; i < KICK_FILES; i++) {
+        snprintf(names[i], sizeof names[i], "%s/%s", kick_parts[i % 2].folder,
+                 name_of_frame(i / 2).text);
+        BK_TRY(claim_output_in(call, OPTION_OUTPUT, names[i]));
+    }
+    BK_TRY(check_claims(call));
+    for (size_t i = 0; i < 2; i++) {
+        const char *folder = output_path(call, kick_parts[i].folder);
+        BK_TRY(folder ? bk_output_directory_create(folder, &call->error)
+                      : BK_NO_MEMORY(&call->error, NULL));
+    }
+    summary ran = {0};
+    for (size_t i = 0; i < KICK_FILES; i++) BK_TRY(write_kick_file(call, i, names[i], &ran));
+    ran.seconds[BK_STAGE_SETUP] = bk_now() - call->began;
+    if (call->args.given[OPTION_JSON])
+        return report_json(call, &ran, json_pack("{si}", "frames", BK_KICK_FRAMES));
+    report_mesh(call, &ran);
+    report_line(call, "wrote", "%d frames in each of skirt and figure, in %s\n", BK_KICK_FRAMES,
+                call->args.given[OPTION_OUTPUT]);
+    return BK_OK;
+}
+
 bk_status run_generate(invocation *call) {
     BK_TRY(bk_output_directory_check(call->args.given[OPTION_OUTPUT], &call->error));
+    if (strcmp(call->args.operands[0], "kick") == 0) return generate_kick(call);
     BK_TRY(claim_output_in(call, OPTION_OUTPUT, "t0.ply"));
     BK_TRY(claim_output_in(call, OPTION_OUTPUT, "t1.ply"));
     BK_TRY(check_claims(call));

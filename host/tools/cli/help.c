@@ -32,12 +32,15 @@ static const struct {
     {FOR_DETECT, "A folder stands for its meshes, in which frame 2 comes before 10."},
     {FOR_DETECT,
      "-o OUT.vtp, or OUT.pvd for several steps, gives ParaView each vertex's time of impact."},
-    {FOR_RESOLVE, "OUT is .ply, .obj, .stl, .off, or .vtp with each vertex's time of impact, zone "
-                  "and correction."},
+    {FOR_RESOLVE,
+     "Two files are a step. OUT is then .ply, .obj, .stl, .off, or .vtp with each vertex's time\n"
+     "of impact, zone and correction. A folder, three or more files, or a point cache are an\n"
+     "animation. OUT is then a folder, .pc2 or .glb, and the same command continues a killed run."},
     {FOR_VERIFY, "Without files it runs a built-in suite; with DIR it replays a dump."},
     {FOR_CLOSEST | FOR_FIELD, "POINTS is a CSV table of x,y,z, and OUT has a row for each."},
     {FOR_RAYS, "RAYS is a CSV table of x,y,z,dx,dy,dz, and OUT has a row for each."},
-    {FOR_GENERATE, "NAME is one of:"},
+    {FOR_GENERATE,
+     "NAME is kick, for the frames of a skirt and a figure (4000 triangles), or one of:"},
     {FOR_BENCH, "FRAMES are two files or more, or one folder, in which frame 2 comes before 10."},
     {FOR_SWEEP,
      "FILE is like {\"objects\": [{\"mesh\": \"a.obj\", \"start\": POSE, \"end\": POSE,\n"

@@ -2,8 +2,32 @@
 
 #include "host/io/formats.h"
 
+#include <dirent.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
+
+#define TEMPORARY_PREFIX ".buckram-"
+#define DIGITS "0123456789"
+
+bool is_abandoned(const char *name) {
+    if (strncmp(name, TEMPORARY_PREFIX, strlen(TEMPORARY_PREFIX)) != 0) return false;
+    char *rest = NULL;
+    const long process = strtol(name + strlen(TEMPORARY_PREFIX), &rest, 10);
+    return *rest == '-' && strcmp(rest + 1 + strspn(rest + 1, DIGITS), ".tmp") == 0 &&
+           process > 0 && process <= INT32_MAX && kill((pid_t)process, 0) != 0 && errno == ESRCH;
+}
+
+void remove_abandoned_beside(const char *path) {
+    char *folder = bk_path_beside(path, ".");
+    DIR *listing = folder ? opendir(folder) : NULL;
+    free(folder);
+    if (!listing) return;
+    for (const struct dirent *entry; (entry = readdir(listing));)
+        if (is_abandoned(entry->d_name)) unlinkat(dirfd(listing), entry->d_name, 0);
+    closedir(listing);
+}
 
 frame_name name_of_frame(size_t frame) {
     frame_name name;

@@ -16,6 +16,12 @@ frame_name name_of_frame(size_t frame);
 /// The number in a name such as STEM0012.ply, as Buckram numbers its files, or -1.
 long number_in_name(const char *name, const char *stem, const char *extension);
 
+/// Whether a process that has died left a file of this name half written.
+bool is_abandoned(const char *name);
+
+/// Deletes such files from the folder that `path` is named in, as far as it can.
+void remove_abandoned_beside(const char *path);
+
 /// A file in the folder of -o. The invocation owns the path; NULL if memory runs out.
 const char *output_path(invocation *call, const char *name);
 

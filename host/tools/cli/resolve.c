@@ -182,6 +182,15 @@ static bk_status resolve_and_write(resolve_job *state) {
 }
 
 bk_status run_resolve(invocation *call) {
+    if (call->args.is_animation) return run_animation_repair(call);
+    static const option_id of_animations[] = {OPTION_RESUME, OPTION_OVERWRITE, OPTION_REACH,
+                                              OPTION_SIDE, OPTION_FRAME_RATE};
+    for (size_t i = 0; i < sizeof of_animations / sizeof *of_animations; i++)
+        if (call->args.given[of_animations[i]])
+            return BAD_USAGE(
+                &call->error,
+                "--%s is for an animation: a folder, three or more frames, or a point cache",
+                option_table[of_animations[i]].name);
     if (call->args.response.restitution > 0 && !call->args.given[OPTION_VELOCITIES])
         return BAD_USAGE(&call->error,
                          "--restitution acts on velocities, so it needs --velocities");

@@ -6,7 +6,6 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
@@ -14,17 +13,6 @@
 #include <unistd.h>
 
 #define CHECKPOINT_NAME "buckram-checkpoint"
-#define TEMPORARY_PREFIX ".buckram-"
-#define DIGITS "0123456789"
-
-/// Whether a process that has died left this file half written.
-static bool is_abandoned(const char *name) {
-    if (strncmp(name, TEMPORARY_PREFIX, strlen(TEMPORARY_PREFIX)) != 0) return false;
-    char *rest = NULL;
-    const long process = strtol(name + strlen(TEMPORARY_PREFIX), &rest, 10);
-    return *rest == '-' && strcmp(rest + 1 + strspn(rest + 1, DIGITS), ".tmp") == 0 &&
-           process > 0 && process <= INT32_MAX && kill((pid_t)process, 0) != 0 && errno == ESRCH;
-}
 
 static bk_status disk_failure(const run_folder *folder, const char *action) {
     return BK_FAIL(&folder->call->error, BK_ERROR_DISK, folder->path, "cannot %s: %s", action,

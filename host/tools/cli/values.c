@@ -136,6 +136,7 @@ static bk_status parse_response(arguments *args, bk_error *error) {
     BK_TRY(parse_choice(args, OPTION_SIDE, sides, LENGTH(sides), &side, error));
     args->side = (bk_untangle_side)side;
     BK_TRY(parse_count(args, OPTION_ROUNDS, 1, INT32_MAX, &response->rounds, error));
+    BK_TRY(parse_amount(args, OPTION_REACH, &args->reach, error));
     BK_TRY(parse_amount(args, OPTION_THICKNESS, &response->thickness, error));
     BK_TRY(parse_amount(args, OPTION_FRICTION, &response->friction, error));
     BK_TRY(parse_positive(args, OPTION_STRAIN_LIMIT, &response->strain_limit, error));
