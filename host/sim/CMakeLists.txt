@@ -14,11 +14,12 @@ add_library(buckram_sim_objects OBJECT
   model/material.c model/motion.c
   physics/body.c physics/contact_state.c physics/contacts.c physics/corrections.c physics/crush.c
   physics/dents.c physics/elements.c physics/closest.c physics/factor.c physics/forces.c
-  physics/graph.c physics/hull.c physics/newton.c physics/pattern.c
-  physics/probes.c physics/proxies.c physics/solve.c physics/tangles.c physics/welds.c
+  physics/graph.c physics/groups.c physics/hull.c physics/islands.c physics/newton.c physics/pattern.c
+  physics/probes.c physics/product.c physics/proxies.c physics/solve.c physics/tangles.c physics/welds.c
   physics/world.c
   scene/document.c scene/geometry.c scene/lathe.c scene/meshes.c scene/node.c scene/object.c
-  scene/rig.c scene/scene.c scene/selection.c scene/shapes.c)
+  scene/pattern.c scene/rig.c scene/scene.c scene/seams.c scene/selection.c scene/shapes.c
+  scene/weave.c)
 target_include_directories(buckram_sim_objects PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(buckram_sim_objects PRIVATE
   PkgConfig::BUCKRAM_JANSSON PkgConfig::BUCKRAM_XXHASH)

@@ -63,7 +63,7 @@ static bk_status check(const bk_sim *sim, const unsigned char *bytes, size_t siz
         get_word(bytes + size - WORD, 0) != XXH64(bytes, size - WORD, 0) ||
         get_word(bytes, AT_FRAME) > UINT32_MAX)
         return BK_BAD_INPUT(error, NULL, "the checkpoint is damaged: its checksum is wrong");
-    if (get_word(bytes, AT_FINGERPRINT) != sim->fingerprint)
+    if (!bk_sim_owns(sim, get_word(bytes, AT_FINGERPRINT)))
         return BK_BAD_INPUT(error, NULL,
                             "the checkpoint is of another scene, or of other settings");
     return BK_OK;

@@ -28,6 +28,7 @@ static bk_status fill(bk_sim *sim, bk_context *context, bk_span text, const char
                       const bk_sim_options *options, bk_error *error) {
     BK_TRY(bk_sim_scene_read(text.begin, bk_span_length(text), file, options, &sim->scene, error));
     sim->fingerprint = bk_sim_model_fingerprint(&sim->scene.model);
+    sim->former_fingerprint = bk_sim_model_former_fingerprint(&sim->scene.model);
     if (options->log) {
         if (options->resolution && !sim->scene.follows_resolution)
             options->log(options->user, BK_LOG_WARNING,

@@ -50,10 +50,28 @@ static void add_motion(uint64_t *hash, const bk_sim_motion *motion) {
     }
 }
 
-uint64_t bk_sim_model_fingerprint(const bk_sim_model *model) {
+/// The released format ignored texture coordinates, so its scenes have none in the former hash.
+static void add_weave(uint64_t *hash, const bk_sim_model *model, uint32_t index, bool is_former) {
+    const bk_sim_object *object = &model->objects[index];
+    const bool has_uv = object->uv && (object->rests_flat || !is_former);
+    if (has_uv || object->grain == BK_SIM_GRAIN_KEY || object->forgoes_grain) {
+        add_indices(hash, (const uint32_t[]){index, object->grain, object->rests_flat}, 3);
+        add_numbers(hash, object->warp, 3);
+    }
+    if (has_uv) add_numbers(hash, object->uv, 6 * (size_t)object->triangle_count);
+    for (uint32_t v = object->first_vertex; v < object->first_vertex + object->vertex_count; v++) {
+        const bk_sim_surface *own = &model->surfaces[v];
+        if (own->friction != object->material.friction || own->group || own->ignores)
+            add_numbers(hash, (const double[]){v, own->friction, own->group, own->ignores}, 4);
+    }
+}
+
+static uint64_t fingerprint_of(const bk_sim_model *model, bool is_former) {
     uint64_t hash = 0;
-    const uint32_t settings[] = {model->substeps,     model->response,   model->seed,
-                                 model->object_count, model->seam_count, model->motion_count};
+    const bk_sim_seam *seams = is_former ? model->former_seams : model->seams;
+    const uint32_t seam_count = is_former ? model->former_seam_count : model->seam_count;
+    const uint32_t settings[] = {model->substeps,     model->response, model->seed,
+                                 model->object_count, seam_count,      model->motion_count};
     add_indices(&hash, settings, sizeof settings / sizeof *settings);
     add_numbers(&hash, &model->frame_rate, 1);
     add_numbers(&hash, model->gravity, 3);
@@ -67,10 +85,21 @@ uint64_t bk_sim_model_fingerprint(const bk_sim_model *model) {
     for (size_t v = 0; v < vertices; v++) bk_hash_word(&hash, model->prescribed[v]);
     add_indices(&hash, model->triangles, 3 * (size_t)model->triangle_count);
     add_indices(&hash, model->edges, 2 * (size_t)model->edge_count);
-    for (uint32_t i = 0; i < model->seam_count; i++) {
-        add_indices(&hash, model->seams[i].vertices, 2);
-        add_numbers(&hash, &model->seams[i].length, 1);
+    for (uint32_t i = 0; i < seam_count; i++) {
+        add_indices(&hash, seams[i].vertices, 2);
+        add_numbers(&hash, &seams[i].length, 1);
+        if (seams[i].share > 0)
+            add_numbers(&hash, (const double[]){seams[i].toward, seams[i].share}, 2);
     }
     for (uint32_t i = 0; i < model->motion_count; i++) add_motion(&hash, &model->motions[i]);
+    for (uint32_t i = 0; i < model->object_count; i++) add_weave(&hash, model, i, is_former);
     return hash;
+}
+
+uint64_t bk_sim_model_fingerprint(const bk_sim_model *model) {
+    return fingerprint_of(model, false);
+}
+
+uint64_t bk_sim_model_former_fingerprint(const bk_sim_model *model) {
+    return fingerprint_of(model, true);
 }

@@ -9,7 +9,7 @@
 
 struct bk_sim {
     bk_sim_scene scene;
-    uint64_t fingerprint;
+    uint64_t fingerprint, former_fingerprint;
     bk_stepper *stepper;
     uint32_t frame;
     bk_frame_report report;    ///< Of the last advance.
@@ -31,5 +31,13 @@ bk_status bk_sim_check_start(bk_context *context, const bk_sim_scene *scene,
 /// A hash of all that a scene's frames depend on, the same on every platform. The number of frames
 /// and the file's spelling are not in it.
 uint64_t bk_sim_model_fingerprint(const bk_sim_model *model);
+
+/// The hash as it was before texture coordinates counted and seams could repeat a vertex.
+uint64_t bk_sim_model_former_fingerprint(const bk_sim_model *model);
+
+/// Whether a checkpoint or a run that stores this fingerprint is of the simulation's scene.
+static inline bool bk_sim_owns(const bk_sim *sim, uint64_t fingerprint) {
+    return fingerprint == sim->fingerprint || fingerprint == sim->former_fingerprint;
+}
 
 #endif

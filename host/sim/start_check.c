@@ -30,24 +30,14 @@ static void warn(const bk_sim_scene *scene, const bk_sim_options *options, const
 
 static bk_scene_options layout_of(const bk_sim_model *model, bk_arena *scratch) {
     uint32_t *prescribed = bk_arena_take(scratch, model->vertex_count, sizeof *prescribed);
-    uint32_t *objects = bk_arena_take(scratch, model->vertex_count, sizeof *objects);
-    uint8_t *self_collision = bk_arena_take(scratch, model->object_count, 1);
     bk_scene_options layout = {.size = sizeof layout,
                                .edges = (const uint32_t *)model->edges,
                                .edge_count = model->edge_count,
                                .prescribed = prescribed,
-                               .objects = objects,
-                               .object_count = model->object_count,
-                               .self_collision = self_collision,
                                .flags = BK_SCENE_WELD};
-    for (uint32_t i = 0, v = 0; !scratch->has_failed && i < model->object_count; i++) {
-        const bk_sim_object *object = &model->objects[i];
-        self_collision[i] = object->self_collision;
-        for (; v < object->first_vertex + object->vertex_count; v++) {
-            objects[v] = i;
-            if (model->prescribed[v]) prescribed[layout.prescribed_count++] = v;
-        }
-    }
+    layout.objects = bk_group_vertices(model, scratch, &layout);
+    for (uint32_t v = 0; !scratch->has_failed && v < model->vertex_count; v++)
+        if (model->prescribed[v]) prescribed[layout.prescribed_count++] = v;
     return layout;
 }
 

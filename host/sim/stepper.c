@@ -86,6 +86,7 @@ static void predict(bk_stepper *stepper) {
         world->scripted_end[v] = bk_vec_at(stepper->placed[body->sources[v]]);
     bk_dents_heal(world);
     bk_world_measure_bends(world);
+    bk_islands_reset(&world->system);
     memcpy(world->springs, stepper->springs, world->elements.spring_count * sizeof *world->springs);
     world->is_unconverged = false;
 }

@@ -49,8 +49,7 @@ void bk_update_contact_force(bk_sim_contact *c, const bk_world *world) {
 }
 
 bool bk_solve_and_move(bk_world *world) {
-    const bk_tolerance tolerance = {
-        ERROR_SHARE, world->body.free_mass * NEGLIGIBLE_SPEED * NEGLIGIBLE_SPEED, MOST_ITERATIONS};
+    const bk_tolerance tolerance = {ERROR_SHARE, 0, NEGLIGIBLE_SPEED, MOST_ITERATIONS};
     bk_system_factor(&world->system);
     world->report->iterations += bk_system_solve(&world->system, tolerance);
     return bk_world_apply_solution(world);

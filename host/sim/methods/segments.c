@@ -49,7 +49,6 @@ static correction displacement_of(const bk_tracked_contact *met, bk_vec force,
     for (int a = 0; a < 4; a++)
         inverse_mass += met->pair.weights[a] * met->pair.weights[a] * body->inverse_masses[v[a]];
 
-    const bk_sim_object *objects = world->model->objects;
     const double first = bk_min(met->distance, met->thickness);
     // Beside a pin a correction would swing a long lever, and a tangle has no right side.
     const bool acts = bk_free_weight(body, &met->pair) > BK_LEAST_FREE_WEIGHT &&
@@ -59,8 +58,7 @@ static correction displacement_of(const bk_tracked_contact *met, bk_vec force,
     return (correction){.mass = 1 / inverse_mass,
                         .push = bk_max(bk_vec_dot(moved, met->pair.normal), 0),
                         .drag = bk_vec_across(moved, met->pair.normal),
-                        .friction = sqrt(objects[body->objects[v[0]]].material.friction *
-                                         objects[body->objects[v[3]]].material.friction),
+                        .friction = bk_pair_friction(body, &met->pair),
                         .least = first + REGAINED * (met->thickness - first),
                         .anchor = bk_weighted_sum(&met->pair, world->start)};
 }

@@ -8,6 +8,8 @@
 // solves one iteration of Newton's method, and updates both forces by the solution.
 #include "method.h"
 
+#include <string.h>
+
 /// The least penalty, in units of a contact's mass / h^2. This is Volino's.
 #define LEAST_STIFFNESS 2.5
 /// The share of its thickness by which a contact gives when its load doubles.
@@ -143,26 +145,42 @@ typedef struct {
     const bk_world *world;
 } linearising_job;
 
+static bk_island *island_of(const bk_sim_contact *c, const bk_world *world) {
+    return bk_island_of(&world->system, bk_first_free(&world->body, c->pair.v, 4));
+}
+
 static void linearise_contacts(void *data, size_t begin, size_t end) {
     const linearising_job *job = data;
-    for (size_t k = begin; k < end; k++) linearise_contact(&job->contacts[k], job->world);
+    for (size_t k = begin; k < end; k++)
+        if (!island_of(&job->contacts[k], job->world)->is_settled)
+            linearise_contact(&job->contacts[k], job->world);
 }
 
 static bool couple_contacts(bk_sim_contact_list *list, bk_world *world) {
     bk_context_parallel_for(world->context, list->count, 512, linearise_contacts,
                             &(linearising_job){list->items, world});
-    for (size_t k = 0; k < list->count; k++)
-        if (list->items[k].normal_force != 0 && !bk_couple_contact(&list->items[k], world))
+    for (const bk_sim_contact *c = list->items; c < list->items + list->count; c++)
+        if (c->normal_force != 0 && !island_of(c, world)->is_settled &&
+            !bk_couple_contact(c, world))
             return false;
     return true;
 }
 
-/// Takes the forces that the solve found. Returns how many contacts pulled or were left too deep.
-static size_t update_forces(bk_sim_contact_list *list, const bk_world *world) {
-    size_t unsettled = 0;
-    double friction = 0, friction_error = 0;
+static void join_islands(const bk_sim_contact_list *list, bk_world *world) {
+    for (size_t k = 0; k < list->count; k++)
+        bk_islands_join(&world->system, list->items[k].pair.v, 4);
+    bk_islands_flatten(&world->system);
+}
+
+/// Takes the forces that the solve found, and counts the contacts that pulled or were left too
+/// deep.
+static void update_forces(bk_sim_contact_list *list, const bk_world *world) {
+    for (uint32_t p = 0; p < world->body.component_count; p++)
+        memset(&world->system.islands[p].pass, 0, sizeof world->system.islands[p].pass);
     for (size_t k = 0; k < list->count; k++) {
         bk_sim_contact *c = &list->items[k];
+        bk_island *island = island_of(c, world);
+        if (island->is_settled) continue;
         double miss = bk_target_gap(c) - bk_contact_gap(c, world->end);
         if (c->normal_force > 0) {
             const bk_vec change = bk_weighted_sum(&c->pair, world->system.solution);
@@ -172,64 +190,79 @@ static size_t update_forces(bk_sim_contact_list *list, const bk_world *world) {
                 bk_vec_step(c->friction_force, bk_vec_across(change, c->pair.normal), -c->across);
             c->normal_force = bk_max(push, 0);
             c->friction_force = bk_vec_capped(drag, c->friction * c->normal_force);
-            friction += c->friction * c->normal_force;
+            island->pass.friction += c->friction * c->normal_force;
             if (c->friction_bound >= 0)
-                friction_error += c->friction * c->normal_force - c->friction_bound;
+                island->pass.friction_error += c->friction * c->normal_force - c->friction_bound;
             miss = bk_max(miss, -push * world->duration * world->duration / c->mass * 0.1);
         }
-        unsettled += !c->is_tangled && !c->is_squeezed && miss > MISS * c->thickness;
+        island->pass.unsettled += !c->is_tangled && !c->is_squeezed && miss > MISS * c->thickness;
+        island->pass.is_squeezed |= c->is_squeezed && world->model->motion_count > 0;
     }
-    return unsettled + (fabs(friction_error) > FRICTION_MISS * friction);
 }
 
-/// Adds the contacts to the system, and solves. Returns false if memory ran out.
-static bool solve(bk_world *world, bk_contact_cache *contacts, bk_tolerance *tolerance) {
-    bk_find_crushing(contacts, world);
-    if (!couple_contacts(&contacts->now, world)) return false;
-    bk_system_factor(&world->system);
-    world->report->iterations += bk_system_solve(&world->system, *tolerance);
-    // Later passes mend a few contacts, and need not be much more exact than the step as a whole.
-    tolerance->floor =
-        bk_max(tolerance->floor, STEP_SHARE * STEP_SHARE * world->system.initial_error);
-    return true;
+/// Deep contacts bend the paths, which may then meet others. A few are left to bk_resolve.
+static bk_status search(bk_contact_cache *contacts, bk_world *world, bool *needs_another,
+                        bk_error *error) {
+    size_t deep;
+    BK_TRY(bk_contacts_search(contacts, world, &deep, error));
+    const bk_sim_contact_list *list = &contacts->now;
+    join_islands(list, world);
+    for (size_t k = 0; k < list->count; k++) {
+        bk_island *island = island_of(&list->items[k], world);
+        island->pass.contacts++;
+        island->pass.deep += deep && bk_is_deep(&list->items[k], world->end);
+    }
+    *needs_another = false;
+    for (uint32_t p = 0; p < world->body.component_count; p++) {
+        const bk_island *island = &world->system.islands[p];
+        *needs_another |= (double)island->pass.deep > DEEP_SHARE * (double)island->pass.contacts;
+    }
+    return BK_OK;
 }
 
-/// Later passes only mend contacts, and mostly move the cloth too little to change its stiffness.
-static bool may_keep_matrix(const bk_world *world, const bk_sim_contact_list *list, int pass) {
-    if (pass <= FRESH_PASSES || world->is_unconverged || world->elements.spring_count) return false;
-    for (size_t k = 0; world->model->motion_count > 0 && k < list->count; k++)
-        if (list->items[k].is_squeezed) return false;
-    return true;
+/// Decides what the island needs after a pass.
+static void judge(bk_island *island, int pass) {
+    if (island->is_settled) return;
+    const bool has_misses =
+        island->pass.unsettled + island->pass.deep > 0 ||
+        fabs(island->pass.friction_error) > FRICTION_MISS * island->pass.friction;
+    const bool is_costly = pass >= CONTACT_PASSES && island->iterations >= CHEAP_ITERATIONS;
+    island->is_settled =
+        (island->is_converged && (!has_misses || is_costly)) ||
+        pass >= (island->has_springs || island->has_seams ? SPRING_PASSES : CLOTH_PASSES);
+    // Later passes only mend contacts, and mostly move the cloth too little to change its
+    // stiffness.
+    island->keeps_matrix = pass >= FRESH_PASSES && island->is_converged && !island->has_springs &&
+                           !island->pass.is_squeezed;
 }
 
 /// Newton's method, with a search for contacts after the first passes. Gauss-Seidel corrections
 /// then take out the penetration that the penalties leave.
 static bk_status step(bk_world *world, void *state, bk_error *error) {
     bk_contact_cache *contacts = state;
-    const int most_passes = world->elements.spring_count ? SPRING_PASSES : CLOTH_PASSES;
-    const uint32_t iterations_before = world->report->iterations;
     BK_TRY(bk_contacts_carry(contacts, world, error));
-    bk_tolerance tolerance = {SOLVE_SHARE, world->body.free_mass * STILL_SPEED * STILL_SPEED,
-                              MOST_ITERATIONS};
-    bool needs_search = true;
-    for (int pass = 1, searches = 0; pass <= most_passes; pass++) {
-        if (may_keep_matrix(world, &contacts->now, pass)) bk_world_update_rhs(world);
-        else bk_world_linearise(world);
-        if (!solve(world, contacts, &tolerance)) return BK_NO_MEMORY(error, NULL);
-        const bool is_converged = bk_world_apply_solution(world);
-        size_t unsettled = update_forces(&contacts->now, world);
+    bk_hold_dents(contacts, world);
+    join_islands(&contacts->now, world);
+    const bk_tolerance tolerance = {SOLVE_SHARE, STEP_SHARE, STILL_SPEED, MOST_ITERATIONS};
+    bool needs_search = true, is_settled = false;
+    for (int pass = 1; !is_settled; pass++) {
+        bk_world_linearise(world);
+        bk_find_crushing(contacts, world);
+        if (!couple_contacts(&contacts->now, world)) return BK_NO_MEMORY(error, NULL);
+        bk_system_factor(&world->system);
+        world->report->iterations += bk_system_solve(&world->system, tolerance);
+        world->is_unconverged = !bk_world_apply_solution(world);
+        update_forces(&contacts->now, world);
         if (!bk_world_is_finite(world)) return BK_OK;
-        if (needs_search && searches++ < MOST_SEARCHES) {
-            size_t deep;
-            BK_TRY(bk_contacts_search(contacts, world, &deep, error));
-            unsettled += deep;
-            // Deep contacts bend the paths, which may then meet others. A few are left to
-            // bk_resolve.
-            needs_search = (double)deep > DEEP_SHARE * (double)contacts->now.count;
+        if (needs_search && pass <= MOST_SEARCHES)
+            BK_TRY(search(contacts, world, &needs_search, error));
+        is_settled = true;
+        for (uint32_t p = 0; p < world->body.component_count; p++) {
+            bk_island *island = &world->system.islands[p];
+            if (island->root != p) continue;
+            judge(island, pass);
+            is_settled &= island->is_settled;
         }
-        world->is_unconverged = !is_converged;
-        const bool is_cheap = world->report->iterations - iterations_before < CHEAP_ITERATIONS;
-        if (is_converged && (unsettled == 0 || (pass >= CONTACT_PASSES && !is_cheap))) break;
     }
     bk_find_crushing(contacts, world);
     bk_correct_speeds(&contacts->now, world);

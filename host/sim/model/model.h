@@ -2,6 +2,8 @@
 #ifndef BK_SIM_MODEL_MODEL_H
 #define BK_SIM_MODEL_MODEL_H
 
+#include "host/base/vector.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -51,6 +53,14 @@ extern const bk_sim_material_key bk_sim_material_keys[];
 
 bk_sim_material bk_sim_default_material(bk_sim_kind kind);
 
+/// What gives the threads of cloth their direction.
+typedef enum bk_sim_grain {
+    BK_SIM_GRAIN_NONE,
+    BK_SIM_GRAIN_GRID,    ///< A built-in shape's.
+    BK_SIM_GRAIN_TEXTURE, ///< A face without usable coordinates has none.
+    BK_SIM_GRAIN_KEY,
+} bk_sim_grain;
+
 /// An object's vertices, triangles and edges are ranges of the model's.
 typedef struct bk_sim_object {
     bk_sim_kind kind;
@@ -61,12 +71,33 @@ typedef struct bk_sim_object {
     uint32_t first_vertex, vertex_count;
     uint32_t first_triangle, triangle_count;
     uint32_t first_edge, edge_count;
+    bk_sim_grain grain;
+    bool forgoes_grain; ///< The scene says "none".
+    double warp[3];     ///< Of BK_SIM_GRAIN_KEY: a unit vector in the rest shape.
+    double (*uv)[3][2]; ///< For each of its triangles, or NULL; NaN where the file has none.
+    bool rests_flat;    ///< `uv` is in metres, and is its triangles' rest shape.
 } bk_sim_object;
+
+enum { BK_SIM_GROUPS = 16 };
+
+/// What may vary from vertex to vertex.
+typedef struct bk_sim_surface {
+    double friction;
+    uint32_t group;   ///< Below BK_SIM_GROUPS, and like `ignores` the same all over a panel.
+    uint32_t ignores; ///< A bit for each group that it passes through.
+} bk_sim_surface;
+
+static inline bool bk_sim_surfaces_collide(const bk_sim_surface *a, const bk_sim_surface *b) {
+    return !((a->ignores >> b->group | b->ignores >> a->group) & 1);
+}
 
 /// Joins two vertices, of one object or two, and draws them to within `length` of each other.
 typedef struct bk_sim_seam {
     uint32_t vertices[2];
     double length;
+    /// Unless `share` is 0, the second end lies that share of the way to the vertex `toward`.
+    uint32_t toward;
+    double share;
 } bk_sim_seam;
 
 typedef struct bk_sim_key {
@@ -106,14 +137,25 @@ typedef struct bk_sim_model {
     double (*velocity)[3]; ///< At frame 0.
     double *added_mass;    ///< Weights that hang on each vertex, beside the material's own.
     uint8_t *prescribed;   ///< 1 for the vertices of obstacles, pins and handles.
+    bk_sim_surface *surfaces;
     uint32_t (*triangles)[3];
     uint32_t (*edges)[2]; ///< Of rods, and the loose ones of other objects.
 
     bk_sim_seam *seams;
     uint32_t seam_count;
+    bk_sim_seam *former_seams; ///< As they were read when a seam could not repeat a vertex.
+    uint32_t former_seam_count;
     bk_sim_motion *motions;
     uint32_t motion_count;
 } bk_sim_model;
+
+/// A corner of the object's triangle `index`, which counts from its first, without strain.
+static inline bk_vec bk_sim_rest_corner(const bk_sim_model *model, const bk_sim_object *object,
+                                        uint32_t index, int corner) {
+    if (object->rests_flat)
+        return (bk_vec){object->uv[index][corner][0], object->uv[index][corner][1], 0};
+    return bk_vec_at(model->rest[model->triangles[object->first_triangle + index][corner]]);
+}
 
 /// Writes the place at `seconds` of each prescribed vertex of the model, and leaves the others.
 void bk_sim_place_prescribed(const bk_sim_model *model, double seconds, double (*positions)[3]);

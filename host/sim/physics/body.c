@@ -3,7 +3,7 @@
 #define LEAST_THICKNESS 1e-3 ///< Of the mean edge: contacts need some gap to work in.
 #define LEAST_MASS 1e-2      ///< Of the object's mean, for vertices with no area around them.
 
-enum { LEAST_CHUNK = 512, MOST_CHUNK = 8192, USUAL_CHUNKS = 8 };
+enum { LEAST_CHUNK = 512, USUAL_CHUNK = 2048, MOST_CHUNK = 8192, USUAL_CHUNKS = 8 };
 
 static void renumber(bk_body *body, const bk_sim_model *model, const uint32_t *numbers) {
     for (uint32_t t = 0; t < model->triangle_count; t++)
@@ -20,24 +20,32 @@ static bool build_graph(bk_graph *graph, bk_arena *arena, const bk_body *body,
 }
 
 /// A cut weakens the preconditioner, so rods and small components stay whole.
+static uint32_t chunks_for(uint32_t vertices, bool is_rod) {
+    if (is_rod || vertices < 2 * LEAST_CHUNK) return 1;
+    uint32_t count = 2;
+    while (vertices / count > (count < USUAL_CHUNKS ? USUAL_CHUNK : MOST_CHUNK)) count *= 2;
+    return count;
+}
+
+/// A component's chunks depend on it alone, so that it moves alike in any company.
 static void cut_chunks(bk_body *body, const bk_sim_model *model, const uint32_t *components) {
-    const uint32_t free_count = body->free_count;
-    uint32_t size = (free_count + USUAL_CHUNKS - 1) / USUAL_CHUNKS;
-    while (size > MOST_CHUNK) size = (size + 1) / 2;
-    while (size < LEAST_CHUNK) size = 2 * size + 1;
-    for (uint32_t v = 0, first = 0; v < free_count; v++) {
-        const uint32_t component = components[body->sources[v]], ahead = v + size / 4;
-        const bool begins_component = v == 0 || components[body->sources[v - 1]] != component;
-        const bool may_cut = model->objects[body->objects[v]].kind != BK_SIM_ROD &&
-                             ahead < free_count && components[body->sources[ahead]] == component;
-        if (v == 0 || (v - first >= size && (begins_component || may_cut)))
-            body->chunk_starts[body->chunk_count++] = first = v;
-        if (begins_component) body->component_starts[body->component_count++] = v;
-        body->components[v] = body->component_count - 1;
-        body->chunks[v] = body->chunk_count - 1;
+    for (uint32_t first = 0, end = 0; first < body->free_count; first = end) {
+        bool has_rod = false;
+        for (; end < body->free_count &&
+               components[body->sources[end]] == components[body->sources[first]];
+             end++)
+            has_rod |= model->objects[body->objects[end]].kind == BK_SIM_ROD;
+        const uint32_t count = chunks_for(end - first, has_rod),
+                       size = (end - first + count - 1) / count;
+        for (uint32_t v = first; v < end; v++) {
+            if ((v - first) % size == 0) body->chunk_starts[body->chunk_count++] = v;
+            body->components[v] = body->component_count;
+            body->chunks[v] = body->chunk_count - 1;
+        }
+        body->component_starts[body->component_count++] = first;
     }
     body->chunk_starts[body->chunk_count] = body->component_starts[body->component_count] =
-        free_count;
+        body->free_count;
 }
 
 static bool number_vertices(bk_body *body, bk_arena *scratch, const bk_sim_model *model) {
@@ -65,6 +73,12 @@ static bool number_vertices(bk_body *body, bk_arena *scratch, const bk_sim_model
             body->of_model[v] = body->of_model[roots[v]];
             if (roots[v] == v) body->objects[body->of_model[v]] = o;
         }
+    for (uint32_t v = 0; v < body->count; v++) {
+        // Welded panels have one rule for their collisions, that of the first.
+        body->leaders[v] = components[body->sources[v]];
+        body->surfaces[v] = model->surfaces[body->leaders[v]];
+        body->surfaces[v].friction = model->surfaces[body->sources[v]].friction;
+    }
     renumber(body, model, body->of_model);
     cut_chunks(body, model, components);
     return true;
@@ -75,9 +89,9 @@ static void weigh(bk_body *body, const bk_sim_model *model, const bk_sim_object 
     double total = 0, lengths = 0;
     for (uint32_t k = 0; k < object->triangle_count; k++) {
         const uint32_t *v = model->triangles[object->first_triangle + k];
-        const bk_vec corner = bk_vec_at(model->rest[v[0]]),
-                     a = bk_vec_sub(bk_vec_at(model->rest[v[1]]), corner),
-                     b = bk_vec_sub(bk_vec_at(model->rest[v[2]]), corner);
+        const bk_vec corner = bk_sim_rest_corner(model, object, k, 0),
+                     a = bk_vec_sub(bk_sim_rest_corner(model, object, k, 1), corner),
+                     b = bk_vec_sub(bk_sim_rest_corner(model, object, k, 2), corner);
         const double mass = density * bk_vec_length(bk_vec_cross(a, b)) / 2;
         for (int c = 0; c < 3; c++) body->masses[body->of_model[v[c]]] += mass / 3;
         total += mass;
@@ -128,6 +142,8 @@ bool bk_body_build(bk_body *body, bk_arena *arena, const bk_sim_model *model) {
     BK_TAKE(arena, body->of_model, count);
     BK_TAKE(arena, body->sources, count);
     BK_TAKE(arena, body->objects, count);
+    BK_TAKE(arena, body->leaders, count);
+    BK_TAKE(arena, body->surfaces, count);
     BK_TAKE(arena, body->masses, count);
     BK_TAKE(arena, body->inverse_masses, count);
     BK_TAKE(arena, body->thickness, count);
@@ -135,7 +151,7 @@ bool bk_body_build(bk_body *body, bk_arena *arena, const bk_sim_model *model) {
     BK_TAKE(arena, body->sizes, model->object_count);
     BK_TAKE(arena, body->triangles, (size_t)model->triangle_count + 1);
     BK_TAKE(arena, body->edges, (size_t)model->edge_count + 1);
-    BK_TAKE(arena, body->chunk_starts, count / LEAST_CHUNK + 2);
+    BK_TAKE(arena, body->chunk_starts, count + 1);
     BK_TAKE(arena, body->chunks, count);
     BK_TAKE(arena, body->components, count);
     BK_TAKE(arena, body->component_starts, count + 1);

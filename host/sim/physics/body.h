@@ -6,11 +6,15 @@
 #include "graph.h"
 #include "host/sim/model/model.h"
 
+#include <buckram/buckram.h>
+
 typedef struct {
     uint32_t count, free_count; ///< Of vertices.
     uint32_t *of_model;         ///< For each vertex of the model, the body's.
     uint32_t *sources;          ///< For each vertex of the body, the model's that stands for it,
     uint32_t *objects;          ///< its object,
+    uint32_t *leaders;          ///< the model's first vertex that is connected to it,
+    bk_sim_surface *surfaces;   ///< its friction and group,
     double *thickness;          ///< and its thickness, which is never 0.
     double *masses, *inverse_masses; ///< Lumped. The inverse is 0 for a prescribed vertex.
     double free_mass;                ///< The sum over the free vertices.
@@ -19,8 +23,8 @@ typedef struct {
     uint32_t (*triangles)[3], (*edges)[2]; ///< The model's, in its order.
     bk_graph graph;
 
-    /// A chunk is a run of free vertices that one thread assembles and factors, and depends on the
-    /// model alone. `chunks` has each free vertex's.
+    /// A chunk is a run of free vertices that one thread assembles and factors, and lies within one
+    /// component. `chunks` has each free vertex's.
     uint32_t chunk_count, *chunk_starts, *chunks;
     uint32_t component_count, *component_starts, *components; ///< Likewise, the connected ones.
 } bk_body;
@@ -30,6 +34,17 @@ bool bk_body_build(bk_body *body, bk_arena *arena, const bk_sim_model *model);
 
 /// For each vertex of the model, the one that stands for it: a prescribed one if they include one.
 bool bk_find_welds(const bk_sim_model *model, uint32_t *roots);
+
+/// Gives the options their objects' count and rules, and returns the object of each vertex of the
+/// model. The arena owns them all. NULL if memory ran out.
+uint32_t *bk_group_vertices(const bk_sim_model *model, bk_arena *arena, bk_scene_options *options);
+
+/// BK_NONE if all are prescribed.
+static inline uint32_t bk_first_free(const bk_body *body, const uint32_t *vertices, int count) {
+    for (int k = 0; k < count; k++)
+        if (vertices[k] < body->free_count) return vertices[k];
+    return BK_NONE;
+}
 
 /// Of the free vertices.
 double bk_least_thickness(const bk_body *body);

@@ -5,6 +5,12 @@
 #define FREE_SLOPE 0.2
 #define PRESCRIBED_SLOPE 0.01
 
+#define PARALLEL 0.9995 ///< The cosine above which two faces lie flat on each other.
+#define LEVEL_GAP 0.7   ///< Of its due gap, that a pair must have above a face that is to carry it.
+#define LEVEL_GAIN 0.01 ///< Of the thickness, that this must spare it in pushing.
+
+enum { MOST_FACES = 16 };
+
 #define NO_WEIGHT 1e-9
 
 static double share_along(bk_vec from, bk_vec side) {
@@ -66,6 +72,17 @@ double bk_measure_pair(bk_closest_pair *pair, const bk_vec *x) {
     return distance;
 }
 
+double bk_pair_friction(const bk_body *body, const bk_closest_pair *pair) {
+    const int split = pair->face == BK_NONE ? 2 : 1;
+    const double firsts[2] = {body->surfaces[pair->v[0]].friction,
+                              body->surfaces[pair->v[split]].friction};
+    double sides[2] = {firsts[0], firsts[1]};
+    for (int c = 0; c < 4; c++)
+        sides[c >= split] +=
+            fabs(pair->weights[c]) * (body->surfaces[pair->v[c]].friction - firsts[c >= split]);
+    return sqrt(bk_max(sides[0] * sides[1], 0));
+}
+
 /// The vertex, edge or face that holds one side's closest point.
 typedef struct {
     uint32_t v[3], count;
@@ -101,6 +118,7 @@ static bool is_in(const bk_closest_pair *pair, uint32_t v) {
 static bool is_locally_closest(const bk_body *body, const bk_closest_pair *pair, const feature *f,
                                bk_vec outward, bk_moment moment) {
     const bk_graph *graph = &body->graph;
+    if (f->count == 3) return true;
     const double most = f->v[0] < body->free_count ? FREE_SLOPE : PRESCRIBED_SLOPE;
     const bk_vec origin = place_of(moment, f->v[0]);
     if (f->count == 1) {
@@ -154,4 +172,113 @@ bool bk_is_local_minimum(const bk_body *body, const bk_closest_pair *pair, bk_mo
         return false;
     return is_locally_closest(body, pair, &other, pair->normal, moment) &&
            is_locally_closest(body, pair, &one, bk_vec_scale(pair->normal, -1), moment);
+}
+
+/// The unit normals of the faces at a feature, on the side of `outward`. Returns their count.
+static int face_normals(const bk_graph *graph, const feature *f, bk_vec outward, bk_moment moment,
+                        bk_vec *normals) {
+    const bk_vec origin = place_of(moment, f->v[0]);
+    normals[0] = outward;
+    if (f->count == 3) return 1;
+    int count = 0;
+    for (uint32_t k = graph->starts[f->v[0]]; k < graph->starts[f->v[0] + 1]; k++) {
+        const bk_neighbour *edge = &graph->neighbours[k];
+        if (f->count > 1 && edge->vertex != f->v[1]) continue;
+        for (int w = 0; w < 2 && edge->wings[w] != BK_NONE && count < MOST_FACES; w++) {
+            if (f->count == 1 && edge->wings[w] < edge->vertex) continue;
+            const bk_vec normal =
+                bk_vec_unit(bk_vec_cross(bk_vec_sub(place_of(moment, edge->vertex), origin),
+                                         bk_vec_sub(place_of(moment, edge->wings[w]), origin)));
+            normals[count++] = bk_vec_scale(normal, bk_vec_dot(normal, outward) < 0 ? -1 : 1);
+        }
+    }
+    return count;
+}
+
+static bool is_on_rim(const bk_graph *graph, const feature *f) {
+    for (uint32_t k = graph->starts[f->v[0]]; f->count < 3 && k < graph->starts[f->v[0] + 1]; k++) {
+        const bk_neighbour *edge = &graph->neighbours[k];
+        if ((f->count == 1 || edge->vertex == f->v[1]) && edge->wings[1] == BK_NONE)
+            return edge->wings[0] != BK_NONE;
+    }
+    return false;
+}
+
+typedef struct {
+    const bk_body *body;
+    bk_closest_pair *pair;
+    bk_moment moment;
+    feature sides[2];
+    double thickness;
+    bk_vec before, after; ///< Between the pair's points, at the two ends of the step.
+} levelling;
+
+/// How far the contact would have to push along this normal.
+static double push_along(const levelling *l, bk_vec normal) {
+    return bk_min(l->thickness, bk_vec_dot(normal, l->before)) - bk_vec_dot(normal, l->after);
+}
+
+/// Whether a plane with this normal parts the two sides, at about the gap that they are due.
+static bool is_parting(const levelling *l, bk_vec normal) {
+    if (bk_vec_dot(normal, l->before) < LEVEL_GAP * bk_min(l->thickness, bk_vec_length(l->before)))
+        return false;
+    for (int s = 0; s < 2; s++)
+        if (!is_locally_closest(l->body, l->pair, &l->sides[s], bk_vec_scale(normal, s ? 1 : -1),
+                                l->moment))
+            return false;
+    return true;
+}
+
+/// Takes the face of a prescribed side along which the other passes with the least push.
+static void level_for_sliding(const levelling *l, const feature *held) {
+    double least = push_along(l, l->pair->normal) - LEVEL_GAIN * l->thickness;
+    if (least <= 0 || held->count == 3) return;
+    bk_vec normals[MOST_FACES];
+    const int count = face_normals(&l->body->graph, held, l->pair->normal, l->moment, normals);
+    for (int k = 0; k < count; k++) {
+        const double push = push_along(l, normals[k]);
+        if (push >= least || !is_parting(l, normals[k])) continue;
+        least = push;
+        l->pair->normal = normals[k];
+    }
+}
+
+/// Where two faces lie on each other, takes the normal of a prescribed one, or else their mean.
+static void level_for_resting(const levelling *l) {
+    bk_vec normals[2][MOST_FACES];
+    const uint32_t free_count = l->body->free_count;
+    int counts[2];
+    for (int s = 0; s < 2; s++)
+        counts[s] =
+            face_normals(&l->body->graph, &l->sides[s], l->pair->normal, l->moment, normals[s]);
+    for (int i = 0; i < counts[0]; i++)
+        for (int j = 0; j < counts[1]; j++) {
+            if (bk_vec_dot(normals[0][i], normals[1][j]) < PARALLEL) continue;
+            const bk_vec mean = l->sides[0].v[0] >= free_count ? normals[0][i]
+                                : l->sides[1].v[0] >= free_count
+                                    ? normals[1][j]
+                                    : bk_vec_unit(bk_vec_add(normals[0][i], normals[1][j]));
+            if (bk_vec_dot(mean, l->before) <
+                LEVEL_GAP * bk_min(l->thickness, bk_vec_length(l->before)))
+                continue;
+            l->pair->normal = mean;
+            return;
+        }
+}
+
+void bk_level_pair(const bk_body *body, bk_closest_pair *pair, bk_moment moment, double thickness,
+                   bool is_slippery) {
+    const int split = pair->face == BK_NONE ? 2 : 1;
+    const levelling l = {body,
+                         pair,
+                         moment,
+                         {feature_of(pair, 0, split), feature_of(pair, split, 4)},
+                         thickness,
+                         bk_weighted_sum(pair, moment.start),
+                         bk_weighted_sum(pair, moment.end)};
+    if (is_slippery || (l.sides[1].count < 3 && (is_on_rim(&body->graph, &l.sides[0]) ||
+                                                 is_on_rim(&body->graph, &l.sides[1]))))
+        level_for_resting(&l);
+    for (int s = 0; s < 2; s++)
+        if (l.sides[s].v[0] >= body->free_count) level_for_sliding(&l, &l.sides[s]);
 }

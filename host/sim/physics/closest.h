@@ -35,11 +35,20 @@ static inline double bk_free_weight(const bk_body *body, const bk_closest_pair *
     return sum;
 }
 
+/// The geometric mean of its sides' coefficients, each interpolated at its closest point.
+double bk_pair_friction(const bk_body *body, const bk_closest_pair *pair);
+
 /// Sets the weights and the normal, and returns the distance.
 double bk_measure_pair(bk_closest_pair *pair, const bk_vec *x);
 
 /// Whether the pair is near a local minimum of the distance between its meshes, and the one pair
 /// that stands for it. The others would be bumps to what slides over a smooth surface.
 bool bk_is_local_minimum(const bk_body *body, const bk_closest_pair *pair, bk_moment moment);
+
+/// At a rim or a corner the normal slants, and would throw off what only lies on a face there or
+/// slides along it. This gives such a pair that face's normal. `thickness` is the gap to keep.
+/// A pair that `is_slippery` feels the least slant, so it is levelled away from rims too.
+void bk_level_pair(const bk_body *body, bk_closest_pair *pair, bk_moment moment, double thickness,
+                   bool is_slippery);
 
 #endif

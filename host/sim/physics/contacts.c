@@ -8,6 +8,9 @@
 /// An obstacle that squeezes cloth gives way at the force that would stretch it by this much.
 #define CRUSHING_STRAIN 0.02
 
+/// The steepest slope that the give of contacts leaves between layers that should lie level.
+#define SLACK_SLOPE 0.04
+
 enum { GRAIN = 512 };
 
 bk_status bk_contacts_create(bk_contact_cache *contacts, bk_world *world, bk_error *error) {
@@ -58,10 +61,8 @@ void bk_contact_describe(bk_sim_contact *c, const bk_world *world) {
         tangles[k >= split] |= world->is_tangled[v[k]];
         inverse_mass += c->pair.weights[k] * c->pair.weights[k] * body->inverse_masses[v[k]];
     }
-    const bk_sim_object *objects = world->model->objects;
     c->thickness = (thickness[0] + thickness[1]) / 2;
-    c->friction = sqrt(objects[body->objects[v[0]]].material.friction *
-                       objects[body->objects[v[3]]].material.friction);
+    c->friction = bk_pair_friction(body, &c->pair);
     c->start = bk_weighted_sum(&c->pair, world->start);
     c->friction_force = bk_vec_across(c->friction_force, c->pair.normal);
     c->strength = strength_of(world, v[bk_is_obstacle(world, v[0]) ? 3 : 0]);
@@ -71,6 +72,8 @@ void bk_contact_describe(bk_sim_contact *c, const bk_world *world) {
                   ? 1 / inverse_mass
                   : 0;
     if (c->is_tangled) c->friction = 0;
+    // A field is probed whatever the groups are.
+    if (!bk_sim_surfaces_collide(&body->surfaces[v[0]], &body->surfaces[v[3]])) c->mass = 0;
 }
 
 typedef struct {
@@ -79,6 +82,21 @@ typedef struct {
     bk_sim_contact *to;
     const bk_result *hits;
 } measuring_job;
+
+/// Layers sink unevenly into their thickness. Without friction they would slide off the slopes that
+/// this leaves, so those count as level.
+static void level(bk_sim_contact *c, const bk_world *world, double time) {
+    const bk_body *body = &world->body;
+    const bool is_slippery = c->friction < SLACK_SLOPE;
+    bk_level_pair(body, &c->pair, (bk_moment){world->start, world->end, time}, c->thickness,
+                  is_slippery);
+    if (is_slippery && c->pair.v[0] < body->free_count && c->pair.v[3] < body->free_count) {
+        const bk_vec down = bk_vec_unit(bk_vec_at(world->model->gravity));
+        if (bk_vec_square(bk_vec_across(c->pair.normal, down)) < SLACK_SLOPE * SLACK_SLOPE)
+            c->pair.normal = bk_vec_scale(down, bk_vec_dot(c->pair.normal, down) < 0 ? -1 : 1);
+    }
+    c->friction_force = bk_vec_across(c->friction_force, c->pair.normal);
+}
 
 static void measure_again(void *data, size_t begin, size_t end) {
     const measuring_job *job = data;
@@ -98,7 +116,7 @@ static void measure_again(void *data, size_t begin, size_t end) {
             *c = (bk_sim_contact){old->pair, BK_CONTACT_SLID_OFF, .normal_force = old->normal_force,
                                   .friction_force = old->friction_force};
             if (c->normal_force > 0) bk_contact_describe(c, world);
-        }
+        } else level(c, world, 0);
     }
 }
 
@@ -148,6 +166,7 @@ static void examine_hits(void *data, size_t begin, size_t end) {
         const double gap = first + times[k] * (bk_contact_gap(c, world->end) - first);
         // A pair that is close along its surface is only reported where it touches.
         if (gap <= c->thickness * (times[k] > 0 ? 0.5 : TOUCHING)) c->mass = 0;
+        else level(c, world, times[k]);
     }
 }
 
@@ -190,7 +209,7 @@ static void keep_new_pairs(bk_contact_cache *contacts) {
     for (size_t k = 0; k < now->count; k++) {
         if (now->items[k].age == BK_CONTACT_SLID_OFF) continue;
         if (staying != k) now->items[staying] = now->items[k];
-        staying++;
+        now->items[staying++].is_fresh = false;
     }
     now->count = staying;
     for (size_t k = 0, old = 0; k < found->count; k++) {
@@ -240,7 +259,8 @@ bk_status bk_contacts_search(bk_contact_cache *contacts, const bk_world *world, 
     for (size_t k = 0; k < found->count; k++) {
         bk_sim_contact *c = &found->items[k];
         adopt_orphaned_load(c, contacts->orphaned, &world->body);
-        *deep += bk_contact_gap(c, world->end) < bk_target_gap(c) - c->thickness / 2;
+        c->is_fresh = true;
+        *deep += bk_is_deep(c, world->end);
     }
     merge(&contacts->now, found);
     return BK_OK;

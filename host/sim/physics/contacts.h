@@ -17,6 +17,7 @@ typedef enum {
 typedef struct {
     bk_closest_pair pair;
     bk_contact_age age;
+    bool is_fresh;              ///< The last search found it.
     bool is_tangled;            ///< Both its sides are, so it may have to let them pass.
     bool is_squeezed;           ///< Between obstacles, so that it gives up most of its thickness.
     bool is_crushing;           ///< Moreover one side is an obstacle that then gives way.
@@ -69,12 +70,15 @@ void bk_contacts_destroy(bk_contact_cache *contacts);
 bk_status bk_contacts_carry(bk_contact_cache *contacts, const bk_world *world, bk_error *error);
 
 /// Adds to `now` the pairs that come within reach between `start` and `end`. `deep` receives how
-/// many of them end closer than half of what they should keep.
+/// many of them end deep.
 bk_status bk_contacts_search(bk_contact_cache *contacts, const bk_world *world, size_t *deep,
                              bk_error *error);
 
 /// Sets `is_squeezed` and `is_crushing` in `now`.
 void bk_find_crushing(bk_contact_cache *contacts, const bk_world *world);
+
+/// Keeps the dents that grip cloth from healing in this step, which would shake it loose.
+void bk_hold_dents(bk_contact_cache *contacts, bk_world *world);
 
 /// Ends a step: `now` is kept.
 void bk_contacts_accept(bk_contact_cache *contacts);
@@ -96,6 +100,11 @@ static inline bk_vec bk_contact_vector(const bk_sim_contact *c, const bk_vec *x)
 
 static inline double bk_contact_gap(const bk_sim_contact *c, const bk_vec *x) {
     return bk_vec_dot(c->pair.normal, bk_contact_vector(c, x));
+}
+
+/// Whether it is new, and ends closer than half of what it should keep.
+static inline bool bk_is_deep(const bk_sim_contact *c, const bk_vec *x) {
+    return c->is_fresh && bk_contact_gap(c, x) < bk_target_gap(c) - c->thickness / 2;
 }
 
 /// Puts the contact's force and stiffness into the linear system. False if memory ran out.

@@ -5,6 +5,7 @@
 #define OPPOSED 0.5  ///< The cosine within which two pushes count as head on, or as the same.
 #define CLOSING 0.25 ///< The least share of two obstacles' relative motion that narrows the gap.
 #define COARSER 2    ///< An obstacle with edges this many times as long as the other's holds.
+#define GRIP 0.05    ///< Of its strength: a squeezed contact that bears more holds its dent.
 #define LEAST_WEIGHT 0.01
 
 enum { MOST_LAYERS = 32 };
@@ -123,4 +124,40 @@ void bk_find_crushing(bk_contact_cache *contacts, const bk_world *world) {
                 has_spread |= transmit(&list->items[k], contacts->pressures, world);
     }
     for (size_t k = 0; k < list->count; k++) judge(&list->items[k], contacts->pressures, world);
+}
+
+static bool follows_sequence(const bk_world *world, uint32_t object) {
+    const bk_sim_model *model = world->model;
+    for (const bk_sim_motion *m = model->motions; m < model->motions + model->motion_count; m++)
+        if (m->pose_count > 1 &&
+            world->body.objects[world->body.of_model[m->vertices[0]]] == object)
+            return true;
+    return false;
+}
+
+static bool follows_keys(const bk_world *world) {
+    for (uint32_t m = 0; m < world->model->motion_count; m++)
+        if (world->model->motions[m].pose_count == 1) return true;
+    return false;
+}
+
+void bk_hold_dents(bk_contact_cache *contacts, bk_world *world) {
+    const bk_sim_contact_list *list = &contacts->now;
+    if (!world->may_dent || !bk_is_dented(world, world->start, world->scripted_start)) return;
+    if (!follows_keys(world)) return;
+    bk_find_crushing(contacts, world);
+    for (size_t k = 0; k < list->count; k++) {
+        const bk_sim_contact *c = &list->items[k];
+        const uint32_t obstacle = obstacle_of(c, world);
+        // A body that changes its shape should be left as soon as there is room.
+        if (!c->is_squeezed || c->normal_force < GRIP * c->strength || obstacle == BK_NONE ||
+            follows_sequence(world, obstacle))
+            continue;
+        for (int a = 0; a < 4; a++) {
+            const uint32_t v = c->pair.v[a];
+            if (bk_is_obstacle(world, v))
+                world->end[v] = bk_vec_add(world->scripted_end[v],
+                                           bk_vec_sub(world->start[v], world->scripted_start[v]));
+        }
+    }
 }

@@ -12,6 +12,7 @@
 typedef struct {
     uint32_t key[3];     ///< Its two ends, and the face's third corner.
     uint32_t sources[3]; ///< The same vertices in the model.
+    bk_vec rest[3];      ///< Where they are without strain.
     uint32_t object;
     uint32_t place; ///< Of a face's side: three times its membrane, plus its corner.
     bool is_sliver;
@@ -45,22 +46,28 @@ static bk_vec rest_edge(const element_builder *b, uint32_t from, uint32_t to) {
     return bk_vec_sub(bk_vec_at(b->model->rest[to]), bk_vec_at(b->model->rest[from]));
 }
 
-static void add_side(element_builder *b, uint32_t object, uint32_t from, uint32_t to, uint32_t wing,
-                     uint32_t place, bool is_sliver) {
-    const uint32_t *number = b->body->of_model;
-    if (number[from] != number[to] && bk_vec_square(rest_edge(b, from, to)) > 0)
-        b->sides[b->side_count++] = (side){
-            {number[from], number[to], number[wing]}, {from, to, wing}, object, place, is_sliver};
+static bk_vec edge_of(const side *s) {
+    return bk_vec_sub(s->rest[1], s->rest[0]);
+}
+
+static bk_vec wing_of(const side *s) {
+    return bk_vec_sub(s->rest[2], s->rest[0]);
+}
+
+/// Fills in the key.
+static void add_side(element_builder *b, side s) {
+    for (int c = 0; c < 3; c++) s.key[c] = b->body->of_model[s.sources[c]];
+    if (s.key[0] != s.key[1] && bk_vec_square(edge_of(&s)) > 0) b->sides[b->side_count++] = s;
 }
 
 /// Adds a spring where the edge needs one: to bear its load, or to limit its strain.
 static void add_spring(element_builder *b, const side *edge, double stiffness, bool bears_load) {
     const bk_sim_object *object = &b->model->objects[edge->object];
     const bk_sim_material *material = &object->material;
-    const double length = bk_vec_length(rest_edge(b, edge->sources[0], edge->sources[1]));
+    const double length = bk_vec_length(edge_of(edge));
     if (!bears_load && material->strain_limit == 0) return;
     b->out->springs[b->out->spring_count++] = (bk_spring){
-        .v = {edge->key[0], edge->key[1]},
+        .v = {edge->key[0], edge->key[1], edge->key[1]},
         .kind = object->kind == BK_SIM_ROD ? BK_SPRING_ROD : BK_SPRING_CLOTH,
         .length = length,
         .stiffness = bears_load ? stiffness : 0,
@@ -77,35 +84,56 @@ static bk_vec shortest_of(const bk_vec *sides) {
     return bk_vec_unit(shortest);
 }
 
-/// The object's first face sets `grain`, and every face takes its warp from that.
-static void add_face(element_builder *b, uint32_t object, const uint32_t *corners, bk_vec *grain) {
-    const uint32_t *number = b->body->of_model;
-    bk_vec opposite[3];
+/// Where u rises and v stays, on a face with these sides; zero if its coordinates have no area.
+static bk_vec texture_warp(double (*uv)[2], const bk_vec *opposite) {
+    const double v1 = uv[1][1] - uv[0][1], v2 = uv[2][1] - uv[0][1];
+    const double area = (uv[1][0] - uv[0][0]) * v2 - (uv[2][0] - uv[0][0]) * v1;
+    if (!(fabs(area) > 0 && fabs(area) < 1e30)) return (bk_vec){0, 0, 0};
+    return bk_vec_unit(bk_vec_step(bk_vec_scale(opposite[2], v2), opposite[1], v1));
+}
+
+/// `grain` is the object's, if it has one for all faces. A grid's is set by its first face.
+static void add_face(element_builder *b, uint32_t object, uint32_t index, bk_vec *grain) {
+    const bk_sim_object *own = &b->model->objects[object];
+    const uint32_t *number = b->body->of_model,
+                   *corners = b->model->triangles[own->first_triangle + index];
+    bk_vec rest[3], opposite[3];
     double longest = 0;
+    for (int c = 0; c < 3; c++) rest[c] = bk_sim_rest_corner(b->model, own, index, c);
     for (int c = 0; c < 3; c++) {
-        opposite[c] = rest_edge(b, corners[(c + 1) % 3], corners[(c + 2) % 3]);
+        opposite[c] = bk_vec_sub(rest[(c + 2) % 3], rest[(c + 1) % 3]);
         longest = bk_max(longest, bk_vec_square(opposite[c]));
     }
     const bk_vec normal = bk_vec_cross(opposite[0], opposite[1]);
     const double doubled_area = bk_vec_length(normal);
     const bool is_sliver = doubled_area <= SLIVER * longest;
     for (int c = 0; c < 3; c++) {
-        const uint32_t from = corners[c], to = corners[(c + 1) % 3];
-        const bool rises = number[from] < number[to];
-        add_side(b, object, rises ? from : to, rises ? to : from, corners[(c + 2) % 3],
-                 3 * b->out->membrane_count + (uint32_t)c, is_sliver);
+        const int next = (c + 1) % 3, wing = (c + 2) % 3;
+        const int from = number[corners[c]] < number[corners[next]] ? c : next,
+                  to = c + next - from;
+        add_side(b, (side){.sources = {corners[from], corners[to], corners[wing]},
+                           .rest = {rest[from], rest[to], rest[wing]},
+                           .object = object,
+                           .place = 3 * b->out->membrane_count + (uint32_t)c,
+                           .is_sliver = is_sliver});
     }
     if (is_sliver) return;
 
-    if (bk_vec_square(*grain) == 0) *grain = shortest_of(opposite);
+    if (own->grain == BK_SIM_GRAIN_TEXTURE) *grain = texture_warp(own->uv[index], opposite);
+    if (own->grain == BK_SIM_GRAIN_GRID && bk_vec_square(*grain) == 0)
+        *grain = shortest_of(opposite);
     const bk_vec up = bk_vec_scale(normal, 1 / doubled_area), along = bk_vec_across(*grain, up);
-    const bk_vec warp = bk_vec_square(along) > 1e-4 ? bk_vec_unit(along) : shortest_of(opposite);
+    const bool has_grain = bk_vec_square(along) > 1e-4;
+    const bk_vec warp = has_grain ? bk_vec_unit(along) : shortest_of(opposite);
     const bk_vec weft = bk_vec_cross(up, warp);
-    const bk_sim_material *material = &b->model->objects[object].material;
+    const bk_sim_material *material = &own->material;
     const double area = doubled_area / 2;
+    // With this shear, the direction of the warp makes no difference.
+    const double shear =
+        has_grain || own->grain == BK_SIM_GRAIN_GRID ? material->shear : material->stretch / 2;
     bk_membrane *membrane = &b->out->membranes[b->out->membrane_count++];
     *membrane = (bk_membrane){.stretch = material->stretch * area,
-                              .shear = material->shear * area,
+                              .shear = shear * area,
                               .damping = material->damping,
                               .area = area};
     for (int c = 0; c < 3; c++) {
@@ -119,17 +147,15 @@ static void add_face(element_builder *b, uint32_t object, const uint32_t *corner
 static void add_hinge(element_builder *b, const side *one, const side *other) {
     const bk_sim_material *material = &b->model->objects[one->object].material;
     if (material->bending == 0 || one->key[2] == other->key[2]) return;
-    const bk_vec edge = rest_edge(b, one->sources[0], one->sources[1]);
-    const bk_vec first = bk_vec_cross(edge, rest_edge(b, one->sources[0], one->sources[2]));
-    const bk_vec second = bk_vec_cross(rest_edge(b, other->sources[0], other->sources[2]),
-                                       rest_edge(b, other->sources[0], other->sources[1]));
-    // Panels that are welded together need not meet at rest, and then lie flat.
-    const bool meet = bk_vec_square(rest_edge(b, one->sources[0], other->sources[0])) == 0 &&
-                      bk_vec_square(rest_edge(b, one->sources[1], other->sources[1])) == 0;
+    const bk_vec edge = edge_of(one), first = bk_vec_cross(edge, wing_of(one));
+    const bk_vec second = bk_vec_cross(wing_of(other), edge_of(other));
+    // Panels that are welded together need not meet at rest, and then lie flat, as a pattern does.
+    const bool meet = !b->model->objects[one->object].rests_flat &&
+                      bk_vec_distance(one->rest[0], other->rest[0]) == 0 &&
+                      bk_vec_distance(one->rest[1], other->rest[1]) == 0;
     const double area = (bk_vec_length(first) + bk_vec_length(second)) / 2;
     b->hinge_faces[one->place] = (hinge_face){b->out->hinge_count, 0, edge, first};
-    b->hinge_faces[other->place] = (hinge_face){
-        b->out->hinge_count, 1, rest_edge(b, other->sources[0], other->sources[1]), second};
+    b->hinge_faces[other->place] = (hinge_face){b->out->hinge_count, 1, edge_of(other), second};
     b->out->hinges[b->out->hinge_count++] =
         (bk_hinge){.v = {one->key[0], one->key[1], one->key[2], other->key[2]},
                    .stiffness = material->bending * bk_vec_square(edge) / area,
@@ -182,8 +208,7 @@ static void join_faces(element_builder *b) {
 static void add_joint(element_builder *b, const side *one, const side *other) {
     const bk_sim_object *object = &b->model->objects[one->object];
     if (object->kind != BK_SIM_ROD || object->material.bending == 0) return;
-    const bk_vec back = rest_edge(b, one->sources[0], one->sources[1]),
-                 ahead = rest_edge(b, other->sources[0], other->sources[1]);
+    const bk_vec back = edge_of(one), ahead = edge_of(other);
     const double before = bk_vec_length(back), after = bk_vec_length(ahead);
     b->out->joints[b->out->joint_count++] =
         (bk_joint){.v = {one->key[1], one->key[0], other->key[1]},
@@ -204,7 +229,7 @@ static void join_edges(element_builder *b) {
     for (size_t k = 0; k < count; k++) {
         const side *s = &b->sides[k];
         const bk_sim_object *object = &b->model->objects[s->object];
-        const double length = bk_vec_length(rest_edge(b, s->sources[0], s->sources[1]));
+        const double length = bk_vec_length(edge_of(s));
         if (s->key[0] < s->key[1])
             add_spring(b, s, object->material.stretch / (object->kind == BK_SIM_ROD ? length : 1),
                        true);
@@ -230,23 +255,31 @@ static double vertex_stiffness(const element_builder *b, uint32_t v) {
 static void add_seam(element_builder *b, const bk_sim_seam *seam) {
     const bk_body *body = b->body;
     const uint32_t from = body->of_model[seam->vertices[0]], to = body->of_model[seam->vertices[1]];
-    if (from == to || (from >= body->free_count && to >= body->free_count)) return;
-    b->out->springs[b->out->spring_count++] = (bk_spring){
-        .v = {from, to},
-        .kind = BK_SPRING_SEAM,
-        .length = bk_vec_distance(bk_vec_at(b->model->start[seam->vertices[0]]),
-                                  bk_vec_at(b->model->start[seam->vertices[1]])),
-        .limit = bk_max(seam->length, (body->thickness[from] + body->thickness[to]) / 2),
-        .limit_stiffness = bk_min(vertex_stiffness(b, from), vertex_stiffness(b, to))};
+    const uint32_t toward = seam->share > 0 ? body->of_model[seam->toward] : to;
+    const double stiffness = bk_min(vertex_stiffness(b, from),
+                                    bk_min(vertex_stiffness(b, to), vertex_stiffness(b, toward)));
+    if (from == to || from == toward || stiffness == INFINITY) return;
+    const double thickness = (body->thickness[from] + body->thickness[to]) / 2;
+    const bk_vec near = bk_vec_at(b->model->start[seam->vertices[1]]),
+                 edge = bk_vec_sub(bk_vec_at(b->model->start[seam->toward]), near);
+    b->out->springs[b->out->spring_count++] =
+        (bk_spring){.v = {from, to, toward},
+                    .kind = BK_SPRING_SEAM,
+                    .is_tight = seam->length <= thickness,
+                    .share = seam->share,
+                    .length = bk_vec_distance(bk_vec_at(b->model->start[seam->vertices[0]]),
+                                              bk_vec_step(near, edge, seam->share)),
+                    .limit = bk_max(seam->length, thickness),
+                    .limit_stiffness = stiffness};
 }
 
 static void add_all(element_builder *b) {
     const bk_sim_model *model = b->model;
     for (uint32_t o = 0; o < model->object_count; o++) {
         const bk_sim_object *object = &model->objects[o];
-        bk_vec grain = {0, 0, 0};
+        bk_vec grain = bk_vec_at(object->warp);
         for (uint32_t k = 0; object->kind != BK_SIM_OBSTACLE && k < object->triangle_count; k++)
-            add_face(b, o, model->triangles[object->first_triangle + k], &grain);
+            add_face(b, o, k, &grain);
     }
     join_faces(b);
     for (size_t m = 0; m < b->out->membrane_count; m++)
@@ -256,11 +289,19 @@ static void add_all(element_builder *b) {
         const bk_sim_object *object = &model->objects[o];
         for (uint32_t k = 0; object->kind != BK_SIM_OBSTACLE && k < object->edge_count; k++) {
             const uint32_t *ends = model->edges[object->first_edge + k];
-            for (int c = 0; c < 2; c++) add_side(b, o, ends[c], ends[1 - c], ends[c], 0, false);
+            for (int c = 0; c < 2; c++)
+                add_side(b, (side){.sources = {ends[c], ends[1 - c], ends[c]},
+                                   .rest = {bk_vec_at(model->rest[ends[c]]),
+                                            bk_vec_at(model->rest[ends[1 - c]])},
+                                   .object = o});
         }
     }
     join_edges(b);
-    for (uint32_t s = 0; s < model->seam_count; s++) add_seam(b, &model->seams[s]);
+    for (int is_within_edge = 0; is_within_edge < 2; is_within_edge++) {
+        b->out->first_edge_stitch = b->out->spring_count;
+        for (uint32_t s = 0; s < model->seam_count; s++)
+            if ((model->seams[s].share > 0) == is_within_edge) add_seam(b, &model->seams[s]);
+    }
 }
 
 bool bk_elements_build(bk_sim_elements *elements, bk_arena *arena, const bk_sim_model *model,

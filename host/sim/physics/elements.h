@@ -31,12 +31,20 @@ typedef enum { BK_SPRING_ROD, BK_SPRING_CLOTH, BK_SPRING_SEAM } bk_spring_kind;
 
 /// An edge that resists stretching, and beyond `limit` resists it far more.
 typedef struct {
-    uint32_t v[2];
+    uint32_t v[3];
     bk_spring_kind kind;
+    bool is_tight; ///< A seam that closes to the thickness.
+    double share;  ///< Its second end lies this far from v[1] to v[2]; 0 except for a stitch.
     double length, stiffness, damping;
     double limit;           ///< Infinite for none. A seam shortens from `length` to this.
     double limit_stiffness; ///< Before bk_spring_state's `penalty_scale`.
 } bk_spring;
+
+/// From its first end to its second, where the vertices are at `x`.
+static inline bk_vec bk_spring_vector(const bk_spring *s, const bk_vec *x) {
+    const bk_vec edge = bk_vec_sub(x[s->v[1]], x[s->v[0]]);
+    return s->share > 0 ? bk_vec_step(edge, bk_vec_sub(x[s->v[2]], x[s->v[1]]), s->share) : edge;
+}
 
 /// Two edges of a rod that meet at v[1]. The weighted sum of the three is the turn of the tangent.
 typedef struct {
@@ -51,6 +59,7 @@ typedef struct {
     bk_spring *springs;
     bk_joint *joints;
     uint32_t membrane_count, hinge_count, spring_count, joint_count;
+    uint32_t first_edge_stitch; ///< The springs from here on have a share, and so three vertices.
 } bk_sim_elements;
 
 /// The arena owns the arrays. Returns false if memory ran out.

@@ -113,13 +113,16 @@ static bool factor_chunk(const bk_system *system, uint32_t chunk, double shift) 
 /// Dropping fill can leave a pivot that is not positive. A heavier diagonal cures that.
 static void factor_chunks(void *data, size_t begin, size_t end) {
     static const double shifts[] = {0, 0.01, 0.05, 0.25, 1, 4, 1e3};
-    for (size_t chunk = begin; chunk < end; chunk++)
+    for (size_t chunk = begin; chunk < end; chunk++) {
+        if (bk_island_of_chunk(data, chunk)->is_settled) continue;
         for (size_t k = 0; k < sizeof shifts / sizeof *shifts; k++)
             if (factor_chunk(data, (uint32_t)chunk, shifts[k])) break;
+    }
 }
 
 void bk_system_factor(bk_system *system) {
-    bk_context_parallel_for(system->context, system->body->chunk_count, 1, factor_chunks, system);
+    bk_islands_flatten(system);
+    bk_system_for_chunks(system, factor_chunks, system);
 }
 
 double bk_system_precondition(const bk_system *system, uint32_t chunk, const bk_vec *in,

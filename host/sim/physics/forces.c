@@ -213,21 +213,27 @@ static void add_hinge(const bk_world *world, element_entries at) {
 
 /// For the tension T along the unit edge e: A += k e e^T + T / length (I - e e^T).
 static void add_spring(const bk_world *world, element_entries at) {
-    const uint32_t *v = world->elements.springs[at.element].v;
-    const bk_vec edge = bk_vec_sub(world->end[v[1]], world->end[v[0]]);
+    const bk_spring *spring = &world->elements.springs[at.element];
+    const double weights[3] = {-1, 1 - spring->share, spring->share};
+    const bk_vec edge = bk_spring_vector(spring, world->end);
     const double length = bk_vec_length(edge);
     if (length == 0) return;
     const bk_spring_load load = bk_spring_load_at(world, at.element, length);
     const bk_vec along = bk_vec_scale(edge, 1 / length);
     const double across = bk_max(world->springs[at.element].tension, 0) / length;
     for (const bk_block_entry *e = at.next; e < at.end; e++) {
-        const double sign = e->row == e->column ? 1 : -1;
+        const double weight = weights[e->row] * weights[e->column];
         bk_mat *block = &world->system.blocks[e->slot];
-        bk_mat_add_outer(block, bk_vec_scale(along, sign * (load.stiffness - across)), along);
-        bk_mat_add_diagonal(block, sign * across);
+        bk_mat_add_outer(block, bk_vec_scale(along, weight * (load.stiffness - across)), along);
+        bk_mat_add_diagonal(block, weight * across);
         if (e->row == e->column)
-            add_force(world, v[e->row], along, e->row ? -load.tension : load.tension);
+            add_force(world, spring->v[e->row], along, -weights[e->row] * load.tension);
     }
+}
+
+static void add_edge_stitch(const bk_world *world, element_entries at) {
+    at.element += world->elements.first_edge_stitch;
+    add_spring(world, at);
 }
 
 /// The strain is |turn| - rest_turn. A takes the stiffness as equal in all directions.
@@ -246,36 +252,52 @@ static void add_joint(const bk_world *world, element_entries at) {
     }
 }
 
-static void linearise_chunks(void *data, size_t begin, size_t end) {
-    static void (*const adders[BK_ELEMENT_KINDS])(const bk_world *,
-                                                  element_entries) = {[BK_MEMBRANES] = add_membrane,
-                                                                      [BK_HINGES] = add_hinge,
-                                                                      [BK_SPRINGS] = add_spring,
-                                                                      [BK_JOINTS] = add_joint};
+static void assemble_chunk(const bk_world *world, size_t chunk) {
+    static void (*const adders[BK_ELEMENT_KINDS])(const bk_world *, element_entries) = {
+        [BK_MEMBRANES] = add_membrane,
+        [BK_HINGES] = add_hinge,
+        [BK_SPRINGS] = add_spring,
+        [BK_EDGE_STITCHES] = add_edge_stitch,
+        [BK_JOINTS] = add_joint};
+    const bk_system *system = &world->system;
+    const uint32_t *bounds = &world->body.chunk_starts[chunk], slot = system->starts[bounds[0]];
+    memset(system->blocks + slot, 0, (system->starts[bounds[1]] - slot) * sizeof(bk_mat));
+    for (uint32_t v = bounds[0]; v < bounds[1]; v++) add_inertia(world, v);
+    for (int kind = 0; kind < BK_ELEMENT_KINDS; kind++) {
+        const bk_stencil *stencil = &system->stencils[kind];
+        const uint32_t *starts = stencil->elements.starts;
+        for (uint32_t k = starts[chunk]; k < starts[chunk + 1]; k++)
+            adders[kind](world, entries_of(stencil, k));
+    }
+}
+
+static void assemble_chunks(void *data, size_t begin, size_t end) {
+    const bk_world *world = data;
+    for (size_t c = begin; c < end; c++) {
+        const bk_island *island = bk_island_of_chunk(&world->system, c);
+        if (!island->is_settled && !island->keeps_matrix) assemble_chunk(world, c);
+    }
+}
+
+/// Keeps b in `net_force`, or where the matrix is kept takes it from there: b -= A dx.
+static void update_forces(void *data, size_t begin, size_t end) {
     const bk_world *world = data;
     const bk_system *system = &world->system;
     for (size_t c = begin; c < end; c++) {
-        const uint32_t *bounds = &world->body.chunk_starts[c], slot = system->starts[bounds[0]];
-        memset(system->blocks + slot, 0, (system->starts[bounds[1]] - slot) * sizeof(bk_mat));
-        for (uint32_t v = bounds[0]; v < bounds[1]; v++) add_inertia(world, v);
-        for (int kind = 0; kind < BK_ELEMENT_KINDS; kind++) {
-            const bk_stencil *stencil = &system->stencils[kind];
-            for (uint32_t k = stencil->elements.starts[c]; k < stencil->elements.starts[c + 1]; k++)
-                adders[kind](world, entries_of(stencil, k));
+        const bk_island *island = bk_island_of_chunk(system, c);
+        if (island->is_settled) continue;
+        if (island->keeps_matrix)
+            bk_system_multiply_blocks(system, c, system->solution, system->product);
+        for (uint32_t v = world->body.chunk_starts[c]; v < world->body.chunk_starts[c + 1]; v++) {
+            if (island->keeps_matrix)
+                system->rhs[v] = bk_vec_sub(world->net_force[v], system->product[v]);
+            world->net_force[v] = system->rhs[v];
         }
     }
 }
 
 void bk_world_linearise(bk_world *world) {
     bk_system_uncouple(&world->system);
-    bk_context_parallel_for(world->context, world->body.chunk_count, 1, linearise_chunks, world);
-    memcpy(world->net_force, world->system.rhs, world->body.free_count * sizeof(bk_vec));
-}
-
-void bk_world_update_rhs(bk_world *world) {
-    bk_system *system = &world->system;
-    bk_system_uncouple(system);
-    bk_system_multiply(system, system->solution, system->product);
-    for (uint32_t v = 0; v < world->body.free_count; v++)
-        system->rhs[v] = world->net_force[v] = bk_vec_sub(world->net_force[v], system->product[v]);
+    bk_system_for_chunks(&world->system, assemble_chunks, world);
+    bk_system_for_chunks(&world->system, update_forces, world);
 }

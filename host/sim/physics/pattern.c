@@ -2,6 +2,7 @@
 #include "system.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /// The elements of one kind. Each begins with its `corners` vertex indices.
 typedef struct {
@@ -42,7 +43,8 @@ static bool store_rows(bk_system *system, bk_arena *arena, bk_adjacency *rows) {
     BK_TAKE(arena, system->starts, (size_t)row_count + 1);
     BK_TAKE(arena, system->inner, row_count);
     BK_TAKE(arena, system->columns, count);
-    BK_TAKE(arena, system->blocks, count);
+    BK_TAKE(arena, system->blocks, count + 1);
+    BK_TAKE(arena, system->padded_product, row_count);
     BK_TAKE(arena, system->factor, count);
     BK_TAKE(arena, system->inverses, row_count);
     BK_TAKE(arena, system->float_factor, count);
@@ -100,7 +102,26 @@ static void find_anchors(bk_system *system, const element_array *array) {
             for (uint32_t b = 0; v[a] < body->free_count && b < array->corners; b++)
                 if (v[b] >= body->free_count || body->components[v[b]] != body->components[v[a]])
                     system->is_anchored[body->components[v[a]]] = true;
+        bk_islands_join(system, v, array->corners);
     }
+}
+
+static void find_islands(bk_system *system, const element_array *arrays,
+                         const bk_sim_elements *elements) {
+    const bk_body *body = system->body;
+    for (uint32_t v = 0; v < body->free_count; v++) {
+        system->islands[body->components[v]].root = body->components[v];
+        system->islands[body->components[v]].mass += body->masses[v];
+    }
+    for (int k = 0; k < BK_ELEMENT_KINDS; k++) find_anchors(system, &arrays[k]);
+    bk_islands_flatten(system);
+    for (uint32_t s = 0; s < elements->spring_count; s++) {
+        const uint32_t v = bk_first_free(body, elements->springs[s].v, 3);
+        if (v == BK_NONE) continue;
+        if (elements->springs[s].kind == BK_SPRING_SEAM) bk_island_of(system, v)->has_seams = true;
+        else bk_island_of(system, v)->has_springs = true;
+    }
+    memcpy(system->sewn_islands, system->islands, body->component_count * sizeof(bk_island));
 }
 
 bool bk_system_build(bk_system *system, bk_arena *arena, bk_context *context, const bk_body *body,
@@ -109,7 +130,10 @@ bool bk_system_build(bk_system *system, bk_arena *arena, bk_context *context, co
         [BK_MEMBRANES] = {body, elements->membranes, sizeof(bk_membrane), elements->membrane_count,
                           3},
         [BK_HINGES] = {body, elements->hinges, sizeof(bk_hinge), elements->hinge_count, 4},
-        [BK_SPRINGS] = {body, elements->springs, sizeof(bk_spring), elements->spring_count, 2},
+        [BK_SPRINGS] = {body, elements->springs, sizeof(bk_spring), elements->first_edge_stitch, 2},
+        [BK_EDGE_STITCHES] = {body, elements->springs + elements->first_edge_stitch,
+                              sizeof(bk_spring),
+                              elements->spring_count - elements->first_edge_stitch, 3},
         [BK_JOINTS] = {body, elements->joints, sizeof(bk_joint), elements->joint_count, 3}};
     system->context = context;
     system->body = body;
@@ -122,16 +146,18 @@ bool bk_system_build(bk_system *system, bk_arena *arena, bk_context *context, co
         if (!build_stencil(&system->stencils[k], arena, system, &arrays[k])) return false;
     BK_TAKE(arena, system->couplings, body->chunk_count);
     BK_TAKE(arena, system->rhs, body->count);
-    BK_TAKE(arena, system->solution, body->count);
+    BK_TAKE(arena, system->solution, (size_t)body->count + 1);
     BK_TAKE(arena, system->residual, body->count);
-    BK_TAKE(arena, system->direction, body->count);
+    BK_TAKE(arena, system->direction, (size_t)body->count + 1);
     BK_TAKE(arena, system->product, body->count);
     BK_TAKE(arena, system->preconditioned, body->count);
     BK_TAKE(arena, system->sums, body->chunk_count);
     BK_TAKE(arena, system->is_anchored, body->component_count);
     BK_TAKE(arena, system->is_floating, body->component_count);
+    BK_TAKE(arena, system->islands, (size_t)body->component_count + 1);
+    BK_TAKE(arena, system->sewn_islands, (size_t)body->component_count + 1);
     if (arena->has_failed) return false;
-    for (int k = 0; k < BK_ELEMENT_KINDS; k++) find_anchors(system, &arrays[k]);
+    find_islands(system, arrays, elements);
     return true;
 }
 
@@ -148,6 +174,7 @@ void bk_system_uncouple(bk_system *system) {
 
 bool bk_system_couple(bk_system *system, const bk_coupling *coupling, bk_vec force) {
     const bk_body *body = system->body;
+    bk_islands_join(system, coupling->v, 4);
     for (uint32_t a = 0; a < 4; a++) {
         const uint32_t v = coupling->v[a];
         if (v >= body->free_count) continue;

@@ -20,7 +20,14 @@ typedef struct {
     bk_block_entry *entries;
 } bk_stencil;
 
-typedef enum { BK_MEMBRANES, BK_HINGES, BK_SPRINGS, BK_JOINTS, BK_ELEMENT_KINDS } bk_element_kind;
+typedef enum {
+    BK_MEMBRANES,
+    BK_HINGES,
+    BK_SPRINGS,
+    BK_EDGE_STITCHES,
+    BK_JOINTS,
+    BK_ELEMENT_KINDS
+} bk_element_kind;
 
 /// A spring on a weighted sum of vertices, such as a contact. It lies outside the matrix's pattern,
 /// and adds weights[i] weights[j] (across I + along normal normal^T) to the block of v[i] and v[j].
@@ -39,6 +46,33 @@ typedef struct {
     float rows[3][4];
 } bk_float_block;
 
+/// The components that elements or this step's contacts tie together. Each island converges by
+/// itself, so what never meets has no effect.
+typedef struct {
+    uint32_t root;    ///< The component that holds the island's state, in the fields below.
+    double mass;      ///< Of its free vertices.
+    bool has_springs; ///< Rods or strain limits.
+    bool has_seams;
+    bool is_converged;   ///< Newton's method, after the last pass.
+    bool keeps_matrix;   ///< The next pass needs only a new right-hand side.
+    bool is_settled;     ///< Later passes of this step leave it alone.
+    uint32_t iterations; ///< Of this step's solves.
+    double first_error;  ///< The greatest r . z with which one of those began.
+
+    /// What a pass of the default response counts.
+    struct {
+        size_t contacts, unsettled, deep;
+        double friction, friction_error;
+        bool is_squeezed;
+    } pass;
+
+    /// Of conjugate gradients; see solve.c.
+    struct {
+        double error, enough, factor, sum;
+        bool is_running;
+    } solve;
+} bk_island;
+
 typedef struct {
     bk_context *context;
     const bk_body *body;
@@ -47,7 +81,8 @@ typedef struct {
     /// other chunks, then from inner[r] its own chunk's below the diagonal, ascending, and last the
     /// diagonal.
     uint32_t *starts, *inner, *columns;
-    bk_mat *blocks; ///< A, by slot.
+    bk_mat *blocks;              ///< A, by slot.
+    double (*padded_product)[4]; ///< Where product.c sums, by row.
     bk_stencil stencils[BK_ELEMENT_KINDS];
     bk_couplings *couplings; ///< For each chunk, those that touch it.
 
@@ -61,10 +96,10 @@ typedef struct {
     bk_vec *rhs, *solution;                                  ///< b and dx.
     bk_vec *residual, *direction, *product, *preconditioned; ///< r, p, A p and z; see solve.c.
 
-    bool *is_anchored;    ///< For each component: an element ties it to a pin or another component.
-    bool *is_floating;    ///< Neither an element nor a coupling does.
-    double initial_error; ///< r . z at the start of the last solve.
-    double *sums;         ///< Each chunk's part of a dot product.
+    bool *is_anchored; ///< For each component: an element ties it to a pin or another component.
+    bool *is_floating; ///< Neither an element nor a coupling does.
+    bk_island *islands, *sewn_islands; ///< For each component; now, and by the elements alone.
+    double *sums;                      ///< Each chunk's part of a dot product.
 } bk_system;
 
 /// The arena owns all but the couplings. Returns false if memory ran out.
@@ -83,6 +118,27 @@ static inline uint32_t bk_system_slot(const bk_system *system, uint32_t row, uin
     return BK_NONE;
 }
 
+// islands.c
+
+static inline bk_island *bk_island_of(const bk_system *system, uint32_t free_vertex) {
+    return &system->islands[system->islands[system->body->components[free_vertex]].root];
+}
+
+static inline bk_island *bk_island_of_chunk(const bk_system *system, size_t chunk) {
+    return bk_island_of(system, system->body->chunk_starts[chunk]);
+}
+
+/// Begins a step with the islands that the elements make.
+void bk_islands_reset(bk_system *system);
+
+/// Makes one island of those of the free vertices among these, which wakes if it has grown.
+/// bk_islands_flatten must follow before any is looked up.
+void bk_islands_join(bk_system *system, const uint32_t *vertices, uint32_t count);
+void bk_islands_flatten(bk_system *system);
+
+/// Runs a task on all chunks, of which a thread takes several if they are small.
+void bk_system_for_chunks(const bk_system *system, bk_range_task *task, void *data);
+
 void bk_system_uncouple(bk_system *system);
 
 /// Adds a coupling to the matrix, and its force to `rhs`. Returns false if memory ran out.
@@ -95,16 +151,18 @@ void bk_system_factor(bk_system *system);
 double bk_system_precondition(const bk_system *system, uint32_t chunk, const bk_vec *in,
                               bk_vec *out);
 
-/// out = A in, where `in` is zero at prescribed vertices. Returns in . out.
-double bk_system_multiply(bk_system *system, const bk_vec *in, bk_vec *out);
+/// out = A in within one chunk, without the couplings.
+void bk_system_multiply_blocks(const bk_system *system, size_t chunk, const bk_vec *in,
+                               bk_vec *out);
 
-/// A solve ends once r . z is at most share^2 of its initial value, or at most `floor`.
+/// An island's solve ends once r . z is at most `share`^2 of its initial value, `step_share`^2 of
+/// that of an earlier solve of the step, or its mass times `speed`^2.
 typedef struct {
-    double share, floor;
+    double share, step_share, speed;
     uint32_t most_iterations;
 } bk_tolerance;
 
-/// Conjugate gradients for `rhs`, into `solution`. Returns the iterations.
+/// Conjugate gradients for `rhs`, into `solution`. Returns the most iterations of any island.
 uint32_t bk_system_solve(bk_system *system, bk_tolerance tolerance);
 
 #endif

@@ -2,8 +2,6 @@
 
 typedef enum { CONTACT_SCENE, CCD_SCENE, DENT_SCENE } scene_kind;
 
-enum { OBSTACLE_GROUP = 1, FREE_GROUP = 2 };
-
 /// Renumbers the elements that lie within a part, and returns their count.
 static size_t keep_elements(const uint32_t *places, const uint32_t *all, uint32_t count,
                             size_t width, uint32_t *kept, uint32_t *sources) {
@@ -24,8 +22,7 @@ static bk_status create_in(bk_world *world, scene_kind kind, bk_arena *scratch, 
                            bk_error *error) {
     const bk_sim_model *model = world->model;
     const bk_body *body = &world->body;
-    uint32_t *prescribed, *groups, *masks, *places, *objects, *triangles, *edges;
-    uint8_t *self_collision;
+    uint32_t *prescribed, *places, *objects, *triangles, *edges;
     double *reach, *masses;
     bk_vec *shape;
     BK_TAKE(scratch, prescribed, body->count);
@@ -36,12 +33,10 @@ static bk_status create_in(bk_world *world, scene_kind kind, bk_arena *scratch, 
     BK_TAKE(scratch, shape, body->count);
     BK_TAKE(scratch, triangles, 3 * (size_t)model->triangle_count);
     BK_TAKE(scratch, edges, 2 * (size_t)model->edge_count);
-    BK_TAKE(scratch, groups, model->object_count);
-    BK_TAKE(scratch, masks, model->object_count);
-    BK_TAKE(scratch, self_collision, model->object_count);
-    if (scratch->has_failed) return BK_NO_MEMORY(error, NULL);
-
     bk_scene_options options = BK_SCENE_OPTIONS_INIT;
+    const uint32_t *grouped = bk_group_vertices(model, scratch, &options);
+    if (!grouped) return BK_NO_MEMORY(error, NULL);
+
     bk_submesh *part = kind == CONTACT_SCENE ? &world->contact_part : &(bk_submesh){0};
     for (uint32_t v = 0; v < body->count; v++) {
         const bool has_proxy = bk_has_proxy(world, v);
@@ -49,7 +44,7 @@ static bk_status create_in(bk_world *world, scene_kind kind, bk_arena *scratch, 
             kind == CONTACT_SCENE && has_proxy ? BK_NONE : part->count++;
         if (own == BK_NONE) continue;
         if (part->vertices) part->vertices[own] = v;
-        objects[own] = body->objects[v];
+        objects[own] = grouped[body->leaders[v]];
         // Welded panels need not meet at rest, so distances along the surface are the start's.
         shape[own] = bk_vec_at(model->start[body->sources[v]]);
         reach[own] = BK_CONTACT_REACH * body->thickness[v];
@@ -59,12 +54,6 @@ static bk_status create_in(bk_world *world, scene_kind kind, bk_arena *scratch, 
             masses[own] = body->free_mass / body->free_count;
         else prescribed[options.prescribed_count++] = own;
     }
-    for (uint32_t o = 0; o < model->object_count; o++) {
-        const bool is_obstacle = model->objects[o].kind == BK_SIM_OBSTACLE;
-        self_collision[o] = !is_obstacle && model->objects[o].self_collision;
-        groups[o] = is_obstacle ? OBSTACLE_GROUP : FREE_GROUP;
-        masks[o] = is_obstacle ? FREE_GROUP : FREE_GROUP | OBSTACLE_GROUP;
-    }
     const size_t triangle_count =
         keep_elements(places, body->triangles[0], model->triangle_count, 3, triangles, part->faces);
     options.edges = edges;
@@ -73,10 +62,6 @@ static bk_status create_in(bk_world *world, scene_kind kind, bk_arena *scratch, 
     options.masses = masses;
     options.thickness = kind == CONTACT_SCENE ? reach : NULL;
     options.objects = objects;
-    options.object_count = model->object_count;
-    options.groups = groups;
-    options.masks = masks;
-    options.self_collision = self_collision;
     return bk_scene_create(world->context, bk_doubles(shape, part->count, 0),
                            bk_indices(triangles, triangle_count), &options, scene, error);
 }

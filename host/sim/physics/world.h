@@ -106,15 +106,13 @@ bool bk_world_is_finite(const bk_world *world);
 void bk_world_measure_bends(bk_world *world);
 
 /// Fills the system for one iteration of Newton's method at `end`, as forces.c derives it, and
-/// drops the couplings. The solution is a change of `end`.
+/// drops the couplings. The solution is a change of `end`. An island that `keeps_matrix` only gets
+/// b -= A dx, which costs far less; its springs' states must not have changed.
 void bk_world_linearise(bk_world *world);
 
-/// The same after a small bk_world_apply_solution, for far less: keeps the matrix A, and sets
-/// b -= A dx. The springs' states must not have changed.
-void bk_world_update_rhs(bk_world *world);
-
 /// Sets x += dx, and updates the springs. Returns whether Newton's method has converged: dx was
-/// small enough for the linearisation to hold, and no strain limit is exceeded.
+/// small enough for the linearisation to hold, and no strain limit is exceeded. Each island has its
+/// own answer in `is_converged`.
 bool bk_world_apply_solution(bk_world *world);
 
 /// v = (x - x0) / h

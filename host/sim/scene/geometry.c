@@ -1,6 +1,7 @@
 #include "geometry.h"
 
 #include "host/base/vector.h"
+#include "kernels/scene/union_find.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -9,6 +10,9 @@ void bk_geometry_free(bk_geometry *geometry) {
     free(geometry->points.data);
     free(geometry->triangles.data);
     free(geometry->edges.data);
+    free(geometry->uv.data);
+    free(geometry->stitches.data);
+    free(geometry->panels);
     *geometry = (bk_geometry){0};
 }
 
@@ -28,6 +32,22 @@ void bk_geometry_add_quad(bk_geometry *geometry, const uint32_t corners[4], bool
     const int k = other_diagonal;
     bk_geometry_add_triangle(geometry, corners[k], corners[k + 1], corners[k + 2]);
     bk_geometry_add_triangle(geometry, corners[k], corners[k + 2], corners[(k + 3) % 4]);
+}
+
+static void connect(uint32_t *panels, const bk_array *primitives, size_t width) {
+    const uint32_t *corners = primitives->data;
+    for (size_t k = 0; k < width * primitives->count; k++)
+        if (k % width) bk_unite(panels, corners[k - 1], corners[k]);
+}
+
+bool bk_geometry_find_panels(bk_geometry *geometry) {
+    uint32_t *panels = geometry->panels = calloc(geometry->vertex_count + 1, sizeof *panels);
+    if (!panels) return false;
+    for (uint32_t v = 0; v < geometry->vertex_count; v++) panels[v] = v;
+    connect(panels, &geometry->triangles, 3);
+    connect(panels, &geometry->edges, 2);
+    for (uint32_t v = 0; v < geometry->vertex_count; v++) panels[v] = bk_find_root(panels, v);
+    return true;
 }
 
 bool bk_geometry_fits(bk_json_node node, double vertices, size_t room) {

@@ -83,7 +83,8 @@ static bool read_named(bk_json_node node, const bk_draft *draft, bk_mesh **first
 
 bool bk_read_mesh(bk_json_node name, const bk_draft *draft, bk_geometry *geometry) {
     bk_mesh *file = NULL;
-    const bool is_read = read_named(name, draft, &file, geometry);
+    const bool is_read = read_named(name, draft, &file, geometry) &&
+                         (!file || bk_read_pattern(name, file, geometry));
     bk_mesh_destroy(file);
     return is_read;
 }

@@ -12,7 +12,8 @@ static bool check_keys(bk_json_node node) {
     const char *keys[MOST_KEYS] = {
         "kind",   "name",      "mesh",    "shape",      "sequence", "sequence_rate",  "scale",
         "rotate", "translate", "rest",    "rest_scale", "radius",   "self_collision", "velocity",
-        "pin",    "motion",    "handles", "masses",     "copies",   "contacts",       "tolerance"};
+        "pin",    "motion",    "handles", "masses",     "copies",   "contacts",       "tolerance",
+        "start",  "grain",     "group",   "ignores",    "regions"};
     size_t count = 0;
     while (keys[count]) count++;
     for (size_t i = 0; bk_sim_material_keys[i].key && count + 1 < MOST_KEYS; i++)
@@ -35,7 +36,7 @@ static bool read_kind(bk_json_node node, bk_sim_kind *kind) {
     *kind = (bk_sim_kind)index;
     if (*kind != BK_SIM_OBSTACLE)
         return forbid(node, BK_WORDS("sequence", "contacts"), "is only for obstacles");
-    return forbid(node, BK_WORDS("pin", "masses", "velocity", "rest", "rest_scale"),
+    return forbid(node, BK_WORDS("pin", "masses", "velocity", "rest", "rest_scale", "start"),
                   "is not for obstacles, which only their \"motion\" or \"sequence\" moves");
 }
 
@@ -180,7 +181,7 @@ static bool append_placed(bk_json_node node, const placement *place, const bk_ar
 /// The rest shape as the file gives it.
 typedef struct resting {
     bk_geometry mesh; ///< Empty where it is the object's own.
-    bool is_straight;
+    bool is_straight, is_flat;
     double scale;
 } resting;
 
@@ -198,8 +199,11 @@ static bool read_rest(const bk_draft *draft, bk_json_node node, const bk_geometr
     if (!bk_node_number(bk_node_at(node, "rest_scale"), BK_RANGE(0.01, 100), &rest->scale))
         return false;
     if (!name.value) return true;
-    rest->is_straight =
-        json_is_string(name.value) && strcmp(json_string_value(name.value), "straight") == 0;
+    const char *word = json_is_string(name.value) ? json_string_value(name.value) : "";
+    rest->is_straight = strcmp(word, "straight") == 0;
+    rest->is_flat = strcmp(word, "uv") == 0;
+    if (rest->is_flat)
+        return geometry->triangles.count || BK_NODE_FAIL(name, "only cloth has a flat pattern");
     if (rest->is_straight)
         return is_chain(geometry) ||
                BK_NODE_FAIL(name, "only a rod that joins each vertex to the next can be straight");
@@ -210,6 +214,60 @@ static bool read_rest(const bk_draft *draft, bk_json_node node, const bk_geometr
            BK_NODE_FAIL(name, "has %u vertices and %zu triangles, but the object has %u and %zu",
                         rest->mesh.vertex_count, rest->mesh.triangles.count, geometry->vertex_count,
                         geometry->triangles.count);
+}
+
+static void swap_arrays(bk_array *a, bk_array *b) {
+    const bk_array spare = *a;
+    *a = *b;
+    *b = spare;
+}
+
+/// The mesh's own positions become the rest shape, unless there is another.
+static bool read_start(const bk_draft *draft, bk_json_node node, bk_geometry *geometry,
+                       resting *rest) {
+    const bk_json_node name = bk_node_at(node, "start");
+    if (!name.value) return true;
+    bk_geometry start = {0};
+    const bool is_read =
+        (bk_names_cache(name) ? bk_read_cache(name, bk_node_at(node, "mesh"), draft,
+                                              BK_SIM_MOST_POSE_VERTICES, &start)
+                              : bk_read_mesh(name, draft, &start)) &&
+        (start.vertex_count == geometry->vertex_count ||
+         BK_NODE_FAIL(name, "has %u vertices, but the object has %u", start.vertex_count,
+                      geometry->vertex_count));
+    start.points.count = start.vertex_count; // Of a cache, only the first frame.
+    if (is_read) swap_arrays(&geometry->points, &start.points);
+    if (is_read && !rest->mesh.vertex_count && !rest->is_flat) {
+        swap_arrays(&rest->mesh.points, &start.points);
+        rest->mesh.vertex_count = start.vertex_count;
+    }
+    bk_geometry_free(&start);
+    return is_read;
+}
+
+/// A draped mesh often has lost what the file of its rest shape still says.
+static void inherit_pattern(bk_geometry *geometry, bk_geometry *rest) {
+    if (!geometry->uv.count && bk_geometry_matches(geometry, rest))
+        swap_arrays(&geometry->uv, &rest->uv);
+    if (!geometry->stitches.count) swap_arrays(&geometry->stitches, &rest->stitches);
+}
+
+/// What turns texture coordinates into metres, or 0 if they are not the rest shape.
+static bool read_flat_scale(bk_json_node node, const resting *rest, double *flat_scale) {
+    double scale[3] = {1, 1, 1};
+    if (!rest->is_flat) return true;
+    if (!bk_node_sizes(bk_node_at(node, "scale"), 3, scale)) return false;
+    *flat_scale = scale[0] * rest->scale;
+    return (scale[0] == scale[1] && scale[0] == scale[2]) ||
+           BK_NODE_FAIL(bk_node_at(node, "scale"), "must be one number with a \"rest\" of \"uv\"");
+}
+
+/// Takes a direction within the object into the scene.
+static void place_warp(const placement *place, double warp[3]) {
+    bk_vec sum = {0, 0, 0};
+    for (int k = 0; k < 3; k++) sum = bk_vec_step(sum, bk_vec_at(place->axes[k]), warp[k]);
+    sum = bk_vec_unit(sum);
+    memcpy(warp, &sum, sizeof sum);
 }
 
 static void reshape_rest(const resting *rest, double (*points)[3], uint32_t count) {
@@ -226,13 +284,14 @@ static void reshape_rest(const resting *rest, double (*points)[3], uint32_t coun
 }
 
 static bool append_vertices(bk_draft *draft, const bk_sim_object *object, const double *start,
-                            const double velocity[3]) {
+                            const double velocity[3], const bk_sim_surface *surface) {
     const uint8_t is_prescribed = object->kind == BK_SIM_OBSTACLE;
     const double no_mass = 0;
     bool is_stored = bk_array_append(&draft->start, start, object->vertex_count, sizeof(double[3]));
     for (uint32_t v = 0; is_stored && v < object->vertex_count; v++)
         is_stored = bk_array_append(&draft->velocity, velocity, 1, sizeof(double[3])) &&
                     bk_array_append(&draft->added_mass, &no_mass, 1, sizeof no_mass) &&
+                    bk_array_append(&draft->surfaces, surface, 1, sizeof *surface) &&
                     bk_array_append(&draft->prescribed, &is_prescribed, 1, 1);
     return is_stored;
 }
@@ -248,21 +307,24 @@ static bool add_copy(bk_draft *draft, bk_json_node node, bk_sim_object object,
     bk_array own_rest = rest->mesh.vertex_count ? rest->mesh.points : geometry->points;
     own_rest.count = geometry->vertex_count;
     double velocity[3] = {0};
+    bk_sim_surface surface = {.friction = object.material.friction};
+    place_warp(place, object.warp);
     if (!bk_node_point(bk_node_at(node, "velocity"), velocity) ||
-        !append_placed(node, place, &own_rest, &draft->rest))
+        !bk_read_surface(node, &surface) || !append_placed(node, place, &own_rest, &draft->rest))
         return false;
     reshape_rest(rest, (double(*)[3])draft->rest.data + object.first_vertex, object.vertex_count);
 
     bk_array poses = {0};
     const bool is_added =
         append_placed(node, place, &geometry->points, &poses) &&
-        ((append_vertices(draft, &object, poses.data, velocity) &&
+        ((append_vertices(draft, &object, poses.data, velocity, &surface) &&
           bk_array_append_shifted(&draft->triangles, &geometry->triangles, 3,
                                   object.first_vertex) &&
           bk_array_append_shifted(&draft->edges, &geometry->edges, 2, object.first_vertex) &&
           bk_array_append(&draft->objects, &object, 1, sizeof object)) ||
          BK_NODE_NO_MEMORY(node)) &&
         bk_draft_rig_object(draft, node, poses.data, 1 + geometry->later_poses) &&
+        (object.kind == BK_SIM_OBSTACLE || bk_draft_add_stitches(draft, node, geometry)) &&
         check_rigid(draft, node, &object);
     free(poses.data);
     return is_added;
@@ -296,8 +358,14 @@ bool bk_draft_add_object(bk_draft *draft, bk_json_node object) {
     bk_geometry *geometry =
         &((bk_draft_entry *)draft->entries.data)[draft->entries.count - 1].geometry;
     resting rest = {.scale = 1};
+    double flat_scale = 0;
     bool is_added = read_geometry(draft, object, common.kind, copies.count, geometry) &&
-                    read_rest(draft, object, geometry, &rest);
+                    (bk_geometry_find_panels(geometry) || BK_NODE_NO_MEMORY(object)) &&
+                    read_rest(draft, object, geometry, &rest) &&
+                    read_start(draft, object, geometry, &rest) &&
+                    read_flat_scale(object, &rest, &flat_scale);
+    if (is_added) inherit_pattern(geometry, &rest.mesh);
+    is_added = is_added && bk_draft_weave_object(draft, object, geometry, flat_scale, &common);
     for (uint32_t copy = 0; is_added && copy < copies.count; copy++) {
         placement place = first;
         turn_placement(&place, copies.axis, copy * copies.degrees);

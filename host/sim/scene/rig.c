@@ -1,4 +1,4 @@
-// What holds, moves, weighs down and joins an object's vertices.
+// What holds, moves, weighs down and sets apart an object's vertices.
 #include "draft.h"
 
 #include <stdlib.h>
@@ -6,16 +6,15 @@
 
 #define MOST_SECONDS 1e9
 
-/// What selections see of an entry: its first copy.
-static bk_selectable selectable_of(const bk_draft *draft, const bk_draft_entry *entry) {
+bk_selectable bk_draft_selectable(const bk_draft *draft, const bk_draft_entry *entry) {
     const bk_sim_object *first = (const bk_sim_object *)draft->objects.data + entry->first_object;
     return (bk_selectable){entry->geometry.points.data,
                            (const double *)draft->start.data + 3 * first->first_vertex,
-                           first->vertex_count};
+                           first->vertex_count, entry->geometry.panels};
 }
 
 // Copies, lists and rules multiply, so without this limit a short file could take days.
-static bool count_visits(bk_draft *draft, bk_json_node node, double visits) {
+bool bk_draft_count_visits(bk_draft *draft, bk_json_node node, double visits) {
     draft->visits += visits;
     return draft->visits <= BK_SIM_MOST_VISITS ||
            BK_NODE_FAIL(node,
@@ -139,6 +138,62 @@ static bool add_mass(const rigging *rig, bk_json_node weight) {
     return is_added;
 }
 
+bool bk_read_surface(bk_json_node node, bk_sim_surface *surface) {
+    const bk_json_node ignores = bk_node_at(node, "ignores");
+    if (!bk_node_number(bk_node_at(node, "friction"), BK_RANGE(0, 100), &surface->friction) ||
+        !bk_node_whole(bk_node_at(node, "group"), 0, BK_SIM_GROUPS - 1, &surface->group) ||
+        !bk_node_list(ignores, 0))
+        return false;
+    for (size_t i = 0; i < json_array_size(ignores.value); i++) {
+        uint32_t group = 0;
+        if (!bk_node_whole(bk_node_item(ignores, i), 0, BK_SIM_GROUPS - 1, &group)) return false;
+        surface->ignores |= 1U << group;
+    }
+    return true;
+}
+
+static bool add_region(const rigging *rig, bk_json_node region) {
+    const bk_json_node vertices = bk_node_at(region, "vertices");
+    bk_sim_surface given = {0};
+    bk_array chosen = {0};
+    const bool is_added =
+        bk_node_keys(region, BK_WORDS("vertices", "friction", "group", "ignores")) &&
+        bk_node_require(vertices) && bk_read_surface(region, &given) &&
+        bk_read_selection(vertices, rig->selectable, &chosen);
+    const bool has_friction = bk_node_at(region, "friction").value,
+               has_group = bk_node_at(region, "group").value,
+               has_ignores = bk_node_at(region, "ignores").value;
+    bk_sim_surface *surfaces = (bk_sim_surface *)rig->draft->surfaces.data + rig->first_vertex;
+    for (size_t i = 0; is_added && i < chosen.count; i++) {
+        bk_sim_surface *surface = &surfaces[((uint32_t *)chosen.data)[i]];
+        if (has_friction) surface->friction = given.friction;
+        if (has_group) surface->group = given.group;
+        if (has_ignores) surface->ignores = given.ignores;
+    }
+    free(chosen.data);
+    return is_added;
+}
+
+static bool have_same_rules(const bk_sim_surface *a, const bk_sim_surface *b) {
+    return a->group == b->group && a->ignores == b->ignores;
+}
+
+/// A face that lay in two groups would have no rule.
+static bool check_groups(const rigging *rig, bk_json_node regions, bool self_collision) {
+    const bk_sim_surface *own = (bk_sim_surface *)rig->draft->surfaces.data + rig->first_vertex;
+    for (uint32_t v = 0; regions.value && v < rig->selectable.count; v++) {
+        const uint32_t first = rig->selectable.panels[v];
+        if (!have_same_rules(&own[v], &own[first]))
+            return BK_NODE_FAIL(regions,
+                                "vertices %u and %u of one panel differ in \"group\" or "
+                                "\"ignores\"; {\"panel\": %u} selects all of it",
+                                first, v, v);
+        if (!self_collision && !have_same_rules(&own[v], own))
+            return BK_NODE_FAIL(regions, "its groups need \"self_collision\"; use \"ignores\"");
+    }
+    return true;
+}
+
 static bool add_each(const rigging *rig, bk_json_node list,
                      bool (*add)(const rigging *, bk_json_node)) {
     bool is_added = bk_node_list(list, 0);
@@ -149,11 +204,11 @@ static bool add_each(const rigging *rig, bk_json_node list,
 
 static bool count_selection(const rigging *rig, bk_json_node selection) {
     const double cost = bk_selection_cost(selection, rig->selectable.count);
-    return count_visits(rig->draft, selection, cost * (double)rig->repeats);
+    return bk_draft_count_visits(rig->draft, selection, cost * (double)rig->repeats);
 }
 
-static bool count_item(const rigging *rig, bk_json_node handle_or_mass) {
-    return count_selection(rig, bk_node_at(handle_or_mass, "vertices"));
+static bool count_item(const rigging *rig, bk_json_node item) {
+    return count_selection(rig, bk_node_at(item, "vertices"));
 }
 
 bool bk_draft_rig_object(bk_draft *draft, bk_json_node object, const double *poses,
@@ -162,7 +217,7 @@ bool bk_draft_rig_object(bk_draft *draft, bk_json_node object, const double *pos
     const bk_draft_entry *entry = (bk_draft_entry *)draft->entries.data + draft->entries.count - 1;
     const bool is_first_copy = draft->objects.count == entry->first_object + 1;
     rigging rig = {draft,
-                   selectable_of(draft, entry),
+                   bk_draft_selectable(draft, entry),
                    last->first_vertex,
                    poses,
                    pose_count,
@@ -171,7 +226,8 @@ bool bk_draft_rig_object(bk_draft *draft, bk_json_node object, const double *pos
     if (!bk_node_number(bk_node_at(object, "sequence_rate"), BK_RANGE_POSITIVE, &rig.pose_rate) ||
         !count_selection(&rig, bk_node_at(object, "pin")) ||
         !add_each(&rig, bk_node_at(object, "handles"), count_item) ||
-        !add_each(&rig, bk_node_at(object, "masses"), count_item))
+        !add_each(&rig, bk_node_at(object, "masses"), count_item) ||
+        !add_each(&rig, bk_node_at(object, "regions"), count_item))
         return false;
     const bk_json_node motion = bk_node_at(object, "motion");
     const bool is_held = last->kind != BK_SIM_OBSTACLE
@@ -179,73 +235,7 @@ bool bk_draft_rig_object(bk_draft *draft, bk_json_node object, const double *pos
                              : (!motion.value && pose_count == 1) ||
                                    add_motion(&rig, motion, NULL, last->vertex_count);
     return is_held && add_each(&rig, bk_node_at(object, "handles"), add_handle) &&
-           add_each(&rig, bk_node_at(object, "masses"), add_mass);
-}
-
-static bool find_entry(const bk_draft *draft, bk_json_node node, uint32_t *index) {
-    const char *name = json_string_value(node.value);
-    if (!name) return bk_node_whole(node, 0, (uint32_t)draft->entries.count - 1, index);
-    const bk_draft_entry *entries = draft->entries.data;
-    for (*index = 0; *name && *index < draft->entries.count; ++*index)
-        if (strcmp(entries[*index].name, name) == 0) return true;
-    return BK_NODE_FAIL(node, "no object has the name \"%.40s\"", name);
-}
-
-static bool count_side(bk_draft *draft, bk_json_node side) {
-    uint32_t index = 0;
-    if (!bk_node_require(side) || !bk_node_keys(side, BK_WORDS("object", "copy", "vertices")) ||
-        !bk_node_require(bk_node_at(side, "object")) ||
-        !bk_node_require(bk_node_at(side, "vertices")) ||
-        !find_entry(draft, bk_node_at(side, "object"), &index))
-        return false;
-    const bk_draft_entry *entry = (const bk_draft_entry *)draft->entries.data + index;
-    const double search = json_is_string(bk_node_at(side, "object").value) ? index : 0;
-    return count_visits(
-        draft, side,
-        search + bk_selection_cost(bk_node_at(side, "vertices"), entry->geometry.vertex_count));
-}
-
-bool bk_draft_check_seam(bk_draft *draft, bk_json_node seam) {
-    return bk_node_keys(seam, BK_WORDS("from", "to", "length")) &&
-           count_side(draft, bk_node_at(seam, "from")) && count_side(draft, bk_node_at(seam, "to"));
-}
-
-/// Lists the vertices by their indices in the model.
-static bool read_seam_side(const bk_draft *draft, bk_json_node side, bk_array *vertices) {
-    uint32_t index = 0, copy = 0;
-    if (!find_entry(draft, bk_node_at(side, "object"), &index)) return false;
-    const bk_draft_entry *entry = (const bk_draft_entry *)draft->entries.data + index;
-    if (!bk_node_whole(bk_node_at(side, "copy"), 0, entry->copies - 1, &copy) ||
-        !bk_read_selection(bk_node_at(side, "vertices"), selectable_of(draft, entry), vertices))
-        return false;
-    const bk_sim_object *objects = draft->objects.data;
-    for (size_t i = 0; i < vertices->count; i++)
-        ((uint32_t *)vertices->data)[i] += objects[entry->first_object + copy].first_vertex;
-    return true;
-}
-
-bool bk_draft_add_seam(bk_draft *draft, bk_json_node seam) {
-    bk_array from = {0}, to = {0};
-    double length = 0;
-    bool is_added =
-        bk_node_number(bk_node_at(seam, "length"), BK_RANGE(0, BK_SIM_MOST_LENGTH), &length) &&
-        read_seam_side(draft, bk_node_at(seam, "from"), &from) &&
-        read_seam_side(draft, bk_node_at(seam, "to"), &to) &&
-        (from.count == to.count ||
-         BK_NODE_FAIL(seam, "\"from\" selects %zu vertices and \"to\" %zu", from.count,
-                      to.count)) &&
-        (draft->seams.count + from.count <= BK_SIM_MOST_VERTICES ||
-         BK_NODE_FAIL(seam, "brings the scene above the limit of %d stitches",
-                      BK_SIM_MOST_VERTICES));
-    for (size_t i = 0; is_added && i < from.count; i++) {
-        const bk_sim_seam stitch = {{((uint32_t *)from.data)[i], ((uint32_t *)to.data)[i]}, length};
-        if (stitch.vertices[0] == stitch.vertices[1])
-            is_added = BK_NODE_FAIL(seam, "its pair %zu joins a vertex to itself", i);
-        else
-            is_added = bk_array_append(&draft->seams, &stitch, 1, sizeof stitch) ||
-                       BK_NODE_NO_MEMORY(seam);
-    }
-    free(from.data);
-    free(to.data);
-    return is_added;
+           add_each(&rig, bk_node_at(object, "masses"), add_mass) &&
+           add_each(&rig, bk_node_at(object, "regions"), add_region) &&
+           check_groups(&rig, bk_node_at(object, "regions"), last->self_collision);
 }

@@ -50,6 +50,14 @@ static bool apply_options(const bk_sim_options *options, bk_sim_model *model, ui
     return is_known;
 }
 
+void bk_draft_warn(const bk_draft *draft, bk_json_node node, const char *message) {
+    bk_error line = {0};
+    node.error = &line;
+    bk_node_describe(node, BK_ERROR_INPUT, "%s", message);
+    if (draft->options->log)
+        draft->options->log(draft->options->user, BK_LOG_WARNING, line.message);
+}
+
 static bool add_each(bk_draft *draft, bk_json_node list, size_t least,
                      bool (*add)(bk_draft *, bk_json_node)) {
     bool is_added = bk_node_list(list, least);
@@ -71,12 +79,15 @@ static void hand_over(const bk_draft *draft, bk_sim_model *model) {
     model->velocity = keep(draft, draft->velocity);
     model->added_mass = keep(draft, draft->added_mass);
     model->prescribed = keep(draft, draft->prescribed);
+    model->surfaces = keep(draft, draft->surfaces);
     model->triangles = keep(draft, draft->triangles);
     model->triangle_count = (uint32_t)draft->triangles.count;
     model->edges = keep(draft, draft->edges);
     model->edge_count = (uint32_t)draft->edges.count;
     model->seams = keep(draft, draft->seams);
     model->seam_count = (uint32_t)draft->seams.count;
+    model->former_seams = keep(draft, draft->former_seams);
+    model->former_seam_count = (uint32_t)draft->former_seams.count;
     model->motions = keep(draft, draft->motions);
     model->motion_count = (uint32_t)draft->motions.count;
 }

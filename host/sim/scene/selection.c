@@ -15,6 +15,7 @@ typedef struct choosing {
     bk_array *vertices; ///< Has room for all.
     bool *is_taken;
     size_t matches; ///< Repeats included.
+    bool repeats_numbers;
 } choosing;
 
 static void take(choosing *choice, uint32_t vertex) {
@@ -96,12 +97,23 @@ static bool choose_in_box(bk_json_node box, choosing *choice) {
     return true;
 }
 
+static bool choose_panel(bk_json_node node, choosing *choice) {
+    const bk_selectable object = choice->object;
+    uint32_t member = 0;
+    if (!bk_node_whole(node, 0, object.count - 1, &member)) return false;
+    for (uint32_t v = 0; v < object.count; v++)
+        if (object.panels[v] == object.panels[member]) take(choice, v);
+    return true;
+}
+
 static bool choose_by_rule(bk_json_node node, choosing *choice) {
-    if (!bk_node_keys(node, BK_WORDS("range", "box", "near"))) return false;
+    if (!bk_node_keys(node, BK_WORDS("range", "box", "near", "panel"))) return false;
     const bk_json_node range = bk_node_at(node, "range"), box = bk_node_at(node, "box");
-    const bk_json_node near = bk_node_at(node, "near");
-    if (!!range.value + !!box.value + !!near.value != 1)
-        return BK_NODE_FAIL(node, "needs exactly one of \"range\", \"box\" and \"near\"");
+    const bk_json_node near = bk_node_at(node, "near"), panel = bk_node_at(node, "panel");
+    if (!!range.value + !!box.value + !!near.value + !!panel.value != 1)
+        return BK_NODE_FAIL(node,
+                            "needs exactly one of \"range\", \"box\", \"near\" and \"panel\"");
+    if (panel.value) return choose_panel(panel, choice);
     if (range.value) return choose_range(range, choice);
     if (box.value) return choose_in_box(box, choice);
     double target[3] = {0};
@@ -114,6 +126,7 @@ static bool choose(bk_json_node node, choosing *choice) {
     if (json_is_number(node.value)) {
         uint32_t vertex = 0;
         if (!bk_node_whole(node, 0, choice->object.count - 1, &vertex)) return false;
+        choice->is_taken[vertex] &= !choice->repeats_numbers;
         take(choice, vertex);
         return true;
     }
@@ -137,15 +150,25 @@ double bk_selection_cost(bk_json_node selection, uint32_t vertex_count) {
     return cost;
 }
 
-bool bk_read_selection(bk_json_node selection, bk_selectable object, bk_array *vertices) {
+static bool read_selection(bk_json_node selection, bk_selectable object, bool repeats_numbers,
+                           bk_array *vertices) {
     if (!selection.value) return true;
-    choosing choice = {object, vertices, calloc(object.count, sizeof(bool)), 0};
-    bool is_read =
-        (choice.is_taken && bk_array_reserve(vertices, object.count, sizeof(uint32_t))) ||
-        BK_NODE_NO_MEMORY(selection);
+    choosing choice = {object, vertices, calloc(object.count, sizeof(bool)), 0, repeats_numbers};
+    const size_t most = object.count + json_array_size(selection.value);
+    bool is_read = (choice.is_taken && bk_array_reserve(vertices, most, sizeof(uint32_t))) ||
+                   BK_NODE_NO_MEMORY(selection);
     if (!json_is_array(selection.value)) is_read = is_read && choose(selection, &choice);
     for (size_t i = 0; is_read && i < json_array_size(selection.value); i++)
         is_read = choose(bk_node_item(selection, i), &choice);
     free(choice.is_taken);
     return is_read;
+}
+
+bool bk_read_selection(bk_json_node selection, bk_selectable object, bk_array *vertices) {
+    return read_selection(selection, object, false, vertices);
+}
+
+bool bk_read_selection_as_written(bk_json_node selection, bk_selectable object,
+                                  bk_array *vertices) {
+    return read_selection(selection, object, true, vertices);
 }

@@ -21,7 +21,7 @@ bk_status run_record_compare(const char *path, const bk_sim *sim, record_owner *
     const char *version = json_string_value(json_object_get(record, "version"));
     const char *fingerprint = json_string_value(json_object_get(record, "fingerprint"));
     if (format != FORMAT || !version || !fingerprint) *owner = RECORD_ABSENT;
-    else if (strtoull(fingerprint, NULL, 16) != sim->fingerprint) *owner = RECORD_OTHER_SCENE;
+    else if (!bk_sim_owns(sim, strtoull(fingerprint, NULL, 16))) *owner = RECORD_OTHER_SCENE;
     else *owner = strcmp(version, bk_version()) ? RECORD_OTHER_VERSION : RECORD_SAME;
     json_decref(record);
     if (format <= FORMAT) return BK_OK;
