@@ -8,6 +8,7 @@
 #include <buckram/rigid.h>
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { MOST_VERTICES = 32, PROBES = 2, OBJECTS = 3 };
@@ -253,7 +254,9 @@ static bk_status untangle(session *s) {
 }
 
 static bk_status repair_frame(session *s) {
-    const bk_repair_options options = {.size = sizeof options, .previous = start()};
+    bk_repair_options options = {.size = sizeof options, .previous = start()};
+    // Its stages are calls of their own here, so CI takes a repeated frame, which skips them.
+    if (!getenv("BUCKRAM_EVERY_FAULT")) options.previous_frame = end();
     in_place positions;
     const bk_output repaired = begin_in_place(&positions, the_mesh()->end);
     bk_tangles *left = NULL;

@@ -136,6 +136,7 @@ static bk_tangles *run(bk_frame_repair *r, bk_view frame, bk_output repaired) {
     if (!is_held(r)) repair(r, poses);
     bk_tangles *left =
         bk_intersect_pose(r, poses[POSE_RESULT], BK_WITH_OBSTACLES, r->options.flags);
+    bk_finish(r->engine);
     if (left && bk_is_ok(r->engine)) write_pose(r, poses[POSE_RESULT], repaired, left);
     return left;
 }

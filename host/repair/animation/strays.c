@@ -126,7 +126,7 @@ bool bk_recall_pinched(bk_frame_repair *r, const bk_vec *pose, bk_vec *pushed,
         for (int c = 0; c < 3 && r->marks[face->face]; c++)
             if (stray_of(r, face->corner[c])) stray_of(r, face->corner[c])->is_chosen = true;
     for (uint32_t v = 0; r->is_pinched && v < count; v++)
-        if (bk_safe_length(bk_vec_sub(pushed[v], pose[v])) > reach)
+        if (stray_of(r, v) && bk_safe_length(bk_vec_sub(pushed[v], pose[v])) > reach)
             stray_of(r, v)->is_chosen = true;
     bool has_any = false;
     for (uint32_t v = 0; v < count; v++) {

@@ -99,9 +99,10 @@ static bk_status survey(animation_job *state) {
     }
     const bk_scalar scalar = is_float ? BK_FLOAT : BK_DOUBLE;
     const size_t count = work->ran.vertices, stride = bk_point_size(scalar);
-    bk_output *const poses[] = {&state->given, &state->before, &state->repaired};
-    for (size_t i = 0; i < sizeof poses / sizeof *poses; i++)
-        *poses[i] = (bk_output){bk_arena_take(&call->memory, count, stride), count, stride, scalar};
+    state->given = state->before = state->repaired = (bk_output){NULL, count, stride, scalar};
+    state->given.data = bk_arena_take(&call->memory, count, stride);
+    state->before.data = bk_arena_take(&call->memory, count, stride);
+    state->repaired.data = bk_arena_take(&call->memory, count, stride);
     return call->memory.has_failed ? BK_NO_MEMORY(&call->error, NULL) : job_restart(work);
 }
 
@@ -112,7 +113,7 @@ static bk_status recount(const animation_job *state, bk_view input, bk_tangles *
     const bk_view repaired = view_of(state->repaired);
     const bk_view stored =
         state->output.cache ? bk_sequence_rounded(state->output.cache) : repaired;
-    bk_vec *exact = calloc(input.count, sizeof *exact);
+    bk_vec *exact = calloc(input.count + 1, sizeof *exact);
     if (!exact) return BK_NO_MEMORY(error, NULL);
     bool differs = false;
     for (size_t v = 0; v < input.count; v++) {
