@@ -1,9 +1,12 @@
 """Repairing animations: the order of layers, pinches, flicker and resuming."""
 
+import runpy
+
 import numpy as np
 import pytest
 
 import buckram
+from samples import ROOT
 
 
 def sheet(count, width, turn=0.0):
@@ -97,3 +100,19 @@ def test_a_run_goes_on_from_any_frame():
         scene.repair([CLOTH] * 5, obstacles=[balls[1:]])
     with pytest.raises(ValueError, match="no frame 4"):
         list(scene.repair([CLOTH] * 5, obstacles=[iter(balls[1:])]))
+
+
+def test_the_real_dress_through_its_worst_pinch():
+    folder = ROOT.parent / "shared/garment"
+    if not folder.exists():
+        pytest.skip(f"{folder} is absent")
+    unpack = runpy.run_path(str(folder / "unpack"))
+    faces, body = unpack["triangles"]("dress.obj"), unpack["frames"]("body-kick.pc2")[54:58]
+    frames = unpack["predicted"](unpack["frames"]("dress-kick.pc2")[54:58], faces)
+    obstacle = body[0], unpack["triangles"]("body.obj")
+    scene = buckram.Scene(frames[0], faces, obstacles=[obstacle], backend="cpu", threads=1)
+    for done in scene.repair(frames, obstacles=[body]):
+        assert (done.pairs[:, 1] >= len(faces)).all()
+        distance = np.linalg.norm(done.positions - frames[done.frame], axis=1).max()
+        assert distance < 0.03
+    assert done.intersections == 0 and distance < 0.015

@@ -77,8 +77,8 @@ typedef struct bk_repair_options {
     /// and only keeps a frame that is repeated exactly still.
     bk_view previous, previous_frame;
     double thickness; ///< The whole gap to open where there is room, in the mesh's units.
-    /// How far cloth that is pinched or caught may be dragged from the frame, in the mesh's units.
-    /// 0: 1.5% of the diagonal of the box around the free vertices at rest.
+    /// About how far cloth that is pinched or caught may be dragged from the frame, in the mesh's
+    /// units. 0: 1.5% of the diagonal of the box around the free vertices at rest.
     double reach;
     uint64_t flags; ///< BK_INTERSECT_ bits, for what is left.
     uint64_t side;  ///< A bk_untangle_side.

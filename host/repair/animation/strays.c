@@ -28,6 +28,10 @@ static bk_stray *stray_of(const bk_frame_repair *r, uint32_t v) {
     return r->labels[v] == BK_NONE ? NULL : r->strays + r->labels[v];
 }
 
+static bool is_chosen(const bk_frame_repair *r, uint32_t v) {
+    return r->labels[v] != BK_NONE && r->strays[r->labels[v]].is_chosen;
+}
+
 static void find_strays(bk_frame_repair *r, const bk_vec *pose, const bk_vec *from,
                         double distance) {
     const uint32_t count = r->topology->vertex_count;
@@ -48,7 +52,7 @@ static void find_strays(bk_frame_repair *r, const bk_vec *pose, const bk_vec *fr
 static void widen_chosen(bk_frame_repair *r, const bk_vec *pose) {
     const uint32_t count = r->topology->vertex_count;
     for (uint32_t v = 0; v < count; v++)
-        if (r->labels[v] != BK_NONE && !stray_of(r, v)->is_chosen) r->labels[v] = BK_NONE;
+        if (!is_chosen(r, v)) r->labels[v] = BK_NONE;
     for (int ring = 0; ring < SNAG_RINGS; ring++) {
         for (uint32_t v = 0; v < count; v++) r->marks[v] = r->labels[v] != BK_NONE;
         for (uint32_t k = 0; k < 2 * r->mesh.edge_count; k++) {
@@ -86,18 +90,14 @@ uint32_t bk_choose_snags(bk_frame_repair *r, const bk_vec *pose) {
 uint32_t bk_keep_needless_snags(bk_frame_repair *r, const bk_vec *freed, double distance) {
     const uint32_t count = r->topology->vertex_count;
     for (uint32_t v = 0; v < count; v++) {
-        bk_stray *stray = stray_of(r, v);
-        if (stray)
-            stray->is_chosen &= stray->distance > distance &&
-                                distance_of(r, freed, v) <= SNAG_GAIN * stray->distance;
+        if (!is_chosen(r, v)) continue;
+        bk_stray *stray = r->strays + r->labels[v];
+        stray->is_chosen =
+            stray->distance > distance && distance_of(r, freed, v) <= SNAG_GAIN * stray->distance;
     }
     uint32_t chosen = 0;
     for (uint32_t v = 0; v < count; v++) chosen += r->strays[v].is_chosen;
     return chosen;
-}
-
-static bool is_chosen(const bk_frame_repair *r, uint32_t v) {
-    return stray_of(r, v) && stray_of(r, v)->is_chosen;
 }
 
 static void follow_leaders(const bk_frame_repair *r, bk_vec *pose) {
