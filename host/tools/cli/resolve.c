@@ -145,7 +145,7 @@ static bk_status report_resolution(const resolve_job *state) {
                 bk_result_count(result, BK_COUNT_MOVED),
                 bk_result_count(result, BK_COUNT_RIGID_VERTICES));
     if (bk_result_count(result, BK_COUNT_STAYED))
-        report_line(call, "stayed", "%zu vertices at T0, which lose their momentum\n",
+        report_line(call, "stayed", "%zu vertices where they were, and lose their momentum\n",
                     bk_result_count(result, BK_COUNT_STAYED));
     report_line(call, "ending", "%s\n", ending_name(result));
     report_quality(call, result);
