@@ -159,7 +159,7 @@ Test(real_scenes, friction_does_not_hold_a_snag_in_the_armadillo_on_cpu) {
     for (int k = 0; k < 6; k++) {
         test_mesh *mesh = read_real_scene("armadillo-rollers");
         mesh->response =
-            (bk_resolve_options){.thickness = k / 2 * 2e-4, .friction = k % 2 ? 0.6 : 0.3};
+            (bk_resolve_options){.thickness = (k - k % 2) * 1e-4, .friction = k % 2 ? 0.6 : 0.3};
         snags += resolve_certified(context, mesh, 0).qualities[BK_QUALITY_LARGEST_STRETCH] > 1.2;
     }
     // A fold can also hook on without any friction, though seldom.
