@@ -126,15 +126,6 @@ void bk_find_crushing(bk_contact_cache *contacts, const bk_world *world) {
     for (size_t k = 0; k < list->count; k++) judge(&list->items[k], contacts->pressures, world);
 }
 
-static bool follows_sequence(const bk_world *world, uint32_t object) {
-    const bk_sim_model *model = world->model;
-    for (const bk_sim_motion *m = model->motions; m < model->motions + model->motion_count; m++)
-        if (m->pose_count > 1 &&
-            world->body.objects[world->body.of_model[m->vertices[0]]] == object)
-            return true;
-    return false;
-}
-
 static bool follows_keys(const bk_world *world) {
     for (uint32_t m = 0; m < world->model->motion_count; m++)
         if (world->model->motions[m].pose_count == 1) return true;
@@ -151,7 +142,7 @@ void bk_hold_dents(bk_contact_cache *contacts, bk_world *world) {
         const uint32_t obstacle = obstacle_of(c, world);
         // A body that changes its shape should be left as soon as there is room.
         if (!c->is_squeezed || c->normal_force < GRIP * c->strength || obstacle == BK_NONE ||
-            follows_sequence(world, obstacle))
+            bk_follows_sequence(world, obstacle))
             continue;
         for (int a = 0; a < 4; a++) {
             const uint32_t v = c->pair.v[a];

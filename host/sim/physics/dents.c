@@ -6,9 +6,20 @@
 // thickness, unless the cloth holds it.
 #define HEALING_RATE 6
 #define HEALING_SPEED 30
+/// A body leaves room again within a frame or two. This speed would shake a gripper's load loose.
+#define SEQUENCE_HEALING_SPEED 120
 
 /// Of its object's size. An obstacle that would need more passes through the cloth instead.
 #define DEEPEST_DENT 1
+
+bool bk_follows_sequence(const bk_world *world, uint32_t object) {
+    const bk_sim_model *model = world->model;
+    for (const bk_sim_motion *m = model->motions; m < model->motions + model->motion_count; m++)
+        if (m->pose_count > 1 &&
+            world->body.objects[world->body.of_model[m->vertices[0]]] == object)
+            return true;
+    return false;
+}
 
 void bk_dents_heal(bk_world *world) {
     const bk_body *body = &world->body;
@@ -16,8 +27,10 @@ void bk_dents_heal(bk_world *world) {
     for (uint32_t v = body->free_count; v < body->count; v++) {
         const bk_vec dent = bk_vec_sub(world->start[v], world->scripted_start[v]);
         const double depth = bk_vec_length(dent);
-        const double left =
-            depth - world->duration * (HEALING_RATE * depth + HEALING_SPEED * thickness);
+        const double speed = depth > 0 && bk_follows_sequence(world, body->objects[v])
+                                 ? SEQUENCE_HEALING_SPEED
+                                 : HEALING_SPEED;
+        const double left = depth - world->duration * (HEALING_RATE * depth + speed * thickness);
         world->end[v] = left > 0 ? bk_vec_step(world->scripted_end[v], dent, left / depth)
                                  : world->scripted_end[v];
     }

@@ -129,6 +129,9 @@ bk_spring_load bk_spring_load_at(const bk_world *world, uint32_t spring, double 
 // dented surface, so nothing tangles, and the cloth is lifted out again as the dent heals. Frames
 // show the obstacles where they were told to be, and the vertices within a dent count as pinched.
 
+/// Whether a sequence of meshes moves the object, as it does a skinned body.
+bool bk_follows_sequence(const bk_world *world, uint32_t object);
+
 /// With `scripted_end` known: sets the prescribed vertices' `end`.
 void bk_dents_heal(bk_world *world);
 
