@@ -85,8 +85,8 @@ Test(contact, a_pile_comes_to_rest_with_its_layers_apart) {
     const double top = mean_place(sim, LAYERS - 1, 1);
     cr_expect_lt(top_speed(sim), 1e-3);
     // The landing presses the pile thin, and each step gives back only a share of what it lacks.
-    // That leaves 5e-5 for the last quarter of the first two seconds. Then it is at rest.
-    cr_expect_float_eq(top, rising, 1e-4);
+    // That leaves some 3e-5 for the last quarter of the first two seconds. Then it is at rest.
+    cr_expect_float_eq(top, rising, 5e-5);
     advance(sim, 15);
     cr_expect_float_eq(mean_place(sim, LAYERS - 1, 1), top, 2e-5);
     cr_expect_float_eq(top / (LAYERS * 0.002), 0.9, 0.2);

@@ -276,8 +276,11 @@ void bk_level_pair(const bk_body *body, bk_closest_pair *pair, bk_moment moment,
                          thickness,
                          bk_weighted_sum(pair, moment.start),
                          bk_weighted_sum(pair, moment.end)};
-    if (is_slippery || (l.sides[1].count < 3 && (is_on_rim(&body->graph, &l.sides[0]) ||
-                                                 is_on_rim(&body->graph, &l.sides[1]))))
+    const bool has_obstacle =
+        l.sides[0].v[0] >= body->free_count || l.sides[1].v[0] >= body->free_count;
+    if (is_slippery ||
+        (has_obstacle && l.sides[1].count < 3 &&
+         (is_on_rim(&body->graph, &l.sides[0]) || is_on_rim(&body->graph, &l.sides[1]))))
         level_for_resting(&l);
     for (int s = 0; s < 2; s++)
         if (l.sides[s].v[0] >= body->free_count) level_for_sliding(&l, &l.sides[s]);

@@ -47,7 +47,7 @@ bool bk_is_local_minimum(const bk_body *body, const bk_closest_pair *pair, bk_mo
 
 /// At a rim or a corner the normal slants, and would throw off what only lies on a face there or
 /// slides along it. This gives such a pair that face's normal. `thickness` is the gap to keep.
-/// A pair that `is_slippery` feels the least slant, so it is levelled away from rims too.
+/// A pair that `is_slippery` feels the least slant, so it is levelled anywhere, in free cloth too.
 void bk_level_pair(const bk_body *body, bk_closest_pair *pair, bk_moment moment, double thickness,
                    bool is_slippery);
 
