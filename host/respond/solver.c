@@ -109,30 +109,15 @@ static void gather(bk_responder *r, const bk_buffer *impulses, bool takes_all) {
     .movers = &(r)->solver.movers, .slot_starts = &(r)->solver.slot_starts, \
     .slots = &(r)->solver.slots, .corrections = &(r)->solver.corrections
 
-#define SWEEP_ARGUMENTS(r) \
-    BK_SOLVER_ARGUMENTS(r), FREEDOM_ARGUMENTS(r), .contact_count = (r)->zones.member_count, \
-                                                  .slots = &(r)->solver.slots
-#define MERGE_ARGUMENTS(r) \
-    .slot_blocks = &(r)->solver.slot_blocks, .slot_momenta = &(r)->solver.slot_momenta, \
-    .is_working = IS_WORKING(r)
-#define TURN_ARGUMENTS(r) \
-    .block_progress = &(r)->solver.block_progress, .follows_check = follows_check, .sweep = sweep
-
-/// Takes one sweep, or all up to `end` if one launch can. Returns the last one's number.
-static uint32_t update_by_blocks(bk_responder *r, uint32_t sweep, uint32_t end,
-                                 bool follows_check) {
-    if (block_count(r) == 1) {
-        BK_LAUNCH(r->engine, sweep_lone_block, 1, SWEEP_ARGUMENTS(r), MERGE_ARGUMENTS(r),
-                  TURN_ARGUMENTS(r), .movers = &r->solver.movers,
-                  .slot_starts = &r->solver.slot_starts,
-                  .merged_corrections = &r->solver.corrections, .mover_count = r->corners.count,
-                  .sweeps = end - sweep);
-        return end - 1;
-    }
-    BK_LAUNCH(r->engine, sweep_blocks, block_count(r), SWEEP_ARGUMENTS(r), TURN_ARGUMENTS(r));
-    BK_LAUNCH(r->engine, merge_slots, r->corners.count, SLOT_ARGUMENTS(r), MERGE_ARGUMENTS(r),
-              TURN_ARGUMENTS(r), .zones = &r->solver.zone_progress);
-    return sweep;
+static void update_by_blocks(bk_responder *r, uint32_t sweep, bool follows_check) {
+    BK_LAUNCH(r->engine, sweep_blocks, block_count(r), BK_SOLVER_ARGUMENTS(r),
+              .contact_count = r->zones.member_count, .block_progress = &r->solver.block_progress,
+              .slots = &r->solver.slots, FREEDOM_ARGUMENTS(r), .follows_check = follows_check,
+              .sweep = sweep);
+    BK_LAUNCH(r->engine, merge_slots, r->corners.count, SLOT_ARGUMENTS(r),
+              .zones = &r->solver.zone_progress, .slot_blocks = &r->solver.slot_blocks,
+              .block_progress = &r->solver.block_progress, .slot_momenta = &r->solver.slot_momenta,
+              .is_working = IS_WORKING(r), .follows_check = follows_check, .sweep = sweep);
 }
 
 #define CONJUGATE_ARGUMENTS(r) \
@@ -210,9 +195,7 @@ static solve_ending iterate(bk_resolution *job, uint32_t problem, uint32_t most)
         }
         if (!has_current_slots)
             BK_LAUNCH(r->engine, load_slots, r->corners.count, SLOT_ARGUMENTS(r));
-        uint32_t end = sweep + 1;
-        while (!is_check(end) && end < conjugate_sweeps + most) end++;
-        sweep = update_by_blocks(r, sweep, end, is_check(sweep) || !has_current_slots);
+        update_by_blocks(r, sweep, is_check(sweep) || !has_current_slots);
         has_current_slots = true;
     }
     job->result->counts[BK_COUNT_SWEEPS] += sweep;

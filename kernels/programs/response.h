@@ -54,7 +54,6 @@
     KERNEL(prepare_movers, EACH, DOUBLE, BOTH, 256) \
     KERNEL(prepare_rows, EACH, DOUBLE, BOTH, 512) \
     KERNEL(sweep_blocks, TEAM, DOUBLE, BOTH, 1) \
-    KERNEL(sweep_lone_block, TEAM, DOUBLE, BOTH, 1) \
     KERNEL(load_slots, EACH, DOUBLE, BOTH, 1024) \
     KERNEL(merge_slots, EACH, DOUBLE, BOTH, 512) \
     KERNEL(gather_impulses, EACH, DOUBLE, BOTH, 128) \

@@ -203,41 +203,4 @@ BK_KERNEL(merge_slots) {
     bk_reset_slots(a->slots, begin, end, correction + momenta);
 }
 
-/// One item, for a solve that has only one block. Its team takes `sweeps` sweeps and merges after
-/// each, which saves a device all but one of their launches.
-#define BK_ARGS_sweep_lone_block(ARRAY, VALUE) \
-    BK_ARGS_sweep_blocks(ARRAY, VALUE) ARRAY(const bk_mover, movers) \
-    ARRAY(const uint32_t, slot_starts) \
-    ARRAY(const uint32_t, slot_blocks) \
-    ARRAY(bk_padded, slot_momenta) \
-    ARRAY(bk_padded, merged_corrections) \
-    ARRAY(uint8_t, is_working) \
-    VALUE(uint32_t, mover_count) \
-    VALUE(uint32_t, sweeps)
-typedef bk_sweep_blocks_shared bk_sweep_lone_block_shared;
-BK_DECLARE_ARGS(sweep_lone_block)
-#define BK_SAME_ARGUMENT(type, name) a->name,
-BK_TEAM_KERNEL(sweep_lone_block, 256) {
-    for (uint32_t done = 0; done < a->sweeps; done++) {
-        bk_sweep_blocks_args sweep = {BK_ARGS_sweep_blocks(BK_SAME_ARGUMENT, BK_SAME_ARGUMENT)};
-        sweep.sweep += done;
-        sweep.follows_check = done == 0 ? a->follows_check : 0;
-        bk_sweep_blocks(&sweep, i, s);
-        bk_team_barrier_for_global();
-        const bk_merge_slots_args merge = {.movers = a->movers,
-                                           .slot_starts = a->slot_starts,
-                                           .slots = a->slots,
-                                           .corrections = a->merged_corrections,
-                                           .zones = a->zones,
-                                           .slot_blocks = a->slot_blocks,
-                                           .block_progress = a->block_progress,
-                                           .slot_momenta = a->slot_momenta,
-                                           .is_working = a->is_working,
-                                           .follows_check = done == 0 ? a->follows_check : 0,
-                                           .sweep = a->sweep + done};
-        BK_FOR_TEAM (mover, a->mover_count) bk_merge_slots(&merge, mover);
-        bk_team_barrier_for_global();
-    }
-}
-
 #endif
