@@ -173,20 +173,23 @@ bk_status check_claims(invocation *call) {
     file_claim *claims = call->claims.data;
     if (!claims) return BK_OK;
     qsort(claims, call->claims.count, sizeof *claims, by_identity_and_use);
+    // Of several clashes the earliest output's is named, so that no message depends on inodes.
+    const file_claim *output = NULL, *other = NULL;
     for (size_t i = 0, first_alike = 0; i < call->claims.count; i++) {
         if (compare_identities(&claims[first_alike], &claims[i]) != 0) first_alike = i;
         for (size_t k = first_alike; k < i && claims[i].use == USE_WRITTEN; k++) {
-            if (may_share(&claims[k], &claims[i])) continue;
-            const char *other = claims[k].path;
-            const size_t length = strlen(other);
-            return BK_BAD_INPUT(&call->error, claims[i].path,
-                                "this output would overwrite %s, %s%s; choose another path",
-                                claims[k].use == USE_WRITTEN ? "another output" : "an input",
-                                length > 180 ? "..." : "",
-                                other + (length > 180 ? length - 180 : 0));
+            if ((output && output->order <= claims[i].order) || may_share(&claims[k], &claims[i]))
+                continue;
+            output = &claims[i];
+            other = &claims[k];
         }
     }
-    return BK_OK;
+    if (!output) return BK_OK;
+    const size_t length = strlen(other->path);
+    return BK_BAD_INPUT(&call->error, output->path,
+                        "this output would overwrite %s, %s%s; choose another path",
+                        other->use == USE_WRITTEN ? "another output" : "an input",
+                        length > 180 ? "..." : "", other->path + (length > 180 ? length - 180 : 0));
 }
 
 bool is_same_file(const char *path, const char *other) {
