@@ -159,10 +159,12 @@ static void linearise_contacts(void *data, size_t begin, size_t end) {
 static bool couple_contacts(bk_sim_contact_list *list, bk_world *world) {
     bk_context_parallel_for(world->context, list->count, 512, linearise_contacts,
                             &(linearising_job){list->items, world});
-    for (const bk_sim_contact *c = list->items; c < list->items + list->count; c++)
+    for (size_t k = 0; k < list->count; k++) {
+        const bk_sim_contact *c = &list->items[k];
         if (c->normal_force != 0 && !island_of(c, world)->is_settled &&
             !bk_couple_contact(c, world))
             return false;
+    }
     return true;
 }
 
