@@ -134,7 +134,7 @@ static bool is_straight_move_clean(bk_resolution *job, bool marks_zones) {
     BK_LAUNCH(r->engine, straighten_paths, count, LEG_ARGUMENTS(r), .saved = saved,
               .takes_all = takes_all);
     r->kept.follows_step = false;
-    // After several legs it seldom is, which a sample shows.
+    // After several legs the straight move is seldom clean, and a sample of its pairs shows that.
     bool is_clean = true;
     if (!marks_zones && !job->keeps_pairs) {
         bk_sample_impacts(job);

@@ -2,7 +2,7 @@
 #include "response.h"
 
 enum {
-    SAMPLE_STRIDE = 16,
+    SAMPLE_STRIDE = 16,   ///< A sample of impacts is sought from every so many leaves.
     REFINEMENTS = 8,      ///< Solves for pairs that end too close.
     STALLED_ROUNDS = 48,  ///< Without a new least count of hits: the solver is getting nowhere.
     DIVERGING_ROUNDS = 8, ///< Without a new least count: enough to stop a diverging solver.

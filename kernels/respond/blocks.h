@@ -1,6 +1,6 @@
 // Cutting a round's contacts into blocks that can be swept independently, by mass splitting (Tonge
-// et al., 2012). A block has its own copy, a slot, of each vertex that it moves, with a fraction of
-// that vertex's mass. Its contacts are coloured so that those of one colour share no slot.
+// et al., 2012). A block has its own copies, or slots, of each vertex that it moves, each with a
+// fraction of that vertex's mass. Its contacts are coloured so that one colour's share no slot.
 #ifndef BK_KERNELS_RESPOND_BLOCKS_H
 #define BK_KERNELS_RESPOND_BLOCKS_H
 

@@ -11,6 +11,7 @@
 //
 //     p_i <- project(p_i - s_i e_i)
 //
+// A row that pushed in an earlier round starts from that impulse, and only what it adds enters d.
 // Each contact has one row of this system. The weights of a pair sum to zero, which conserves
 // momentum. Every sum has a fixed order, so nothing depends on which thread runs first.
 #ifndef BK_KERNELS_RESPOND_CONSTRAINTS_H
