@@ -50,8 +50,8 @@ void bk_descend_trees(const bk_search *s, const bk_search *second) {
     }
     stream.output = BK_COUNTER_CANDIDATES;
     BK_LAUNCH(d->engine, descend_leaves, stream.teams, DESCENT_ARGUMENTS,
-              .list = &d->candidates.pairs, .leaves = &trees->leaves, .rules = d->step->rules,
-              .has_rules = d->step->rules->storage.size > 0, .keeps_adjacent = s->keeps_adjacent);
+              .list = &d->candidates.pairs, .leaves = &trees->leaves, BK_FILTER_ARGUMENTS(d),
+              .keeps_adjacent = s->keeps_adjacent);
 }
 
 static uint32_t longest_of(const uint32_t *counters) {

@@ -174,6 +174,11 @@ typedef struct bk_search {
     bool is_optional; ///< It is refused at once where another would count a crowd.
 } bk_search;
 
+#define BK_FILTER_ARGUMENTS(d) \
+    .rules = (d)->step->rules, .has_rules = (d)->step->rules->storage.size > 0, \
+    .exclusions = &(d)->topology->exclusions, \
+    .has_exclusions = (d)->topology->exclusions.storage.size > 0
+
 /// Uses BK_COUNTER_LISTED, and leaves the other counters to `take`.
 void bk_run_search(const bk_search *search);
 

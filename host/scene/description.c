@@ -43,6 +43,16 @@ static void check_guides(const bk_scene_options *options, size_t vertex_count, b
     }
 }
 
+static void check_excluded(const bk_scene_options *options, size_t vertex_count, bk_error *error) {
+    if (!options->vertex_groups)
+        check_indices(options->excluded, options->excluded_count, 2, "excluded pair", vertex_count,
+                      error);
+    else if (bk_check_count(options->excluded_count, "excluded pair", BK_LARGEST_COUNT, error) &&
+             options->excluded_count && !options->excluded)
+        bk_fail(error, BK_ERROR_INPUT, "the excluded pair count is %zu, but the pairs are NULL",
+                options->excluded_count);
+}
+
 bool bk_check_description(bk_view *rest, bk_triangles triangles, const bk_scene_options *options,
                           bk_error *error) {
     const size_t count = rest->count;
@@ -71,6 +81,7 @@ bool bk_check_description(bk_view *rest, bk_triangles triangles, const bk_scene_
                     "the friction of object %zu is %g; it must be from 0 to %g", k,
                     options->friction[k], BK_LARGEST_FRICTION);
     check_guides(options, count, error);
+    check_excluded(options, count, error);
     if (options->objects) {
         check_one_object(triangles.indices, triangles.count, 3, "triangle", options->objects,
                          error);

@@ -51,20 +51,6 @@ static void store_spacings(bk_topology *topology, double *values) {
     bk_free(topology->engine->heap, degrees);
 }
 
-static void store_rules(bk_topology *topology, const bk_scene_options *options) {
-    if (!options->groups && !options->masks && !options->self_collision) return;
-    bk_rule *rules = bk_new(topology->engine, topology->vertex_count, sizeof *rules);
-    if (!rules) return;
-    for (uint32_t v = 0; v < topology->vertex_count; v++) {
-        const uint32_t object = options->objects ? options->objects[v] : 0;
-        rules[v] = (bk_rule){object, options->groups ? options->groups[object] : UINT32_MAX,
-                             options->masks ? options->masks[object] : UINT32_MAX,
-                             options->self_collision ? options->self_collision[object] : 1};
-    }
-    bk_store(&topology->workspace, &topology->rules, rules, topology->vertex_count * sizeof *rules);
-    bk_free(topology->engine->heap, rules);
-}
-
 /// A value for each vertex, or NULL if all are zero. If `is_shared`, those given are for each
 /// object.
 static double *keep_values(const bk_topology *topology, const double *given, const uint32_t *owners,
@@ -146,7 +132,7 @@ void bk_open_topology(bk_topology *topology, bk_context *context, bk_view rest,
     if (!values) return;
     store_masses(topology, options->masses, values);
     store_spacings(topology, values);
-    store_rules(topology, options);
+    bk_store_filters(topology, options);
     store_guides(topology, options);
     bk_free(engine->heap, values);
 }

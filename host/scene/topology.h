@@ -39,6 +39,7 @@ typedef struct {
     bk_buffer inverse_masses; ///< In units of 1 / mass_unit; 0 for a prescribed vertex.
     bk_buffer spacings;       ///< The mean length of its edges at rest.
     bk_buffer rules;          ///< bk_rule: whom it collides with.
+    bk_buffer exclusions;     ///< Its group, and the groups that it ignores; see partners.h.
     bk_buffer freedoms;       ///< bk_freedom: the directions in which a guide lets it be corrected.
 
     double largest_thickness, mass_unit;
@@ -75,6 +76,14 @@ double bk_mean_spacing(const bk_topology *topology);
 
 bool bk_check_description(bk_view *rest, bk_triangles triangles, const bk_scene_options *options,
                           bk_error *error);
+
+// filters.c
+
+/// After bk_weld.
+void bk_store_filters(bk_topology *topology, const bk_scene_options *options);
+
+/// Whether the scene's rules and exclusions let two primitives be a pair.
+bool bk_may_collide(const bk_topology *topology, const bk_primitive *p, const bk_primitive *q);
 
 // welds.c
 

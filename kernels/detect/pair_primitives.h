@@ -13,9 +13,11 @@
     ARRAY(const bk_box, boxes) \
     ARRAY(const bk_leaf, leaves) \
     ARRAY(const bk_rule, rules) \
+    ARRAY(const uint32_t, exclusions) \
     ARRAY(const bk_split_vertex, vertices) \
     ARRAY(const bk_oriented_box, oriented) \
     VALUE(uint32_t, has_rules) \
+    VALUE(uint32_t, has_exclusions) \
     VALUE(uint32_t, is_oriented) \
     VALUE(uint32_t, keeps_adjacent) \
     VALUE(uint32_t, has_vertices) \
@@ -106,6 +108,7 @@ BK_INLINE void bk_pair_primitives(const bk_pair_primitives_args *a, uint32_t beg
             }
             if (!bk_appender_reserve(&out, BK_MATRIX_ROOM)) return;
             if (a->has_rules) pairs = bk_allowed_bits(pairs, a->rules, leaf, other);
+            if (a->has_exclusions) pairs = bk_included_bits(pairs, a->exclusions, leaf, other);
             out.waiting += bk_list_primitives(pairs, leaf, other, out.batch + out.waiting);
         }
     }

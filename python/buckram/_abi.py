@@ -132,6 +132,9 @@ class bk_scene_options(Options):
         ("friction", c_void_p),
         ("guides", c_void_p),
         ("guide_count", c_size_t),
+        ("vertex_groups", c_void_p),
+        ("excluded", c_void_p),
+        ("excluded_count", c_size_t),
     )
 
 

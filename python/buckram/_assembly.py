@@ -113,6 +113,19 @@ class Assembly:
         self.object_count = first + len(others)
         return np.concatenate([own, *others]), self.object_count
 
+    def vertex_groups(self, groups: object) -> NDArray[np.uint32] | None:
+        """Unless the obstacles' vertices are given too, each obstacle is a further group."""
+        if groups is None:
+            return None
+        given = arrays.numeric(groups, "vertex_groups", "iu")
+        if given.shape == (self.count,):
+            return arrays.index_list(given, "vertex_groups", UINT32_MAX + 1)
+        given = arrays.one_each(given, "vertex_groups", self.own_count, "iu")
+        own = arrays.index_list(given, "vertex_groups", UINT32_MAX + 1 - len(self._obstacles))
+        first = int(own.max(initial=0)) + 1
+        others = [np.full(len(x), first + k, np.uint32) for k, x in enumerate(self._obstacles)]
+        return np.concatenate([own, *others])
+
     def step(self, x0: object, x1: object, moves: ObstacleMoves | None) -> tuple[Points, Points]:
         starts = [_counted_positions(x0, "x0", self.own_count)]
         ends = [_counted_positions(x1, "x1", self.own_count)]
@@ -143,6 +156,15 @@ class Assembly:
                 f"give a list with {what} or None for each"
             )
         return entries
+
+
+def group_pairs(pairs: object) -> NDArray[np.uint32]:
+    if isinstance(pairs, set | frozenset):
+        pairs = list(pairs)
+    given = arrays.numeric(() if pairs is None else pairs, "excluded", "iu")
+    if given.size and (given.ndim != 2 or given.shape[1] != 2):
+        raise ValueError(f"excluded has shape {given.shape}; it must be a list of pairs, (k, 2)")
+    return arrays.index_list(given.ravel(), "excluded", UINT32_MAX + 1).reshape(-1, 2)
 
 
 def per_object(values: object, name: str, count: int, scalar: type[Any]) -> NDArray[Any] | None:

@@ -47,6 +47,8 @@ class Scene(SceneMotion, SceneAnimation):
         groups: ArrayLike | None = None,
         masks: ArrayLike | None = None,
         self_collision: ArrayLike = True,
+        vertex_groups: ArrayLike | None = None,
+        excluded: ArrayLike | None = None,
         backend: Backend = "auto",
         device: int | None = None,
         threads: int | None = None,
@@ -65,6 +67,9 @@ class Scene(SceneMotion, SceneAnimation):
             weld: Vertices that coincide in `x0` move as one.
             friction, groups, masks, self_collision: One for each object and then each obstacle,
                 or one for all.
+            vertex_groups: Any number for each vertex; each obstacle is a further group. Without
+                them, a vertex's group is its index.
+            excluded: Pairs of groups that ignore each other, with all their faces and edges.
             max_memory: Bytes of working memory.
         """
         traits = Traits(
@@ -79,6 +84,8 @@ class Scene(SceneMotion, SceneAnimation):
             groups,
             masks,
             self_collision,
+            vertex_groups,
+            excluded,
         )
         described = Soup(mesh_from(x0, faces, edges, "x0"), traits)
         self._context = context = Context(backend, device, threads, max_memory)
@@ -99,7 +106,7 @@ class Scene(SceneMotion, SceneAnimation):
     ) -> None:
         """Takes a cut, torn or refined mesh, in less time than a new scene with the same results.
 
-        `changes` are the scene's keywords from `masses` to `self_collision`; the others stay.
+        `changes` are the scene's keywords from `masses` to `excluded`; the others stay.
         """
         described = Soup(mesh_from(x0, faces, edges, "x0"), self._traits.changed(changes))
         with self._context.held():

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from . import _abi as abi
 from ._arrays import address, triangles, view
-from ._assembly import join, obstacle_meshes, per_object
+from ._assembly import group_pairs, join, obstacle_meshes, per_object
 from ._constraints import Guide, pack_guides
 from ._mesh import Mesh, MeshLike
 from ._values import listed
@@ -32,6 +32,8 @@ class Traits:
     groups: ArrayLike | None
     masks: ArrayLike | None
     self_collision: ArrayLike
+    vertex_groups: ArrayLike | None
+    excluded: ArrayLike | None
 
     def changed(self, changes: dict[str, Any]) -> "Traits":
         if unknown := sorted(changes.keys() - vars(self).keys()):
@@ -48,6 +50,7 @@ class Soup:
         self._whole, self.assembly = join(mesh, obstacles)
         prescribed = self.assembly.prescribed(traits.pinned)
         vertex_objects, count = self.assembly.objects(traits.objects)
+        excluded = group_pairs(traits.excluded)
         self._guides = pack_guides(guides)
         self._tables = {
             "edges": self._whole.edges,
@@ -59,6 +62,8 @@ class Soup:
             "masks": per_object(traits.masks, "masks", count, np.uint32),
             "self_collision": per_object(traits.self_collision, "self_collision", count, np.bool_),
             "friction": per_object(traits.friction, "friction", count, np.float64),
+            "vertex_groups": self.assembly.vertex_groups(traits.vertex_groups),
+            "excluded": excluded,
         }
         self._options = abi.bk_scene_options(
             **{name: address(table) for name, table in self._tables.items()},
@@ -67,6 +72,7 @@ class Soup:
             object_count=count,
             guides=addressof(self._guides),
             guide_count=len(self._guides),
+            excluded_count=len(excluded),
             flags=abi.BK_SCENE_WELD if traits.weld else 0,
         )
         # A copy for `remesh`, since the caller may write into its arrays before that.

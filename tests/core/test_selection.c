@@ -1,4 +1,4 @@
-// Which pairs count: groups, masks, self-collision and welding.
+// Which pairs count: groups, masks, self-collision, exclusions and welding.
 #include "tests/support/brute_force.h"
 #include "tests/support/samples.h"
 
@@ -29,6 +29,48 @@ BACKEND_TEST(selection, groups_masks_and_self_collision_equal_a_loop_over_all_pa
         selected += found.pair_count;
     }
     cr_expect(selected > 0 && selected < all);
+}
+
+/// Of vertices for an even seed. Otherwise of groups with large numbers, which cut across faces.
+static void exclude_some(test_mesh *mesh, random_stream *random, unsigned seed) {
+    enum { PAIRS = 60, GROUPS = 40, LEAST_VERTICES = 48 };
+    const int last = (seed % 2 ? GROUPS : LEAST_VERTICES) - 1;
+    uint32_t *groups = test_allocate(mesh->vertex_count, sizeof *groups),
+             *excluded = test_allocate(PAIRS, sizeof(uint32_t[2]));
+    const uint32_t factor = seed % 2 ? UINT32_MAX : 1;
+    for (size_t v = 0; v < mesh->vertex_count; v++)
+        groups[v] = factor * (uint32_t)random_integer(random, 0, last);
+    for (size_t k = 0; k < 2 * (size_t)PAIRS; k++)
+        excluded[k] = factor * (uint32_t)random_integer(random, 0, last);
+    mesh->options.vertex_groups = seed % 2 ? groups : NULL;
+    mesh->options.excluded = excluded;
+    mesh->options.excluded_count = PAIRS;
+}
+
+BACKEND_TEST(selection, exclusions_equal_a_loop_over_all_pairs) {
+    for (unsigned seed = 0; seed < 8; seed++) {
+        random_stream random = random_open(10, seed);
+        test_mesh *mesh =
+            seed % 4 < 2 ? sample_stack(&random, 4, 3, 0.5) : sample_pieces(&random, 30, 20);
+        const size_t all = detect(context, mesh).pair_count;
+        exclude_some(mesh, &random, seed);
+        const outcome found = detect(context, mesh);
+        expect_hits_of(brute_force(context, mesh), &found, seed);
+        cr_expect(found.pair_count > 0 && found.pair_count < all, "seed %u", seed);
+        resolve_certified(context, mesh, 0);
+    }
+}
+
+BACKEND_TEST(selection, an_exclusion_names_a_welded_vertex_by_any_of_its_numbers) {
+    test_mesh *mesh = mesh_create(9);
+    mesh_add_triangle(mesh, xyz(0, 0, 0), xyz(1, 0, 0), xyz(0, 1, 0), xyz(0, 0, 0));
+    mesh_add_triangle(mesh, xyz(0, 0, 0), xyz(-1, 0, 0), xyz(0, -1, 0), xyz(0, 0, 0));
+    const uint32_t point = mesh_add_vertex(mesh, xyz(0.2, 0.2, 1), xyz(0, 0, -2));
+    mesh->options.flags = BK_SCENE_WELD;
+    cr_expect_eq(detect(context, mesh).pair_count, 1);
+    mesh->options.excluded = (const uint32_t[]){point, 3};
+    mesh->options.excluded_count = 1;
+    cr_expect_eq(detect(context, mesh).pair_count, 0);
 }
 
 BACKEND_TEST(selection, the_response_ignores_what_is_switched_off) {

@@ -49,6 +49,19 @@ static bool objects_collide(const bk_scene_options *options, uint32_t first, uin
     return (options->groups[a] & options->masks[b]) && (options->groups[b] & options->masks[a]);
 }
 
+bool are_excluded(const bk_scene_options *options, const uint32_t *first, size_t first_count,
+                  const uint32_t *second, size_t second_count) {
+    const uint32_t *groups = options->vertex_groups;
+    for (size_t c = 0; c < first_count * second_count; c++) {
+        const uint32_t v = first[c / second_count], w = second[c % second_count];
+        for (size_t k = 0; k < 2 * options->excluded_count; k++)
+            if (options->excluded[k] == (groups ? groups[v] : v) &&
+                options->excluded[k ^ 1] == (groups ? groups[w] : w))
+                return true;
+    }
+    return false;
+}
+
 static void consider(const test_mesh *mesh, candidate pair, candidate_list *list) {
     const uint32_t *v = pair.vertices;
     const size_t first_side = pair.face == UINT32_MAX ? 2 : 1;
@@ -62,7 +75,8 @@ static void consider(const test_mesh *mesh, candidate pair, candidate_list *list
     }
     pair.thickness = (sides[0] + sides[1]) / 2;
     pair.time = NAN;
-    if (has_free_vertex && objects_collide(&mesh->options, v[0], v[3]))
+    if (has_free_vertex && objects_collide(&mesh->options, v[0], v[3]) &&
+        !are_excluded(&mesh->options, v, first_side, v + first_side, 4 - first_side))
         list->items[list->count++] = pair;
 }
 

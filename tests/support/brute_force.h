@@ -16,6 +16,10 @@ typedef struct candidate_list {
     size_t count;
 } candidate_list;
 
+/// Whether the list of excluded groups keeps two primitives with these corners apart.
+bool are_excluded(const bk_scene_options *options, const uint32_t *first, size_t first_count,
+                  const uint32_t *second, size_t second_count);
+
 /// Every pair that may collide, in the documented order, and not yet solved.
 candidate_list all_candidates(const test_mesh *mesh);
 

@@ -261,7 +261,8 @@ typedef struct bk_guide {
 } bk_guide;
 
 /// Objects a and b collide if (groups[a] & masks[b]) and (groups[b] & masks[a]) are both non-zero.
-/// An object collides with itself unless `self_collision` turns that off.
+/// An object collides with itself unless `self_collision` turns that off. `excluded` takes away
+/// further pairs.
 typedef struct bk_scene_options {
     size_t size;
     const uint32_t *edges; ///< Loose edges (rods), two vertex indices each.
@@ -279,6 +280,13 @@ typedef struct bk_scene_options {
     const double *friction;        ///< For each object; the larger of it and a step's own counts.
     const bk_guide *guides;        ///< At most one for a vertex.
     size_t guide_count;
+    /// Each vertex's group, which may be any number; NULL: its own index. Pass `objects` here to
+    /// exclude pairs of objects. Welded vertices have the group of the one that they follow.
+    const uint32_t *vertex_groups;
+    /// Pairs of groups that ignore each other, two numbers each, in any order. Two primitives are
+    /// no pair if any corner of one and any corner of the other are in such groups.
+    const uint32_t *excluded;
+    size_t excluded_count;
 } bk_scene_options;
 
 #define BK_SCENE_OPTIONS_INIT BK_OPTIONS_INIT(bk_scene_options)

@@ -2,7 +2,7 @@
 ///
 /// These calls look at one set of positions of a scene, and count as a step of it: they empty
 /// bk_scene_result, and leave their times and peak memory there. As in any step, welded vertices
-/// are one, and pairs that are all prescribed or that the objects' masks exclude are skipped.
+/// are one, and pairs that are all prescribed or that the scene's filters exclude are skipped.
 #ifndef BUCKRAM_REPAIR_H
 #define BUCKRAM_REPAIR_H
 

@@ -84,6 +84,9 @@ static void visit(sunk_search *s, uint32_t v, uint32_t face) {
     if (s->marks[v] == s->solid + 1) return;
     s->marks[v] = s->solid + 1;
     s->feet[v] = bk_walk_to_foot(s->u, &s->vertex_faces, face, s->u->given[v]);
+    // For a vertex that ignores the face, the solid ends there as it does at a border.
+    s->feet[v].is_on_border |= !bk_may_collide(s->u->topology, &(bk_primitive){{v, v, v}, BK_NONE},
+                                               s->u->sheets.mesh.faces + s->feet[v].face);
     if (is_sunk(s, s->feet + v)) s->queue[s->count++] = v;
 }
 
@@ -192,9 +195,8 @@ static uint32_t nearest_face(const sunk_search *s, bk_vec point) {
 }
 
 static bool may_collide(const bk_untangling *u, uint32_t first, uint32_t second) {
-    const bk_rule *rules = bk_stored(&u->topology->rules);
     const bk_primitive *faces = u->sheets.mesh.faces;
-    return !rules || bk_rules_allow(rules[faces[first].corner[0]], rules[faces[second].corner[0]]);
+    return bk_may_collide(u->topology, faces + first, faces + second);
 }
 
 /// After the floods from the curves: whether most of the cloth is outside the solid.

@@ -111,7 +111,9 @@ BK_TEAM_KERNEL(descend_nodes, 128) {
     ARRAY(const bk_box, boxes) \
     ARRAY(const bk_leaf, leaves) \
     ARRAY(const bk_rule, rules) \
+    ARRAY(const uint32_t, exclusions) \
     VALUE(uint32_t, has_rules) \
+    VALUE(uint32_t, has_exclusions) \
     VALUE(uint32_t, keeps_adjacent)
 typedef bk_descent_shared bk_descend_leaves_shared;
 BK_DECLARE_ARGS(descend_leaves)
@@ -132,11 +134,10 @@ BK_TEAM_KERNEL(descend_leaves, 128) {
             if (pair.first == pair.second) columns &= 0xfeu << row;
             if (columns && !a->keeps_adjacent)
                 columns &= ~bk_adjacent_slots(other, leaf->corner[0][row], leaf->corner[1][row]);
-            if (a->has_rules)
-                columns = (uint32_t)(bk_allowed_bits((uint64_t)columns << 8 * row, a->rules, leaf,
-                                                     other) >>
-                                     8 * row);
-            bk_list_matches(s, item, columns);
+            uint64_t pairs = (uint64_t)columns << 8 * row;
+            if (a->has_rules) pairs = bk_allowed_bits(pairs, a->rules, leaf, other);
+            if (a->has_exclusions) pairs = bk_included_bits(pairs, a->exclusions, leaf, other);
+            bk_list_matches(s, item, (uint32_t)(pairs >> 8 * row));
         }
         const uint32_t matches = bk_claim_output(&s->claim, a->stream, a->counters);
         BK_FOR_TEAM (k, matches) {
