@@ -13,6 +13,7 @@ from ._arrays import Indices, Points, copy, output, view
 from ._library import lib
 from ._mesh import PointsLike
 from ._repair import SIDES, SceneRepairs
+from ._tensors import unwrapped
 from ._values import choice, listed, number, positive_or_none
 
 
@@ -62,7 +63,10 @@ class SceneAnimation(SceneRepairs):
             reach=positive_or_none(reach, "reach"),
             side=choice(side, "side", SIDES),
         )
-        moves = None if obstacles is None else listed(obstacles, "obstacles")
+        frames, moves = unwrapped(frames, "frames"), None
+        if obstacles is not None:
+            given = enumerate(listed(obstacles, "obstacles"))
+            moves = [unwrapped(move, f"obstacles[{k}]") for k, move in given]
         for k, move in enumerate(moves or ()):
             if isinstance(frames, Sized) and isinstance(move, Sized) and len(move) != len(frames):
                 raise ValueError(f"obstacles[{k}] has {len(move)} frames, not {len(frames)}")

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _abi as abi
+from ._tensors import unwrapped
 
 Points: TypeAlias = NDArray[Any]  # float32 or float64, and assignable to either.
 Doubles: TypeAlias = NDArray[np.float64]
@@ -18,6 +19,7 @@ _LINE = 64  # Bytes to which columns are aligned.
 
 
 def numeric(values: object, name: str, kinds: str = "fiu") -> NDArray[Any]:
+    values = unwrapped(values, name)
     if np.ma.is_masked(values):
         raise ValueError(f"{name} has masked entries")
     try:

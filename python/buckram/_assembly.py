@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from . import _arrays as arrays
 from ._arrays import Doubles, Points
 from ._mesh import Mesh, PointsLike, is_mesh, mesh_of, positions_of
+from ._tensors import unwrapped
 from ._values import UINT32_MAX, listed
 
 ObstacleMoves: TypeAlias = Sequence[tuple[PointsLike, PointsLike] | None]
@@ -32,7 +33,7 @@ def _depth(value: object) -> int:
     """Levels of nesting: 1 for indices, 2 for positions, 3 for `(positions, faces)`."""
     if isinstance(value, tuple | list):
         return 1 + _depth(value[0]) if value else 1
-    return int(getattr(value, "ndim", 0))
+    return int(getattr(unwrapped(value, "obstacles"), "ndim", 0))
 
 
 def obstacle_meshes(given: object) -> list[Mesh]:
@@ -59,6 +60,7 @@ def obstacle_meshes(given: object) -> list[Mesh]:
 
 
 def _has_rows_of_three(value: Any) -> bool:
+    value = unwrapped(value, "obstacles")
     return _depth(value) == 2 and len(value) > 0 and len(value[0]) == 3
 
 

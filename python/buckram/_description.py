@@ -12,10 +12,12 @@ import numpy as np
 from . import _abi as abi
 from ._arrays import address, triangles, view
 from ._mesh import Mesh, mesh_of
+from ._tensors import unwrapped
 
 
 def _plain(value: object, place: str) -> object:
     """What JSON can hold."""
+    value = unwrapped(value, place)
     if isinstance(value, np.ndarray | np.generic):
         value = value.tolist()
     if isinstance(value, set | frozenset):

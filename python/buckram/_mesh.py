@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _arrays as arrays
 from ._arrays import Indices, Points
+from ._tensors import Tensor, unwrapped
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +31,7 @@ class _HasPoints(Protocol):
     def points(self) -> Any: ...
 
 
-PointsLike: TypeAlias = ArrayLike | Mesh | _HasVertices | _HasPoints
+PointsLike: TypeAlias = ArrayLike | Tensor | Mesh | _HasVertices | _HasPoints
 MeshLike: TypeAlias = (
     Mesh
     | _HasVertices
@@ -109,6 +110,7 @@ def mesh_from(source: object, faces: object, edges: object, name: str, prefix: s
         edges = own_edges if edges is None else edges
     elif faces is None and edges is None:
         raise TypeError(f"{name} is no mesh, so it needs faces or edges; pass [] for loose points")
+    faces = unwrapped(faces, prefix + "faces")
     if isinstance(faces, np.ndarray) and faces.ndim == 1 and faces.size:
         raise ValueError(
             f"{prefix}faces is flat; it must be (n, 3). Pass a PyVista mesh itself, not its faces"

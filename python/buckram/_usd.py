@@ -18,6 +18,7 @@ from ._context import BuckramWarning
 from ._files import read_mesh, readable_path
 from ._mesh import Mesh, PointsLike, mesh_from, positions_of
 from ._scene import Scene
+from ._tensors import unwrapped
 from ._values import FilePath
 
 
@@ -139,7 +140,7 @@ def _write_topology(target: Any, mesh: Mesh, uv: ArrayLike | None) -> None:
     target.CreateDoubleSidedAttr(True)
     if uv is None:
         return
-    values = np.asarray(uv, np.float32)
+    values = np.asarray(unwrapped(uv, "uv"), np.float32)
     if values.shape not in ((len(mesh.positions), 2), (len(mesh.faces), 3, 2)):
         raise ValueError("uv must be (n, 2) for the vertices, or (m, 3, 2) for the faces' corners")
     primvar = (
@@ -164,7 +165,7 @@ def _write_frames(
 ) -> tuple[int, list[int]]:
     """Returns the number of frames, and those in which rounding adds an intersection."""
     mesh, scene, spoilt, count = None, None, [], 0
-    for frame in frames:
+    for frame in unwrapped(frames, "frames"):
         points = positions_of(frame, f"frame {count}")
         if mesh is None:
             mesh = mesh_from(points, faces, None, "frame 0")

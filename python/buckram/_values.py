@@ -7,13 +7,21 @@ from typing import TypeAlias, TypeVar
 
 import numpy as np
 
+from ._tensors import unwrapped
+
 FilePath: TypeAlias = str | os.PathLike[str]
 _Item = TypeVar("_Item")
 
 UINT32_MAX = 2**32 - 1
 
 
+def _scalar(value: object, name: str) -> object:
+    value = unwrapped(value, name)
+    return value.item() if isinstance(value, np.ndarray) and value.ndim == 0 else value
+
+
 def integer(value: object, name: str, least: int = 0, most: int = UINT32_MAX) -> int:
+    value = _scalar(value, name)
     if isinstance(value, bool) or not isinstance(value, numbers.Integral):
         raise TypeError(f"{name} must be an integer, not {type(value).__name__}")
     if not least <= int(value) <= most:
@@ -27,8 +35,7 @@ def positive_or_default(value: object, name: str, most: int = UINT32_MAX) -> int
 
 
 def number(value: object, name: str) -> float:
-    if isinstance(value, np.ndarray) and value.ndim == 0:
-        value = value.item()
+    value = _scalar(value, name)
     if not isinstance(value, numbers.Real):
         raise TypeError(f"{name} must be a number, not {type(value).__name__}")
     try:
@@ -38,6 +45,7 @@ def number(value: object, name: str) -> float:
 
 
 def listed(values: Iterable[_Item], name: str) -> list[_Item]:
+    values = unwrapped(values, name)
     if not isinstance(values, Iterable) or getattr(values, "ndim", 1) == 0:
         raise TypeError(f"{name} must be a list, not {type(values).__name__}")
     return list(values)
