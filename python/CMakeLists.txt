@@ -1,6 +1,6 @@
 # The package loads one library through ctypes, so a wheel suits every CPython and needs no Python
 # to build. It is linked from the objects of the other libraries, and compiles nothing twice.
-add_library(buckram_python MODULE hooks.c $<TARGET_OBJECTS:buckram_base>
+add_library(buckram_python MODULE hooks.c warm_start.c $<TARGET_OBJECTS:buckram_base>
   $<TARGET_OBJECTS:buckram_objects>
   $<TARGET_OBJECTS:buckram_io_objects> $<TARGET_OBJECTS:buckram_sim_objects>)
 target_link_libraries(buckram_python PRIVATE PkgConfig::BUCKRAM_HWLOC PkgConfig::BUCKRAM_JANSSON

@@ -4,6 +4,7 @@
 
 #include "host/base/clock.h"
 #include "host/io/mesh.h"
+#include "host/sim/simulation.h"
 
 #include <string.h>
 
@@ -33,4 +34,9 @@ int bk_python_progress(void *user, bk_stage stage, uint32_t round) {
 bk_status bk_python_mesh_read(const char *path, bk_python_hooks *hooks, bk_mesh **mesh,
                               bk_error *error) {
     return bk_mesh_load(path, NULL, (bk_file_log){bk_python_log, hooks}, mesh, error);
+}
+
+const void *bk_python_sim_files(const bk_sim *sim, size_t *size) {
+    *size = sim->scene.files.count;
+    return sim->scene.files.data;
 }

@@ -2,6 +2,7 @@
 #define BUCKRAM_PYTHON_HOOKS_H
 
 #include <buckram/io.h>
+#include <buckram/sim.h>
 
 /// The `user` of both callbacks.
 typedef struct bk_python_hooks {
@@ -17,5 +18,17 @@ BK_API int bk_python_progress(void *user, bk_stage stage, uint32_t round);
 /// As bk_mesh_read, and leaves the file's warnings in the hooks.
 BK_API bk_status bk_python_mesh_read(const char *path, bk_python_hooks *hooks, bk_mesh **mesh,
                                      bk_error *error);
+
+/// The impulses that the next warm start begins with, valid until the scene's next call. A row is a
+/// pair's key of 64 bits and three doubles, and the keys ascend.
+BK_API bk_status bk_python_warm_start(bk_scene *scene, const void **rows, size_t *count,
+                                      bk_error *error);
+
+/// The rows are only the solver's first guess, so those of another release can do no harm.
+BK_API bk_status bk_python_set_warm_start(bk_scene *scene, const void *rows, uint32_t count,
+                                          bk_error *error);
+
+/// The paths of the meshes and folders that the simulation has read, each ending in a NUL.
+BK_API const void *bk_python_sim_files(const bk_sim *sim, size_t *size);
 
 #endif

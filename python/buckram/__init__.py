@@ -1,5 +1,6 @@
 """Continuous collision detection and response for deforming meshes, on NumPy arrays."""
 
+from . import _pickles
 from ._animation import RepairedFrame
 from ._context import BuckramWarning, Device, devices
 from ._field import DistanceField, FieldSamples
@@ -51,3 +52,5 @@ __all__ = [
     "write_mesh",
     "write_usd",
 ]
+
+_pickles.register(map(globals().get, __all__))

@@ -8,13 +8,15 @@ import warnings
 import weakref
 from collections.abc import Generator, Hashable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from ctypes import CFUNCTYPE, addressof, byref, c_int, c_void_p, cast
 from dataclasses import dataclass
 from types import FrameType
-from typing import Any, Literal, NoReturn, TypeAlias, TypeVar
+from typing import Any, Literal, TypeAlias, TypeVar
 
 from . import _abi as abi
 from ._library import call, lib, text
+from ._pickles import reduced, snapshot
 from ._values import UINT32_MAX, choice, integer, positive_or_default
 
 Backend: TypeAlias = Literal["auto", "cpu", "opencl"]
@@ -29,6 +31,8 @@ _Owner = TypeVar("_Owner", bound="ContextOwner")
 
 # The process that loaded the OpenCL drivers. A fork of it lacks their threads, and would hang.
 _opencl_process: int | None = None
+# While a pickle is opened. The original has said all that there is to say of its input.
+_is_reopening = ContextVar("is_reopening", default=False)
 
 
 class BuckramWarning(UserWarning):
@@ -99,6 +103,8 @@ def _catch_signals(raised: list[BaseException]) -> Generator[int, None, None]:
 
 
 def warn_the_caller(lines: bytes) -> None:
+    if _is_reopening.get():
+        return
     level = 1
     frame: FrameType | None = sys._getframe()
     while frame and frame.f_globals.get("__name__", "").split(".")[0] in ("buckram", "contextlib"):
@@ -129,6 +135,9 @@ class Context:
             max_memory=positive_or_default(max_memory, "max_memory", sys.maxsize),
             progress=cast(lib.bk_python_progress, c_void_p),
             **self.logging,
+        )
+        self.settings: dict[str, Any] = snapshot(
+            {"backend": backend, "device": device, "threads": threads, "max_memory": max_memory}
         )
         self._process = os.getpid()
         self._lock = threading.RLock()
@@ -215,7 +224,7 @@ def shared_context(backend: Backend, device: int | None, threads: int | None) ->
 
 
 class ContextOwner:
-    """What scenes and simulations have in common."""
+    """What scenes, fields and simulations have in common."""
 
     _context: Context
 
@@ -234,8 +243,35 @@ class ContextOwner:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
-    def __reduce__(self) -> NoReturn:
-        raise TypeError(f"a {type(self).__name__} cannot be copied or pickled; create another")
+    def __reduce__(self) -> tuple[Any, ...]:
+        return reduced(self, self.__getstate__())
+
+    def __getstate__(self) -> dict[str, Any]:
+        attributes = {name: value for name, value in vars(self).items() if name[0] != "_"}
+        with self._context.held():
+            return {"context": self._context.settings, "attributes": attributes, **self._state()}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        settings = state["context"]
+        if settings["backend"] == "opencl" or settings["device"] is not None:
+            try:
+                Context(**settings).close()
+            except RuntimeError as cause:
+                warn_the_caller(f"{cause}; the copy runs on 'auto', with the same results".encode())
+                settings = {**settings, "backend": "auto", "device": None}
+        token = _is_reopening.set(True)
+        try:
+            self._reopen(state, settings)
+        finally:
+            _is_reopening.reset(token)
+        vars(self).update(state["attributes"])
+
+    def _state(self) -> dict[str, Any]:
+        """Within `held`: all that later calls depend on. Its keys keep their meaning for ever."""
+        raise NotImplementedError
+
+    def _reopen(self, state: dict[str, Any], settings: dict[str, Any]) -> None:
+        raise NotImplementedError
 
 
 def devices() -> list[Device]:

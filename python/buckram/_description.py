@@ -39,15 +39,15 @@ class Description:
     """Keeps the arrays alive. What is malformed is left for the library, which names the place."""
 
     def __init__(self, scene: Mapping[str, Any]) -> None:
-        self._meshes: dict[str, Mesh] = {}
+        self.meshes: dict[str, Mesh] = {}
         plain = dict(scene)
         if isinstance(objects := plain.get("objects"), list | tuple):
             plain["objects"] = [self._object(o, f"objects[{k}]") for k, o in enumerate(objects)]
         self.text = json.dumps(_plain(plain, "")).encode()
 
     def packed_meshes(self) -> "Array[abi.bk_sim_mesh]":
-        packed = (abi.bk_sim_mesh * len(self._meshes))()
-        for entry, (name, mesh) in zip(packed, self._meshes.items(), strict=True):
+        packed = (abi.bk_sim_mesh * len(self.meshes))()
+        for entry, (name, mesh) in zip(packed, self.meshes.items(), strict=True):
             entry.name = name.encode()
             entry.positions, entry.triangles = view(mesh.positions), triangles(mesh.faces)
             entry.edges, entry.edge_count = address(mesh.edges), len(mesh.edges)
@@ -69,5 +69,5 @@ class Description:
     def _name_of(self, source: object, place: str) -> object:
         if isinstance(source, str | os.PathLike):
             return source
-        self._meshes[place] = mesh_of(source, place)
+        self.meshes[place] = mesh_of(source, place)
         return place

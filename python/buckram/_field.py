@@ -2,6 +2,7 @@
 
 from ctypes import byref
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,6 +13,7 @@ from ._arrays import Doubles, address, triangles, view
 from ._context import Backend, Context, ContextOwner
 from ._library import lib
 from ._mesh import PointsLike, mesh_from
+from ._pickles import snapshot
 from ._values import number, positive_or_none
 
 
@@ -55,6 +57,9 @@ class DistanceField(ContextOwner):
         )
         # Welding changes no distance, and spares a warning about vertices that coincide.
         rods.flags = abi.BK_SCENE_WELD
+        self._arguments: dict[str, Any] = snapshot(
+            {"x": mesh, "tolerance": tolerance, "band": band, "signed": signed}
+        )
         self._context = context = Context(backend, device, threads, max_memory)
         scene, self._handle = context.own(lib.bk_scene_destroy), context.own(lib.bk_field_destroy)
         positions = view(mesh.positions)
@@ -78,3 +83,9 @@ class DistanceField(ContextOwner):
         with self._context.held():
             self._context.call(lib.bk_field_sample, self._handle, view(askers), *outputs)
         return found
+
+    def _state(self) -> dict[str, Any]:
+        return {"arguments": self._arguments}
+
+    def _reopen(self, state: dict[str, Any], settings: dict[str, Any]) -> None:
+        DistanceField.__init__(self, **state["arguments"], **settings)

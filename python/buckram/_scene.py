@@ -1,7 +1,7 @@
 """Detection and resolution."""
 
 from collections.abc import Iterable, Sequence
-from ctypes import addressof, byref
+from ctypes import addressof, byref, c_size_t, c_void_p
 from typing import Any, Literal
 
 import numpy as np
@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from . import _abi as abi
 from ._animation import SceneAnimation
-from ._arrays import address, output, view
+from ._arrays import address, copy, output, view
 from ._assembly import ObstacleMoves
 from ._constraints import Attachment, Guide, pack_attachments
 from ._context import Backend, Context
@@ -21,6 +21,7 @@ from ._soup import Soup, Traits
 from ._values import choice, number, positive_or_default, positive_or_none
 
 _SOLVERS = {"jacobi": abi.BK_SOLVER_JACOBI, "cg": abi.BK_SOLVER_CONJUGATE_GRADIENTS}
+_IMPULSE = np.dtype([("pair", np.uint64), ("impulse", np.float64, 3)])
 
 
 class Scene(SceneMotion, SceneAnimation):
@@ -90,7 +91,7 @@ class Scene(SceneMotion, SceneAnimation):
         described = Soup(mesh_from(x0, faces, edges, "x0"), traits)
         self._context = context = Context(backend, device, threads, max_memory)
         self._handle = context.own(lib.bk_scene_destroy)
-        self._traits, self._assembly = described.traits, described.assembly
+        self._adopt(described)
         with context.held():
             context.call(
                 lib.bk_scene_create, context.handle, *described.arguments(), byref(self._handle)
@@ -116,7 +117,22 @@ class Scene(SceneMotion, SceneAnimation):
             finally:
                 # An interrupt may be raised after the library has replaced the scene.
                 if self._handle.value != before:
-                    self._traits, self._assembly = described.traits, described.assembly
+                    self._adopt(described)
+
+    def _adopt(self, soup: Soup) -> None:
+        self._mesh, self._traits, self._assembly = soup.mesh, soup.traits, soup.assembly
+
+    def _state(self) -> dict[str, Any]:
+        rows, count = c_void_p(), c_size_t()
+        self._context.call(lib.bk_python_warm_start, self._handle, byref(rows), byref(count))
+        warm_start = copy(rows.value, np.uint8, count.value * _IMPULSE.itemsize).view(_IMPULSE)
+        return {"mesh": self._mesh, "keywords": vars(self._traits), "warm_start": warm_start}
+
+    def _reopen(self, state: dict[str, Any], settings: dict[str, Any]) -> None:
+        Scene.__init__(self, state["mesh"], **state["keywords"], **settings)
+        rows = np.array(state["warm_start"], _IMPULSE)
+        with self._context.held():
+            self._context.call(lib.bk_python_set_warm_start, self._handle, address(rows), len(rows))
 
     def detect(
         self,

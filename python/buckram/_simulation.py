@@ -4,7 +4,8 @@ import itertools
 import json
 import os
 from collections.abc import Iterator, Mapping
-from ctypes import addressof, byref, c_size_t, c_void_p
+from copy import deepcopy
+from ctypes import addressof, byref, c_size_t, c_void_p, string_at
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -13,11 +14,13 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _abi as abi
-from ._arrays import Indices, Points, address, copy, copy_points, vector
+from ._arrays import Doubles, Indices, Points, address, copy, copy_points, vector
 from ._context import Backend, Context, ContextOwner
 from ._description import Description
 from ._files import readable_path
 from ._library import call, lib, text
+from ._pickles import snapshot
+from ._source import Bundle, Source, unpacked
 from ._values import FilePath, c_string, integer, positive_or_default
 
 _TIMERS = {
@@ -111,12 +114,14 @@ class Simulation(ContextOwner):
         """
         description = Description(scene if isinstance(scene, Mapping) else {})
         meshes = description.packed_meshes()
+        file = None
         if isinstance(scene, Mapping):
             create, source = lib.bk_sim_create_from_text, description.text
         elif example := _example_text(scene):
             create, source = lib.bk_sim_create_from_text, example
         else:
             create, source = lib.bk_sim_create_from_file, readable_path(scene)
+            file = Path(os.fsdecode(source))
         self._context = context = Context(backend, device, threads, max_memory)
         options = abi.bk_sim_options(
             resolution=positive_or_default(resolution, "resolution"),
@@ -130,6 +135,14 @@ class Simulation(ContextOwner):
         with context.held():
             context.call(create, context.handle, source, byref(options), byref(self._handle))
             self._copy_constants()
+            start = Path(os.fsdecode(options.directory or (file.parent if file else "")))
+            self._source: Source | Bundle = Source(
+                file or source, description.meshes, start, self._files_read()
+            )
+        self._keywords: dict[str, Any] = snapshot({"resolution": resolution, "response": response})
+        # A checkpoint holds neither a drag nor how its frame was reached, but a copy does.
+        self._drag: tuple[int, Doubles] | None = None
+        self._copied_frame: Frame | None = None
 
     @property
     def frame(self) -> Frame:
@@ -156,20 +169,52 @@ class Simulation(ContextOwner):
         """Pulls a vertex towards a point until the next call; None lets go."""
         point = None if target is None else vector(target, "target")
         with self._context.held():
-            call(lib.bk_sim_drag, self._handle, integer(vertex, "vertex"), address(point))
+            index = integer(vertex, "vertex")
+            call(lib.bk_sim_drag, self._handle, index, address(point))
+            self._drag = None if point is None else (index, point)
 
     def save(self) -> bytes:
         """A checkpoint, after which a simulation of the same scene gives the same frames."""
-        source, size = c_void_p(), c_size_t()
         with self._context.held():
-            call(lib.bk_sim_save, self._handle, byref(source), byref(size))
-            return copy(source.value, np.uint8, size.value).tobytes()
+            return self._checkpoint()
 
     def restore(self, checkpoint: bytes) -> None:
         """Goes to a checkpoint's frame. One that is damaged or of another scene is refused."""
         data = bytes(memoryview(checkpoint))
         with self._context.held():
             self._context.call(lib.bk_sim_restore, self._handle, data, len(data))
+            self._copied_frame = None
+
+    def _checkpoint(self) -> bytes:
+        source, size = c_void_p(), c_size_t()
+        call(lib.bk_sim_save, self._handle, byref(source), byref(size))
+        return copy(source.value, np.uint8, size.value).tobytes()
+
+    def _files_read(self) -> list[Path]:
+        size = c_size_t()
+        paths = string_at(lib.bk_python_sim_files(self._handle, byref(size)), size.value)
+        return [Path(os.fsdecode(path)) for path in paths.split(b"\0")[:-1]]
+
+    def _state(self) -> dict[str, Any]:
+        scene, files = self._source.bundle() if isinstance(self._source, Source) else self._source
+        return {
+            "scene": scene,
+            "files": files,
+            "keywords": self._keywords,
+            "checkpoint": self._checkpoint(),
+            "drag": self._drag,
+            "frame": self._copy_frame(),
+        }
+
+    def _reopen(self, state: dict[str, Any], settings: dict[str, Any]) -> None:
+        with unpacked(state["files"]) as directory:
+            keywords = {**state["keywords"], "directory": directory, **settings}
+            Simulation.__init__(self, state["scene"], **keywords)
+        self._source = state["scene"], state["files"]
+        self.restore(state["checkpoint"])
+        if state["drag"]:
+            self.drag(*state["drag"])
+        self._copied_frame = state["frame"]
 
     def _count(self, what: int) -> int:
         return int(lib.bk_sim_count(self._handle, what))
@@ -190,6 +235,8 @@ class Simulation(ContextOwner):
 
     def _copy_frame(self) -> Frame:
         sim, count = self._handle, self._count
+        if self._copied_frame and self._copied_frame.index == count(abi.BK_SIM_COUNT_FRAME):
+            return deepcopy(self._copied_frame)
         return Frame(
             index=count(abi.BK_SIM_COUNT_FRAME),
             time=lib.bk_sim_seconds(sim, abi.BK_SIM_SECONDS_TIME),

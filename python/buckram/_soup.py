@@ -1,7 +1,6 @@
 """A mesh and its per-vertex and per-object settings, as the arguments that create a scene."""
 
 from collections.abc import Iterable, Sequence
-from copy import deepcopy
 from ctypes import addressof, byref
 from dataclasses import dataclass, replace
 from typing import Any
@@ -14,6 +13,7 @@ from ._arrays import address, triangles, view
 from ._assembly import group_pairs, join, obstacle_meshes, per_object
 from ._constraints import Guide, pack_guides
 from ._mesh import Mesh, MeshLike
+from ._pickles import snapshot
 from ._values import listed
 
 
@@ -75,8 +75,9 @@ class Soup:
             excluded_count=len(excluded),
             flags=abi.BK_SCENE_WELD if traits.weld else 0,
         )
-        # A copy for `remesh`, since the caller may write into its arrays before that.
-        self.traits = deepcopy(replace(traits, obstacles=obstacles, guides=guides))
+        # Copies for `remesh` and pickles, since the caller may write into its arrays before those.
+        self.mesh: Mesh = snapshot(mesh)
+        self.traits = Traits(**snapshot(vars(replace(traits, obstacles=obstacles, guides=guides))))
 
     def arguments(self) -> tuple[object, object, object]:
         return view(self._whole.positions), triangles(self._whole.faces), byref(self._options)

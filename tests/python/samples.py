@@ -1,5 +1,6 @@
 """Small steps whose answers are known."""
 
+import dataclasses
 import os
 from pathlib import Path
 
@@ -46,3 +47,26 @@ def swapping_sheets(side):
 
 def same_bytes(a, b):
     return a.dtype == b.dtype and a.shape == b.shape and a.tobytes() == b.tobytes()
+
+
+def contents(value):
+    """Equal for results that are the same bytes, but for the clock's readings."""
+    if dataclasses.is_dataclass(value):
+        fields = (field.name for field in dataclasses.fields(value) if field.name != "seconds")
+        return type(value), {name: contents(getattr(value, name)) for name in fields}
+    if isinstance(value, np.ndarray):
+        return value.dtype, value.shape, value.tobytes()
+    return [contents(item) for item in value] if isinstance(value, list | tuple) else repr(value)
+
+
+class Offered:
+    """Offers an array by DLPack, and in no other way."""
+
+    def __init__(self, array, kind=1, **attributes):
+        vars(self).update(attributes, _array=array, _kind=kind)
+
+    def __dlpack__(self, **options):
+        return self._array.__dlpack__(**options)
+
+    def __dlpack_device__(self):
+        return self._kind, 0

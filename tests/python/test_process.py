@@ -49,11 +49,6 @@ def test_closing_and_collection_end_the_threads():
     assert thread_count() < before + 8  # A thread is listed for a moment after it is joined.
 
 
-def test_a_scene_is_not_copied():
-    with pytest.raises(TypeError, match="cannot be copied"):
-        copy.copy(scene())
-
-
 @pytest.mark.parametrize("is_shared", [True, False])
 def test_threads(is_shared):
     x0, x1, faces = swapping_sheets(8)
