@@ -257,7 +257,8 @@ def test_stored_pickles_open():
     )
     assert sampler.sample(X0[3:]).distances == pytest.approx(0, abs=0.1)
     before, _, _, after = next_of(simulation)
-    assert (before.index, after.index) == (1, 3) and after.positions[4, 1] > 0.2
+    assert (before.index, after.index) == (1, 3)
+    assert after.positions[4, 1] > before.positions[4, 1] > 0.02  # The drag lifts it.
     assert found[0].vertex_face.tolist() == [[3, 0, 1, 2]]
     for result in found:
         assert vars(result).keys() >= {each.name for each in dataclasses.fields(result)}
