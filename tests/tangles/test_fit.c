@@ -113,6 +113,29 @@ Test(fit, a_sunk_sleeve_comes_out_by_about_its_depth) {
     }
 }
 
+/// Gives every `period`-th face so far vertices of its own, as a seam of the texture does.
+static void cut_seams(test_mesh *mesh, size_t period) {
+    const uint32_t first = (uint32_t)mesh->vertex_count;
+    for (size_t f = 0; f < mesh->triangle_count; f += period)
+        for (int c = 0; c < 3; c++) {
+            mesh_add_vertex(mesh, mesh->start[mesh->triangles[3 * f + c]], xyz(0, 0, 0));
+            mesh->triangles[3 * f + c] = (uint32_t)mesh->vertex_count - 1;
+        }
+    mesh_prescribe(mesh, (vertex_range){first, (uint32_t)mesh->vertex_count});
+}
+
+Test(fit, a_body_with_seams_has_an_inside) {
+    bk_context *context = open_backend(BK_BACKEND_CPU);
+    for (unsigned variant = 0; variant < 3; variant++) {
+        test_mesh *mesh = mesh_create(4000);
+        add_tube(mesh, limb);
+        cut_seams(mesh, 1 + 2 * variant);
+        const vertex_range sleeve = add_tube(mesh, sleeve_of(67 * MM));
+        expect_outside(mesh, fitted(context, mesh, variant, BK_UNTANGLE_SIDE_AUTO), sleeve,
+                       limb.radius, 1, 10 * MM);
+    }
+}
+
 Test(fit, has_the_same_bytes_on_both_backends) {
     test_mesh *mesh = mesh_create(1500);
     add_tube(mesh, limb);

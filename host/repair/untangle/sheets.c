@@ -5,6 +5,9 @@
 /// area. A body with holes for the eyes or the neck is; a pair of trousers is not.
 #define SMALL_HOLES 1.0
 
+/// A closed sheet is just two sides of one surface if its volume is below this share of its box's.
+#define FLAT 0x1p-20
+
 enum { FEW_NEIGHBOURS = 16 };
 
 static void link_ends(const void *elements, bk_adjacency *graph) {
@@ -86,14 +89,16 @@ static uint32_t grow_sheet(bk_sheets *s, const bk_adjacency *edge_faces, uint32_
 static void orient_outwards(bk_sheets *s, const bk_vec *places, double scale, const uint32_t *faces,
                             uint32_t count) {
     const bk_vec origin = places[s->mesh.faces[faces[0]].corner[0]];
-    double volume = 0;
+    double volume = 0, extent = 0;
     for (uint32_t k = 0; k < count; k++) {
         bk_vec x[3];
         for (int c = 0; c < 3; c++)
             x[c] =
                 bk_vec_scale(bk_vec_sub(places[s->mesh.faces[faces[k]].corner[c]], origin), scale);
         volume += bk_vec_dot(bk_vec_cross(x[0], x[1]), x[2]) * (s->is_flipped[faces[k]] ? -1 : 1);
+        extent = bk_max(extent, bk_vec_largest(x[1]));
     }
+    s->has_volume[faces[0]] = fabs(volume) > FLAT * extent * extent * extent;
     for (uint32_t k = 0; volume < 0 && k < count; k++) s->is_flipped[faces[k]] ^= true;
 }
 
@@ -134,10 +139,10 @@ static void describe_sheet(bk_sheets *s, const bk_vec *places, const double *inv
     }
 }
 
-bk_sheets bk_sheets_of(bk_arena *memory, const bk_topology *topology, const bk_vec *places,
-                       double scale, bk_untangle_side side) {
+static bk_sheets sheets_in(bk_elements mesh, bk_arena *memory, const bk_topology *topology,
+                           const bk_vec *places, double scale, bk_untangle_side side) {
     bk_engine *engine = topology->engine;
-    bk_sheets s = {.mesh = bk_elements_of(topology)};
+    bk_sheets s = {.mesh = mesh};
     const size_t faces = s.mesh.face_count;
     s.neighbours = bk_arena_adjacency(memory, &s.mesh, topology->vertex_count, link_ends);
     BK_TAKE(memory, s.face_edges, 3 * faces);
@@ -146,6 +151,7 @@ bk_sheets bk_sheets_of(bk_arena *memory, const bk_topology *topology, const bk_v
     BK_TAKE(memory, s.is_border, s.mesh.edge_count);
     BK_TAKE(memory, s.is_obstacle, faces);
     BK_TAKE(memory, s.is_closed, faces);
+    BK_TAKE(memory, s.has_volume, faces);
     BK_TAKE(memory, s.is_sided, faces);
     BK_TAKE(memory, s.is_hollow, faces);
     BK_TAKE(memory, s.is_worn, faces);
@@ -177,6 +183,26 @@ bk_sheets bk_sheets_of(bk_arena *memory, const bk_topology *topology, const bk_v
     bk_free(engine->heap, queue);
     bk_adjacency_free(engine->heap, &edge_faces);
     return s;
+}
+
+static uint32_t count_solid_faces(const bk_sheets *s) {
+    uint32_t count = 0;
+    for (uint32_t f = 0; f < s->mesh.face_count; f++) count += s->has_volume[s->sheet_of[f]];
+    return count;
+}
+
+bk_sheets bk_sheets_of(bk_arena *memory, const bk_topology *topology, const bk_vec *places,
+                       double scale, bk_untangle_side side) {
+    const bk_sheets apart =
+        sheets_in(bk_elements_of(topology), memory, topology, places, scale, side);
+    bk_elements mesh;
+    if (!bk_is_ok(topology->engine) ||
+        !bk_weld_obstacle_seams(memory, topology, &apart, places, &mesh))
+        return apart;
+    const bk_sheets welded = sheets_in(mesh, memory, topology, places, scale, side);
+    const bool closes_a_body =
+        bk_is_ok(topology->engine) && count_solid_faces(&welded) > count_solid_faces(&apart);
+    return closes_a_body ? welded : apart;
 }
 
 bk_vec bk_oriented_normal(const bk_sheets *sheets, const bk_vec *places, uint32_t face) {

@@ -20,6 +20,7 @@ typedef struct {
     bool *is_border;         ///< By edge: it does not have two faces.
     bool *is_obstacle;       ///< By sheet: all its vertices are prescribed.
     bool *is_closed;         ///< By sheet. An obstacle may have small holes.
+    bool *has_volume;        ///< By sheet: it is closed, and not flat.
     /// By sheet: others belong before it. Otherwise a closed one is oriented outwards.
     bool *is_sided;
     bool *is_hollow;      ///< By sheet: it is closed, and others belong inside.
@@ -82,6 +83,14 @@ bk_sheets bk_sheets_of(bk_arena *memory, const bk_topology *topology, const bk_v
 
 /// By the face's sheet; zero if it has no area.
 bk_vec bk_oriented_normal(const bk_sheets *sheets, const bk_vec *places, uint32_t face);
+
+// seams.c
+
+/// Exporters cut a body open wherever its texture or its normals have a seam. This gives the mesh,
+/// in `memory`, with the coincident vertices of the obstacles' borders joined. False if there are
+/// none.
+bool bk_weld_obstacle_seams(bk_arena *memory, const bk_topology *topology, const bk_sheets *sheets,
+                            const bk_vec *places, bk_elements *welded);
 
 // sunk.c
 
