@@ -4,6 +4,7 @@
 
 #include "host/base/clock.h"
 #include "host/io/mesh.h"
+#include "host/repair/rounding/rounding.h"
 #include "host/sim/simulation.h"
 
 #include <string.h>
@@ -39,4 +40,13 @@ bk_status bk_python_mesh_read(const char *path, bk_python_hooks *hooks, bk_mesh 
 const void *bk_python_sim_files(const bk_sim *sim, size_t *size) {
     *size = sim->scene.files.count;
     return sim->scene.files.data;
+}
+
+bk_status bk_python_round(bk_scene *scene, bk_view exact, bk_triangles triangles, float *stored,
+                          size_t *spoilt, bk_error *error) {
+    const bk_rounding how = {.scene = scene, .triangles = triangles, .count = exact.count};
+    bk_tangles *left = NULL;
+    const bk_status status = bk_round_apart(&how, exact, stored, &left, spoilt, error);
+    bk_tangles_destroy(left);
+    return status;
 }

@@ -31,4 +31,8 @@ BK_API bk_status bk_python_set_warm_start(bk_scene *scene, const void *rows, uin
 /// The paths of the meshes and folders that the simulation has read, each ending in a NUL.
 BK_API const void *bk_python_sim_files(const bk_sim *sim, size_t *size);
 
+/// As bk_round_apart, for all vertices of a scene that has these triangles.
+BK_API bk_status bk_python_round(bk_scene *scene, bk_view exact, bk_triangles triangles,
+                                 float *stored, size_t *spoilt, bk_error *error);
+
 #endif

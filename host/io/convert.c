@@ -3,17 +3,16 @@
 #include "sequence.h"
 
 static bk_status add_frames(bk_sequence *sequence, const bk_conversion *from, const bk_mesh *first,
-                            bk_error *error) {
+                            bool holds_floats, bk_error *error) {
     const bk_mesh_parts start = bk_mesh_moved(first, bk_mesh_positions(first));
     if (from->adds_mesh) BK_TRY(bk_sequence_add_mesh(sequence, &start, false, from->log, error));
-    bk_status status = BK_OK;
+    bk_status status = bk_sequence_time_like(sequence, *from->frames.paths, error);
     for (size_t i = 0; status == BK_OK && i < from->frames.count; i++) {
         bk_mesh *later = NULL;
         if (i > 0) BK_TRY(bk_frames_load(from->frames, i, first, from->log, &later, error));
-        const bk_mesh_parts parts = later ? bk_mesh_moved(first, bk_mesh_positions(later)) : start;
-        status = bk_sequence_add(sequence, &parts, error);
-        if (status == BK_OK && from->check && bk_sequence_rounded(sequence).count)
-            status = from->check(from->user, &parts, bk_sequence_rounded(sequence));
+        bk_mesh_parts parts = later ? bk_mesh_moved(first, bk_mesh_positions(later)) : start;
+        if (holds_floats && from->round) status = from->round(from->user, &parts);
+        if (status == BK_OK) status = bk_sequence_add(sequence, &parts, error);
         bk_mesh_destroy(later);
     }
     return status;
@@ -23,7 +22,9 @@ static bk_status write_sequence(const bk_conversion *from, const bk_mesh *first,
                                 bk_error *error) {
     bk_sequence *sequence = NULL;
     BK_TRY(bk_sequence_open(path, from->frames.count, from->frame_rate, &sequence, error));
-    return bk_sequence_close(sequence, add_frames(sequence, from, first, error), error);
+    const bool holds_floats = bk_mesh_format_of(path) != BK_FORMAT_PVD;
+    return bk_sequence_close(sequence, add_frames(sequence, from, first, holds_floats, error),
+                             error);
 }
 
 bk_status bk_frames_convert(const bk_conversion *from, const char *path, bk_mesh_size *size,

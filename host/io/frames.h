@@ -28,6 +28,14 @@ bool bk_is_point_cache(const char *path);
 bk_status bk_cache_frames(const char *path, const char *mesh, bk_arena *memory,
                           bk_frame_files *frames, bk_error *error);
 
+/// When a cache's samples play. Buckram takes each for a frame, and only passes this on.
+typedef struct bk_cache_timing {
+    double first_frame, frames_a_sample;
+} bk_cache_timing;
+
+/// Leaves `timing` as it is if the header's numbers make no sense.
+bk_status bk_cache_read_timing(const char *path, bk_cache_timing *timing, bk_error *error);
+
 /// Replaces the positions of `mesh`, which came from `frames.mesh`, by a frame's floats.
 bk_status bk_cache_load(bk_frame_files frames, size_t index, bk_mesh *mesh, bk_error *error);
 

@@ -135,8 +135,6 @@ bk_status bk_gltf_add(bk_gltf *gltf, const bk_mesh_parts *frame, float (*points)
         }
     for (size_t i = 0; i < gltf->primitives.count; i++) write_positions(gltf, i, points);
     write_normals(gltf, frame);
-    for (size_t v = 0; v < count; v++)
-        for (int axis = 0; axis < 3; axis++) points[v][axis] += gltf->first[v][axis];
     if (gltf->added++ == 0) memcpy(gltf->first, points, count * sizeof *points);
     return BK_OK;
 }

@@ -57,7 +57,7 @@ typedef struct bk_gltf_offsets {
 } bk_gltf_offsets;
 
 /// Starts zeroed but for the fields up to `frame_rate`. `points` are the frame's positions, and
-/// become those that a player computes from the file, in floats.
+/// become their differences from the first frame's.
 bk_status bk_gltf_add(bk_gltf *gltf, const bk_mesh_parts *frame, float (*points)[3],
                       bk_error *error);
 

@@ -24,6 +24,15 @@ static bool are_equal(bk_span a, bk_span b) {
            memcmp(a.begin, b.begin, bk_span_length(a)) == 0;
 }
 
+bk_span bk_look_name_in(bk_span text) {
+    bk_span line = {text.begin, text.begin};
+    bk_text_next_line(&(bk_text){.rest = text}, &line);
+    bk_span rest = line, word;
+    do word = bk_span_next_word(&rest);
+    while (!bk_span_is_empty(word) && !bk_span_is(word, "#"));
+    return bk_span_trim((bk_span){line.begin, word.begin});
+}
+
 static bool find_part(bk_look *look, bk_look_part part, uint32_t *index) {
     for (*index = 0; *index < look->parts.count; ++*index)
         if (are_equal(look->parts.items[*index].group, part.group) &&
@@ -75,15 +84,15 @@ static bool read_face(look_reader *r) {
 }
 
 static bool read_statement(look_reader *r, bk_span keyword) {
-    const bk_span rest = bk_span_trim(r->walk.cursor.line);
     if (bk_span_is(keyword, "f")) return read_face(r);
     if (bk_span_is(keyword, "vt")) return read_uv(r);
-    if (bk_span_is(keyword, "mtllib")) return BK_PUSH(&r->libraries, rest);
+    const bk_span rest = {keyword.end, r->walk.cursor.text.rest.begin};
+    if (bk_span_is(keyword, "mtllib")) return BK_PUSH(&r->libraries, bk_look_name_in(rest));
     r->walk.vertices += bk_span_is(keyword, "v");
     r->walk.normals += bk_span_is(keyword, "vn");
     const bool names_group = bk_span_is(keyword, "g") || bk_span_is(keyword, "o");
     if (names_group || bk_span_is(keyword, "usemtl")) {
-        *(names_group ? &r->names.group : &r->names.material) = rest;
+        *(names_group ? &r->names.group : &r->names.material) = bk_look_name_in(rest);
         r->part = UINT32_MAX;
     }
     return true;

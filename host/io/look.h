@@ -37,6 +37,10 @@ bool bk_look_read(const bk_mesh_parts *mesh, bk_look *look);
 
 void bk_look_free(bk_look *look);
 
+/// The rest of the line that `text` begins in. A name may hold a `#`, as 3ds Max's "Material #25"
+/// does, so only one that stands by itself begins a comment.
+bk_span bk_look_name_in(bk_span text);
+
 /// Fills the paints from the libraries that an `mtllib` statement names, relative to `folder`.
 /// False if memory runs out.
 bool bk_look_read_libraries(bk_look *look, const char *folder, bk_span names);

@@ -29,18 +29,24 @@ static bool load(const char *path, bk_text *text) {
            bk_text_load_bytes(path, MOST_BYTES, text, NULL) != BK_ERROR_MEMORY;
 }
 
-// Options come before the name, which may have blanks. So it is the longest end that is an image.
+static bool load_image(bk_text *image, const char *library, bk_span name) {
+    char *path = path_of(library, name);
+    const bool is_loaded = load(path, image);
+    image->path = NULL;
+    free(path);
+    if (image->memory && !bk_span_starts_with(image->rest, "\x89PNG") &&
+        !bk_span_starts_with(image->rest, "\xff\xd8\xff"))
+        bk_text_free(image);
+    return is_loaded;
+}
+
+// Options come before the name, which may have blanks, and may begin with folders of the machine
+// that wrote it. So it is the longest end, after a blank or a slash, that is an image.
 static bool read_texture(bk_look_paint *paint, const char *library, bk_span line) {
-    for (; !paint->image.memory && !bk_span_is_empty(line); bk_span_next_word(&line)) {
-        char *path = path_of(library, bk_span_trim(line));
-        const bool is_loaded = load(path, &paint->image);
-        paint->image.path = NULL;
-        free(path);
-        if (!is_loaded) return false;
-        if (paint->image.memory && !bk_span_starts_with(paint->image.rest, "\x89PNG") &&
-            !bk_span_starts_with(paint->image.rest, "\xff\xd8\xff"))
-            bk_text_free(&paint->image);
-    }
+    for (const char *at = line.begin; !paint->image.memory && at < line.end; at++)
+        if ((at == line.begin || strchr(" \t/\\", at[-1])) &&
+            !load_image(&paint->image, library, (bk_span){at, line.end}))
+            return false;
     return true;
 }
 
@@ -66,14 +72,16 @@ static bk_look_paint *paint_named(const bk_look *look, bk_span name) {
 
 static bool read_materials(const bk_look *look, bk_text *text) {
     bk_look_paint *paint = NULL;
-    text->rest = bk_span_after_marks(text->rest);
+    const bk_status decoded = bk_text_decode(text, NULL);
+    if (decoded != BK_OK) return decoded != BK_ERROR_MEMORY;
     for (bk_span line; bk_text_next_content(text, &line);) {
         const bk_span keyword = bk_span_next_word(&line);
-        if (bk_span_is(keyword, "newmtl")) paint = paint_named(look, bk_span_trim(line));
+        const bk_span name = bk_look_name_in((bk_span){keyword.end, text->rest.begin});
+        if (bk_span_is(keyword, "newmtl")) paint = paint_named(look, name);
         if (!paint) continue;
         if (bk_span_is(keyword, "kd")) read_shares(line, paint->colour, 3);
         if (bk_span_is(keyword, "d")) read_shares(line, paint->colour + 3, 1);
-        if (bk_span_is(keyword, "map_kd") && !read_texture(paint, text->path, line)) return false;
+        if (bk_span_is(keyword, "map_kd") && !read_texture(paint, text->path, name)) return false;
     }
     return true;
 }

@@ -11,12 +11,14 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { VERSION_AT = 12, VERTICES_AT = 16, FRAMES_AT = 28, HEADER_SIZE = 32, POINT_SIZE = 12 };
+enum { VERSION_AT = 12, VERTICES_AT = 16, START_AT = 20, SAMPLING_AT = 24, FRAMES_AT = 28 };
+enum { HEADER_SIZE = 32, POINT_SIZE = 12 };
 
 typedef struct point_cache {
     const char *path;
     int descriptor;
     uint32_t vertices, frames;
+    bk_cache_timing timing;
 } point_cache;
 
 bool bk_is_point_cache(const char *path) {
@@ -47,6 +49,8 @@ static bk_status read_header(point_cache *cache, bk_error *error) {
         return BK_BAD_INPUT(error, path, "this is not a PC2 point cache of version 1");
     cache->vertices = bk_little_word(header + VERTICES_AT);
     cache->frames = bk_little_word(header + FRAMES_AT);
+    cache->timing = (bk_cache_timing){bk_little_float(header + START_AT),
+                                      bk_little_float(header + SAMPLING_AT)};
     if (cache->vertices == 0 || cache->frames == 0)
         return BK_BAD_INPUT(error, path, "the point cache has no %s",
                             cache->vertices ? "frames" : "vertices");
@@ -68,6 +72,15 @@ static bk_status open_cache(const char *path, point_cache *cache, bk_error *erro
     const bk_status status = read_header(cache, error);
     if (status != BK_OK) close(cache->descriptor);
     return status;
+}
+
+bk_status bk_cache_read_timing(const char *path, bk_cache_timing *timing, bk_error *error) {
+    point_cache cache;
+    BK_TRY(open_cache(path, &cache, error));
+    close(cache.descriptor);
+    const bk_cache_timing own = cache.timing;
+    if (isfinite(own.first_frame + own.frames_a_sample) && own.frames_a_sample > 0) *timing = own;
+    return BK_OK;
 }
 
 char *bk_cache_companion(const char *path, const char extension[static 4]) {

@@ -22,6 +22,7 @@ struct bk_sequence {
     bool is_collection;
     size_t frame_count, added;
     double frame_rate;
+    bk_cache_timing timing;
     bk_array frames;
     bk_array rounded; ///< Three floats for each vertex of the last frame.
     bk_gltf gltf;     ///< Zeroed for other formats.
@@ -49,7 +50,8 @@ bk_status bk_sequence_open(const char *path, size_t frame_count, double frame_ra
     *opened = (bk_sequence){.path = path,
                             .is_collection = bk_mesh_format_of(path) == BK_FORMAT_PVD,
                             .frame_count = frame_count,
-                            .frame_rate = frame_rate};
+                            .frame_rate = frame_rate,
+                            .timing = {0, 1}};
     const bk_status status = bk_output_file_open(path, &opened->file, error);
     if (status != BK_OK) return bk_sequence_close(opened, status, error);
     if (opened->is_collection)
@@ -101,12 +103,11 @@ static bk_status begin_cache(const bk_sequence *sequence, size_t vertex_count, b
     if (vertex_count > INT32_MAX || sequence->frame_count > INT32_MAX)
         return BK_BAD_INPUT(error, sequence->path, "more than %d vertices or frames", INT32_MAX);
     const uint32_t version = 1;
-    const double first_frame = 0, frames_a_sample = 1;
     bk_output_file_write(sequence->file, "POINTCACHE2", sizeof "POINTCACHE2");
     bk_write_little_word(sequence->file, version);
     bk_write_little_word(sequence->file, (uint32_t)vertex_count);
-    bk_write_little_floats(sequence->file, &first_frame, 1);
-    bk_write_little_floats(sequence->file, &frames_a_sample, 1);
+    bk_write_little_floats(sequence->file, &sequence->timing.first_frame, 1);
+    bk_write_little_floats(sequence->file, &sequence->timing.frames_a_sample, 1);
     bk_write_little_word(sequence->file, (uint32_t)sequence->frame_count);
     return BK_OK;
 }
@@ -149,8 +150,8 @@ bk_status bk_sequence_add(bk_sequence *sequence, const bk_mesh_parts *frame, bk_
     return BK_OK;
 }
 
-bk_view bk_sequence_rounded(const bk_sequence *sequence) {
-    return (bk_view){sequence->rounded.data, sequence->rounded.count, sizeof(float[3]), BK_FLOAT};
+bk_status bk_sequence_time_like(bk_sequence *sequence, const char *input, bk_error *error) {
+    return bk_is_point_cache(input) ? bk_cache_read_timing(input, &sequence->timing, error) : BK_OK;
 }
 
 static bk_status warn_of_other_mesh(const char *path, const bk_mesh_parts *first, bk_file_log log,

@@ -25,10 +25,9 @@ bk_status bk_sequence_add(bk_sequence *sequence, const bk_mesh_parts *frame, bk_
 bk_status bk_sequence_add_mesh(bk_sequence *sequence, const bk_mesh_parts *first, bool replaces,
                                bk_file_log log, bk_error *error);
 
-/// The floats that a reader gets for the frame that was added last; empty for .pvd. They are what a
-/// claim about the file must be checked on: glTF stores a frame as its difference from the first,
-/// which can round even a frame of floats. Valid until the next frame.
-bk_view bk_sequence_rounded(const bk_sequence *sequence);
+/// Before the first frame: if `input` is a point cache, one that is written takes its first frame's
+/// number and its sampling, so that it plays at the same times.
+bk_status bk_sequence_time_like(bk_sequence *sequence, const char *input, bk_error *error);
 
 /// As bk_output_file_close, for all the files.
 bk_status bk_sequence_close(bk_sequence *sequence, bk_status status, bk_error *error);
@@ -42,8 +41,8 @@ typedef struct bk_conversion {
     double frame_rate;
     bool adds_mesh; ///< As bk_sequence_add_mesh.
     bk_file_log log;
-    /// May be NULL. It sees each frame that is written in floats, and those floats.
-    bk_status (*check)(void *user, const bk_mesh_parts *frame, bk_view rounded);
+    /// May be NULL. It chooses the positions of each frame that is written in floats.
+    bk_status (*round)(void *user, bk_mesh_parts *frame);
     void *user;
 } bk_conversion;
 

@@ -22,6 +22,7 @@ FALLIBLE: dict[str, tuple[Any, ...]] = {
     "bk_python_mesh_read": (c_char_p, _pointer, _pointer),
     "bk_python_warm_start": (_pointer, _pointer, _pointer),
     "bk_python_set_warm_start": (_pointer, _pointer, c_uint32),
+    "bk_python_round": (_pointer, bk_view, bk_triangles, _pointer, _pointer),
     "bk_closest_points": (_pointer, bk_view, bk_view, _pointer, _pointer),
     "bk_cast_rays": (_pointer, bk_view, bk_view, bk_view, _pointer, _pointer),
     "bk_proximity": (_pointer, bk_view, _pointer),

@@ -6,16 +6,18 @@ import os
 import tempfile
 import warnings
 from collections.abc import Iterable
+from ctypes import byref, c_size_t
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ._arrays import Indices
+from ._arrays import Indices, Points, address, triangles, view
 from ._context import BuckramWarning
 from ._files import read_mesh, readable_path
+from ._library import lib
 from ._mesh import Mesh, PointsLike, mesh_from, positions_of
 from ._scene import Scene
 from ._tensors import unwrapped
@@ -32,6 +34,8 @@ class UsdMesh:
     uv: NDArray[np.float32] | None
     """(m, 3, 2): the texture coordinates of each triangle's corners."""
     frame_rate: float
+    up_axis: Literal["Y", "Z"] = "Y"
+    meters_per_unit: float = 1
 
 
 def _pxr(module: str) -> Any:
@@ -130,7 +134,13 @@ def read_usd(path: FilePath, prim: str | None = None) -> UsdMesh:
     if (mesh.GetOrientationAttr().Get() == "leftHanded") != is_mirrored:
         corners = corners[:, ::-1]
     uv = _read_uv(mesh, times[0], indices, corners)
-    return UsdMesh(np.stack(frames), indices[corners], uv, stage.GetFramesPerSecond())
+    geom = _pxr("UsdGeom")
+    about = (
+        stage.GetFramesPerSecond(),
+        geom.GetStageUpAxis(stage),
+        geom.GetStageMetersPerUnit(stage),
+    )
+    return UsdMesh(np.stack(frames), indices[corners], uv, *about)
 
 
 def _write_topology(target: Any, mesh: Mesh, uv: ArrayLike | None) -> None:
@@ -155,9 +165,17 @@ def _write_topology(target: Any, mesh: Mesh, uv: ArrayLike | None) -> None:
     primvar.Set(np.ascontiguousarray(values).reshape(-1, 2))
 
 
-def _rounding_spoils(scene: Scene, exact: NDArray[Any], rounded: NDArray[Any]) -> bool:
-    after = {*map(tuple, scene.intersections(rounded).pairs)}
-    return bool(after and after - {*map(tuple, scene.intersections(exact).pairs)})
+class _Rounder(Scene):
+    """A scene that rounds its frames to floats, and parts what that would make intersect."""
+
+    def round(self, exact: Points, faces: Indices) -> tuple[NDArray[np.float32], bool]:
+        """Returns the floats, and whether they have new intersections all the same."""
+        given = np.ascontiguousarray(exact, np.float64)
+        rounded, spoilt = np.empty(given.shape, np.float32), c_size_t()
+        arguments = view(given), triangles(faces), address(rounded), byref(spoilt)
+        with self._context.held():
+            self._context.call(lib.bk_python_round, self._handle, *arguments)
+        return rounded, bool(spoilt)
 
 
 def _write_frames(
@@ -176,8 +194,9 @@ def _write_frames(
             raise ValueError(f"frame {count} has a coordinate that is not finite as a float")
         rounded = np.ascontiguousarray(points, np.float32)
         if not np.array_equal(rounded, points):
-            scene = Scene(mesh, backend="cpu") if scene is None else scene
-            if _rounding_spoils(scene, points, rounded):
+            scene = _Rounder(mesh, backend="cpu") if scene is None else scene
+            rounded, is_spoilt = scene.round(points, mesh.faces)
+            if is_spoilt:
                 spoilt.append(count)
         target.GetPointsAttr().Set(rounded, count)
         target.GetExtentAttr().Set(np.stack([rounded.min(axis=0), rounded.max(axis=0)]), count)
@@ -192,20 +211,27 @@ def write_usd(
     *,
     uv: ArrayLike | None = None,
     frame_rate: float = 24,
+    up_axis: Literal["Y", "Z"] = "Y",
+    meters_per_unit: float = 1,
 ) -> None:
-    """Writes the frames of a mesh as .usd, .usda or .usdc, in metres with y up. It needs usd-core.
+    """Writes the frames of a mesh as .usd, .usda or .usdc. It needs usd-core.
 
-    USD holds floats, so it warns if rounding makes triangles intersect. A failure spares an
-    earlier file.
+    USD holds floats, so triangles that rounding would make intersect are parted by a hair. It warns
+    where there is no room for that. A failure spares an earlier file.
 
     Args:
         uv: Texture coordinates: (n, 2) for the vertices, or (m, 3, 2) for the faces' corners.
+        up_axis: That of the frames. They are labelled with it, and not turned.
+        meters_per_unit: Likewise their unit, such as 0.01 for centimetres.
     """
     name = Path(os.fsdecode(path))
     if name.suffix not in (".usd", ".usda", ".usdc"):
         raise ValueError(f"{name}: the name must end in .usd, .usda or .usdc")
-    if not (math.isfinite(frame_rate) and frame_rate > 0):
-        raise ValueError("frame_rate must be a finite number above 0")
+    for key, value in {"frame_rate": frame_rate, "meters_per_unit": meters_per_unit}.items():
+        if not (math.isfinite(value) and value > 0):
+            raise ValueError(f"{key} must be a finite number above 0")
+    if up_axis not in ("Y", "Z"):
+        raise ValueError('up_axis must be "Y" or "Z"')
     geom, stage = _pxr("UsdGeom"), _pxr("Usd").Stage.CreateInMemory()
     target = geom.Mesh.Define(stage, "/" + _pxr("Tf").MakeValidIdentifier(name.stem))
     count, spoilt = _write_frames(target, frames, faces, uv)
@@ -216,15 +242,15 @@ def write_usd(
     stage.SetEndTimeCode(count - 1)
     stage.SetFramesPerSecond(frame_rate)
     stage.SetTimeCodesPerSecond(frame_rate)
-    geom.SetStageMetersPerUnit(stage, 1)
-    geom.SetStageUpAxis(stage, "Y")
+    geom.SetStageMetersPerUnit(stage, meters_per_unit)
+    geom.SetStageUpAxis(stage, up_axis)
     try:
         stage.GetRootLayer().Export(str(name))
     except _pxr("Tf").ErrorException as error:
         raise OSError(f"{name}: USD cannot write this file") from error
     if spoilt:
         warnings.warn(
-            f"{name}: rounding to floats makes triangles intersect in {len(spoilt)} of the frames, "
+            f"{name}: floats leave no room to keep triangles apart in {len(spoilt)} of the frames, "
             f"first in frame {spoilt[0]}",
             BuckramWarning,
             stacklevel=2,

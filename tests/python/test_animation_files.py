@@ -200,18 +200,132 @@ def test_bad_caches_are_refused_with_their_cause(frames):
     assert "overwrite an input" in run("convert", "shirt.pc2", "-o", "shirt.obj", code=2)
 
 
-def test_what_rounding_spoils_is_reported(tmp_path):
-    def convert(gap, first, name):
-        for k, z in enumerate([first, 1]):
-            corners = [[0, 0, z], [1, 0, z], [0, 1, z], [0.2, 0.2, z + gap], [0, 0, 99], [1, 0, 99]]
-            buckram.write_mesh(tmp_path / f"{k}.ply", np.array(corners), [[0, 1, 2], [3, 4, 5]])
-        return run("convert", tmp_path, "-o", tmp_path / name)
+def layers(count, gap, seed):
+    """Turned sheets, each a gap above the last, and a way to tilt and move them all."""
+    rng = np.random.default_rng(seed)
+    x, y = np.mgrid[:5, :5].reshape(2, -1) / 8 - 0.25
+    cells = np.arange(25).reshape(5, 5)[:4, :4].reshape(-1, 1, 1)
+    faces = (cells + np.array([[0, 5, 6], [0, 6, 1]])).reshape(-1, 3)
+    sheets = [
+        np.c_[x * np.cos(a) - y * np.sin(a), x * np.sin(a) + y * np.cos(a), 0 * x + k * gap]
+        for k, a in enumerate(rng.random(count))
+    ]
+    turn = np.linalg.qr(rng.normal(size=(3, 3)))[0]
+    return np.concatenate(sheets) @ turn, np.concatenate([faces + 25 * k for k in range(count)])
 
-    assert "in 1 of the frames, first in frame 1" in convert(1e-12, 0, "a.pc2")
-    assert "rounding to floats" not in convert(1e-3, 0, "a.glb")
-    # Floats hold the second frame, but not its difference from the first.
-    assert "in 1 of the frames, first in frame 0" in convert(2**-23, -64, "a.pc2")
-    assert "in 2 of the frames" in convert(2**-23, -64, "a.glb")
+
+def read_floats(name, faces, frame):
+    if str(name).endswith(".pc2"):
+        return read_cache(name)[frame]
+    glb, points = Glb(name), np.empty((faces.max() + 1, 3), np.float32)
+    points[faces.ravel()] = glb.corners(glb.primitives[0], "POSITION", frame)
+    return points
+
+
+def pairs_in(points, faces):
+    apart = np.random.default_rng(1).random(points.shape)
+    scene = buckram.Scene(apart, faces, backend="cpu", threads=1)
+    return {*map(tuple, scene.intersections(points).pairs)}
+
+
+def write_frames(folder, frames, faces):
+    Path(folder).mkdir()
+    for k, points in enumerate(frames):
+        buckram.write_mesh(f"{folder}/{k}.ply", points, faces)
+
+
+@pytest.mark.parametrize("name", ["a.pc2", "a.glb"])
+@pytest.mark.parametrize(("count", "scale"), [(2, 1), (8, 1000), (3, 0.01)])
+def test_rounding_adds_no_intersection(tmp_path, name, count, scale):
+    points, faces = layers(count, 1e-12, count)
+    # A dart goes through all layers, which is not for a conversion to mend.
+    dart = np.random.default_rng(1).normal(size=(3, 3))
+    faces = np.r_[faces, [len(points) + np.arange(3)]]
+    frames = [scale * (np.r_[points, dart - dart.mean(0) + 0.03] + shift) for shift in (7, 0, -1)]
+    write_frames(tmp_path / "in", frames, faces)
+    assert "floats" not in run("convert", tmp_path / "in", "-o", tmp_path / name)
+    for k, exact in enumerate(frames):
+        read, known = read_floats(tmp_path / name, faces, k), pairs_in(exact, faces)
+        assert known and pairs_in(exact.astype(np.float32), faces) > known
+        assert pairs_in(read, faces) == known
+        assert np.abs(read - exact).max() < 1e-6 * count * 7 * scale
+
+
+def test_what_floats_cannot_hold_is_reported(tmp_path):
+    points, faces = layers(2, 1e-3, 1)
+    write_frames(tmp_path / "in", [points, points + 1e6], faces)
+    said = run("convert", tmp_path / "in", "-o", tmp_path / "a.pc2")
+    assert "in 1 of the frames, first in frame 1" in said
+
+
+@pytest.mark.parametrize("name", ["a.pc2", "a.glb"])
+def test_a_repair_is_clean_as_it_is_read(tmp_path, name):
+    points, faces = layers(3, 0.01, 2)
+    sheets, floor, own = points[25:], points[:25], faces[32:] - 25
+    down = points[:25].mean(0) - points[25:50].mean(0)
+    shifts = np.outer([0, 1, 2, 3], [1, 1, 1]) / 4
+    write_frames(tmp_path / "in", [sheets + 3 * k * down - x for k, x in enumerate(shifts)], own)
+    write_frames(tmp_path / "floor", [4 * floor - x for x in shifts], faces[:32])
+    words = "--obstacle", tmp_path / "floor", "--backend", "cpu", "-o", tmp_path / name
+    run("resolve", tmp_path / "in", *words)
+    for k, x in enumerate(shifts):
+        assert not pairs_in(np.r_[4 * floor - x, read_floats(tmp_path / name, own, k)], faces)
+
+
+def test_a_repaired_cache_has_a_mesh_and_the_times_of_its_input(frames):
+    whole = bytearray(Path("walk.pc2").read_bytes())
+    whole[20:28] = struct.pack("<ff", 1001, 0.5)
+    Path("walk.pc2").write_bytes(whole)
+    for command in ("convert", "resolve"):
+        run(command, "walk.pc2", "--mesh", "shirt.obj", "-o", f"{command}.pc2")
+        assert Path(f"{command}.pc2").read_bytes()[:32] == whole[:32]
+        assert b"usemtl wool" in Path(f"{command}.obj").read_bytes()
+
+
+def test_a_repair_says_what_its_folder_will_not_be(frames):
+    repair = "resolve", "walk.pc2", "--mesh", "shirt.obj", "--backend", "cpu", "-o"
+    assert "a folder, a .pc2 or a .glb" in run(*repair, "out.USD", code=2)
+    assert "other meshes" not in run(*repair, "take.2")
+    write_cache("walk.pc2", frames[:2])
+    assert "2 other meshes" in run(*repair, "take.2")
+    assert "into one mesh" in run("resolve", "take.2", "take.2", "-o", "both", code=2)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_materials_as_windows_programs_write_them(frames, encoding):
+    shirt = SHIRT.replace(b"silk", b"Material #25").replace(b"wool", b"Material #26 # knit")
+    Path("shirt.obj").write_bytes(shirt)
+    text = "newmtl Material #25\r\nKd 1 0 0 # red\r\nnewmtl Material #26\r\n"
+    Path("my cloth.mtl").write_text(text + "map_Kd C:\\Users\\Zoë\\a knit.png", encoding)
+    run("convert", "shirt.obj", "-o", "out.glb")
+    glb = Glb("out.glb")
+    red, knit = glb.json["materials"]
+    assert (red["name"], knit["name"]) == ("Material #25", "Material #26")
+    assert red["pbrMetallicRoughness"]["baseColorFactor"] == [1, 0, 0, 1]
+    assert glb.view(glb.json["images"][0]["bufferView"]) == PNG
+
+
+@pytest.mark.parametrize("form", ["pc2", "glb"])
+def test_an_export_moves_only_cloth_apart(tmp_path, monkeypatch, form):
+    monkeypatch.chdir(tmp_path)
+    points, faces = layers(2, 0.1, 3)
+    for name, part in [("floor", points[:25]), ("rag", points[25:])]:
+        buckram.write_mesh(f"{name}.ply", part, faces[:32])
+    objects = [
+        {"kind": "obstacle", "name": "floor", "mesh": "floor.ply"},
+        {"kind": "cloth", "name": "rag", "mesh": "rag.ply"},
+    ]
+    Path("scene.json").write_text(json.dumps({"frames": 1, "objects": objects}))
+    simulate = "simulate", "scene.json", "-o", "run", "--backend", "cpu"
+    run(*simulate)
+    pressed = layers(2, 1e-12, 3)[0] + 0.5
+    buckram.write_mesh("run/frame_0001.ply", pressed, faces)
+    run(*simulate, "--resume", "--export", form)
+    floor, rag = (read_floats(f"run/objects/{x}.{form}", faces[:32], 1) for x in ("floor", "rag"))
+    assert pairs_in(pressed.astype(np.float32), faces) and not pairs_in(np.r_[floor, rag], faces)
+    if form == "pc2":
+        assert np.array_equal(floor, pressed[:25].astype(np.float32))
+        assert np.array_equal(read_cache("run/frames.pc2")[1], np.r_[floor, rag])
 
 
 def test_a_run_exports_each_object_with_its_look(frames):
@@ -236,6 +350,9 @@ def test_a_run_exports_each_object_with_its_look(frames):
         assert b"usemtl wool" in Path(f"{stem}.obj").read_bytes()
         glb = Glb(f"{stem}.glb")
         assert np.allclose(glb.corners(glb.primitives[1], "POSITION", 2), own[2, [1, 4, 2]])
+    run("convert", "run", "-o", "all.glb")
+    times = [Glb(path).json["accessors"][-2]["max"] for path in ("all.glb", f"{stem}.glb")]
+    assert times[0] == times[1] == [np.float32(2 / 30)]
     run(*simulate, "obj", "--overwrite", "--frames", 1)
     assert len(list(Path("run/objects/obstacle").iterdir())) == 2
     objects[0]["mesh"] = "run/objects/obstacle.obj"

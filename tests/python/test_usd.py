@@ -54,7 +54,18 @@ def test_transforms_apply_and_concave_polygons_do_not_fold(tmp_path):
     assert np.array_equal(mesh.uv, mesh.frames[0][mesh.faces][..., :2])
 
 
-def test_what_rounding_spoils_is_reported(tmp_path):
+def test_rounding_adds_no_intersection(tmp_path):
     frame = np.array([[0, 0, 1], [1, 0, 1], [0, 1, 1], [0.2, 0.2, 1 + 1e-12], [0, 0, 9], [1, 0, 9]])
+    buckram.write_usd(tmp_path / "a.usd", [frame], FACES)
+    read = buckram.read_usd(tmp_path / "a.usd").frames[0]
+    assert read[3, 2] > read[:3, 2].max() and np.abs(read - frame).max() < 1e-6
     with pytest.warns(buckram.BuckramWarning, match="first in frame 1"):
-        buckram.write_usd(tmp_path / "a.usd", [frame - [0, 0, 1], frame], FACES)
+        buckram.write_usd(tmp_path / "a.usd", [frame, frame + np.array([1e9, 1e9, 0])], FACES)
+
+
+def test_a_stage_keeps_its_up_axis_and_unit(tmp_path):
+    frames = np.random.default_rng(1).random((1, 6, 3), np.float32)
+    buckram.write_usd(tmp_path / "a.usd", frames, FACES, up_axis="Z", meters_per_unit=0.01)
+    mesh = buckram.read_usd(tmp_path / "a.usd")
+    assert (mesh.up_axis, mesh.meters_per_unit) == ("Z", 0.01)
+    assert np.array_equal(mesh.frames, frames)

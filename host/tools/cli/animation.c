@@ -1,7 +1,9 @@
 // `resolve` on an animation: each frame is repaired from the one before.
 #include "animation_output.h"
+#include "host/io/formats.h"
 #include "job.h"
 #include "journal.h"
+#include "rounding.h"
 
 #include <float.h>
 #include <stdlib.h>
@@ -11,6 +13,7 @@ typedef struct animation_job {
     job work;
     animation_output output;
     journal log;
+    frame_rounder rounder;
     size_t frame_count, own_count; ///< The second counts the vertices without the obstacles'.
     uint64_t *inputs;              ///< For each frame: its journal_entry's hash.
     /// All vertices, in the output's precision: the frame, the one before, and the last result.
@@ -106,27 +109,25 @@ static bk_status survey(animation_job *state) {
     return call->memory.has_failed ? BK_NO_MEMORY(&call->error, NULL) : job_restart(work);
 }
 
-/// What is left is counted in the very numbers of the files. They differ from the repair's where
-/// floats have rounded the obstacles, or the output's format has rounded the cloth again.
-static bk_status recount(const animation_job *state, bk_view input, bk_tangles **left) {
-    bk_error *error = &state->work.call->error;
-    const bk_view repaired = view_of(state->repaired);
-    const bk_view stored =
-        state->output.cache ? bk_sequence_rounded(state->output.cache) : repaired;
-    bk_vec *exact = calloc(input.count + 1, sizeof *exact);
-    if (!exact) return BK_NO_MEMORY(error, NULL);
-    bool differs = false;
-    for (size_t v = 0; v < input.count; v++) {
-        exact[v] = bk_view_vec(v < state->own_count ? stored : input, v);
-        differs |= bk_vec_largest(bk_vec_sub(exact[v], bk_point_of(repaired, v))) > 0;
-    }
-    if (differs) bk_tangles_destroy(*left);
-    const bk_status status =
-        differs
-            ? bk_intersect(state->work.scene, bk_doubles(exact, input.count, 0), NULL, left, error)
-            : BK_OK;
-    free(exact);
-    return status;
+/// What is left must hold in the very numbers of the files. They differ from the repair's where
+/// floats have rounded the obstacles, or glTF rounds the cloth again. `*written` may be changed.
+static bk_status round_again(animation_job *state, bk_view input, bk_view *written,
+                             bk_tangles **left) {
+    const bk_step_input *step = &state->work.step;
+    frame_rounder *rounder = &state->rounder;
+    if (written->scalar == BK_DOUBLE || (input.scalar == BK_FLOAT && !rounder->is_gltf))
+        return BK_OK;
+    rounder->how = (bk_rounding){.scene = state->work.scene,
+                                 .prescribed = step->options.prescribed,
+                                 .prescribed_count = step->options.prescribed_count,
+                                 .count = state->own_count,
+                                 .others = input,
+                                 .base = rounder->how.base};
+    bk_mesh_parts all = {.positions = *written, .triangles = step->triangles};
+    BK_TRY(round_frame(rounder, &all));
+    bk_tangles_destroy(*left);
+    *written = all.positions, *left = rounder->left, rounder->left = NULL;
+    return BK_OK;
 }
 
 /// The mesh's own vertices in triangles that intersect.
@@ -164,22 +165,20 @@ static bk_status repair(animation_job *state, size_t frame, bk_tangles **left) {
 }
 
 /// Enters the frame that has just been written into the journal.
-static bk_status record(const animation_job *state, size_t frame, bk_view input,
-                        journal_entry *entry, bk_tangles **left) {
-    BK_TRY(recount(state, input, left));
-    entry->intersections = bk_tangles_count(*left, BK_TANGLE_PAIRS);
+static bk_status record(const animation_job *state, size_t frame, bk_view input, bk_view written,
+                        journal_entry *entry, const bk_tangles *left) {
+    entry->intersections = bk_tangles_count(left, BK_TANGLE_PAIRS);
     for (size_t v = 0; v < state->own_count; v++)
-        entry->largest_correction = bk_max(
-            entry->largest_correction,
-            bk_vec_distance(bk_view_vec(input, v), bk_point_of(view_of(state->repaired), v)));
+        entry->largest_correction =
+            bk_max(entry->largest_correction,
+                   bk_vec_distance(bk_view_vec(input, v), bk_point_of(written, v)));
     return journal_write(&state->log, frame, entry, state->repaired.data);
 }
 
-static bk_status report_frame(animation_job *state, size_t frame, const journal_entry *entry,
-                              const bk_tangles *left) {
+static bk_status report_frame(animation_job *state, size_t frame, bk_view written,
+                              const journal_entry *entry, const bk_tangles *left) {
     job *work = &state->work;
-    const uint64_t digest =
-        XXH64(state->repaired.data, state->own_count * state->repaired.stride, 0);
+    const uint64_t digest = XXH64(written.data, state->own_count * written.stride, 0);
     BK_TRY(report_json(work->call, &work->ran,
                        json_pack("{sI sI so so so}", "frame", (json_int_t)frame, "intersections",
                                  (json_int_t)entry->intersections, "pinched",
@@ -215,13 +214,16 @@ static bk_status next_frame(animation_job *state, size_t frame, progress *bar) {
     progress_draw(bar, frame);
     bk_tangles *left = NULL;
     bk_status status = is_recalled ? BK_OK : repair(state, frame, &left);
-    const bk_mesh_parts parts = bk_mesh_moved(mesh, view_of(state->repaired));
+    bk_view written = view_of(state->repaired);
+    if (status == BK_OK) status = round_again(state, input, &written, &left);
+    const bk_mesh_parts parts = bk_mesh_moved(mesh, written);
     if (status == BK_OK) status = animation_output_add(&state->output, frame, &parts, is_recalled);
-    if (status == BK_OK && !is_recalled) status = record(state, frame, input, &entry, &left);
+    if (status == BK_OK && !is_recalled)
+        status = record(state, frame, input, written, &entry, left);
     const bool reports = call->args.given[OPTION_JSON] && !is_recalled;
     if (reports || call->warned.printed < call->warned.texts.count) progress_clear(bar);
     if (status == BK_OK) warnings_print(&call->warned);
-    if (status == BK_OK && reports) status = report_frame(state, frame, &entry, left);
+    if (status == BK_OK && reports) status = report_frame(state, frame, written, &entry, left);
     bk_tangles_destroy(left);
     if (entry.intersections && state->pinched++ == 0) state->first_pinched = frame;
     state->largest_correction = bk_max(state->largest_correction, entry.largest_correction);
@@ -263,7 +265,11 @@ bk_status run_animation_repair(invocation *call) {
     animation_job state = {
         .work.call = call, .log.descriptor = -1, .frame_count = call->args.operand_count};
     BK_TRY(animation_output_plan(call, &state.output));
-    const bk_status status = animation_output_close(&state.output, repair_frames(&state));
+    const char *path = call->args.given[OPTION_OUTPUT];
+    state.rounder =
+        (frame_rounder){.call = call, .is_gltf = bk_mesh_format_of(path) == BK_FORMAT_GLB};
+    bk_status status = animation_output_close(&state.output, repair_frames(&state));
+    status = rounder_close(&state.rounder, path, status);
     journal_close(&state.log, status == BK_OK);
     if (status == BK_OK && !call->args.given[OPTION_JSON]) report_animation(&state);
     job_close(&state.work);

@@ -41,11 +41,20 @@ static bk_status check_distinct(invocation *call, const char **paths, size_t cou
     return BK_OK;
 }
 
+/// Whoever asks for one of these wants such a file, and not a folder of that name.
+static bool names_a_file(const char *path) {
+    static const char *const others[] = {".abc", ".fbx", ".gltf", ".mdd",  ".npy",
+                                         ".npz", ".usd", ".usda", ".usdc", ".usdz"};
+    const char *dot = strrchr(path, '.');
+    return bk_format_is_known(bk_mesh_format_of(path)) ||
+           (dot && bk_span_is_any(bk_span_of(dot), others, sizeof others / sizeof *others));
+}
+
 static bk_status plan_folder(animation_output *output) {
     invocation *call = output->call;
     const arguments *args = &call->args;
     const char *folder = args->given[OPTION_OUTPUT];
-    if (bk_format_is_known(bk_mesh_format_of(folder)) && !bk_path_is_folder(folder))
+    if (names_a_file(folder) && !bk_path_is_folder(folder))
         return BK_BAD_INPUT(&call->error, folder,
                             "an animation goes to a folder, a .pc2 or a .glb");
     BK_TRY(bk_output_directory_check(folder, &call->error));
@@ -88,8 +97,11 @@ bk_status animation_output_open(animation_output *output) {
     invocation *call = output->call;
     remove_abandoned_beside(output->journal);
     if (!output->is_cache) return BK_OK;
-    return bk_sequence_open(call->args.given[OPTION_OUTPUT], call->args.operand_count,
-                            call->args.frame_rate, &output->cache, &call->error);
+    const char *path = call->args.given[OPTION_OUTPUT];
+    BK_TRY(cache_wants_mesh(call, path, &output->adds_mesh));
+    BK_TRY(bk_sequence_open(path, call->args.operand_count, call->args.frame_rate, &output->cache,
+                            &call->error));
+    return bk_sequence_time_like(output->cache, *call->args.operands, &call->error);
 }
 
 static bool is_written(const char *path, const bk_mesh_parts *parts) {
@@ -105,11 +117,28 @@ static bool is_written(const char *path, const bk_mesh_parts *parts) {
 bk_status animation_output_add(const animation_output *output, size_t frame,
                                const bk_mesh_parts *parts, bool may_exist) {
     bk_error *error = &output->call->error;
+    if (output->adds_mesh && frame == 0)
+        BK_TRY(bk_sequence_add_mesh(output->cache, parts, false, arguments_log(&output->call->args),
+                                    error));
     if (output->is_cache) return bk_sequence_add(output->cache, parts, error);
     if (may_exist && is_written(output->paths[frame], parts)) return BK_OK;
     return bk_mesh_write_parts(output->paths[frame], parts, error);
 }
 
+// Those of a longer run would be played after the new ones, but may not be ours to delete.
+static void warn_of_other_frames(invocation *call) {
+    const char *folder = call->args.given[OPTION_OUTPUT];
+    bk_frame_files found = {0};
+    bk_folder_frames(folder, &call->memory, &found, NULL);
+    if (found.count <= call->args.operand_count) return;
+    bk_error warning = {0};
+    bk_fail_at(&warning, BK_ERROR_INPUT, folder, 0,
+               "%zu other meshes were in the folder, and stay among the frames",
+               found.count - call->args.operand_count);
+    warnings_keep(&call->warned, BK_LOG_WARNING, warning.message);
+}
+
 bk_status animation_output_close(animation_output *output, bk_status status) {
+    if (status == BK_OK && !output->is_cache) warn_of_other_frames(output->call);
     return output->cache ? bk_sequence_close(output->cache, status, &output->call->error) : status;
 }

@@ -8,6 +8,7 @@
 typedef struct animation_output {
     invocation *call;
     bool is_cache;       ///< One file, of floats.
+    bool adds_mesh;      ///< As bk_sequence_add_mesh.
     const char **paths;  ///< In a folder: each frame's.
     const char *journal; ///< The path for the run's progress.
     bk_sequence *cache;

@@ -1,3 +1,4 @@
+#include "host/io/formats.h"
 #include "run_folder.h"
 
 #include <getopt.h>
@@ -54,6 +55,10 @@ static bk_status take_as_obstacles(arguments *args, bk_error *error) {
 
 /// The operands are frames, or a folder of them.
 static bk_status take_frames(const command *chosen, arguments *args, bk_error *error) {
+    if (args->operand_count > 1 && bk_path_is_folder(*args->operands))
+        return BK_BAD_INPUT(error, *args->operands,
+                            "a folder holds all frames of one mesh; give it alone, and put several "
+                            "garments into one mesh");
     if (args->operand_count != 1 || !bk_path_is_folder(*args->operands)) {
         if (!args->given[OPTION_REMESH] && !args->given[OPTION_TOGETHER])
             args->is_reordered |= bk_fix_frame_order(args->operands, args->operand_count);
@@ -63,6 +68,9 @@ static bk_status take_frames(const command *chosen, arguments *args, bk_error *e
     BK_TRY(list_frames(args, args->operands[0], &frames, error));
     if ((chosen->bit & (FOR_BENCH | FOR_VIEW)) && !args->given[OPTION_TOGETHER])
         BK_TRY(run_record_read_roles(args->operands[0], &args->memory, &args->roles, error));
+    const char *output = args->given[OPTION_OUTPUT];
+    if (output && bk_mesh_format_of(output) == BK_FORMAT_GLB)
+        BK_TRY(run_record_read_rate(args->operands[0], &args->memory, &args->frame_rate, error));
     args->operands = (const char **)frames.paths;
     args->operand_count = frames.count;
     return BK_OK;
@@ -198,7 +206,6 @@ bk_status arguments_parse(const command *chosen, int argc, char **argv, argument
                           bk_error *error) {
     *args = (arguments){.context = BK_CONTEXT_OPTIONS_INIT,
                         .response = BK_RESOLVE_OPTIONS_INIT,
-                        .frame_rate = 1,
                         .repeat = 1,
                         .triangles = DEFAULT_TRIANGLES};
     if (!BK_TAKE(&args->memory, args->operands, (size_t)argc)) return BK_NO_MEMORY(error, NULL);
@@ -208,9 +215,10 @@ bk_status arguments_parse(const command *chosen, int argc, char **argv, argument
     if (chosen->bit & FOR_FRAMES) BK_TRY(take_frames(chosen, args, error));
     if (chosen->bit & option_table[OPTION_MESH].commands) BK_TRY(take_cache(args, error));
     BK_TRY(take_obstacle_caches(args, error));
-    // A folder or a cache has been replaced by its frames.
+    // A folder has been replaced by its frames.
     args->is_animation =
-        chosen->bit == FOR_RESOLVE && (args->operand_count > 2 || args->operands[0] != first);
+        chosen->bit == FOR_RESOLVE && (args->operand_count > 2 || args->operands[0] != first ||
+                                       (first && bk_is_point_cache(first)));
     if (args->operand_count > chosen->most_operands)
         return BAD_USAGE(error, "unexpected argument '%.200s'; usage: buckram %s %s",
                          args->operands[chosen->most_operands], chosen->name, chosen->operands);

@@ -48,7 +48,7 @@ const option_entry option_table[OPTION_COUNT] = {
     [OPTION_EXPORT] = {"export", "pvd|pc2|obj|glb", FOR_SIMULATE,
                        "also write DIR/frames.pvd, or each object into DIR/objects"},
     [OPTION_FRAME_RATE] = {"frame-rate", "R", FOR_CONVERT | FOR_DETECT | FOR_RESOLVE,
-                           "frames a second, for the times in a .pvd (1) or .glb (24)"},
+                           "frames a second, for the times in a .pvd (1) or .glb (a run's, or 24)"},
     [OPTION_MESH] = {"mesh", "FILE", FOR_FRAMES | FOR_RESOLVE,
                      "the frames' faces, texture coordinates and materials, as for a .pc2"},
     [OPTION_REMESH] = {"remesh", NULL, FOR_DETECT,

@@ -58,6 +58,17 @@ bk_status write_into_folder(invocation *call, const char *name, bk_view position
     return status;
 }
 
+bk_status cache_wants_mesh(invocation *call, const char *path, bool *wants) {
+    char *output = NULL, *input = NULL;
+    bk_status status = bk_path_real_folder(path, &output, &call->error);
+    if (status == BK_OK) status = bk_path_real_folder(*call->args.operands, &input, &call->error);
+    *wants =
+        bk_is_point_cache(*call->args.operands) || !output || !input || strcmp(output, input) != 0;
+    free(output);
+    free(input);
+    return status;
+}
+
 bk_status finish_files(bk_output_file *const *files, size_t count, bk_status status,
                        bk_error *error) {
     for (size_t i = 0; status == BK_OK && i < count; i++)

@@ -29,6 +29,10 @@ const char *output_path(invocation *call, const char *name);
 bk_status write_into_folder(invocation *call, const char *name, bk_view positions,
                             bk_triangles triangles, const uint32_t *edges, size_t edge_count);
 
+/// Whether a point cache at `path` is to get its mesh beside it. In the folder of the input's
+/// frames, the mesh would be taken for one of them from then on.
+bk_status cache_wants_mesh(invocation *call, const char *path, bool *wants);
+
 /// Finishes open files, of which any may be NULL, unless `status` is a failure. What is written
 /// after that fails before any of them replaces its target.
 bk_status finish_files(bk_output_file *const *files, size_t count, bk_status status,

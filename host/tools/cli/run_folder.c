@@ -210,15 +210,14 @@ bk_status run_folder_save(run_folder *folder) {
 
 bk_status run_folder_export(const run_folder *folder, size_t last_frame) {
     invocation *call = folder->call;
-    if (call->args.object_extension) BK_TRY(run_objects_write(folder, last_frame));
-    if (!folder->export) return BK_OK;
+    if (call->args.object_extension) return run_objects_write(folder, last_frame);
     const char **paths = bk_arena_take(&call->memory, last_frame + 1, sizeof *paths);
     for (size_t frame = 0; !call->memory.has_failed && frame <= last_frame; frame++)
         paths[frame] = output_path(call, name_of_frame(frame).text);
     if (call->memory.has_failed) return BK_NO_MEMORY(&call->error, folder->path);
-    const double rate = 1 / bk_sim_seconds(folder->sim, BK_SIM_SECONDS_FRAME);
     bk_mesh_size size;
-    const bk_conversion from = {.frames = {paths, last_frame + 1, NULL}, .frame_rate = rate};
+    const bk_conversion from = {.frames = {paths, last_frame + 1, NULL},
+                                .frame_rate = run_folder_rate(folder)};
     return bk_frames_convert(&from, folder->export, &size, &call->error);
 }
 

@@ -15,6 +15,11 @@ typedef struct run_folder {
     size_t pinched_frame;            ///< The first with pinched vertices, or SIZE_MAX.
 } run_folder;
 
+/// Frames a second.
+static inline double run_folder_rate(const run_folder *folder) {
+    return 1 / bk_sim_seconds(folder->sim, BK_SIM_SECONDS_FRAME);
+}
+
 /// Locks the folder and takes the simulation to the frame from which a run to `last_frame` goes
 /// on, which is then on disk. It refuses to mix scenes. Close the folder even if this fails.
 bk_status run_folder_open(invocation *call, bk_sim *sim, size_t last_frame, run_folder *folder);
@@ -62,6 +67,9 @@ bk_status run_record_write(const char *path, const bk_sim *sim, bk_error *error)
 bk_status run_record_read_pinch(const char *path, size_t *frame, bk_error *error);
 
 bk_status run_record_add_pinch(const char *path, size_t frame, bk_error *error);
+
+/// The frames a second of the run in `folder`. Without a record there, `rate` is left alone.
+bk_status run_record_read_rate(const char *folder, bk_arena *memory, double *rate, bk_error *error);
 
 /// The obstacles and pins of the run in `folder`, in `memory`. Without a record there, `roles` is
 /// left alone.

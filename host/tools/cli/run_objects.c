@@ -33,8 +33,8 @@ typedef struct run_export {
     const run_folder *folder;
     size_t frame_count, count;
     exported_object *objects;
-    float (*rounded)[3]; ///< The present frame, as it is read from the objects' files.
-    rounding_check check;
+    bk_sequence *whole; ///< All objects together, where the folder is to have that too.
+    frame_rounder rounder;
 } run_export;
 
 // A name is the user's text, and must not lead out of the folder.
@@ -144,9 +144,8 @@ static bk_status open_object(run_export *all, size_t index, object_name name) {
     if (call->memory.has_failed) return BK_NO_MEMORY(&call->error, NULL);
     BK_TRY(adopt_source(call, sim->scene.sources[index], object));
     if (is_in_frames(all->folder)) return bk_output_directory_create(object->path, &call->error);
-    return bk_sequence_open(object->path, all->frame_count,
-                            1 / bk_sim_seconds(sim, BK_SIM_SECONDS_FRAME), &object->sequence,
-                            &call->error);
+    return bk_sequence_open(object->path, all->frame_count, run_folder_rate(all->folder),
+                            &object->sequence, &call->error);
 }
 
 static char *obj_frame_path(const exported_object *object, size_t frame) {
@@ -155,7 +154,7 @@ static char *obj_frame_path(const exported_object *object, size_t frame) {
     return bk_path_join(object->path, name);
 }
 
-static bk_status add_object(run_export *all, exported_object *object, size_t frame,
+static bk_status add_object(const run_export *all, exported_object *object, size_t frame,
                             bk_view positions) {
     bk_error *error = &all->folder->call->error;
     positions.data = bk_view_address(positions, object->info->first_vertex);
@@ -171,10 +170,7 @@ static bk_status add_object(run_export *all, exported_object *object, size_t fra
     if (frame == 0)
         BK_TRY(
             bk_sequence_add_mesh(object->sequence, &object->parts, true, (bk_file_log){0}, error));
-    BK_TRY(bk_sequence_add(object->sequence, &object->parts, error));
-    memcpy(all->rounded + object->info->first_vertex, bk_sequence_rounded(object->sequence).data,
-           positions.count * sizeof *all->rounded);
-    return BK_OK;
+    return bk_sequence_add(object->sequence, &object->parts, error);
 }
 
 static bk_status add_frame(run_export *all, size_t frame) {
@@ -183,16 +179,14 @@ static bk_status add_frame(run_export *all, size_t frame) {
     char *path = bk_path_join(folder->path, name_of_frame(frame).text);
     bk_mesh *mesh = NULL;
     bk_status status = path ? bk_mesh_read(path, &mesh, error) : BK_NO_MEMORY(error, NULL);
-    const bk_mesh_parts whole = {.positions = bk_mesh_positions(mesh),
-                                 .triangles = bk_sim_triangles(folder->sim)};
+    bk_mesh_parts whole = {.positions = bk_mesh_positions(mesh),
+                           .triangles = bk_sim_triangles(folder->sim)};
     if (status == BK_OK && whole.positions.count != bk_sim_positions(folder->sim).count)
         status = BK_BAD_INPUT(error, path, "this is no frame of the scene");
+    if (status == BK_OK && !is_in_frames(folder)) status = round_frame(&all->rounder, &whole);
     for (size_t i = 0; status == BK_OK && i < all->count; i++)
         status = add_object(all, all->objects + i, frame, whole.positions);
-    if (status == BK_OK && !is_in_frames(folder))
-        status = rounding_check_frame(
-            &all->check, &whole,
-            (bk_view){all->rounded, whole.positions.count, sizeof *all->rounded, BK_FLOAT});
+    if (status == BK_OK && all->whole) status = bk_sequence_add(all->whole, &whole, error);
     bk_mesh_destroy(mesh);
     free(path);
     return status;
@@ -218,28 +212,32 @@ static void allow_many_files(void) {
 // An obstacle that intersects itself or another is no concern of the simulation's.
 static void leave_out_prescribed(run_export *all, uint32_t *prescribed) {
     const bk_sim *sim = all->folder->sim;
-    all->check.options.prescribed = prescribed;
+    all->rounder.how.prescribed = prescribed;
     for (uint32_t v = 0; v < bk_sim_positions(sim).count; v++)
-        if (bk_sim_prescribed(sim)[v]) prescribed[all->check.options.prescribed_count++] = v;
+        if (bk_sim_prescribed(sim)[v]) prescribed[all->rounder.how.prescribed_count++] = v;
 }
 
 bk_status run_objects_write(const run_folder *folder, size_t last_frame) {
     invocation *call = folder->call;
     const size_t vertices = bk_sim_positions(folder->sim).count;
-    run_export all = {.folder = folder,
-                      .frame_count = last_frame + 1,
-                      .count = bk_sim_count(folder->sim, BK_SIM_COUNT_OBJECTS),
-                      .check.call = call};
+    run_export all = {
+        .folder = folder,
+        .frame_count = last_frame + 1,
+        .count = bk_sim_count(folder->sim, BK_SIM_COUNT_OBJECTS),
+        .rounder = {.call = call,
+                    .is_gltf = bk_mesh_format_of(call->args.object_extension) == BK_FORMAT_GLB}};
     const object_name *names = name_objects(folder);
     const char *place = output_path(call, OBJECTS_FOLDER);
     uint32_t *prescribed = NULL;
     if (!names || !place || !BK_TAKE(&call->memory, all.objects, all.count) ||
-        !BK_TAKE(&call->memory, all.rounded, vertices) ||
         !BK_TAKE(&call->memory, prescribed, vertices))
         return BK_NO_MEMORY(&call->error, NULL);
     leave_out_prescribed(&all, prescribed);
     allow_many_files();
     bk_status status = bk_output_directory_create(place, &call->error);
+    if (status == BK_OK && folder->export)
+        status = bk_sequence_open(folder->export, all.frame_count, run_folder_rate(folder),
+                                  &all.whole, &call->error);
     for (size_t i = 0; status == BK_OK && i < all.count; i++)
         status = open_object(&all, i, names[i]);
     for (size_t frame = 0; status == BK_OK && frame <= last_frame; frame++)
@@ -250,5 +248,6 @@ bk_status run_objects_write(const run_folder *folder, size_t last_frame) {
         status = bk_sequence_close(all.objects[i].sequence, status, &call->error);
         bk_mesh_destroy(all.objects[i].source);
     }
-    return rounding_check_end(&all.check, folder->path, status);
+    status = bk_sequence_close(all.whole, status, &call->error);
+    return rounder_close(&all.rounder, folder->path, status);
 }

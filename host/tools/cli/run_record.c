@@ -156,14 +156,31 @@ static bool check_format(bk_json_node node) {
                          FORMAT));
 }
 
-bk_status run_record_read_roles(const char *folder, bk_arena *memory, bk_mesh_roles *roles,
-                                bk_error *error) {
+/// Leaves the root without a value if the folder has no record.
+static bk_status load_from(const char *folder, bk_arena *memory, bk_json_node *root,
+                           bk_error *error) {
     const char *path = bk_arena_adopt(memory, bk_path_join(folder, RECORD_NAME));
     if (!path) return BK_NO_MEMORY(error, folder);
-    if (access(path, F_OK) != 0) return BK_OK;
-    bk_json_node root = {.file = path, .error = error};
-    BK_TRY(bk_document_load(path, &root.value, error));
-    *roles = (bk_mesh_roles){.source = path};
+    *root = (bk_json_node){.file = path, .error = error};
+    return access(path, F_OK) == 0 ? bk_document_load(path, &root->value, error) : BK_OK;
+}
+
+bk_status run_record_read_rate(const char *folder, bk_arena *memory, double *rate,
+                               bk_error *error) {
+    bk_json_node root;
+    BK_TRY(load_from(folder, memory, &root, error));
+    const double seconds = json_number_value(json_object_get(root.value, "frame_seconds"));
+    if (seconds > 0) *rate = 1 / seconds;
+    json_decref(root.value);
+    return BK_OK;
+}
+
+bk_status run_record_read_roles(const char *folder, bk_arena *memory, bk_mesh_roles *roles,
+                                bk_error *error) {
+    bk_json_node root;
+    BK_TRY(load_from(folder, memory, &root, error));
+    if (!root.value) return BK_OK;
+    *roles = (bk_mesh_roles){.source = root.file};
     const bool is_read = check_format(bk_node_at(root, "format")) &&
                          read_objects(bk_node_at(root, "objects"), memory, roles) &&
                          read_prescribed(bk_node_at(root, "prescribed"), memory, roles);

@@ -221,7 +221,8 @@ static bk_status parse_sequence(arguments *args, bk_error *error) {
     args->object_extension = extensions[chosen];
     // A collection's times count frames, but a player takes them for seconds.
     const char *output = args->given[OPTION_OUTPUT];
-    if (output && bk_mesh_format_of(output) == BK_FORMAT_GLB) args->frame_rate = PLAYED_RATE;
+    if (args->frame_rate == 0) // Unless a run's folder has given its own.
+        args->frame_rate = output && bk_mesh_format_of(output) == BK_FORMAT_GLB ? PLAYED_RATE : 1;
     BK_TRY(parse_amount(args, OPTION_FRAME_RATE, &args->frame_rate, error));
     if (args->frame_rate > 0 && isfinite((double)args->operand_count / args->frame_rate))
         return BK_OK;
