@@ -7,6 +7,8 @@ void bk_follow_scene(bk_scene *scene) {
     bk_move_to_host(&scene->detector.workspace);
     if (bk_move_to_host(&scene->responder.workspace)) scene->responder.has_clean_end = false;
     bk_move_to_host(&scene->nearest.workspace);
+    if (bk_move_to_host(&scene->barrier.workspace)) bk_reset_terms(&scene->barrier);
+    if (bk_move_to_host(&scene->friction.workspace)) bk_reset_terms(&scene->friction);
     // The step goes last, so that a move that runs out of memory is taken up by the next call.
     if (!bk_move_to_host(&scene->step.workspace)) return;
     bk_restore_step(&scene->step);

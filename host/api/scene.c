@@ -18,6 +18,8 @@ static bk_scene *make_scene(bk_context *context, bk_view rest, bk_triangles tria
     bk_open_detector(&scene->detector, &scene->step, old ? &old->detector : NULL);
     bk_open_responder(&scene->responder, &scene->detector);
     bk_open_nearest(&scene->nearest, &scene->detector);
+    bk_open_terms(&scene->barrier, scene, &scene->nearest, false);
+    bk_open_terms(&scene->friction, scene, &scene->nearest, true);
     scene->result = bk_empty_result(topology);
     scene->responder.has_sought_tangles = old && old->responder.has_sought_tangles;
     // With the size that is named, any call gets far enough to name the rest of its need.
@@ -76,6 +78,8 @@ bk_status bk_scene_remesh(bk_scene **scene, bk_view rest, bk_triangles triangles
 void bk_scene_destroy(bk_scene *scene) {
     if (!scene) return;
     bk_close_result(&scene->result);
+    bk_workspace_release(&scene->friction.workspace);
+    bk_workspace_release(&scene->barrier.workspace);
     bk_workspace_release(&scene->nearest.workspace);
     bk_workspace_release(&scene->responder.workspace);
     bk_workspace_release(&scene->detector.workspace);

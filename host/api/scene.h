@@ -3,7 +3,7 @@
 #ifndef BK_API_SCENE_H
 #define BK_API_SCENE_H
 
-#include "host/query/nearest/nearest.h"
+#include "host/query/terms/terms.h"
 #include "host/respond/response.h"
 
 struct bk_scene {
@@ -12,6 +12,7 @@ struct bk_scene {
     bk_detector detector;
     bk_responder responder;
     bk_nearest nearest;
+    bk_terms barrier, friction;
     bk_result result;
     double setup_seconds;
     bool is_placed; ///< The last call was a batch of points or rays, whose positions `step` holds.

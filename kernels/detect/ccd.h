@@ -7,10 +7,15 @@
 #include "surface.h"
 
 /// The mean of the two sides, each as thick as its thickest vertex.
-BK_INLINE double bk_pair_thickness(BK_GLOBAL const bk_path *paths, bk_quad four, bool edges) {
-    const double first = paths[four.index[0]].thickness, second = paths[four.index[1]].thickness;
-    const double last = bk_max(paths[four.index[2]].thickness, paths[four.index[3]].thickness);
+BK_INLINE double bk_mean_thickness(double first, double second, double third, double fourth,
+                                   bool edges) {
+    const double last = bk_max(third, fourth);
     return (edges ? bk_max(first, second) + last : first + bk_max(second, last)) * 0.5;
+}
+
+BK_INLINE double bk_pair_thickness(BK_GLOBAL const bk_path *paths, bk_quad four, bool edges) {
+    return bk_mean_thickness(paths[four.index[0]].thickness, paths[four.index[1]].thickness,
+                             paths[four.index[2]].thickness, paths[four.index[3]].thickness, edges);
 }
 
 /// For a kernel that has `paths` and BK_SURFACE_ARGS.

@@ -15,6 +15,7 @@ from ._repair import Intersections, Untangling
 from ._results import Contacts, Hits, Resolution
 from ._scene import Scene
 from ._simulation import Frame, SimulatedObject, Simulation, example_scenes
+from ._terms import Terms
 from ._usd import UsdMesh, read_usd, write_usd
 
 __version__: str = _lib.bk_version().decode()
@@ -40,6 +41,7 @@ __all__ = [
     "SimulatedObject",
     "Simulation",
     "SurfacePoints",
+    "Terms",
     "Untangling",
     "UsdMesh",
     "ccd",

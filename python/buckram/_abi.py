@@ -35,6 +35,7 @@ BK_VERTEX_FACE, BK_EDGE_EDGE = range(2)
 BK_QUERY_SAME_POSITIONS, BK_QUERY_SIGNED = 1, 2
 BK_PROXIMITY_SKIP_SURFACE = 1
 BK_FIELD_UNSIGNED = 1
+BK_HESSIAN_PROJECTED, BK_HESSIAN_EXACT = range(2)
 BK_INTERSECT_CURVES = 1
 BK_TANGLE_PAIRS, BK_TANGLE_CURVES, BK_TANGLE_POINTS, BK_TANGLE_FOUND = range(4)
 BK_TANGLE_ROUNDS, BK_TANGLE_MOVED, BK_TANGLE_TOUCHING = range(4, 7)
@@ -252,6 +253,39 @@ class bk_field_options(Options):
         ("band", c_double),
         ("object", c_uint32),
         ("flags", c_uint32),
+    )
+
+
+class bk_barrier_options(Options):
+    _fields_ = (("size", c_size_t), ("thickness", c_double), ("start", bk_view))
+
+
+class bk_friction_options(Options):
+    _fields_ = (
+        ("size", c_size_t),
+        ("thickness", c_double),
+        ("friction", c_double),
+        ("slip", c_double),
+        ("lagged", bk_view),
+    )
+
+
+class bk_terms_info(Structure):
+    _fields_ = (
+        ("energy", c_double),
+        ("least_gap", c_double),
+        ("pair_count", c_size_t),
+        ("has_reused_pairs", c_uint64),
+    )
+
+
+class bk_block_matrix(Structure):
+    _fields_ = (
+        ("row_count", c_size_t),
+        ("block_count", c_size_t),
+        ("starts", c_void_p),
+        ("columns", c_void_p),
+        ("blocks", c_void_p),
     )
 
 

@@ -18,13 +18,14 @@ from ._mesh import MeshLike, PointsLike, mesh_from
 from ._motion import SceneMotion
 from ._results import Hits, Resolution, copy_hits, copy_resolution, hit_columns
 from ._soup import Soup, Traits
+from ._terms import SceneTerms
 from ._values import choice, number, positive_or_default, positive_or_none
 
 _SOLVERS = {"jacobi": abi.BK_SOLVER_JACOBI, "cg": abi.BK_SOLVER_CONJUGATE_GRADIENTS}
 _IMPULSE = np.dtype([("pair", np.uint64), ("impulse", np.float64, 3)])
 
 
-class Scene(SceneMotion, SceneAnimation):
+class Scene(SceneMotion, SceneAnimation, SceneTerms):
     """A mesh's topology, with the trees and buffers that its steps reuse.
 
     In a step every vertex moves on a straight line from `x0` to `x1`, as t goes from 0 to 1.

@@ -101,6 +101,7 @@ Test(scripts, every_output_of_a_query_is_filled_and_compared) {
         {"dent", "positions:24 counts:8"},
         {"proximity", "vertices:16 faces:4 normals:24 weights:32 points:24 earliest:8 counts:8 "
                       "distances:8 closest_points:48"},
+        {"terms", "energy:8 gradient:24 starts:4 columns:4 blocks:72 product:24"},
         {"object-distances", "distances:8 points:48"},
         {"closest-points", "distances:8 faces:4 vertices:12 weights:24 points:24"},
         {"rays", "distances:8 faces:4 vertices:12 weights:24 points:24"},

@@ -3,6 +3,7 @@
 #include "tests/support/contexts.h"
 #include "tests/support/samples.h"
 
+#include <buckram/contact.h>
 #include <buckram/dent.h>
 #include <buckram/repair.h>
 #include <buckram/rigid.h>
@@ -11,7 +12,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_VERTICES = 32, PROBES = 2, OBJECTS = 3 };
+enum { MOST_VERTICES = 32, PROBES = 2, OBJECTS = 3, MOST_TERMS = 64 };
 
 static const double probes[PROBES][3] = {{0.3, 0.4, 0.5}, {2, 2, 2.1}};
 
@@ -204,6 +205,45 @@ static bk_status find_proximity(session *s) {
     return digest_result(s, bk_proximity(s->scene, end(), &options, &s->error));
 }
 
+static bk_status digest_terms(session *s, bk_status status) {
+    REQUIRE((s->terms != NULL) == (status == BK_OK), "terms come with success alone");
+    if (status != BK_OK) return status;
+    const bk_terms_info *info = bk_terms_describe(s->terms);
+    REQUIRE(info->energy > 0 && info->pair_count <= MOST_TERMS, "%zu terms", info->pair_count);
+    return digest_array(s, status, &info->energy, sizeof info->energy);
+}
+
+static bk_status measure_barrier(session *s) {
+    const bk_barrier_options options = {.size = sizeof options, .start = start()};
+    return digest_terms(s, bk_barrier(s->scene, end(), 0.1, &options, &s->terms, &s->error));
+}
+
+static bk_status differentiate(session *s) {
+    const size_t count = the_mesh()->vertex_count, pairs = bk_terms_describe(s->terms)->pair_count;
+    vector rows[2][MOST_VERTICES] = {0};
+    static uint32_t vertices[MOST_TERMS][4];
+    static double hessians[MOST_TERMS][144];
+    bk_block_matrix sum = {0};
+    const bk_hessian_kind kind = BK_HESSIAN_PROJECTED;
+    bk_status status = bk_terms_gradient(s->terms, bk_doubles_out(rows[0], count, 0), &s->error);
+    if (status == BK_OK)
+        status = bk_terms_pair_hessians(s->terms, kind, pairs, *vertices, *hessians, &s->error);
+    if (status == BK_OK)
+        status = bk_terms_hessian_times(s->terms, kind, end(), bk_doubles_out(rows[1], count, 0),
+                                        &s->error);
+    if (status == BK_OK) status = bk_terms_hessian(s->terms, kind, &sum, &s->error);
+    digest_array(s, status, rows, sizeof rows);
+    digest_array(s, status, vertices, pairs * sizeof *vertices);
+    digest_array(s, status, hessians, pairs * sizeof *hessians);
+    return digest_array(s, status, sum.blocks, sum.block_count * sizeof(double[9]));
+}
+
+static bk_status measure_friction(session *s) {
+    const bk_status status =
+        digest_terms(s, bk_friction(s->scene, end(), start(), 0.1, NULL, &s->terms, &s->error));
+    return status == BK_OK ? differentiate(s) : status;
+}
+
 static bk_status measure_objects(session *s) {
     double distances[OBJECTS];
     return digest_array(
@@ -312,6 +352,9 @@ const library_call library_calls[] = {
     {"bk_closest_points at the same positions", find_closest_again, find_closest, true},
     {"bk_cast_rays", cast_rays, NULL, false},
     {"bk_proximity", find_proximity, cast_rays, false},
+    {"bk_barrier", measure_barrier, NULL, false},
+    {"the barrier's derivatives", differentiate, measure_barrier, false},
+    {"bk_friction", measure_friction, NULL, false},
     {"bk_object_distances", measure_objects, NULL, false},
     {"bk_field_create", create_field, NULL, false},
     {"bk_field_sample", sample_field, create_field, false},

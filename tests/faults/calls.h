@@ -4,6 +4,7 @@
 
 #include "tests/support/require.h"
 
+#include <buckram/contact.h>
 #include <buckram/query.h>
 #include <stdbool.h>
 
@@ -11,6 +12,7 @@ typedef struct session {
     bk_context *context;
     bk_scene *scene;
     bk_field *field;
+    bk_terms *terms;
     bk_error error;
     uint64_t digest;  ///< Of all that the last call returned.
     bool starts_cold; ///< No resolution starts from the last one's impulses.

@@ -12,7 +12,7 @@ static const char *const names[] = {"bk_detect",         "bk_detect of the earli
                                     "bk_field_create",   "bk_intersect",
                                     "bk_untangle",       "bk_dent",
                                     "bk_dent in vain",   "bk_detect_rigid",
-                                    "bk_repair_frame"};
+                                    "bk_barrier",        "bk_repair_frame"};
 
 static void expect_digest(rig *r, const char *name, uint64_t wanted) {
     REQUIRE(session_run(&r->session, library_call_named(name)) == BK_OK, "%s, %s: %s", r->label,

@@ -31,6 +31,7 @@
 {"untangle", 0xeef88bb23170b9d6},
 {"dent", 0x2f6e0b73a0b2ab47},
 {"proximity", 0x694aedbac473d65d},
+{"terms", 0xce9496c17d900451},
 {"object-distances", 0xb96245ec49349cb2},
 {"closest-points", 0xacdc9db5a75fd982},
 {"rays", 0x4c8af1cb62f2a171},

@@ -1,0 +1,220 @@
+"""Barrier and friction terms, for implicit solvers."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from ctypes import byref, c_void_p
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from . import _abi as abi
+from ._arrays import Doubles, Indices, Points, address, copy, numeric, output, view
+from ._assembly import Assembly, ObstacleMoves, ObstaclePlaces
+from ._context import Context, ContextOwner
+from ._library import lib
+from ._mesh import PointsLike
+from ._values import number, positive_or_none
+
+
+@dataclass(frozen=True, eq=False)
+class _Barrier:
+    positions: Points
+    start: Points | None
+    distance: float
+    thickness: float
+
+    def measure(self, context: Context, scene: c_void_p, terms: c_void_p) -> None:
+        options = abi.bk_barrier_options(thickness=self.thickness)
+        if self.start is not None:
+            options.start = view(self.start)
+        state = view(self.positions), self.distance
+        context.call(lib.bk_barrier, scene, *state, byref(options), byref(terms))
+
+
+@dataclass(frozen=True, eq=False)
+class _Friction:
+    start: Points
+    end: Points
+    lagged: Points
+    distance: float
+    thickness: float
+    friction: float
+    slip: float
+
+    def measure(self, context: Context, scene: c_void_p, terms: c_void_p) -> None:
+        options = abi.bk_friction_options(
+            thickness=self.thickness,
+            friction=self.friction,
+            slip=self.slip,
+            lagged=view(self.lagged),
+        )
+        step = view(self.start), view(self.end), self.distance
+        context.call(lib.bk_friction, scene, *step, byref(options), byref(terms))
+
+
+def _kind(projected: bool) -> int:
+    return abi.BK_HESSIAN_PROJECTED if projected else abi.BK_HESSIAN_EXACT
+
+
+class Terms:
+    """An energy at some positions, for a stiffness of 1. Derivatives are computed on demand.
+
+    They are by the mesh's own vertices, pinned ones too, and are always float64. With `projected`,
+    each pair's negative eigenvalues are set to zero, so that the Hessian is positive semi-definite.
+    """
+
+    def __init__(self, scene: "SceneTerms", request: _Barrier | _Friction) -> None:
+        """Use `Scene.barrier` or `Scene.friction`."""
+        self._scene, self._request, self._assembly = scene, request, scene._assembly
+        with self._held() as (_, handle):
+            info = lib.bk_terms_describe(handle).contents
+            self.energy: float = info.energy
+            self.least_gap: float = info.least_gap
+            self.pair_count: int = info.pair_count
+            self.reused_pairs = bool(info.has_reused_pairs)
+
+    def __repr__(self) -> str:
+        return f"Terms(energy={self.energy!r}, pair_count={self.pair_count})"
+
+    @contextmanager
+    def _held(self) -> Iterator[tuple[Context, c_void_p]]:
+        with self._scene._context.held():
+            if self._scene._assembly is not self._assembly:
+                raise ValueError("the scene has been remeshed since these terms were made")
+            yield self._scene._context, self._scene._handle_of(self._request)
+
+    @cached_property
+    def gradient(self) -> Doubles:
+        """One row a vertex. The force is its negative."""
+        whole = np.empty((self._assembly.count, 3))
+        with self._held() as (context, handle):
+            context.call(lib.bk_terms_gradient, handle, output(whole))
+        return whole[: self._assembly.own_count]
+
+    def hessian_times(self, v: ArrayLike, *, projected: bool = True) -> Doubles:
+        """The product with `v`, in the shape of `v`: that of the positions, or flat."""
+        given, own = numeric(v, "v"), self._assembly.own_count
+        if given.shape not in ((own, 3), (3 * own,), (3 * own, 1)):
+            raise ValueError(f"v has the shape {given.shape}; it must be {own, 3} or ({3 * own},)")
+        whole = np.zeros((self._assembly.count, 3))
+        whole[:own] = given.reshape(own, 3)
+        with self._held() as (context, handle):
+            vectors = view(whole), output(whole)
+            context.call(lib.bk_terms_hessian_times, handle, _kind(projected), *vectors)
+        return whole[:own].reshape(given.shape)
+
+    def hessian(self, *, projected: bool = True) -> Any:
+        """A `scipy.sparse.csr_array` over the flattened positions: x, y and z of each vertex."""
+        try:
+            from scipy import sparse  # type: ignore[import-untyped,unused-ignore]
+        except ImportError as cause:
+            raise ImportError(
+                "hessian() needs SciPy: pip install scipy. hessian_times() does without"
+            ) from cause
+        matrix, own = abi.bk_block_matrix(), self._assembly.own_count
+        with self._held() as (context, handle):
+            context.call(lib.bk_terms_hessian, handle, _kind(projected), byref(matrix))
+            starts = copy(matrix.starts, np.int32, matrix.row_count + 1)
+            columns = copy(matrix.columns, np.int32, matrix.block_count)
+            blocks = copy(matrix.blocks, np.float64, matrix.block_count, 3, 3)
+        whole = sparse.bsr_array((blocks, columns, starts), shape=(3 * matrix.row_count,) * 2)
+        return whole.tocsr() if own == matrix.row_count else whole.tocsr()[: 3 * own, : 3 * own]
+
+    def pair_hessians(self, *, projected: bool = True) -> tuple[Indices, Doubles]:
+        """The Hessian before it is summed: four vertices and a 12 by 12 block for each pair.
+
+        Obstacles' vertices are numbered after the mesh's. A pair of fewer vertices repeats its
+        first, with zeros in those rows and columns.
+        """
+        count = self.pair_count
+        vertices, blocks = np.empty((count, 4), np.int32), np.empty((count, 12, 12))
+        with self._held() as (context, handle):
+            rows = count, address(vertices), address(blocks)
+            context.call(lib.bk_terms_pair_hessians, handle, _kind(projected), *rows)
+        return vertices, blocks
+
+
+class SceneTerms(ContextOwner):
+    """The calls of a Scene that give the contact terms of incremental potential contact."""
+
+    _assembly: Assembly
+    _handle: c_void_p
+
+    @cached_property
+    def _measured(self) -> dict[type, tuple[object, c_void_p]]:
+        """The library holds one barrier and one friction: what each was asked, and its handle."""
+        return {}
+
+    def _handle_of(self, request: _Barrier | _Friction) -> c_void_p:
+        """Within `held`. Terms that later ones have displaced are measured again."""
+        last, handle = self._measured.pop(type(request), (None, c_void_p()))
+        if last is not request:
+            request.measure(self._context, self._handle, handle)
+        self._measured[type(request)] = request, handle
+        return handle
+
+    def barrier(
+        self,
+        x: PointsLike,
+        distance: float,
+        thickness: float = 0.0,
+        *,
+        obstacles: ObstaclePlaces | None = None,
+        start: PointsLike | None = None,
+    ) -> Terms:
+        """The barrier that keeps pairs apart. A pair that touches is a ValueError that names it.
+
+        Args:
+            distance: How far beyond the thickness the barrier acts.
+            thickness: The whole gap at which it is infinite.
+            obstacles: Each one's positions, or None for where the scene was given it.
+            start: Where a line search began. The pairs of the whole move from there are found at
+                once, and serve its later trials. It changes no result.
+        """
+        request = _Barrier(
+            self._assembly.still(x, obstacles).copy(),
+            None if start is None else self._assembly.still(start, obstacles).copy(),
+            number(distance, "distance"),
+            number(thickness, "thickness"),
+        )
+        return Terms(self, request)
+
+    def friction(
+        self,
+        x0: PointsLike,
+        x1: PointsLike,
+        distance: float,
+        thickness: float = 0.0,
+        *,
+        obstacles: ObstacleMoves | None = None,
+        friction: float = 0.0,
+        slip: float | None = None,
+        lagged: PointsLike | None = None,
+    ) -> Terms:
+        """The work of friction in the step from `x0` to `x1`, as a function of `x1`.
+
+        Args:
+            distance, thickness: The barrier's, which gives the contacts and their forces.
+            obstacles: For each one its `(start, end)`, or None for where the scene was given it.
+            friction: Coulomb's coefficient; the larger of it and an object's own counts.
+            slip: The slide below which friction is smoothed; by default `distance` / 100.
+            lagged: Where the contacts are taken, with obstacles at their ends; by default `x0`,
+                with obstacles at their starts.
+        """
+        start, end = self._assembly.step(x0, x1, obstacles)
+        start = contacts = start.copy()
+        if lagged is not None:
+            contacts = self._assembly.step(x0, lagged, obstacles)[1].copy()
+        request = _Friction(
+            start,
+            end.copy(),
+            contacts,
+            number(distance, "distance"),
+            number(thickness, "thickness"),
+            number(friction, "friction"),
+            positive_or_none(slip, "slip"),
+        )
+        return Terms(self, request)
