@@ -24,6 +24,9 @@ typedef struct {
     bk_vec *read;      ///< What a reader gets.
     uint32_t *leaders; ///< The first vertex in the same place.
     bool *is_fixed;    ///< By leader.
+    uint32_t *sweeps;  ///< By leader: the last that moved it.
+    /// Near the origin floats need no gap, but the pushes around would then tilt the pair shut.
+    double least_gap;
     bk_tangles *known; ///< The pairs that intersect in `exact`.
 } rounding_job;
 
@@ -87,50 +90,72 @@ static new_pairs find_new_pairs(const rounding_job *job, const bk_tangles *found
     return all;
 }
 
-/// A Gauss-Seidel sweep over the scene's close pairs. Tells whether any lacked its gap.
-static bool part_pairs(const rounding_job *job, double most_move) {
+typedef enum { ALL_APART, PUSHED, PUSHED_TOO_FAR } sweep_outcome;
+
+/// The weighted sum of the pair's moves is the least that opens its gap along the normal.
+static sweep_outcome part_pair(const rounding_job *job, const uint32_t vertices[4],
+                               const double weights[4], bk_vec normal, double most_move,
+                               uint32_t sweep) {
+    double gap = 0, need = 0, freedom = 0;
+    for (int k = 0; k < 4; k++) {
+        const uint32_t v = job->leaders[vertices[k]];
+        gap += weights[k] * bk_vec_dot(bk_vec_sub(job->moved[v], job->exact[*vertices]), normal);
+        if (job->is_fixed[v]) continue;
+        need += fabs(weights[k]) * bk_vec_dot(error_of(job, vertices[k]), sizes_of(normal));
+        freedom += weights[k] * weights[k];
+    }
+    need = bk_max(need, job->least_gap);
+    if (gap >= need || freedom == 0 || bk_vec_square(normal) == 0) return ALL_APART;
+    sweep_outcome outcome = PUSHED;
+    for (int k = 0; k < 4; k++) {
+        const uint32_t v = job->leaders[vertices[k]];
+        if (job->is_fixed[v]) continue;
+        const bk_vec move = bk_vec_step(bk_vec_sub(job->moved[v], job->exact[v]), normal,
+                                        (OVERSHOOT * need - gap) * weights[k] / freedom);
+        if (bk_vec_length(move) > most_move) outcome = PUSHED_TOO_FAR;
+        job->moved[v] = bk_vec_add(job->exact[v], bk_vec_capped(move, most_move));
+        job->sweeps[v] = sweep;
+    }
+    return outcome;
+}
+
+/// A Gauss-Seidel sweep, counted from 1, over the scene's close pairs that have moved since the
+/// last.
+static sweep_outcome part_pairs(const rounding_job *job, double most_move, uint32_t sweep) {
     const bk_result *close = bk_scene_result(job->how->scene);
     const uint32_t *vertices = bk_result_vertices(close);
     const double *normals = bk_result_normals(close), *weights = bk_result_weights(close);
     const size_t rows = vertices && normals && weights ? bk_result_count(close, BK_COUNT_PAIRS) : 0;
-    bool has_pushed = false;
+    sweep_outcome worst = ALL_APART;
     for (size_t row = 0; row < rows; row++) {
-        const bk_vec normal = bk_vec_at(normals + 3 * row);
-        const bk_vec origin = job->exact[vertices[4 * row]];
-        double gap = 0, need = 0, freedom = 0;
-        for (size_t k = 4 * row; k < 4 * row + 4; k++) {
-            const uint32_t v = job->leaders[vertices[k]];
-            gap += weights[k] * bk_vec_dot(bk_vec_sub(job->moved[v], origin), normal);
-            if (job->is_fixed[v]) continue;
-            need += fabs(weights[k]) * bk_vec_dot(error_of(job, vertices[k]), sizes_of(normal));
-            freedom += weights[k] * weights[k];
-        }
-        if (gap >= need || freedom == 0) continue;
-        has_pushed = true;
-        for (size_t k = 4 * row; k < 4 * row + 4; k++) {
-            const uint32_t v = job->leaders[vertices[k]];
-            if (job->is_fixed[v]) continue;
-            const bk_vec move = bk_vec_step(bk_vec_sub(job->moved[v], job->exact[v]), normal,
-                                            (OVERSHOOT * need - gap) * weights[k] / freedom);
-            job->moved[v] = bk_vec_add(job->exact[v], bk_vec_capped(move, most_move));
-        }
+        bool has_moved = false;
+        for (size_t k = 4 * row; k < 4 * row + 4; k++)
+            has_moved |= job->sweeps[job->leaders[vertices[k]]] + 1 >= sweep;
+        if (!has_moved) continue;
+        const sweep_outcome outcome = part_pair(job, vertices + 4 * row, weights + 4 * row,
+                                                bk_vec_at(normals + 3 * row), most_move, sweep);
+        worst = BK_MAX(worst, outcome);
     }
-    return has_pushed;
+    return worst;
 }
 
 static bk_vec place_of(const rounding_job *job, size_t v) {
     return job->is_fixed[job->leaders[v]] ? job->exact[v] : job->moved[job->leaders[v]];
 }
 
-/// No vertex moves so far that a pair from beyond `reach` could close.
-static bk_status attempt(const rounding_job *job, double reach, bk_tangles **found) {
+/// No vertex moves so far that a pair from beyond `reach` could close. Where one has to, only the
+/// last attempt goes on.
+static bk_status attempt(const rounding_job *job, double reach, bool is_last, bk_tangles **found) {
     const bk_rounding *how = job->how;
     const bk_proximity_options options = {.size = sizeof options, .distance = reach};
     BK_TRY(bk_proximity(how->scene, view_of(job, job->exact), &options, job->error));
     for (size_t v = 0; v < job->vertex_count; v++)
         job->moved[v] = job->is_fixed[v] ? as_read(how, v, job->exact[v]) : job->exact[v];
-    for (int sweep = 0; sweep < MOST_SWEEPS && part_pairs(job, reach / REACH_GROWTH); sweep++)
-        continue;
+    memset(job->sweeps, 0, job->vertex_count * sizeof *job->sweeps);
+    for (uint32_t sweep = 1; sweep <= MOST_SWEEPS; sweep++) {
+        const sweep_outcome outcome = part_pairs(job, reach / REACH_GROWTH, sweep);
+        if (outcome == ALL_APART || (outcome == PUSHED_TOO_FAR && !is_last)) break;
+    }
     for (size_t v = 0; v < job->vertex_count; v++) job->read[v] = as_read(how, v, place_of(job, v));
     return bk_intersect(how->scene, view_of(job, job->read), NULL, found, job->error);
 }
@@ -146,7 +171,8 @@ static bk_status mend(const rounding_job *job, new_pairs best, bk_output stored,
         reach *= REACH_GROWTH;
         if (reach > best.edge) break; // Floats are too coarse for this mesh.
         bk_tangles *found = NULL;
-        BK_TRY(attempt(job, reach, &found));
+        const bool is_last = k + 1 == MOST_ATTEMPTS || reach * REACH_GROWTH > best.edge;
+        BK_TRY(attempt(job, reach, is_last, &found));
         const new_pairs now = find_new_pairs(job, found);
         bk_tangles_destroy(now.count < best.count ? *left : found);
         if (now.count >= best.count) continue;
@@ -162,6 +188,7 @@ static bk_status run(rounding_job *job, bk_arena *memory, bk_view exact, bk_outp
     BK_TAKE(memory, job->exact, exact.count);
     BK_TAKE(memory, job->moved, exact.count);
     BK_TAKE(memory, job->read, exact.count);
+    BK_TAKE(memory, job->sweeps, exact.count);
     BK_TAKE(memory, job->is_fixed, exact.count);
     if (memory->has_failed) return BK_NO_MEMORY(job->error, NULL);
     for (size_t v = 0; v < exact.count; v++) {
@@ -178,6 +205,7 @@ static bk_status run(rounding_job *job, bk_arena *memory, bk_view exact, bk_outp
     const new_pairs found = find_new_pairs(job, *left);
     *spoilt = found.count;
     if (!found.count) return BK_OK;
+    job->least_gap = found.error / 2;
     job->leaders = bk_arena_adopt(memory, bk_first_equal_records(job->exact, sizeof(bk_vec),
                                                                  exact.count, &memory->heap, NULL));
     return job->leaders ? mend(job, found, stored, left, spoilt) : BK_NO_MEMORY(job->error, NULL);
