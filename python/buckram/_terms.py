@@ -16,6 +16,7 @@ from ._assembly import Assembly, ObstacleMoves, ObstaclePlaces
 from ._context import Context, ContextOwner
 from ._library import lib
 from ._mesh import PointsLike
+from ._pickles import reduced
 from ._values import number, positive_or_none
 
 
@@ -55,6 +56,9 @@ class _Friction:
         context.call(lib.bk_friction, scene, *step, byref(options), byref(terms))
 
 
+_REQUESTS: dict[str, type[_Barrier | _Friction]] = {"barrier": _Barrier, "friction": _Friction}
+
+
 def _kind(projected: bool) -> int:
     return abi.BK_HESSIAN_PROJECTED if projected else abi.BK_HESSIAN_EXACT
 
@@ -79,6 +83,17 @@ class Terms:
     def __repr__(self) -> str:
         return f"Terms(energy={self.energy!r}, pair_count={self.pair_count})"
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Derivatives need the scene, so it comes along."""
+        kind = next(name for name, each in _REQUESTS.items() if isinstance(self._request, each))
+        state = {"scene": self._scene, "kind": kind, "request": vars(self._request)}
+        with self._held():
+            return reduced(self, {**state, "reused_pairs": self.reused_pairs})
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        Terms.__init__(self, state["scene"], _REQUESTS[state["kind"]](**state["request"]))
+        self.reused_pairs = state["reused_pairs"]
+
     @contextmanager
     def _held(self) -> Iterator[tuple[Context, c_void_p]]:
         with self._scene._context.held():
@@ -89,10 +104,19 @@ class Terms:
     @cached_property
     def gradient(self) -> Doubles:
         """One row a vertex. The force is its negative."""
+        return self._whole_gradient()[: self._assembly.own_count]
+
+    def _whole_gradient(self) -> Doubles:
+        """With the obstacles' rows, as is the next."""
         whole = np.empty((self._assembly.count, 3))
         with self._held() as (context, handle):
             context.call(lib.bk_terms_gradient, handle, output(whole))
-        return whole[: self._assembly.own_count]
+        return whole
+
+    def _multiply_in_place(self, whole: Doubles, projected: bool) -> None:
+        with self._held() as (context, handle):
+            vectors = view(whole), output(whole)
+            context.call(lib.bk_terms_hessian_times, handle, _kind(projected), *vectors)
 
     def hessian_times(self, v: ArrayLike, *, projected: bool = True) -> Doubles:
         """The product with `v`, in the shape of `v`: that of the positions, or flat."""
@@ -101,9 +125,7 @@ class Terms:
             raise ValueError(f"v has the shape {given.shape}; it must be {own, 3} or ({3 * own},)")
         whole = np.zeros((self._assembly.count, 3))
         whole[:own] = given.reshape(own, 3)
-        with self._held() as (context, handle):
-            vectors = view(whole), output(whole)
-            context.call(lib.bk_terms_hessian_times, handle, _kind(projected), *vectors)
+        self._multiply_in_place(whole, projected)
         return whole[:own].reshape(given.shape)
 
     def hessian(self, *, projected: bool = True) -> Any:

@@ -5,6 +5,7 @@ any device; all but the host's are copied there. Results are float64 if any argu
 float32.
 """
 
+from collections.abc import Sequence
 from functools import reduce
 from typing import Any
 
@@ -14,12 +15,18 @@ import torch
 from ._arrays import Doubles, Points
 from ._queries import SurfacePoints
 from ._scene import Scene
-from ._values import number
+from ._terms import Terms
+from ._values import listed, number
 
-__all__ = ["penetration", "signed_distances"]
+__all__ = ["barrier", "penetration", "signed_distances"]
 
 # Nearer to the surface than this share of its coordinates, a point's offset is mostly rounding.
 _ON_SURFACE = 1e-12
+
+
+def _check_scene(scene: object) -> None:
+    if not isinstance(scene, Scene):
+        raise TypeError(f"scene must be a Scene, not {type(scene).__name__}")
 
 
 def _broadcast(given: dict[str, Any]) -> tuple[tuple[int, ...], list[torch.Tensor]]:
@@ -98,8 +105,7 @@ class _SignedDistances(torch.autograd.Function):
 
 
 def _distances(scene: Scene, body: torch.Tensor, points: torch.Tensor, name: str) -> torch.Tensor:
-    if not isinstance(scene, Scene):
-        raise TypeError(f"scene must be a Scene, not {type(scene).__name__}")
+    _check_scene(scene)
     batch, (bodies, askers) = _broadcast({"body": body, name: points})
     if scene._traits.obstacles or not len(scene._mesh.faces):
         raise ValueError("scene must be that of the body alone, with faces and without obstacles")
@@ -132,3 +138,98 @@ def penetration(
     if not 0 <= (gap := number(thickness, "thickness")) < np.inf:
         raise ValueError(f"thickness is {gap}; it must be finite and at least 0")
     return torch.relu(gap - _distances(scene, body, cloth, "cloth")).square().sum(-1)
+
+
+class _HessianProduct(torch.autograd.Function):
+    """Linear in `v`, and symmetric. `positions` only marks what else the product depends on."""
+
+    @staticmethod
+    def forward(
+        ctx: Any, terms: list[Terms], v: torch.Tensor, positions: torch.Tensor
+    ) -> torch.Tensor:
+        ctx.terms = terms
+        ctx.save_for_backward(positions)
+        products = np.array(v.numpy(force=True), float, order="C")
+        for own, product in zip(terms, products, strict=True):
+            own._multiply_in_place(product, projected=False)
+        return torch.from_numpy(products)
+
+    @staticmethod
+    def backward(ctx: Any, upstream: torch.Tensor) -> tuple[torch.Tensor | None, ...]:
+        (positions,) = ctx.saved_tensors
+        product = _HessianProduct.apply(ctx.terms, upstream, positions)
+        return None, product, torch.zeros_like(positions)
+
+
+class _BarrierGradient(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx: Any, terms: list[Terms], gradients: Doubles, x: torch.Tensor) -> torch.Tensor:
+        ctx.terms = terms
+        ctx.save_for_backward(x)
+        return torch.from_numpy(gradients)
+
+    @staticmethod
+    def backward(ctx: Any, v: torch.Tensor) -> tuple[torch.Tensor | None, ...]:
+        (x,) = ctx.saved_tensors
+        marked = _Final.apply("the barrier has no third derivative in Buckram", x)
+        return None, None, _HessianProduct.apply(ctx.terms, v, marked)
+
+
+class _Barrier(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx: Any, measure: Any, x: torch.Tensor) -> torch.Tensor:
+        ctx.terms, ctx.gradients = [], np.empty(x.shape)
+        ctx.save_for_backward(x)
+        for k, positions in enumerate(x.numpy(force=True)):
+            ctx.terms.append(measure(k, positions))
+            if ctx.needs_input_grad[1]:  # Now, since the scene holds one barrier at a time.
+                ctx.gradients[k] = ctx.terms[k]._whole_gradient()
+        return torch.tensor([terms.energy for terms in ctx.terms], dtype=x.dtype, device="cpu")
+
+    @staticmethod
+    def backward(ctx: Any, upstream: torch.Tensor) -> tuple[torch.Tensor | None, ...]:
+        gradients = _BarrierGradient.apply(ctx.terms, ctx.gradients, *ctx.saved_tensors)
+        return None, upstream[:, None, None] * gradients
+
+
+def barrier(
+    scene: Scene,
+    x: torch.Tensor,
+    distance: float,
+    thickness: float = 0.0,
+    *,
+    obstacles: Sequence[torch.Tensor | None] | None = None,
+) -> torch.Tensor:
+    """For each of a batch, the energy of `Scene.barrier`. It can be differentiated twice.
+
+    It keeps apart what is apart, and does not undo an intersection. A pair that is within the
+    thickness is a ValueError.
+
+    Args:
+        obstacles: Each one's positions, or None for where the scene was given it.
+    """
+    _check_scene(scene)
+    meshes: Any = scene._traits.obstacles
+    places = [None] * len(meshes) if obstacles is None else listed(obstacles, "obstacles")
+    if len(places) != len(meshes):
+        raise ValueError(f"obstacles has {len(places)} entries, but the scene has {len(meshes)}")
+    moved = {f"obstacles[{k}]": place for k, place in enumerate(places) if place is not None}
+    batch, tensors = _broadcast({"x": x, **moved})
+    given = dict(zip(["x", *moved], tensors, strict=True))
+    # Doubles hold an obstacle that rests exactly, whatever the tensors' type.
+    parts = [given["x"].double()]
+    for k, mesh in enumerate(meshes):
+        part = given.get(f"obstacles[{k}]", torch.from_numpy(mesh.positions))
+        parts.append(part.double().expand(len(parts[0]), -1, -1))
+    ends = np.cumsum([part.shape[1] for part in parts[:-1]], dtype=int)
+
+    def measure(k: int, positions: Points) -> Terms:
+        own, *others = np.split(positions, ends)
+        try:
+            return scene.barrier(own, distance, thickness, obstacles=others)
+        except ValueError as cause:
+            item = [int(index) for index in np.unravel_index(k, batch)]
+            raise ValueError(f"at {item} of the batch, {cause}" if item else cause) from None
+
+    energies = _Barrier.apply(measure, torch.cat(parts, 1))
+    return energies.reshape(batch).to(x.device, given["x"].dtype)

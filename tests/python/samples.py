@@ -51,6 +51,8 @@ def same_bytes(a, b):
 
 def contents(value):
     """Equal for results that are the same bytes, but for the clock's readings."""
+    if isinstance(value, buckram.Terms):
+        return contents((value.energy, value.gradient, value.pair_hessians()))
     if dataclasses.is_dataclass(value):
         fields = (field.name for field in dataclasses.fields(value) if field.name != "seconds")
         return type(value), {name: contents(getattr(value, name)) for name in fields}

@@ -108,6 +108,8 @@ def results():
         buckram.UsdMesh(X0[None], FACES, None, 24.0),
         simulation.advance(),
         simulation.objects[0],
+        subject.barrier(X0, 2, start=X1),
+        subject.friction(X0, 1.1 * X0, 2, friction=0.5),
     ]
 
 

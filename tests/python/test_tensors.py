@@ -97,6 +97,8 @@ def everything(wrap):
     return (
         subject.resolve(wrap(X0), wrap(X1), obstacles=move, thickness=wrap(np.array(0.01))),
         list(subject.repair(frames, obstacles=floors)),
+        subject.barrier(wrap(X0), 2, obstacles=[wrap(low)]).hessian_times(wrap(X1)),
+        subject.friction(wrap(X0), wrap(1.1 * X0), 2, friction=0.5),
         buckram.convex_distances(wrap(np.stack([X0, X0 + 2])), **CPU),
         buckram.Simulation({"objects": [cloth]}, **CPU).advance(),
     )

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from buckram import _arrays
-from samples import FACES, FLOOR, ROOT, X0, X1, contents, scene
+from samples import FACES, FLOOR, ROOT, X0, X1, contents, scene, sheet
 
 torch = pytest.importorskip("torch")
 losses = pytest.importorskip("buckram.torch")
@@ -113,6 +113,62 @@ def test_bad_arguments(octahedron):
     ]:
         with pytest.raises(error, match=message):
             losses.penetration(*arguments)
+
+
+def hovering(*batch):
+    """A sheet close above another, which is an obstacle, as is a floor below both."""
+    lower, faces = sheet(3)
+    upper = lower + np.array([0.13, 0.07, 0.05])
+    subject = scene(upper, faces, obstacles=[(lower, faces), (FLOOR[0] - [0, 0, 0.021], FACES)])
+    cloth = torch.tensor(upper) + random(*batch, 9, 3, scale=0.005)
+    body = torch.tensor(lower) + random(9, 3, scale=0.005, seed=1)
+    return subject, cloth.requires_grad_(), body.requires_grad_()
+
+
+@pytest.mark.parametrize("batch", [(), (2,)])
+def test_the_barriers_two_derivatives(batch):
+    subject, *both = hovering(*batch)
+
+    def energy(cloth, body):
+        return 1e4 * losses.barrier(subject, cloth, 0.09, 0.01, obstacles=[body, None])
+
+    gradients = torch.autograd.grad(energy(*both).sum(), both)
+    assert min(gradient.abs().max() for gradient in gradients) > 1
+    assert torch.autograd.gradcheck(energy, both)
+    assert torch.autograd.gradgradcheck(energy, both)
+
+
+@pytest.mark.parametrize("scalar", [torch.float32, torch.float64])
+def test_the_barrier_is_the_scenes(scalar):
+    subject, cloth, _ = hovering(2, 1)
+    cloth, v = cloth.detach().to(scalar).requires_grad_(), random(2, 1, 9, 3).to(scalar)
+    energies = losses.barrier(subject, cloth, 0.09)
+    energies.sum().backward()
+    _, product = torch.autograd.functional.hvp(
+        lambda x: losses.barrier(subject, x, 0.09).sum(), cloth, v
+    )
+    for k in range(2):
+        terms = subject.barrier(cloth[k, 0].detach(), 0.09)
+        assert terms.energy > 0 and energies[k, 0] == torch.tensor(terms.energy, dtype=scalar)
+        assert torch.equal(cloth.grad[k, 0], torch.tensor(terms.gradient).to(scalar))
+        exact = terms.hessian_times(v[k, 0], projected=False)
+        torch.testing.assert_close(product[k, 0], torch.tensor(exact).to(scalar))
+
+
+def test_what_the_barrier_refuses():
+    subject, cloth, body = hovering(2)
+    assert losses.barrier(subject, cloth[:0], 0.09).shape == (0,)
+    total = losses.barrier(subject, cloth, 0.09)
+    with pytest.raises(RuntimeError, match="no third derivative"):
+        for _ in range(3):
+            (total,) = torch.autograd.grad(total.square().sum(), cloth, create_graph=True)
+    lowered = cloth - torch.tensor([0, 0.03])[:, None, None] * torch.tensor([0, 0, 1])
+    with pytest.raises(ValueError, match=r"at \[1\] of the batch, .*(vertex|edge)"):
+        losses.barrier(subject, lowered, 0.09, 0.03)
+    with pytest.raises(ValueError, match="obstacles has 1 entries, but the scene has 2"):
+        losses.barrier(subject, cloth, 0.09, obstacles=[body])
+    with pytest.raises(ValueError, match=r"obstacles\[0\] has 8 vertices"):
+        losses.barrier(subject, cloth, 0.09, obstacles=[body[1:], None])
 
 
 @pytest.mark.skipif(not GARMENT.exists(), reason="../shared is absent")
