@@ -88,6 +88,38 @@ def test_a_pinch_that_drifts_does_not_flicker(height):
     assert np.abs(np.diff(frames[4:], axis=0)).max() < 1e-3
 
 
+@pytest.mark.parametrize("carried", [0.0, 0.05])
+@pytest.mark.parametrize("far_motion", [0.0, 0.02])
+def test_corrections_change_no_faster_than_their_surroundings(carried, far_motion):
+    wrinkled = CLOTH + np.outer(0.07 + 0.002 * np.sin(90 * CLOTH[:, 0]), UP)
+    creep, shifts = 1e-6 * np.sin(40 * CLOTH[:, [1, 0, 1]]), np.outer(range(8), [carried, 0, 0])
+    frames = np.array([wrinkled + k * creep + shift for k, shift in enumerate(shifts)])
+    hands = [BALL[0] + [0.2, 0.2, 0.2 + far_motion * (k % 2)] + shifts[k] for k in range(8)]
+    scene = buckram.Scene(wrinkled, FACES, obstacles=[BALL, (hands[0], BALL[1])], backend="cpu")
+    done = list(scene.repair(frames, obstacles=[BALL[0] + shifts[:, None], hands]))
+    corrections = np.array([frame.positions for frame in done]) - frames
+    assert not any(frame.intersections for frame in done) and np.abs(corrections).max() > 0.005
+    assert np.linalg.norm(np.diff(corrections, axis=0), axis=2).max() < 3e-5
+
+
+def test_a_correction_fades_as_its_cause_creeps_away():
+    balls = [BALL[0] + (-0.075 - 2e-4 * k) * UP for k in range(32)]
+    scene = buckram.Scene(CLOTH, FACES, obstacles=[(balls[0], BALL[1])], backend="cpu")
+    frames = [done.positions for done in scene.repair([CLOTH] * 32, obstacles=[balls])]
+    assert np.abs(frames[0] - CLOTH).max() > 0.002
+    assert np.array_equal(frames[-1], CLOTH)
+
+
+def test_a_deep_pinch_heals_however_slowly_it_opens():
+    # The ball goes 30 mm through the floor, which then sinks until it is clear.
+    cloth = CLOTH + 0.002 * UP
+    balls = [BALL[0] + max(0.09 - 0.01 * k, 0.05) * UP for k in range(45)]
+    floors = [FLOOR[0] - 1e-3 * max(k - 5, 0) * UP for k in range(45)]
+    scene = buckram.Scene(cloth, FACES, obstacles=[FLOOR, (balls[0], BALL[1])], backend="cpu")
+    left = [done.intersections for done in scene.repair([cloth] * 45, obstacles=[floors, balls])]
+    assert all(left[5:30]) and not any(left[38:])
+
+
 def test_a_run_goes_on_from_any_frame():
     balls = [BALL[0] + [0.02 * k, 0, -0.07] for k in range(5)]
     scene = buckram.Scene(CLOTH, FACES, obstacles=[BALL], backend="cpu")
@@ -102,17 +134,29 @@ def test_a_run_goes_on_from_any_frame():
         list(scene.repair([CLOTH] * 5, obstacles=[iter(balls[1:])]))
 
 
-def test_the_real_dress_through_its_worst_pinch():
+def real_garment(first, end):
     folder = ROOT.parent / "shared/garment"
     if not folder.exists():
         pytest.skip(f"{folder} is absent")
     unpack = runpy.run_path(str(folder / "unpack"))
-    faces, body = unpack["triangles"]("dress.obj"), unpack["frames"]("body-kick.pc2")[54:58]
-    frames = unpack["predicted"](unpack["frames"]("dress-kick.pc2")[54:58], faces)
+    faces, body = unpack["triangles"]("dress.obj"), unpack["frames"]("body-kick.pc2")[first:end]
+    frames = unpack["predicted"](unpack["frames"]("dress-kick.pc2")[first:end], faces)
     obstacle = body[0], unpack["triangles"]("body.obj")
     scene = buckram.Scene(frames[0], faces, obstacles=[obstacle], backend="cpu", threads=1)
+    return scene, frames, body, len(faces)
+
+
+def test_the_real_dress_through_its_worst_pinch():
+    scene, frames, body, face_count = real_garment(54, 58)
     for done in scene.repair(frames, obstacles=[body]):
-        assert (done.pairs[:, 1] >= len(faces)).all()
+        assert (done.pairs[:, 1] >= face_count).all()
         distance = np.linalg.norm(done.positions - frames[done.frame], axis=1).max()
         assert distance < 0.03
     assert done.intersections == 0 and distance < 0.015
+
+
+def test_the_real_dress_rests_in_a_pinch():
+    scene, (frame,), _, _ = real_garment(54, 55)
+    frames = [frame + 2e-5 * k * np.sin(15 * frame[:, [1, 2, 0]]) for k in range(4)]
+    repaired = [done.positions for done in scene.repair(frames)]
+    assert np.linalg.norm(np.diff(repaired, axis=0), axis=2).max() < 5e-4

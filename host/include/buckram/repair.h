@@ -74,7 +74,7 @@ typedef struct bk_repair_options {
     size_t size;
     /// What was written for the frame before, and what was given for it; zeroed for the first. They
     /// are all the history there is, so a run can go on from any frame. The second may stay zeroed,
-    /// and only keeps a frame that is repeated exactly still.
+    /// but then the corrections flicker where the animation is slow.
     bk_view previous, previous_frame;
     double thickness; ///< The whole gap to open where there is room, in the mesh's units.
     /// About how far cloth that is pinched or caught may be dragged from the frame, in the mesh's

@@ -29,7 +29,7 @@ static size_t mend(bk_frame_repair *r, bk_vec *pose, bk_vec *pushed) {
     bk_tangles *left = bk_untangle_pose(r, pushed, BK_WITH_OBSTACLES, rounds);
     const bool is_clean = !bk_tangles_count(left, BK_TANGLE_PAIRS);
     // Untangling overshoots, and the next frame would take that back with a jerk.
-    if (is_clean) bk_move_pose(r, pushed, r->given, BK_WITH_OBSTACLES);
+    if (is_clean) bk_move_pose(r, pushed, r->aim, BK_WITH_OBSTACLES);
     const bool is_dragged = left && bk_is_ok(r->engine) && bk_recall_pinched(r, pose, pushed, left);
     bk_tangles_destroy(left);
     if (is_clean && !is_dragged) {
@@ -72,7 +72,9 @@ static void free_snags(bk_frame_repair *r, bk_vec *const *poses, size_t left) {
 static void repair(bk_frame_repair *r, bk_vec *const *poses) {
     bk_vec *pose = poses[POSE_RESULT];
     const bool is_first = !r->options.previous.data;
-    if (!is_first) r->is_pinched = !bk_move_pose(r, pose, r->given, BK_WITH_OBSTACLES);
+    bk_aim_frame(r);
+    bk_drop_needless_corrections(r, pose);
+    if (!is_first) r->is_pinched = !bk_move_pose(r, pose, r->aim, BK_WITH_OBSTACLES);
     size_t left = 0;
     if (is_first || count_and_destroy(bk_intersect_pose(r, pose, BK_WITH_OBSTACLES, 0)))
         left = mend(r, pose, poses[POSE_PUSHED]);
@@ -81,21 +83,18 @@ static void repair(bk_frame_repair *r, bk_vec *const *poses) {
 
 /// Whether the frame repeats the one before. Solving it again would move its contacts by a hair.
 static bool is_held(const bk_frame_repair *r) {
-    if (!r->options.previous.data || !r->options.previous_frame.data) return false;
+    if (!bk_has_history(r)) return false;
     for (uint32_t v = 0; v < r->topology->vertex_count; v++)
         if (bk_differ(r->given[v], bk_point_of(r->options.previous_frame, v))) return false;
     return true;
 }
 
 static double default_reach(const bk_frame_repair *r) {
-    bk_vec low = {INFINITY, INFINITY, INFINITY}, high = {-INFINITY, -INFINITY, -INFINITY};
-    for (uint32_t v = 0; v < r->topology->vertex_count; v++) {
-        if (!bk_is_cloth(r, v)) continue;
-        const bk_vec x = r->topology->rest[v];
-        low = bk_vec_of(bk_min(low.x, x.x), bk_min(low.y, x.y), bk_min(low.z, x.z));
-        high = bk_vec_of(bk_max(high.x, x.x), bk_max(high.y, x.y), bk_max(high.z, x.z));
-    }
-    return low.x <= high.x ? DEFAULT_REACH * bk_safe_length(bk_vec_sub(high, low)) : 0;
+    bk_bounds box = bk_no_bounds();
+    for (uint32_t v = 0; v < r->topology->vertex_count; v++)
+        if (bk_is_cloth(r, v)) bk_include_point(&box, r->topology->rest[v]);
+    if (box.low.x > box.high.x) return 0;
+    return DEFAULT_REACH * bk_safe_length(bk_vec_sub(box.high, box.low));
 }
 
 static void write_pose(bk_frame_repair *r, const bk_vec *pose, bk_output repaired,
@@ -117,6 +116,8 @@ static bk_tangles *run(bk_frame_repair *r, bk_view frame, bk_output repaired) {
     for (int use = 0; use < POSE_COUNT; use++)
         poses[use] = bk_arena_take(&r->memory, count, sizeof(bk_vec));
     BK_TAKE(&r->memory, r->given, count);
+    BK_TAKE(&r->memory, r->aim, count);
+    BK_TAKE(&r->memory, r->fadings, count);
     BK_TAKE(&r->memory, r->is_obstacle, count);
     BK_TAKE(&r->memory, r->labels, 2 * (size_t)count);
     BK_TAKE(&r->memory, r->strays, 2 * (size_t)count);

@@ -56,6 +56,19 @@ bool bk_move_pose(bk_frame_repair *r, bk_vec *pose, const bk_vec *target, bk_com
     return has_room;
 }
 
+void bk_mark_colliding(bk_frame_repair *r, const bk_vec *pose, const bk_vec *target) {
+    memset(r->marks, 0, r->topology->vertex_count * sizeof *r->marks);
+    bk_result result = bk_empty_result(r->topology);
+    const bk_motion_input move = {.start = load(r, 0, pose, BK_WITH_OBSTACLES),
+                                  .end = load(r, 1, target, BK_WITH_OBSTACLES)};
+    const bk_detect_options options = {
+        .size = sizeof options, .thickness = r->options.thickness, .columns = BK_COLUMN_VERTICES};
+    bk_run_detection(r->responder->detector, r->step, move, &options, &result);
+    const uint32_t *vertices = bk_result_column(&result, BK_VERTICES_COLUMN);
+    if (!vertices || !bk_is_ok(r->engine)) return;
+    for (size_t k = 0; k < 4 * result.counts[BK_COUNT_PAIRS]; k++) r->marks[vertices[k]] = true;
+}
+
 bk_tangles *bk_untangle_pose(bk_frame_repair *r, bk_vec *pose, bk_company company,
                              uint64_t rounds) {
     if (!bk_is_ok(r->engine)) return NULL;

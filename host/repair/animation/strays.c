@@ -13,6 +13,9 @@ enum { SNAG_RINGS = 6 };
 /// A snag was needless if letting go leaves at most this share of its distance.
 #define SNAG_GAIN 0.75
 
+/// Where there is room, untangling ends within so many rounds.
+enum { ROUNDS_WITH_ROOM = 16 };
+
 /// In reaches.
 #define NOTABLE_PUSH 0.02
 
@@ -49,6 +52,17 @@ static void find_strays(bk_frame_repair *r, const bk_vec *pose, const bk_vec *fr
         if (labels[v] != BK_NONE) labels[v] = bk_find_root(labels, v);
 }
 
+void bk_drop_needless_corrections(bk_frame_repair *r, const bk_vec *pose) {
+    const uint32_t count = r->topology->vertex_count;
+    if (!bk_is_ok(r->engine) || memcmp(r->aim, r->given, count * sizeof *r->aim) == 0) return;
+    find_strays(r, r->aim, r->given, 0);
+    bk_mark_colliding(r, pose, r->given);
+    for (uint32_t v = 0; v < count; v++)
+        if (r->marks[v] && stray_of(r, v)) stray_of(r, v)->is_chosen = true;
+    for (uint32_t v = 0; v < count; v++)
+        if (!is_chosen(r, v)) r->aim[v] = r->given[v];
+}
+
 static void widen_chosen(bk_frame_repair *r, const bk_vec *pose) {
     const uint32_t count = r->topology->vertex_count;
     for (uint32_t v = 0; v < count; v++)
@@ -66,7 +80,8 @@ static void widen_chosen(bk_frame_repair *r, const bk_vec *pose) {
 
 uint32_t bk_choose_snags(bk_frame_repair *r, const bk_vec *pose) {
     const uint32_t count = r->topology->vertex_count;
-    find_strays(r, pose, r->given, r->options.reach / 2);
+    const double step = r->options.reach / 2;
+    find_strays(r, pose, r->given, step);
     for (uint32_t k = 0; k < 2 * r->mesh.edge_count; k++) {
         const uint32_t *ends = r->mesh.edges[k / 2].corner, v = ends[k % 2],
                        other = ends[1 - k % 2];
@@ -76,11 +91,18 @@ uint32_t bk_choose_snags(bk_frame_repair *r, const bk_vec *pose) {
         const bk_vec change = bk_vec_sub(offset_of(r, pose, v), offset_of(r, pose, other));
         stray->is_chosen |= bk_safe_length(change) > SNAG_STRAIN * length;
         stray->distance = bk_max(stray->distance, distance_of(r, pose, v));
+        stray->last_distance =
+            bk_max(stray->last_distance, bk_safe_length(bk_last_correction(r, v)));
+        stray->fading = bk_max(stray->fading, r->fadings[v]);
         stray->area += length * length / 8; // About a vertex's share, over its six edges.
     }
     uint32_t chosen = 0;
     for (bk_stray *stray = r->strays; stray < r->strays + count; stray++) {
-        stray->is_chosen &= sqrt(stray->area) <= SNAG_WIDTH * stray->distance;
+        // Freeing is a search with changing luck. In a calm place it would flicker, so there it is
+        // tried only each time that the stray has gone another step.
+        const bool is_due = stray->fading > step ||
+                            floor(stray->distance / step) > floor(stray->last_distance / step);
+        stray->is_chosen &= is_due && sqrt(stray->area) <= SNAG_WIDTH * stray->distance;
         chosen += stray->is_chosen;
     }
     if (chosen) widen_chosen(r, pose);
@@ -107,7 +129,7 @@ static void follow_leaders(const bk_frame_repair *r, bk_vec *pose) {
 
 void bk_recall_snags(const bk_frame_repair *r, bk_vec *pose) {
     for (uint32_t v = 0; v < r->topology->vertex_count; v++)
-        if (is_chosen(r, v)) pose[v] = r->given[v];
+        if (is_chosen(r, v)) pose[v] = r->aim[v] = r->given[v], r->fadings[v] = INFINITY;
     follow_leaders(r, pose);
 }
 
@@ -125,9 +147,15 @@ bool bk_recall_pinched(bk_frame_repair *r, const bk_vec *pose, bk_vec *pushed,
          face++)
         for (int c = 0; c < 3 && r->marks[face->face]; c++)
             if (stray_of(r, face->corner[c])) stray_of(r, face->corner[c])->is_chosen = true;
-    for (uint32_t v = 0; r->is_pinched && v < count; v++)
-        if (stray_of(r, v) && bk_safe_length(bk_vec_sub(pushed[v], pose[v])) > reach)
-            stray_of(r, v)->is_chosen = true;
+    // A long search has found a way round a pinch, at best. That is not worth a jerk in a calm
+    // place.
+    const bool has_room = left->counts[BK_TANGLE_ROUNDS] <= ROUNDS_WITH_ROOM;
+    for (uint32_t v = 0; v < count; v++) {
+        if (!stray_of(r, v)) continue;
+        const double push = bk_safe_length(bk_vec_sub(pushed[v], pose[v]));
+        const bool is_jerk = !has_room && push > bk_max(r->fadings[v], reach / 2);
+        stray_of(r, v)->is_chosen |= is_jerk || (r->is_pinched && push > reach);
+    }
     bool has_any = false;
     for (uint32_t v = 0; v < count; v++) {
         if (!is_chosen(r, v)) continue;

@@ -61,6 +61,19 @@ bk_status bk_call_untangle(const bk_case *input, bk_run *run, bk_error *error) {
     return BK_OK;
 }
 
+bk_status bk_call_repair_frame(const bk_case *input, bk_run *run, bk_error *error) {
+    const bk_output repaired = add_positions(input, run);
+    if (!repaired.data) return BK_NO_MEMORY(error, NULL);
+    const bk_repair_options options = {
+        .size = sizeof options, .previous = input->step.start, .previous_frame = input->step.start};
+    const bk_status status =
+        bk_repair_frame(run->scene, input->step.end, &options, repaired, &run->tangles, error);
+    if (!bk_is_resolved(status)) return status;
+    bk_run_clock_step(run);
+    run->hits += bk_tangles_count(run->tangles, BK_TANGLE_MOVED);
+    return BK_OK;
+}
+
 bk_status bk_call_dent(const bk_case *input, bk_run *run, bk_error *error) {
     const bk_output dented = add_positions(input, run);
     if (!dented.data) return BK_NO_MEMORY(error, NULL);

@@ -71,7 +71,7 @@ bk_call bk_call_detect, bk_call_detect_earliest, bk_call_resolve, bk_call_ccd;
 bk_call bk_call_tear_weld;
 
 // calls_repair.c, for repair.h and dent.h. They take the step's end.
-bk_call bk_call_intersect, bk_call_untangle, bk_call_dent;
+bk_call bk_call_intersect, bk_call_untangle, bk_call_repair_frame, bk_call_dent;
 
 // calls_nearest.c, for query.h. They take the step's end, and draw points from the cube [-1, 1]^3.
 bk_call bk_call_proximity, bk_call_proximity_off_surface, bk_call_object_distances;

@@ -30,6 +30,7 @@ const bk_script bk_scripts[] = {
     {"intersect-exact", bk_make_degenerate_soup, .calls = {bk_call_intersect}},
     {"untangle", bk_make_crossing_sheets, .calls = {bk_call_untangle},
      .response = {.thickness = 0.001}},
+    {"repair", bk_make_crushed_sheets, .calls = {bk_call_repair_frame}},
     {"dent", bk_make_solids, .calls = {bk_call_dent}},
     {"proximity", bk_make_solids, .calls = {bk_call_proximity, bk_call_proximity_off_surface},
      .response = {.thickness = 0.15}},
