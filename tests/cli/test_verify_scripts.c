@@ -98,6 +98,7 @@ Test(scripts, every_output_of_a_query_is_filled_and_compared) {
         {"intersect", "pairs:8 segments:48 curves:4 curve_starts:4 curve_points:24"},
         {"intersect-exact", "pairs:8 kinds:4 segments:48 curves:4 curve_starts:4 curve_points:24"},
         {"untangle", "positions:24 counts:8"},
+        {"repair", "positions:24"},
         {"dent", "positions:24 counts:8"},
         {"proximity", "vertices:16 faces:4 normals:24 weights:32 points:24 earliest:8 counts:8 "
                       "distances:8 closest_points:48"},

@@ -29,6 +29,7 @@
 {"intersect", 0x746533ffebe4be0c},
 {"intersect-exact", 0xaf97a17a98b51719},
 {"untangle", 0xeef88bb23170b9d6},
+{"repair", 0x39398e50eb785551},
 {"dent", 0x2f6e0b73a0b2ab47},
 {"proximity", 0x694aedbac473d65d},
 {"terms", 0xce9496c17d900451},
