@@ -118,9 +118,9 @@ static void search_kind(bk_detector *d, collection *c, int askers, int tree) {
 
 static void search_both_kinds(bk_detector *d, collection *c) {
     begin_search(d, c);
-    search_kind(d, c, BK_VERTICES, BK_FACES);
+    if (!c->wanted.skips_faces) search_kind(d, c, BK_VERTICES, BK_FACES);
     d->hits.vertex_face_count = d->hits.count;
-    search_kind(d, c, BK_EDGES, BK_EDGES);
+    if (!c->wanted.skips_edges) search_kind(d, c, BK_EDGES, BK_EDGES);
     bk_switch_stage(d->context, BK_STAGE_CCD);
 }
 
@@ -132,8 +132,10 @@ static const uint32_t *run_at_once(bk_detector *d, collection *c, uint32_t *room
     const bk_narrow_phase phase = bk_narrow_phase_of(d);
     bk_switch_stage(d->context, BK_STAGE_PAIRS);
     begin_search(d, c);
-    bk_descend_trees(&(bk_search){d, BK_VERTICES, BK_FACES, .stride = c->wanted.stride},
-                     &(bk_search){d, .askers = BK_EDGES, .tree = BK_EDGES});
+    const bk_search faces = {d, BK_VERTICES, BK_FACES, .stride = c->wanted.stride},
+                    edges = {d, BK_EDGES, BK_EDGES, .stride = c->wanted.stride};
+    if (c->wanted.skips_faces) bk_descend_trees(&edges, NULL);
+    else bk_descend_trees(&faces, c->wanted.skips_edges ? NULL : &edges);
     bk_queue_filter(&phase);
     bk_switch_stage(d->context, BK_STAGE_CCD);
     if (!c->wanted.solve) bk_queue_solver(&phase, *room);

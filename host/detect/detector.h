@@ -253,6 +253,7 @@ typedef struct {
     void *data;
     bk_kept_pairs *kept;    ///< If not NULL, the candidates come from here.
     uint32_t stride;        ///< As in bk_search.
+    bool skips_faces, skips_edges; ///< At most one: leaves out vertex-face or edge-edge pairs.
     bool solves_both_kinds; ///< On a device with doubles, `solve` can take them together.
     bool keeps_first;     ///< Only the earliest hit and the earliest that is not capped are needed.
     bool is_for_contacts; ///< The lower limit on those applies.
