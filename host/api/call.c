@@ -6,6 +6,7 @@ void bk_follow_scene(bk_scene *scene) {
     bk_move_to_host(&scene->topology.workspace);
     bk_move_to_host(&scene->detector.workspace);
     if (bk_move_to_host(&scene->responder.workspace)) scene->responder.has_clean_end = false;
+    bk_move_to_host(&scene->truncator.workspace);
     bk_move_to_host(&scene->nearest.workspace);
     if (bk_move_to_host(&scene->barrier.workspace)) bk_reset_terms(&scene->barrier);
     if (bk_move_to_host(&scene->friction.workspace)) bk_reset_terms(&scene->friction);

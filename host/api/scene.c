@@ -17,6 +17,7 @@ static bk_scene *make_scene(bk_context *context, bk_view rest, bk_triangles tria
     bk_reserve_staging(&scene->step);
     bk_open_detector(&scene->detector, &scene->step, old ? &old->detector : NULL);
     bk_open_responder(&scene->responder, &scene->detector);
+    bk_open_truncator(&scene->truncator, &scene->detector);
     bk_open_nearest(&scene->nearest, &scene->detector);
     bk_open_terms(&scene->barrier, scene, &scene->nearest, false);
     bk_open_terms(&scene->friction, scene, &scene->nearest, true);
@@ -81,6 +82,7 @@ void bk_scene_destroy(bk_scene *scene) {
     bk_workspace_release(&scene->friction.workspace);
     bk_workspace_release(&scene->barrier.workspace);
     bk_workspace_release(&scene->nearest.workspace);
+    bk_workspace_release(&scene->truncator.workspace);
     bk_workspace_release(&scene->responder.workspace);
     bk_workspace_release(&scene->detector.workspace);
     bk_close_step(&scene->step);

@@ -5,12 +5,14 @@
 
 #include "host/query/terms/terms.h"
 #include "host/respond/response.h"
+#include "host/truncate/truncate.h"
 
 struct bk_scene {
     bk_topology topology;
     bk_step step;
     bk_detector detector;
     bk_responder responder;
+    bk_truncator truncator;
     bk_nearest nearest;
     bk_terms barrier, friction;
     bk_result result;

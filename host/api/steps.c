@@ -26,6 +26,18 @@ bk_status bk_resolve(bk_scene *scene, bk_view start, bk_view end, const bk_resol
     return bk_end_call(scene, error);
 }
 
+bk_status bk_truncate(bk_scene *scene, bk_view start, bk_view end,
+                      const bk_truncate_options *options, bk_output truncated, bk_error *error) {
+    if (!scene) return bk_refuse_null("scene", error);
+    bk_begin_call(scene);
+    do
+        bk_run_truncation(&scene->truncator, &scene->step,
+                          (bk_motion_input){.start = start, .end = end}, options, truncated,
+                          &scene->result);
+    while (bk_retry_call(scene));
+    return bk_end_call(scene, error);
+}
+
 bk_status bk_detect_rigid(bk_scene *scene, const bk_move *moves, size_t move_count,
                           const bk_rigid_options *options, bk_error *error) {
     if (!scene) return bk_refuse_null("scene", error);

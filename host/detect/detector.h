@@ -251,10 +251,10 @@ typedef struct {
     /// If not NULL, learns the count of a crowd of hits before they are stored, and may fail.
     void (*make_room)(void *data, size_t count);
     void *data;
-    bk_kept_pairs *kept;    ///< If not NULL, the candidates come from here.
-    uint32_t stride;        ///< As in bk_search.
+    bk_kept_pairs *kept;           ///< If not NULL, the candidates come from here.
+    uint32_t stride;               ///< As in bk_search.
     bool skips_faces, skips_edges; ///< At most one: leaves out vertex-face or edge-edge pairs.
-    bool solves_both_kinds; ///< On a device with doubles, `solve` can take them together.
+    bool solves_both_kinds;        ///< On a device with doubles, `solve` can take them together.
     bool keeps_first;     ///< Only the earliest hit and the earliest that is not capped are needed.
     bool is_for_contacts; ///< The lower limit on those applies.
 } bk_hit_search;

@@ -139,6 +139,10 @@ class bk_scene_options(Options):
     )
 
 
+class bk_truncate_options(Options):
+    _fields_ = (("size", c_size_t), ("thickness", c_double))
+
+
 class bk_detect_options(Options):
     _fields_ = (
         ("size", c_size_t),

@@ -17,6 +17,7 @@ FALLIBLE: dict[str, tuple[Any, ...]] = {
     "bk_scene_remesh": (_pointer, bk_view, bk_triangles, _pointer),
     "bk_detect": (_pointer, bk_view, bk_view, _pointer),
     "bk_resolve": (_pointer, bk_view, bk_view, _pointer, bk_output),
+    "bk_truncate": (_pointer, bk_view, bk_view, _pointer, bk_output),
     "bk_result_safe_times": (_pointer, _pointer, c_size_t),
     "bk_ccd": (_pointer, c_int, bk_view, bk_view, _pointer, _pointer),
     "bk_python_mesh_read": (c_char_p, _pointer, _pointer),

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from . import _abi as abi
 from ._animation import SceneAnimation
-from ._arrays import address, copy, output, view
+from ._arrays import Points, address, copy, output, view
 from ._assembly import ObstacleMoves
 from ._constraints import Attachment, Guide, pack_attachments
 from ._context import Backend, Context
@@ -251,3 +251,41 @@ class Scene(SceneMotion, SceneAnimation, SceneTerms):
                 contacts,
                 len(positions),
             )
+
+    def truncate(
+        self,
+        x0: PointsLike,
+        x1: PointsLike,
+        thickness: float = 0.0,
+        *,
+        obstacles: ObstacleMoves | None = None,
+    ) -> Points:
+        """Takes each vertex as far along its own move as is safe for all together.
+
+        The straight move from `x0` to the result has no collision. A pinned vertex is held back
+        only where it would hit free ones that stand still. The result is float32 if all positions
+        of the step are.
+
+        Args:
+            thickness: The whole gap that pairs keep. One that starts closer may slide or part.
+            obstacles: For each one its `(start, end)`, or None for where the scene was given it.
+
+        Raises:
+            ValueError: An obstacle runs into the mesh, which no shorter move can avoid.
+        """
+        start, end = self._assembly.step(x0, x1, obstacles)
+        positions = np.empty(start.shape, np.result_type(start, end))
+        options = abi.bk_truncate_options(thickness=number(thickness, "thickness"))
+        with self._context.held():
+            step = view(start), view(end)
+            self._context.call(
+                lib.bk_truncate, self._handle, *step, byref(options), output(positions)
+            )
+        own = self._assembly.own_count
+        if (held := np.flatnonzero((positions[own:] != end[own:]).any(axis=1))).size:
+            raise ValueError(
+                f"an obstacle runs into the mesh at vertex {own + held[0]} of the scene, and "
+                "truncate never pushes; use resolve, or put the obstacle into the mesh as pinned "
+                "vertices, which are held back"
+            )
+        return positions[:own]

@@ -207,6 +207,7 @@ Test(scripts, the_suite_launches_every_kernel_of_search_and_response) {
         }
     }
     const char *const programs[] = {BK_SOURCE_DIR "/kernels/programs/response.h",
+                                    BK_SOURCE_DIR "/kernels/programs/truncation.h",
                                     BK_SOURCE_DIR "/kernels/programs/batches.h"};
     for (size_t k = 0; k < sizeof programs / sizeof *programs; k++) {
         const char *row = strstr(read_text(programs[k]), " KERNEL(");

@@ -164,6 +164,15 @@ static bk_status resolve_by_fail_safe(session *s) {
     return status;
 }
 
+static bk_status truncate_moves(session *s) {
+    const bk_truncate_options options = {sizeof options, 0.2};
+    in_place positions;
+    const bk_output truncated = begin_in_place(&positions, the_mesh()->end);
+    const bk_status status =
+        bk_truncate(s->scene, start(), view_of(positions.points), &options, truncated, &s->error);
+    return end_in_place(s, status, &positions);
+}
+
 static bk_status solve_pairs(session *s) {
     double times[3];
     const bk_ccd_options options = {.size = sizeof options, .thickness = 0.3};
@@ -347,6 +356,7 @@ const library_call library_calls[] = {
     {"bk_resolve", resolve, NULL, false},
     {"bk_resolve from a warm start", resolve_warm, resolve_warm, false},
     {"bk_resolve by the fail-safe", resolve_by_fail_safe, NULL, false},
+    {"bk_truncate", truncate_moves, NULL, false},
     {"bk_ccd", solve_pairs, NULL, false},
     {"bk_closest_points", find_closest, NULL, false},
     {"bk_closest_points at the same positions", find_closest_again, find_closest, true},

@@ -10,6 +10,8 @@ buckram_test(features SOURCES test_constraints.c test_reports.c LIBRARIES test_r
 buckram_test(quality SOURCES test_legs.c test_pressed.c test_real_contacts.c test_work.c
              LIBRARIES test_response_support)
 
+buckram_test(truncate SOURCES test_truncate.c LIBRARIES test_response_support)
+
 add_executable(fuzz-resolve fuzz_resolve.c)
 set_target_properties(fuzz-resolve PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 target_link_libraries(fuzz-resolve PRIVATE test_response_support)

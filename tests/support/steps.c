@@ -1,5 +1,7 @@
 #include "steps.h"
 
+#include <buckram/contact.h>
+
 #include <float.h>
 #include <string.h>
 
@@ -84,6 +86,20 @@ outcome resolve_in(bk_scene *scene, const test_mesh *mesh, uint64_t rounds) {
     cr_assert(resolved.status == BK_OK || resolved.status == BK_PINCHED, "%s", error.message);
     cr_expect_eq(error.status, resolved.status);
     return resolved;
+}
+
+outcome truncate_in(bk_scene *scene, const test_mesh *mesh) {
+    const bk_output positions = output_for(mesh);
+    const bk_truncate_options options = {sizeof options, mesh->thickness};
+    bk_error error = {0};
+    const bk_status status = bk_truncate(scene, mesh_view(mesh, mesh->start),
+                                         mesh_view(mesh, mesh->end), &options, positions, &error);
+    cr_assert(status == BK_OK || status == BK_PINCHED, "%s", error.message);
+    outcome truncated = outcome_of(scene);
+    truncated.status = status;
+    truncated.positions = points_of(positions);
+    truncated.position_count = mesh->vertex_count;
+    return truncated;
 }
 
 outcome detect(bk_context *context, const test_mesh *mesh) {

@@ -31,6 +31,9 @@ outcome detect_in(bk_scene *scene, const test_mesh *mesh, uint64_t flags);
 outcome try_resolve(bk_scene *scene, const test_mesh *mesh, uint64_t rounds, bk_error *error);
 outcome resolve_in(bk_scene *scene, const test_mesh *mesh, uint64_t rounds);
 
+/// At the mesh's thickness. Returns BK_OK or BK_PINCHED in the outcome.
+outcome truncate_in(bk_scene *scene, const test_mesh *mesh);
+
 // These make a scene of their own.
 
 outcome detect(bk_context *context, const test_mesh *mesh);

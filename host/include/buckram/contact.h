@@ -97,6 +97,31 @@ BK_API bk_status bk_terms_hessian_times(bk_terms *terms, bk_hessian_kind kind, b
 BK_API bk_status bk_terms_pair_hessians(bk_terms *terms, bk_hessian_kind kind, size_t pair_count,
                                         uint32_t *vertices, double *hessians, bk_error *error);
 
+// ---- Safe moves --------------------------------------------------------------------------------
+
+typedef struct bk_truncate_options {
+    size_t size;
+    double thickness; ///< The whole gap that pairs keep, in the mesh's units.
+} bk_truncate_options;
+
+#define BK_TRUNCATE_OPTIONS_INIT BK_OPTIONS_INIT(bk_truncate_options)
+
+/// Writes each vertex as far along its own move as is safe for all together: the one straight move
+/// from `start` to `truncated` has no collision, in those very numbers. A vertex that meets nothing
+/// reaches `end`. A pair that starts within the thickness may slide or part, but ends no closer. A
+/// pair that touches at the start may pass, and bk_result_touching lists its vertices.
+///
+/// Free vertices give way first. Prescribed ones are held back only where they would hit free ones
+/// that stand still. The call then returns BK_PINCHED, bk_result_pinched lists them, and the move
+/// is safe only if they too end as written.
+///
+/// The result also counts the searches, as BK_COUNT_ROUNDS, and the vertices that stop short, as
+/// BK_COUNT_MOVED. `truncated` may be the memory of either input, must be as precise as both, and
+/// is left alone on error.
+BK_API bk_status bk_truncate(bk_scene *scene, bk_view start, bk_view end,
+                             const bk_truncate_options *options, bk_output truncated,
+                             bk_error *error);
+
 #ifdef __cplusplus
 }
 #endif

@@ -3,6 +3,8 @@
 
 #include "host/base/clock.h"
 
+#include <buckram/contact.h>
+
 #include <string.h>
 
 static bk_status detect(const bk_case *input, uint64_t flags, bk_run *run, bk_error *error) {
@@ -31,6 +33,23 @@ bk_status bk_call_resolve(const bk_case *input, bk_run *run, bk_error *error) {
     if (!bk_is_resolved(status)) return status;
     bk_run_clock_step(run);
     bk_outcome_of_resolve(bk_scene_result(run->scene), &run->resolved, &run->outcome);
+    return BK_OK;
+}
+
+bk_status bk_call_truncate(const bk_case *input, bk_run *run, bk_error *error) {
+    const bk_step_input *step = &input->step;
+    const size_t count = step->end.count;
+    double *truncated = bk_run_outputs(run, count * sizeof(double[3]));
+    if (!truncated) return BK_NO_MEMORY(error, NULL);
+    const bk_truncate_options options = {sizeof options, step->response.thickness};
+    const bk_status status = bk_truncate(run->scene, step->start, step->end, &options,
+                                         bk_doubles_out(truncated, count, 0), error);
+    if (!bk_is_resolved(status)) return status;
+    bk_run_clock_step(run);
+    const bk_result *result = bk_scene_result(run->scene);
+    run->hits += bk_result_count(result, BK_COUNT_MOVED);
+    bk_outcome_add_doubles(&run->outcome, BK_STAGE_RESPONSE, "positions", truncated, count, 3);
+    bk_outcome_add_counts(&run->outcome, BK_STAGE_RESPONSE, result, BK_COUNT_PINCHED);
     return BK_OK;
 }
 

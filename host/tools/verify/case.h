@@ -65,8 +65,8 @@ size_t bk_count_finite(const double *values, size_t count);
 // do. So their answers are reported under `ccd`, and the positions that they repair under
 // `response`.
 
-// calls_steps.c, for buckram.h.
-bk_call bk_call_detect, bk_call_detect_earliest, bk_call_resolve, bk_call_ccd;
+// calls_steps.c, for buckram.h and bk_truncate.
+bk_call bk_call_detect, bk_call_detect_earliest, bk_call_resolve, bk_call_truncate, bk_call_ccd;
 /// Expects the refusal of a step that parts the first prescribed vertex from those welded to it.
 bk_call bk_call_tear_weld;
 

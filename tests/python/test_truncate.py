@@ -1,0 +1,51 @@
+"""Safe moves."""
+
+import numpy as np
+import pytest
+
+import buckram
+
+TRIANGLE = np.array([[0, 0, 1.0], [1, 0, 1], [0, 1, 3]])
+FLOOR = np.array([[-5, -5, 0.0], [5, -5, 0], [0, 9, 0]])
+UP = np.array([0, 0, 1])
+FACE = [[0, 1, 2]]
+
+
+@pytest.mark.parametrize("scalar", [np.float32, np.float64])
+def test_only_what_would_collide_stops_short(scalar):
+    x0, x1 = TRIANGLE.astype(scalar), (TRIANGLE - 2 * UP).astype(scalar)
+    scene = buckram.Scene(x0, FACE, obstacles=[(FLOOR.astype(scalar), FACE)])
+    x = scene.truncate(x0, x1, 0.1)
+    assert x.dtype == scalar and x.shape == (3, 3)
+    assert np.allclose(x[:2, 2], 0.19, atol=1e-3) and (x[2] == x1[2]).all()
+    assert len(scene.detect(x0, x1)) > 0 and len(scene.detect(x0, x, thickness=0.1)) == 0
+
+
+def test_an_obstacle_may_move_but_not_into_the_mesh():
+    scene = buckram.Scene(TRIANGLE, FACE, obstacles=[(FLOOR, FACE)])
+    x = scene.truncate(TRIANGLE, TRIANGLE - UP, obstacles=[(FLOOR, FLOOR + 0.5 * UP)])
+    assert 0.5 < x[0, 2] < 0.7
+    with pytest.raises(ValueError, match="an obstacle runs into the mesh at vertex 3"):
+        scene.truncate(TRIANGLE, TRIANGLE, obstacles=[(FLOOR, FLOOR + 2 * UP)])
+
+
+def test_pins_are_held_back_instead():
+    x0, x1 = np.vstack([TRIANGLE, FLOOR]), np.vstack([TRIANGLE, FLOOR + 2 * UP])
+    scene = buckram.Scene(x0, [[0, 1, 2], [3, 4, 5]], pinned=[3, 4, 5])
+    x = scene.truncate(x0, x1)
+    assert np.allclose(x[3:, 2], 0.9) and len(scene.detect(x0, x)) == 0
+
+
+def test_a_start_that_touches_draws_a_warning():
+    x0 = TRIANGLE - UP
+    scene = buckram.Scene(TRIANGLE, FACE, obstacles=[(FLOOR, FACE)])
+    with pytest.warns(buckram.BuckramWarning, match="touch something at the start"):
+        assert (scene.truncate(x0, TRIANGLE) == TRIANGLE).all()
+
+
+def test_bad_arguments_are_named():
+    scene = buckram.Scene(TRIANGLE, FACE)
+    with pytest.raises(ValueError, match="x1 has 2 vertices"):
+        scene.truncate(TRIANGLE, TRIANGLE[:2])
+    with pytest.raises(ValueError, match="thickness"):
+        scene.truncate(TRIANGLE, TRIANGLE, thickness=-1)
