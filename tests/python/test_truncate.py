@@ -1,9 +1,14 @@
 """Safe moves."""
 
+import re
+import runpy
+import sys
+
 import numpy as np
 import pytest
 
 import buckram
+from samples import ROOT
 
 TRIANGLE = np.array([[0, 0, 1.0], [1, 0, 1], [0, 1, 3]])
 FLOOR = np.array([[-5, -5, 0.0], [5, -5, 0], [0, 9, 0]])
@@ -49,3 +54,13 @@ def test_bad_arguments_are_named():
         scene.truncate(TRIANGLE, TRIANGLE[:2])
     with pytest.raises(ValueError, match="thickness"):
         scene.truncate(TRIANGLE, TRIANGLE, thickness=-1)
+
+
+def test_the_xpbd_example_drapes(monkeypatch, capsys):
+    monkeypatch.setattr(sys, "argv", ["xpbd.py"])
+    runpy.run_path(str(ROOT / "examples/xpbd.py"), run_name="__main__")
+    shortened, crossed, stretch, top, bottom = map(
+        float, re.findall(r"-?[\d.]+", capsys.readouterr().out)
+    )
+    assert shortened > 0 and crossed == 0 and stretch < 10
+    assert abs(top) < 0.05 and -0.7 < bottom < -0.4
