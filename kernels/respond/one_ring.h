@@ -47,19 +47,20 @@ BK_INLINE bool bk_rises(bk_vec step, bk_vec up, double slope) {
     return height > 0 && height * height > slope * slope * bk_vec_dot(step, step);
 }
 
-/// Whether the mesh rises from a vertex, or, given another, from the edge between the two.
+/// Whether the mesh rises by more than `slope` from a vertex, or, given another, from the edge
+/// between the two.
 BK_FUNCTION bool bk_has_higher_neighbour(const bk_one_rings *rings, uint32_t vertex, uint32_t other,
-                                         bk_vec up) {
+                                         bk_vec up, double slope) {
     const bk_vec base = bk_place(rings, vertex);
     // Both ends of an edge list its faces, and the one that is no hub lists them all.
     const bool is_turned = other != BK_NONE && bk_wedge_count(rings, vertex) > BK_MOST_WEDGES;
     const uint32_t owner = is_turned ? other : vertex, far = is_turned ? vertex : other;
-    if (is_turned && bk_rises(bk_vec_sub(bk_place(rings, other), base), up, BK_SQUARE)) return true;
+    if (is_turned && bk_rises(bk_vec_sub(bk_place(rings, other), base), up, slope)) return true;
     BK_FOR_WEDGES(k, rings, owner) {
         const bk_pair wedge = rings->wedges[k];
         if (far != BK_NONE && wedge.first != far && wedge.second != far) continue;
-        if (bk_rises(bk_vec_sub(bk_place(rings, wedge.first), base), up, BK_SQUARE) ||
-            bk_rises(bk_vec_sub(bk_place(rings, wedge.second), base), up, BK_SQUARE))
+        if (bk_rises(bk_vec_sub(bk_place(rings, wedge.first), base), up, slope) ||
+            bk_rises(bk_vec_sub(bk_place(rings, wedge.second), base), up, slope))
             return true;
     }
     return false;
@@ -67,11 +68,11 @@ BK_FUNCTION bool bk_has_higher_neighbour(const bk_one_rings *rings, uint32_t ver
 
 /// Whether a side's closest point, on the corners that have weight, is a summit of its mesh.
 BK_INLINE bool bk_is_extreme_point(const bk_one_rings *rings, bk_quad four, const double *weights,
-                                   int first, int end, bk_vec up) {
+                                   int first, int end, bk_vec up, double slope) {
     uint32_t support[3] = {BK_NONE, BK_NONE, BK_NONE}, count = 0;
     for (int c = first; c < end; c++)
         if (fabs(weights[c]) > BK_GRAZING) support[count++] = four.index[c];
-    return count == 3 || !bk_has_higher_neighbour(rings, support[0], support[1], up);
+    return count == 3 || !bk_has_higher_neighbour(rings, support[0], support[1], up, slope);
 }
 
 /// Whether `normal` is that of the face, or of two edges that clearly cross.
@@ -130,7 +131,8 @@ BK_FUNCTION bk_vec bk_face_normal_along(const bk_one_rings *rings, uint32_t vert
         const bk_vec own = bk_wedge_normal(rings, base, rings->wedges[k]);
         const double cosine = bk_vec_dot(own, normal);
         const bk_vec outward = bk_vec_scale(own, cosine < 0 ? -1 : 1);
-        if (fabs(cosine) <= most || bk_has_higher_neighbour(rings, vertex, BK_NONE, outward))
+        if (fabs(cosine) <= most ||
+            bk_has_higher_neighbour(rings, vertex, BK_NONE, outward, BK_SQUARE))
             continue;
         most = fabs(cosine);
         best = outward;
@@ -148,9 +150,10 @@ BK_FUNCTION bool bk_is_local_minimum(const bk_one_rings *rings, bk_quad four, bk
     bk_weights_of(impact, edges, weights);
     const int split = edges ? 2 : 1;
     return (yielding == BK_SECOND_SIDE ||
-            bk_is_extreme_point(rings, four, weights, split, 4, impact.normal)) &&
+            bk_is_extreme_point(rings, four, weights, split, 4, impact.normal, BK_SQUARE)) &&
            (yielding == BK_FIRST_SIDE ||
-            bk_is_extreme_point(rings, four, weights, 0, split, bk_vec_scale(impact.normal, -1)));
+            bk_is_extreme_point(rings, four, weights, 0, split, bk_vec_scale(impact.normal, -1),
+                                BK_SQUARE));
 }
 
 /// The mesh around one side of a pair: its slopes along `up`, and the sum of its unit normals.
