@@ -18,8 +18,8 @@ static bk_vec shown_position(const bk_world *world, uint32_t state) {
 }
 
 static unsigned char flags_of(const bk_world *world, uint32_t state) {
-    return (world->is_tangled[state] & BK_WAS_PINCHED ? PINCHED : 0) |
-           (world->is_tangled[state] & BK_WAS_RELEASED ? RELEASED : 0) |
+    return (world->is_tangled[state] & BK_MARK_PINCHED ? PINCHED : 0) |
+           (world->is_tangled[state] & BK_MARK_RELEASED ? RELEASED : 0) |
            (world->is_in_dent[state] ? IN_DENT : 0);
 }
 
@@ -80,7 +80,7 @@ static void restore_vertices(bk_world *world, const unsigned char *at) {
         world->start[state] = dented;
         world->velocity[state] = velocity;
         world->is_tangled[state] =
-            (flags & PINCHED ? BK_WAS_PINCHED : 0) | (flags & RELEASED ? BK_WAS_RELEASED : 0);
+            (flags & PINCHED ? BK_MARK_PINCHED : 0) | (flags & RELEASED ? BK_MARK_RELEASED : 0);
         world->is_in_dent[state] = (flags & IN_DENT) != 0;
     }
     bk_world_count_tangled(world);

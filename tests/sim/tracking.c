@@ -28,11 +28,12 @@ bk_status tally_tracking(bk_sim *sim, tracking_tally *tally, bk_error *error) {
     const bk_view places = bk_world_view(world, world->start);
     BK_TRY(bk_detect(world->contact_scene, places, places, NULL, error));
     const bk_result *hits = bk_scene_result(world->contact_scene);
+    const bk_one_rings rings = bk_world_rings(world, 0);
     for (size_t k = 0; k < bk_result_count(hits, BK_COUNT_PAIRS); k++) {
         bk_closest_pair pair = {.face = bk_result_faces(hits)[k], .weights = {0.5, 0.5}};
         memcpy(pair.v, bk_result_vertices(hits) + 4 * k, sizeof pair.v);
         if (bk_measure_pair(&pair, world->start) >= bk_tracker_thickness(tracker, world, &pair) ||
-            !bk_is_local_minimum(&world->body, &pair, (bk_moment){world->start, world->start, 0}))
+            !bk_is_lasting_contact(&world->body, &pair, &rings))
             continue;
         const bk_sim_object *objects = world->model->objects;
         const bool has_rod = objects[world->body.objects[pair.v[0]]].kind == BK_SIM_ROD ||

@@ -158,9 +158,8 @@ static void visit(bk_tracker *tracker, const bk_world *world, bk_pair_id at, boo
         met.distance >= reach_of(tracker, world, at, is_minimum ? KEPT_WITHIN : 0))
         return;
     const bool is_close = !is_minimum || met.distance < reach_of(tracker, world, at, 0);
-    const bool is_contact =
-        is_close &&
-        bk_is_local_minimum(&world->body, &met.pair, (bk_moment){world->start, world->start, 0});
+    const bk_one_rings rings = bk_world_rings(world, 0);
+    const bool is_contact = is_close && bk_is_lasting_contact(&world->body, &met.pair, &rings);
     met.thickness = bk_tracker_thickness(tracker, world, &met.pair);
     if (met.thickness == 0) return;
     if (is_contact || is_minimum) append(tracker, &tracker->now, at);
@@ -229,6 +228,7 @@ bk_status bk_tracker_update(bk_tracker *tracker, const bk_world *world, bk_error
     if (tracker->seen.items)
         memset(tracker->seen.items, 0, tracker->seen.capacity * sizeof *tracker->seen.items);
     tracker->random = tracker->kept_random;
+    bk_world_trace(world);
     visit_minima(tracker, world);
     for (size_t next = 0; next < tracker->queue.count; next++)
         for (int side = 0; side < 2; side++) {

@@ -53,7 +53,7 @@ static bool holds_in_tangle(const bk_closest_pair *pair, const bk_world *world) 
 void bk_contact_describe(bk_sim_contact *c, const bk_world *world) {
     const bk_body *body = &world->body;
     const uint32_t *v = c->pair.v;
-    const int split = c->pair.face == BK_NONE ? 2 : 1;
+    const int split = bk_split_of(&c->pair);
     double thickness[2] = {0, 0}, inverse_mass = 0;
     unsigned tangles[2] = {0, 0};
     for (int k = 0; k < 4; k++) {
@@ -85,11 +85,11 @@ typedef struct {
 
 /// Layers sink unevenly into their thickness. Without friction they would slide off the slopes that
 /// this leaves, so those count as level.
-static void level(bk_sim_contact *c, const bk_world *world, double time) {
+static void level(bk_sim_contact *c, const bk_world *world, const bk_one_rings *rings) {
     const bk_body *body = &world->body;
     const bool is_slippery = c->friction < SLACK_SLOPE;
-    bk_level_pair(body, &c->pair, (bk_moment){world->start, world->end, time}, c->thickness,
-                  is_slippery);
+    bk_level_pair(body, &c->pair, rings, c->thickness, c->start,
+                  bk_weighted_sum(&c->pair, world->end), is_slippery);
     if (is_slippery && c->pair.v[0] < body->free_count && c->pair.v[3] < body->free_count) {
         const bk_vec down = bk_vec_unit(bk_vec_at(world->model->gravity));
         if (bk_vec_square(bk_vec_across(c->pair.normal, down)) < SLACK_SLOPE * SLACK_SLOPE)
@@ -101,6 +101,7 @@ static void level(bk_sim_contact *c, const bk_world *world, double time) {
 static void measure_again(void *data, size_t begin, size_t end) {
     const measuring_job *job = data;
     const bk_world *world = job->world;
+    const bk_one_rings rings = bk_world_rings(world, 0);
     for (size_t k = begin; k < end; k++) {
         const bk_sim_contact *old = &job->from->items[k];
         bk_sim_contact *c = &job->to[k];
@@ -111,18 +112,18 @@ static void measure_again(void *data, size_t begin, size_t end) {
         bk_contact_describe(c, world);
         if (distance <= TOUCHING * c->thickness) c->mass = 0;
         else if (distance > BK_CONTACT_REACH * c->thickness ||
-                 !bk_is_local_minimum(&world->body, &c->pair,
-                                      (bk_moment){world->start, world->start, 0})) {
+                 !bk_is_lasting_contact(&world->body, &c->pair, &rings)) {
             *c = (bk_sim_contact){old->pair, BK_CONTACT_SLID_OFF, .normal_force = old->normal_force,
                                   .friction_force = old->friction_force};
             if (c->normal_force > 0) bk_contact_describe(c, world);
-        } else level(c, world, 0);
+        } else level(c, world, &rings);
     }
 }
 
 bk_status bk_contacts_carry(bk_contact_cache *contacts, const bk_world *world, bk_error *error) {
     bk_sim_contact_list *now = &contacts->now;
     if (!BK_MAKE_ROOM(now, contacts->kept.count)) return BK_NO_MEMORY(error, NULL);
+    bk_world_trace(world);
     bk_context_parallel_for(world->context, contacts->kept.count, GRAIN, measure_again,
                             &(measuring_job){world, &contacts->kept, now->items, NULL});
     now->count = contacts->kept.count;
@@ -157,16 +158,15 @@ static void examine_hits(void *data, size_t begin, size_t end) {
         }
         bk_sim_contact *c = &job->to[k];
         c->mass = 0;
-        if (!bk_is_local_minimum(&world->body, &pair,
-                                 (bk_moment){world->start, world->end, times[k]}))
-            continue;
+        const bk_one_rings rings = bk_world_rings(world, times[k]);
+        if (!bk_is_lasting_contact(&world->body, &pair, &rings)) continue;
         *c = (bk_sim_contact){.pair = pair, .age = BK_CONTACT_NEW};
         bk_contact_describe(c, world);
         const double first = bk_vec_dot(pair.normal, c->start);
         const double gap = first + times[k] * (bk_contact_gap(c, world->end) - first);
         // A pair that is close along its surface is only reported where it touches.
         if (gap <= c->thickness * (times[k] > 0 ? 0.5 : TOUCHING)) c->mass = 0;
-        else level(c, world, times[k]);
+        else level(c, world, &rings);
     }
 }
 
@@ -243,6 +243,7 @@ bk_status bk_contacts_search(bk_contact_cache *contacts, const bk_world *world, 
     const size_t count = bk_result_count(hits, BK_COUNT_PAIRS);
     if (!BK_MAKE_ROOM(found, count)) return BK_NO_MEMORY(error, NULL);
     found->count = count;
+    bk_world_trace(world);
     bk_context_parallel_for(world->context, count, GRAIN, examine_hits,
                             &(measuring_job){world, NULL, found->items, hits});
     BK_TRY(bk_probes_search(found, world, error));

@@ -2,7 +2,6 @@
 #ifndef BK_SIM_PHYSICS_CONTACTS_H
 #define BK_SIM_PHYSICS_CONTACTS_H
 
-#include "closest.h"
 #include "world.h"
 
 /// The share of its thickness that a squeezed contact keeps.

@@ -12,7 +12,7 @@ enum { MOST_LAYERS = 32 };
 
 /// The contact's normal as one of its vertices feels it.
 static bk_vec push_on(const bk_sim_contact *c, int corner) {
-    return bk_vec_scale(c->pair.normal, corner < (c->pair.face == BK_NONE ? 2 : 1) ? 1 : -1);
+    return bk_vec_scale(c->pair.normal, corner < bk_split_of(&c->pair) ? 1 : -1);
 }
 
 static bool is_loaded(const bk_sim_contact *c, const bk_world *world) {

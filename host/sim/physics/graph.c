@@ -1,44 +1,62 @@
 #include "graph.h"
 
-static void link_ends(bk_adjacency *links, uint32_t a, uint32_t b, uint32_t wing) {
-    if (a == b) return;
-    if (wing == a || wing == b) wing = BK_NONE;
-    bk_add_link(links, a, b, wing);
-    bk_add_link(links, b, a, wing);
-}
-
-static void link_edges(const void *source, bk_adjacency *links) {
+static void link_wedges(const void *source, bk_adjacency *wedges) {
     const bk_graph_input *mesh = source;
-    for (size_t t = 0; t < mesh->triangle_count; t++) {
-        const uint32_t *v = mesh->triangles + 3 * t;
-        for (int c = 0; c < 3; c++) link_ends(links, v[c], v[(c + 1) % 3], v[(c + 2) % 3]);
-    }
-    for (size_t e = 0; e < mesh->edge_count; e++)
-        link_ends(links, mesh->edges[2 * e], mesh->edges[2 * e + 1], BK_NONE);
+    for (size_t t = 0; t < mesh->triangle_count; t++)
+        for (int c = 0; c < 3; c++) {
+            const uint32_t *v = mesh->triangles + 3 * t, a = v[(c + 1) % 3], b = v[(c + 2) % 3];
+            // A face that repeats a corner is an edge.
+            if (a != v[c] || b != v[c])
+                bk_add_link(wedges, v[c], a == v[c] ? b : a, b == v[c] ? a : b);
+        }
+    for (size_t k = 0; k < 2 * (size_t)mesh->edge_count; k++)
+        if (mesh->edges[k] != mesh->edges[k ^ 1])
+            bk_add_link(wedges, mesh->edges[k], mesh->edges[k ^ 1], mesh->edges[k ^ 1]);
 }
 
-/// An edge has a link for each of its faces, and those make one neighbour.
-static void merge_links(bk_graph *graph, bk_adjacency *links, uint32_t vertex_count) {
-    bk_adjacency_sort(links, vertex_count);
-    for (uint32_t v = 0, count = 0; v < vertex_count; v++) {
-        for (uint32_t k = links->starts[v]; k < links->starts[v + 1]; k++) {
-            const bk_link link = links->items[k];
-            if (k == links->starts[v] || link.first != links->items[k - 1].first)
-                graph->neighbours[count++] = (bk_neighbour){link.first, {link.second, BK_NONE}};
-            else if (graph->neighbours[count - 1].wings[1] == BK_NONE)
-                graph->neighbours[count - 1].wings[1] = link.second;
+typedef struct {
+    bk_adjacency wedges;
+    uint32_t vertex_count;
+} wedge_list;
+
+/// Links each vertex to both corners of its wedges, each with the other one.
+static void link_corners(const void *source, bk_adjacency *links) {
+    const wedge_list *list = source;
+    for (uint32_t v = 0; v < list->vertex_count; v++)
+        for (uint32_t k = list->wedges.starts[v]; k < list->wedges.starts[v + 1]; k++) {
+            const bk_link wedge = list->wedges.items[k];
+            bk_add_link(links, v, wedge.first, wedge.second);
+            bk_add_link(links, v, wedge.second, wedge.first);
         }
-        graph->starts[v + 1] = count;
+}
+
+static bool build_in(bk_graph *graph, bk_arena *arena, bk_arena *scratch, bk_graph_input mesh) {
+    const uint32_t count = mesh.vertex_count;
+    wedge_list list = {bk_arena_adjacency(arena, &mesh, count, link_wedges), count};
+    if (arena->has_failed) return false;
+    bk_adjacency_sort(&list.wedges, count);
+    graph->wedge_starts = list.wedges.starts;
+    graph->wedges = (bk_pair *)list.wedges.items;
+    bk_adjacency links = bk_arena_adjacency(scratch, &list, count, link_corners);
+    if (scratch->has_failed || !BK_TAKE(arena, graph->starts, (size_t)count + 1) ||
+        !BK_TAKE(arena, graph->neighbours, links.starts[count]))
+        return false;
+    bk_adjacency_sort(&links, count);
+    for (uint32_t v = 0, total = 0; v < count; v++) {
+        for (uint32_t k = links.starts[v]; k < links.starts[v + 1]; k++) {
+            const bk_link link = links.items[k];
+            if (k == links.starts[v] || link.first != links.items[k - 1].first)
+                graph->neighbours[total++].vertex = link.first;
+            graph->neighbours[total - 1].face_count += link.first != link.second;
+        }
+        graph->starts[v + 1] = total;
     }
+    return true;
 }
 
 bool bk_graph_build(bk_graph *graph, bk_arena *arena, bk_graph_input mesh) {
     bk_arena scratch = {0};
-    bk_adjacency links = bk_arena_adjacency(&scratch, &mesh, mesh.vertex_count, link_edges);
-    const bool has_memory = !scratch.has_failed &&
-                            BK_TAKE(arena, graph->starts, (size_t)mesh.vertex_count + 1) &&
-                            BK_TAKE(arena, graph->neighbours, links.starts[mesh.vertex_count]);
-    if (has_memory) merge_links(graph, &links, mesh.vertex_count);
+    const bool has_memory = build_in(graph, arena, &scratch, mesh);
     bk_arena_free(&scratch);
     return has_memory;
 }

@@ -5,15 +5,18 @@
 #include "host/base/adjacency.h"
 #include "host/base/array.h"
 #include "host/base/vector.h"
+#include "kernels/scene/types.h"
 
 typedef struct {
     uint32_t vertex;
-    uint32_t wings[2]; ///< The third corners of the edge's first two faces, or BK_NONE.
+    uint32_t face_count; ///< Of the edge that leads to it.
 } bk_neighbour;
 
 typedef struct {
     uint32_t *starts;
     bk_neighbour *neighbours; ///< Ascending for each vertex.
+    uint32_t *wedge_starts;
+    bk_pair *wedges; ///< As in bk_one_rings, and ascending too.
 } bk_graph;
 
 /// Three vertex indices a triangle, and two an edge.
@@ -24,13 +27,6 @@ typedef struct {
 
 /// The arena owns the arrays. Returns false if memory ran out.
 bool bk_graph_build(bk_graph *graph, bk_arena *arena, bk_graph_input mesh);
-
-/// NULL if no edge joins the two.
-static inline const bk_neighbour *bk_graph_edge(const bk_graph *graph, uint32_t from, uint32_t to) {
-    for (uint32_t k = graph->starts[from]; k < graph->starts[from + 1]; k++)
-        if (graph->neighbours[k].vertex == to) return &graph->neighbours[k];
-    return NULL;
-}
 
 /// A reverse Cuthill-McKee order, which gathers a matrix near its diagonal: each connected
 /// component is searched breadth first from a far end. `components` receives a label for each

@@ -20,7 +20,7 @@ static bool is_closed(const bk_body *body, const bk_sim_object *object) {
     for (uint32_t k = 0; k < object->vertex_count; k++) {
         const uint32_t v = body->of_model[object->first_vertex + k];
         for (uint32_t n = graph->starts[v]; n < graph->starts[v + 1]; n++)
-            if (graph->neighbours[n].wings[1] == BK_NONE &&
+            if (graph->neighbours[n].face_count < 2 &&
                 body->objects[graph->neighbours[n].vertex] == body->objects[v])
                 return false;
     }

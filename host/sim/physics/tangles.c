@@ -67,10 +67,10 @@ void bk_world_mark_tangled(bk_world *world) {
     const bk_result *result = world->resolution;
     memset(world->is_tangled, 0, world->body.count);
     for (size_t k = 0; k < bk_result_count(result, BK_COUNT_PINCHED); k++)
-        world->is_tangled[bk_result_pinched(result)[k]] |= BK_WAS_PINCHED;
+        world->is_tangled[bk_result_pinched(result)[k]] |= BK_MARK_PINCHED;
     // A step that does not release lists the intersections that it keeps, and those hold as usual.
     for (size_t k = 0; world->is_releasing && k < bk_result_count(result, BK_COUNT_TANGLED); k++)
-        world->is_tangled[bk_result_tangled(result)[k]] |= BK_WAS_RELEASED;
+        world->is_tangled[bk_result_tangled(result)[k]] |= BK_MARK_RELEASED;
     bk_world_count_tangled(world);
     if (world->is_releasing) world->kept_tangles = 0;
 }

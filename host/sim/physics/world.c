@@ -90,6 +90,7 @@ bk_status bk_world_create(bk_world *world, bk_context *context, const bk_sim_mod
     BK_TAKE(arena, world->velocity, body->count);
     BK_TAKE(arena, world->end, body->count);
     BK_TAKE(arena, world->end_velocity, body->count);
+    BK_TAKE(arena, world->paths, body->count);
     BK_TAKE(arena, world->resolved, body->count);
     BK_TAKE(arena, world->scripted_start, body->count);
     BK_TAKE(arena, world->scripted_end, body->count);
@@ -137,6 +138,11 @@ bk_status bk_world_detect_contacts(const bk_world *world, bk_error *error) {
                      bk_doubles(is_whole ? world->start : world->part_start, part->count, 0),
                      bk_doubles(is_whole ? world->end : world->part_end, part->count, 0), NULL,
                      error);
+}
+
+void bk_world_trace(const bk_world *world) {
+    for (uint32_t v = 0; v < world->body.count; v++)
+        world->paths[v] = (bk_path){.start = world->start[v], .end = world->end[v]};
 }
 
 void bk_world_count_time(const bk_world *world, const bk_result *result) {

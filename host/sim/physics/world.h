@@ -3,6 +3,7 @@
 #ifndef BK_SIM_PHYSICS_WORLD_H
 #define BK_SIM_PHYSICS_WORLD_H
 
+#include "closest.h"
 #include "proxies.h"
 #include "system.h"
 
@@ -25,7 +26,7 @@ typedef struct {
     double is_taut;       ///< 1 where the limit acts, else 0.
 } bk_spring_state;
 
-enum { BK_WAS_PINCHED = 1, BK_WAS_RELEASED = 2 };
+enum { BK_MARK_PINCHED = 1, BK_MARK_RELEASED = 2 };
 
 /// The part of the body that is in a scene: the body's index of each of its vertices and faces.
 typedef struct {
@@ -51,6 +52,7 @@ typedef struct {
     double duration, end_time;   ///< Of the step: h, and the time after it.
     bk_vec *start, *velocity;    ///< x0 and v0, the state before the step.
     bk_vec *end, *end_velocity;  ///< x and v, the present guess at the state after it.
+    bk_path *paths;              ///< `start` and `end` as of the last bk_world_trace.
     bk_spring_state *springs;    ///< For each spring, at `end`.
     bk_vec *net_force;           ///< The system's `rhs` without the contacts' forces.
     double *bends;               ///< For each hinge, bk_bend_of at `start`.
@@ -64,7 +66,7 @@ typedef struct {
     bool may_dent;       ///< The response may move obstacles back from `end`; see dents.c below.
     uint8_t *is_in_dent; ///< For each vertex, at the end of the last frame.
 
-    uint8_t *is_tangled;    ///< For each vertex, the BK_WAS_ bits that the last step left.
+    uint8_t *is_tangled;    ///< For each vertex, the BK_MARK_ bits that the last step left.
     uint32_t tangled_count; ///< Of the vertices that have any.
     uint32_t kept_tangles;  ///< The vertices tangled at frame 0; 0 once any tangle was released.
     bool is_releasing;      ///< The step lets tangles pass through each other.
@@ -94,6 +96,15 @@ bk_status bk_world_detect_contacts(const bk_world *world, bk_error *error);
 
 static inline bk_view bk_world_view(const bk_world *world, const bk_vec *points) {
     return bk_doubles(points, world->body.count, sizeof *points);
+}
+
+/// Fills `paths`.
+void bk_world_trace(const bk_world *world);
+
+/// The mesh at a time along `paths`, from 0 to 1.
+static inline bk_one_rings bk_world_rings(const bk_world *world, double time) {
+    return (bk_one_rings){world->body.graph.wedge_starts, world->body.graph.wedges, world->paths,
+                          time};
 }
 
 /// Adds the times of a scene's last step to the report.
