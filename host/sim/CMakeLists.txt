@@ -14,7 +14,8 @@ add_library(buckram_sim_objects OBJECT
   model/material.c model/motion.c
   physics/body.c physics/contact_state.c physics/contacts.c physics/corrections.c physics/crush.c
   physics/dents.c physics/elements.c physics/closest.c physics/factor.c physics/forces.c
-  physics/graph.c physics/groups.c physics/hull.c physics/islands.c physics/newton.c physics/pattern.c
+  physics/graph.c physics/groups.c physics/hull.c physics/islands.c physics/layers.c
+  physics/momentum.c physics/newton.c physics/pattern.c
   physics/probes.c physics/product.c physics/proxies.c physics/solve.c physics/tangles.c physics/welds.c
   physics/world.c
   scene/document.c scene/geometry.c scene/lathe.c scene/meshes.c scene/node.c scene/object.c

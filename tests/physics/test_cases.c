@@ -55,11 +55,11 @@ Test(cases, a_patch_slides_over_a_plane_of_small_cells) {
 }
 
 Test(cases, cards_that_lie_squarely_on_each_other_stay) {
-    for (int k = 0; k < 12; k++) {
+    static const int grids[] = {2, 2, 3, 4, 7};
+    for (int k = 0; k < 15; k++) {
         const double thickness = k % 2 ? 0.001 : 0.0003, x = k % 3 ? 0.01 * k : 5.0 * k;
-        const int count = 2 + k / 4, grid = k % 4 == 3 ? 4 : 2;
-        // Cards of two triangles also fall into place. Finer ones would bend as they land.
-        const double spacing = thickness * (grid == 2 ? 1 + k % 3 : 1);
+        const int count = 2 + k / 5, grid = grids[k % 5];
+        const double spacing = thickness * (k ? 1 + k * 2 % 3 + k / 8 : 1);
         bk_sim *sim = open_scene_of(
             "{'objects':[{'kind':'cloth','shape':{'type':'sheet','size':[0.063,0.088],'grid':[%d,%"
             "d]},"
@@ -72,6 +72,36 @@ Test(cases, cards_that_lie_squarely_on_each_other_stay) {
             const double drift = hypot(mean_place(sim, card, 0) - x, mean_place(sim, card, 2));
             cr_expect_lt(drift, 0.001, "case %d, card %d drifts %g", k, card, drift);
         }
+    }
+}
+
+/// The lower card is held by friction or by pins, and lies on the slope or bridges a gap.
+Test(cases, a_card_without_friction_slides_off_another_on_the_least_slope) {
+    static const double slopes[] = {0.2, 1, 1.8};
+    for (int k = 0; k < 12; k++) {
+        const double degrees = slopes[k % 3], angle = degrees * M_PI / 180, gap = 0.0003;
+        const int grid = k % 2 ? 5 : 2;
+        const bool is_bridge = k >= 6;
+        char card[160];
+        snprintf(card, sizeof card,
+                 "'kind':'cloth','shape':{'type':'sheet','grid':[%d,%d]},'thickness':%g,'drag':0,"
+                 "'rotate':{'axis':[0,0,1],'degrees':%g}",
+                 grid, grid, gap, -degrees);
+        bk_sim *sim =
+            open_scene_of("{'objects':[{%s,'scale':0.06,'translate':[0,%g,0],'friction':0},"
+                          "{%s,'scale':0.12,'translate':[0,%g,0],'friction':1%s},"
+                          "{'kind':'obstacle','shape':{'type':'plane'},'friction':1,"
+                          "'rotate':{'axis':[0,0,1],'degrees':%g},'translate':[0,%g,0]}]}",
+                          card, 2 * gap, card, gap,
+                          is_bridge ? ",'pin':'border','stretch':1e6,'rest_scale':0.999" : "",
+                          is_bridge ? 0 : -degrees, is_bridge ? -0.06 * sin(angle) : 0);
+        double x[3];
+        for (int n = 0; n < 3; n++) {
+            advance(sim, 3);
+            x[n] = mean_place(sim, 0, 0);
+        }
+        const double share = (x[2] - 2 * x[1] + x[0]) / (0.1 * 0.1) / (GRAVITY * sin(angle));
+        cr_expect_float_eq(share, 1, 0.03, "case %d has %g of its acceleration", k, share);
     }
 }
 

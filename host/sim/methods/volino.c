@@ -44,7 +44,8 @@ enum {
     MOST_SEARCHES = 3,
     FRESH_PASSES = 2,
     CONTACT_PASSES = 4,    ///< What is unsettled after these is left to the corrections,
-    CHEAP_ITERATIONS = 12, ///< unless the passes have cost fewer iterations than this, as rods do.
+    CHEAP_ITERATIONS = 12, ///< unless the passes have cost fewer iterations than this, as rods do,
+                           ///< or layers are slippery, and would slide off what those leave.
     CLOTH_PASSES = 8,      ///< After these the step is tried again, shorter.
     SPRING_PASSES = 24,    ///< The same with strain limits, which catch one edge after another.
 };
@@ -228,7 +229,8 @@ static void judge(bk_island *island, int pass) {
     const bool has_misses =
         island->pass.unsettled + island->pass.deep > 0 ||
         fabs(island->pass.friction_error) > FRICTION_MISS * island->pass.friction;
-    const bool is_costly = pass >= CONTACT_PASSES && island->iterations >= CHEAP_ITERATIONS;
+    const bool is_costly =
+        pass >= CONTACT_PASSES && island->iterations >= CHEAP_ITERATIONS && !island->is_slippery;
     island->is_settled =
         (island->is_converged && (!has_misses || is_costly)) ||
         pass >= (island->has_springs || island->has_seams ? SPRING_PASSES : CLOTH_PASSES);

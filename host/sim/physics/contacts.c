@@ -8,14 +8,12 @@
 /// An obstacle that squeezes cloth gives way at the force that would stretch it by this much.
 #define CRUSHING_STRAIN 0.02
 
-/// The steepest slope that the give of contacts leaves between layers that should lie level.
-#define SLACK_SLOPE 0.04
-
 enum { GRAIN = 512 };
 
 bk_status bk_contacts_create(bk_contact_cache *contacts, bk_world *world, bk_error *error) {
     BK_TAKE(&world->arena, contacts->orphaned, world->body.count);
     BK_TAKE(&world->arena, contacts->pressures, world->body.count);
+    BK_TAKE(&world->arena, contacts->planes, world->body.count);
     return world->arena.has_failed ? BK_NO_MEMORY(error, NULL) : BK_OK;
 }
 
@@ -83,18 +81,9 @@ typedef struct {
     const bk_result *hits;
 } measuring_job;
 
-/// Layers sink unevenly into their thickness. Without friction they would slide off the slopes that
-/// this leaves, so those count as level.
 static void level(bk_sim_contact *c, const bk_world *world, const bk_one_rings *rings) {
-    const bk_body *body = &world->body;
-    const bool is_slippery = c->friction < SLACK_SLOPE;
-    bk_level_pair(body, &c->pair, rings, c->thickness, c->start,
-                  bk_weighted_sum(&c->pair, world->end), is_slippery);
-    if (is_slippery && c->pair.v[0] < body->free_count && c->pair.v[3] < body->free_count) {
-        const bk_vec down = bk_vec_unit(bk_vec_at(world->model->gravity));
-        if (bk_vec_square(bk_vec_across(c->pair.normal, down)) < SLACK_SLOPE * SLACK_SLOPE)
-            c->pair.normal = bk_vec_scale(down, bk_vec_dot(c->pair.normal, down) < 0 ? -1 : 1);
-    }
+    bk_level_pair(&world->body, &c->pair, rings, c->thickness, c->start,
+                  bk_weighted_sum(&c->pair, world->end), bk_is_slippery(c));
     c->friction_force = bk_vec_across(c->friction_force, c->pair.normal);
 }
 
@@ -131,6 +120,7 @@ bk_status bk_contacts_carry(bk_contact_cache *contacts, const bk_world *world, b
     now->count = 0;
     for (size_t k = 0; k < contacts->kept.count; k++)
         if (now->items[k].mass > 0) now->items[now->count++] = now->items[k];
+    bk_level_layers(contacts, world);
     return BK_OK;
 }
 
@@ -264,5 +254,6 @@ bk_status bk_contacts_search(bk_contact_cache *contacts, const bk_world *world, 
         *deep += bk_is_deep(c, world->end);
     }
     merge(&contacts->now, found);
+    bk_level_layers(contacts, world);
     return BK_OK;
 }

@@ -53,12 +53,18 @@ typedef struct {
     uint32_t count;
 } bk_sim_pressure;
 
+/// Where a vertex would lie on what bears it, if no layer had sunk into its thickness.
+typedef struct {
+    bk_vec normal, point; ///< The normal is zero if nothing flat bears it.
+} bk_rest_plane;
+
 typedef struct {
     bk_sim_contact_list kept;   ///< As the last accepted step left them.
     bk_sim_contact_list now;    ///< Of the step that is being tried.
     bk_sim_contact_list found;  ///< By the last search.
     bk_orphaned_load *orphaned; ///< For each vertex,
-    bk_sim_pressure *pressures; ///< as are these.
+    bk_sim_pressure *pressures; ///< as are these
+    bk_rest_plane *planes;      ///< and these.
 } bk_contact_cache;
 
 /// Starts from a zeroed cache.
@@ -73,6 +79,9 @@ bk_status bk_contacts_carry(bk_contact_cache *contacts, const bk_world *world, b
 bk_status bk_contacts_search(bk_contact_cache *contacts, const bk_world *world, size_t *deep,
                              bk_error *error);
 
+/// Gives slippery layers in `now` the normal of the obstacle that they lie flat on.
+void bk_level_layers(bk_contact_cache *contacts, const bk_world *world);
+
 /// Sets `is_squeezed` and `is_crushing` in `now`.
 void bk_find_crushing(bk_contact_cache *contacts, const bk_world *world);
 
@@ -86,6 +95,11 @@ size_t bk_contacts_state_size(const bk_contact_cache *contacts);
 void bk_contacts_save(const bk_contact_cache *contacts, unsigned char *bytes);
 bk_status bk_contacts_restore(bk_contact_cache *contacts, const bk_world *world,
                               const unsigned char *bytes, size_t size, bk_error *error);
+
+/// Whether its friction is below the slopes that the give of contacts leaves between layers.
+static inline bool bk_is_slippery(const bk_sim_contact *c) {
+    return c->friction < 0.04;
+}
 
 /// The thickness, or the gap at the start if that is less: a step only keeps a pair from closing.
 static inline double bk_target_gap(const bk_sim_contact *c) {

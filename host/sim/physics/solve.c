@@ -7,6 +7,9 @@
 // depends on the threads.
 #include "system.h"
 
+/// Of the tolerance, for a slippery island. Nothing there damps what an error sets sliding.
+#define SLIPPERY_SHARE 0.05
+
 /// One stage of an iteration within a chunk. Returns its part of a dot product.
 typedef double chunk_stage(const bk_system *system, size_t chunk, double factor);
 
@@ -130,6 +133,7 @@ static void set_goal(bk_island *island, bk_tolerance tolerance) {
         bk_max(bk_max(error * tolerance.share * tolerance.share,
                       island->first_error * tolerance.step_share * tolerance.step_share),
                island->mass * tolerance.speed * tolerance.speed);
+    if (island->is_slippery) island->solve.enough *= SLIPPERY_SHARE * SLIPPERY_SHARE;
     island->first_error = bk_max(island->first_error, error);
 }
 

@@ -53,9 +53,10 @@ typedef struct {
     double mass;      ///< Of its free vertices.
     bool has_springs; ///< Rods or strain limits.
     bool has_seams;
-    bool is_converged;   ///< Newton's method, after the last pass.
-    bool keeps_matrix;   ///< The next pass needs only a new right-hand side.
-    bool is_settled;     ///< Later passes of this step leave it alone.
+    bool is_slippery;  ///< Layers lie on each other without friction, so it is solved more exactly.
+    bool is_converged; ///< Newton's method, after the last pass.
+    bool keeps_matrix; ///< The next pass needs only a new right-hand side.
+    bool is_settled;   ///< Later passes of this step leave it alone.
     uint32_t iterations; ///< Of this step's solves.
     double first_error;  ///< The greatest r . z with which one of those began.
 

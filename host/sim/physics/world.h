@@ -121,6 +121,9 @@ void bk_world_measure_bends(bk_world *world);
 /// b -= A dx, which costs far less; its springs' states must not have changed.
 void bk_world_linearise(bk_world *world);
 
+/// Mends dx, so that the error of its solve gives no momentum to what nothing holds.
+void bk_world_keep_momentum(bk_world *world);
+
 /// Sets x += dx, and updates the springs. Returns whether Newton's method has converged: dx was
 /// small enough for the linearisation to hold, and no strain limit is exceeded. Each island has its
 /// own answer in `is_converged`.
