@@ -30,13 +30,18 @@ static void warn(const bk_sim_scene *scene, const bk_sim_options *options, const
 
 static bk_scene_options layout_of(const bk_sim_model *model, bk_arena *scratch) {
     uint32_t *prescribed = bk_arena_take(scratch, model->vertex_count, sizeof *prescribed);
+    uint32_t *objects = bk_arena_take(scratch, model->vertex_count, sizeof *objects);
     bk_scene_options layout = {.size = sizeof layout,
                                .edges = (const uint32_t *)model->edges,
                                .edge_count = model->edge_count,
                                .prescribed = prescribed,
+                               .objects = objects,
                                .flags = BK_SCENE_WELD};
-    layout.objects = bk_group_vertices(model, scratch, &layout);
-    for (uint32_t v = 0; !scratch->has_failed && v < model->vertex_count; v++)
+    if (!bk_set_filters(model, model->surfaces, model->vertex_count, scratch, &layout))
+        return layout;
+    for (uint32_t o = 0, v = 0; o < model->object_count; o++)
+        for (uint32_t k = 0; k < model->objects[o].vertex_count; k++) objects[v++] = o;
+    for (uint32_t v = 0; v < model->vertex_count; v++)
         if (model->prescribed[v]) prescribed[layout.prescribed_count++] = v;
     return layout;
 }

@@ -180,11 +180,47 @@ Test(garments, panels_of_one_garment_may_ignore_each_other) {
     }
 }
 
+/// The left part of a sheet falls through the floor, and hangs from the part that lies on it.
+Test(garments, groups_vary_within_a_panel) {
+    static const char *const floors[] = {
+        FLOOR ",'group':3}", "{'kind':'obstacle','shape':{'type':'box','size':[1,0.4,1]},"
+                             "'translate':[0,-0.2,0],'contacts':'field','group':3}"};
+    for (size_t k = 0; k <= LENGTH(all_responses); k++) {
+        bk_sim *sim = open_scene_of(
+            "{'response':'%s','objects':[{'kind':'cloth','shape':{'type':'sheet','size':0.2,"
+            "'grid':[7,3]},'translate':[0,0.003,0],'drag':4,'pin':'right','self_collision':%s,"
+            "'regions':[{'vertices':{'box':[[-1,-1,-1],[-0.01,1,1]]},'ignores':[3]}]},%s]}",
+            all_responses[k % LENGTH(all_responses)], k % 2 ? "true" : "false",
+            floors[k == LENGTH(all_responses)]);
+        advance(sim, 15);
+        for (size_t v = 0; v < 21; v++) {
+            const double y = place(sim, v)[1];
+            cr_expect(v % 7 < 3 ? y < -0.01 : y > 0.001, "case %zu: vertex %zu is at %g", k, v, y);
+        }
+        cr_expect_eq(bk_sim_count(sim, BK_SIM_COUNT_TANGLED), 0, "case %zu", k);
+    }
+}
+
+/// A strip is folded back over itself, and its free end falls on its pinned start.
+Test(garments, two_parts_of_a_panel_may_ignore_each_other) {
+    put_file("fold.obj", "v 0 0 0\nv 0 0 .1\nv .1 0 0\nv .1 0 .1\nv .2 0 0\nv .2 0 .1\n"
+                         "v .2 .03 .04\nv .2 .03 .06\nv .05 .03 .04\nv .05 .03 .06\n"
+                         "f 1 2 4 3\nf 3 4 6 5\nf 5 6 8 7\nf 7 8 10 9\n");
+    for (int ignored = 1; ignored <= 2; ignored++) {
+        bk_sim *sim = open_scene_of(
+            "{'objects':[{'kind':'cloth','mesh':'fold.obj','pin':{'range':[0,7]},'bending':0,"
+            "'regions':[{'vertices':{'range':[0,3]},'group':1},{'vertices':[8,9],'ignores':[%d]}]}]"
+            "}",
+            ignored);
+        advance(sim, 5);
+        cr_expect_eq(lowest(sim) < 0, ignored == 1, "%d: %g", ignored, lowest(sim));
+    }
+}
+
 Test(garments, bad_patterns_are_refused) {
     put_panels(0.1, "");
     expect_bad_object(SMALL_SHEET ",'rest':'uv'", "with texture coordinates");
     expect_bad_object(PANELS ",'rest':'uv','scale':[1,2,1]", "must be one number");
-    expect_bad_object(PANELS ",'regions':[{'vertices':1,'group':1}]", "of one panel differ");
     expect_bad_object(PANELS ",'group':16", "group");
     put_file("small.obj", "v 0 0 0\nv 1 0 0\nv 0 0 1\nf 1 2 3\n");
     expect_bad_object(PANELS ",'start':'small.obj'", "has 3 vertices");

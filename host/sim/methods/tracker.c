@@ -104,7 +104,7 @@ double bk_tracker_thickness(const bk_tracker *tracker, const bk_world *world,
     const bk_body *body = &world->body;
     const uint32_t *v = pair->v, object = body->objects[v[0]], held = body->free_count;
     if (v[0] >= held && v[1] >= held && v[2] >= held && v[3] >= held) return 0;
-    if (!bk_sim_surfaces_collide(&body->surfaces[v[0]], &body->surfaces[v[3]])) return 0;
+    if (bk_is_ignored(body, pair)) return 0;
     const double thickness = gap_between(body, pair);
     if (object != body->objects[v[3]]) return thickness;
     if (!world->model->objects[object].self_collision) return 0;

@@ -83,12 +83,21 @@ enum { BK_SIM_GROUPS = 16 };
 /// What may vary from vertex to vertex.
 typedef struct bk_sim_surface {
     double friction;
-    uint32_t group;   ///< Below BK_SIM_GROUPS, and like `ignores` the same all over a panel.
+    uint32_t group;   ///< Below BK_SIM_GROUPS.
     uint32_t ignores; ///< A bit for each group that it passes through.
 } bk_sim_surface;
 
-static inline bool bk_sim_surfaces_collide(const bk_sim_surface *a, const bk_sim_surface *b) {
-    return !((a->ignores >> b->group | b->ignores >> a->group) & 1);
+/// The groups that a primitive's corners are in, and those that any of them ignores, as bits.
+typedef struct bk_sim_rule {
+    uint32_t groups, ignores;
+} bk_sim_rule;
+
+static inline bk_sim_rule bk_sim_rule_of(const bk_sim_surface *surface) {
+    return (bk_sim_rule){1U << surface->group, surface->ignores};
+}
+
+static inline bool bk_sim_rules_collide(bk_sim_rule a, bk_sim_rule b) {
+    return !(a.ignores & b.groups) && !(b.ignores & a.groups);
 }
 
 /// Joins two vertices, of one object or two, and draws them to within `length` of each other.

@@ -74,10 +74,8 @@ static bool number_vertices(bk_body *body, bk_arena *scratch, const bk_sim_model
             if (roots[v] == v) body->objects[body->of_model[v]] = o;
         }
     for (uint32_t v = 0; v < body->count; v++) {
-        // Welded panels have one rule for their collisions, that of the first.
         body->leaders[v] = components[body->sources[v]];
-        body->surfaces[v] = model->surfaces[body->leaders[v]];
-        body->surfaces[v].friction = model->surfaces[body->sources[v]].friction;
+        body->surfaces[v] = model->surfaces[body->sources[v]];
     }
     renumber(body, model, body->of_model);
     cut_chunks(body, model, components);

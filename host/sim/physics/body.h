@@ -35,9 +35,10 @@ bool bk_body_build(bk_body *body, bk_arena *arena, const bk_sim_model *model);
 /// For each vertex of the model, the one that stands for it: a prescribed one if they include one.
 bool bk_find_welds(const bk_sim_model *model, uint32_t *roots);
 
-/// Gives the options their objects' count and rules, and returns the object of each vertex of the
-/// model. The arena owns them all. NULL if memory ran out.
-uint32_t *bk_group_vertices(const bk_sim_model *model, bk_arena *arena, bk_scene_options *options);
+/// Gives the options the rules of the model's objects, and those of `count` vertices with these
+/// surfaces. The arena owns the arrays. Returns false if memory ran out.
+bool bk_set_filters(const bk_sim_model *model, const bk_sim_surface *surfaces, uint32_t count,
+                    bk_arena *arena, bk_scene_options *options);
 
 /// BK_NONE if all are prescribed.
 static inline uint32_t bk_first_free(const bk_body *body, const uint32_t *vertices, int count) {

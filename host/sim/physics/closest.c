@@ -34,6 +34,16 @@ double bk_measure_pair(bk_closest_pair *pair, const bk_vec *x) {
     return distance;
 }
 
+bool bk_is_ignored(const bk_body *body, const bk_closest_pair *pair) {
+    bk_sim_rule sides[2] = {{0, 0}, {0, 0}};
+    for (int c = 0; c < 4; c++) {
+        const bk_sim_rule own = bk_sim_rule_of(&body->surfaces[pair->v[c]]);
+        sides[c >= bk_split_of(pair)].groups |= own.groups;
+        sides[c >= bk_split_of(pair)].ignores |= own.ignores;
+    }
+    return !bk_sim_rules_collide(sides[0], sides[1]);
+}
+
 double bk_pair_friction(const bk_body *body, const bk_closest_pair *pair) {
     const int split = bk_split_of(pair);
     const double firsts[2] = {body->surfaces[pair->v[0]].friction,

@@ -36,6 +36,9 @@ static inline double bk_free_weight(const bk_body *body, const bk_closest_pair *
     return sum;
 }
 
+/// Whether a corner of one side ignores the group of a corner of the other.
+bool bk_is_ignored(const bk_body *body, const bk_closest_pair *pair);
+
 /// The geometric mean of its sides' coefficients, each interpolated at its closest point.
 double bk_pair_friction(const bk_body *body, const bk_closest_pair *pair);
 

@@ -71,7 +71,7 @@ void bk_contact_describe(bk_sim_contact *c, const bk_world *world) {
                   : 0;
     if (c->is_tangled) c->friction = 0;
     // A field is probed whatever the groups are.
-    if (!bk_sim_surfaces_collide(&body->surfaces[v[0]], &body->surfaces[v[3]])) c->mass = 0;
+    if (bk_is_ignored(body, &c->pair)) c->mass = 0;
 }
 
 typedef struct {

@@ -25,6 +25,7 @@ static bk_status create_in(bk_world *world, scene_kind kind, bk_arena *scratch, 
     uint32_t *prescribed, *places, *objects, *triangles, *edges;
     double *reach, *masses;
     bk_vec *shape;
+    bk_sim_surface *surfaces;
     BK_TAKE(scratch, prescribed, body->count);
     BK_TAKE(scratch, places, body->count);
     BK_TAKE(scratch, objects, body->count);
@@ -33,10 +34,10 @@ static bk_status create_in(bk_world *world, scene_kind kind, bk_arena *scratch, 
     BK_TAKE(scratch, shape, body->count);
     BK_TAKE(scratch, triangles, 3 * (size_t)model->triangle_count);
     BK_TAKE(scratch, edges, 2 * (size_t)model->edge_count);
-    bk_scene_options options = BK_SCENE_OPTIONS_INIT;
-    const uint32_t *grouped = bk_group_vertices(model, scratch, &options);
-    if (!grouped) return BK_NO_MEMORY(error, NULL);
+    BK_TAKE(scratch, surfaces, body->count);
+    if (scratch->has_failed) return BK_NO_MEMORY(error, NULL);
 
+    bk_scene_options options = BK_SCENE_OPTIONS_INIT;
     bk_submesh *part = kind == CONTACT_SCENE ? &world->contact_part : &(bk_submesh){0};
     for (uint32_t v = 0; v < body->count; v++) {
         const bool has_proxy = bk_has_proxy(world, v);
@@ -44,7 +45,9 @@ static bk_status create_in(bk_world *world, scene_kind kind, bk_arena *scratch, 
             kind == CONTACT_SCENE && has_proxy ? BK_NONE : part->count++;
         if (own == BK_NONE) continue;
         if (part->vertices) part->vertices[own] = v;
-        objects[own] = grouped[body->leaders[v]];
+        // Objects that are welded together count as the first of them.
+        objects[own] = body->objects[body->of_model[body->leaders[v]]];
+        surfaces[own] = body->surfaces[v];
         // Welded panels need not meet at rest, so distances along the surface are the start's.
         shape[own] = bk_vec_at(model->start[body->sources[v]]);
         reach[own] = BK_CONTACT_REACH * body->thickness[v];
@@ -54,6 +57,8 @@ static bk_status create_in(bk_world *world, scene_kind kind, bk_arena *scratch, 
             masses[own] = body->free_mass / body->free_count;
         else prescribed[options.prescribed_count++] = own;
     }
+    if (!bk_set_filters(model, surfaces, part->count, scratch, &options))
+        return BK_NO_MEMORY(error, NULL);
     const size_t triangle_count =
         keep_elements(places, body->triangles[0], model->triangle_count, 3, triangles, part->faces);
     options.edges = edges;

@@ -174,26 +174,6 @@ static bool add_region(const rigging *rig, bk_json_node region) {
     return is_added;
 }
 
-static bool have_same_rules(const bk_sim_surface *a, const bk_sim_surface *b) {
-    return a->group == b->group && a->ignores == b->ignores;
-}
-
-/// A face that lay in two groups would have no rule.
-static bool check_groups(const rigging *rig, bk_json_node regions, bool self_collision) {
-    const bk_sim_surface *own = (bk_sim_surface *)rig->draft->surfaces.data + rig->first_vertex;
-    for (uint32_t v = 0; regions.value && v < rig->selectable.count; v++) {
-        const uint32_t first = rig->selectable.panels[v];
-        if (!have_same_rules(&own[v], &own[first]))
-            return BK_NODE_FAIL(regions,
-                                "vertices %u and %u of one panel differ in \"group\" or "
-                                "\"ignores\"; {\"panel\": %u} selects all of it",
-                                first, v, v);
-        if (!self_collision && !have_same_rules(&own[v], own))
-            return BK_NODE_FAIL(regions, "its groups need \"self_collision\"; use \"ignores\"");
-    }
-    return true;
-}
-
 static bool add_each(const rigging *rig, bk_json_node list,
                      bool (*add)(const rigging *, bk_json_node)) {
     bool is_added = bk_node_list(list, 0);
@@ -236,6 +216,5 @@ bool bk_draft_rig_object(bk_draft *draft, bk_json_node object, const double *pos
                                    add_motion(&rig, motion, NULL, last->vertex_count);
     return is_held && add_each(&rig, bk_node_at(object, "handles"), add_handle) &&
            add_each(&rig, bk_node_at(object, "masses"), add_mass) &&
-           add_each(&rig, bk_node_at(object, "regions"), add_region) &&
-           check_groups(&rig, bk_node_at(object, "regions"), last->self_collision);
+           add_each(&rig, bk_node_at(object, "regions"), add_region);
 }
