@@ -76,6 +76,8 @@ static bk_status restore(bk_sim *sim, const void *bytes, size_t size, bk_error *
                               size - HEADER - WORD, error));
     sim->frame = (uint32_t)get_word(bytes, AT_FRAME);
     sim->report = (bk_frame_report){0};
+    for (uint32_t o = 0; o < sim->scene.model.object_count; o++)
+        sim->stepper->forces[o] = sim->stepper->torques[o] = (bk_vec){0, 0, 0};
     return BK_OK;
 }
 

@@ -56,6 +56,14 @@ bk_view bk_sim_velocities(const bk_sim *sim) {
                : bk_doubles(NULL, 0, 0);
 }
 
+const double *bk_sim_forces(const bk_sim *sim) {
+    return sim ? (const double *)sim->stepper->forces : NULL;
+}
+
+const double *bk_sim_torques(const bk_sim *sim) {
+    return sim ? (const double *)sim->stepper->torques : NULL;
+}
+
 const uint32_t *bk_sim_pinched(const bk_sim *sim) {
     return sim ? sim->stepper->pinched.items : NULL;
 }

@@ -34,6 +34,9 @@ static bk_status set_up(bk_stepper *stepper, bk_context *context, const bk_sim_m
     BK_TAKE(&world->arena, stepper->placed, count);
     BK_TAKE(&world->arena, stepper->pinched.items, count);
     BK_TAKE(&world->arena, stepper->tangled.items, count);
+    BK_TAKE(&world->arena, stepper->wrenches, model->object_count);
+    BK_TAKE(&world->arena, stepper->forces, model->object_count);
+    BK_TAKE(&world->arena, stepper->torques, model->object_count);
     stepper->state = bk_arena_take(&world->arena, 1, stepper->method->size);
     if (world->arena.has_failed) return BK_NO_MEMORY(error, NULL);
     stepper->layout = bk_stepper_layout(world);
@@ -88,6 +91,7 @@ static void predict(bk_stepper *stepper) {
     bk_world_measure_bends(world);
     bk_islands_reset(&world->system);
     memcpy(world->springs, stepper->springs, world->elements.spring_count * sizeof *world->springs);
+    memset(world->wrenches, 0, world->model->object_count * sizeof *world->wrenches);
     world->is_unconverged = false;
 }
 
@@ -99,7 +103,8 @@ static bk_status resolve_step(bk_world *world, bk_error *error) {
     bk_resolve_options options = BK_RESOLVE_OPTIONS_INIT;
     options.rounds = ROUNDS;
     // The next step heads on anyway, and the rounds of further legs would count as difficulty.
-    options.flags = BK_RESOLVE_STRAIGHT | (world->is_releasing ? BK_RESOLVE_RELEASE : 0);
+    options.flags =
+        BK_RESOLVE_STRAIGHT | BK_RESOLVE_CONTACTS | (world->is_releasing ? BK_RESOLVE_RELEASE : 0);
     const bk_status status = bk_resolve(
         scene, bk_world_view(world, world->start), bk_world_view(world, world->end), &options,
         bk_doubles_out(world->resolved, world->body.count, sizeof(bk_vec)), error);
@@ -115,6 +120,7 @@ static void accept_step(bk_stepper *stepper) {
     const bk_result *result = world->resolution;
     world->report->steps++;
     world->report->rigid_vertices += (uint32_t)bk_result_count(result, BK_COUNT_RIGID_VERTICES);
+    bk_sum_wrenches(world, stepper->wrenches);
     bk_world_mark_tangled(world);
     for (uint32_t v = 0; v < world->body.count; v++) {
         const bk_vec correction = bk_vec_sub(world->resolved[v], world->end[v]);
@@ -173,6 +179,7 @@ static bk_status run_frame(bk_stepper *stepper, uint32_t frame, bk_error *error)
     bk_world *world = &stepper->world;
     const bk_sim_model *model = world->model;
     const uint64_t ticks = steps_of_frame(world) << BK_MOST_HALVINGS;
+    memset(stepper->wrenches, 0, model->object_count * sizeof *stepper->wrenches);
     if (frame == 0) BK_TRY(bk_world_settle_start(world, error));
     for (uint64_t tick = 0; tick < ticks;) {
         const uint64_t stride = 1U << (BK_MOST_HALVINGS - stepper->halvings);
@@ -207,6 +214,10 @@ bk_status bk_stepper_advance(bk_stepper *stepper, uint32_t frame, bk_frame_repor
         return status;
     }
     bk_stepper_publish(stepper);
+    for (uint32_t o = 0; o < stepper->world.model->object_count; o++) {
+        stepper->forces[o] = stepper->wrenches[o].force;
+        stepper->torques[o] = stepper->wrenches[o].torque;
+    }
     report->seconds_collision = report->seconds[BK_STAGE_TOTAL];
     report->seconds_dynamics = bk_max(bk_now() - began - report->seconds_collision, 0);
     return BK_OK;

@@ -23,8 +23,11 @@ typedef struct {
     uint32_t calm_steps;      ///< Easy steps in a row.
     BK_LIST(unsigned char) backup; ///< The state at the start of the frame, for when a step fails.
 
+    bk_wrench *wrenches; ///< For each object, the mean over the frame that is being run.
+
     // In the model's numbering.
     bk_vec *positions, *velocities; ///< At the end of the last frame, as callers read them.
+    bk_vec *forces, *torques;       ///< For each object, the means over the last frame.
     bk_vertex_list pinched, tangled;
     double (*placed)[3]; ///< Where the motions put the prescribed vertices at the end of the step.
 } bk_stepper;

@@ -104,6 +104,8 @@ PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "bk_sim_example_text": (c_char_p, c_char_p),
     "bk_sim_positions": (bk_view, _pointer),
     "bk_sim_velocities": (bk_view, _pointer),
+    "bk_sim_forces": (_pointer, _pointer),
+    "bk_sim_torques": (_pointer, _pointer),
     "bk_sim_pinched": (_pointer, _pointer),
     "bk_sim_tangled": (_pointer, _pointer),
     "bk_sim_triangles": (bk_triangles, _pointer),

@@ -150,6 +150,18 @@ class Simulation(ContextOwner):
         with self._context.held():
             return self._copy_frame()
 
+    @property
+    def forces(self) -> Points:
+        """The contact force on each object, (objects, 3), as the mean over the last advance."""
+        with self._context.held():
+            return copy(lib.bk_sim_forces(self._handle), np.float64, len(self.objects), 3)
+
+    @property
+    def torques(self) -> Points:
+        """Likewise, about each centre of mass, or the mean of a prescribed object's vertices."""
+        with self._context.held():
+            return copy(lib.bk_sim_torques(self._handle), np.float64, len(self.objects), 3)
+
     def advance(self) -> Frame:
         """Goes to the next frame, also beyond the last. A step that fails changes nothing."""
         with self._context.held():

@@ -87,14 +87,14 @@ Test(cases, a_card_without_friction_slides_off_another_on_the_least_slope) {
                  "'kind':'cloth','shape':{'type':'sheet','grid':[%d,%d]},'thickness':%g,'drag':0,"
                  "'rotate':{'axis':[0,0,1],'degrees':%g}",
                  grid, grid, gap, -degrees);
-        bk_sim *sim =
-            open_scene_of("{'objects':[{%s,'scale':0.06,'translate':[0,%g,0],'friction':0},"
-                          "{%s,'scale':0.12,'translate':[0,%g,0],'friction':1%s},"
-                          "{'kind':'obstacle','shape':{'type':'plane'},'friction':1,"
-                          "'rotate':{'axis':[0,0,1],'degrees':%g},'translate':[0,%g,0]}]}",
-                          card, 2 * gap, card, gap,
-                          is_bridge ? ",'pin':'border','stretch':1e6,'rest_scale':0.999" : "",
-                          is_bridge ? 0 : -degrees, is_bridge ? -0.06 * sin(angle) : 0);
+        bk_sim *sim = open_scene_of(
+            "{'objects':[{%s,'scale':0.06,'translate':[0,%g,0],'friction':0},"
+            "{%s,'scale':0.12,'translate':[0,%g,0],'friction':1%s},"
+            "{'kind':'obstacle','shape':{'type':'plane'},'friction':1,"
+            "'rotate':{'axis':[0,0,1],'degrees':%g},'translate':[0,%g,0]}]}",
+            card, 2 * gap, card, gap,
+            is_bridge ? ",'pin':['left','right'],'stretch':1e6,'rest_scale':0.999" : "",
+            is_bridge ? 0 : -degrees, is_bridge ? -0.06 * sin(angle) : 0);
         double x[3];
         for (int n = 0; n < 3; n++) {
             advance(sim, 3);

@@ -57,8 +57,8 @@ Test(sim_calls, null_is_an_empty_simulation) {
     cr_expect_eq(bk_sim_positions(NULL).count + bk_sim_velocities(NULL).count +
                      bk_sim_triangles(NULL).count + bk_sim_count(NULL, BK_SIM_COUNT_PINCHED),
                  0);
-    cr_expect(!bk_sim_pinched(NULL) && !bk_sim_tangled(NULL) && !bk_sim_prescribed(NULL) &&
-              !bk_sim_object_at(NULL, 0));
+    cr_expect(!bk_sim_forces(NULL) && !bk_sim_torques(NULL) && !bk_sim_pinched(NULL) &&
+              !bk_sim_tangled(NULL) && !bk_sim_prescribed(NULL) && !bk_sim_object_at(NULL, 0));
     cr_expect(bk_sim_seconds(NULL, BK_SIM_SECONDS_FRAME) == 0);
     cr_expect(!bk_sim_example_text(NULL) && !bk_sim_example_name(SIZE_MAX));
     bk_sim_destroy(NULL);

@@ -87,6 +87,15 @@ BK_API bk_view bk_sim_positions(const bk_sim *sim);
 /// Likewise, in metres a second.
 BK_API bk_view bk_sim_velocities(const bk_sim *sim);
 
+/// Three for each object: the force in newtons from its contacts with the others, friction
+/// included, as the mean over the last advance. Pins, seams and the air are not in it. Valid as
+/// long, and zero at frame 0 and after a restore.
+BK_API const double *bk_sim_forces(const bk_sim *sim);
+
+/// Likewise the torque, about the object's centre of mass, or about the mean of its vertices if all
+/// are prescribed.
+BK_API const double *bk_sim_torques(const bk_sim *sim);
+
 /// The BK_SIM_COUNT_PINCHED vertices that obstacles pinch, ascending. Valid as long.
 BK_API const uint32_t *bk_sim_pinched(const bk_sim *sim);
 

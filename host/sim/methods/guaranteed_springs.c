@@ -170,6 +170,7 @@ static bk_status step(bk_world *world, void *state, bk_error *error) {
         bk_world_linearise(world);
         if (!couple_springs(self, world)) return BK_NO_MEMORY(error, NULL);
         const bool is_converged = bk_solve_and_move(world);
+        bk_contacts_forget_slid(&self->contacts, world);
         if (!bk_world_is_finite(world)) return BK_OK;
         // Springs that go on taking turns are each near their rest, where they hardly matter.
         const bool is_consistent = load_springs(self, world) || solves >= MOST_SOLVES / 4;
@@ -185,7 +186,7 @@ static bk_status step(bk_world *world, void *state, bk_error *error) {
     world->is_unconverged = !is_clear && world->tangled_count == 0;
     relax_springs(self, world);
     bk_world_derive_velocity(world);
-    world->report->contacts += (uint32_t)self->now.count;
+    bk_contacts_report(&self->contacts, world);
     return BK_OK;
 }
 

@@ -43,9 +43,10 @@ bool bk_apply_contact(bk_sim_contact *c, bk_world *world, double push, double st
 void bk_update_contact_force(bk_sim_contact *c, const bk_world *world) {
     const bk_vec change = bk_weighted_sum(&c->pair, world->system.solution);
     c->normal_force -= (c->along + c->across) * bk_vec_dot(c->pair.normal, change);
-    c->friction_force = bk_vec_capped(
-        bk_vec_step(c->friction_force, bk_vec_across(change, c->pair.normal), -c->across),
-        c->friction * bk_max(c->normal_force, 0));
+    const bk_vec drag =
+        bk_vec_step(c->friction_force, bk_vec_across(change, c->pair.normal), -c->across);
+    c->applied = bk_vec_step(drag, c->pair.normal, c->normal_force);
+    c->friction_force = bk_vec_capped(drag, c->friction * bk_max(c->normal_force, 0));
 }
 
 bool bk_solve_and_move(bk_world *world) {

@@ -189,6 +189,7 @@ static bk_status step(bk_world *world, void *state, bk_error *error) {
                 constrain_limit(&self->limits[k], &world->elements.springs[self->limited[k]],
                                 world);
         bool is_converged = bk_solve_and_move(world);
+        bk_contacts_forget_slid(&self->contacts, world);
         if (!bk_world_is_finite(world)) return BK_OK;
         for (uint32_t k = 0; k < self->limit_count; k++)
             is_converged &= exchange_limit(&self->limits[k], self->limited[k], world);
@@ -204,7 +205,7 @@ static bk_status step(bk_world *world, void *state, bk_error *error) {
         if (is_optimal && !is_violated) break;
     }
     bk_world_derive_velocity(world);
-    world->report->contacts += (uint32_t)self->contacts.now.count;
+    bk_contacts_report(&self->contacts, world);
     return BK_OK;
 }
 

@@ -92,6 +92,16 @@ static bk_vec force_of(const correction *c, const bk_closest_pair *pair, const b
                         c->mass / (world->duration * world->duration));
 }
 
+/// Adds the present corrections, as forces times `scale`, to the objects' wrenches.
+static void report_forces(const segments *self, bk_world *world, double scale) {
+    for (size_t k = 0; k < self->tracker.contacts.count; k++) {
+        const bk_closest_pair *pair = &self->tracker.contacts.items[k].pair;
+        bk_add_contact_force(
+            world, pair->v, pair->weights, (bk_vec){0, 0, 0},
+            bk_vec_scale(force_of(&self->corrections.items[k], pair, world), scale));
+    }
+}
+
 static void solve(const segments *self, bk_world *world) {
     bk_world_linearise(world);
     for (size_t k = 0; k < self->tracker.contacts.count; k++) {
@@ -135,6 +145,7 @@ static bk_status step(bk_world *world, void *state, bk_error *error) {
         solve(self, world);
         if (!bk_world_is_finite(world)) return BK_OK;
     }
+    report_forces(self, world, 1);
     bk_world_derive_velocity(world);
     sweep(self, &world->body, world->end);
     world->is_unconverged |= is_strained(world);
@@ -146,6 +157,8 @@ static bk_status step(bk_world *world, void *state, bk_error *error) {
         *c = (correction){.mass = c->push > 0 ? c->mass : 0, .friction = c->friction};
     }
     sweep(self, &world->body, world->end_velocity);
+    // These corrections are speeds. Those of the positions changed no momentum.
+    report_forces(self, world, world->duration);
     world->report->contacts += (uint32_t)count;
     return BK_OK;
 }

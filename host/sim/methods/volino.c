@@ -146,14 +146,10 @@ typedef struct {
     const bk_world *world;
 } linearising_job;
 
-static bk_island *island_of(const bk_sim_contact *c, const bk_world *world) {
-    return bk_island_of(&world->system, bk_first_free(&world->body, c->pair.v, 4));
-}
-
 static void linearise_contacts(void *data, size_t begin, size_t end) {
     const linearising_job *job = data;
     for (size_t k = begin; k < end; k++)
-        if (!island_of(&job->contacts[k], job->world)->is_settled)
+        if (!bk_island_of_contact(&job->contacts[k], job->world)->is_settled)
             linearise_contact(&job->contacts[k], job->world);
 }
 
@@ -162,7 +158,7 @@ static bool couple_contacts(bk_sim_contact_list *list, bk_world *world) {
                             &(linearising_job){list->items, world});
     for (size_t k = 0; k < list->count; k++) {
         const bk_sim_contact *c = &list->items[k];
-        if (c->normal_force != 0 && !island_of(c, world)->is_settled &&
+        if (c->normal_force != 0 && !bk_island_of_contact(c, world)->is_settled &&
             !bk_couple_contact(c, world))
             return false;
     }
@@ -182,7 +178,7 @@ static void update_forces(bk_sim_contact_list *list, const bk_world *world) {
         memset(&world->system.islands[p].pass, 0, sizeof world->system.islands[p].pass);
     for (size_t k = 0; k < list->count; k++) {
         bk_sim_contact *c = &list->items[k];
-        bk_island *island = island_of(c, world);
+        bk_island *island = bk_island_of_contact(c, world);
         if (island->is_settled) continue;
         double miss = bk_target_gap(c) - bk_contact_gap(c, world->end);
         if (c->normal_force > 0) {
@@ -191,6 +187,7 @@ static void update_forces(bk_sim_contact_list *list, const bk_world *world) {
                 c->normal_force - (c->along + c->across) * bk_vec_dot(c->pair.normal, change);
             const bk_vec drag =
                 bk_vec_step(c->friction_force, bk_vec_across(change, c->pair.normal), -c->across);
+            c->applied = bk_vec_step(drag, c->pair.normal, push);
             c->normal_force = bk_max(push, 0);
             c->friction_force = bk_vec_capped(drag, c->friction * c->normal_force);
             island->pass.friction += c->friction * c->normal_force;
@@ -211,7 +208,7 @@ static bk_status search(bk_contact_cache *contacts, bk_world *world, bool *needs
     const bk_sim_contact_list *list = &contacts->now;
     join_islands(list, world);
     for (size_t k = 0; k < list->count; k++) {
-        bk_island *island = island_of(&list->items[k], world);
+        bk_island *island = bk_island_of_contact(&list->items[k], world);
         island->pass.contacts++;
         island->pass.deep += deep && bk_is_deep(&list->items[k], world->end);
     }
@@ -257,6 +254,7 @@ static bk_status step(bk_world *world, void *state, bk_error *error) {
         world->report->iterations += bk_system_solve(&world->system, tolerance);
         world->is_unconverged = !bk_world_apply_solution(world);
         update_forces(&contacts->now, world);
+        bk_contacts_forget_slid(contacts, world);
         if (!bk_world_is_finite(world)) return BK_OK;
         if (needs_search && pass <= MOST_SEARCHES)
             BK_TRY(search(contacts, world, &needs_search, error));
@@ -271,7 +269,7 @@ static bk_status step(bk_world *world, void *state, bk_error *error) {
     bk_find_crushing(contacts, world);
     bk_correct_speeds(&contacts->now, world);
     bk_correct_positions(&contacts->now, world);
-    world->report->contacts += (uint32_t)contacts->now.count;
+    bk_contacts_report(contacts, world);
     return BK_OK;
 }
 

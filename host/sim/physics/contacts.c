@@ -21,12 +21,35 @@ void bk_contacts_destroy(bk_contact_cache *contacts) {
     free(contacts->kept.items);
     free(contacts->now.items);
     free(contacts->found.items);
+    free(contacts->slid.items);
 }
 
 void bk_contacts_accept(bk_contact_cache *contacts) {
     const bk_sim_contact_list spare = contacts->kept;
     contacts->kept = contacts->now;
     contacts->now = spare;
+}
+
+void bk_contacts_forget_slid(bk_contact_cache *contacts, const bk_world *world) {
+    bk_sim_contact_list *slid = &contacts->slid;
+    size_t staying = 0;
+    for (size_t k = 0; k < slid->count; k++)
+        if (bk_island_of_contact(&slid->items[k], world)->is_settled)
+            slid->items[staying++] = slid->items[k];
+    slid->count = staying;
+}
+
+static void report_forces(const bk_sim_contact_list *list, bk_world *world) {
+    for (size_t k = 0; k < list->count; k++) {
+        const bk_sim_contact *c = &list->items[k];
+        bk_add_contact_force(world, c->pair.v, c->pair.weights, c->offset, c->applied);
+    }
+}
+
+void bk_contacts_report(const bk_contact_cache *contacts, bk_world *world) {
+    report_forces(&contacts->now, world);
+    report_forces(&contacts->slid, world);
+    world->report->contacts += (uint32_t)contacts->now.count;
 }
 
 static double strength_of(const bk_world *world, uint32_t vertex) {
@@ -116,6 +139,7 @@ bk_status bk_contacts_carry(bk_contact_cache *contacts, const bk_world *world, b
     bk_context_parallel_for(world->context, contacts->kept.count, GRAIN, measure_again,
                             &(measuring_job){world, &contacts->kept, now->items, NULL});
     now->count = contacts->kept.count;
+    contacts->slid.count = 0;
     BK_TRY(bk_probes_carry(now, world, error));
     now->count = 0;
     for (size_t k = 0; k < contacts->kept.count; k++)
@@ -160,18 +184,21 @@ static void examine_hits(void *data, size_t begin, size_t end) {
     }
 }
 
-static void collect_orphaned_loads(bk_contact_cache *contacts, const bk_world *world) {
+/// Also copies those that slid off to `slid`. False if memory ran out.
+static bool collect_orphaned_loads(bk_contact_cache *contacts, const bk_world *world) {
     bk_orphaned_load *orphaned = contacts->orphaned;
     const bk_sim_contact_list *now = &contacts->now;
     for (uint32_t v = 0; v < world->body.count; v++) orphaned[v] = (bk_orphaned_load){{0, 0, 0}, 0};
     for (size_t k = 0; k < now->count; k++) {
         const bk_sim_contact *c = &now->items[k];
         if (c->age != BK_CONTACT_SLID_OFF) continue;
+        if (!BK_PUSH(&contacts->slid, *c)) return false;
         const bk_vec force = bk_vec_step(c->friction_force, c->pair.normal, c->normal_force);
         for (int a = 0; a < 4; a++)
             orphaned[c->pair.v[a]].force =
                 bk_vec_step(orphaned[c->pair.v[a]].force, force, c->pair.weights[a]);
     }
+    return true;
 }
 
 /// Warm-starts a new contact with its share of its vertices' orphaned loads, within Coulomb's cone.
@@ -237,7 +264,7 @@ bk_status bk_contacts_search(bk_contact_cache *contacts, const bk_world *world, 
     bk_context_parallel_for(world->context, count, GRAIN, examine_hits,
                             &(measuring_job){world, NULL, found->items, hits});
     BK_TRY(bk_probes_search(found, world, error));
-    collect_orphaned_loads(contacts, world);
+    if (!collect_orphaned_loads(contacts, world)) return BK_NO_MEMORY(error, NULL);
     keep_new_pairs(contacts);
     if (!BK_MAKE_ROOM(&contacts->now, contacts->now.count + found->count))
         return BK_NO_MEMORY(error, NULL);

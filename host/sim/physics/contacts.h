@@ -27,6 +27,7 @@ typedef struct {
     bk_vec offset;       ///< From a proxy's anchor to the point of touch, or zero; see probes.c.
     double normal_force; ///< Never negative between solves.
     bk_vec friction_force;
+    bk_vec applied; ///< The force that the step has felt from it: in its last solve, and since.
     double friction_bound; ///< Coulomb's, in the present solve, if it slides; else negative.
     double along, across;  ///< Its stiffness in the present solve; see bk_coupling.
 } bk_sim_contact;
@@ -62,6 +63,7 @@ typedef struct {
     bk_sim_contact_list kept;   ///< As the last accepted step left them.
     bk_sim_contact_list now;    ///< Of the step that is being tried.
     bk_sim_contact_list found;  ///< By the last search.
+    bk_sim_contact_list slid;   ///< Taken out of `now` since their last solve.
     bk_orphaned_load *orphaned; ///< For each vertex,
     bk_sim_pressure *pressures; ///< as are these
     bk_rest_plane *planes;      ///< and these.
@@ -87,6 +89,12 @@ void bk_find_crushing(bk_contact_cache *contacts, const bk_world *world);
 
 /// Keeps the dents that grip cloth from healing in this step, which would shake it loose.
 void bk_hold_dents(bk_contact_cache *contacts, bk_world *world);
+
+/// After a solve: those in `slid` had no part in it, unless it left their island alone.
+void bk_contacts_forget_slid(bk_contact_cache *contacts, const bk_world *world);
+
+/// Adds what the step's contacts applied to the world's `wrenches`, and counts them in its report.
+void bk_contacts_report(const bk_contact_cache *contacts, bk_world *world);
 
 /// Ends a step: `now` is kept.
 void bk_contacts_accept(bk_contact_cache *contacts);
@@ -120,6 +128,10 @@ static inline bool bk_is_deep(const bk_sim_contact *c, const bk_vec *x) {
     return c->is_fresh && bk_contact_gap(c, x) < bk_target_gap(c) - c->thickness / 2;
 }
 
+static inline bk_island *bk_island_of_contact(const bk_sim_contact *c, const bk_world *world) {
+    return bk_island_of(&world->system, bk_first_free(&world->body, c->pair.v, 4));
+}
+
 /// Puts the contact's force and stiffness into the linear system. False if memory ran out.
 static inline bool bk_couple_contact(const bk_sim_contact *c, bk_world *world) {
     bk_coupling coupling = {.normal = c->pair.normal, .along = c->along, .across = c->across};
@@ -134,7 +146,7 @@ static inline bool bk_couple_contact(const bk_sim_contact *c, bk_world *world) {
 /// Gives it no force and no stiffness.
 static inline void bk_deactivate_contact(bk_sim_contact *c) {
     c->normal_force = c->along = c->across = 0;
-    c->friction_force = (bk_vec){0, 0, 0};
+    c->friction_force = c->applied = (bk_vec){0, 0, 0};
 }
 
 /// Pushes `end` until no pair has closed most of its gap, and sets `end_velocity`.

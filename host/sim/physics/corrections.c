@@ -25,7 +25,16 @@ static double open_to(const bk_sim_contact *c, double gap, const bk_body *body, 
     return lack;
 }
 
-/// The same by moving the obstacle.
+/// The same before the velocities are derived, so that the push is a force.
+static double push_to(bk_sim_contact *c, double gap, bk_world *world) {
+    const double lack = open_to(c, gap, &world->body, world->end);
+    if (lack > 0)
+        c->applied = bk_vec_step(c->applied, c->pair.normal,
+                                 lack * c->mass / (world->duration * world->duration));
+    return lack;
+}
+
+/// Opens the gap by moving the obstacle.
 static double dent_to(const bk_sim_contact *c, double gap, bk_world *world) {
     const double lack = gap - bk_contact_gap(c, world->end);
     if (lack <= 0) return lack;
@@ -44,11 +53,11 @@ static void press_layers(const bk_sim_contact_list *list, bk_world *world) {
     for (int sweep = 0; has_crushing && sweep < PRESS_SWEEPS; sweep++) {
         has_crushing = false;
         for (size_t k = 0; k < list->count; k++) {
-            const bk_sim_contact *c = &list->items[k];
+            bk_sim_contact *c = &list->items[k];
             if (!c->is_squeezed) continue;
             const double gap = BK_SQUEEZED_GAP * c->thickness;
             if (c->is_crushing && bk_contact_gap(c, world->end) < -c->thickness / 2) continue;
-            has_crushing |= open_to(c, gap, &world->body, world->end) > TOLERANCE * c->thickness;
+            has_crushing |= push_to(c, gap, world) > TOLERANCE * c->thickness;
         }
     }
 }
@@ -59,10 +68,10 @@ void bk_correct_speeds(const bk_sim_contact_list *list, bk_world *world) {
     for (int sweep = 0; !is_done && sweep < SPEED_SWEEPS; sweep++) {
         is_done = true;
         for (size_t k = 0; k < list->count; k++) {
-            const bk_sim_contact *c = &list->items[k];
+            bk_sim_contact *c = &list->items[k];
             const double aim = bk_target_gap(c), least = aim - SPEED_SLACK * fabs(aim);
             const double lack = c->is_crushing ? dent_to(c, BK_SQUEEZED_GAP * c->thickness, world)
-                                               : open_to(c, least, &world->body, world->end);
+                                               : push_to(c, least, world);
             is_done &= lack < TOLERANCE * c->thickness;
         }
     }

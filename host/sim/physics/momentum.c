@@ -1,13 +1,13 @@
-// Conjugate gradients find a stiff body's rigid motion last, so a solve that is cut short leaves it
-// a stray speed. Where no pin, seam or friction holds the body, that would last for ever. This adds
-// the rigid motion (t, w) that cancels the net force and torque of the residual. Elastic forces do
-// not resist it, so its stiffness is only that of the masses and the contacts.
+// Conjugate gradients find a stiff body's rigid motion last, so a solve that is cut short leaves a
+// net force. Without friction the body would drift for ever, and in a hard grip its contacts would
+// not add up to its weight. This adds the shift t and the turn w that cancel the residual's net
+// force and torque, for each component that only contacts hold.
 #include "world.h"
 
 enum { MODES = 6 };
 
 typedef struct {
-    double stiffness[MODES][MODES]; ///< The lower triangle.
+    double stiffness[MODES][MODES]; ///< Only the lower triangle counts.
     double load[MODES];
 } rigid_system;
 
@@ -39,64 +39,102 @@ static void solve(rigid_system *s) {
     }
 }
 
-/// Adds the contacts of the vertices from `first` to `end`. False if one of them has friction.
-static bool add_contacts(rigid_system *s, const bk_world *world, uint32_t first, uint32_t end) {
-    const uint32_t *chunks = world->body.chunks;
-    for (uint32_t chunk = chunks[first]; chunk <= chunks[end - 1]; chunk++) {
-        const bk_couplings *list = &world->system.couplings[chunk];
-        for (size_t k = 0; k < list->count; k++) {
-            const bk_coupling *c = &list->items[k];
-            if (c->across > 0) return false;
-            bk_vec arm = {0, 0, 0};
-            double weight = 0;
-            uint32_t owner = chunk; // Each of its chunks lists it.
-            for (int a = 0; a < 4; a++) {
-                if (c->v[a] < first || c->v[a] >= end) continue;
-                arm = bk_vec_step(arm, bk_vec_sub(world->end[c->v[a]], world->end[first]),
-                                  c->weights[a]);
-                weight += c->weights[a];
-                owner = chunks[c->v[a]];
-            }
-            if (owner == chunk) add_spring(s, c->along, c->normal, weight, arm);
-        }
+/// What a contact has of a component: the sum of its weights there, and of weight times arm.
+typedef struct {
+    double weight;
+    bk_vec arm;
+} contact_share;
+
+/// Returns whether this is the chunk that stands for the contact, as each of its chunks lists it.
+static bool find_share(const bk_world *world, const bk_coupling *c, uint32_t chunk, uint32_t first,
+                       contact_share *share) {
+    const bk_body *body = &world->body;
+    uint32_t owner = chunk;
+    *share = (contact_share){0, {0, 0, 0}};
+    for (int a = 0; a < 4; a++) {
+        const uint32_t v = c->v[a];
+        if (v >= body->free_count || body->components[v] != body->components[first]) continue;
+        share->arm =
+            bk_vec_step(share->arm, bk_vec_sub(world->end[v], world->end[first]), c->weights[a]);
+        share->weight += c->weights[a];
+        owner = body->chunks[v];
     }
-    return true;
+    return owner == chunk;
+}
+
+static void add_contacts(rigid_system *s, const bk_world *world, uint32_t chunk, uint32_t first) {
+    const bk_couplings *list = &world->system.couplings[chunk];
+    contact_share share;
+    for (size_t k = 0; k < list->count; k++) {
+        const bk_coupling *c = &list->items[k];
+        if (!find_share(world, c, chunk, first, &share)) continue;
+        add_spring(s, c->along, c->normal, share.weight, share.arm);
+        for (int a = 0; a < 3 && c->across > 0; a++)
+            add_spring(s, c->across, (bk_vec){a == 0, a == 1, a == 2}, share.weight, share.arm);
+    }
+}
+
+/// The components that follow must know how this one's motion has changed their contacts' forces.
+static void pass_on(const double *modes, const bk_world *world, uint32_t chunk, uint32_t first) {
+    const bk_couplings *list = &world->system.couplings[chunk];
+    bk_vec *residual = world->system.residual;
+    contact_share share;
+    for (size_t k = 0; k < list->count; k++) {
+        const bk_coupling *c = &list->items[k];
+        if (!find_share(world, c, chunk, first, &share)) continue;
+        const bk_vec force =
+            bk_coupling_force(c, bk_vec_step(bk_vec_cross(bk_vec_at(modes + 3), share.arm),
+                                             bk_vec_at(modes), share.weight));
+        for (int a = 0; a < 4; a++)
+            if (c->v[a] < world->body.free_count)
+                residual[c->v[a]] = bk_vec_step(residual[c->v[a]], force, -c->weights[a]);
+    }
+}
+
+/// Adds to six numbers the net force and torque of forces on the vertices.
+static void sum_forces(double *sums, const bk_vec *forces, const bk_vec *x, uint32_t first,
+                       uint32_t end) {
+    for (uint32_t v = first; v < end; v++) {
+        const bk_vec force = forces[v], torque = bk_vec_cross(bk_vec_sub(x[v], x[first]), force);
+        const double own[MODES] = {force.x, force.y, force.z, torque.x, torque.y, torque.z};
+        for (int k = 0; k < MODES; k++) sums[k] += own[k];
+    }
+}
+
+static bk_vec motion_at(const double *modes, bk_vec arm) {
+    return bk_vec_add(bk_vec_at(modes), bk_vec_cross(bk_vec_at(modes + 3), arm));
 }
 
 static void balance(const bk_world *world, uint32_t first, uint32_t end) {
-    static const bk_vec axes[3] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
     const bk_system *system = &world->system;
-    const double h = world->duration;
+    const uint32_t *chunks = world->body.chunks;
+    const bk_vec *x = world->end;
     rigid_system s = {0};
-    if (!add_contacts(&s, world, first, end)) return;
-    for (uint32_t v = first; v < end; v++) {
-        const bk_vec arm = bk_vec_sub(world->end[v], world->end[first]),
-                     force = system->residual[v];
-        const bk_vec torque = bk_vec_cross(arm, force);
-        const double load[MODES] = {force.x, force.y, force.z, torque.x, torque.y, torque.z};
-        const double drag = world->model->objects[world->body.objects[v]].material.drag;
-        for (int k = 0; k < MODES; k++) s.load[k] += load[k];
-        for (int k = 0; k < 3; k++)
-            add_spring(&s, world->body.masses[v] * (1 / h + drag) / h, axes[k], 1, arm);
+    for (uint32_t chunk = chunks[first]; chunk <= chunks[end - 1]; chunk++)
+        add_contacts(&s, world, chunk, first);
+    const double pressed = s.stiffness[0][0] + s.stiffness[1][1] + s.stiffness[2][2];
+    if (pressed == 0 && !bk_island_of(system, first)->is_slippery) return;
+    for (int k = 0; k < MODES; k++) {
+        double unit[MODES] = {0};
+        unit[k] = 1;
+        for (uint32_t v = first; v < end; v++)
+            system->direction[v] = motion_at(unit, bk_vec_sub(x[v], x[first]));
+        for (uint32_t chunk = chunks[first]; chunk <= chunks[end - 1]; chunk++)
+            bk_system_multiply_blocks(system, chunk, system->direction, system->product);
+        sum_forces(s.stiffness[k], system->product, x, first, end);
     }
+    sum_forces(s.load, system->residual, x, first, end);
     solve(&s);
-    for (uint32_t v = first; v < end; v++) {
-        const bk_vec turn =
-            bk_vec_cross(bk_vec_at(s.load + 3), bk_vec_sub(world->end[v], world->end[first]));
-        system->solution[v] = bk_vec_add(system->solution[v], bk_vec_add(bk_vec_at(s.load), turn));
-    }
-}
-
-static void balance_components(void *data, size_t begin, size_t end) {
-    const bk_world *world = data;
-    const uint32_t *starts = world->body.component_starts;
-    for (size_t p = begin; p < end; p++)
-        if (!world->system.is_anchored[p] && !bk_island_of(&world->system, starts[p])->is_settled &&
-            (world->dragged < starts[p] || world->dragged >= starts[p + 1]))
-            balance(world, starts[p], starts[p + 1]);
+    for (uint32_t v = first; v < end; v++)
+        system->solution[v] =
+            bk_vec_add(system->solution[v], motion_at(s.load, bk_vec_sub(x[v], x[first])));
+    for (uint32_t chunk = chunks[first]; chunk <= chunks[end - 1]; chunk++)
+        pass_on(s.load, world, chunk, first);
 }
 
 void bk_world_keep_momentum(bk_world *world) {
-    bk_context_parallel_for(world->context, world->body.component_count, 1, balance_components,
-                            world);
+    const uint32_t *starts = world->body.component_starts;
+    for (uint32_t p = 0; p < world->body.component_count; p++)
+        if (!world->system.is_anchored[p] && !bk_island_of(&world->system, starts[p])->is_settled)
+            balance(world, starts[p], starts[p + 1]);
 }

@@ -41,8 +41,7 @@ static void multiply_couplings(const bk_couplings *list, uint32_t first, uint32_
         const bk_coupling *c = &list->items[k];
         bk_vec sum = bk_vec_scale(in[c->v[0]], c->weights[0]);
         for (int a = 1; a < 4; a++) sum = bk_vec_step(sum, in[c->v[a]], c->weights[a]);
-        const bk_vec force = bk_vec_step(bk_vec_scale(sum, c->across), c->normal,
-                                         c->along * bk_vec_dot(c->normal, sum));
+        const bk_vec force = bk_coupling_force(c, sum);
         for (int a = 0; a < 4; a++)
             if (c->v[a] - first < end - first)
                 out[c->v[a]] = bk_vec_step(out[c->v[a]], force, c->weights[a]);

@@ -38,6 +38,12 @@ typedef struct {
     double along, across;
 } bk_coupling;
 
+/// With which it resists a change of its weighted sum.
+static inline bk_vec bk_coupling_force(const bk_coupling *c, bk_vec change) {
+    return bk_vec_step(bk_vec_scale(change, c->across), c->normal,
+                       c->along * bk_vec_dot(c->normal, change));
+}
+
 typedef BK_LIST(bk_coupling) bk_couplings;
 
 /// A block of the preconditioner, by rows that are padded with a zero. Its rounding only affects

@@ -108,6 +108,7 @@ bk_status bk_world_create(bk_world *world, bk_context *context, const bk_sim_mod
     BK_TAKE(arena, world->contact_part.faces, model->triangle_count);
     BK_TAKE(arena, world->part_start, body->count);
     BK_TAKE(arena, world->part_end, body->count);
+    BK_TAKE(arena, world->wrenches, model->object_count);
     BK_TAKE(arena, world->proxies, model->object_count);
     if (arena->has_failed) return BK_NO_MEMORY(error, NULL);
 

@@ -26,6 +26,10 @@ typedef struct {
     double is_taut;       ///< 1 where the limit acts, else 0.
 } bk_spring_state;
 
+typedef struct {
+    bk_vec force, torque;
+} bk_wrench;
+
 enum { BK_MARK_PINCHED = 1, BK_MARK_RELEASED = 2 };
 
 /// The part of the body that is in a scene: the body's index of each of its vertices and faces.
@@ -56,6 +60,7 @@ typedef struct {
     bk_spring_state *springs;    ///< For each spring, at `end`.
     bk_vec *net_force;           ///< The system's `rhs` without the contacts' forces.
     double *bends;               ///< For each hinge, bk_bend_of at `start`.
+    bk_wrench *wrenches;         ///< For each object, from the step's contacts.
     bk_vec *resolved;            ///< What bk_resolve makes of `end`,
     const bk_result *resolution; ///< and its report.
     bool is_unconverged; ///< Set by a response whose iteration failed; a shorter step is tried.
@@ -121,7 +126,7 @@ void bk_world_measure_bends(bk_world *world);
 /// b -= A dx, which costs far less; its springs' states must not have changed.
 void bk_world_linearise(bk_world *world);
 
-/// Mends dx, so that the error of its solve gives no momentum to what nothing holds.
+/// Mends dx, so that the error of its solve gives no momentum to what only contacts hold.
 void bk_world_keep_momentum(bk_world *world);
 
 /// Sets x += dx, and updates the springs. Returns whether Newton's method has converged: dx was
@@ -138,6 +143,17 @@ typedef struct {
 
 /// Of a spring that ends the step at that length, with its damping and its limit if that is taut.
 bk_spring_load bk_spring_load_at(const bk_world *world, uint32_t spring, double length);
+
+// wrenches.c
+
+/// Adds to `wrenches` a force of which each of a pair's four vertices receives its weight. Where
+/// one is a proxy's anchor, `offset` is the contact's.
+void bk_add_contact_force(bk_world *world, const uint32_t *v, const double *weights, bk_vec offset,
+                          bk_vec force);
+
+/// Before a step is accepted: adds its part, and bk_resolve's, to each object's mean over the
+/// frame. Those torques are about the objects' centres.
+void bk_sum_wrenches(bk_world *world, bk_wrench *means);
 
 // dents.c. Obstacles that close on cloth give way, as flesh does. The step is resolved against the
 // dented surface, so nothing tangles, and the cloth is lifted out again as the dent heals. Frames
