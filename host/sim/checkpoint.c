@@ -1,6 +1,7 @@
 // A checkpoint: five little-endian words of 64 bits, the stepper's state, and a checksum of both.
 #include "host/sim/physics/bytes.h"
 #include "simulation.h"
+#include "stepper.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -75,7 +76,7 @@ static bk_status restore(bk_sim *sim, const void *bytes, size_t size, bk_error *
     BK_TRY(bk_stepper_restore(sim->stepper, (const unsigned char *)bytes + HEADER,
                               size - HEADER - WORD, error));
     sim->frame = (uint32_t)get_word(bytes, AT_FRAME);
-    sim->report = (bk_frame_report){0};
+    sim->stepper->report = (bk_frame_report){0};
     for (uint32_t o = 0; o < sim->scene.model.object_count; o++)
         sim->stepper->forces[o] = sim->stepper->torques[o] = (bk_vec){0, 0, 0};
     return BK_OK;

@@ -2,6 +2,7 @@
 #include "host/base/arguments.h"
 #include "host/sim/scene/node.h"
 #include "simulation.h"
+#include "stepper.h"
 
 #include <stdlib.h>
 #include <string.h>

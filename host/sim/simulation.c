@@ -2,19 +2,18 @@
 #include "simulation.h"
 
 #include "host/sim/scene/node.h"
+#include "stepper.h"
 
 #include <math.h>
 
 static bk_status advance(bk_sim *sim, bk_error *error) {
     if (!sim) return BK_BAD_INPUT(error, NULL, "sim is NULL");
     if (sim->frame == UINT32_MAX) return BK_BAD_INPUT(error, NULL, "no frame number is left");
-    bk_frame_report report = {0};
     const fenv_t modes = bk_sim_take_modes();
-    const bk_status status = bk_stepper_advance(sim->stepper, sim->frame, &report, error);
+    const bk_status status = bk_stepper_advance(sim->stepper, sim->frame, error);
     fesetenv(&modes);
     BK_TRY(status);
     sim->frame++;
-    sim->report = report;
     const uint32_t pinched = sim->stepper->pinched.count;
     if (!pinched) return BK_OK;
     return BK_FAIL(error, BK_PINCHED, NULL, "%u vertices are pinched at frame %u", pinched,
@@ -93,16 +92,17 @@ const bk_sim_object_info *bk_sim_object_at(const bk_sim *sim, size_t index) {
 
 size_t bk_sim_count(const bk_sim *sim, bk_sim_counter what) {
     if (!sim) return 0;
+    const bk_frame_report *report = &sim->stepper->report;
     switch (what) {
     case BK_SIM_COUNT_FRAME: return sim->frame;
     case BK_SIM_COUNT_FRAMES: return sim->scene.model.frames;
     case BK_SIM_COUNT_OBJECTS: return sim->scene.model.object_count;
-    case BK_SIM_COUNT_STEPS: return sim->report.steps;
-    case BK_SIM_COUNT_RETRIES: return sim->report.retries;
-    case BK_SIM_COUNT_ROUNDS: return sim->report.rounds;
-    case BK_SIM_COUNT_ITERATIONS: return sim->report.iterations;
-    case BK_SIM_COUNT_CONTACTS: return sim->report.contacts;
-    case BK_SIM_COUNT_RIGID_VERTICES: return sim->report.rigid_vertices;
+    case BK_SIM_COUNT_STEPS: return report->steps;
+    case BK_SIM_COUNT_RETRIES: return report->retries;
+    case BK_SIM_COUNT_ROUNDS: return report->rounds;
+    case BK_SIM_COUNT_ITERATIONS: return report->iterations;
+    case BK_SIM_COUNT_CONTACTS: return report->contacts;
+    case BK_SIM_COUNT_RIGID_VERTICES: return report->rigid_vertices;
     case BK_SIM_COUNT_PINCHED: return sim->stepper->pinched.count;
     case BK_SIM_COUNT_TANGLED: return sim->stepper->tangled.count;
     }
@@ -111,16 +111,17 @@ size_t bk_sim_count(const bk_sim *sim, bk_sim_counter what) {
 
 double bk_sim_seconds(const bk_sim *sim, bk_sim_timer what) {
     if (!sim) return 0;
+    const bk_frame_report *report = &sim->stepper->report;
     switch (what) {
     case BK_SIM_SECONDS_TIME: return sim->frame / sim->scene.model.frame_rate;
     case BK_SIM_SECONDS_FRAME: return 1 / sim->scene.model.frame_rate;
-    case BK_SIM_SECONDS_TOTAL: return sim->report.seconds_dynamics + sim->report.seconds_collision;
-    case BK_SIM_SECONDS_DYNAMICS: return sim->report.seconds_dynamics;
-    case BK_SIM_SECONDS_COLLISION: return sim->report.seconds_collision;
-    case BK_SIM_SECONDS_REFIT: return sim->report.seconds[BK_STAGE_REFIT];
-    case BK_SIM_SECONDS_PAIRS: return sim->report.seconds[BK_STAGE_PAIRS];
-    case BK_SIM_SECONDS_CCD: return sim->report.seconds[BK_STAGE_CCD];
-    case BK_SIM_SECONDS_RESPONSE: return sim->report.seconds[BK_STAGE_RESPONSE];
+    case BK_SIM_SECONDS_TOTAL: return report->seconds_dynamics + report->seconds_collision;
+    case BK_SIM_SECONDS_DYNAMICS: return report->seconds_dynamics;
+    case BK_SIM_SECONDS_COLLISION: return report->seconds_collision;
+    case BK_SIM_SECONDS_REFIT: return report->seconds[BK_STAGE_REFIT];
+    case BK_SIM_SECONDS_PAIRS: return report->seconds[BK_STAGE_PAIRS];
+    case BK_SIM_SECONDS_CCD: return report->seconds[BK_STAGE_CCD];
+    case BK_SIM_SECONDS_RESPONSE: return report->seconds[BK_STAGE_RESPONSE];
     }
     return 0;
 }

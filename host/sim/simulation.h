@@ -3,16 +3,14 @@
 #define BK_SIM_SIMULATION_H
 
 #include "host/sim/scene/scene.h"
-#include "stepper.h"
 
 #include <fenv.h>
 
 struct bk_sim {
     bk_sim_scene scene;
     uint64_t fingerprint, former_fingerprint;
-    bk_stepper *stepper;
+    struct bk_stepper *stepper;
     uint32_t frame;
-    bk_frame_report report;    ///< Of the last advance.
     unsigned char *checkpoint; ///< The last one saved.
 };
 

@@ -1,4 +1,5 @@
 // Warns of a start that intersects, which the steps then keep.
+#include "physics/body.h"
 #include "simulation.h"
 
 #include <stdio.h>

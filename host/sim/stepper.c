@@ -200,13 +200,13 @@ static bk_status run_frame(bk_stepper *stepper, uint32_t frame, bk_error *error)
     return bk_dents_mark(world, error);
 }
 
-bk_status bk_stepper_advance(bk_stepper *stepper, uint32_t frame, bk_frame_report *report,
-                             bk_error *error) {
+bk_status bk_stepper_advance(bk_stepper *stepper, uint32_t frame, bk_error *error) {
     const double began = bk_now();
     const size_t size = bk_stepper_state_size(stepper);
     if (!BK_MAKE_ROOM(&stepper->backup, size)) return BK_NO_MEMORY(error, NULL);
     bk_stepper_save(stepper, stepper->backup.items);
-    stepper->world.report = report;
+    bk_frame_report report = {0};
+    stepper->world.report = &report;
     const bk_status status = run_frame(stepper, frame, error);
     stepper->world.report = NULL;
     if (status != BK_OK) {
@@ -218,7 +218,8 @@ bk_status bk_stepper_advance(bk_stepper *stepper, uint32_t frame, bk_frame_repor
         stepper->forces[o] = stepper->wrenches[o].force;
         stepper->torques[o] = stepper->wrenches[o].torque;
     }
-    report->seconds_collision = report->seconds[BK_STAGE_TOTAL];
-    report->seconds_dynamics = bk_max(bk_now() - began - report->seconds_collision, 0);
+    report.seconds_collision = report.seconds[BK_STAGE_TOTAL];
+    report.seconds_dynamics = bk_max(bk_now() - began - report.seconds_collision, 0);
+    stepper->report = report;
     return BK_OK;
 }

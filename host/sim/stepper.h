@@ -12,7 +12,7 @@ typedef struct {
     uint32_t *items, count;
 } bk_vertex_list;
 
-typedef struct {
+typedef struct bk_stepper {
     bk_world world;
     const bk_method *method;
     void *state;
@@ -23,7 +23,8 @@ typedef struct {
     uint32_t calm_steps;      ///< Easy steps in a row.
     BK_LIST(unsigned char) backup; ///< The state at the start of the frame, for when a step fails.
 
-    bk_wrench *wrenches; ///< For each object, the mean over the frame that is being run.
+    bk_frame_report report; ///< Of the last frame.
+    bk_wrench *wrenches;    ///< For each object, the mean over the frame that is being run.
 
     // In the model's numbering.
     bk_vec *positions, *velocities; ///< At the end of the last frame, as callers read them.
@@ -40,8 +41,7 @@ bk_status bk_stepper_create(bk_context *context, const bk_sim_model *model, bk_s
 void bk_stepper_destroy(bk_stepper *stepper);
 
 /// Goes from `frame` to the next. On an error the state is still that of `frame`.
-bk_status bk_stepper_advance(bk_stepper *stepper, uint32_t frame, bk_frame_report *report,
-                             bk_error *error);
+bk_status bk_stepper_advance(bk_stepper *stepper, uint32_t frame, bk_error *error);
 
 /// Pulls a free vertex towards `target` until it is called with NULL. One vertex is held at a time.
 void bk_stepper_drag(bk_stepper *stepper, uint32_t vertex, const double *target);

@@ -39,6 +39,16 @@ def test_a_cloth_lands_on_the_floor():
     assert simulation.advance().index == 5
 
 
+def test_the_floor_feels_the_weight_of_the_cloth():
+    simulation = buckram.Simulation({**falling(density=0.5), "frames": 15}, **CPU)
+    assert simulation.forces.tolist() == simulation.torques.tolist() == [[0, 0, 0]] * 2
+    list(simulation)
+    weight = np.array([0, 0, -0.5 * 9.81])
+    arm = CLOTH.mean(axis=0) - FLOOR[0].mean(axis=0)
+    assert np.allclose(simulation.forces, [-weight, weight], atol=0.01)
+    assert np.allclose(simulation.torques, [[0, 0, 0], np.cross(arm, weight)], atol=0.05)
+
+
 def test_files_and_arrays_agree(tmp_path):
     buckram.write_mesh(tmp_path / "cloth.ply", CLOTH, CLOTH_FACES)
     buckram.write_mesh(tmp_path / "floor.ply", *FLOOR)
