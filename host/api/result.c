@@ -69,6 +69,14 @@ const double *bk_result_impulses(const bk_result *result) {
     return result ? result->impulses : NULL;
 }
 
+const double *bk_result_forces(const bk_result *result) {
+    return result ? result->forces : NULL;
+}
+
+const double *bk_result_torques(const bk_result *result) {
+    return result ? result->torques : NULL;
+}
+
 const double *bk_result_distances(const bk_result *result) {
     return result ? result->distances : NULL;
 }

@@ -4,7 +4,7 @@
 enum {
     DEFAULT_ROUNDS = 128,
     KNOWN_FLAGS = BK_RESOLVE_RELEASE | BK_RESOLVE_WARM_START | BK_RESOLVE_CONTACTS |
-                  BK_RESOLVE_STRAIGHT | BK_RESOLVE_PATH,
+                  BK_RESOLVE_STRAIGHT | BK_RESOLVE_PATH | BK_RESOLVE_FORCES,
 };
 
 /// Lets weights that were computed in floats pass.

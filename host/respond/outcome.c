@@ -173,6 +173,7 @@ void bk_report_outcome(bk_resolution *job) {
     const uint32_t *states = bk_download(engine, &r->step->states, count * sizeof *states);
     if (!states) return;
     report_vertices(r, states, job->result);
+    if (job->options.flags & BK_RESOLVE_FORCES) bk_report_forces(job);
     const size_t moved =
         job->is_on_device ? store_device_points(job) : store_host_points(job, states);
     bk_finish(engine);

@@ -272,6 +272,11 @@ void bk_reserve_failsafe(bk_responder *r);
 /// Takes a round of hits, and returns false if none called for work.
 bool bk_failsafe_round(bk_resolution *job);
 
+// forces.c
+
+/// Needs the result's zones.
+void bk_report_forces(const bk_resolution *job);
+
 // outcome.c
 
 /// After the last round: fills the result and the caller's arrays.

@@ -14,16 +14,17 @@ enum {
 /// The lists of vertices, each with room for all.
 enum { BK_TOUCHING_LIST, BK_PINCHED_LIST, BK_TANGLED_LIST, BK_ZONE_LIST, BK_LIST_COUNT };
 
-/// Its arrays belong to the stages that made them, but for the lists of vertices.
+/// Its arrays belong to the stages that made them, but for the lists of vertices and the forces.
 struct bk_result {
     const bk_topology *topology;
     uint32_t *list_memory; ///< Kept from call to call, so that a steady step allocates nothing.
+    bk_vec *force_memory;  ///< Likewise.
     size_t counts[BK_COUNT_COUNT];
     double seconds[BK_STAGE_COUNT], qualities[BK_QUALITY_COUNT], earliest;
     bool has_all_pairs;
     bk_ending ending;
     const uint32_t *lists[BK_LIST_COUNT];
-    const double *impulses, *distances, *ends, *path;
+    const double *impulses, *distances, *ends, *path, *forces, *torques;
 
     const void *columns[BK_COLUMN_COUNT];
     struct bk_detector *detector; ///< Has the hits that the rows describe.
@@ -37,13 +38,14 @@ static inline bk_result bk_empty_result(const bk_topology *topology) {
 }
 
 static inline void bk_clear_result(bk_result *result) {
-    uint32_t *kept = result->list_memory;
-    *result = bk_empty_result(result->topology);
-    result->list_memory = kept;
+    bk_result empty = bk_empty_result(result->topology);
+    empty.list_memory = result->list_memory, empty.force_memory = result->force_memory;
+    *result = empty;
 }
 
 static inline void bk_close_result(bk_result *result) {
     bk_free(result->topology->engine->heap, result->list_memory);
+    bk_free(result->topology->engine->heap, result->force_memory);
 }
 
 /// Gives the result one of its lists, for the caller to fill. NULL if memory runs out.

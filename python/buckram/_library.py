@@ -84,6 +84,8 @@ PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "bk_result_tangled": (_pointer, _pointer),
     "bk_result_zones": (_pointer, _pointer),
     "bk_result_impulses": (_pointer, _pointer),
+    "bk_result_forces": (_pointer, _pointer),
+    "bk_result_torques": (_pointer, _pointer),
     "bk_result_ending": (c_int, _pointer),
     "bk_tangles_destroy": (None, _pointer),
     "bk_tangles_count": (c_size_t, _pointer, c_int),

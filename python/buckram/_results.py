@@ -76,6 +76,10 @@ class Resolution:
     """If asked for: the step's velocities, corrected so that no contact goes on closing."""
     contacts: Contacts | None
     """If asked for: the contacts that pushed."""
+    forces: Doubles | None
+    """If asked for: the contact force on each object, and then on each obstacle."""
+    torques: Doubles | None
+    """With the forces: about each centre of mass, or the mean of an obstacle's vertices."""
     zones: Indices
     """Each vertex's impact zone, or -1."""
     touching: Indices
@@ -172,7 +176,11 @@ def copy_resolution(
     velocities: Points | None,
     with_contacts: bool,
     vertex_count: int,
+    object_count: int,
 ) -> Resolution:
+    def by_object(source: int | None) -> Doubles | None:
+        return copy(source, np.float64, object_count, 3) if source else None
+
     def vertices(source: int | None, counter: int) -> Indices:
         return copy(source, np.int32, _count(result, counter))
 
@@ -186,6 +194,8 @@ def copy_resolution(
         positions=positions,
         velocities=velocities,
         contacts=_contacts(result, has_impulses=True) if with_contacts else None,
+        forces=by_object(lib.bk_result_forces(result)),
+        torques=by_object(lib.bk_result_torques(result)),
         zones=copy(lib.bk_result_zones(result), np.int32, len(positions)),
         touching=vertices(lib.bk_result_touching(result), abi.BK_COUNT_TOUCHING),
         pinched=vertices(lib.bk_result_pinched(result), abi.BK_COUNT_PINCHED),

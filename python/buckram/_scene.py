@@ -190,6 +190,7 @@ class Scene(SceneMotion, SceneAnimation, SceneTerms):
         restitution: float = 0.0,
         velocities: bool = False,
         contacts: bool = False,
+        forces: bool = False,
         straight: bool = False,
         path: bool = False,
     ) -> Resolution:
@@ -207,10 +208,10 @@ class Scene(SceneMotion, SceneAnimation, SceneTerms):
             strain_limit: How much longer than in the scene an edge may be, such as 0.1.
             attachments: Elastics: `(vertex, anchor, length)` or
                 `(vertex, three anchors, their weights, length)`.
-            duration: Of the step, for velocities and impulses.
+            duration: Of the step, for velocities, impulses and forces.
             restitution: The share of its speed at which a contact rebounds; needs `velocities`.
             straight: Take one leg, so that the straight move from `x0` has no collision.
-            velocities, contacts, path: Fill these fields of the result.
+            velocities, contacts, forces, path: Fill these fields of the result.
         """
         if number(restitution, "restitution") > 0 and not velocities:
             raise ValueError("restitution acts on velocities, so it needs velocities=True")
@@ -235,6 +236,7 @@ class Scene(SceneMotion, SceneAnimation, SceneTerms):
             flags=abi.BK_RESOLVE_RELEASE * bool(release)
             | abi.BK_RESOLVE_WARM_START * bool(warm_start)
             | abi.BK_RESOLVE_CONTACTS * bool(contacts)
+            | abi.BK_RESOLVE_FORCES * bool(forces)
             | abi.BK_RESOLVE_STRAIGHT * bool(straight)
             | abi.BK_RESOLVE_PATH * bool(path),
         )
@@ -250,6 +252,7 @@ class Scene(SceneMotion, SceneAnimation, SceneTerms):
                 None if rates is None else rates[own],
                 contacts,
                 len(positions),
+                self._assembly.object_count,
             )
 
     def truncate(

@@ -205,7 +205,7 @@ Test(arguments, of_a_resolution) {
         {{.restitution = 1.5}, "restitution is 1.5"},
         {{.strain_limit = -0.1}, "strain limit is -0.1"},
         {{.solver = (bk_solver)2}, "options.solver is 2"},
-        {{.flags = 32}, "options.flags"},
+        {{.flags = 1U << 20}, "options.flags"},
         {{.velocities = &(bk_output){NULL, 4, 0, BK_DOUBLE}}, "velocities.data is NULL"},
         {{.velocities = &(bk_output){output, 3, 0, BK_DOUBLE}}, "velocities has 3"},
         {{.velocities = &(bk_output){output, 4, 0, (bk_scalar)0}}, "velocities.scalar is 0"},

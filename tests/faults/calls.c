@@ -77,6 +77,8 @@ static bk_status digest_result(session *s, bk_status status) {
     digest(s, bk_result_times(result), rows * sizeof(double));
     digest(s, bk_result_normals(result), rows * sizeof(double[3]));
     digest(s, bk_result_impulses(result), rows * sizeof(double[3]));
+    digest(s, bk_result_forces(result), sizeof(double[3]));
+    digest(s, bk_result_torques(result), sizeof(double[3]));
     digest(s, bk_result_distances(result), rows * sizeof(double));
     const size_t index = sizeof(uint32_t);
     digest(s, bk_result_touching(result), bk_result_count(result, BK_COUNT_TOUCHING) * index);
@@ -153,7 +155,8 @@ static bk_status resolve(session *s) {
 
 static bk_status resolve_warm(session *s) {
     return resolve_with(s,
-                        (bk_resolve_options){.thickness = 0.004, .flags = BK_RESOLVE_WARM_START});
+                        (bk_resolve_options){.thickness = 0.004,
+                                             .flags = BK_RESOLVE_WARM_START | BK_RESOLVE_FORCES});
 }
 
 static bk_status resolve_by_fail_safe(session *s) {

@@ -98,6 +98,25 @@ def test_velocities_and_impulses():
     assert result.contacts.impulses.sum(axis=0) == pytest.approx([0, 0, 30], rel=0.01)
 
 
+def test_a_gripper_feels_the_weight_that_it_holds():
+    def square(half, x):
+        corners = [[x, y, z] for y in (-half, half) for z in (-half, half)]
+        return np.array(corners), [[0, 1, 3], [0, 3, 2]]
+
+    (x, faces), pads = square(0.02, 0), [square(0.05, -0.001), square(0.05, 0.001)]
+    moves = [(pad[0], pad[0] * [0.9, 1, 1]) for pad in pads]
+    gripped = buckram.Scene(x, faces, masses=0.01, obstacles=pads, backend="cpu")
+    step = {"obstacles": moves, "thickness": 0.001, "friction": 1, "duration": 0.001}
+    result = gripped.resolve(x, x - [0, 0, 9.81e-6], forces=True, **step)
+    cloth, left, right = result.forces
+    assert cloth == pytest.approx([0, 0, 0.04 * 9.81], abs=0.004)
+    assert left + right == pytest.approx(-cloth, abs=1e-9)
+    # How the pads share the weight is open, but each must press at least as hard as it lifts.
+    assert -left[0] >= abs(left[2]) and right[0] >= abs(right[2])
+    assert result.torques.shape == (3, 3)
+    assert gripped.resolve(x, x).forces is None
+
+
 def test_guides_attachments_and_stretch():
     guided = scene(**PINNED_FACE, guides=[(3, "line", (0.1, 0, 1))]).resolve(X0, X1)
     assert guided.positions[3, 0] == pytest.approx(0.35, abs=0.01)

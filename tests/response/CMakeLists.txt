@@ -5,7 +5,8 @@ buckram_test(sequences SOURCES test_campaign.c test_friction.c test_large_zones.
              test_wringing.c
              LIBRARIES test_response_support)
 
-buckram_test(features SOURCES test_constraints.c test_reports.c LIBRARIES test_response_support)
+buckram_test(features SOURCES test_constraints.c test_forces.c test_reports.c
+             LIBRARIES test_response_support)
 
 buckram_test(quality SOURCES test_legs.c test_pressed.c test_real_contacts.c test_work.c
              LIBRARIES test_response_support)

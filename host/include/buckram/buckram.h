@@ -363,6 +363,7 @@ enum {
     BK_RESOLVE_CONTACTS = 4,   ///< Fill the result's pair arrays with the contacts that pushed.
     BK_RESOLVE_STRAIGHT = 8,   ///< Take one leg, so that the straight move to the result is clean.
     BK_RESOLVE_PATH = 16,      ///< Keep the ends of the legs, for bk_result_path.
+    BK_RESOLVE_FORCES = 32,    ///< Sum the contacts, for bk_result_forces and bk_result_torques.
 };
 
 typedef struct bk_resolve_options {
@@ -489,6 +490,16 @@ BK_API const uint32_t *bk_result_zones(const bk_result *result);
 /// positions; for light cloth under a heavy load, only roughly. A pair may have several rows, and
 /// their points are those at the end of the step.
 BK_API const double *bk_result_impulses(const bk_result *result);
+
+/// After BK_RESOLVE_FORCES, three for each object: the force from its contacts, friction included,
+/// as the mean over the step's `duration`. It accounts for the change of the velocities if those
+/// were asked for, else of the positions, also under a heavy load. Attachments, strain limits and
+/// what holds a pin or a guide are not in it.
+BK_API const double *bk_result_forces(const bk_result *result);
+
+/// Likewise the torque, at the end of the step. It is about the centre of mass of the object's free
+/// vertices, or about the mean of its vertices if all are prescribed.
+BK_API const double *bk_result_torques(const bk_result *result);
 
 typedef enum bk_ending {
     BK_ENDED_UNCHANGED = 0, ///< Nothing had to move.
