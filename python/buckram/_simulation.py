@@ -8,7 +8,7 @@ from copy import deepcopy
 from ctypes import addressof, byref, c_size_t, c_void_p, string_at
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -142,25 +142,25 @@ class Simulation(ContextOwner):
         self._keywords: dict[str, Any] = snapshot({"resolution": resolution, "response": response})
         # A checkpoint holds neither a drag nor how its frame was reached, but a copy does.
         self._drag: tuple[int, Doubles] | None = None
-        self._copied_frame: Frame | None = None
+        self._copied: dict[str, Any] = {}
 
     @property
     def frame(self) -> Frame:
         """The present frame."""
         with self._context.held():
-            return self._copy_frame()
+            return cast(Frame, self._report()["frame"])
 
     @property
     def forces(self) -> Points:
         """The contact force on each object, (objects, 3), as the mean over the last advance."""
         with self._context.held():
-            return copy(lib.bk_sim_forces(self._handle), np.float64, len(self.objects), 3)
+            return cast(Points, self._report()["forces"])
 
     @property
     def torques(self) -> Points:
         """Likewise, about each centre of mass, or the mean of a prescribed object's vertices."""
         with self._context.held():
-            return copy(lib.bk_sim_torques(self._handle), np.float64, len(self.objects), 3)
+            return cast(Points, self._report()["torques"])
 
     def advance(self) -> Frame:
         """Goes to the next frame, also beyond the last. A step that fails changes nothing."""
@@ -195,7 +195,18 @@ class Simulation(ContextOwner):
         data = bytes(memoryview(checkpoint))
         with self._context.held():
             self._context.call(lib.bk_sim_restore, self._handle, data, len(data))
-            self._copied_frame = None
+            self._copied = {}
+
+    def _report(self) -> dict[str, Any]:
+        """All that describes the last advance. Until its own first, a copy has its original's."""
+        if self._copied and self._copied["frame"].index == self._count(abi.BK_SIM_COUNT_FRAME):
+            return deepcopy(self._copied)
+        rows = np.float64, self._count(abi.BK_SIM_COUNT_OBJECTS), 3
+        return {
+            "frame": self._copy_frame(),
+            "forces": copy(lib.bk_sim_forces(self._handle), *rows),
+            "torques": copy(lib.bk_sim_torques(self._handle), *rows),
+        }
 
     def _checkpoint(self) -> bytes:
         source, size = c_void_p(), c_size_t()
@@ -215,7 +226,7 @@ class Simulation(ContextOwner):
             "keywords": self._keywords,
             "checkpoint": self._checkpoint(),
             "drag": self._drag,
-            "frame": self._copy_frame(),
+            **self._report(),
         }
 
     def _reopen(self, state: dict[str, Any], settings: dict[str, Any]) -> None:
@@ -226,7 +237,8 @@ class Simulation(ContextOwner):
         self.restore(state["checkpoint"])
         if state["drag"]:
             self.drag(*state["drag"])
-        self._copied_frame = state["frame"]
+        with self._context.held():
+            self._copied = {name: state.get(name, own) for name, own in self._report().items()}
 
     def _count(self, what: int) -> int:
         return int(lib.bk_sim_count(self._handle, what))
@@ -247,8 +259,6 @@ class Simulation(ContextOwner):
 
     def _copy_frame(self) -> Frame:
         sim, count = self._handle, self._count
-        if self._copied_frame and self._copied_frame.index == count(abi.BK_SIM_COUNT_FRAME):
-            return deepcopy(self._copied_frame)
         return Frame(
             index=count(abi.BK_SIM_COUNT_FRAME),
             time=lib.bk_sim_seconds(sim, abi.BK_SIM_SECONDS_TIME),

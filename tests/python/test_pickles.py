@@ -133,6 +133,19 @@ def test_a_copy_goes_on_alone(copier, tmp_path):
             copier(subject)
 
 
+def test_a_simulations_copy_reads_the_same(tmp_path):
+    subject = buckram.Simulation(write_scene(tmp_path), **CPU)
+    for _ in range(3):
+        subject.advance()
+    twin = copy.deepcopy(subject)
+    names = [name for name in dir(subject) if name[0] != "_" and not callable(getattr(twin, name))]
+    for _ in range(2):
+        assert subject.forces.any() and subject.torques.any()
+        for name in names:
+            assert contents(getattr(twin, name)) == contents(getattr(subject, name)), name
+        twin.advance(), subject.advance()
+
+
 def test_the_warm_start_counts():
     assert contents(next_of(warm_scene())) != contents(next_of(scene(SHEETS[0], SHEETS[2])))
 

@@ -46,6 +46,7 @@ CALLS = {
     "remesh": remeshed,
     "detect": lambda x0, x1: scene().detect(x0, x1),
     "resolve": lambda x0, x1: scene().resolve(x0, x1),
+    "truncate": lambda x0, x1: scene().truncate(x0, x1),
     "closest_points": lambda x0, x1: scene().closest_points(x0, x1),
     "cast_rays": lambda x0, x1: scene().cast_rays(x0, x1, [0, 0, 1]),
     "proximity": lambda *both: [scene().proximity(x, 2) for x in both],
