@@ -49,6 +49,9 @@ def _run_faults(step: Report, run: Report) -> Iterator[str]:
             yield f"{backend} left {run[key]['pairs_after']} collisions in {key}"
         if key in run and run[key]["intersections"] != step["intersections"]:
             yield f"{backend} changed the number of intersections in {key}"
+    for setting in run.get("truncate", []):
+        if setting["pairs_after"]:
+            yield f"{backend} left {setting['pairs_after']} collisions in truncate"
     if limited := run.get("limited"):
         if limited["digest"] != detect["digest"]:
             yield f"{backend}'s bytes differ under a memory budget"
@@ -62,6 +65,8 @@ def faults(step: Report) -> list[str]:
     for key in ("detect", "earliest", *RESOLUTIONS):
         if len({run[key]["digest"] for run in step["runs"] if key in run}) > 1:
             found.append(f"the backends' bytes differ in {key}")
+    if len({tuple(s["digest"] for s in run.get("truncate", [])) for run in step["runs"]}) > 1:
+        found.append("the backends' bytes differ in truncate")
     found += [
         f"the count of intersections on {run['backend']} is not CGAL's"
         for run in step["runs"]

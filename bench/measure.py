@@ -154,6 +154,8 @@ def measure(step: Step) -> Report:
             run["detect"] = step.detect(*step.options(run), *listing) | step.scores()
         if "earliest" in parts:
             run["earliest"] = step.detect(*step.options(run), "--earliest")
+        if "truncate" in parts:
+            run["truncate"] = step.programs.truncation(step.folder, plan.repeats, step.options(run))
         if "resolve" in parts or ("solvers" in parts and run is first):
             run["resolve"] = step.judged_resolution(run)
     if "earliest" in parts and plan.toolkit:

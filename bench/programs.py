@@ -59,6 +59,11 @@ class Programs:
         """A script of this folder, under the Python that has its simulator."""
         return self._report([python, Path(__file__).with_name(script), *arguments])
 
+    def truncation(self, folder: Path, repeats: int, backend: list[str]) -> list[Report]:
+        python = Path(sys.executable)
+        report = self.peer(python, "truncation.py", self.build, str(repeats), folder, *backend)
+        return list(report["settings"])
+
     def baseline(self, start: Mesh, end: Mesh, repeats: int, pairs: Path | None = None) -> Report:
         command: list[str | Path] = [self.build / "bench/embree_baseline", str(repeats)]
         command += [pairs] if pairs else []

@@ -13,6 +13,7 @@ from pathlib import Path
 
 import numpy as np
 
+from checks import faults
 from formats import BenchError, Mesh, read_ply
 from measure import FRICTION, Plan, median_edge
 from programs import Programs, Report
@@ -178,3 +179,17 @@ def measure_replay(plan: Plan, text: str, shared: Path, further: list[str]) -> R
     with tempfile.TemporaryDirectory(dir=plan.programs.build) as temporary:
         scratch = Path(temporary)
         return _measure(plan, _open_replay(text, shared, scratch), further, scratch)
+
+
+def truncate_garment(plan: Plan, shared: Path) -> Report:
+    """A report like that of a single step."""
+    with tempfile.TemporaryDirectory(dir=plan.programs.build) as temporary:
+        scratch = Path(temporary)
+        replay = _open_replay(GARMENT, shared, scratch)
+        first = next(_joined_frames(plan.programs, replay, scratch))
+        runs = [
+            {"backend": name, "truncate": plan.programs.truncation(scratch, 1, options)}
+            for name, options in plan.backends.items()
+        ]
+    report = {"scene": GARMENT, "triangles": len(first.triangles), "runs": runs}
+    return report | {"faults": faults(report)}

@@ -19,7 +19,7 @@ from checks import SCENE_LISTS, measured_scenes
 from formats import BenchError
 from measure import Plan, Step, measure, measure_at_rest
 from programs import Programs, Report, Toolkit
-from replays import GARMENT, check_replay, has_garment, measure_replay
+from replays import GARMENT, check_replay, has_garment, measure_replay, truncate_garment
 from sequences import measure_sequence, scene_names
 from simulators import compare_simulators
 
@@ -33,6 +33,7 @@ PARTS = {
     "intersections": "triangle pairs in T0, set-up included, beside CGAL's self_intersections",
     "solvers": "conjugate gradients beside Jacobi",
     "thick": "resolution with a thickness and friction 0.3, beside the baseline's detection",
+    "truncate": "safe moves beside detection; without --scenes, on the garment too",
     "resting": "resolution of the scene `stack`, beside its detection",
     "queries": "rays and closest points, beside Embree",
     "threads": "one thread beside two; of resolution too, with the part `resolve`",
@@ -243,6 +244,9 @@ def choose_tasks(arguments: argparse.Namespace, plan: Plan, output: Path) -> lis
         tasks.append(Task("steps", f"measuring {scene.name}{size}", work))
     if not arguments.backends:
         plan = replace(plan, backends=dict([next(iter(plan.backends.items()))]))
+    if not arguments.scenes and is_wanted("truncate", arguments) and has_garment(arguments.shared):
+        work = partial(truncate_garment, plan, arguments.shared)
+        tasks.append(Task("steps", f"truncating the steps of the {GARMENT}", work))
     for name in choose_replays(arguments):
         work = partial(measure_replay, plan, name, arguments.shared, arguments.resolve_options)
         tasks.append(Task("replays", f"replaying {name}", work))

@@ -121,6 +121,20 @@ def _resolution(step: Report) -> Iterator[Row]:
             yield heading | {"setting": setting} | figures
 
 
+def _truncation(step: Report) -> Iterator[Row]:
+    for run in step["runs"]:
+        for report in run.get("truncate", []):
+            yield _heading(step, run["backend"]) | {
+                "thickness": f"{report['thickness']:g}",
+                "steps": str(report["steps"]),
+                "total": _milliseconds(report["seconds"]),
+                "detections": f"{report['seconds'] / report['detect_seconds']:.1f}",
+                "mean": f"{report['mean']:.1%}",
+                "by length": f"{report['by_length']:.1%}",
+                "hits after": str(report["pairs_after"]),
+            }
+
+
 def _resting(step: Report) -> Iterator[Row]:
     for heading, run, report in _runs(step, "resting"):
         yield (
@@ -213,6 +227,9 @@ SECTIONS = {
     "median edge on armadillo-rollers and cloth-ball, and a hundredth elsewhere.\n"
     "`hits after` is a detection of each leg, and `crossings` is the exact count of\n"
     "intersecting triangle pairs in T0 and in OUT:",
+    _truncation: "Safe moves, from Python; `detections` is the total over that of `detect`.\n"
+    "`mean` is the share of its move that a vertex keeps, and `by length` weights it by the move.\n"
+    "The garment's are of the dress in its worst step between clean frames, on a pinned body:",
     _resting: "Resting cloth, with friction 0.3; `detections` is the total over that of\n"
     "`detect` with the same thickness and pins:",
     _intersections: "Intersections in T0. Buckram's total includes making the scene and its\n"
