@@ -1,55 +1,46 @@
 #!/usr/bin/env bash
-# Installs the package from a wheel and from a git URL, into fresh virtual environments outside the
-# checkout, and checks that each resolves a step with the command line's bytes. Both are of HEAD.
-# Usage: scripts/check-wheel.sh PROGRAM FOLDER [PYTHON...]
-# The wheel is left in FOLDER, and is also tried in each further PYTHON.
+# Makes a Debian root that has only Python, and installs the wheel there. Then it adds git and a
+# compiler, and installs HEAD from a git URL. Each must run the manual's examples, and give the
+# bytes of PROGRAM. It needs root, for debootstrap and chroot.
+# Usage: scripts/check-wheel.sh PROGRAM WHEEL
 set -euo pipefail
-usage="usage: scripts/check-wheel.sh PROGRAM FOLDER [PYTHON...]"
+usage="usage: scripts/check-wheel.sh PROGRAM WHEEL"
 root=$(cd "$(dirname "$0")/.." && pwd)
 program=$(realpath "${1:?$usage}")
-folder=$(realpath -m "${2:?$usage}")
-url=git+file://$root@$(git -C "$root" rev-parse HEAD)
-scratch=$(mktemp -d)
-trap 'rm -rf "$scratch"' EXIT
-cd "$scratch"
-unset PYTHONPATH
-export PIP_DISABLE_PIP_VERSION_CHECK=1
+wheel=$(realpath "${2:?$usage}")
+debian=$(mktemp -d "${TMPDIR:-/var/tmp}/buckram-root.XXXXXX")
+trap 'rm -rf --one-file-system "$debian"' EXIT
+chmod 755 "$debian"
 
-# Arguments: the interpreter, and what to install.
-check_install() {
-    echo "== Installing $2 for $("$1" --version)"
-    "$1" -m venv --clear user
-    user/bin/pip install --quiet --no-cache-dir "$2"
-    rm -f python.ply
-    user/bin/python - <<'END'
-import importlib.resources
-
-import buckram
-
-assert (importlib.resources.files(buckram) / "py.typed").is_file()
-x0, x1 = buckram.read_mesh("t0.ply"), buckram.read_mesh("t1.ply")
-result = buckram.Scene(x0).resolve(x0, x1, thickness=1e-3, friction=0.3)
-assert result.collisions > 0
-buckram.write_mesh("python.ply", result.positions, x0.faces)
-END
-    cmp program.ply python.ply
-    echo "the same bytes as the command line's"
+# USER COMMAND... It gets nothing of this system but the way to the package index.
+inside() {
+    env -i HOME=/home/user PATH=/usr/sbin:/usr/bin PIP_CERT=/etc/host-certificates.crt \
+        PIP_DISABLE_PIP_VERSION_CHECK=1 DEBIAN_FRONTEND=noninteractive \
+        ${PIP_INDEX_URL:+"PIP_INDEX_URL=$PIP_INDEX_URL"} chroot --userspec "$1" "$debian" "${@:2}"
 }
 
-cp "$root"/data/twist/t[01].ply .
-"$program" resolve t0.ply t1.ply --thickness 1e-3 --friction 0.3 -o program.ply >/dev/null
-python3 -m venv builder
+# WHAT-TO-INSTALL
+check_install() {
+    inside nobody python3 -m venv --clear /home/user/venv
+    inside nobody /home/user/venv/bin/pip install --quiet --no-compile --no-cache-dir "$1"
+    inside nobody /home/user/venv/bin/python /home/user/source/tests/install/in_wheel.py /home/user/step
+}
 
-echo "== Building where pkg-config finds nothing"
-if PKG_CONFIG_LIBDIR=$scratch PKG_CONFIG_PATH='' builder/bin/pip wheel --no-deps "$url" &>log; then
-    echo "check-wheel.sh: that should have failed" >&2
-    exit 1
-fi
-grep 'apt install .*libhwloc-dev' log || { cat log && exit 1; }
+echo "== Making a Debian root that has only Python"
+debootstrap --variant=minbase --include=python3,python3-venv bookworm "$debian" >/dev/null
+cp /etc/ssl/certs/ca-certificates.crt "$debian/etc/host-certificates.crt"
+home=$debian/home/user
+git clone --quiet --no-local --depth 1 "$root" "$home/source"
+cp "$wheel" "$home"
+"$program" generate twist --triangles 2000 -o "$home/step" >/dev/null
+"$program" resolve "$home"/step/t[01].ply --thickness 1e-3 --friction 0.3 \
+    -o "$home/step/resolved.ply" >/dev/null
+chown -R nobody "$home"
 
-echo "== Building a wheel"
-builder/bin/pip wheel --quiet --no-cache-dir --no-deps --wheel-dir wheels "$url"
-for python in python3 "${@:3}"; do check_install "$python" wheels/buckram-*.whl; done
-check_install python3 "$url"
-mkdir -p "$folder"
-cp -v wheels/buckram-*.whl "$folder"
+echo "== Installing the wheel"
+check_install "/home/user/${wheel##*/}"
+
+echo "== Installing from a git URL"
+inside root apt-get -qq update
+inside root apt-get -qq install -y --no-install-recommends git gcc libc6-dev >/dev/null 2>&1
+check_install git+file:///home/user/source
