@@ -1,19 +1,17 @@
-"""Marks and repairs the collisions of an animated mesh. It needs the Python package `buckram`."""
+"""Shows, fits and repairs cloth that passes through a body or through itself."""
 
 import bpy
 
-try:
-    from . import interface
-except ModuleNotFoundError as cause:
-    folder = bpy.utils.user_resource("SCRIPTS", path="addons/modules")
-    raise ImportError(f"{cause}; run: pip install --no-deps --target '{folder}' WHEEL") from cause
+from . import operators, panel
 
-bl_info = {
-    "name": "Buckram",
-    "description": "Mark and repair the collisions of an animated mesh",
-    "blender": (3, 4, 0),
-    "location": "3D Viewport > Sidebar > Buckram",
-    "category": "Animation",
-}
+_register, _unregister = bpy.utils.register_classes_factory((*operators.CLASSES, *panel.CLASSES))
 
-register, unregister = bpy.utils.register_classes_factory(interface.CLASSES)
+
+def register() -> None:
+    _register()
+    bpy.types.Scene.buckram = bpy.props.PointerProperty(type=panel.BuckramSettings)
+
+
+def unregister() -> None:
+    del bpy.types.Scene.buckram
+    _unregister()
