@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import buckram
-from samples import CPU, FLOOR, same_bytes, sheet
+from samples import CPU, FLOOR, ROOT, same_bytes, sheet
 
 CLOTH, CLOTH_FACES = sheet(4)
 
@@ -47,6 +47,21 @@ def test_the_floor_feels_the_weight_of_the_cloth():
     arm = CLOTH.mean(axis=0) - FLOOR[0].mean(axis=0)
     assert np.allclose(simulation.forces, [-weight, weight], atol=0.01)
     assert np.allclose(simulation.torques, [[0, 0, 0], np.cross(arm, weight)], atol=0.05)
+
+
+def test_the_solves_of_a_real_dress_converge_quickly():
+    """With the least shift that lets its irregular panels be factored, this takes 750."""
+    folder = ROOT.parent / "shared/garment"
+    if not folder.is_dir():
+        pytest.skip(f"{folder} is absent")
+    dress = {"kind": "cloth", "mesh": "dress.obj", "rest": "uv", "start": "dress-kick.pc2"}
+    body = {"kind": "obstacle", "mesh": "body.obj", "sequence": "body-kick.pc2"}
+    scene = {"frame_rate": 25, "objects": [{**dress, "thickness": 0.001}, body]}
+    with pytest.warns(buckram.BuckramWarning, match="'seam'"):
+        simulation = buckram.Simulation(scene, directory=folder, **CPU)
+    frame = simulation.advance()
+    assert (frame.steps, len(frame.pinched), len(frame.tangled)) == (5, 0, 0)
+    assert frame.iterations < 600
 
 
 def test_files_and_arrays_agree(tmp_path):

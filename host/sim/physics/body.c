@@ -3,7 +3,13 @@
 #define LEAST_THICKNESS 1e-3 ///< Of the mean edge: contacts need some gap to work in.
 #define LEAST_MASS 1e-2      ///< Of the object's mean, for vertices with no area around them.
 
-enum { LEAST_CHUNK = 512, USUAL_CHUNK = 2048, MOST_CHUNK = 8192, USUAL_CHUNKS = 8 };
+enum {
+    LARGE_CLOTH = 200,
+    LEAST_CHUNK = 512,
+    USUAL_CHUNK = 2048,
+    MOST_CHUNK = 8192,
+    USUAL_CHUNKS = 8
+};
 
 static void renumber(bk_body *body, const bk_sim_model *model, const uint32_t *numbers) {
     for (uint32_t t = 0; t < model->triangle_count; t++)
@@ -41,6 +47,7 @@ static void cut_chunks(bk_body *body, const bk_sim_model *model, const uint32_t 
             if ((v - first) % size == 0) body->chunk_starts[body->chunk_count++] = v;
             body->components[v] = body->component_count;
             body->chunks[v] = body->chunk_count - 1;
+            body->is_large_cloth[body->chunks[v]] = !has_rod && size >= LARGE_CLOTH;
         }
         body->component_starts[body->component_count++] = first;
     }
@@ -150,6 +157,7 @@ bool bk_body_build(bk_body *body, bk_arena *arena, const bk_sim_model *model) {
     BK_TAKE(arena, body->triangles, (size_t)model->triangle_count + 1);
     BK_TAKE(arena, body->edges, (size_t)model->edge_count + 1);
     BK_TAKE(arena, body->chunk_starts, count + 1);
+    BK_TAKE(arena, body->is_large_cloth, count);
     BK_TAKE(arena, body->chunks, count);
     BK_TAKE(arena, body->components, count);
     BK_TAKE(arena, body->component_starts, count + 1);

@@ -26,7 +26,8 @@ typedef struct {
     /// A chunk is a run of free vertices that one thread assembles and factors, and lies within one
     /// component. `chunks` has each free vertex's.
     uint32_t chunk_count, *chunk_starts, *chunks;
-    uint32_t component_count, *component_starts, *components; ///< Likewise, the connected ones.
+    bool *is_large_cloth; ///< For each chunk: it has no rod, and its factors drop much fill.
+    uint32_t component_count, *component_starts, *components; ///< Like chunks, the connected ones.
 } bk_body;
 
 /// The arena owns the arrays. Returns false if memory ran out.

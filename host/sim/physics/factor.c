@@ -110,13 +110,18 @@ static bool factor_chunk(const bk_system *system, uint32_t chunk, double shift) 
     return true;
 }
 
-/// Dropping fill can leave a pivot that is not positive. A heavier diagonal cures that.
+/// Dropping fill can leave a pivot that is not positive. A heavier diagonal cures that. On the
+/// irregular cloth of a garment the factors are unstable well before, which doubles the iterations,
+/// so a large piece of cloth always has a shift.
 static void factor_chunks(void *data, size_t begin, size_t end) {
-    static const double shifts[] = {0, 0.01, 0.05, 0.25, 1, 4, 1e3};
+    static const double shifts[] = {0, 0.01, 0.07, 0.25, 1, 4, 1e3};
+    enum { CLOTH_SHIFT = 2 };
+    const bk_system *system = data;
     for (size_t chunk = begin; chunk < end; chunk++) {
-        if (bk_island_of_chunk(data, chunk)->is_settled) continue;
-        for (size_t k = 0; k < sizeof shifts / sizeof *shifts; k++)
-            if (factor_chunk(data, (uint32_t)chunk, shifts[k])) break;
+        if (bk_island_of_chunk(system, chunk)->is_settled) continue;
+        for (size_t k = system->body->is_large_cloth[chunk] ? CLOTH_SHIFT : 0;
+             k < sizeof shifts / sizeof *shifts; k++)
+            if (factor_chunk(system, (uint32_t)chunk, shifts[k])) break;
     }
 }
 
