@@ -50,3 +50,20 @@ bk_status bk_python_round(bk_scene *scene, bk_view exact, bk_triangles triangles
     bk_tangles_destroy(left);
     return status;
 }
+
+void bk_python_expand_blocks(const bk_block_matrix *matrix, size_t count, int32_t *starts,
+                             int32_t *columns, double *values) {
+    int32_t next = *starts++ = 0;
+    for (size_t v = 0; v < count; v++) {
+        size_t end = matrix->starts[v + 1];
+        while (end > matrix->starts[v] && matrix->columns[end - 1] >= count) end--;
+        for (size_t row = 0; row < 3; row++) {
+            for (size_t k = matrix->starts[v]; k < end; k++, next += 3) {
+                const int32_t first = 3 * (int32_t)matrix->columns[k];
+                for (int32_t axis = 0; axis < 3; axis++) columns[next + axis] = first + axis;
+                memcpy(values + next, matrix->blocks + 9 * k + 3 * row, sizeof(double[3]));
+            }
+            *starts++ = next;
+        }
+    }
+}

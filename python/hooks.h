@@ -1,6 +1,7 @@
 #ifndef BUCKRAM_PYTHON_HOOKS_H
 #define BUCKRAM_PYTHON_HOOKS_H
 
+#include <buckram/contact.h>
 #include <buckram/io.h>
 #include <buckram/sim.h>
 
@@ -34,5 +35,10 @@ BK_API const void *bk_python_sim_files(const bk_sim *sim, size_t *size);
 /// As bk_round_apart, for all vertices of a scene that has these triangles.
 BK_API bk_status bk_python_round(bk_scene *scene, bk_view exact, bk_triangles triangles,
                                  float *stored, size_t *spoilt, bk_error *error);
+
+/// Writes the rows and columns of the first `count` vertices in SciPy's compressed rows of single
+/// numbers. `starts` takes 3 count + 1, and the others at most nine for each block.
+BK_API void bk_python_expand_blocks(const bk_block_matrix *matrix, size_t count, int32_t *starts,
+                                    int32_t *columns, double *values);
 
 #endif

@@ -68,13 +68,12 @@ bk_status bk_terms_hessian_times(bk_terms *terms, bk_hessian_kind kind, bk_view 
     return end_terms_call(terms, error);
 }
 
-bk_status bk_terms_pair_hessians(bk_terms *terms, bk_hessian_kind kind, size_t pair_count,
-                                 uint32_t *vertices, double *hessians, bk_error *error) {
+bk_status bk_terms_pair_hessians(bk_terms *terms, bk_hessian_kind kind, bk_pair_blocks *hessians,
+                                 bk_error *error) {
     if (!terms) return bk_refuse_null("terms", error);
-    if (pair_count && !vertices) return bk_refuse_null("vertices", error);
-    if (pair_count && !hessians) return bk_refuse_null("hessians", error);
+    if (!hessians) return bk_refuse_null("hessians", error);
     bk_begin_call(terms->scene);
-    do bk_run_pair_hessians(terms, kind, pair_count, vertices, hessians);
+    do bk_run_pair_hessians(terms, kind, hessians);
     while (bk_retry_call(terms->scene));
     return end_terms_call(terms, error);
 }

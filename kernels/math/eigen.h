@@ -19,35 +19,60 @@ typedef struct {
 /// The entry in the upper triangle that stands for (i, j).
 #define BK_UPPER(matrix, i, j) (matrix)->at[BK_MIN(i, j)][BK_MAX(i, j)]
 
-BK_INLINE void bk_rotate_entries(bk_wide *p, bk_wide *q, bk_wide cosine, bk_wide sine) {
-    const bk_wide first = *p, second = *q;
-    *p = cosine * first - sine * second;
-    *q = sine * first + cosine * second;
-}
+typedef struct {
+    bk_wide cosine, sine;
+} bk_jacobi_turn;
 
-/// Makes entry (p, q) zero in the chosen lanes. The others turn by exactly nothing, so no lane's
-/// result depends on its neighbours.
-BK_INLINE void bk_jacobi_rotation(bk_square *m, bk_square *vectors, int order, int p, int q,
-                                  bk_wide_mask chosen) {
-    const bk_wide zero = bk_wide_all(0), entry = bk_wide_select(chosen, m->at[p][q], zero);
-    const bk_wide half = bk_wide_select(chosen, (m->at[q][q] - m->at[p][p]) * 0.5, bk_wide_all(1));
-    const bk_wide root = bk_wide_sqrt(half * half + entry * entry);
-    const bk_wide tangent = entry / (half + bk_wide_select(half < 0.0, -root, root));
-    const bk_wide cosine = bk_wide_sqrt((bk_wide_abs(half) + root) / (root + root));
-    const bk_wide sine = tangent * cosine;
-    m->at[p][p] -= tangent * entry;
-    m->at[q][q] += tangent * entry;
+/// Makes entry (p, q) zero in the chosen lanes, and returns the turn that the rest of those rows
+/// must follow. Other lanes turn by exactly nothing, so no result depends on its neighbours.
+BK_INLINE bk_jacobi_turn bk_annul_entry(bk_square *m, int p, int q, bk_wide_mask chosen) {
+    const bk_wide one = bk_wide_all(1), entry = bk_wide_select(chosen, m->at[p][q], bk_wide_all(0));
+    const bk_wide half = bk_wide_select(chosen, (m->at[q][q] - m->at[p][p]) * 0.5, one);
+    const bk_wide sign = bk_wide_select(half < 0.0, -one, one);
+    const bk_wide root = bk_wide_sqrt(half * half + entry * entry), sum = root + sign * half;
+    const bk_wide per_length = 1.0 / bk_wide_sqrt(2.0 * root * sum), shift = sign * root - half;
+    m->at[p][p] -= shift;
+    m->at[q][q] += shift;
     m->at[p][q] -= entry;
-    for (int k = 0; k < order; k++) {
-        if (k != p && k != q)
-            bk_rotate_entries(&BK_UPPER(m, k, p), &BK_UPPER(m, k, q), cosine, sine);
-        bk_rotate_entries(&vectors->at[p][k], &vectors->at[q][k], cosine, sine);
-    }
+    const bk_jacobi_turn turn = {sum * per_length, sign * entry * per_length};
+    return turn;
 }
 
-/// Reads the upper triangle of `m`, and leaves the eigenvalues on its diagonal. Row k of `vectors`
-/// receives the unit eigenvector of the k-th.
-BK_FUNCTION void bk_diagonalise(bk_square *m, int order, bk_square *vectors) {
+BK_INLINE void bk_turn_entries(bk_wide *p, bk_wide *q, bk_jacobi_turn turn) {
+    const bk_wide first = *p, second = *q;
+    *p = turn.cosine * first - turn.sine * second;
+    *q = turn.sine * first + turn.cosine * second;
+}
+
+/// Turns in the planes (middle - k, middle + k), modulo an odd order. They share no axis, so a
+/// processor can overlap their roots. Returns whether any turned.
+BK_INLINE bool bk_jacobi_round(bk_square *m, bk_square *vectors, int order, int middle) {
+    bk_jacobi_turn turns[BK_LARGEST_ORDER / 2];
+    bk_wide_mask chosen[BK_LARGEST_ORDER / 2];
+    int lows[BK_LARGEST_ORDER / 2], highs[BK_LARGEST_ORDER / 2];
+    uint32_t any = 0;
+    for (int k = 0; k < order / 2; k++) {
+        const int before = (middle + order - 1 - k) % order, after = (middle + 1 + k) % order;
+        lows[k] = BK_MIN(before, after);
+        highs[k] = BK_MAX(before, after);
+        chosen[k] = bk_wide_abs(m->at[lows[k]][highs[k]]) > BK_EIGEN_TOLERANCE;
+        any |= bk_wide_bits(chosen[k]);
+    }
+    if (!any) return false;
+    for (int k = 0; k < order / 2; k++) turns[k] = bk_annul_entry(m, lows[k], highs[k], chosen[k]);
+    for (int k = 0; k < order / 2; k++) {
+        const int p = lows[k], q = highs[k];
+        for (int j = 0; j < order; j++) {
+            if (j != p && j != q) bk_turn_entries(&BK_UPPER(m, j, p), &BK_UPPER(m, j, q), turns[k]);
+            bk_turn_entries(&vectors->at[p][j], &vectors->at[q][j], turns[k]);
+        }
+    }
+    return true;
+}
+
+/// For an odd order, which should be a constant. Reads the upper triangle of `m`, and leaves the
+/// eigenvalues on its diagonal. Row k of `vectors` receives the unit eigenvector of the k-th.
+BK_INLINE void bk_diagonalise(bk_square *m, int order, bk_square *vectors) {
     bk_wide largest = bk_wide_all(0x1p-1000);
     for (int p = 0; p < order; p++)
         for (int q = p; q < order; q++) largest = bk_wide_max(bk_wide_abs(m->at[p][q]), largest);
@@ -60,17 +85,8 @@ BK_FUNCTION void bk_diagonalise(bk_square *m, int order, bk_square *vectors) {
     bool has_turned = true;
     for (int sweep = 0; sweep < BK_MOST_JACOBI_SWEEPS && has_turned; sweep++) {
         has_turned = false;
-        // Planes with the same p + q, modulo the order, share no axis, so a processor can overlap
-        // their divisions and roots.
-        for (int sum = 0; sum < order; sum++)
-            for (int p = 0; p < order; p++) {
-                const int q = sum - p + (sum < p ? order : 0);
-                if (q <= p) continue;
-                const bk_wide_mask chosen = bk_wide_abs(m->at[p][q]) > BK_EIGEN_TOLERANCE;
-                if (!bk_wide_bits(chosen)) continue;
-                bk_jacobi_rotation(m, vectors, order, p, q, chosen);
-                has_turned = true;
-            }
+        for (int middle = 0; middle < order; middle++)
+            has_turned |= bk_jacobi_round(m, vectors, order, middle);
     }
     for (int p = 0; p < order; p++) m->at[p][p] *= largest;
 }

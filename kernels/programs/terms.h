@@ -8,17 +8,20 @@
 #define BK_TERMS_KERNELS(KERNEL) \
     KERNEL(widen_paths, EACH, DOUBLE, BOTH, 8192) \
     KERNEL(take_near_pairs, RANGE, DOUBLE, BOTH, 4096) \
-    KERNEL(describe_near_pairs, EACH, DOUBLE, BOTH, 1024) \
-    KERNEL(measure_barrier, EACH, DOUBLE, BOTH, 512) \
-    KERNEL(list_terms, EACH, DOUBLE, BOTH, 512) \
+    KERNEL(describe_near_pairs, EACH, DOUBLE, BOTH, 2048) \
+    KERNEL(measure_barrier, RANGE, DOUBLE, BOTH, 1024) \
+    KERNEL(merge_features, EACH, DOUBLE, BOTH, 2048) \
+    KERNEL(mark_terms, EACH, DOUBLE, BOTH, 8192) \
+    KERNEL(choose_terms, EACH, DOUBLE, BOTH, 16384) \
+    KERNEL(list_terms, RANGE, DOUBLE, BOTH, 512) \
     KERNEL(barrier_hessians, RANGE, DOUBLE, BOTH, 256) \
     KERNEL(measure_friction, EACH, DOUBLE, BOTH, 1024) \
     KERNEL(friction_hessians, EACH, DOUBLE, BOTH, 512) \
-    KERNEL(find_row_starts, EACH, DOUBLE, BOTH, 1024) \
+    KERNEL(find_slot_starts, RANGE, DOUBLE, BOTH, 4096) \
     KERNEL(sum_gradients, EACH, DOUBLE, BOTH, 1024) \
-    KERNEL(list_entries, EACH, DOUBLE, BOTH, 4096) \
-    KERNEL(mark_matrix_blocks, EACH, DOUBLE, BOTH, 16384) \
-    KERNEL(sum_matrix_blocks, EACH, DOUBLE, BOTH, 4096) \
-    KERNEL(multiply_hessian, EACH, DOUBLE, BOTH, 512)
+    KERNEL(find_columns, EACH, DOUBLE, BOTH, 256) \
+    KERNEL(sum_hessians, EACH, DOUBLE, BOTH, 128) \
+    KERNEL(multiply_hessian, EACH, DOUBLE, BOTH, 512) \
+    KERNEL(spread_hessians, EACH, DOUBLE, BOTH, 1024)
 
 #endif

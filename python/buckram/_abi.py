@@ -293,6 +293,10 @@ class bk_block_matrix(Structure):
     )
 
 
+class bk_pair_blocks(Structure):
+    _fields_ = (("count", c_size_t), ("vertices", c_void_p), ("blocks", c_void_p))
+
+
 class bk_field_info(Structure):
     _fields_ = (
         ("low", c_double * 3),

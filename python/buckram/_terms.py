@@ -139,24 +139,28 @@ class Terms:
         matrix, own = abi.bk_block_matrix(), self._assembly.own_count
         with self._held() as (context, handle):
             context.call(lib.bk_terms_hessian, handle, _kind(projected), byref(matrix))
-            starts = copy(matrix.starts, np.int32, matrix.row_count + 1)
-            columns = copy(matrix.columns, np.int32, matrix.block_count)
-            blocks = copy(matrix.blocks, np.float64, matrix.block_count, 3, 3)
-        whole = sparse.bsr_array((blocks, columns, starts), shape=(3 * matrix.row_count,) * 2)
-        return whole.tocsr() if own == matrix.row_count else whole.tocsr()[: 3 * own, : 3 * own]
+            most = 9 * matrix.block_count
+            if most > np.iinfo(np.int32).max:
+                raise ValueError(f"the Hessian has {most} entries; use hessian_times()")
+            starts, columns = np.empty(3 * own + 1, np.int32), np.empty(most, np.int32)
+            values = np.empty(most)
+            lib.bk_python_expand_blocks(
+                byref(matrix), own, *map(address, (starts, columns, values))
+            )
+        rows = values[: starts[-1]], columns[: starts[-1]], starts
+        return sparse.csr_array(rows, shape=(3 * own, 3 * own))
 
     def pair_hessians(self, *, projected: bool = True) -> tuple[Indices, Doubles]:
         """The Hessian before it is summed: four vertices and a 12 by 12 block for each pair.
 
-        Obstacles' vertices are numbered after the mesh's. A pair of fewer vertices repeats its
-        first, with zeros in those rows and columns.
+        Pairs with the same closest features share a block. One of fewer vertices repeats its first,
+        with zeros in those rows and columns. Obstacles' vertices are numbered after the mesh's.
         """
-        count = self.pair_count
-        vertices, blocks = np.empty((count, 4), np.int32), np.empty((count, 12, 12))
+        found = abi.bk_pair_blocks()
         with self._held() as (context, handle):
-            rows = count, address(vertices), address(blocks)
-            context.call(lib.bk_terms_pair_hessians, handle, _kind(projected), *rows)
-        return vertices, blocks
+            context.call(lib.bk_terms_pair_hessians, handle, _kind(projected), byref(found))
+            vertices = copy(found.vertices, np.int32, found.count, 4)
+            return vertices, copy(found.blocks, np.float64, found.count, 12, 12)
 
 
 class SceneTerms(ContextOwner):

@@ -12,7 +12,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_VERTICES = 32, PROBES = 2, OBJECTS = 3, MOST_TERMS = 64 };
+enum { MOST_VERTICES = 32, PROBES = 2, OBJECTS = 3 };
 
 static const double probes[PROBES][3] = {{0.3, 0.4, 0.5}, {2, 2, 2.1}};
 
@@ -221,7 +221,7 @@ static bk_status digest_terms(session *s, bk_status status) {
     REQUIRE((s->terms != NULL) == (status == BK_OK), "terms come with success alone");
     if (status != BK_OK) return status;
     const bk_terms_info *info = bk_terms_describe(s->terms);
-    REQUIRE(info->energy > 0 && info->pair_count <= MOST_TERMS, "%zu terms", info->pair_count);
+    REQUIRE(info->energy > 0, "some pairs must be in range");
     return digest_array(s, status, &info->energy, sizeof info->energy);
 }
 
@@ -231,22 +231,20 @@ static bk_status measure_barrier(session *s) {
 }
 
 static bk_status differentiate(session *s) {
-    const size_t count = the_mesh()->vertex_count, pairs = bk_terms_describe(s->terms)->pair_count;
+    const size_t count = the_mesh()->vertex_count;
     vector rows[2][MOST_VERTICES] = {0};
-    static uint32_t vertices[MOST_TERMS][4];
-    static double hessians[MOST_TERMS][144];
+    bk_pair_blocks pairs = {0};
     bk_block_matrix sum = {0};
     const bk_hessian_kind kind = BK_HESSIAN_PROJECTED;
     bk_status status = bk_terms_gradient(s->terms, bk_doubles_out(rows[0], count, 0), &s->error);
-    if (status == BK_OK)
-        status = bk_terms_pair_hessians(s->terms, kind, pairs, *vertices, *hessians, &s->error);
+    if (status == BK_OK) status = bk_terms_pair_hessians(s->terms, kind, &pairs, &s->error);
+    digest_array(s, status, pairs.vertices, pairs.count * sizeof(uint32_t[4]));
+    digest_array(s, status, pairs.blocks, pairs.count * sizeof(double[144]));
     if (status == BK_OK)
         status = bk_terms_hessian_times(s->terms, kind, end(), bk_doubles_out(rows[1], count, 0),
                                         &s->error);
     if (status == BK_OK) status = bk_terms_hessian(s->terms, kind, &sum, &s->error);
     digest_array(s, status, rows, sizeof rows);
-    digest_array(s, status, vertices, pairs * sizeof *vertices);
-    digest_array(s, status, hessians, pairs * sizeof *hessians);
     return digest_array(s, status, sum.blocks, sum.block_count * sizeof(double[9]));
 }
 

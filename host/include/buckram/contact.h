@@ -91,11 +91,17 @@ BK_API bk_status bk_terms_hessian(bk_terms *terms, bk_hessian_kind kind, bk_bloc
 BK_API bk_status bk_terms_hessian_times(bk_terms *terms, bk_hessian_kind kind, bk_view vector,
                                         bk_output product, bk_error *error);
 
-/// The Hessian before it is summed. Each of the `pair_count` pairs gets four `vertices`, and a 12
-/// by 12 matrix of `hessians` over their coordinates. A pair whose energy depends on fewer vertices
-/// repeats its first, with zeros in those rows and columns.
-BK_API bk_status bk_terms_pair_hessians(bk_terms *terms, bk_hessian_kind kind, size_t pair_count,
-                                        uint32_t *vertices, double *hessians, bk_error *error);
+/// The Hessian before it is summed. Pairs that have the same closest features share a block.
+typedef struct bk_pair_blocks {
+    size_t count;
+    /// Four a block. One of fewer vertices repeats its first, with zeros in those rows and columns.
+    const uint32_t *vertices;
+    const double *blocks; ///< 12 by 12 each, over the coordinates of those vertices.
+} bk_pair_blocks;
+
+/// The arrays of `*hessians` last as those of bk_terms_hessian do.
+BK_API bk_status bk_terms_pair_hessians(bk_terms *terms, bk_hessian_kind kind,
+                                        bk_pair_blocks *hessians, bk_error *error);
 
 // ---- Safe moves --------------------------------------------------------------------------------
 

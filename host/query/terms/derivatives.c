@@ -1,8 +1,8 @@
 // The gradient and the Hessian of contact terms.
 #include "terms.h"
 
-/// A pair's Hessian, its sixteen entries in a sorter, and as many blocks as are usual.
-enum { HESSIAN_BYTES = 1536 };
+/// A term's factors and its share of the blocks, as they usually are; or its 12 by 12 matrix.
+enum { HESSIAN_BYTES = 1200 };
 
 static void copy_sums(bk_terms *terms, bk_output output) {
     const bk_vec *sums = bk_download(terms->engine, &terms->sums, output.count * sizeof *sums);
@@ -30,24 +30,24 @@ static void find_pair_hessians(bk_terms *terms, bk_hessian_kind kind) {
     if (!bk_is_ok(engine) || (terms->stage >= BK_TERMS_PER_PAIR && kind == terms->kind)) return;
     terms->stage = BK_TERMS_READY;
     terms->kind = kind;
-    const size_t count = terms->info.pair_count;
+    const size_t count = terms->count;
+    const size_t factors = terms->is_friction ? 2 * count
+                                              : BK_PLAIN_ORDER * (count - terms->mollified) +
+                                                    BK_LARGEST_ORDER * (size_t)terms->mollified;
     bk_check_machine(terms->topology->context, count, HESSIAN_BYTES, "Hessians of pairs");
     bk_grow(&terms->workspace, &terms->hessians, count * sizeof(bk_term_hessian), 0);
-    if (terms->is_friction)
+    bk_grow(&terms->workspace, &terms->factors, factors * sizeof(bk_term_factor), 0);
+    if (terms->is_friction) {
         BK_LAUNCH(engine, friction_hessians, count, BK_FRICTION_ARGUMENTS(terms),
-                  .hessians = &terms->hessians);
-    else
+                  .hessians = &terms->hessians, .factors = &terms->factors);
+    } else {
+        bk_clear_counters(terms->step, BK_COUNTER_LISTED, 1);
         BK_LAUNCH(engine, barrier_hessians, count, .terms = &terms->records,
                   .positions = &terms->positions, .hessians = &terms->hessians,
+                  .factors = &terms->factors, .counters = &terms->step->counters,
                   .is_projected = kind == BK_HESSIAN_PROJECTED);
+    }
     bk_reach_stage(terms, BK_TERMS_PER_PAIR);
-}
-
-/// The last of the rows' starts, which is their total; 0 after a failure.
-static uint32_t total_of(bk_terms *terms, bk_buffer *starts) {
-    const uint32_t rows = terms->topology->vertex_count;
-    const uint32_t *words = bk_download(terms->engine, starts, (rows + 1) * sizeof *words);
-    return words ? words[rows] : 0;
 }
 
 static void assemble(bk_terms *terms, bk_hessian_kind kind) {
@@ -55,26 +55,21 @@ static void assemble(bk_terms *terms, bk_hessian_kind kind) {
     bk_engine *engine = terms->engine;
     if (!bk_is_ok(engine) || terms->stage == BK_TERMS_ASSEMBLED) return;
     bk_workspace *workspace = &terms->workspace;
-    bk_sorter *entries = &terms->entries;
     const uint32_t rows = terms->topology->vertex_count;
-    const uint32_t slots = total_of(terms, &terms->slot_starts), count = 4 * slots;
-    bk_sorter_grow(workspace, entries, count);
-    bk_grow(workspace, &terms->places, ((size_t)count + 1) * sizeof(uint32_t), 0);
+    bk_grow(workspace, &terms->scratch, 16 * sizeof(uint32_t) * terms->count, 0);
     bk_reserve(workspace, &terms->starts, (rows + 1) * sizeof(uint32_t));
-    BK_LAUNCH(engine, list_entries, slots, .slots = &terms->slots.values, .terms = &terms->records,
-              .keys = &entries->keys, .entries = &entries->values, .vertex_count = rows);
-    bk_sort(engine, entries, count, bk_bit_width(rows));
-    BK_LAUNCH(engine, mark_matrix_blocks, count + 1, .keys = &entries->keys,
-              .places = &terms->places, .key_count = count);
-    bk_scan(engine, &terms->places, count + 1);
-    BK_LAUNCH(engine, find_row_starts, rows + 1, .keys = &entries->keys, .places = &terms->places,
-              .starts = &terms->starts, .key_count = count, .is_mapped = true);
-    terms->block_count = total_of(terms, &terms->starts);
+#define ROW_ARGUMENTS \
+    .slot_starts = &terms->slot_starts, .slots = &terms->slots.values, \
+    .hessians = &terms->hessians, .scratch = &terms->scratch, .last_slot = 4 * terms->count - 1
+    BK_LAUNCH(engine, find_columns, rows + 1, ROW_ARGUMENTS, .lengths = &terms->starts,
+              .row_count = rows);
+    bk_scan(engine, &terms->starts, rows + 1);
+    const uint32_t *starts = bk_download(engine, &terms->starts, (rows + 1) * sizeof *starts);
+    terms->block_count = starts ? starts[rows] : 0;
     bk_grow(workspace, &terms->columns, terms->block_count * sizeof(uint32_t), 0);
     bk_grow(workspace, &terms->blocks, terms->block_count * sizeof(bk_matrix_block), 0);
-    BK_LAUNCH(engine, sum_matrix_blocks, count, .keys = &entries->keys, .entries = &entries->values,
-              .places = &terms->places, .hessians = &terms->hessians, .columns = &terms->columns,
-              .blocks = &terms->blocks, .key_count = count, .block_count = terms->block_count);
+    BK_LAUNCH(engine, sum_hessians, rows, ROW_ARGUMENTS, .factors = &terms->factors,
+              .starts = &terms->starts, .columns = &terms->columns, .blocks = &terms->blocks);
     bk_reach_stage(terms, BK_TERMS_ASSEMBLED);
 }
 
@@ -104,29 +99,20 @@ void bk_run_hessian_product(bk_terms *terms, bk_hessian_kind kind, bk_view vecto
     copy_sums(terms, product);
 }
 
-static void spread_hessian(const bk_term *term, const bk_term_hessian *hessian, uint32_t *vertices,
-                           double *matrix) {
-    for (uint32_t i = 0; i < 4; i++) {
-        vertices[i] = term->vertices.index[i < term->count ? i : 0];
-        for (uint32_t j = 0; j < 4; j++) {
-            bk_matrix_block block = {{0}};
-            if (i < term->count && j < term->count) bk_add_term_block(&block, hessian, i, j);
-            for (uint32_t e = 0; e < 9; e++)
-                matrix[12 * (3 * i + e / 3) + 3 * j + e % 3] = block.at[e];
-        }
-    }
-}
-
-void bk_run_pair_hessians(bk_terms *terms, bk_hessian_kind kind, size_t pair_count,
-                          uint32_t *vertices, double *hessians) {
-    bk_engine *engine = terms->engine;
-    if (terms->has_input && pair_count != terms->info.pair_count)
-        bk_fail(&engine->error, BK_ERROR_INPUT, "pair_count is %zu, but the terms have %zu pairs",
-                pair_count, terms->info.pair_count);
+void bk_run_pair_hessians(bk_terms *terms, bk_hessian_kind kind, bk_pair_blocks *blocks) {
     find_pair_hessians(terms, kind);
-    const bk_term *records = bk_fetch(engine, &terms->records, pair_count * sizeof *records);
-    const bk_term_hessian *own = bk_fetch(engine, &terms->hessians, pair_count * sizeof *own);
+    bk_engine *engine = terms->engine;
+    const size_t count = terms->count;
+    const size_t vertices_size = count * sizeof(bk_quad),
+                 matrices_size = count * sizeof(double[144]);
+    bk_grow(&terms->workspace, &terms->vertices, vertices_size, 0);
+    bk_grow(&terms->workspace, &terms->matrices, matrices_size, 0);
+    BK_LAUNCH(engine, spread_hessians, 4 * count, .hessians = &terms->hessians,
+              .factors = &terms->factors, .vertices = &terms->vertices,
+              .matrices = &terms->matrices);
+    bk_pair_blocks found = {count, NULL, NULL};
+    found.vertices = bk_fetch(engine, &terms->vertices, vertices_size);
+    found.blocks = bk_fetch(engine, &terms->matrices, matrices_size);
     bk_finish(engine);
-    for (size_t k = 0; k < pair_count && bk_is_ok(engine); k++)
-        spread_hessian(records + k, own + k, vertices + 4 * k, hessians + 144 * k);
+    if (bk_is_ok(engine)) *blocks = found;
 }

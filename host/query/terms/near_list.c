@@ -5,6 +5,25 @@
 /// covers the rounding of a caller's trial positions.
 #define SLACK 0x1p-5
 
+/// Two edges are mollified while |u x v|^2 is below this share of |u|^2 |v|^2 at rest.
+#define MOLLIFIED_SHARE 1e-3
+
+static void store_edge_scales(bk_terms *terms) {
+    bk_buffer *buffer = &terms->near.edge_scales;
+    const bk_elements mesh = bk_elements_of(terms->topology);
+    const bk_vec *rest = terms->topology->rest;
+    bk_reserve(&terms->workspace, buffer, mesh.edge_count * sizeof(double));
+    double *scales = bk_host_memory(terms->engine, buffer);
+    const double root = sqrt(sqrt(MOLLIFIED_SHARE));
+    for (uint32_t e = 0; scales && e < mesh.edge_count; e++) {
+        const uint32_t *ends = mesh.edges[e].corner;
+        const double length = bk_vec_distance(rest[ends[0]], rest[ends[1]]);
+        scales[e] = length * length > BK_LEAST_SQUARE ? 1 / sqrt(length * root) : 0;
+    }
+    bk_upload(terms->engine, buffer, mesh.edge_count * sizeof(double));
+    buffer->is_filled = bk_is_ok(terms->engine);
+}
+
 static void take_survivors(void *data, bk_detector *d, uint32_t count, bool is_edges) {
     (void)is_edges;
     const bk_nearest *nearest = data;
@@ -46,14 +65,12 @@ void bk_find_near_pairs(bk_terms *terms, const bk_view *start) {
         bk_upload_points(&terms->workspace, &near->start, *start, 0, count);
         bk_upload_points(&terms->workspace, &near->end, end, 0, count);
     }
-    if (!near->rest.is_filled)
-        bk_store(&terms->workspace, &near->rest, terms->topology->rest, count * sizeof(bk_vec));
+    if (!near->edge_scales.is_filled) store_edge_scales(terms);
     if (!bk_is_ok(engine)) return;
-    near->rest.is_filled = true;
 
     const double reach = terms->distance * (start ? 1 + 2 * SLACK : 1);
     const bool has_near = load_wider_step(terms, start ? *start : end, end, reach);
-    bk_fit_trees(d, terms->step, (bk_window){0, 1, 1});
+    bk_fit_trees(d, terms->step, (bk_window){start ? 0 : 1, 1, 1});
     bk_prepare_loose_edges(terms->nearest);
     if (!bk_is_ok(engine)) return;
     bk_find_hits(d, (bk_hit_search){.solve = take_survivors,
@@ -65,7 +82,8 @@ void bk_find_near_pairs(bk_terms *terms, const bk_view *start) {
     BK_LAUNCH(engine, describe_near_pairs, d->hits.count, .near_starts = &d->surface.starts,
               .near_edges = &d->surface.edges, .has_near = has_near, .keys = &d->hits.sorter.keys,
               .primitives = &terms->topology->primitives, .thicknesses = &near->thicknesses,
-              .rest = &near->rest, .pairs = &near->pairs, .shift = bk_key_shift(terms->topology));
+              .edge_scales = &near->edge_scales, .first_edge = terms->topology->starts[BK_EDGES],
+              .pairs = &near->pairs, .shift = bk_key_shift(terms->topology));
     if (!bk_is_ok(engine)) return;
     near->count = d->hits.count;
     near->is_kept = start != NULL;

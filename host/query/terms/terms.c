@@ -19,19 +19,21 @@ void bk_open_terms(bk_terms *terms, bk_scene *scene, bk_nearest *nearest, bool i
                         .workspace.engine = nearest->engine,
                         .is_friction = is_friction,
                         .samples.is_pinned = true,
-                        .sums.is_pinned = true};
+                        .sums.is_pinned = true,
+                        .vertices.is_result = true,
+                        .matrices.is_result = true};
 }
 
 void bk_reset_terms(bk_terms *terms) {
     terms->stage = BK_TERMS_LOADED;
-    terms->near.is_kept = terms->near.rest.is_filled = terms->frictions.is_filled = false;
+    terms->near.is_kept = terms->near.edge_scales.is_filled = terms->frictions.is_filled = false;
 }
 
 void bk_reach_stage(bk_terms *terms, bk_terms_stage stage) {
     if (bk_is_ok(terms->engine)) terms->stage = stage;
 }
 
-static void name_touch(bk_terms *terms, uint32_t index) {
+static void name_touch(bk_terms *terms, uint32_t index, double gap) {
     const bk_near_pair *pairs =
         bk_download(terms->engine, &terms->near.pairs, ((size_t)index + 1) * sizeof *pairs);
     if (!pairs) return;
@@ -44,13 +46,9 @@ static void name_touch(bk_terms *terms, uint32_t index) {
     else
         (void)snprintf(sides, sizeof sides, "vertex %u and face %u (%u, %u, %u)", v[0], pair->face,
                        v[1], v[2], v[3]);
-    bk_vec x[4];
-    bk_load_corners(bk_stored(&terms->positions), pair->vertices, x);
-    bk_features features;
-    bk_find_features(x, pair->face == BK_NONE, &features);
     if (pair->thickness > 0)
         (void)snprintf(state, sizeof state, "are %g apart and touch at their thickness of %g",
-                       features.distance, pair->thickness);
+                       pair->thickness + gap, pair->thickness);
     bk_fail(&terms->engine->error, BK_ERROR_INPUT,
             "%s %s%s, so the barrier is infinite; start from a state with gaps, and limit each "
             "move by a detection",
@@ -64,47 +62,67 @@ static void measure_barrier(bk_terms *terms, const bk_view *start) {
     bk_switch_stage(terms->topology->context, BK_STAGE_RESPONSE);
     const uint32_t count = terms->near.count;
     bk_grow(&terms->workspace, &terms->samples, count * sizeof(bk_term_sample), 0);
-    bk_grow(&terms->workspace, &terms->places, count * sizeof(uint32_t), 0);
     BK_LAUNCH(terms->engine, measure_barrier, count, .pairs = &terms->near.pairs,
-              .positions = &terms->positions, .samples = &terms->samples, .places = &terms->places,
-              .range = terms->distance);
+              .positions = &terms->positions, .samples = &terms->samples, .range = terms->distance);
     const bk_term_sample *samples =
         bk_download(terms->engine, &terms->samples, count * sizeof *samples);
     double energy = 0, least = INFINITY;
-    size_t in_range = 0;
+    uint32_t in_range = 0, mergeable = 0, mollified = 0;
     for (uint32_t k = 0; samples && k < count; k++) {
-        if (samples[k].gap == 0) {
-            name_touch(terms, k);
+        if (samples[k].kind == BK_IN_TOUCH) {
+            name_touch(terms, k, samples[k].gap);
             return;
         }
         energy += samples[k].energy;
         least = bk_min(samples[k].gap, least);
-        in_range += samples[k].gap < terms->distance;
+        in_range += samples[k].kind != BK_OUT_OF_RANGE;
+        mergeable += samples[k].kind < BK_GAP_INSIDE;
+        mollified += samples[k].kind == BK_MOLLIFIED;
     }
     if (!bk_is_ok(terms->engine)) return;
     terms->info.energy = energy;
     terms->info.least_gap = in_range ? least : INFINITY;
     terms->info.pair_count = in_range;
+    terms->mergeable = mergeable;
+    terms->mollified = mollified;
     terms->stage = BK_TERMS_MEASURED;
 }
 
+/// Lists the pair that stands for each term, and counts the terms.
+static void choose_terms(bk_terms *terms) {
+    bk_engine *engine = terms->engine;
+    const uint32_t count = terms->near.count, bits = bk_bit_width(terms->mergeable) + 1;
+    bk_grow(&terms->workspace, &terms->places, ((size_t)count + 1) * sizeof(uint32_t), 0);
+    bk_grow(&terms->workspace, &terms->chosen, terms->info.pair_count * sizeof(uint32_t), 0);
+    bk_reserve(&terms->workspace, &terms->cells, sizeof(bk_merge_cell) << bits);
+    bk_clear(engine, &terms->cells, 0, sizeof(bk_merge_cell) << bits);
+    BK_LAUNCH(engine, merge_features, count, .pairs = &terms->near.pairs,
+              .samples = &terms->samples, .cells = &terms->cells, .places = &terms->places,
+              .bits = bits);
+    BK_LAUNCH(engine, mark_terms, count + 1, .samples = &terms->samples, .cells = &terms->cells,
+              .places = &terms->places, .pair_count = count);
+    bk_scan(engine, &terms->places, count + 1);
+    BK_LAUNCH(engine, choose_terms, count + 1, .places = &terms->places, .chosen = &terms->chosen,
+              .counters = &terms->step->counters, .pair_count = count);
+    terms->count = bk_read_counters(terms->step)[BK_COUNTER_LISTED];
+}
+
 static void list_terms(bk_terms *terms) {
+    choose_terms(terms);
     bk_engine *engine = terms->engine;
     bk_workspace *workspace = &terms->workspace;
-    const uint32_t count = (uint32_t)terms->info.pair_count;
-    const uint32_t vertex_count = terms->topology->vertex_count;
+    const uint32_t count = terms->count, vertex_count = terms->topology->vertex_count;
     bk_grow(workspace, &terms->records, count * sizeof(bk_term), 0);
     bk_grow(workspace, &terms->gradients, count * sizeof(bk_term_gradient), 0);
     bk_sorter_grow(workspace, &terms->slots, 4 * (size_t)count);
     bk_reserve(workspace, &terms->slot_starts, (vertex_count + 1) * sizeof(uint32_t));
-    bk_scan(engine, &terms->places, terms->near.count);
-    BK_LAUNCH(engine, list_terms, terms->near.count, .pairs = &terms->near.pairs,
-              .positions = &terms->positions, .samples = &terms->samples, .places = &terms->places,
-              .terms = &terms->records, .gradients = &terms->gradients, .keys = &terms->slots.keys,
+    BK_LAUNCH(engine, list_terms, count, .chosen = &terms->chosen, .pairs = &terms->near.pairs,
+              .positions = &terms->positions, .samples = &terms->samples, .terms = &terms->records,
+              .gradients = &terms->gradients, .keys = &terms->slots.keys,
               .slots = &terms->slots.values, .range = terms->distance,
               .vertex_count = vertex_count);
     bk_sort(engine, &terms->slots, 4 * count, bk_bit_width(vertex_count));
-    BK_LAUNCH(engine, find_row_starts, vertex_count + 1, .keys = &terms->slots.keys,
+    BK_LAUNCH(engine, find_slot_starts, vertex_count + 1, .keys = &terms->slots.keys,
               .starts = &terms->slot_starts, .key_count = 4 * count);
     bk_reach_stage(terms, BK_TERMS_LISTED);
 }
@@ -115,13 +133,13 @@ static void measure_friction(bk_terms *terms) {
         bk_store(&terms->workspace, &terms->frictions, topology->friction,
                  topology->vertex_count * sizeof(double));
     terms->frictions.is_filled = bk_is_ok(terms->engine);
-    const size_t count = terms->info.pair_count;
-    BK_LAUNCH(terms->engine, measure_friction, count, BK_FRICTION_ARGUMENTS(terms),
-              .samples = &terms->samples, .gradients = &terms->gradients);
-    const bk_term_sample *samples =
-        bk_download(terms->engine, &terms->samples, count * sizeof *samples);
+    const size_t size = terms->count * sizeof(double);
+    bk_grow(&terms->workspace, &terms->energies, size, 0);
+    BK_LAUNCH(terms->engine, measure_friction, terms->count, BK_FRICTION_ARGUMENTS(terms),
+              .energies = &terms->energies, .gradients = &terms->gradients);
+    const double *energies = bk_download(terms->engine, &terms->energies, size);
     double energy = 0;
-    for (size_t k = 0; samples && k < count; k++) energy += samples[k].energy;
+    for (uint32_t k = 0; energies && k < terms->count; k++) energy += energies[k];
     if (bk_is_ok(terms->engine)) terms->info.energy = energy;
 }
 
@@ -160,6 +178,15 @@ static bool set_lengths(bk_terms *terms, double distance, double thickness) {
     return are_same;
 }
 
+/// Kernels read a point as four doubles, so one more point follows the last.
+static void load_positions(bk_terms *terms, bk_view positions) {
+    const size_t size = positions.count * sizeof(bk_vec);
+    bk_reserve(&terms->workspace, &terms->positions, size + sizeof(bk_vec));
+    bk_vec *points = bk_host_memory(terms->engine, &terms->positions);
+    if (points) points[positions.count] = bk_vec_of(0, 0, 0);
+    bk_upload_points(&terms->workspace, &terms->positions, positions, 0, positions.count);
+}
+
 static bool is_given(bk_view view) {
     return view.data || view.count;
 }
@@ -175,7 +202,7 @@ void bk_run_barrier(bk_terms *terms, bk_view positions, double distance,
     set_lengths(terms, distance, own.thickness);
     if (is_given(own.start)) bk_check_points(&own.start, "start", count, error);
     if (!bk_check_points(&positions, "positions", count, error)) return;
-    bk_upload_points(&terms->workspace, &terms->positions, positions, 0, count);
+    load_positions(terms, positions);
     if (bk_is_ok(terms->engine)) measure_barrier(terms, is_given(own.start) ? &own.start : NULL);
     terms->has_input = bk_is_ok(terms->engine);
 }
@@ -215,8 +242,7 @@ void bk_run_friction(bk_terms *terms, bk_view start, bk_view end, double distanc
     terms->info.has_reused_pairs =
         had_contacts && has_same_lengths && holds_points(&terms->positions, own.lagged);
     terms->stage = terms->info.has_reused_pairs ? BK_TERMS_LISTED : BK_TERMS_LOADED;
-    if (terms->stage == BK_TERMS_LOADED)
-        bk_upload_points(&terms->workspace, &terms->positions, own.lagged, 0, count);
+    if (terms->stage == BK_TERMS_LOADED) load_positions(terms, own.lagged);
     load_moves(terms, start, end);
     terms->has_input = true;
     bk_ready_terms(terms);

@@ -11,9 +11,10 @@ BK_TERMS_KERNELS(BK_DECLARE_KERNEL)
 
 /// The pairs that may be in range, in canonical order. So no sum depends on which others it has.
 typedef struct {
-    bk_buffer pairs;             ///< bk_near_pair.
-    bk_buffer start, end;        ///< The move that it was made for, if it `is_kept`.
-    bk_buffer thicknesses, rest; ///< For each vertex.
+    bk_buffer pairs;       ///< bk_near_pair.
+    bk_buffer start, end;  ///< The move that it was made for, if it `is_kept`.
+    bk_buffer thicknesses; ///< For each vertex.
+    bk_buffer edge_scales; ///< For each edge.
     uint32_t count;
     bool is_kept;
 } bk_near_list;
@@ -46,11 +47,16 @@ struct bk_terms {
     bk_buffer moves, frictions; ///< For friction, for each vertex.
 
     bk_near_list near;
-    bk_buffer samples, places;         ///< For each near pair; later, for what is being worked on.
-    bk_buffer records, gradients;      ///< bk_term and bk_term_gradient, for each pair in range.
-    bk_buffer hessians;                ///< bk_term_hessian.
-    bk_sorter slots, entries;          ///< See kernels/query/terms/assembly.h.
-    bk_buffer slot_starts;             ///< Where each vertex's slots begin.
+    bk_buffer samples, places;      ///< For each near pair.
+    uint32_t mergeable, mollified;  ///< So many of the samples are.
+    bk_buffer cells;                ///< bk_merge_cell.
+    uint32_t count;                 ///< Of the terms.
+    bk_buffer chosen, records;      ///< Each one's near pair, and its bk_term.
+    bk_buffer energies, gradients;  ///< Each one's work of friction, and its bk_term_gradient.
+    bk_buffer hessians, factors;    ///< Each one's bk_term_hessian, and what those refer to.
+    bk_buffer vertices, matrices;   ///< As in bk_pair_blocks.
+    bk_sorter slots;                ///< See kernels/query/terms/assembly.h.
+    bk_buffer slot_starts, scratch; ///< Where each vertex's slots begin; four words for each slot.
     bk_buffer starts, columns, blocks; ///< As in bk_block_matrix.
     uint32_t block_count;
     bk_buffer vector, sums; ///< A product's factor; a product or a gradient.
@@ -101,7 +107,6 @@ void bk_run_hessian(bk_terms *terms, bk_hessian_kind kind, bk_block_matrix *hess
 void bk_run_hessian_product(bk_terms *terms, bk_hessian_kind kind, bk_view vector,
                             bk_output product);
 
-void bk_run_pair_hessians(bk_terms *terms, bk_hessian_kind kind, size_t pair_count,
-                          uint32_t *vertices, double *hessians);
+void bk_run_pair_hessians(bk_terms *terms, bk_hessian_kind kind, bk_pair_blocks *blocks);
 
 #endif

@@ -6,9 +6,10 @@
 #define DISTANCE 0.15
 #define SLIP 0.2
 
-static bk_status add_derivatives(const bk_case *input, bk_terms *terms, bk_hessian_kind kind,
-                                 bk_run *run, bk_error *error) {
+static bk_status add_derivatives(const bk_case *input, bk_terms *terms, bk_run *run,
+                                 bk_error *error) {
     bk_run_clock_step(run);
+    const bk_hessian_kind kind = BK_HESSIAN_PROJECTED;
     const size_t count = input->step.start.count;
     double *gradient = bk_run_outputs(run, 6 * count * sizeof(double));
     if (!gradient) return BK_NO_MEMORY(error, NULL);
@@ -40,7 +41,22 @@ bk_status bk_call_barrier(const bk_case *input, bk_run *run, bk_error *error) {
                                         .thickness = input->step.response.thickness};
     bk_terms *terms = NULL;
     BK_TRY(bk_barrier(run->scene, input->step.start, DISTANCE, &options, &terms, error));
-    return add_derivatives(input, terms, BK_HESSIAN_PROJECTED, run, error);
+    return add_derivatives(input, terms, run, error);
+}
+
+bk_status bk_call_pair_hessians(const bk_case *input, bk_run *run, bk_error *error) {
+    const bk_barrier_options options = {.size = sizeof options, .start = input->step.end};
+    bk_terms *terms = NULL;
+    BK_TRY(bk_barrier(run->scene, input->step.start, DISTANCE / 2, &options, &terms, error));
+    bk_run_clock_step(run);
+    bk_pair_blocks found;
+    BK_TRY(bk_terms_pair_hessians(terms, BK_HESSIAN_EXACT, &found, error));
+    bk_run_clock_step(run);
+    bk_outcome_add_words(&run->outcome, BK_STAGE_RESPONSE, "vertices", found.vertices, found.count,
+                         4);
+    bk_outcome_add_doubles(&run->outcome, BK_STAGE_RESPONSE, "blocks", found.blocks, found.count,
+                           144);
+    return BK_OK;
 }
 
 bk_status bk_call_friction(const bk_case *input, bk_run *run, bk_error *error) {
@@ -51,5 +67,5 @@ bk_status bk_call_friction(const bk_case *input, bk_run *run, bk_error *error) {
     bk_terms *terms = NULL;
     BK_TRY(bk_friction(run->scene, input->step.start, input->step.end, DISTANCE, &options, &terms,
                        error));
-    return add_derivatives(input, terms, BK_HESSIAN_EXACT, run, error);
+    return add_derivatives(input, terms, run, error);
 }

@@ -78,7 +78,7 @@ bk_call bk_call_proximity, bk_call_proximity_off_surface, bk_call_object_distanc
 bk_call bk_call_closest_points, bk_call_closest_on_object, bk_call_cast_rays, bk_call_field;
 
 // calls_terms.c, for the terms of contact.h. They take their contacts at the step's start.
-bk_call bk_call_barrier, bk_call_friction;
+bk_call bk_call_barrier, bk_call_pair_hessians, bk_call_friction;
 
 // calls_rigid.c, for rigid.h. They take the step's start, and place its objects by poses.
 bk_call bk_call_detect_rigid, bk_call_convex_distances;

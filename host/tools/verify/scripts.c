@@ -37,7 +37,7 @@ const bk_script bk_scripts[] = {
     {"dent", bk_make_solids, .calls = {bk_call_dent}},
     {"proximity", bk_make_solids, .calls = {bk_call_proximity, bk_call_proximity_off_surface},
      .response = {.thickness = 0.15}},
-    {"terms", bk_make_solids, .calls = {bk_call_barrier, bk_call_friction},
+    {"terms", bk_make_solids, .calls = {bk_call_barrier, bk_call_pair_hessians, bk_call_friction},
      .response = {.thickness = 0.001, .friction = 0.3}},
     {"object-distances", bk_make_solids, .calls = {bk_call_object_distances}},
     {"closest-points", bk_make_solids,

@@ -5,47 +5,59 @@
 #ifndef BK_KERNELS_QUERY_TERMS_ASSEMBLY_H
 #define BK_KERNELS_QUERY_TERMS_ASSEMBLY_H
 
-#include "barrier.h"
+#include "records.h"
 
 /// Three by three, in rows.
 typedef struct {
     double at[9];
 } bk_matrix_block;
 
-/// The blocks on and above the diagonal, as far as the term has vertices.
+/// A vector over the coordinates of a term's vertices.
 typedef struct {
-    bk_matrix_block blocks[10];
+    double at[12];
+} bk_term_factor;
+
+/// A term's Hessian is the sum of a few factors' outer products with themselves. That takes less
+/// memory than its blocks would, and is exactly symmetric.
+typedef struct {
+    bk_quad vertices; ///< As in bk_term.
+    uint32_t count;
+    uint32_t first, rank; ///< Its factors.
+    uint32_t negatives;   ///< A bit for each that is subtracted instead.
 } bk_term_hessian;
 
-/// For i <= j.
-BK_INLINE uint32_t bk_block_of(uint32_t i, uint32_t j) {
-    return j * (j + 1) / 2 + i;
+/// The three rows of a term's Hessian that belong to its vertex c.
+BK_INLINE void bk_rows_of_term(BK_GLOBAL const bk_term_hessian *hessian,
+                               BK_GLOBAL const bk_term_factor *factors, uint32_t c,
+                               bk_term_factor *rows) {
+    for (int r = 0; r < 3; r++)
+        for (int e = 0; e < 12; e++) rows[r].at[e] = 0;
+    for (uint32_t k = 0; k < hessian->rank; k++) {
+        BK_GLOBAL const double *y = factors[hessian->first + k].at;
+        const double sign = hessian->negatives >> k & 1 ? -1 : 1;
+        for (uint32_t r = 0; r < 3; r++) {
+            const double own = sign * y[3 * c + r];
+            for (int e = 0; e < 12; e++) rows[r].at[e] += own * y[e];
+        }
+    }
 }
 
-/// Adds the block of the term's vertices i and j, in either order.
-BK_INLINE void bk_add_term_block(bk_matrix_block *sum, BK_GLOBAL const bk_term_hessian *hessian,
-                                 uint32_t i, uint32_t j) {
-    BK_GLOBAL const double *at = hessian->blocks[bk_block_of(BK_MIN(i, j), BK_MAX(i, j))].at;
-    const size_t down = i <= j ? 3 : 1, right = 4 - down;
-    for (size_t e = 0; e < 9; e++) sum->at[e] += at[e / 3 * down + e % 3 * right];
-}
-
-/// Item i is a vertex, or one past the last. Finds the first key whose low half is at least i, and
-/// writes its place, or if `is_mapped` what `places` has there.
-#define BK_ARGS_find_row_starts(ARRAY, VALUE) \
+/// Item i is a vertex, or one past the last. Finds where its slots begin.
+#define BK_ARGS_find_slot_starts(ARRAY, VALUE) \
     ARRAY(const uint64_t, keys) \
-    ARRAY(const uint32_t, places) \
     ARRAY(uint32_t, starts) \
-    VALUE(uint32_t, key_count) \
-    VALUE(uint32_t, is_mapped)
-BK_KERNEL(find_row_starts) {
+    VALUE(uint32_t, key_count)
+BK_RANGE_KERNEL(find_slot_starts) {
     uint32_t low = 0, high = a->key_count;
     while (low < high) {
         const uint32_t middle = low + (high - low) / 2;
-        if ((uint32_t)a->keys[middle] < i) low = middle + 1;
+        if (a->keys[middle] < begin) low = middle + 1;
         else high = middle;
     }
-    a->starts[i] = a->is_mapped ? a->places[low] : low;
+    for (uint32_t i = begin; i < end; i++) {
+        while (low < a->key_count && a->keys[low] < i) low++;
+        a->starts[i] = low;
+    }
 }
 
 /// Item i is a vertex.
@@ -61,55 +73,100 @@ BK_KERNEL(sum_gradients) {
     a->sums[i] = sum;
 }
 
-/// Item i is a sorted slot, which is a column of its term's Hessian. Entry 4 slot + c is that
-/// column's row c, with the key (column << 32 | row). The columns ascend already, so a stable sort
-/// by the row alone finishes the order.
-#define BK_ARGS_list_entries(ARRAY, VALUE) \
+/// A row's terms lie scattered, so a CPU fetches those of later slots while it works.
+enum { BK_SLOTS_AHEAD = 8 };
+
+#define BK_ROW_ARGS(ARRAY, VALUE) \
+    ARRAY(const uint32_t, slot_starts) \
     ARRAY(const uint32_t, slots) \
-    ARRAY(const bk_term, terms) \
-    ARRAY(uint64_t, keys) \
-    ARRAY(uint32_t, entries) \
-    VALUE(uint32_t, vertex_count)
-BK_KERNEL(list_entries) {
-    const uint32_t slot = a->slots[i];
-    BK_GLOBAL const bk_term *term = a->terms + slot / 4;
-    const uint64_t column = term->vertices.index[slot % 4];
-    for (uint32_t c = 0; c < 4; c++) {
-        a->keys[4 * i + c] =
-            column << 32 | (c < term->count ? term->vertices.index[c] : a->vertex_count);
-        a->entries[4 * i + c] = 4 * slot + c;
-    }
-}
-
-/// Item i is a sorted entry, or one past the last. Flags the first entry of each block.
-#define BK_ARGS_mark_matrix_blocks(ARRAY, VALUE) \
-    ARRAY(const uint64_t, keys) \
-    ARRAY(uint32_t, places) \
-    VALUE(uint32_t, key_count)
-BK_KERNEL(mark_matrix_blocks) {
-    a->places[i] = i < a->key_count && (i == 0 || a->keys[i] != a->keys[i - 1]);
-}
-
-/// Item i is a sorted entry, and `places` have been scanned.
-#define BK_ARGS_sum_matrix_blocks(ARRAY, VALUE) \
-    ARRAY(const uint64_t, keys) \
-    ARRAY(const uint32_t, entries) \
-    ARRAY(const uint32_t, places) \
     ARRAY(const bk_term_hessian, hessians) \
-    ARRAY(uint32_t, columns) \
-    ARRAY(bk_matrix_block, blocks) \
-    VALUE(uint32_t, key_count) \
-    VALUE(uint32_t, block_count)
-BK_KERNEL(sum_matrix_blocks) {
-    const uint32_t place = a->places[i];
-    if (place == a->places[i + 1] || place >= a->block_count) return;
-    bk_matrix_block sum = {{0, 0, 0, 0, 0, 0, 0, 0, 0}};
-    for (uint32_t k = i; k < a->key_count && a->keys[k] == a->keys[i]; k++) {
-        const uint32_t entry = a->entries[k];
-        bk_add_term_block(&sum, a->hessians + entry / 16, entry % 4, entry / 4 % 4);
+    VALUE(uint32_t, last_slot)
+
+/// For a kernel with BK_ROW_ARGS.
+#define BK_HESSIAN_AHEAD(a, k) ((a)->hessians + (a)->slots[BK_MIN(k, (a)->last_slot)] / 4)
+
+/// Shell's sort, since most rows are short but a large face's corner has thousands of columns.
+BK_INLINE void bk_sort_columns(BK_GLOBAL uint32_t *columns, uint32_t count) {
+    uint32_t stride = 1;
+    while (stride < count / 8) stride = 3 * stride + 1;
+    for (; stride > 0; stride /= 3)
+        for (uint32_t k = stride; k < count; k++) {
+            const uint32_t column = columns[k];
+            uint32_t place = k;
+            for (; place >= stride && columns[place - stride] > column; place -= stride)
+                columns[place] = columns[place - stride];
+            columns[place] = column;
+        }
+}
+
+/// Item i is a row of blocks, or one past the last. It has four words of `scratch` for each of its
+/// slots. They serve as a hash set, and end with the row's columns in order at their front.
+#define BK_ARGS_find_columns(ARRAY, VALUE) \
+    BK_ROW_ARGS(ARRAY, VALUE) ARRAY(uint32_t, scratch) \
+    ARRAY(uint32_t, lengths) \
+    VALUE(uint32_t, row_count)
+BK_KERNEL(find_columns) {
+    a->lengths[i] = 0;
+    if (i == a->row_count) return;
+    const uint32_t begin = a->slot_starts[i], end = a->slot_starts[i + 1], size = 4 * (end - begin);
+    if (size == 0) return;
+    BK_GLOBAL uint32_t *set = a->scratch + 4 * (size_t)begin;
+    for (uint32_t k = 0; k < size; k++) set[k] = BK_NONE;
+    for (uint32_t k = begin; k < end; k++) {
+        bk_prefetch(BK_HESSIAN_AHEAD(a, k + 2 * BK_SLOTS_AHEAD));
+        for (int c = 0; c < 4; c++) {
+            const uint32_t column = a->hessians[a->slots[k] / 4].vertices.index[c];
+            uint32_t cell = (uint32_t)((uint64_t)(column * 0x9e3779b1u) * size >> 32);
+            while ((set[cell] != BK_NONE) & (set[cell] != column))
+                cell = cell + 1 < size ? cell + 1 : 0;
+            set[cell] = column;
+        }
     }
-    a->columns[place] = (uint32_t)(a->keys[i] >> 32);
-    a->blocks[place] = sum;
+    uint32_t count = 0;
+    for (uint32_t k = 0; k < size; k++) {
+        const uint32_t column = set[k];
+        set[count] = column;
+        count += column != BK_NONE;
+    }
+    bk_sort_columns(set, count);
+    a->lengths[i] = count;
+}
+
+/// Item i is a row of blocks, whose lengths have been scanned into `starts`.
+#define BK_ARGS_sum_hessians(ARRAY, VALUE) \
+    BK_ROW_ARGS(ARRAY, VALUE) ARRAY(const bk_term_factor, factors) \
+    ARRAY(const uint32_t, scratch) \
+    ARRAY(const uint32_t, starts) \
+    ARRAY(uint32_t, columns) \
+    ARRAY(bk_matrix_block, blocks)
+BK_KERNEL(sum_hessians) {
+    const uint32_t count = a->starts[i + 1] - a->starts[i];
+    if (count == 0) return;
+    BK_GLOBAL const uint32_t *columns = a->scratch + 4 * (size_t)a->slot_starts[i];
+    BK_GLOBAL bk_matrix_block *blocks = a->blocks + a->starts[i];
+    for (uint32_t k = 0; k < count; k++) {
+        a->columns[a->starts[i] + k] = columns[k];
+        for (int e = 0; e < 9; e++) blocks[k].at[e] = 0;
+    }
+    for (uint32_t k = a->slot_starts[i]; k < a->slot_starts[i + 1]; k++) {
+        BK_GLOBAL const bk_term_hessian *hessian = a->hessians + a->slots[k] / 4;
+        bk_prefetch(BK_HESSIAN_AHEAD(a, k + 2 * BK_SLOTS_AHEAD));
+        for (int line = 0; line < 5; line++) {
+            bk_prefetch(
+                (const char *)(a->factors + BK_HESSIAN_AHEAD(a, k + BK_SLOTS_AHEAD)->first) +
+                64 * line);
+        }
+        uint32_t places[4] = {0, 0, 0, 0};
+        for (uint32_t left = count; left > 1; left -= left / 2)
+            for (int c = 0; c < 4; c++)
+                places[c] +=
+                    columns[places[c] + left / 2] <= hessian->vertices.index[c] ? left / 2 : 0;
+        bk_term_factor rows[3];
+        bk_rows_of_term(hessian, a->factors, a->slots[k] % 4, rows);
+        for (uint32_t c = 0; c < hessian->count; c++)
+            for (uint32_t e = 0; e < 9; e++)
+                blocks[places[c]].at[e] += rows[e / 3].at[3 * c + e % 3];
+    }
 }
 
 /// Item i is a row of blocks.
@@ -129,6 +186,22 @@ BK_KERNEL(multiply_hessian) {
                                         bk_vec_dot(bk_vec_of(m[6], m[7], m[8]), x)));
     }
     a->product[i] = sum;
+}
+
+/// Item i is a slot, in the terms' order. It writes three of its term's twelve rows.
+#define BK_ARGS_spread_hessians(ARRAY, VALUE) \
+    ARRAY(const bk_term_hessian, hessians) \
+    ARRAY(const bk_term_factor, factors) \
+    ARRAY(uint32_t, vertices) \
+    ARRAY(double, matrices)
+BK_KERNEL(spread_hessians) {
+    BK_GLOBAL const bk_term_hessian *hessian = a->hessians + i / 4;
+    bk_term_factor rows[3];
+    bk_rows_of_term(hessian, a->factors, i % 4, rows);
+    a->vertices[i] = hessian->vertices.index[i % 4];
+    for (uint32_t e = 0; e < 36; e++)
+        a->matrices[36 * (size_t)i + e] =
+            BK_MAX(i % 4, e % 12 / 3) < hessian->count ? rows[e / 12].at[e % 12] : 0;
 }
 
 #endif

@@ -12,6 +12,9 @@
 
 enum { BK_PLAIN_ORDER = 5 };
 
+/// As a share of the largest. Any smaller one is lost in its rounding.
+#define BK_LEAST_EIGENVALUE 0x1p-52
+
 /// The p and the a of each direction, in hexadecimal digits from the right.
 BK_INLINE int bk_mix_of(int direction) {
     return (int)((uint64_t)0x221102010 >> 4 * direction & 3);
@@ -35,44 +38,63 @@ typedef struct {
 #define BK_HELMERT_1 0.4082482904638631
 #define BK_HELMERT_2 0.2886751345948129
 
-BK_INLINE bk_vec bk_to_helmert(const double *w) {
-    return bk_vec_of((w[0] - w[1]) * BK_HELMERT_0, (w[0] + w[1] - 2 * w[2]) * BK_HELMERT_1,
-                     (w[0] + w[1] + w[2] - 3 * w[3]) * BK_HELMERT_2);
+BK_INLINE bk_vec bk_to_helmert(double a, double b, double c, double d) {
+    return bk_vec_of((a - b) * BK_HELMERT_0, (a + b - 2 * c) * BK_HELMERT_1,
+                     (a + b + c - 3 * d) * BK_HELMERT_2);
 }
 
 BK_INLINE bk_vec bk_mix_of_arrow(bk_arrow arrow) {
-    double w[4];
-    for (int c = 0; c < 4; c++) w[c] = (c == arrow.to) - (c == arrow.from);
-    return bk_to_helmert(w);
+    const int to = arrow.to, from = arrow.from;
+    return bk_to_helmert((to == 0) - (from == 0), (to == 1) - (from == 1), (to == 2) - (from == 2),
+                         (to == 3) - (from == 3));
 }
 
-BK_INLINE void bk_load_term(bk_wide_term *t, uint32_t lane, BK_GLOBAL const bk_term *term,
-                            BK_GLOBAL const bk_vec *positions, bool is_mollified) {
-    const bk_features f = term->features;
-    bk_vec x[4];
-    bk_load_corners(positions, term->vertices, x);
-    bk_set_lane(&t->normal, lane, f.normal);
-    bk_set_lane(&t->weights, lane, bk_to_helmert(f.weights));
-    for (uint32_t k = 0; k < 2; k++) {
-        const bk_arrow arrow = k < f.tangent_count ? f.tangents[k] : bk_arrow_of(0, 0);
-        bk_set_lane(t->tangents + k, lane, bk_vector_of(x, arrow));
-        bk_set_lane(t->tangent_mixes + k, lane, bk_mix_of_arrow(arrow));
-        BK_LANE(t->is_missing[k], lane) = k >= f.tangent_count;
+BK_INLINE bk_padded bk_follow_arrow(BK_GLOBAL const bk_term *term, bk_arrow arrow,
+                                    BK_GLOBAL const bk_vec *positions) {
+    BK_GLOBAL const uint32_t *v = term->vertices.index;
+    return bk_load_padded(positions + v[arrow.to]) - bk_load_padded(positions + v[arrow.from]);
+}
+
+BK_INLINE void bk_load_terms(bk_wide_term *t, BK_GLOBAL const bk_term *terms,
+                             const uint32_t *chosen, BK_GLOBAL const bk_vec *positions,
+                             bool is_mollified) {
+    bk_padded normals[BK_WIDE_LANES], weights[BK_WIDE_LANES], barriers[BK_WIDE_LANES];
+    bk_padded tangents[2][BK_WIDE_LANES], mixes[2][BK_WIDE_LANES], edges[2][BK_WIDE_LANES];
+    for (uint32_t lane = 0; lane < BK_WIDE_LANES; lane++) {
+        BK_GLOBAL const bk_term *term = terms + chosen[lane];
+        BK_GLOBAL const double *w = term->weights;
+        normals[lane] = bk_load_padded(&term->normal);
+        weights[lane] = bk_pad(bk_to_helmert(w[0], w[1], w[2], w[3]));
+        barriers[lane] = bk_padded_of(term->value, term->slope, term->curvature, term->edge_scale);
+        for (uint32_t k = 0; k < 2; k++) {
+            tangents[k][lane] = bk_follow_arrow(term, term->tangents[k], positions);
+            mixes[k][lane] = bk_pad(bk_mix_of_arrow(term->tangents[k]));
+            if (is_mollified)
+                edges[k][lane] = bk_follow_arrow(term, bk_arrow_of(2 * k + 1, 2 * k), positions);
+        }
+        BK_LANE(t->distance, lane) = term->distance;
+        BK_LANE(t->edge_scale, lane) = term->edge_scale;
+    }
+    const bk_wide zero = bk_wide_all(0);
+    const bk_wvec n = bk_to_lanes(normals), barrier = bk_to_lanes(barriers);
+    t->normal = n;
+    t->weights = bk_to_lanes(weights);
+    t->value = barrier.x;
+    t->slope = barrier.y;
+    t->curvature = barrier.z;
+    for (int k = 0; k < 2; k++) {
+        t->tangents[k] = bk_to_lanes(tangents[k]);
+        t->tangent_mixes[k] = bk_to_lanes(mixes[k]);
+        t->is_missing[k] =
+            bk_wide_select(bk_wvec_largest(t->tangent_mixes[k]) == 0.0, bk_wide_all(1), zero);
     }
     // Two points need a tangent only to complete the axes, so any will do.
-    if (f.tangent_count == 0)
-        bk_set_lane(t->tangents, lane,
-                    fabs(f.normal.x) > 0.5 ? bk_vec_of(-f.normal.y, f.normal.x, 0)
-                                           : bk_vec_of(0, -f.normal.z, f.normal.y));
-    BK_LANE(t->distance, lane) = f.distance;
-    BK_LANE(t->value, lane) = term->barrier.value;
-    BK_LANE(t->slope, lane) = term->barrier.slope;
-    BK_LANE(t->curvature, lane) = term->barrier.curvature;
+    const bk_wvec any = bk_wvec_choose(bk_wide_abs(n.x) > 0.5, bk_wvec_of(-n.y, n.x, zero),
+                                       bk_wvec_of(zero, -n.z, n.y));
+    t->tangents[0] = bk_wvec_choose(t->is_missing[0] > 0.0, any, t->tangents[0]);
     if (!is_mollified) return;
-    const bk_edge_angle angle = bk_angle_of(x, term->edge_scale);
-    bk_set_lane(&t->u, lane, angle.u);
-    bk_set_lane(&t->v, lane, angle.v);
-    BK_LANE(t->edge_scale, lane) = term->edge_scale;
+    t->u = bk_wvec_scale(bk_to_lanes(edges[0]), t->edge_scale);
+    t->v = bk_wvec_scale(bk_to_lanes(edges[1]), t->edge_scale);
 }
 
 typedef struct {
@@ -198,51 +220,69 @@ BK_INLINE void bk_expand_direction(const bk_term_basis *basis, const bk_wide *ve
     }
 }
 
-/// Item i is a term.
+/// Item i is a term. `factors` has room for as many as the terms' orders add up to, and
+/// BK_COUNTER_LISTED hands them out.
 #define BK_ARGS_barrier_hessians(ARRAY, VALUE) \
     ARRAY(const bk_term, terms) \
     ARRAY(const bk_vec, positions) \
     ARRAY(bk_term_hessian, hessians) \
+    ARRAY(bk_term_factor, factors) \
+    ARRAY(uint32_t, counters) \
     VALUE(uint32_t, is_projected)
 BK_DECLARE_ARGS(barrier_hessians)
 
-/// The chosen terms are all mollified, or none is.
-BK_FUNCTION void bk_solve_hessians(const bk_barrier_hessians_args *a, const uint32_t *chosen,
+/// Each eigenvalue that is kept gives a factor: its vector times the root of its size.
+BK_INLINE void bk_write_factors(const bk_barrier_hessians_args *a, const uint32_t *chosen,
+                                uint32_t count, const bk_term_basis *basis, const bk_square *m,
+                                const bk_square *vectors, int order) {
+    bk_wide largest = bk_wide_all(0);
+    for (int k = 0; k < order; k++) largest = bk_wide_max(bk_wide_abs(m->at[k][k]), largest);
+    uint32_t kept[BK_LARGEST_ORDER], total = 0;
+    for (int k = 0; k < order; k++) {
+        const bk_wide size = a->is_projected ? m->at[k][k] : bk_wide_abs(m->at[k][k]);
+        kept[k] = bk_wide_bits(size > largest * BK_LEAST_EIGENVALUE) & ((1u << count) - 1);
+        total += bk_count_word_bits(kept[k]);
+    }
+    uint32_t next[BK_WIDE_LANES], first = bk_atomic_add(a->counters + BK_COUNTER_LISTED, total);
+    for (uint32_t lane = 0; lane < count; lane++) {
+        BK_GLOBAL const bk_term *term = a->terms + chosen[lane];
+        bk_term_hessian hessian = {term->vertices, term->count, first, 0, 0};
+        for (int k = 0; k < order; k++) {
+            const uint32_t is_kept = kept[k] >> lane & 1;
+            hessian.negatives |= (is_kept & (BK_LANE(m->at[k][k], lane) < 0)) << hessian.rank;
+            hessian.rank += is_kept;
+        }
+        a->hessians[chosen[lane]] = hessian;
+        next[lane] = first;
+        first += hessian.rank;
+    }
+    for (int k = 0; k < order; k++) {
+        if (!kept[k]) continue;
+        bk_wide factor[12];
+        bk_expand_direction(basis, vectors->at[k], order, bk_wide_sqrt(bk_wide_abs(m->at[k][k])),
+                            factor);
+        for (uint32_t left = kept[k]; left; left &= left - 1) {
+            const uint32_t lane = bk_lowest_bit(left);
+            BK_GLOBAL double *at = a->factors[next[lane]++].at;
+            for (int e = 0; e < 12; e++) at[e] = BK_LANE(factor[e], lane);
+        }
+    }
+}
+
+/// The first `count` of the chosen terms are all mollified, or none is.
+BK_FUNCTION void bk_solve_hessians(const bk_barrier_hessians_args *a, uint32_t *chosen,
                                    uint32_t count, bool is_mollified) {
+    for (uint32_t lane = count; lane < BK_WIDE_LANES; lane++) chosen[lane] = chosen[0];
     bk_wide_term t;
-    for (uint32_t lane = 0; lane < BK_WIDE_LANES; lane++)
-        bk_load_term(&t, lane, a->terms + chosen[lane < count ? lane : 0], a->positions,
-                     is_mollified);
+    bk_load_terms(&t, a->terms, chosen, a->positions, is_mollified);
     bk_term_basis basis;
     bk_square m, vectors;
     const bk_wide w = bk_plain_hessian(&t, &basis, &m);
     if (is_mollified) bk_mollify_hessian(&t, &basis, w, &m);
     const int order = is_mollified ? BK_LARGEST_ORDER : BK_PLAIN_ORDER;
-    bk_diagonalise(&m, order, &vectors);
-
-    // The Hessian is the sum of the factors' squares, each with its eigenvalue's sign.
-    bk_wide factors[BK_LARGEST_ORDER][12], signs[BK_LARGEST_ORDER];
-    int rank = 0;
-    for (int k = 0; k < order; k++) {
-        const bk_wide value =
-            a->is_projected ? bk_wide_max(m.at[k][k], bk_wide_all(0)) : m.at[k][k];
-        if (!bk_wide_bits(value != 0.0)) continue;
-        signs[rank] = bk_wide_select(value < 0.0, bk_wide_all(-1), bk_wide_all(1));
-        bk_expand_direction(&basis, vectors.at[k], order, bk_wide_sqrt(bk_wide_abs(value)),
-                            factors[rank++]);
-    }
-    for (uint32_t j = 0; j < a->terms[chosen[0]].count; j++)
-        for (uint32_t i = 0; i <= j; i++) {
-            bk_wide sums[9];
-            for (int e = 0; e < 9; e++) sums[e] = bk_wide_all(0);
-            for (int k = 0; k < rank; k++)
-                for (int e = 0; e < 9; e++)
-                    sums[e] += signs[k] * factors[k][3 * i + e / 3] * factors[k][3 * j + e % 3];
-            for (uint32_t lane = 0; lane < count; lane++)
-                for (int e = 0; e < 9; e++)
-                    a->hessians[chosen[lane]].blocks[bk_block_of(i, j)].at[e] =
-                        BK_LANE(sums[e], lane);
-        }
+    if (is_mollified) bk_diagonalise(&m, BK_LARGEST_ORDER, &vectors);
+    else bk_diagonalise(&m, BK_PLAIN_ORDER, &vectors);
+    bk_write_factors(a, chosen, count, &basis, &m, &vectors, order);
 }
 
 /// Terms wait until the lanes can be filled with one kind: of two, three or four vertices, or

@@ -36,51 +36,58 @@ BK_INLINE bk_sliding bk_sliding_of(BK_GLOBAL const bk_term *term, BK_GLOBAL cons
     // The weights sum to zero, so a move that all share drops out exactly.
     bk_vec move = bk_vec_of(0, 0, 0);
     for (uint32_t c = 1; c < term->count; c++)
-        move = bk_vec_step(move, bk_vec_sub(moves[v[c]], moves[v[0]]), term->features.weights[c]);
-    const bk_vec normal = term->features.normal;
+        move = bk_vec_step(move, bk_vec_sub(moves[v[c]], moves[v[0]]), term->weights[c]);
+    const bk_vec normal = term->normal;
     bk_sliding s;
     s.slide = bk_vec_step(move, normal, -bk_vec_dot(move, normal));
     s.length = bk_vec_length(s.slide);
     // Edges that are nearly parallel have no steady contact point.
-    s.force = term->edge_scale > 0 ? 0 : -term->barrier.slope * friction;
+    s.force = term->edge_scale > 0 ? 0 : -term->slope * friction;
     s.stiffness = s.force * (s.length < slip ? (2 - s.length / slip) / slip : 1 / s.length);
     return s;
 }
 
 /// Item i is a term.
 #define BK_ARGS_measure_friction(ARRAY, VALUE) \
-    BK_FRICTION_ARGS(ARRAY, VALUE) ARRAY(bk_term_sample, samples) \
+    BK_FRICTION_ARGS(ARRAY, VALUE) ARRAY(double, energies) \
     ARRAY(bk_term_gradient, gradients)
 BK_KERNEL(measure_friction) {
     const bk_sliding s = BK_SLIDING_OF(a, i);
     const double share = s.length / a->slip;
-    const double path =
-        share < 1 ? a->slip * (share * share * (1 - share / 3) + 1.0 / 3) : s.length;
-    const bk_term_sample sample = {s.force * path, 0, a->terms[i].vertices.index[0], 0};
-    a->samples[i] = sample;
+    a->energies[i] =
+        s.force * (share < 1 ? a->slip * (share * share * (1 - share / 3) + 1.0 / 3) : s.length);
     for (int c = 0; c < 4; c++)
-        a->gradients[i].of[c] =
-            bk_vec_scale(s.slide, s.stiffness * a->terms[i].features.weights[c]);
+        a->gradients[i].of[c] = bk_vec_scale(s.slide, s.stiffness * a->terms[i].weights[c]);
 }
 
-/// Item i is a term. Its Hessian is positive semi-definite as it is.
+/// Item i is a term. It has two factors: across the slide, and along it, where the stiffness falls
+/// to zero as slipping begins.
 #define BK_ARGS_friction_hessians(ARRAY, VALUE) \
-    BK_FRICTION_ARGS(ARRAY, VALUE) ARRAY(bk_term_hessian, hessians)
+    BK_FRICTION_ARGS(ARRAY, VALUE) ARRAY(bk_term_hessian, hessians) \
+    ARRAY(bk_term_factor, factors)
 BK_KERNEL(friction_hessians) {
     const bk_sliding s = BK_SLIDING_OF(a, i);
-    const bk_features f = a->terms[i].features;
-    // The stiffness holds across the slide, and falls to zero along it as slipping begins.
-    const double share = bk_min(s.length / a->slip, 1), kept = (2 - 2 * share) / (2 - share);
-    const bk_vec unit = bk_vec_scale(s.slide, s.length > 0 ? 1 / s.length : 0);
-    const double n[3] = {f.normal.x, f.normal.y, f.normal.z}, t[3] = {unit.x, unit.y, unit.z};
-    double plane[9];
-    for (int e = 0; e < 9; e++)
-        plane[e] = (e % 4 == 0) - n[e / 3] * n[e % 3] - t[e / 3] * t[e % 3] * (1 - kept);
-    for (uint32_t q = 0; q < a->terms[i].count; q++)
-        for (uint32_t p = 0; p <= q; p++)
-            for (int e = 0; e < 9; e++)
-                a->hessians[i].blocks[bk_block_of(p, q)].at[e] =
-                    s.stiffness * f.weights[p] * f.weights[q] * plane[e];
+    BK_GLOBAL const bk_term *term = a->terms + i;
+    const bk_vec n = term->normal;
+    // The shortest slides have no direction to speak of, and there both stiffnesses are equal.
+    const bk_vec heading =
+        s.length > a->slip * BK_ROUNDING ? bk_vec_scale(s.slide, 1 / s.length) : bk_vec_of(0, 0, 0);
+    bk_vec across = bk_vec_cross(n, heading);
+    if (bk_vec_largest(across) < BK_ROUNDING)
+        across = fabs(n.x) > 0.5 ? bk_vec_of(-n.y, n.x, 0) : bk_vec_of(0, -n.z, n.y);
+    across = bk_vec_scale(across, sqrt(s.stiffness / bk_vec_dot(across, across)));
+    const double share = bk_min(s.length / a->slip, 1);
+    const bk_vec along = bk_vec_scale(bk_vec_cross(across, n), sqrt((2 - 2 * share) / (2 - share)));
+    for (uint32_t k = 0; k < 2; k++)
+        for (uint32_t c = 0; c < 4; c++) {
+            const bk_vec part = bk_vec_scale(k ? along : across, term->weights[c]);
+            BK_GLOBAL double *at = a->factors[2 * i + k].at + 3 * c;
+            at[0] = part.x;
+            at[1] = part.y;
+            at[2] = part.z;
+        }
+    const bk_term_hessian hessian = {term->vertices, term->count, 2 * i, 2, 0};
+    a->hessians[i] = hessian;
 }
 
 #endif

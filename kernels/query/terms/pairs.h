@@ -4,10 +4,6 @@
 
 #include "../../detect/ccd.h"
 
-/// Edges are mollified while |u x v|^2 is below a thousandth of |u|^2 |v|^2 at rest. This is the
-/// root of that thousandth.
-#define BK_MOLLIFIED_SINE 0.03162277660168379
-
 typedef struct {
     bk_quad vertices;
     double thickness;
@@ -56,13 +52,15 @@ BK_INLINE void bk_take_near_pairs(const bk_take_near_pairs_args *a, uint32_t beg
         if (!bk_repeats_a_face(a, a->pairs[i])) a->hits[place++].pair = a->pairs[i];
 }
 
-/// Item i is a sorted hit, whose key has the given shift.
+/// Item i is a sorted hit, whose key has the given shift. A pair's scale is the product of its
+/// edges'.
 #define BK_ARGS_describe_near_pairs(ARRAY, VALUE) \
     BK_SURFACE_ARGS(ARRAY, VALUE) ARRAY(const uint64_t, keys) \
     ARRAY(const bk_primitive, primitives) \
     ARRAY(const double, thicknesses) \
-    ARRAY(const bk_vec, rest) \
+    ARRAY(const double, edge_scales) \
     ARRAY(bk_near_pair, pairs) \
+    VALUE(uint32_t, first_edge) \
     VALUE(uint32_t, shift)
 BK_KERNEL(describe_near_pairs) {
     const uint64_t first = a->keys[i] >> a->shift;
@@ -74,11 +72,9 @@ BK_KERNEL(describe_near_pairs) {
     if (!a->has_near || !bk_is_near_along_surface(a->near_starts, a->near_edges, four, edges))
         near.thickness = bk_mean_thickness(a->thicknesses[v[0]], a->thicknesses[v[1]],
                                            a->thicknesses[v[2]], a->thicknesses[v[3]], edges);
-    if (edges) {
-        const double product = bk_vec_length(bk_vec_sub(a->rest[v[1]], a->rest[v[0]])) *
-                               bk_vec_length(bk_vec_sub(a->rest[v[3]], a->rest[v[2]]));
-        if (product > BK_LEAST_SQUARE) near.edge_scale = 1 / sqrt(product * BK_MOLLIFIED_SINE);
-    }
+    if (edges)
+        near.edge_scale = a->edge_scales[pair.first - a->first_edge] *
+                          a->edge_scales[pair.second - a->first_edge];
     a->pairs[i] = near;
 }
 
