@@ -11,6 +11,7 @@ SCENE_LISTS = ("steps", "replays", "sequences", "simulators")
 """The keys under which the results hold what was measured."""
 RESOLUTIONS = ("resolve", "conjugate", "thick", "resting")
 """The keys under which a run holds resolutions."""
+BARRIER_TOLERANCE = 1e-9
 
 
 def measured_scenes(results: Report) -> list[Report]:
@@ -75,6 +76,12 @@ def faults(step: Report) -> list[str]:
     for batch in step.get("queries", []):
         if batch["differing"] > batch["queries"] / 100:
             found.append(f"{batch['backend']} and Embree disagree on {batch['batch']}")
+    for run in step.get("barrier", {}).get("runs", []):
+        found += [
+            f"the barrier's {what} is not the IPC Toolkit's, at the thickness {run['thickness']:g}"
+            for what, error in run["errors"].items()
+            if not error <= BARRIER_TOLERANCE
+        ]
     for command, (one, two) in step.get("threads", {}).items():
         if one["digest"] != two["digest"]:
             found.append(f"the bytes of one thread and of two differ in {command}")

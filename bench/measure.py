@@ -16,6 +16,8 @@ from queries import measure_queries
 FRICTION = 0.3
 THICK_SCENES = {"armadillo-rollers", "cloth-ball"}
 """Their thickness is a tenth of the median edge, and that of other scenes a hundredth."""
+BARRIER_SHARE = 0.25
+"""The barrier's distance, as a share of the median edge."""
 BUDGET_SHARES = (0.5, 0.7, 0.8, 0.9, 0.95, 0.99)
 
 
@@ -160,6 +162,11 @@ def measure(step: Step) -> Report:
             run["resolve"] = step.judged_resolution(run)
     if "earliest" in parts and plan.toolkit:
         step.report["toolkit"] = _against_toolkit(step, plan.toolkit)
+    if "barrier" in parts and plan.toolkit:
+        distance = BARRIER_SHARE * median_edge(step.start)
+        step.report["barrier"] = step.programs.barrier(
+            plan.toolkit, step.frames[0], distance, plan.repeats
+        )
     if "solvers" in parts:
         first["conjugate"] = step.judged_resolution(first, "--solver=cg")
     if "thick" in parts:

@@ -55,6 +55,10 @@ class Programs:
         settings = how.broad_phase, how.narrow_phase, str(how.seconds), str(repeats)
         return self._report([sys.executable, script, task, folder, *settings, pairs])
 
+    def barrier(self, how: Toolkit, mesh: Path, distance: float, repeats: int) -> Report:
+        settings = repr(distance), how.broad_phase, str(repeats)
+        return self.peer(Path(sys.executable), "toolkit_barrier.py", self.build, mesh, *settings)
+
     def peer(self, python: Path, script: str, *arguments: str | Path) -> Report:
         """A script of this folder, under the Python that has its simulator."""
         return self._report([python, Path(__file__).with_name(script), *arguments])

@@ -29,6 +29,7 @@ AT_REST = "stack"
 PARTS = {
     "detect": "all pairs, beside the Embree baseline",
     "earliest": "the first impact, beside the IPC Toolkit's collision-free step size",
+    "barrier": "energy, gradient and Hessian at a clean T0, beside the IPC Toolkit's",
     "resolve": "resolution, beside the baseline's detection",
     "intersections": "triangle pairs in T0, set-up included, beside CGAL's self_intersections",
     "solvers": "conjugate gradients beside Jacobi",

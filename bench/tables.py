@@ -112,6 +112,21 @@ def _earliest(step: Report) -> Iterator[Row]:
         yield row | _memory(step, report)
 
 
+def _barrier(step: Report) -> Iterator[Row]:
+    for run in step.get("barrier", {}).get("runs", []):
+        yield _heading(step, "cpu") | {
+            "distance": f"{run['distance']:.3g}",
+            "thickness": f"{run['thickness']:.3g}",
+            "pairs": f"{run['pairs']:,}",
+            "ipctk": _milliseconds(run["toolkit_seconds"]),
+            "total": _milliseconds(run["seconds"]),
+            "x ipctk": f"{run['toolkit_seconds'] / run['seconds']:.1f}",
+            "energy": _milliseconds(run["energy_seconds"]),
+            "kept": _milliseconds(run["kept_seconds"]),
+            "error": f"{max(run['errors'].values()):.1e}",
+        }
+
+
 def _resolution(step: Report) -> Iterator[Row]:
     thick = f"thick {step.get('thickness', 0):.3g}"
     for key, setting in (("resolve", "jacobi"), ("conjugate", "cg"), ("thick", thick)):
@@ -223,6 +238,9 @@ SECTIONS = {
     _detection: "Detection; `missed` and `extra` are against truth.csv:",
     _earliest: "The earliest impact; the IPC Toolkit's `t` is its collision-free step size,\n"
     "and `>` marks a run that met its time limit:",
+    _barrier: "The barrier's energy, gradient and projected Hessian from Python, with the search.\n"
+    "`energy` is that alone, and `kept` that with the pairs of a line search. `error` is\n"
+    "the largest relative difference from the IPC Toolkit's three:",
     _resolution: "Resolution; `thick` has friction 0.3 and the thickness shown: a tenth of the\n"
     "median edge on armadillo-rollers and cloth-ball, and a hundredth elsewhere.\n"
     "`hits after` is a detection of each leg, and `crossings` is the exact count of\n"

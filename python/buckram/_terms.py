@@ -131,7 +131,7 @@ class Terms:
     def hessian(self, *, projected: bool = True) -> Any:
         """A `scipy.sparse.csr_array` over the flattened positions: x, y and z of each vertex."""
         try:
-            from scipy import sparse  # type: ignore[import-untyped,unused-ignore]
+            from scipy import sparse
         except ImportError as cause:
             raise ImportError(
                 "hessian() needs SciPy: pip install scipy. hessian_times() does without"
