@@ -1,4 +1,4 @@
-"""An implicit cloth solver with SciPy, on Buckram's barrier and friction: a sheet drapes over a mesh.
+"""An implicit solver with SciPy, on the barrier and friction terms: a sheet drapes over a mesh.
 
 Usage: python implicit.py [MESH [FOLDER]]    (y is up; writes the frames into FOLDER)
 

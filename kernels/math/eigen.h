@@ -27,10 +27,10 @@ typedef struct {
 /// must follow. Other lanes turn by exactly nothing, so no result depends on its neighbours.
 BK_INLINE bk_jacobi_turn bk_annul_entry(bk_square *m, int p, int q, bk_wide_mask chosen) {
     const bk_wide one = bk_wide_all(1), entry = bk_wide_select(chosen, m->at[p][q], bk_wide_all(0));
-    const bk_wide half = bk_wide_select(chosen, (m->at[q][q] - m->at[p][p]) * 0.5, one);
-    const bk_wide sign = bk_wide_select(half < 0.0, -one, one);
-    const bk_wide root = bk_wide_sqrt(half * half + entry * entry), sum = root + sign * half;
-    const bk_wide per_length = 1.0 / bk_wide_sqrt(2.0 * root * sum), shift = sign * root - half;
+    const bk_wide spread = bk_wide_select(chosen, (m->at[q][q] - m->at[p][p]) * 0.5, one);
+    const bk_wide sign = bk_wide_select(spread < 0.0, -one, one);
+    const bk_wide root = bk_wide_sqrt(spread * spread + entry * entry), sum = root + sign * spread;
+    const bk_wide per_length = 1.0 / bk_wide_sqrt(2.0 * root * sum), shift = sign * root - spread;
     m->at[p][p] -= shift;
     m->at[q][q] += shift;
     m->at[p][q] -= entry;

@@ -9,7 +9,7 @@
 #define MOLLIFIED_SHARE 1e-3
 
 static void store_edge_scales(bk_terms *terms) {
-    bk_buffer *buffer = &terms->near.edge_scales;
+    bk_buffer *buffer = &terms->list.edge_scales;
     const bk_elements mesh = bk_elements_of(terms->topology);
     const bk_vec *rest = terms->topology->rest;
     bk_reserve(&terms->workspace, buffer, mesh.edge_count * sizeof(double));
@@ -44,9 +44,9 @@ static bool load_wider_step(bk_terms *terms, bk_view start, bk_view end, double 
                                           .ignores_surface = true});
     const bool is_thick = step->is_thick;
     if (is_thick) bk_update_surface(d);
-    bk_reserve(&terms->workspace, &terms->near.thicknesses, end.count * sizeof(double));
+    bk_reserve(&terms->workspace, &terms->list.thicknesses, end.count * sizeof(double));
     BK_LAUNCH(terms->engine, widen_paths, end.count, .paths = &step->paths,
-              .thicknesses = &terms->near.thicknesses, .reach = reach);
+              .thicknesses = &terms->list.thicknesses, .reach = reach);
     step->is_thick = true;
     step->units =
         bk_units_of(step->bounds, bk_max(terms->thickness, topology->largest_thickness) + reach);
@@ -54,18 +54,18 @@ static bool load_wider_step(bk_terms *terms, bk_view start, bk_view end, double 
 }
 
 void bk_find_near_pairs(bk_terms *terms, const bk_view *start) {
-    bk_near_list *near = &terms->near;
+    bk_near_list *list = &terms->list;
     bk_engine *engine = terms->engine;
     bk_detector *d = terms->nearest->detector;
     const uint32_t count = terms->topology->vertex_count;
-    near->is_kept = false;
-    near->count = 0;
+    list->is_kept = false;
+    list->count = 0;
     const bk_view end = bk_doubles(bk_stored(&terms->positions), count, sizeof(bk_vec));
     if (start) {
-        bk_upload_points(&terms->workspace, &near->start, *start, 0, count);
-        bk_upload_points(&terms->workspace, &near->end, end, 0, count);
+        bk_upload_points(&terms->workspace, &list->start, *start, 0, count);
+        bk_upload_points(&terms->workspace, &list->end, end, 0, count);
     }
-    if (!near->edge_scales.is_filled) store_edge_scales(terms);
+    if (!list->edge_scales.is_filled) store_edge_scales(terms);
     if (!bk_is_ok(engine)) return;
 
     const double reach = terms->distance * (start ? 1 + 2 * SLACK : 1);
@@ -78,20 +78,20 @@ void bk_find_near_pairs(bk_terms *terms, const bk_view *start) {
                                     .solves_both_kinds = true,
                                     .is_for_contacts = true});
     bk_sort_hits(d);
-    bk_grow(&terms->workspace, &near->pairs, d->hits.count * sizeof(bk_near_pair), 0);
+    bk_grow(&terms->workspace, &list->pairs, d->hits.count * sizeof(bk_near_pair), 0);
     BK_LAUNCH(engine, describe_near_pairs, d->hits.count, .near_starts = &d->surface.starts,
               .near_edges = &d->surface.edges, .has_near = has_near, .keys = &d->hits.sorter.keys,
-              .primitives = &terms->topology->primitives, .thicknesses = &near->thicknesses,
-              .edge_scales = &near->edge_scales, .first_edge = terms->topology->starts[BK_EDGES],
-              .pairs = &near->pairs, .shift = bk_key_shift(terms->topology));
+              .primitives = &terms->topology->primitives, .thicknesses = &list->thicknesses,
+              .edge_scales = &list->edge_scales, .first_edge = terms->topology->starts[BK_EDGES],
+              .pairs = &list->pairs, .shift = bk_key_shift(terms->topology));
     if (!bk_is_ok(engine)) return;
-    near->count = d->hits.count;
-    near->is_kept = start != NULL;
+    list->count = d->hits.count;
+    list->is_kept = start != NULL;
 }
 
 bool bk_near_list_serves(bk_terms *terms) {
-    if (!terms->near.is_kept) return false;
-    const bk_vec *start = bk_stored(&terms->near.start), *end = bk_stored(&terms->near.end);
+    if (!terms->list.is_kept) return false;
+    const bk_vec *start = bk_stored(&terms->list.start), *end = bk_stored(&terms->list.end);
     const bk_vec *x = bk_stored(&terms->positions);
     const uint32_t count = terms->topology->vertex_count;
     // The time at which the move comes closest to the positions, by least squares.

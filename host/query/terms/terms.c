@@ -26,7 +26,7 @@ void bk_open_terms(bk_terms *terms, bk_scene *scene, bk_nearest *nearest, bool i
 
 void bk_reset_terms(bk_terms *terms) {
     terms->stage = BK_TERMS_LOADED;
-    terms->near.is_kept = terms->near.edge_scales.is_filled = terms->frictions.is_filled = false;
+    terms->list.is_kept = terms->list.edge_scales.is_filled = terms->frictions.is_filled = false;
 }
 
 void bk_reach_stage(bk_terms *terms, bk_terms_stage stage) {
@@ -35,7 +35,7 @@ void bk_reach_stage(bk_terms *terms, bk_terms_stage stage) {
 
 static void name_touch(bk_terms *terms, uint32_t index, double gap) {
     const bk_near_pair *pairs =
-        bk_download(terms->engine, &terms->near.pairs, ((size_t)index + 1) * sizeof *pairs);
+        bk_download(terms->engine, &terms->list.pairs, ((size_t)index + 1) * sizeof *pairs);
     if (!pairs) return;
     const bk_near_pair *pair = pairs + index;
     const uint32_t *v = pair->vertices.index;
@@ -60,9 +60,9 @@ static void measure_barrier(bk_terms *terms, const bk_view *start) {
     terms->info.has_reused_pairs = start && bk_near_list_serves(terms);
     if (!terms->info.has_reused_pairs) bk_find_near_pairs(terms, start);
     bk_switch_stage(terms->topology->context, BK_STAGE_RESPONSE);
-    const uint32_t count = terms->near.count;
+    const uint32_t count = terms->list.count;
     bk_grow(&terms->workspace, &terms->samples, count * sizeof(bk_term_sample), 0);
-    BK_LAUNCH(terms->engine, measure_barrier, count, .pairs = &terms->near.pairs,
+    BK_LAUNCH(terms->engine, measure_barrier, count, .pairs = &terms->list.pairs,
               .positions = &terms->positions, .samples = &terms->samples, .range = terms->distance);
     const bk_term_sample *samples =
         bk_download(terms->engine, &terms->samples, count * sizeof *samples);
@@ -91,12 +91,12 @@ static void measure_barrier(bk_terms *terms, const bk_view *start) {
 /// Lists the pair that stands for each term, and counts the terms.
 static void choose_terms(bk_terms *terms) {
     bk_engine *engine = terms->engine;
-    const uint32_t count = terms->near.count, bits = bk_bit_width(terms->mergeable) + 1;
+    const uint32_t count = terms->list.count, bits = bk_bit_width(terms->mergeable) + 1;
     bk_grow(&terms->workspace, &terms->places, ((size_t)count + 1) * sizeof(uint32_t), 0);
     bk_grow(&terms->workspace, &terms->chosen, terms->info.pair_count * sizeof(uint32_t), 0);
     bk_reserve(&terms->workspace, &terms->cells, sizeof(bk_merge_cell) << bits);
     bk_clear(engine, &terms->cells, 0, sizeof(bk_merge_cell) << bits);
-    BK_LAUNCH(engine, merge_features, count, .pairs = &terms->near.pairs,
+    BK_LAUNCH(engine, merge_features, count, .pairs = &terms->list.pairs,
               .samples = &terms->samples, .cells = &terms->cells, .places = &terms->places,
               .bits = bits);
     BK_LAUNCH(engine, mark_terms, count + 1, .samples = &terms->samples, .cells = &terms->cells,
@@ -116,7 +116,7 @@ static void list_terms(bk_terms *terms) {
     bk_grow(workspace, &terms->gradients, count * sizeof(bk_term_gradient), 0);
     bk_sorter_grow(workspace, &terms->slots, 4 * (size_t)count);
     bk_reserve(workspace, &terms->slot_starts, (vertex_count + 1) * sizeof(uint32_t));
-    BK_LAUNCH(engine, list_terms, count, .chosen = &terms->chosen, .pairs = &terms->near.pairs,
+    BK_LAUNCH(engine, list_terms, count, .chosen = &terms->chosen, .pairs = &terms->list.pairs,
               .positions = &terms->positions, .samples = &terms->samples, .terms = &terms->records,
               .gradients = &terms->gradients, .keys = &terms->slots.keys,
               .slots = &terms->slots.values, .range = terms->distance,
@@ -172,7 +172,7 @@ static bool set_lengths(bk_terms *terms, double distance, double thickness) {
         !bk_check_range(thickness, "thickness", LARGEST_LENGTH, error))
         return false;
     const bool are_same = distance == terms->distance && thickness == terms->thickness;
-    terms->near.is_kept &= are_same;
+    terms->list.is_kept &= are_same;
     terms->distance = distance;
     terms->thickness = thickness;
     return are_same;

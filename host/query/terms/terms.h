@@ -46,7 +46,7 @@ struct bk_terms {
     bk_buffer positions;        ///< The barrier's, which for friction are the lagged ones.
     bk_buffer moves, frictions; ///< For friction, for each vertex.
 
-    bk_near_list near;
+    bk_near_list list;
     bk_buffer samples, places;      ///< For each near pair.
     uint32_t mergeable, mollified;  ///< So many of the samples are.
     bk_buffer cells;                ///< bk_merge_cell.

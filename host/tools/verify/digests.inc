@@ -34,7 +34,7 @@
 {"repair", 0x39398e50eb785551},
 {"dent", 0x2f6e0b73a0b2ab47},
 {"proximity", 0x694aedbac473d65d},
-{"terms", 0xce9496c17d900451},
+{"terms", 0xa1fa4efe6a077a4f},
 {"object-distances", 0xb96245ec49349cb2},
 {"closest-points", 0xacdc9db5a75fd982},
 {"rays", 0x4c8af1cb62f2a171},

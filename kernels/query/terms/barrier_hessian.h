@@ -181,12 +181,12 @@ BK_INLINE void bk_mollify_hessian(const bk_wide_term *t, const bk_term_basis *ba
             const int p = bk_mix_of(i), q = bk_mix_of(j), a = bk_axis_of(i), b = bk_axis_of(j);
             const double same = a == b;
             // Half the Hessian of c = |u|^2 |v|^2 - (u . v)^2.
-            const bk_wide half =
+            const bk_wide bend =
                 mixes[0][p] * mixes[0][q] * (vv * same - v[a] * v[b]) +
                 mixes[1][p] * mixes[1][q] * (uu * same - u[a] * u[b]) +
                 mixes[0][p] * mixes[1][q] * (2.0 * u[a] * v[b] - v[a] * u[b] - uv * same) +
                 mixes[1][p] * mixes[0][q] * (2.0 * v[a] * u[b] - u[a] * v[b] - uv * same);
-            bk_wide entry = 2.0 * t->value * (by_c * half - slopes[i] * slopes[j]);
+            bk_wide entry = 2.0 * t->value * (by_c * bend - slopes[i] * slopes[j]);
             if (j < BK_PLAIN_ORDER) entry += mollifier * m->at[i][j];
             // The gradient of b lies along direction 0.
             if (i == 0) entry += (j == 0 ? 2.0 : 1.0) * by_c * slopes[j] * t->slope * w;

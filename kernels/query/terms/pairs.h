@@ -68,14 +68,14 @@ BK_KERNEL(describe_near_pairs) {
     const bool edges = bk_joins_edges(a->primitives, pair);
     const bk_quad four = bk_vertices_of(a->primitives, pair, edges);
     const uint32_t *v = four.index;
-    bk_near_pair near = {four, 0, 0, a->primitives[pair.second].face, 0};
+    bk_near_pair found = {four, 0, 0, a->primitives[pair.second].face, 0};
     if (!a->has_near || !bk_is_near_along_surface(a->near_starts, a->near_edges, four, edges))
-        near.thickness = bk_mean_thickness(a->thicknesses[v[0]], a->thicknesses[v[1]],
-                                           a->thicknesses[v[2]], a->thicknesses[v[3]], edges);
+        found.thickness = bk_mean_thickness(a->thicknesses[v[0]], a->thicknesses[v[1]],
+                                            a->thicknesses[v[2]], a->thicknesses[v[3]], edges);
     if (edges)
-        near.edge_scale = a->edge_scales[pair.first - a->first_edge] *
-                          a->edge_scales[pair.second - a->first_edge];
-    a->pairs[i] = near;
+        found.edge_scale = a->edge_scales[pair.first - a->first_edge] *
+                           a->edge_scales[pair.second - a->first_edge];
+    a->pairs[i] = found;
 }
 
 #endif
