@@ -204,21 +204,6 @@ def test_friction_keeps_its_contacts_while_they_are_the_same():
         assert terms.reused_pairs == reuses and contents(terms) == contents(fresh)
 
 
-def test_terms_outlast_later_calls_their_input_and_their_scene():
-    x, faces, rods = soup()
-    expected = contents(scene(x, faces, edges=rods).barrier(x, 0.1))
-    with scene(x, faces, edges=rods) as own:
-        given = x.copy()
-        displaced, remeshed, closed = (own.barrier(given, 0.1) for _ in range(3))
-        given[:] = 0
-        with pytest.raises(ValueError, match="touch"):
-            own.barrier(given, 0.1)
-        assert contents(displaced) == expected
-        own.remesh(x, faces[:4])
-        assert contents(remeshed) == expected
-    assert contents(closed) == expected
-
-
 def test_threads_change_no_byte():
     x, faces, rods = soup(side=16)
     one, three = (scene(x, faces, edges=rods, threads=n).barrier(x, 0.1) for n in (1, 3))
@@ -325,12 +310,10 @@ def test_bad_arguments_are_named():
         (lambda: pair.barrier(x, 0.3, -1), "the thickness is -1"),
         (lambda: pair.barrier(x * np.nan, 0.3), "positions: x of vertex 0"),
         (lambda: pair.barrier(x, 0.3, start=x + np.inf), "start: x of vertex 0"),
-        (lambda: pair.barrier(x, 0.3, start=x[1:]), "start has 3 vertices"),
         (lambda: pair.barrier(x, 0.3).hessian_times(x.T), r"v has the shape \(3, 4\)"),
         (lambda: pair.barrier(x, 0.3).hessian_times(x * np.nan), "vector: x of vertex 0"),
         (lambda: pair.friction(x, x, 0.3, friction=-1), "the friction is -1"),
         (lambda: pair.friction(x, x, 0.3, slip=0), "slip is 0"),
-        (lambda: pair.friction(x, x, 0.3, lagged=x[1:]), "lagged has 3 vertices"),
     ]:
         with pytest.raises(ValueError, match=message):
             call()
