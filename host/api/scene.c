@@ -23,6 +23,7 @@ static bk_scene *make_scene(bk_context *context, bk_view rest, bk_triangles tria
     bk_open_terms(&scene->friction, scene, &scene->nearest, true);
     scene->result = bk_empty_result(topology);
     scene->responder.has_sought_tangles = old && old->responder.has_sought_tangles;
+    scene->truncator.has_warned = old && old->truncator.has_warned;
     // With the size that is named, any call gets far enough to name the rest of its need.
     if (engine->refused)
         bk_expect(engine, bk_size_of_first_round(topology) + bk_size_of_step(topology));

@@ -2,11 +2,12 @@
 // weight in the impact, be taken along the normal: A sums those that close the gap, and B those
 // that open it. Only the closing moves are cut, by the factor
 //
-//     f = k t + (1 - k t) (B / A)^4.
+//     f = k t + (1 - k t) (B / A)^p.
 //
-// To first order, any f below t + (1 - t) B / A clears the pair. The power trusts the opening moves
-// where two layers travel together, and hardly in a crash, where other pairs will cut them too.
-// Nothing rests on this estimate: the next search judges the shorter moves.
+// To first order, any f below t + (1 - t) B / A clears the pair. Other pairs may cut the opening
+// moves too, so p = 4 trusts them little, and spares rounds. With a thickness p = 1, since a stack
+// then lands layer on layer, and cuts that are too deep would add up. Nothing rests on this
+// estimate: the next search judges the shorter moves.
 #ifndef BK_KERNELS_TRUNCATE_CUTS_H
 #define BK_KERNELS_TRUNCATE_CUTS_H
 
@@ -60,7 +61,7 @@ BK_INLINE double bk_cut_factor(const bk_clash *p, double part, double rest) {
     const double room = p->time * approach - 2 * BK_THICKNESS_TOLERANCE * p->thickness;
     const double early = room > BK_NO_ROOM * size ? BK_SHARE_OF_TIME * room / approach : 0;
     const double ratio = p->opening / closing, square = ratio * ratio;
-    const double factor = early + (1 - early) * square * square;
+    const double factor = early + (1 - early) * (p->thickness > 0 ? ratio : square * square);
     return bk_min(bk_max(factor * closing - rest, 0) / part, 1);
 }
 

@@ -288,6 +288,20 @@ Test(truncate, what_is_pressed_for_long_stays_apart_and_can_leave) {
     }
 }
 
+Test(truncate, a_thick_stack_lands_and_closes_up) {
+    test_mesh *mesh = mesh_create(1000);
+    mesh->thickness = 0.001;
+    for (int k = 0; k < 20; k++)
+        mesh_add_square(mesh, 3, xyz(0.003 * k, 0.001 * k, 0.01 + 0.002 * k), 1,
+                        xyz(0.01, 0, -0.1));
+    mesh_add_floor(mesh, 1, still);
+    const outcome truncated = truncate_step(one_thread(), mesh);
+    // One common step size would keep 0.09, and closing every gap 0.185.
+    const double kept = kept_by(mesh, &truncated).mean;
+    cr_expect_gt(kept, 0.12, "it keeps %g", kept);
+    cr_expect_eq(detect(one_thread(), mesh_ending_at(mesh, truncated.positions)).pair_count, 0);
+}
+
 Test(truncate, close_layers_turn_together) {
     test_mesh *mesh = mesh_create(100);
     mesh->thickness = 0.002;

@@ -27,7 +27,7 @@
 {"load-anchored", 0x678c4bd38fcf997e},
 {"load-free", 0x79f3c7333758be80},
 {"truncate", 0x239d8a2557960ae0},
-{"truncate-close", 0xfb4679b89909d0eb},
+{"truncate-close", 0xbf9a67db6c57c64e},
 {"intersect", 0x746533ffebe4be0c},
 {"intersect-exact", 0xaf97a17a98b51719},
 {"untangle", 0xeef88bb23170b9d6},
