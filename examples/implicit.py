@@ -20,7 +20,7 @@ import buckram
 Points = NDArray[np.float64]
 Indices = NDArray[np.int64]
 
-SIDE, WIDTH, HEIGHT = 17, 1.1, 0.03
+SIDE, WIDTH, HEIGHT = 15, 1.1, 0.03
 STEPS, STEP_SECONDS, MOST_ITERATIONS, TOLERANCE = 20, 1 / 30, 30, 1e-3
 GRAVITY, MASS = np.array([0, -9.81, 0]), 0.3 * WIDTH**2 / SIDE**2
 STRETCH, BEND, BARRIER = 400.0, 0.05, 1e4  # Stiffnesses.
@@ -91,7 +91,7 @@ def advance(scene: buckram.Scene, springs: Springs, x0: Points, wanted: Points) 
         gradient += inertia * (x - wanted) + BARRIER * sum(terms.gradient for terms in contact)
         hessian += inertia * sparse.eye_array(x.size)
         hessian += BARRIER * sum(terms.hessian() for terms in contact)
-        move = -spsolve(hessian, gradient.ravel(), "MMD_AT_PLUS_A").reshape(x.shape)
+        move = -spsolve(hessian, gradient.ravel()).reshape(x.shape)
 
         impact = scene.detect(x, x + 1.25 * move, thickness=THICKNESS, earliest=True).earliest_toi
         share = 1.0 if impact is None else impact  # So at most 80% of the way to an impact.

@@ -3,6 +3,7 @@
 #define BK_KERNELS_PROGRAMS_TERMS_H
 
 #include "../query/terms/barrier_hessian.h"
+#include "../query/terms/device_assembly.h"
 #include "../query/terms/friction.h"
 
 #define BK_TERMS_KERNELS(KERNEL) \
@@ -19,8 +20,12 @@
     KERNEL(friction_hessians, EACH, DOUBLE, BOTH, 512) \
     KERNEL(find_slot_starts, RANGE, DOUBLE, BOTH, 4096) \
     KERNEL(sum_gradients, EACH, DOUBLE, BOTH, 1024) \
-    KERNEL(find_columns, EACH, DOUBLE, BOTH, 256) \
-    KERNEL(sum_hessians, EACH, DOUBLE, BOTH, 128) \
+    KERNEL(find_columns, EACH, DOUBLE, CPU, 256) \
+    KERNEL(sum_hessians, EACH, DOUBLE, CPU, 128) \
+    KERNEL(list_entries, EACH, DOUBLE, DEVICE, 4096) \
+    KERNEL(mark_first_entries, EACH, DOUBLE, DEVICE, 16384) \
+    KERNEL(find_block_starts, EACH, DOUBLE, DEVICE, 1024) \
+    KERNEL(sum_entries, EACH, DOUBLE, DEVICE, 1024) \
     KERNEL(multiply_hessian, EACH, DOUBLE, BOTH, 512) \
     KERNEL(spread_hessians, EACH, DOUBLE, BOTH, 1024)
 

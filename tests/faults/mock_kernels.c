@@ -3,6 +3,7 @@
 #include "fallback_cpu/loops.h"
 #include "host/backend/opencl/opencl.h"
 #include "kernels/programs/hits.h"
+#include "kernels/programs/terms.h"
 #include "kernels/programs/trees.h"
 #include "mock_gpu.h"
 
@@ -19,6 +20,7 @@
     ON_##where(if (strcmp(info->name, #kernel) == 0) return kernel##_loop;)
 BK_TREES_KERNELS(LOOP)
 BK_HITS_KERNELS(LOOP)
+BK_TERMS_KERNELS(LOOP)
 #undef BK_CALL_TYPE
 #define BK_CALL_TYPE(name) // The engine has declared those of the basics.
 BK_BASICS_KERNELS(LOOP)
@@ -28,6 +30,7 @@ static bk_task *loop_of(const bk_kernel_info *info) {
     BK_BASICS_KERNELS(MATCH)
     BK_TREES_KERNELS(MATCH)
     BK_HITS_KERNELS(MATCH)
+    BK_TERMS_KERNELS(MATCH)
     abort();
 }
 

@@ -50,26 +50,58 @@ static void find_pair_hessians(bk_terms *terms, bk_hessian_kind kind) {
     bk_reach_stage(terms, BK_TERMS_PER_PAIR);
 }
 
-static void assemble(bk_terms *terms, bk_hessian_kind kind) {
-    find_pair_hessians(terms, kind);
-    bk_engine *engine = terms->engine;
-    if (!bk_is_ok(engine) || terms->stage == BK_TERMS_ASSEMBLED) return;
-    bk_workspace *workspace = &terms->workspace;
+/// Reads the total from the rows' starts.
+static void reserve_blocks(bk_terms *terms) {
     const uint32_t rows = terms->topology->vertex_count;
-    bk_grow(workspace, &terms->scratch, 16 * sizeof(uint32_t) * terms->count, 0);
-    bk_reserve(workspace, &terms->starts, (rows + 1) * sizeof(uint32_t));
+    const uint32_t *starts =
+        bk_download(terms->engine, &terms->starts, (rows + 1) * sizeof *starts);
+    terms->block_count = starts ? starts[rows] : 0;
+    bk_grow(&terms->workspace, &terms->columns, terms->block_count * sizeof(uint32_t), 0);
+    bk_grow(&terms->workspace, &terms->blocks, terms->block_count * sizeof(bk_matrix_block), 0);
+}
+
+static void sum_by_rows(bk_terms *terms) {
+    bk_engine *engine = terms->engine;
+    const uint32_t rows = terms->topology->vertex_count;
 #define ROW_ARGUMENTS \
     .slot_starts = &terms->slot_starts, .slots = &terms->slots.values, \
     .hessians = &terms->hessians, .scratch = &terms->scratch, .last_slot = 4 * terms->count - 1
     BK_LAUNCH(engine, find_columns, rows + 1, ROW_ARGUMENTS, .lengths = &terms->starts,
               .row_count = rows);
     bk_scan(engine, &terms->starts, rows + 1);
-    const uint32_t *starts = bk_download(engine, &terms->starts, (rows + 1) * sizeof *starts);
-    terms->block_count = starts ? starts[rows] : 0;
-    bk_grow(workspace, &terms->columns, terms->block_count * sizeof(uint32_t), 0);
-    bk_grow(workspace, &terms->blocks, terms->block_count * sizeof(bk_matrix_block), 0);
+    reserve_blocks(terms);
     BK_LAUNCH(engine, sum_hessians, rows, ROW_ARGUMENTS, .factors = &terms->factors,
               .starts = &terms->starts, .columns = &terms->columns, .blocks = &terms->blocks);
+}
+
+static void sum_by_sorting(bk_terms *terms) {
+    bk_engine *engine = terms->engine;
+    bk_sorter *entries = &terms->entries;
+    const uint32_t rows = terms->topology->vertex_count, count = 16 * terms->count;
+    bk_sorter_grow(&terms->workspace, entries, count);
+    BK_LAUNCH(engine, list_entries, count / 4, .slots = &terms->slots.values,
+              .hessians = &terms->hessians, .keys = &entries->keys, .entries = &entries->values,
+              .row_count = rows);
+    bk_sort(engine, entries, count, bk_bit_width(rows));
+#define KEY_ARGUMENTS .keys = &entries->keys, .places = &terms->scratch, .key_count = count
+    BK_LAUNCH(engine, mark_first_entries, count + 1, KEY_ARGUMENTS, .row_count = rows);
+    bk_scan(engine, &terms->scratch, count + 1);
+    BK_LAUNCH(engine, find_block_starts, rows + 1, KEY_ARGUMENTS, .starts = &terms->starts);
+    reserve_blocks(terms);
+    BK_LAUNCH(engine, sum_entries, count, KEY_ARGUMENTS, .entries = &entries->values,
+              .hessians = &terms->hessians, .factors = &terms->factors, .columns = &terms->columns,
+              .blocks = &terms->blocks);
+}
+
+static void assemble(bk_terms *terms, bk_hessian_kind kind) {
+    find_pair_hessians(terms, kind);
+    const bk_engine *engine = terms->engine;
+    if (!bk_is_ok(engine) || terms->stage == BK_TERMS_ASSEMBLED) return;
+    const size_t word = sizeof(uint32_t);
+    bk_grow(&terms->workspace, &terms->scratch, (16 * (size_t)terms->count + 1) * word, 0);
+    bk_reserve(&terms->workspace, &terms->starts, (terms->topology->vertex_count + 1) * word);
+    if (bk_is_on_device(engine) && engine->on.has_doubles) sum_by_sorting(terms);
+    else sum_by_rows(terms);
     bk_reach_stage(terms, BK_TERMS_ASSEMBLED);
 }
 

@@ -55,7 +55,7 @@ struct bk_terms {
     bk_buffer energies, gradients;  ///< Each one's work of friction, and its bk_term_gradient.
     bk_buffer hessians, factors;    ///< Each one's bk_term_hessian, and what those refer to.
     bk_buffer vertices, matrices;   ///< As in bk_pair_blocks.
-    bk_sorter slots;                ///< See kernels/query/terms/assembly.h.
+    bk_sorter slots, entries;       ///< See assembly.h and device_assembly.h among the kernels.
     bk_buffer slot_starts, scratch; ///< Where each vertex's slots begin; four words for each slot.
     bk_buffer starts, columns, blocks; ///< As in bk_block_matrix.
     uint32_t block_count;

@@ -42,18 +42,25 @@ BK_INLINE void bk_rows_of_term(BK_GLOBAL const bk_term_hessian *hessian,
     }
 }
 
+/// The place of the first key whose low half is at least `row`.
+BK_INLINE uint32_t bk_first_key_of_row(BK_GLOBAL const uint64_t *keys, uint32_t count,
+                                       uint32_t row) {
+    uint32_t low = 0, high = count;
+    while (low < high) {
+        const uint32_t middle = low + (high - low) / 2;
+        if ((uint32_t)keys[middle] < row) low = middle + 1;
+        else high = middle;
+    }
+    return low;
+}
+
 /// Item i is a vertex, or one past the last. Finds where its slots begin.
 #define BK_ARGS_find_slot_starts(ARRAY, VALUE) \
     ARRAY(const uint64_t, keys) \
     ARRAY(uint32_t, starts) \
     VALUE(uint32_t, key_count)
 BK_RANGE_KERNEL(find_slot_starts) {
-    uint32_t low = 0, high = a->key_count;
-    while (low < high) {
-        const uint32_t middle = low + (high - low) / 2;
-        if (a->keys[middle] < begin) low = middle + 1;
-        else high = middle;
-    }
+    uint32_t low = bk_first_key_of_row(a->keys, a->key_count, begin);
     for (uint32_t i = begin; i < end; i++) {
         while (low < a->key_count && a->keys[low] < i) low++;
         a->starts[i] = low;
