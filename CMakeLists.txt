@@ -57,6 +57,7 @@ if(BUCKRAM_INSTALL)
   include(GNUInstallDirs)
 endif()
 include(cmake/flags.cmake)
+include(cmake/system.cmake)
 include(cmake/libraries.cmake)
 
 # An enclosing project builds only the libraries that it links.

@@ -5,12 +5,13 @@ set(libraries buckram buckram_io)
 if(BUCKRAM_SIM)
   list(APPEND libraries buckram_sim)
   # It finds libbuckram beside itself, wherever the two are moved.
-  set_property(TARGET buckram_sim APPEND PROPERTY INSTALL_RPATH $ORIGIN)
+  set_property(TARGET buckram_sim APPEND PROPERTY INSTALL_RPATH ${buckram_own_folder})
 endif()
 list(TRANSFORM libraries APPEND _static OUTPUT_VARIABLE archives)
 
 install(TARGETS ${libraries} ${archives} EXPORT buckram-targets
         LIBRARY COMPONENT libraries NAMELINK_COMPONENT development
+        RUNTIME COMPONENT libraries
         ARCHIVE COMPONENT development
         INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(DIRECTORY host/include/buckram TYPE INCLUDE COMPONENT development)
@@ -37,10 +38,10 @@ function(buckram_pkg_config name description)
           DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig COMPONENT development)
 endfunction()
 
-list(TRANSFORM CMAKE_DL_LIBS PREPEND -l OUTPUT_VARIABLE dl_flags)
+list(TRANSFORM buckram_system_libraries PREPEND -l OUTPUT_VARIABLE system_flags)
 buckram_pkg_config(buckram "${PROJECT_DESCRIPTION}"
-                   PRIVATE ${BUCKRAM_HWLOC_LDFLAGS} -pthread -lm ${dl_flags})
-buckram_pkg_config(buckram-io "Mesh files for Buckram" PRIVATE -lm)
+                   PRIVATE ${BUCKRAM_HWLOC_LDFLAGS} -pthread -lm ${system_flags})
+buckram_pkg_config(buckram-io "Mesh files for Buckram" PRIVATE -lm ${system_flags})
 if(BUCKRAM_SIM)
   buckram_pkg_config(buckram-sim "Cloth and rods without intersections"
                      REQUIRES "buckram = ${PROJECT_VERSION}"

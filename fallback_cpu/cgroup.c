@@ -2,12 +2,12 @@
 // which folder that hierarchy appears. See cgroups(7) and proc(5).
 #include "machine.h"
 
+#include "host/system/files.h"
+
 #include <errno.h>
-#include <fcntl.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
 enum { LONGEST_PATH = 4096, LONGEST_LINE = 4096 };
 
@@ -27,7 +27,7 @@ static bool open_lines(line_reader *reader, const char *folder, const char *name
     char path[LONGEST_PATH];
     if ((size_t)snprintf(path, sizeof path, "%s/%s", folder, name) >= sizeof path) return false;
     reader->next = reader->end = 0;
-    reader->file = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    reader->file = bk_open(path, BK_OPEN_READ_NOW);
     return reader->file >= 0;
 }
 

@@ -56,7 +56,7 @@ bool bk_cpu_open(bk_cpu *cpu, const bk_context_options *options, bk_error *error
 
 void bk_cpu_close(bk_cpu *cpu) {
     bk_pool_destroy(cpu->pool);
-    bk_free(&cpu->heap, cpu->tallies);
+    bk_free_aligned(&cpu->heap, cpu->tallies);
 }
 
 void bk_cpu_launch(bk_cpu *cpu, const bk_kernel_info *kernel, uint32_t begin, uint32_t end,

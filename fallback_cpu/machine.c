@@ -1,5 +1,7 @@
 #include "machine.h"
 
+#include "host/system/system.h"
+
 #include <hwloc.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -45,6 +47,7 @@ static void read_hardware(bk_machine *machine) {
 void bk_machine_probe(bk_machine *machine) {
     *machine = (bk_machine){.model = "CPU", .threads = 1};
     read_hardware(machine);
+    if (!BK_HAS_CONTROL_GROUPS) return;
     // hwloc honours a container's set of cores, but neither its CPU quota nor its memory limit.
     const bk_cgroup_limits limits = bk_cgroup_read_limits("");
     machine->threads = (uint32_t)bk_least_limit(machine->threads, limits.cores);
@@ -57,7 +60,7 @@ void bk_pci_locality(const uint32_t address[4], char *cores, size_t size) {
     if (!topology) return;
     hwloc_obj_t device =
         hwloc_get_pcidev_by_busid(topology, address[0], address[1], address[2], address[3]);
-    hwloc_obj_t near = device ? hwloc_get_non_io_ancestor_obj(topology, device) : NULL;
-    if (near) hwloc_bitmap_list_snprintf(cores, size, near->cpuset);
+    hwloc_obj_t parent = device ? hwloc_get_non_io_ancestor_obj(topology, device) : NULL;
+    if (parent) hwloc_bitmap_list_snprintf(cores, size, parent->cpuset);
     hwloc_topology_destroy(topology);
 }

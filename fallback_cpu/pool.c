@@ -1,8 +1,7 @@
 #include "cpu.h"
+#include "host/system/threads.h"
 
 #include <fenv.h>
-#include <pthread.h>
-#include <sched.h>
 #include <stdatomic.h>
 
 // Loops follow each other within microseconds, far sooner than a sleeping thread wakes. So a thread
@@ -15,7 +14,7 @@ typedef struct {
     _Alignas(64) atomic_uint_fast64_t next;
     uint64_t end;
     bk_pool *pool;
-    pthread_t thread;
+    bk_thread thread;
 } share;
 
 struct bk_pool {
@@ -29,13 +28,13 @@ struct bk_pool {
     uint32_t grain, threads, started;
     const bk_context_options *options;
     const bk_heap *heap;
-    pthread_mutex_t mutex;
-    pthread_cond_t wake;
+    bk_mutex mutex;
+    bk_condition wake;
     share shares[];
 };
 
 static void relax(uint32_t attempt) {
-    if (attempt >= SPINS) sched_yield();
+    if (attempt >= SPINS) bk_thread_yield();
 #if defined(__x86_64__) || defined(__i386__)
     else __builtin_ia32_pause();
 #endif
@@ -60,7 +59,7 @@ static void work(bk_pool *pool, uint32_t self) {
 static void work_as_job(void *pool, uint32_t self) {
     fenv_t modes;
     fegetenv(&modes);
-    fesetenv(FE_DFL_ENV);
+    bk_set_default_modes();
     work(pool, self);
     fesetenv(&modes);
 }
@@ -72,18 +71,18 @@ static unsigned wait_for_change(bk_pool *pool, unsigned seen) {
         if (gate != seen) return gate;
         relax(attempt);
     }
-    pthread_mutex_lock(&pool->mutex);
+    bk_mutex_lock(&pool->mutex);
     atomic_fetch_add(&pool->sleepers, 1);
-    while ((gate = atomic_load(&pool->gate)) == seen) pthread_cond_wait(&pool->wake, &pool->mutex);
+    while ((gate = atomic_load(&pool->gate)) == seen) bk_condition_wait(&pool->wake, &pool->mutex);
     atomic_fetch_sub(&pool->sleepers, 1);
-    pthread_mutex_unlock(&pool->mutex);
+    bk_mutex_unlock(&pool->mutex);
     return gate;
 }
 
-static void *serve(void *argument) {
+static void serve(void *argument) {
     share *own = argument;
     bk_pool *pool = own->pool;
-    fesetenv(FE_DFL_ENV);
+    bk_set_default_modes();
     for (unsigned gate = 0; !atomic_load(&pool->is_closing);) {
         gate = wait_for_change(pool, gate);
         if (!(gate & 1)) continue;
@@ -94,15 +93,14 @@ static void *serve(void *argument) {
         if (atomic_load(&pool->gate) == gate) work(pool, (uint32_t)(own - pool->shares));
         atomic_fetch_sub(&pool->visitors, 1);
     }
-    return NULL;
 }
 
 static void move_gate(bk_pool *pool, unsigned by) {
     atomic_fetch_add(&pool->gate, by);
     if (atomic_load(&pool->sleepers) == 0) return;
-    pthread_mutex_lock(&pool->mutex);
-    pthread_cond_broadcast(&pool->wake);
-    pthread_mutex_unlock(&pool->mutex);
+    bk_mutex_lock(&pool->mutex);
+    bk_condition_wake_all(&pool->wake);
+    bk_mutex_unlock(&pool->mutex);
 }
 
 void bk_parallel_for(bk_pool *pool, uint32_t begin, uint32_t end, uint32_t grain, bk_task *task,
@@ -124,7 +122,7 @@ void bk_parallel_for(bk_pool *pool, uint32_t begin, uint32_t end, uint32_t grain
     if (pool->options->run_jobs) {
         pool->options->run_jobs(pool->options->user, (uint32_t)BK_MIN(tasks, pool->threads),
                                 work_as_job, pool);
-        fesetenv(FE_DFL_ENV);
+        bk_set_default_modes();
         return;
     }
     move_gate(pool, 1);
@@ -140,15 +138,16 @@ bk_pool *bk_pool_create(uint32_t threads, const bk_context_options *options, con
     bk_pool *pool = bk_allocate_aligned(heap, size, error);
     if (!pool) return NULL;
     memset(pool, 0, size);
-    pthread_mutex_init(&pool->mutex, NULL);
-    pthread_cond_init(&pool->wake, NULL);
+    bk_mutex_init(&pool->mutex);
+    bk_condition_init(&pool->wake);
     pool->threads = threads;
     pool->options = options;
     pool->heap = heap;
     for (pool->started = 1; pool->started < threads && !options->run_jobs; pool->started++) {
         share *own = &pool->shares[pool->started];
         own->pool = pool;
-        if (pthread_create(&own->thread, NULL, serve, own) == 0) continue;
+        own->thread = (bk_thread){.run = serve, .argument = own};
+        if (bk_thread_start(&own->thread)) continue;
         bk_fail(error, BK_ERROR_MEMORY, "could not start thread %u of %u", pool->started + 1,
                 threads);
         bk_pool_destroy(pool);
@@ -161,8 +160,8 @@ void bk_pool_destroy(bk_pool *pool) {
     if (!pool) return;
     atomic_store(&pool->is_closing, true);
     move_gate(pool, 2);
-    for (uint32_t k = 1; k < pool->started; k++) pthread_join(pool->shares[k].thread, NULL);
-    pthread_cond_destroy(&pool->wake);
-    pthread_mutex_destroy(&pool->mutex);
-    bk_free(pool->heap, pool);
+    for (uint32_t k = 1; k < pool->started; k++) bk_thread_join(&pool->shares[k].thread);
+    bk_condition_destroy(&pool->wake);
+    bk_mutex_destroy(&pool->mutex);
+    bk_free_aligned(pool->heap, pool);
 }

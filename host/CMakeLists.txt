@@ -1,4 +1,4 @@
-find_path(OPENCL_INCLUDE_DIR CL/cl.h REQUIRED)
+find_path(OPENCL_INCLUDE_DIR ${buckram_opencl_header} REQUIRED)
 
 set(root ${PROJECT_SOURCE_DIR})
 include(${root}/cmake/kernels.cmake)
@@ -6,7 +6,7 @@ include(${root}/cmake/kernels.cmake)
 set(folders api backend context detect query repair respond scene truncate ${root}/fallback_cpu)
 list(TRANSFORM folders APPEND /*.c)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folders})
-add_library(buckram_objects OBJECT ${sources})
+add_library(buckram_objects OBJECT ${sources} system/${buckram_system}/threads.c)
 foreach(program basics trees hits batches response terms)
   buckram_program(${program} avx2 avx512)
 endforeach()
@@ -21,5 +21,5 @@ target_link_libraries(buckram_objects PRIVATE PkgConfig::BUCKRAM_HWLOC Threads::
 buckram_library(buckram buckram buckram)
 foreach(library buckram buckram_static)
   target_link_libraries(${library} PRIVATE
-    PkgConfig::BUCKRAM_HWLOC Threads::Threads m ${CMAKE_DL_LIBS})
+    PkgConfig::BUCKRAM_HWLOC Threads::Threads m)
 endforeach()

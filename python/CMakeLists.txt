@@ -4,7 +4,8 @@ add_library(buckram_python MODULE hooks.c warm_start.c $<TARGET_OBJECTS:buckram_
   $<TARGET_OBJECTS:buckram_objects>
   $<TARGET_OBJECTS:buckram_io_objects> $<TARGET_OBJECTS:buckram_sim_objects>)
 target_link_libraries(buckram_python PRIVATE PkgConfig::BUCKRAM_HWLOC PkgConfig::BUCKRAM_JANSSON
-  PkgConfig::BUCKRAM_XXHASH Threads::Threads m ${CMAKE_DL_LIBS})
+  PkgConfig::BUCKRAM_XXHASH Threads::Threads m ${buckram_system_libraries})
+buckram_export(buckram_python ${buckram_headers} ${CMAKE_CURRENT_SOURCE_DIR}/hooks.h)
 # Its calls stay within it, even in a program that links another version of libbuckram.
 target_link_options(buckram_python PRIVATE
   $<$<PLATFORM_ID:Linux>:LINKER:-Bsymbolic> "$<$<PLATFORM_ID:Linux>:LINKER:--exclude-libs,ALL>")

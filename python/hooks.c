@@ -2,10 +2,10 @@
 // GIL, and because ctypes swallows a KeyboardInterrupt that is raised in a callback.
 #include "hooks.h"
 
-#include "host/base/clock.h"
 #include "host/io/mesh.h"
 #include "host/repair/rounding/rounding.h"
 #include "host/sim/simulation.h"
+#include "host/system/system.h"
 
 #include <string.h>
 

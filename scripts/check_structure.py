@@ -1,4 +1,5 @@
-"""Checks that includes point one way, and that no type name has two meanings.
+"""Checks that includes point one way, that no type name has two meanings, and that only
+host/system asks which system this is.
 
 Usage: python3 scripts/check_structure.py FILE...    (C and C++ files, from the project's root)
 """
@@ -25,6 +26,7 @@ LAYERS = (
     "kernels/query",
     "kernels/programs",
     "host/include",
+    "host/system",
     "host/base",
     "host/backend",
     "fallback_cpu",
@@ -50,6 +52,15 @@ COMMENT_OR_LITERAL = re.compile(r"""//.*|/\*[\s\S]*?\*/|"(?:\\.|[^"\\\n])*"|'(?:
 INCLUDE = re.compile(r'^[ \t]*#[ \t]*include[ \t]*(["<])(.+?)[">]', re.MULTILINE)
 TOKEN = re.compile(r"^[ \t]*#(?:.*\\\n)*.*|\w+|\S", re.MULTILINE)
 TAG_KEYWORDS = ("struct", "union", "enum", "class")
+
+# What Windows lacks, or has with another meaning: its `fopen` takes no UTF-8, for one.
+SYSTEM_ONLY = re.compile(
+    r"<(?:sys/\w+|dirent|dlfcn|fcntl|iconv|pthread|signal|unistd|windows)\.h>"
+    r"|\b(?:_WIN32|__MINGW32__|__APPLE__|__linux__|FE_DFL_ENV)\b"
+    r"|(?<![\w.>])(?:access|fopen|getenv|mkdir|open|remove|rename|rmdir|stat|unlink)\("
+)
+# The public headers cannot include host/system, and the viewer is built only for Linux.
+MAY_ASK_THE_SYSTEM = ("host/system", "host/include", "host/tools/viewer")
 
 Sources = dict[PurePath, str]
 
@@ -89,6 +100,13 @@ def include_faults(sources: Sources) -> Iterator[str]:
         except CycleError as error:
             steps = pairwise(reversed(error.args[1]))
             yield "a circle of folders: " + "; ".join(examples[a].pop(b) for a, b in steps)
+
+
+def system_faults(sources: Sources) -> Iterator[str]:
+    for path, text in sources.items():
+        if path.parts[0] in LAYERED_ROOTS and not any(map(path.is_relative_to, MAY_ASK_THE_SYSTEM)):
+            for word in SYSTEM_ONLY.findall(COMMENT_OR_LITERAL.sub(" ", text)):
+                yield f"{path}: {word.rstrip('(')} differs between systems; use host/system"
 
 
 class Token(NamedTuple):
@@ -167,7 +185,7 @@ def main() -> int:
     if len(sys.argv) < 2:
         sys.exit(__doc__)
     sources = {PurePath(name): Path(name).read_text(encoding="utf-8") for name in sys.argv[1:]}
-    faults = [*include_faults(sources), *type_faults(sources)]
+    faults = [*include_faults(sources), *system_faults(sources), *type_faults(sources)]
     for fault in faults:
         print(fault, file=sys.stderr)
     return 1 if faults else 0

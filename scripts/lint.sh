@@ -13,7 +13,8 @@ sources() {
 # The judges stay as they were adopted.
 cpp=(-name '*.cpp' ! -path './bench/judges/*')
 mapfile -d '' formatted < <(sources -name '*.[ch]' -o -name '*.cl' -o "${cpp[@]}")
-mapfile -d '' compiled < <(sources -name '*.c' -o "${cpp[@]}")
+# scripts/windows/compile.sh lints what only Windows compiles.
+mapfile -d '' compiled < <(sources -name '*.c' ! -path '*/windows/*' -o "${cpp[@]}")
 mapfile -d '' python < <(sources -name '*.py')
 mapfile -d '' typed < <(sources -name '*.py' ! -name 'test_*' ! -path './tests/*')
 mapfile -d '' shell < <(sources -name '*.sh')

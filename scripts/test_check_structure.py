@@ -36,6 +36,13 @@ class Includes(unittest.TestCase):
     def test_a_sound_tree_passes(self):
         self.assertEqual(lint({}), "")
 
+    def test_only_one_folder_asks_the_system(self):
+        for code in ("#include <sys/stat.h>", "#ifdef _WIN32\n#endif", 'f = fopen(name, "r");'):
+            with self.subTest(code):
+                self.assertIn("use host/system", lint({"host/io/a.c": code}))
+                self.assertEqual(lint({"host/system/a.c": code}), "")
+        self.assertEqual(lint({"host/io/a.c": "bk_open(a); heap->open(); // fopen()"}), "")
+
     def test_a_later_layer_is_refused_however_it_is_spelt(self):
         for name, include in [
             ("host/base/a.c", '"host/scene/scene.h"'),

@@ -53,7 +53,7 @@ bk_status bk_engine_end(bk_engine *engine, bk_error *error) {
 
 static void release(bk_engine *engine, bk_storage *storage, bool is_result) {
     if (storage->device || storage->pinned) engine->device.methods->release(engine, storage);
-    if (!storage->pinned) bk_free(engine->heap, storage->host);
+    if (!storage->pinned) bk_free_aligned(engine->heap, storage->host);
     if (!is_result) engine->used -= storage->size;
     *storage = (bk_storage){0};
 }

@@ -4,9 +4,9 @@
 #ifndef BK_BACKEND_ENGINE_H
 #define BK_BACKEND_ENGINE_H
 
-#include "host/base/clock.h"
 #include "host/base/counts.h"
 #include "host/base/heap.h"
+#include "host/system/system.h"
 #include "kernels/programs/basics.h"
 #include "launch.h"
 

@@ -17,9 +17,9 @@ static size_t write_place(bk_error *error, const char *path, size_t line) {
     return strlen(error->message);
 }
 
-__attribute__((format(printf, 5, 0))) static void record(bk_error *error, bk_status status,
-                                                         const char *path, size_t line,
-                                                         const char *format, va_list arguments) {
+BK_PRINTF(5, 0)
+static void record(bk_error *error, bk_status status, const char *path, size_t line,
+                   const char *format, va_list arguments) {
     if (!error || (error->status != BK_OK && error->status != BK_PINCHED)) return;
     error->status = status;
     const size_t used = write_place(error, path, line);
@@ -53,10 +53,4 @@ bk_status bk_refuse_null(const char *name, bk_error *error) {
     bk_error failure = {0};
     bk_fail(&failure, BK_ERROR_INPUT, "%s is NULL", name);
     return bk_report(&failure, error);
-}
-
-bk_errno_text bk_errno_text_of(int number) {
-    bk_errno_text result = {""};
-    (void)strerror_r(number, result.text, sizeof result.text);
-    return result;
 }

@@ -6,17 +6,18 @@
 #ifndef BK_BASE_ERROR_H
 #define BK_BASE_ERROR_H
 
+#include "host/system/system.h"
+
 #include <buckram/buckram.h>
 #include <stdbool.h>
 
 /// Records a failure, unless `error` is NULL or holds one already. BK_PINCHED is an outcome that
 /// work may go on from, so it gives way. Returns the status that `error` then holds.
-bk_status bk_fail(bk_error *error, bk_status status, const char *format, ...)
-    __attribute__((format(printf, 3, 4)));
+bk_status bk_fail(bk_error *error, bk_status status, const char *format, ...) BK_PRINTF(3, 4);
 
 /// The same, as "path:line: cause". `path` may be NULL and `line` 0.
 void bk_fail_at(bk_error *error, bk_status status, const char *path, size_t line,
-                const char *format, ...) __attribute__((format(printf, 5, 6)));
+                const char *format, ...) BK_PRINTF(5, 6);
 
 // These yield the status. As macros they show static analysis that it is never BK_OK.
 #define BK_FAIL(error, status, path, ...) (bk_fail_at(error, status, path, 0, __VA_ARGS__), status)
@@ -44,12 +45,5 @@ static inline bk_status bk_report_status(bk_status status, const bk_error *failu
 
 /// For a call that cannot even enter.
 bk_status bk_refuse_null(const char *name, bk_error *error);
-
-/// The text of an errno value, by value because strerror may share its buffer between threads.
-typedef struct {
-    char text[128];
-} bk_errno_text;
-
-bk_errno_text bk_errno_text_of(int number);
 
 #endif

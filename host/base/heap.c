@@ -1,13 +1,9 @@
-// NOLINTNEXTLINE(bugprone-reserved-identifier): the C library's switch for madvise.
-#define _DEFAULT_SOURCE
-
 #include "heap.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 
-enum { RECORD_ALIGNMENT = 16, CACHE_LINE = 64, HUGE_PAGE = 2 << 20, BLOCKS_A_PAGE = 30 };
+enum { RECORD_ALIGNMENT = 16, CACHE_LINE = 64, BLOCKS_A_PAGE = 30 };
 
 struct bk_arena_page {
     struct bk_arena_page *previous;
@@ -21,29 +17,33 @@ static void *checked(void *memory, size_t size, bk_error *error) {
 }
 
 void *bk_allocate_aligned(const bk_heap *heap, size_t size, bk_error *error) {
-    const size_t unit = size < HUGE_PAGE || heap->allocate ? CACHE_LINE : HUGE_PAGE;
+    // Kernels gather from all over their arrays, and small pages would make them wait for the TLB.
+    const size_t unit = size < BK_HUGE_PAGE || heap->allocate ? CACHE_LINE : BK_HUGE_PAGE;
     const size_t whole = (size / unit + 1) * unit;
     if (whole < size) return checked(NULL, size, error);
     if (heap->allocate) return checked(heap->allocate(heap->user, whole, unit), size, error);
-    void *memory = aligned_alloc(unit, whole);
-#ifdef MADV_HUGEPAGE
-    // Kernels gather from all over their arrays, and small pages would make them wait for the TLB.
-    if (memory && unit == HUGE_PAGE) (void)madvise(memory, size, MADV_HUGEPAGE);
-#endif
-    return checked(memory, size, error);
+    return checked(bk_native_allocate(unit, whole, size), size, error);
+}
+
+void bk_free_aligned(const bk_heap *heap, void *memory) {
+    if (!heap->release) bk_native_free(memory);
+    else if (memory) heap->release(heap->user, memory);
+}
+
+static bool is_from_calloc(const bk_heap *heap) {
+    return !heap->allocate && _Alignof(max_align_t) >= RECORD_ALIGNMENT;
 }
 
 void *bk_allocate(const bk_heap *heap, size_t count, size_t size, bk_error *error) {
     if (count > SIZE_MAX / size) return checked(NULL, SIZE_MAX, error);
-    if (!heap->allocate && _Alignof(max_align_t) >= RECORD_ALIGNMENT)
-        return checked(calloc(count ? count : 1, size), count * size, error);
+    if (is_from_calloc(heap)) return checked(calloc(count ? count : 1, size), count * size, error);
     void *memory = bk_allocate_aligned(heap, count * size, error);
     return memory ? memset(memory, 0, count * size) : NULL;
 }
 
 void bk_free(const bk_heap *heap, void *memory) {
-    if (!heap->release) free(memory);
-    else if (memory) heap->release(heap->user, memory);
+    if (is_from_calloc(heap)) free(memory);
+    else bk_free_aligned(heap, memory);
 }
 
 void *bk_arena_adopt(bk_arena *arena, void *block) {

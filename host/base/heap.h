@@ -18,8 +18,9 @@ void *bk_allocate(const bk_heap *heap, size_t count, size_t size, bk_error *erro
 /// Not zeroed, and aligned to a cache line.
 void *bk_allocate_aligned(const bk_heap *heap, size_t size, bk_error *error);
 
-/// Accepts NULL.
+/// Each accepts NULL, and takes only its own kind of block: on Windows the two differ.
 void bk_free(const bk_heap *heap, void *memory);
+void bk_free_aligned(const bk_heap *heap, void *memory);
 
 /// Blocks that are freed together. Zeroed, it takes them from the C library.
 typedef struct {

@@ -59,5 +59,5 @@ void bk_switch_stage(bk_context *context, bk_stage stage) {
     if (options->progress(options->user, stage, context->clocks.round))
         bk_fail(&context->engine.error, BK_ERROR_CANCELLED,
                 "the progress callback cancelled the step");
-    fesetenv(FE_DFL_ENV);
+    bk_set_default_modes();
 }

@@ -10,7 +10,7 @@ enum {
 
 bk_engine *bk_enter(bk_context *context) {
     fegetenv(&context->callers_modes);
-    fesetenv(FE_DFL_ENV);
+    bk_set_default_modes();
     bk_engine_begin(&context->engine);
     context->times.count = 0;
     return &context->engine;
@@ -30,7 +30,7 @@ void bk_log(const bk_context *context, bk_log_level level, const char *format, .
     (void)vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
     context->options.log(context->options.user, level, message);
-    fesetenv(FE_DFL_ENV);
+    bk_set_default_modes();
 }
 
 static void open_context(bk_context *context, cl_command_queue queue, bk_error *error) {
@@ -81,7 +81,7 @@ bk_status bk_open_context(cl_command_queue queue, const bk_context_options *opti
     if (made) {
         made->options = own;
         made->cpu.heap = heap;
-        made->late_columns = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+        bk_mutex_init(&made->late_columns);
         // Threads that a driver starts inherit these modes.
         bk_enter(made);
         open_context(made, queue, &failure);
@@ -103,7 +103,7 @@ void bk_context_destroy(bk_context *context) {
     bk_opencl_close(&context->opencl);
     bk_device_list_destroy(context->devices);
     bk_cpu_close(&context->cpu);
-    pthread_mutex_destroy(&context->late_columns);
+    bk_mutex_destroy(&context->late_columns);
     const bk_heap heap = context->cpu.heap;
     bk_free(&heap, context);
 }
@@ -127,7 +127,7 @@ static void run_grains(const void *data, uint32_t begin, uint32_t end) {
     const size_t last = (end - 1) * loop->grain;
     loop->task(loop->data, begin * loop->grain, last + BK_MIN(loop->grain, loop->count - last));
     // Modes that the task set would stay on the worker, and change later steps.
-    fesetenv(FE_DFL_ENV);
+    bk_set_default_modes();
 }
 
 void bk_context_parallel_for(bk_context *context, size_t count, size_t grain, bk_range_task *task,

@@ -4,9 +4,9 @@
 
 #include "host/backend/opencl/opencl.h"
 #include "host/base/arguments.h"
+#include "host/system/threads.h"
 
 #include <fenv.h>
-#include <pthread.h>
 
 enum { BK_STAGE_COUNT = BK_STAGE_RESPONSE + 1, BK_MOST_MARKS = 32 };
 
@@ -46,7 +46,7 @@ struct bk_context {
     bk_kernel_times times;
     bk_device_info info; ///< Of `engine.on`.
     size_t least_job;    ///< Primitives or pairs below which the CPU path is faster than a GPU.
-    pthread_mutex_t late_columns;
+    bk_mutex late_columns;
     bk_error defect; ///< From the self-test.
     char reason[sizeof(bk_error) + 2 * (size_t)BK_NAME_SIZE];
     fenv_t callers_modes;
@@ -77,8 +77,7 @@ bool bk_fall_back(bk_context *context);
 /// Refuses what the machine cannot hold, since a system that overcommits would kill the process.
 void bk_check_machine(bk_context *context, uint64_t count, size_t size, const char *what);
 
-void bk_log(const bk_context *context, bk_log_level level, const char *format, ...)
-    __attribute__((format(printf, 3, 4)));
+void bk_log(const bk_context *context, bk_log_level level, const char *format, ...) BK_PRINTF(3, 4);
 
 /// Takes an OpenCL device and returns why, or says in `error` why there is none.
 const char *bk_choose_device(bk_context *context, cl_command_queue queue, bk_error *error);

@@ -109,15 +109,15 @@ static bk_status run_late(bk_result *result, uint32_t described, uint32_t fetche
 
 /// Accessors take const results, so threads may call them at once. The scene's result is not const.
 static bk_result *lock(const bk_result *result, fenv_t *callers_modes) {
-    pthread_mutex_lock(&result->topology->context->late_columns);
+    bk_mutex_lock(&result->topology->context->late_columns);
     fegetenv(callers_modes);
-    fesetenv(FE_DFL_ENV);
+    bk_set_default_modes();
     return (bk_result *)result;
 }
 
 static void unlock(const bk_result *result, const fenv_t *callers_modes) {
     fesetenv(callers_modes);
-    pthread_mutex_unlock(&result->topology->context->late_columns);
+    bk_mutex_unlock(&result->topology->context->late_columns);
 }
 
 /// Returns whether the host has the column now.

@@ -3,7 +3,6 @@
 #include "formats.h"
 
 #include <ctype.h>
-#include <dirent.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -39,11 +38,11 @@ static bool is_frame(const char *name) {
     return *name != '.' && bk_format_is_read(bk_mesh_format_of(name));
 }
 
-static bk_status list(DIR *listing, const char *folder, bk_arena *memory, bk_array *paths,
+static bk_status list(bk_listing *listing, const char *folder, bk_arena *memory, bk_array *paths,
                       bk_error *error) {
-    for (const struct dirent *entry; errno = 0, (entry = readdir(listing));) {
-        if (!is_frame(entry->d_name)) continue;
-        char *path = bk_arena_adopt(memory, bk_path_join(folder, entry->d_name));
+    for (const char *name; (name = bk_listing_next(listing));) {
+        if (!is_frame(name)) continue;
+        char *path = bk_arena_adopt(memory, bk_path_join(folder, name));
         if (!path || !bk_array_append(paths, &path, 1, sizeof path))
             return BK_NO_MEMORY(error, folder);
     }
@@ -66,11 +65,11 @@ static bk_status refuse_twins(const char *folder, const char *const *paths, size
 
 bk_status bk_folder_frames(const char *folder, bk_arena *memory, bk_frame_files *frames,
                            bk_error *error) {
-    DIR *listing = opendir(folder);
+    bk_listing *listing = bk_listing_open(folder);
     if (!listing) return BK_CANNOT(error, folder, "list", errno);
     bk_array paths = {0};
     const bk_status status = list(listing, folder, memory, &paths, error);
-    closedir(listing);
+    bk_listing_close(listing);
     if (paths.data && !bk_arena_adopt(memory, paths.data)) return BK_NO_MEMORY(error, folder);
     BK_TRY(status);
     if (!paths.data)

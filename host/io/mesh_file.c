@@ -9,8 +9,8 @@ bk_mesh_format bk_mesh_format_of(const char *path) {
         [BK_FORMAT_PLY] = ".ply", [BK_FORMAT_OBJ] = ".obj", [BK_FORMAT_STL] = ".stl",
         [BK_FORMAT_OFF] = ".off", [BK_FORMAT_VTP] = ".vtp", [BK_FORMAT_PVD] = ".pvd",
         [BK_FORMAT_PC2] = ".pc2", [BK_FORMAT_GLB] = ".glb"};
-    const char *dot = strrchr(path, '.');
-    if (!dot || strchr(dot, '/')) return BK_FORMAT_UNNAMED;
+    const char *dot = strrchr(bk_path_name(path), '.');
+    if (!dot) return BK_FORMAT_UNNAMED;
     int format = BK_FORMAT_PLY;
     while (format < BK_FORMAT_OTHER && !bk_span_is(bk_span_of(dot), extensions[format])) format++;
     return (bk_mesh_format)format;

@@ -13,8 +13,9 @@ enum { MOST_BYTES = 256 << 20 };
 static char *path_of(const char *beside, bk_span name) {
     if (bk_span_length(name) > 2 && *name.begin == '"' && name.end[-1] == '"')
         name = (bk_span){name.begin + 1, name.end - 1};
-    char *copy = strndup(name.begin, bk_span_length(name));
+    char *copy = calloc(bk_span_length(name) + 1, 1);
     if (!copy) return NULL;
+    memcpy(copy, name.begin, bk_span_length(name));
     for (char *c = copy; (c = strchr(c, '\\'));) *c = '/';
     char *path = bk_path_beside(beside, copy);
     free(copy);

@@ -1,18 +1,11 @@
 #include "number.h"
 
+#include "host/system/system.h"
+
 #include <errno.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-
-locale_t bk_locale_enter(void) {
-    const locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-    return plain ? uselocale(plain) : (locale_t)0;
-}
-
-void bk_locale_leave(locale_t previous) {
-    freelocale(uselocale(previous));
-}
 
 /// The C library wants a NUL after a number.
 static bool copy_word(bk_span span, char word[BK_LONGEST_NUMBER]) {
@@ -25,7 +18,7 @@ static bool copy_word(bk_span span, char word[BK_LONGEST_NUMBER]) {
 
 bool bk_parse_real(bk_span span, bk_scalar scalar, double *value) {
     char word[BK_LONGEST_NUMBER], *end = NULL;
-    const locale_t previous = copy_word(span, word) ? bk_locale_enter() : (locale_t)0;
+    void *previous = copy_word(span, word) ? bk_locale_enter() : NULL;
     if (!previous) return false;
     *value = scalar == BK_FLOAT ? (double)strtof(word, &end) : strtod(word, &end);
     bk_locale_leave(previous);

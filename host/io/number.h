@@ -4,18 +4,11 @@
 
 #include "text.h"
 
-#include <locale.h>
 #include <stddef.h>
 #include <stdint.h>
 
 /// Room for a number's text; the exact decimal expansion of any double fits.
 enum { BK_LONGEST_NUMBER = 1100 };
-
-/// Switches the calling thread to the C locale. Returns what bk_locale_leave needs, or 0 if memory
-/// ran out.
-locale_t bk_locale_enter(void);
-
-void bk_locale_leave(locale_t previous);
 
 /// Reads a whole span, rounding once, to `scalar`. NaN and infinity are numbers here.
 bool bk_parse_real(bk_span span, bk_scalar scalar, double *value);

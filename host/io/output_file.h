@@ -26,8 +26,7 @@ void bk_output_file_write(bk_output_file *file, const void *bytes, size_t size);
 void bk_output_file_text(bk_output_file *file, const char *text);
 
 /// Prints in the C locale.
-__attribute__((format(printf, 2, 3))) void bk_output_file_print(bk_output_file *file,
-                                                                const char *format, ...);
+BK_PRINTF(2, 3) void bk_output_file_print(bk_output_file *file, const char *format, ...);
 
 /// Prints `before`, and the value so that it reads back the same.
 void bk_output_file_real(bk_output_file *file, const char *before, double value);

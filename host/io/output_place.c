@@ -2,12 +2,8 @@
 #include "output_state.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 bk_status bk_cannot_write(bk_status status, const char *path, int number, bk_error *error) {
     if (number == ENOMEM) return BK_NO_MEMORY(error, path);
@@ -17,25 +13,31 @@ bk_status bk_cannot_write(bk_status status, const char *path, int number, bk_err
 // The helpers below return 0 or an errno value.
 
 static int directory_problem(const char *path) {
-    struct stat about;
-    if (stat(path, &about) != 0) return errno;
-    if (!S_ISDIR(about.st_mode)) return ENOTDIR;
-    return access(path, W_OK | X_OK) == 0 ? 0 : errno;
+    bk_file_status about;
+    if (!bk_examine(path, &about)) return errno;
+    if (about.kind != BK_KIND_FOLDER) return ENOTDIR;
+    return bk_may_add_to_folder(path) ? 0 : errno;
+}
+
+/// Shortens `path` to its folder's.
+static int parent_problem(char *path) {
+    bk_path_cut_name(path);
+    return directory_problem(*path ? path : ".");
 }
 
 static int file_problem(const char *path) {
+    bk_file_status about;
     if (bk_path_descriptor(path) >= 0)
-        return fcntl(bk_path_descriptor(path), F_GETFD) < 0 ? errno : 0;
-    struct stat about;
-    if (stat(path, &about) == 0) {
-        if (S_ISDIR(about.st_mode)) return EISDIR;
-        if (access(path, W_OK) != 0) return errno;
-        if (!S_ISREG(about.st_mode)) return 0;
-    } else if (errno != ENOENT || !*path || path[strlen(path) - 1] == '/') {
+        return bk_examine_open(bk_path_descriptor(path), &about) ? 0 : errno;
+    if (bk_examine(path, &about)) {
+        if (about.kind == BK_KIND_FOLDER) return EISDIR;
+        if (!bk_may_write(path)) return errno;
+        if (about.kind != BK_KIND_FILE) return 0;
+    } else if (errno != ENOENT || !*bk_path_name(path)) {
         return errno;
     }
     char *target = bk_path_follow_links(path);
-    const int problem = target ? directory_problem(dirname(target)) : errno;
+    const int problem = target ? parent_problem(target) : errno;
     free(target);
     return problem;
 }
@@ -46,12 +48,9 @@ bk_status bk_output_file_check(const char *path, bk_error *error) {
 }
 
 bk_status bk_output_directory_check(const char *path, bk_error *error) {
-    char *copy = strdup(path), *ancestor = copy;
+    char *copy = strdup(path);
     int problem = copy ? directory_problem(copy) : ENOMEM;
-    while (problem == ENOENT && *path && strcmp(ancestor, ".") != 0) {
-        ancestor = dirname(ancestor);
-        problem = directory_problem(ancestor);
-    }
+    while (problem == ENOENT && strlen(copy) > bk_root_length(copy)) problem = parent_problem(copy);
     free(copy);
     return problem ? bk_cannot_write(BK_ERROR_INPUT, path, problem, error) : BK_OK;
 }
@@ -59,12 +58,7 @@ bk_status bk_output_directory_check(const char *path, bk_error *error) {
 bk_status bk_output_directory_create(const char *path, bk_error *error) {
     char *prefix = bk_path_join(path, "");
     if (!prefix) return BK_NO_MEMORY(error, path);
-    int failure = 0;
-    for (char *slash = strchr(prefix + 1, '/'); slash && !failure; slash = strchr(slash + 1, '/')) {
-        *slash = '\0';
-        if (mkdir(prefix, 0777) != 0 && errno != EEXIST) failure = errno;
-        *slash = '/';
-    }
+    const int failure = bk_make_parents(prefix, false) ? 0 : errno;
     free(prefix);
     return failure ? bk_cannot_write(BK_ERROR_DISK, path, failure, error) : BK_OK;
 }

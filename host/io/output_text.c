@@ -7,7 +7,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 void bk_output_flush(bk_output_file *file) {
     for (size_t done = 0; done < file->buffered && !file->failure;) {
@@ -53,7 +52,7 @@ void bk_output_file_text(bk_output_file *file, const char *text) {
 
 void bk_output_file_print(bk_output_file *file, const char *format, ...) {
     if (file->failure) return;
-    const locale_t previous = bk_locale_enter();
+    void *previous = bk_locale_enter();
     if (!previous) {
         file->failure = ENOMEM;
         return;

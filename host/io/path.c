@@ -2,15 +2,10 @@
 
 #include "number.h"
 
-#include <libgen.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
-enum { MOST_LINKS = 40 };
 
 int bk_path_descriptor(const char *path) {
     if (strcmp(path, "/dev/stdout") == 0) return STDOUT_FILENO;
@@ -25,19 +20,31 @@ int bk_path_descriptor(const char *path) {
 }
 
 bool bk_path_is_stream(const char *path) {
-    struct stat about;
+    bk_file_status about;
     return bk_path_descriptor(path) >= 0 ||
-           (stat(path, &about) == 0 && !S_ISREG(about.st_mode) && !S_ISDIR(about.st_mode));
+           (bk_examine(path, &about) && about.kind != BK_KIND_FILE && about.kind != BK_KIND_FOLDER);
 }
 
 bool bk_path_is_folder(const char *path) {
-    struct stat about;
-    return stat(path, &about) == 0 && S_ISDIR(about.st_mode);
+    bk_file_status about;
+    return bk_examine(path, &about) && about.kind == BK_KIND_FOLDER;
 }
 
 const char *bk_path_name(const char *path) {
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
+    const char *first = path + bk_root_length(path), *name = path + strlen(path);
+    while (name > first && !bk_is_separator(name[-1])) name--;
+    return name;
+}
+
+static void cut_separators(char *path) {
+    const char *first = path + bk_root_length(path);
+    for (char *end = path + strlen(path); end > first && bk_is_separator(end[-1]);) *--end = '\0';
+}
+
+void bk_path_cut_name(char *path) {
+    cut_separators(path);
+    path[bk_path_name(path) - path] = '\0';
+    cut_separators(path);
 }
 
 char *bk_path_join(const char *directory, const char *name) {
@@ -48,62 +55,31 @@ char *bk_path_join(const char *directory, const char *name) {
 }
 
 char *bk_path_beside(const char *file, const char *name) {
-    const int folder = *name == '/' ? 0 : (int)(bk_path_name(file) - file);
+    const int folder = bk_root_length(name) ? 0 : (int)(bk_path_name(file) - file);
     const size_t size = (size_t)folder + strlen(name) + 1;
     char *path = malloc(size);
     if (path) snprintf(path, size, "%.*s%s", folder, file, name);
     return path;
 }
 
-char *bk_path_follow_links(const char *path) {
-    char *target = strdup(path), name[PATH_MAX];
-    for (int links = 0; target; links++) {
-        const ssize_t length = readlink(target, name, sizeof name - 1);
-        if (length < 0) break;
-        name[length] = '\0';
-        char *next = links < MOST_LINKS ? bk_path_beside(target, name) : NULL;
-        free(target);
-        target = next;
-        errno = links < MOST_LINKS ? ENOMEM : ELOOP;
-    }
-    return target;
-}
-
-/// Goes from the folder `place`, in which the root is "", along `path`. Returns an errno value or
-/// 0.
-static int walk(char place[PATH_MAX], const char *path, int *links) {
-    if (*path == '/') *place = '\0';
-    for (size_t length; path += strspn(path, "/"), (length = strcspn(path, "/")); path += length) {
-        const size_t used = strlen(place);
-        if (length <= 2 && strncmp(path, "..", length) == 0) {
-            if (length == 2 && used) *strrchr(place, '/') = '\0';
-            continue;
-        }
-        if (used + 1 + length >= PATH_MAX) return ENAMETOOLONG;
-        snprintf(place + used, PATH_MAX - used, "/%.*s", (int)length, path);
-        char target[PATH_MAX] = "";
-        if (readlink(place, target, sizeof target - 1) < 0) continue;
-        place[used] = '\0';
-        const int failure = ++*links > MOST_LINKS ? ELOOP : walk(place, target, links);
-        if (failure) return failure;
-    }
-    return 0;
-}
-
-char *bk_path_resolve(const char *path) {
-    char place[PATH_MAX] = "";
-    if (*path != '/' && !getcwd(place, sizeof place)) return NULL;
-    if (!place[1]) *place = '\0';
-    errno = walk(place, path, &(int){0});
-    return errno ? NULL : strdup(*place ? place : "/");
+char *bk_path_folder(const char *path) {
+    char *folder = bk_path_beside(path, ".");
+    const size_t length = (size_t)(bk_path_name(path) - path);
+    if (folder && length && bk_is_separator(folder[length - 1])) folder[length - 1] = '\0';
+    return folder;
 }
 
 bk_status bk_path_real_folder(const char *path, char **folder, bk_error *error) {
     *folder = NULL;
     if (bk_path_is_stream(path)) return BK_OK;
-    char *copy = strdup(path), *real = copy ? realpath(dirname(copy), NULL) : NULL;
+    char *copy = strdup(path);
+    if (!copy) return BK_NO_MEMORY(error, path);
+    bk_path_cut_name(copy);
+    const char *spelt = *copy ? copy : ".";
+    errno = 0;
+    char *real = bk_path_is_folder(spelt) ? bk_path_resolve(spelt) : NULL;
     const bool unreachable = !real && errno != ENOMEM;
-    if (real) *folder = bk_path_join(strcmp(real, "/") == 0 ? "" : real, "");
+    if (real) *folder = *bk_path_name(real) ? bk_path_join(real, "") : strdup(real);
     free(real);
     free(copy);
     return *folder || unreachable ? BK_OK : BK_NO_MEMORY(error, path);
@@ -113,6 +89,7 @@ char *bk_path_between(const char *from, const char *to) {
     size_t shared = 0, climbs = 0;
     for (size_t i = 0; from[i] && from[i] == to[i]; i++)
         if (from[i] == '/') shared = i + 1;
+    if (shared < bk_root_length(to)) return strdup(to);
     for (const char *c = from + shared; *c; c++) climbs += *c == '/';
     const size_t rest = strlen(to + shared) + 1;
     char *way = malloc(3 * climbs + rest);

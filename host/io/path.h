@@ -3,8 +3,7 @@
 #define BK_IO_PATH_H
 
 #include "host/base/error.h"
-
-#include <errno.h>
+#include "host/system/files.h"
 
 /// The descriptor that a name such as /dev/stdout or /dev/fd/3 stands for, or -1.
 int bk_path_descriptor(const char *path);
@@ -14,8 +13,11 @@ bool bk_path_is_stream(const char *path);
 
 bool bk_path_is_folder(const char *path);
 
-/// What follows the last slash.
+/// What follows the last separator, or the root.
 const char *bk_path_name(const char *path);
+
+/// As dirname, but a bare name leaves "".
+void bk_path_cut_name(char *path);
 
 // The caller frees what the rest return, which is NULL if memory runs out.
 
@@ -25,13 +27,11 @@ char *bk_path_join(const char *directory, const char *name);
 /// `name` in the folder that `file` is named in, unless it is absolute.
 char *bk_path_beside(const char *file, const char *name);
 
-/// The file that a symbolic link leads to, which need not exist. NULL also leaves an errno value.
-char *bk_path_follow_links(const char *path);
-
-/// As realpath, for a path whose last parts need not exist yet. NULL also leaves an errno value.
-char *bk_path_resolve(const char *path);
+/// What bk_path_join takes to name a file beside `path`.
+char *bk_path_folder(const char *path);
 
 /// What to put before a name in the real folder `to` to find it from `from`, such as "../a/".
+/// On another drive that is `to` itself.
 char *bk_path_between(const char *from, const char *to);
 
 /// The folder that `path` is named in: absolute, free of links, and ending in '/'. NULL where there

@@ -26,8 +26,7 @@ static bool is_ascii(const ply_parser *r) {
     return r->header->encoding == BK_PLY_ASCII;
 }
 
-__attribute__((format(printf, 2, 3))) static void describe_item(const ply_parser *r,
-                                                                const char *format, ...) {
+BK_PRINTF(2, 3) static void describe_item(const ply_parser *r, const char *format, ...) {
     char cause[200];
     va_list arguments;
     va_start(arguments, format);

@@ -5,11 +5,8 @@
 #include "little_endian.h"
 #include "number.h"
 
-#include <fcntl.h>
 #include <inttypes.h>
 #include <stdlib.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 enum { VERSION_AT = 12, VERTICES_AT = 16, START_AT = 20, SAMPLING_AT = 24, FRAMES_AT = 28 };
 enum { HEADER_SIZE = 32, POINT_SIZE = 12 };
@@ -28,8 +25,7 @@ bool bk_is_point_cache(const char *path) {
 static bk_status read_at(const point_cache *cache, uint64_t offset, char *bytes, size_t size,
                          bk_error *error) {
     for (size_t done = 0; done < size;) {
-        const ssize_t got =
-            pread(cache->descriptor, bytes + done, size - done, (off_t)(offset + done));
+        const ssize_t got = bk_read_at(cache->descriptor, bytes + done, size - done, offset + done);
         if (got == 0) return BK_BAD_INPUT(error, cache->path, "the point cache is truncated");
         if (got > 0) done += (size_t)got;
         else if (errno != EINTR) return BK_CANNOT(error, cache->path, "read", errno);
@@ -39,9 +35,9 @@ static bk_status read_at(const point_cache *cache, uint64_t offset, char *bytes,
 
 static bk_status read_header(point_cache *cache, bk_error *error) {
     const char *path = cache->path;
-    struct stat about;
-    if (fstat(cache->descriptor, &about) != 0) return BK_CANNOT(error, path, "read", errno);
-    if (!S_ISREG(about.st_mode))
+    bk_file_status about;
+    if (!bk_examine_open(cache->descriptor, &about)) return BK_CANNOT(error, path, "read", errno);
+    if (about.kind != BK_KIND_FILE)
         return BK_BAD_INPUT(error, path, "a point cache must be a file, not a pipe or a folder");
     char header[HEADER_SIZE] = "";
     BK_TRY(read_at(cache, 0, header, sizeof header, error));
@@ -54,7 +50,7 @@ static bk_status read_header(point_cache *cache, bk_error *error) {
     if (cache->vertices == 0 || cache->frames == 0)
         return BK_BAD_INPUT(error, path, "the point cache has no %s",
                             cache->vertices ? "frames" : "vertices");
-    const uint64_t size = (uint64_t)about.st_size - HEADER_SIZE,
+    const uint64_t size = about.size - HEADER_SIZE,
                    frame_size = (uint64_t)POINT_SIZE * cache->vertices;
     if (size / frame_size == cache->frames && size % frame_size == 0) return BK_OK;
     return BK_BAD_INPUT(error, path,
@@ -66,8 +62,7 @@ static bk_status read_header(point_cache *cache, bk_error *error) {
 
 /// The caller closes the descriptor, unless this fails.
 static bk_status open_cache(const char *path, point_cache *cache, bk_error *error) {
-    *cache = (point_cache){.path = path,
-                           .descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK)};
+    *cache = (point_cache){.path = path, .descriptor = bk_open(path, BK_OPEN_READ_NOW)};
     if (cache->descriptor < 0) return BK_CANNOT(error, path, "open", errno);
     const bk_status status = read_header(cache, error);
     if (status != BK_OK) close(cache->descriptor);
@@ -94,7 +89,7 @@ static bk_status find_mesh(const char *path, bk_arena *memory, const char **mesh
     for (size_t i = 0; i < sizeof extensions / sizeof *extensions; i++) {
         *mesh = bk_arena_adopt(memory, bk_cache_companion(path, extensions[i]));
         if (!*mesh) return BK_NO_MEMORY(error, path);
-        if (access(*mesh, F_OK) == 0) return BK_OK;
+        if (bk_exists(*mesh)) return BK_OK;
     }
     return BK_BAD_INPUT(error, path,
                         "a point cache has no faces, and no .obj or .ply of its name lies beside "

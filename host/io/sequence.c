@@ -8,7 +8,6 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 
 /// A frame of a collection, or the mesh of a cache, that is written, and waits to be renamed.
 typedef struct staged_frame {
@@ -174,8 +173,7 @@ bk_status bk_sequence_add_mesh(bk_sequence *sequence, const bk_mesh_parts *first
     if (!bk_is_point_cache(sequence->path) || bk_path_is_stream(sequence->path)) return BK_OK;
     staged_frame *added = stage(sequence, bk_cache_companion(sequence->path, "obj"));
     if (!added) return BK_NO_MEMORY(error, sequence->path);
-    struct stat about;
-    if (!replaces && lstat(added->path, &about) == 0)
+    if (!replaces && bk_name_is_taken(added->path))
         return warn_of_other_mesh(added->path, first, log, error);
     return bk_mesh_stage(added->path, first, &added->file, error);
 }

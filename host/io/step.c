@@ -5,7 +5,6 @@
 
 #include <errno.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 typedef struct step_object {
     bk_frame_files files;
@@ -33,8 +32,7 @@ static bk_status check_files(bk_frame_files files, size_t frames, bk_error *erro
                             files.count, bk_is_point_cache(*files.paths) ? "frames" : "files",
                             frames);
     for (size_t i = 0; i < files.count; i++)
-        if (access(files.paths[i], R_OK) != 0)
-            return BK_CANNOT(error, files.paths[i], "open", errno);
+        if (!bk_may_read(files.paths[i])) return BK_CANNOT(error, files.paths[i], "open", errno);
     return BK_OK;
 }
 

@@ -2,13 +2,10 @@
 #include "host/base/array.h"
 #include "path.h"
 #include "text.h"
+#include "unicode.h"
 
-#include <fcntl.h>
-#include <iconv.h>
 #include <inttypes.h>
 #include <stdlib.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 enum { READ_CHUNK = 1 << 16, LARGEST_READ = 1 << 30 };
 
@@ -19,19 +16,19 @@ typedef struct size_limit {
     const char *holder;
 } size_limit;
 
-static size_limit limit_for(mode_t mode, size_t most) {
+static size_limit limit_for(bk_file_kind kind, size_t most) {
     size_limit limit = {16, "a device"};
-    if (S_ISREG(mode)) limit = (size_limit){8192, "a file"};
-    if (S_ISFIFO(mode) || S_ISSOCK(mode)) limit = (size_limit){1024, "a pipe"};
+    if (kind == BK_KIND_FILE) limit = (size_limit){8192, "a file"};
+    if (kind == BK_KIND_PIPE) limit = (size_limit){1024, "a pipe"};
     return most >> 20 < limit.mebibytes ? (size_limit){most >> 20, "such a file"} : limit;
 }
 
 static bk_status read_all(int descriptor, const char *path, size_t most, bk_array *bytes,
                           bk_error *error) {
-    struct stat about;
-    if (fstat(descriptor, &about) != 0) return BK_CANNOT(error, path, "read", errno);
-    const size_limit limit = limit_for(about.st_mode, most);
-    const uint64_t announced = S_ISREG(about.st_mode) ? (uint64_t)about.st_size : 0;
+    bk_file_status about;
+    if (!bk_examine_open(descriptor, &about)) return BK_CANNOT(error, path, "read", errno);
+    const size_limit limit = limit_for(about.kind, most);
+    const uint64_t announced = about.kind == BK_KIND_FILE ? about.size : 0;
     const uint64_t most_bytes = limit.mebibytes << 20;
     for (size_t wanted = announced ? (size_t)announced + 1 : READ_CHUNK;; wanted = 1) {
         if (announced > most_bytes || bytes->count > most_bytes)
@@ -50,7 +47,7 @@ static bk_status read_all(int descriptor, const char *path, size_t most, bk_arra
 
 bk_status bk_text_load_bytes(const char *path, size_t most, bk_text *text, bk_error *error) {
     *text = (bk_text){.path = path};
-    const int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
+    const int descriptor = bk_open(path, BK_OPEN_READ);
     if (descriptor < 0) return BK_CANNOT(error, path, "open", errno);
     bk_array bytes = {0};
     const bk_status status = read_all(descriptor, path, most, &bytes, error);
@@ -63,14 +60,14 @@ bk_status bk_text_load_bytes(const char *path, size_t most, bk_text *text, bk_er
 
 /// Replaces UTF-16 that begins with a byte-order mark by UTF-8.
 static bk_status convert_utf16(bk_text *text, bk_error *error) {
-    iconv_t converter = iconv_open("UTF-8", "UTF-16");
-    if ((intptr_t)converter == -1) return BK_CANNOT(error, text->path, "convert to UTF-8", errno);
-    size_t unread = bk_span_length(text->rest), room = unread / 2 * 3;
-    char *in = text->memory, *converted = malloc(room), *out = converted;
-    const bool is_valid = converted && iconv(converter, &in, &unread, &out, &room) != (size_t)-1;
-    iconv_close(converter);
+    const bool is_big_endian = *text->rest.begin == '\xfe';
+    bk_span unread = {text->rest.begin + 2, text->rest.end};
+    char *converted = malloc(bk_span_length(text->rest) / 2 * 3), *out = converted;
     if (!converted) return BK_NO_MEMORY(error, text->path);
-    const size_t offset = (size_t)(in - text->memory);
+    for (uint32_t character; bk_utf16_take(&unread, is_big_endian, &character);)
+        out += bk_utf8_put(character, out);
+    const bool is_valid = bk_span_is_empty(unread);
+    const size_t offset = bk_span_length(text->rest) - bk_span_length(unread);
     free(text->memory);
     text->memory = converted;
     text->rest = (bk_span){converted, out};

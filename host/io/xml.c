@@ -1,22 +1,12 @@
 #include "formats.h"
 
-#include "little_endian.h"
-
-#include <iconv.h>
-#include <limits.h>
+#include "unicode.h"
 
 bool bk_xml_can_hold(const char *name) {
-    iconv_t converter = iconv_open("UTF-32LE", "UTF-8");
-    if ((intptr_t)converter == -1) return false;
-    char characters[4 * PATH_MAX], *in = (char *)name, *out = characters;
-    size_t unread = strlen(name), room = sizeof characters;
-    bool fits = iconv(converter, &in, &unread, &out, &room) != (size_t)-1;
-    iconv_close(converter);
-    for (const char *at = characters; at < out; at += 4) {
-        const uint32_t character = bk_little_word(at);
-        fits &= character >= ' ' && character != 0xfffe && character != 0xffff;
-    }
-    return fits;
+    bk_span unread = bk_span_of(name);
+    for (uint32_t character; bk_utf8_take(&unread, &character);)
+        if (character < ' ' || character == 0xfffe || character == 0xffff) return false;
+    return bk_span_is_empty(unread);
 }
 
 void bk_xml_write_text(bk_output_file *file, const char *text) {

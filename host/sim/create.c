@@ -1,5 +1,6 @@
 // From a file or text to a simulation at frame 0.
 #include "host/base/arguments.h"
+#include "host/io/path.h"
 #include "host/sim/scene/node.h"
 #include "simulation.h"
 #include "stepper.h"
@@ -71,11 +72,12 @@ static bk_status create_from_file(bk_context *context, const char *path,
     BK_TRY(begin(context, path, options, &own, sim, error));
     bk_text text;
     BK_TRY(bk_text_load(path, BK_MOST_DOCUMENT_BYTES, &text, error));
-    const char *slash = strrchr(path, '/');
-    char *folder = slash ? strndup(path, (size_t)(slash - path)) : NULL;
+    const bool has_folder = bk_path_name(path) != path;
+    char *folder = has_folder ? bk_path_folder(path) : NULL;
     if (!own.directory) own.directory = folder;
-    const bk_status status = slash && !folder ? BK_NO_MEMORY(error, path)
-                                              : create(context, text.rest, path, &own, sim, error);
+    const bk_status status = has_folder && !folder
+                                 ? BK_NO_MEMORY(error, path)
+                                 : create(context, text.rest, path, &own, sim, error);
     free(folder);
     bk_text_free(&text);
     return status;

@@ -18,7 +18,7 @@ struct bk_sim {
 static inline fenv_t bk_sim_take_modes(void) {
     fenv_t callers;
     fegetenv(&callers);
-    fesetenv(FE_DFL_ENV);
+    bk_set_default_modes();
     return callers;
 }
 

@@ -1,6 +1,6 @@
 // Divides a frame into steps, has the response propose each, and frees it of collisions.
 #include "stepper.h"
-#include "host/base/clock.h"
+#include "host/system/system.h"
 
 #include <stdlib.h>
 #include <string.h>

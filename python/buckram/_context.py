@@ -214,7 +214,8 @@ class Context:
 
 
 _kept_context = functools.lru_cache(maxsize=4, typed=True)(Context)
-os.register_at_fork(after_in_child=_kept_context.cache_clear)
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_kept_context.cache_clear)
 
 
 def shared_context(backend: Backend, device: int | None, threads: int | None) -> Context:

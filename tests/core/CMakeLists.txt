@@ -16,10 +16,18 @@ target_include_directories(test-identity SYSTEM PRIVATE ${OPENCL_INCLUDE_DIR})
 buckram_test(interface SOURCES test_arguments.c test_calls.c test_devices.c test_guest.c
              LIBRARIES test_support)
 
+buckram_test(real-scenes SOURCES test_real_scenes.c LIBRARIES test_support)
+
+add_test(NAME example-first COMMAND example-first)
+add_test(NAME example-cloth COMMAND example-cloth)
+set_tests_properties(example-cloth PROPERTIES PASS_REGULAR_EXPRESSION "beyond the ridge")
+
+if(WIN32)
+  return() # The rest needs Linux, or a real OpenCL device.
+endif()
+
 buckram_test(cgroup SOURCES test_cgroup.c LIBRARIES test_support)
 target_link_options(test-cgroup PRIVATE LINKER:--wrap=bk_cgroup_read_limits)
-
-buckram_test(real-scenes SOURCES test_real_scenes.c LIBRARIES test_support)
 
 buckram_test(oclgrind SOURCES test_oclgrind.c ../faults/calls.c LIBRARIES test_support)
 target_include_directories(test-oclgrind SYSTEM PRIVATE ${OPENCL_INCLUDE_DIR})
@@ -47,9 +55,6 @@ if(OPENCL_C_COMPILER)
            -DBK_HAS_DOUBLES=0 -DBK_WORKS_ALONE=0 ${programs})
 endif()
 
-add_test(NAME example-first COMMAND example-first)
-add_test(NAME example-cloth COMMAND example-cloth)
-set_tests_properties(example-cloth PROPERTIES PASS_REGULAR_EXPRESSION "beyond the ridge")
 if(OPENCL_LOADER)
   buckram_test(shared-buffers SOURCES test_shared_buffers.c LIBRARIES test_support ${OPENCL_LOADER})
   target_include_directories(test-shared-buffers SYSTEM PRIVATE ${OPENCL_INCLUDE_DIR})

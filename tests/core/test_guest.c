@@ -1,4 +1,5 @@
 // Living in someone else's process: its allocator, its scheduler and its threads.
+#include "host/system/system.h"
 #include "tests/support/samples.h"
 #include "tests/support/steps.h"
 
@@ -20,12 +21,12 @@ static void *allocate(void *user, size_t size, size_t alignment) {
     own->allocations++;
     own->blocks++;
     // Off the C library's own start, so that a stray free() is caught.
-    return (char *)aligned_alloc(4096, (size + 8191) / 4096 * 4096) + alignment;
+    return (char *)bk_native_allocate(4096, (size + 8191) / 4096 * 4096, size) + alignment;
 }
 
 static void release(void *user, void *memory) {
     ((host *)user)->blocks--;
-    free((char *)memory - (uintptr_t)memory % 4096);
+    bk_native_free((char *)memory - (uintptr_t)memory % 4096);
 }
 
 static void run_backwards(void *user, uint32_t count, void (*job)(void *, uint32_t), void *data) {

@@ -4,32 +4,18 @@
 #include "host/io/output_file.h"
 
 #include <dirent.h>
-#include <fcntl.h>
-#include <ftw.h>
-#include <locale.h>
-#include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
-extern char **environ;
-
 // Each test runs in a process of its own.
-static char *folder;
+static char folder[BK_PATH_SIZE];
 static bk_array texts, meshes;
 
 void scratch_enter(void) {
-    const char *parent = getenv("TMPDIR");
-    folder = bk_path_join(parent && *parent == '/' ? parent : "/tmp", "buckram-test-XXXXXX");
-    cr_assert(folder && mkdtemp(folder) && chdir(folder) == 0);
-}
-
-static int remove_entry(const char *path, const struct stat *about, int kind, struct FTW *place) {
-    (void)about, (void)kind, (void)place;
-    return remove(path);
+    cr_assert(enter_new_folder(folder, sizeof folder));
 }
 
 void scratch_leave(void) {
@@ -37,8 +23,7 @@ void scratch_leave(void) {
     for (size_t i = 0; i < meshes.count; i++) bk_mesh_destroy(((void **)meshes.data)[i]);
     free(texts.data);
     free(meshes.data);
-    nftw(folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
-    free(folder);
+    leave_and_remove_folder(folder);
 }
 
 static void *keep(bk_array *kept, void *pointer) {
@@ -87,22 +72,6 @@ size_t count_files(void) {
     return count - 2;
 }
 
-int run_program(char *const argv[], const char *out_path, const char *err_path) {
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    const int mode = O_WRONLY | O_CREAT | O_TRUNC;
-    posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, out_path, mode, 0600);
-    posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, err_path, mode, 0600);
-    pid_t child = 0;
-    const int failure = posix_spawnp(&child, argv[0], &actions, NULL, argv, environ);
-    posix_spawn_file_actions_destroy(&actions);
-    if (failure) return -1;
-    int status = 0;
-    cr_assert_eq(waitpid(child, &status, 0), child);
-    cr_assert(WIFEXITED(status), "%s died of signal %d", argv[0], WTERMSIG(status));
-    return WEXITSTATUS(status);
-}
-
 const bk_mesh *good_mesh(const char *path) {
     bk_mesh *mesh = NULL;
     bk_error error = {0};
@@ -141,22 +110,6 @@ void expect_mesh(const bk_mesh *mesh, const double *points, size_t vertex_count,
     if (triangle_count)
         cr_expect_arr_eq(bk_mesh_triangles(mesh).indices, triangles,
                          3 * triangle_count * sizeof *triangles);
-}
-
-void enter_comma_locale(void) {
-#ifndef __GLIBC__
-    cr_skip_test("only glibc comes with localedef");
-#endif
-    write_text("charmap", "<code_set_name> ANSI_X3.4-1968\n<escape_char> /\nCHARMAP\n"
-                          "<U0000>..<U007F> /x00\nEND CHARMAP\n");
-    write_text("source", "LC_NUMERIC\ndecimal_point \",\"\nthousands_sep \".\"\ngrouping 3\n"
-                         "END LC_NUMERIC\n");
-    // It warns of the categories that are missing, so its exit code says nothing.
-    run_program((char *[]){"localedef", "-c", "-f", "./charmap", "-i", "./source", "./comma", NULL},
-                "log", "log");
-    setenv("LOCPATH", folder, 1);
-    cr_assert(setlocale(LC_NUMERIC, "comma"), "localedef made no locale: %s", read_text("log"));
-    cr_assert_eq(strtod("0,5", NULL), 0.5);
 }
 
 void require_shared(const char *path) {

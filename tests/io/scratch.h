@@ -13,6 +13,10 @@
 void scratch_enter(void);
 void scratch_leave(void);
 
+/// The parts of those two that differ between systems.
+bool enter_new_folder(char *path, size_t size);
+void leave_and_remove_folder(const char *path);
+
 void write_bytes(const char *path, const void *bytes, size_t size);
 void write_text(const char *path, const char *text);
 

@@ -35,10 +35,10 @@ ssize_t __wrap_write(int descriptor, const void *bytes, size_t size) {
     return interrupts ? -1 : __real_write(descriptor, bytes, 1);
 }
 
-int __wrap_fsync(int descriptor) {
+bool __wrap_bk_sync(int descriptor) {
     (void)descriptor;
     synced++;
-    return fails_now() ? -1 : 0;
+    return !fails_now();
 }
 
 int __real_close(int descriptor);
@@ -49,14 +49,14 @@ int __wrap_close(int descriptor) {
     return fails_now() ? -1 : result;
 }
 
-int __real_linkat(int from_folder, const char *from, int to_folder, const char *to, int flags);
-int __wrap_linkat(int from_folder, const char *from, int to_folder, const char *to, int flags) {
-    return fails_now() ? -1 : __real_linkat(from_folder, from, to_folder, to, flags);
+bool __real_bk_name_nameless(int descriptor, const char *path);
+bool __wrap_bk_name_nameless(int descriptor, const char *path) {
+    return !fails_now() && __real_bk_name_nameless(descriptor, path);
 }
 
-int __real_rename(const char *from, const char *to);
-int __wrap_rename(const char *from, const char *to) {
-    return fails_now() ? -1 : __real_rename(from, to);
+bool __real_bk_replace(const char *from, const char *to);
+bool __wrap_bk_replace(const char *from, const char *to) {
+    return !fails_now() && __real_bk_replace(from, to);
 }
 
 // Without /proc a file cannot be named afterwards, so it has a name from the start.

@@ -2,6 +2,7 @@
 #ifndef BUCKRAM_TESTS_PHYSICS_MEASURE_H
 #define BUCKRAM_TESTS_PHYSICS_MEASURE_H
 
+#include "host/system/system.h"
 #include "tests/scenes/crossings.h"
 #include "tests/sim/scenes.h"
 
@@ -14,7 +15,7 @@
 #define SKIP_UNDER_SANITIZER() \
     if (UNDER_SANITIZER) cr_skip_test("too long under a sanitizer")
 
-__attribute__((format(printf, 1, 2))) bk_sim *open_scene_of(const char *format, ...);
+BK_PRINTF(1, 2) bk_sim *open_scene_of(const char *format, ...);
 
 /// Of the free vertices.
 double top_speed(const bk_sim *sim);

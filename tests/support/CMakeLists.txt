@@ -6,7 +6,7 @@ target_compile_definitions(test_support PRIVATE
 target_link_libraries(test_support PUBLIC buckram_static buckram_generators test_scratch m)
 
 add_library(test_allocations OBJECT allocations.c)
-target_link_libraries(test_allocations PUBLIC PkgConfig::CRITERION Threads::Threads)
-foreach(name malloc calloc aligned_alloc realloc free strdup strndup realpath opendir)
+target_link_libraries(test_allocations PUBLIC PkgConfig::CRITERION)
+foreach(name malloc calloc realloc free strdup bk_native_allocate bk_native_free bk_listing_open)
   target_link_options(test_allocations INTERFACE LINKER:--wrap=${name})
 endforeach()

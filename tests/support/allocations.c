@@ -1,46 +1,62 @@
 #include "allocations.h"
 
+#include "host/system/files.h"
 #include "require.h"
 
-#include <dirent.h>
 #include <errno.h>
-#include <fcntl.h>
-#include <malloc.h>
-#include <pthread.h>
+#include <sched.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
 
 enum { MOST_BLOCKS = 1 << 16, DESCRIPTORS_WATCHED = 64 };
 
 // Each test runs in a process of its own.
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static void *blocks[MOST_BLOCKS];
+static atomic_flag is_locked = ATOMIC_FLAG_INIT;
+static struct {
+    void *start;
+    size_t size;
+} blocks[MOST_BLOCKS];
 static size_t block_count, countdown, largest;
 static bool is_watching, has_failed;
 
+// Not a mutex, which may itself allocate.
+static void lock(void) {
+    while (atomic_flag_test_and_set(&is_locked)) sched_yield();
+}
+
+static void unlock(void) {
+    atomic_flag_clear(&is_locked);
+}
+
 static bool fails_now(size_t size) {
-    pthread_mutex_lock(&lock);
+    lock();
     if (size > largest) largest = size;
     const bool fails = countdown && --countdown == 0;
     has_failed |= fails;
-    pthread_mutex_unlock(&lock);
+    unlock();
     if (fails) errno = ENOMEM;
     return fails;
 }
 
-static void *remember(void *block) {
-    pthread_mutex_lock(&lock);
+static void *remember(void *block, size_t size) {
+    lock();
     if (block_count == MOST_BLOCKS) abort();
-    if (block && is_watching) blocks[block_count++] = block;
-    pthread_mutex_unlock(&lock);
+    if (block && is_watching) {
+        blocks[block_count].start = block;
+        blocks[block_count++].size = size;
+    }
+    unlock();
     return block;
 }
 
 /// Returns whether the block was known.
 static bool forget(const void *block) {
-    pthread_mutex_lock(&lock);
+    lock();
     size_t after = block ? block_count : 0;
-    while (after && blocks[after - 1] != block) after--;
+    while (after && blocks[after - 1].start != block) after--;
     if (after) blocks[after - 1] = blocks[--block_count];
-    pthread_mutex_unlock(&lock);
+    unlock();
     return after;
 }
 
@@ -50,22 +66,28 @@ static bool forget(const void *block) {
     type __wrap_##name parameters
 
 WRAP(void *, malloc, (size_t size)) {
-    return fails_now(size) ? NULL : remember(__real_malloc(size));
+    return fails_now(size) ? NULL : remember(__real_malloc(size), size);
 }
 
 WRAP(void *, calloc, (size_t count, size_t size)) {
-    return fails_now(count * size) ? NULL : remember(__real_calloc(count, size));
+    return fails_now(count * size) ? NULL : remember(__real_calloc(count, size), count * size);
 }
 
-WRAP(void *, aligned_alloc, (size_t alignment, size_t size)) {
-    return fails_now(size) ? NULL : remember(__real_aligned_alloc(alignment, size));
+WRAP(void *, bk_native_allocate, (size_t alignment, size_t size, size_t used)) {
+    return fails_now(size) ? NULL
+                           : remember(__real_bk_native_allocate(alignment, size, used), size);
+}
+
+WRAP(void, bk_native_free, (void *block)) {
+    forget(block);
+    __real_bk_native_free(block);
 }
 
 WRAP(void *, realloc, (void *block, size_t size)) {
     if (fails_now(size)) return NULL;
     const bool counts = forget(block) || !block;
     void *moved = __real_realloc(block, size);
-    return counts ? remember(moved) : moved;
+    return counts ? remember(moved, size) : moved;
 }
 
 WRAP(void, free, (void *block)) {
@@ -74,64 +96,55 @@ WRAP(void, free, (void *block)) {
 }
 
 WRAP(char *, strdup, (const char *text)) {
-    return fails_now(0) ? NULL : remember(__real_strdup(text));
+    return fails_now(0) ? NULL : remember(__real_strdup(text), strlen(text) + 1);
 }
 
-WRAP(char *, strndup, (const char *text, size_t most)) {
-    return fails_now(0) ? NULL : remember(__real_strndup(text, most));
-}
-
-WRAP(char *, realpath, (const char *path, char *room)) {
-    if (room) return __real_realpath(path, room);
-    return fails_now(0) ? NULL : remember(__real_realpath(path, NULL));
-}
-
-WRAP(DIR *, opendir, (const char *path)) {
-    return fails_now(0) ? NULL : __real_opendir(path);
+WRAP(bk_listing *, bk_listing_open, (const char *path)) {
+    return fails_now(0) ? NULL : __real_bk_listing_open(path);
 }
 
 void fail_allocation_after(size_t spared) {
-    pthread_mutex_lock(&lock);
+    lock();
     is_watching = true;
     has_failed = false;
     countdown = spared + 1;
-    pthread_mutex_unlock(&lock);
+    unlock();
 }
 
 bool stop_failing(void) {
-    pthread_mutex_lock(&lock);
+    lock();
     countdown = 0;
     const bool happened = has_failed;
-    pthread_mutex_unlock(&lock);
+    unlock();
     return happened;
 }
 
 size_t live_allocations(void) {
-    pthread_mutex_lock(&lock);
+    lock();
     const size_t count = block_count;
-    pthread_mutex_unlock(&lock);
+    unlock();
     return count;
 }
 
 size_t largest_allocation(void) {
-    pthread_mutex_lock(&lock);
+    lock();
     const size_t size = largest;
-    pthread_mutex_unlock(&lock);
+    unlock();
     return size;
 }
 
 size_t live_bytes(void) {
-    pthread_mutex_lock(&lock);
+    lock();
     size_t bytes = 0;
-    for (size_t i = 0; i < block_count; i++) bytes += malloc_usable_size(blocks[i]);
-    pthread_mutex_unlock(&lock);
+    for (size_t i = 0; i < block_count; i++) bytes += blocks[i].size;
+    unlock();
     return bytes;
 }
 
 static int open_descriptors(void) {
     int count = 0;
     for (int descriptor = 0; descriptor < DESCRIPTORS_WATCHED; descriptor++)
-        count += fcntl(descriptor, F_GETFD) >= 0;
+        count += bk_examine_open(descriptor, &(bk_file_status){0});
     return count;
 }
 

@@ -1,13 +1,8 @@
 #include "opencl.h"
 
-#include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #define FNV_START UINT64_C(0xcbf29ce484222325)
 #define FNV_PRIME UINT64_C(0x100000001b3)
@@ -31,15 +26,9 @@ static uint64_t hash_entry(const char *path, const unsigned char *binary, size_t
 }
 
 void bk_cache_folder(const char *directory, char folder[BK_PATH_SIZE]) {
-    const char *suffix = "";
-    if (!directory) {
-        directory = getenv("XDG_CACHE_HOME");
-        suffix = "/buckram";
-        if (!directory || directory[0] != '/') {
-            directory = getenv("HOME");
-            suffix = "/.cache/buckram";
-        }
-    }
+    char users[BK_PATH_SIZE];
+    const char *suffix = directory ? "" : "/buckram";
+    if (!directory && bk_user_cache_folder(users, sizeof users)) directory = users;
     if (!directory || !directory[0] ||
         snprintf(folder, BK_PATH_SIZE, "%s%s", directory, suffix) >= BK_PATH_SIZE)
         folder[0] = '\0';
@@ -56,22 +45,21 @@ bool bk_cache_path(const char *folder, const char *const *texts, size_t text_cou
 
 /// Whether the file is as long as its header says.
 static bool read_header(int file, entry_header *header) {
-    struct stat about;
-    return fstat(file, &about) == 0 && S_ISREG(about.st_mode) &&
+    bk_file_status about;
+    return bk_examine_open(file, &about) && about.kind == BK_KIND_FILE &&
            read(file, header, sizeof *header) == (ssize_t)sizeof *header && header->size > 0 &&
-           header->size <= LARGEST_BINARY &&
-           (uint64_t)about.st_size == sizeof *header + header->size;
+           header->size <= LARGEST_BINARY && about.size == sizeof *header + header->size;
 }
 
 unsigned char *bk_cache_read(const bk_heap *heap, const char *path, size_t *size) {
     // A pipe in the entry's place must not be waited for.
-    const int file = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    const int file = bk_open(path, BK_OPEN_READ_NOW);
     if (file < 0) return NULL;
     entry_header header;
     unsigned char *binary = NULL;
     if (read_header(file, &header)) {
         *size = (size_t)header.size;
-        binary = bk_allocate_aligned(heap, *size, NULL);
+        binary = bk_allocate(heap, *size, 1, NULL);
     }
     if (binary && (read(file, binary, *size) != (ssize_t)*size ||
                    hash_entry(path, binary, *size) != header.hash)) {
@@ -82,28 +70,18 @@ unsigned char *bk_cache_read(const bk_heap *heap, const char *path, size_t *size
     return binary;
 }
 
-/// Writing past the process's limit would raise a signal that ends it.
-static bool is_allowed_size(size_t size) {
-    struct rlimit limit;
-    return size <= LARGEST_BINARY && getrlimit(RLIMIT_FSIZE, &limit) == 0 &&
-           (limit.rlim_cur == RLIM_INFINITY || sizeof(entry_header) + size <= limit.rlim_cur);
-}
-
 bool bk_cache_write(const char *path, const unsigned char *binary, size_t size) {
-    if (!is_allowed_size(size)) return false;
-    char beside[BK_PATH_SIZE + 8];
-    (void)snprintf(beside, sizeof beside, "%s.XXXXXX", path);
-    for (char *slash = strchr(beside + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
-        *slash = '\0';
-        (void)mkdir(beside, S_IRWXU);
-        *slash = '/';
-    }
-    const int file = mkstemp(beside);
+    if (size > LARGEST_BINARY || !bk_may_write_bytes(sizeof(entry_header) + size)) return false;
+    // The address makes the name differ from those of this process's other threads.
+    char beside[BK_PATH_SIZE + 48];
+    (void)snprintf(beside, sizeof beside, "%s.%ld-%" PRIxPTR, path, (long)getpid(),
+                   (uintptr_t)binary);
+    const int file = bk_make_parents(beside, true) ? bk_open(beside, BK_OPEN_PRIVATE) : -1;
     if (file < 0) return false;
     const entry_header header = {size, hash_entry(path, binary, size)};
     const bool is_whole = write(file, &header, sizeof header) == (ssize_t)sizeof header &&
                           write(file, binary, size) == (ssize_t)size;
-    if (close(file) == 0 && is_whole && rename(beside, path) == 0) return true;
-    (void)unlink(beside);
+    if (close(file) == 0 && is_whole && bk_replace(beside, path)) return true;
+    (void)bk_remove(beside);
     return false;
 }

@@ -1,29 +1,20 @@
 #include "loader.h"
 
-#include <dlfcn.h>
-#include <string.h>
-
-#ifdef __APPLE__
-#define LOADER_NAME "/System/Library/Frameworks/OpenCL.framework/OpenCL"
-#else
-#define LOADER_NAME "libOpenCL.so.1"
-#endif
-
-static void find(void *library, const char *name, void *pointer, bk_error *error) {
-    void *symbol = dlsym(library, name);
-    if (!symbol)
+static bk_any_function *find(void *library, const char *name, bk_error *error) {
+    bk_any_function *function = bk_find_function(library, name);
+    if (!function)
         bk_fail(error, BK_ERROR_DEVICE, "the OpenCL loader has no %s; 1.2 is needed", name);
-    memcpy(pointer, &symbol, sizeof symbol);
+    return function;
 }
 
 bool bk_loader_open(bk_loader *cl, bk_error *error) {
-    // Never closed: drivers leave threads and exit handlers behind.
-    void *library = dlopen(LOADER_NAME, RTLD_NOW | RTLD_LOCAL);
+    void *library = bk_open_opencl_library();
     if (!library) {
-        bk_fail(error, BK_ERROR_DEVICE, "no OpenCL loader (" LOADER_NAME ") is installed");
+        bk_fail(error, BK_ERROR_DEVICE, "no OpenCL loader (%s) is installed",
+                bk_opencl_library_name);
         return false;
     }
-#define FIND(name) find(library, "cl" #name, &cl->name, error);
+#define FIND(name) cl->name = (__typeof__(cl->name))find(library, "cl" #name, error);
     BK_OPENCL_FUNCTIONS(FIND)
     return error->status == BK_OK;
 }

@@ -5,7 +5,8 @@
 #include "host/base/error.h"
 
 #define CL_TARGET_OPENCL_VERSION 120
-#include <CL/cl.h>
+#define CL_SILENCE_DEPRECATION // For macOS.
+#include <buckram/opencl.h>
 
 #define BK_OPENCL_FUNCTIONS(EACH) \
     EACH(GetPlatformIDs) \

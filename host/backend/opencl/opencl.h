@@ -4,8 +4,9 @@
 
 #include "devices.h"
 #include "fallback_cpu/cpu.h"
+#include "host/system/files.h"
 
-enum { BK_MOST_PROGRAMS = 16, BK_FLAGS_SIZE = 1024, BK_PATH_SIZE = 4096 };
+enum { BK_MOST_PROGRAMS = 16, BK_FLAGS_SIZE = 1024 };
 
 /// One of kernels/programs, or a module.
 typedef struct {

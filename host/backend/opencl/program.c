@@ -1,7 +1,6 @@
 // Building the embedded programs.
 #include "opencl.h"
 
-#include <fenv.h>
 #include <stdio.h>
 
 static cl_program build_cached(const bk_opencl *opencl, const char *path) {
@@ -34,7 +33,7 @@ static bool keep_in_cache(const bk_opencl *opencl, cl_program program, const cha
         return false;
     while (own < BK_MOST_DEVICES && devices[own] != opencl->device->id) own++;
     if (own == BK_MOST_DEVICES || sizes[own] == 0) return false;
-    binaries[own] = bk_allocate_aligned(&opencl->cpu->heap, sizes[own], NULL);
+    binaries[own] = bk_allocate(&opencl->cpu->heap, sizes[own], 1, NULL);
     const bool is_kept =
         binaries[own] &&
         cl->GetProgramInfo(program, CL_PROGRAM_BINARIES, listed, binaries, NULL) == CL_SUCCESS &&
@@ -58,7 +57,7 @@ static char *read_build_log(const bk_opencl *opencl, cl_program program) {
 
 static void say(const bk_opencl *opencl, bk_log_level level, const char *message) {
     if (opencl->options->log) opencl->options->log(opencl->options->user, level, message);
-    fesetenv(FE_DFL_ENV);
+    bk_set_default_modes();
 }
 
 static cl_program build_source(const bk_opencl *opencl, const char *source, bk_error *error) {

@@ -14,7 +14,11 @@
 extern "C" {
 #endif
 
-#if defined(__GNUC__)
+// On Windows, BK_DLL says that the libraries are DLLs, which saves a jump in each call. CMake's
+// shared targets define it. Without it a program links to the DLLs and the static libraries alike.
+#if defined(_WIN32) && defined(BK_DLL)
+#define BK_API __declspec(dllimport)
+#elif defined(__GNUC__) && !defined(_WIN32)
 #define BK_API __attribute__((visibility("default")))
 #else
 #define BK_API

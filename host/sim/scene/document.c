@@ -1,11 +1,9 @@
 #include "node.h"
 
-#include "host/io/number.h"
 #include "host/io/path.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #define SLASH_ADVICE "write the folders of a path with /"
 
@@ -24,7 +22,7 @@ bk_status bk_document_parse(bk_span text, const char *file, json_t **document, b
     if (bk_span_is_empty(bk_span_trim(text))) text.end = text.begin;
     else text.end = bk_span_trim(text).end;
     json_error_t cause;
-    const locale_t previous = bk_locale_enter(); // Jansson knows decimal marks of one byte only.
+    void *previous = bk_locale_enter(); // Jansson knows decimal marks of one byte only.
     if (!previous) return BK_NO_MEMORY(error, file);
     // Jansson reports some failed allocations as bad syntax, and some without a cause.
     errno = 0;
@@ -70,9 +68,9 @@ static void turn_backslashes(char *name) {
 char *bk_node_path(bk_json_node node, const char *folder) {
     const char *name = "";
     if (!bk_node_text(node, &name)) return NULL;
-    char *path = *name == '/' || !folder ? strdup(name) : bk_path_join(folder, name);
+    char *path = bk_root_length(name) || !folder ? strdup(name) : bk_path_join(folder, name);
     if (!path) (void)BK_NODE_NO_MEMORY(node);
-    if (!path || access(path, F_OK) == 0) return path;
+    if (!path || bk_exists(path)) return path;
     turn_backslashes(path + strlen(path) - strlen(name));
     if (!strpbrk(name, "\b\f\n\r\t")) return path;
     free(path);

@@ -6,6 +6,7 @@
 #define BK_SIM_SCENE_NODE_H
 
 #include "host/io/text.h"
+#include "host/system/system.h"
 
 #include <jansson.h>
 
@@ -35,8 +36,7 @@ typedef struct bk_range {
 bk_json_node bk_node_at(bk_json_node object, const char *key);
 bk_json_node bk_node_item(bk_json_node list, size_t index);
 
-__attribute__((format(printf, 3, 4))) void bk_node_describe(bk_json_node node, bk_status status,
-                                                            const char *format, ...);
+BK_PRINTF(3, 4) void bk_node_describe(bk_json_node node, bk_status status, const char *format, ...);
 
 // These yield false. As macros they show that to static analysis.
 #define BK_NODE_FAIL(node, ...) (bk_node_describe(node, BK_ERROR_INPUT, __VA_ARGS__), false)

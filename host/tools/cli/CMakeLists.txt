@@ -6,6 +6,7 @@ add_library(buckram_commands STATIC
   on_device.c options.c outputs.c progress.c proximity.c repair.c report.c resolve.c run_folder.c
   rounding.c run_objects.c
   run_record.c simulate.c statistics.c sweep.c values.c verify.c view.c warnings.c)
+target_sources(buckram_commands PRIVATE ${PROJECT_SOURCE_DIR}/host/system/${buckram_system}/program.c)
 target_include_directories(buckram_commands SYSTEM PRIVATE ${OPENCL_INCLUDE_DIR})
 target_link_libraries(buckram_commands
   PUBLIC buckram_sim_static buckram_verify PkgConfig::BUCKRAM_XXHASH m)

@@ -4,7 +4,6 @@
 #include <getopt.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 enum {
     FIRST_OPTION_CODE = 256, // Above every short option.
@@ -22,7 +21,7 @@ static bk_status list_frames(arguments *args, const char *folder, bk_frame_files
 static bk_status split_frames(arguments *args, char *list, bk_frame_files *frames,
                               bk_error *error) {
     // A file may have a comma in its own name.
-    const char *separator = access(list, F_OK) == 0 ? "" : ",";
+    const char *separator = bk_exists(list) ? "" : ",";
     if (*separator && (*list == ',' || list[strlen(list) - 1] == ',' || strstr(list, ",,")))
         return BAD_USAGE(error, "--obstacle '%.100s' has an empty file name", list);
     const char **paths = bk_arena_take(&args->memory, strlen(list) / 2 + 1, sizeof *paths);

@@ -1,7 +1,8 @@
 #include "bench.h"
 
+#include "host/system/program.h"
+
 #include <inttypes.h>
-#include <sys/resource.h>
 
 #define MEBIBYTE (1024.0 * 1024.0)
 
@@ -84,16 +85,6 @@ static bk_status replay_passes(bench_job *state) {
     return BK_OK;
 }
 
-static size_t peak_resident_bytes(void) {
-    struct rusage usage = {0};
-    getrusage(RUSAGE_SELF, &usage);
-#ifdef __APPLE__
-    return (size_t)usage.ru_maxrss;
-#else
-    return 1024 * (size_t)usage.ru_maxrss;
-#endif
-}
-
 static const char *mode_of(const arguments *args) {
     if (args->given[OPTION_RESOLVE]) return "resolve";
     return args->given[OPTION_EARLIEST] ? "earliest" : "detect";
@@ -140,7 +131,7 @@ static bk_status report_replay(bench_job *state) {
                 "pinched_steps", (json_int_t)found->pinched_steps, "vertex_face",
                 (json_int_t)found->vertex_face, "edge_edge", (json_int_t)found->edge_edge, "digest",
                 bk_json_digest(found->digest), "peak_memory", (json_int_t)state->peak_memory,
-                "peak_resident_memory", (json_int_t)peak_resident_bytes(), "slowest_step",
+                "peak_resident_memory", (json_int_t)bk_peak_memory(), "slowest_step",
                 (json_int_t)state->slowest_step, "slowest_seconds", state->slowest_seconds,
                 "seconds_p95", seconds_json(tail)));
 
@@ -158,7 +149,7 @@ static bk_status report_replay(bench_job *state) {
     report_line(call, "slowest", "%.2f ms, to %s\n", 1e3 * state->slowest_seconds,
                 args->operands[state->slowest_step + 1]);
     report_line(call, "peak memory", "%.1f MiB working, %.1f MiB in the process\n",
-                (double)state->peak_memory / MEBIBYTE, (double)peak_resident_bytes() / MEBIBYTE);
+                (double)state->peak_memory / MEBIBYTE, (double)bk_peak_memory() / MEBIBYTE);
     report_kernels(call, ran);
     return BK_OK;
 }

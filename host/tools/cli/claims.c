@@ -3,10 +3,8 @@
 #include "host/io/formats.h"
 #include "outputs.h"
 
-#include <dirent.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 typedef enum file_use {
     USE_READ,
@@ -18,8 +16,7 @@ typedef struct file_claim {
     char *path;  ///< As it was spelt.
     char *place; ///< Absolute, and free of links.
     /// Of the file or, if there is none yet, of the nearest folder above it that exists.
-    dev_t device;
-    ino_t inode;
+    uint64_t volume, number;
     const char *missing; ///< The end of `place` that does not exist yet; else empty.
     file_use use;
     option_id option; ///< That asks for an output.
@@ -28,20 +25,24 @@ typedef struct file_claim {
 
 /// Fills in the claim's identity. False for what cannot be lost: a pipe or a device.
 static bool identify(file_claim *claim) {
-    struct stat about = {0};
+    bk_file_status about = {0};
     char *cut = claim->place + strlen(claim->place);
+    const char *first = claim->place + bk_root_length(claim->place);
+    const int descriptor = bk_path_descriptor(claim->path);
     // A path such as "new/../old" leads to its place only once "new" has been made.
-    bool exists = stat(claim->path, &about) == 0 || stat(claim->place, &about) == 0;
-    while (!exists && cut > claim->place) {
+    bool exists = descriptor >= 0
+                      ? bk_examine_open(descriptor, &about)
+                      : bk_examine(claim->path, &about) || bk_examine(claim->place, &about);
+    while (!exists && cut >= first) {
         while (*--cut != '/') continue;
         *cut = '\0';
-        exists = stat(claim->place, &about) == 0;
+        exists = cut >= first && bk_examine(claim->place, &about);
         *cut = '/';
     }
-    claim->device = about.st_dev;
-    claim->inode = about.st_ino;
-    claim->missing = cut;
-    return !exists || S_ISREG(about.st_mode) || S_ISDIR(about.st_mode);
+    claim->volume = about.volume;
+    claim->number = about.number;
+    claim->missing = exists ? cut : claim->place;
+    return about.kind == BK_KIND_FILE || about.kind == BK_KIND_FOLDER;
 }
 
 static bk_status add_claim(invocation *call, const char *path, file_use use, option_id option) {
@@ -96,16 +97,16 @@ static bk_status claim_if_numbered(invocation *call, const numbered_files *files
 // and those that another output leads to.
 static bk_status claim_numbered(invocation *call, numbered_files files) {
     char *spelt = bk_path_beside(files.stem, "."), *folder = spelt ? bk_path_resolve(spelt) : NULL;
-    DIR *listing = folder ? opendir(folder) : NULL;
+    bk_listing *listing = folder ? bk_listing_open(folder) : NULL;
     const int failure = listing ? 0 : errno;
     free(spelt);
     free(folder);
     if (failure && failure != ENOENT && failure != ENOTDIR)
         return BK_CANNOT(&call->error, files.stem, "list its folder", failure);
     bk_status status = BK_OK;
-    for (const struct dirent *entry; listing && status == BK_OK && (entry = readdir(listing));)
-        status = claim_if_numbered(call, &files, entry->d_name);
-    if (listing) closedir(listing);
+    for (const char *name; listing && status == BK_OK && (name = bk_listing_next(listing));)
+        status = claim_if_numbered(call, &files, name);
+    if (listing) bk_listing_close(listing);
     for (size_t i = 0, count = call->claims.count; status == BK_OK && i < count; i++) {
         const char *missing = ((const file_claim *)call->claims.data)[i].missing;
         status = claim_if_numbered(call, &files, bk_path_name(missing));
@@ -145,9 +146,9 @@ bk_status claim_sequence_frames(invocation *call, const char *path, size_t count
 }
 
 static int compare_identities(const file_claim *a, const file_claim *b) {
-    if (a->device != b->device) return a->device < b->device ? -1 : 1;
-    if (a->inode != b->inode) return a->inode < b->inode ? -1 : 1;
-    return strcmp(a->missing, b->missing);
+    if (a->volume != b->volume) return a->volume < b->volume ? -1 : 1;
+    if (a->number != b->number) return a->number < b->number ? -1 : 1;
+    return bk_compare_names(a->missing, b->missing);
 }
 
 static int by_identity_and_use(const void *left, const void *right) {
@@ -166,7 +167,8 @@ static bool may_share(const file_claim *earlier, const file_claim *output) {
     // One option may claim a path twice. And frames that a tool has hard-linked, to save space,
     // each get a new file.
     return earlier->option == output->option &&
-           (strcmp(earlier->place, output->place) != 0 || strcmp(earlier->path, output->path) == 0);
+           (bk_compare_names(earlier->place, output->place) != 0 ||
+            strcmp(earlier->path, output->path) == 0);
 }
 
 bk_status check_claims(invocation *call) {
@@ -193,9 +195,9 @@ bk_status check_claims(invocation *call) {
 }
 
 bool is_same_file(const char *path, const char *other) {
-    struct stat a, b;
-    return stat(path, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev &&
-           a.st_ino == b.st_ino;
+    bk_file_status a, b;
+    return bk_examine(path, &a) && bk_examine(other, &b) && a.volume == b.volume &&
+           a.number == b.number;
 }
 
 static bk_status claim_operands(invocation *call, const command *chosen) {

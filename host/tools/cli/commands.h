@@ -3,7 +3,7 @@
 #define BK_CLI_COMMANDS_H
 
 #include "arguments.h"
-#include "host/base/clock.h"
+#include "host/system/system.h"
 
 #include <buckram/sim.h>
 #include <stdio.h>

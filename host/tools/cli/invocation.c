@@ -1,12 +1,10 @@
 // A command's life, from its arguments to its exit code, in both programs.
 #include "claims.h"
+#include "host/system/program.h"
 #include "host/tools/verify/compare.h"
 
-#include <fcntl.h>
 #include <jansson.h>
-#include <signal.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 static int exit_code(bk_status status) {
     switch (status) {
@@ -42,27 +40,17 @@ bk_status invocation_run(const command *chosen, int argc, char **argv, invocatio
     return chosen->run(call);
 }
 
-// A file that the command opens would otherwise take the number of a closed stream, and get the
-// report. Writes to these descriptors still fail.
-static void reserve_closed_streams(void) {
-    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
-        if (fcntl(stream, F_GETFD) < 0 && open("/dev/null", O_RDONLY) < 0) return;
-}
-
 // Where its token buffer cannot grow, jansson 2.14 drops a character, and misreads or crashes.
 static void *allocate_for_json(size_t size) {
     void *memory = malloc(size);
     if (memory) return memory;
     fputs("buckram: out of memory\n", stderr);
-    _exit(EXIT_RESOURCE_FAILED);
+    _Exit(EXIT_RESOURCE_FAILED);
 }
 
 invocation invocation_begin(void) {
     json_set_alloc_funcs(allocate_for_json, free);
-    // A size limit or a reader that has gone then fails a write, as a full disk does.
-    signal(SIGXFSZ, SIG_IGN);
-    signal(SIGPIPE, SIG_IGN);
-    reserve_closed_streams();
+    bk_prepare_streams();
     return (invocation){.began = bk_now()};
 }
 

@@ -1,10 +1,8 @@
 #include "journal.h"
 
-#include <fcntl.h>
+#include "host/system/files.h"
+
 #include <string.h>
-#include <sys/file.h>
-#include <sys/stat.h>
-#include <unistd.h>
 #include <xxhash.h>
 
 static const char signature[16] = "buckram journal";
@@ -15,8 +13,8 @@ typedef struct entry_head {
     uint64_t checksum;
 } entry_head;
 
-static off_t offset_of(const journal *log, size_t frame) {
-    return (off_t)(sizeof signature + frame * (sizeof(entry_head) + log->position_bytes));
+static uint64_t offset_of(const journal *log, size_t frame) {
+    return sizeof signature + frame * (sizeof(entry_head) + log->position_bytes);
 }
 
 static uint64_t checksum_of(const journal *log, const journal_entry *entry, const void *positions) {
@@ -28,26 +26,26 @@ static bk_status cannot(const journal *log, const char *action) {
                    bk_errno_text_of(errno).text);
 }
 
-static bool read_at(const journal *log, void *bytes, size_t size, off_t offset) {
+static bool read_at(const journal *log, void *bytes, size_t size, uint64_t offset) {
     for (ssize_t got = 0; size; bytes = (char *)bytes + got, size -= (size_t)got, offset += got)
-        if ((got = pread(log->descriptor, bytes, size, offset)) <= 0) return false;
+        if ((got = bk_read_at(log->descriptor, bytes, size, offset)) <= 0) return false;
     return true;
 }
 
-static bk_status write_at(const journal *log, const void *bytes, size_t size, off_t offset) {
+static bk_status write_at(const journal *log, const void *bytes, size_t size, uint64_t offset) {
     for (ssize_t put = 0; size; bytes = (const char *)bytes + put, size -= (size_t)put) {
-        if ((put = pwrite(log->descriptor, bytes, size, offset)) < 0) return cannot(log, "write");
+        if ((put = bk_write_at(log->descriptor, bytes, size, offset)) < 0)
+            return cannot(log, "write");
         offset += put;
     }
     return BK_OK;
 }
 
 static bk_status take_over(const journal *log) {
-    // Any other failure is a file system without locks, which is no reason to stop.
-    if (flock(log->descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
+    if (!bk_lock_file(log->descriptor))
         return BK_BAD_INPUT(log->error, log->path, "another repair is writing this output");
     char found[sizeof signature];
-    const ssize_t size = pread(log->descriptor, found, sizeof found, 0);
+    const ssize_t size = bk_read_at(log->descriptor, found, sizeof found, 0);
     if (size < 0) return cannot(log, "read");
     if (memcmp(found, signature, (size_t)size) != 0)
         return BK_BAD_INPUT(log->error, log->path,
@@ -56,7 +54,7 @@ static bk_status take_over(const journal *log) {
 }
 
 bk_status journal_open(const char *path, size_t position_bytes, journal *log, bk_error *error) {
-    *log = (journal){path, open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666), position_bytes, error};
+    *log = (journal){path, bk_open(path, BK_OPEN_UPDATE), position_bytes, error};
     if (log->descriptor < 0) return cannot(log, "open");
     const bk_status status = take_over(log);
     if (status == BK_OK) return BK_OK;
@@ -66,10 +64,10 @@ bk_status journal_open(const char *path, size_t position_bytes, journal *log, bk
 }
 
 bool journal_read(const journal *log, size_t frame, journal_entry *entry, void *positions) {
-    const off_t offset = offset_of(log, frame);
+    const uint64_t offset = offset_of(log, frame);
     entry_head head;
     if (!read_at(log, &head, sizeof head, offset) || head.entry.inputs != entry->inputs ||
-        !read_at(log, positions, log->position_bytes, offset + (off_t)sizeof head) ||
+        !read_at(log, positions, log->position_bytes, offset + sizeof head) ||
         head.checksum != checksum_of(log, &head.entry, positions))
         return false;
     *entry = head.entry;
@@ -78,17 +76,17 @@ bool journal_read(const journal *log, size_t frame, journal_entry *entry, void *
 
 bk_status journal_write(const journal *log, size_t frame, const journal_entry *entry,
                         const void *positions) {
-    const off_t offset = offset_of(log, frame);
+    const uint64_t offset = offset_of(log, frame);
     const entry_head head = {*entry, checksum_of(log, entry, positions)};
-    if (ftruncate(log->descriptor, offset) != 0) return cannot(log, "write");
+    if (!bk_set_file_size(log->descriptor, offset)) return cannot(log, "write");
     BK_TRY(write_at(log, &head, sizeof head, offset));
-    return write_at(log, positions, log->position_bytes, offset + (off_t)sizeof head);
+    return write_at(log, positions, log->position_bytes, offset + sizeof head);
 }
 
 void journal_close(journal *log, bool is_complete) {
     if (log->descriptor < 0) return;
-    struct stat about;
-    if (is_complete || (fstat(log->descriptor, &about) == 0 && about.st_size < offset_of(log, 1)))
-        unlink(log->path);
+    bk_file_status about;
+    if (is_complete || (bk_examine_open(log->descriptor, &about) && about.size < offset_of(log, 1)))
+        bk_remove(log->path);
     close(log->descriptor);
 }

@@ -2,10 +2,8 @@
 
 #include "host/io/formats.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #define LEG_PREFIX "leg_"
 
@@ -20,16 +18,16 @@ static const char *path_of_leg(invocation *call, size_t leg) {
 static bk_status each_stored_leg(invocation *call, size_t first,
                                  bk_status (*act)(const char *path, bk_error *error)) {
     const char *folder = call->args.given[OPTION_PATH];
-    DIR *listing = opendir(folder);
+    bk_listing *listing = bk_listing_open(folder);
     if (!listing) return errno == ENOENT ? BK_OK : BK_CANNOT(&call->error, folder, "list", errno);
     bk_status status = BK_OK;
-    for (const struct dirent *entry; status == BK_OK && (entry = readdir(listing));) {
-        const long leg = number_in_name(entry->d_name, LEG_PREFIX, ".ply");
+    for (const char *name; status == BK_OK && (name = bk_listing_next(listing));) {
+        const long leg = number_in_name(name, LEG_PREFIX, ".ply");
         if (leg < 0 || (size_t)leg < first) continue;
         const char *path = path_of_leg(call, (size_t)leg);
         status = path ? act(path, &call->error) : BK_NO_MEMORY(&call->error, folder);
     }
-    closedir(listing);
+    bk_listing_close(listing);
     return status;
 }
 
@@ -70,7 +68,7 @@ bk_status leg_files_stage(const job *work, leg_files *legs) {
 }
 
 static bk_status remove_leg(const char *path, bk_error *error) {
-    if (unlink(path) == 0 || errno == ENOENT) return BK_OK;
+    if (bk_remove(path) || errno == ENOENT) return BK_OK;
     return BK_FAIL(error, BK_ERROR_DISK, path, "cannot remove: %s", bk_errno_text_of(errno).text);
 }
 

@@ -1,4 +1,5 @@
 #include "commands.h"
+#include "host/system/program.h"
 
 #include <string.h>
 
@@ -62,6 +63,7 @@ static bk_status dispatch(int argc, char **argv, invocation *call) {
 }
 
 int main(int argc, char **argv) {
+    bk_fetch_arguments(&argc, &argv);
     invocation call = invocation_begin();
     return invocation_end(&call, dispatch(argc, argv, &call));
 }

@@ -74,8 +74,9 @@ bk_status object_file_open(invocation *call, const char *const *top_keys,
         !bk_node_keys(all->document, top_keys) || !bk_node_require(all->list) ||
         !bk_node_list(all->list, 1))
         return error->status;
-    const char *file = all->document.file, *slash = strrchr(file, '/');
-    if (slash) all->folder = bk_arena_adopt(&call->memory, strndup(file, (size_t)(slash - file)));
+    const char *file = all->document.file;
+    if (bk_path_name(file) != file)
+        all->folder = bk_arena_adopt(&call->memory, bk_path_folder(file));
     BK_TAKE(&call->memory, all->members, json_array_size(all->list.value));
     if (call->memory.has_failed) return BK_NO_MEMORY(error, NULL);
     all->count = json_array_size(all->list.value);

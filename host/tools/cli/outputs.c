@@ -1,12 +1,10 @@
 #include "outputs.h"
 
 #include "host/io/formats.h"
+#include "host/system/program.h"
 
-#include <dirent.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #define TEMPORARY_PREFIX ".buckram-"
 #define DIGITS "0123456789"
@@ -16,17 +14,23 @@ bool is_abandoned(const char *name) {
     char *rest = NULL;
     const long process = strtol(name + strlen(TEMPORARY_PREFIX), &rest, 10);
     return *rest == '-' && strcmp(rest + 1 + strspn(rest + 1, DIGITS), ".tmp") == 0 &&
-           process > 0 && process <= INT32_MAX && kill((pid_t)process, 0) != 0 && errno == ESRCH;
+           process > 0 && process <= INT32_MAX && bk_process_has_ended((int32_t)process);
+}
+
+bool remove_from(const char *folder, const char *name) {
+    char *path = bk_path_join(folder, name);
+    const bool is_gone = path && (bk_remove(path) || errno == ENOENT);
+    free(path);
+    return is_gone;
 }
 
 void remove_abandoned_beside(const char *path) {
     char *folder = bk_path_beside(path, ".");
-    DIR *listing = folder ? opendir(folder) : NULL;
+    bk_listing *listing = folder ? bk_listing_open(folder) : NULL;
+    for (const char *name; listing && (name = bk_listing_next(listing));)
+        if (is_abandoned(name)) remove_from(folder, name);
+    if (listing) bk_listing_close(listing);
     free(folder);
-    if (!listing) return;
-    for (const struct dirent *entry; (entry = readdir(listing));)
-        if (is_abandoned(entry->d_name)) unlinkat(dirfd(listing), entry->d_name, 0);
-    closedir(listing);
 }
 
 frame_name name_of_frame(size_t frame) {

@@ -19,6 +19,9 @@ long number_in_name(const char *name, const char *stem, const char *extension);
 /// Whether a process that has died left a file of this name half written.
 bool is_abandoned(const char *name);
 
+/// A file that is not there is no failure. False leaves an errno value.
+bool remove_from(const char *folder, const char *name);
+
 /// Deletes such files from the folder that `path` is named in, as far as it can.
 void remove_abandoned_beside(const char *path);
 

@@ -1,20 +1,18 @@
 #include "report.h"
 
+#include "host/system/program.h"
+
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #define SECONDS_BETWEEN_DRAWINGS 0.1
 #define FULL "########################"
 
 progress progress_begin(size_t first, size_t last) {
-    const char *terminal = getenv("TERM");
-    const bool is_dumb = terminal && strcmp(terminal, "dumb") == 0;
     return (progress){.first = first,
                       .last = last,
                       .began = bk_now(),
-                      .is_wanted = isatty(STDERR_FILENO) && !is_dumb && first < last};
+                      .is_wanted = bk_has_terminal() && first < last};
 }
 
 void progress_draw(progress *bar, size_t frame) {

@@ -27,8 +27,8 @@ json_t *finite_json(double value);
 bk_status report_json(invocation *call, const summary *ran, json_t *details);
 
 /// Starts a line of the readable report, with the label in its own column.
-__attribute__((format(printf, 3, 4))) void report_line(const invocation *call, const char *label,
-                                                       const char *format, ...);
+BK_PRINTF(3, 4)
+void report_line(const invocation *call, const char *label, const char *format, ...);
 
 void report_device(const invocation *call, const char *label, const bk_device_info *device);
 

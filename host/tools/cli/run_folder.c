@@ -3,14 +3,9 @@
 #include "host/io/sequence.h"
 #include "outputs.h"
 
-#include <dirent.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/file.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #define CHECKPOINT_NAME "buckram-checkpoint"
 
@@ -23,38 +18,35 @@ enum { REMOVE_ABANDONED = 1, REMOVE_FRAMES = 2 };
 
 /// Finds the greatest frame in the folder, or -1, and removes what the REMOVE_ bits say.
 static bk_status scan(const run_folder *folder, unsigned removals, long *greatest) {
-    DIR *listing = opendir(folder->path);
+    bk_listing *listing = bk_listing_open(folder->path);
     if (!listing) return disk_failure(folder, "list");
     bk_status status = BK_OK;
     *greatest = -1;
-    for (const struct dirent *entry; status == BK_OK && (entry = readdir(listing));) {
-        const long frame = number_in_name(entry->d_name, FRAME_PREFIX, ".ply");
-        const bool removes = frame >= 0
-                                 ? removals & REMOVE_FRAMES
-                                 : removals & REMOVE_ABANDONED && is_abandoned(entry->d_name);
+    for (const char *name; status == BK_OK && (name = bk_listing_next(listing));) {
+        const long frame = number_in_name(name, FRAME_PREFIX, ".ply");
+        const bool removes = frame >= 0 ? removals & REMOVE_FRAMES
+                                        : removals & REMOVE_ABANDONED && is_abandoned(name);
         if (!removes && frame > *greatest) *greatest = frame;
-        if (removes && unlinkat(folder->descriptor, entry->d_name, 0) != 0 && errno != ENOENT)
+        if (removes && !remove_from(folder->path, name))
             status = disk_failure(folder, "remove its earlier frames");
     }
-    closedir(listing);
+    bk_listing_close(listing);
     return status;
 }
 
 static bk_status lock(run_folder *folder) {
     BK_TRY(bk_output_directory_create(folder->path, &folder->call->error));
-    folder->descriptor = open(folder->path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (folder->descriptor < 0) return disk_failure(folder, "open");
-    // Any other failure is a file system without locks, which is no reason to stop.
-    if (flock(folder->descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
-        return BK_BAD_INPUT(&folder->call->error, folder->path,
-                            "another simulation is writing to this folder");
-    return BK_OK;
+    folder->descriptor = bk_lock_folder(folder->path);
+    if (folder->descriptor >= 0) return BK_OK;
+    if (errno != EWOULDBLOCK) return disk_failure(folder, "open");
+    return BK_BAD_INPUT(&folder->call->error, folder->path,
+                        "another simulation is writing to this folder");
 }
 
 // The record goes last, so that a run that is killed here leaves no old frame under a new record.
 static bk_status start_afresh(run_folder *folder) {
     long greatest = -1;
-    if (unlink(folder->checkpoint) != 0 && errno != ENOENT)
+    if (!bk_remove(folder->checkpoint) && errno != ENOENT)
         return disk_failure(folder, "remove its checkpoint");
     BK_TRY(scan(folder, REMOVE_ABANDONED | REMOVE_FRAMES, &greatest));
     return run_record_write(folder->record, folder->sim, &folder->call->error);
@@ -74,14 +66,18 @@ static bk_status read_back(const run_folder *folder, size_t frame, bool *is_whol
 /// The first of the frames up to `last` that is missing or, as after a power cut, damaged. Only one
 /// whose size differs from the one before is read: another release may write another header.
 static bk_status find_bad_frame(const run_folder *folder, size_t last, size_t *bad) {
-    off_t size = -1;
+    uint64_t size = UINT64_MAX;
     for (*bad = 0; *bad <= last; ++*bad) {
-        struct stat about;
-        if (fstatat(folder->descriptor, name_of_frame(*bad).text, &about, 0) != 0) break;
-        bool is_whole = about.st_size == size;
+        char *path = bk_path_join(folder->path, name_of_frame(*bad).text);
+        if (!path) return BK_NO_MEMORY(&folder->call->error, folder->path);
+        bk_file_status about;
+        const bool is_there = bk_examine(path, &about);
+        free(path);
+        if (!is_there) break;
+        bool is_whole = about.size == size;
         if (!is_whole) BK_TRY(read_back(folder, *bad, &is_whole));
         if (!is_whole) break;
-        size = about.st_size;
+        size = about.size;
     }
     return BK_OK;
 }
@@ -133,7 +129,7 @@ static bk_status take_over(run_folder *folder, size_t last_frame) {
     if (owner != RECORD_SAME && !(owner == RECORD_OTHER_VERSION && call->args.given[OPTION_RESUME]))
         return BK_BAD_INPUT(&call->error, folder->path,
                             "it holds frames of %s; --overwrite replaces them", origins[owner]);
-    if (access(folder->checkpoint, F_OK) == 0) BK_TRY(continue_run(folder, last_frame));
+    if (bk_exists(folder->checkpoint)) BK_TRY(continue_run(folder, last_frame));
     if ((size_t)greatest > last_frame) {
         char message[120];
         snprintf(message, sizeof message,

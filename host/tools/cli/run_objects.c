@@ -2,6 +2,7 @@
 #include "host/io/formats.h"
 #include "host/io/sequence.h"
 #include "host/sim/simulation.h"
+#include "host/system/program.h"
 #include "outputs.h"
 #include "rounding.h"
 #include "run_folder.h"
@@ -10,8 +11,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
-#include <sys/resource.h>
-#include <unistd.h>
 
 #define OBJECTS_FOLDER "objects"
 
@@ -45,6 +44,7 @@ static object_name plain_name(const bk_sim_object_info *object) {
     object_name name = {""};
     for (size_t i = 0; i < length; i++)
         name.text[i] = (char)(own[i] >= 0x80 || isalnum(own[i]) || own[i] == '-' ? own[i] : '_');
+    if (bk_is_device_name(name.text)) name.text[length] = '_';
     return name;
 }
 
@@ -59,7 +59,8 @@ static object_name *name_objects(const run_folder *folder) {
     for (size_t i = 0; i < count; i++) {
         bool has_twin = false;
         for (size_t k = 0; k < count && !has_twin; k++)
-            has_twin = k != i && strcasecmp(plain[k].text, plain[i].text) == 0;
+            has_twin = k != i && (strcasecmp(plain[k].text, plain[i].text) == 0 ||
+                                  bk_compare_names(plain[k].text, plain[i].text) == 0);
         object_name name;
         const int length = snprintf(name.text, sizeof name.text, OBJECTS_FOLDER "/%.*s",
                                     LONGEST_NAME, plain[i].text);
@@ -196,17 +197,9 @@ static bk_status add_frame(run_export *all, size_t frame) {
 static void remove_later_frames(const exported_object *object, size_t frame) {
     for (bool is_removed = true; is_removed; frame++) {
         char *path = obj_frame_path(object, frame);
-        is_removed = path && unlink(path) == 0;
+        is_removed = path && bk_remove(path);
         free(path);
     }
-}
-
-// Each object keeps a file open.
-static void allow_many_files(void) {
-    struct rlimit limit;
-    if (getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
-    limit.rlim_cur = limit.rlim_max;
-    setrlimit(RLIMIT_NOFILE, &limit);
 }
 
 // An obstacle that intersects itself or another is no concern of the simulation's.
@@ -233,7 +226,7 @@ bk_status run_objects_write(const run_folder *folder, size_t last_frame) {
         !BK_TAKE(&call->memory, prescribed, vertices))
         return BK_NO_MEMORY(&call->error, NULL);
     leave_out_prescribed(&all, prescribed);
-    allow_many_files();
+    bk_allow_many_files(); // Each object keeps a file open.
     bk_status status = bk_output_directory_create(place, &call->error);
     if (status == BK_OK && folder->export)
         status = bk_sequence_open(folder->export, all.frame_count, run_folder_rate(folder),

@@ -7,7 +7,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #define PINCH_KEY "first_pinched_frame"
 
@@ -162,7 +161,7 @@ static bk_status load_from(const char *folder, bk_arena *memory, bk_json_node *r
     const char *path = bk_arena_adopt(memory, bk_path_join(folder, RECORD_NAME));
     if (!path) return BK_NO_MEMORY(error, folder);
     *root = (bk_json_node){.file = path, .error = error};
-    return access(path, F_OK) == 0 ? bk_document_load(path, &root->value, error) : BK_OK;
+    return bk_exists(path) ? bk_document_load(path, &root->value, error) : BK_OK;
 }
 
 bk_status run_record_read_rate(const char *folder, bk_arena *memory, double *rate,

@@ -1,38 +1,19 @@
 #include "host/sim/simulation.h"
+#include "host/system/program.h"
 #include "outputs.h"
 #include "report.h"
 #include "run_folder.h"
 
-#include <signal.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <xxhash.h>
 
 #define SECONDS_BETWEEN_CHECKPOINTS 1.0
 
 enum { MOST_LISTED = 20 };
 
-static volatile sig_atomic_t caught_signal;
-
-static void catch_signal(int number) {
-    caught_signal = number;
-}
-
-// A second signal ends the program at once. One that is ignored, as under nohup, stays so.
-static void catch_interruptions(void) {
-    static const int numbers[] = {SIGINT, SIGTERM, SIGHUP};
-    struct sigaction action = {.sa_handler = catch_signal, .sa_flags = SA_RESETHAND | SA_RESTART};
-    sigemptyset(&action.sa_mask);
-    for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++) {
-        struct sigaction before;
-        if (sigaction(numbers[i], NULL, &before) == 0 && before.sa_handler != SIG_IGN)
-            sigaction(numbers[i], &action, NULL);
-    }
-}
-
 static int is_interrupted(void *user, bk_stage stage, uint32_t round) {
     (void)user, (void)stage, (void)round;
-    return caught_signal != 0;
+    return bk_is_interrupted();
 }
 
 typedef struct simulate_job {
@@ -54,11 +35,10 @@ static bk_status open_scene(invocation *call, bk_context *context, bk_sim **sim)
                                     .user = &call->warned};
     // A folder is no scene, so `simulate drape -o drape` can be run twice.
     const char *name = args->operands[0], *example = bk_sim_example_text(name);
-    struct stat about;
-    const bool is_file = stat(name, &about) == 0 && !S_ISDIR(about.st_mode);
+    const bool is_file = bk_exists(name) && !bk_path_is_folder(name);
     if (!is_file && example)
         return bk_sim_create_from_text(context, example, &options, sim, &call->error);
-    if (!is_file && !strpbrk(name, "./"))
+    if (!is_file && !strchr(name, '.') && bk_path_name(name) == name)
         return BK_BAD_INPUT(&call->error, name,
                             "no such file, and no built-in scene; 'buckram simulate --help' "
                             "lists those");
@@ -169,7 +149,7 @@ static bk_status run_frames(simulate_job *work) {
     bk_status status = BK_OK;
     double saved = bk_now();
     for (size_t frame = work->first_frame;
-         status == BK_OK && frame < work->last_frame && !caught_signal; frame++) {
+         status == BK_OK && frame < work->last_frame && !bk_is_interrupted(); frame++) {
         progress_draw(&bar, frame);
         status = next_frame(work, &bar);
         if (status != BK_OK || bk_now() - saved < SECONDS_BETWEEN_CHECKPOINTS) continue;
@@ -195,12 +175,12 @@ static bk_status simulate(simulate_job *work) {
     if (work->first_frame && work->first_frame < work->last_frame)
         fprintf(stderr, "buckram: resuming after frame %zu\n", work->first_frame);
 
-    catch_interruptions();
+    bk_catch_interruptions();
     BK_TRY(run_frames(work));
-    if (caught_signal) {
+    if (bk_is_interrupted()) {
         fprintf(stderr, "buckram: stopped after frame %zu; the same command goes on from there\n",
                 bk_sim_count(sim, BK_SIM_COUNT_FRAME));
-        raise(caught_signal); // A shell's loop ends only if the program dies of the signal.
+        bk_die_of_interruption();
     }
     if (call->args.given[OPTION_EXPORT]) BK_TRY(run_folder_export(&work->folder, work->last_frame));
     if (!call->args.given[OPTION_JSON]) report_run(work);

@@ -1,26 +1,16 @@
 // Hands `buckram view` over to buckram-view, so that this program links nothing of a window's.
 #include "commands.h"
 
-#include <errno.h>
-#include <limits.h>
-#include <string.h>
-#include <unistd.h>
+#include "host/system/program.h"
 
 #define VIEWER "buckram-view"
 
 bk_status become_viewer(char **argv, bk_error *error) {
     // Only the one beside this program is sure to be of the same version.
-    char path[PATH_MAX + sizeof VIEWER] = "";
-    if (readlink("/proc/self/exe", path, PATH_MAX - 1) < 0) snprintf(path, PATH_MAX, "%s", *argv);
-    char *slash = strrchr(path, '/');
-    memcpy(slash ? slash + 1 : path, VIEWER, sizeof VIEWER);
-
-    char *const name = argv[1];
-    argv[1] = path;
-    execvp(path, argv + 1);
-    argv[1] = name;
-    if (errno == ENOENT) return BK_OK;
-    return BK_FAIL(error, BK_ERROR_DEVICE, path, "cannot run: %s", bk_errno_text_of(errno).text);
+    char path[BK_PATH_SIZE];
+    const int failure = bk_become_program(VIEWER, argv, path);
+    if (failure == ENOENT) return BK_OK;
+    return BK_FAIL(error, BK_ERROR_DEVICE, path, "cannot run: %s", bk_errno_text_of(failure).text);
 }
 
 bk_status refuse_view(invocation *call) {

@@ -1,7 +1,7 @@
 // Proximity, distances between objects, closest points, rays and distance fields.
 #include "case.h"
 
-#include "host/base/clock.h"
+#include "host/system/system.h"
 #include "host/tools/generators/fields.h"
 
 #include <buckram/query.h>

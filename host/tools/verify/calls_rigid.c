@@ -1,7 +1,7 @@
 // Screw motions and convex shapes.
 #include "case.h"
 
-#include "host/base/clock.h"
+#include "host/system/system.h"
 #include "host/tools/generators/fields.h"
 
 #include <buckram/rigid.h>

@@ -1,7 +1,7 @@
 // Detection, resolution and single pairs.
 #include "case.h"
 
-#include "host/base/clock.h"
+#include "host/system/system.h"
 
 #include <buckram/contact.h>
 

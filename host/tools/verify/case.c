@@ -1,6 +1,6 @@
 #include "case.h"
 
-#include "host/base/clock.h"
+#include "host/system/system.h"
 
 #include <math.h>
 #include <stdlib.h>
