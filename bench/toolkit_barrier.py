@@ -54,7 +54,7 @@ def compare(scene: Any, mesh: Mesh, gaps: tuple[float, float], broad: str, repea
     _, kept_seconds = timed(lambda: scene.barrier(x, distance, thickness, start=x), repeats)
     sizes = abs, np.linalg.norm, norm
     errors = [
-        float(size(own - other) / (size(other) or 1))  # type: ignore[operator]
+        float(size(own - other) / (size(other) or 1))
         for size, own, other in zip(sizes, found, expected, strict=True)
     ]
     return {
