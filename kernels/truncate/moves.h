@@ -10,8 +10,8 @@
 #define BK_MOST_CUTS 16
 
 /// A factor f is kept as BK_WHOLE_CUT - f BK_CUT_UNIT, so that an atomic maximum finds the least.
-#define BK_CUT_UNIT 0x1p30
-#define BK_WHOLE_CUT ((1u << 30) + 1)
+#define BK_CUT_UNIT (1u << 30)
+#define BK_WHOLE_CUT (BK_CUT_UNIT + 1)
 
 typedef struct {
     bk_vec wanted; ///< The caller's end.
@@ -48,8 +48,12 @@ BK_KERNEL(shorten_moves) {
         if (a->are_from_hits) a->states[i] &= ~(uint32_t)BK_IS_ACTIVE;
         return;
     }
-    const double most = a->are_from_hits ? 1 - (double)++move->cut_count / BK_MOST_CUTS : 1;
-    move->share *= bk_min((BK_WHOLE_CUT - move->cut) / BK_CUT_UNIT, most);
+    uint32_t factor = BK_WHOLE_CUT - move->cut;
+    if (a->are_from_hits) {
+        const uint32_t most = (BK_MOST_CUTS - ++move->cut_count) * (BK_CUT_UNIT / BK_MOST_CUTS);
+        factor = BK_MIN(factor, most);
+    }
+    move->share *= factor * (1.0 / BK_CUT_UNIT);
     move->cut = 0;
     const bk_vec start = a->paths[i].start;
     bk_vec end = bk_vec_step(start, bk_vec_sub(move->wanted, start), move->share);
