@@ -26,19 +26,19 @@ typedef struct {
     bk_vec *unexplained; ///< For each vertex.
     zone_balance *zones;
     wrench *objects;
-} tally;
+} force_sums;
 
 static void add_impulse(wrench *to, bk_vec point, bk_vec impulse) {
     to->sum = bk_vec_add(to->sum, impulse);
     to->moment = bk_vec_add(to->moment, bk_vec_cross(bk_vec_sub(point, to->point), impulse));
 }
 
-static wrench *object_at(const tally *t, uint32_t vertex) {
+static wrench *object_at(const force_sums *t, uint32_t vertex) {
     return t->objects + bk_object_of_vertex(t->topology, vertex);
 }
 
 /// `masses` has room for two numbers an object.
-static void find_centres(const tally *t, double *masses) {
+static void find_centres(const force_sums *t, double *masses) {
     const bk_topology *topology = t->topology;
     const double *inverse_masses = bk_stored(&topology->inverse_masses);
     double *totals = masses + topology->object_count;
@@ -57,7 +57,7 @@ static void find_centres(const tally *t, double *masses) {
 }
 
 /// The zone of its free vertices, or NULL.
-static zone_balance *zone_at(const tally *t, const bk_contact *contact) {
+static zone_balance *zone_at(const force_sums *t, const bk_contact *contact) {
     for (int c = 0; c < 4; c++) {
         const uint32_t zone = t->zone_of[contact->vertices.index[c]];
         if ((contact->free_corners >> c & 1) && zone != BK_NONE) return t->zones + zone;
@@ -70,7 +70,7 @@ static double load_on(const bk_contact *contact, int corner) {
     return fabs(contact->weights[corner]) * (bk_vec_length(contact->impulse) + LEAST_LOAD);
 }
 
-static void add_contacts(const tally *t) {
+static void add_contacts(const force_sums *t) {
     for (uint32_t k = 0; k < t->contact_count; k++) {
         const bk_contact *contact = t->contacts + k;
         zone_balance *zone = zone_at(t, contact);
@@ -85,7 +85,7 @@ static void add_contacts(const tally *t) {
 }
 
 /// `motions` is NULL if the positions count, and not the velocities.
-static void add_unexplained(const tally *t, const bk_path *wanted, const bk_vec *motions) {
+static void add_unexplained(const force_sums *t, const bk_path *wanted, const bk_vec *motions) {
     const bk_topology *topology = t->topology;
     const double *inverse_masses = bk_stored(&topology->inverse_masses);
     for (uint32_t v = 0, zones = 0; v < topology->vertex_count; v++) {
@@ -102,7 +102,7 @@ static void add_unexplained(const tally *t, const bk_path *wanted, const bk_vec 
     }
 }
 
-static void add_reactions(const tally *t) {
+static void add_reactions(const force_sums *t) {
     for (uint32_t k = 0; k < t->contact_count; k++) {
         const bk_contact *contact = t->contacts + k;
         const zone_balance *zone = zone_at(t, contact);
@@ -123,12 +123,12 @@ void bk_report_forces(const bk_resolution *job) {
     const bk_topology *topology = r->topology;
     const size_t count = topology->vertex_count, objects = topology->object_count;
     bk_result *result = job->result;
-    tally t = {.topology = topology,
-               .contacts = bk_fetch(r->engine, &r->contacts.records,
-                                    r->contacts.count * sizeof(bk_contact)),
-               .contact_count = r->contacts.count,
-               .paths = bk_fetch(r->engine, &r->step->paths, count * sizeof(bk_path)),
-               .zone_of = result->lists[BK_ZONE_LIST]};
+    force_sums t = {.topology = topology,
+                    .contacts = bk_fetch(r->engine, &r->contacts.records,
+                                         r->contacts.count * sizeof(bk_contact)),
+                    .contact_count = r->contacts.count,
+                    .paths = bk_fetch(r->engine, &r->step->paths, count * sizeof(bk_path)),
+                    .zone_of = result->lists[BK_ZONE_LIST]};
     const bk_path *wanted = bk_fetch(r->engine, &r->legs.wanted, count * sizeof *wanted);
     const bk_vec *motions =
         job->velocities.scalar ? bk_fetch(r->engine, &r->motions, count * sizeof *motions) : NULL;
