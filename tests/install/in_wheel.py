@@ -17,6 +17,8 @@ import buckram
 ROOT = Path(__file__).resolve().parents[2]
 STEP = Path(sys.argv[1]).resolve()
 BLOCK = re.compile(r"^```(\w+) ?(\S*)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+# Neither a C compiler, nor gnuplot, nor OpenCL comes with the wheel.
+NEEDS_MORE = re.compile(r"^cc |--plot|verify|opencl", re.MULTILINE)
 os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
 
 
@@ -57,8 +59,7 @@ def run_python(code, name):
 def check_page(page):
     blocks = BLOCK.findall(page.read_text())
     for language, label, code in blocks:
-        # Neither a C compiler, nor gnuplot, nor OpenCL comes with the wheel.
-        if language == "sh" and not label and not re.search(r"^cc |--plot|verify", code, re.M):
+        if language == "sh" and not label and not NEEDS_MORE.search(code):
             run("bash", "-euo", "pipefail", "-c", code)
         elif "." in label and "/" not in label:
             Path(label).write_text(code)

@@ -437,7 +437,7 @@ def test_one_undo_takes_it_back(name):
     assert state() == after
 
 
-@pytest.mark.parametrize("stage", ["reading, 44%", "repairing, 44%", None])
+@pytest.mark.parametrize("stage", ["reading, 44%", "repairing, 0%", None])
 def test_progress_and_cancelling(stage):
     """The module has no event loop, so this sends the events to the operator's own methods."""
     sheet_and_ball()

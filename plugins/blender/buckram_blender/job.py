@@ -58,17 +58,19 @@ class Job:
         self, label: str, results: Generator[_Result, None, None], count: int = 1
     ) -> Turns[list[_Result]]:
         """Takes `count` results, which the worker computes."""
-        taken = []
+        futures = [_worker.submit(self._next, results) for _ in range(count)]
         try:
-            for index in range(count):
-                future = _worker.submit(self._next, results)
-                yield label, index / count
-                while wait([future], TURN_SECONDS).not_done:
+            yield label, 0
+            for index, future in enumerate(futures):
+                while not future.done():
                     yield label, index / count
-                taken.append(future.result())
+                    wait([future], TURN_SECONDS)
+                future.result()
         finally:
+            for future in reversed(futures):
+                future.cancel()
             _worker.submit(results.close)
-        return taken
+        return [future.result() for future in futures]
 
     def solve_now(self, results: Generator[_Result, None, None]) -> _Result:
         """Takes one result within this turn, for when the file is changed already."""
