@@ -63,7 +63,7 @@ def check_page(page):
             run("bash", "-euo", "pipefail", "-c", code)
         elif "." in label and "/" not in label:
             Path(label).write_text(code)
-    if code := "".join(code for language, _, code in blocks if language == "python"):
+    if code := "".join(code for *kind, code in blocks if kind == ["python", ""]):
         run_python(code, page.name)
 
 

@@ -155,7 +155,7 @@ def draw_overlay(context: Any, source: Any, found: buckram.Intersections, size: 
     curve = bpy.data.curves.new(f"{source.name}.intersections", "CURVE")
     made = bpy.data.objects.new(curve.name, curve)
     with _placed(context, made, source):
-        curve.dimensions, curve.bevel_depth, curve.bevel_resolution = "3D", size / 1000, 1
+        curve.dimensions, curve.bevel_depth, curve.bevel_resolution = "3D", size / 250, 1
         for line in (*found.curves, *found.segments[found.curve_of < 0]):
             points = curve.splines.new("POLY").points
             points.add(len(line) - 1)
