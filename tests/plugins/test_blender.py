@@ -261,6 +261,27 @@ def test_a_fit_that_modifiers_would_spoil_is_baked(kind):
     assert len(bpy.data.meshes) == meshes + 1 and len(bpy.data.shape_keys) == 1
 
 
+@pytest.mark.parametrize("kind", ["CLOTH", "SOFT_BODY"])
+def test_a_baked_cache_on_disk_is_left_alone(kind, tmp_path):
+    sheet, _ = sheet_and_ball()
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "scene.blend"))
+    cache = sheet.modifiers.new("Physics", kind).point_cache
+    cache.frame_start, cache.frame_end = FRAMES[0], FRAMES[-1]
+    cache.use_disk_cache, cache.name = True, "Take"
+    bpy.ops.ptcache.bake_all()
+
+    def files():
+        return {path: path.read_bytes() for path in tmp_path.rglob("Take*.bphys")}
+
+    before = files()
+    assert len(before) == len(FRAMES)
+    for frame in (FRAMES[-1], FRAMES[0]):
+        bpy.context.scene.frame_set(frame)
+        bpy.ops.object.buckram_fit()
+        bpy.ops.object.buckram_repair()
+        assert files() == before and cache.is_baked
+
+
 @pytest.mark.parametrize("mirror", [1, -1])
 def test_the_side_is_that_of_the_normals_that_blender_shows(mirror):
     floor = add_mesh("Floor", [[-3, -3, 0], [3, -3, 0], [3, 3, 0], [-3, 3, 0]], [range(4)])
