@@ -112,7 +112,7 @@ static bk_status resolve_step(bk_world *world, bk_error *error) {
     const bk_result *result = world->resolution = bk_scene_result(scene);
     bk_world_count_time(world, result);
     world->report->rounds += (uint32_t)bk_result_count(result, BK_COUNT_ROUNDS);
-    return BK_OK;
+    return has_dents ? bk_dents_confine(world, options, error) : BK_OK;
 }
 
 static void accept_step(bk_stepper *stepper) {

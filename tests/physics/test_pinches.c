@@ -65,6 +65,29 @@ Test(pinches, a_press_that_stops_short_of_the_floor_pinches_nothing) {
     }
 }
 
+Test(pinches, a_pinch_softens_no_obstacle_elsewhere) {
+    enum { PRESSED_VERTICES = 49 };
+    for (int k = 0; k < 2; k++) {
+        bk_sim *sim = open_scene_of(
+            "{'objects':[{'kind':'cloth','shape':{'type':'sheet','grid':[7,7]},"
+            "'translate':[0,0.01,0]},"
+            "{'kind':'cloth','shape':{'type':'sheet','grid':[12,12],'size':[0.6,0.6]},"
+            "'translate':[3,1,0],'pin':'corners','thickness':0.001}," FLOOR "},"
+            "{'kind':'obstacle','shape':{'type':'box','size':[0.4,0.2,0.4]},"
+            "'translate':[0.01,0.12,0.02],'motion':{'keys':[{'time':0.1,'translate':[0,-0.06,0]}]}}"
+            ","
+            "{'kind':'obstacle','shape':{'type':'box','size':[0.25,0.1,0.2]},'thickness':0.001,"
+            "'translate':[3,0.9,0],'motion':{'axis':[0,0,1],'keys':[{'time':1,'degrees':%g}]}}]}",
+            k ? 4000.0 : 1500.0);
+        for (size_t frame = 3; frame <= 8; frame++) {
+            advance_through(sim, frame);
+            const size_t pinched = bk_sim_count(sim, BK_SIM_COUNT_PINCHED);
+            cr_assert_gt(pinched, 0);
+            cr_expect_lt(bk_sim_pinched(sim)[pinched - 1], PRESSED_VERTICES, "frame %zu", frame);
+        }
+    }
+}
+
 Test(pinches, a_checkpoint_within_a_pinch_gives_the_same_bytes) {
     bk_sim *sim = open_scene_of(PRESS, -0.1), *resumed = open_scene_of(PRESS, -0.1);
     advance_through(sim, CLOSED);

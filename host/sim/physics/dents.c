@@ -36,6 +36,32 @@ void bk_dents_heal(bk_world *world) {
     }
 }
 
+bk_status bk_dents_confine(bk_world *world, bk_resolve_options options, bk_error *error) {
+    const bk_body *body = &world->body;
+    const uint32_t *zones = bk_result_zones(world->resolution);
+    memset(world->has_dent, 0, body->count);
+    for (uint32_t v = body->free_count; v < body->count; v++)
+        if (zones[v] != BK_NONE && bk_vec_distance(world->end[v], world->scripted_end[v]) > 0)
+            world->has_dent[zones[v]] = true;
+    bool is_needed = false;
+    for (uint32_t v = 0; v < body->count; v++) {
+        const bool is_firm =
+            v >= body->free_count && zones[v] != BK_NONE && !world->has_dent[zones[v]];
+        world->firm_end[v] = is_firm ? world->end[v] : world->resolved[v];
+        is_needed |= is_firm;
+    }
+    if (!is_needed) return BK_OK;
+    const bk_status status = bk_resolve(
+        world->ccd_scene, bk_world_view(world, world->start), bk_world_view(world, world->firm_end),
+        &options, bk_doubles_out(world->firm_end, body->count, sizeof(bk_vec)), error);
+    if (status != BK_OK && status != BK_PINCHED) return status;
+    const bk_result *result = bk_scene_result(world->ccd_scene);
+    bk_world_count_time(world, result);
+    if (status == BK_OK && bk_result_ending(result) != BK_ENDED_BY_FAIL_SAFE)
+        memcpy(world->resolved, world->firm_end, body->count * sizeof(bk_vec));
+    return BK_OK;
+}
+
 void bk_dents_accept(bk_world *world) {
     const bk_body *body = &world->body;
     bool is_too_deep = false;

@@ -100,6 +100,8 @@ bk_status bk_world_create(bk_world *world, bk_context *context, const bk_sim_mod
     BK_TAKE(arena, world->scripted_start, body->count);
     BK_TAKE(arena, world->scripted_end, body->count);
     BK_TAKE(arena, world->is_in_dent, body->count);
+    BK_TAKE(arena, world->firm_end, body->count);
+    BK_TAKE(arena, world->has_dent, body->count);
     BK_TAKE(arena, world->is_tangled, body->count);
     BK_TAKE(arena, world->net_force, body->count);
     BK_TAKE(arena, world->bends, world->elements.hinge_count);

@@ -69,6 +69,8 @@ typedef struct {
     /// Where the motions put prescribed vertices. `start` and `end` differ from these in a dent.
     bk_vec *scripted_start, *scripted_end;
     bool may_dent;       ///< The response may move obstacles back from `end`; see dents.c below.
+    bk_vec *firm_end;    ///< Room for bk_dents_confine,
+    uint8_t *has_dent;   ///< and for a mark on each zone.
     uint8_t *is_in_dent; ///< For each vertex, at the end of the last frame.
 
     uint8_t *is_tangled;    ///< For each vertex, the BK_MARK_ bits that the last step left.
@@ -164,6 +166,10 @@ bool bk_follows_sequence(const bk_world *world, uint32_t object);
 
 /// With `scripted_end` known: sets the prescribed vertices' `end`.
 void bk_dents_heal(bk_world *world);
+
+/// After a step was resolved in `dent_scene`, where any hit dents an obstacle. Resolves the zones
+/// that hold no pinch again with firm obstacles, and takes that for `resolved` if it succeeds.
+bk_status bk_dents_confine(bk_world *world, bk_resolve_options options, bk_error *error);
 
 /// After `start` has moved on: so does `scripted_start`. A dent that is too deep ends `may_dent`
 /// for a while.
