@@ -142,6 +142,7 @@ class Context:
         self._process = os.getpid()
         self._lock = threading.RLock()
         self._is_busy = self._is_on_opencl = False
+        self.live_terms: weakref.WeakSet[Any] = weakref.WeakSet()
         self._owned: list[tuple[Any, c_void_p]] = []
         self._finalizer = weakref.finalize(self, _destroy, self._owned, self._process)
         self._finalizer.atexit = False  # A daemon thread may be within a step at exit.

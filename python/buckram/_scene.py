@@ -113,6 +113,7 @@ class Scene(SceneMotion, SceneAnimation, SceneTerms):
         described = Soup(mesh_from(x0, faces, edges, "x0"), self._traits.changed(changes))
         with self._context.held():
             before = self._handle.value
+            self._let_terms_go()
             try:
                 self._context.call(lib.bk_scene_remesh, byref(self._handle), *described.arguments())
             finally:

@@ -1,7 +1,7 @@
 """Barrier and friction terms, for implicit solvers."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from ctypes import byref, c_void_p
 from dataclasses import dataclass
 from functools import cached_property
@@ -73,7 +73,9 @@ class Terms:
     def __init__(self, scene: "SceneTerms", request: _Barrier | _Friction) -> None:
         """Use `Scene.barrier` or `Scene.friction`."""
         self._scene, self._request, self._assembly = scene, request, scene._assembly
-        with self._held() as (_, handle):
+        self._last_state: dict[str, Any] | None = None
+        with self._held() as (context, handle):
+            context.live_terms.add(self)
             info = lib.bk_terms_describe(handle).contents
             self.energy: float = info.energy
             self.least_gap: float = info.least_gap
@@ -86,8 +88,8 @@ class Terms:
     def __reduce__(self) -> tuple[Any, ...]:
         """Derivatives need the scene, so it comes along."""
         kind = next(name for name, each in _REQUESTS.items() if isinstance(self._request, each))
-        state = {"scene": self._scene, "kind": kind, "request": vars(self._request)}
         with self._held():
+            state = {"scene": self._scene, "kind": kind, "request": vars(self._request)}
             return reduced(self, {**state, "reused_pairs": self.reused_pairs})
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -96,6 +98,10 @@ class Terms:
 
     @contextmanager
     def _held(self) -> Iterator[tuple[Context, c_void_p]]:
+        if state := self._last_state:
+            scene = object.__new__(type(self._scene))
+            scene.__setstate__(state)
+            self._scene, self._assembly, self._last_state = scene, scene._assembly, None
         with self._scene._context.held():
             if self._scene._assembly is not self._assembly:
                 raise ValueError("the scene has been remeshed since these terms were made")
@@ -181,6 +187,21 @@ class SceneTerms(ContextOwner):
             request.measure(self._context, self._handle, handle)
         self._measured[type(request)] = request, handle
         return handle
+
+    def _let_terms_go(self) -> None:
+        """Within `held`, before the mesh is lost. Terms in use then open a scene of their own."""
+        while self._context.live_terms:
+            terms = self._context.live_terms.pop()
+            settings = {"context": self._context.settings, "attributes": {}}
+            terms._last_state = {**settings, **terms._scene._state()}
+
+    def close(self) -> None:
+        """Frees memory and threads now, not at garbage collection. Results stay valid."""
+        if self._context.live_terms:
+            # Neither a fork nor a failed device may keep the scene from closing.
+            with suppress(RuntimeError, MemoryError, ValueError), self._context.held():
+                self._let_terms_go()
+        super().close()
 
     def barrier(
         self,

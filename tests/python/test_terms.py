@@ -204,6 +204,23 @@ def test_friction_keeps_its_contacts_while_they_are_the_same():
         assert terms.reused_pairs == reuses and contents(terms) == contents(fresh)
 
 
+def test_terms_outlast_later_calls_their_input_and_their_scene():
+    x, faces, rods = soup()
+    expected = contents(scene(x, faces, edges=rods).barrier(x, 0.1))
+    with scene(x, faces, edges=rods) as own:
+        given = x.copy()
+        displaced, remeshed = own.barrier(given, 0.1), own.barrier(given, 0.1)
+        given[:] = 0
+        with pytest.raises(ValueError, match="touch"):
+            own.barrier(given, 0.1)
+        assert contents(displaced) == expected
+        own.remesh(x, faces[:4])
+        assert contents(remeshed) == expected
+        own.remesh(x, faces, edges=rods)
+        closed = own.barrier(x, 0.1)
+    assert contents(closed) == expected
+
+
 def test_threads_change_no_byte():
     x, faces, rods = soup(side=16)
     one, three = (scene(x, faces, edges=rods, threads=n).barrier(x, 0.1) for n in (1, 3))
