@@ -68,6 +68,10 @@ class Programs:
         report = self.peer(python, "truncation.py", self.build, str(repeats), folder, *backend)
         return list(report["settings"])
 
+    def worlds(self, kind: str, repeats: int, backend: list[str]) -> Report:
+        arguments = self.build, kind, f"--repeats={repeats}", *backend
+        return self.peer(Path(sys.executable), "worlds.py", *arguments)
+
     def baseline(self, start: Mesh, end: Mesh, repeats: int, pairs: Path | None = None) -> Report:
         command: list[str | Path] = [self.build / "bench/embree_baseline", str(repeats)]
         command += [pairs] if pairs else []

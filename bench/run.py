@@ -39,11 +39,12 @@ PARTS = {
     "queries": "rays and closest points, beside Embree",
     "threads": "one thread beside two; of resolution too, with the part `resolve`",
     "budget": "detection under --max-memory",
+    "worlds": "256 worlds in one scene, beside as many scenes",
     "simulate": "whole simulations: frames a second, and what reaches the fail-safe",
     "replay": "each step of recorded frames, detected and resolved, beside the baseline",
     "simulators": "one cloth scene, beside Newton and MuJoCo",
 }
-SEQUENCE_PARTS = {"simulate", "replay", "simulators"}
+SEQUENCE_PARTS = {"simulate", "replay", "simulators", "worlds"}
 # What keeps the default run short: above LARGE generated triangles it takes only these parts.
 LARGE = 50_000
 LARGE_PARTS = {"detect", "threads"}
@@ -248,6 +249,10 @@ def choose_tasks(arguments: argparse.Namespace, plan: Plan, output: Path) -> lis
     if not arguments.scenes and is_wanted("truncate", arguments) and has_garment(arguments.shared):
         work = partial(truncate_garment, plan, arguments.shared)
         tasks.append(Task("steps", f"truncating the steps of the {GARMENT}", work))
+    for backend in plan.backends.values() if is_wanted("worlds", arguments) else ():
+        for kind in "alike", "mixed":
+            work = partial(plan.programs.worlds, kind, plan.resolve_repeats, backend)
+            tasks.append(Task("worlds", f"stepping {kind} worlds", work))
     for name in choose_replays(arguments):
         work = partial(measure_replay, plan, name, arguments.shared, arguments.resolve_options)
         tasks.append(Task("replays", f"replaying {name}", work))

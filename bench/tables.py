@@ -313,7 +313,23 @@ def _simulators(runs: list[Report]) -> Iterator[Row]:
         }
 
 
+def _worlds(runs: list[Report]) -> Iterator[Row]:
+    for run in runs:
+        for call in "detect", "resolve":
+            together, alone = run[call]["together"], run[call]["alone"]
+            yield _heading(run, run["backend"]) | {
+                "worlds": str(run["worlds"]),
+                "command": call,
+                "together": _milliseconds(together),
+                "one by one": _milliseconds(alone),
+                "ratio": f"{together / alone:.2f}",
+            }
+
+
 def _sequence_sections(results: Report) -> Iterator[str]:
+    if worlds := results.get("worlds", []):
+        yield "Many worlds in one scene, beside a scene for each; the least time, from Python:"
+        yield _table(list(_worlds(worlds)))
     if replays := results.get("replays", []):
         yield (
             "Recorded frames, on one scene, rebuilds included. Detection has no thickness. A step\n"

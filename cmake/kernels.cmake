@@ -24,7 +24,7 @@ function(buckram_embed name entry)
     OUTPUT ${name}_source.c ${program}
     COMMAND ${CMAKE_COMMAND} -DENTRY=${entry} -DSYMBOL=bk_${name}_source -DOUTPUT=${name}_source.c
             -DPROGRAM=${program} -P ${script}
-    DEPENDS ${kernel_files} ${script}
+    DEPENDS ${kernel_files} ${script} ${entry}
     VERBATIM)
   target_sources(buckram_objects PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${name}_source.c)
 endfunction()
@@ -41,6 +41,16 @@ function(buckram_program name)
 BK_${NAME}_KERNELS(BK_ENTRY)
 ")
   buckram_embed(${name} ${stem}.cl)
+  # The same kernels and the basics behind one entry point, for many worlds.
+  if(name STREQUAL basics)
+    set(own_kernels "")
+    set(before BK_BEFORE_BASICS)
+  else()
+    set(own_kernels "BK_${NAME}_KERNELS(KERNEL)")
+    set(before BK_BEFORE_OWN)
+  endif()
+  configure_file(${PROJECT_SOURCE_DIR}/cmake/merged_program.cl.in ${stem}_merged.cl @ONLY)
+  buckram_embed(merged_${name} ${stem}_merged.cl)
   foreach(isa portable avx2 avx512)
     if(isa STREQUAL portable OR (is_x86 AND isa IN_LIST ARGN))
       set(widest ${isa})

@@ -15,6 +15,14 @@ static bool supports(bk_instruction_set set) {
     return set == BK_ISA_PORTABLE;
 }
 
+static void start_threads(bk_cpu *cpu, uint32_t threads, const bk_context_options *options,
+                          bk_error *error) {
+    cpu->blocks = cpu->info.threads = threads;
+    cpu->tallies =
+        bk_allocate_aligned(&cpu->heap, sizeof(uint32_t) * cpu->blocks << BK_CPU_DIGIT_BITS, error);
+    cpu->pool = bk_pool_create(threads, options, &cpu->heap, error);
+}
+
 bool bk_cpu_open(bk_cpu *cpu, const bk_context_options *options, bk_error *error) {
     static const char *const names[] = {"", "portable", "avx2", "avx512"};
     bk_instruction_set set = options->instruction_set;
@@ -45,13 +53,15 @@ bool bk_cpu_open(bk_cpu *cpu, const bk_context_options *options, bk_error *error
                                  .defect = "",
                                  .memory = cpu->machine.memory,
                                  .cache = cpu->machine.cache,
-                                 .threads = threads,
                                  .has_doubles = 1};
-    cpu->blocks = threads;
-    cpu->tallies =
-        bk_allocate_aligned(&cpu->heap, sizeof(uint32_t) * cpu->blocks << BK_CPU_DIGIT_BITS, error);
-    cpu->pool = bk_pool_create(threads, options, &cpu->heap, error);
+    start_threads(cpu, threads, options, error);
     return error->status == BK_OK;
+}
+
+void bk_cpu_open_one_thread(bk_cpu *cpu, const bk_cpu *model, const bk_context_options *options,
+                            bk_error *error) {
+    *cpu = *model;
+    start_threads(cpu, 1, options, error);
 }
 
 void bk_cpu_close(bk_cpu *cpu) {

@@ -20,6 +20,10 @@ typedef struct {
 /// `cpu` must be zeroed but for its heap, and closed even if this fails.
 bool bk_cpu_open(bk_cpu *cpu, const bk_context_options *options, bk_error *error);
 
+/// The same path as `model`, on the calling thread alone. It must be closed even if this fails.
+void bk_cpu_open_one_thread(bk_cpu *cpu, const bk_cpu *model, const bk_context_options *options,
+                            bk_error *error);
+
 void bk_cpu_close(bk_cpu *cpu);
 
 bk_engine bk_cpu_engine(bk_cpu *cpu);

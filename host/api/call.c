@@ -28,6 +28,9 @@ void bk_begin_call(bk_scene *scene) {
     scene->topology.context->clocks.seconds[BK_STAGE_SETUP] = scene->setup_seconds;
     scene->is_placed = false;
     begin_attempt(scene);
+    if (scene->worlds)
+        bk_fail(&scene->topology.engine->error, BK_ERROR_INPUT,
+                "this call takes one world at a time; see bk_scene_world");
 }
 
 bool bk_retry_call(bk_scene *scene) {

@@ -97,7 +97,7 @@ bk_status bk_result_safe_times(const bk_result *result, double *times, size_t ve
     bk_error failure = {0};
     if (!result->has_all_pairs)
         bk_fail(&failure, BK_ERROR_INPUT,
-                "safe times need a detection of all pairs as the last step");
+                "safe times need a detection of all pairs as the last step, and one world");
     if (vertex_count != topology->vertex_count)
         bk_fail(&failure, BK_ERROR_INPUT, "times has %zu vertices, but %u are needed", vertex_count,
                 topology->vertex_count);

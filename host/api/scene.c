@@ -1,13 +1,12 @@
 // Making, replacing and destroying scenes.
-#include "scene.h"
+#include "worlds.h"
 
 #include <stdio.h>
 
 static bk_scene *make_scene(bk_context *context, bk_view rest, bk_triangles triangles,
                             const bk_scene_options *options, bk_scene *old) {
     bk_engine *engine = &context->engine;
-    // A mesh has about three edges for two triangles.
-    bk_place_job(context, rest.count + triangles.count * 5 / 2 + options->edge_count);
+    bk_place_job(context, bk_size_of_mesh(rest.count, triangles, options));
     bk_scene *scene = bk_new(engine, 1, sizeof *scene);
     if (!scene) return NULL;
     const bk_topology *topology = &scene->topology;
@@ -41,16 +40,27 @@ static void name_need_to_resolve(bk_scene *scene, bk_error *error) {
                    bk_needed_mebibytes(scene->topology.engine));
 }
 
+static bk_status replace_by_worlds(bk_context *context, bk_view rest, bk_triangles triangles,
+                                   const bk_scene_options *options, bk_scene **scene,
+                                   bk_error *error) {
+    bk_scene *made;
+    BK_TRY(bk_create_worlds(context, rest, triangles, options, &made, error));
+    bk_scene_destroy(*scene);
+    *scene = made;
+    return BK_OK;
+}
+
 /// Replaces `*scene`, which is NULL or the scene to take over from.
 static bk_status replace_scene(bk_context *context, bk_view rest, bk_triangles triangles,
                                const bk_scene_options *options, bk_scene **scene, bk_error *error) {
+    bk_scene_options own;
+    bk_error failure = {0};
+    if (!bk_read_options(options, &own, sizeof own, &failure)) return bk_report(&failure, error);
+    if (own.worlds) return replace_by_worlds(context, rest, triangles, &own, scene, error);
     bk_engine *engine = bk_enter(context);
     const double began = bk_now();
-    bk_scene_options own;
     bk_scene *made = NULL;
-    if (bk_read_options(options, &own, sizeof own, &engine->error) &&
-        bk_check_description(&rest, triangles, &own, &engine->error))
-        do {
+    if (bk_check_description(&rest, triangles, &own, &engine->error)) do {
             bk_scene_destroy(made);
             if (*scene) bk_follow_scene(*scene);
             made = make_scene(context, rest, triangles, &own, *scene);
@@ -74,11 +84,17 @@ bk_status bk_scene_create(bk_context *context, bk_view rest, bk_triangles triang
 bk_status bk_scene_remesh(bk_scene **scene, bk_view rest, bk_triangles triangles,
                           const bk_scene_options *options, bk_error *error) {
     if (!scene || !*scene) return bk_refuse_null("scene", error);
+    bk_error failure = {0};
+    if ((*scene)->is_world) {
+        bk_fail(&failure, BK_ERROR_INPUT, "worlds share their mesh, so remesh their whole scene");
+        return bk_report(&failure, error);
+    }
     return replace_scene((*scene)->topology.context, rest, triangles, options, scene, error);
 }
 
 void bk_scene_destroy(bk_scene *scene) {
-    if (!scene) return;
+    if (!scene || scene->is_world) return;
+    bk_destroy_worlds(scene->worlds);
     bk_close_result(&scene->result);
     bk_workspace_release(&scene->friction.workspace);
     bk_workspace_release(&scene->barrier.workspace);

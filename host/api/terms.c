@@ -1,5 +1,5 @@
 // The public calls for barrier and friction terms.
-#include "scene.h"
+#include "worlds.h"
 
 /// After any failure but a refusal, a device may have left a stage undone that counts as reached.
 static bk_status end_terms_call(bk_terms *terms, bk_error *error) {
@@ -20,6 +20,8 @@ bk_status bk_barrier(bk_scene *scene, bk_view positions, double distance,
     if (!terms) return bk_refuse_null("terms", error);
     *terms = NULL;
     if (!scene) return bk_refuse_null("scene", error);
+    if (scene->worlds)
+        return bk_barrier_of_worlds(scene, positions, distance, options, terms, error);
     bk_begin_call(scene);
     do bk_run_barrier(&scene->barrier, positions, distance, options);
     while (bk_retry_call(scene));
@@ -31,6 +33,8 @@ bk_status bk_friction(bk_scene *scene, bk_view start, bk_view end, double distan
     if (!terms) return bk_refuse_null("terms", error);
     *terms = NULL;
     if (!scene) return bk_refuse_null("scene", error);
+    if (scene->worlds)
+        return bk_friction_of_worlds(scene, start, end, distance, options, terms, error);
     bk_begin_call(scene);
     do bk_run_friction(&scene->friction, start, end, distance, options);
     while (bk_retry_call(scene));
@@ -43,6 +47,7 @@ const bk_terms_info *bk_terms_describe(const bk_terms *terms) {
 
 bk_status bk_terms_gradient(bk_terms *terms, bk_output gradient, bk_error *error) {
     if (!terms) return bk_refuse_null("terms", error);
+    if (terms->scene->worlds) return bk_gradient_of_worlds(terms, gradient, error);
     bk_begin_call(terms->scene);
     do bk_run_gradient(terms, gradient);
     while (bk_retry_call(terms->scene));
@@ -62,6 +67,7 @@ bk_status bk_terms_hessian(bk_terms *terms, bk_hessian_kind kind, bk_block_matri
 bk_status bk_terms_hessian_times(bk_terms *terms, bk_hessian_kind kind, bk_view vector,
                                  bk_output product, bk_error *error) {
     if (!terms) return bk_refuse_null("terms", error);
+    if (terms->scene->worlds) return bk_product_of_worlds(terms, kind, vector, product, error);
     bk_begin_call(terms->scene);
     do bk_run_hessian_product(terms, kind, vector, product);
     while (bk_retry_call(terms->scene));

@@ -45,7 +45,7 @@ typedef struct {
 } bk_engine_methods;
 
 /// More than there are kernels.
-enum { BK_MOST_KERNELS = 192 };
+enum { BK_MOST_KERNELS = 256 };
 
 /// Each kernel's time in a call under BK_CONTEXT_TIME_KERNELS, in the order of their first launch.
 typedef struct {

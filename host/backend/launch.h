@@ -41,7 +41,7 @@ enum { BK_MOST_PARAMETERS = 32 };
 
 typedef void bk_task(const void *data, uint32_t begin, uint32_t end);
 
-typedef struct {
+typedef struct bk_kernel_info {
     const char *name;
     const char *source; ///< Its OpenCL program.
     uint32_t task;      ///< The least count of items that is worth a task on a CPU.
@@ -49,6 +49,9 @@ typedef struct {
     bool needs_doubles;
     bk_parameter parameters[BK_MOST_PARAMETERS + 1]; ///< Ended by a size of 0.
     bk_task *loops[3];                               ///< Portable, for AVX2 and for AVX-512.
+    const struct bk_kernel_info
+        *merged;     ///< What runs it for many worlds; see kernels/base/merged.h.
+    uint32_t number; ///< By which that knows it.
 } bk_kernel_info;
 
 /// A call has a kernel's arguments, with a buffer for each array.

@@ -12,7 +12,7 @@ bk_engine *bk_enter(bk_context *context) {
     fegetenv(&context->callers_modes);
     bk_set_default_modes();
     bk_engine_begin(&context->engine);
-    context->times.count = 0;
+    if (!context->notes) context->times.count = 0;
     return &context->engine;
 }
 
@@ -22,14 +22,22 @@ bk_status bk_leave(bk_context *context, bk_error *error) {
     return status;
 }
 
+static void add_note(bk_notes *notes, const char *message) {
+    const size_t size = strlen(message) + 1;
+    if (notes->size + size > sizeof notes->text) return;
+    memcpy(notes->text + notes->size, message, size);
+    notes->size += size;
+}
+
 void bk_log(const bk_context *context, bk_log_level level, const char *format, ...) {
-    if (!context->options.log) return;
+    if (!context->options.log || (context->notes && level != BK_LOG_WARNING)) return;
     char message[sizeof context->reason];
     va_list arguments;
     va_start(arguments, format);
     (void)vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
-    context->options.log(context->options.user, level, message);
+    if (context->notes) add_note(context->notes, message);
+    else context->options.log(context->options.user, level, message);
     bk_set_default_modes();
 }
 

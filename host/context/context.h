@@ -36,7 +36,15 @@ void bk_switch_stage(bk_context *context, bk_stage stage);
 /// Waits for the backend, and brings the seconds up to date.
 void bk_settle_clocks(bk_context *context);
 
+/// Warnings that wait to be given, each ended by a zero.
+typedef struct {
+    char text[1024];
+    size_t size;
+} bk_notes;
+
 struct bk_context {
+    bk_context *owner; ///< Not NULL for the context of one world; see worlds.h.
+    bk_notes *notes;   ///< While it runs one of many worlds, these take the place of the log.
     bk_context_options options;
     bk_cpu cpu;
     bk_device_list *devices;

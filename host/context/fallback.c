@@ -19,6 +19,7 @@ bool bk_fall_back(bk_context *context) {
     engine->on = engine->cpu;
     engine->has_lost_device = true;
     bk_engine_begin(engine);
-    bk_log(context, BK_LOG_WARNING, "%s", context->reason);
+    // Of many worlds, their owner tells.
+    if (!context->owner || !context->notes) bk_log(context, BK_LOG_WARNING, "%s", context->reason);
     return true;
 }

@@ -107,9 +107,15 @@ static bk_status run_late(bk_result *result, uint32_t described, uint32_t fetche
     return status;
 }
 
+/// Worlds share their owner's device.
+static bk_mutex *mutex_of(const bk_result *result) {
+    bk_context *context = result->topology->context;
+    return &(context->owner ? context->owner : context)->late_columns;
+}
+
 /// Accessors take const results, so threads may call them at once. The scene's result is not const.
 static bk_result *lock(const bk_result *result, fenv_t *callers_modes) {
-    bk_mutex_lock(&result->topology->context->late_columns);
+    bk_mutex_lock(mutex_of(result));
     fegetenv(callers_modes);
     bk_set_default_modes();
     return (bk_result *)result;
@@ -117,7 +123,7 @@ static bk_result *lock(const bk_result *result, fenv_t *callers_modes) {
 
 static void unlock(const bk_result *result, const fenv_t *callers_modes) {
     fesetenv(callers_modes);
-    bk_mutex_unlock(&result->topology->context->late_columns);
+    bk_mutex_unlock(mutex_of(result));
 }
 
 /// Returns whether the host has the column now.

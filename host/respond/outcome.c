@@ -179,7 +179,9 @@ void bk_report_outcome(bk_resolution *job) {
     bk_finish(engine);
     if (!bk_is_ok(engine)) return;
     if (memory_count) bk_swap_storage(&r->warm_start.impulses, &r->warm_start.next);
+    r->warm_start.last_count = r->warm_start.count;
     r->warm_start.count = memory_count;
+    r->warm_start.is_new = true;
     const size_t *counts = job->result->counts;
     // No pair of prescribed primitives is looked at, so a pin can tangle its cloth unseen.
     r->has_clean_end =

@@ -72,8 +72,16 @@ typedef struct {
 typedef struct {
     bk_buffer impulses; ///< bk_cached_impulse: the last step's, sorted by pair.
     bk_buffer next;     ///< This step's, which replace them once it has succeeded.
-    uint32_t count;
+    uint32_t count, last_count;
+    bool is_new; ///< A step has replaced them since this was cleared.
 } bk_warm_start;
+
+/// For a world that has succeeded in a step in which another failed.
+static inline void bk_take_back_warm_start(bk_warm_start *warm) {
+    if (!warm->is_new) return;
+    if (warm->count) bk_swap_storage(&warm->impulses, &warm->next);
+    warm->count = warm->last_count;
+}
 
 /// What outlasts a leg, whose own start and end are in the step's paths. Each has an entry for each
 /// vertex.

@@ -59,6 +59,9 @@ bool bk_check_description(bk_view *rest, bk_triangles triangles, const bk_scene_
     bk_check_count(count, "vertex", BK_LARGEST_COUNT, error);
     bk_check_count(options->guide_count, "guide", BK_LARGEST_COUNT, error);
     if (options->objects) bk_check_count(options->object_count, "object", BK_LARGEST_COUNT, error);
+    if (options->flags & BK_SCENE_OWN_RESTS)
+        bk_fail(error, BK_ERROR_INPUT,
+                "options.flags has BK_SCENE_OWN_RESTS, but options.worlds is 0");
     bk_check_flags(options->flags, BK_SCENE_WELD, error);
     if (!bk_check_points(rest, "rest", count, error)) return false;
     check_indices(triangles.indices, triangles.count, 3, "triangle", count, error);

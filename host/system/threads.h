@@ -3,6 +3,7 @@
 #define BK_SYSTEM_THREADS_H
 
 #include <stdbool.h>
+#include <stdint.h>
 
 #ifdef _WIN32
 typedef void *bk_mutex, *bk_condition, *bk_thread_handle;
@@ -23,6 +24,9 @@ typedef struct bk_thread {
 bool bk_thread_start(bk_thread *thread);
 void bk_thread_join(bk_thread *thread);
 void bk_thread_yield(void);
+
+/// Differs among the threads that run.
+uintptr_t bk_thread_identity(void);
 
 void bk_mutex_init(bk_mutex *mutex);
 void bk_mutex_destroy(bk_mutex *mutex);

@@ -17,7 +17,7 @@ BK_OK, BK_PINCHED, BK_ERROR_INPUT, BK_ERROR_MEMORY, BK_ERROR_DEVICE, BK_ERROR_DI
 BK_FLOAT, BK_DOUBLE = 1, 2
 BK_BACKEND_AUTO, BK_BACKEND_CPU, BK_BACKEND_OPENCL = range(3)
 BK_STAGE_TOTAL, BK_STAGE_REFIT, BK_STAGE_PAIRS, BK_STAGE_CCD, BK_STAGE_RESPONSE = range(1, 6)
-BK_SCENE_WELD = 1
+BK_SCENE_WELD, BK_SCENE_OWN_RESTS = 1, 2
 BK_GUIDE_LINE, BK_GUIDE_PLANE = 1, 2
 BK_DETECT_EARLIEST = 1
 BK_COLUMN_VERTICES, BK_COLUMN_FACES, BK_COLUMN_TIMES = 1, 2, 4
@@ -136,6 +136,7 @@ class bk_scene_options(Options):
         ("vertex_groups", c_void_p),
         ("excluded", c_void_p),
         ("excluded_count", c_size_t),
+        ("worlds", c_size_t),
     )
 
 

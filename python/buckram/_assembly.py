@@ -1,6 +1,7 @@
 """A mesh and its obstacles as the one soup that the library takes, with the obstacles last."""
 
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import replace
 from numbers import Real
 from typing import Any, TypeAlias
@@ -29,11 +30,31 @@ def _counted_positions(source: object, name: str, count: int) -> Points:
     return positions
 
 
+def _positions_of_worlds(source: object, name: str, count: int, worlds: int) -> Points:
+    """(worlds, count, 3), from as much or from positions that all worlds share."""
+    if _depth(source) != 3:
+        return np.broadcast_to(_counted_positions(source, name, count), (worlds, count, 3))
+    array = arrays.numeric(source, name)
+    if array.shape != (worlds, count, 3):
+        raise ValueError(f"{name} has the shape {array.shape}; it must be {(worlds, count, 3)}")
+    return arrays.points(array.reshape(-1, 3), name).reshape(array.shape)
+
+
 def _depth(value: object) -> int:
     """Levels of nesting: 1 for indices, 2 for positions, 3 for `(positions, faces)`."""
     if isinstance(value, tuple | list):
         return 1 + _depth(value[0]) if value else 1
     return int(getattr(unwrapped(value, "obstacles"), "ndim", 0))
+
+
+def first_of_worlds(x0: object, worlds: int | None) -> object:
+    """`x0` itself, unless it has a shape for each world."""
+    if worlds is None or _depth(x0) != 3:
+        return x0
+    shapes = arrays.numeric(x0, "x0")
+    if len(shapes) != worlds:
+        raise ValueError(f"x0 has {len(shapes)} shapes, but there are {worlds} worlds")
+    return shapes[0]
 
 
 def obstacle_meshes(given: object) -> list[Mesh]:
@@ -64,7 +85,7 @@ def _has_rows_of_three(value: Any) -> bool:
     return _depth(value) == 2 and len(value) > 0 and len(value[0]) == 3
 
 
-def join(mesh: Mesh, obstacles: list[Mesh]) -> tuple[Mesh, "Assembly"]:
+def join(mesh: Mesh, obstacles: list[Mesh], worlds: int | None) -> tuple[Mesh, "Assembly"]:
     parts = [mesh, *obstacles]
     firsts = np.cumsum([0, *(len(part.positions) for part in parts[:-1])]).tolist()
     whole = Mesh(
@@ -72,17 +93,37 @@ def join(mesh: Mesh, obstacles: list[Mesh]) -> tuple[Mesh, "Assembly"]:
         np.concatenate([part.faces + first for part, first in zip(parts, firsts, strict=True)]),
         np.concatenate([part.edges + first for part, first in zip(parts, firsts, strict=True)]),
     )
-    return whole, Assembly(len(mesh.positions), [part.positions for part in obstacles])
+    return whole, Assembly(
+        len(mesh.positions), len(whole.faces), [part.positions for part in obstacles], worlds
+    )
 
 
 class Assembly:
     """Extends the caller's per-vertex arrays over the obstacles' vertices."""
 
-    def __init__(self, own_count: int, obstacles: list[Points]) -> None:
-        self.own_count = own_count
+    def __init__(
+        self, own_count: int, face_count: int, obstacles: list[Points], worlds: int | None
+    ) -> None:
+        self.own_count, self.face_count, self.worlds = own_count, face_count, worlds
         self.count = own_count + sum(map(len, obstacles))
+        self.total = self.count * (worlds or 1)
         self.object_count = 1 + len(obstacles)
         self._obstacles = obstacles
+
+    def of_one_world(self) -> "Assembly":
+        single = copy(self)
+        single.worlds, single.total = None, self.count
+        return single
+
+    def own_part(self, rows: NDArray[Any]) -> NDArray[Any]:
+        """From a row for each vertex of the soup, to what the caller gets."""
+        if self.worlds is None:
+            return rows[: self.own_count]
+        return rows.reshape(self.worlds, self.count, *rows.shape[1:])[:, : self.own_count]
+
+    def rests(self, x0: object) -> Points:
+        """The soup of each world, from a shape for each."""
+        return self._soup([(x0, "x0"), *((x, "obstacles") for x in self._obstacles)])
 
     def prescribed(self, pinned: object) -> NDArray[np.uint32]:
         if isinstance(pinned, set | frozenset):
@@ -129,25 +170,39 @@ class Assembly:
         return np.concatenate([own, *others])
 
     def step(self, x0: object, x1: object, moves: ObstacleMoves | None) -> tuple[Points, Points]:
-        starts = [_counted_positions(x0, "x0", self.own_count)]
-        ends = [_counted_positions(x1, "x1", self.own_count)]
+        starts, ends = [(x0, "x0")], [(x1, "x1")]
         moves = self._one_an_obstacle(moves, "(start, end)")
         for k, (move, resting) in enumerate(zip(moves, self._obstacles, strict=True)):
             if move is not None and (not isinstance(move, tuple | list) or len(move) != 2):
                 raise TypeError(f"obstacles[{k}] must be (start, end), or None to stand still")
             start, end = move or (resting, resting)
-            starts.append(_counted_positions(start, f"the start of obstacles[{k}]", len(resting)))
-            ends.append(_counted_positions(end, f"the end of obstacles[{k}]", len(resting)))
-        return _joined(starts), _joined(ends)
+            starts.append((start, f"the start of obstacles[{k}]"))
+            ends.append((end, f"the end of obstacles[{k}]"))
+        return self._soup(starts), self._soup(ends)
 
     def still(self, x: object, places: ObstaclePlaces | None) -> Points:
         """All positions at one time. An obstacle's None is where the scene was given it."""
+        if self.worlds is not None:
+            raise ValueError("this call takes one world at a time; make it on scene.world(k)")
+        return self.still_worlds(x, places)
+
+    def still_worlds(self, x: object, places: ObstaclePlaces | None) -> Points:
+        """The same, for a call that can take all worlds at once."""
         places = self._one_an_obstacle(places, "positions")
         others = [
-            rest if place is None else _counted_positions(place, f"obstacles[{k}]", len(rest))
+            (rest if place is None else place, f"obstacles[{k}]")
             for k, (place, rest) in enumerate(zip(places, self._obstacles, strict=True))
         ]
-        return _joined([_counted_positions(x, "x", self.own_count), *others])
+        return self._soup([(x, "x"), *others])
+
+    def _soup(self, parts: list[tuple[object, str]]) -> Points:
+        """From the named positions of the mesh and of each obstacle; world after world."""
+        counted = zip(parts, [self.own_count, *map(len, self._obstacles)], strict=True)
+        if self.worlds is None:
+            return _joined([_counted_positions(x, name, count) for (x, name), count in counted])
+        each = [_positions_of_worlds(x, name, count, self.worlds) for (x, name), count in counted]
+        whole = np.concatenate(each, axis=1) if self._obstacles else each[0]
+        return arrays.points(whole.reshape(-1, 3), parts[0][1])
 
     def _one_an_obstacle(self, entries: Sequence[Any] | None, what: str) -> Sequence[Any]:
         count = len(self._obstacles)

@@ -62,6 +62,8 @@ PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "bk_device_list_destroy": (None, _pointer),
     "bk_device_list_get": (POINTER(abi.bk_device_info), _pointer, c_size_t),
     "bk_scene_destroy": (None, _pointer),
+    "bk_scene_world": (_pointer, _pointer, c_size_t),
+    "bk_terms_world": (_pointer, _pointer, c_size_t),
     "bk_scene_result": (_pointer, _pointer),
     "bk_result_count": (c_size_t, _pointer, c_int),
     "bk_result_seconds": (c_double, _pointer, c_int),

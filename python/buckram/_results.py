@@ -62,6 +62,8 @@ class Hits:
     """If asked for: each vertex's first time of impact, or 1. Moving each vertex to its own time is
     not safe; only moving all to the least time is."""
     seconds: dict[str, float]
+    worlds: tuple["Hits", ...] = ()
+    """In a scene of many worlds, each one's own."""
 
     def __len__(self) -> int:
         return len(self.vertex_face) + len(self.edge_edge)
@@ -111,6 +113,8 @@ class Resolution:
     rigid_vertices: int
     stayed_vertices: int
     seconds: dict[str, float]
+    worlds: tuple["Resolution", ...] = ()
+    """In a scene of many worlds, each one's own."""
 
 
 def _count(result: int, what: int) -> int:
@@ -122,7 +126,7 @@ def _earliest(result: int) -> float | None:
     return time if math.isfinite(time) else None
 
 
-def _seconds(result: int) -> dict[str, float]:
+def copy_seconds(result: int) -> dict[str, float]:
     return {name: lib.bk_result_seconds(result, stage) for name, stage in _STAGES.items()}
 
 
@@ -166,7 +170,7 @@ def copy_hits(result: int, with_contacts: bool, safe_times: Doubles | None) -> H
         capped=_count(result, abi.BK_COUNT_CAPPED),
         contacts=contacts,
         safe_times=safe_times,
-        seconds=_seconds(result),
+        seconds=copy_seconds(result),
     )
 
 
@@ -215,5 +219,5 @@ def copy_resolution(
         moved_vertices=_count(result, abi.BK_COUNT_MOVED),
         rigid_vertices=_count(result, abi.BK_COUNT_RIGID_VERTICES),
         stayed_vertices=_count(result, abi.BK_COUNT_STAYED),
-        seconds=_seconds(result),
+        seconds=copy_seconds(result),
     )

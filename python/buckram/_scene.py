@@ -2,24 +2,26 @@
 
 from collections.abc import Iterable, Sequence
 from ctypes import addressof, byref, c_size_t, c_void_p
+from dataclasses import replace
 from typing import Any, Literal
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from . import _abi as abi
 from ._animation import SceneAnimation
-from ._arrays import Points, address, copy, output, view
+from ._arrays import Doubles, Points, address, copy, output, view
 from ._assembly import ObstacleMoves
 from ._constraints import Attachment, Guide, pack_attachments
 from ._context import Backend, Context
 from ._library import lib
-from ._mesh import MeshLike, PointsLike, mesh_from
+from ._mesh import MeshLike, PointsLike
 from ._motion import SceneMotion
-from ._results import Hits, Resolution, copy_hits, copy_resolution, hit_columns
+from ._results import Hits, Resolution, copy_hits, copy_resolution, copy_seconds, hit_columns
 from ._soup import Soup, Traits
 from ._terms import SceneTerms
-from ._values import choice, number, positive_or_default, positive_or_none
+from ._values import choice, integer, number, positive_or_default, positive_or_none
+from ._worlds import join_worlds
 
 _SOLVERS = {"jacobi": abi.BK_SOLVER_JACOBI, "cg": abi.BK_SOLVER_CONJUGATE_GRADIENTS}
 _IMPULSE = np.dtype([("pair", np.uint64), ("impulse", np.float64, 3)])
@@ -51,6 +53,7 @@ class Scene(SceneMotion, SceneAnimation, SceneTerms):
         self_collision: ArrayLike = True,
         vertex_groups: ArrayLike | None = None,
         excluded: ArrayLike | None = None,
+        worlds: int | None = None,
         backend: Backend = "auto",
         device: int | None = None,
         threads: int | None = None,
@@ -72,6 +75,8 @@ class Scene(SceneMotion, SceneAnimation, SceneTerms):
             vertex_groups: Any number for each vertex; each obstacle is a further group. Without
                 them, a vertex's group is its index.
             excluded: Pairs of groups that ignore each other, with all their faces and edges.
+            worlds: So many copies of all this, which never meet. A step's positions are then
+                (worlds, n, 3), and so may `x0` be.
             max_memory: Bytes of working memory.
         """
         traits = Traits(
@@ -88,10 +93,12 @@ class Scene(SceneMotion, SceneAnimation, SceneTerms):
             self_collision,
             vertex_groups,
             excluded,
+            worlds,
         )
-        described = Soup(mesh_from(x0, faces, edges, "x0"), traits)
+        described = Soup(x0, faces, edges, traits)
         self._context = context = Context(backend, device, threads, max_memory)
         self._handle = context.own(lib.bk_scene_destroy)
+        self._world_handles: dict[int, c_void_p] = {}
         self._adopt(described)
         with context.held():
             context.call(
@@ -108,9 +115,9 @@ class Scene(SceneMotion, SceneAnimation, SceneTerms):
     ) -> None:
         """Takes a cut, torn or refined mesh, in less time than a new scene with the same results.
 
-        `changes` are the scene's keywords from `masses` to `excluded`; the others stay.
+        `changes` are the scene's keywords from `masses` to `worlds`; the others stay.
         """
-        described = Soup(mesh_from(x0, faces, edges, "x0"), self._traits.changed(changes))
+        described = Soup(x0, faces, edges, self._traits.changed(changes))
         with self._context.held():
             before = self._handle.value
             self._let_terms_go()
@@ -123,18 +130,60 @@ class Scene(SceneMotion, SceneAnimation, SceneTerms):
 
     def _adopt(self, soup: Soup) -> None:
         self._mesh, self._traits, self._assembly = soup.mesh, soup.traits, soup.assembly
+        self._shapes = soup.shapes
+        self._measured.clear()
+        while self._world_handles:
+            self._world_handles.popitem()[1].value = None
+
+    def world(self, index: int) -> "Scene":
+        """One of the `worlds`, on which any call works as on a scene of its own.
+
+        It is a part of this scene: closing either closes both, and it is of no use after `remesh`.
+        """
+        with self._context.held():
+            if self._assembly.worlds is None:
+                raise ValueError("this scene has no worlds")
+            index = integer(index, "index", 0, self._assembly.worlds - 1)
+            handle = c_void_p(lib.bk_scene_world(self._handle, index))
+            rest = self._mesh.positions if self._shapes is None else self._shapes[index]
+            single = object.__new__(Scene)
+            single._context, single._measured = self._context, self._measured
+            single._handle = self._world_handles.setdefault(index, handle)
+            single._mesh, single._shapes = replace(self._mesh, positions=rest), None
+            single._traits = replace(self._traits, worlds=None)
+            single._assembly, single._world_handles = self._assembly.of_one_world(), {}
+            return single
+
+    def _each_handle(self) -> list[c_void_p]:
+        """Of each world, or the one of a scene without worlds."""
+        if self._assembly.worlds is None:
+            return [self._handle]
+        return [lib.bk_scene_world(self._handle, k) for k in range(self._assembly.worlds)]
+
+    def _results(self) -> list[int]:
+        return [lib.bk_scene_result(handle) for handle in self._each_handle()]
+
+    def _warm_start(self, handle: c_void_p) -> NDArray[Any]:
+        rows, count = c_void_p(), c_size_t()
+        self._context.call(lib.bk_python_warm_start, handle, byref(rows), byref(count))
+        return copy(rows.value, np.uint8, count.value * _IMPULSE.itemsize).view(_IMPULSE)
 
     def _state(self) -> dict[str, Any]:
-        rows, count = c_void_p(), c_size_t()
-        self._context.call(lib.bk_python_warm_start, self._handle, byref(rows), byref(count))
-        warm_start = copy(rows.value, np.uint8, count.value * _IMPULSE.itemsize).view(_IMPULSE)
-        return {"mesh": self._mesh, "keywords": vars(self._traits), "warm_start": warm_start}
+        state: dict[str, Any] = {"mesh": self._mesh, "keywords": vars(self._traits)}
+        warm_starts = [self._warm_start(handle) for handle in self._each_handle()]
+        if self._assembly.worlds is None:
+            return {**state, "warm_start": warm_starts[0]}
+        return {**state, "shapes": self._shapes, "warm_starts": warm_starts}
 
     def _reopen(self, state: dict[str, Any], settings: dict[str, Any]) -> None:
-        Scene.__init__(self, state["mesh"], **state["keywords"], **settings)
-        rows = np.array(state["warm_start"], _IMPULSE)
+        mesh, shapes = state["mesh"], state.get("shapes")
+        x0 = mesh.positions if shapes is None else shapes
+        Scene.__init__(self, x0, mesh.faces, edges=mesh.edges, **state["keywords"], **settings)
+        warm_starts = state.get("warm_starts") or [state["warm_start"]]
         with self._context.held():
-            self._context.call(lib.bk_python_set_warm_start, self._handle, address(rows), len(rows))
+            for handle, given in zip(self._each_handle(), warm_starts, strict=True):
+                rows = np.array(given, _IMPULSE)
+                self._context.call(lib.bk_python_set_warm_start, handle, address(rows), len(rows))
 
     def detect(
         self,
@@ -165,13 +214,19 @@ class Scene(SceneMotion, SceneAnimation, SceneTerms):
         )
         with self._context.held():
             self._context.call(lib.bk_detect, self._handle, view(start), view(end), byref(options))
-            result = lib.bk_scene_result(self._handle)
-            times = None
-            if safe_times:
-                times = np.empty(len(start))
-                self._context.call(lib.bk_result_safe_times, result, address(times), len(times))
-                times = times[: self._assembly.own_count]
-            return copy_hits(result, contacts, times)
+            each = [
+                copy_hits(result, contacts, self._safe_times(result) if safe_times else None)
+                for result in self._results()
+            ]
+            if self._assembly.worlds is None:
+                return each[0]
+            seconds = copy_seconds(lib.bk_scene_result(self._handle))
+            return join_worlds(each, self._assembly, seconds=seconds)
+
+    def _safe_times(self, result: int) -> Doubles:
+        times = np.empty(self._assembly.count)
+        self._context.call(lib.bk_result_safe_times, result, address(times), len(times))
+        return times[: self._assembly.own_count]
 
     def resolve(
         self,
@@ -241,19 +296,23 @@ class Scene(SceneMotion, SceneAnimation, SceneTerms):
             | abi.BK_RESOLVE_STRAIGHT * bool(straight)
             | abi.BK_RESOLVE_PATH * bool(path),
         )
-        own = slice(self._assembly.own_count)
+        assembly = self._assembly
         with self._context.held():
             step = view(start), view(end)
             self._context.call(
                 lib.bk_resolve, self._handle, *step, byref(options), output(positions)
             )
-            return copy_resolution(
-                lib.bk_scene_result(self._handle),
-                positions[own],
-                None if rates is None else rates[own],
-                contacts,
-                len(positions),
-                self._assembly.object_count,
+            x, v = assembly.own_part(positions), None if rates is None else assembly.own_part(rates)
+            asked = contacts, assembly.count, assembly.object_count
+            whole = lib.bk_scene_result(self._handle)
+            if assembly.worlds is None:
+                return copy_resolution(whole, x, v, *asked)
+            each = [
+                copy_resolution(result, x[k], None if v is None else v[k], *asked)
+                for k, result in enumerate(self._results())
+            ]
+            return join_worlds(
+                each, assembly, positions=x, velocities=v, seconds=copy_seconds(whole)
             )
 
     def truncate(
@@ -285,11 +344,15 @@ class Scene(SceneMotion, SceneAnimation, SceneTerms):
             self._context.call(
                 lib.bk_truncate, self._handle, *step, byref(options), output(positions)
             )
-        own = self._assembly.own_count
-        if (held := np.flatnonzero((positions[own:] != end[own:]).any(axis=1))).size:
+        assembly = self._assembly
+        shape, own = (assembly.worlds or 1, assembly.count, 3), assembly.own_count
+        is_held = (positions.reshape(shape)[:, own:] != end.reshape(shape)[:, own:]).any(axis=2)
+        if is_held.any():
+            world, vertex = np.argwhere(is_held)[0]
+            place = "the scene" if assembly.worlds is None else f"world {world}"
             raise ValueError(
-                f"an obstacle runs into the mesh at vertex {own + held[0]} of the scene, and "
+                f"an obstacle runs into the mesh at vertex {own + vertex} of {place}, and "
                 "truncate never pushes; use resolve, or put the obstacle into the mesh as pinned "
                 "vertices, which are held back"
             )
-        return positions[:own]
+        return assembly.own_part(positions)

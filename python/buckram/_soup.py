@@ -10,11 +10,11 @@ from numpy.typing import ArrayLike
 
 from . import _abi as abi
 from ._arrays import address, triangles, view
-from ._assembly import group_pairs, join, obstacle_meshes, per_object
+from ._assembly import first_of_worlds, group_pairs, join, obstacle_meshes, per_object
 from ._constraints import Guide, pack_guides
-from ._mesh import Mesh, MeshLike
+from ._mesh import Mesh, MeshLike, mesh_from
 from ._pickles import snapshot
-from ._values import listed
+from ._values import UINT32_MAX, integer, listed
 
 
 @dataclass(frozen=True)
@@ -34,6 +34,7 @@ class Traits:
     self_collision: ArrayLike
     vertex_groups: ArrayLike | None
     excluded: ArrayLike | None
+    worlds: int | None
 
     def changed(self, changes: dict[str, Any]) -> "Traits":
         if unknown := sorted(changes.keys() - vars(self).keys()):
@@ -44,10 +45,14 @@ class Traits:
 class Soup:
     """Keeps alive every array that its arguments point to."""
 
-    def __init__(self, mesh: Mesh, traits: Traits) -> None:
+    def __init__(self, x0: object, faces: object, edges: object, traits: Traits) -> None:
+        worlds = None if traits.worlds is None else integer(traits.worlds, "worlds", 1, UINT32_MAX)
+        first = first_of_worlds(x0, worlds)
+        mesh = mesh_from(first, faces, edges, "x0")
         obstacles = obstacle_meshes(traits.obstacles)
         guides = () if traits.guides is None else listed(traits.guides, "guides")
-        self._whole, self.assembly = join(mesh, obstacles)
+        self._whole, self.assembly = join(mesh, obstacles, worlds)
+        self._rest = self._whole.positions if first is x0 else self.assembly.rests(x0)
         prescribed = self.assembly.prescribed(traits.pinned)
         vertex_objects, count = self.assembly.objects(traits.objects)
         excluded = group_pairs(traits.excluded)
@@ -73,11 +78,14 @@ class Soup:
             guides=addressof(self._guides),
             guide_count=len(self._guides),
             excluded_count=len(excluded),
-            flags=abi.BK_SCENE_WELD if traits.weld else 0,
+            worlds=worlds or 0,
+            flags=abi.BK_SCENE_WELD * bool(traits.weld)
+            | abi.BK_SCENE_OWN_RESTS * (first is not x0),
         )
         # Copies for `remesh` and pickles, since the caller may write into its arrays before those.
         self.mesh: Mesh = snapshot(mesh)
+        self.shapes = None if first is x0 else self.assembly.own_part(self._rest).copy()
         self.traits = Traits(**snapshot(vars(replace(traits, obstacles=obstacles, guides=guides))))
 
     def arguments(self) -> tuple[object, object, object]:
-        return view(self._whole.positions), triangles(self._whole.faces), byref(self._options)
+        return view(self._rest), triangles(self._whole.faces), byref(self._options)

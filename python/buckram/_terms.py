@@ -81,6 +81,9 @@ class Terms:
             self.least_gap: float = info.least_gap
             self.pair_count: int = info.pair_count
             self.reused_pairs = bool(info.has_reused_pairs)
+            each = [lib.bk_terms_describe(own).contents for own in self._each_handle(handle)]
+            self.energies: Doubles = np.array([own.energy for own in each])
+            """Of each world, if the scene has worlds."""
 
     def __repr__(self) -> str:
         return f"Terms(energy={self.energy!r}, pair_count={self.pair_count})"
@@ -107,14 +110,21 @@ class Terms:
                 raise ValueError("the scene has been remeshed since these terms were made")
             yield self._scene._context, self._scene._handle_of(self._request)
 
+    def _each_handle(self, handle: c_void_p) -> list[c_void_p]:
+        """Of each world, or the one of a scene without worlds."""
+        worlds = self._assembly.worlds
+        return (
+            [handle] if worlds is None else [lib.bk_terms_world(handle, k) for k in range(worlds)]
+        )
+
     @cached_property
     def gradient(self) -> Doubles:
         """One row a vertex. The force is its negative."""
-        return self._whole_gradient()[: self._assembly.own_count]
+        return self._assembly.own_part(self._whole_gradient())
 
     def _whole_gradient(self) -> Doubles:
         """With the obstacles' rows, as is the next."""
-        whole = np.empty((self._assembly.count, 3))
+        whole = np.empty((self._assembly.total, 3))
         with self._held() as (context, handle):
             context.call(lib.bk_terms_gradient, handle, output(whole))
         return whole
@@ -126,13 +136,15 @@ class Terms:
 
     def hessian_times(self, v: ArrayLike, *, projected: bool = True) -> Doubles:
         """The product with `v`, in the shape of `v`: that of the positions, or flat."""
-        given, own = numeric(v, "v"), self._assembly.own_count
-        if given.shape not in ((own, 3), (3 * own,), (3 * own, 1)):
-            raise ValueError(f"v has the shape {given.shape}; it must be {own, 3} or ({3 * own},)")
-        whole = np.zeros((self._assembly.count, 3))
-        whole[:own] = given.reshape(own, 3)
+        given, whole = numeric(v, "v"), np.zeros((self._assembly.total, 3))
+        own = self._assembly.own_part(whole)
+        if given.shape not in (own.shape, (own.size,), (own.size, 1)):
+            raise ValueError(
+                f"v has the shape {given.shape}; it must be {own.shape} or ({own.size},)"
+            )
+        own[:] = given.reshape(own.shape)
         self._multiply_in_place(whole, projected)
-        return whole[:own].reshape(given.shape)
+        return own.reshape(given.shape)
 
     def hessian(self, *, projected: bool = True) -> Any:
         """A `scipy.sparse.csr_array` over the flattened positions: x, y and z of each vertex."""
@@ -142,19 +154,21 @@ class Terms:
             raise ImportError(
                 "hessian() needs SciPy: pip install scipy. hessian_times() does without"
             ) from cause
-        matrix, own = abi.bk_block_matrix(), self._assembly.own_count
-        with self._held() as (context, handle):
-            context.call(lib.bk_terms_hessian, handle, _kind(projected), byref(matrix))
-            most = 9 * matrix.block_count
-            if most > np.iinfo(np.int32).max:
-                raise ValueError(f"the Hessian has {most} entries; use hessian_times()")
-            starts, columns = np.empty(3 * own + 1, np.int32), np.empty(most, np.int32)
-            values = np.empty(most)
-            lib.bk_python_expand_blocks(
-                byref(matrix), own, *map(address, (starts, columns, values))
-            )
-        rows = values[: starts[-1]], columns[: starts[-1]], starts
-        return sparse.csr_array(rows, shape=(3 * own, 3 * own))
+        matrix, own, each = abi.bk_block_matrix(), self._assembly.own_count, []
+        with self._held() as (context, whole):
+            for handle in self._each_handle(whole):
+                context.call(lib.bk_terms_hessian, handle, _kind(projected), byref(matrix))
+                most = 9 * matrix.block_count
+                if most > np.iinfo(np.int32).max:
+                    raise ValueError(f"the Hessian has {most} entries; use hessian_times()")
+                starts, columns = np.empty(3 * own + 1, np.int32), np.empty(most, np.int32)
+                values = np.empty(most)
+                lib.bk_python_expand_blocks(
+                    byref(matrix), own, *map(address, (starts, columns, values))
+                )
+                rows = values[: starts[-1]], columns[: starts[-1]], starts
+                each.append(sparse.csr_array(rows, shape=(3 * own, 3 * own)))
+        return each[0] if len(each) == 1 else sparse.csr_array(sparse.block_diag(each))
 
     def pair_hessians(self, *, projected: bool = True) -> tuple[Indices, Doubles]:
         """The Hessian before it is summed: four vertices and a 12 by 12 block for each pair.
@@ -162,11 +176,16 @@ class Terms:
         Pairs with the same closest features share a block. One of fewer vertices repeats its first,
         with zeros in those rows and columns. Obstacles' vertices are numbered after the mesh's.
         """
-        found = abi.bk_pair_blocks()
-        with self._held() as (context, handle):
-            context.call(lib.bk_terms_pair_hessians, handle, _kind(projected), byref(found))
-            vertices = copy(found.vertices, np.int32, found.count, 4)
-            return vertices, copy(found.blocks, np.float64, found.count, 12, 12)
+        found, vertices, blocks = abi.bk_pair_blocks(), [], []
+        with self._held() as (context, whole):
+            for k, handle in enumerate(self._each_handle(whole)):
+                context.call(lib.bk_terms_pair_hessians, handle, _kind(projected), byref(found))
+                vertices.append(copy(found.vertices, np.int32, found.count, 4))
+                vertices[-1] += k * self._assembly.count
+                blocks.append(copy(found.blocks, np.float64, found.count, 12, 12))
+        if len(blocks) == 1:
+            return vertices[0], blocks[0]
+        return np.concatenate(vertices), np.concatenate(blocks)
 
 
 class SceneTerms(ContextOwner):
@@ -222,8 +241,8 @@ class SceneTerms(ContextOwner):
                 once, and serve its later trials. It changes no result.
         """
         request = _Barrier(
-            self._assembly.still(x, obstacles).copy(),
-            None if start is None else self._assembly.still(start, obstacles).copy(),
+            self._assembly.still_worlds(x, obstacles).copy(),
+            None if start is None else self._assembly.still_worlds(start, obstacles).copy(),
             number(distance, "distance"),
             number(thickness, "thickness"),
         )

@@ -27,6 +27,8 @@ _ON_SURFACE = 1e-12
 def _check_scene(scene: object) -> None:
     if not isinstance(scene, Scene):
         raise TypeError(f"scene must be a Scene, not {type(scene).__name__}")
+    if scene._assembly.worlds is not None:
+        raise ValueError("a batch needs no worlds; pass a scene without them, or scene.world(k)")
 
 
 def _broadcast(given: dict[str, Any]) -> tuple[tuple[int, ...], list[torch.Tensor]]:

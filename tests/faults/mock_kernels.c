@@ -1,7 +1,9 @@
 #include "mock_kernels.h"
 
 #include "fallback_cpu/loops.h"
-#include "host/backend/opencl/opencl.h"
+#include "host/backend/opencl/merger.h"
+#include "host/query/terms/terms.h"
+#include "host/respond/response.h"
 #include "kernels/programs/hits.h"
 #include "kernels/programs/terms.h"
 #include "kernels/programs/trees.h"
@@ -11,6 +13,8 @@
 #include <stdlib.h>
 
 // The device's own kernels, in teams of one.
+#undef BK_CALL_TYPE
+#define BK_CALL_TYPE(name) // The host's headers have declared those.
 #define BK_LOOP_NAME(name) name##_loop
 #define ON_CPU(...)
 #define ON_BOTH(...)
@@ -21,11 +25,61 @@
 BK_TREES_KERNELS(LOOP)
 BK_HITS_KERNELS(LOOP)
 BK_TERMS_KERNELS(LOOP)
-#undef BK_CALL_TYPE
-#define BK_CALL_TYPE(name) // The engine has declared those of the basics.
 BK_BASICS_KERNELS(LOOP)
 
+static bk_task *loop_of(const bk_kernel_info *info);
+
+/// The kernel that the library is launching.
+static const bk_kernel_info *running;
+
+static const bk_kernel_info *kernel_of(uint32_t number) {
+#define ADDRESS(name, ...) &bk_##name##_kernel,
+    static const bk_kernel_info *const known[] = {
+        BK_BASICS_KERNELS(ADDRESS) BK_TREES_KERNELS(ADDRESS) BK_HITS_KERNELS(ADDRESS)
+            BK_BATCHES_KERNELS(ADDRESS) BK_RESPONSE_KERNELS(ADDRESS) NULL};
+    for (const bk_kernel_info *const *info = known; *info; info++)
+        if ((*info)->number == number && (number <= BK_BEFORE_OWN || (*info)->merged == running))
+            return *info;
+    abort();
+}
+
+static void run_command(const bk_merged_args *a, const bk_command *command, uint32_t team) {
+    const uint32_t begin = command->begin + team * command->span,
+                   end = BK_MIN(begin + command->span, command->end);
+    if (command->number <= BK_COPY_OUT) {
+        bk_copy_words(a, command, begin, end);
+        return;
+    }
+    const bk_kernel_info *info = kernel_of(command->number);
+    uint64_t call[64] = {0};
+    memcpy(call, command + 1, command->size - sizeof *command);
+    bk_buffer buffers[BK_MOST_PARAMETERS], *next = buffers;
+    size_t offset = 0;
+    for (const bk_parameter *p = info->parameters; p->size; p++) {
+        uint64_t *field = (uint64_t *)bk_next_argument(call, p, &offset);
+        if (!p->is_buffer) continue;
+        *next = (bk_buffer){.storage.host = a->memory + *field};
+        *field = (uintptr_t)next++;
+    }
+    loop_of(info)(call, begin, end);
+}
+
+/// What kernels/base/merged.cl does, with the last team first.
+static void merged_loop(const void *data, uint32_t begin, uint32_t end) {
+    const bk_merged_call *call = data;
+    const bk_merged_args a = {BK_ARGS_merged(BK_TAKE_ARRAY, BK_TAKE_VALUE)};
+    for (uint32_t team = end; team-- > begin;) {
+        const bk_merged_part part = bk_part_of_team(&a, team);
+        const uint8_t *place = a.inbox + part.first_command;
+        for (uint32_t k = 0; k < part.command_count; k++) {
+            run_command(&a, (const bk_command *)place, team - part.first_team);
+            place += ((const bk_command *)place)->size;
+        }
+    }
+}
+
 static bk_task *loop_of(const bk_kernel_info *info) {
+    if (!info->merged) return merged_loop;
     if (info->loops[0]) return info->loops[0];
     BK_BASICS_KERNELS(MATCH)
     BK_TREES_KERNELS(MATCH)
@@ -76,7 +130,7 @@ static void run_on_two_threads(launch_half even) {
 }
 
 void mock_kernel_run(const mock_kernel *kernel) {
-    const bk_kernel_info *info = kernel->info;
+    const bk_kernel_info *info = running = kernel->info;
     if (mock_gpu.miscounts && info == &bk_scan_spans_kernel) return;
     uint64_t call[64] = {0};
     size_t offset = 0;

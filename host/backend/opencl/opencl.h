@@ -6,7 +6,7 @@
 #include "fallback_cpu/cpu.h"
 #include "host/system/files.h"
 
-enum { BK_MOST_PROGRAMS = 16, BK_FLAGS_SIZE = 1024 };
+enum { BK_MOST_PROGRAMS = 32, BK_FLAGS_SIZE = 1024 };
 
 /// One of kernels/programs, or a module.
 typedef struct {
@@ -94,6 +94,10 @@ void bk_opencl_launch(bk_engine *engine, const bk_kernel_info *kernel, uint32_t 
 // sort.c
 
 void bk_opencl_sort(bk_engine *engine, bk_sorter *sorter, uint32_t count, uint32_t bits);
+
+/// `totals` has room for BK_MOST_SPANS words.
+void bk_scan_by_spans(bk_engine *engine, const bk_buffer *totals, const bk_storage *words,
+                      uint32_t count);
 
 void bk_opencl_scan(bk_engine *engine, const bk_storage *words, uint32_t count);
 

@@ -30,13 +30,18 @@ void bk_opencl_sort(bk_engine *engine, bk_sorter *sorter, uint32_t count, uint32
     }
 }
 
-void bk_opencl_scan(bk_engine *engine, const bk_storage *words, uint32_t count) {
-    const bk_opencl *opencl = engine->device.backend;
+void bk_scan_by_spans(bk_engine *engine, const bk_buffer *totals, const bk_storage *words,
+                      uint32_t count) {
     const uint32_t span = bk_tiles(bk_tiles(count, BK_SCAN_TILE), BK_MOST_SPANS) * BK_SCAN_TILE;
     const uint32_t spans = bk_tiles(count, span);
     const bk_buffer buffer = {.storage = *words};
-#define SCAN_ARGUMENTS .words = &buffer, .totals = &opencl->totals, .count = count, .span = span
+#define SCAN_ARGUMENTS .words = &buffer, .totals = totals, .count = count, .span = span
     // Nothing comes after the last span, so its total is not needed.
     BK_LAUNCH(engine, total_spans, spans - 1, SCAN_ARGUMENTS);
     BK_LAUNCH(engine, scan_spans, spans, SCAN_ARGUMENTS);
+}
+
+void bk_opencl_scan(bk_engine *engine, const bk_storage *words, uint32_t count) {
+    const bk_opencl *opencl = engine->device.backend;
+    bk_scan_by_spans(engine, &opencl->totals, words, count);
 }

@@ -251,6 +251,7 @@ enum {
     /// else as the first. A step that parts two prescribed ones is refused, unless their object is
     /// all prescribed.
     BK_SCENE_WELD = 1,
+    BK_SCENE_OWN_RESTS = 2, ///< `rest` has a shape for each of the `worlds`, one after another.
 };
 
 typedef enum bk_guide_kind { BK_GUIDE_LINE = 1, BK_GUIDE_PLANE = 2 } bk_guide_kind;
@@ -291,6 +292,8 @@ typedef struct bk_scene_options {
     /// no pair if any corner of one and any corner of the other are in such groups.
     const uint32_t *excluded;
     size_t excluded_count;
+    /// If not 0, the scene has so many copies of all this, which never meet; see bk_scene_world.
+    size_t worlds;
 } bk_scene_options;
 
 #define BK_SCENE_OPTIONS_INIT BK_OPTIONS_INIT(bk_scene_options)
@@ -312,6 +315,16 @@ BK_API bk_status bk_scene_remesh(bk_scene **scene, bk_view rest, bk_triangles tr
 
 /// Accepts NULL.
 BK_API void bk_scene_destroy(bk_scene *scene);
+
+/// One of a scene's `worlds`, or NULL if it has none of that index. The whole scene owns it, until
+/// that is remeshed or destroyed.
+///
+/// bk_detect, bk_resolve and the calls of contact.h take all worlds at once. Their arrays then hold
+/// one world after another, and options such as attachments apply to each. A world gets the bytes
+/// that a scene of its own would, and has its own bk_scene_result. The whole scene's result has
+/// only totals, with the most rounds and legs and the worst qualities, and all its arrays are NULL.
+/// Any call on a scene also works on a single world, and the others only so.
+BK_API bk_scene *bk_scene_world(bk_scene *scene, size_t index);
 
 // ---- Steps -------------------------------------------------------------------------------------
 // A step or query with quadratically many pairs, as in a collapsed mesh, fails with BK_ERROR_INPUT

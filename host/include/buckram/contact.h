@@ -65,6 +65,11 @@ typedef struct bk_terms_info {
 /// Valid while the terms are; NULL if they are NULL.
 BK_API const bk_terms_info *bk_terms_describe(const bk_terms *terms);
 
+/// Of the terms of a scene of many worlds: one world's, or NULL if there is none of that index. The
+/// whole has their totals, and gives all their gradients and products at once. The matrices come
+/// only from a single world.
+BK_API bk_terms *bk_terms_world(bk_terms *terms, size_t index);
+
 /// Writes the energy's derivative by each vertex, prescribed ones too. Of welded vertices, the one
 /// that the others follow gets it all. Here and below, outputs are left alone on error.
 BK_API bk_status bk_terms_gradient(bk_terms *terms, bk_output gradient, bk_error *error);

@@ -20,6 +20,10 @@ void bk_thread_yield(void) {
     sched_yield();
 }
 
+uintptr_t bk_thread_identity(void) {
+    return (uintptr_t)pthread_self();
+}
+
 void bk_mutex_init(bk_mutex *mutex) {
     pthread_mutex_init(mutex, NULL);
 }

@@ -29,6 +29,10 @@ void bk_thread_yield(void) {
     SwitchToThread();
 }
 
+uintptr_t bk_thread_identity(void) {
+    return GetCurrentThreadId();
+}
+
 void bk_mutex_init(bk_mutex *mutex) {
     InitializeSRWLock((SRWLOCK *)mutex);
 }
