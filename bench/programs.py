@@ -69,8 +69,8 @@ class Programs:
         return list(report["settings"])
 
     def worlds(self, kind: str, repeats: int, backend: list[str]) -> Report:
-        arguments = self.build, kind, f"--repeats={repeats}", *backend
-        return self.peer(Path(sys.executable), "worlds.py", *arguments)
+        options = [f"--repeats={repeats}", *backend]
+        return self.peer(Path(sys.executable), "worlds.py", self.build, kind, *options)
 
     def baseline(self, start: Mesh, end: Mesh, repeats: int, pairs: Path | None = None) -> Report:
         command: list[str | Path] = [self.build / "bench/embree_baseline", str(repeats)]

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from ._assembly import Assembly
 from ._results import Contacts, Hits, Resolution
 
-_Result = TypeVar("_Result", Hits, Resolution, Contacts)
+_Result = TypeVar("_Result", Hits, Resolution)
 _Join = Callable[[list[Any]], Any]
 
 _ENDINGS = ("unchanged", "solver", "fail-safe")
@@ -33,7 +33,7 @@ def _padded_paths(paths: list[NDArray[Any]]) -> NDArray[Any]:
     return np.stack([path[np.minimum(poses, len(path) - 1)] for path in paths])
 
 
-def _joined(kind: type[_Result], parts: Sequence[_Result], assembly: Assembly, **given: Any) -> Any:
+def _joined(kind: type[Any], parts: Sequence[Any], assembly: Assembly, **given: Any) -> Any:
     vertex_lists = "vertex_face", "edge_edge", "vertices", "touching", "pinched", "tangled"
     joins: dict[str, _Join] = {
         **dict.fromkeys(vertex_lists, _counted_on(assembly.count)),
