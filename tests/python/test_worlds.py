@@ -127,3 +127,13 @@ def test_errors_and_warnings_name_the_world(worlds):
         scene(worlds=0)
     with pytest.raises(MemoryError, match="budget is too small"):
         scene(worlds=1000, max_memory=1 << 20)
+
+
+def test_merged_launches_on_opencl():
+    """Only detection, since a driver takes long to build the merged response."""
+    x0, x1, faces = swapping_sheets(5)
+    ends = x0 + (x1 - x0) * np.linspace(0, 1.5, COUNT)[:, None, None]
+    hits = scene(x0, faces, worlds=COUNT, backend="opencl").detect(x0, ends)
+    alone = [scene(x0, faces).detect(x0, end) for end in ends]
+    assert list(map(contents, hits.worlds)) == list(map(contents, alone))
+    assert len(hits) > 0
