@@ -30,7 +30,8 @@ echo "== Making a Debian root that has only Python"
 debootstrap --variant=minbase --include=python3,python3-venv bookworm "$debian" >/dev/null
 cp /etc/ssl/certs/ca-certificates.crt "$debian/etc/host-certificates.crt"
 home=$debian/home/user
-git clone --quiet --no-local --depth 1 "$root" "$home/source"
+# Not a shallow one: from that, pip's partial clone starts processes without end in git 2.39.
+git clone --quiet --no-local "$root" "$home/source"
 cp "$wheel" "$home"
 "$program" generate twist --triangles 2000 -o "$home/step" >/dev/null
 "$program" resolve "$home"/step/t[01].ply --thickness 1e-3 --friction 0.3 \
