@@ -1,7 +1,6 @@
 #include "cpu.h"
 #include "host/system/threads.h"
 
-#include <fenv.h>
 #include <stdatomic.h>
 
 // Loops follow each other within microseconds, far sooner than a sleeping thread wakes. So a thread
@@ -57,11 +56,9 @@ static void work(bk_pool *pool, uint32_t self) {
 
 /// The caller's threads may have any floating-point modes, and keep them.
 static void work_as_job(void *pool, uint32_t self) {
-    fenv_t modes;
-    fegetenv(&modes);
-    bk_set_default_modes();
+    const bk_modes modes = bk_take_modes();
     work(pool, self);
-    fesetenv(&modes);
+    bk_restore_modes(&modes);
 }
 
 static unsigned wait_for_change(bk_pool *pool, unsigned seen) {

@@ -13,7 +13,7 @@ target_link_options(buckram_python PRIVATE
 # With this build folder on PYTHONPATH, `import buckram` runs the sources as they are now.
 set(staged ${CMAKE_CURRENT_BINARY_DIR}/buckram)
 set_target_properties(buckram_python PROPERTIES
-                      OUTPUT_NAME buckram-python SUFFIX .so LIBRARY_OUTPUT_DIRECTORY ${staged})
+                      OUTPUT_NAME buckram-python LIBRARY_OUTPUT_DIRECTORY ${staged})
 file(MAKE_DIRECTORY ${staged})
 file(GLOB modules CONFIGURE_DEPENDS buckram/*.py buckram/py.typed)
 foreach(module ${modules})

@@ -55,9 +55,9 @@ TAG_KEYWORDS = ("struct", "union", "enum", "class")
 
 # What Windows lacks, or has with another meaning: its `fopen` takes no UTF-8, for one.
 SYSTEM_ONLY = re.compile(
-    r"<(?:sys/\w+|dirent|dlfcn|fcntl|iconv|pthread|signal|unistd|windows)\.h>"
-    r"|\b(?:_WIN32|__MINGW32__|__APPLE__|__linux__|FE_DFL_ENV)\b"
-    r"|(?<![\w.>])(?:access|fopen|getenv|mkdir|open|remove|rename|rmdir|stat|unlink)\("
+    r"<(?:sys/\w+|dirent|dlfcn|fcntl|fenv|iconv|pthread|signal|unistd|windows)\.h>"
+    r"|\b(?:_WIN32|__MINGW32__|__APPLE__|__linux__)\b"
+    r"|(?<![\w.>])(?:access|fesetenv|fopen|getenv|mkdir|open|remove|rename|rmdir|stat|unlink)\("
 )
 # The public headers cannot include host/system, and the viewer is built only for Linux.
 MAY_ASK_THE_SYSTEM = ("host/system", "host/include", "host/tools/viewer")

@@ -1,7 +1,8 @@
 #!/usr/bin/env bash
 # Installs what is missing of the named groups, and says so.
 # Usage: scripts/install.sh GROUP...    (build, opencl, viewer, plot, test, check, lint, bench,
-#                                        python, peers, wheel, blender, plugins, archive)
+#                                        python, peers, wheel, blender, plugins, mingw, wine, macos,
+#                                        archive)
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -24,6 +25,9 @@ packages_of() {
     plugins) echo paraview python3-paraview python3-numpy xvfb xauth libgl1-mesa-dri ;;
     wheel) echo python3 python3-venv bzip2 xz-utils debootstrap git ;;
     blender) echo libxrender1 libxxf86vm1 libxfixes3 libxi6 libxkbcommon0 libsm6 libgl1 ;;
+    mingw) echo gcc-mingw-w64-x86-64-win32 ;;
+    wine) echo wine wine64 clang lld ;;
+    macos) echo python3 python3-venv ;;
     archive) echo xz-utils ;;
     *) echo "install.sh: no group is named '$1'" >&2 && return 2 ;;
     esac
@@ -74,4 +78,5 @@ install_packages "${packages[@]}"
 if [[ " $* " == *" python "* ]]; then install_with_pip build-venv scripts/requirements.txt; fi
 if [[ " $* " == *" peers "* ]]; then install_with_pip build-peers bench/requirements.txt; fi
 if [[ " $* " == *" wheel "* ]]; then install_with_pip build-wheel scripts/wheel-requirements.txt; fi
+if [[ " $* " == *" macos "* ]]; then install_with_pip build-zig scripts/zig-requirements.txt; fi
 if [[ " $* " == *" blender "* ]]; then install_with_pip build-bpy tests/plugins/requirements.txt; fi

@@ -13,7 +13,7 @@ sources() {
 # The judges stay as they were adopted.
 cpp=(-name '*.cpp' ! -path './bench/judges/*')
 mapfile -d '' formatted < <(sources -name '*.[ch]' -o -name '*.cl' -o "${cpp[@]}")
-# scripts/windows/compile.sh lints what only Windows compiles.
+# What only Windows compiles is not in the build that clang-tidy reads.
 mapfile -d '' compiled < <(sources -name '*.c' ! -path '*/windows/*' -o "${cpp[@]}")
 mapfile -d '' python < <(sources -name '*.py')
 mapfile -d '' typed < <(sources -name '*.py' ! -name 'test_*' ! -path './tests/*')

@@ -1,8 +1,12 @@
-pkg_check_modules(CRITERION REQUIRED IMPORTED_TARGET criterion)
+if(WIN32)
+  add_subdirectory(windows)
+else()
+  pkg_check_modules(CRITERION REQUIRED IMPORTED_TARGET criterion)
+endif()
 
 # PoCL takes most of a minute to compile the kernels, once for every process that is first to need
 # them. So this test compiles them, while those that need none of its work keep the cores busy.
-if(NOT BUCKRAM_SANITIZE)
+if(NOT BUCKRAM_SANITIZE AND NOT WIN32)
   add_test(NAME verify COMMAND buckram_cli verify)
   set_tests_properties(verify PROPERTIES COST 200)
 endif()
@@ -42,11 +46,6 @@ add_subdirectory(core)
 add_subdirectory(exact)
 add_subdirectory(faults)
 add_subdirectory(response)
-# It is a fourth copy of every kernel, and slow to compile.
-if(NOT BUCKRAM_SANITIZE AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64|amd64")
-  add_subdirectory(lanes)
-endif()
-add_subdirectory(levels)
 add_subdirectory(motion)
 add_subdirectory(nearest)
 add_subdirectory(tangles)
@@ -55,6 +54,20 @@ add_subdirectory(scenes)
 add_subdirectory(cli)
 add_subdirectory(sim)
 add_subdirectory(physics)
+if(WIN32)
+  buckram_test(windows SOURCES cli/program.c windows/test_files.c windows/test_program.c
+               LIBRARIES test_support PkgConfig::BUCKRAM_JANSSON)
+  add_dependencies(test-windows buckram_cli)
+  target_include_directories(test-windows SYSTEM PRIVATE ${OPENCL_INCLUDE_DIR})
+  target_compile_definitions(test-windows PRIVATE
+    BK_PROGRAM="$<TARGET_FILE:buckram_cli>" BK_CACHE_DIR="${PROJECT_BINARY_DIR}/cache")
+  return() # The rest is about Linux's tools, or compiles the kernels once more.
+endif()
+# It is a fourth copy of every kernel, and slow to compile.
+if(NOT BUCKRAM_SANITIZE AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64|amd64")
+  add_subdirectory(lanes)
+endif()
+add_subdirectory(levels)
 add_subdirectory(install)
 add_subdirectory(abi)
 add_subdirectory(docs)

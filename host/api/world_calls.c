@@ -95,9 +95,7 @@ static void share_seconds(bk_scene *scene, double elapsed, double setup) {
 bk_status bk_call_worlds(bk_worlds_call *call, bk_world_task *task, void *data, bk_error *error) {
     bk_scene *scene = call->scene;
     bk_worlds *worlds = scene->worlds;
-    fenv_t modes;
-    fegetenv(&modes);
-    bk_set_default_modes();
+    const bk_modes modes = bk_take_modes();
     const double began = bk_now(), setup = setup_of(worlds);
     reserve_copies(call);
     const bk_status status = call->checks.status != BK_OK
@@ -114,6 +112,6 @@ bk_status bk_call_worlds(bk_worlds_call *call, bk_world_task *task, void *data, 
     }
     scene->result.counts[BK_COUNT_MEMORY] = bk_peak_of_worlds(&worlds->group);
     share_seconds(scene, bk_now() - began, setup_of(worlds) - setup);
-    fesetenv(&modes);
+    bk_restore_modes(&modes);
     return status;
 }

@@ -24,9 +24,7 @@ static void take_optional_view(bk_worlds_call *call, bk_view *view, const char *
 static bk_status measure(worlds_terms *job, bk_world_task *task, bk_terms **terms,
                          bk_error *error) {
     BK_TRY(bk_call_worlds(&job->call, task, job, error));
-    fenv_t modes;
-    fegetenv(&modes);
-    bk_set_default_modes();
+    const bk_modes modes = bk_take_modes();
     bk_terms_info total = {.least_gap = INFINITY, .has_reused_pairs = true};
     for (uint32_t k = 0; k < job->call.scene->worlds->group.count; k++) {
         const bk_terms_info *own = &bk_terms_world(job->whole, k)->info;
@@ -36,7 +34,7 @@ static bk_status measure(worlds_terms *job, bk_world_task *task, bk_terms **term
         total.has_reused_pairs &= own->has_reused_pairs;
     }
     job->whole->info = total;
-    fesetenv(&modes);
+    bk_restore_modes(&modes);
     *terms = job->whole;
     return BK_OK;
 }

@@ -9,8 +9,7 @@ enum {
 };
 
 bk_engine *bk_enter(bk_context *context) {
-    fegetenv(&context->callers_modes);
-    bk_set_default_modes();
+    context->callers_modes = bk_take_modes();
     bk_engine_begin(&context->engine);
     if (!context->notes) context->times.count = 0;
     return &context->engine;
@@ -18,7 +17,7 @@ bk_engine *bk_enter(bk_context *context) {
 
 bk_status bk_leave(bk_context *context, bk_error *error) {
     const bk_status status = bk_engine_end(&context->engine, error);
-    fesetenv(&context->callers_modes);
+    bk_restore_modes(&context->callers_modes);
     return status;
 }
 
@@ -93,7 +92,7 @@ bk_status bk_open_context(cl_command_queue queue, const bk_context_options *opti
         // Threads that a driver starts inherit these modes.
         bk_enter(made);
         open_context(made, queue, &failure);
-        fesetenv(&made->callers_modes);
+        bk_restore_modes(&made->callers_modes);
         made->options.cache_directory = made->options.kernel_flags = NULL;
     }
     if (failure.status == BK_OK) *context = made;
@@ -146,7 +145,7 @@ void bk_context_parallel_for(bk_context *context, size_t count, size_t grain, bk
     bk_enter(context);
     bk_parallel_for(context->cpu.pool, 0, (uint32_t)((count - 1) / grain + 1), 1, run_grains,
                     &(callers_loop){task, data, count, grain});
-    fesetenv(&context->callers_modes);
+    bk_restore_modes(&context->callers_modes);
 }
 
 const char *bk_version(void) {

@@ -6,8 +6,6 @@
 #include "host/base/arguments.h"
 #include "host/system/threads.h"
 
-#include <fenv.h>
-
 enum { BK_STAGE_COUNT = BK_STAGE_RESPONSE + 1, BK_MOST_MARKS = 32 };
 
 /// A change of stage that a device had not reached when the host did.
@@ -57,7 +55,7 @@ struct bk_context {
     bk_mutex late_columns;
     bk_error defect; ///< From the self-test.
     char reason[sizeof(bk_error) + 2 * (size_t)BK_NAME_SIZE];
-    fenv_t callers_modes;
+    bk_modes callers_modes;
     bool has_callers_queue;
 };
 

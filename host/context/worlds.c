@@ -193,15 +193,13 @@ bk_status bk_run_worlds(bk_world_group *group, bk_world_task *task, void *data, 
         group->runners[k].status = BK_OK;
         group->runners[k].notes.size = 0;
     }
-    fenv_t modes;
-    fegetenv(&modes);
-    bk_set_default_modes();
+    const bk_modes modes = bk_take_modes();
     bk_error failure = {0};
     if (group->has_own_contexts) run_at_once(&run, &failure);
     else run_in_turn(&run, &failure);
     give_warnings(group);
     name_first_failure(group, &failure);
-    fesetenv(&modes);
+    bk_restore_modes(&modes);
     return bk_report(&failure, error);
 }
 

@@ -114,21 +114,20 @@ static bk_mutex *mutex_of(const bk_result *result) {
 }
 
 /// Accessors take const results, so threads may call them at once. The scene's result is not const.
-static bk_result *lock(const bk_result *result, fenv_t *callers_modes) {
+static bk_result *lock(const bk_result *result, bk_modes *callers_modes) {
     bk_mutex_lock(mutex_of(result));
-    fegetenv(callers_modes);
-    bk_set_default_modes();
+    *callers_modes = bk_take_modes();
     return (bk_result *)result;
 }
 
-static void unlock(const bk_result *result, const fenv_t *callers_modes) {
-    fesetenv(callers_modes);
+static void unlock(const bk_result *result, const bk_modes *callers_modes) {
+    bk_restore_modes(callers_modes);
     bk_mutex_unlock(mutex_of(result));
 }
 
 /// Returns whether the host has the column now.
 static bool get_late_column(const bk_result *shared, uint32_t bit) {
-    fenv_t modes;
+    bk_modes modes;
     bk_result *result = lock(shared, &modes);
     uint32_t wanted = result->late & (bit & PAIRS_AND_TIMES ? PAIRS_AND_TIMES : bit);
     if (wanted && run_late(result, wanted, wanted, NULL) != BK_OK) {
@@ -148,7 +147,7 @@ const void *bk_result_column(const bk_result *result, int column) {
 }
 
 void bk_describe_on_device(const bk_result *result, int column, bk_error *error) {
-    fenv_t modes;
+    bk_modes modes;
     run_late(lock(result, &modes), 1u << column, 0, error);
     unlock(result, &modes);
 }

@@ -44,9 +44,9 @@ static bk_status create(bk_context *context, bk_span text, const char *file,
                         const bk_sim_options *options, bk_sim **sim, bk_error *error) {
     bk_sim *made = calloc(1, sizeof *made);
     if (!made) return BK_NO_MEMORY(error, file);
-    const fenv_t modes = bk_sim_take_modes();
+    const bk_modes modes = bk_take_modes();
     const bk_status status = fill(made, context, text, file, options, error);
-    fesetenv(&modes);
+    bk_restore_modes(&modes);
     if (status == BK_OK) *sim = made;
     else bk_sim_destroy(made);
     return status;

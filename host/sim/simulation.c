@@ -9,9 +9,9 @@
 static bk_status advance(bk_sim *sim, bk_error *error) {
     if (!sim) return BK_BAD_INPUT(error, NULL, "sim is NULL");
     if (sim->frame == UINT32_MAX) return BK_BAD_INPUT(error, NULL, "no frame number is left");
-    const fenv_t modes = bk_sim_take_modes();
+    const bk_modes modes = bk_take_modes();
     const bk_status status = bk_stepper_advance(sim->stepper, sim->frame, error);
-    fesetenv(&modes);
+    bk_restore_modes(&modes);
     BK_TRY(status);
     sim->frame++;
     const uint32_t pinched = sim->stepper->pinched.count;

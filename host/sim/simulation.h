@@ -4,8 +4,6 @@
 
 #include "host/sim/scene/scene.h"
 
-#include <fenv.h>
-
 struct bk_sim {
     bk_sim_scene scene;
     uint64_t fingerprint, former_fingerprint;
@@ -13,14 +11,6 @@ struct bk_sim {
     uint32_t frame;
     unsigned char *checkpoint; ///< The last one saved.
 };
-
-/// Sets the default floating-point modes, and returns the caller's for fesetenv.
-static inline fenv_t bk_sim_take_modes(void) {
-    fenv_t callers;
-    fegetenv(&callers);
-    bk_set_default_modes();
-    return callers;
-}
 
 /// Tells the options' log where the start intersects or touches itself.
 bk_status bk_sim_check_start(bk_context *context, const bk_sim_scene *scene,

@@ -6,8 +6,9 @@
 
 #include <stdio.h>
 
-/// Makes main's arguments what a POSIX shell would pass: UTF-8, with wildcards expanded.
-void bk_fetch_arguments(int *argc, char ***argv);
+/// Makes main's arguments what a POSIX shell would pass: UTF-8, with wildcards expanded. False if
+/// memory runs out.
+bool bk_fetch_arguments(int *argc, char ***argv);
 
 /// After this the standard streams carry UTF-8 unchanged, and a write that cannot be done fails
 /// without ending the process.

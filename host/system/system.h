@@ -3,6 +3,7 @@
 #ifndef BK_SYSTEM_SYSTEM_H
 #define BK_SYSTEM_SYSTEM_H
 
+#include <fenv.h>
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -22,8 +23,19 @@
 /// Seconds from some fixed moment. It serves reports, and never decides a result.
 double bk_now(void);
 
+/// A thread's floating-point modes.
+typedef struct bk_modes {
+    fenv_t standard;
+    unsigned vector; ///< SSE's, where fenv.h does not keep them.
+} bk_modes;
+
 /// Round to nearest, keep denormals and raise no traps, on this thread.
 void bk_set_default_modes(void);
+
+/// The same, and returns the earlier modes.
+bk_modes bk_take_modes(void);
+
+void bk_restore_modes(const bk_modes *modes);
 
 /// A block that is aligned to this is also advised to lie on such pages.
 enum { BK_HUGE_PAGE = 2 << 20 };

@@ -1,5 +1,6 @@
 """Loads the C library, declares its calls, and turns their failures into exceptions."""
 
+import os
 from ctypes import CDLL, POINTER, byref, c_char_p, c_double, c_int, c_size_t, c_uint32, c_void_p
 from pathlib import Path
 from typing import Any
@@ -129,7 +130,7 @@ _EXCEPTIONS = {
 
 
 def _load() -> CDLL:
-    path = Path(__file__).with_name("libbuckram-python.so")
+    path = Path(__file__).with_name(f"libbuckram-python.{'dll' if os.name == 'nt' else 'so'}")
     if not path.exists():
         raise ImportError(f"{path} is missing; build the package with `pip install`")
     try:

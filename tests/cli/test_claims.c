@@ -1,4 +1,5 @@
 // No output replaces or deletes an input, or another output.
+#include "host/system/files.h"
 #include "program.h"
 
 #include <ftw.h>
@@ -6,6 +7,7 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <xxhash.h>
 
 PROGRAM_SUITE(claims);
 
@@ -15,8 +17,11 @@ PROGRAM_SUITE(claims);
 static uint64_t tree_sum;
 
 static int add_to_sum(const char *path, const struct stat *about, int kind) {
-    (void)path;
-    tree_sum += 1 + (kind == FTW_F ? about->st_ino * (uint64_t)(1 + about->st_ctim.tv_nsec) : 0);
+    bk_file_status file = {0};
+    (void)about;
+    tree_sum++;
+    if (kind == FTW_F && bk_examine(path, &file) && file.kind == BK_KIND_FILE)
+        tree_sum += XXH64(read_text(path), file.size, file.number);
     return 0;
 }
 

@@ -9,6 +9,7 @@
 static bk_status print_long_keys(void *subject, bk_error *error) {
     char *text = bk_json_print(json_incref(subject), 0);
     if (!text) return BK_NO_MEMORY(error, NULL);
+    stop_failing(); // A static Jansson allocates through the same calls.
     json_t *again = json_loads(text, 0, NULL);
     cr_expect(json_equal(again, subject), "%s", text);
     json_decref(again);

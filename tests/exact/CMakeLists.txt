@@ -2,7 +2,7 @@ pkg_check_modules(GMP REQUIRED IMPORTED_TARGET gmp)
 
 # Neither of these links the library, so that they cannot share its mistakes.
 add_library(buckram_oracle STATIC distance.c oracle.c polynomial.c query.c roots.c)
-target_link_libraries(buckram_oracle PRIVATE PkgConfig::GMP m)
+target_link_libraries(buckram_oracle PUBLIC PkgConfig::GMP PRIVATE m)
 
 add_library(buckram_judge STATIC encounter.c estimate.c generate.c judge.c tally.c)
 target_link_libraries(buckram_judge PUBLIC buckram_oracle m)

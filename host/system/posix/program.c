@@ -22,8 +22,9 @@ extern char **environ; // NOLINT(readability-redundant-declaration): only some s
 
 static volatile sig_atomic_t caught_signal;
 
-void bk_fetch_arguments(int *argc, char ***argv) {
+bool bk_fetch_arguments(int *argc, char ***argv) {
     (void)argc, (void)argv;
+    return true;
 }
 
 void bk_prepare_streams(void) {

@@ -2,7 +2,6 @@
 #include "../system.h"
 
 #include <dlfcn.h>
-#include <fenv.h>
 #include <locale.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -26,6 +25,17 @@ double bk_now(void) {
 
 void bk_set_default_modes(void) {
     fesetenv(FE_DFL_ENV);
+}
+
+bk_modes bk_take_modes(void) {
+    bk_modes modes = {0};
+    fegetenv(&modes.standard);
+    bk_set_default_modes();
+    return modes;
+}
+
+void bk_restore_modes(const bk_modes *modes) {
+    fesetenv(&modes->standard);
 }
 
 void *bk_native_allocate(size_t alignment, size_t size, size_t used) {

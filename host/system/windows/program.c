@@ -14,24 +14,64 @@ static atomic_bool is_catching, is_interrupted;
 
 /// The C runtime's parser of the command line, which MinGW's headers lack.
 int _configure_wide_argv(int mode);
-enum { EXPAND_WILDCARDS = 2 };
+enum { UNEXPANDED = 1 };
 
-void bk_fetch_arguments(int *argc, char ***argv) {
-    if (_configure_wide_argv(EXPAND_WILDCARDS) != 0) return;
-    wchar_t **wide = __wargv;
-    size_t count = 0, room = 0;
-    for (; wide[count]; count++) room += 3 * wcslen(wide[count]) + 1;
-    char **words = malloc((count + 1) * sizeof *words + room);
-    if (!words) return;
-    char *text = (char *)(words + count + 1);
-    for (size_t i = 0; i < count; i++) {
-        const size_t size = 3 * wcslen(wide[i]) + 1;
-        bk_narrow(wide[i], words[i] = text, size);
-        text += size;
+/// The words last as long as the program.
+static struct {
+    char **items;
+    size_t count;
+} words;
+
+/// Adds the first `length` characters of `folder`, and then `name`.
+static bool add_word(const wchar_t *folder, size_t length, const wchar_t *name) {
+    const size_t size = 3 * (length + wcslen(name)) + 1;
+    char *word = malloc(size);
+    char **items = word ? realloc(words.items, (words.count + 2) * sizeof *items) : NULL;
+    if (!items) {
+        free(word);
+        return false;
     }
-    words[count] = NULL;
-    *argc = (int)count;
-    *argv = words;
+    words.items = items;
+    const size_t used =
+        (size_t)WideCharToMultiByte(CP_UTF8, 0, folder, (int)length, word, (int)size, NULL, NULL);
+    bk_narrow(name, word + used, size - used);
+    words.items[words.count++] = word;
+    words.items[words.count] = NULL;
+    return true;
+}
+
+static int by_text(const void *a, const void *b) {
+    return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+/// No name may hold a wildcard, so quotes need not protect one. As in a POSIX shell, matches are
+/// sorted, names that begin with a dot are left out, and a pattern without a match stays.
+static bool add_matches(const wchar_t *pattern) {
+    const wchar_t *name = pattern + wcslen(pattern);
+    while (name > pattern && !wcschr(L"/\\:", name[-1])) name--;
+    const size_t first = words.count;
+    bool fits = true;
+    WIN32_FIND_DATAW found;
+    HANDLE search = wcspbrk(name, L"*?") ? FindFirstFileW(pattern, &found) : INVALID_HANDLE_VALUE;
+    if (search != INVALID_HANDLE_VALUE) {
+        do {
+            if (*found.cFileName != L'.')
+                fits = add_word(pattern, (size_t)(name - pattern), found.cFileName);
+        } while (fits && FindNextFileW(search, &found));
+        FindClose(search);
+    }
+    if (words.count == first) return fits && add_word(L"", 0, pattern);
+    qsort(words.items + first, words.count - first, sizeof *words.items, by_text);
+    return fits;
+}
+
+bool bk_fetch_arguments(int *argc, char ***argv) {
+    if (_configure_wide_argv(UNEXPANDED) != 0) return false;
+    for (wchar_t **word = __wargv; *word; word++)
+        if (!add_matches(*word)) return false;
+    *argc = (int)words.count;
+    *argv = words.items;
+    return true;
 }
 
 static void restore_console(void) {

@@ -2,7 +2,6 @@
 
 #include "win32.h"
 
-#include <fenv.h>
 #include <locale.h>
 #include <malloc.h>
 #include <stdio.h>
@@ -22,7 +21,19 @@ double bk_now(void) {
 
 void bk_set_default_modes(void) {
     fesetenv(FE_DFL_ENV);
-    _mm_setcsr(_MM_MASK_MASK); // MinGW's fesetenv resets only the x87 unit.
+    _mm_setcsr(_MM_MASK_MASK); // MinGW's fesetenv sets only the x87 unit.
+}
+
+bk_modes bk_take_modes(void) {
+    bk_modes modes = {.vector = _mm_getcsr()};
+    fegetenv(&modes.standard);
+    bk_set_default_modes();
+    return modes;
+}
+
+void bk_restore_modes(const bk_modes *modes) {
+    fesetenv(&modes->standard);
+    _mm_setcsr(modes->vector);
 }
 
 // Huge pages need a privilege that users lack, so aligning to one would only waste memory.

@@ -173,9 +173,9 @@ static bk_status take_word(const command *chosen, int code, const char *word, ar
     }
     if (is_misspelt(word) || (code == '?' && optopt < FIRST_OPTION_CODE))
         return refuse_unknown(chosen, word, error);
-    if (code == '?')
-        return BAD_USAGE(error, "--%s takes no value",
-                         option_table[optopt - FIRST_OPTION_CODE].name);
+    // For a value too many, glibc's getopt_long gives '?', and those of other systems ':'.
+    if (code == '?' || (code == ':' && strchr(word, '=')))
+        return BAD_USAGE(error, "%.*s takes no value", (int)strcspn(word, "="), word);
     if (code == ':') return BAD_USAGE(error, "%.100s needs a value", word);
     const int id = code == 'o'   ? OPTION_OUTPUT
                    : code == 'h' ? OPTION_HELP

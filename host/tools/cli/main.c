@@ -63,7 +63,8 @@ static bk_status dispatch(int argc, char **argv, invocation *call) {
 }
 
 int main(int argc, char **argv) {
-    bk_fetch_arguments(&argc, &argv);
     invocation call = invocation_begin();
+    if (!bk_fetch_arguments(&argc, &argv))
+        return invocation_end(&call, BK_NO_MEMORY(&call.error, NULL));
     return invocation_end(&call, dispatch(argc, argv, &call));
 }

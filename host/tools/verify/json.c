@@ -1,5 +1,7 @@
 #include "json.h"
 
+#include "host/io/unicode.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -42,19 +44,10 @@ char *bk_json_print(json_t *value, size_t flags) {
     return NULL;
 }
 
-// The length of the UTF-8 character at `c`, as RFC 3629 has it, or 0 if there is none.
-static size_t character_length(const unsigned char *c) {
-    if (*c < 0x80) return 1;
-    if (*c < 0xc2 || *c > 0xf4) return 0;
-    const size_t length = *c < 0xe0 ? 2 : *c < 0xf0 ? 3 : 4;
-    uint32_t code = *c & (0x7fU >> length);
-    for (size_t i = 1; i < length; i++) {
-        if ((c[i] & 0xc0) != 0x80) return 0;
-        code = code << 6 | (c[i] & 0x3fU);
-    }
-    static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
-    const bool surrogate = code >= 0xd800 && code <= 0xdfff;
-    return code < least[length] || code > 0x10ffff || surrogate ? 0 : length;
+// The length of the UTF-8 character at `text`, or 0 if there is none.
+static size_t character_length(const char *text) {
+    bk_span rest = {text, text + strnlen(text, 4)};
+    return bk_utf8_take(&rest, &(uint32_t){0}) ? (size_t)(rest.begin - text) : 0;
 }
 
 json_t *bk_json_text(const char *bytes) {
@@ -63,7 +56,7 @@ json_t *bk_json_text(const char *bytes) {
     if (!clean) return NULL;
     size_t used = 0;
     while (*bytes) {
-        const size_t length = character_length((const unsigned char *)bytes);
+        const size_t length = character_length(bytes);
         memcpy(clean + used, length ? bytes : REPLACEMENT_CHARACTER, length ? length : mark_length);
         used += length ? length : mark_length;
         bytes += length ? length : 1;
