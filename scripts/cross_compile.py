@@ -62,7 +62,7 @@ def configure(system: str, folder: Path) -> list[dict[str, str]]:
     lend_headers(prefix)
     settings = ["CMAKE_BUILD_TYPE=None", "BUCKRAM_WERROR=ON", "BUCKRAM_VIEWER=OFF"]
     subprocess.run(
-        ["cmake", "-S", ROOT, "-B", build, "--log-level=ERROR", *toolchain_of(system, prefix)]
+        ["cmake", f"-S{ROOT}", f"-B{build}", "--log-level=ERROR", *toolchain_of(system, prefix)]
         + [f"-D{setting}" for setting in (*settings, f"CMAKE_FIND_ROOT_PATH={prefix}")],
         env=os.environ | {"PKG_CONFIG_LIBDIR": str(prefix / "lib/pkgconfig")},
         stdout=subprocess.DEVNULL,
