@@ -2,8 +2,8 @@
 
 Usage: python3 scripts/cross_compile.py windows|macos-arm64|macos-x86_64
 
-CMake chooses the sources and their flags. Host code is compiled unoptimised, and the kernels are
-only checked, unless --kernels is given. Windows needs MinGW-w64, and macOS the package ziglang.
+CMake chooses the sources and their flags. To be quick, it generates code only for host/system and
+host/io, unless --all is given. Windows needs MinGW-w64, and macOS the package ziglang.
 """
 
 import argparse
@@ -75,23 +75,25 @@ def configure(system: str, folder: Path) -> list[dict[str, str]]:
     return [job for job in jobs if Path(job["file"]).exists()]
 
 
-def compiles(job: dict[str, str], with_kernels: bool) -> bool:
+def compiles(job: dict[str, str], generates_all: bool) -> bool:
     words = shlex.split(job["command"])
     Path(job["directory"], words[words.index("-o") + 1]).parent.mkdir(parents=True, exist_ok=True)
-    if job["file"].endswith(("_portable.c", "_avx2.c", "_avx512.c")):
-        words.append("-O1" if with_kernels else "-fsyntax-only")
+    if not (generates_all or "/host/system/" in job["file"] or "/host/io/" in job["file"]):
+        words.append("-fsyntax-only")
+    elif job["file"].endswith(("_portable.c", "_avx2.c", "_avx512.c")):
+        words.append("-O1")  # Unoptimised, their inlined bodies are huge.
     return subprocess.run(words, cwd=job["directory"]).returncode == 0
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("system", choices=["windows", *ZIG_TARGETS])
-    parser.add_argument("--kernels", action="store_true")
+    parser.add_argument("--all", action="store_true")
     options = parser.parse_args()
     workers = int(os.environ.get("CMAKE_BUILD_PARALLEL_LEVEL") or os.cpu_count() or 1)
     with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(workers) as pool:
         jobs = configure(options.system, Path(folder))
-        passed = sum(pool.map(lambda job: compiles(job, options.kernels), jobs))
+        passed = sum(pool.map(lambda job: compiles(job, options.all), jobs))
     print(f"{passed} of {len(jobs)} sources compile for {options.system}")
     return 0 if 0 < passed == len(jobs) else 1
 
