@@ -13,7 +13,8 @@ void bk_open_detector(bk_detector *d, bk_step *step, bk_detector *old) {
                        .step = step,
                        .context = topology->context,
                        .engine = topology->engine,
-                       .workspace.engine = topology->engine};
+                       .workspace.engine = topology->engine,
+                       .surface = d->surfaces};
     bk_hits_init(&d->hits);
     bk_store_hubs(d);
     if (old && old->workspace.is_on_device == bk_is_on_device(d->engine)) bk_inherit_trees(d, old);

@@ -60,7 +60,8 @@ typedef struct bk_detector {
     bk_trees trees;
     const bk_buffer *fitted_to; ///< The vertices of the last bk_fit_boxes_to, if the boxes are its.
     bk_list leaf_pairs, candidates, survivors;
-    bk_surface surface;
+    bk_surface surfaces[2]; ///< Of the last two thicknesses, between which solvers alternate.
+    bk_surface *surface;    ///< The step's.
     bk_hits hits;
 } bk_detector;
 
@@ -145,8 +146,8 @@ void bk_inherit_trees(bk_detector *d, bk_detector *old);
 void bk_update_surface(bk_detector *d);
 
 #define BK_SURFACE_ARGUMENTS(d) \
-    .near_starts = &(d)->surface.starts, .near_edges = &(d)->surface.edges, \
-    .has_near = (d)->step->spares_surface && (d)->surface.has_any
+    .near_starts = &(d)->surface->starts, .near_edges = &(d)->surface->edges, \
+    .has_near = (d)->step->spares_surface && (d)->surface->has_any
 
 // search.c
 

@@ -167,7 +167,7 @@ static bool is_hopeless(const flood *f) {
 
 /// The lists are counted first, so that they take no memory beyond their own, within the budget.
 static void store_lists(bk_detector *d, flood *f) {
-    bk_surface *surface = &d->surface;
+    bk_surface *surface = d->surface;
     bk_pool *pool = d->context->cpu.pool;
     if (is_hopeless(f)) *f->total = SIZE_MAX;
     else bk_parallel_for(pool, 0, f->block_count, 1, flood_blocks, f);
@@ -188,10 +188,17 @@ static void store_lists(bk_detector *d, flood *f) {
     bk_upload(d->engine, &surface->edges, size);
 }
 
+static bool serves(const bk_surface *surface, double thickness) {
+    return surface->is_current && surface->thickness == thickness;
+}
+
 void bk_update_surface(bk_detector *d) {
     const double thickness = d->step->thickness;
-    bk_surface *surface = &d->surface;
-    if (surface->is_current && surface->thickness == thickness) return;
+    // A budget has better uses than a second set of lists.
+    if (!serves(d->surface, thickness) && !d->engine->budget)
+        d->surface = d->surfaces + (d->surface == d->surfaces);
+    bk_surface *surface = d->surface;
+    if (serves(surface, thickness)) return;
     bk_switch_stage(d->context, BK_STAGE_SETUP);
     if (!bk_is_ok(d->engine)) return;
     atomic_size_t total = 0;

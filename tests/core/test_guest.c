@@ -83,6 +83,26 @@ Test(guest, steady_steps_allocate_nothing) {
     bk_context_destroy(context);
 }
 
+Test(guest, steps_at_two_thicknesses_in_turn_allocate_nothing) {
+    host own = {0};
+    const bk_context_options options = options_of(&own, BK_BACKEND_CPU);
+    bk_context *context = NULL;
+    cr_assert_eq(bk_context_create(&options, &context, NULL), BK_OK);
+    const test_mesh *mesh = featured_mesh();
+    bk_scene *scene = open_scene(context, mesh);
+    long before = 0;
+    for (int step = 0; step < 12; step++) {
+        if (step == 6) before = own.allocations;
+        bk_detect_options thick = BK_DETECT_OPTIONS_INIT;
+        thick.thickness = step % 2 ? 1e-3 : 2e-3;
+        const bk_view start = mesh_view(mesh, mesh->start), end = mesh_view(mesh, mesh->end);
+        cr_assert_eq(bk_detect(scene, start, end, &thick, NULL), BK_OK);
+    }
+    cr_expect_eq(own.allocations, before);
+    close_scene(scene);
+    bk_context_destroy(context);
+}
+
 Test(guest, half_an_allocator_is_refused) {
     bk_context *context = NULL;
     bk_error error = {0};

@@ -50,7 +50,7 @@ static bool load_wider_step(bk_terms *terms, bk_view start, bk_view end, double 
     step->is_thick = true;
     step->units =
         bk_units_of(step->bounds, bk_max(terms->thickness, topology->largest_thickness) + reach);
-    return is_thick && d->surface.has_any;
+    return is_thick && d->surface->has_any;
 }
 
 void bk_find_near_pairs(bk_terms *terms, const bk_view *start) {
@@ -79,8 +79,8 @@ void bk_find_near_pairs(bk_terms *terms, const bk_view *start) {
                                     .is_for_contacts = true});
     bk_sort_hits(d);
     bk_grow(&terms->workspace, &list->pairs, d->hits.count * sizeof(bk_near_pair), 0);
-    BK_LAUNCH(engine, describe_near_pairs, d->hits.count, .near_starts = &d->surface.starts,
-              .near_edges = &d->surface.edges, .has_near = has_near, .keys = &d->hits.sorter.keys,
+    BK_LAUNCH(engine, describe_near_pairs, d->hits.count, .near_starts = &d->surface->starts,
+              .near_edges = &d->surface->edges, .has_near = has_near, .keys = &d->hits.sorter.keys,
               .primitives = &terms->topology->primitives, .thicknesses = &list->thicknesses,
               .edge_scales = &list->edge_scales, .first_edge = terms->topology->starts[BK_EDGES],
               .pairs = &list->pairs, .shift = bk_key_shift(terms->topology));
