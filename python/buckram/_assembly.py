@@ -169,8 +169,10 @@ class Assembly:
         others = [np.full(len(x), first + k, np.uint32) for k, x in enumerate(self._obstacles)]
         return np.concatenate([own, *others])
 
-    def step(self, x0: object, x1: object, moves: ObstacleMoves | None) -> tuple[Points, Points]:
-        starts, ends = [(x0, "x0")], [(x1, "x1")]
+    def step(
+        self, x0: object, x1: object, moves: ObstacleMoves | None, end_name: str = "x1"
+    ) -> tuple[Points, Points]:
+        starts, ends = [(x0, "x0")], [(x1, end_name)]
         moves = self._one_an_obstacle(moves, "(start, end)")
         for k, (move, resting) in enumerate(zip(moves, self._obstacles, strict=True)):
             if move is not None and (not isinstance(move, tuple | list) or len(move) != 2):
@@ -186,14 +188,14 @@ class Assembly:
             raise ValueError("this call takes one world at a time; make it on scene.world(k)")
         return self.still_worlds(x, places)
 
-    def still_worlds(self, x: object, places: ObstaclePlaces | None) -> Points:
+    def still_worlds(self, x: object, places: ObstaclePlaces | None, name: str = "x") -> Points:
         """The same, for a call that can take all worlds at once."""
         places = self._one_an_obstacle(places, "positions")
         others = [
             (rest if place is None else place, f"obstacles[{k}]")
             for k, (place, rest) in enumerate(zip(places, self._obstacles, strict=True))
         ]
-        return self._soup([(x, "x"), *others])
+        return self._soup([(x, name), *others])
 
     def _soup(self, parts: list[tuple[object, str]]) -> Points:
         """From the named positions of the mesh and of each obstacle; world after world."""

@@ -240,9 +240,10 @@ class SceneTerms(ContextOwner):
             start: Where a line search began. The pairs of the whole move from there are found at
                 once, and serve its later trials. It changes no result.
         """
+        whole = self._assembly.still_worlds
         request = _Barrier(
-            self._assembly.still_worlds(x, obstacles).copy(),
-            None if start is None else self._assembly.still_worlds(start, obstacles).copy(),
+            whole(x, obstacles).copy(),
+            None if start is None else whole(start, obstacles, "start").copy(),
             number(distance, "distance"),
             number(thickness, "thickness"),
         )
@@ -273,7 +274,7 @@ class SceneTerms(ContextOwner):
         start, end = self._assembly.step(x0, x1, obstacles)
         start = contacts = start.copy()
         if lagged is not None:
-            contacts = self._assembly.step(x0, lagged, obstacles)[1].copy()
+            contacts = self._assembly.step(x0, lagged, obstacles, "lagged")[1].copy()
         request = _Friction(
             start,
             end.copy(),

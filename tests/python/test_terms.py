@@ -352,3 +352,11 @@ def test_the_implicit_example(monkeypatch, capsys):
     intersections, stretch, top, bottom = map(float, printed)
     assert intersections == 0 and stretch < 10
     assert -0.1 < top < 0.05 and bottom < -0.3
+
+
+def test_positions_of_the_wrong_size_are_named():
+    x, pair = single_pair("point-face")
+    with pytest.raises(ValueError, match="start has 3 vertices"):
+        pair.barrier(x, 0.3, start=x[:3])
+    with pytest.raises(ValueError, match="lagged has 3 vertices"):
+        pair.friction(x, x, 0.3, lagged=x[:3])
