@@ -174,6 +174,10 @@ def copy_hits(result: int, with_contacts: bool, safe_times: Doubles | None) -> H
     )
 
 
+def copy_pinched(result: int) -> Indices:
+    return copy(lib.bk_result_pinched(result), np.int32, _count(result, abi.BK_COUNT_PINCHED))
+
+
 def copy_resolution(
     result: int,
     positions: Points,
@@ -202,7 +206,7 @@ def copy_resolution(
         torques=by_object(lib.bk_result_torques(result)),
         zones=copy(lib.bk_result_zones(result), np.int32, len(positions)),
         touching=vertices(lib.bk_result_touching(result), abi.BK_COUNT_TOUCHING),
-        pinched=vertices(lib.bk_result_pinched(result), abi.BK_COUNT_PINCHED),
+        pinched=copy_pinched(result),
         tangled=vertices(lib.bk_result_tangled(result), abi.BK_COUNT_TANGLED),
         legs=legs,
         path=path,

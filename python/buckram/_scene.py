@@ -13,11 +13,19 @@ from ._animation import SceneAnimation
 from ._arrays import Doubles, Points, address, copy, output, view
 from ._assembly import ObstacleMoves
 from ._constraints import Attachment, Guide, pack_attachments
-from ._context import Backend, Context
+from ._context import Backend, Context, warn_the_caller
 from ._library import lib
 from ._mesh import MeshLike, PointsLike
 from ._motion import SceneMotion
-from ._results import Hits, Resolution, copy_hits, copy_resolution, copy_seconds, hit_columns
+from ._results import (
+    Hits,
+    Resolution,
+    copy_hits,
+    copy_pinched,
+    copy_resolution,
+    copy_seconds,
+    hit_columns,
+)
 from ._soup import Soup, Traits
 from ._terms import SceneTerms
 from ._values import choice, integer, number, positive_or_default, positive_or_none
@@ -326,15 +334,13 @@ class Scene(SceneMotion, SceneAnimation, SceneTerms):
         """Takes each vertex as far along its own move as is safe for all together.
 
         The straight move from `x0` to the result has no collision. A pinned vertex is held back
-        only where it would hit free ones that stand still. The result is float32 if all positions
-        of the step are.
+        only where it would hit free ones that stand still. One of `obstacles` never is: it then
+        pushes the mesh as in `resolve`, and a pinch draws a warning. The result is float32 if all
+        positions of the step are.
 
         Args:
             thickness: The whole gap that pairs keep. One that starts closer may slide or part.
             obstacles: For each one its `(start, end)`, or None for where the scene was given it.
-
-        Raises:
-            ValueError: An obstacle runs into the mesh, which no shorter move can avoid.
         """
         start, end = self._assembly.step(x0, x1, obstacles)
         positions = np.empty(start.shape, np.result_type(start, end))
@@ -344,15 +350,25 @@ class Scene(SceneMotion, SceneAnimation, SceneTerms):
             self._context.call(
                 lib.bk_truncate, self._handle, *step, byref(options), output(positions)
             )
-        assembly = self._assembly
-        shape, own = (assembly.worlds or 1, assembly.count, 3), assembly.own_count
-        is_held = (positions.reshape(shape)[:, own:] != end.reshape(shape)[:, own:]).any(axis=2)
-        if is_held.any():
-            world, vertex = np.argwhere(is_held)[0]
-            place = "the scene" if assembly.worlds is None else f"world {world}"
-            raise ValueError(
-                f"an obstacle runs into the mesh at vertex {own + vertex} of {place}, and "
-                "truncate never pushes; use resolve, or put the obstacle into the mesh as pinned "
-                "vertices, which are held back"
+            pinched = self._make_way(start, end, positions)
+        if pinched:
+            warn_the_caller(
+                f"obstacles pinch {len(pinched)} vertices, vertex {pinched[0]} first; "
+                "these have no way out, and may pass".encode()
             )
-        return assembly.own_part(positions)
+        return self._assembly.own_part(positions)
+
+    def _make_way(self, start: Points, end: Points, safe: Points) -> list[int]:
+        """Within `held`. The caller's obstacles reach their ends, so where the library has held one
+        back, `safe` is resolved against its whole move. Returns the vertices that are pinched."""
+        count, own, pinched = self._assembly.count, self._assembly.own_count, []
+        # A thickness would also part the close pairs that no obstacle is near.
+        options = abi.bk_resolve_options(flags=abi.BK_RESOLVE_STRAIGHT)
+        for k, handle in enumerate(self._each_handle()):
+            x0, x1, x = (rows[k * count : (k + 1) * count] for rows in (start, end, safe))
+            if (x[own:] == x1[own:]).all():
+                continue
+            x[own:] = x1[own:]
+            self._context.call(lib.bk_resolve, handle, view(x0), view(x), byref(options), output(x))
+            pinched += (k * count + copy_pinched(lib.bk_scene_result(handle))).tolist()
+        return pinched

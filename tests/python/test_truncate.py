@@ -26,12 +26,38 @@ def test_only_what_would_collide_stops_short(scalar):
     assert len(scene.detect(x0, x1)) > 0 and len(scene.detect(x0, x, thickness=0.1)) == 0
 
 
-def test_an_obstacle_may_move_but_not_into_the_mesh():
+def test_the_mesh_gives_way_to_an_obstacle():
     scene = buckram.Scene(TRIANGLE, FACE, obstacles=[(FLOOR, FACE)])
     x = scene.truncate(TRIANGLE, TRIANGLE - UP, obstacles=[(FLOOR, FLOOR + 0.5 * UP)])
     assert 0.5 < x[0, 2] < 0.7
-    with pytest.raises(ValueError, match="an obstacle runs into the mesh at vertex 3"):
-        scene.truncate(TRIANGLE, TRIANGLE, obstacles=[(FLOOR, FLOOR + 2 * UP)])
+
+
+@pytest.mark.parametrize("scalar", [np.float32, np.float64])
+@pytest.mark.parametrize("thickness", [0, 0.1])
+def test_an_obstacle_pushes_what_stands_in_its_way(scalar, thickness):
+    x0, floor = TRIANGLE.astype(scalar), FLOOR.astype(scalar)
+    rising = [(floor, (FLOOR + 2 * UP).astype(scalar))]
+    scene = buckram.Scene(x0, FACE, obstacles=[(floor, FACE)])
+    x = scene.truncate(x0, x0, thickness, obstacles=rising)
+    assert x.dtype == scalar and len(scene.detect(x0, x, obstacles=rising)) == 0
+    assert (x[:2, 2] > 2).all() and (x[:2, 2] < 2.1).all()
+    assert (x[2] == x0[2]).all()
+
+
+def test_only_the_world_whose_obstacle_runs_into_the_mesh_is_pushed():
+    floors = [FLOOR + 0.5 * UP, FLOOR + 2 * UP]
+    worlds = buckram.Scene(TRIANGLE, FACE, obstacles=[(FLOOR, FACE)], worlds=2)
+    found = worlds.truncate(TRIANGLE, TRIANGLE - UP, 0.6, obstacles=[(FLOOR, np.array(floors))])
+    for x, floor in zip(found, floors, strict=True):
+        alone = buckram.Scene(TRIANGLE, FACE, obstacles=[(FLOOR, FACE)])
+        assert (x == alone.truncate(TRIANGLE, TRIANGLE - UP, 0.6, obstacles=[(FLOOR, floor)])).all()
+
+
+def test_a_pinch_between_obstacles_draws_a_warning():
+    point, ceiling = [[0, 0, 1.0]], FLOOR + 2 * UP
+    scene = buckram.Scene(point, [], obstacles=[(FLOOR, FACE), (ceiling, [[0, 2, 1]])])
+    with pytest.warns(buckram.BuckramWarning, match="obstacles pinch 1 vertices, vertex 0"):
+        scene.truncate(point, point, obstacles=[(FLOOR, FLOOR + 3 * UP), None])
 
 
 def test_pins_are_held_back_instead():
