@@ -14,6 +14,8 @@ def main() -> NoReturn:
         # There exec returns at once. The console sends Ctrl-C to the program too, which decides.
         signal.signal(signal.SIGINT, lambda *_: None)
         sys.exit(subprocess.call([f"{program}.exe", *sys.argv[1:]]))
+    # Without /proc, as in a chroot, glibc needs this to find the libraries beside the program.
+    os.environ["LD_ORIGIN_PATH"] = str(Path(program).parent)
     try:
         os.execv(program, [program, *sys.argv[1:]])
     except OSError as cause:
