@@ -92,6 +92,9 @@ step_clients() {
     echo "a client in MSVC's dialect runs"
 }
 
+# Under Wine, Python does not start unless its standard streams are pipes or a terminal.
+in_pipes() { : | wine "$@" 2>&1 | cat; }
+
 step_wheel() {
     local tools=$root/build-wheel/bin python=$folder/python
     enter_scratch
@@ -107,12 +110,14 @@ step_wheel() {
             --channel conda-forge python=3.11
     "$tools/pip" download --quiet --platform win_amd64 --python-version 3.11 --only-binary :all: \
         --dest packages "numpy<2"
-    wine "$python/python.exe" -m venv "пакеты"
-    wine "пакеты/Scripts/python.exe" -m pip install --quiet --no-compile --no-index \
+    in_pipes "$python/python.exe" -m venv --without-pip "пакеты"
+    # pip runs from its own wheel, which is far quicker than installing it.
+    local pip=("$python"/Lib/ensurepip/_bundled/pip-*.whl)
+    in_pipes "пакеты/Scripts/python.exe" "${pip[0]}/pip" install --quiet --no-compile --no-index \
         --find-links packages "$folder"/buckram-*.whl
     "$linux" generate twist --triangles 2000 -o step >/dev/null
     "$linux" resolve step/t[01].ply --thickness 1e-3 --friction 0.3 -o step/resolved.ply >/dev/null
-    wine "пакеты/Scripts/python.exe" "$root/tests/windows/in_python.py" step
+    in_pipes "пакеты/Scripts/python.exe" "$root/tests/windows/in_python.py" step
 }
 
 steps=("${@:3}")
