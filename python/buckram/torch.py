@@ -111,8 +111,12 @@ def _distances(scene: Scene, body: torch.Tensor, points: torch.Tensor, name: str
     batch, (bodies, askers) = _broadcast({"body": body, name: points})
     if scene._traits.obstacles or not len(scene._mesh.faces):
         raise ValueError("scene must be that of the body alone, with faces and without obstacles")
-    if body.shape[-2] != len(scene._mesh.positions):
-        count = len(scene._mesh.positions)
+    count = len(scene._mesh.positions)
+    # A loose point within the body would count as its surface, and draw cloth inwards.
+    uses = np.bincount(scene._mesh.faces.ravel(), minlength=count)
+    if not uses.all():
+        raise ValueError(f"vertex {uses.argmin()} of the body is in no face; remove it")
+    if body.shape[-2] != count:
         raise ValueError(f"body has {body.shape[-2]} vertices, but its scene has {count}")
     if body.ndim == 2:  # One query serves the whole batch.
         bodies, askers = body.to(bodies)[None], askers.flatten(0, 1)[None]

@@ -110,6 +110,7 @@ def test_bad_arguments(octahedron):
         ((octahedron, body, cloth, -1), ValueError, "thickness is -1"),
         ((body, body, cloth), TypeError, "scene must be a Scene"),
         ((scene(obstacles=FLOOR), body, cloth), ValueError, "body alone"),
+        ((scene([*CORNERS, [0, 0, 0]], SIDES), body, cloth), ValueError, "vertex 6 .* no face"),
     ]:
         with pytest.raises(error, match=message):
             losses.penetration(*arguments)
