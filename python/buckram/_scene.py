@@ -369,6 +369,11 @@ class Scene(SceneMotion, SceneAnimation, SceneTerms):
             if (x[own:] == x1[own:]).all():
                 continue
             x[own:] = x1[own:]
-            self._context.call(lib.bk_resolve, handle, view(x0), view(x), byref(options), output(x))
-            pinched += (k * count + copy_pinched(lib.bk_scene_result(handle))).tolist()
+            # Cuts can strand cloth where the caller's own move would have led it out of the way.
+            for goal in (x, x1):
+                step = view(x0), view(goal)
+                self._context.call(lib.bk_resolve, handle, *step, byref(options), output(x))
+                if not (caught := copy_pinched(lib.bk_scene_result(handle))).size:
+                    break
+            pinched += (k * count + caught).tolist()
         return pinched

@@ -53,11 +53,14 @@ def test_only_the_world_whose_obstacle_runs_into_the_mesh_is_pushed():
         assert (x == alone.truncate(TRIANGLE, TRIANGLE - UP, 0.6, obstacles=[(FLOOR, floor)])).all()
 
 
-def test_a_pinch_between_obstacles_draws_a_warning():
-    point, ceiling = [[0, 0, 1.0]], FLOOR + 2 * UP
+def test_a_pinch_draws_a_warning_unless_the_whole_move_escapes_it():
+    point, ceiling, closing = [[0, 0, 1.0]], FLOOR + 2 * UP, [(FLOOR, FLOOR + 3 * UP), None]
     scene = buckram.Scene(point, [], obstacles=[(FLOOR, FACE), (ceiling, [[0, 2, 1]])])
     with pytest.warns(buckram.BuckramWarning, match="obstacles pinch 1 vertices, vertex 0"):
-        scene.truncate(point, point, obstacles=[(FLOOR, FLOOR + 3 * UP), None])
+        scene.truncate(point, point, obstacles=closing)
+    # This move leads out of the gap, but the floor would cut it short of that.
+    x = scene.truncate(point, [[20, 0, -8]], obstacles=closing)
+    assert len(scene.detect(point, x, obstacles=closing)) == 0
 
 
 def test_pins_are_held_back_instead():
