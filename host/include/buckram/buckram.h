@@ -162,7 +162,8 @@ typedef struct bk_context_options {
     /// the step with BK_ERROR_CANCELLED.
     int (*progress)(void *user, bk_stage stage, uint32_t round);
     void *user; ///< Given to every callback.
-    /// For built programs. NULL: $XDG_CACHE_HOME/buckram, else $HOME/.cache/buckram.
+    /// For built programs. NULL: $XDG_CACHE_HOME/buckram, else $HOME/.cache/buckram. macOS has
+    /// $HOME/Library/Caches for the latter, and Windows %LOCALAPPDATA% for both.
     const char *cache_directory;
     const char *kernel_flags; ///< Added to the OpenCL compiler's options, to diagnose a driver.
     uint32_t work_group_size; ///< 0: chosen for the device.
