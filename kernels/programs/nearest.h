@@ -4,6 +4,7 @@
 
 #include "../query/nearest/batches.h"
 #include "../query/nearest/close_pairs.h"
+#include "../query/nearest/depth.h"
 #include "../query/nearest/field.h"
 #include "../query/nearest/objects.h"
 
@@ -14,6 +15,8 @@
     KERNEL(mark_inside, EACH, DOUBLE, BOTH, 128) \
     KERNEL(trace_rays, EACH, DOUBLE, BOTH, 128) \
     KERNEL(approach_object, EACH, DOUBLE, BOTH, 256) \
+    KERNEL(sample_interior, EACH, DOUBLE, BOTH, 128) \
+    KERNEL(find_escapes, EACH, DOUBLE, BOTH, 256) \
     KERNEL(keep_close_pairs, RANGE, DOUBLE, BOTH, 256) \
     KERNEL(measure_hits, EACH, DOUBLE, BOTH, 512) \
     KERNEL(sample_field, EACH, DOUBLE, BOTH, 1024)

@@ -219,6 +219,7 @@ class bk_object_distance_options(Options):
         ("size", c_size_t),
         ("max_distance", c_double),
         ("points", c_void_p),
+        ("flags", c_uint64),
     )
 
 

@@ -59,7 +59,7 @@ class ObjectDistances:
     pairs: Indices
     distances: Doubles
     points: Doubles
-    """(n, 2, 3): the closest point of each object."""
+    """(n, 2, 3): the closest point of each object. For a depth, the two that touch once parted."""
 
 
 def _room_for(count: int) -> tuple[SurfacePoints, dict[str, int | None]]:
@@ -105,7 +105,7 @@ class SceneQueries(ContextOwner):
         """Finds the closest point of the faces, rods and loose points to each of `points`.
 
         Args:
-            signed: Distances are negative inside a closed surface.
+            signed: Distances are negative where the winding number exceeds a half in magnitude.
             object: The only one to look at.
         """
         positions, askers = self._assembly.still(x, obstacles), _one_or_many(points, "points")
@@ -197,8 +197,14 @@ class SceneQueries(ContextOwner):
         *,
         obstacles: ObstaclePlaces | None = None,
         max_distance: float | None = None,
+        signed: bool = False,
     ) -> ObjectDistances:
-        """Finds the least distance between the objects of each of `pairs`, or of all pairs."""
+        """Finds the least distance between the objects of each of `pairs`, or of all pairs.
+
+        Args:
+            signed: Objects that overlap get minus the length of a translation that parts them.
+                It is the shortest if both are convex, and otherwise may be longer than that.
+        """
         positions, count = self._assembly.still(x, obstacles), self._assembly.object_count
         wanted = np.transpose(np.triu_indices(count, 1)) if pairs is None else pairs
         rows = arrays.index_rows(wanted, "pairs", 2, count)
@@ -207,6 +213,7 @@ class SceneQueries(ContextOwner):
         options = abi.bk_object_distance_options(
             max_distance=positive_or_none(max_distance, "max_distance"),
             points=address(found.points),
+            flags=abi.BK_QUERY_SIGNED if signed else 0,
         )
         batch = view(positions), address(rows), size, byref(options), address(found.distances)
         if size:

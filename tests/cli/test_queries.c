@@ -1,6 +1,7 @@
 #include "program.h"
 
 #include <criterion/criterion.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -55,6 +56,16 @@ Test(queries, a_field_and_a_signed_distance_are_negative_inside) {
         buckram_json(0, "field solid.obj inside.csv -o out.csv --tolerance 0.01 --backend cpu"),
         "is_signed", "true");
     cr_expect(strstr(read_text("out.csv"), "distance,gx,gy,gz\n-0.06"));
+}
+
+Test(queries, a_signed_distance_of_objects_is_their_depth) {
+    write_text("solid.obj", TETRAHEDRON);
+    write_text("sunk.obj", "v 0.25 0.25 0.03\nv 0.25 0.25 -1\nv 0.5 0.25 -1\nv 0.25 0.5 -1\n"
+                           "f 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n");
+    buckram(0, "distance solid.obj sunk.obj --signed --pairs p.csv --backend cpu");
+    const char *row = strstr(read_text("p.csv"), "\n0,1,");
+    cr_assert(row);
+    cr_expect_float_eq(strtod(row + 5, NULL), -0.03, 1e-12);
 }
 
 Test(queries, bad_tables_are_refused) {

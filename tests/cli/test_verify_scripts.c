@@ -141,7 +141,8 @@ Test(scripts, the_queries_have_answers_of_every_kind) {
 
     play("object-distances", 1);
     cr_expect(count_distances(0, 0) > 0 && count_distances(0.01, 2) > 0);
-    static const char *const signed_cases[] = {"field", "convex", "closest-points"};
+    static const char *const signed_cases[] = {"field", "convex", "object-depths",
+                                               "closest-points"};
     for (size_t i = 0; i < LENGTH(signed_cases); i++) {
         play(signed_cases[i], 1);
         cr_expect(count_distances(-2, -0.01) > 0 && count_distances(0.01, 2) > 0, "%s",

@@ -33,7 +33,7 @@ typedef struct {
 static object_gaps measure(bk_context *context, const test_mesh *mesh, const uint32_t *pairs,
                            size_t count, double limit) {
     object_gaps found = {0};
-    const bk_object_distance_options options = {sizeof options, limit, (double *)found.ends};
+    const bk_object_distance_options options = {sizeof options, limit, (double *)found.ends, 0};
     bk_error error;
     cr_assert_eq(bk_object_distances(open_scene(context, mesh), mesh_view(mesh, mesh->start), pairs,
                                      count, &options, found.distances, &error),
@@ -71,4 +71,29 @@ BACKEND_TEST(objects, least_distances_equal_brute_force) {
         cr_expect_arr_eq(&one.ends[0][0], &found.ends[1][1], sizeof(vector));
     }
     cr_expect_gt(crossing, 3);
+}
+
+/// A small cube lies within the first of two that overlap by a quarter. The third has lost a side.
+BACKEND_TEST(objects, depths_are_the_same_bytes_everywhere) {
+    test_mesh *mesh = mesh_create(200);
+    uint32_t objects[200] = {0};
+    const vertex_range cubes[3] = {mesh_add_cube(mesh, 2, xyz(0, 0, 0), 1),
+                                   mesh_add_cube(mesh, 1, xyz(1.75, 0, 0), 1),
+                                   mesh_add_cube(mesh, 1, xyz(-0.5, 0.1, 0), 0.125)};
+    mesh->triangle_count -= 2;
+    for (uint32_t k = 0; k < 3; k++)
+        for (uint32_t v = cubes[k].first; v < cubes[k].end; v++) objects[v] = k;
+    mesh->options = (bk_scene_options){.objects = objects, .object_count = 3};
+    object_gaps found[2] = {0};
+    for (int k = 0; k < 2; k++)
+        cr_assert_eq(bk_object_distances(open_scene(k ? reference_context() : context, mesh),
+                                         mesh_view(mesh, mesh->start), NULL, 3,
+                                         OPTIONS(bk_object_distance_options,
+                                                 .points = (double *)found[k].ends,
+                                                 .flags = BK_QUERY_SIGNED),
+                                         found[k].distances, NULL),
+                     BK_OK);
+    cr_assert_arr_eq(&found[0], &found[1], sizeof *found);
+    const double truth[3] = {-0.25, -0.625, 1.125};
+    for (int k = 0; k < 3; k++) cr_expect_float_eq(found[0].distances[k], truth[k], 1e-12);
 }

@@ -22,12 +22,12 @@ enum {
     /// Ignore `positions`, and keep those of the scene's last step, which saves a refit. That step
     /// must have been a batch of points or rays that succeeded.
     BK_QUERY_SAME_POSITIONS = 1,
-    /// For points: the distance is negative inside, also beyond `max_distance`. Inside is where a
-    /// closed surface winds around the point, whichever way it faces and even if it is not welded.
-    /// The faces that a line along x crosses decide, by their parity if some are flipped. If the
-    /// line meets a hole, y and then z are tried, and after three holes the point is outside.
-    /// Copies of a face count once, and opposite ones cancel, as in a wall between two solids.
-    /// But an object that has every face from both sides counts as one surface.
+    /// For points: the distance is negative inside, also beyond `max_distance`. Inside is where the
+    /// winding number, the faces' signed solid angle over 4 pi, exceeds a half in magnitude. So the
+    /// mesh may be open, cross itself, face inwards or not be welded. Faces that are flipped
+    /// against most of their connected surface count as turned back. Copies of a face count once,
+    /// and opposite ones cancel, as in a wall between two solids. But an object that has every face
+    /// from both sides counts as one surface. For objects, see bk_object_distances.
     BK_QUERY_SIGNED = 2,
 };
 
@@ -110,6 +110,7 @@ typedef struct bk_object_distance_options {
     double max_distance; ///< Objects that are farther apart get infinity, sooner; 0: no limit.
     /// If not NULL, receives six a pair: the closest point of each object, or zeros for infinity.
     double *points;
+    uint64_t flags; ///< BK_QUERY_SIGNED or 0.
 } bk_object_distance_options;
 
 #define BK_OBJECT_DISTANCE_OPTIONS_INIT BK_OPTIONS_INIT(bk_object_distance_options)
@@ -119,6 +120,13 @@ typedef struct bk_object_distance_options {
 /// two different objects a pair. NULL stands for all n (n - 1) / 2 pairs, in the order (0, 1),
 /// (0, 2), ..., (1, 2), ..., and `pair_count` must then be that number. Each object that is named
 /// costs a refit, so bk_proximity is the better start for thousands of objects.
+///
+/// With BK_QUERY_SIGNED, two objects whose faces cross, or lie inside the other, get minus their
+/// penetration depth: the length of a translation after which they at most touch. Moving the second
+/// by the first's point minus its own is that translation. It is the shortest one for convex
+/// objects, as in bk_convex_distances. For others it is the shortest that a local search from many
+/// directions finds, so the depth may be too large, but is never too small. Overlaps below 1e-11
+/// of the largest coordinate count as touching. Rods and loose points have no depth.
 BK_API bk_status bk_object_distances(bk_scene *scene, bk_view positions, const uint32_t *pairs,
                                      size_t pair_count, const bk_object_distance_options *options,
                                      double *distances, bk_error *error);

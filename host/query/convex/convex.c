@@ -1,7 +1,9 @@
 // Batches of convex pairs. All get room for a small polytope, and the few that outgrow it start
 // again with a larger one, so that no answer depends on its batch.
-#include "kernels/programs/convex.h"
+#include "convex.h"
+
 #include "host/query/rigid/sweep.h"
+#include "kernels/programs/convex.h"
 
 BK_CONVEX_KERNELS(BK_DECLARE_KERNEL)
 
@@ -138,6 +140,21 @@ static void answer_all(convex_batch *b, size_t count) {
     for (uint32_t size = SMALL_POLYTOPE; size <= LARGE_POLYTOPE && bk_is_ok(engine); size *= 8)
         count = answer_rows(b, rows, count, size);
     bk_free(engine->heap, rows);
+}
+
+double bk_hull_distance(bk_engine *engine, const bk_vec *points, const uint32_t *counts,
+                        bk_vec *normal) {
+    const bk_convex shapes[2] = {{.count = counts[0]}, {.first = counts[0], .count = counts[1]}};
+    double distance = 0;
+    convex_batch b = {.workspace.engine = engine,
+                      .shapes = shapes,
+                      .given_pairs = (const uint32_t[]){0, 1},
+                      .options = {.normals = &normal->x},
+                      .distances = &distance};
+    store_shapes(&b, bk_doubles(points, (size_t)counts[0] + counts[1], sizeof *points), 2);
+    answer_all(&b, 1);
+    bk_workspace_release(&b.workspace);
+    return distance;
 }
 
 bk_status bk_convex_distances(bk_context *context, bk_view points, const bk_convex *shapes,

@@ -78,16 +78,14 @@ static void answer_batch(const point_batch *j, size_t first, size_t count) {
                 .is_loose = &nearest->is_loose, .has_loose = nearest->has_loose);
     }
     if (j->options.flags & BK_QUERY_SIGNED)
-        BK_WALK(nearest, mark_inside, count, POINT_ARGUMENTS, .senses = &nearest->senses,
-                .first_face = nearest->topology->starts[BK_FACES],
-                .has_repeats = nearest->topology->originals != NULL);
+        BK_WALK(nearest, mark_inside, count, POINT_ARGUMENTS, BK_SOLID_ARGUMENTS(nearest));
     write_answers(j, first, count);
 }
 
 static void answer_all(const point_batch *j) {
     const bk_engine *engine = j->nearest->engine;
     if (!j->is_rays) bk_prepare_loose_edges(j->nearest);
-    if (j->options.flags & BK_QUERY_SIGNED) bk_prepare_senses(j->nearest);
+    if (j->options.flags & BK_QUERY_SIGNED) bk_prepare_solid(j->nearest);
     const size_t count = j->points.count,
                  size = bk_batch_size(engine, count,
                                       sizeof(bk_answer) + 2 * sizeof(bk_vec) + SORTER_BYTES);

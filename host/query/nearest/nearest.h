@@ -9,6 +9,16 @@
 
 BK_NEAREST_KERNELS(BK_DECLARE_KERNEL)
 
+/// What tells inside from outside, beside the trees; see solid.c.
+typedef struct {
+    bk_buffer senses, boundary; ///< As in bk_solid.
+    bk_buffer
+        seams; ///< For each vertex of an edge with a free side: it, and the first at its place.
+    uint32_t seam_count, node_count;
+    bool has_senses, has_seams_listed, is_traced;
+    bool is_fitted; ///< To the present positions.
+} bk_solid_tables;
+
 /// What distances and rays keep from call to call.
 typedef struct {
     const bk_topology *topology;
@@ -17,12 +27,13 @@ typedef struct {
     bk_detector *detector;
     bk_step *step; ///< Holds the mesh's positions, as its start and its end.
     bk_workspace workspace;
-    bk_buffer objects;                     ///< The object of each vertex.
-    bk_buffer is_loose;                    ///< For each edge: it is a side of no face.
-    bk_buffer senses;                      ///< For each face; see bk_prepare_senses.
+    bk_buffer objects;  ///< The object of each vertex.
+    bk_buffer is_loose; ///< For each edge: it is a side of no face.
+    bk_solid_tables solid;
+    bk_buffer samples; ///< A point just within each face of two objects; see depth.c.
     bk_buffer points, directions, answers; ///< Of a batch.
     bk_sorter sorter;                      ///< Puts a batch in Morton order.
-    bk_buffer bounds;                      ///< The least distance so far to each object.
+    bk_buffer bounds;                      ///< The least distance so far to each object, or boxes.
     bk_buffer distances, ends;             ///< The result's columns for close pairs.
     uint32_t object; ///< The one that is active in the trees, or BK_NONE for all.
     bool has_loose;  ///< Any edge is loose.
@@ -72,10 +83,6 @@ void bk_choose_object(bk_nearest *nearest, uint32_t object);
 /// Flags the edges of a placed mesh that belong to no face, and gives them a tree if there are any.
 void bk_prepare_loose_edges(bk_nearest *nearest);
 
-/// If faces repeat, stores for each the way that most of its copies face: 1 as itself, -1 the other
-/// way, or 0 for a wall between two solids.
-void bk_prepare_senses(bk_nearest *nearest);
-
 /// How many items of that many bytes a launch should take.
 size_t bk_batch_size(const bk_engine *engine, size_t count, size_t item_size);
 
@@ -101,5 +108,25 @@ void bk_run_walks(bk_nearest *nearest, const bk_kernel_info *kernel, size_t coun
                                  __VA_ARGS__}; \
         bk_run_walks(nearest, &bk_##name##_kernel, count, &call, &call.forest); \
     } while (0)
+
+// solid.c
+
+/// Gets a placed mesh ready for bk_is_inside.
+void bk_prepare_solid(bk_nearest *nearest);
+
+/// For the object that is chosen.
+bk_solid_ranges bk_ranges_of_solid(const bk_nearest *nearest);
+
+/// What BK_WALK needs more for a kernel with BK_SOLID_ARGS.
+#define BK_SOLID_ARGUMENTS(nearest) \
+    .senses = &(nearest)->solid.senses, .boundary = &(nearest)->solid.boundary, \
+    .ranges = bk_ranges_of_solid(nearest)
+
+// depth.c
+
+/// Replaces the distances of the pairs of objects that overlap by minus their depths, and their
+/// `points` unless that is NULL. The mesh must be placed at `positions`.
+void bk_measure_depths(bk_nearest *nearest, bk_view positions, const uint32_t *pairs,
+                       size_t pair_count, double *distances, double *points);
 
 #endif

@@ -19,6 +19,7 @@ typedef struct {
     const uint32_t *pairs;
     size_t pair_count;
     double limit, *distances, *points;
+    bool is_signed;
     // For each object, against the present target.
     uint32_t *bounds;
     closest_approach *best;
@@ -142,6 +143,9 @@ static void measure_all(object_survey *s) {
         for (uint32_t target = 0; target < nearest->topology->object_count && bk_is_ok(engine);
              target++)
             if (nearest->topology->objects && s->first_mention[target]) measure_target(s, target);
+        if (s->is_signed && nearest->topology->objects)
+            bk_measure_depths(nearest, s->positions, s->pairs, s->pair_count, s->distances,
+                              s->points);
     }
     bk_arena_free(&memory);
 }
@@ -153,6 +157,7 @@ void bk_run_object_distances(bk_nearest *nearest, bk_step *step, bk_view positio
     bk_object_distance_options own;
     bk_read_options(options, &own, sizeof own, failure);
     const double limit = bk_limit_of(own.max_distance, failure);
+    bk_check_flags(own.flags, BK_QUERY_SIGNED, failure);
     if (!distances && pair_count) bk_fail(failure, BK_ERROR_INPUT, "distances is NULL");
     check_pairs(nearest, pairs, pair_count, failure);
     bk_check_view(&positions, "positions", nearest->topology->vertex_count, failure);
@@ -164,5 +169,6 @@ void bk_run_object_distances(bk_nearest *nearest, bk_step *step, bk_view positio
                                  .pair_count = pair_count,
                                  .limit = limit,
                                  .distances = distances,
-                                 .points = own.points});
+                                 .points = own.points,
+                                 .is_signed = own.flags & BK_QUERY_SIGNED});
 }

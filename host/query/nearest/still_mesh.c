@@ -45,6 +45,7 @@ void bk_place_mesh(bk_nearest *nearest, bk_step *step, bk_motion_input input, bo
     else bk_update_face_tree(nearest->detector, nearest->step, whole_step);
     nearest->object = BK_NONE;
     nearest->limits_visits = false;
+    nearest->solid.is_fitted = false;
 }
 
 void bk_keep_mesh(bk_nearest *nearest) {
@@ -94,34 +95,6 @@ void bk_prepare_loose_edges(bk_nearest *nearest) {
     if (!nearest->is_loose.is_filled) find_loose_edges(nearest);
     if (nearest->has_loose && nearest->detector->trees.has_only_faces)
         bk_update_trees(nearest->detector, nearest->step, whole_step);
-}
-
-void bk_prepare_senses(bk_nearest *nearest) {
-    if (!nearest->topology->originals || nearest->senses.is_filled) return;
-    bk_engine *engine = nearest->engine;
-    bk_switch_stage(nearest->context, BK_STAGE_SETUP);
-    const bk_elements mesh = bk_elements_of(nearest->topology);
-    int32_t *votes = bk_new(engine, nearest->topology->triangle_count, sizeof *votes);
-    int32_t *senses = bk_new(engine, mesh.face_count, sizeof *senses);
-    bool *has_front = bk_new(engine, nearest->topology->object_count, sizeof *has_front);
-    if (votes && senses && has_front) {
-        for (uint32_t t = 0; t < nearest->topology->triangle_count; t++)
-            votes[nearest->topology->originals[t]] += nearest->topology->is_reversed[t] ? -1 : 1;
-        for (uint32_t f = 0; f < mesh.face_count; f++) {
-            senses[f] = BK_MAX(BK_MIN(votes[mesh.faces[f].face], 1), -1);
-            has_front[bk_object_of_vertex(nearest->topology, mesh.faces[f].corner[0])] |=
-                senses[f] != 0;
-        }
-        // An object that is all walls is one surface, which was given from both sides.
-        for (uint32_t f = 0; f < mesh.face_count; f++)
-            if (!has_front[bk_object_of_vertex(nearest->topology, mesh.faces[f].corner[0])])
-                senses[f] = 1;
-        bk_store(&nearest->workspace, &nearest->senses, senses, mesh.face_count * sizeof *senses);
-    }
-    nearest->senses.is_filled = bk_is_ok(engine);
-    bk_free(engine->heap, has_front);
-    bk_free(engine->heap, senses);
-    bk_free(engine->heap, votes);
 }
 
 size_t bk_batch_size(const bk_engine *engine, size_t count, size_t item_size) {

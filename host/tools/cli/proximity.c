@@ -76,8 +76,9 @@ typedef struct distance_job {
 static bk_status measure_once(void *subject, double seconds[BK_STAGE_COUNT]) {
     const distance_job *found = subject;
     const job *work = &found->work;
-    const bk_object_distance_options options = {sizeof options, work->call->args.max_distance,
-                                                found->ends};
+    const arguments *args = &work->call->args;
+    const bk_object_distance_options options = {sizeof options, args->max_distance, found->ends,
+                                                args->given[OPTION_SIGNED] ? BK_QUERY_SIGNED : 0};
     BK_TRY(bk_object_distances(work->scene, work->step.start, NULL, found->pair_count, &options,
                                found->distances, &work->call->error));
     job_step_seconds(work, seconds);

@@ -34,12 +34,13 @@ bk_status bk_call_proximity_off_surface(const bk_case *input, bk_run *run, bk_er
     return find_close_pairs(input, BK_PROXIMITY_SKIP_SURFACE, run, error);
 }
 
-bk_status bk_call_object_distances(const bk_case *input, bk_run *run, bk_error *error) {
+static bk_status measure_objects(const bk_case *input, uint64_t flags, bk_run *run,
+                                 bk_error *error) {
     const size_t objects = input->step.options.object_count, pairs = objects * (objects - 1) / 2;
     double *distances = bk_run_outputs(run, pairs * (1 + 6) * sizeof(double));
     if (!distances) return BK_NO_MEMORY(error, NULL);
-    const bk_object_distance_options options = {.size = sizeof options,
-                                                .points = distances + pairs};
+    const bk_object_distance_options options = {
+        .size = sizeof options, .points = distances + pairs, .flags = flags};
     BK_TRY(
         bk_object_distances(run->scene, input->step.end, NULL, pairs, &options, distances, error));
     bk_run_clock_step(run);
@@ -47,6 +48,14 @@ bk_status bk_call_object_distances(const bk_case *input, bk_run *run, bk_error *
     bk_outcome_add_doubles(&run->outcome, BK_STAGE_CCD, "distances", distances, pairs, 1);
     bk_outcome_add_doubles(&run->outcome, BK_STAGE_CCD, "points", options.points, pairs, 6);
     return BK_OK;
+}
+
+bk_status bk_call_object_distances(const bk_case *input, bk_run *run, bk_error *error) {
+    return measure_objects(input, 0, run, error);
+}
+
+bk_status bk_call_object_depths(const bk_case *input, bk_run *run, bk_error *error) {
+    return measure_objects(input, BK_QUERY_SIGNED, run, error);
 }
 
 /// Points or rays, and room for their answers.

@@ -75,6 +75,7 @@ bk_call bk_call_intersect, bk_call_untangle, bk_call_repair_frame, bk_call_dent;
 
 // calls_nearest.c, for query.h. They take the step's end, and draw points from the cube [-1, 1]^3.
 bk_call bk_call_proximity, bk_call_proximity_off_surface, bk_call_object_distances;
+bk_call bk_call_object_depths;
 bk_call bk_call_closest_points, bk_call_closest_on_object, bk_call_cast_rays, bk_call_field;
 
 // calls_terms.c, for the terms of contact.h. They take their contacts at the step's start.

@@ -40,6 +40,7 @@ const bk_script bk_scripts[] = {
     {"terms", bk_make_solids, .calls = {bk_call_barrier, bk_call_pair_hessians, bk_call_friction},
      .response = {.thickness = 0.001, .friction = 0.3}},
     {"object-distances", bk_make_solids, .calls = {bk_call_object_distances}},
+    {"object-depths", bk_make_solids, .calls = {bk_call_object_depths}},
     {"closest-points", bk_make_solids,
      .calls = {bk_call_closest_points, bk_call_closest_on_object}},
     {"rays", bk_make_solids, .calls = {bk_call_cast_rays}},

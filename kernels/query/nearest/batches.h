@@ -82,14 +82,11 @@ BK_KERNEL(find_closest) {
 }
 
 #define BK_ARGS_mark_inside(ARRAY, VALUE) \
-    BK_STILL_MESH_ARGS(ARRAY, VALUE) ARRAY(const bk_vec, points) \
+    BK_SOLID_ARGS(ARRAY, VALUE) ARRAY(const bk_vec, points) \
     ARRAY(const uint32_t, order) \
-    ARRAY(bk_answer, answers) \
-    ARRAY(const int32_t, senses) \
-    VALUE(uint32_t, first_face) \
-    VALUE(uint32_t, has_repeats)
+    ARRAY(bk_answer, answers)
 BK_KERNEL(mark_inside) {
-    const bk_solid solid = {BK_STILL_MESH_OF(a), a->senses, a->first_face, a->has_repeats};
+    const bk_solid solid = BK_SOLID_OF(a);
     const uint32_t row = a->order[i];
     // A launch that gave up may have left a sign.
     const double distance = fabs(a->answers[row].distance);
