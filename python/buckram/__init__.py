@@ -15,6 +15,7 @@ from ._repair import Intersections, Untangling
 from ._results import Contacts, Hits, Resolution
 from ._scene import Scene
 from ._simulation import Frame, SimulatedObject, Simulation, example_scenes
+from ._surfaces import height_field, implicit_surface, parametric_surface
 from ._terms import Terms
 from ._usd import UsdMesh, read_usd, write_usd
 
@@ -48,6 +49,9 @@ __all__ = [
     "convex_distances",
     "devices",
     "example_scenes",
+    "height_field",
+    "implicit_surface",
+    "parametric_surface",
     "poses_at",
     "read_mesh",
     "read_usd",

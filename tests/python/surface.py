@@ -106,7 +106,7 @@ def _outputs(folder, options):
 def _parameters(name, function):
     groups = {"positional": [], "keywords": []}
     for p in inspect.signature(function).parameters.values():
-        item = p.name if p.default is p.empty else f"{p.name}={p.default!r}"
+        item = p.name if p.default is p.empty else f"{p.name}={p.default!r}".replace(" ", "")
         if p.name != "self":
             group = groups["positional" if p.kind == p.POSITIONAL_OR_KEYWORD else "keywords"]
             group.append(f"**{item}" if p.kind == p.VAR_KEYWORD else item)
