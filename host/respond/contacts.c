@@ -60,6 +60,11 @@ void bk_reserve_round(bk_resolution *job, size_t more) {
     if (r->mesh.has_heavy_vertices || !r->mesh.has_wedges)
         bk_reserve(workspace, &r->solver.loads, r->topology->vertex_count * sizeof(uint32_t));
     bk_reserve(workspace, &r->solver.mover_of, r->topology->vertex_count * sizeof(uint32_t));
+    if (r->topology->bodies.count) {
+        bk_reserve(workspace, &r->solver.spins, r->topology->vertex_count * sizeof(bk_padded));
+        bk_grow(workspace, &r->solver.slot_spins, slots * sizeof(bk_padded), 0);
+        bk_grow(workspace, &r->solver.spin_momenta, slots * sizeof(bk_padded), 0);
+    }
     if (job->can_squeeze)
         bk_grow(workspace, &r->solver.pressures, vertices * sizeof(bk_pressure), 0);
     if (job->options.solver != BK_SOLVER_CONJUGATE_GRADIENTS) return;
@@ -115,7 +120,7 @@ bool bk_add_hits(bk_resolution *job, uint32_t kind, bool is_first) {
               .counters = &r->step->counters, .supports = &r->contacts.supports,
               .has_supports = job->has_supports, .tangles = &r->tangles, .patches = &r->parents,
               .behind = r->topology->vertex_count, .wanted = &r->legs.wanted,
-              .inverse_masses = &r->topology->inverse_masses, .notes = &r->contacts.notes,
+              .inverse_masses = bk_pushed_masses(r->topology), .notes = &r->contacts.notes,
               .kind = kind, .is_first = is_first);
     if (!bk_read_counters(r->step)[BK_COUNTER_OPEN]) return false;
     if (kind == BK_NEAR_AT_START)
@@ -175,16 +180,22 @@ static void limit_edges(bk_resolution *job) {
 }
 
 bool bk_add_tethers(bk_resolution *job) {
-    const uint32_t before = job->responder->contacts.count;
+    bk_responder *r = job->responder;
+    const uint32_t before = r->contacts.count;
     if (job->options.attachment_count) add_attachments(job);
     if (job->options.strain_limit > 0) limit_edges(job);
-    return job->responder->contacts.count > before;
+    if (r->topology->bodies.count)
+        BK_LAUNCH(r->engine, drop_inner_tethers, r->contacts.count - before,
+                  .body_of = &r->topology->bodies.body_of, .contacts = &r->contacts.records,
+                  .first_contact = before);
+    return r->contacts.count > before;
 }
 
 void bk_form_zones(bk_resolution *job, uint32_t problem) {
     bk_responder *r = job->responder;
     bk_engine *engine = r->engine;
     BK_LAUNCH(engine, separate_vertices, r->topology->vertex_count, .parents = &r->parents);
+    bk_join_bodies_in(r, &r->parents);
     BK_LAUNCH(engine, unite_contacts, r->contacts.count, .contacts = &r->contacts.records,
               .paths = &r->step->paths, .states = &r->step->states, .parents = &r->parents,
               .problem = problem);
@@ -212,5 +223,8 @@ void bk_form_zones(bk_resolution *job, uint32_t problem) {
               .order = &r->zones.sorter.values, .contacts = &r->contacts.records,
               .corner_keys = &r->corners.sorter.keys, .corners = &r->corners.sorter.values,
               .vertex_count = r->topology->vertex_count);
+    if (r->topology->bodies.count)
+        BK_LAUNCH(engine, key_by_heads, 4 * r->zones.member_count, BK_BODY_ARGUMENTS(r),
+                  .keys = &r->corners.sorter.keys, .vertex_count = r->topology->vertex_count);
     bk_find_groups(r, &r->corners, 4 * r->zones.member_count, 0);
 }

@@ -41,9 +41,10 @@ bool bk_failsafe_round(bk_resolution *job) {
     const uint32_t count = r->topology->vertex_count;
     if (job->rigid_rounds == 0) {
         bk_reserve_failsafe(r);
-        BK_LAUNCH(engine, begin_failsafe, count, .paths = &r->step->paths,
-                  .rigid_vertices = &r->failsafe.vertices);
         BK_LAUNCH(engine, separate_vertices, count, .parents = &r->parents);
+        bk_join_bodies_in(r, &r->parents);
+        BK_LAUNCH(engine, begin_failsafe, count, .parents = &r->parents, .paths = &r->step->paths,
+                  .rigid_vertices = &r->failsafe.vertices);
     }
     bk_clear_counters(r->step, BK_COUNTER_OPEN, 1);
     bk_clear(engine, &r->failsafe.zones, 0, count * sizeof(bk_rigid_zone));
@@ -62,5 +63,7 @@ bool bk_failsafe_round(bk_resolution *job) {
               .vertex_count = count, .may_retry = job->rigid_rounds++ < PATIENT_ROUNDS);
     bk_find_groups(r, &r->zones, count, 0);
     move_zones(r, job->format);
+    bk_fit_bodies_to(job, BK_FIT_ENDS);
+    bk_settle_bodies(job, BK_FOR_END, false);
     return true;
 }

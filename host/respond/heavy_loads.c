@@ -12,7 +12,7 @@ bool bk_find_heavy_loads(bk_resolution *job, uint32_t sweep) {
         BK_LAUNCH(r->engine, spread_loads, r->corners.count, BK_SOLVER_ARGUMENTS(r),
                   .movers = &r->solver.movers, .starts = &r->corners.starts,
                   .corners = &r->corners.sorter.values, .corner_weights = &r->solver.corner_weights,
-                  .inverse_masses = &r->topology->inverse_masses, .loads = &r->solver.loads,
+                  .inverse_masses = bk_pushed_masses(r->topology), .loads = &r->solver.loads,
                   .sweep = sweep, .counters = &r->step->counters);
         all_news |= news = bk_read_counters(r->step)[BK_COUNTER_OPEN];
     } while (news);
@@ -28,7 +28,7 @@ bool bk_find_heavy_loads(bk_resolution *job, uint32_t sweep) {
 void bk_balance_lent_masses(bk_resolution *job, uint32_t problem) {
     bk_responder *r = job->responder;
     BK_LAUNCH(r->engine, find_balances, r->zones.member_count, BK_SOLVER_ARGUMENTS(r),
-              BALANCE_ARGUMENTS(r), .inverse_masses = &r->topology->inverse_masses,
+              BALANCE_ARGUMENTS(r), .inverse_masses = bk_pushed_masses(r->topology),
               .mover_of = &r->solver.mover_of, .couplings = &r->solver.couplings);
     bk_sum_groups(r, &r->zones, BK_BALANCE_WIDTH);
     // A further leg's energy is limited when it is judged.
@@ -36,4 +36,5 @@ void bk_balance_lent_masses(bk_resolution *job, uint32_t problem) {
               .starts = &r->zones.starts, .corrections = &r->solver.corrections,
               .parents = &r->parents, .reported_zones = &r->reported_zones,
               .limits_energy = job->leg == 0 || problem == BK_FOR_MOTIONS);
+    bk_spread_body_corrections(r);
 }

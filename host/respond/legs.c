@@ -26,6 +26,7 @@ void bk_open_legs(bk_resolution *job) {
               .states = &r->step->states, .reported_zones = &r->reported_zones,
               .counters = &r->step->counters, .last_ends = &r->legs.last_ends,
               .has_last_ends = r->has_clean_end);
+    bk_join_bodies_in(r, &r->reported_zones);
     const uint32_t found = bk_read_counters(r->step)[BK_COUNTER_OPEN];
     job->is_driven = found & BK_SOME_DRIVING;
     job->can_squeeze = found & (r->step->is_thick ? BK_SOME_PRESCRIBED : BK_SOME_DRIVING);
@@ -62,6 +63,8 @@ static bool begin_leg(bk_resolution *job) {
     if (!bk_read_counters(r->step)[BK_COUNTER_OPEN]) return false;
     BK_LAUNCH(r->engine, begin_leg, count, LEG_ARGUMENTS(r), .surveys = surveys,
               .spacings = &r->topology->spacings);
+    bk_join_bodies_in(r, &r->reported_zones);
+    bk_fit_bodies_to(job, BK_FIT_POSES);
     r->contacts.retired = r->contacts.count;
     job->leg++;
     job->keeps_pairs = r->kept.follows_step = true;
@@ -173,6 +176,8 @@ static uint32_t solve_and_judge(bk_resolution *job) {
     mark_zones_without_gain(r);
     if (ending == BK_LEG_GAVE_UP) has_forbidden_hits(r, true);
     uint32_t outcome = undo_zones(job, true);
+    // Part of the way along a straight move, a rigid object that turns is out of shape.
+    if (outcome & BK_SOME_UNDONE) bk_fit_bodies_to(job, BK_FIT_ENDS);
     const bool is_certified = ending == BK_LEG_CERTIFIED && !(outcome & BK_SOME_UNDONE);
     for (bool is_first = true; outcome & BK_SOME_KEPT;
          is_first = false, outcome = undo_zones(job, false)) {

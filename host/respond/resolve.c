@@ -108,11 +108,12 @@ static void load_step(bk_resolution *job) {
         (bk_output_format){.units = r->step->units, .is_float = job->positions.scalar == BK_FLOAT};
     job->is_precise = r->step->is_thick || options->friction > 0 || r->topology->friction ||
                       options->attachment_count || options->strain_limit > 0 ||
-                      r->topology->freedoms.storage.size > 0;
+                      r->topology->freedoms.storage.size > 0 || r->topology->bodies.count;
     r->contacts.count = r->contacts.retired = 0;
     if (!(options->flags & BK_RESOLVE_WARM_START)) r->warm_start.count = 0;
     bk_prepare_wedges(r);
     bk_switch_stage(r->context, BK_STAGE_RESPONSE);
+    bk_open_bodies(job);
     bk_open_legs(job);
     if (job->velocities.scalar)
         bk_reserve(&r->workspace, &r->motions, r->topology->vertex_count * sizeof(bk_vec));

@@ -60,6 +60,9 @@ typedef struct {
     // For each slot, which is one block's copy of one vertex.
     bk_buffer slots, slot_momenta, slot_blocks;
 
+    // With rigid objects: a second set of corrections, slots and momenta, for their turning.
+    bk_buffer spins, slot_spins, spin_momenta;
+
     bk_buffer block_progress, zone_progress; ///< bk_block_progress and bk_zone_progress.
 } bk_solver_buffers;
 
@@ -113,6 +116,7 @@ typedef struct {
     bk_legs legs;
     bk_failsafe failsafe;
     bk_warm_start warm_start;
+    bk_buffer body_poses; ///< bk_body_pose, for each rigid object.
 
     // Union-finds over the vertices.
     bk_buffer parents;        ///< Joins those of the present round's zones,
@@ -272,6 +276,28 @@ bool bk_find_heavy_loads(bk_resolution *job, uint32_t sweep);
 
 /// After a solve: makes up for what the lent masses did to momentum and energy.
 void bk_balance_lent_masses(bk_resolution *job, uint32_t problem);
+
+// bodies.c
+
+#define BK_BODY_ARGUMENTS(r) \
+    .shapes = &(r)->topology->bodies.shapes, .members = &(r)->topology->bodies.members, \
+    .body_of = &(r)->topology->bodies.body_of, .poses = &(r)->body_poses, \
+    .paths = &(r)->step->paths
+
+/// Checks the rigid objects' starts, and makes their wanted ends rigid.
+void bk_open_bodies(bk_resolution *job);
+
+/// `task` is a BK_FIT_ value.
+void bk_fit_bodies_to(bk_resolution *job, uint32_t task);
+
+/// Unites each one's vertices in a union-find.
+void bk_join_bodies_in(bk_responder *r, const bk_buffer *parents);
+
+/// In a solve: gives their vertices the corrections that follow from their heads'.
+void bk_spread_body_corrections(bk_responder *r);
+
+/// Puts each that was pushed into its zone as a whole. If it `corrects`, a solve has just ended.
+void bk_settle_bodies(bk_resolution *job, uint32_t problem, bool corrects);
 
 // failsafe.c
 

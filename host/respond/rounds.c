@@ -13,7 +13,7 @@ enum {
 static void measure(void *data, bk_detector *d, uint32_t count, bool is_edges) {
     const bk_resolution *job = data;
     const bk_responder *r = job->responder;
-    BK_LAUNCH(r->engine, measure_pairs, count, .inverse_masses = &r->topology->inverse_masses,
+    BK_LAUNCH(r->engine, measure_pairs, count, .inverse_masses = bk_pushed_masses(r->topology),
               BK_SOLVE_ARGUMENTS(d, is_edges), .wedge_starts = &r->mesh.wedge_starts,
               .wedges = &r->mesh.wedges, .wanted = &r->legs.wanted, .states = &r->step->states,
               .gaps = &r->legs.gaps, .kept = &r->kept.pairs[is_edges], .marks = &r->kept.marks,

@@ -31,6 +31,10 @@ static uint32_t block_count(const bk_responder *r) {
 #define IS_WORKING(r) CORNER_SLOTS(r) // Once the rows are written.
 #define TURNS(r) (&(r)->corners.sorter.spare_keys)
 
+#define MOVER_KEY_ARGUMENTS(r) \
+    .keys = &(r)->corners.sorter.keys, .body_of = &(r)->topology->bodies.body_of, \
+    .has_bodies = (r)->topology->bodies.count > 0
+
 static void form_blocks(bk_resolution *job) {
     bk_responder *r = job->responder;
     bk_engine *engine = r->engine;
@@ -38,19 +42,20 @@ static void form_blocks(bk_resolution *job) {
     const bk_buffer *corner_slots = CORNER_SLOTS(r);
     const uint32_t count = r->zones.member_count, movers = r->corners.count;
     BK_LAUNCH(engine, fill_words, 4 * count, .to = corner_slots, .word = BK_NONE);
-    BK_LAUNCH(engine, count_slots, movers + 1, .starts = &r->corners.starts,
+    BK_LAUNCH(engine, count_slots, movers + 1, MOVER_KEY_ARGUMENTS(r), .starts = &r->corners.starts,
               .corners = &sorter->values, .corner_slots = corner_slots,
               .slot_starts = &r->solver.slot_starts, .mover_count = movers);
     bk_scan(engine, &r->solver.slot_starts, movers + 1);
     BK_LAUNCH(engine, colour_blocks, block_count(r), .corner_slots = corner_slots,
               .turns = TURNS(r), .row_of = &r->solver.row_of, .contact_count = count);
-    BK_LAUNCH(engine, prepare_movers, movers, .starts = &r->corners.starts,
+    BK_LAUNCH(engine, prepare_movers, movers, MOVER_KEY_ARGUMENTS(r), .starts = &r->corners.starts,
               .corners = &sorter->values, .contacts = &r->contacts.records,
-              .zone_of = &r->zones.group_of, .inverse_masses = &r->topology->inverse_masses,
+              .zone_of = &r->zones.group_of, .inverse_masses = bk_pushed_masses(r->topology),
               .row_of = &r->solver.row_of, .slot_starts = &r->solver.slot_starts,
               .corner_slots = corner_slots, .movers = &r->solver.movers,
               .corner_weights = &r->solver.corner_weights, .couplings = &r->solver.couplings,
               .slots = &r->solver.slots, .slot_momenta = &r->solver.slot_momenta,
+              .slot_spins = &r->solver.slot_spins, .spin_momenta = &r->solver.spin_momenta,
               .slot_blocks = &r->solver.slot_blocks, .mover_of = &r->solver.mover_of,
               .loads = &r->solver.loads, .has_loads = job->has_loads);
 }
@@ -60,7 +65,15 @@ static void prepare(bk_resolution *job, uint32_t problem) {
     bk_responder *r = job->responder;
     bk_engine *engine = r->engine;
     bk_form_zones(job, problem);
+    const size_t vertices = r->topology->vertex_count;
+    bk_clear(engine, &r->solver.corrections, 0, vertices * sizeof(bk_padded));
+    if (r->topology->bodies.count) {
+        bk_clear(engine, &r->solver.spins, 0, vertices * sizeof(bk_padded));
+        bk_clear(engine, &r->solver.couplings, 0, vertices * sizeof(double));
+        bk_clear(engine, &r->solver.mover_of, 0, vertices * sizeof(uint32_t));
+    }
     form_blocks(job);
+    bk_spread_body_corrections(r);
     bk_clear(engine, &r->solver.zone_progress, 0, r->zones.count * sizeof(bk_zone_progress));
     const uint32_t count = r->zones.member_count;
     BK_LAUNCH(engine, prepare_rows, count, .contacts = &r->contacts.records,
@@ -72,7 +85,12 @@ static void prepare(bk_resolution *job, uint32_t problem) {
               .impulses = &r->solver.impulses, .extrapolated = &r->solver.extrapolated,
               .format = job->format, .zone_starts = &r->zones.starts,
               .is_precise = job->is_precise || problem != BK_FOR_END, .problem = problem);
-    bk_clear(engine, &r->solver.corrections, 0, r->topology->vertex_count * sizeof(bk_padded));
+    if (r->topology->bodies.count)
+        BK_LAUNCH(engine, prepare_body_rows, count, BK_BODY_ARGUMENTS(r),
+                  .contacts = &r->contacts.records, .row_of = &r->solver.row_of,
+                  .corner_slots = CORNER_SLOTS(r), .couplings = &r->solver.couplings,
+                  .slots = &r->solver.slots, .rows = &r->solver.rows,
+                  .details = &r->solver.details);
     if (job->options.solver != BK_SOLVER_CONJUGATE_GRADIENTS) return;
     bk_clear(engine, &r->solver.residuals, 0, count * sizeof(bk_padded));
     bk_clear(engine, &r->solver.directions, 0, count * sizeof(bk_padded));
@@ -83,6 +101,7 @@ static bool has_open_zone(bk_resolution *job, uint32_t problem, uint32_t sweep) 
     bk_responder *r = job->responder;
     // A long solve can be cancelled too.
     if (r->context->options.progress) bk_switch_stage(r->context, BK_STAGE_RESPONSE);
+    bk_spread_body_corrections(r);
     BK_LAUNCH(r->engine, check_blocks, block_count(r), BK_SOLVER_ARGUMENTS(r),
               .zone_of = &r->zones.group_of, .checked_zones = &r->solver.zone_progress,
               .block_progress = &r->solver.block_progress, .terms = &r->terms,
@@ -97,27 +116,50 @@ static bool has_open_zone(bk_resolution *job, uint32_t problem, uint32_t sweep) 
 }
 
 static void gather(bk_responder *r, const bk_buffer *impulses, bool takes_all) {
-    BK_LAUNCH(r->engine, gather_impulses, r->corners.count, .movers = &r->solver.movers,
-              .zones = &r->solver.zone_progress, .starts = &r->corners.starts,
-              .corners = &r->corners.sorter.values, .corner_weights = &r->solver.corner_weights,
-              .impulses = impulses, .corrections = &r->solver.corrections, FREEDOM_ARGUMENTS(r),
-              .details = &r->solver.details, .are_totals = impulses == &r->solver.impulses,
-              .takes_all = takes_all);
+#define GATHER_ARGUMENTS \
+    .movers = &r->solver.movers, .zones = &r->solver.zone_progress, .starts = &r->corners.starts, \
+    .corners = &r->corners.sorter.values, .corner_weights = &r->solver.corner_weights, \
+    .impulses = impulses, .corrections = &r->solver.corrections, FREEDOM_ARGUMENTS(r), \
+    .details = &r->solver.details, .are_totals = impulses == &r->solver.impulses, \
+    .takes_all = takes_all
+    BK_LAUNCH(r->engine, gather_impulses, r->corners.count, GATHER_ARGUMENTS);
+    if (r->topology->bodies.count == 0) return;
+    BK_LAUNCH(r->engine, gather_torques, r->corners.count, GATHER_ARGUMENTS, BK_BODY_ARGUMENTS(r),
+              .rows = &r->solver.rows, .spins = &r->solver.spins);
+    bk_spread_body_corrections(r);
 }
 
-#define SLOT_ARGUMENTS(r) \
+/// The rigid objects' spins are a second set of slots.
+static int slot_sets(const bk_responder *r) {
+    return r->topology->bodies.count ? 2 : 1;
+}
+
+#define SLOT_ARGUMENTS(r, set) \
     .movers = &(r)->solver.movers, .slot_starts = &(r)->solver.slot_starts, \
-    .slots = &(r)->solver.slots, .corrections = &(r)->solver.corrections
+    .slots = (set) ? &(r)->solver.slot_spins : &(r)->solver.slots, \
+    .corrections = (set) ? &(r)->solver.spins : &(r)->solver.corrections
+
+static void load_slots(bk_responder *r) {
+    for (int set = 0; set < slot_sets(r); set++)
+        BK_LAUNCH(r->engine, load_slots, r->corners.count, SLOT_ARGUMENTS(r, set));
+}
 
 static void update_by_blocks(bk_responder *r, uint32_t sweep, bool follows_check) {
-    BK_LAUNCH(r->engine, sweep_blocks, block_count(r), BK_SOLVER_ARGUMENTS(r),
-              .contact_count = r->zones.member_count, .block_progress = &r->solver.block_progress,
-              .slots = &r->solver.slots, FREEDOM_ARGUMENTS(r), .follows_check = follows_check,
-              .sweep = sweep);
-    BK_LAUNCH(r->engine, merge_slots, r->corners.count, SLOT_ARGUMENTS(r),
-              .zones = &r->solver.zone_progress, .slot_blocks = &r->solver.slot_blocks,
-              .block_progress = &r->solver.block_progress, .slot_momenta = &r->solver.slot_momenta,
-              .is_working = IS_WORKING(r), .follows_check = follows_check, .sweep = sweep);
+#define SWEEP_ARGUMENTS \
+    BK_SOLVER_ARGUMENTS(r), .contact_count = r->zones.member_count, \
+                            .block_progress = &r->solver.block_progress, \
+                            .slots = &r->solver.slots, FREEDOM_ARGUMENTS(r), .sweep = sweep
+    BK_LAUNCH(r->engine, sweep_blocks, block_count(r), SWEEP_ARGUMENTS,
+              .follows_check = follows_check);
+    if (r->topology->bodies.count)
+        BK_LAUNCH(r->engine, sweep_body_rows, block_count(r), SWEEP_ARGUMENTS, BK_BODY_ARGUMENTS(r),
+                  .slot_spins = &r->solver.slot_spins);
+    for (int set = 0; set < slot_sets(r); set++)
+        BK_LAUNCH(r->engine, merge_slots, r->corners.count, SLOT_ARGUMENTS(r, set),
+                  .zones = &r->solver.zone_progress, .slot_blocks = &r->solver.slot_blocks,
+                  .block_progress = &r->solver.block_progress,
+                  .slot_momenta = set ? &r->solver.spin_momenta : &r->solver.slot_momenta,
+                  .is_working = IS_WORKING(r), .follows_check = follows_check, .sweep = sweep);
 }
 
 #define CONJUGATE_ARGUMENTS(r) \
@@ -193,8 +235,7 @@ static solve_ending iterate(bk_resolution *job, uint32_t problem, uint32_t most)
             has_current_slots = false;
             continue;
         }
-        if (!has_current_slots)
-            BK_LAUNCH(r->engine, load_slots, r->corners.count, SLOT_ARGUMENTS(r));
+        if (!has_current_slots) load_slots(r);
         update_by_blocks(r, sweep, is_check(sweep) || !has_current_slots);
         has_current_slots = true;
     }
@@ -223,6 +264,7 @@ static void solve(bk_resolution *job, uint32_t problem, uint32_t most) {
                   .patience = (uint32_t)BK_MIN(job->solves / ROUNDS_PER_PATIENCE, MOST_PATIENCE),
                   .ends_round = ending == HAS_ENDED);
         job->has_swept = true;
+        bk_settle_bodies(job, problem, true);
         if (problem == BK_FOR_END)
             BK_LAUNCH(r->engine, correct_positions, r->corners.count, .movers = &r->solver.movers,
                       .corrections = &r->solver.corrections, .paths = &r->step->paths,

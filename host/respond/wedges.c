@@ -47,7 +47,7 @@ size_t bk_size_of_first_round(const bk_topology *topology) {
 }
 
 static bool has_heavy_vertices(const bk_topology *topology) {
-    const double *inverse_masses = bk_stored(&topology->inverse_masses);
+    const double *inverse_masses = bk_stored(bk_pushed_masses(topology));
     double least = INFINITY, most = 0;
     for (uint32_t v = 0; v < topology->vertex_count; v++) {
         if (inverse_masses[v] > 0) least = bk_min(least, inverse_masses[v]);

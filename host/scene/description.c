@@ -53,6 +53,27 @@ static void check_excluded(const bk_scene_options *options, size_t vertex_count,
                 options->excluded_count);
 }
 
+static void check_rigid(const bk_scene_options *options, size_t vertex_count, bk_error *error) {
+    const size_t objects = options->objects ? options->object_count : 1;
+    if (!bk_check_count(options->rigid_count, "rigid object", BK_LARGEST_COUNT, error)) return;
+    if (options->rigid_count && !options->rigid)
+        bk_fail(error, BK_ERROR_INPUT, "the rigid object count is %zu, but the objects are NULL",
+                options->rigid_count);
+    for (size_t k = 0; options->rigid && k < options->rigid_count; k++)
+        if (options->rigid[k] >= objects)
+            bk_fail(error, BK_ERROR_INPUT, "rigid names object %u, but there are %zu objects",
+                    options->rigid[k], objects);
+    for (size_t v = 0; options->rigid && options->masses && v < vertex_count; v++)
+        for (size_t k = 0; options->masses[v] == 0 && k < options->rigid_count; k++)
+            if (options->rigid[k] == (options->objects ? options->objects[v] : 0)) {
+                bk_fail(error, BK_ERROR_INPUT,
+                        "the rigid object %u has no mass at vertex %zu; its mass and inertia come "
+                        "from its vertices' masses, which must be positive",
+                        options->rigid[k], v);
+                return;
+            }
+}
+
 bool bk_check_description(bk_view *rest, bk_triangles triangles, const bk_scene_options *options,
                           bk_error *error) {
     const size_t count = rest->count;
@@ -85,6 +106,7 @@ bool bk_check_description(bk_view *rest, bk_triangles triangles, const bk_scene_
                     options->friction[k], BK_LARGEST_FRICTION);
     check_guides(options, count, error);
     check_excluded(options, count, error);
+    check_rigid(options, count, error);
     if (options->objects) {
         check_one_object(triangles.indices, triangles.count, 3, "triangle", options->objects,
                          error);

@@ -2,14 +2,18 @@
 #include "topology.h"
 
 static void store_rules(bk_topology *topology, const bk_scene_options *options) {
-    if (!options->groups && !options->masks && !options->self_collision) return;
+    if (!options->groups && !options->masks && !options->self_collision && !options->rigid_count)
+        return;
     bk_rule *rules = bk_new(topology->engine, topology->vertex_count, sizeof *rules);
     if (!rules) return;
+    const uint32_t *body_of = bk_stored(&topology->bodies.body_of);
     for (uint32_t v = 0; v < topology->vertex_count; v++) {
         const uint32_t object = options->objects ? options->objects[v] : 0;
         rules[v] = (bk_rule){object, options->groups ? options->groups[object] : UINT32_MAX,
                              options->masks ? options->masks[object] : UINT32_MAX,
                              options->self_collision ? options->self_collision[object] : 1};
+        if (body_of && body_of[bk_leader_of(topology->leaders, v)] != BK_NONE)
+            rules[v].collides_with_itself = false;
     }
     bk_store(&topology->workspace, &topology->rules, rules, topology->vertex_count * sizeof *rules);
     bk_free(topology->engine->heap, rules);

@@ -131,9 +131,10 @@ void bk_open_topology(bk_topology *topology, bk_context *context, bk_view rest,
     double *values = bk_new(engine, count, sizeof *values);
     if (!values) return;
     store_masses(topology, options->masses, values);
+    store_guides(topology, options);
+    bk_store_bodies(topology, options, values);
     store_spacings(topology, values);
     bk_store_filters(topology, options);
-    store_guides(topology, options);
     bk_free(engine->heap, values);
 }
 

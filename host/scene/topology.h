@@ -14,6 +14,14 @@ BK_TREES_KERNELS(BK_DECLARE_KERNEL)
 /// The kinds of primitive, in their order.
 enum { BK_VERTICES, BK_FACES, BK_EDGES, BK_KINDS };
 
+/// The rigid objects.
+typedef struct {
+    uint32_t count, member_count;
+    bk_buffer shapes, members; ///< bk_body_shape and bk_body_member.
+    bk_buffer body_of;         ///< For each vertex, its body or BK_NONE,
+    bk_buffer inverse_masses;  ///< and the inverse of that body's mass, or of its own.
+} bk_bodies;
+
 /// The host can read all its buffers with bk_stored.
 typedef struct {
     bk_context *context;
@@ -42,6 +50,7 @@ typedef struct {
     bk_buffer exclusions;     ///< Its group, and the groups that it ignores; see partners.h.
     bk_buffer freedoms;       ///< bk_freedom: the directions in which a guide lets it be corrected.
 
+    bk_bodies bodies;
     double largest_thickness, mass_unit;
 } bk_topology;
 
@@ -71,6 +80,20 @@ static inline uint32_t bk_key_shift(const bk_topology *topology) {
 
 /// The mean length of the edges at rest, or infinity if none has any.
 double bk_mean_spacing(const bk_topology *topology);
+
+/// For each vertex, the inverse of the mass that a push on it meets.
+static inline const bk_buffer *bk_pushed_masses(const bk_topology *topology) {
+    return topology->bodies.count ? &topology->bodies.inverse_masses : &topology->inverse_masses;
+}
+
+// bodies.c
+
+/// After the guides. It overwrites the `inverse_masses` of their vertices.
+void bk_store_bodies(bk_topology *topology, const bk_scene_options *options,
+                     double *inverse_masses);
+
+/// Fails if there are any, for a `job` that moves each vertex by itself.
+void bk_refuse_bodies(const bk_topology *topology, const char *job);
 
 // description.c
 

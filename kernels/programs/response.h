@@ -6,6 +6,7 @@
 #include "../respond/zone_labels.h"
 #if BK_HAS_DOUBLES
 #include "../respond/add_contacts.h"
+#include "../respond/body_rows.h"
 #include "../respond/booking.h"
 #include "../respond/checks.h"
 #include "../respond/conjugate.h"
@@ -78,6 +79,15 @@
     KERNEL(spread_loads, EACH, DOUBLE, BOTH, 256) \
     KERNEL(find_balances, EACH, DOUBLE, BOTH, 1024) \
     KERNEL(restore_balances, EACH, DOUBLE, BOTH, 512) \
+    KERNEL(join_bodies, EACH, DOUBLE, BOTH, 8192) \
+    KERNEL(fit_bodies, TEAM, DOUBLE, BOTH, 4) \
+    KERNEL(move_bodies, TEAM, DOUBLE, BOTH, 4) \
+    KERNEL(drop_inner_tethers, EACH, DOUBLE, BOTH, 4096) \
+    KERNEL(key_by_heads, EACH, DOUBLE, BOTH, 16384) \
+    KERNEL(follow_heads, EACH, DOUBLE, BOTH, 4096) \
+    KERNEL(prepare_body_rows, EACH, DOUBLE, BOTH, 512) \
+    KERNEL(sweep_body_rows, EACH, DOUBLE, BOTH, 1) \
+    KERNEL(gather_torques, EACH, DOUBLE, BOTH, 128) \
     KERNEL(keep_wanted, EACH, DOUBLE, BOTH, 4096) \
     KERNEL(end_leg, EACH, DOUBLE, BOTH, 8192) \
     KERNEL(find_stale_contacts, EACH, DOUBLE, BOTH, 512) \

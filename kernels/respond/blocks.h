@@ -44,17 +44,28 @@ BK_INLINE double bk_loaded_inverse_mass(double inverse_mass, uint32_t load) {
 #define BK_SLOT_CORNERS 12u
 
 /// Corner 4 i + c is vertex c of contact i. A mover's corners are listed in ascending order, so
-/// those of one slot stand together. Returns where that run ends.
-BK_INLINE uint32_t bk_end_of_run(BK_GLOBAL const uint32_t *corners, uint32_t k, uint32_t end) {
+/// those of one slot stand together. Returns where that run ends. A rigid body's rows are taken one
+/// by one, so it needs no colours, and has one slot in a block.
+BK_INLINE uint32_t bk_end_of_run(BK_GLOBAL const uint32_t *corners, uint32_t k, uint32_t end,
+                                 bool is_body) {
     const uint32_t block = corners[k] / (4 * BK_BLOCK);
-    end = BK_MIN(end, k + BK_SLOT_CORNERS);
+    if (!is_body) end = BK_MIN(end, k + BK_SLOT_CORNERS);
     while (k < end && corners[k] / (4 * BK_BLOCK) == block) k++;
     return k;
 }
 
+/// The sorted `keys` of the corners name the movers' vertices.
+#define BK_MOVER_KEY_ARGS(ARRAY, VALUE) \
+    ARRAY(const uint64_t, keys) \
+    ARRAY(const uint32_t, body_of) \
+    VALUE(uint32_t, has_bodies)
+#define BK_IS_BODY(a, mover) \
+    ((a)->has_bodies && (a)->body_of[(a)->keys[(a)->starts[mover]]] != BK_NONE)
+
 /// Item i is a mover, or one past the last. Until the slots are numbered, each goes by its first
 /// corner.
 #define BK_ARGS_count_slots(ARRAY, VALUE) \
+    BK_MOVER_KEY_ARGS(ARRAY, VALUE) \
     ARRAY(const uint32_t, starts) \
     ARRAY(const uint32_t, corners) \
     ARRAY(uint32_t, corner_slots) \
@@ -63,9 +74,12 @@ BK_INLINE uint32_t bk_end_of_run(BK_GLOBAL const uint32_t *corners, uint32_t k, 
 BK_KERNEL(count_slots) {
     a->slot_starts[i] = 0;
     if (i == a->mover_count) return;
+    const bool is_body = BK_IS_BODY(a, i);
     for (uint32_t k = a->starts[i]; k < a->starts[i + 1]; a->slot_starts[i]++) {
-        const uint32_t slot = a->corners[k], end = bk_end_of_run(a->corners, k, a->starts[i + 1]);
-        for (; k < end; k++) a->corner_slots[a->corners[k]] = slot;
+        const uint32_t slot = a->corners[k],
+                       end = bk_end_of_run(a->corners, k, a->starts[i + 1], is_body);
+        for (; k < end; k++)
+            if (!is_body) a->corner_slots[a->corners[k]] = slot;
     }
 }
 
@@ -124,6 +138,7 @@ BK_TEAM_KERNEL(colour_blocks, 128) {
 /// slot's corners, and its coupling is sum |w| / m over all of them. Each corner's entry in the
 /// list becomes its contact's row.
 #define BK_ARGS_prepare_movers(ARRAY, VALUE) \
+    BK_MOVER_KEY_ARGS(ARRAY, VALUE) \
     ARRAY(const uint32_t, starts) \
     ARRAY(uint32_t, corners) \
     ARRAY(const bk_contact, contacts) \
@@ -137,13 +152,16 @@ BK_TEAM_KERNEL(colour_blocks, 128) {
     ARRAY(double, couplings) \
     ARRAY(bk_padded, slots) \
     ARRAY(bk_padded, slot_momenta) \
+    ARRAY(bk_padded, slot_spins) \
+    ARRAY(bk_padded, spin_momenta) \
     ARRAY(uint32_t, slot_blocks) \
     ARRAY(uint32_t, mover_of) \
     ARRAY(const uint32_t, loads) \
     VALUE(uint32_t, has_loads)
 BK_KERNEL(prepare_movers) {
     const uint32_t first = a->corners[a->starts[i]];
-    const uint32_t vertex = a->contacts[first / 4].vertices.index[first % 4];
+    const uint32_t vertex = (uint32_t)a->keys[a->starts[i]];
+    const bool is_body = BK_IS_BODY(a, i);
     const bk_mover mover = {
         vertex, a->zone_of[first / 4],
         bk_loaded_inverse_mass(a->inverse_masses[vertex], a->has_loads ? a->loads[vertex] : 0)};
@@ -151,7 +169,8 @@ BK_KERNEL(prepare_movers) {
     for (uint32_t k = a->starts[i], slot = a->slot_starts[i]; k < a->starts[i + 1]; slot++) {
         double weight = 0;
         a->slot_blocks[slot] = a->corners[k] / (4 * BK_BLOCK);
-        for (const uint32_t end = bk_end_of_run(a->corners, k, a->starts[i + 1]); k < end; k++) {
+        for (const uint32_t end = bk_end_of_run(a->corners, k, a->starts[i + 1], is_body); k < end;
+             k++) {
             const uint32_t corner = a->corners[k];
             a->corner_weights[k] = a->contacts[corner / 4].weights[corner % 4];
             a->corner_slots[corner] = slot;
@@ -166,6 +185,9 @@ BK_KERNEL(prepare_movers) {
         const double part = bk_mass_fraction_of(a->slot_momenta[slot]) / all_shares;
         a->slot_momenta[slot] = bk_padded_of(0.0, 0.0, 0.0, part);
         a->slots[slot] = bk_padded_of(0.0, 0.0, 0.0, mover.inverse_mass / part);
+        if (!a->has_bodies) continue;
+        a->slot_spins[slot] = a->slots[slot];
+        a->spin_momenta[slot] = a->slot_momenta[slot];
     }
     a->movers[i] = mover;
     a->mover_of[vertex] = i;

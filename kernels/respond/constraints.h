@@ -26,7 +26,8 @@ typedef struct {
     bk_quad slots; ///< BK_NONE for a corner that it cannot move.
     uint32_t zone, contact;
     uint16_t turn; ///< Its colour; rows that found none have one each.
-    uint16_t is_tether;
+    uint8_t is_tether;
+    uint8_t has_body;      ///< It moves a rigid object; see body_rows.h.
     uint16_t is_soft;      ///< Its target yields, in a jam.
     uint16_t is_continued; ///< It has pushed in an earlier round, and may take that back.
     double weights[4];
@@ -187,6 +188,7 @@ BK_KERNEL(prepare_rows) {
     row.contact = i;
     row.turn = a->turns[i];
     row.is_tether = contact.kind == BK_TETHER;
+    row.has_body = false;
     const bool is_precise = a->is_precise && !(contact.is_in_tangle && a->problem == BK_FOR_END);
     const bool is_small = a->zone_starts[row.zone + 1] - a->zone_starts[row.zone] <= BK_SMALL_ZONE;
     row.is_continued = (is_precise || is_small) && bk_has_pushed(contact.impulse);

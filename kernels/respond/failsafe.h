@@ -4,6 +4,7 @@
 #ifndef BK_KERNELS_RESPOND_FAILSAFE_H
 #define BK_KERNELS_RESPOND_FAILSAFE_H
 
+#include "../math/rigid_fit.h"
 #include "contact.h"
 #include "groups.h"
 
@@ -39,12 +40,14 @@ enum {
 /// Added to a matrix's diagonal, as a share of its trace, for zones that lie on a line or a plane.
 #define BK_FLATNESS 0x1p-24
 
+/// Only the vertices of a rigid object begin with a common label.
 #define BK_ARGS_begin_failsafe(ARRAY, VALUE) \
+    ARRAY(uint32_t, parents) \
     ARRAY(const bk_path, paths) \
     ARRAY(bk_rigid_vertex, rigid_vertices)
 BK_KERNEL(begin_failsafe) {
-    const bk_rigid_vertex member = {bk_vec_sub(a->paths[i].end, a->paths[i].start), i,
-                                    BK_IN_NO_ZONE};
+    const bk_rigid_vertex member = {bk_vec_sub(a->paths[i].end, a->paths[i].start),
+                                    bk_find_root(a->parents, i), BK_IN_NO_ZONE};
     a->rigid_vertices[i] = member;
 }
 
@@ -141,18 +144,6 @@ BK_KERNEL(find_moments) {
         bk_store_vec(row + BK_SUM_RR + 3 * k, bk_vec_scale(mass_r, r_axes[k]));
         bk_store_vec(row + BK_SUM_DR + 3 * k, bk_vec_scale(mass_r, d_axes[k]));
     }
-}
-
-/// Solves (m + shift I) x = b for a symmetric m, by Cramer's rule; zero if it is singular.
-BK_INLINE bk_vec bk_solve_shifted(const bk_vec *m, double shift, bk_vec b) {
-    const bk_vec r0 = bk_vec_of(m[0].x + shift, m[0].y, m[0].z);
-    const bk_vec r1 = bk_vec_of(m[1].x, m[1].y + shift, m[1].z);
-    const bk_vec r2 = bk_vec_of(m[2].x, m[2].y, m[2].z + shift);
-    const double determinant = bk_vec_dot(r0, bk_vec_cross(r1, r2));
-    const bk_vec x =
-        bk_vec_of(bk_vec_dot(bk_vec_cross(r1, r2), b), bk_vec_dot(bk_vec_cross(r2, r0), b),
-                  bk_vec_dot(bk_vec_cross(r0, r1), b));
-    return bk_vec_scale(x, fabs(determinant) > BK_LEAST_SQUARE ? 1 / determinant : 0);
 }
 
 /// A free zone turns with its angular momentum; one that is led takes its leaders' best affine fit.

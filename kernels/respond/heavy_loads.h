@@ -75,7 +75,7 @@ BK_KERNEL(spread_loads) {
 /// A zone's sums over its vertices, with u a vertex's motion in the step, u' that after the solve,
 /// and m its own mass: the momentum that lent masses took, m u', m, and m |u|^2 after and before.
 /// The last three count rows with lent mass, with what cannot follow a shift, and with a source of
-/// energy.
+/// energy or a rigid object, whose spin these sums do not see.
 enum {
     BK_LOST_MOMENTUM = 0,
     BK_MOMENTUM = 3,
@@ -138,7 +138,8 @@ BK_KERNEL(find_balances) {
     bk_store_vec(terms + BK_LOST_MOMENTUM, lost);
     bk_store_vec(terms + BK_MOMENTUM, momentum);
     terms[BK_ANCHORED_ROWS] = is_anchored ? 1 : 0;
-    terms[BK_DRIVEN_ROWS] = (any_state & (BK_IS_DRIVING | BK_IS_DRIVEN)) || row->is_tether ? 1 : 0;
+    terms[BK_DRIVEN_ROWS] =
+        (any_state & (BK_IS_DRIVING | BK_IS_DRIVEN)) || row->is_tether || row->has_body ? 1 : 0;
 }
 
 /// Item i is a mover. A free zone gets its momentum back by moving as one, which changes no gap

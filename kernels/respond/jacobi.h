@@ -84,7 +84,7 @@ BK_INLINE void bk_sweep_alone(const bk_sweep_blocks_args *a,
                               uint32_t end) {
     double momentum = 0;
     for (uint32_t k = begin, zone = BK_NONE; k < end; k++) {
-        if (a->zones[a->rows[k].zone].is_done) continue;
+        if (a->zones[a->rows[k].zone].is_done || a->rows[k].has_body) continue;
         if (a->rows[k].zone != zone) {
             zone = a->rows[k].zone;
             momentum = bk_momentum(a->zones + zone, block, a->sweep);
@@ -107,7 +107,8 @@ BK_INLINE void bk_sweep_as_team(const bk_sweep_blocks_args *a,
         bk_load_row_at(a, k, &own);
         BK_GLOBAL const bk_zone_progress *zone = a->zones + a->rows[k].zone;
         const uint32_t own_turn =
-            first + bk_member() < end && !zone->is_done ? a->rows[k].turn : BK_NONE;
+            first + bk_member() < end && !zone->is_done && !a->rows[k].has_body ? a->rows[k].turn
+                                                                                : BK_NONE;
         const double momentum = bk_momentum(zone, block, a->sweep);
         // Spare members have loaded the last row too.
         bk_team_barrier_for_global();

@@ -118,6 +118,20 @@ typedef struct {
     double along, across;
 } bk_freedom;
 
+/// A vertex of a rigid object, or body.
+typedef struct {
+    bk_vec arm;   ///< From the centre of mass at rest, in units of the body's radius.
+    double share; ///< Of the body's mass.
+    uint32_t vertex, unused;
+} bk_body_member;
+
+typedef struct {
+    bk_vec spread[3];      ///< sum share arm arm^T
+    double radius;         ///< The length of its longest arm.
+    uint32_t first, count; ///< Its members.
+    uint32_t head, object; ///< The head is its least vertex.
+} bk_body_shape;
+
 /// What a search looks at: the step from `from` to `to`, with each thickness times `reach`.
 /// Either `from` is 0, or both are 1.
 typedef struct {

@@ -137,6 +137,8 @@ class bk_scene_options(Options):
         ("excluded", c_void_p),
         ("excluded_count", c_size_t),
         ("worlds", c_size_t),
+        ("rigid", c_void_p),
+        ("rigid_count", c_size_t),
     )
 
 

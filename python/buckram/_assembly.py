@@ -156,6 +156,13 @@ class Assembly:
         self.object_count = first + len(others)
         return np.concatenate([own, *others]), self.object_count
 
+    def rigid(self, objects: object) -> NDArray[np.uint32]:
+        """Call it after `objects`."""
+        if isinstance(objects, set | frozenset):
+            objects = list(objects)
+        given = arrays.numeric(() if objects is None else objects, "rigid", "iu")
+        return arrays.index_list(np.atleast_1d(given), "rigid", self.object_count)
+
     def vertex_groups(self, groups: object) -> NDArray[np.uint32] | None:
         """Unless the obstacles' vertices are given too, each obstacle is a further group."""
         if groups is None:

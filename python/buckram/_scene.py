@@ -62,6 +62,7 @@ class Scene(SceneMotion, SceneAnimation, SceneTerms):
         vertex_groups: ArrayLike | None = None,
         excluded: ArrayLike | None = None,
         worlds: int | None = None,
+        rigid: ArrayLike | set[int] | None = None,
         backend: Backend = "auto",
         device: int | None = None,
         threads: int | None = None,
@@ -85,6 +86,8 @@ class Scene(SceneMotion, SceneAnimation, SceneTerms):
             excluded: Pairs of groups that ignore each other, with all their faces and edges.
             worlds: So many copies of all this, which never meet. A step's positions are then
                 (worlds, n, 3), and so may `x0` be.
+            rigid: Objects that `resolve` moves only by a translation and a rotation of their shape
+                in `x0`, with the mass and inertia of their vertices.
             max_memory: Bytes of working memory.
         """
         traits = Traits(
@@ -102,6 +105,7 @@ class Scene(SceneMotion, SceneAnimation, SceneTerms):
             vertex_groups,
             excluded,
             worlds,
+            rigid,
         )
         described = Soup(x0, faces, edges, traits)
         self._context = context = Context(backend, device, threads, max_memory)
@@ -123,7 +127,7 @@ class Scene(SceneMotion, SceneAnimation, SceneTerms):
     ) -> None:
         """Takes a cut, torn or refined mesh, in less time than a new scene with the same results.
 
-        `changes` are the scene's keywords from `masses` to `worlds`; the others stay.
+        `changes` are the scene's keywords from `masses` to `rigid`; the others stay.
         """
         described = Soup(x0, faces, edges, self._traits.changed(changes))
         with self._context.held():

@@ -35,6 +35,7 @@ class Traits:
     vertex_groups: ArrayLike | None
     excluded: ArrayLike | None
     worlds: int | None
+    rigid: ArrayLike | set[int] | None
 
     def changed(self, changes: dict[str, Any]) -> "Traits":
         if unknown := sorted(changes.keys() - vars(self).keys()):
@@ -56,6 +57,7 @@ class Soup:
         prescribed = self.assembly.prescribed(traits.pinned)
         vertex_objects, count = self.assembly.objects(traits.objects)
         excluded = group_pairs(traits.excluded)
+        rigid = self.assembly.rigid(traits.rigid)
         self._guides = pack_guides(guides)
         self._tables = {
             "edges": self._whole.edges,
@@ -69,6 +71,7 @@ class Soup:
             "friction": per_object(traits.friction, "friction", count, np.float64),
             "vertex_groups": self.assembly.vertex_groups(traits.vertex_groups),
             "excluded": excluded,
+            "rigid": rigid,
         }
         self._options = abi.bk_scene_options(
             **{name: address(table) for name, table in self._tables.items()},
@@ -78,6 +81,7 @@ class Soup:
             guides=addressof(self._guides),
             guide_count=len(self._guides),
             excluded_count=len(excluded),
+            rigid_count=len(rigid),
             worlds=worlds or 0,
             flags=abi.BK_SCENE_WELD * bool(traits.weld)
             | abi.BK_SCENE_OWN_RESTS * (first is not x0),

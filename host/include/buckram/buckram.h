@@ -295,6 +295,12 @@ typedef struct bk_scene_options {
     size_t excluded_count;
     /// If not 0, the scene has so many copies of all this, which never meet; see bk_scene_world.
     size_t worlds;
+    /// Objects that are rigid and free. bk_resolve moves each by a translation and a rotation of
+    /// its `rest` shape, with the mass and inertia of its vertices. It does not collide with
+    /// itself. None of its vertices may be prescribed or guided, and they may not all lie on one
+    /// line.
+    const uint32_t *rigid;
+    size_t rigid_count;
 } bk_scene_options;
 
 #define BK_SCENE_OPTIONS_INIT BK_OPTIONS_INIT(bk_scene_options)

@@ -157,6 +157,7 @@ bk_tangles *bk_run_frame_repair(bk_responder *responder, bk_step *step, bk_view 
     bk_check_range(own->thickness, "thickness", BK_LARGEST_COORDINATE, failure);
     bk_check_range(own->reach, "reach", BK_LARGEST_COORDINATE, failure);
     bk_check_flags(own->flags, BK_INTERSECT_CURVES, failure);
+    bk_refuse_bodies(r.topology, "repairing a frame");
     if (own->side > BK_UNTANGLE_SIDE_BACK)
         bk_fail(failure, BK_ERROR_INPUT, "options.side is no bk_untangle_side");
     bk_check_points(&frame, "frame", count, failure);

@@ -265,6 +265,7 @@ bk_tangles *bk_run_untangling(bk_responder *responder, bk_view positions,
     bk_check_flags(own.flags, BK_INTERSECT_CURVES, failure);
     if (own.side > BK_UNTANGLE_SIDE_BACK)
         bk_fail(failure, BK_ERROR_INPUT, "options.side is no bk_untangle_side");
+    bk_refuse_bodies(responder->topology, "untangling");
     bk_check_points(&positions, "positions", responder->topology->vertex_count, failure);
     bk_check_positions_out(&untangled, "untangled", positions, "positions", failure);
     own.rounds = own.rounds ? BK_MIN(own.rounds, INT32_MAX) : DEFAULT_ROUNDS;

@@ -26,6 +26,8 @@
 {"crushed", 0x47d7abf4da977fe7},
 {"load-anchored", 0x678c4bd38fcf997e},
 {"load-free", 0x79f3c7333758be80},
+{"bodies", 0xf1f46ded18d800c0},
+{"bodies-fail-safe", 0x98fa702c9ac08444},
 {"truncate", 0x239d8a2557960ae0},
 {"truncate-close", 0xbf9a67db6c57c64e},
 {"intersect", 0x746533ffebe4be0c},

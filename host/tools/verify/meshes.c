@@ -210,6 +210,14 @@ bool bk_make_solids(bk_suite_mesh *mesh) {
     return end_object(mesh, mesh->rod[0]);
 }
 
+bool bk_make_bodies(bk_suite_mesh *mesh) {
+    if (!bk_make_solids(mesh)) return false;
+    mesh->rigid_count = 2;
+    for (size_t v = 0; v < mesh->step.vertex_count; v++)
+        if (mesh->objects[v] == 1) mesh->step.end[3 * v] += mesh->step.start[3 * v + 2] * 0.3 - 0.2;
+    return true;
+}
+
 // ---- Degenerate triangles ----------------------------------------------------------------------
 
 enum { LATTICE_SIDE = 4, CLUSTER_VERTICES = LATTICE_SIDE * LATTICE_SIDE, CLUSTER_TRIANGLES = 12 };
@@ -263,6 +271,7 @@ bool bk_make_degenerate_soup(bk_suite_mesh *mesh) {
 }
 
 bk_scene_options bk_suite_mesh_options(const bk_suite_mesh *mesh) {
+    static const uint32_t first_objects[] = {0, 1};
     return (bk_scene_options){.size = sizeof(bk_scene_options),
                               .edges = mesh->rod,
                               .edge_count = mesh->rod[0] != mesh->rod[1],
@@ -271,6 +280,8 @@ bk_scene_options bk_suite_mesh_options(const bk_suite_mesh *mesh) {
                               .masses = mesh->masses,
                               .objects = mesh->objects,
                               .object_count = mesh->object_count,
+                              .rigid = first_objects,
+                              .rigid_count = mesh->rigid_count,
                               .flags = mesh->is_welded ? BK_SCENE_WELD : 0};
 }
 

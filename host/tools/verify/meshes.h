@@ -13,8 +13,9 @@ typedef struct bk_suite_mesh {
     size_t object_count;
     uint32_t *prescribed;
     size_t prescribed_count;
-    double *masses;  ///< NULL if all are equal.
-    uint32_t rod[2]; ///< The ends of a loose edge, or equal if there is none.
+    double *masses;     ///< NULL if all are equal.
+    uint32_t rod[2];    ///< The ends of a loose edge, or equal if there is none.
+    size_t rigid_count; ///< So many of the first objects are rigid.
     bool is_welded;
 } bk_suite_mesh;
 
@@ -57,6 +58,9 @@ bk_mesh_maker bk_make_slanted_tube;
 /// Four balls, and a rod with a loose point, as five objects within [-1, 1]^3. They start apart,
 /// and the second and third ball end in the first.
 bk_mesh_maker bk_make_solids;
+
+/// The same, but the first two balls are rigid, and the second is wanted turned and out of shape.
+bk_mesh_maker bk_make_bodies;
 
 /// Clusters of coplanar, collinear and touching triangles, whose signs only exact integers decide.
 bk_mesh_maker bk_make_degenerate_soup;

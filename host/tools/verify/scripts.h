@@ -13,6 +13,7 @@ typedef struct bk_script {
     bk_mesh_maker *make_mesh;
     bk_call *calls[BK_MOST_SCRIPT_CALLS + 1]; ///< Ended by NULL.
     bk_resolve_options response; ///< Its thickness is also the distance that a query asks for.
+    bool wants_velocities;
 } bk_script;
 
 extern const bk_script bk_scripts[];

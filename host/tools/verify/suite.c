@@ -176,7 +176,8 @@ static bk_status prepare_script(const bk_script *script, bk_suite_case *made, bk
                         .end = bk_doubles(step->end, step->vertex_count, 0),
                         .triangles = bk_indices(step->triangles, step->triangle_count),
                         .options = bk_suite_mesh_options(&made->mesh),
-                        .response = script->response};
+                        .response = script->response,
+                        .wants_velocities = script->wants_velocities};
     made->input.step.response.size = sizeof script->response;
     return BK_OK;
 }
