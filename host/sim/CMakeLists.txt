@@ -16,7 +16,8 @@ add_library(buckram_sim_objects OBJECT
   physics/dents.c physics/elements.c physics/closest.c physics/factor.c physics/forces.c
   physics/graph.c physics/groups.c physics/hull.c physics/islands.c physics/layers.c
   physics/momentum.c physics/newton.c physics/pattern.c
-  physics/probes.c physics/product.c physics/proxies.c physics/solve.c physics/tangles.c physics/welds.c
+  physics/probes.c physics/product.c physics/proxies.c physics/rigid_objects.c
+  physics/solve.c physics/tangles.c physics/welds.c
   physics/world.c physics/wrenches.c
   scene/document.c scene/geometry.c scene/lathe.c scene/meshes.c scene/node.c scene/object.c
   scene/pattern.c scene/rig.c scene/scene.c scene/seams.c scene/selection.c scene/shapes.c

@@ -26,6 +26,13 @@ static const bk_method *const methods[] = {[BK_SIM_RESPONSE_DEFAULT] = &bk_volin
 static bk_status set_up(bk_stepper *stepper, bk_context *context, const bk_sim_model *model,
                         bk_error *error) {
     bk_world *world = &stepper->world;
+    for (uint32_t o = 0; model->response == BK_SIM_RESPONSE_SEGMENTS && o < model->object_count;
+         o++)
+        if (model->objects[o].kind == BK_SIM_RIGID)
+            return BK_BAD_INPUT(error, NULL,
+                                "the response \"segments\" pushes single vertices, so it cannot "
+                                "move the rigid object %u",
+                                o);
     BK_TRY(bk_world_create(world, context, model, error));
     const size_t count = (size_t)model->vertex_count + 1;
     BK_TAKE(&world->arena, stepper->springs, world->elements.spring_count);
@@ -87,6 +94,7 @@ static void predict(bk_stepper *stepper) {
     }
     for (uint32_t v = body->free_count; v < body->count; v++)
         world->scripted_end[v] = bk_vec_at(stepper->placed[body->sources[v]]);
+    bk_rigid_objects_predict(world);
     bk_dents_heal(world);
     bk_world_measure_bends(world);
     bk_islands_reset(&world->system);

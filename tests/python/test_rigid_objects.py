@@ -241,3 +241,110 @@ def test_what_would_bend_a_rigid_object_is_refused():
         scene.resolve(x * 1.1, x)
     with pytest.raises(ValueError, match="would bend the rigid object 0"):
         scene.untangle(x)
+
+
+def simulation(*objects, **settings):
+    return buckram.Simulation({"objects": list(objects), **settings}, **CPU)
+
+
+def rigid(shape, **keys):
+    return {"kind": "rigid", "shape": shape, **keys}
+
+
+TABLE = {"kind": "obstacle", "shape": {"type": "plane", "size": [4, 4]}}
+SMALL_BOX = {"type": "box", "size": [0.2, 0.2, 0.2]}
+
+
+def hammock(**settings):
+    cloth = {"kind": "cloth", "shape": {"type": "sheet", "grid": [11, 11]}, "pin": "corners"}
+    sphere = {"type": "sphere", "radius": 0.15, "grid": [12, 7]}
+    falling = rigid(sphere, mass=0.5, translate=[0.03, 0.25, 0.01], drag=2)
+    return simulation({**cloth, "rest_scale": 1.05, "drag": 2}, falling, **settings)
+
+
+def test_a_simulated_ball_comes_to_rest_in_pinned_cloth_which_bears_its_weight():
+    sim = hammock(frames=150)
+    own, first = sim.objects[1].vertices, sim.frame
+    *_, last = sim
+    assert sim.objects[1].kind == "rigid"
+    assert np.abs(last.velocities[own]).max() < 0.01
+    assert np.allclose(sim.forces, [0.5 * GRAVITY, -0.5 * GRAVITY], 0, 0.05)
+    assert distortion(last.positions[own], first.positions[own]) < 1e-13
+
+
+@pytest.mark.parametrize("degrees", [0, 17])
+def test_five_simulated_boxes_stay_stacked_for_ten_seconds(degrees):
+    copies = {"count": 5, "offset": [0, 0.203, 0], "degrees": degrees}
+    sim = simulation(
+        rigid(SMALL_BOX, mass=2, translate=[0, 0.103, 0], copies=copies), TABLE, frames=300
+    )
+    first = sim.frame
+    *_, last = sim
+    assert np.abs(last.positions - first.positions).max() < 0.008
+    assert np.abs(last.velocities).max() < 0.001
+    assert np.allclose(sim.forces[5], 10 * GRAVITY, 0, 0.1)
+
+
+def test_two_simulated_bodies_keep_their_momenta():
+    sim = simulation(
+        rigid(SMALL_BOX, mass=1, translate=[-0.2, 0.09, 0.03], velocity=[2, 0, 0.1]),
+        rigid(SMALL_BOX, mass=3, rotate={"axis": [1, 2, 3], "degrees": 40}, translate=[0.2, 0, 0]),
+        gravity=[0, 0, 0],
+    )
+    first = sim.frame
+    corners = first.positions[sim.faces]
+    areas = np.linalg.norm(np.cross(*(corners[:, 1:] - corners[:, :1]).swapaxes(0, 1)), axis=1)
+    masses = np.bincount(sim.faces.ravel(), np.repeat(areas, 3))
+    for own, mass in zip(sim.objects, (1, 3), strict=True):
+        masses[own.vertices] *= mass / masses[own.vertices].sum()
+    *_, last = sim
+    before, after = (momenta(f.positions, f.velocities, masses) for f in (first, last))
+    assert np.abs(last.velocities - first.velocities).max() > 1
+    assert np.allclose(after[0], before[0], 0, 1e-6)
+    assert np.linalg.norm(after[1] - before[1]) < 0.01 * np.linalg.norm(before[1])
+
+
+@pytest.mark.parametrize("response", ["default", "qp-collide", "guaranteed-springs"])
+def test_each_response_catches_a_rigid_object_and_resumes(response):
+    sim, other = (hammock(frames=12, response=response) for _ in range(2))
+    for _ in range(9):
+        sim.advance()
+    other.restore(sim.save())
+    (*_, last), (*_, again) = sim, other
+    assert last.positions.tobytes() == again.positions.tobytes()
+    assert last.positions[sim.objects[1].vertices, 1].min() > -0.35
+
+
+def test_the_response_that_pushes_single_vertices_refuses_rigid_objects():
+    with pytest.raises(ValueError, match="cannot move the rigid object 1"):
+        hammock(response="segments")
+
+
+def test_a_seam_hangs_a_rigid_object():
+    rope = {"type": "polyline", "points": [[0.1, 0.5, 0.1], [0.1, 0.11, 0.1]], "grid": 6}
+    ends = {"from": {"object": 0, "vertices": "last"}}
+    ends["to"] = {"object": 1, "vertices": {"near": [0.1, 0.1, 0.1]}}
+    sim = simulation(
+        {"kind": "rod", "shape": rope, "pin": "first"},
+        rigid(SMALL_BOX, mass=1, drag=5),
+        seams=[ends],
+        frames=120,
+    )
+    *_, last = sim
+    centre = last.positions[sim.objects[1].vertices].mean(0)
+    assert np.allclose(centre, [0.1, 0.1 - 0.03**0.5, 0.1], 0, 0.01)
+
+
+@pytest.mark.parametrize(
+    ("keys", "message"),
+    [
+        ({"mass": 0}, r"objects\[0\].mass"),
+        ({"mass": 1, "density": 1}, "keep one"),
+        ({"pin": "top"}, "is not for a rigid object"),
+        ({"kind": "cloth", "mass": 1}, "is only for rigid objects"),
+        ({"shape": {"type": "polyline", "points": [[0, 0, 0], [1, 1, 0]]}}, "has no inertia"),
+    ],
+)
+def test_a_scene_file_with_a_bad_rigid_object_is_refused(keys, message):
+    with pytest.raises(ValueError, match=message):
+        simulation({**rigid(SMALL_BOX), **keys})

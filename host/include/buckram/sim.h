@@ -115,7 +115,7 @@ BK_API const uint8_t *bk_sim_prescribed(const bk_sim *sim);
 /// Always allocated by the library, so that it can grow at the end. No string is NULL.
 typedef struct bk_sim_object_info {
     const char *name; ///< May be empty.
-    const char *kind; ///< "cloth", "rod" or "obstacle".
+    const char *kind; ///< "cloth", "rod", "obstacle" or "rigid".
     double thickness; ///< A rod's is its diameter.
     uint32_t first_vertex, vertex_count;
     uint32_t first_triangle, triangle_count;

@@ -63,12 +63,12 @@ static double most_stiffness(const bk_sim_contact *c, const bk_world *world, dou
     if (c->is_tangled) return TANGLED_LOAD * inertia;
     double compliance = 0;
     for (int a = 0; a < 4; a++) {
-        if (c->pair.v[a] >= world->body.free_count) continue;
+        if (c->pair.v[a] >= world->body.free_count || world->body.is_rigid[c->pair.v[a]]) continue;
         const bk_mat *block = bk_system_diagonal(&world->system, c->pair.v[a]);
         compliance +=
             c->pair.weights[a] * c->pair.weights[a] / (block->x.x + block->y.y + block->z.z);
     }
-    return bk_max(MOST_LOAD * inertia, MOST_GRIP / compliance);
+    return bk_max(MOST_LOAD * inertia, compliance > 0 ? MOST_GRIP / compliance : INFINITY);
 }
 
 /// How far its obstacle has given way along the normal.

@@ -10,7 +10,12 @@
 
 // The values of these enums are in the fingerprint, and never change.
 
-typedef enum bk_sim_kind { BK_SIM_CLOTH, BK_SIM_ROD, BK_SIM_OBSTACLE } bk_sim_kind;
+typedef enum bk_sim_kind { BK_SIM_CLOTH, BK_SIM_ROD, BK_SIM_OBSTACLE, BK_SIM_RIGID } bk_sim_kind;
+
+/// Whether an object of this kind has elements that strain.
+static inline bool bk_sim_is_elastic(bk_sim_kind kind) {
+    return kind == BK_SIM_CLOTH || kind == BK_SIM_ROD;
+}
 
 typedef enum bk_sim_response {
     BK_SIM_RESPONSE_DEFAULT,
@@ -38,6 +43,7 @@ typedef struct bk_sim_material {
     double drag;         ///< 1/s: the rate at which the air slows what moves across it.
     double skin_drag;    ///< 1/s: the same for cloth that moves within its own plane.
     double strain_limit; ///< How much longer than at rest an edge may be, such as 0.1; 0: any.
+    double mass;         ///< kg of a rigid object, in place of its density; 0: not given.
 } bk_sim_material;
 
 /// A key of the scene file, and the double of bk_sim_material at `offset` that it sets.

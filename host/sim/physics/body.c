@@ -25,9 +25,9 @@ static bool build_graph(bk_graph *graph, bk_arena *arena, const bk_body *body,
                                            model->triangle_count, model->edge_count});
 }
 
-/// A cut weakens the preconditioner, so rods and small components stay whole.
-static uint32_t chunks_for(uint32_t vertices, bool is_rod) {
-    if (is_rod || vertices < 2 * LEAST_CHUNK) return 1;
+/// A cut weakens the preconditioner, so rods, rigid objects and small components stay whole.
+static uint32_t chunks_for(uint32_t vertices, bool stays_whole) {
+    if (stays_whole || vertices < 2 * LEAST_CHUNK) return 1;
     uint32_t count = 2;
     while (vertices / count > (count < USUAL_CHUNKS ? USUAL_CHUNK : MOST_CHUNK)) count *= 2;
     return count;
@@ -41,7 +41,7 @@ static void cut_chunks(bk_body *body, const bk_sim_model *model, const uint32_t 
                components[body->sources[end]] == components[body->sources[first]];
              end++)
             has_rod |= model->objects[body->objects[end]].kind == BK_SIM_ROD;
-        const uint32_t count = chunks_for(end - first, has_rod),
+        const uint32_t count = chunks_for(end - first, has_rod || body->is_rigid[first]),
                        size = (end - first + count - 1) / count;
         for (uint32_t v = first; v < end; v++) {
             if ((v - first) % size == 0) body->chunk_starts[body->chunk_count++] = v;
@@ -79,6 +79,10 @@ static bool number_vertices(bk_body *body, bk_arena *scratch, const bk_sim_model
             const uint32_t v = model->objects[o].first_vertex + k;
             body->of_model[v] = body->of_model[roots[v]];
             if (roots[v] == v) body->objects[body->of_model[v]] = o;
+            if (model->objects[o].kind != BK_SIM_RIGID) continue;
+            // Nothing else is welded to it, so its pieces are listed one after another.
+            components[v] = model->objects[o].first_vertex;
+            body->is_rigid[body->of_model[v]] = true;
         }
     for (uint32_t v = 0; v < body->count; v++) {
         body->leaders[v] = components[body->sources[v]];
@@ -87,6 +91,17 @@ static bool number_vertices(bk_body *body, bk_arena *scratch, const bk_sim_model
     renumber(body, model, body->of_model);
     cut_chunks(body, model, components);
     return true;
+}
+
+/// Scales a rigid object's masses to the total that the scene gives.
+static void spread_mass(bk_body *body, const bk_sim_object *object, double least_mass) {
+    const uint32_t *starts =
+        &body->component_starts[body->components[body->of_model[object->first_vertex]]];
+    double total = 0;
+    for (uint32_t v = starts[0]; v < starts[1]; v++)
+        total += body->masses[v] = bk_max(body->masses[v], least_mass);
+    for (uint32_t v = starts[0]; v < starts[1]; v++)
+        body->masses[v] *= object->material.mass / total;
 }
 
 static void weigh(bk_body *body, const bk_sim_model *model, const bk_sim_object *object) {
@@ -120,9 +135,11 @@ static void weigh(bk_body *body, const bk_sim_model *model, const bk_sim_object 
     const double thickness = object->material.thickness > 0    ? object->material.thickness
                              : object->kind == BK_SIM_OBSTACLE ? 1e-9 * edge
                                                                : LEAST_THICKNESS * edge;
+    if (object->material.mass > 0) spread_mass(body, object, least_mass);
     for (uint32_t k = 0; k < object->vertex_count; k++) {
         const uint32_t source = object->first_vertex + k, v = body->of_model[source];
-        body->masses[v] = bk_max(body->masses[v], least_mass) + model->added_mass[source];
+        body->masses[v] = bk_max(body->masses[v], object->material.mass > 0 ? 0 : least_mass) +
+                          model->added_mass[source];
         body->inverse_masses[v] = v < body->free_count ? 1 / body->masses[v] : 0;
         if (body->sources[v] == source) body->thickness[v] = thickness;
     }
@@ -151,6 +168,7 @@ bool bk_body_build(bk_body *body, bk_arena *arena, const bk_sim_model *model) {
     BK_TAKE(arena, body->surfaces, count);
     BK_TAKE(arena, body->masses, count);
     BK_TAKE(arena, body->inverse_masses, count);
+    BK_TAKE(arena, body->is_rigid, count);
     BK_TAKE(arena, body->thickness, count);
     BK_TAKE(arena, body->mean_edges, model->object_count);
     BK_TAKE(arena, body->sizes, model->object_count);

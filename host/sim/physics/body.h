@@ -17,7 +17,8 @@ typedef struct {
     bk_sim_surface *surfaces;   ///< its friction and group,
     double *thickness;          ///< and its thickness, which is never 0.
     double *masses, *inverse_masses; ///< Lumped. The inverse is 0 for a prescribed vertex.
-    double free_mass;                ///< The sum over the free vertices.
+    bool *is_rigid;   ///< For each vertex. A rigid object is one component, and one chunk.
+    double free_mass; ///< The sum over the free vertices.
     double *mean_edges, *sizes; ///< For each object: its mean edge length and its box's diagonal.
 
     uint32_t (*triangles)[3], (*edges)[2]; ///< The model's, in its order.

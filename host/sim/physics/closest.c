@@ -218,7 +218,9 @@ void bk_level_pair(const bk_body *body, bk_closest_pair *pair, const bk_one_ring
                          before,
                          after};
     const bool has_obstacle = !l.sides[0].is_free || !l.sides[1].is_free;
-    if (is_slippery ||
+    const int rigid_sides = body->is_rigid[pair->v[0]] + body->is_rigid[pair->v[3]];
+    const bool is_between_solids = rigid_sides == 2 || (rigid_sides == 1 && has_obstacle);
+    if (is_slippery || (is_between_solids && l.sides[1].support_count < 3) ||
         (has_obstacle && l.sides[1].support_count < 3 &&
          (is_on_rim(&body->graph, &l.sides[0]) || is_on_rim(&body->graph, &l.sides[1]))))
         level_for_resting(&l);

@@ -75,12 +75,13 @@ void bk_contact_describe(bk_sim_contact *c, const bk_world *world) {
     const bk_body *body = &world->body;
     const uint32_t *v = c->pair.v;
     const int split = bk_split_of(&c->pair);
-    double thickness[2] = {0, 0}, inverse_mass = 0;
+    double thickness[2] = {0, 0}, inverse_mass = bk_rigid_yield(world, &c->pair);
     unsigned tangles[2] = {0, 0};
     for (int k = 0; k < 4; k++) {
         thickness[k >= split] = bk_max(thickness[k >= split], body->thickness[v[k]]);
         tangles[k >= split] |= world->is_tangled[v[k]];
-        inverse_mass += c->pair.weights[k] * c->pair.weights[k] * body->inverse_masses[v[k]];
+        if (!body->is_rigid[v[k]])
+            inverse_mass += c->pair.weights[k] * c->pair.weights[k] * body->inverse_masses[v[k]];
     }
     c->thickness = (thickness[0] + thickness[1]) / 2;
     c->friction = bk_pair_friction(body, &c->pair);

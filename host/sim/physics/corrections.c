@@ -12,22 +12,25 @@
 
 enum { PRESS_SWEEPS = 3, SPEED_SWEEPS = 24, POSITION_SWEEPS = 4 };
 
-/// Projects `x` so that the contact has at least `gap`: x_i += lack mass weight_i normal / m_i.
+/// Projects `end` so that the contact has at least `gap`: x_i += lack mass weight_i normal / m_i.
 /// Returns the lack.
-static double open_to(const bk_sim_contact *c, double gap, const bk_body *body, bk_vec *x) {
+static double open_to(const bk_sim_contact *c, double gap, bk_world *world) {
+    const bk_body *body = &world->body;
+    bk_vec *x = world->end;
     const double lack = c->is_tangled ? 0 : gap - bk_contact_gap(c, x);
     for (int a = 0; lack > 0 && a < 4; a++) {
         const uint32_t v = c->pair.v[a];
-        if (v < body->free_count)
+        if (v < body->free_count && !body->is_rigid[v])
             x[v] = bk_vec_step(x[v], c->pair.normal,
                                lack * c->mass * c->pair.weights[a] * body->inverse_masses[v]);
     }
+    if (lack > 0) bk_push_rigid_sides(world, &c->pair, lack * c->mass);
     return lack;
 }
 
 /// The same before the velocities are derived, so that the push is a force.
 static double push_to(bk_sim_contact *c, double gap, bk_world *world) {
-    const double lack = open_to(c, gap, &world->body, world->end);
+    const double lack = open_to(c, gap, world);
     if (lack > 0)
         c->applied = bk_vec_step(c->applied, c->pair.normal,
                                  lack * c->mass / (world->duration * world->duration));
@@ -91,8 +94,7 @@ void bk_correct_positions(const bk_sim_contact_list *list, bk_world *world) {
             const double wanted = (1 - POSITION_SLACK - LOADED_SLACK * load / (load + HEAVY_LOAD)) *
                                   c->thickness * (c->is_squeezed ? BK_SQUEEZED_GAP : 1);
             const double first = bk_min(bk_target_gap(c), wanted);
-            const double lack =
-                open_to(c, first + REGAINED * (wanted - first), &world->body, world->end);
+            const double lack = open_to(c, first + REGAINED * (wanted - first), world);
             is_done &= lack < TOLERANCE * c->thickness;
         }
     }

@@ -278,7 +278,7 @@ static void add_all(element_builder *b) {
     for (uint32_t o = 0; o < model->object_count; o++) {
         const bk_sim_object *object = &model->objects[o];
         bk_vec grain = bk_vec_at(object->warp);
-        for (uint32_t k = 0; object->kind != BK_SIM_OBSTACLE && k < object->triangle_count; k++)
+        for (uint32_t k = 0; bk_sim_is_elastic(object->kind) && k < object->triangle_count; k++)
             add_face(b, o, k, &grain);
     }
     join_faces(b);
@@ -287,7 +287,7 @@ static void add_all(element_builder *b) {
     b->side_count = 0;
     for (uint32_t o = 0; o < model->object_count; o++) {
         const bk_sim_object *object = &model->objects[o];
-        for (uint32_t k = 0; object->kind != BK_SIM_OBSTACLE && k < object->edge_count; k++) {
+        for (uint32_t k = 0; bk_sim_is_elastic(object->kind) && k < object->edge_count; k++) {
             const uint32_t *ends = model->edges[object->first_edge + k];
             for (int c = 0; c < 2; c++)
                 add_side(b, (side){.sources = {ends[c], ends[1 - c], ends[c]},
@@ -308,7 +308,7 @@ bool bk_elements_build(bk_sim_elements *elements, bk_arena *arena, const bk_sim_
                        const bk_body *body) {
     size_t faces = 0, edges = 0;
     for (uint32_t o = 0; o < model->object_count; o++) {
-        if (model->objects[o].kind == BK_SIM_OBSTACLE) continue;
+        if (!bk_sim_is_elastic(model->objects[o].kind)) continue;
         faces += model->objects[o].triangle_count;
         edges += model->objects[o].edge_count;
     }

@@ -119,6 +119,10 @@ static void factor_chunks(void *data, size_t begin, size_t end) {
     const bk_system *system = data;
     for (size_t chunk = begin; chunk < end; chunk++) {
         if (bk_island_of_chunk(system, chunk)->is_settled) continue;
+        if (system->body->is_rigid[system->body->chunk_starts[chunk]]) {
+            bk_system_factor_rigid(system, (uint32_t)chunk);
+            continue;
+        }
         for (size_t k = system->body->is_large_cloth[chunk] ? CLOTH_SHIFT : 0;
              k < sizeof shifts / sizeof *shifts; k++)
             if (factor_chunk(system, (uint32_t)chunk, shifts[k])) break;
@@ -134,6 +138,7 @@ double bk_system_precondition(const bk_system *system, uint32_t chunk, const bk_
                               bk_vec *out) {
     const uint32_t first = system->body->chunk_starts[chunk],
                    end = system->body->chunk_starts[chunk + 1];
+    if (system->body->is_rigid[first]) return bk_system_precondition_rigid(system, chunk, in, out);
     const uint32_t *starts = system->starts, *inner = system->inner, *columns = system->columns;
     const bk_float_block *float_factor = system->float_factor;
     float(*float_vector)[4] = system->float_vector;

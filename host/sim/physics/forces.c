@@ -55,8 +55,8 @@ static void add_inertia(const bk_world *world, uint32_t v) {
     const bk_sim_material *material = &object->material;
     const double own_mass = mass - world->model->added_mass[world->body.sources[v]];
     const double drag =
-        own_mass *
-        (object->kind == BK_SIM_ROD ? material->drag : bk_min(material->skin_drag, material->drag));
+        own_mass * (object->kind != BK_SIM_CLOTH ? material->drag
+                                                 : bk_min(material->skin_drag, material->drag));
     const bk_vec inertial_offset =
         bk_vec_step(bk_vec_sub(world->end[v], world->start[v]), world->velocity[v], -h);
     world->system.rhs[v] = bk_vec_scale(

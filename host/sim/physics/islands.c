@@ -21,6 +21,8 @@ static void absorb(bk_island *island, bk_island *other) {
     island->mass += other->mass;
     island->has_springs |= other->has_springs;
     island->has_seams |= other->has_seams;
+    island->has_rigid |= other->has_rigid;
+    island->has_elastic |= other->has_elastic;
     island->is_slippery |= other->is_slippery;
     island->is_converged &= other->is_converged;
     island->first_error = bk_max(island->first_error, other->first_error);

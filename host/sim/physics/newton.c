@@ -80,6 +80,7 @@ bool bk_world_apply_solution(bk_world *world) {
     for (uint32_t p = 0; p < body->component_count; p++)
         system->islands[p].is_converged |= !system->islands[p].is_settled;
     bk_world_keep_momentum(world);
+    bk_rigid_objects_mend_solution(world);
     judge_cloth(world);
     for (uint32_t s = 0; s < world->elements.spring_count; s++) {
         const uint32_t v = bk_first_free(body, world->elements.springs[s].v, 3);

@@ -112,6 +112,8 @@ static void find_islands(bk_system *system, const element_array *arrays,
     for (uint32_t v = 0; v < body->free_count; v++) {
         system->islands[body->components[v]].root = body->components[v];
         system->islands[body->components[v]].mass += body->masses[v];
+        system->islands[body->components[v]].has_rigid = body->is_rigid[v];
+        system->islands[body->components[v]].has_elastic = !body->is_rigid[v];
     }
     for (int k = 0; k < BK_ELEMENT_KINDS; k++) find_anchors(system, &arrays[k]);
     bk_islands_flatten(system);

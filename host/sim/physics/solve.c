@@ -9,6 +9,9 @@
 
 /// Of the tolerance, for a slippery island. Nothing there damps what an error sets sliding.
 #define SLIPPERY_SHARE 0.05
+/// Stiff contacts hide an error in the common motion of rigid objects. So they get that share too,
+/// and this one where they are alone, and take few iterations.
+#define RIGID_SHARE 1e-4
 
 /// One stage of an iteration within a chunk. Returns its part of a dot product.
 typedef double chunk_stage(const bk_system *system, size_t chunk, double factor);
@@ -132,7 +135,9 @@ static void set_goal(bk_island *island, bk_tolerance tolerance) {
         bk_max(bk_max(error * tolerance.share * tolerance.share,
                       island->first_error * tolerance.step_share * tolerance.step_share),
                island->mass * tolerance.speed * tolerance.speed);
-    if (island->is_slippery) island->solve.enough *= SLIPPERY_SHARE * SLIPPERY_SHARE;
+    if (!island->has_elastic) island->solve.enough *= RIGID_SHARE * RIGID_SHARE;
+    else if (island->is_slippery || island->has_rigid)
+        island->solve.enough *= SLIPPERY_SHARE * SLIPPERY_SHARE;
     island->first_error = bk_max(island->first_error, error);
 }
 

@@ -52,6 +52,14 @@ typedef struct {
     float rows[3][4];
 } bk_float_block;
 
+enum { BK_RIGID_MODES = 6 };
+
+/// A system over a component's shift and turn; see momentum.c.
+typedef struct {
+    double stiffness[BK_RIGID_MODES][BK_RIGID_MODES]; ///< Only the lower triangle counts.
+    double load[BK_RIGID_MODES];
+} bk_rigid_system;
+
 /// The components that elements or this step's contacts tie together. Each island converges by
 /// itself, so what never meets has no effect.
 typedef struct {
@@ -59,6 +67,7 @@ typedef struct {
     double mass;      ///< Of its free vertices.
     bool has_springs; ///< Rods or strain limits.
     bool has_seams;
+    bool has_rigid, has_elastic; ///< Objects of those kinds.
     bool is_slippery;  ///< Layers lie on each other without friction, so it is solved more exactly.
     bool is_converged; ///< Newton's method, after the last pass.
     bool keeps_matrix; ///< The next pass needs only a new right-hand side.
@@ -98,6 +107,11 @@ typedef struct {
     bk_mat *inverses;             ///< D^-1, by row.
     bk_float_block *float_factor; ///< L again, as it is applied.
     float (*float_vector)[4];     ///< The vector that it is being applied to.
+
+    // For a rigid object, P^-1 = B (B^T A B)^-1 B^T, where the columns of B shift and turn it. So
+    // conjugate gradients do nothing else to it.
+    bk_rigid_system *rigid_systems; ///< B^T A B, for each object.
+    const bk_vec *start;            ///< The places that B turns.
 
     // These have an entry for every vertex of the body, which is zero for a prescribed one.
     bk_vec *rhs, *solution;                                  ///< b and dx.
@@ -157,6 +171,11 @@ void bk_system_factor(bk_system *system);
 /// out = P^-1 in, within one chunk. Returns in . out there.
 double bk_system_precondition(const bk_system *system, uint32_t chunk, const bk_vec *in,
                               bk_vec *out);
+
+/// The same two for a chunk that is a rigid object.
+void bk_system_factor_rigid(const bk_system *system, uint32_t chunk);
+double bk_system_precondition_rigid(const bk_system *system, uint32_t chunk, const bk_vec *in,
+                                    bk_vec *out);
 
 /// out = A in within one chunk, without the couplings.
 void bk_system_multiply_blocks(const bk_system *system, size_t chunk, const bk_vec *in,

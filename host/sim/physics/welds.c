@@ -38,10 +38,10 @@ static uint32_t *find_first_copies(const bk_sim_model *model) {
     return firsts;
 }
 
-static bool is_obstacle(const bk_sim_model *model, uint32_t vertex) {
+static bool is_elastic(const bk_sim_model *model, uint32_t vertex) {
     const bk_sim_object *object = model->objects;
     while (vertex >= object->first_vertex + object->vertex_count) object++;
-    return object->kind == BK_SIM_OBSTACLE;
+    return bk_sim_is_elastic(object->kind);
 }
 
 bool bk_find_welds(const bk_sim_model *model, uint32_t *roots) {
@@ -60,7 +60,7 @@ bool bk_find_welds(const bk_sim_model *model, uint32_t *roots) {
         const bk_vec gap =
             bk_vec_sub(bk_vec_at(model->start[ends[0]]), bk_vec_at(model->start[ends[1]]));
         if (model->seams[s].length == 0 && model->seams[s].share == 0 && bk_vec_largest(gap) == 0 &&
-            !is_obstacle(model, ends[0]) && !is_obstacle(model, ends[1]))
+            is_elastic(model, ends[0]) && is_elastic(model, ends[1]))
             weld(model, roots, ends[0], ends[1]);
     }
     for (uint32_t v = 0; v < model->vertex_count; v++) roots[v] = bk_find_root(roots, v);

@@ -22,7 +22,7 @@ static bk_status create_in(bk_world *world, scene_kind kind, bk_arena *scratch, 
                            bk_error *error) {
     const bk_sim_model *model = world->model;
     const bk_body *body = &world->body;
-    uint32_t *prescribed, *places, *objects, *triangles, *edges;
+    uint32_t *prescribed, *places, *objects, *triangles, *edges, *rigid;
     double *reach, *masses;
     bk_vec *shape;
     bk_sim_surface *surfaces;
@@ -34,6 +34,7 @@ static bk_status create_in(bk_world *world, scene_kind kind, bk_arena *scratch, 
     BK_TAKE(scratch, shape, body->count);
     BK_TAKE(scratch, triangles, 3 * (size_t)model->triangle_count);
     BK_TAKE(scratch, edges, 2 * (size_t)model->edge_count);
+    BK_TAKE(scratch, rigid, model->object_count);
     BK_TAKE(scratch, surfaces, body->count);
     if (scratch->has_failed) return BK_NO_MEMORY(error, NULL);
 
@@ -67,6 +68,9 @@ static bk_status create_in(bk_world *world, scene_kind kind, bk_arena *scratch, 
     options.masses = masses;
     options.thickness = kind == CONTACT_SCENE ? reach : NULL;
     options.objects = objects;
+    options.rigid = rigid;
+    for (uint32_t o = 0; o < model->object_count; o++)
+        if (model->objects[o].kind == BK_SIM_RIGID) rigid[options.rigid_count++] = o;
     return bk_scene_create(world->context, bk_doubles(shape, part->count, 0),
                            bk_indices(triangles, triangle_count), &options, scene, error);
 }
@@ -112,6 +116,7 @@ bk_status bk_world_create(bk_world *world, bk_context *context, const bk_sim_mod
     BK_TAKE(arena, world->part_end, body->count);
     BK_TAKE(arena, world->wrenches, model->object_count);
     BK_TAKE(arena, world->proxies, model->object_count);
+    BK_TAKE(arena, world->system.rigid_systems, model->object_count);
     if (arena->has_failed) return BK_NO_MEMORY(error, NULL);
 
     for (uint32_t o = 0; o < model->object_count; o++)
@@ -121,6 +126,8 @@ bk_status bk_world_create(bk_world *world, bk_context *context, const bk_sim_mod
         world->start[v] = world->scripted_start[v] = bk_vec_at(model->start[body->sources[v]]);
         world->velocity[v] = bk_vec_at(model->velocity[body->sources[v]]);
     }
+    world->system.start = world->start;
+    if (!bk_rigid_objects_create(world)) return BK_NO_MEMORY(error, NULL);
     BK_TRY(create_scene(world, CONTACT_SCENE, &world->contact_scene, error));
     return create_scene(world, CCD_SCENE, &world->ccd_scene, error);
 }

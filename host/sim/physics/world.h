@@ -4,6 +4,7 @@
 #define BK_SIM_PHYSICS_WORLD_H
 
 #include "closest.h"
+#include "kernels/math/rigid_fit.h"
 #include "proxies.h"
 #include "system.h"
 
@@ -30,6 +31,13 @@ typedef struct {
     bk_vec force, torque;
 } bk_wrench;
 
+typedef struct {
+    uint32_t first, end; ///< Its vertices; none if the object is not rigid.
+    double mass;
+    bk_vec spread[3]; ///< Of the world's `arms`, for a unit mass.
+    bk_placing start; ///< Takes those to the start of the step.
+} bk_rigid_object;
+
 enum { BK_MARK_PINCHED = 1, BK_MARK_RELEASED = 2 };
 
 /// The part of the body that is in a scene: the body's index of each of its vertices and faces.
@@ -44,7 +52,9 @@ typedef struct {
     bk_body body;
     bk_sim_elements elements;
     bk_system system;
-    bk_proxy *proxies; ///< For each object.
+    bk_proxy *proxies;              ///< For each object.
+    bk_rigid_object *rigid_objects; ///< For each object.
+    bk_vec *arms; ///< For each rigid vertex: from its object's centre of mass, at frame 0.
     bk_frame_report *report;
 
     bk_scene *contact_scene;       ///< Finds contacts, with BK_CONTACT_REACH times the thickness.
@@ -145,6 +155,28 @@ typedef struct {
 
 /// Of a spring that ends the step at that length, with its damping and its limit if that is taut.
 bk_spring_load bk_spring_load_at(const bk_world *world, uint32_t spring, double length);
+
+// rigid_objects.c
+
+#define BK_FOR_RIGID_OBJECTS(object, world) \
+    for (bk_rigid_object * (object) = (world)->rigid_objects; \
+         (object) < (world)->rigid_objects + (world)->model->object_count; (object)++) \
+        if ((object)->end > 0)
+
+/// With `start` at frame 0. Returns false if memory ran out.
+bool bk_rigid_objects_create(bk_world *world);
+
+/// Begins a step: finds their poses at `start`, and makes the first guess at their `end` rigid.
+void bk_rigid_objects_predict(bk_world *world);
+
+/// Mends dx, so that they keep their shapes.
+void bk_rigid_objects_mend_solution(bk_world *world);
+
+/// The part of a pair's inverse effective mass that comes from its rigid sides.
+double bk_rigid_yield(const bk_world *world, const bk_closest_pair *pair);
+
+/// Moves the `end` of those sides by a push along the normal, which is a mass times a length.
+void bk_push_rigid_sides(bk_world *world, const bk_closest_pair *pair, double push);
 
 // wrenches.c
 

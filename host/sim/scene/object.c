@@ -31,9 +31,20 @@ static bool forbid(bk_json_node node, const char *const *keys, const char *reaso
 static bool read_kind(bk_json_node node, bk_sim_kind *kind) {
     int index = 0;
     if (!bk_node_require(bk_node_at(node, "kind")) ||
-        !bk_node_choice(bk_node_at(node, "kind"), BK_WORDS("cloth", "rod", "obstacle"), &index))
+        !bk_node_choice(bk_node_at(node, "kind"), BK_WORDS("cloth", "rod", "obstacle", "rigid"),
+                        &index))
         return false;
     *kind = (bk_sim_kind)index;
+    if (*kind == BK_SIM_RIGID
+            ? !forbid(node, BK_WORDS("pin", "motion", "handles"),
+                      "is not for a rigid object, which is free; a seam can hold it") ||
+                  !forbid(node, BK_WORDS("rest", "rest_scale", "self_collision"),
+                          "is not for a rigid object, which keeps its shape")
+            : !forbid(node, BK_WORDS("mass"), "is only for rigid objects"))
+        return false;
+    if (bk_node_at(node, "mass").value &&
+        !forbid(node, BK_WORDS("density"), "says the same as \"mass\"; keep one"))
+        return false;
     if (*kind != BK_SIM_OBSTACLE)
         return forbid(node, BK_WORDS("sequence", "contacts"), "is only for obstacles");
     return forbid(node, BK_WORDS("pin", "masses", "velocity", "rest", "rest_scale", "start"),
@@ -54,6 +65,7 @@ static bool read_material(bk_json_node node, bk_sim_object *object) {
             return false;
         *field *= 2;
     }
+    object->self_collision = object->kind != BK_SIM_RIGID;
     return bk_node_flag(bk_node_at(node, "self_collision"), &object->self_collision);
 }
 
@@ -95,7 +107,7 @@ static bool read_geometry(const bk_draft *draft, bk_json_node node, bk_sim_kind 
         return false;
     const size_t room = BK_SIM_MOST_VERTICES - draft->start.count;
     const size_t pose_room = (BK_SIM_MOST_POSE_VERTICES - draft->pose_vertices) / copies;
-    const uint32_t resolution = kind == BK_SIM_OBSTACLE ? 0 : draft->resolution;
+    const uint32_t resolution = bk_sim_is_elastic(kind) ? draft->resolution : 0;
     if ((is_cache && !bk_read_cache(sequence, mesh, draft, pose_room, geometry)) ||
         (mesh.value && !is_cache && !bk_read_mesh(mesh, draft, geometry)) ||
         (shape.value && !bk_read_shape(shape, resolution, room, geometry)) ||
@@ -347,7 +359,7 @@ static bool add_entry(bk_draft *draft, bk_json_node node, uint32_t copies) {
 }
 
 bool bk_draft_add_object(bk_draft *draft, bk_json_node object) {
-    bk_sim_object common = {.self_collision = true};
+    bk_sim_object common = {0};
     placement first;
     copying copies;
     if (!check_keys(object) || !read_kind(object, &common.kind) ||

@@ -13,7 +13,7 @@ enum { FORMAT_VERSION = 1, MOST_FRAMES = 1000000, MOST_SUBSTEPS = 10000 };
 // In the order of bk_sim_response and bk_sim_kind.
 static const char *const responses[] = {"default", "qp-collide", "guaranteed-springs", "segments",
                                         NULL};
-static const char *const kinds[] = {"cloth", "rod", "obstacle"};
+static const char *const kinds[] = {"cloth", "rod", "obstacle", "rigid"};
 
 static bool read_settings(bk_json_node root, bk_sim_model *model, uint32_t *resolution) {
     *model = (bk_sim_model){.frames = 60, .frame_rate = 30, .gravity = {0, -9.81, 0}};

@@ -1,0 +1,112 @@
+// A rigid object has no elements. Its solves and pushes only shift and turn it, and a fit to its
+// first shape then takes out the stretch of a finite turn. All arms are those of the step's start,
+// which keeps the angular momentum; see kernels/math/rigid_fit.h.
+#include "world.h"
+
+/// The centre of mass of `x` plus `change`, which may be NULL, and its moments with the `arms`.
+static bk_vec measure(const bk_world *world, const bk_rigid_object *object, const bk_vec *x,
+                      const bk_vec *change, bk_vec moments[3]) {
+    bk_vec offset = {0, 0, 0};
+    moments[0] = moments[1] = moments[2] = offset;
+    for (uint32_t v = object->first; v < object->end; v++) {
+        bk_vec y = bk_vec_sub(x[v], x[object->first]);
+        if (change) y = bk_vec_add(y, change[v]);
+        y = bk_vec_scale(y, world->body.masses[v] / object->mass);
+        offset = bk_vec_add(offset, y);
+        const double arm[3] = {world->arms[v].x, world->arms[v].y, world->arms[v].z};
+        for (int k = 0; k < 3; k++) moments[k] = bk_vec_step(moments[k], y, arm[k]);
+    }
+    return bk_vec_add(x[object->first], offset);
+}
+
+bool bk_rigid_objects_create(bk_world *world) {
+    const bk_body *body = &world->body;
+    BK_TAKE(&world->arena, world->rigid_objects, world->model->object_count);
+    BK_TAKE(&world->arena, world->arms, body->free_count);
+    if (world->arena.has_failed) return false;
+    for (uint32_t v = 0; v < body->free_count; v++) {
+        if (!body->is_rigid[v]) continue;
+        bk_rigid_object *object = &world->rigid_objects[body->objects[v]];
+        if (object->end == 0) object->first = v;
+        object->end = v + 1;
+        object->mass += body->masses[v];
+    }
+    BK_FOR_RIGID_OBJECTS(object, world) {
+        const bk_vec centre = measure(world, object, world->start, NULL, object->spread);
+        for (uint32_t v = object->first; v < object->end; v++)
+            world->arms[v] = bk_vec_sub(world->start[v], centre);
+        measure(world, object, world->start, NULL, object->spread);
+    }
+    return true;
+}
+
+static bk_placing fit_end(const bk_world *world, const bk_rigid_object *object,
+                          const bk_vec *change) {
+    bk_vec moments[3];
+    const bk_vec centre = measure(world, object, world->end, change, moments);
+    return (bk_placing){centre,
+                        bk_balanced_rotation(bk_nearest_rotation(moments), object->start.rotation,
+                                             moments, object->spread)};
+}
+
+void bk_rigid_objects_predict(bk_world *world) {
+    BK_FOR_RIGID_OBJECTS(object, world) {
+        bk_vec moments[3];
+        object->start.position = measure(world, object, world->start, NULL, moments);
+        object->start.rotation = bk_nearest_rotation(moments);
+        const bk_placing end = fit_end(world, object, NULL);
+        for (uint32_t v = object->first; v < object->end; v++)
+            world->end[v] = bk_placed(end, world->arms[v]);
+    }
+}
+
+void bk_rigid_objects_mend_solution(bk_world *world) {
+    bk_vec *solution = world->system.solution;
+    BK_FOR_RIGID_OBJECTS(object, world) {
+        if (bk_island_of(&world->system, object->first)->is_settled) continue;
+        const bk_placing end = fit_end(world, object, solution);
+        for (uint32_t v = object->first; v < object->end; v++)
+            solution[v] = bk_vec_sub(bk_placed(end, world->arms[v]), world->end[v]);
+    }
+}
+
+/// What a push of 1 along a pair's normal does to the rigid object on one of its sides.
+typedef struct {
+    const bk_rigid_object *object; ///< NULL if that side is not rigid.
+    bk_vec shift, spin;
+    double yield; ///< How far this opens the pair.
+} unit_push;
+
+static unit_push push_on(const bk_world *world, const bk_closest_pair *pair, int side) {
+    const int first = side ? bk_split_of(pair) : 0, end = side ? 4 : bk_split_of(pair);
+    if (!world->body.is_rigid[pair->v[first]]) return (unit_push){0};
+    const bk_rigid_object *object = &world->rigid_objects[world->body.objects[pair->v[first]]];
+    double weight = 0;
+    bk_vec arm = {0, 0, 0};
+    for (int c = first; c < end; c++) {
+        weight += pair->weights[c];
+        arm = bk_vec_step(arm, world->arms[pair->v[c]], pair->weights[c]);
+    }
+    const bk_rotation turn = object->start.rotation;
+    const bk_vec torque = bk_vec_cross(arm, bk_rotate(bk_reversed(turn), pair->normal));
+    const bk_vec spin = bk_vec_scale(bk_spin_of(object->spread, torque), 1 / object->mass);
+    return (unit_push){object, bk_vec_scale(pair->normal, weight / object->mass),
+                       bk_rotate(turn, spin),
+                       weight * weight / object->mass + bk_vec_dot(torque, spin)};
+}
+
+double bk_rigid_yield(const bk_world *world, const bk_closest_pair *pair) {
+    return push_on(world, pair, 0).yield + push_on(world, pair, 1).yield;
+}
+
+void bk_push_rigid_sides(bk_world *world, const bk_closest_pair *pair, double push) {
+    for (int side = 0; side < 2; side++) {
+        const unit_push unit = push_on(world, pair, side);
+        if (!unit.object) continue;
+        for (uint32_t v = unit.object->first; v < unit.object->end; v++) {
+            const bk_vec arm = bk_vec_sub(world->start[v], unit.object->start.position);
+            world->end[v] = bk_vec_step(world->end[v],
+                                        bk_vec_add(unit.shift, bk_vec_cross(unit.spin, arm)), push);
+        }
+    }
+}
