@@ -19,7 +19,8 @@ bk_adjacency bk_arena_adjacency(bk_arena *arena, const void *source, size_t node
     const bk_adjacency graph =
         bk_adjacency_of(source, nodes, add_links, &arena->heap, arena->error);
     uint32_t *starts = bk_arena_adopt(arena, graph.starts);
-    return (bk_adjacency){starts, bk_arena_adopt(arena, graph.items)};
+    bk_link *items = bk_arena_adopt(arena, graph.items);
+    return (bk_adjacency){starts, starts ? items : NULL};
 }
 
 static int compare_links(const void *first, const void *second) {
