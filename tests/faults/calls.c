@@ -254,11 +254,20 @@ static bk_status measure_friction(session *s) {
     return status == BK_OK ? differentiate(s) : status;
 }
 
-static bk_status measure_objects(session *s) {
+static bk_status measure_objects_with(session *s, uint64_t flags) {
+    const bk_object_distance_options options = {.size = sizeof options, .flags = flags};
     double distances[OBJECTS];
     return digest_array(
-        s, bk_object_distances(s->scene, end(), NULL, OBJECTS, NULL, distances, &s->error),
+        s, bk_object_distances(s->scene, end(), NULL, OBJECTS, &options, distances, &s->error),
         distances, sizeof distances);
+}
+
+static bk_status measure_objects(session *s) {
+    return measure_objects_with(s, 0);
+}
+
+static bk_status measure_depths(session *s) {
+    return measure_objects_with(s, BK_QUERY_SIGNED);
 }
 
 static bk_status sample_field(session *s) {
@@ -367,6 +376,7 @@ const library_call library_calls[] = {
     {"the barrier's derivatives", differentiate, measure_barrier, false},
     {"bk_friction", measure_friction, NULL, false},
     {"bk_object_distances", measure_objects, NULL, false},
+    {"bk_object_distances with depths", measure_depths, NULL, false},
     {"bk_field_create", create_field, NULL, false},
     {"bk_field_sample", sample_field, create_field, false},
     {"bk_intersect", intersect, NULL, false},
