@@ -58,7 +58,7 @@ void bk_drop_needless_corrections(bk_frame_repair *r, const bk_vec *pose) {
     find_strays(r, r->aim, r->given, 0);
     bk_mark_colliding(r, pose, r->given);
     for (uint32_t v = 0; v < count; v++)
-        if (r->marks[v] && stray_of(r, v)) stray_of(r, v)->is_chosen = true;
+        if (r->marks[v] && r->labels[v] != BK_NONE) r->strays[r->labels[v]].is_chosen = true;
     for (uint32_t v = 0; v < count; v++)
         if (!is_chosen(r, v)) r->aim[v] = r->given[v];
 }
