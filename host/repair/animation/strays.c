@@ -98,8 +98,8 @@ uint32_t bk_choose_snags(bk_frame_repair *r, const bk_vec *pose) {
     }
     uint32_t chosen = 0;
     for (bk_stray *stray = r->strays; stray < r->strays + count; stray++) {
-        // Freeing is a search with changing luck. In a calm place it would flicker, so there it is
-        // tried only each time that the stray has gone another step.
+        // Freeing may succeed in one frame and fail in the next. Where little moves, that would
+        // flicker, so there it is tried only when the stray has grown by another half reach.
         const bool is_due = stray->fading > step ||
                             floor(stray->distance / step) > floor(stray->last_distance / step);
         stray->is_chosen &= is_due && sqrt(stray->area) <= SNAG_WIDTH * stray->distance;
@@ -147,8 +147,8 @@ bool bk_recall_pinched(bk_frame_repair *r, const bk_vec *pose, bk_vec *pushed,
          face++)
         for (int c = 0; c < 3 && r->marks[face->face]; c++)
             if (stray_of(r, face->corner[c])) stray_of(r, face->corner[c])->is_chosen = true;
-    // A long search has found a way round a pinch, at best. That is not worth a jerk in a calm
-    // place.
+    // Untangling that takes many rounds drags cloth round a pinch. Where little moves, a long push
+    // of that kind would show as a jerk.
     const bool has_room = left->counts[BK_TANGLE_ROUNDS] <= ROUNDS_WITH_ROOM;
     for (uint32_t v = 0; v < count; v++) {
         if (!stray_of(r, v)) continue;
