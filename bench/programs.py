@@ -72,6 +72,10 @@ class Programs:
         options = [f"--repeats={repeats}", *backend]
         return self.peer(Path(sys.executable), "worlds.py", self.build, kind, *options)
 
+    def classic(self, scene: str, shared: Path, repeats: int) -> Report:
+        options = f"--shared={shared}", f"--repeats={repeats}"
+        return self.peer(Path(sys.executable), "classic.py", self.build, scene, *options)
+
     def baseline(self, start: Mesh, end: Mesh, repeats: int, pairs: Path | None = None) -> Report:
         command: list[str | Path] = [self.build / "bench/embree_baseline", str(repeats)]
         command += [pairs] if pairs else []

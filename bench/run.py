@@ -13,6 +13,7 @@ from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 
+import classic
 import devices
 import tables
 from checks import SCENE_LISTS, measured_scenes
@@ -37,6 +38,7 @@ PARTS = {
     "truncate": "safe moves beside detection; without --scenes, on the garment too",
     "resting": "resolution of the scene `stack`, beside its detection",
     "queries": "rays and closest points, beside Embree",
+    "classic": "collision and distance of rigid meshes, and which convex bodies meet, beside FCL",
     "threads": "one thread beside two; of resolution too, with the part `resolve`",
     "budget": "detection under --max-memory",
     "worlds": "256 worlds in one scene, beside as many scenes",
@@ -44,7 +46,7 @@ PARTS = {
     "replay": "each step of recorded frames, detected and resolved, beside the baseline",
     "simulators": "one cloth scene, beside Newton and MuJoCo",
 }
-SEQUENCE_PARTS = {"simulate", "replay", "simulators", "worlds"}
+SEQUENCE_PARTS = {"simulate", "replay", "simulators", "worlds", "classic"}
 # What keeps the default run short: above LARGE generated triangles it takes only these parts.
 LARGE = 50_000
 LARGE_PARTS = {"detect", "threads"}
@@ -206,6 +208,18 @@ def choose_replays(arguments: argparse.Namespace) -> list[str]:
     return names
 
 
+def choose_classic(arguments: argparse.Namespace) -> list[str]:
+    if not is_wanted("classic", arguments):
+        return []
+    if (arguments.build / "bench/fcl_peer").exists() and find_spec("scipy"):
+        return classic.scene_names(arguments.shared)
+    absence = "FCL or SciPy is not installed (`scripts/install.sh bench python`)"
+    if arguments.parts:
+        raise BenchError(absence)
+    say(f"{absence}, so the classic tasks do not run")
+    return []
+
+
 def choose_peers(arguments: argparse.Namespace) -> Path | None:
     """The Python that has Newton and MuJoCo. They are large, so only their part installs them."""
     if not is_wanted("simulators", arguments):
@@ -253,6 +267,9 @@ def choose_tasks(arguments: argparse.Namespace, plan: Plan, output: Path) -> lis
         for kind in "alike", "mixed":
             work = partial(plan.programs.worlds, kind, plan.resolve_repeats, backend)
             tasks.append(Task("worlds", f"stepping {kind} worlds", work))
+    for name in choose_classic(arguments):
+        work = partial(plan.programs.classic, name, arguments.shared, plan.repeats)
+        tasks.append(Task("classic", f"comparing with FCL on {name}", work))
     for name in choose_replays(arguments):
         work = partial(measure_replay, plan, name, arguments.shared, arguments.resolve_options)
         tasks.append(Task("replays", f"replaying {name}", work))

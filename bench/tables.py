@@ -326,7 +326,33 @@ def _worlds(runs: list[Report]) -> Iterator[Row]:
             }
 
 
+def _classic(scenes: list[Report]) -> Iterator[Row]:
+    for scene in scenes:
+        for run in scene["runs"]:
+            fcl, is_mesh = run["fcl"], "triangles" in run
+            yield {
+                "scene": f"{scene['scene']}, {run['poses']}" if is_mesh else scene["scene"],
+                "command": run["task"],
+                "size": f"{run['triangles' if is_mesh else 'bodies']:,}",
+                "meet": f"{run['hits']:.0%}" if is_mesh else f"{run['pairs']:,}",
+                "us/query": f"{1e6 * run['seconds'] / run['queries']:,.1f}",
+                "FCL": f"{1e6 * fcl['seconds'] / run['queries']:,.1f}",
+                "x FCL": f"{fcl['seconds'] / run['seconds']:.2f}",
+                "set-up": _milliseconds(run["setup"]),
+                "FCL's": _milliseconds(fcl["setup"]),
+                "setting": " ".join(fcl["setting"]),
+                "differing": str(fcl["wrong"]),
+            }
+
+
 def _sequence_sections(results: Report) -> Iterator[str]:
+    if classic := results.get("classic", []):
+        yield (
+            "The classic tasks, from Python, beside FCL at its fastest setting that gives right\n"
+            "answers; the least CPU time on one thread. A query is a pose of two meshes, or a\n"
+            "frame of all bodies. `size` is a mesh's triangles, or the number of bodies:"
+        )
+        yield _table(list(_classic(classic)))
     if worlds := results.get("worlds", []):
         yield "Many worlds in one scene, beside a scene for each; the least time, from Python:"
         yield _table(list(_worlds(worlds)))

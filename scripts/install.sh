@@ -18,9 +18,9 @@ packages_of() {
         abigail-tools python3 ;;
     # llvm names the functions in a sanitizer's report, which the leak suppressions match.
     check) echo oclgrind libclang-rt-dev llvm ;;
-    # clang-tidy reads the benchmark, which includes Embree.
-    lint) echo clang-format clang-tidy shellcheck libembree-dev ;;
-    bench) echo g++ libembree-dev libcgal-dev ;;
+    # clang-tidy reads the benchmark, which includes Embree and FCL.
+    lint) echo clang-format clang-tidy shellcheck libembree-dev libfcl-dev ;;
+    bench) echo g++ libembree-dev libcgal-dev libfcl-dev ;;
     python | peers) echo python3 python3-venv ;;
     plugins) echo paraview python3-paraview python3-numpy xvfb xauth libgl1-mesa-dri ;;
     wheel) echo python3 python3-venv bzip2 xz-utils debootstrap git ;;

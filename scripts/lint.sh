@@ -14,7 +14,7 @@ sources() {
 cpp=(-name '*.cpp' ! -path './bench/judges/*')
 mapfile -d '' formatted < <(sources -name '*.[ch]' -o -name '*.cl' -o "${cpp[@]}")
 # What only Windows compiles is not in the build that clang-tidy reads.
-mapfile -d '' compiled < <(sources -name '*.c' ! -path '*/windows/*' -o "${cpp[@]}")
+mapfile -d '' compiled < <(sources -name '*.c' ! -path '*/windows/*' -o "${cpp[@]}" ! -name 'fcl_*')
 mapfile -d '' python < <(sources -name '*.py')
 mapfile -d '' typed < <(sources -name '*.py' ! -name 'test_*' ! -path './tests/*')
 mapfile -d '' shell < <(sources -name '*.sh')
@@ -35,8 +35,10 @@ tidy() {
     mkdir -p build/tidy
     sed 's/ -fno-tree-loop-distribution//; s/ -fstack-reuse=none//' \
         build/compile_commands.json >build/tidy/compile_commands.json
-    printf '%s\0' "${compiled[@]}" |
-        xargs -0 -n 1 -P "$(nproc)" clang-tidy --quiet -p build/tidy "${states[@]/#/--extra-arg=}" \
+    # A line for each run. FCL's peer is not in that build, and needs flags of its own.
+    printf '%s\n' "bench/fcl_peer.cpp -- -std=c++17 -DNDEBUG -isystem /usr/include/eigen3" \
+        "${compiled[@]}" |
+        xargs -L 1 -P "$(nproc)" clang-tidy --quiet -p build/tidy "${states[@]/#/--extra-arg=}" \
             --extra-arg=-Wno-unknown-warning-option 2>&1 |
         sed -E '/^[0-9]+ warnings? generated\.$/d'
 }
