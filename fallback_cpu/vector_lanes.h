@@ -132,6 +132,24 @@ BK_DEFINE_BITS(bk_wide_bits, bk_wide_mask, BK_WIDE_LANES)
 
 #endif
 
+/// Takes `a` in the lanes whose bits are set, and `b` in the others.
+BK_INLINE bk_row bk_row_select(uint32_t bits, bk_row a, bk_row b) {
+    static const uint32_t lane_bits[8] = {1, 2, 4, 8, 16, 32, 64, 128};
+    return BK_BLEND(bk_row, bk_row_mask, (bk_load_index_row(lane_bits) & bits) == 0, b, a);
+}
+
+/// The least of its lanes, in each of them.
+BK_INLINE bk_row bk_row_least(bk_row a) {
+#if BK_LANES >= 8
+    a = bk_row_min(a, __builtin_shufflevector(a, a, 4, 5, 6, 7, 0, 1, 2, 3));
+    a = bk_row_min(a, __builtin_shufflevector(a, a, 2, 3, 0, 1, 6, 7, 4, 5));
+    return bk_row_min(a, __builtin_shufflevector(a, a, 1, 0, 3, 2, 5, 4, 7, 6));
+#else
+    a = bk_row_min(a, __builtin_shufflevector(a, a, 2, 3, 0, 1));
+    return bk_row_min(a, __builtin_shufflevector(a, a, 1, 0, 3, 2));
+#endif
+}
+
 /// Transposes a square of BK_ROW_LANES rows in place.
 BK_INLINE void bk_transpose_square(bk_row *m) {
     bk_row pairs[BK_ROW_LANES];

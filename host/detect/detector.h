@@ -95,8 +95,9 @@ void bk_judge_trees(bk_detector *d);
 /// Builds them now if they have, and returns whether it did.
 bool bk_renew_trees(bk_detector *d);
 
-/// bk_update_trees, for a query that needs only the faces' tree.
-void bk_update_face_tree(bk_detector *d, bk_step *step, bk_window window);
+/// bk_update_trees, for a query that needs only the faces' tree. One that `is_quick` may only
+/// search it once, and gets a rougher tree if there is none yet.
+void bk_update_face_tree(bk_detector *d, bk_step *step, bk_window window, bool is_quick);
 
 /// Fits them to the same step again, whose ends or states have changed, or to another part of it.
 void bk_refit_trees(bk_detector *d, bk_window window);

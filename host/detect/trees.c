@@ -2,8 +2,11 @@
 #include "detector.h"
 
 /// Runs up to BK_LONGEST_RUN are split at their medians; the Morton order decides the rest.
-/// A query that builds only the faces' tree often searches it once, so long runs would not pay.
+/// For a tree that is searched only once, long runs would not pay.
 enum { QUICK_RUN = 16 };
+
+/// A face is a giant if it is so many times the mean size, as a floor under a model may be.
+enum { GIANT_SIZE = 16 };
 
 /// On the CPU path, one task splits a run of this length down to its leaves, within its cache.
 enum { TASK_RUN = 2048 };
@@ -87,9 +90,35 @@ static bk_sorter sorter_in_nodes(const bk_trees *trees, size_t count) {
     return sorter;
 }
 
+/// A giant swells every box above it, so on the CPU path they all go to the end of the spare
+/// values, where they share those boxes. Returns the count of the others, which keep their order.
+static uint32_t set_giants_aside(const bk_detector *d, const bk_sorter *sorter, uint32_t count) {
+    if (!count || !bk_is_ok(d->engine)) return count;
+    const bk_primitive *primitives = bk_stored(&d->topology->primitives);
+    const bk_split_vertex *vertices = d->trees.vertices.storage.host;
+    uint32_t *order = sorter->values.storage.host, *spare = sorter->spare_values.storage.host;
+    float *sizes = sorter->spare_keys.storage.host;
+    double sum = 0;
+    for (uint32_t k = 0; k < count; k++) {
+        const uint32_t *v = primitives[order[k]].corner;
+        float size = 0;
+        for (int c = 0; c < 3; c++)
+            for (int axis = 0; axis < 3; axis++)
+                size += fabsf(vertices[v[c]].high[axis] - vertices[v[(c + 1) % 3]].high[axis]);
+        sizes[k] = size;
+        sum += size;
+    }
+    const double most = GIANT_SIZE * sum / count;
+    uint32_t kept = 0;
+    for (uint32_t k = 0; k < count; k++)
+        if (sizes[k] > most) spare[count - 1 - (k - kept)] = order[k];
+        else order[kept++] = order[k];
+    return kept;
+}
+
 static void split_runs(bk_detector *d, bk_sorter *sorter, uint32_t count) {
     bk_trees *trees = &d->trees;
-    const uint32_t longest = trees->has_only_faces ? QUICK_RUN : BK_LONGEST_RUN;
+    const uint32_t longest = trees->is_quick ? QUICK_RUN : BK_LONGEST_RUN;
 #define MESH_ARGUMENTS \
     .primitives = &d->topology->primitives, .vertices = &trees->vertices, .order = &sorter->values
 #define SPLIT_ARGUMENTS .hubs = &trees->hubs, .has_fans = trees->has_fans, .count = count
@@ -98,6 +127,8 @@ static void split_runs(bk_detector *d, bk_sorter *sorter, uint32_t count) {
                   SPLIT_ARGUMENTS, .longest_run = longest);
         return;
     }
+    if (trees->has_only_faces && !trees->is_quick && !trees->has_fans)
+        count = set_giants_aside(d, sorter, count);
     BK_LAUNCH(d->engine, find_centres, count, MESH_ARGUMENTS, .centres = &trees->nodes,
               .keys = &sorter->keys);
     for (uint32_t run = longest, piece; run > 8; run = piece) {
@@ -235,7 +266,8 @@ static void fit(bk_detector *d, bk_step *step, bk_window window) {
 }
 
 void bk_fit_trees(bk_detector *d, bk_step *step, bk_window window) {
-    if (d->trees.has_only_faces) d->trees.is_built = d->trees.has_only_faces = false;
+    if (d->trees.has_only_faces)
+        d->trees.is_built = d->trees.has_only_faces = d->trees.is_quick = false;
     fit(d, step, window);
 }
 
@@ -244,10 +276,12 @@ void bk_update_trees(bk_detector *d, bk_step *step, bk_window window) {
     bk_renew_trees(d);
 }
 
-void bk_update_face_tree(bk_detector *d, bk_step *step, bk_window window) {
+void bk_update_face_tree(bk_detector *d, bk_step *step, bk_window window, bool is_quick) {
     bk_trees *trees = &d->trees;
+    if (trees->is_quick && !is_quick) trees->is_built = false;
     if (!trees->is_built) {
         trees->has_only_faces = true;
+        trees->is_quick = is_quick;
         // The CPU path measures the boxes of the missing trees too.
         bk_clear(d->engine, &trees->boxes, 0, trees->node_count * sizeof(bk_box));
     }

@@ -24,6 +24,7 @@ typedef struct {
     bk_sorter sorter;     ///< For a device's builds.
     bool is_built, has_fans, is_oriented;
     bool has_only_faces; ///< The other two trees have not been needed yet.
+    bool is_quick;       ///< That of the faces was built for a single search.
     bool is_fresh;       ///< bk_update_trees has just fitted them, and nothing has changed since.
     bool is_instant;     ///< Each box is the same at both ends.
     bool has_decayed;

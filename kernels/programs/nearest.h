@@ -7,13 +7,14 @@
 #include "../query/nearest/depth.h"
 #include "../query/nearest/field.h"
 #include "../query/nearest/objects.h"
+#include "../query/nearest/ray_stream.h"
 
 #define BK_NEAREST_KERNELS(KERNEL) \
     KERNEL(select_object, EACH, DOUBLE, BOTH, 8192) \
     KERNEL(order_points, EACH, DOUBLE, BOTH, 4096) \
     KERNEL(find_closest, EACH, DOUBLE, BOTH, 64) \
     KERNEL(mark_inside, EACH, DOUBLE, BOTH, 128) \
-    KERNEL(trace_rays, EACH, DOUBLE, BOTH, 128) \
+    KERNEL(trace_rays, RANGE, DOUBLE, BOTH, 512) \
     KERNEL(approach_object, EACH, DOUBLE, BOTH, 256) \
     KERNEL(sample_interior, EACH, DOUBLE, BOTH, 128) \
     KERNEL(find_escapes, EACH, DOUBLE, BOTH, 256) \

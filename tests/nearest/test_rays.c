@@ -120,6 +120,26 @@ BACKEND_TEST(rays, none_leaks_where_a_face_has_no_area) {
         cr_assert_float_eq(found.distances[k], vector_length(directions[k]), 1e-12);
 }
 
+/// The room's faces are far larger than the rest, so the tree keeps them apart.
+BACKEND_TEST(rays, every_face_of_a_model_and_its_room_is_found) {
+    test_mesh *mesh = mesh_create(1000);
+    mesh_add_cube(mesh, 5, xyz(-3, 1, 0), 1);
+    mesh_add_cube(mesh, 1, xyz(0, 0, 0), 200);
+    mesh_add_cube(mesh, 7, xyz(3, 0, 2), 1);
+    const size_t count = mesh->triangle_count;
+    vector *origins = test_allocate(count, sizeof(vector)),
+           *directions = test_allocate(count, sizeof(vector));
+    for (size_t f = 0; f < count; f++) {
+        directions[f] = xyz(f % 2 ? 0.01 : -0.01, f % 3 ? 0.02 : -0.02, f % 5 ? 0.015 : -0.015);
+        origins[f] = vector_scale(-1, directions[f]);
+        for (int c = 0; c < 3; c++)
+            origins[f] = vector_step(origins[f], 1.0 / 3, mesh->start[mesh->triangles[3 * f + c]]);
+    }
+    const answers found = cast_rays(context, mesh, origins, directions, count, (bk_ray_options){0});
+    for (size_t f = 0; f < count; f++)
+        if (found.faces[f] != f) cr_assert_fail("ray %zu hits face %u", f, found.faces[f]);
+}
+
 BACKEND_TEST(rays, extreme_origins_and_directions_are_served) {
     test_mesh *mesh = mesh_create(54);
     mesh_add_cube(mesh, 2, xyz(0, 0, 0), 1);

@@ -28,7 +28,7 @@ static void test_candidates(const bk_search *search, uint32_t count) {
 
 void bk_find_face_pairs(bk_face_pairs *found) {
     bk_detector *d = found->detector;
-    bk_update_face_tree(d, found->step, (bk_window){0, 0, 0});
+    bk_update_face_tree(d, found->step, (bk_window){0, 0, 0}, true);
     bk_clear_counters(d->step, 0, BK_COUNTER_COUNT);
     found->count = 0;
     bk_run_search(&(bk_search){d, BK_FACES, BK_FACES, .keeps_adjacent = true,

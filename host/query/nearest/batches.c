@@ -48,7 +48,7 @@ static void write_answers(const point_batch *j, size_t first, size_t count) {
     }
 }
 
-static void order_points(bk_nearest *nearest, size_t count) {
+static void order_points(bk_nearest *nearest, size_t count, bool sorts) {
     bk_sorter *sorter = &nearest->sorter;
     const double size =
         bk_vec_largest(bk_vec_sub(nearest->step->bounds.high, nearest->step->bounds.low));
@@ -56,7 +56,7 @@ static void order_points(bk_nearest *nearest, size_t count) {
     BK_LAUNCH(nearest->engine, order_points, count, .points = &nearest->points,
               .keys = &sorter->keys, .order = &sorter->values, .low = nearest->step->bounds.low,
               .cells_per_unit = size > 0 ? (1 << BK_ORDER_BITS) / size : 0);
-    if (count >= LEAST_SORTED) bk_sort(nearest->engine, sorter, (uint32_t)count, 3 * BK_ORDER_BITS);
+    if (sorts) bk_sort(nearest->engine, sorter, (uint32_t)count, 3 * BK_ORDER_BITS);
 }
 
 static void answer_batch(const point_batch *j, size_t first, size_t count) {
@@ -64,7 +64,9 @@ static void answer_batch(const point_batch *j, size_t first, size_t count) {
     bk_switch_stage(nearest->context, BK_STAGE_PAIRS);
     bk_upload_points(&nearest->workspace, &nearest->points, j->points, first, count);
     bk_reserve(&nearest->workspace, &nearest->answers, count * sizeof(bk_answer));
-    order_points(nearest, count);
+    // A CPU's stream of rays hides its waits for memory, and so gains nothing by their order.
+    order_points(nearest, count,
+                 count >= LEAST_SORTED && (!j->is_rays || bk_is_on_device(nearest->engine)));
 #define POINT_ARGUMENTS \
     .points = &nearest->points, .order = &nearest->sorter.values, .answers = &nearest->answers
     if (j->is_rays) {

@@ -42,7 +42,7 @@ void bk_place_mesh(bk_nearest *nearest, bk_step *step, bk_motion_input input, bo
     nearest->step = step;
     bk_load_step(nearest->step, &input);
     if (needs_edges) bk_update_trees(nearest->detector, nearest->step, whole_step);
-    else bk_update_face_tree(nearest->detector, nearest->step, whole_step);
+    else bk_update_face_tree(nearest->detector, nearest->step, whole_step, false);
     nearest->object = BK_NONE;
     nearest->limits_visits = false;
     nearest->solid.is_fitted = false;
@@ -50,7 +50,7 @@ void bk_place_mesh(bk_nearest *nearest, bk_step *step, bk_motion_input input, bo
 
 void bk_keep_mesh(bk_nearest *nearest) {
     if (nearest->detector->trees.is_built) return;
-    bk_update_face_tree(nearest->detector, nearest->step, whole_step);
+    bk_update_face_tree(nearest->detector, nearest->step, whole_step, false);
     nearest->object = BK_NONE;
 }
 

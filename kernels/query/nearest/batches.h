@@ -94,15 +94,4 @@ BK_KERNEL(mark_inside) {
     a->answers[row].distance = is_inside ? -distance : distance;
 }
 
-#define BK_ARGS_trace_rays(ARRAY, VALUE) \
-    BK_ANSWER_ARGS(ARRAY, VALUE) ARRAY(const bk_vec, directions) \
-    VALUE(double, least)
-BK_KERNEL(trace_rays) {
-    const bk_still_mesh mesh = BK_STILL_MESH_OF(a);
-    const uint32_t row = a->order[i];
-    bk_nearest_hit best = bk_nothing_within(a->limit);
-    bk_find_first_hit(&mesh, a->points[row], a->directions[row], a->least, &best);
-    a->answers[row] = bk_answer_of(a->primitives, a->paths, best);
-}
-
 #endif

@@ -6,17 +6,21 @@
 
 #include "walk.h"
 
+/// A node's high sides lie so many floats after its low ones.
+#define BK_HIGH_SIDES 48u
+
 /// Its parameter counts lengths of `direction`, in filter units, from `skipped` on.
 typedef struct {
-    bk_vec origin;
+    bk_vec origin, rolled_origin;
     bk_vec direction; ///< Rolled, and scaled so that z is from 1/2 to 1 in size.
     double scale;     ///< Brings the mesh, seen from the origin, within 2.
     double length;    ///< Of the direction.
     double skipped;   ///< Where the ray is level with the mesh: floats then serve from any range.
     float entry[3], exit[3]; ///< That point, pushed either way so that boxes seem larger.
     float inverse[3];
-    int axis;        ///< The direction's longest.
-    bool is_too_far; ///< From so far away that boxes tell nothing.
+    uint32_t front[3], back[3]; ///< Where a node has the sides that face it or not, in floats.
+    uint32_t axes[3];           ///< Rolled, so that the direction's longest is the last.
+    bool is_too_far;            ///< From so far away that boxes tell nothing.
 } bk_ray;
 
 /// Brings an axis to the place of z, and keeps the handedness.
@@ -24,16 +28,25 @@ BK_INLINE bk_vec bk_roll(bk_vec v, int axis) {
     return axis == 2 ? v : axis == 0 ? bk_vec_of(v.y, v.z, v.x) : bk_vec_of(v.z, v.x, v.y);
 }
 
+/// The same for a ray's axis, without a branch.
+BK_INLINE bk_vec bk_roll_like(const bk_ray *ray, bk_vec v) {
+    const double x[3] = {v.x, v.y, v.z};
+    return bk_vec_of(x[ray->axes[0]], x[ray->axes[1]], x[ray->axes[2]]);
+}
+
 BK_INLINE bk_ray bk_ray_of(const bk_still_mesh *mesh, bk_vec origin, bk_vec direction) {
     const bk_units units = mesh->forest.units;
     const double largest = bk_vec_largest(direction);
+    const uint32_t axis = (uint32_t)(fabs(direction.x) != largest)
+                          << (fabs(direction.y) != largest);
     bk_ray ray;
-    ray.axis = fabs(direction.x) == largest ? 0 : fabs(direction.y) == largest ? 1 : 2;
+    for (uint32_t k = 0; k < 3; k++) ray.axes[k] = (axis + 1 + k) % 3;
     // Twice, since one power of two cannot lift a denormal.
     direction = bk_vec_scale(direction, bk_unit_scale(largest));
     direction = bk_vec_scale(direction, bk_unit_scale(bk_vec_largest(direction)));
     ray.origin = origin;
-    ray.direction = bk_roll(direction, ray.axis);
+    ray.rolled_origin = bk_roll_like(&ray, origin);
+    ray.direction = bk_roll_like(&ray, direction);
     ray.length = bk_vec_length(direction);
     ray.scale = bk_unit_scale(
         bk_max(bk_vec_largest(bk_vec_sub(origin, units.origin)), BK_MESH_RANGE / units.scale));
@@ -42,12 +55,15 @@ BK_INLINE bk_ray bk_ray_of(const bk_still_mesh *mesh, bk_vec origin, bk_vec dire
     const bk_vec far = bk_in_filter_units(mesh, origin);
     const double pad = 0x1p-3 + bk_vec_largest(far) * 0x1p-46;
     ray.is_too_far = !(pad < BK_MESH_RANGE);
-    ray.skipped = ray.is_too_far ? 0 : -bk_roll(far, ray.axis).z / ray.direction.z;
+    ray.skipped = ray.is_too_far ? 0 : -bk_roll_like(&ray, far).z / ray.direction.z;
     const bk_vec level = bk_vec_step(far, direction, ray.skipped);
     const double at[3] = {level.x, level.y, level.z},
                  along[3] = {direction.x, direction.y, direction.z};
-    for (int k = 0; k < 3; k++) {
-        const double sense = along[k] < 0 ? -1 : 1;
+    for (uint32_t k = 0; k < 3; k++) {
+        const uint32_t falls = (uint32_t)(bk_double_bits(along[k]) >> 63);
+        ray.front[k] = 8 * k + BK_HIGH_SIDES * falls;
+        ray.back[k] = 8 * k + BK_HIGH_SIDES * (1 - falls);
+        const double sense = copysign(1.0, along[k]);
         const double centre = ray.is_too_far ? 0 : at[k], push = ray.is_too_far ? 0x1p20 : pad;
         ray.entry[k] = bk_clamped_float(centre + sense * push);
         ray.exit[k] = bk_clamped_float(centre - sense * push);
@@ -65,14 +81,14 @@ BK_INLINE float bk_parameter_at(const bk_still_mesh *mesh, const bk_ray *ray, do
 /// Writes where the ray enters each slot, and returns those that it meets from `first` to `last`.
 BK_INLINE uint32_t bk_slots_on_ray(BK_GLOBAL const bk_node *node, const bk_ray *ray, float first,
                                    float last, float *entries) {
+    BK_GLOBAL const float *sides = (BK_GLOBAL const float *)node;
     const bk_row zero = {0};
     uint32_t slots = 0;
     for (int slot = 0; slot < 8; slot += BK_ROW_LANES) {
-        bk_row enters = zero + first, leaves = zero + last;
+        bk_row enters = first - zero, leaves = last - zero;
         for (int k = 0; k < 3; k++) {
-            const bool falls = ray->inverse[k] < 0;
-            const bk_row front = bk_load_row((falls ? node->high[k] : node->low[k]) + slot),
-                         back = bk_load_row((falls ? node->low[k] : node->high[k]) + slot);
+            const bk_row front = bk_load_row(sides + ray->front[k] + slot),
+                         back = bk_load_row(sides + ray->back[k] + slot);
             enters = bk_row_max((front - ray->entry[k]) * ray->inverse[k], enters);
             leaves = bk_row_min((back - ray->exit[k]) * ray->inverse[k], leaves);
         }
@@ -97,7 +113,7 @@ BK_FUNCTION uint32_t bk_fans_off_ray(const bk_still_mesh *mesh, uint32_t node, u
             const bk_vec middle = bk_middle_of(box), low = {box->low[0], box->low[1], box->low[2]};
             radius = bk_max(radius, bk_vec_length(bk_vec_sub(middle, low)) + 0x1p-3);
             across[end] =
-                bk_vec_cross(bk_roll(bk_vec_sub(middle, origin), ray->axis), ray->direction);
+                bk_vec_cross(bk_roll_like(ray, bk_vec_sub(middle, origin)), ray->direction);
         }
         if (bk_distance_to_side(across[0], bk_vec_sub(across[1], across[0])) <=
             radius * ray->length)
@@ -137,16 +153,18 @@ typedef struct {
     double areas[3]; ///< Between the ray and the side opposite each corner.
 } bk_sheared_face;
 
+BK_INLINE bk_vec bk_shear_corner(const bk_still_mesh *mesh, const bk_ray *ray, uint32_t place,
+                                 int corner) {
+    BK_GLOBAL const double *x = (BK_GLOBAL const double *)bk_path_at(mesh, place, corner);
+    const bk_vec rolled = {x[ray->axes[0]], x[ray->axes[1]], x[ray->axes[2]]}, d = ray->direction;
+    const bk_vec v = bk_vec_scale(bk_vec_sub(rolled, ray->rolled_origin), ray->scale);
+    return bk_vec_of(v.x * d.z - d.x * v.z, v.y * d.z - d.y * v.z, v.z);
+}
+
 BK_INLINE bk_sheared_face bk_shear_face(const bk_still_mesh *mesh, const bk_ray *ray,
                                         uint32_t place) {
-    const bk_vec d = ray->direction;
     bk_sheared_face face;
-    for (int c = 0; c < 3; c++) {
-        const bk_vec v =
-            bk_roll(bk_vec_scale(bk_vec_sub(bk_corner_at(mesh, place, c), ray->origin), ray->scale),
-                    ray->axis);
-        face.corners[c] = bk_vec_of(v.x * d.z - d.x * v.z, v.y * d.z - d.y * v.z, v.z);
-    }
+    for (int c = 0; c < 3; c++) face.corners[c] = bk_shear_corner(mesh, ray, place, c);
     face.areas[0] = bk_area_between(face.corners[1], face.corners[2]);
     face.areas[1] = bk_area_between(face.corners[2], face.corners[0]);
     face.areas[2] = bk_area_between(face.corners[0], face.corners[1]);
@@ -176,29 +194,50 @@ BK_INLINE bool bk_pierce(const bk_sheared_face *face, double *weights, double *d
     return true;
 }
 
+/// A ray's search for its first hit that is no nearer than `least`.
+typedef struct {
+    bk_ray ray;
+    bk_nearest_hit best;
+    double least;
+    float first, last; ///< The parameters at `least` and at the best distance.
+    uint32_t place;
+    uint32_t row; ///< Of the answer.
+    bk_walk walk;
+} bk_tracer;
+
+BK_INLINE void bk_start_tracer(bk_tracer *t, const bk_still_mesh *mesh, bk_vec origin,
+                               bk_vec direction, double least, bk_nearest_hit best) {
+    t->ray = bk_ray_of(mesh, origin, direction);
+    t->best = best;
+    t->least = least;
+    t->first = bk_parameter_at(mesh, &t->ray, least);
+    t->last = bk_parameter_at(mesh, &t->ray, best.distance);
+    bk_walk_from(&t->walk, mesh->forest.face_root);
+}
+
+BK_INLINE void bk_try_face(bk_tracer *t, const bk_still_mesh *mesh) {
+    const bk_ray *ray = &t->ray;
+    const bk_sheared_face face = bk_shear_face(mesh, ray, t->place);
+    double weights[3], depth;
+    if (!bk_pierce(&face, weights, &depth)) return;
+    // Adding zero turns -0 into 0.
+    const bk_nearest_hit found = {depth / ray->direction.z * ray->length / ray->scale + 0,
+                                  weights[1], weights[2], bk_primitive_at(mesh, t->place)};
+    if (found.distance < t->least || !bk_improves(&t->best, found.distance, found.primitive))
+        return;
+    t->best = found;
+    t->last = bk_parameter_at(mesh, ray, found.distance);
+}
+
 /// Improves `best` with the hits that are no nearer than `least`.
 BK_FUNCTION void bk_find_first_hit(const bk_still_mesh *mesh, bk_vec origin, bk_vec direction,
                                    double least, bk_nearest_hit *best) {
-    const bk_ray ray = bk_ray_of(mesh, origin, direction);
-    const float first = bk_parameter_at(mesh, &ray, least);
-    float last = bk_parameter_at(mesh, &ray, best->distance);
-    bk_walk walk;
-    bk_walk_from(&walk, mesh->forest.face_root);
-    for (uint32_t place; (place = bk_next_place(&walk, mesh, last)) != BK_NONE;) {
-        if (!(place & BK_IN_LEAF)) {
-            bk_descend_along(&walk, mesh, place, &ray, first, last);
-            continue;
-        }
-        const bk_sheared_face face = bk_shear_face(mesh, &ray, place);
-        double weights[3], depth;
-        if (!bk_pierce(&face, weights, &depth)) continue;
-        // Adding zero turns -0 into 0.
-        const bk_nearest_hit found = {depth / ray.direction.z * ray.length / ray.scale + 0,
-                                      weights[1], weights[2], bk_primitive_at(mesh, place)};
-        if (found.distance < least || !bk_improves(best, found.distance, found.primitive)) continue;
-        *best = found;
-        last = bk_parameter_at(mesh, &ray, found.distance);
-    }
+    bk_tracer t;
+    bk_start_tracer(&t, mesh, origin, direction, least, *best);
+    while ((t.place = bk_next_place(&t.walk, mesh, t.last)) != BK_NONE)
+        if (t.place & BK_IN_LEAF) bk_try_face(&t, mesh);
+        else bk_descend_along(&t.walk, mesh, t.place, &t.ray, t.first, t.last);
+    *best = t.best;
 }
 
 #endif

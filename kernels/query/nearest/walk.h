@@ -39,22 +39,47 @@ typedef struct {
 /// Marks a place that is not a node, but eight times a leaf plus a slot.
 #define BK_IN_LEAF 0x80000000u
 
+/// A stack of the nodes that have slots left to visit, above one whose only place is BK_NONE.
+/// Picking the nearest slot takes no branch, where keeping them sorted would.
 typedef struct {
-    uint32_t place;
-    float bound; ///< Nothing below the place is nearer.
-} bk_stack_entry;
-
-/// The stack has room for a leaf's slots as well.
-typedef struct {
-    bk_stack_entry stack[BK_STACK_DEPTH + 8];
-    size_t depth, steps;
+    uint32_t depth, steps;
+    uint32_t slots[BK_MOST_LEVELS + 1], first_places[BK_MOST_LEVELS + 1];
+    float bounds[BK_MOST_LEVELS + 1][8] BK_WIDE_ALIGNED; ///< Nothing below a slot is nearer.
 } bk_walk;
 
 BK_INLINE void bk_walk_from(bk_walk *walk, uint32_t root) {
-    walk->stack[0].place = root;
-    walk->stack[0].bound = -INFINITY;
-    walk->depth = root != BK_NONE;
+    for (int k = 0; k < 2; k++) {
+        for (int slot = 0; slot < 8; slot++) walk->bounds[k][slot] = -INFINITY;
+        walk->slots[k] = 1;
+        walk->first_places[k] = k ? root : BK_NONE;
+    }
+    walk->depth = 2;
     walk->steps = 0;
+}
+
+/// Removes the nearest slot of the top node, and returns its place.
+BK_INLINE uint32_t bk_pop_place(bk_walk *walk) {
+    const uint32_t top = walk->depth - 1, slots = walk->slots[top];
+    const float *bounds = walk->bounds[top];
+    const bk_row zero = {0};
+    bk_row least = bk_row_select(slots, bk_load_row(bounds), INFINITY - zero);
+    for (int slot = BK_ROW_LANES; slot < 8; slot += BK_ROW_LANES)
+        least = bk_row_min(bk_row_select(slots >> slot, bk_load_row(bounds + slot), least), least);
+    least = bk_row_least(least);
+    uint32_t nearest = 0;
+    for (int slot = 0; slot < 8; slot += BK_ROW_LANES)
+        nearest |= bk_row_bits(bk_not(bk_load_row(bounds + slot) > least)) << slot;
+    const uint32_t slot = bk_lowest_bit(nearest & slots);
+    walk->slots[top] = slots ^ 1u << slot;
+    walk->depth = top + ((slots & (slots - 1)) != 0);
+    return walk->first_places[top] + slot;
+}
+
+BK_INLINE uint32_t bk_slots_within(const float *bounds, float limit) {
+    uint32_t slots = 0;
+    for (int slot = 0; slot < 8; slot += BK_ROW_LANES)
+        slots |= bk_row_bits(bk_load_row(bounds + slot) <= limit) << slot;
+    return slots;
 }
 
 /// A launch's work is counted in laps of this many steps of one walk. Few walks finish a lap, but
@@ -63,34 +88,23 @@ BK_INLINE void bk_walk_from(bk_walk *walk, uint32_t root) {
 /// Laps beyond so many steps of a walk are counted apart, for the limit on such walks.
 #define BK_FREE_STEPS 8192
 
-/// The next place that may lie within `limit`, or BK_NONE. Walks give up once a launch has counted
-/// too many laps, which tells the host to run the same items again in smaller ranges.
-BK_INLINE uint32_t bk_next_place(bk_walk *walk, const bk_still_mesh *mesh, float limit) {
-    if (++walk->steps % BK_LAP == 0) {
-        if (walk->steps > BK_FREE_STEPS) bk_atomic_add(mesh->counters + BK_COUNTER_OPEN, 1u);
-        if (bk_atomic_add(mesh->counters + BK_COUNTER_LISTED, 1u) >= mesh->forest.most_laps)
-            return BK_NONE;
-    }
-    while (walk->depth > 0)
-        if (walk->stack[--walk->depth].bound <= limit) return walk->stack[walk->depth].place;
-    return BK_NONE;
+/// Counts a step. Walks give up once a launch has counted too many laps, which tells the host to
+/// run the same items again in smaller ranges.
+BK_INLINE bool bk_may_step(bk_walk *walk, const bk_still_mesh *mesh) {
+    if (++walk->steps % BK_LAP != 0) return true;
+    if (walk->steps > BK_FREE_STEPS) bk_atomic_add(mesh->counters + BK_COUNTER_OPEN, 1u);
+    return bk_atomic_add(mesh->counters + BK_COUNTER_LISTED, 1u) < mesh->forest.most_laps;
 }
 
-/// A walk waits for memory more than for anything else, so a CPU fetches all that it has put off.
-BK_INLINE void bk_prefetch_place(const bk_still_mesh *mesh, uint32_t place) {
-    if (place & BK_IN_LEAF) {
-        for (int c = 0; c < 3; c++)
-            bk_prefetch(mesh->paths + mesh->leaves[(place ^ BK_IN_LEAF) / 8].corner[c][place % 8]);
-        return;
+/// The next place that may lie within `limit`, or BK_NONE.
+BK_INLINE uint32_t bk_next_place(bk_walk *walk, const bk_still_mesh *mesh, float limit) {
+    if (!bk_may_step(walk, mesh)) return BK_NONE;
+    for (; walk->depth > 1; walk->depth--) {
+        const uint32_t top = walk->depth - 1;
+        if (walk->slots[top] &= bk_slots_within(walk->bounds[top], limit))
+            return bk_pop_place(walk);
     }
-    for (int k = 0; k < 3; k += 2) {
-        bk_prefetch(mesh->nodes[place].low[k]);
-        bk_prefetch(mesh->nodes[place].high[k]);
-    }
-    bk_prefetch(&mesh->nodes[place].active_slots);
-    if (place >= mesh->forest.leaf_count) return;
-    bk_prefetch(mesh->leaves[place].corner[0]);
-    bk_prefetch(mesh->leaves[place].corner[2]);
+    return BK_NONE;
 }
 
 BK_INLINE bk_vec bk_middle_of(BK_GLOBAL const bk_box *box) {
@@ -109,28 +123,30 @@ BK_INLINE uint32_t bk_fan_slots(const bk_still_mesh *mesh, uint32_t node, uint32
     return slots;
 }
 
-/// Adds some slots of a node, with the nearest on top.
+/// Adds some slots of a node, to be visited from the least of their eight `bounds` on.
 BK_INLINE void bk_descend(bk_walk *walk, const bk_still_mesh *mesh, uint32_t node, uint32_t slots,
                           const float *bounds) {
-    const uint32_t first =
-        node < mesh->forest.leaf_count ? BK_IN_LEAF | 8 * node : mesh->nodes[node].first_child;
-    const size_t floor = walk->depth;
-    for (slots &= mesh->nodes[node].active_slots; slots; slots &= slots - 1) {
-        const bk_stack_entry stop = {first + bk_lowest_bit(slots), bounds[bk_lowest_bit(slots)]};
-        bk_prefetch_place(mesh, stop.place);
-        size_t at = walk->depth++;
-        for (; at > floor && walk->stack[at - 1].bound < stop.bound; at--)
-            walk->stack[at] = walk->stack[at - 1];
-        walk->stack[at] = stop;
-    }
+    // A mask, since a branch here would often be mispredicted.
+    const uint32_t top = walk->depth, if_leaf = 0u - (node < mesh->forest.leaf_count);
+    walk->first_places[top] =
+        (if_leaf & (BK_IN_LEAF | 8 * node)) | (~if_leaf & mesh->nodes[node].first_child);
+    for (int slot = 0; slot < 8; slot += BK_ROW_LANES)
+        bk_store_row(walk->bounds[top] + slot, bk_load_row(bounds + slot));
+    walk->slots[top] = slots & mesh->nodes[node].active_slots;
+    walk->depth += walk->slots[top] != 0;
 }
 
 BK_INLINE uint32_t bk_primitive_at(const bk_still_mesh *mesh, uint32_t place) {
     return mesh->leaves[(place ^ BK_IN_LEAF) / 8].primitive[place % 8];
 }
 
+BK_INLINE BK_GLOBAL const bk_path *bk_path_at(const bk_still_mesh *mesh, uint32_t place,
+                                              int corner) {
+    return mesh->paths + mesh->leaves[(place ^ BK_IN_LEAF) / 8].corner[corner][place % 8];
+}
+
 BK_INLINE bk_vec bk_corner_at(const bk_still_mesh *mesh, uint32_t place, int corner) {
-    return mesh->paths[mesh->leaves[(place ^ BK_IN_LEAF) / 8].corner[corner][place % 8]].start;
+    return bk_path_at(mesh, place, corner)->start;
 }
 
 BK_INLINE bk_vec bk_in_filter_units(const bk_still_mesh *mesh, bk_vec point) {

@@ -1,0 +1,122 @@
+// The caller's rays. One walk mostly waits for memory and for mispredicted branches, so a CPU
+// thread keeps a stream of rays in flight, as a GPU does by itself. In each round every ray takes
+// one step, and steps of one kind run together.
+#ifndef BK_KERNELS_QUERY_NEAREST_RAY_STREAM_H
+#define BK_KERNELS_QUERY_NEAREST_RAY_STREAM_H
+
+#include "batches.h"
+
+#define BK_ARGS_trace_rays(ARRAY, VALUE) \
+    BK_ANSWER_ARGS(ARRAY, VALUE) ARRAY(const bk_vec, directions) \
+    VALUE(double, least)
+
+#if BK_LANES == 1
+
+BK_RANGE_KERNEL(trace_rays) {
+    const bk_still_mesh mesh = BK_STILL_MESH_OF(a);
+    for (uint32_t i = begin; i < end; i++) {
+        const uint32_t row = a->order[i];
+        bk_nearest_hit best = bk_nothing_within(a->limit);
+        bk_find_first_hit(&mesh, a->points[row], a->directions[row], a->least, &best);
+        a->answers[row] = bk_answer_of(a->primitives, a->paths, best);
+    }
+}
+
+#else
+
+enum { BK_RAYS_IN_FLIGHT = 48 };
+
+/// Lists have room for one more, so that they can be appended to without a branch.
+typedef bk_tracer *bk_tracer_list[BK_RAYS_IN_FLIGHT + 1];
+
+/// Rounding keeps the order of two products, so an area that is not zero has its exact sign.
+BK_INLINE bool bk_surely_misses(const bk_still_mesh *mesh, const bk_tracer *t) {
+    const bk_vec a = bk_shear_corner(mesh, &t->ray, t->place, 0),
+                 b = bk_shear_corner(mesh, &t->ray, t->place, 1),
+                 c = bk_shear_corner(mesh, &t->ray, t->place, 2);
+    const double p = a.x * b.y - a.y * b.x, q = b.x * c.y - b.y * c.x, r = c.x * a.y - c.y * a.x;
+    return (bk_min(bk_min(p, q), r) < 0) & (bk_max(bk_max(p, q), r) > 0);
+}
+
+/// Only the boxes at the start of the step are read.
+BK_INLINE void bk_prefetch_node(const bk_node *node) {
+    for (int k = 0; k < 3; k += 2) {
+        bk_prefetch(node->low[k]);
+        bk_prefetch(node->high[k]);
+    }
+    bk_prefetch(&node->active_slots);
+}
+
+/// Drops all slots beyond `limit`.
+BK_INLINE void bk_prune_walk(bk_walk *walk, float limit) {
+    uint32_t kept = 1;
+    for (uint32_t k = 1; k < walk->depth; k++) {
+        walk->slots[kept] = walk->slots[k] & bk_slots_within(walk->bounds[k], limit);
+        walk->first_places[kept] = walk->first_places[k];
+        for (int slot = 0; slot < 8; slot += BK_ROW_LANES)
+            bk_store_row(walk->bounds[kept] + slot, bk_load_row(walk->bounds[k] + slot));
+        kept += walk->slots[kept] != 0;
+    }
+    walk->depth = kept;
+}
+
+BK_INLINE void bk_try_faces(const bk_still_mesh *mesh, const bk_primitive *primitives,
+                            bk_tracer *const *tracers, size_t count) {
+    bk_tracer_list near;
+    size_t near_count = 0;
+    for (size_t k = 0; k < count; k++) {
+        near[near_count] = tracers[k];
+        near_count += !bk_surely_misses(mesh, tracers[k]);
+    }
+    for (size_t k = 0; k < near_count; k++) {
+        bk_prefetch(primitives + bk_primitive_at(mesh, near[k]->place));
+        bk_try_face(near[k], mesh);
+    }
+    for (size_t k = 0; k < near_count; k++) bk_prune_walk(&near[k]->walk, near[k]->last);
+}
+
+BK_RANGE_KERNEL(trace_rays) {
+    const bk_still_mesh mesh = BK_STILL_MESH_OF(a);
+    bk_tracer tracers[BK_RAYS_IN_FLIGHT];
+    bk_tracer_list flying, at_node, at_face, idle;
+    size_t flying_count = 0, idle_count = BK_RAYS_IN_FLIGHT;
+    for (size_t k = 0; k < idle_count; k++) idle[k] = tracers + k;
+    while (begin < end || flying_count > 0) {
+        for (size_t k = 0; k < idle_count && begin < end; k++, begin++) {
+            const uint32_t row = a->order[begin];
+            bk_start_tracer(idle[k], &mesh, a->points[row], a->directions[row], a->least,
+                            bk_nothing_within(a->limit));
+            idle[k]->row = row;
+            flying[flying_count++] = idle[k];
+        }
+
+        size_t node_count = 0, face_count = 0;
+        idle_count = 0;
+        for (size_t k = 0; k < flying_count; k++) {
+            bk_tracer *t = flying[k];
+            t->place = bk_may_step(&t->walk, &mesh) ? bk_pop_place(&t->walk) : BK_NONE;
+            at_node[node_count] = at_face[face_count] = idle[idle_count] = t;
+            node_count += t->place < BK_IN_LEAF;
+            face_count += t->place - BK_IN_LEAF < BK_NONE - BK_IN_LEAF;
+            idle_count += t->place == BK_NONE;
+        }
+
+        flying_count = 0;
+        for (size_t k = 0; k < node_count; k++) bk_prefetch_node(mesh.nodes + at_node[k]->place);
+        for (size_t k = 0; k < face_count; k++) {
+            flying[flying_count++] = at_face[k];
+            for (int c = 0; c < 3; c++) bk_prefetch(bk_path_at(&mesh, at_face[k]->place, c));
+        }
+        for (size_t k = 0; k < idle_count; k++)
+            a->answers[idle[k]->row] = bk_answer_of(a->primitives, a->paths, idle[k]->best);
+        for (size_t k = 0; k < node_count; k++) {
+            bk_tracer *t = flying[flying_count++] = at_node[k];
+            bk_descend_along(&t->walk, &mesh, t->place, &t->ray, t->first, t->last);
+        }
+        bk_try_faces(&mesh, a->primitives, at_face, face_count);
+    }
+}
+
+#endif
+
+#endif
