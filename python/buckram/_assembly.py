@@ -189,10 +189,13 @@ class Assembly:
             ends.append((end, f"the end of obstacles[{k}]"))
         return self._soup(starts), self._soup(ends)
 
-    def still(self, x: object, places: ObstaclePlaces | None) -> Points:
-        """All positions at one time. An obstacle's None is where the scene was given it."""
+    def check_one_world(self) -> None:
         if self.worlds is not None:
             raise ValueError("this call takes one world at a time; make it on scene.world(k)")
+
+    def still(self, x: object, places: ObstaclePlaces | None) -> Points:
+        """All positions at one time. An obstacle's None is where the scene was given it."""
+        self.check_one_world()
         return self.still_worlds(x, places)
 
     def still_worlds(self, x: object, places: ObstaclePlaces | None, name: str = "x") -> Points:

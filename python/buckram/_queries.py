@@ -92,9 +92,20 @@ class SceneQueries(ContextOwner):
         last = self._assembly.object_count - 1
         return 0 if chosen is None else 1 + integer(chosen, "object", 0, last)
 
+    def _placing(
+        self, x: PointsLike | None, obstacles: ObstaclePlaces | None
+    ) -> tuple[Points, int]:
+        """The positions for a batch of points or rays, and its flag if it keeps the last ones."""
+        if x is not None:
+            return self._assembly.still(x, obstacles), 0
+        self._assembly.check_one_world()
+        if obstacles is not None:
+            raise ValueError("x=None keeps the obstacles where they were; give x to move them")
+        return np.empty((0, 3)), abi.BK_QUERY_SAME_POSITIONS
+
     def closest_points(
         self,
-        x: PointsLike,
+        x: PointsLike | None,
         points: ArrayLike,
         *,
         obstacles: ObstaclePlaces | None = None,
@@ -105,15 +116,18 @@ class SceneQueries(ContextOwner):
         """Finds the closest point of the faces, rods and loose points to each of `points`.
 
         Args:
+            x: None keeps all positions of the scene's last call, and saves refitting its tree.
+                That call must have been a `closest_points` or `cast_rays` that succeeded.
             signed: Distances are negative where the winding number exceeds a half in magnitude.
             object: The only one to look at.
         """
-        positions, askers = self._assembly.still(x, obstacles), _one_or_many(points, "points")
+        positions, flags = self._placing(x, obstacles)
+        askers = _one_or_many(points, "points")
         found, outputs = _room_for(len(askers))
         options = abi.bk_closest_options(
             max_distance=positive_or_none(max_distance, "max_distance"),
             object=self._object(object),
-            flags=abi.BK_QUERY_SIGNED if signed else 0,
+            flags=flags | (abi.BK_QUERY_SIGNED if signed else 0),
             **outputs,
         )
         batch = view(positions), view(askers), byref(options), address(found.distances)
@@ -123,7 +137,7 @@ class SceneQueries(ContextOwner):
 
     def cast_rays(
         self,
-        x: PointsLike,
+        x: PointsLike | None,
         origins: ArrayLike,
         directions: ArrayLike,
         *,
@@ -134,9 +148,10 @@ class SceneQueries(ContextOwner):
     ) -> SurfacePoints:
         """Finds each ray's first face. One origin or direction serves all rays.
 
-        Directions may have any length but zero, and distances are in the mesh's units.
+        Directions may have any length but zero, and distances are in the mesh's units. `x` may be
+        None, as for `closest_points`.
         """
-        positions = self._assembly.still(x, obstacles)
+        positions, flags = self._placing(x, obstacles)
         starts, aims = _one_or_many(origins, "origins"), _one_or_many(directions, "directions")
         if len(starts) == 1:
             starts = np.repeat(starts, len(aims), axis=0)
@@ -149,6 +164,7 @@ class SceneQueries(ContextOwner):
             min_distance=number(min_distance, "min_distance"),
             max_distance=positive_or_none(max_distance, "max_distance"),
             object=self._object(object),
+            flags=flags,
             **outputs,
         )
         batch = view(positions), view(starts), view(aims), byref(options), address(found.distances)

@@ -44,6 +44,34 @@ def test_rays(cubes):
         cubes.cast_rays(CORNERS, POINTS[:2], POINTS)
 
 
+def test_none_keeps_the_last_positions(cubes):
+    x, obstacles = CORNERS * 2.0, [CORNERS + 4]
+    expected = cubes.closest_points(x, 4 * POINTS, obstacles=obstacles, signed=True)
+    x[:] = 0
+    assert cubes.cast_rays(None, [4, 4, 0], [0, 0, 1], object=1).distances == [3]
+    assert cubes.cast_rays(None, [0, 0, 0], [0, 0, 1]).distances == [2]
+    found = cubes.closest_points(None, 4 * POINTS, signed=True)
+    assert np.array_equal(found.distances, expected.distances)
+    with pytest.raises(ValueError, match="give x to move them"):
+        cubes.closest_points(None, POINTS, obstacles=obstacles)
+
+
+def test_none_is_refused_unless_the_last_call_placed_the_mesh(cubes):
+    with pytest.raises(ValueError, match="no positions to keep"):
+        cubes.closest_points(None, POINTS)
+    cubes.closest_points(CORNERS, POINTS)
+    cubes.detect(CORNERS, CORNERS + 1)
+    with pytest.raises(ValueError, match="no positions to keep"):
+        cubes.cast_rays(None, [0, 0, 0], POINTS)
+
+
+def test_rays_after_intersections_are_the_same(cubes):
+    """That call leaves a rougher tree, which rays build anew."""
+    assert len(cubes.intersections(CORNERS / 2).pairs) == 0
+    found = cubes.cast_rays(CORNERS, [0, 0, 0], POINTS)
+    assert np.allclose(found.points, POINTS / np.abs(POINTS).max(axis=1, keepdims=True))
+
+
 def test_proximity_and_object_distances(cubes):
     assert len(cubes.proximity(CORNERS, 1)) == 0
     moved = [CORNERS + np.array([2.5, 0.5, 0.25])]
