@@ -4,6 +4,9 @@
 //
 // The mesh comes as for the judges. QUERIES holds six doubles a row, an origin and a unit
 // direction, and DISTANCES receives one. It prints the seconds of the build, and a batch's median.
+//
+// Robust mode is Embree's watertight one. A build of high quality, streams and packets were all
+// within 5% of single rays on these batches, so the plainest calls are kept.
 #include <embree3/rtcore.h>
 
 #include <math.h>

@@ -156,6 +156,7 @@ BK_KERNEL(refit_leaves) {
     bk_store_slots(slots, a->nodes + i, a->boxes + i);
     a->nodes[i].free_slots = free_slots;
     a->nodes[i].active_slots = active_slots;
+    a->nodes[i].first_child = BK_IN_LEAF | 8 * i;
 }
 
 /// Item i is the i-th node of a level, over the level below.

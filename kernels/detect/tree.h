@@ -19,12 +19,15 @@ BK_INLINE bk_box bk_empty_box(void) {
     return box;
 }
 
+/// Marks a place that is not a node, but eight times a leaf plus a slot.
+#define BK_IN_LEAF 0x80000000u
+
 /// The boxes of eight children, by coordinate. An empty slot's box overlaps nothing.
 typedef struct {
     float low[6][8], high[6][8];
     uint32_t free_slots, active_slots; ///< A bit for each slot with such a vertex below it.
-    uint32_t first_child;
-    uint32_t first_leaf, leaf_shift; ///< Slot k spans 1 << leaf_shift leaves from first_leaf on.
+    uint32_t first_child;              ///< For a leaf, the place of its first slot.
+    uint32_t first_leaf, leaf_shift;   ///< Slot k spans 1 << leaf_shift leaves from first_leaf on.
     uint32_t unused[3];
 } BK_WIDE_ALIGNED bk_node;
 

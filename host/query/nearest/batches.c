@@ -3,6 +3,9 @@
 
 enum { LEAST_SORTED = 2048, SORTER_BYTES = 24 };
 
+/// A batch of so many rays for each thread leaves room for the tree in a CPU's cache.
+enum { RAYS_EACH_THREAD = 4096 };
+
 typedef struct {
     bk_nearest *nearest;
     bool is_rays, was_placed;
@@ -48,6 +51,11 @@ static void write_answers(const point_batch *j, size_t first, size_t count) {
     }
 }
 
+/// See kernels/query/nearest/ray_stream.h.
+static bool is_ray_stream(const point_batch *j) {
+    return j->is_rays && !bk_is_on_device(j->nearest->engine);
+}
+
 static void order_points(bk_nearest *nearest, size_t count, bool sorts) {
     bk_sorter *sorter = &nearest->sorter;
     const double size =
@@ -64,9 +72,8 @@ static void answer_batch(const point_batch *j, size_t first, size_t count) {
     bk_switch_stage(nearest->context, BK_STAGE_PAIRS);
     bk_upload_points(&nearest->workspace, &nearest->points, j->points, first, count);
     bk_reserve(&nearest->workspace, &nearest->answers, count * sizeof(bk_answer));
-    // A CPU's stream of rays hides its waits for memory, and so gains nothing by their order.
-    order_points(nearest, count,
-                 count >= LEAST_SORTED && (!j->is_rays || bk_is_on_device(nearest->engine)));
+    // A stream hides its waits for memory, and so gains nothing by the order of its rays.
+    order_points(nearest, count, count >= LEAST_SORTED && !is_ray_stream(j));
 #define POINT_ARGUMENTS \
     .points = &nearest->points, .order = &nearest->sorter.values, .answers = &nearest->answers
     if (j->is_rays) {
@@ -88,9 +95,10 @@ static void answer_all(const point_batch *j) {
     const bk_engine *engine = j->nearest->engine;
     if (!j->is_rays) bk_prepare_loose_edges(j->nearest);
     if (j->options.flags & BK_QUERY_SIGNED) bk_prepare_solid(j->nearest);
-    const size_t count = j->points.count,
-                 size = bk_batch_size(engine, count,
-                                      sizeof(bk_answer) + 2 * sizeof(bk_vec) + SORTER_BYTES);
+    const size_t count = j->points.count, threads = j->nearest->context->cpu.info.threads;
+    const size_t most = is_ray_stream(j) ? BK_MIN(count, RAYS_EACH_THREAD * threads) : count;
+    const size_t size =
+        bk_batch_size(engine, most, sizeof(bk_answer) + 2 * sizeof(bk_vec) + SORTER_BYTES);
     for (size_t first = 0; first < count && bk_is_ok(engine); first += size)
         answer_batch(j, first, BK_MIN(size, count - first));
 }

@@ -123,6 +123,8 @@ BK_TEAM_KERNEL(fit_subtrees, 256) {
                 node->first_child = tree.first_child + 8 * place;
                 node->leaf_shift = 3 * (level - 1);
                 node->first_leaf = tree.first_leaf + (8 * place << 3 * (level - 1));
+            } else {
+                node->first_child = BK_IN_LEAF | 8 * (start + place);
             }
         }
         bk_team_barrier_for_global();

@@ -47,7 +47,7 @@ BK_INLINE void bk_prefetch_node(const bk_node *node) {
     bk_prefetch(&node->active_slots);
 }
 
-/// Drops all slots beyond `limit`.
+/// Drops all slots beyond `limit`, so that no later step needs to look at it.
 BK_INLINE void bk_prune_walk(bk_walk *walk, float limit) {
     uint32_t kept = 1;
     for (uint32_t k = 1; k < walk->depth; k++) {
@@ -60,19 +60,21 @@ BK_INLINE void bk_prune_walk(bk_walk *walk, float limit) {
     walk->depth = kept;
 }
 
+/// Most faces are missed, so those that may be hit are listed first.
 BK_INLINE void bk_try_faces(const bk_still_mesh *mesh, const bk_primitive *primitives,
                             bk_tracer *const *tracers, size_t count) {
-    bk_tracer_list near;
-    size_t near_count = 0;
+    bk_tracer_list doubtful;
+    size_t doubts = 0;
     for (size_t k = 0; k < count; k++) {
-        near[near_count] = tracers[k];
-        near_count += !bk_surely_misses(mesh, tracers[k]);
+        doubtful[doubts] = tracers[k];
+        doubts += !bk_surely_misses(mesh, tracers[k]);
     }
-    for (size_t k = 0; k < near_count; k++) {
-        bk_prefetch(primitives + bk_primitive_at(mesh, near[k]->place));
-        bk_try_face(near[k], mesh);
+    for (size_t k = 0; k < doubts; k++) {
+        // For the answer.
+        bk_prefetch(primitives + bk_primitive_at(mesh, doubtful[k]->place));
+        bk_try_face(doubtful[k], mesh);
     }
-    for (size_t k = 0; k < near_count; k++) bk_prune_walk(&near[k]->walk, near[k]->last);
+    for (size_t k = 0; k < doubts; k++) bk_prune_walk(&doubtful[k]->walk, doubtful[k]->last);
 }
 
 BK_RANGE_KERNEL(trace_rays) {
@@ -101,6 +103,7 @@ BK_RANGE_KERNEL(trace_rays) {
             idle_count += t->place == BK_NONE;
         }
 
+        // Each fetch is some loops ahead of its use.
         flying_count = 0;
         for (size_t k = 0; k < node_count; k++) bk_prefetch_node(mesh.nodes + at_node[k]->place);
         for (size_t k = 0; k < face_count; k++) {

@@ -36,9 +36,6 @@ typedef struct {
 /// bk_units_of keeps a mesh within this, so the floats of its boxes err by 2^-9 at most.
 #define BK_MESH_RANGE (BK_FILTER_RANGE / 16.0)
 
-/// Marks a place that is not a node, but eight times a leaf plus a slot.
-#define BK_IN_LEAF 0x80000000u
-
 /// A stack of the nodes that have slots left to visit, above one whose only place is BK_NONE.
 /// Picking the nearest slot takes no branch, where keeping them sorted would.
 typedef struct {
@@ -126,10 +123,8 @@ BK_INLINE uint32_t bk_fan_slots(const bk_still_mesh *mesh, uint32_t node, uint32
 /// Adds some slots of a node, to be visited from the least of their eight `bounds` on.
 BK_INLINE void bk_descend(bk_walk *walk, const bk_still_mesh *mesh, uint32_t node, uint32_t slots,
                           const float *bounds) {
-    // A mask, since a branch here would often be mispredicted.
-    const uint32_t top = walk->depth, if_leaf = 0u - (node < mesh->forest.leaf_count);
-    walk->first_places[top] =
-        (if_leaf & (BK_IN_LEAF | 8 * node)) | (~if_leaf & mesh->nodes[node].first_child);
+    const uint32_t top = walk->depth;
+    walk->first_places[top] = mesh->nodes[node].first_child;
     for (int slot = 0; slot < 8; slot += BK_ROW_LANES)
         bk_store_row(walk->bounds[top] + slot, bk_load_row(bounds + slot));
     walk->slots[top] = slots & mesh->nodes[node].active_slots;
