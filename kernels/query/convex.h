@@ -10,10 +10,6 @@ typedef struct {
     uint32_t needs_more_room, unused;
 } bk_convex_answer;
 
-BK_INLINE bk_vec bk_hull_anchor(const bk_hull_pair *d, int side) {
-    return bk_rotate(d->hulls[side].placing.rotation, d->points[d->hulls[side].first]);
-}
-
 /// The point of one hull that belongs to the triangle's point with these shares.
 BK_FUNCTION bk_vec bk_witness(const bk_hull_pair *d, int side, const bk_support *triangle,
                               const double *shares) {
@@ -36,12 +32,7 @@ BK_FUNCTION bk_vec bk_witness(const bk_hull_pair *d, int side, const bk_support 
     VALUE(uint32_t, most_vertices)
 BK_KERNEL(separate_hulls) {
     bk_hull_pair d;
-    d.points = a->points;
-    d.hulls[0] = a->hulls[a->pairs[i].first];
-    d.hulls[1] = a->hulls[a->pairs[i].second];
-    d.offset = bk_vec_add(bk_vec_sub(d.hulls[1].placing.position, d.hulls[0].placing.position),
-                          bk_vec_sub(bk_hull_anchor(&d, 1), bk_hull_anchor(&d, 0)));
-    d.scale = bk_unit_scale(bk_vec_largest(d.offset) + d.hulls[0].reach + d.hulls[1].reach);
+    bk_open_hull_pair(a->points, a->hulls, a->pairs[i], &d);
 
     const size_t first = (size_t)i * a->most_vertices;
     bk_polytope polytope = {a->vertices + first, a->facets + BK_FACETS_PER_VERTEX * first, 0, 0};

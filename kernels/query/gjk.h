@@ -40,6 +40,20 @@ typedef struct {
     bk_support triangle[3];
 } bk_distance_bounds;
 
+BK_INLINE bk_vec bk_hull_anchor(const bk_hull_pair *d, int side) {
+    return bk_rotate(d->hulls[side].placing.rotation, d->points[d->hulls[side].first]);
+}
+
+BK_INLINE void bk_open_hull_pair(BK_GLOBAL const bk_vec *points, BK_GLOBAL const bk_hull *hulls,
+                                 bk_pair pair, bk_hull_pair *d) {
+    d->points = points;
+    d->hulls[0] = hulls[pair.first];
+    d->hulls[1] = hulls[pair.second];
+    d->offset = bk_vec_add(bk_vec_sub(d->hulls[1].placing.position, d->hulls[0].placing.position),
+                           bk_vec_sub(bk_hull_anchor(d, 1), bk_hull_anchor(d, 0)));
+    d->scale = bk_unit_scale(bk_vec_largest(d->offset) + d->hulls[0].reach + d->hulls[1].reach);
+}
+
 BK_INLINE bk_vec bk_hull_arm(const bk_hull_pair *d, int side, uint32_t point) {
     return bk_rotate(d->hulls[side].placing.rotation,
                      bk_vec_sub(d->points[point], d->points[d->hulls[side].first]));

@@ -210,11 +210,6 @@ BK_RANGE_KERNEL(intersect_faces) {
     }
 }
 
-BK_INLINE bk_pair bk_pair_of_key(uint64_t key, uint32_t shift) {
-    const bk_pair pair = {(uint32_t)(key >> shift), (uint32_t)(key ^ key >> shift << shift)};
-    return pair;
-}
-
 /// Item i is the key of two faces that intersect.
 #define BK_ARGS_describe_meetings(ARRAY, VALUE) \
     ARRAY(const uint64_t, keys) \

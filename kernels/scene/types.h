@@ -107,6 +107,11 @@ BK_INLINE uint64_t bk_pair_key(bk_pair pair, uint32_t shift) {
     return (uint64_t)pair.first << shift | pair.second;
 }
 
+BK_INLINE bk_pair bk_pair_of_key(uint64_t key, uint32_t shift) {
+    const bk_pair pair = {(uint32_t)(key >> shift), (uint32_t)(key ^ key >> shift << shift)};
+    return pair;
+}
+
 BK_INLINE uint64_t bk_edge_key(uint32_t a, uint32_t b) {
     return (uint64_t)BK_MIN(a, b) << 32 | BK_MAX(a, b);
 }

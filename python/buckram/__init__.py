@@ -9,7 +9,7 @@ from ._library import lib as _lib
 from ._mesh import Mesh
 from ._motion import Dent
 from ._pairs import PairHits, ccd
-from ._posed import ConvexDistances, convex_distances, poses_at
+from ._posed import ConvexDistances, ConvexSet, convex_distances, poses_at
 from ._queries import ObjectDistances, Proximity, SurfacePoints
 from ._repair import Intersections, Untangling
 from ._results import Contacts, Hits, Resolution
@@ -25,6 +25,7 @@ __all__ = [
     "BuckramWarning",
     "Contacts",
     "ConvexDistances",
+    "ConvexSet",
     "Dent",
     "Device",
     "DistanceField",

@@ -98,6 +98,26 @@ BK_API bk_status bk_convex_distances(bk_context *context, bk_view points, const 
                                      const bk_convex_options *options, double *distances,
                                      bk_error *error);
 
+/// Convex shapes that stay while their poses change. It belongs to its context as a scene does.
+typedef struct bk_convex_set bk_convex_set;
+
+/// Takes up to 2^26 shapes as bk_convex_distances does. On failure `*set` is NULL.
+BK_API bk_status bk_convex_set_create(bk_context *context, bk_view points, const bk_convex *shapes,
+                                      size_t shape_count, bk_convex_set **set, bk_error *error);
+
+/// Accepts NULL.
+BK_API void bk_convex_set_destroy(bk_convex_set *set);
+
+/// Finds the pairs of shapes that overlap, touch, or are within `distance`. `poses` has one for
+/// each shape, in place of its own; NULL takes their own. `*pairs` has two indices a pair, the
+/// lesser first, and is sorted. The set owns it until its next call. A failure gives no pairs.
+///
+/// No pair is missed. One may be farther apart by 2e-12 of its size, radii included, plus 2e-14 of
+/// its points' coordinates before they are posed. The pairs do not count against a memory budget.
+BK_API bk_status bk_convex_set_pairs(bk_convex_set *set, const bk_pose *poses, size_t pose_count,
+                                     double distance, const uint32_t **pairs, size_t *pair_count,
+                                     bk_error *error);
+
 #ifdef __cplusplus
 }
 #endif

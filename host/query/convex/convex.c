@@ -2,10 +2,7 @@
 // again with a larger one, so that no answer depends on its batch.
 #include "convex.h"
 
-#include "host/query/rigid/sweep.h"
-#include "kernels/programs/convex.h"
-
-BK_CONVEX_KERNELS(BK_DECLARE_KERNEL)
+#include "set.h"
 
 enum {
     SMALL_POLYTOPE = 32,
@@ -23,14 +20,14 @@ typedef struct {
     double *distances;
 } convex_batch;
 
-static void check_shapes(const convex_batch *b, size_t shape_count, size_t point_count,
-                         size_t pair_count) {
-    bk_error *error = &b->workspace.engine->error;
+void bk_check_shapes(bk_view *points, const bk_convex *shapes, size_t count, size_t most_shapes,
+                     bk_error *error) {
+    const size_t point_count = points->count;
+    bk_check_points(points, "points", point_count, error);
     bk_check_count(point_count, "point", BK_NONE - 1, error);
-    bk_check_count(shape_count, "shape", BK_NONE - 1, error);
-    bk_check_count(pair_count, "pair", BK_LARGEST_BATCH, error);
-    for (size_t k = 0; k < shape_count && error->status == BK_OK; k++) {
-        const bk_convex *shape = b->shapes + k;
+    bk_check_count(count, "shape", most_shapes, error);
+    for (size_t k = 0; k < count && error->status == BK_OK; k++) {
+        const bk_convex *shape = shapes + k;
         if (shape->count == 0) bk_fail(error, BK_ERROR_INPUT, "shape %zu has no points", k);
         if ((uint64_t)shape->first + shape->count > point_count)
             bk_fail(error, BK_ERROR_INPUT, "shape %zu has %u points from %u on, but there are %zu",
@@ -39,6 +36,11 @@ static void check_shapes(const convex_batch *b, size_t shape_count, size_t point
             bk_fail(error, BK_ERROR_INPUT, "the radius of shape %zu is %g; it must be from 0 to %g",
                     k, shape->radius, BK_LARGEST_COORDINATE);
     }
+}
+
+static void check_pairs(const convex_batch *b, size_t shape_count, size_t pair_count) {
+    bk_error *error = &b->workspace.engine->error;
+    bk_check_count(pair_count, "pair", BK_LARGEST_BATCH, error);
     for (size_t k = 0; k < 2 * pair_count && error->status == BK_OK; k++)
         if (b->given_pairs[k] >= shape_count)
             bk_fail(error, BK_ERROR_INPUT, "pair %zu names shape %u, but there are %zu", k / 2,
@@ -52,22 +54,23 @@ static double reach_of(const bk_vec *points, uint32_t count) {
     return 1.75 * largest; // A little over the root of 3.
 }
 
-static void store_shapes(convex_batch *b, bk_view view, size_t shape_count) {
-    bk_engine *engine = b->workspace.engine;
-    bk_reserve(&b->workspace, &b->points, view.count * sizeof(bk_vec));
-    bk_reserve(&b->workspace, &b->hulls, shape_count * sizeof(bk_hull));
-    bk_vec *points = bk_host_memory(engine, &b->points);
-    bk_hull *hulls = bk_host_memory(engine, &b->hulls);
-    if (!points || !hulls) return;
-    for (size_t k = 0; k < view.count; k++) points[k] = bk_point_of(view, k);
-    for (size_t k = 0; k < shape_count; k++) {
-        const bk_convex *shape = b->shapes + k;
-        hulls[k] =
+void bk_store_shapes(bk_workspace *workspace, bk_view view, const bk_convex *shapes, size_t count,
+                     bk_buffer *points, bk_buffer *hulls) {
+    bk_engine *engine = workspace->engine;
+    bk_reserve(workspace, points, view.count * sizeof(bk_vec));
+    bk_reserve(workspace, hulls, count * sizeof(bk_hull));
+    bk_vec *x = bk_host_memory(engine, points);
+    bk_hull *rows = bk_host_memory(engine, hulls);
+    if (!x || !rows) return;
+    for (size_t k = 0; k < view.count; k++) x[k] = bk_point_of(view, k);
+    for (size_t k = 0; k < count; k++) {
+        const bk_convex *shape = shapes + k;
+        rows[k] =
             (bk_hull){bk_read_pose(&shape->pose, "pose", "shape", k, &engine->error), shape->radius,
-                      reach_of(points + shape->first, shape->count), shape->first, shape->count};
+                      reach_of(x + shape->first, shape->count), shape->first, shape->count};
     }
-    bk_upload(engine, &b->points, view.count * sizeof *points);
-    bk_upload(engine, &b->hulls, shape_count * sizeof *hulls);
+    bk_upload(engine, points, view.count * sizeof *x);
+    bk_upload(engine, hulls, count * sizeof *rows);
 }
 
 /// Returns how many of `count` pairs have room.
@@ -151,7 +154,8 @@ double bk_hull_distance(bk_engine *engine, const bk_vec *points, const uint32_t 
                       .given_pairs = (const uint32_t[]){0, 1},
                       .options = {.normals = &normal->x},
                       .distances = &distance};
-    store_shapes(&b, bk_doubles(points, (size_t)counts[0] + counts[1], sizeof *points), 2);
+    bk_store_shapes(&b.workspace, bk_doubles(points, (size_t)counts[0] + counts[1], sizeof *points),
+                    shapes, 2, &b.points, &b.hulls);
     answer_all(&b, 1);
     bk_workspace_release(&b.workspace);
     return distance;
@@ -169,11 +173,11 @@ bk_status bk_convex_distances(bk_context *context, bk_view points, const bk_conv
     bk_place_job(context, pair_count);
     convex_batch b = {
         .workspace.engine = engine, .shapes = shapes, .given_pairs = pairs, .distances = distances};
-    if (bk_read_options(options, &b.options, sizeof b.options, &engine->error) &&
-        bk_check_points(&points, "points", points.count, &engine->error))
-        check_shapes(&b, shape_count, points.count, pair_count);
+    if (bk_read_options(options, &b.options, sizeof b.options, &engine->error))
+        bk_check_shapes(&points, shapes, shape_count, BK_NONE - 1, &engine->error);
+    check_pairs(&b, shape_count, pair_count);
     if (bk_is_ok(engine) && pair_count) do {
-            store_shapes(&b, points, shape_count);
+            bk_store_shapes(&b.workspace, points, shapes, shape_count, &b.points, &b.hulls);
             answer_all(&b, pair_count);
             bk_workspace_release(&b.workspace);
         } while (bk_fall_back(context));
