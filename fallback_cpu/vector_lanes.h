@@ -40,6 +40,26 @@ BK_INLINE void bk_store_row(float *floats, bk_row row) {
     *(bk_loose_row *)floats = row;
 }
 
+BK_INLINE bk_wide bk_load_wide(const double *doubles) {
+    bk_wide wide;
+    memcpy(&wide, doubles, sizeof wide);
+    return wide;
+}
+
+BK_INLINE bk_wide bk_load_widened(const float *floats) {
+    float narrow __attribute__((vector_size(2 * BK_LANES)));
+    memcpy(&narrow, floats, sizeof narrow);
+#ifdef BK_X86
+    return BK_X86(cvtps_pd)(narrow);
+#else
+    return __builtin_convertvector(narrow, bk_wide);
+#endif
+}
+
+BK_INLINE void bk_store_wide(double *doubles, bk_wide wide) {
+    memcpy(doubles, &wide, sizeof wide);
+}
+
 BK_INLINE bk_index_row bk_load_index_row(const uint32_t *indices) {
     bk_index_row row;
     memcpy(&row, indices, sizeof row);

@@ -55,6 +55,9 @@ typedef int32_t bk_wide_mask;
 #define bk_wide_abs fabs
 #define bk_wide_sqrt sqrt
 #define bk_wide_all(value) ((double)(value))
+#define bk_load_wide(doubles) (*(doubles))
+#define bk_load_widened(floats) ((double)*(floats))
+#define bk_store_wide(doubles, wide) (*(doubles) = (wide))
 
 BK_INLINE bk_wide bk_wide_select(bk_wide_mask mask, bk_wide a, bk_wide b) {
     return mask ? a : b;
