@@ -93,6 +93,12 @@ BK_INLINE bk_vec bk_along_axes(BK_GLOBAL const bk_vec *axes, bk_vec x) {
     VALUE(uint32_t, count)
 BK_KERNEL(pose_hulls) {
     bk_hull_box box = bk_no_hull_box();
+    if (i + 16 < a->count) {
+        bk_prefetch(&a->hulls[a->order[i + 16]].placing);
+        bk_prefetch(&a->hulls[a->order[i + 16]].count);
+        bk_prefetch(&a->bounds[a->order[i + 16]].centre);
+        bk_prefetch(&a->bounds[a->order[i + 16]].reach);
+    }
     if (i < a->count) {
         const bk_hull hull = a->hulls[a->order[i]];
         const bk_hull_bounds own = a->bounds[a->order[i]];

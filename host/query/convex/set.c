@@ -131,7 +131,7 @@ static void build_tree(bk_convex_set *set, const bk_pose *poses, double distance
     if (!bk_is_ok(engine)) return;
     bk_send(engine, &set->hulls, set->count * sizeof *hulls);
     bk_order_centres(set->context, set->centres, set->count);
-    for (uint32_t k = 0; k < set->count; k++) order[k] = set->centres[k].shape;
+    for (uint32_t k = 0; k < set->count; k++) order[k] = (uint32_t)set->centres[k].shape;
     bk_send(engine, &set->order, set->count * sizeof *order);
 
     const uint32_t *starts = set->levels.starts;

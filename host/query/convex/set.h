@@ -17,7 +17,7 @@ void bk_store_shapes(bk_workspace *workspace, bk_view view, const bk_convex *sha
 
 typedef struct {
     double at[3];
-    uint32_t shape;
+    uint64_t shape; ///< Wide, since copying around padding would stall the processor.
 } bk_hull_centre;
 
 /// Brings near centres together in every run of 8, 16, 32 and so on. There is at least one.
