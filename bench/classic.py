@@ -46,7 +46,7 @@ SETTINGS = {
 
 def scene_names(shared: Path) -> list[str]:
     present = [name for name, file in MESH_FILES.items() if (shared / file).exists()]
-    return [*present, *GENERATED_MESHES]
+    return [*present, *GENERATED_MESHES, *PACKINGS]
 
 
 def _listed(values: ArrayLike) -> Array:

@@ -32,6 +32,21 @@ Test(motion, convex_writes_a_row_for_each_pair) {
     cr_expect(strstr(buckram(2, "convex b.json -o e.csv").err, "needs a mesh or points"));
 }
 
+Test(motion, convex_finds_the_pairs_within_a_distance) {
+#define BALL(x) "{\"points\": [[" x ", 0, 0]], \"radius\": 1}"
+#define BALLS "{\"objects\": [" BALL("0") ", " BALL("9") ", " BALL("2.5") "]"
+    write_text("a.json", BALLS "}");
+    cr_expect_eq(
+        number_at(buckram_json(0, "convex a.json -o d.csv --distance 0 --backend cpu"), "queries"),
+        0);
+    cr_expect_eq(
+        number_at(buckram_json(0, "convex a.json -o d.csv --distance 1 --backend cpu"), "queries"),
+        1);
+    cr_expect(strstr(read_text("d.csv"), "\n0,2,0.5,"));
+    write_text("b.json", BALLS ", \"pairs\": []}");
+    cr_expect(strstr(buckram(2, "convex b.json -o e.csv --distance 1").err, "must be left out"));
+}
+
 #define SPIKE(tip) "v 0.2 0.2 " tip "\nv 0.1 0.2 1\nv 0.3 0.3 1\nf 1 2 3\n"
 #define ANIMATION(floor, last) \
     "{\"objects\": [{\"mesh\": \"floor.obj\", \"rigidity\": " floor "}, {\"mesh\": \"up.obj\", " \

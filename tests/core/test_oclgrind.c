@@ -155,8 +155,9 @@ Test(oclgrind, finds_no_fault_in_the_modules) {
     bk_tangles_destroy(found);
 
     // Rays prepare the second. Baking a field would take longer than all of these together.
-    static const char *const names[] = {"bk_closest_points", "bk_proximity", "bk_object_distances",
-                                        "bk_detect_rigid", "bk_convex_distances"};
+    static const char *const names[] = {"bk_closest_points",   "bk_proximity",
+                                        "bk_object_distances", "bk_detect_rigid",
+                                        "bk_convex_distances", "bk_convex_set_create"};
     bk_context *cpu = open_backend(BK_BACKEND_CPU);
     for (size_t k = 0; k < LENGTH(names); k++) {
         const library_call *call = library_call_named(names[k]);

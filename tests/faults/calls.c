@@ -6,7 +6,6 @@
 #include <buckram/contact.h>
 #include <buckram/dent.h>
 #include <buckram/repair.h>
-#include <buckram/rigid.h>
 
 #include <math.h>
 #include <stdlib.h>
@@ -358,6 +357,26 @@ static bk_status measure_hulls(session *s) {
                         &distance, sizeof distance);
 }
 
+static bk_status pair_hulls(session *s) {
+    const uint32_t *pairs = NULL;
+    size_t count = 0;
+    const bk_status status =
+        bk_convex_set_pairs(s->convex_set, NULL, 0, 0.5, &pairs, &count, &s->error);
+    REQUIRE((count > 0) == (status == BK_OK), "pairs come with success alone");
+    return digest_array(s, status, pairs, count * sizeof(uint32_t[2]));
+}
+
+static bk_status create_convex_set(session *s) {
+    bk_convex shapes[9];
+    for (uint32_t k = 0; k < LENGTH(shapes); k++)
+        shapes[k] = (bk_convex){.first = k / 2, .count = k + 1, .pose.position[0] = k};
+    bk_convex_set_destroy(s->convex_set);
+    const bk_status status =
+        bk_convex_set_create(s->context, end(), shapes, LENGTH(shapes), &s->convex_set, &s->error);
+    REQUIRE((s->convex_set != NULL) == (status == BK_OK), "a set comes with success alone");
+    return status == BK_OK ? pair_hulls(s) : status;
+}
+
 const library_call library_calls[] = {
     {"bk_scene_create", create, NULL, false},
     {"bk_scene_remesh", remesh, detect, false},
@@ -386,6 +405,8 @@ const library_call library_calls[] = {
     {"bk_dent in vain", dent_in_vain, NULL, false},
     {"bk_detect_rigid", detect_rigid, NULL, false},
     {"bk_convex_distances", measure_hulls, NULL, false},
+    {"bk_convex_set_create", create_convex_set, NULL, false},
+    {"bk_convex_set_pairs", pair_hulls, create_convex_set, false},
     {0}};
 
 const library_call *library_call_named(const char *name) {
@@ -409,6 +430,7 @@ bk_status session_run(session *s, const library_call *call) {
 }
 
 void session_clear(session *s) {
+    bk_convex_set_destroy(s->convex_set);
     bk_field_destroy(s->field);
     bk_scene_destroy(s->scene);
     *s = (session){.context = s->context};

@@ -6,12 +6,14 @@
 
 #include <buckram/contact.h>
 #include <buckram/query.h>
+#include <buckram/rigid.h>
 #include <stdbool.h>
 
 typedef struct session {
     bk_context *context;
     bk_scene *scene;
     bk_field *field;
+    bk_convex_set *convex_set;
     bk_terms *terms;
     bk_error error;
     uint64_t digest;  ///< Of all that the last call returned.

@@ -1,4 +1,4 @@
-buckram_test(motion SOURCES bodies.c test_convex.c test_dent.c test_rigid.c
+buckram_test(motion SOURCES bodies.c test_convex.c test_convex_set.c test_dent.c test_rigid.c
              LIBRARIES test_support buckram_judge)
 
 pkg_check_modules(CCD QUIET IMPORTED_TARGET ccd)

@@ -34,6 +34,7 @@ FUNCTIONS = {
     "Simulation": {"scene": "pulley", **CPU},
     "ccd": {"kind": "edge_edge", "x0": X0, "x1": X1, **CPU},
     "poses_at": {"start": POSES, "end": POSES, "time": 0.5},
+    "ConvexSet": {"shapes": [X0, X1], **CPU},
     "convex_distances": {"shapes": [X0, X1], **CPU},
 }
 UNCLEAR = ("not iterable", "has no len", "unhashable", "os.PathLike")
@@ -63,6 +64,14 @@ def test_methods_open_and_closed(name):
         method(**METHODS[name])
     with pytest.raises(ValueError, match="closed"):
         method(**METHODS[name])
+
+
+def test_methods_of_a_convex_set():
+    with buckram.ConvexSet([X0, X1], **CPU) as subject:
+        try_nonsense(subject.pairs, {})
+        try_nonsense(subject.distances, {"pairs": [[0, 1]]})
+    with pytest.raises(ValueError, match="closed"):
+        subject.pairs()
 
 
 def test_a_huge_parent_does_not_wrap_around():

@@ -34,6 +34,22 @@ def test_a_triangle_a_sphere_and_a_capsule():
     assert len(buckram.convex_distances([], backend="cpu").distances) == 0
 
 
+def test_a_convex_set_follows_its_poses():
+    random = np.random.default_rng(1)
+    kinds = [random.normal(size=(count, 3)) for count in (1, 2, 5, 20)]
+    shapes, radii = kinds * 10, random.uniform(0, 0.5, 40)
+    subject = buckram.ConvexSet(shapes, radii=radii, backend="cpu")
+    frames = random.normal(0, 3, (7, 40, 3)).T
+    for poses in None, *frames, frames[0].astype(np.float32):
+        every = buckram.convex_distances(shapes, poses=poses, radii=radii, backend="cpu")
+        near = every.distances <= 0.2
+        found = subject.distances(subject.pairs(poses, 0.2), poses)
+        assert near.any()
+        assert np.array_equal(found.pairs, every.pairs[near])
+        assert np.array_equal(found.distances, every.distances[near])
+    assert buckram.ConvexSet([], backend="cpu").pairs().shape == (0, 2)
+
+
 def test_an_obstacle_pushes_a_triangle_down():
     spike = np.array([[0.2, 0.2, 0.5], [0.1, 0.2, 2], [0.3, 0.3, 2]])
     scene = buckram.Scene(FLOOR, [[0, 1, 2]], obstacles=[(spike, [[0, 1, 2]])], backend="cpu")

@@ -35,8 +35,14 @@ def field():
     return buckram.DistanceField(X0, FACES, tolerance=0.1, band=0.2, signed=False, **CPU)
 
 
+def convex_set():
+    return buckram.ConvexSet([X0, X1, X0 + 9, X0], radii=[0, 0, 20, 0], **CPU)
+
+
 def next_of(subject):
-    """What a scene, a field or a simulation does next."""
+    """What a scene, a field, a set or a simulation does next."""
+    if isinstance(subject, buckram.ConvexSet):
+        return subject.distances(subject.pairs())
     if isinstance(subject, buckram.Scene):
         return [subject.resolve(*SHEETS[:2], **WARM) for _ in range(2)]
     if isinstance(subject, buckram.DistanceField):
@@ -118,13 +124,14 @@ def test_every_result_is_copied(copier):
     found = results()
     public = (getattr(buckram, name) for name in buckram.__all__)
     owners = {buckram.Scene, buckram.DistanceField, buckram.Simulation, buckram.BuckramWarning}
+    owners.add(buckram.ConvexSet)
     assert {type(result) for result in found} == set(filter(inspect.isclass, public)) - owners
     assert contents([copier(result) for result in found]) == contents(found)
 
 
 @pytest.mark.parametrize("copier", COPIERS)
 def test_a_copy_goes_on_alone(copier, tmp_path):
-    for subject in (warm_scene(), field(), running(write_scene(tmp_path))):
+    for subject in (warm_scene(), field(), convex_set(), running(write_scene(tmp_path))):
         twin = copier(copier(subject))
         expected = contents(next_of(subject))
         subject.close()

@@ -156,7 +156,7 @@ static uint32_t test_candidates(bk_convex_set *set, uint32_t listed, uint32_t fo
     const size_t most = (size_t)found + listed;
     // The sort's four arrays, each with room to grow.
     bk_check_machine(set->context, most, 36, "pairs");
-    if (most > INT32_MAX) bk_fail(&engine->error, BK_ERROR_MEMORY, "over 2^31 pairs may meet");
+    if (most > INT32_MAX) bk_fail(&engine->error, BK_ERROR_INPUT, "about 2^31 pairs meet, or more");
     bk_grow(&set->workspace, &set->found.keys, most * sizeof(uint64_t), found * sizeof(uint64_t));
     const uint32_t span = BK_MAX(MOST_POINTS / set->largest_hull, 256);
     for (uint32_t first = 0; first < listed && bk_is_ok(engine); first += span) {

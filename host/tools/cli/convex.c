@@ -6,7 +6,8 @@
 typedef struct convex_job {
     object_file all;
     bk_convex *shapes;
-    bk_array pairs; ///< Two uint32_t each.
+    bk_convex_set *set; ///< With --distance, it finds the pairs.
+    bk_array pairs;     ///< Two uint32_t each.
     double *distances;
     bk_convex_options options; ///< Its arrays follow the distances.
 } convex_job;
@@ -26,6 +27,8 @@ static bool add_pair(convex_job *state, const uint32_t pair[2]) {
 static bool read_pairs(convex_job *state) {
     const bk_json_node list = bk_node_at(state->all.document, "pairs");
     const uint32_t count = (uint32_t)state->all.count;
+    if (state->all.work.call->args.given[OPTION_DISTANCE])
+        return !list.value || BK_NODE_FAIL(list, "must be left out with --distance");
     if (!bk_node_list(list, 0)) return false;
     for (size_t k = 0; k < json_array_size(list.value); k++) {
         const bk_json_node item = bk_node_item(list, k);
@@ -41,10 +44,23 @@ static bool read_pairs(convex_job *state) {
     return true;
 }
 
+static bk_status find_pairs(convex_job *state) {
+    invocation *call = state->all.work.call;
+    const uint32_t *pairs = NULL;
+    size_t count = 0;
+    BK_TRY(bk_convex_set_pairs(state->set, NULL, 0, call->args.distance, &pairs, &count,
+                               &call->error));
+    state->pairs.count = 0;
+    return !count || bk_array_append(&state->pairs, pairs, count, sizeof(uint32_t[2]))
+               ? BK_OK
+               : BK_NO_MEMORY(&call->error, NULL);
+}
+
 static bk_status measure_once(void *subject, double seconds[BK_STAGE_COUNT]) {
-    const convex_job *state = subject;
+    convex_job *state = subject;
     const job *work = &state->all.work;
     const double began = bk_now();
+    if (state->set) BK_TRY(find_pairs(state));
     BK_TRY(bk_convex_distances(work->context, work->step.start, state->shapes, state->all.count,
                                state->pairs.data, state->pairs.count, &state->options,
                                state->distances, &work->call->error));
@@ -95,16 +111,21 @@ static bk_status measure_and_write(invocation *call, convex_job *state) {
     BK_TRY(object_file_open(call, BK_WORDS("version", "objects", "pairs"),
                             BK_WORDS("mesh", "points", "radius", "pose"), all));
     if (!read_pairs(state)) return call->error.status;
-    const size_t count = state->pairs.count;
-    BK_TAKE(&call->memory, state->shapes, all->count);
-    double *rows = BK_TAKE(&call->memory, state->distances, count * (1 + 3 + 6 + 1));
-    if (!state->shapes || !rows) return BK_NO_MEMORY(&call->error, NULL);
-    state->options = (bk_convex_options){sizeof state->options, rows + count, rows + 4 * count,
-                                         rows + 10 * count};
+    if (!BK_TAKE(&call->memory, state->shapes, all->count)) return BK_NO_MEMORY(&call->error, NULL);
     for (size_t k = 0; k < all->count; k++)
         if (!read_shape(bk_node_item(all->list, k), all->members[k], state->shapes + k))
             return call->error.status;
     BK_TRY(object_file_start(all, false));
+    if (call->args.given[OPTION_DISTANCE]) {
+        BK_TRY(bk_convex_set_create(all->work.context, all->work.step.start, state->shapes,
+                                    all->count, &state->set, &call->error));
+        BK_TRY(find_pairs(state));
+    }
+    const size_t count = state->pairs.count;
+    double *rows = BK_TAKE(&call->memory, state->distances, count * (1 + 3 + 6 + 1));
+    if (!rows) return BK_NO_MEMORY(&call->error, NULL);
+    state->options = (bk_convex_options){sizeof state->options, rows + count, rows + 4 * count,
+                                         rows + 10 * count};
     BK_TRY(run_repeatedly(call, measure_once, state, all->work.ran.seconds));
     BK_TRY(write_rows(state, call->args.given[OPTION_OUTPUT], &call->error));
     return report_distances(state);
@@ -114,6 +135,7 @@ bk_status run_convex(invocation *call) {
     BK_TRY(check_table_output(call, OPTION_OUTPUT));
     convex_job state = {0};
     const bk_status status = measure_and_write(call, &state);
+    bk_convex_set_destroy(state.set);
     object_file_close(&state.all);
     free(state.pairs.data);
     return status;

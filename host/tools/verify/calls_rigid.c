@@ -6,7 +6,10 @@
 
 #include <buckram/rigid.h>
 
+#include <string.h>
+
 enum { SHAPES = 24, PAIRS = SHAPES * (SHAPES - 1) / 2 };
+enum { CROWD = 8 * SHAPES, CROWD_PAIRS = CROWD * (CROWD - 1) / 2 };
 enum { POSITION_SEED = 23, ROTATION_SEED = 24 };
 
 /// `reach` bounds the position along each axis, and `turn` the quaternion's x, y and z.
@@ -89,4 +92,39 @@ bk_status bk_call_convex_distances(const bk_case *input, bk_run *run, bk_error *
     bk_outcome_add_doubles(outcome, BK_STAGE_CCD, "points", b->points, PAIRS, 6);
     bk_outcome_add_doubles(outcome, BK_STAGE_CCD, "errors", b->errors, PAIRS, 1);
     return BK_OK;
+}
+
+typedef struct sample_crowd {
+    sample_shapes kinds;
+    bk_convex shapes[CROWD];
+    uint32_t pairs[CROWD_PAIRS * 2];
+} sample_crowd;
+
+static bk_status list_pairs(bk_convex_set *set, sample_crowd *crowd, bk_run *run, bk_error *error) {
+    const uint32_t *pairs = NULL;
+    size_t count = 0;
+    const double began = bk_now();
+    BK_TRY(bk_convex_set_pairs(set, NULL, 0, 0.01, &pairs, &count, error));
+    bk_run_clock_since(run, BK_STAGE_CCD, began);
+    if (count) memcpy(crowd->pairs, pairs, BK_MIN(count, CROWD_PAIRS) * sizeof(uint32_t[2]));
+    run->hits += count;
+    bk_outcome_add_words(&run->outcome, BK_STAGE_CCD, "pairs", crowd->pairs,
+                         BK_MIN(count, CROWD_PAIRS), 2);
+    return BK_OK;
+}
+
+bk_status bk_call_convex_pairs(const bk_case *input, bk_run *run, bk_error *error) {
+    sample_crowd *crowd = bk_run_outputs(run, sizeof *crowd);
+    if (!crowd) return BK_NO_MEMORY(error, NULL);
+    draw_shapes(&input->step, &crowd->kinds);
+    for (size_t k = 0; k < CROWD; k++) {
+        crowd->shapes[k] = crowd->kinds.shapes[k % SHAPES];
+        crowd->shapes[k].pose = draw_pose(k, 0.8, 0.4);
+    }
+    bk_convex_set *set = NULL;
+    BK_TRY(
+        bk_convex_set_create(run->context, input->step.start, crowd->shapes, CROWD, &set, error));
+    const bk_status status = list_pairs(set, crowd, run, error);
+    bk_convex_set_destroy(set);
+    return status;
 }

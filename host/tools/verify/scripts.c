@@ -54,7 +54,7 @@ const bk_script bk_scripts[] = {
      .calls = {bk_call_closest_points, bk_call_cast_rays, bk_call_intersect}},
     {"field", bk_make_solids, .calls = {bk_call_field}},
     {"rigid", bk_make_solids, .calls = {bk_call_detect_rigid}, .response = {.thickness = 0.001}},
-    {"convex", bk_make_solids, .calls = {bk_call_convex_distances}},
+    {"convex", bk_make_solids, .calls = {bk_call_convex_distances, bk_call_convex_pairs}},
 };
 
 const size_t bk_script_count = sizeof bk_scripts / sizeof *bk_scripts;
