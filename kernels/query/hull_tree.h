@@ -10,7 +10,7 @@
 
 /// A hull's box and ball in its own frame. They share their centre.
 typedef struct {
-    bk_vec centre, half;
+    bk_vec centre, half_sides;
     double reach;
 } bk_hull_bounds;
 
@@ -120,10 +120,10 @@ BK_KERNEL(pose_hulls) {
         const bk_vec rows[3] = {{x.x, y.x, z.x}, {x.y, y.y, z.y}, {x.z, y.z, z.z}};
         for (int k = 0; k < 3; k++) {
             const bk_vec row = bk_vec_of(fabs(rows[k].x), fabs(rows[k].y), fabs(rows[k].z));
-            const double half = bk_min(bk_vec_dot(row, own.half), own.reach) + posed.margin +
-                                0x1p-51 * fabs(middles[k]);
-            box.low[k] = middles[k] - half;
-            box.high[k] = middles[k] + half;
+            const double extent = bk_min(bk_vec_dot(row, own.half_sides), own.reach) +
+                                  posed.margin + 0x1p-51 * fabs(middles[k]);
+            box.low[k] = middles[k] - extent;
+            box.high[k] = middles[k] + extent;
         }
     }
     bk_set_hull_slot(a->nodes + i / 8, i % 8, box);
@@ -145,8 +145,8 @@ BK_KERNEL(join_hull_boxes) {
 BK_INLINE bool bk_pair_hull_leaves(BK_GLOBAL const bk_hull_node *nodes, uint32_t leaf,
                                    bk_hull_box box, uint32_t other, bk_appender *out) {
     if (!bk_appender_reserve(out, 64)) return false;
-    for (uint32_t near = bk_hull_slots_in(nodes + other, box); near; near &= near - 1) {
-        const uint32_t slot = bk_lowest_bit(near);
+    for (uint32_t theirs = bk_hull_slots_in(nodes + other, box); theirs; theirs &= theirs - 1) {
+        const uint32_t slot = bk_lowest_bit(theirs);
         uint32_t own = bk_hull_slots_in(nodes + leaf, bk_hull_slot(nodes + other, slot));
         if (other == leaf) own &= (1u << slot) - 1;
         for (; own; own &= own - 1) bk_append(out, 8 * leaf + bk_lowest_bit(own), 8 * other + slot);

@@ -57,7 +57,7 @@ static meeting_pairs find_pairs(bk_context *context, const convex_crowd *c, doub
     bk_pose *poses = test_allocate(c->count, sizeof *poses);
     for (uint32_t k = 0; k < c->count; k++) {
         unposed[k] = (bk_convex){c->shapes[k].first, c->shapes[k].count, c->shapes[k].radius,
-                                 .pose.position[0] = 1e5 * k};
+                                 .pose.position[0] = 1e97 * k};
         poses[k] = c->shapes[k].pose;
     }
     bk_convex_set *set = NULL;

@@ -44,4 +44,4 @@
 {"fan-queries", 0x5e4c161eb0f50fcf},
 {"field", 0x23785b441364e9d3},
 {"rigid", 0x0e74699fd20b51b9},
-{"convex", 0xe188fbede176c26b},
+{"convex", 0x97d30946aaed6492},
