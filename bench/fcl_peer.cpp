@@ -28,7 +28,7 @@ namespace {
 using namespace fcl;
 using namespace fcl::detail;
 
-struct job {
+struct fcl_job {
     std::ifstream in;
     std::string task, structure, method, boxes;
     std::vector<double> answers;
@@ -63,7 +63,7 @@ template <typename S> Transform3<S> placing(const S *pose) {
     return Translation3<S>(pose[0], pose[1], pose[2]) * Quaternion<S>(pose + 3);
 }
 
-template <typename BV> void read_model(job &j, BVHModel<BV> &model) {
+template <typename BV> void read_model(fcl_job &j, BVHModel<BV> &model) {
     static const std::map<std::string, SplitMethodType> splits = {{"mean", SPLIT_METHOD_MEAN},
                                                                   {"median", SPLIT_METHOD_MEDIAN}};
     const auto points = j.points<typename BV::S>();
@@ -80,7 +80,7 @@ template <typename BV> void read_model(job &j, BVHModel<BV> &model) {
 }
 
 /// In: two meshes, and two poses a query. Out: a distance a query, or 1 for a collision.
-template <typename BV, typename Node> void run_meshes(job &j) {
+template <typename BV, typename Node> void run_meshes(fcl_job &j) {
     using S = typename BV::S;
     BVHModel<BV> first, second;
     read_model(j, first);
@@ -105,8 +105,8 @@ template <typename BV, typename Node> void run_meshes(job &j) {
     j.seconds = now() - began;
 }
 
-template <typename S> struct body : CollisionObject<S> {
-    body(const std::shared_ptr<CollisionGeometry<S>> &shape, size_t number)
+template <typename S> struct fcl_body : CollisionObject<S> {
+    fcl_body(const std::shared_ptr<CollisionGeometry<S>> &shape, size_t number)
         : CollisionObject<S>(shape), index(number), is_box(shape->getNodeType() == GEOM_BOX) {}
 
     template <typename Visitor> auto visit(Visitor visitor) const {
@@ -127,7 +127,7 @@ template <typename S> struct body : CollisionObject<S> {
 
 template <typename S, typename Solver>
 bool note_if_meeting(CollisionObject<S> *one, CollisionObject<S> *other, void *answers) {
-    const auto &a = *static_cast<body<S> *>(one), &b = *static_cast<body<S> *>(other);
+    const auto &a = *static_cast<fcl_body<S> *>(one), &b = *static_cast<fcl_body<S> *>(other);
     const bool meet = a.visit([&](const auto &first) {
         return b.visit([&](const auto &second) {
             return Solver().shapeIntersect(first, a.getTransform(), second, b.getTransform(),
@@ -142,7 +142,7 @@ bool note_if_meeting(CollisionObject<S> *one, CollisionObject<S> *other, void *a
 }
 
 /// A box comes as its corners, the last of them all positive, without faces.
-template <typename S> std::shared_ptr<CollisionGeometry<S>> read_shape(job &j) {
+template <typename S> std::shared_ptr<CollisionGeometry<S>> read_shape(fcl_job &j) {
     const auto points = std::make_shared<const std::vector<Vector3<S>>>(j.points<S>());
     const auto faces = std::make_shared<const std::vector<int>>(j.list<int>());
     if (faces->empty()) return std::make_shared<Box<S>>(2 * points->back());
@@ -152,7 +152,7 @@ template <typename S> std::shared_ptr<CollisionGeometry<S>> read_shape(job &j) {
     return hull;
 }
 
-template <typename S> std::unique_ptr<BroadPhaseCollisionManager<S>> manager_of(const job &j) {
+template <typename S> std::unique_ptr<BroadPhaseCollisionManager<S>> manager_of(const fcl_job &j) {
     if (j.structure == "tree") return std::make_unique<DynamicAABBTreeCollisionManager<S>>();
     if (j.structure == "array") return std::make_unique<DynamicAABBTreeCollisionManager_Array<S>>();
     if (j.structure == "SaP") return std::make_unique<SaPCollisionManager<S>>();
@@ -161,9 +161,9 @@ template <typename S> std::unique_ptr<BroadPhaseCollisionManager<S>> manager_of(
 }
 
 /// In: the shapes, and their poses in each frame. Out: each frame's pairs, and then -1, -1.
-template <typename S> void run_bodies(job &j) {
+template <typename S> void run_bodies(fcl_job &j) {
     const auto count = j.next<size_t>();
-    std::deque<body<S>> bodies;
+    std::deque<fcl_body<S>> bodies;
     std::vector<CollisionObject<S> *> objects(count);
     for (size_t k = 0; k < count; k++) objects[k] = &bodies.emplace_back(read_shape<S>(j), k);
     const std::vector<S> poses = j.list<S>();
@@ -172,14 +172,14 @@ template <typename S> void run_bodies(job &j) {
     const auto narrow_phase = j.method == "libccd" ? note_if_meeting<S, GJKSolver_libccd<S>>
                                                    : note_if_meeting<S, GJKSolver_indep<S>>;
     double began = now();
-    for (body<S> &b : bodies) b.place(&poses[7 * b.index], is_tight);
+    for (fcl_body<S> &b : bodies) b.place(&poses[7 * b.index], is_tight);
     manager->registerObjects(objects);
     manager->setup();
     j.setup_seconds += now() - began;
 
     began = now();
     for (size_t first = 0; first < poses.size(); first += 7 * count) {
-        for (body<S> &b : bodies) b.place(&poses[first + 7 * b.index], is_tight);
+        for (fcl_body<S> &b : bodies) b.place(&poses[first + 7 * b.index], is_tight);
         manager->update();
         manager->collide(&j.answers, narrow_phase);
         j.answers.insert(j.answers.end(), {-1, -1});
@@ -187,8 +187,8 @@ template <typename S> void run_bodies(job &j) {
     j.seconds = now() - began;
 }
 
-template <typename S> void run(job &j) {
-    static const std::map<std::string, void (*)(job &)> of_meshes = {
+template <typename S> void run(fcl_job &j) {
+    static const std::map<std::string, void (*)(fcl_job &)> of_meshes = {
         {"collide OBB", run_meshes<OBB<S>, MeshCollisionTraversalNodeOBB<S>>},
         {"collide RSS", run_meshes<RSS<S>, MeshCollisionTraversalNodeRSS<S>>},
         {"collide OBBRSS", run_meshes<OBBRSS<S>, MeshCollisionTraversalNodeOBBRSS<S>>},
@@ -204,12 +204,12 @@ template <typename S> void run(job &j) {
 
 int main(int count, char **words) try {
     if (count < 7) throw std::runtime_error("its source says which arguments it needs");
-    job j{std::ifstream(words[1], std::ios::binary),
-          words[4],
-          words[5],
-          words[6],
-          words[count - 1],
-          {}};
+    fcl_job j{std::ifstream(words[1], std::ios::binary),
+              words[4],
+              words[5],
+              words[6],
+              words[count - 1],
+              {}};
     (std::string(words[3]) == "float" ? run<float> : run<double>)(j);
     std::ofstream out(words[2], std::ios::binary);
     out.write(reinterpret_cast<const char *>(j.answers.data()),

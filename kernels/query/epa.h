@@ -170,7 +170,9 @@ BK_FUNCTION void bk_finish_depth(const bk_hull_pair *d, const bk_polytope *p, ui
     const bk_vec target = bk_vec_scale(found->normal, found->lower);
     double shares[4], least = bk_closest_shares(found->triangle, target, shares);
     for (uint32_t f = 0; f < p->facet_count; f++) {
-        const double rise = bk_vec_dot(p->facets[f].normal, target) - p->facets[f].height / BK_GRID;
+        // NVIDIA's compiler would turn a quotient by the grid into a fused product.
+        const double rise =
+            bk_vec_dot(p->facets[f].normal, target) - p->facets[f].height * (1 / BK_GRID);
         if (fabs(rise) > least + BK_EPA_TOLERANCE / BK_GRID) continue;
         bk_unsnap_facet(d, p, f, triangle);
         bk_keep_nearer(triangle, target, &least, found);

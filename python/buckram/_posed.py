@@ -180,7 +180,7 @@ class ConvexSet(ContextOwner):
             if poses is None
             else _rows(poses, "poses", len(self._shapes), _POSE)
         )
-        rows = np.require(rows, np.float64, "CA")
+        rows = np.require(rows, np.float64, ["C", "A"])
         found, count = c_void_p(), c_size_t()
         asked = address(rows), len(rows), number(distance, "distance"), byref(found), byref(count)
         with self._context.held():

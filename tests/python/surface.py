@@ -118,6 +118,7 @@ def _package():
         buckram.Scene(X0, FACES, **CPU),
         buckram.DistanceField(X0, FACES, tolerance=0.5, signed=False, **CPU),
         buckram.Simulation("pulley", **CPU),
+        buckram.ConvexSet([X0], **CPU),
     )
     instances = {type(instance): instance for instance in made}
     yield "names buckram", ["__version__", *buckram.__all__]
