@@ -29,8 +29,6 @@ typedef uint32_t bk_index_row;
 #define bk_store_row(floats, row) (*(floats) = (row))
 #define bk_row_min bk_lanes_min
 #define bk_row_max bk_lanes_max
-#define bk_row_least(row) (row)
-#define bk_row_select(bits, a, b) ((bits)&1 ? (a) : (b))
 #define bk_transpose_square(rows) (void)(rows)
 #define bk_load_index_row(indices) (*(indices))
 #define bk_lanes_abs fabsf

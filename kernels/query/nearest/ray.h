@@ -122,14 +122,19 @@ BK_FUNCTION uint32_t bk_fans_off_ray(const bk_still_mesh *mesh, uint32_t node, u
     return slots;
 }
 
+/// bk_slots_on_ray, without the fans that the ray passes by.
+BK_INLINE uint32_t bk_slots_along(const bk_still_mesh *mesh, uint32_t node, const bk_ray *ray,
+                                  float first, float last, float *entries) {
+    const uint32_t slots = bk_slots_on_ray(mesh->nodes + node, ray, first, last, entries);
+    const uint32_t fans = bk_fan_slots(mesh, node, slots);
+    return fans ? slots ^ bk_fans_off_ray(mesh, node, fans, ray) : slots;
+}
+
 /// Adds the slots of a node that the ray may meet from `first` to `last`.
 BK_INLINE void bk_descend_along(bk_walk *walk, const bk_still_mesh *mesh, uint32_t node,
                                 const bk_ray *ray, float first, float last) {
     float entries[8];
-    uint32_t slots = bk_slots_on_ray(mesh->nodes + node, ray, first, last, entries);
-    const uint32_t fans = bk_fan_slots(mesh, node, slots);
-    if (fans) slots ^= bk_fans_off_ray(mesh, node, fans, ray);
-    bk_descend(walk, mesh, node, slots, entries);
+    bk_descend(walk, mesh, node, bk_slots_along(mesh, node, ray, first, last, entries), entries);
 }
 
 /// What rounding took from `product`, by Dekker's splitting.

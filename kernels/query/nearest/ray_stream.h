@@ -29,13 +29,14 @@ enum { BK_RAYS_IN_FLIGHT = 48 };
 /// Lists have room for one more, so that they can be appended to without a branch.
 typedef bk_tracer *bk_tracer_list[BK_RAYS_IN_FLIGHT + 1];
 
-/// Rounding keeps the order of two products, so an area that is not zero has its exact sign.
+/// Whether the three areas have both signs. Rounding keeps the order of two products, so an area
+/// that is not zero has its exact sign.
 BK_INLINE bool bk_surely_misses(const bk_still_mesh *mesh, const bk_tracer *t) {
     const bk_vec a = bk_shear_corner(mesh, &t->ray, t->place, 0),
                  b = bk_shear_corner(mesh, &t->ray, t->place, 1),
                  c = bk_shear_corner(mesh, &t->ray, t->place, 2);
     const double p = a.x * b.y - a.y * b.x, q = b.x * c.y - b.y * c.x, r = c.x * a.y - c.y * a.x;
-    return (bk_min(bk_min(p, q), r) < 0) & (bk_max(bk_max(p, q), r) > 0);
+    return bk_min(-bk_min(bk_min(p, q), r), bk_max(bk_max(p, q), r)) > 0;
 }
 
 /// Only the boxes at the start of the step are read.
@@ -45,6 +46,32 @@ BK_INLINE void bk_prefetch_node(const bk_node *node) {
         bk_prefetch(node->high[k]);
     }
     bk_prefetch(&node->active_slots);
+}
+
+/// Removes the nearest slot of the top node, and returns its place. Unlike bk_next_place it
+/// takes no branch, but takes long: that pays only among other rays.
+BK_INLINE uint32_t bk_pop_place(bk_walk *walk) {
+    const uint32_t top = walk->depth - 1, slots = walk->slots[top];
+    const float *bounds = walk->bounds[top];
+    const bk_row zero = {0};
+    bk_row least = bk_row_select(slots, bk_load_row(bounds), INFINITY - zero);
+    for (int slot = BK_ROW_LANES; slot < 8; slot += BK_ROW_LANES)
+        least = bk_row_min(bk_row_select(slots >> slot, bk_load_row(bounds + slot), least), least);
+    least = bk_row_least(least);
+    uint32_t nearest = 0;
+    for (int slot = 0; slot < 8; slot += BK_ROW_LANES)
+        nearest |= bk_row_bits(bk_not(bk_load_row(bounds + slot) > least)) << slot;
+    const uint32_t slot = bk_lowest_bit(nearest & slots);
+    walk->slots[top] = slots ^ 1u << slot;
+    walk->depth = top + ((slots & (slots - 1)) != 0);
+    return walk->first_places[top] + slot;
+}
+
+BK_INLINE uint32_t bk_slots_within(const float *bounds, float limit) {
+    uint32_t slots = 0;
+    for (int slot = 0; slot < 8; slot += BK_ROW_LANES)
+        slots |= bk_row_bits(bk_load_row(bounds + slot) <= limit) << slot;
+    return slots;
 }
 
 /// Drops all slots beyond `limit`, so that no later step needs to look at it.
@@ -114,7 +141,10 @@ BK_RANGE_KERNEL(trace_rays) {
             a->answers[idle[k]->row] = bk_answer_of(a->primitives, a->paths, idle[k]->best);
         for (size_t k = 0; k < node_count; k++) {
             bk_tracer *t = flying[flying_count++] = at_node[k];
-            bk_descend_along(&t->walk, &mesh, t->place, &t->ray, t->first, t->last);
+            float entries[8];
+            const uint32_t slots =
+                bk_slots_along(&mesh, t->place, &t->ray, t->first, t->last, entries);
+            bk_push_slots(&t->walk, mesh.nodes + t->place, slots, entries);
         }
         bk_try_faces(&mesh, a->primitives, at_face, face_count);
     }

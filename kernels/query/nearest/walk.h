@@ -37,7 +37,6 @@ typedef struct {
 #define BK_MESH_RANGE (BK_FILTER_RANGE / 16.0)
 
 /// A stack of the nodes that have slots left to visit, above one whose only place is BK_NONE.
-/// Picking the nearest slot takes no branch, where keeping them sorted would.
 typedef struct {
     uint32_t depth, steps;
     uint32_t slots[BK_MOST_LEVELS + 1], first_places[BK_MOST_LEVELS + 1];
@@ -52,31 +51,6 @@ BK_INLINE void bk_walk_from(bk_walk *walk, uint32_t root) {
     }
     walk->depth = 2;
     walk->steps = 0;
-}
-
-/// Removes the nearest slot of the top node, and returns its place.
-BK_INLINE uint32_t bk_pop_place(bk_walk *walk) {
-    const uint32_t top = walk->depth - 1, slots = walk->slots[top];
-    const float *bounds = walk->bounds[top];
-    const bk_row zero = {0};
-    bk_row least = bk_row_select(slots, bk_load_row(bounds), INFINITY - zero);
-    for (int slot = BK_ROW_LANES; slot < 8; slot += BK_ROW_LANES)
-        least = bk_row_min(bk_row_select(slots >> slot, bk_load_row(bounds + slot), least), least);
-    least = bk_row_least(least);
-    uint32_t nearest = 0;
-    for (int slot = 0; slot < 8; slot += BK_ROW_LANES)
-        nearest |= bk_row_bits(bk_not(bk_load_row(bounds + slot) > least)) << slot;
-    const uint32_t slot = bk_lowest_bit(nearest & slots);
-    walk->slots[top] = slots ^ 1u << slot;
-    walk->depth = top + ((slots & (slots - 1)) != 0);
-    return walk->first_places[top] + slot;
-}
-
-BK_INLINE uint32_t bk_slots_within(const float *bounds, float limit) {
-    uint32_t slots = 0;
-    for (int slot = 0; slot < 8; slot += BK_ROW_LANES)
-        slots |= bk_row_bits(bk_load_row(bounds + slot) <= limit) << slot;
-    return slots;
 }
 
 /// A launch's work is counted in laps of this many steps of one walk. Few walks finish a lap, but
@@ -97,9 +71,18 @@ BK_INLINE bool bk_may_step(bk_walk *walk, const bk_still_mesh *mesh) {
 BK_INLINE uint32_t bk_next_place(bk_walk *walk, const bk_still_mesh *mesh, float limit) {
     if (!bk_may_step(walk, mesh)) return BK_NONE;
     for (; walk->depth > 1; walk->depth--) {
-        const uint32_t top = walk->depth - 1;
-        if (walk->slots[top] &= bk_slots_within(walk->bounds[top], limit))
-            return bk_pop_place(walk);
+        const uint32_t top = walk->depth - 1, slots = walk->slots[top], more = slots & (slots - 1);
+        uint32_t slot = bk_lowest_bit(slots);
+        float least = walk->bounds[top][slot];
+        for (uint32_t left = more; left; left &= left - 1) {
+            const float bound = walk->bounds[top][bk_lowest_bit(left)];
+            slot = bound < least ? bk_lowest_bit(left) : slot;
+            least = BK_MIN(bound, least);
+        }
+        if (!(least <= limit)) continue;
+        walk->slots[top] = slots ^ 1u << slot;
+        if (!more) walk->depth = top;
+        return walk->first_places[top] + slot;
     }
     return BK_NONE;
 }
@@ -121,14 +104,22 @@ BK_INLINE uint32_t bk_fan_slots(const bk_still_mesh *mesh, uint32_t node, uint32
 }
 
 /// Adds some slots of a node, to be visited from the least of their eight `bounds` on.
-BK_INLINE void bk_descend(bk_walk *walk, const bk_still_mesh *mesh, uint32_t node, uint32_t slots,
-                          const float *bounds) {
+BK_INLINE void bk_push_slots(bk_walk *walk, BK_GLOBAL const bk_node *node, uint32_t slots,
+                             const float *bounds) {
     const uint32_t top = walk->depth;
-    walk->first_places[top] = mesh->nodes[node].first_child;
+    slots &= node->active_slots;
+    walk->first_places[top] = node->first_child;
     for (int slot = 0; slot < 8; slot += BK_ROW_LANES)
         bk_store_row(walk->bounds[top] + slot, bk_load_row(bounds + slot));
-    walk->slots[top] = slots & mesh->nodes[node].active_slots;
-    walk->depth += walk->slots[top] != 0;
+    walk->slots[top] = slots;
+    walk->depth = top + (slots != 0);
+}
+
+/// The same with a branch, which lets a CPU run ahead of a lone walk.
+BK_INLINE void bk_descend(bk_walk *walk, const bk_still_mesh *mesh, uint32_t node, uint32_t slots,
+                          const float *bounds) {
+    if (slots & mesh->nodes[node].active_slots)
+        bk_push_slots(walk, mesh->nodes + node, slots, bounds);
 }
 
 BK_INLINE uint32_t bk_primitive_at(const bk_still_mesh *mesh, uint32_t place) {
