@@ -39,7 +39,7 @@ PRECISIONS, SPLITS = ["float", "double"], ["mean", "median"]
 SETTINGS = {
     "collide": [PRECISIONS, ["OBB", "OBBRSS", "kIOS", "RSS"], SPLITS],
     "distance": [PRECISIONS, ["RSS", "OBBRSS", "kIOS"], SPLITS],
-    "bodies": [PRECISIONS, ["tree", "array", "SSaP", "SaP"], ["own", "libccd"], ["tight", "loose"]],
+    "bodies": [PRECISIONS, ["array", "tree", "SSaP", "SaP"], ["libccd", "own"], ["tight", "loose"]],
 }
 """The choices for each of fcl_peer's arguments."""
 
@@ -295,7 +295,7 @@ def main() -> None:
     parser.add_argument("--tasks", nargs="+", default=["collide", "distance"], help="of meshes")
     parser.add_argument("--poses", type=int, default=2000, help="distances take half as many")
     parser.add_argument("--bodies", type=int, default=10_000)
-    parser.add_argument("--frames", type=int, default=30)
+    parser.add_argument("--frames", type=int, default=20)
     args = parser.parse_args()
 
     sys.path.insert(0, str(args.build / "python"))

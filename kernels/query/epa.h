@@ -193,7 +193,7 @@ BK_FUNCTION bool bk_find_depth(const bk_hull_pair *d, bk_polytope *p, uint32_t m
         const bool is_done =
             !(facet.height - bk_vec_dot(facet.normal, fresh.at) > BK_EPA_TOLERANCE);
         if (is_done || p->vertex_count == most_vertices) {
-            found->upper = bk_min(found->upper, (facet.height + 1) / BK_GRID);
+            found->upper = bk_min(found->upper, (facet.height + 1) * (1 / BK_GRID));
             bk_finish_depth(d, p, nearest, found);
             return is_done;
         }
