@@ -102,10 +102,11 @@ BK_KERNEL(pose_hulls) {
     if (i < a->count) {
         const bk_hull hull = a->hulls[a->order[i]];
         const bk_hull_bounds own = a->bounds[a->order[i]];
-        // The slack is far above all rounding here and in both forms of GJK, so none causes a miss.
+        // The slack exceeds all rounding, and the tolerance of bk_find_distance, whose unit is
+        // under 16 reaches. So neither causes a miss.
         const double grown = hull.radius + 0.5 * a->distance;
         const double slack =
-            0x1p-42 * (own.reach + grown) + 0x1p-47 * bk_vec_largest(own.centre) + 0x1p-900;
+            0x1p-38 * (own.reach + grown) + 0x1p-47 * bk_vec_largest(own.centre) + 0x1p-900;
         const bk_vec x = bk_rotate(hull.placing.rotation, bk_vec_of(1, 0, 0)),
                      y = bk_rotate(hull.placing.rotation, bk_vec_of(0, 1, 0)),
                      z = bk_rotate(hull.placing.rotation, bk_vec_of(0, 0, 1)),

@@ -34,6 +34,22 @@ def test_a_triangle_a_sphere_and_a_capsule():
     assert len(buckram.convex_distances([], backend="cpu").distances) == 0
 
 
+def test_a_convex_set_lists_all_that_the_distances_call_touching():
+    random = np.random.default_rng(1)
+    shapes = random.normal(size=(4000, 12, 3)) * 10 ** random.uniform(-9, 0, (4000, 1, 3))
+    shapes[:, :, 0] = random.normal(size=(4000, 12))
+    pairs, poses = np.arange(4000).reshape(-1, 2), random.normal(size=(4000, 7))
+    poses[:, :3] += 20 * np.indices((10, 10, 20)).reshape(3, -1).T.repeat(2, 0)
+    subject = buckram.ConvexSet(shapes, backend="cpu")
+    before = subject.distances(pairs, poses)
+    gaps = random.choice([-1, 1], 2000) * 10 ** random.uniform(-13, -8, 2000)
+    poses[1::2, :3] += before.normals * (gaps - before.distances)[:, None]
+    distances = subject.distances(pairs, poses).distances
+    is_listed = np.isin(pairs[:, 0], subject.pairs(poses)[:, 0])
+    assert distances[~is_listed].min() > 0
+    assert distances[is_listed].max() < 1e-10
+
+
 def test_a_convex_set_follows_its_poses():
     random = np.random.default_rng(1)
     kinds = [random.normal(size=(count, 3)) for count in (1, 2, 5, 20)]

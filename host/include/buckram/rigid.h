@@ -112,7 +112,7 @@ BK_API void bk_convex_set_destroy(bk_convex_set *set);
 /// each shape, in place of its own; NULL takes their own. `*pairs` has two indices a pair, the
 /// lesser first, and is sorted. The set owns it until its next call. A failure gives no pairs.
 ///
-/// No pair is missed. One may be farther apart by 2e-12 of its size, radii included, plus 2e-14 of
+/// No pair is missed. One may be farther apart by 1e-11 of its size, radii included, plus 2e-14 of
 /// its points' coordinates before they are posed. The pairs do not count against a memory budget.
 BK_API bk_status bk_convex_set_pairs(bk_convex_set *set, const bk_pose *poses, size_t pose_count,
                                      double distance, const uint32_t **pairs, size_t *pair_count,
