@@ -117,6 +117,12 @@ def _largest_value(grid: Doubles, corners: Doubles) -> float:
     return float(np.abs(np.linalg.inv(basis) @ values).max())
 
 
+def _slope(grid: Doubles, steps: Doubles) -> float:
+    """The steepest along an axis where the sign changes, up to the 1 of true distances."""
+    rises = (np.abs(np.diff(grid, axis=k))[np.diff(grid < 0, axis=k)] / steps[k] for k in range(3))
+    return min(max(float(rise.max(initial=0)) for rise in rises), 1) or 1
+
+
 def implicit_surface(
     distances: ArrayLike,
     spacing: ArrayLike = 1.0,
@@ -133,11 +139,12 @@ def implicit_surface(
         spacing: Between values: one number, or one for each axis.
         origin: Where distances[0, 0, 0] lies.
         tolerance: A bound on the interpolated distance at every point of the mesh; by default
-            the grid's longest side over 1000.
+            the grid's longest side over 1000, and less if the values grow slower than distances.
     """
     grid = _grid(distances, "distances", 3)
     steps, corner = _placing(spacing, origin, 3)
-    tolerance = _tolerance(tolerance, max(steps * np.subtract(grid.shape, 1)))
+    slope = _slope(grid, steps)
+    tolerance = _tolerance(tolerance, slope * max(steps * np.subtract(grid.shape, 1)))
     try:
         marching_cubes = importlib.import_module("skimage.measure").marching_cubes
     except ImportError as error:
@@ -145,7 +152,7 @@ def implicit_surface(
             "implicit surfaces need the package scikit-image: pip install scikit-image"
         ) from error
     # A value of zero would put several vertices at one place, so it counts as just outside.
-    least = min(tolerance / 8, steps.min() / 1024)
+    least = min(tolerance / 8, slope * steps.min() / 1024)
     if not grid.min() <= -least < grid.max():
         raise ValueError(
             f"distances run from {grid.min():g} to {grid.max():g}, so they hold no surface; "

@@ -88,6 +88,13 @@ def test_an_implicit_surface_keeps_its_tolerance(name, tolerance):
     assert_closed_and_outwards(mesh, 0 if name == "ring" else 2)
 
 
+@pytest.mark.parametrize("factor", [1e-2, 1e-6])
+def test_values_that_are_smaller_than_distances_give_as_fine_a_surface(factor):
+    pytest.importorskip("skimage")
+    mesh = buckram.implicit_surface(factor * SOLIDS["ring"], STEPS, origin=(-1, -1, -1))
+    assert np.abs(RegularGridInterpolator(AXES, SOLIDS["ring"])(points_on(mesh))).max() <= 0.002
+
+
 @pytest.mark.parametrize("name", PATCHES)
 def test_a_parametric_surface_keeps_its_tolerance(name):
     function, u, v, characteristic = PATCHES[name]
