@@ -173,9 +173,9 @@ void bk_report_outcome(bk_resolution *job) {
     report_quality(job);
 
     const uint32_t *states = bk_download(engine, &r->step->states, count * sizeof *states);
+    if (states) report_vertices(r, states, job->result);
+    if (job->options.flags & BK_RESOLVE_FORCES && bk_is_ok(engine)) bk_report_forces(job);
     if (!states) return;
-    report_vertices(r, states, job->result);
-    if (job->options.flags & BK_RESOLVE_FORCES) bk_report_forces(job);
     const size_t moved =
         job->is_on_device ? store_device_points(job) : store_host_points(job, states);
     bk_finish(engine);

@@ -120,6 +120,10 @@ def _destroy(owned: list[tuple[Any, c_void_p]], process: int) -> None:
         destroy(handle)
 
 
+class WorldHandle(c_void_p):
+    """Of one world of a scene. A remesh of that scene clears it."""
+
+
 class Context:
     """Owns a bk_context and what was created in it, which one finalizer destroys in order."""
 
@@ -182,6 +186,8 @@ class Context:
 
     def call(self, function: Any, *arguments: object) -> None:
         """Runs a call that may be long, within `held`. What a signal handler raises cancels it."""
+        if any(isinstance(given, WorldHandle) and not given for given in arguments):
+            raise ValueError("this world's scene has been remeshed; ask it for the world again")
         if threading.current_thread() is not threading.main_thread():
             call(function, *arguments)
             return

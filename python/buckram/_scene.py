@@ -13,7 +13,7 @@ from ._animation import SceneAnimation
 from ._arrays import Doubles, Points, address, copy, output, view
 from ._assembly import ObstacleMoves
 from ._constraints import Attachment, Guide, pack_attachments
-from ._context import Backend, Context, warn_the_caller
+from ._context import Backend, Context, WorldHandle, warn_the_caller
 from ._library import lib
 from ._mesh import MeshLike, PointsLike
 from ._motion import SceneMotion
@@ -156,7 +156,7 @@ class Scene(SceneMotion, SceneAnimation, SceneTerms):
             if self._assembly.worlds is None:
                 raise ValueError("this scene has no worlds")
             index = integer(index, "index", 0, self._assembly.worlds - 1)
-            handle = c_void_p(lib.bk_scene_world(self._handle, index))
+            handle = WorldHandle(lib.bk_scene_world(self._handle, index))
             rest = self._mesh.positions if self._shapes is None else self._shapes[index]
             single = object.__new__(Scene)
             single._context, single._measured = self._context, self._measured

@@ -14,7 +14,9 @@ from ._assembly import first_of_worlds, group_pairs, join, obstacle_meshes, per_
 from ._constraints import Guide, pack_guides
 from ._mesh import Mesh, MeshLike, mesh_from
 from ._pickles import snapshot
-from ._values import UINT32_MAX, integer, listed
+from ._values import integer, listed
+
+_MOST_WORLDS = 2**20
 
 
 @dataclass(frozen=True)
@@ -47,7 +49,9 @@ class Soup:
     """Keeps alive every array that its arguments point to."""
 
     def __init__(self, x0: object, faces: object, edges: object, traits: Traits) -> None:
-        worlds = None if traits.worlds is None else integer(traits.worlds, "worlds", 1, UINT32_MAX)
+        worlds = (
+            None if traits.worlds is None else integer(traits.worlds, "worlds", 1, _MOST_WORLDS)
+        )
         first = first_of_worlds(x0, worlds)
         mesh = mesh_from(first, faces, edges, "x0")
         obstacles = obstacle_meshes(traits.obstacles)

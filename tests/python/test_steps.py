@@ -246,3 +246,9 @@ def test_remeshing_keeps_what_is_not_changed():
     assert torn.detect(x0, x1).vertex_face[:, 0].tolist() == [3, 4]
     fresh = scene(x0, **PINNED_FACE)
     assert same_bytes(torn.resolve(x0, x1).positions, fresh.resolve(x0, x1).positions)
+
+
+def test_an_empty_mesh_has_forces_of_zero():
+    nothing = np.zeros((0, 3))
+    result = scene(nothing, np.zeros((0, 3), int)).resolve(nothing, nothing, forces=True)
+    assert np.array_equal([result.forces, result.torques], np.zeros((2, 1, 3)))

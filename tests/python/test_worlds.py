@@ -96,7 +96,7 @@ def test_other_calls_take_one_world(worlds):
     with pytest.raises(ValueError, match="remesh their whole scene"):
         third.remesh(x1[3], [[0, 1, 2]])
     whole.remesh(x1[0], [[0, 1, 2]])
-    with pytest.raises(ValueError, match="scene"):
+    with pytest.raises(ValueError, match="has been remeshed"):
         third.proximity(x1[3], 0.05)
     assert len(whole.detect(x1[0], x1).worlds) == COUNT
 
@@ -125,6 +125,8 @@ def test_errors_and_warnings_name_the_world(worlds):
         whole.barrier(x0, 0.01)
     with pytest.raises(ValueError, match="worlds"):
         scene(worlds=0)
+    with pytest.raises(ValueError, match=f"must be from 1 to {2**20}"):
+        scene(worlds=2**20 + 1)
     with pytest.raises(MemoryError, match="budget is too small"):
         scene(worlds=1000, max_memory=1 << 20)
 
