@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <stdlib.h>
+#include <string.h>
 
 typedef struct step_object {
     bk_frame_files files;
@@ -21,6 +22,10 @@ struct bk_step_reader {
     bk_mesh *topology, *start, *end;
     bk_array vertex_objects, prescribed, guides, attachments;
     double *masses, *thickness;
+    uint32_t *rigid;
+    size_t rigid_count;
+    bk_object_traits traits;
+    bk_arena memory; ///< Owns `rigid`, and `traits` if there are rigid objects.
 };
 
 // A missing last frame should not come to light after an hour's work.
@@ -133,6 +138,54 @@ static bk_status assign_roles(bk_step_reader *reader, bk_error *error) {
     return BK_OK;
 }
 
+/// A copy of the values of `count` objects, in which the rigid ones have the first.
+static void *with_rigid_values(bk_step_reader *reader, const void *values, size_t count,
+                               size_t size) {
+    char *all = values ? bk_arena_take(&reader->memory, count + reader->rigid_count, size) : NULL;
+    for (size_t k = 0; all && k < count + reader->rigid_count; k++)
+        memcpy(all + k * size, (const char *)values + (k < count ? k * size : 0), size);
+    return all;
+}
+
+static bk_status add_rigid_objects(bk_step_reader *reader, const double *numbers, bk_error *error) {
+    const char *path = reader->files->rigid;
+    const size_t count = bk_step_reader_mesh(reader)->positions.count,
+                 first = reader->object_count + reader->files->roles.obstacle_count;
+    uint32_t *objects = reader->vertex_objects.data;
+    // Objects count from 1 here, so a rigid one that is still 0 has no vertex.
+    if (!BK_TAKE(&reader->memory, reader->rigid, count + 1)) return BK_NO_MEMORY(error, path);
+    for (size_t v = 0; v < count; v++) {
+        if (numbers[v] != floor(numbers[v]) || numbers[v] > (double)count)
+            return BK_BAD_INPUT(error, path,
+                                "vertex %zu has the number %g; it must be 0, or count the rigid "
+                                "objects from 1",
+                                v, numbers[v]);
+        const size_t number = (size_t)numbers[v];
+        if (number) objects[v] = reader->rigid[number - 1] = (uint32_t)(first + number - 1);
+        reader->rigid_count = BK_MAX(reader->rigid_count, number);
+    }
+    for (size_t k = 0; k < reader->rigid_count; k++)
+        if (!reader->rigid[k])
+            return BK_BAD_INPUT(error, path, "no vertex has the number %zu, but some have %zu",
+                                k + 1, reader->rigid_count);
+    bk_object_traits *own = &reader->traits;
+    *own = (bk_object_traits){
+        with_rigid_values(reader, own->friction, first, sizeof *own->friction),
+        with_rigid_values(reader, own->groups, first, sizeof *own->groups),
+        with_rigid_values(reader, own->masks, first, sizeof *own->masks),
+        with_rigid_values(reader, own->self_collision, first, sizeof *own->self_collision)};
+    return reader->memory.has_failed ? BK_NO_MEMORY(error, path) : BK_OK;
+}
+
+static bk_status read_rigid_objects(bk_step_reader *reader, bk_error *error) {
+    reader->traits = reader->files->traits;
+    double *numbers = NULL;
+    bk_status status = read_values(reader, reader->files->rigid, "number", &numbers, error);
+    if (status == BK_OK && numbers) status = add_rigid_objects(reader, numbers, error);
+    free(numbers);
+    return status;
+}
+
 static const bk_mesh *latest_frame(const step_object *part) {
     return part->latest ? part->latest : part->first;
 }
@@ -217,6 +270,7 @@ static bk_status read_first_step(bk_step_reader *reader, bk_error *error) {
     BK_TRY(read_first_frames(reader, error));
     BK_TRY(assign_roles(reader, error));
     BK_TRY(read_lists(reader, error));
+    BK_TRY(read_rigid_objects(reader, error));
     if (!shift_positions(reader)) return BK_NO_MEMORY(error, NULL);
     return bk_step_reader_advance(reader, error);
 }
@@ -249,7 +303,14 @@ bk_step_input bk_step_reader_input(const bk_step_reader *reader) {
     step.options.masses = reader->masses;
     step.options.thickness = reader->thickness;
     step.options.objects = reader->vertex_objects.data;
-    step.options.object_count = reader->object_count + reader->files->roles.obstacle_count;
+    step.options.object_count =
+        reader->object_count + reader->files->roles.obstacle_count + reader->rigid_count;
+    step.options.rigid = reader->rigid;
+    step.options.rigid_count = reader->rigid_count;
+    step.options.friction = reader->traits.friction;
+    step.options.groups = reader->traits.groups;
+    step.options.masks = reader->traits.masks;
+    step.options.self_collision = reader->traits.self_collision;
     step.options.guides = reader->guides.data;
     step.options.guide_count = reader->guides.count;
     step.response.attachments = reader->attachments.data;
@@ -281,5 +342,6 @@ void bk_step_reader_close(bk_step_reader *reader) {
     free(reader->attachments.data);
     free(reader->masses);
     free(reader->thickness);
+    bk_arena_free(&reader->memory);
     free(reader);
 }

@@ -17,13 +17,23 @@ typedef struct bk_mesh_roles {
     size_t object_count, obstacle_count, prescribed_count;
 } bk_mesh_roles;
 
+/// For the main mesh and each obstacle. Each may be NULL.
+typedef struct bk_object_traits {
+    double *friction;
+    uint32_t *groups, *masks;
+    uint8_t *self_collision;
+} bk_object_traits;
+
 typedef struct bk_step_files {
     bk_frame_files mesh; ///< One file gives a step that stands still.
     const bk_frame_files *obstacles;
     size_t obstacle_count;
     const char *pins, *masses, *thickness, *guides; ///< For the main mesh; each may be NULL.
     const char *attachments; ///< May name the obstacles' vertices too; may be NULL.
-    bk_mesh_roles roles;     ///< Of the main mesh. Its obstacles are numbered after the others.
+    /// The main mesh's rigid objects, or NULL. They come after all obstacles, and have its traits.
+    const char *rigid;
+    bk_object_traits traits;
+    bk_mesh_roles roles; ///< Of the main mesh. Its obstacles are numbered after the others.
     bk_file_log log;
 } bk_step_files;
 

@@ -35,7 +35,8 @@ static bk_status refuse_step_options(invocation *call) {
                                     OPTION_DURATION,     OPTION_RESTITUTION,
                                     OPTION_PAIRS,        OPTION_VELOCITIES,
                                     OPTION_CONTACTS,     OPTION_ZONES,
-                                    OPTION_PATH,         OPTION_REPEAT};
+                                    OPTION_PATH,         OPTION_REPEAT,
+                                    OPTION_RIGID};
     for (size_t i = 0; i < sizeof ids / sizeof *ids; i++)
         if (call->args.given[ids[i]])
             return BAD_USAGE(&call->error, "--%s is for a single step, not for an animation",

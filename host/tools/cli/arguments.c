@@ -257,6 +257,8 @@ bk_step_files arguments_step_files(const arguments *args) {
                            .thickness = args->given[OPTION_VERTEX_THICKNESS],
                            .guides = args->given[OPTION_GUIDES],
                            .attachments = args->given[OPTION_ATTACHMENTS],
+                           .rigid = args->given[OPTION_RIGID],
+                           .traits = args->traits,
                            .roles = args->roles,
                            .log = arguments_log(args)};
 }
@@ -264,10 +266,6 @@ bk_step_files arguments_step_files(const arguments *args) {
 bk_step_input arguments_step(const arguments *args, const bk_step_reader *reader) {
     bk_step_input step = bk_step_reader_input(reader);
     if (args->given[OPTION_WELD]) step.options.flags |= BK_SCENE_WELD;
-    step.options.friction = args->friction;
-    step.options.groups = args->groups;
-    step.options.masks = args->masks;
-    step.options.self_collision = args->self_collision;
     bk_resolve_options response = args->response;
     response.attachments = step.response.attachments;
     response.attachment_count = step.response.attachment_count;

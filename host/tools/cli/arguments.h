@@ -28,10 +28,7 @@ typedef struct arguments {
     bool is_animation; ///< `resolve` was given more than the two ends of a step.
     bk_context_options context;
     bk_resolve_options response; ///< Its thickness holds for detection too.
-    /// For each object, or NULL where the option is absent.
-    double *friction;
-    uint32_t *groups, *masks;
-    uint8_t *self_collision;
+    bk_object_traits traits;
     bk_untangle_side side;
     double frame_rate;
     double distance, min_distance, max_distance, tolerance, band, reach;

@@ -102,6 +102,8 @@ const option_entry option_table[OPTION_COUNT] = {
                                   "for each obstacle; a pair takes the geometric mean"},
     [OPTION_MASS] = {"mass", "FILE", FOR_RESPONSES | FOR_UNTANGLE,
                      "one mass for each vertex of the mesh (all equal)"},
+    [OPTION_RIGID] = {"rigid", "FILE", FOR_RESOLVE | FOR_BENCH,
+                      "for each vertex of the mesh, its rigid object from 1, or 0 for none"},
     [OPTION_GUIDES] = {"guides", "FILE", FOR_RESPONSES,
                        "rows of vertex,line|plane,x,y,z that confine corrections"},
     [OPTION_ATTACHMENTS] = {"attachments", "FILE", FOR_RESPONSES,

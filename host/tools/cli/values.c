@@ -174,11 +174,11 @@ static bk_status parse_obstacle_friction(arguments *args, bk_error *error) {
     if (!args->given[OPTION_FRICTION])
         return BAD_USAGE(error, "--obstacle-friction needs --friction too, since a pair takes the "
                                 "geometric mean of the two");
-    if (!BK_TAKE(&args->memory, args->friction, count + 1)) return BK_NO_MEMORY(error, NULL);
-    args->friction[0] = args->response.friction;
+    if (!BK_TAKE(&args->memory, args->traits.friction, count + 1)) return BK_NO_MEMORY(error, NULL);
+    args->traits.friction[0] = args->response.friction;
     args->response.friction = 0;
     for (size_t i = 0; i < count; i++)
-        if (!read_amount(list_entry(list, i, count), &args->friction[i + 1]))
+        if (!read_amount(list_entry(list, i, count), &args->traits.friction[i + 1]))
             return arguments_bad_value(args, OPTION_OBSTACLE_FRICTION,
                                        "a number that is not negative, or one for each obstacle",
                                        error);
@@ -204,10 +204,10 @@ static bk_status parse_bits(arguments *args, option_id id, uint32_t **bits, bk_e
 static bk_status parse_objects(arguments *args, bk_error *error) {
     // Obstacles are prescribed, so they never collide with themselves anyway.
     if (args->given[OPTION_NO_SELF_COLLISION] &&
-        !BK_TAKE(&args->memory, args->self_collision, arguments_obstacle_count(args) + 1))
+        !BK_TAKE(&args->memory, args->traits.self_collision, arguments_obstacle_count(args) + 1))
         return BK_NO_MEMORY(error, NULL);
-    BK_TRY(parse_bits(args, OPTION_GROUPS, &args->groups, error));
-    BK_TRY(parse_bits(args, OPTION_MASKS, &args->masks, error));
+    BK_TRY(parse_bits(args, OPTION_GROUPS, &args->traits.groups, error));
+    BK_TRY(parse_bits(args, OPTION_MASKS, &args->traits.masks, error));
     return parse_obstacle_friction(args, error);
 }
 
