@@ -154,6 +154,7 @@ void bk_run_truncation(bk_truncator *t, bk_step *step, bk_motion_input input,
     bk_check_positions_out(&truncated, "truncated",
                            input.end.scalar == BK_DOUBLE ? input.end : input.start, "start and end",
                            failure);
+    bk_refuse_bodies(step->topology, "truncating");
     if (failure->status != BK_OK) return;
     input.thickness = own.thickness;
     input.vertex_thickness = step->topology->thickness;

@@ -128,7 +128,7 @@ typedef struct bk_truncate_options {
 ///
 /// The result also counts the searches, as BK_COUNT_ROUNDS, and the vertices that stop short, as
 /// BK_COUNT_MOVED. `truncated` may be the memory of either input, must be as precise as both, and
-/// is left alone on error.
+/// is left alone on error. A scene with rigid objects is refused, since this would bend them.
 BK_API bk_status bk_truncate(bk_scene *scene, bk_view start, bk_view end,
                              const bk_truncate_options *options, bk_output truncated,
                              bk_error *error);

@@ -79,6 +79,7 @@ static bool check_arguments(const bk_topology *topology, bk_view *positions,
     if (options->objects && options->object_count != topology->object_count)
         bk_fail(error, BK_ERROR_INPUT, "options.object_count is %zu, but the scene has %zu objects",
                 options->object_count, topology->object_count);
+    bk_refuse_bodies(topology, "denting");
     bk_check_range(options->gap, "gap", BK_LARGEST_COORDINATE, error);
     bk_check_view(positions, "positions", topology->vertex_count, error);
     bk_check_positions_out(dented, "dented", *positions, "positions", error);
