@@ -9,6 +9,9 @@
 #define MOST_STEPS_A_SECOND 3840
 /// Of its size, that an object at rest may fall in a step. Tiny things need shorter steps.
 #define FIRST_FALL 0.004
+/// The sine of half the angle, 29 degrees, that a rigid object may turn in a step. Its vertices
+/// move on chords, which cut its corners off and can follow no faster spin than a radian a step.
+#define MOST_TURN 0.25
 
 enum {
     ROUNDS = 32,      ///< Of bk_resolve's solver. A shorter step is cheaper than more of them.
@@ -132,9 +135,12 @@ static void accept_step(bk_stepper *stepper) {
     bk_world_mark_tangled(world);
     for (uint32_t v = 0; v < world->body.count; v++) {
         const bk_vec correction = bk_vec_sub(world->resolved[v], world->end[v]);
-        world->velocity[v] = bk_vec_step(world->end_velocity[v], correction, 1 / world->duration);
-        world->start[v] = world->resolved[v];
+        world->end_velocity[v] =
+            bk_vec_step(world->end_velocity[v], correction, 1 / world->duration);
     }
+    bk_rigid_objects_keep_momenta(world);
+    memcpy(world->velocity, world->end_velocity, world->body.count * sizeof *world->velocity);
+    memcpy(world->start, world->resolved, world->body.count * sizeof *world->start);
     memcpy(stepper->springs, world->springs, world->elements.spring_count * sizeof *world->springs);
     bk_dents_accept(world);
     stepper->method->accept(stepper->state);
@@ -155,6 +161,8 @@ static bk_status try_step(bk_stepper *stepper, difficulty *found, bk_error *erro
                                         "for its mass, or a speed too great",
                                         world->end_time);
     if (world->is_unconverged && may_retry && world->tangled_count == 0) return BK_OK;
+    const double turn = bk_rigid_objects_turn(world);
+    if (turn > MOST_TURN && may_retry) return BK_OK;
     BK_TRY(resolve_step(world, error));
     const bk_result *result = world->resolution;
     const size_t rounds = bk_result_count(result, BK_COUNT_ROUNDS);
@@ -162,6 +170,7 @@ static bk_status try_step(bk_stepper *stepper, difficulty *found, bk_error *erro
     if (world->tangled_count > 0) *found = STEP_EASY;
     else if (bk_result_count(result, BK_COUNT_RIGID_VERTICES) > 0 && may_retry) return BK_OK;
     else *found = rounds > HARD_ROUNDS ? STEP_HARD : rounds > EASY_ROUNDS ? STEP_FAIR : STEP_EASY;
+    if (*found == STEP_EASY && turn > MOST_TURN / 2) *found = STEP_FAIR;
     accept_step(stepper);
     // Dents that even the shortest step cannot manage have caught on something, such as pins.
     if (*found == STEP_HARD && !may_retry &&

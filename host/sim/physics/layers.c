@@ -23,6 +23,11 @@ static bool is_flat(const bk_sim_contact *c, int corner, bk_vec normal, const bk
                     const bk_world *world) {
     const int split = bk_split_of(&c->pair), first = corner < split ? 0 : split;
     const uint32_t base = c->pair.v[corner];
+    // At a solid's rim the pair may be with an upright face, but its normal is the top's.
+    if (world->body.is_rigid[base])
+        return bk_vec_length(bk_vec_cross(c->pair.normal, normal)) *
+                   world->body.sizes[world->body.objects[base]] <
+               c->thickness;
     for (int k = first; k < (first ? 4 : split); k++) {
         const uint32_t v = c->pair.v[k];
         if (fabs(bk_vec_dot(normal, bk_vec_sub(world->start[v], world->start[base]))) <
@@ -56,7 +61,8 @@ static const bk_rest_plane *bearing_plane(const bk_sim_contact *c, const bk_rest
 /// Gives the vertex of a contact a plane on the face's. Returns whether that changed anything.
 static bool lay_down(const bk_sim_contact *c, bk_rest_plane *planes, const bk_world *world) {
     const uint32_t v = c->pair.v[0];
-    if (c->pair.face == BK_NONE || v >= world->body.free_count) return false;
+    if (c->pair.face == BK_NONE || v >= world->body.free_count || world->body.is_rigid[v])
+        return false;
     const bk_rest_plane obstacle = {c->pair.normal, bk_vec_sub(world->start[v], c->start)};
     const bk_rest_plane *below = bk_first_free(&world->body, c->pair.v + 1, 3) == BK_NONE
                                      ? &obstacle
@@ -67,6 +73,22 @@ static bool lay_down(const bk_sim_contact *c, bk_rest_plane *planes, const bk_wo
     // What falls has contacts with every layer on its path, and lands on the highest.
     if (has_plane(&planes[v]) && height_over(&planes[v], point) < c->thickness / 2) return false;
     planes[v] = (bk_rest_plane){below->normal, point};
+    return true;
+}
+
+/// A rigid object that lies on something bears others with any of its faces, so all its vertices
+/// get planes along that one. Returns whether the object on this side of a contact has got them.
+static bool lay_down_rigid(const bk_sim_contact *c, int side, bk_rest_plane *planes,
+                           const bk_world *world) {
+    const uint32_t own = c->pair.v[side ? 3 : 0], other = c->pair.v[side ? 0 : 3];
+    if (!world->body.is_rigid[own] || has_plane(&planes[own])) return false;
+    const bk_rest_plane obstacle = {.normal = bk_vec_scale(c->pair.normal, side ? -1 : 1)};
+    const bk_rest_plane *below =
+        bk_is_obstacle(world, other) ? &obstacle : bearing_plane(c, planes, world, !side);
+    if (!below || bk_vec_dot(below->normal, bk_vec_at(world->model->gravity)) >= 0) return false;
+    const bk_rigid_object *object = &world->rigid_objects[world->body.objects[own]];
+    for (uint32_t v = object->first; v < object->end; v++)
+        planes[v] = (bk_rest_plane){below->normal, world->start[v]};
     return true;
 }
 
@@ -83,8 +105,11 @@ void bk_level_layers(bk_contact_cache *contacts, const bk_world *world) {
     memset(contacts->planes, 0, world->body.count * sizeof *contacts->planes);
     for (int layer = 0; has_spread && layer < MOST_LAYERS; layer++) {
         has_spread = false;
-        for (size_t k = 0; k < list->count; k++)
+        for (size_t k = 0; k < list->count; k++) {
             has_spread |= lay_down(&list->items[k], contacts->planes, world);
+            for (int side = 0; side < 2; side++)
+                has_spread |= lay_down_rigid(&list->items[k], side, contacts->planes, world);
+        }
     }
     for (size_t k = 0; k < list->count; k++) {
         bk_sim_contact *c = &list->items[k];

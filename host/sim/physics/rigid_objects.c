@@ -57,6 +57,11 @@ void bk_rigid_objects_predict(bk_world *world) {
         const bk_placing end = fit_end(world, object, NULL);
         for (uint32_t v = object->first; v < object->end; v++)
             world->end[v] = bk_placed(end, world->arms[v]);
+        const uint32_t index = world->body.objects[object->first];
+        object->partner = index;
+        object->is_held = world->model->objects[index].material.drag > 0 ||
+                          (world->dragged >= object->first && world->dragged < object->end);
+        object->before = object->after = (bk_momenta){0};
     }
 }
 
@@ -68,6 +73,16 @@ void bk_rigid_objects_mend_solution(bk_world *world) {
         for (uint32_t v = object->first; v < object->end; v++)
             solution[v] = bk_vec_sub(bk_placed(end, world->arms[v]), world->end[v]);
     }
+}
+
+double bk_rigid_objects_turn(const bk_world *world) {
+    double largest = 0;
+    BK_FOR_RIGID_OBJECTS(object, world) {
+        const bk_rotation turn =
+            bk_composed(bk_reversed(object->start.rotation), fit_end(world, object, NULL).rotation);
+        largest = bk_max(largest, bk_vec_length(turn.axial));
+    }
+    return largest;
 }
 
 /// What a push of 1 along a pair's normal does to the rigid object on one of its sides.
@@ -108,5 +123,85 @@ void bk_push_rigid_sides(bk_world *world, const bk_closest_pair *pair, double pu
             world->end[v] = bk_vec_step(world->end[v],
                                         bk_vec_add(unit.shift, bk_vec_cross(unit.spin, arm)), push);
         }
+    }
+}
+
+static bk_rigid_object *least_partner(const bk_world *world, uint32_t vertex) {
+    bk_rigid_object *all = world->rigid_objects;
+    uint32_t index = world->body.objects[vertex];
+    while (all[index].partner != index)
+        index = all[index].partner = all[all[index].partner].partner;
+    return all + index;
+}
+
+void bk_rigid_objects_link(bk_world *world, const uint32_t *vertices, int count) {
+    bk_rigid_object *least = NULL;
+    bool is_held = false;
+    for (int c = 0; c < count; c++) {
+        is_held |= !world->body.is_rigid[vertices[c]];
+        if (!world->body.is_rigid[vertices[c]]) continue;
+        bk_rigid_object *own = least_partner(world, vertices[c]), *other = least ? least : own;
+        is_held |= own->is_held;
+        least = own < other ? own : other;
+        own->partner = other->partner = least->partner;
+    }
+    if (least) least->is_held = is_held;
+}
+
+static void add_momenta(bk_momenta *sums, double mass, bk_vec offset, bk_vec velocity) {
+    const bk_vec moment = bk_vec_scale(offset, mass);
+    sums->mass += mass;
+    sums->offset = bk_vec_add(sums->offset, moment);
+    sums->linear = bk_vec_step(sums->linear, velocity, mass);
+    sums->angular = bk_vec_add(sums->angular, bk_vec_cross(moment, velocity));
+    const double axes[3] = {offset.x, offset.y, offset.z};
+    for (int k = 0; k < 3; k++) sums->spread[k] = bk_vec_step(sums->spread[k], moment, axes[k]);
+}
+
+/// For a unit mass, and about the centre of mass, which is left in `offset`.
+static bk_momenta about_centre(const bk_momenta *sums) {
+    const double share = 1 / sums->mass;
+    bk_momenta means = {.offset = bk_vec_scale(sums->offset, share),
+                        .linear = bk_vec_scale(sums->linear, share)};
+    means.angular =
+        bk_vec_sub(bk_vec_scale(sums->angular, share), bk_vec_cross(means.offset, means.linear));
+    const double axes[3] = {means.offset.x, means.offset.y, means.offset.z};
+    for (int k = 0; k < 3; k++)
+        means.spread[k] = bk_vec_step(bk_vec_scale(sums->spread[k], share), means.offset, -axes[k]);
+    return means;
+}
+
+// A contact's two points lie apart by its gap and its slip, so its force has a torque that nothing
+// balances, and a solve leaves errors too. A common velocity and spin take both out.
+void bk_rigid_objects_keep_momenta(bk_world *world) {
+    // No contact tells what the fail-safe has met.
+    if (bk_result_count(world->resolution, BK_COUNT_RIGID_VERTICES) > 0) return;
+    for (uint32_t s = 0; s < world->elements.spring_count; s++) {
+        const bk_spring *spring = &world->elements.springs[s];
+        if (spring->kind == BK_SPRING_SEAM) bk_rigid_objects_link(world, spring->v, 3);
+    }
+    BK_FOR_RIGID_OBJECTS(object, world) {
+        bk_rigid_object *least = least_partner(world, object->first);
+        const bk_vec origin = least->start.position;
+        for (uint32_t v = object->first; v < object->end && !least->is_held; v++) {
+            const double mass = world->body.masses[v];
+            add_momenta(&least->before, mass, bk_vec_sub(world->start[v], origin),
+                        world->velocity[v]);
+            add_momenta(&least->after, mass, bk_vec_sub(world->resolved[v], origin),
+                        world->end_velocity[v]);
+        }
+    }
+    BK_FOR_RIGID_OBJECTS(object, world) {
+        const bk_rigid_object *least = least_partner(world, object->first);
+        if (least->is_held) continue;
+        const bk_momenta before = about_centre(&least->before), after = about_centre(&least->after);
+        const bk_vec centre = bk_vec_add(least->start.position, after.offset),
+                     shift = bk_vec_step(bk_vec_sub(before.linear, after.linear),
+                                         bk_vec_at(world->model->gravity), world->duration),
+                     spin = bk_spin_of(after.spread, bk_vec_sub(before.angular, after.angular));
+        for (uint32_t v = object->first; v < object->end; v++)
+            world->end_velocity[v] =
+                bk_vec_add(bk_vec_add(world->end_velocity[v], shift),
+                           bk_vec_cross(spin, bk_vec_sub(world->resolved[v], centre)));
     }
 }

@@ -31,11 +31,22 @@ typedef struct {
     bk_vec force, torque;
 } bk_wrench;
 
+/// Sums by mass over some vertices, with r their offsets from a point and v their velocities.
+typedef struct {
+    double mass;
+    bk_vec offset, linear, angular; ///< r, v and r x v
+    bk_vec spread[3];               ///< r r_k, for each axis k
+} bk_momenta;
+
 typedef struct {
     uint32_t first, end; ///< Its vertices; none if the object is not rigid.
     double mass;
     bk_vec spread[3]; ///< Of the world's `arms`, for a unit mass.
     bk_placing start; ///< Takes those to the start of the step.
+
+    uint32_t partner; ///< Leads to the least of those that push or pull each other in the step.
+    bool is_held;     ///< In that one: something else acts on them too, besides gravity.
+    bk_momenta before, after; ///< In that one, of them all.
 } bk_rigid_object;
 
 enum { BK_MARK_PINCHED = 1, BK_MARK_RELEASED = 2 };
@@ -177,6 +188,16 @@ double bk_rigid_yield(const bk_world *world, const bk_closest_pair *pair);
 
 /// Moves the `end` of those sides by a push along the normal, which is a mass times a length.
 void bk_push_rigid_sides(bk_world *world, const bk_closest_pair *pair, double push);
+
+/// The sine of half the largest angle by which one turns from `start` to `end`.
+double bk_rigid_objects_turn(const bk_world *world);
+
+/// Notes that a force acts between the objects of these vertices in this step.
+void bk_rigid_objects_link(bk_world *world, const uint32_t *vertices, int count);
+
+/// Mends `end_velocity` at `resolved`, so that those which meet only each other keep their linear
+/// and angular momentum.
+void bk_rigid_objects_keep_momenta(bk_world *world);
 
 // wrenches.c
 

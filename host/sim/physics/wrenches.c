@@ -21,6 +21,7 @@ void bk_add_contact_force(bk_world *world, const uint32_t *v, const double *weig
     bool is_internal = true;
     for (int c = 1; c < 4; c++) is_internal &= objects[v[c]] == objects[v[0]];
     if (is_internal || bk_vec_largest(force) == 0) return;
+    bk_rigid_objects_link(world, v, 4);
     const bk_vec none = {0, 0, 0};
     const int anchor = bk_has_proxy(world, v[0]) ? 0 : 3;
     for (int c = 0; c < 4; c++)
