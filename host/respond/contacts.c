@@ -135,6 +135,11 @@ bool bk_add_hits(bk_resolution *job, uint32_t kind, bool is_first) {
                   .states = &r->step->states, .is_early = job->solves < EARLY_ROUNDS);
     if (kind == BK_IMPACT && job->solves < DEFERRING_ROUNDS && hits->count > FEW_HITS)
         retire_shadowed(r, hits->count);
+    if (kind == BK_IMPACT && r->topology->bodies.count && job->leg == 0)
+        BK_LAUNCH(r->engine, level_body_impacts, hits->count,
+                  .body_of = &r->topology->bodies.body_of, .paths = &r->step->paths,
+                  .wanted = &r->legs.wanted, .contacts = &r->contacts.records,
+                  .first_contact = r->contacts.count);
     if (separates_touching)
         BK_LAUNCH(r->engine, finish_touching, hits->count, .contacts = &r->contacts.records,
                   .states = &r->step->states, .patches = &r->parents,

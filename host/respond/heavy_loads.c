@@ -13,7 +13,8 @@ bool bk_find_heavy_loads(bk_resolution *job, uint32_t sweep) {
                   .movers = &r->solver.movers, .starts = &r->corners.starts,
                   .corners = &r->corners.sorter.values, .corner_weights = &r->solver.corner_weights,
                   .inverse_masses = bk_pushed_masses(r->topology), .loads = &r->solver.loads,
-                  .sweep = sweep, .counters = &r->step->counters);
+                  .sweep = sweep, .has_bodies = r->topology->bodies.count > 0,
+                  .counters = &r->step->counters);
         all_news |= news = bk_read_counters(r->step)[BK_COUNTER_OPEN];
     } while (news);
     job->has_loads |= all_news & BK_MASS_HAS_GROWN;

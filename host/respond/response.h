@@ -299,6 +299,9 @@ void bk_spread_body_corrections(bk_responder *r);
 /// Puts each that was pushed into its zone as a whole. If it `corrects`, a solve has just ended.
 void bk_settle_bodies(bk_resolution *job, uint32_t problem, bool corrects);
 
+/// After a solve: gives those that nothing holds their angular momentum back. It takes `zones`.
+void bk_keep_angular_momentum(bk_resolution *job, uint32_t problem);
+
 // failsafe.c
 
 void bk_reserve_failsafe(bk_responder *r);

@@ -272,6 +272,7 @@ static void solve(bk_resolution *job, uint32_t problem, uint32_t most) {
         else
             BK_LAUNCH(r->engine, correct_motions, r->corners.count, .movers = &r->solver.movers,
                       .corrections = &r->solver.corrections, .motions = &r->motions);
+        bk_keep_angular_momentum(job, problem);
     }
 }
 

@@ -100,6 +100,18 @@ void bk_store_bodies(bk_topology *topology, const bk_scene_options *options,
     bk_arena_free(&memory);
 }
 
+void bk_even_out_over_bodies(const bk_topology *topology, double *spacings) {
+    const bk_body_shape *shapes = bk_stored(&topology->bodies.shapes);
+    const bk_body_member *members = bk_stored(&topology->bodies.members);
+    for (uint32_t b = 0; shapes && members && b < topology->bodies.count; b++) {
+        const bk_body_member *own = members + shapes[b].first;
+        double sum = 0;
+        for (uint32_t k = 0; k < shapes[b].count; k++) sum += spacings[own[k].vertex];
+        for (uint32_t k = 0; k < shapes[b].count; k++)
+            spacings[own[k].vertex] = sum / shapes[b].count;
+    }
+}
+
 void bk_refuse_bodies(const bk_topology *topology, const char *job) {
     const bk_body_shape *shapes = bk_stored(&topology->bodies.shapes);
     if (shapes)

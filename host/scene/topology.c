@@ -46,6 +46,7 @@ static void store_spacings(bk_topology *topology, double *values) {
         }
     }
     for (uint32_t v = 0; v < topology->vertex_count; v++) values[v] /= BK_MAX(degrees[v], 1);
+    bk_even_out_over_bodies(topology, values);
     bk_store(&topology->workspace, &topology->spacings, values,
              topology->vertex_count * sizeof *values);
     bk_free(topology->engine->heap, degrees);

@@ -95,6 +95,10 @@ void bk_store_bodies(bk_topology *topology, const bk_scene_options *options,
 /// Fails if there are any, for a `job` that moves each vertex by itself.
 void bk_refuse_bodies(const bk_topology *topology, const char *job);
 
+/// Gives each one's vertices their mean spacing. Gaps without a thickness follow it, and uneven
+/// ones would tilt a stack until it slides apart.
+void bk_even_out_over_bodies(const bk_topology *topology, double *spacings);
+
 // description.c
 
 bool bk_check_description(bk_view *rest, bk_triangles triangles, const bk_scene_options *options,

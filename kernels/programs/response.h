@@ -11,6 +11,7 @@
 #include "../respond/checks.h"
 #include "../respond/conjugate.h"
 #include "../respond/failsafe.h"
+#include "../respond/free_zones.h"
 #include "../respond/gains.h"
 #include "../respond/heavy_loads.h"
 #include "../respond/jacobi.h"
@@ -83,11 +84,17 @@
     KERNEL(fit_bodies, TEAM, DOUBLE, BOTH, 4) \
     KERNEL(move_bodies, TEAM, DOUBLE, BOTH, 4) \
     KERNEL(drop_inner_tethers, EACH, DOUBLE, BOTH, 4096) \
+    KERNEL(level_body_impacts, EACH, DOUBLE, BOTH, 1024) \
     KERNEL(key_by_heads, EACH, DOUBLE, BOTH, 16384) \
     KERNEL(follow_heads, EACH, DOUBLE, BOTH, 4096) \
     KERNEL(prepare_body_rows, EACH, DOUBLE, BOTH, 512) \
     KERNEL(sweep_body_rows, EACH, DOUBLE, BOTH, 1) \
     KERNEL(gather_torques, EACH, DOUBLE, BOTH, 128) \
+    KERNEL(mark_free_zones, EACH, DOUBLE, BOTH, 4096) \
+    KERNEL(list_free_zones, EACH, DOUBLE, BOTH, 8192) \
+    KERNEL(measure_free_zones, EACH, DOUBLE, BOTH, 2048) \
+    KERNEL(fit_free_zones, EACH, DOUBLE, BOTH, 128) \
+    KERNEL(turn_free_zones, EACH, DOUBLE, BOTH, 2048) \
     KERNEL(keep_wanted, EACH, DOUBLE, BOTH, 4096) \
     KERNEL(end_leg, EACH, DOUBLE, BOTH, 8192) \
     KERNEL(find_stale_contacts, EACH, DOUBLE, BOTH, 512) \

@@ -28,6 +28,42 @@ BK_KERNEL(drop_inner_tethers) {
     if (is_inner) contact->status = BK_DROPPED;
 }
 
+/// The cosine within which a normal counts as only tilted by earlier rounds.
+#define BK_SLIGHT_TILT 0.998
+
+/// Item i is a new contact. Between solids the least slant sends a stack sliding, so an impact:
+///
+/// - aims at its least gap if it has no thickness, since the corners that hit nothing keep no gap;
+/// - takes the normal that the wanted motion has at its time, if that is near and answers it too. A
+///   round that knows only some of a body's supports has tilted it, and later ones take that back.
+#define BK_ARGS_level_body_impacts(ARRAY, VALUE) \
+    ARRAY(const uint32_t, body_of) \
+    ARRAY(const bk_path, paths) \
+    ARRAY(const bk_path, wanted) \
+    ARRAY(bk_contact, contacts) \
+    VALUE(uint32_t, first_contact)
+BK_KERNEL(level_body_impacts) {
+    BK_GLOBAL bk_contact *stored = a->contacts + a->first_contact + i;
+    bk_contact contact = *stored;
+    if (contact.kind != BK_IMPACT || contact.status != BK_LIVE) return;
+    bk_vec start[4], end[4], x[4];
+    bk_load_paths(a->paths, contact.vertices, start, end);
+    for (int c = 0; c < 4; c++) {
+        const uint32_t v = contact.vertices.index[c];
+        if ((contact.free_corners >> c & 1) && a->body_of[v] == BK_NONE) return;
+        x[c] = bk_place_at(a->wanted + v, contact.time);
+    }
+    if (bk_pair_thickness(a->paths, contact.vertices, contact.face == BK_NONE) == 0)
+        stored->target = contact.least;
+    const bk_vec side = bk_vec_sub(x[1], x[contact.face == BK_NONE ? 0 : 2]),
+                 normal = bk_unit_or_zero(
+                     bk_vec_cross(bk_unit_or_zero(side), bk_unit_or_zero(bk_vec_sub(x[3], x[2]))));
+    const double cosine = bk_vec_dot(normal, contact.normal);
+    contact.normal = bk_vec_scale(normal, cosine < 0 ? -1 : 1);
+    if (fabs(cosine) > BK_SLIGHT_TILT && bk_gap(&contact, start) > 0 && bk_gap(&contact, end) < 0)
+        stored->normal = contact.normal;
+}
+
 /// Item i is a corner, which is listed under its body's head.
 #define BK_ARGS_key_by_heads(ARRAY, VALUE) \
     BK_BODY_ARGS(ARRAY, VALUE) \

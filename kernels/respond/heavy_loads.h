@@ -19,6 +19,9 @@
 /// lends its mass after fewer sweeps.
 #define BK_OVERLOAD_BITS 9u
 #define BK_OVERLOAD_SWEEPS 4u
+/// In a taut net every vertex is pulled from both sides, so the net would soon outweigh a rigid
+/// object on it, and shake it for ever. Such a vertex counts a mass as so many powers of two less.
+#define BK_NET_BITS 6u
 
 /// Item i is a mover. Its word in `loads` takes the largest exponent of a mass or load on the other
 /// side of its contacts. That only grows, so passes that are repeated until nothing changes end the
@@ -32,15 +35,16 @@
     ARRAY(const double, inverse_masses) \
     ARRAY(uint32_t, loads) \
     ARRAY(uint32_t, counters) \
-    VALUE(uint32_t, sweep)
+    VALUE(uint32_t, sweep) \
+    VALUE(uint32_t, has_bodies)
 enum { BK_LOAD_HAS_SPREAD = 1, BK_MASS_HAS_GROWN = 2 };
 BK_KERNEL(spread_loads) {
     const bk_mover mover = a->movers[i];
     if (a->zones[mover.zone].is_done) return;
     const uint32_t own = bk_load_of(1 / a->inverse_masses[mover.vertex]);
-    bk_vec net = bk_vec_of(0, 0, 0);
-    double gross = 0;
-    uint32_t load = 0;
+    bk_vec net = bk_vec_of(0, 0, 0), contact_net = net;
+    double gross = 0, contact_gross = 0;
+    uint32_t load = 0, net_load = 0;
     for (uint32_t k = a->starts[i]; k < a->starts[i + 1]; k++) {
         const uint32_t index = a->corners[k];
         const bk_vec push =
@@ -49,6 +53,10 @@ BK_KERNEL(spread_loads) {
         net = bk_vec_add(net, push);
         gross += bk_vec_length(push);
         BK_GLOBAL const bk_contact *contact = a->contacts + a->rows[index].contact;
+        if (contact->kind < BK_TETHER) {
+            contact_net = bk_vec_add(contact_net, push);
+            contact_gross += bk_vec_length(push);
+        }
         for (int c = 0; c < 4; c++) {
             const uint32_t other = contact->vertices.index[c];
             if (!(contact->free_corners >> c & 1) ||
@@ -59,11 +67,16 @@ BK_KERNEL(spread_loads) {
                 mass >= own + BK_OVERLOAD_BITS ? BK_OVERLOAD_SWEEPS : BK_PATIENT_SWEEPS;
             const bool is_slow =
                 a->sweep >= 2 * patience && (a->zones[mover.zone].last_findings & BK_HAS_SLOW_ROW);
-            if (a->sweep >= patience)
+            if (a->sweep >= patience) {
                 load = BK_MAX(load, is_slow ? mass + BK_IMPATIENT_BITS : mass);
-            load = BK_MAX(load, bk_atomic_load(a->loads + other));
+                net_load = BK_MAX(net_load, BK_MAX(mass, BK_NET_BITS) - BK_NET_BITS);
+            }
+            net_load = BK_MAX(net_load, bk_atomic_load(a->loads + other));
         }
     }
+    const bool is_in_net =
+        a->has_bodies && bk_vec_length(contact_net) >= BK_PRESSED * contact_gross;
+    load = is_in_net ? net_load : BK_MAX(load, net_load);
     if (bk_vec_length(net) >= BK_PRESSED * gross || load <= bk_atomic_load(a->loads + mover.vertex))
         return;
     bk_atomic_store(a->loads + mover.vertex, load);

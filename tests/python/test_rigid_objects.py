@@ -2,6 +2,7 @@
 
 import itertools
 import pickle
+import subprocess
 
 import numpy as np
 import pytest
@@ -120,17 +121,41 @@ def test_a_tumbling_box_keeps_its_shape_and_its_spin(dtype, rounding):
     )
 
 
-def test_two_free_bodies_keep_their_momenta():
-    masses = np.repeat([1.0, 3.0], 8)
+@pytest.mark.parametrize(
+    ("ratio", "options"),
+    [(3, {"friction": 0.3}), (1, {"restitution": 1}), (200, {"thickness": 0.01, "friction": 0.5})],
+)
+def test_two_free_bodies_keep_their_momenta_and_gain_no_energy(ratio, options):
+    masses = np.repeat([1.0, ratio], 8)
     rest, scene = solid_scene(
         box((-0.9, 0.3, 0.1), 1, (0.3, 0.2, 0.5)), box((0.9, -0.2, 0), (1, 1.5, 0.7)), masses=masses
     )
     v = np.repeat([[3, 0, 0.2], [-1, 0.1, 0]], 8, 0)
-    x, later, _ = run(scene, rest, v, 100, 1 / 240, np.zeros(3), friction=0.3)
-    before, after = momenta(rest, v, masses), momenta(x, later, masses)
+    x, later, _ = run(scene, rest, v, 30, 1 / 60, np.zeros(3), **options)
     assert np.abs(later - v).max() > 1
-    assert np.allclose(after[0], before[0], 0, 1e-10)
-    assert np.linalg.norm(after[1] - before[1]) < 0.01 * np.linalg.norm(before[1])
+    assert np.allclose(momenta(x, later, masses), momenta(rest, v, masses), 0, 1e-10 * ratio)
+    assert masses @ (later**2).sum(1) < 1.001 * masses @ (v**2).sum(1)
+
+
+@pytest.mark.parametrize("other", [box((0, -0.3, 0), 0.6, (0.1, 0.2, 0)), sheet(5)])
+def test_a_step_keeps_the_momenta_of_its_positions(other):
+    x, faces, objects = joined(box((0.1, 0.4, 0), 0.3, (1, 0.2, 0.4)), other)
+    x += (100, 0, -30)
+    masses = 1.0 + np.arange(len(x)) % 3
+    end = x + np.outer(objects == 0, [0.15, -0.3, 0.1])
+    scene = buckram.Scene(x, faces, objects=objects, masses=masses, rigid=[0], **CPU)
+    change = scene.resolve(x, end, friction=0.3).positions - end
+    assert np.abs(change).max() > 0.05
+    assert np.allclose(momenta(x - x[0], change, masses), 0, 0, 1e-10)
+
+
+@pytest.mark.parametrize(("offset", "turn"), [(0.01, 0), (0.004, 0.2)])
+def test_five_boxes_land_and_stay_stacked_without_friction_or_thickness(offset, turn):
+    boxes = [box((offset * k, 0.12 + 0.22 * k, 0), 0.2, (0, turn * k, 0)) for k in range(5)]
+    rest, scene = solid_scene(*boxes, obstacles=[FLOOR])
+    x, v, _ = run(scene, rest, 0 * rest, 120, 1 / 60)
+    assert np.abs(x - rest)[:, [0, 2]].max() < 0.001
+    assert np.abs(v).max() < 0.0005
 
 
 @pytest.mark.parametrize(("thickness", "seconds"), [(0.002, 10), (0, 1)])
@@ -162,6 +187,18 @@ def test_a_ball_comes_to_rest_in_pinned_cloth_which_bears_its_weight():
     assert x[24, 1] < -0.1
     assert np.allclose(result.forces, [0.5 * GRAVITY, -0.5 * GRAVITY], 0, 0.1)
     assert distortion(x[objects == 1], rest[objects == 1]) < 1e-14
+
+
+@pytest.mark.parametrize("thickness", [0.004, 0])
+def test_a_ball_comes_to_rest_in_a_net_of_strain_limits(thickness):
+    rest, faces, objects = joined(sheet(9), ball((0.03, 0.2, 0.01), 0.15))
+    masses = np.where(objects == 0, 0.2 / 81, 0.5 / 66)
+    rim = np.abs(rest[:, [0, 2]]).max(1) == 0.5
+    scene = buckram.Scene(rest, faces, objects=objects, masses=masses, pinned=rim, rigid=[1], **CPU)
+    options = {"thickness": thickness, "friction": 0.5, "strain_limit": 0.1, "forces": True}
+    _, v, result = run(scene, rest, 0 * rest, 240, 1 / 60, np.outer(~rim, GRAVITY), **options)
+    assert np.abs(v[objects == 1]).max() < 0.01
+    assert np.allclose(result.forces[1], -0.5 * GRAVITY, 0, 0.05)
 
 
 @pytest.mark.parametrize("rounds", [1, None])
@@ -239,8 +276,44 @@ def test_what_would_bend_a_rigid_object_is_refused():
     x, scene = solid_scene(box((0, 0, 0)))
     with pytest.raises(ValueError, match="rigid object 0 starts out of shape"):
         scene.resolve(x * 1.1, x)
-    with pytest.raises(ValueError, match="would bend the rigid object 0"):
-        scene.untangle(x)
+    for call in (scene.untangle, scene.dent, lambda x: scene.truncate(x, x + 1)):
+        with pytest.raises(ValueError, match="would bend the rigid object 0"):
+            call(x)
+
+
+def test_the_command_line_gives_the_same_bytes(program, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    x, faces, numbers = joined(sheet(5), box((0, 0.3, 0), 0.3, (1, 0, 1)), box((0, 0.8, 0), 0.3))
+    x += (0, 0.1, 0)
+    end = x - np.outer(numbers, [0.05, 0.3, 0])
+    for name, mesh in {"t0": (x, faces), "t1": (end, faces), "floor": FLOOR}.items():
+        buckram.write_mesh(f"{name}.ply", *mesh)
+    np.savetxt("rigid.txt", numbers, "%d")
+    options = "--rigid rigid.txt --obstacle floor.ply --friction 0.3 --obstacle-friction 0.9"
+    program("resolve", "t0.ply", "t1.ply", "-o", "out.ply", *options.split())
+    keywords = {"obstacles": [FLOOR], "friction": [0.3, 0.3, 0.3, 0.9], **CPU}
+    result = buckram.Scene(x, faces, objects=numbers, rigid=[1, 2], **keywords).resolve(x, end)
+    assert buckram.read_mesh("out.ply").positions.tobytes() == result.positions.tobytes()
+    assert distortion(result.positions[-8:], x[-8:]) < 1e-14 < result.largest_correction
+
+
+@pytest.mark.parametrize(
+    ("numbers", "message"),
+    [
+        ([2] * 8, "no vertex has the number 1"),
+        ([1.5] * 8, "vertex 0 has the number 1.5"),
+        ([1e30] * 8, "vertex 0 has the number 1e+30"),
+        ([1] * 7, "one number for each of 8 vertices"),
+        ([0] + [1] * 7, "has vertices in two objects"),
+    ],
+)
+def test_the_command_line_refuses_bad_numbers(program, tmp_path, capfd, numbers, message):
+    mesh, table = tmp_path / "t.ply", tmp_path / "rigid.txt"
+    buckram.write_mesh(mesh, CUBE, CUBE_FACES)
+    np.savetxt(table, numbers)
+    with pytest.raises(subprocess.CalledProcessError, match="exit status 2"):
+        program("resolve", mesh, mesh, "-o", tmp_path / "out.ply", "--rigid", table)
+    assert message in capfd.readouterr().err
 
 
 def simulation(*objects, **settings):
@@ -272,12 +345,11 @@ def test_a_simulated_ball_comes_to_rest_in_pinned_cloth_which_bears_its_weight()
     assert distortion(last.positions[own], first.positions[own]) < 1e-13
 
 
-@pytest.mark.parametrize("degrees", [0, 17])
-def test_five_simulated_boxes_stay_stacked_for_ten_seconds(degrees):
+@pytest.mark.parametrize(("degrees", "friction"), list(itertools.product((0, 17), (0.3, 0))))
+def test_five_simulated_boxes_stay_stacked_for_ten_seconds(degrees, friction):
     copies = {"count": 5, "offset": [0, 0.203, 0], "degrees": degrees}
-    sim = simulation(
-        rigid(SMALL_BOX, mass=2, translate=[0, 0.103, 0], copies=copies), TABLE, frames=300
-    )
+    boxes = rigid(SMALL_BOX, mass=2, translate=[0, 0.103, 0], copies=copies, friction=friction)
+    sim = simulation(boxes, TABLE, frames=300)
     first = sim.frame
     *_, last = sim
     assert np.abs(last.positions - first.positions).max() < 0.008
@@ -285,9 +357,10 @@ def test_five_simulated_boxes_stay_stacked_for_ten_seconds(degrees):
     assert np.allclose(sim.forces[5], 10 * GRAVITY, 0, 0.1)
 
 
-def test_two_simulated_bodies_keep_their_momenta():
+@pytest.mark.parametrize("speed", [2, 150])
+def test_two_simulated_bodies_keep_their_momenta_and_gain_no_energy(speed):
     sim = simulation(
-        rigid(SMALL_BOX, mass=1, translate=[-0.2, 0.09, 0.03], velocity=[2, 0, 0.1]),
+        rigid(SMALL_BOX, mass=1, translate=[-0.2, 0.19, 0.03], velocity=[speed, 0, 0.1]),
         rigid(SMALL_BOX, mass=3, rotate={"axis": [1, 2, 3], "degrees": 40}, translate=[0.2, 0, 0]),
         gravity=[0, 0, 0],
     )
@@ -299,9 +372,11 @@ def test_two_simulated_bodies_keep_their_momenta():
         masses[own.vertices] *= mass / masses[own.vertices].sum()
     *_, last = sim
     before, after = (momenta(f.positions, f.velocities, masses) for f in (first, last))
-    assert np.abs(last.velocities - first.velocities).max() > 1
-    assert np.allclose(after[0], before[0], 0, 1e-6)
-    assert np.linalg.norm(after[1] - before[1]) < 0.01 * np.linalg.norm(before[1])
+    assert np.abs(last.velocities - first.velocities).max() > speed / 4
+    assert np.allclose(after[0], before[0], 0, 1e-12 * speed)
+    # About the origin, it also counts the solver's error in the centre of mass.
+    assert np.allclose(after[1], before[1], 0, 1e-7 * speed)
+    assert masses @ (last.velocities**2).sum(1) < masses @ (first.velocities**2).sum(1)
 
 
 @pytest.mark.parametrize("response", ["default", "qp-collide", "guaranteed-springs"])
