@@ -7,7 +7,7 @@ import numpy as np
 from formats import Mesh, Pair
 from programs import Report
 
-SCENE_LISTS = ("steps", "replays", "sequences", "simulators", "worlds", "classic")
+SCENE_LISTS = ("steps", "replays", "sequences", "simulators", "worlds", "classic", "haptics")
 """The keys under which the results hold what was measured."""
 RESOLUTIONS = ("resolve", "conjugate", "thick", "resting")
 """The keys under which a run holds resolutions."""

@@ -76,6 +76,9 @@ class Programs:
         options = f"--shared={shared}", f"--repeats={repeats}"
         return self.peer(Path(sys.executable), "classic.py", self.build, scene, *options)
 
+    def haptics(self) -> Report:
+        return self.peer(Path(sys.executable), "haptics.py", self.build)
+
     def baseline(self, start: Mesh, end: Mesh, repeats: int, pairs: Path | None = None) -> Report:
         command: list[str | Path] = [self.build / "bench/embree_baseline", str(repeats)]
         command += [pairs] if pairs else []

@@ -39,6 +39,7 @@ PARTS = {
     "resting": "resolution of the scene `stack`, beside its detection",
     "queries": "rays and closest points, beside Embree",
     "classic": "collision and distance of rigid meshes, and which convex bodies meet, beside FCL",
+    "haptics": "ticks of a haptic proxy, for three tools on three meshes",
     "threads": "one thread beside two; of resolution too, with the part `resolve`",
     "budget": "detection under --max-memory",
     "worlds": "256 worlds in one scene, beside as many scenes",
@@ -46,7 +47,7 @@ PARTS = {
     "replay": "each step of recorded frames, detected and resolved, beside the baseline",
     "simulators": "one cloth scene, beside Newton and MuJoCo",
 }
-SEQUENCE_PARTS = {"simulate", "replay", "simulators", "worlds", "classic"}
+SEQUENCE_PARTS = {"simulate", "replay", "simulators", "worlds", "classic", "haptics"}
 # What keeps the default run short: above LARGE generated triangles it takes only these parts.
 LARGE = 50_000
 LARGE_PARTS = {"detect", "threads"}
@@ -270,6 +271,8 @@ def choose_tasks(arguments: argparse.Namespace, plan: Plan, output: Path) -> lis
     for name in choose_classic(arguments):
         work = partial(plan.programs.classic, name, arguments.shared, plan.repeats)
         tasks.append(Task("classic", f"comparing with FCL on {name}", work))
+    if is_wanted("haptics", arguments):
+        tasks.append(Task("haptics", "dragging haptic tools", plan.programs.haptics))
     for name in choose_replays(arguments):
         work = partial(measure_replay, plan, name, arguments.shared, arguments.resolve_options)
         tasks.append(Task("replays", f"replaying {name}", work))

@@ -345,7 +345,22 @@ def _classic(scenes: list[Report]) -> Iterator[Row]:
             }
 
 
+def _haptics(reports: list[Report]) -> Iterator[Row]:
+    for run in (run for report in reports for run in report["runs"]):
+        yield {
+            "scene": f"{run['tool']} on {run['mesh']}",
+            "triangles": f"{run['triangles']:,}",
+            "the tool's": str(run["tool_triangles"]),
+            "touching": f"{run['touching']:.0%}",
+            **{name: f"{1e6 * run[name]:,.0f}" for name in ("median", "p99", "most")},
+            "least gap": f"{run['least_gap']:.3f}",
+        }
+
+
 def _sequence_sections(results: Report) -> Iterator[str]:
+    if haptics := results.get("haptics", []):
+        yield "Haptic ticks from Python, in microseconds on one thread; gaps are in thicknesses:"
+        yield _table(list(_haptics(haptics)))
     if classic := results.get("classic", []):
         yield (
             "The classic tasks, from Python, beside FCL at its fastest setting that gives right\n"

@@ -7,7 +7,7 @@ set(folders api backend context detect query repair respond scene truncate ${roo
 list(TRANSFORM folders APPEND /*.c)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folders})
 add_library(buckram_objects OBJECT ${sources} system/${buckram_system}/threads.c)
-foreach(program basics trees hits batches response terms)
+foreach(program basics trees hits batches posed response terms)
   buckram_program(${program} avx2 avx512)
 endforeach()
 foreach(program convex intersections nearest rigid truncation)

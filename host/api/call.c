@@ -8,6 +8,7 @@ void bk_follow_scene(bk_scene *scene) {
     if (bk_move_to_host(&scene->responder.workspace)) scene->responder.has_clean_end = false;
     bk_move_to_host(&scene->truncator.workspace);
     bk_move_to_host(&scene->nearest.workspace);
+    bk_move_to_host(&scene->posed.workspace);
     if (bk_move_to_host(&scene->barrier.workspace)) bk_reset_terms(&scene->barrier);
     if (bk_move_to_host(&scene->friction.workspace)) bk_reset_terms(&scene->friction);
     // The step goes last, so that a move that runs out of memory is taken up by the next call.

@@ -18,6 +18,7 @@ static bk_scene *make_scene(bk_context *context, bk_view rest, bk_triangles tria
     bk_open_responder(&scene->responder, &scene->detector);
     bk_open_truncator(&scene->truncator, &scene->detector);
     bk_open_nearest(&scene->nearest, &scene->detector);
+    scene->posed = (bk_posed){.topology = topology, .workspace.engine = engine};
     bk_open_terms(&scene->barrier, scene, &scene->nearest, false);
     bk_open_terms(&scene->friction, scene, &scene->nearest, true);
     scene->result = bk_empty_result(topology);
@@ -98,6 +99,7 @@ void bk_scene_destroy(bk_scene *scene) {
     bk_close_result(&scene->result);
     bk_workspace_release(&scene->friction.workspace);
     bk_workspace_release(&scene->barrier.workspace);
+    bk_close_posed(&scene->posed);
     bk_workspace_release(&scene->nearest.workspace);
     bk_workspace_release(&scene->truncator.workspace);
     bk_workspace_release(&scene->responder.workspace);

@@ -3,6 +3,7 @@
 #ifndef BK_API_SCENE_H
 #define BK_API_SCENE_H
 
+#include "host/query/posed/posed.h"
 #include "host/query/terms/terms.h"
 #include "host/respond/response.h"
 #include "host/truncate/truncate.h"
@@ -18,6 +19,7 @@ struct bk_scene {
     bk_responder responder;
     bk_truncator truncator;
     bk_nearest nearest;
+    bk_posed posed;
     bk_terms barrier, friction;
     bk_result result;
     double setup_seconds;

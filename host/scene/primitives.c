@@ -152,6 +152,19 @@ uint32_t bk_find_edge(const bk_elements *mesh, uint32_t a, uint32_t b) {
     return low;
 }
 
+uint8_t *bk_flag_loose_edges(const bk_topology *topology) {
+    const bk_elements mesh = bk_elements_of(topology);
+    uint8_t *is_loose = bk_new(topology->engine, mesh.edge_count, 1);
+    if (!is_loose) return NULL;
+    memset(is_loose, 1, mesh.edge_count);
+    for (uint32_t f = 0; f < mesh.face_count; f++)
+        for (int c = 0; c < 3; c++) {
+            const uint32_t from = mesh.faces[f].corner[c], to = mesh.faces[f].corner[(c + 1) % 3];
+            if (from != to) is_loose[bk_find_edge(&mesh, from, to)] = 0;
+        }
+    return is_loose;
+}
+
 bool bk_has_three_corners(const bk_primitive *face) {
     const uint32_t *v = face->corner;
     return v[0] != v[1] && v[1] != v[2] && v[2] != v[0];

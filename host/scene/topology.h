@@ -134,6 +134,9 @@ bk_elements bk_elements_of(const bk_topology *topology);
 /// The index among the edges of one that exists.
 uint32_t bk_find_edge(const bk_elements *mesh, uint32_t a, uint32_t b);
 
+/// For each edge, whether it is a side of no face. The caller frees it; NULL after a failure.
+uint8_t *bk_flag_loose_edges(const bk_topology *topology);
+
 bool bk_has_three_corners(const bk_primitive *face);
 
 #endif

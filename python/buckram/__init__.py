@@ -13,6 +13,7 @@ from ._posed import ConvexDistances, ConvexSet, convex_distances, poses_at
 from ._queries import ObjectDistances, Proximity, SurfacePoints
 from ._repair import Intersections, Untangling
 from ._results import Contacts, Hits, Resolution
+from ._rigid_meshes import Proxy
 from ._scene import Scene
 from ._simulation import Frame, SimulatedObject, Simulation, example_scenes
 from ._surfaces import height_field, implicit_surface, parametric_surface
@@ -37,6 +38,7 @@ __all__ = [
     "ObjectDistances",
     "PairHits",
     "Proximity",
+    "Proxy",
     "RepairedFrame",
     "Resolution",
     "Scene",

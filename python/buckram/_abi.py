@@ -358,6 +358,15 @@ class bk_rigid_options(Options):
     _fields_ = (("size", c_size_t), ("thickness", c_double), ("flags", c_uint64))
 
 
+class bk_proxy_options(Options):
+    _fields_ = (
+        ("size", c_size_t),
+        ("lever", c_double),
+        ("force", c_void_p),
+        ("torque", c_void_p),
+    )
+
+
 class bk_convex(Structure):
     _fields_ = (("first", c_uint32), ("count", c_uint32), ("radius", c_double), ("pose", bk_pose))
 

@@ -189,6 +189,11 @@ class Assembly:
             ends.append((end, f"the end of obstacles[{k}]"))
         return self._soup(starts), self._soup(ends)
 
+    def object_pairs(self, pairs: object) -> NDArray[np.uint32]:
+        """Checked rows of two objects; all of them for None."""
+        wanted = np.transpose(np.triu_indices(self.object_count, 1)) if pairs is None else pairs
+        return arrays.index_rows(wanted, "pairs", 2, self.object_count)
+
     def check_one_world(self) -> None:
         if self.worlds is not None:
             raise ValueError("this call takes one world at a time; make it on scene.world(k)")

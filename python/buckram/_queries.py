@@ -221,9 +221,7 @@ class SceneQueries(ContextOwner):
             signed: Objects that overlap get minus the length of a translation that parts them.
                 It is the shortest if both are convex, and otherwise may be longer than that.
         """
-        positions, count = self._assembly.still(x, obstacles), self._assembly.object_count
-        wanted = np.transpose(np.triu_indices(count, 1)) if pairs is None else pairs
-        rows = arrays.index_rows(wanted, "pairs", 2, count)
+        positions, rows = self._assembly.still(x, obstacles), self._assembly.object_pairs(pairs)
         size = len(rows)
         found = ObjectDistances(rows.astype(np.int32), np.empty(size), np.empty((size, 2, 3)))
         options = abi.bk_object_distance_options(

@@ -26,6 +26,7 @@ from ._results import (
     copy_seconds,
     hit_columns,
 )
+from ._rigid_meshes import SceneRigidMeshes
 from ._soup import Soup, Traits
 from ._terms import SceneTerms
 from ._values import choice, integer, number, positive_or_default, positive_or_none
@@ -35,7 +36,7 @@ _SOLVERS = {"jacobi": abi.BK_SOLVER_JACOBI, "cg": abi.BK_SOLVER_CONJUGATE_GRADIE
 _IMPULSE = np.dtype([("pair", np.uint64), ("impulse", np.float64, 3)])
 
 
-class Scene(SceneMotion, SceneAnimation, SceneTerms):
+class Scene(SceneMotion, SceneRigidMeshes, SceneAnimation, SceneTerms):
     """A mesh's topology, with the trees and buffers that its steps reuse.
 
     In a step every vertex moves on a straight line from `x0` to `x1`, as t goes from 0 to 1.

@@ -50,7 +50,7 @@ if(OPENCL_C_COMPILER)
   add_test(NAME opencl-c-3.0 COMMAND ${check} -target spir64 -cl-std=CL3.0
            -D__OPENCL_VERSION__=300 -DBK_HAS_DOUBLES=1 -DBK_WORKS_ALONE=1 ${programs})
   # A device without doubles never builds these, since all their kernels need doubles.
-  list(FILTER programs EXCLUDE REGEX "/(convex|intersections|nearest|rigid|terms|truncation)\\.cl$")
+  list(FILTER programs EXCLUDE REGEX "/(convex|intersections|nearest|posed|rigid|terms|truncation)\\.cl$")
   add_test(NAME opencl-c-without-doubles COMMAND ${check} ${as_1_2} -Xclang -cl-ext=-cl_khr_fp64
            -DBK_HAS_DOUBLES=0 -DBK_WORKS_ALONE=0 ${programs})
 endif()

@@ -348,6 +348,31 @@ static bk_status detect_rigid(session *s) {
     return digest_result(s, bk_detect_rigid(s->scene, moves, OBJECTS, NULL, &s->error));
 }
 
+static bk_status collide_rigid(session *s) {
+    const bk_pose poses[OBJECTS] = {{.position[2] = 0.01}};
+    uint8_t collisions[3] = {0};
+    return digest_array(
+        s, bk_rigid_collisions(s->scene, poses, OBJECTS, NULL, 3, NULL, collisions, &s->error),
+        collisions, sizeof collisions);
+}
+
+static bk_status measure_rigid(session *s) {
+    const bk_pose poses[OBJECTS] = {{.position[2] = 5}};
+    double distances[3] = {0};
+    return digest_array(
+        s, bk_rigid_distances(s->scene, poses, OBJECTS, NULL, 3, NULL, distances, &s->error),
+        distances, sizeof distances);
+}
+
+static bk_status move_proxy(session *s) {
+    bk_pose poses[OBJECTS] = {{.position[2] = 5}};
+    const bk_pose goal = {{0.1, 0, -1}, {0.1, 0, 0, 1}};
+    const bk_status status =
+        bk_move_proxy(s->scene, poses, OBJECTS, 0, &goal, 0.01, NULL, &s->error);
+    REQUIRE((poses->position[2] == 5) == (status != BK_OK), "the proxy moves with success alone");
+    return digest_array(s, status, poses, sizeof poses);
+}
+
 static bk_status measure_hulls(session *s) {
     const bk_convex shapes[2] = {{.count = 4}, {.first = 4, .count = 4}};
     double distance = 0;
@@ -404,6 +429,9 @@ const library_call library_calls[] = {
     {"bk_dent", dent, NULL, false},
     {"bk_dent in vain", dent_in_vain, NULL, false},
     {"bk_detect_rigid", detect_rigid, NULL, false},
+    {"bk_rigid_collisions", collide_rigid, NULL, false},
+    {"bk_rigid_distances", measure_rigid, collide_rigid, false},
+    {"bk_move_proxy", move_proxy, NULL, false},
     {"bk_convex_distances", measure_hulls, NULL, false},
     {"bk_convex_set_create", create_convex_set, NULL, false},
     {"bk_convex_set_pairs", pair_hulls, create_convex_set, false},

@@ -132,3 +132,23 @@ Test(traffic, kernel_times_account_for_every_launch) {
     cr_expect(listed == (uint64_t)launches && transfers > 0);
     cr_expect_null(bk_context_kernel_time(open_gpu(0), 0));
 }
+
+Test(traffic, a_haptic_tick_allocates_nothing_and_leaves_the_device_alone) {
+    for (int is_on_device = 0; is_on_device < 2; is_on_device++) {
+        rig r = {0};
+        rig_open(&r, is_on_device ? BK_BACKEND_OPENCL : BK_BACKEND_CPU,
+                 library_call_named("bk_rigid_distances"));
+        bk_pose poses[3] = {{.position[2] = 5}};
+        for (int tick = 0; tick < 50; tick++) {
+            const long before = r.allocations;
+            const bk_pose goal = {{tick * 0.01, 0, -tick * 0.1}, {tick * 0.01, 0, 0, 1}};
+            mock_gpu.traffic = (mock_traffic){0};
+            cr_assert_eq(bk_move_proxy(r.session.scene, poses, 3, 0, &goal, 0.01, NULL, NULL),
+                         BK_OK);
+            cr_assert(tick == 0 || r.allocations == before);
+            cr_assert_eq(mock_gpu.traffic.launches + mock_gpu.traffic.stalls, 0);
+        }
+        cr_expect_gt(poses->position[2], -1, "the proxy was not held back");
+        rig_close(&r);
+    }
+}

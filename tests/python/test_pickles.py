@@ -106,6 +106,7 @@ def results():
         subject.intersections(X0),
         subject.untangle(X0),
         subject.dent(X0),
+        subject.move_proxy(np.zeros((2, 7)), 1, [0, 0, 0], thickness=0.01),
         next(subject.repair([X0])),
         field().sample(X1),
         buckram.ccd("vertex_face", X0, X1, **CPU),

@@ -1,9 +1,10 @@
-/// Objects that are placed by poses: their collisions along screw motions, and the distances and
-/// depths of convex shapes. Each call copies what it needs from the caller's arrays.
+/// Objects that are placed by poses: their collisions along screw motions, their collisions and
+/// distances at rest, a haptic proxy, and convex shapes. Each call copies what it needs from the
+/// caller's arrays.
 #ifndef BUCKRAM_RIGID_H
 #define BUCKRAM_RIGID_H
 
-#include "buckram.h"
+#include "query.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -59,6 +60,60 @@ BK_API bk_status bk_detect_rigid(bk_scene *scene, const bk_move *moves, size_t m
 /// as bk_detect_rigid does, and then leaves `poses` alone.
 BK_API bk_status bk_poses_at(bk_context *context, const bk_move *moves, size_t move_count,
                              double time, bk_pose *poses, bk_error *error);
+
+// ---- Rigid meshes at poses ---------------------------------------------------------------------
+// The poses act on the scene's rest shape. The first of these calls builds a tree of oriented boxes
+// for each object, and later ones cost only what the parts that are close cost. They see faces,
+// rods and loose points, whatever is prescribed or masked. An object inside another is apart from
+// it, and the scene's thicknesses are not added.
+//
+// `poses` holds one or more sets, each with a pose for every object. `pairs` is as for
+// bk_object_distances. The outputs have a row for each pair of the first set, then of the second,
+// and so on. Bad input is refused before anything is written; after another failure some rows may
+// be. Let a pair's size be the distance between its two positions plus the largest coordinates of
+// its rest shapes.
+
+/// Writes 1 where two objects cross, touch, or are within `options.thickness`, and otherwise 0.
+/// None is missed, and none is farther by more than 1e-12 of its size. `options.flags` must be 0.
+BK_API bk_status bk_rigid_collisions(bk_scene *scene, const bk_pose *poses, size_t pose_count,
+                                     const uint32_t *pairs, size_t pair_count,
+                                     const bk_rigid_options *options, uint8_t *collisions,
+                                     bk_error *error);
+
+/// Writes the least distances, within 1e-12 of each pair's size: 0 where bk_rigid_collisions finds
+/// a collision, and infinity for an empty object. Points are in the world's frame.
+/// `options.flags` must be 0.
+BK_API bk_status bk_rigid_distances(bk_scene *scene, const bk_pose *poses, size_t pose_count,
+                                    const uint32_t *pairs, size_t pair_count,
+                                    const bk_object_distance_options *options, double *distances,
+                                    bk_error *error);
+
+typedef struct bk_proxy_options {
+    size_t size;
+    /// A turn of one radian costs as much as a move of this length. 0 takes the tool's radius of
+    /// gyration. A long one holds the goal's rotation, for a device that gives no torque.
+    double lever;
+    /// Each that is not NULL receives three numbers, in the world's frame: what a spring of unit
+    /// stiffness from the proxy does to the goal. The torque is about the goal's position.
+    double *force, *torque;
+} bk_proxy_options;
+
+#define BK_PROXY_OPTIONS_INIT BK_OPTIONS_INIT(bk_proxy_options)
+
+/// One tick of haptic rendering. The object `tool`, which may be one loose point, is the proxy: it
+/// goes from `poses[tool]` towards `goal`, the device's pose, and slides without friction over the
+/// other objects at the gap `thickness`. `poses` is one set, and only `poses[tool]` is written.
+///
+/// The proxy passes through nothing. It ends no nearer to an object than 0.98 of the thickness, or
+/// of its gap at the start if that is less. So the other objects may move between calls by less
+/// than that gap. The work of a call is bounded, and what is left of a long way goes to the next.
+///
+/// It runs on the calling thread on every backend, and allocates nothing once the trees are built.
+/// Fails with BK_ERROR_INPUT if the proxy touches an object at the start, or the thickness is below
+/// 1e-9 of the coordinates. Nothing is written after a failure.
+BK_API bk_status bk_move_proxy(bk_scene *scene, bk_pose *poses, size_t pose_count, uint32_t tool,
+                               const bk_pose *goal, double thickness,
+                               const bk_proxy_options *options, bk_error *error);
 
 // ---- Convex shapes -----------------------------------------------------------------------------
 

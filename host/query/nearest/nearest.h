@@ -62,6 +62,9 @@ void bk_run_object_distances(bk_nearest *nearest, bk_step *step, bk_view positio
                              const uint32_t *pairs, size_t pair_count,
                              const bk_object_distance_options *options, double *distances);
 
+/// Checks `pairs` as bk_object_distances takes them.
+void bk_check_object_pairs(const bk_topology *topology, const uint32_t *pairs, size_t count);
+
 // still_mesh.c
 
 /// Checks an option for which 0 means no limit, and returns the limit.

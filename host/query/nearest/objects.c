@@ -27,9 +27,9 @@ typedef struct {
     size_t *first_mention, *next_mention;
 } object_survey;
 
-static void check_pairs(const bk_nearest *nearest, const uint32_t *pairs, size_t count,
-                        bk_error *error) {
-    const size_t objects = nearest->topology->object_count, all = objects * (objects - 1) / 2;
+void bk_check_object_pairs(const bk_topology *topology, const uint32_t *pairs, size_t count) {
+    bk_error *error = &topology->engine->error;
+    const size_t objects = topology->object_count, all = objects * (objects - 1) / 2;
     bk_check_count(count, "pair", BK_LARGEST_BATCH, error);
     if (!pairs && count != all)
         bk_fail(error, BK_ERROR_INPUT, "the pair count is %zu, but %zu objects make %zu pairs",
@@ -159,7 +159,7 @@ void bk_run_object_distances(bk_nearest *nearest, bk_step *step, bk_view positio
     const double limit = bk_limit_of(own.max_distance, failure);
     bk_check_flags(own.flags, BK_QUERY_SIGNED, failure);
     if (!distances && pair_count) bk_fail(failure, BK_ERROR_INPUT, "distances is NULL");
-    check_pairs(nearest, pairs, pair_count, failure);
+    bk_check_object_pairs(nearest->topology, pairs, pair_count);
     bk_check_view(&positions, "positions", nearest->topology->vertex_count, failure);
     bk_place_mesh(nearest, step, (bk_motion_input){.start = positions}, true);
     if (!distances || !bk_is_ok(nearest->engine)) return;

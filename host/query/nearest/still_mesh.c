@@ -76,14 +76,8 @@ void bk_choose_object(bk_nearest *nearest, uint32_t object) {
 static void find_loose_edges(bk_nearest *nearest) {
     bk_switch_stage(nearest->context, BK_STAGE_SETUP);
     const bk_elements mesh = bk_elements_of(nearest->topology);
-    uint8_t *is_loose = bk_new(nearest->engine, mesh.edge_count, 1);
+    uint8_t *is_loose = bk_flag_loose_edges(nearest->topology);
     if (!is_loose) return;
-    memset(is_loose, 1, mesh.edge_count);
-    for (uint32_t f = 0; f < mesh.face_count; f++)
-        for (int c = 0; c < 3; c++) {
-            const uint32_t from = mesh.faces[f].corner[c], to = mesh.faces[f].corner[(c + 1) % 3];
-            if (from != to) is_loose[bk_find_edge(&mesh, from, to)] = 0;
-        }
     nearest->has_loose = memchr(is_loose, 1, mesh.edge_count) != NULL;
     if (nearest->has_loose)
         bk_store(&nearest->workspace, &nearest->is_loose, is_loose, mesh.edge_count);

@@ -13,10 +13,14 @@ static bool are_within(const double *values, size_t count, double largest) {
     return true;
 }
 
+bool bk_is_valid_pose(const bk_pose *pose) {
+    return are_within(pose->position, 3, BK_LARGEST_COORDINATE) &&
+           are_within(pose->rotation, 4, BK_LARGEST_COORDINATE);
+}
+
 bk_placing bk_read_pose(const bk_pose *pose, const char *name, const char *owner, size_t index,
                         bk_error *error) {
-    if (!are_within(pose->position, 3, BK_LARGEST_COORDINATE) ||
-        !are_within(pose->rotation, 4, BK_LARGEST_COORDINATE))
+    if (!bk_is_valid_pose(pose))
         bk_fail(error, BK_ERROR_INPUT,
                 "the %s of %s %zu has a number that is not finite or over %g", name, owner, index,
                 BK_LARGEST_COORDINATE);

@@ -41,6 +41,8 @@ void bk_close_pieces(bk_pieces *pieces);
 
 // moves.c: checking the caller's poses and moves, and finding the screws between them.
 
+bool bk_is_valid_pose(const bk_pose *pose);
+
 /// A failure speaks of "the `name` of `owner` `index`".
 bk_placing bk_read_pose(const bk_pose *pose, const char *name, const char *owner, size_t index,
                         bk_error *error);

@@ -1,4 +1,4 @@
-// Screw motions and convex shapes.
+// Screw motions, rigid meshes at poses, and convex shapes.
 #include "case.h"
 
 #include "host/system/system.h"
@@ -35,6 +35,55 @@ bk_status bk_call_detect_rigid(const bk_case *input, bk_run *run, bk_error *erro
     bk_run_clock_step(run);
     run->hits += bk_result_count(bk_scene_result(run->scene), BK_COUNT_PAIRS);
     bk_outcome_of_detect(bk_scene_result(run->scene), &run->outcome);
+    return BK_OK;
+}
+
+bk_status bk_call_rigid_meshes(const bk_case *input, bk_run *run, bk_error *error) {
+    enum { SETS = 12, MOST_OBJECTS = 8, MOST_ROWS = SETS * MOST_OBJECTS * MOST_OBJECTS / 2 };
+    const size_t objects = input->step.options.object_count, pairs = objects * (objects - 1) / 2,
+                 rows = SETS * pairs;
+    struct {
+        bk_pose poses[SETS * MOST_OBJECTS];
+        double distances[MOST_ROWS], points[6 * MOST_ROWS], collisions[MOST_ROWS];
+        uint8_t are_near[MOST_ROWS];
+    } *b = bk_run_outputs(run, sizeof *b);
+    if (!b) return BK_NO_MEMORY(error, NULL);
+    for (size_t k = 0; k < SETS * objects; k++) b->poses[k] = draw_pose(k, 0.3, 0.4);
+    const bk_object_distance_options options = {sizeof options, .points = b->points};
+    BK_TRY(bk_rigid_distances(run->scene, b->poses, SETS * objects, NULL, pairs, &options,
+                              b->distances, error));
+    bk_run_clock_step(run);
+    const bk_rigid_options near = {sizeof near, input->step.response.thickness, 0};
+    BK_TRY(bk_rigid_collisions(run->scene, b->poses, SETS * objects, NULL, pairs, &near,
+                               b->are_near, error));
+    bk_run_clock_step(run);
+    for (size_t k = 0; k < rows; k++) {
+        run->hits += b->are_near[k];
+        b->collisions[k] = b->are_near[k];
+    }
+    bk_outcome_add_doubles(&run->outcome, BK_STAGE_CCD, "distances", b->distances, rows, 1);
+    bk_outcome_add_doubles(&run->outcome, BK_STAGE_CCD, "points", b->points, rows, 6);
+    bk_outcome_add_doubles(&run->outcome, BK_STAGE_CCD, "collisions", b->collisions, rows, 1);
+    return BK_OK;
+}
+
+bk_status bk_call_move_proxy(const bk_case *input, bk_run *run, bk_error *error) {
+    enum { TICKS = 16, TOOL = 1 };
+    const size_t objects = input->step.options.object_count;
+    double(*wrenches)[6] =
+        bk_run_outputs(run, TICKS * sizeof *wrenches + objects * sizeof(bk_pose));
+    if (!wrenches) return BK_NO_MEMORY(error, NULL);
+    bk_pose *poses = (bk_pose *)(wrenches + TICKS);
+    poses[TOOL].position[0] = 1;
+    for (size_t tick = 0; tick < TICKS; tick++) {
+        bk_pose goal = draw_pose(tick, 0.1, 0.1);
+        goal.position[0] -= 0.3;
+        const bk_proxy_options options = {sizeof options, 0, wrenches[tick], wrenches[tick] + 3};
+        BK_TRY(bk_move_proxy(run->scene, poses, objects, TOOL, &goal,
+                             input->step.response.thickness, &options, error));
+        bk_run_clock_step(run);
+    }
+    bk_outcome_add_doubles(&run->outcome, BK_STAGE_RESPONSE, "wrenches", *wrenches, TICKS, 6);
     return BK_OK;
 }
 

@@ -82,6 +82,7 @@ bk_call bk_call_closest_points, bk_call_closest_on_object, bk_call_cast_rays, bk
 bk_call bk_call_barrier, bk_call_pair_hessians, bk_call_friction;
 
 // calls_rigid.c, for rigid.h. They take the step's start, and place its objects by poses.
+bk_call bk_call_rigid_meshes, bk_call_move_proxy;
 bk_call bk_call_detect_rigid, bk_call_convex_distances, bk_call_convex_pairs;
 
 #endif

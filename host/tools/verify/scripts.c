@@ -54,6 +54,8 @@ const bk_script bk_scripts[] = {
      .calls = {bk_call_closest_points, bk_call_cast_rays, bk_call_intersect}},
     {"field", bk_make_solids, .calls = {bk_call_field}},
     {"rigid", bk_make_solids, .calls = {bk_call_detect_rigid}, .response = {.thickness = 0.001}},
+    {"rigid-meshes", bk_make_solids, .calls = {bk_call_rigid_meshes, bk_call_move_proxy},
+     .response = {.thickness = 0.01}},
     {"convex", bk_make_solids, .calls = {bk_call_convex_distances, bk_call_convex_pairs}},
 };
 

@@ -1,0 +1,298 @@
+// The haptic proxy, by cutting planes. A round projects the goal onto the planes of the contacts
+// known so far, and tries a leg that way. The closest points at its end, or the first on its way,
+// either give a new plane or let the proxy move. Those are the closest of all, so the inner edges
+// of a flat floor never become contacts, and a face that lies on many faces needs only a few.
+#include "projection.h"
+#include "tool_search.h"
+
+/// These are shares of the thickness: how exactly the gap is kept,
+#define TOLERANCE 0x1p-7
+/// how far a contact gives under the whole pull,
+#define GIVE 0x1p-14
+/// how far a tool that is pressed on looks for contacts,
+#define NEAR 1.125
+/// what a leg must keep at its end, and what the result must.
+#define LEG_GAP 0.875
+#define FINAL_GAP 0.984375
+
+/// Of the gap: the length of a leg that needs no sweep.
+#define SHORT_LEG 0.875
+
+/// In radians. A sweep that turns further near a surface has to look at far more of it.
+#define SWEPT_TURN 0.0625
+
+/// Of the coordinates. Rounding in a distance is then far below the tolerance.
+#define LEAST_THICKNESS 1e-9
+
+enum { MOST_ROUNDS = 64 };
+
+/// Past so many steps in the trees, a call ends with its next good leg. A tool that slips off a
+/// bump then takes a few ticks to land, where one tick would be late.
+enum { ENOUGH_STEPS = 768 };
+
+typedef struct {
+    bk_tool_search *search;
+    bk_spread spread;
+    double thickness, lever;
+    bk_placing goal, at;
+    double gap; ///< At `at`, or a lower bound on it.
+    /// A twist's angular part is twice the sine of half the angle, times this length.
+    double arm;
+    bk_tool_contact contacts[BK_MOST_HALF_SPACES];
+    bk_half_space planes[BK_MOST_HALF_SPACES];
+    int count;
+} proxy_state;
+
+/// From one placing to another, about the tool's centre.
+static bk_twist twist_between(const proxy_state *p, bk_placing from, bk_placing to) {
+    const bk_rotation turn = bk_composed(to.rotation, bk_reversed(from.rotation));
+    return (bk_twist){
+        bk_vec_sub(bk_placed(to, p->spread.centre), bk_placed(from, p->spread.centre)),
+        bk_vec_scale(turn.axial, turn.real < 0 ? -2 * p->arm : 2 * p->arm)};
+}
+
+static bk_placing moved_by(const proxy_state *p, bk_twist move, double share) {
+    const bk_vec axial = bk_vec_scale(move.angular, share / (2 * p->arm));
+    const bk_rotation turn = {axial, sqrt(bk_max(1 - bk_vec_square(axial), 0))},
+                      turned = bk_composed(turn, p->at.rotation),
+                      rotation = bk_rotation_of(turned.axial, turned.real);
+    const bk_vec centre = bk_vec_step(bk_placed(p->at, p->spread.centre), move.linear, share);
+    return (bk_placing){bk_vec_sub(centre, bk_rotate(rotation, p->spread.centre)), rotation};
+}
+
+/// No vertex goes farther.
+static double length_of(const proxy_state *p, bk_twist move) {
+    return bk_vec_length(move.linear) + bk_vec_length(move.angular) / p->arm * p->spread.reach;
+}
+
+/// The moves after which a contact keeps the thickness, to first order.
+static bk_half_space plane_of(const proxy_state *p, const bk_tool_contact *contact) {
+    const bk_vec offset = bk_rotate(p->at.rotation, bk_vec_sub(contact->point, p->spread.centre));
+    const double gap =
+        bk_vec_dot(contact->normal, bk_vec_sub(bk_placed(p->at, contact->point), contact->anchor));
+    return (bk_half_space){
+        {contact->normal, bk_vec_scale(bk_vec_cross(offset, contact->normal), 1 / p->arm)},
+        p->thickness - gap,
+        0};
+}
+
+static double lack_after(bk_half_space plane, bk_twist move) {
+    return plane.least - bk_twist_dot(plane.normal, move);
+}
+
+/// If there is no room, it takes the place of the oldest that pushes least.
+static void add_contact(proxy_state *p, bk_tool_contact contact) {
+    if (p->count == BK_MOST_HALF_SPACES) {
+        int idle = 0;
+        for (int k = 1; k < p->count; k++)
+            if (p->planes[k].multiplier < p->planes[idle].multiplier) idle = k;
+        for (p->count--; idle < p->count; idle++) {
+            p->contacts[idle] = p->contacts[idle + 1];
+            p->planes[idle] = p->planes[idle + 1];
+        }
+    }
+    p->contacts[p->count] = contact;
+    p->planes[p->count++].multiplier = 0;
+}
+
+typedef struct {
+    bk_twist move;
+    double lack;     ///< The most by which it falls short of a plane.
+    bool is_pressed; ///< If not, the move is the one to the goal.
+} proxy_plan;
+
+static proxy_plan plan_move(proxy_state *p) {
+    proxy_plan plan;
+    // Planes lack the curvature of turning, which is up to the force times the reach. Where that
+    // would make the tool overshoot, the turn is damped, and the planes are solved again.
+    for (double damping = 1;;) {
+        p->arm = p->lever * sqrt(damping);
+        bk_twist target = twist_between(p, p->at, p->goal);
+        target.angular = bk_vec_scale(target.angular, 1 / damping);
+        for (int k = 0; k < p->count; k++) {
+            const double multiplier = p->planes[k].multiplier;
+            p->planes[k] = plane_of(p, p->contacts + k);
+            p->planes[k].multiplier = multiplier;
+        }
+        const double pull = bk_max(sqrt(bk_twist_dot(target, target)), p->thickness);
+        plan.move = bk_project_twist(target, p->planes, p->count, GIVE * p->thickness / pull);
+        const double force = bk_vec_distance(plan.move.linear, target.linear),
+                     needed = (1 + force / p->lever * (p->spread.reach / p->lever)) / 1.5;
+        if (damping > 1 || needed <= 1) break;
+        damping = needed;
+    }
+    plan.lack = 0;
+    plan.is_pressed = p->arm != p->lever;
+    for (int k = 0; k < p->count; k++) {
+        plan.lack = bk_max(plan.lack, lack_after(p->planes[k], plan.move));
+        plan.is_pressed |= p->planes[k].multiplier > 0;
+    }
+    return plan;
+}
+
+/// The share of a move that one leg may take. A sweep follows chords, so in a leg that needs one,
+/// the arcs may stray from those by only an eighth of the gap.
+static double share_of_leg(const proxy_state *p, bk_twist move, double trust) {
+    const double length = length_of(p, move), turn = bk_vec_length(move.angular) / p->arm;
+    const double bulge = turn * turn * p->spread.reach, gap = bk_min(p->gap, p->thickness);
+    double share = bulge > gap ? sqrt(gap / bulge) : 1;
+    if (p->spread.reach > 0 && p->count && turn * share > SWEPT_TURN) share = SWEPT_TURN / turn;
+    if (share < 1) share = bk_max(share, SHORT_LEG * p->gap / length);
+    if (turn * share > 1) share = 1 / turn;
+    return bk_min(length * share > trust ? trust / length : share, 1);
+}
+
+/// Returns whether any of the contacts rules out the plan, and adds those.
+static bool add_cuts(proxy_state *p, const bk_contact_set *set, const proxy_plan *plan) {
+    const double allowed = plan->lack + TOLERANCE * p->thickness;
+    bool is_cut = false;
+    for (const bk_tool_contact *c = set->contacts; c < set->contacts + set->count; c++)
+        if (c->gap < p->thickness - allowed && lack_after(plane_of(p, c), plan->move) > allowed) {
+            add_contact(p, *c);
+            is_cut = true;
+        }
+    return is_cut;
+}
+
+static void add_contacts_within(proxy_state *p, const bk_contact_set *set, double gap) {
+    for (const bk_tool_contact *c = set->contacts; c < set->contacts + set->count; c++)
+        if (c->gap < gap) add_contact(p, *c);
+}
+
+/// Far enough to let the tool reach its goal in one short leg, if nothing is there.
+static double limit_in_the_open(const proxy_state *p, bk_placing at) {
+    return 2 * (p->thickness + length_of(p, twist_between(p, at, p->goal)));
+}
+
+/// Returns false if a sweep blocks the leg. Otherwise the contacts are those at its end.
+static bool try_leg(proxy_state *p, bk_placing end, double length, bool is_pressed,
+                    bk_contact_set *found) {
+    // No arc is over 1.05 times its chord, so a short leg can reach nothing.
+    if (length > SHORT_LEG * p->gap * 1.001) {
+        bk_sweep_with_tool(p->search, p->at, end, LEG_GAP * bk_min(p->gap, p->thickness), found);
+        if (found->count) return false;
+    }
+    bk_touch_with_tool(p->search, end, is_pressed ? NEAR * p->thickness : limit_in_the_open(p, end),
+                       found);
+    return true;
+}
+
+/// Returns the last placing that keeps the promised gap.
+static bk_placing follow_goal(proxy_state *p, bk_contact_set *found) {
+    const double thickness = p->thickness, tolerance = TOLERANCE * thickness;
+    const double promised = FINAL_GAP * bk_min(p->gap, thickness),
+                 fresh_way = bk_max(thickness, p->spread.reach / 16);
+    bk_placing kept = p->at;
+    double trust = 0, growth = 0, way = INFINITY, whole_way = 0;
+    for (int round = 0; round < MOST_ROUNDS && bk_is_ok(p->search->posed->topology->engine);
+         round++) {
+        if (way > fresh_way) {
+            // Planes go stale as the tool slides. A short leg finds the missing ones cheaply.
+            p->count = 0;
+            add_contacts_within(p, found, 2 * thickness);
+            trust = SHORT_LEG * p->gap;
+            growth = INFINITY;
+            way = 0;
+        }
+        const proxy_plan plan = plan_move(p);
+        if (plan.is_pressed && sqrt(bk_twist_dot(plan.move, plan.move)) < tolerance / 64) break;
+        const double share = share_of_leg(p, plan.move, trust),
+                     length = share * length_of(p, plan.move);
+        const bool arrives = share == 1 && !plan.is_pressed;
+        const bk_placing written = arrives ? p->goal : moved_by(p, plan.move, share);
+        // What is checked is the very placing that a reader of the pose gets.
+        const bk_placing end = {written.position,
+                                bk_rotation_of(written.rotation.axial, written.rotation.real)};
+        const bool is_clear = try_leg(p, end, length, plan.is_pressed, found);
+        if (add_cuts(p, found, &plan)) continue;
+        if (!is_clear || found->gap < LEG_GAP * bk_min(p->gap, thickness)) {
+            trust = length * bk_max(found->time, 0.25) / 2;
+            growth = 2;
+            continue;
+        }
+
+        p->at = end;
+        p->gap = found->gap;
+        whole_way += length;
+        if (length > 0) trust = length * growth;
+        if (p->gap >= promised) {
+            kept = written;
+            if (p->search->steps > ENOUGH_STEPS && (share >= 0.25 || whole_way > fresh_way)) break;
+        }
+        const double due = thickness - plan.lack - tolerance;
+        if (p->gap < due) {
+            add_contacts_within(p, found, due);
+            continue;
+        }
+        const bool floats = share == 1 && p->gap > thickness + tolerance;
+        way = floats ? INFINITY : way + length;
+        if (arrives || (share == 1 && way <= fresh_way)) break;
+    }
+    return kept;
+}
+
+static void check_tool(const proxy_state *p) {
+    const bk_tool_search *search = p->search;
+    const bk_topology *topology = search->posed->topology;
+    bk_error *error = &topology->engine->error;
+    if (!p->spread.count)
+        bk_fail(error, BK_ERROR_INPUT, "the tool, object %u, is empty", search->tool);
+    double size = bk_vec_largest(p->goal.position);
+    for (uint32_t k = 0; k < topology->object_count; k++) {
+        const bk_placed_pair pair = {search->placings[k], {search->tool, k}};
+        size = bk_max(size, bk_size_of_placed_pair(bk_stored(&search->posed->nodes), pair) / 2);
+    }
+    if (!(p->thickness > LEAST_THICKNESS * size))
+        bk_fail(error, BK_ERROR_INPUT,
+                "the thickness is %g; at these coordinates it must be above %g", p->thickness,
+                LEAST_THICKNESS * size);
+}
+
+static void write_results(proxy_state *p, bk_placing end, bk_pose *pose,
+                          const bk_proxy_options *options) {
+    memcpy(pose->position, &end.position, sizeof pose->position);
+    memcpy(pose->rotation, &end.rotation, sizeof pose->rotation);
+    p->arm = p->lever * p->lever;
+    const bk_twist spring = twist_between(p, p->goal, end);
+    const bk_vec offset = bk_rotate(p->goal.rotation, p->spread.centre),
+                 torque = bk_vec_add(spring.angular, bk_vec_cross(offset, spring.linear));
+    if (options->force) memcpy(options->force, &spring.linear, sizeof(bk_vec));
+    if (options->torque) memcpy(options->torque, &torque, sizeof torque);
+}
+
+void bk_run_proxy(bk_posed *posed, bk_pose *poses, size_t pose_count, uint32_t tool,
+                  const bk_pose *goal, double thickness, const bk_proxy_options *options) {
+    const bk_topology *topology = posed->topology;
+    bk_error *error = &topology->engine->error;
+    bk_proxy_options own;
+    bk_read_options(options, &own, sizeof own, error);
+    bk_check_range(own.lever, "lever", BK_LARGEST_COORDINATE, error);
+    bk_check_range(thickness, "thickness", BK_LARGEST_COORDINATE, error);
+    if (tool >= topology->object_count)
+        bk_fail(error, BK_ERROR_INPUT, "the tool is object %u, but there are %zu objects", tool,
+                topology->object_count);
+    if (bk_check_poses(topology, poses, pose_count) != 1)
+        bk_fail(error, BK_ERROR_INPUT, "there are %zu poses, but the scene has %zu objects",
+                pose_count, topology->object_count);
+    proxy_state p = {.thickness = thickness,
+                     .goal = bk_read_pose(goal, "goal", "object", tool, error)};
+    bk_build_obb_trees(posed);
+    bk_switch_stage(topology->context, BK_STAGE_RESPONSE);
+    p.search = bk_open_tool_search(posed, poses, tool, thickness);
+    if (!p.search) return;
+    p.spread = ((const bk_spread *)bk_stored(&posed->spreads))[tool];
+    p.arm = p.lever = own.lever > 0 ? own.lever : bk_max(p.spread.gyration, thickness * TOLERANCE);
+    p.at = p.search->placings[tool];
+    check_tool(&p);
+    bk_contact_set found;
+    bk_touch_with_tool(p.search, p.at, NEAR * thickness, &found);
+    if (!found.count) bk_touch_with_tool(p.search, p.at, limit_in_the_open(&p, p.at), &found);
+    // The first search may have cost nothing, and no result may depend on that.
+    p.search->steps = 0;
+    if (found.gap == 0)
+        bk_fail(error, BK_ERROR_INPUT, "the proxy touches object %u; start it where it is free",
+                found.object);
+    p.gap = found.gap;
+    const bk_placing end = follow_goal(&p, &found);
+    if (error->status == BK_OK) write_results(&p, end, poses + tool, &own);
+}
