@@ -219,7 +219,7 @@ def test_the_order_of_a_pair_only_exchanges_its_points():
     assert np.array_equal(found.points[0], found.points[1, ::-1])
 
 
-@pytest.mark.parametrize("seed", [2, 7, 26])
+@pytest.mark.parametrize("seed", [2, 7, 26, 130, 215])
 def test_pockets_between_boxes_are_found(seed):
     """Each coordinate of the shortest way out is zero, or one at which two boxes touch."""
     random = np.random.default_rng(seed)
@@ -233,5 +233,7 @@ def test_pockets_between_boxes_are_found(seed):
     x, y, z = (stops[..., None] > low[:, None]) & (stops[..., None] < high[:, None])
     is_free = ~(x[:, None, None] & y[:, None] & z).any(axis=3)
     truth = np.sqrt(sum(np.ix_(*stops**2))[is_free].min())
-    first, second = (joined(*(box(*ends) for ends in boxes)) for boxes in (a, b))
+    turn = Rotation.random(random_state=seed).as_matrix()
+    solids = (joined(*(box(*ends) for ends in boxes)) for boxes in (a, b))
+    first, second = ((x @ turn.T, faces) for x, faces in solids)
     assert depth_of(first, second) == pytest.approx(truth, abs=1e-10)

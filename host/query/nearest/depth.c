@@ -16,6 +16,7 @@ enum {
     MOST_PLANES = 8,    ///< and so many planes of contact at once.
     MOST_STEPS = 512,   ///< In one march.
     STARTS = 192,       ///< For pushing out,
+    NEAR_STARTS = 48,   ///< and so many more around the best exit,
     MOST_PUSHES = 6,    ///< with so many pushes each.
     LEAST_SAMPLES = 64, ///< Any overlap lets a march go on, so it asks few faces first.
 };
@@ -186,7 +187,8 @@ static bk_vec spread_direction(uint32_t k, uint32_t count) {
 }
 
 /// No exit is nearer than the deepest overlap's own way out, which often ends the search early.
-static void explore(depth_search *s) {
+/// Returns that bound.
+static double explore(depth_search *s) {
     uint32_t stride = 1;
     const parting_move deepest = find_overlap(s, zero, zero, &stride);
     const double least = deepest.depth + s->slack;
@@ -199,6 +201,7 @@ static void explore(depth_search *s) {
         push_out(s, bk_vec_scale(spread_direction(k, STARTS), radius), coarsest_stride(s),
                  MOST_PUSHES);
     }
+    return least;
 }
 
 /// The point nearest to zero that is beyond the planes of some exits, by Hildreth's method.
@@ -254,6 +257,27 @@ static parting_move descend(const depth_search *s, parting_move best) {
         count = kept + 1;
     }
     return best;
+}
+
+static parting_move descend_from_exits(const depth_search *s) {
+    parting_move best = s->exits[0];
+    for (int k = 0; k < DESCENTS && s->exits[k].depth < PROMISING * s->exits[0].depth; k++) {
+        const parting_move exit = descend(s, s->exits[k]);
+        if (exit.depth < best.depth) best = exit;
+    }
+    return best;
+}
+
+/// A narrow pocket often lies just short of a wide exit, behind one more ledge.
+static parting_move look_around(depth_search *s, parting_move best) {
+    for (int k = 0; k < DESCENTS; k++) s->exits[k] = (parting_move){.depth = INFINITY};
+    s->exits[0] = best;
+    for (uint32_t k = 0; k < NEAR_STARTS; k++)
+        push_out(s,
+                 bk_vec_step(bk_vec_scale(best.shift, 0.85), spread_direction(k, NEAR_STARTS),
+                             best.depth * (0.15 + 0.15 * (k % 3))),
+                 coarsest_stride(s), MOST_PUSHES);
+    return descend_from_exits(s);
 }
 
 /// The signed distance of the convex hulls, and the direction in which the mover leaves soonest.
@@ -346,12 +370,9 @@ static parting_move find_depth(depth_search *s) {
     try_direction(s, direction);
     if (s->exits[0].depth == INFINITY)
         s->exits[0] = march(s, bk_vec_scale(direction, hull_depth), direction, INFINITY);
-    explore(s);
-    parting_move best = s->exits[0];
-    for (int k = 0; k < DESCENTS && s->exits[k].depth < PROMISING * s->exits[0].depth; k++) {
-        const parting_move exit = descend(s, s->exits[k]);
-        if (exit.depth < best.depth) best = exit;
-    }
+    const double least = explore(s);
+    parting_move best = descend_from_exits(s);
+    if (best.depth > least) best = look_around(s, best);
     return best.depth > touching ? best : none;
 }
 
