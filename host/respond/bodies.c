@@ -24,6 +24,7 @@ void bk_open_bodies(bk_resolution *job) {
                 "scene's rest shape gives its start",
                 shapes[misfit].object);
     bk_fit_bodies_to(job, BK_FIT_ENDS);
+    bk_fit_bodies_to(job, BK_FIT_AIMS);
 }
 
 void bk_join_bodies_in(bk_responder *r, const bk_buffer *parents) {

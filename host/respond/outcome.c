@@ -165,7 +165,7 @@ void bk_report_outcome(bk_resolution *job) {
     if (job->velocities.scalar) {
         BK_LAUNCH(engine, find_motions, count, .paths = &r->step->paths, .wanted = &r->legs.wanted,
                   .motions = &r->motions, .takes_result = job->rigid_rounds > 0);
-        bk_fit_bodies_to(job, BK_FIT_POSES);
+        bk_fit_bodies_to(job, job->rigid_rounds ? BK_FIT_AIMS : BK_FIT_POSES);
         bk_fit_bodies_to(job, BK_FIT_MOTIONS);
         bk_solve_velocities(job);
     }

@@ -12,6 +12,7 @@
 typedef struct {
     bk_placing end;
     bk_rotation start;         ///< At the caller's start.
+    bk_rotation aim;           ///< At the end of the move from which the motions are taken.
     bk_vec inverse_inertia[3]; ///< At the end, for a unit mass and a unit radius.
 } bk_body_pose;
 
@@ -65,7 +66,8 @@ enum {
     BK_FIT_STARTS,  ///< Checks them, and leaves ~body in BK_COUNTER_OPEN for the first misfit.
     BK_FIT_ENDS,    ///< Makes them rigid.
     BK_FIT_POSES,   ///< Finds the poses of the ends, and moves nothing.
-    BK_FIT_MOTIONS, ///< Makes them a shift and a spin at those poses, with the same momenta.
+    BK_FIT_AIMS,    ///< The same, and keeps them as the aims.
+    BK_FIT_MOTIONS, ///< Makes them a shift and a spin at those poses.
 };
 
 /// A start may be this share of the radius off the rest shape, as after a file of six digits.
@@ -137,6 +139,19 @@ BK_INLINE void bk_judge_member(const bk_fit_bodies_args *a, uint32_t body, uint3
         bk_local_add(&s->moving, 1u);
 }
 
+/// A motion's angular momentum gives the velocities at its aim, and this is the spin at the end
+/// that is nearest to those. To keep the momentum through a correction would add energy: a stick
+/// that is tilted would whirl about its length.
+BK_INLINE bk_vec bk_spin_at_end(BK_GLOBAL const bk_body_pose *pose, const bk_body_shape *shape,
+                                const bk_vec *moments) {
+    const bk_vec momentum = bk_moment_about(pose->start, moments),
+                 spin = bk_spin_of(shape->spread, bk_rotate(bk_reversed(pose->aim), momentum));
+    bk_vec aimed[3];
+    for (int k = 0; k < 3; k++)
+        aimed[k] = bk_rotate(pose->aim, bk_vec_cross(spin, shape->spread[k]));
+    return bk_spin_by(pose, bk_moment_about(pose->end.rotation, aimed));
+}
+
 /// Leaves `misfits` at 0 unless the vertices are to be placed. For motions, the spin replaces the
 /// first moment.
 BK_INLINE void bk_conclude_fit(const bk_fit_bodies_args *a, uint32_t body,
@@ -152,8 +167,9 @@ BK_INLINE void bk_conclude_fit(const bk_fit_bodies_args *a, uint32_t body,
         s->misfits = 0;
     if (s->misfits)
         s->fit.rotation = bk_balanced_rotation(s->fit.rotation, pose->start, moments, shape.spread);
+    if (a->task == BK_FIT_AIMS) pose->aim = s->fit.rotation;
     if (a->task != BK_FIT_MOTIONS) bk_set_pose(pose, &shape, s->fit);
-    else s->sums[0][0] = bk_spin_by(pose, bk_moment_about(pose->start, moments));
+    else s->sums[0][0] = bk_spin_at_end(pose, &shape, moments);
 }
 
 BK_TEAM_KERNEL(fit_bodies, 64) {

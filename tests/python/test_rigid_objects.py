@@ -225,6 +225,14 @@ def test_violent_steps_are_certified_and_bend_nothing(rounds):
     assert "fail-safe" in endings if rounds else max(legs) > 1
 
 
+def test_a_stick_that_swings_onto_the_floor_gains_no_energy():
+    x, scene = solid_scene(box((0, 0.16, 0), (1, 0.01, 0.01), (0, 0, 0.3)), obstacles=[FLOOR])
+    v = np.cross((0, 4, 0), x) - (0, 3, 0)
+    _, later, result = run(scene, x, v, 1, 1 / 60, np.zeros(3))
+    assert result.largest_correction > 0.02
+    assert (later**2).sum() < (v**2).sum()
+
+
 def test_a_box_in_a_press_is_pinched_and_keeps_its_shape():
     lid = FLOOR[0] + [0, 1.2, 0]
     x, scene = solid_scene(box((0, 0.6, 0)), obstacles=[FLOOR, (lid, FLOOR[1])])
