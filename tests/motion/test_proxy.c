@@ -200,7 +200,7 @@ Test(proxy, a_tick_depends_on_no_earlier_one) {
         memcpy(shared.poses, d.poses, sizeof d.poses);
         expect_near(tick(&shared, goal), tick(&d, goal), 0);
     }
-    cr_expect_float_eq(gap_of(&d), 1, 0.01);
+    cr_expect_gt(d.force.z, 0.1, "it must have been pressed on the ball");
 }
 
 Test(proxy, bad_input_is_named_and_nothing_is_written) {

@@ -18,17 +18,14 @@
 /// Of the gap: the length of a leg that needs no sweep.
 #define SHORT_LEG 0.875
 
-/// In radians. A sweep that turns further near a surface has to look at far more of it.
-#define SWEPT_TURN 0.0625
-
 /// Of the coordinates. Rounding in a distance is then far below the tolerance.
 #define LEAST_THICKNESS 1e-9
 
 enum { MOST_ROUNDS = 64 };
 
-/// Past so many steps in the trees, a call ends with its next good leg. A tool that slips off a
-/// bump then takes a few ticks to land, where one tick would be late.
-enum { ENOUGH_STEPS = 768 };
+/// Past so many steps in the trees, a call ends once it has gone a quarter of its way. A tool that
+/// slips off a bump then takes a few ticks to land, where one tick would be late.
+enum { ENOUGH_STEPS = 384 };
 
 typedef struct {
     bk_tool_search *search;
@@ -135,9 +132,7 @@ static proxy_plan plan_move(proxy_state *p) {
 static double share_of_leg(const proxy_state *p, bk_twist move, double trust) {
     const double length = length_of(p, move), turn = bk_vec_length(move.angular) / p->arm;
     const double bulge = turn * turn * p->spread.reach, gap = bk_min(p->gap, p->thickness);
-    double share = bulge > gap ? sqrt(gap / bulge) : 1;
-    if (p->spread.reach > 0 && p->count && turn * share > SWEPT_TURN) share = SWEPT_TURN / turn;
-    if (share < 1) share = bk_max(share, SHORT_LEG * p->gap / length);
+    double share = bulge > gap ? bk_max(sqrt(gap / bulge), SHORT_LEG * p->gap / length) : 1;
     if (turn * share > 1) share = 1 / turn;
     return bk_min(length * share > trust ? trust / length : share, 1);
 }
@@ -183,7 +178,8 @@ static bk_placing follow_goal(proxy_state *p, bk_contact_set *found) {
     const double promised = FINAL_GAP * bk_min(p->gap, thickness),
                  fresh_way = bk_max(thickness, p->spread.reach / 16);
     bk_placing kept = p->at;
-    double trust = 0, growth = 0, way = INFINITY, whole_way = 0;
+    bool was_blocked = false;
+    double trust = 0, way = INFINITY, whole_way = 0;
     for (int round = 0; round < MOST_ROUNDS && bk_is_ok(p->search->posed->topology->engine);
          round++) {
         if (way > fresh_way) {
@@ -191,7 +187,7 @@ static bk_placing follow_goal(proxy_state *p, bk_contact_set *found) {
             p->count = 0;
             add_contacts_within(p, found, 2 * thickness);
             trust = SHORT_LEG * p->gap;
-            growth = INFINITY;
+            was_blocked = false;
             way = 0;
         }
         const proxy_plan plan = plan_move(p);
@@ -207,17 +203,20 @@ static bk_placing follow_goal(proxy_state *p, bk_contact_set *found) {
         if (add_cuts(p, found, &plan)) continue;
         if (!is_clear || found->gap < LEG_GAP * bk_min(p->gap, thickness)) {
             trust = length * bk_max(found->time, 0.25) / 2;
-            growth = 2;
+            was_blocked = true;
             continue;
         }
 
         p->at = end;
         p->gap = found->gap;
         whole_way += length;
-        if (length > 0) trust = length * growth;
+        // A long sweep along a surface is dear, so legs grow by degrees.
+        if (length > 0)
+            trust = was_blocked ? 2 * length : bk_max(2 * whole_way, p->spread.reach / 16);
         if (p->gap >= promised) {
             kept = written;
-            if (p->search->steps > ENOUGH_STEPS && (share >= 0.25 || whole_way > fresh_way)) break;
+            const double left = (1 - share) * length_of(p, plan.move);
+            if (p->search->steps > ENOUGH_STEPS && 3 * whole_way >= left) break;
         }
         const double due = thickness - plan.lack - tolerance;
         if (p->gap < due) {

@@ -14,7 +14,7 @@ typedef struct {
 } bk_tool_contacts;
 
 /// After so many pairs of primitives, as where a face lies on a face, only the nearest is sought.
-enum { BK_MOST_BAND_PAIRS = 96 };
+enum { BK_MOST_BAND_PAIRS = 160 };
 
 /// Keeps the contacts in order, and drops those that lie behind the new one's plane.
 BK_INLINE void bk_add_tool_contact(bk_tool_contacts *list, bk_approach fresh, double share) {
