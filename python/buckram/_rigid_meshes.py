@@ -37,6 +37,7 @@ class SceneRigidMeshes(ContextOwner):
     _handle: c_void_p
 
     def _poses(self, values: ArrayLike, *, takes_sets: bool) -> Doubles:
+        self._assembly.check_one_world()
         poses, count = arrays.numeric(values, "poses"), self._assembly.object_count
         if poses.shape[-2:] != (count, 7) or (poses.ndim > 2 and not takes_sets):
             wanted = f"({count}, 7)" + f" or (sets, {count}, 7)" * takes_sets
@@ -94,14 +95,14 @@ class SceneRigidMeshes(ContextOwner):
         It passes through nothing. Put the result's `pose` into `poses` for the next tick.
 
         Args:
-            goal: The device's pose, or only its position to keep the tool's rotation.
+            goal: The device's pose, or only a position for a pose without rotation.
             thickness: The gap at which the tool stays, so the radius of one that is a point.
             lever: A radian costs as much as a move of this length; by default the tool's radius
                 of gyration. A long one holds the goal's rotation.
         """
         placed = self._poses(poses, takes_sets=False)
         index = integer(tool, "tool", 0, len(placed) - 1)
-        wanted, target = arrays.numeric(goal, "goal"), placed[index].copy()
+        wanted, target = arrays.numeric(goal, "goal"), np.zeros(7)
         if wanted.shape not in ((3,), (7,)):
             raise ValueError(f"goal has the shape {wanted.shape}; it must be (7,) or (3,)")
         target[: len(wanted)] = wanted

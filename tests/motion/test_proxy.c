@@ -177,17 +177,58 @@ Test(proxy, it_enters_a_slot_only_if_it_fits) {
     }
 }
 
-Test(proxy, a_rising_floor_lifts_it) {
-    test_mesh *mesh = with_cube(200);
-    add_object(mesh, mesh_add_floor(mesh, 10, zero));
-    device d = hold(mesh, xyz(0, 0, 0.26), 0.01);
-    for (int step = 1; step <= 50; step++) {
-        d.poses[1].position[2] = step * 0.008;
-        expect_near(tick(&d, pose_of(xyz(0, 0, 0.2), zero)), xyz(0, 0, 0.26 + step * 0.008), 2e-4);
+/// A fine ring, which takes many steps in the trees where it lies flat.
+static test_mesh *with_ring(size_t capacity) {
+    enum { AROUND = 32, ACROSS = 10 };
+    test_mesh *mesh = mesh_create(capacity);
+    for (uint32_t k = 0; k < AROUND * ACROSS; k++) {
+        const uint32_t ring = k / ACROSS, next = k - k % ACROSS + (k + 1) % ACROSS;
+        const vector arm = turned(xyz(0, 0, 0.05), xyz(0, 360.0 * k / ACROSS, 0));
+        mesh_add_vertex(
+            mesh, turned(vector_add(arm, xyz(0.4, 0, 0)), xyz(0, 0, 360.0 * ring / AROUND)), zero);
+        mesh_add_face(mesh, k, next, (k + ACROSS) % (AROUND * ACROSS));
+        mesh_add_face(mesh, next, (next + ACROSS) % (AROUND * ACROSS),
+                      (k + ACROSS) % (AROUND * ACROSS));
+    }
+    add_object(mesh, (vertex_range){0, AROUND * ACROSS});
+    return mesh;
+}
+
+Test(proxy, a_floor_that_rises_by_most_of_the_gap_lifts_it) {
+    for (int is_ring = 0; is_ring < 2; is_ring++) {
+        test_mesh *mesh = is_ring ? with_ring(4500) : with_cube(4500);
+        add_object(mesh, mesh_add_square(mesh, 60, xyz(-1, -1, 0), 2, zero));
+        const double height = is_ring ? 0.06 : 0.26;
+        device d = hold(mesh, xyz(0, 0, height), 0.01);
+        for (int step = 1; step <= 30; step++) {
+            d.poses[1].position[2] = step * 0.009;
+            const vector at = tick(&d, pose_of(xyz(0, 0, height), zero));
+            cr_assert_float_eq(at.z, height + step * 0.009, 2e-4);
+        }
     }
 }
 
-Test(proxy, a_tick_depends_on_no_earlier_one) {
+Test(proxy, under_a_still_goal_it_comes_to_rest_and_keeps_its_gap) {
+    random_stream random = random_open(21, 4);
+    for (int k = 0; k < 12; k++) {
+        test_mesh *mesh = k % 2 ? with_ring(1500) : mesh_create(1500);
+        if (k % 2 == 0) add_object(mesh, mesh_add_ball(mesh, 8, zero, 0.2));
+        const vertex_range ground = add_object(mesh, mesh_add_floor(mesh, 30, zero));
+        for (uint32_t v = ground.first; v < ground.end; v++)
+            mesh->start[v].z = 0.2 * random_fraction(&random, 20);
+        device d = hold(mesh, xyz(0, 0, 1), 0.01);
+        const vector turn = vector_scale(180, random_vector(&random, 20));
+        const bk_pose goal =
+            pose_of(vector_step(xyz(0, 0, -0.3), 0.2, random_vector(&random, 20)), turn);
+        d.poses[0] = pose_of(xyz(0, 0, 1), turn);
+        settle(&d, goal);
+        const vector rest = settle(&d, goal);
+        for (int step = 0; step < 10; step++) expect_near(tick(&d, goal), rest, 1e-4);
+        cr_expect_float_eq(gap_of(&d), 1, 0.02);
+    }
+}
+
+Test(proxy, the_search_that_is_kept_from_the_last_tick_changes_nothing) {
     test_mesh *mesh = with_cube(3000);
     add_object(mesh, mesh_add_ball(mesh, 30, zero, 1));
     device d = hold(mesh, xyz(0, 0, 2), 0.01), shared = hold(mesh, zero, 0.01);
@@ -195,8 +236,9 @@ Test(proxy, a_tick_depends_on_no_earlier_one) {
         const bk_pose goal =
             pose_of(xyz(sin(step * 0.05) / 2, cos(step * 0.07) / 3, 1), xyz(step, 0, -step));
         if (step % 10 == 9) d.poses[1].position[0] += 0.004;
-        shared.poses[0] = pose_of(xyz(0, 0, -2), zero);
-        tick(&shared, goal);
+        // Another tool's tick takes the place of that search.
+        bk_pose others[2] = {pose_of(xyz(0, 0, 9), zero)};
+        cr_assert(!bk_move_proxy(shared.scene, others, 2, 1, &goal, 0.01, NULL, NULL));
         memcpy(shared.poses, d.poses, sizeof d.poses);
         expect_near(tick(&shared, goal), tick(&d, goal), 0);
     }

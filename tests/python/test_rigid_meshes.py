@@ -32,13 +32,13 @@ def test_sets_of_poses_give_rows_of_answers():
     assert scene.rigid_collisions(poses[:0]).shape == (0, 3)
 
 
-def test_a_proxy_leaves_its_arguments_alone_and_a_position_keeps_its_rotation():
+def test_a_proxy_leaves_its_arguments_alone_and_a_position_has_no_rotation():
     scene = buckram.Scene([[0, 0, 0]], [], obstacles=[FLOOR])
     poses = np.array([[0, 1, 0, 0, 0.6, 0, 0.8], [0, 0, 0, 0, 0, 0, 1]])
     before = poses.copy()
     proxy = pickle.loads(pickle.dumps(scene.move_proxy(poses, 0, [0.5, -2, 0], thickness=0.01)))
     assert (poses == before).all()
-    assert proxy.pose == pytest.approx([0.5, 0.01, 0, 0, 0.6, 0, 0.8], abs=1e-5)
+    assert proxy.pose == pytest.approx([0.5, 0.01, 0, 0, 0, 0, 1], abs=1e-5)
     assert proxy.force == pytest.approx([0, 2.01, 0], abs=1e-5)
 
 

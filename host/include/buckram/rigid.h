@@ -63,7 +63,7 @@ BK_API bk_status bk_poses_at(bk_context *context, const bk_move *moves, size_t m
 
 // ---- Rigid meshes at poses ---------------------------------------------------------------------
 // The poses act on the scene's rest shape. The first of these calls builds a tree of oriented boxes
-// for each object, and later ones cost only what the parts that are close cost. They see faces,
+// for each object, and later ones visit only the parts that are close. They see faces,
 // rods and loose points, whatever is prescribed or masked. An object inside another is apart from
 // it, and the scene's thicknesses are not added.
 //
@@ -105,8 +105,9 @@ typedef struct bk_proxy_options {
 /// other objects at the gap `thickness`. `poses` is one set, and only `poses[tool]` is written.
 ///
 /// The proxy passes through nothing. It ends no nearer to an object than 0.98 of the thickness, or
-/// of its gap at the start if that is less. So the other objects may move between calls by less
-/// than that gap. The work of a call is bounded, and what is left of a long way goes to the next.
+/// of its gap at the start if that is less. Other objects may move between calls by less than that
+/// gap, and push it. The work of a call is bounded. A tool keeps up with its goal, whose last pose
+/// the scene remembers, but may take a few calls to slide further than the goal has moved.
 ///
 /// It runs on the calling thread on every backend, and allocates nothing once the trees are built.
 /// Fails with BK_ERROR_INPUT if the proxy touches an object at the start, or the thickness is below

@@ -13,7 +13,7 @@ struct bk_convex_set {
     uint32_t count, point_count, largest_hull;
     bk_hull_levels levels;
     bk_pose *own_poses;
-    bk_hull_centre *centres;
+    bk_indexed_point *centres;
     bk_buffer points, columns, hulls, bounds; ///< The host keeps a copy of these.
     bk_buffer order, posed, nodes, list, counters;
     bk_sorter found;
@@ -98,7 +98,7 @@ bk_status bk_convex_set_create(bk_context *context, bk_view points, const bk_con
                             .found = {result, result, result, result}};
     if (shape_count) {
         made->own_poses = bk_new(engine, shape_count, sizeof(bk_pose));
-        made->centres = bk_new(engine, shape_count, sizeof(bk_hull_centre));
+        made->centres = bk_new(engine, shape_count, sizeof(bk_indexed_point));
         do store_set(made, points, shapes);
         while (bk_fall_back(context));
     }
@@ -126,12 +126,12 @@ static void build_tree(bk_convex_set *set, const bk_pose *poses, double distance
     for (uint32_t k = 0; k < set->count; k++) {
         hulls[k].placing = bk_read_pose(poses + k, "pose", "shape", k, &engine->error);
         const bk_vec x = bk_placed(hulls[k].placing, bounds[k].centre);
-        set->centres[k] = (bk_hull_centre){{x.x, x.y, x.z}, k};
+        set->centres[k] = (bk_indexed_point){{x.x, x.y, x.z}, k};
     }
     if (!bk_is_ok(engine)) return;
     bk_send(engine, &set->hulls, set->count * sizeof *hulls);
     bk_order_centres(set->context, set->centres, set->count);
-    for (uint32_t k = 0; k < set->count; k++) order[k] = (uint32_t)set->centres[k].shape;
+    for (uint32_t k = 0; k < set->count; k++) order[k] = (uint32_t)set->centres[k].index;
     bk_send(engine, &set->order, set->count * sizeof *order);
 
     const uint32_t *starts = set->levels.starts;

@@ -2,6 +2,7 @@
 #ifndef BK_QUERY_CONVEX_SET_H
 #define BK_QUERY_CONVEX_SET_H
 
+#include "host/base/split.h"
 #include "host/query/rigid/sweep.h"
 #include "kernels/programs/convex.h"
 
@@ -15,12 +16,7 @@ void bk_check_shapes(bk_view *points, const bk_convex *shapes, size_t count, siz
 void bk_store_shapes(bk_workspace *workspace, bk_view view, const bk_convex *shapes, size_t count,
                      bk_buffer *points, bk_buffer *hulls);
 
-typedef struct {
-    double at[3];
-    uint64_t shape; ///< Wide, since copying around padding would stall the processor.
-} bk_hull_centre;
-
 /// Brings near centres together in every run of 8, 16, 32 and so on. There is at least one.
-void bk_order_centres(bk_context *context, bk_hull_centre *centres, uint32_t count);
+void bk_order_centres(bk_context *context, bk_indexed_point *centres, uint32_t count);
 
 #endif

@@ -2,21 +2,23 @@
 // best, and these are parted at medians. Every system builds the same tree.
 #include "posed.h"
 
+#include "host/base/split.h"
 #include "kernels/math/eigen.h"
 #include "kernels/math/turn.h"
 
 /// Axes are chosen from a sample of about so many primitives, among so many directions in a plane.
-enum { SAMPLE_SIZE = 48, DIRECTIONS = 16 };
+enum { SAMPLE_SIZE = 1024, DIRECTIONS = 16 };
 
 typedef struct {
     bk_vec corners[3];
-    double key;
     uint32_t primitive;
 } obb_item;
 
 typedef struct {
     bk_obb_node *nodes;
     uint32_t node_count;
+    bk_indexed_point *centres; ///< Room for all items,
+    obb_item *spare;           ///< and for a copy.
     double cosines[DIRECTIONS], sines[DIRECTIONS];
 } obb_builder;
 
@@ -131,46 +133,18 @@ static void fit_box(const obb_item *items, uint32_t count, const bk_vec *axes, b
     }
 }
 
-static double place_along(const obb_item *item, bk_vec axis) {
-    const bk_vec *x = item->corners;
-    return bk_vec_dot(axis, bk_vec_add(bk_vec_add(x[0], x[1]), x[2]));
-}
-
-/// Along that axis on which the centres spread most. Slivers side by side have theirs all level on
-/// the longest.
-static void key_items(obb_item *items, uint32_t count, const bk_vec *axes) {
-    double spreads[3];
-    for (int axis = 0; axis < 3; axis++) {
-        double low = INFINITY, high = -INFINITY;
-        for (uint32_t k = 0; k < count; k += stride_of(count)) {
-            low = bk_min(low, place_along(items + k, axes[axis]));
-            high = bk_max(high, place_along(items + k, axes[axis]));
-        }
-        spreads[axis] = high - low;
+/// Brings the first `half` to the front, across the axis on which their centres spread most. That
+/// need not be the box's longest: slivers side by side are all level on it.
+static void split_items(const obb_builder *b, obb_item *items, uint32_t count, uint32_t half,
+                        const bk_vec *axes) {
+    for (uint32_t k = 0; k < count; k++) {
+        const bk_vec *x = items[k].corners, sum = bk_vec_add(bk_vec_add(x[0], x[1]), x[2]);
+        b->centres[k] = (bk_indexed_point){
+            {bk_vec_dot(axes[0], sum), bk_vec_dot(axes[1], sum), bk_vec_dot(axes[2], sum)}, k};
     }
-    const bk_vec axis = axes[bk_longest_axis(bk_vec_at(spreads))];
-    for (uint32_t k = 0; k < count; k++) items[k].key = place_along(items + k, axis);
-}
-
-/// Puts the `rank` least keys first, by Hoare's selection. Its pivots are scattered, since grids
-/// defeat any fixed choice.
-static void select_least(obb_item *items, uint32_t count, uint32_t rank) {
-    uint32_t scatter = count;
-    for (ptrdiff_t low = 0, high = (ptrdiff_t)count - 1; low < high;) {
-        scatter = scatter * 1664525u + 1013904223u;
-        const double pivot = items[low + (ptrdiff_t)(scatter >> 4) % (high - low + 1)].key;
-        ptrdiff_t left = low, right = high;
-        while (left <= right) {
-            while (items[left].key < pivot) left++;
-            while (items[right].key > pivot) right--;
-            if (left > right) break;
-            const obb_item held = items[left];
-            items[left++] = items[right];
-            items[right--] = held;
-        }
-        if (right < (ptrdiff_t)rank) low = left;
-        if ((ptrdiff_t)rank < left) high = right;
-    }
+    bk_split_points(b->centres, count, half);
+    memcpy(b->spare, items, count * sizeof *items);
+    for (uint32_t k = 0; k < count; k++) items[k] = b->spare[b->centres[k].index];
 }
 
 /// Parts the items among `children` boxes from `box` on, and builds all below those.
@@ -187,10 +161,7 @@ static void make_boxes(obb_builder *b, obb_item *items, uint32_t count, uint32_t
         children = children_of(count);
     }
     const uint32_t half = first_half_of(count, children);
-    if (count > children) {
-        key_items(items, count, axes);
-        select_least(items, count, half);
-    }
+    if (count > children) split_items(b, items, count, half, axes);
     make_boxes(b, items, half, box, children / 2);
     make_boxes(b, items + half, count - half, box + children / 2, children - children / 2);
 }
@@ -207,7 +178,7 @@ static obb_item *list_items(const bk_topology *topology, uint32_t *ends, bk_aren
             const uint32_t *v = primitives[p].corner,
                            at = ends[bk_object_of_vertex(topology, v[0])]++;
             const bk_vec *rest = topology->rest;
-            if (items) items[at] = (obb_item){{rest[v[0]], rest[v[1]], rest[v[2]]}, 0, p};
+            if (items) items[at] = (obb_item){{rest[v[0]], rest[v[1]], rest[v[2]]}, p};
         }
         if (items) break;
         uint32_t total = 0;
@@ -237,7 +208,7 @@ static void find_spreads(const bk_topology *topology, bk_spread *spreads) {
         spreads[k].gyration = sqrt(spreads[k].gyration);
 }
 
-static void build(bk_posed *posed, obb_item *items, const uint32_t *ends) {
+static void build(bk_posed *posed, obb_item *items, const uint32_t *ends, bk_arena *memory) {
     const bk_topology *topology = posed->topology;
     const uint32_t objects = (uint32_t)topology->object_count, roots = (objects + 7) / 8;
     size_t count = roots;
@@ -248,7 +219,9 @@ static void build(bk_posed *posed, obb_item *items, const uint32_t *ends) {
              topology->vertex_count * sizeof(bk_vec));
     obb_builder b = {bk_host_memory(topology->engine, &posed->nodes), .node_count = roots};
     bk_spread *spreads = bk_host_memory(topology->engine, &posed->spreads);
-    if (!b.nodes || !spreads) return;
+    BK_TAKE(memory, b.centres, ends[objects - 1]);
+    BK_TAKE(memory, b.spare, ends[objects - 1]);
+    if (!b.nodes || !spreads || memory->has_failed) return;
     for (int d = 0; d < DIRECTIONS; d++) {
         const bk_turn turn = bk_turn_of(180.0 * d / DIRECTIONS);
         b.cosines[d] = turn.cosine;
@@ -263,12 +236,12 @@ static void build(bk_posed *posed, obb_item *items, const uint32_t *ends) {
 
 void bk_build_obb_trees(bk_posed *posed) {
     const bk_topology *topology = posed->topology;
-    if (posed->is_built || !bk_is_ok(topology->engine)) return;
+    if (posed->is_built || !topology->object_count || !bk_is_ok(topology->engine)) return;
     bk_switch_stage(topology->context, BK_STAGE_SETUP);
     bk_arena memory = bk_arena_on(topology->engine);
     uint32_t *ends = bk_arena_take(&memory, topology->object_count, sizeof *ends);
     obb_item *items = list_items(topology, ends, &memory);
-    if (items) build(posed, items, ends);
+    if (items) build(posed, items, ends, &memory);
     bk_arena_free(&memory);
     posed->is_built = bk_is_ok(topology->engine);
 }

@@ -3,8 +3,8 @@
 /// Of the thickness: all contacts this near are sought.
 #define BAND 1.03125
 
-/// A distance may be too large by 0.2%, which spares a face on a face nearly all of its ties.
-#define SHARE (1 - 0x1p-9)
+/// A distance may be too large by 0.025%, which spares a face on a face nearly all of its ties.
+#define SHARE (1 - 0x1p-12)
 
 static bool are_equal(bk_placing a, bk_placing b) {
     const bk_vec moved = bk_vec_sub(a.position, b.position),
@@ -18,14 +18,15 @@ bk_tool_search *bk_open_tool_search(bk_posed *posed, const bk_pose *poses, uint3
     bk_engine *engine = posed->topology->engine;
     const size_t count = posed->topology->object_count;
     if (!posed->tool_search && bk_is_ok(engine))
-        posed->tool_search = bk_new(engine, 1, sizeof(bk_tool_search) + count * sizeof(bk_placing));
+        posed->tool_search =
+            bk_new(engine, 1, sizeof(bk_tool_search) + count * sizeof(bk_object_place));
     if (!bk_is_ok(engine)) return NULL;
     bk_tool_search *search = posed->tool_search;
     search->has_last &= search->tool == tool && search->thickness == thickness;
     for (size_t k = 0; k < count; k++) {
         const bk_placing placing = bk_read_pose(poses + k, "pose", "object", k, &engine->error);
-        search->has_last &= are_equal(placing, search->placings[k]);
-        search->placings[k] = placing;
+        search->has_last &= are_equal(placing, search->objects[k].placing);
+        search->objects[k].placing = placing;
     }
     search->posed = posed;
     search->tool = tool;
@@ -58,8 +59,8 @@ static void search_object(bk_tool_search *search, bk_placed_pair pair, const bk_
     if (end)
         engine->cpu.methods->launch(
             engine, &bk_sweep_tool_kernel, 0, 1,
-            &(bk_sweep_tool_call){ARGUMENTS,
-                                  bk_seen_from(search->placings[pair.objects.second], *end)});
+            &(bk_sweep_tool_call){
+                ARGUMENTS, bk_seen_from(search->objects[pair.objects.second].placing, *end)});
     else
         engine->cpu.methods->launch(
             engine, &bk_touch_tool_kernel, 0, 1,
@@ -71,11 +72,16 @@ static void search_object(bk_tool_search *search, bk_placed_pair pair, const bk_
 static void search_all(bk_tool_search *search, bk_placing start, const bk_placing *end,
                        double limit, bk_contact_set *set) {
     const bk_topology *topology = search->posed->topology;
+    const bk_spread *spreads = bk_stored(&search->posed->spreads), *tool = spreads + search->tool;
+    const bk_vec centre = bk_placed(start, tool->centre);
+    const double range =
+        limit + tool->reach + (end ? bk_vec_distance(bk_placed(*end, tool->centre), centre) : 0);
     *set = (bk_contact_set){.gap = limit, .time = 1};
     for (uint32_t object = 0; object < topology->object_count && bk_is_ok(topology->engine);
          object++) {
-        if (object == search->tool) continue;
-        const bk_placing other = search->placings[object];
+        const bk_placing other = search->objects[object].placing;
+        const double apart = bk_vec_distance(bk_placed(other, spreads[object].centre), centre);
+        if (object == search->tool || apart > (range + spreads[object].reach) * 1.001) continue;
         bk_tool_contacts found;
         search_object(search, (bk_placed_pair){bk_seen_from(other, start), {search->tool, object}},
                       end, limit, &found);
@@ -91,7 +97,7 @@ static void search_all(bk_tool_search *search, bk_placing start, const bk_placin
 }
 
 void bk_touch_with_tool(bk_tool_search *search, bk_placing at, double limit, bk_contact_set *set) {
-    bk_placing *last = search->placings + search->tool;
+    bk_placing *last = &search->objects[search->tool].placing;
     if (!search->has_last || limit != search->last_limit || !are_equal(at, *last))
         search_all(search, at, NULL, limit, &search->last);
     search->has_last = bk_is_ok(search->posed->topology->engine);

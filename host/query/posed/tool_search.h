@@ -18,6 +18,11 @@ typedef struct {
     double time;     ///< Of a sweep.
 } bk_contact_set;
 
+typedef struct {
+    bk_placing placing; ///< The tool's is that of the last search.
+    bk_placing goal;    ///< Of its last tick as the tool; zeroed if it has had none.
+} bk_object_place;
+
 /// A scene keeps one, so that a tick need not repeat the last search of the tick before.
 struct bk_tool_search {
     const bk_posed *posed;
@@ -27,7 +32,7 @@ struct bk_tool_search {
     bool has_last;
     double last_limit;
     bk_contact_set last;
-    bk_placing placings[]; ///< Of each object; the tool's is that of the last search.
+    bk_object_place objects[];
 };
 
 /// For checked poses and built trees. NULL after a failure.

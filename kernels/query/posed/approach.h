@@ -8,7 +8,7 @@
 typedef struct {
     double distance;
     bk_vec points[2];
-    uint32_t is_unfinished, unused;
+    uint32_t is_unfinished, unused; ///< The walk took its most steps, so the rest means nothing.
 } bk_placed_answer;
 
 /// Item i is a pair of objects. Their distance counts up to `limit`. If it `takes_any`, the first
