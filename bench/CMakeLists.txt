@@ -3,6 +3,8 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bench)
 set(BUCKRAM_JUDGE_ARCH native CACHE STRING "The processor that the judges are built for")
 
 add_executable(peak_memory peak_memory.c)
+add_executable(haptic_ticks haptic_ticks.c)
+target_link_libraries(haptic_ticks PRIVATE buckram::buckram)
 
 # The judges are built as their headers say, whatever the build type.
 function(buckram_judge name)

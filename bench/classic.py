@@ -12,6 +12,7 @@ import subprocess
 import sys
 import tempfile
 import time
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -301,6 +302,9 @@ def main() -> None:
     sys.path.insert(0, str(args.build / "python"))
     import buckram  # Only here, since the arguments say which build's.
 
+    warnings.filterwarnings(
+        "ignore", ".* vertices coincide", buckram.BuckramWarning
+    )  # The teapot's.
     compare = compare_bodies if args.scene in PACKINGS else compare_meshes
     with tempfile.TemporaryDirectory(dir=args.build) as scratch:
         runs = list(compare(buckram, args, Path(scratch)))

@@ -2,12 +2,14 @@
 
 Usage: haptics.py BUILD [OPTIONS]
 
-It prints one JSON object. Each tick is timed once, from Python, on the clock of its one thread.
+It prints one JSON object. The drag runs from Python, and haptic_ticks repeats its goals in C. Each
+tick is timed once in each, by the wall clock.
 """
 
 import argparse
 import itertools
 import json
+import subprocess
 import sys
 import time
 from collections.abc import Iterator
@@ -75,31 +77,39 @@ def _hand(tick: int, goal: Array, proxy: Array, mesh: Array) -> Array:
 
 def drag(buckram: Any, mesh: str, held: str, triangles: int, args: argparse.Namespace) -> Report:
     (x, faces), (own, own_faces) = surface(mesh, triangles), tool(held)
-    scene = buckram.Scene(
-        np.vstack([own, x]),
-        np.vstack([own_faces, faces + len(own)]),
-        objects=np.repeat([0, 1], [len(own), len(x)]),
-        backend="cpu",
-        threads=1,
-    )
-    goal = np.array([0, 0.07, 0.05, 0, 0, 0, 1])
-    poses, seconds = np.zeros((args.ticks + 1, 2, 7)), np.zeros(args.ticks)
-    poses[0, 0] = goal
-    began = time.thread_time()
-    scene.move_proxy(poses[0], 0, goal, thickness=args.thickness)
-    setup = time.thread_time() - began
-    for tick in range(args.ticks):
-        goal = _hand(tick, goal, poses[tick, 0], x)
-        began = time.thread_time()
-        moved = scene.move_proxy(poses[tick], 0, goal, thickness=args.thickness)
-        seconds[tick] = time.thread_time() - began
+    both = np.vstack([own, x]), np.vstack([own_faces, faces + len(own)]).astype(np.uint32)
+    objects = np.repeat([0, 1], [len(own), len(x)])
+    scene = buckram.Scene(*both, objects=objects, backend="cpu", threads=1)
+    goals, seconds = np.zeros((args.ticks + 1, 7)), np.zeros(args.ticks + 1)
+    poses = np.zeros((args.ticks + 2, 2, 7))
+    goals[0] = poses[0, 0] = 0, 0.07, 0.05, 0, 0, 0, 1
+    for tick in range(args.ticks + 1):
+        if tick:
+            goals[tick] = _hand(tick, goals[tick - 1], poses[tick, 0], x)
+        began = time.perf_counter()
+        moved = scene.move_proxy(poses[tick], 0, goals[tick], thickness=args.thickness)
+        seconds[tick] = time.perf_counter() - began
         poses[tick + 1, 0] = moved.pose
     gaps = scene.rigid_distances(poses).distances / args.thickness
-    median, high, most = np.percentile(seconds, [50, 99, 100])
-    sizes = {"triangles": len(faces), "tool_triangles": len(own_faces), "setup": setup}
-    times = {"median": median, "p99": high, "most": most}
+
+    counts = np.array([len(objects), len(own), len(both[1]), len(goals)], np.int64)
+    given = b"".join(part.tobytes() for part in (counts, np.array(args.thickness), *both, goals))
+    done = subprocess.run(
+        args.build / "bench/haptic_ticks", input=given, stdout=subprocess.PIPE, check=True
+    )
+    first, ticks = np.split(np.frombuffer(done.stdout).reshape(-1, 2), [1])
+    median, high, most = np.percentile(ticks[:, 0], [50, 99, 100])
+    sizes = {"triangles": len(faces), "tool_triangles": len(own_faces), "setup": first[0, 0]}
+    times = {"median": median, "p99": high, "most": most, "python_p99": np.percentile(seconds, 99)}
     contact = {"touching": (gaps < 1.02).mean(), "least_gap": gaps.min()}
-    return {"mesh": mesh, "tool": held, **sizes, **times, **contact}
+    return {
+        "mesh": mesh,
+        "tool": held,
+        **sizes,
+        **times,
+        **contact,
+        "allocations": ticks[:, 1].sum(),
+    }
 
 
 def drag_all(buckram: Any, args: argparse.Namespace) -> Iterator[Report]:
@@ -126,8 +136,9 @@ def main() -> None:
     faults = [
         f"the {run['tool']} came within {run['least_gap']:.3f} thicknesses of the {run['mesh']}"
         for run in runs
-        if run["least_gap"] < 0.9
+        if run["least_gap"] < 0.98
     ]
+    faults += [f"ticks of the {run['tool']} allocated memory" for run in runs if run["allocations"]]
     print(json.dumps({"scene": "haptics", "runs": runs, "faults": faults}))
 
 

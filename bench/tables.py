@@ -353,13 +353,14 @@ def _haptics(reports: list[Report]) -> Iterator[Row]:
             "the tool's": str(run["tool_triangles"]),
             "touching": f"{run['touching']:.0%}",
             **{name: f"{1e6 * run[name]:,.0f}" for name in ("median", "p99", "most")},
+            "Python's p99": f"{1e6 * run['python_p99']:,.0f}",
             "least gap": f"{run['least_gap']:.3f}",
         }
 
 
 def _sequence_sections(results: Report) -> Iterator[str]:
     if haptics := results.get("haptics", []):
-        yield "Haptic ticks from Python, in microseconds on one thread; gaps are in thicknesses:"
+        yield "Haptic ticks from C, in microseconds on one thread; gaps are in thicknesses:"
         yield _table(list(_haptics(haptics)))
     if classic := results.get("classic", []):
         yield (
