@@ -124,7 +124,7 @@ static void fit_box(const obb_item *items, uint32_t count, const bk_vec *axes, b
         size += (high[axis] - low[axis]) / 2;
     }
     // A box's thickness blurs a distance far more than its length does.
-    node->bulk[slot] = count == 1 ? -1 : high[2] - low[2] + size / 4;
+    node->bulk[slot] = count == 1 ? -1 : high[2] - low[2] + size / 8;
     node->slots |= 1u << slot;
     for (int axis = 0; axis < 3; axis++) {
         node->centre[axis][slot] = component(centre, axis);

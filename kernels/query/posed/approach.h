@@ -29,6 +29,7 @@ BK_KERNEL(approach_placed) {
     for (bk_two_primitives both; bk_next_primitives(&walk, false, limit, &both);) {
         if (bk_clearance_of(&both, best.normal) > limit || bk_clearance_of(&both, last) > limit)
             continue;
+        if (bk_is_off_a_plane(&both, limit + walk.rounding)) continue;
         bk_approach found = best;
         found.distance = 0;
         if (!a->takes_any || bk_quick_verdict(&both.two) != BK_SURELY_INTERSECT)

@@ -70,52 +70,31 @@ BK_INLINE void bk_begin_pair_walk(bk_pair_walk *walk, bk_obb_trees trees, bk_pla
         trees.nodes[first / 8].slots >> first % 8 & trees.nodes[second / 8].slots >> second % 8 & 1;
 }
 
-/// Writes the squared gaps from the `kept` box to those of a node on the other side.
-BK_INLINE void bk_find_gaps(const bk_pair_walk *walk, BK_GLOBAL const bk_obb_node *node,
-                            uint32_t side, uint32_t kept, double *gaps) {
-    const uint32_t child = bk_obb_child(walk->trees.nodes, kept);
-    if (child & BK_OBB_PRIMITIVE) {
-        BK_GLOBAL const uint32_t *v = walk->trees.primitives[child ^ BK_OBB_PRIMITIVE].corner;
-        bk_vec corners[3];
-        for (int c = 0; c < 3; c++)
-            corners[c] = bk_mapped_point(walk->into + side, walk->trees.rest[v[c]]);
-        for (int slot = 0; slot < 8; slot += BK_WIDE_LANES)
-            bk_store_wide(gaps + slot, bk_gaps_to_triangle(node, slot, corners));
-        return;
-    }
-    const bk_obb box = bk_mapped_obb(walk->trees.nodes, kept, walk->into + side);
-    for (int slot = 0; slot < 8; slot += BK_WIDE_LANES)
-        bk_store_wide(gaps + slot, bk_gaps_to_box(node, slot, &box, false, box.centre));
-}
-
-/// The same in a sweep, where only the comparison with `limit` is sound. The first box goes along
-/// with its centre, and a slack covers what its turning adds.
-BK_INLINE void bk_find_swept_gaps(const bk_pair_walk *walk, BK_GLOBAL const bk_obb_node *node,
-                                  uint32_t side, bk_box_pair pair, double limit, double *gaps) {
-    BK_GLOBAL const bk_obb_node *nodes = walk->trees.nodes;
-    bk_obb box = bk_mapped_obb(nodes, pair.box[1 - side], walk->into + side);
-    bk_vec drift =
-        bk_vec_scale(bk_mapped_point(&walk->travel, bk_obb_centre(nodes, pair.box[0])), 0.5);
-    if (side == 0) drift = bk_vec_scale(bk_mapped_direction(walk->into, drift), -1);
-    box.centre = bk_vec_add(box.centre, drift);
-    const double slack = walk->turn * bk_obb_size(nodes, pair.box[0]);
-    for (int slot = 0; slot < 8; slot += BK_WIDE_LANES)
-        bk_store_wide(gaps + slot,
-                      bk_gaps_to_box(node, slot, &box, true, drift) - slack * (slack + 2 * limit));
-}
-
 /// Pairs the children of one side's box with the other box, and adds those within `limit`.
 BK_INLINE void bk_open_box(bk_pair_walk *walk, bk_box_pair pair, uint32_t side, bool sweeps,
                            double limit) {
     const uint32_t kept = side ? pair.box[0] : pair.box[1],
                    child = bk_obb_child(walk->trees.nodes, side ? pair.box[1] : pair.box[0]);
     BK_GLOBAL const bk_obb_node *node = walk->trees.nodes + child;
-    double gaps[8];
-    if (sweeps) bk_find_swept_gaps(walk, node, side, pair, limit, gaps);
-    else bk_find_gaps(walk, node, side, kept, gaps);
+    bk_obb other = bk_mapped_obb(walk->trees.nodes, kept, walk->into + side);
+    bk_vec drift = {0, 0, 0};
+    double slack = 0, gaps[8];
+    if (sweeps) {
+        // The first box goes along with its centre, and a slack covers what its turning adds. The
+        // gaps are then sound only against the limit.
+        const bk_vec centre = bk_obb_centre(walk->trees.nodes, pair.box[0]);
+        drift = bk_vec_scale(bk_mapped_point(&walk->travel, centre), 0.5);
+        if (side == 0) drift = bk_vec_scale(bk_mapped_direction(walk->into, drift), -1);
+        other.centre = bk_vec_add(other.centre, drift);
+        slack = walk->turn * bk_obb_size(walk->trees.nodes, pair.box[0]);
+        slack *= slack + 2 * limit;
+    }
     uint32_t slots = 0;
-    for (int slot = 0; slot < 8; slot += BK_WIDE_LANES)
-        slots |= bk_wide_bits(bk_load_wide(gaps + slot) <= limit * limit) << slot;
+    for (int slot = 0; slot < 8; slot += BK_WIDE_LANES) {
+        const bk_wide gap = bk_gaps_to_box(node, slot, &other, sweeps, drift) - slack;
+        bk_store_wide(gaps + slot, gap);
+        slots |= bk_wide_bits(gap <= limit * limit) << slot;
+    }
     const uint32_t floor = walk->depth;
     for (slots &= node->slots; slots; slots &= slots - 1) {
         const uint32_t slot = bk_lowest_bit(slots), box = 8 * child + slot;

@@ -59,7 +59,7 @@ BK_KERNEL(touch_tool) {
         for (uint32_t k = 0; k < list.count && !is_covered; k++)
             is_covered = bk_clearance_of(&both, list.contacts[k].normal) >=
                          bk_tie_from(list.contacts + k, a->share);
-        if (!is_covered) {
+        if (!is_covered && !bk_is_off_a_plane(&both, limit + walk.rounding)) {
             const bk_approach found = bk_measure_primitives(&both, walk.rounding, false);
             last = found.normal;
             if (found.distance <= limit) bk_add_tool_contact(&list, found, a->share);

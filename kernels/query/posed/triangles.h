@@ -49,6 +49,19 @@ BK_INLINE double bk_clearance_of(const bk_two_primitives *both, bk_vec normal) {
     return bk_clearance_along(both->two.at[0], both->two.at[1], normal);
 }
 
+/// Whether the plane of one has the other beyond `limit`, which is far quicker than their distance.
+BK_INLINE bool bk_is_off_a_plane(const bk_two_primitives *both, double limit) {
+    for (int side = 0; side < 2; side++) {
+        const bk_vec *x = both->two.at[side], *other = both->two.at[1 - side];
+        const bk_vec normal =
+            bk_unit_or_zero(bk_vec_cross(bk_vec_sub(x[1], x[0]), bk_vec_sub(x[2], x[0])));
+        if (bk_max(bk_clearance_along(x, other, normal), bk_clearance_along(other, x, normal)) >
+            limit)
+            return true;
+    }
+    return false;
+}
+
 /// The four points of the k-th pair of edges, or of the k-th corner with the other's face. Returns
 /// the side that comes first in them.
 BK_INLINE int bk_feature_pair(const bk_two_primitives *both, bool edges, uint32_t k, bk_vec *x) {
