@@ -283,6 +283,22 @@ static bk_placing follow_goal(proxy_state *p, bk_contact_set *found) {
     return kept;
 }
 
+/// Its square is the energy that the proxy lowers.
+static double spring_length(proxy_state *p, bk_placing at) {
+    p->arm = p->lever;
+    const bk_twist spring = twist_between(p, p->goal, at);
+    return sqrt(bk_twist_dot(spring, spring));
+}
+
+/// Stale planes can lift the proxy a little. Unless its gap needs that, it stays where it is if the
+/// spring would grow by more than the goal has moved.
+static bk_placing make_tick(proxy_state *p, bk_contact_set *found) {
+    const bk_placing start = p->at;
+    const bool may_stay = p->gap >= (1 - TOLERANCE) * p->thickness;
+    const bk_placing end = follow_goal(p, found);
+    return may_stay && spring_length(p, end) > spring_length(p, start) + p->pace ? start : end;
+}
+
 static void check_tool(const proxy_state *p) {
     const bk_tool_search *search = p->search;
     const bk_topology *topology = search->posed->topology;
@@ -351,7 +367,7 @@ void bk_run_proxy(bk_posed *posed, bk_pose *poses, size_t pose_count, uint32_t t
         bk_fail(error, BK_ERROR_INPUT, "the proxy touches object %u; start it where it is free",
                 found.object);
     p.gap = found.gap;
-    const bk_placing end = follow_goal(&p, &found);
+    const bk_placing end = make_tick(&p, &found);
     if (error->status != BK_OK) return;
     *last_goal = p.goal;
     write_results(&p, end, poses + tool, &own);
