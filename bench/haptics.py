@@ -2,8 +2,8 @@
 
 Usage: haptics.py BUILD [OPTIONS]
 
-It prints one JSON object. The drag runs from Python, and haptic_ticks repeats its goals in C. Each
-tick is timed once in each, by the wall clock.
+It prints one JSON object. The drag runs once from Python, and haptic_ticks replays its goals in C.
+A tick's time is the median of its replays by the wall clock, which drops other programs' delays.
 """
 
 import argparse
@@ -24,6 +24,7 @@ Report = dict[str, Any]
 
 # In metres and seconds.
 TICK, SPEED, SPIN, PRESSURE = 1e-3, 0.25, 2.0, 0.004
+REPLAYS = 5
 SURFACES, TOOLS = ["floor", "hills", "knot"], ["point", "probe", "box"]
 
 
@@ -94,10 +95,10 @@ def drag(buckram: Any, mesh: str, held: str, triangles: int, args: argparse.Name
 
     counts = np.array([len(objects), len(own), len(both[1]), len(goals)], np.int64)
     given = b"".join(part.tobytes() for part in (counts, np.array(args.thickness), *both, goals))
-    done = subprocess.run(
-        args.build / "bench/haptic_ticks", input=given, stdout=subprocess.PIPE, check=True
-    )
-    first, ticks = np.split(np.frombuffer(done.stdout).reshape(-1, 2), [1])
+    program = args.build / "bench/haptic_ticks"
+    runs = [subprocess.check_output(program, input=given) for _ in range(REPLAYS)]
+    rows = np.median([np.frombuffer(run).reshape(-1, 2) for run in runs], axis=0)
+    first, ticks = np.split(rows, [1])
     median, high, most = np.percentile(ticks[:, 0], [50, 99, 100])
     sizes = {"triangles": len(faces), "tool_triangles": len(own_faces), "setup": first[0, 0]}
     times = {"median": median, "p99": high, "most": most, "python_p99": np.percentile(seconds, 99)}

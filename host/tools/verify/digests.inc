@@ -44,5 +44,5 @@
 {"fan-queries", 0x5e4c161eb0f50fcf},
 {"field", 0x23785b441364e9d3},
 {"rigid", 0x0e74699fd20b51b9},
-{"rigid-meshes", 0x3e7e91cc014d64dc},
+{"rigid-meshes", 0x08043c2df332c446},
 {"convex", 0x97d30946aaed6492},

@@ -22,6 +22,7 @@ BK_KERNEL(approach_placed) {
     const bk_obb_trees trees = BK_OBB_TREES_OF(a);
     bk_pair_walk walk;
     bk_begin_pair_walk(&walk, trees, a->pairs[i], a->most_steps);
+    walk.keeps_order = !a->takes_any;
     bk_approach best = bk_no_approach();
     double limit = a->limit + walk.rounding;
     // Neighbouring pairs often have the same closest points, so their normals part each other.
@@ -38,7 +39,7 @@ BK_KERNEL(approach_placed) {
         if (found.distance > limit || found.distance >= best.distance) continue;
         best = found;
         limit = best.distance;
-        if (a->takes_any || best.distance == 0) walk.depth = 0;
+        if (a->takes_any || best.distance == 0) bk_end_pair_walk(&walk);
     }
     const bk_placed_answer answer = {
         best.distance, {best.points[0], best.points[1]}, walk.depth > 0, 0};

@@ -50,6 +50,7 @@ BK_KERNEL(touch_tool) {
     const bk_obb_trees trees = BK_OBB_TREES_OF(a);
     bk_pair_walk walk;
     bk_begin_pair_walk(&walk, trees, a->pair, a->most_steps);
+    walk.keeps_order = a->limit > 2 * a->band;
     bk_tool_contacts list = {.count = 0};
     double limit = a->limit;
     bk_vec last = {0, 0, 0};
@@ -67,7 +68,7 @@ BK_KERNEL(touch_tool) {
         if (!list.count) continue;
         limit =
             bk_max(bk_tie_from(list.contacts, a->share), pairs < BK_MOST_BAND_PAIRS ? a->band : 0);
-        if (list.contacts[0].distance == 0) walk.depth = 0;
+        if (list.contacts[0].distance == 0) bk_end_pair_walk(&walk);
     }
     for (uint32_t k = 0; k < list.count; k++)
         list.contacts[k].points[0] = bk_mapped_point(walk.into, list.contacts[k].points[0]);
