@@ -171,7 +171,7 @@ static proxy_leg cut_leg(const proxy_state *p, const proxy_plan *plan, double tr
     }
     const bk_placing pose = share == 1 && !plan->is_pressed ? p->goal : moved_by(p, move);
     // Sinking costs the force times its depth. Held to half of what the leg gains, it cannot make
-    // the proxy go round in circles under a still goal.
+    // the proxy go round in circles under a still goal. A goal that moves allows more.
     const double gain = bk_twist_dot(slide, slide) * share * (1 - share / 2),
                  lack = lack_of(p, move);
     const double sink =
@@ -181,7 +181,7 @@ static proxy_leg cut_leg(const proxy_state *p, const proxy_plan *plan, double tr
                        length_of(p, move),
                        share < 1 ? length_of(p, bk_twist_step(plan->move, move, -1)) : 0,
                        p->thickness - lack,
-                       sink / 2 + LEAST_SINK * p->thickness};
+                       sink / 2 + p->pace / 16 + LEAST_SINK * p->thickness};
 }
 
 /// Returns whether any of the contacts rules out the plan, and adds those.
