@@ -152,6 +152,15 @@ static bk_status resolve(session *s) {
     return resolve_with(s, the_mesh()->response);
 }
 
+static bk_status resolve_rigid(session *s) {
+    bk_scene_options options = the_mesh()->options;
+    options.rigid = (const uint32_t[]){0};
+    options.rigid_count = 1;
+    options.guide_count = 0;
+    const bk_status status = bk_scene_remesh(&s->scene, start(), triangles(), &options, &s->error);
+    return status == BK_OK ? resolve_with(s, (bk_resolve_options){0}) : status;
+}
+
 static bk_status resolve_warm(session *s) {
     return resolve_with(s,
                         (bk_resolve_options){.thickness = 0.004,
@@ -410,6 +419,7 @@ const library_call library_calls[] = {
     {"bk_resolve", resolve, NULL, false},
     {"bk_resolve from a warm start", resolve_warm, resolve_warm, false},
     {"bk_resolve by the fail-safe", resolve_by_fail_safe, NULL, false},
+    {"bk_resolve with a rigid object", resolve_rigid, NULL, false},
     {"bk_truncate", truncate_moves, NULL, false},
     {"bk_ccd", solve_pairs, NULL, false},
     {"bk_closest_points", find_closest, NULL, false},

@@ -6,7 +6,7 @@
 
 LIBRARY_SUITE(fallback);
 
-enum { MOST_CALLS = 32 };
+enum { MOST_CALLS = 64 };
 
 static void lose_device(void) {
     mock_gpu.losing = mock_gpu.waits + 1;
@@ -29,6 +29,7 @@ Test(fallback, idle_scenes_and_fields_follow_with_their_state) {
     session idle[MOST_CALLS];
     size_t count = 0;
     for (; library_calls[count].name; count++) {
+        cr_assert_lt(count, MOST_CALLS);
         idle[count] = (session){.context = r.session.context};
         cr_assert_eq(session_prepare(&idle[count], &library_calls[count]), BK_OK);
     }
