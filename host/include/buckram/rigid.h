@@ -91,7 +91,8 @@ BK_API bk_status bk_rigid_distances(bk_scene *scene, const bk_pose *poses, size_
 typedef struct bk_proxy_options {
     size_t size;
     /// A turn of one radian costs as much as a move of this length. 0 takes the tool's radius of
-    /// gyration. A long one holds the goal's rotation, for a device that gives no torque.
+    /// gyration, and at least the thickness. A long one holds the goal's rotation, for a device
+    /// that gives no torque.
     double lever;
     /// Each that is not NULL receives three numbers, in the world's frame: what a spring of unit
     /// stiffness from the proxy does to the goal. The torque is about the goal's position.

@@ -351,7 +351,7 @@ void bk_run_proxy(bk_posed *posed, bk_pose *poses, size_t pose_count, uint32_t t
     p.spread = ((const bk_spread *)bk_stored(&posed->spreads))[tool];
     // A point turns with its goal too, so its turns need a length.
     p.spread.reach = bk_max(p.spread.reach, LEAST_SINK * thickness);
-    p.arm = p.lever = own.lever > 0 ? own.lever : bk_max(p.spread.gyration, thickness * TOLERANCE);
+    p.arm = p.lever = own.lever > 0 ? own.lever : bk_max(p.spread.gyration, thickness);
     p.at = p.search->objects[tool].placing;
     bk_placing *last_goal = &p.search->objects[tool].goal;
     const bool is_first =
