@@ -2,7 +2,7 @@
 #include "posed.h"
 
 /// A device leaves longer walks to the CPU path, so that no launch wakes its watchdog.
-enum { MOST_DEVICE_STEPS = 1 << 13 };
+enum { MOST_DEVICE_STEPS = 1 << 13, LARGEST_LAUNCH = 1 << 14 };
 
 typedef struct {
     bk_posed *posed;
@@ -122,7 +122,7 @@ static void answer_all(placed_batch *b, const char *output_name) {
         bk_fail(&engine->error, BK_ERROR_INPUT, "%s is NULL", output_name);
     bk_build_obb_trees(b->posed);
     const size_t count = sets * b->rows.pair_count,
-                 size = bk_batch_size(engine, count,
+                 size = bk_batch_size(engine, BK_MIN(count, LARGEST_LAUNCH),
                                       sizeof(bk_placed_pair) + sizeof(bk_placed_answer));
     // One pair is one work-item, so a few would leave a GPU idle however large the meshes are.
     const bool uses_device = bk_is_on_device(engine) &&
