@@ -98,7 +98,7 @@ class SceneRigidMeshes(ContextOwner):
             goal: The device's pose, or only a position for a pose without rotation.
             thickness: The gap at which the tool stays, so the radius of one that is a point.
             lever: A radian costs as much as a move of this length; by default the tool's radius
-                of gyration. A long one holds the goal's rotation.
+                of gyration, and at least the thickness. A long one holds the goal's rotation.
         """
         placed = self._poses(poses, takes_sets=False)
         index = integer(tool, "tool", 0, len(placed) - 1)

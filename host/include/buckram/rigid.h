@@ -110,7 +110,7 @@ typedef struct bk_proxy_options {
 /// gap, and push it. The work of a call is bounded. A tool keeps up with its goal, whose last pose
 /// the scene remembers, but may take a few calls to slide further than the goal has moved.
 ///
-/// It runs on the calling thread on every backend, and allocates nothing once the trees are built.
+/// It runs on the calling thread on every backend, and allocates only in a scene's first tick.
 /// Fails with BK_ERROR_INPUT if the proxy touches an object at the start, or the thickness is below
 /// 1e-9 of the coordinates. Nothing is written after a failure.
 BK_API bk_status bk_move_proxy(bk_scene *scene, bk_pose *poses, size_t pose_count, uint32_t tool,

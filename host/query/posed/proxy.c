@@ -1,7 +1,6 @@
 // The haptic proxy, by cutting planes. A round projects the goal onto the planes of the contacts
-// known so far, and tries a leg that way. The closest points at its end, or the first on its way,
-// either give a new plane or let the proxy move. Those are the closest of all, so the inner edges
-// of a flat floor never become contacts, and a face that lies on many faces needs only a few.
+// known so far, and tries a leg that way. The contacts at its end, or the first on its way, either
+// give new planes or let the proxy move. docs/internals/rigid-meshes.md explains the rules.
 #include "projection.h"
 #include "tool_search.h"
 
@@ -230,6 +229,7 @@ static bk_placing follow_goal(proxy_state *p, bk_contact_set *found) {
     const bk_tool_search *search = p->search;
     bk_placing kept = p->at;
     bool was_blocked = false;
+    // The longest next leg, the way gone with the present planes, and that gone in this tick.
     double trust = 0, way = INFINITY, whole_way = 0;
     for (int round = 0; round < MOST_ROUNDS && bk_is_ok(search->posed->topology->engine); round++) {
         if (way > fresh_way) {
@@ -243,10 +243,12 @@ static bk_placing follow_goal(proxy_state *p, bk_contact_set *found) {
         const proxy_plan plan = plan_move(p);
         const double size = sqrt(bk_twist_dot(plan.move, plan.move));
         const bool is_late = search->steps > ENOUGH_STEPS;
+        // It is at rest, or so near that a long tick would gain nothing.
         if (plan.is_pressed && size < tolerance / 64) break;
         if (search->steps > 4 * ENOUGH_STEPS && size < thickness / 32 &&
             p->gap >= FINAL_GAP * thickness)
             break;
+        // A late tick takes no longer a leg than it needs to end; see ENOUGH_STEPS.
         const double enough =
             bk_max(bk_max(length_of(p, plan.move) / 3 - whole_way / 2, p->pace - whole_way),
                    SHORT_LEG * p->gap);
@@ -277,6 +279,7 @@ static bk_placing follow_goal(proxy_state *p, bk_contact_set *found) {
         const bool has_kept_up =
             leg.left == 0 || whole_way >= bk_max(leg.left / 3, 0.875 * p->pace);
         if (is_restored && has_kept_up && search->steps > ENOUGH_STEPS) break;
+        // A whole move that ends off the surface was held up by stale planes.
         if (leg.left == 0 && p->gap > thickness + tolerance) way = INFINITY;
         if (leg.left == 0 && (!plan.is_pressed || way <= fresh_way)) break;
     }
